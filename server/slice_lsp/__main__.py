@@ -1,0 +1,3 @@
+from slice_lsp.main import main
+
+main()

@@ -1,0 +1,62 @@
+"""Offer the code actions. Deciding that one applies is cheap; its command does the work."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from slice_engine.findings import enforcement
+from slice_engine.settings import Code
+from slice_engine.source.function import Function
+from slice_engine.spec.specification import specify
+from slice_engine.wording import counted
+from slice_lsp.documents import Document
+from slice_lsp.server import SliceServer
+from slice_lsp.targets import GENERATE, GUARD, RUN_EXAMPLES, command_for
+
+_QUICK_FIX, _REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
+_OTHER = types.CodeActionKind.Refactor
+
+
+def register(server: SliceServer) -> None:
+    options = types.CodeActionOptions(code_action_kinds=[_QUICK_FIX, _REWRITE, _OTHER])
+    server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_action)
+
+
+def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[types.CodeAction]:
+    document = ls.documents.get(params.text_document.uri)
+    function = document and document.module.function_at(
+        document.positions.offset(params.range.start)
+    )
+    if not (document and function and function.block.is_intact) or function.is_declaration:
+        return []
+    wanted = [getattr(kind, "value", kind) for kind in params.context.only or [""]]
+    return [
+        action
+        for action in _actions(ls, document, function, params.context)
+        if any(
+            f"{getattr(action.kind, 'value', '')}.".startswith(f"{kind}.".lstrip("."))
+            for kind in wanted
+        )
+    ]
+
+
+def _actions(
+    ls: SliceServer, document: Document, function: Function, context: types.CodeActionContext
+) -> Iterator[types.CodeAction]:
+    def action(title: str, command: str, kind: types.CodeActionKind) -> types.CodeAction:
+        return types.CodeAction(
+            title=title, kind=kind, command=command_for(title, command, document, function)
+        )
+
+    if enforcement(document.module, function).missing:
+        fix = action("Add missing guards", GUARD, _QUICK_FIX)
+        fix.diagnostics = [it for it in context.diagnostics if it.code == Code.UNENFORCED] or None
+        fix.is_preferred = True
+        yield fix
+    if not ls.is_trusted:
+        return
+    yield action(
+        "Generate guarded implementation", GENERATE, _QUICK_FIX if function.is_stub else _REWRITE
+    )
+    if count := specify(function).example_count:
+        yield action(f"Run {counted(count, 'example')}", RUN_EXAMPLES, _OTHER)

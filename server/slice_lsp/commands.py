@@ -1,0 +1,162 @@
+"""`slice.generate` and `slice.guard`: run the job, then edit the document as it now is."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from lsprotocol import types
+
+from slice_engine.errors import SliceError
+from slice_engine.models import store
+from slice_engine.models.pool import has_local_extra
+from slice_engine.results import Result
+from slice_engine.settings import Reader
+from slice_engine.wording import one_line
+from slice_lsp.activity import activity, model_name, send_status
+from slice_lsp.server import SliceServer
+from slice_lsp.targets import GENERATE, GUARD, require_trust, resolve, snapshot
+
+_APPLY, _DISCARD = "Apply anyway", "Discard"
+_Reply = dict[str, object]
+
+
+def register(server: SliceServer) -> None:
+    running: dict[object, asyncio.Task[_Reply]] = {}
+
+    async def start(command: str, arguments: tuple[Any, ...]) -> _Reply:
+        # pygls does not cancel a command's coroutine, so the job is a task that we can cancel.
+        request = server.protocol.msg_id
+        running[request] = task = asyncio.ensure_future(_run(server, command, arguments))
+        try:
+            return await task
+        except asyncio.CancelledError:
+            server.log("Cancelled; nothing was changed.")
+            return {"applied": False, "message": "cancelled"}
+        finally:
+            del running[request]
+
+    @server.command(GENERATE)
+    async def generate(*arguments: Any) -> _Reply:
+        return await start(GENERATE, arguments)
+
+    @server.command(GUARD)
+    async def guard(*arguments: Any) -> _Reply:
+        return await start(GUARD, arguments)
+
+    @server.feature("slice/cancel")
+    def cancel_all(params: object) -> None:
+        for task in running.values():
+            task.cancel()
+
+    server.on_cancel.append(lambda request: request in running and running[request].cancel())
+    server.feature("slice/modelInfo")(model_info)
+    server.model_lane.on_release = lambda: send_status(server)
+
+
+def model_info(ls: SliceServer, params: object) -> _Reply:
+    settings = ls.configuration.settings_for(None)
+    name, is_embedded = model_name(settings), not settings.base_url
+    return {
+        "model": name,
+        "isEmbedded": is_embedded,
+        "isInstalled": has_local_extra(),
+        "isDownloaded": not is_embedded or store.is_ready(name) or bool(store.local_source(name)),
+        "downloadGigabytes": store.DOWNLOAD_GIGABYTES.get(name),
+    }
+
+
+async def _run(server: SliceServer, command: str, arguments: tuple[Any, ...]) -> _Reply:
+    try:
+        uri, result = await _compute(server, command, arguments)
+        details = (f"  {label:<8}{text}" for label, text in result.details)
+        server.log("\n".join([f"{result.name}: {result.summary}", *details]))
+        if result.failures and not await _is_wanted_anyway(server, result):
+            return {"applied": False, "status": result.status, "message": result.summary}
+        is_changed = result.change.after != result.change.before
+        if is_changed:
+            await _apply(server, uri, result)
+    except SliceError as error:
+        server.tell(f"slice: {error}", types.MessageType.Error)
+        return {"applied": False, "status": "error", "message": str(error)}
+    is_doubtful = result.status in ("failing", "unverified") or result.dropped or result.unread
+    server.tell(
+        _message(result), types.MessageType.Warning if is_doubtful else types.MessageType.Info
+    )
+    return {"applied": is_changed, "status": result.status, "message": result.summary}
+
+
+async def _compute(
+    server: SliceServer, command: str, arguments: tuple[Any, ...]
+) -> tuple[str, Result]:
+    document, function = resolve(server, arguments)
+    job = snapshot(server, document, function)
+    idle = server.configuration.idle_seconds
+    if command == GUARD and (job.settings.reader in (None, Reader.RULES) or not server.is_trusted):
+        job = replace(job, settings=replace(job.settings, reader=Reader.RULES))
+        return document.uri, await server.quick_lane.run(
+            "guard", job, server.is_trusted, idle_seconds=idle
+        )
+    require_trust(server)
+    task = asyncio.current_task()
+    assert task
+    call = ("generate", job) if command == GENERATE else ("guard", job, True)
+    title = f"{'Generating' if command == GENERATE else 'Guarding'} {function.name}"
+    async with activity(server, title, task.cancel) as progress:
+        return document.uri, await server.model_lane.run(
+            *call, idle_seconds=idle, progress=progress
+        )
+
+
+async def _is_wanted_anyway(server: SliceServer, result: Result) -> bool:
+    first = result.failures[0]
+    question = (
+        f"{result.name}: the best body fails {len(result.failures)} of {len(result.examples)} "
+        f"examples. {one_line(first.source, 80)}: {one_line(first.failure, 160)}"
+    )
+    answer = await server.window_show_message_request_async(
+        types.ShowMessageRequestParams(
+            type=types.MessageType.Warning,
+            message=server.as_plain(question),
+            actions=[types.MessageActionItem(title=title) for title in (_APPLY, _DISCARD)],
+        )
+    )
+    return answer is not None and answer.title == _APPLY
+
+
+async def _apply(server: SliceServer, uri: str, result: Result) -> None:
+    document = server.documents.get(uri)
+    if not document:
+        raise SliceError("the document was closed meanwhile, so nothing was applied")
+    # Nothing is awaited between reading the text and sending the edit, so the edit is current.
+    edits = [
+        types.TextEdit(range=document.positions.range(edit.span), new_text=edit.text)
+        for edit in result.change.edits(document.module)
+    ]
+    workspace = server.client_capabilities.workspace
+    if workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes:
+        target = types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=document.version)
+        edit = types.WorkspaceEdit(
+            document_changes=[types.TextDocumentEdit(text_document=target, edits=edits)]
+        )
+    else:
+        edit = types.WorkspaceEdit(changes={uri: edits})
+    version = document.version
+    answer = await server.workspace_apply_edit_async(
+        types.ApplyWorkspaceEditParams(edit=edit, label=f"slice: {result.name}")
+    )
+    if not answer.applied and document.version != version:
+        await _apply(server, uri, result)  # A keystroke crossed the edit on the wire.
+    elif not answer.applied:
+        raise SliceError(
+            f"the editor refused the edit ({answer.failure_reason or 'no reason given'})"
+        )
+
+
+def _message(result: Result) -> str:
+    added = "; ".join(guard.words for guard in result.guards)
+    dropped = "; ".join(item.words for item in result.dropped)
+    parts = [("Added", added), ("Dropped", dropped), ("Unread", " ".join(result.unread))]
+    lists = "".join(
+        f" {label}: {one_line(text, 110).rstrip('.')}." for label, text in parts if text
+    )
+    return f"{result.name}: {result.summary}.{lists}"

@@ -1,0 +1,97 @@
+"""Run a function's examples from a lens, an action or a save, and show how they fared."""
+
+from typing import Any
+
+from lsprotocol import types
+
+from slice_engine.errors import SliceError
+from slice_engine.results import ExampleResult
+from slice_engine.source.function import Function
+from slice_engine.spec.specification import specify
+from slice_engine.wording import counted, one_line
+from slice_lsp.diagnostics import publish
+from slice_lsp.documents import Document
+from slice_lsp.server import SliceServer
+from slice_lsp.targets import RUN_EXAMPLES, command_for, require_trust, resolve, snapshot
+
+
+def register(server: SliceServer) -> None:
+    server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lens)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
+    server.command(RUN_EXAMPLES)(run_examples)
+
+
+def code_lens(ls: SliceServer, params: types.CodeLensParams) -> list[types.CodeLens]:
+    document = ls.documents.get(params.text_document.uri)
+    if not (document and ls.is_trusted):
+        return []
+    lenses = []
+    for function in _with_examples(document):
+        results = document.results.get(function.span.start)
+        title = (
+            _verdict(results)
+            if results
+            else f"Run {counted(specify(function).example_count, 'example')}"
+        )
+        command = command_for(title, RUN_EXAMPLES, document, function)
+        lenses.append(
+            types.CodeLens(range=document.positions.range(function.name_span), command=command)
+        )
+    return lenses
+
+
+async def run_examples(ls: SliceServer, *arguments: Any) -> dict[str, object]:
+    try:
+        require_trust(ls)
+        document, function = resolve(ls, arguments)
+        results = await _run(ls, document, function)
+    except SliceError as error:
+        ls.tell(f"slice: {error}", types.MessageType.Error)
+        return {"error": str(error)}
+    failures = [result for result in results if not result.passed]
+    summary = f"{function.qualified_name}: {_verdict(results) if results else 'no examples'}"
+    ls.log(
+        "\n".join([summary, *(f"  {one_line(it.source, 100)}: {it.failure}" for it in failures)])
+    )
+    text_document = ls.client_capabilities.text_document
+    if not (results and text_document and text_document.code_lens and ls.has_own_progress):
+        ls.tell(summary, types.MessageType.Warning if failures else types.MessageType.Info)
+    return {"passed": len(results) - len(failures), "failed": len(failures)}
+
+
+async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> None:
+    document = ls.documents.get(params.text_document.uri)
+    if not (document and ls.is_trusted and ls.configuration.runs_on_save):
+        return
+    version = document.version
+    try:
+        for function in _with_examples(document):
+            if document.version == version and not function.is_stub:
+                await _run(ls, document, function)
+    except SliceError as error:
+        ls.warn(str(error))
+
+
+async def _run(
+    server: SliceServer, document: Document, function: Function
+) -> tuple[ExampleResult, ...]:
+    version, job = document.version, snapshot(server, document, function)
+    results: tuple[ExampleResult, ...] = await server.quick_lane.run(
+        "run_examples", job, idle_seconds=server.configuration.idle_seconds
+    )
+    if document.version == version and server.documents.get(document.uri) is document:
+        document.results[function.span.start] = results
+        publish(server, document)
+        workspace = server.client_capabilities.workspace
+        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+            server.workspace_code_lens_refresh(None)
+    return results
+
+
+def _with_examples(document: Document) -> list[Function]:
+    return [function for function in document.module.documented if specify(function).example_count]
+
+
+def _verdict(results: tuple[ExampleResult, ...]) -> str:
+    failed = sum(not result.passed for result in results)
+    return f"{failed} of {len(results)} failed" if failed else f"{len(results)} passed"

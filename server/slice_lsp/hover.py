@@ -1,0 +1,128 @@
+"""Show a function's contract on its name, its docstring, a parameter or a call."""
+
+import ast
+import re
+from itertools import groupby
+
+from lsprotocol import types
+
+from slice_engine.contract.python import to_python
+from slice_engine.contract.words import to_words
+from slice_engine.findings import enforcement
+from slice_engine.guards.audit import Status, Verdict
+from slice_engine.guards.plan import omissions
+from slice_engine.guards.write import in_guard_order
+from slice_engine.source.calls import calls_in
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.source.syntax import parameter_nodes, walk_scope
+from slice_engine.source.text import Span
+from slice_engine.spec.model_reading import Contract
+from slice_engine.spec.specification import specify
+from slice_engine.wording import one_line
+from slice_lsp.server import SliceServer
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>&~|#$!]|(?<=\w):(?=//)|(?<=www)\.")
+_WORD = re.compile(r"\w+")
+
+
+def register(server: SliceServer) -> None:
+    server.feature(types.TEXT_DOCUMENT_HOVER)(hover)
+
+
+def hover(ls: SliceServer, params: types.HoverParams) -> types.Hover | None:
+    document = ls.documents.get(params.text_document.uri)
+    target = document and _target(document.module, document.positions.offset(params.position))
+    if not (document and target):
+        return None
+    function, parameter, span = target
+    markdown = describe(document.module, function, parameter)
+    content = types.MarkupContent(kind=types.MarkupKind.Markdown, value=markdown)
+    return types.Hover(contents=content, range=document.positions.range(span)) if markdown else None
+
+
+def describe(module: Module, function: Function, parameter: str | None) -> str:
+    spec = specify(function)
+    verdicts = {
+        (v.condition.parameter, v.condition.predicate): v
+        for v in enforcement(module, function).verdicts
+    }
+    conditions = [
+        it for it in in_guard_order(spec.conditions) if parameter in (None, *it.parameters)
+    ]
+    items = []
+    for span, group in groupby(sorted(conditions, key=lambda it: it.span), key=lambda it: it.span):
+        lines = [f"- “{escape(span.of(spec.text))}”"]
+        for condition in group:
+            verdict = verdicts.get((condition.parameter, condition.predicate))
+            state = "" if function.is_stub or not verdict else _state(verdict)
+            check = _code(to_python(condition, spec.facts))
+            lines.append(f"  - {escape(to_words(condition))}: {check}{state}")
+        items.append("\n".join(lines))
+    if parameter is None:
+        items += [
+            f"- No guard for “{escape(it.words)}”: {escape(it.reason)}"
+            for it in omissions(Contract(spec))
+        ]
+        items += [
+            f"- Not understood: “{escape(one_line(span.of(spec.text), 200))}”"
+            for span in spec.unread
+        ]
+    return (
+        "\n".join([f"**Contract of** {_code(function.qualified_name)}", "", *items])
+        if items
+        else ""
+    )
+
+
+def escape(text: str) -> str:
+    """Keep a docstring's words from being taken for Markdown, HTML or a link."""
+    return _MARKUP.sub(lambda match: f"\\{match.group()}", one_line(text))
+
+
+def _code(code: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", code)), default=0) + 1)
+    padding = " " * ("`" in code)
+    return f"{fence}{padding}{code}{padding}{fence}"
+
+
+def _state(verdict: Verdict) -> str:
+    if verdict.status is Status.ENFORCED:
+        return " — ✓ enforced"
+    return " — **not enforced**" + (f" ({escape(verdict.reason)})" if verdict.reason else "")
+
+
+def _target(module: Module, offset: int) -> tuple[Function, str | None, Span] | None:
+    """Return the function meant, the parameter if it is one, and the text that means it."""
+    line = module.lines.around(offset)
+    words = (Span(*match.span()) for match in _WORD.finditer(module.text, *line))
+    word = next((span for span in words if span.touches(offset)), None)
+    function = module.innermost(offset)
+    if function and function.docstring:
+        if function.docstring_span.touches(offset):
+            return function, None, word or Span(offset, offset)
+        if function.name_span.touches(offset):
+            return function, None, function.name_span
+        if word and _is_parameter(function, word, word.of(module.text)):
+            return function, word.of(module.text), word
+    callee = word and _callee(module, function, word)
+    return (callee, None, word) if word and callee and callee.docstring else None
+
+
+def _is_parameter(function: Function, word: Span, name: str) -> bool:
+    if name not in function.signature.names:
+        return False
+    nodes: list[ast.arg | ast.Name] = [*parameter_nodes(function.node)]
+    nodes += (
+        n for n in walk_scope(*function.node.body) if isinstance(n, ast.Name) and n.id == name
+    )
+    return any(function.span_of(node).start == word.start for node in nodes)
+
+
+def _callee(module: Module, caller: Function | None, word: Span) -> Function | None:
+    block = next((block for block in reversed(module.blocks) if block.origin <= word.start), None)
+    for statement in block.code.statements if block else ():
+        for call, _ in calls_in(statement).get(word.of(module.text), ()):
+            if block and block.origin + block.code.span(call.func).end == word.end:
+                return module.callee(call, caller)
+    return None

@@ -1,0 +1,47 @@
+"""The slow work. It runs in a worker, so that the server stays small and keeps answering."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from slice_engine.progress import Progress
+from slice_engine.results import ExampleResult, Result
+from slice_engine.settings import Settings
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    text: str
+    path: Path | None
+    function_index: int
+    settings: Settings
+    earlier_cells: tuple[str, ...]
+
+    def parse(self) -> tuple[Module, Function]:
+        module = Module(self.text, self.path, earlier_cells=self.earlier_cells)
+        return module, module.functions[self.function_index]
+
+
+class Jobs:
+    """Its imports are late, because the server's own process reads this module too."""
+
+    def __init__(self, progress: Progress) -> None:
+        from slice_engine.models.pool import ModelPool
+
+        self._models = ModelPool(progress)
+
+    def generate(self, snapshot: Snapshot) -> Result:
+        from slice_engine.pipeline import generate
+
+        return generate(*snapshot.parse(), snapshot.settings, self._models)
+
+    def guard(self, snapshot: Snapshot, may_run: bool) -> Result:
+        from slice_engine.pipeline import guard
+
+        return guard(*snapshot.parse(), snapshot.settings, self._models, may_run=may_run)
+
+    def run_examples(self, snapshot: Snapshot) -> tuple[ExampleResult, ...]:
+        from slice_engine.examples import run_examples
+
+        return run_examples(*snapshot.parse(), snapshot.settings)

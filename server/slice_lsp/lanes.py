@@ -1,0 +1,53 @@
+"""Run jobs one at a time in a worker that can be cancelled, and that ends when idle."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from slice_engine.progress import Progress, Update, silent
+from slice_engine.worker import Worker
+
+
+class Lane:
+    def __init__(self, description: str) -> None:
+        self.on_release: Callable[[], None] = lambda: None
+        self._description = description
+        self._worker: Worker | None = None
+        self._turn = asyncio.Lock()
+        self._idle: asyncio.TimerHandle | None = None
+
+    @property
+    def is_warm(self) -> bool:
+        return self._worker is not None
+
+    async def run(
+        self, method: str, *arguments: object, idle_seconds: float, progress: Progress = silent
+    ) -> Any:
+        """Call a method of `Jobs`. Cancelling the caller ends the worker, and so the work."""
+        loop = asyncio.get_running_loop()
+        async with self._turn:
+            if self._idle:
+                self._idle.cancel()
+            worker = self._worker = self._worker or Worker("slice_lsp.jobs:Jobs", self._description)
+
+            def relay(update: Update) -> None:
+                loop.call_soon_threadsafe(progress, update)
+
+            try:
+                # pygls's own threads also read stdin, so a long job must not take one of them.
+                return await asyncio.to_thread(worker.call, method, *arguments, progress=relay)
+            except asyncio.CancelledError:
+                self.stop()
+                raise
+            finally:
+                self._idle = loop.call_later(idle_seconds, self._release)
+
+    def stop(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            threading.Thread(target=worker.retire).start()
+
+    def _release(self) -> None:
+        self.stop()
+        self.on_release()

@@ -1,0 +1,65 @@
+"""Start-up, settings changes and shutdown."""
+
+from typing import Any
+
+from lsprotocol import types
+
+from slice_lsp.server import SliceServer
+
+
+def register(server: SliceServer) -> None:
+    server.feature(types.INITIALIZE)(initialize)
+    server.feature(types.INITIALIZED)(initialized)
+    server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(did_change_configuration)
+    server.feature(types.SHUTDOWN)(shutdown)
+
+
+def initialize(ls: SliceServer, params: types.InitializeParams) -> None:
+    options = (
+        params.initialization_options if isinstance(params.initialization_options, dict) else {}
+    )
+    ls.is_trusted = options.get("trusted", True) is True
+    ls.has_own_progress = options.get("ownProgress") is True
+    if (section := _section(options.get("settings", options))) is not None:
+        own = {
+            key: value for key, value in section.items() if key not in ("trusted", "ownProgress")
+        }
+        ls.configuration.update(own)
+
+
+async def initialized(ls: SliceServer, params: types.InitializedParams) -> None:
+    if section := await _pull(ls):
+        _apply(ls, section)
+
+
+async def did_change_configuration(
+    ls: SliceServer, params: types.DidChangeConfigurationParams
+) -> None:
+    pushed = params.settings.get("slice") if isinstance(params.settings, dict) else None
+    section = pushed if isinstance(pushed, dict) else await _pull(ls)
+    if section is not None:
+        _apply(ls, section)
+
+
+def shutdown(ls: SliceServer, params: None) -> None:
+    ls.stop_workers()
+
+
+async def _pull(ls: SliceServer) -> dict[str, Any] | None:
+    workspace = ls.client_capabilities.workspace
+    if not (workspace and workspace.configuration):
+        return None
+    wanted = types.ConfigurationParams(items=[types.ConfigurationItem(section="slice")])
+    answer = await ls.workspace_configuration_async(wanted)
+    return _section(answer[0]) if answer else None
+
+
+def _section(settings: object) -> dict[str, Any] | None:
+    section = settings.get("slice", settings) if isinstance(settings, dict) else None
+    return section if isinstance(section, dict) else None
+
+
+def _apply(ls: SliceServer, section: dict[str, Any]) -> None:
+    ls.configuration.update(section)
+    for document in ls.documents.values():
+        ls.changed(document)

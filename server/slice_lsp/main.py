@@ -1,0 +1,29 @@
+"""Start the server on stdio."""
+
+import argparse
+import os
+
+from slice_engine import __version__
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="slice-lsp", description="The slice language server, on stdio."
+    )
+    parser.add_argument("--version", action="version", version=f"slice-lsp {__version__}")
+    parser.add_argument("--stdio", action="store_true", help="accepted for clients that pass it")
+    parser.parse_known_args()
+
+    wire = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A stray print would corrupt the stream.
+
+    from slice_lsp import actions, commands, diagnostics, examples, hover, lifecycle, sync
+    from slice_lsp.server import SliceServer
+
+    server = SliceServer()
+    for feature in (lifecycle, sync, diagnostics, hover, actions, examples, commands):
+        feature.register(server)
+    try:
+        server.start_io(stdout=wire)
+    finally:
+        server.stop_workers()

@@ -1,0 +1,42 @@
+"""Convert between the engine's offsets and the client's positions. Nothing else does."""
+
+from lsprotocol import types
+
+from slice_engine.source.text import Lines, Span
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+class Positions:
+    def __init__(self, lines: Lines, encoding: str) -> None:
+        self._lines = lines
+        self._codec, self._unit = _CODECS[encoding]
+
+    def offset(self, position: types.Position) -> int:
+        if position.line >= len(self._lines.starts):
+            return len(self._lines.text)
+        span = self._lines.span(position.line)
+        line = span.of(self._lines.text)
+        if line.isascii():
+            return span.start + min(position.character, len(line))
+        units = 0
+        for column, character in enumerate(line):
+            units += self._width(character)
+            if units > position.character:
+                return span.start + column
+        return span.end
+
+    def span(self, between: types.Range) -> Span:
+        return Span(*sorted([self.offset(between.start), self.offset(between.end)]))
+
+    def position(self, offset: int) -> types.Position:
+        line, column = self._lines.position(offset)
+        return types.Position(
+            line=line, character=self._width(self._lines.text[offset - column : offset])
+        )
+
+    def range(self, span: Span) -> types.Range:
+        return types.Range(start=self.position(span.start), end=self.position(span.end))
+
+    def _width(self, text: str) -> int:
+        return len(text.encode(self._codec, "surrogatepass")) // self._unit

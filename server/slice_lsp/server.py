@@ -1,0 +1,73 @@
+"""The server's state, and the ways in which it speaks to the user."""
+
+from collections.abc import Callable
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+
+from slice_engine import __version__
+from slice_lsp.configuration import Configuration
+from slice_lsp.documents import Document
+from slice_lsp.lanes import Lane
+
+_PYTHON_CELLS = types.NotebookDocumentSyncOptions(
+    notebook_selector=[
+        types.NotebookDocumentFilterWithCells(cells=[types.NotebookCellLanguage(language="python")])
+    ]
+)
+
+
+class _Protocol(LanguageServerProtocol):
+    def _handle_cancel_notification(self, msg_id: int | str) -> None:
+        # pygls answers a cancelled command at once, and would let its work go on.
+        assert isinstance(self._server, SliceServer)
+        for listener in self._server.on_cancel:
+            listener(msg_id)
+        super()._handle_cancel_notification(msg_id)
+
+
+class SliceServer(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__(
+            "slice-lsp", __version__, notebook_document_sync=_PYTHON_CELLS, protocol_cls=_Protocol
+        )
+        self.documents: dict[str, Document] = {}
+        self.notebooks: dict[str, list[str]] = {}
+        """The cells of each open notebook, in order."""
+        self.configuration = Configuration(self.warn)
+        self.is_trusted = True
+        self.has_own_progress = False
+        """Whether the client shows `slice/status` in place of the standard progress."""
+        self.model_lane = Lane("generation")
+        self.quick_lane = Lane("the helper process")
+        self.on_change: list[Callable[[Document], None]] = []
+        self.on_close: list[Callable[[Document], None]] = []
+        self.on_cancel: list[Callable[[object], object]] = []
+        """Called with the id of each request that the client cancels."""
+
+    def changed(self, document: Document) -> None:
+        for listener in self.on_change:
+            listener(document)
+
+    def tell(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
+        self.window_show_message(
+            types.ShowMessageParams(type=level, message=self.as_plain(message))
+        )
+
+    @staticmethod
+    def as_plain(message: str) -> str:
+        """VS Code makes a link of [text](target) in a message, and docstrings are not ours."""
+        return message.replace("](", "] (")
+
+    def warn(self, message: str) -> None:
+        self.tell(f"slice: {message}", types.MessageType.Warning)
+
+    def log(self, message: str) -> None:
+        self.window_log_message(
+            types.LogMessageParams(type=types.MessageType.Info, message=message)
+        )
+
+    def stop_workers(self) -> None:
+        self.model_lane.stop()
+        self.quick_lane.stop()

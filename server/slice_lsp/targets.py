@@ -1,0 +1,61 @@
+"""The commands' names, and the one argument that tells each which function is meant."""
+
+from typing import Any
+
+from lsprotocol import types
+
+from slice_engine.errors import SliceError
+from slice_engine.source.function import Function
+from slice_lsp.documents import Document
+from slice_lsp.jobs import Snapshot
+from slice_lsp.server import SliceServer
+
+GENERATE, GUARD, RUN_EXAMPLES = "slice.generate", "slice.guard", "slice.runExamples"
+
+
+def command_for(title: str, command: str, document: Document, function: Function) -> types.Command:
+    place = document.positions.position(function.name_span.start)
+    argument = {
+        "uri": document.uri,
+        "position": {"line": place.line, "character": place.character},
+        "name": function.qualified_name,
+    }
+    return types.Command(title=title, command=command, arguments=[argument])
+
+
+def resolve(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, Function]:
+    match arguments:
+        case [
+            {"uri": str(uri), "position": {"line": int(line), "character": int(column)}} as target
+        ]:
+            document = server.documents.get(uri)
+        case _:
+            raise SliceError("the command takes one argument, {uri, position: {line, character}}")
+    if not document:
+        raise SliceError("the document is not open")
+    position = types.Position(line=max(line, 0), character=max(column, 0))
+    function = document.module.function_at(document.positions.offset(position))
+    # The text may have moved since the action was offered.
+    if (name := target.get("name")) and not (function and function.qualified_name == name):
+        function = document.module.find(str(name))
+    if not function:
+        raise SliceError("put the cursor in a function that has a docstring")
+    return document, function
+
+
+def require_trust(server: SliceServer) -> None:
+    if not server.is_trusted:
+        raise SliceError("this runs code, so it needs a trusted workspace")
+
+
+def snapshot(server: SliceServer, document: Document, function: Function) -> Snapshot:
+    """Copy what a job needs, since the document changes while it runs."""
+    cells = server.notebooks.get(document.notebook or "", [])
+    above = cells[: cells.index(document.uri)] if document.uri in cells else []
+    return Snapshot(
+        document.text,
+        document.path,
+        document.module.functions.index(function),
+        server.configuration.settings_for(document.path),
+        tuple(server.documents[uri].text for uri in above if uri in server.documents),
+    )

@@ -1,0 +1,115 @@
+"""The public Python API. docs/api.md describes it."""
+
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from slice_engine import jobs
+from slice_engine.errors import SliceError
+from slice_engine.findings import find_all
+from slice_engine.models.pool import ModelPool
+from slice_engine.results import Result
+from slice_engine.settings import Settings, load_settings
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What was done to one function."""
+
+    name: str
+    status: str
+    guards: tuple[str, ...]
+    dropped: tuple[str, ...]
+    unread: tuple[str, ...]
+    failures: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    source: str
+    """The whole module, with the changes."""
+    reports: tuple[Report, ...]
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    line: int
+    column: int
+    code: str
+    message: str
+
+
+def generate(
+    source: str, function: str | None = None, *, path: FilePath | None = None, **settings: object
+) -> Outcome:
+    """Write a guarded body for the function named, or for every documented stub."""
+    from slice_engine import pipeline
+
+    module, chosen = _prepare(source, path, settings)
+    functions = [module.find(function)] if function else jobs.stubs_of(module)
+    return _run(pipeline.generate, module, functions, chosen)
+
+
+def guard(
+    source: str, function: str | None = None, *, path: FilePath | None = None, **settings: object
+) -> Outcome:
+    """Add the missing guards to the function named, or to every implemented function."""
+    from slice_engine import pipeline
+
+    module, chosen = _prepare(source, path, settings)
+    functions = [module.find(function)] if function else jobs.guardable(module, chosen)
+    return _run(pipeline.guard, module, functions, chosen)
+
+
+def check(source: str, *, path: FilePath | None = None) -> list[Diagnostic]:
+    """Return what the editor would show. It loads no model and runs no code."""
+    module, chosen = _prepare(source, path, {})
+    return [
+        Diagnostic(line + 1, column + 1, finding.code.value, finding.message)
+        for finding in find_all(module, chosen)
+        for line, column in [module.lines.position(finding.span.start)]
+    ]
+
+
+def _prepare(
+    source: str, path: FilePath | None, settings: dict[str, object]
+) -> tuple[Module, Settings]:
+    if unknown := settings.keys() - Settings.__dataclass_fields__.keys():
+        raise TypeError(f"there is no setting named {min(unknown)}")
+    file = Path(path) if path else None
+    return jobs.parse_whole(source, file), load_settings(file, settings, warnings.warn)
+
+
+def _run(
+    job: Callable[[Module, Function, Settings, ModelPool], Result],
+    module: Module,
+    functions: list[Function],
+    settings: Settings,
+) -> Outcome:
+    reports = []
+    with ModelPool() as models:
+        for step in jobs.run_steps(
+            module, functions, lambda m, f: job(m, f, settings, models), keep_failing=True
+        ):
+            if not step.result:
+                raise SliceError(f"{step.name}: {step.error}")
+            module = step.module
+            reports.append(_report(step.result))
+    return Outcome(module.text, tuple(reports))
+
+
+def _report(result: Result) -> Report:
+    return Report(
+        result.name,
+        result.status,
+        guards=tuple(guard.test for guard in result.guards),
+        dropped=tuple(f"{item.words}: {item.reason}" for item in result.dropped),
+        unread=result.unread,
+        failures=tuple(f"{example.source}: {example.failure}" for example in result.failures),
+    )

@@ -1,0 +1,1 @@
+"""Stage 2: ask for candidate bodies, run them against the examples, and choose one."""

@@ -1,0 +1,241 @@
+"""Make a reply into a body for the user's function.
+
+Only the body is taken, so the signature, decorators and docstring cannot change. Helpers go
+inside the function, where they cannot clash with the module's names.
+"""
+
+import ast
+import builtins
+import importlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import libcst as cst
+from libcst import matchers
+
+from slice_engine.body.prompt import header_of
+from slice_engine.body.reply import Found, find_function, is_empty
+from slice_engine.models.protocol import Reply
+from slice_engine.source.change import Change
+from slice_engine.source.function import Function
+from slice_engine.source.imports import Import, Namespace, imports_in
+from slice_engine.source.module import Module
+from slice_engine.source.rewrite import as_block, with_body
+from slice_engine.source.syntax import (
+    PARSE_ERRORS,
+    DefinitionNode,
+    FunctionNode,
+    bound_names,
+    docstring_node,
+    local_names,
+    names_in,
+    parameter_nodes,
+    statements_of,
+)
+
+# Where a name that the reply uses without importing it is looked for.
+_USUAL_MODULES = ("collections", "itertools", "functools", "math", "heapq", "bisect", "typing")
+
+
+class UnusableError(Exception):
+    """A reply holds no body. The message says why."""
+
+
+@dataclass(frozen=True)
+class Body:
+    code: str
+    imports: tuple[Import, ...]
+
+    def change(self, module: Module, function: Function) -> Change:
+        return Change.of(module, function, with_body(function, self.code), self.imports)
+
+
+def body_from(reply: Reply, module: Module, function: Function) -> Body:
+    if reply.is_truncated:
+        cause = "before its end" if reply.text.strip() else "while the model was still reasoning"
+        raise UnusableError(f"the reply was cut off {cause}")
+    found = find_function(reply.text, function.name, header_of(function.node))
+    if not found:
+        raise UnusableError(
+            "the reply holds no Python function" if reply.text.strip() else "the reply is empty"
+        )
+    if is_empty(found.function):
+        raise UnusableError("the reply leaves the function empty")
+    try:
+        body = _assemble(found, module, function)
+        compile(_in_context(body.code, function), "<candidate>", "exec", dont_inherit=True)
+    except (*PARSE_ERRORS, cst.ParserSyntaxError) as error:
+        raise UnusableError(
+            f"the code does not compile ({getattr(error, 'msg', error)})"
+        ) from error
+    return body
+
+
+def renamed(code: str, names: dict[str, str]) -> str:
+    """Rename variables, leaving attributes and keyword arguments alone."""
+    tree = cst.parse_module(code)
+    fixed = {
+        id(node.attr)
+        for node in matchers.findall(tree, matchers.Attribute())
+        if isinstance(node, cst.Attribute)
+    }
+    fixed |= {
+        id(node.keyword)
+        for node in matchers.findall(tree, matchers.Arg())
+        if isinstance(node, cst.Arg)
+    }
+
+    class Renamer(cst.CSTTransformer):
+        def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.Name:
+            is_variable = id(original_node) not in fixed and original_node.value in names
+            return (
+                updated_node.with_changes(value=names[original_node.value])
+                if is_variable
+                else updated_node
+            )
+
+    return tree.visit(Renamer()).code if names else code
+
+
+def _assemble(found: Found, module: Module, function: Function) -> Body:
+    own = statements_of(found.function)
+    helpers = _helpers(found, module, function)
+    pieces = [
+        *_extra_parameters(found.function, function.node),
+        *(_source(found, h) for h in helpers),
+    ]
+    separator = "\n\n" if any(isinstance(helper, DefinitionNode) for helper in helpers) else "\n"
+    code = separator.join([*pieces, _body_source(found)])
+    code = renamed(code, _renames(found.function, function.node, names_in(*own, *helpers)))
+
+    names = Namespace(module, function)
+    tree = ast.parse(code)
+    names.locals = {a.arg for a in parameter_nodes(function.node)} | bound_names(*tree.body)
+    local_imports = []
+    for item in _needed_imports(tree, found, names, function):
+        if names.can_add(item):
+            names.add(item)
+        elif item.binding not in names.locals:
+            local_imports.append(item.statement)  # The module gives the name another meaning.
+    return Body(
+        "\n\n".join([*filter(None, ["\n".join(local_imports)]), code]), tuple(names.imports)
+    )
+
+
+def _helpers(found: Found, module: Module, function: Function) -> list[ast.stmt]:
+    """Return the reply's other definitions that the body needs, and that the module lacks."""
+    available = [
+        statement
+        for statement in found.code.statements
+        if isinstance(statement, DefinitionNode | ast.Assign | ast.AnnAssign)
+        and found.function not in ast.walk(statement)
+        and not bound_names(statement) & {function.name, found.function.name}
+        and not _is_in_module(statement, module)
+    ]
+    needed = names_in(*found.function.body) - local_names(found.function)
+    chosen: list[ast.stmt] = []
+    while more := [s for s in available if s not in chosen and bound_names(s) & needed]:
+        chosen += more
+        needed |= names_in(*more)
+    return [statement for statement in available if statement in chosen]
+
+
+def _is_in_module(statement: ast.stmt, module: Module) -> bool:
+    """Whether the reply merely repeats, or stands in for, one of the module's own definitions."""
+
+    def essence(node: ast.stmt) -> list[str]:
+        return [
+            ast.dump(s)
+            for s in (statements_of(node) if isinstance(node, DefinitionNode) else [node])
+        ]
+
+    existing = [other for name in bound_names(statement) for other in module.bindings.get(name, [])]
+    is_stand_in = isinstance(statement, FunctionNode) and is_empty(statement)
+    return any(is_stand_in or essence(other) == essence(statement) for other in existing)
+
+
+def _source(found: Found, statement: ast.stmt) -> str:
+    return found.code.whole_lines(statement).of(found.code.text).rstrip()
+
+
+def _body_source(found: Found) -> str:
+    """Return the statements after the docstring, unindented, with their comments."""
+    source = _source(found, found.function)
+    tree = cst.parse_module(f"if 1:\n{source}" if found.function.col_offset else source)
+    definition = cst.ensure_type(matchers.findall(tree, matchers.FunctionDef())[0], cst.FunctionDef)
+    statements = as_block(definition.body).body[bool(docstring_node(found.function)) :]
+    return "".join(map(tree.code_for_node, statements)).strip("\n")
+
+
+def _renames(theirs: FunctionNode, ours: FunctionNode, used: set[str]) -> dict[str, str]:
+    """Map the reply's names for the function and its parameters to the user's."""
+    old, new = ([a.arg for a in parameter_nodes(node)] for node in (theirs, ours))
+    pairs = zip([n for n in old if n not in new], [n for n in new if n not in old], strict=False)
+    names = (
+        {before: after for before, after in pairs if after not in used}
+        if len(old) == len(new)
+        else {}
+    )
+    return names if theirs.name == ours.name else {**names, theirs.name: ours.name}
+
+
+def _extra_parameters(theirs: FunctionNode, ours: FunctionNode) -> Iterator[str]:
+    """Turn parameters that the reply added, with their defaults, into local variables."""
+    added = local_names(theirs) - {a.arg for a in parameter_nodes(ours)}
+    if len(parameter_nodes(theirs)) > len(parameter_nodes(ours)):
+        defaults = zip(reversed(theirs.args.args), reversed(theirs.args.defaults), strict=False)
+        for argument, default in defaults:
+            if argument.arg in added & names_in(*theirs.body):
+                yield f"{argument.arg} = {ast.unparse(default)}"
+
+
+def _needed_imports(
+    tree: ast.Module, found: Found, names: Namespace, function: Function
+) -> Iterator[Import]:
+    stated = [item for statement in found.code.statements for item in imports_in(statement)]
+    bound = {a.arg for a in ast.walk(tree) if isinstance(a, ast.arg)} | names.locals
+    bound |= {
+        n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
+    }
+    bound |= {
+        name for p in function.parents if isinstance(p, FunctionNode) for name in local_names(p)
+    }
+    owners = {
+        n.value.id
+        for n in ast.walk(tree)
+        if isinstance(n, ast.Attribute) and isinstance(n.value, ast.Name)
+    }
+    starred = [item.module for item in stated if item.name == "*" and item.module in _USUAL_MODULES]
+    for name in sorted(names_in(tree) - names.locals):
+        if matching := [item for item in stated if item.binding == name]:
+            yield from matching
+        elif name in bound or name in names.module.bindings or hasattr(builtins, name):
+            continue
+        elif name in owners and name in sys.stdlib_module_names:
+            yield Import(name)
+        elif "*" not in names.module.bindings:
+            homes = (m for m in [*starred, *_USUAL_MODULES] if len(name) > 1 and _exports(m, name))
+            yield from (Import(home, name) for home in [*homes][:1])
+
+
+def _exports(module_name: str, name: str) -> bool:
+    module = importlib.import_module(module_name)
+    return name in getattr(module, "__all__", dir(module))
+
+
+def _in_context(code: str, function: Function) -> ast.Module:
+    """Nest the body as it will be nested, since `await` and `nonlocal` depend on that."""
+    body = ast.parse(code).body
+    for scope in reversed([*function.parents, function.node]):
+        if isinstance(scope, FunctionNode):
+            outer = (
+                ""
+                if scope is function.node
+                else "; ".join(f"{n} = 0" for n in local_names(scope) - {"*"})
+            )
+            [shell] = ast.parse(f"{header_of(scope)} {outer or 'pass'}").body
+            assert isinstance(shell, FunctionNode)
+            shell.body += body
+            body = [shell]
+    return ast.Module(body, [])

@@ -1,0 +1,3 @@
+from slice_engine.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,116 @@
+"""`slice doctor`."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from slice_engine import __version__
+from slice_engine.cli.console import Console
+from slice_engine.cli.targets import settings_for
+from slice_engine.errors import SetupError, SliceError
+from slice_engine.models import store
+from slice_engine.models.pool import INSTALL_LOCAL, has_local_extra
+from slice_engine.progress import silent
+from slice_engine.sandbox.interpreter import find_interpreter
+from slice_engine.sandbox.run import probe_sandbox
+from slice_engine.settings import Settings, find_project_file
+from slice_engine.wording import listed
+
+_PREVENTS = {
+    "memory": "using over 4 GB of memory",
+    "writes": "writing outside the scratch folder",
+    "network": "opening sockets",
+    "signals": "signalling other processes",
+    "detaching": "leaving a process behind",
+}
+_NEVER_PREVENTED = ["reading your files", "changing their modes and times"]
+
+
+def run(options: argparse.Namespace, console: Console) -> int:
+    settings = settings_for(Path.cwd(), options, console)
+    topics: dict[str, Callable[[Settings], list[str]]] = {
+        "slice": _installation,
+        "interpreter": _interpreter,
+        "sandbox": _sandbox,
+        "model": _server if settings.base_url else _embedded,
+        "embedder": _embedder,
+    }
+    report = {}
+    for topic, examine in topics.items():
+        try:
+            lines, is_well = examine(settings), True
+        except SliceError as error:
+            lines, is_well = [str(error)], False
+        report[topic] = {"ok": is_well, "details": lines}
+        mark = ("ok       ", "green") if is_well else ("problem  ", "red")
+        console.out((f"{topic:<13}", "bold"), mark, ("\n" + " " * 22).join(lines))
+    is_healthy = all(entry["ok"] for entry in report.values())
+    console.document({"ok": is_healthy, **report})
+    return 0 if is_healthy else 2
+
+
+def _installation(settings: Settings) -> list[str]:
+    project_file = find_project_file(Path.cwd())
+    return [
+        f"{__version__} on Python {sys.version.split()[0]}",
+        f"project settings: {project_file or 'no pyproject.toml'}",
+    ]
+
+
+def _interpreter(settings: Settings) -> list[str]:
+    python, why = find_interpreter(settings.python, None)
+    return [f"{python} ({why})"]
+
+
+def _sandbox(settings: Settings) -> list[str]:
+    found = probe_sandbox(settings)
+    stopped = [words for name, words in _PREVENTS.items() if name in found.in_force]
+    possible = [words for words in _PREVENTS.values() if words not in stopped]
+    return [
+        f"Python {found.version}; {settings.example_timeout:g} s and 1 MB of output an example, no stdin, no secrets",
+        *([f"prevented: {listed(stopped)}"] if stopped else []),
+        f"not prevented: {listed([*possible, *_NEVER_PREVENTED])}",
+    ]
+
+
+def _server(settings: Settings) -> list[str]:
+    from slice_engine.models.server import ServerModel
+
+    server = ServerModel(settings.base_url or "", settings.model, settings.api_key, silent)
+    served = server.served_models()
+    lines = [
+        f"{server.name} at {server.address}, {'with' if settings.api_key else 'without'} SLICE_API_KEY"
+    ]
+    if served and server.name not in served:  # Some servers answer to any name, so it may work.
+        lines.append(f"the server does not list that model; it has {listed(served[:8])}")
+    return lines
+
+
+def _embedded(settings: Settings) -> list[str]:
+    if not has_local_extra():
+        raise SetupError(
+            f"none, so generate cannot run: run {INSTALL_LOCAL}, or set SLICE_BASE_URL"
+        )
+    name = settings.model or store.default_model()
+    size = f" ({store.DOWNLOAD_GIGABYTES[name]} GB)" if name in store.DOWNLOAD_GIGABYTES else ""
+    pending = "converted" if store.local_source(name) else f"downloaded{size} and converted"
+    state = (
+        f"ready in {store.folder_of(name)}"
+        if store.is_ready(name)
+        else f"it will be {pending} on first use"
+    )
+    lines = [f"{name}, embedded (CTranslate2, int8)", state]
+    if not settings.model and name == store.FALLBACK_MODEL:
+        lines.append(
+            f"the hub refused {store.PREFERRED_MODEL}; to try again, delete {store.fallback_marker()}"
+        )
+    return lines
+
+
+def _embedder(settings: Settings) -> list[str]:
+    if has_local_extra():
+        return [f"{store.EMBEDDER}, loaded when a model-read condition needs grounding"]
+    return [
+        f"not installed, so grounding is lexical and --reader model is off; {INSTALL_LOCAL} adds it"
+    ]

@@ -1,0 +1,64 @@
+"""`slice examples`."""
+
+import argparse
+
+from slice_engine.cli.console import Console
+from slice_engine.cli.targets import expand
+from slice_engine.errors import SetupError, SliceError
+from slice_engine.examples import run_examples
+from slice_engine.progress import Update
+from slice_engine.results import ExampleResult
+from slice_engine.wording import counted
+
+
+def run(options: argparse.Namespace, console: Console) -> int:
+    rows: list[dict[str, object]] = []
+    errors: list[dict[str, str]] = []
+    for target in expand(options, console):
+        try:
+            _, module = target.open()
+        except SetupError:
+            raise
+        except SliceError as error:
+            console.note((f"{target.path}: ", "bold"), (str(error), "red"))
+            errors.append({"path": str(target.path), "error": str(error)})
+            continue
+        for function in target.named_in(module) or module.documented:
+            name = function.qualified_name
+            console.progress(Update("Running examples", name))
+            results = run_examples(module, function, target.settings)
+            if not results:
+                continue
+            failed = sum(not result.passed for result in results)
+            verdict = (
+                (f"{failed} of {len(results)} failed", "red")
+                if failed
+                else (f"{len(results)} passed", "green")
+            )
+            console.out((f"{target.path}::{name}: ", "bold"), verdict)
+            for result in results:
+                line, column = module.lines.position(function.locate(result.span).start)
+                rows.append(
+                    {
+                        "path": str(target.path),
+                        "function": name,
+                        "line": line + 1,
+                        **result.as_json(),
+                    }
+                )
+                if not result.passed:
+                    _print_failure(f"{target.path}:{line + 1}:{column + 1}: ", result, console)
+    console.document({"examples": rows, "errors": errors})
+    failures = sum(not row["passed"] for row in rows)
+    console.note(
+        f"{len(rows) - failures} of {counted(len(rows), 'example')} passed."
+        if rows
+        else "No examples."
+    )
+    return int(bool(failures or errors))
+
+
+def _print_failure(place: str, result: ExampleResult, console: Console) -> None:
+    console.out(place, ("failing-example ", "red"), result.source.replace("\n", "\n    "))
+    for label, text in (("expected", result.expected), ("actual", result.actual)):
+        console.out((f"  {label:<10}", "dim"), text.replace("\n", "\n" + " " * 12))

@@ -1,0 +1,239 @@
+"""`slice explain`: stage 1, made visible."""
+
+import argparse
+import shutil
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+from slice_engine.cli.console import Console
+from slice_engine.cli.targets import expand
+from slice_engine.contract.python import to_python
+from slice_engine.contract.words import to_words
+from slice_engine.errors import SetupError, SliceError
+from slice_engine.findings import enforcement
+from slice_engine.guards.plan import omissions
+from slice_engine.guards.write import in_guard_order
+from slice_engine.models.pool import ModelPool
+from slice_engine.pipeline import read_contract
+from slice_engine.settings import Settings
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.source.text import Span
+from slice_engine.spec.graph import content_words, share
+from slice_engine.spec.model_reading import Contract
+from slice_engine.spec.segments import Segment
+from slice_engine.wording import one_line
+
+_Json = dict[str, Any]
+
+
+def run(options: argparse.Namespace, console: Console) -> int:
+    explained = []
+    status = 0
+    with ModelPool(console.progress) as models:
+        for target in expand(options, console):
+            try:
+                _, module = target.open()
+                for function in target.named_in(module) or module.documented:
+                    contract = read_contract(function, target.settings, models)
+                    explained.append(_describe(contract, module, function, target.settings))
+                    _print(explained[-1], console)
+            except SetupError:
+                raise
+            except SliceError as error:
+                console.note((f"{target.path}: ", "bold"), (str(error), "red"))
+                status = 1
+    console.document({"functions": explained})
+    if not (explained or status):
+        console.note("No documented functions.")
+    return status
+
+
+def _describe(contract: Contract, module: Module, function: Function, settings: Settings) -> _Json:
+    spec = contract.specification
+
+    def place(span: Span) -> _Json:
+        (line, column), (end_line, end_column) = map(module.lines.position, function.locate(span))
+        return {
+            "line": line + 1,
+            "column": column + 1,
+            "end_line": end_line + 1,
+            "end_column": end_column + 1,
+        }
+
+    verdicts = {
+        (v.condition.parameter, v.condition.predicate): v
+        for v in enforcement(module, function).verdicts
+    }
+    conditions = [
+        {
+            "condition": to_words(it),
+            "check": to_python(it, spec.facts),
+            "words": one_line(it.span.of(spec.text)),
+            "status": None
+            if function.is_stub or not verdict
+            else f"{verdict.status.value}: {verdict.reason}".strip(": "),
+            **place(it.span),
+        }
+        for it in in_guard_order(spec.conditions)
+        for verdict in [verdicts.get((it.parameter, it.predicate))]
+    ]
+    conditions += [
+        {
+            "condition": it.text,
+            "check": None,
+            "words": one_line(it.span.of(spec.text)),
+            "status": None,
+            **place(it.span),
+        }
+        for it in contract.statements
+    ]
+    return {
+        "path": str(module.path),
+        "name": function.qualified_name,
+        "line": module.line_number(function.name_span.start),
+        "segments": [
+            {
+                "text": segment.text,
+                "functional_labels": segment.functional_labels,
+                "example_labels": segment.example_labels,
+                "contract_only": segment in spec.contract_only,
+                "fate": _fate(segment, contract),
+                **place(segment.span),
+            }
+            for segment in spec.segments
+        ],
+        "conditions": conditions,
+        "edges": list(_edges(contract)),
+        "thresholds": {"cosine": settings.cosine_threshold, "overlap": settings.overlap_threshold},
+        "set_aside": [{"condition": it.words, "reason": it.reason} for it in omissions(contract)],
+        "unread": [one_line(span.of(spec.text)) for span in spec.unread],
+        "examples": [
+            {
+                "source": it.check.source,
+                "expected": (it.check.exception or it.check.expected).strip(),
+            }
+            for it in spec.examples
+            if not it.is_setup
+        ],
+        "functional_view": spec.view,
+    }
+
+
+def _fate(segment: Segment, contract: Contract) -> str:
+    spec = contract.specification
+    if segment in spec.contract_only:
+        return "removed: contract-only"
+    if any(map(segment.span.overlaps, spec.unread)):
+        return "kept: not understood in full"
+    spans = [it.span for it in spec.conditions] + [it.span for it in contract.statements]
+    if not any(map(segment.span.overlaps, spans)):
+        return "kept"
+    if segment.is_labelled:
+        return "kept: it states a condition, but has a label"
+    is_linked = any(link.segment == segment for link in contract.links)
+    return (
+        "kept: no edge grounds its condition"
+        if is_linked
+        else "kept: it says more than its condition"
+    )
+
+
+def _edges(contract: Contract) -> Iterator[_Json]:
+    """Yield the grounding of each condition. For a model-read one, near misses are shown too."""
+    spec = contract.specification
+    linked = {link.segment.span for link in contract.links}
+    known = content_words(
+        " ".join([spec.signature.name, *spec.signature.names, *map(to_words, spec.conditions)])
+    )
+    for condition in in_guard_order(spec.conditions):
+        for number, segment in enumerate(spec.segments, 1):
+            if segment.span.overlaps(condition.span) and condition.span not in linked:
+                overlap = round(share(content_words(segment.text), known), 3)
+                yield {
+                    "condition": to_words(condition),
+                    "segment": number,
+                    "cosine": None,
+                    "overlap": overlap,
+                    "grounded": "by its span",
+                }
+    for statement in dict.fromkeys(link.statement for link in contract.links):
+        links = [link for link in contract.links if link.statement == statement]
+        nearest = max(links, key=lambda link: (link.is_supported, link.cosine or link.overlap))
+        for link in [it for it in links if it.is_edge] or [nearest]:
+            yield {
+                "condition": statement,
+                "segment": spec.segments.index(link.segment) + 1,
+                "cosine": link.cosine and round(link.cosine, 3),
+                "overlap": round(link.overlap, 3),
+                "grounded": "by both tests" if link.is_edge else None,
+            }
+
+
+def _print(function: _Json, console: Console) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+
+    def section(title: str, rows: list[tuple[str, str, str, str]]) -> None:
+        if rows:
+            console.out(("\n" + title, "bold"))
+        for mark, text, remark, colour in rows:
+            wrapped = "\n      ".join(textwrap.wrap(one_line(text), width - 6))
+            console.out((f"  {mark:<4}", "dim"), wrapped)
+            if remark:
+                console.out("      ", (remark, colour))
+
+    console.out((f"{function['path']}:{function['line']}: {function['name']}", "cyan"))
+    section(
+        "Segments",
+        [
+            (
+                f"S{n}",
+                it["text"],
+                it["fate"] + _labels(it),
+                "yellow" if it["contract_only"] else "dim",
+            )
+            for n, it in enumerate(function["segments"], 1)
+        ],
+    )
+    section(
+        "Conditions",
+        [
+            (
+                f"C{n}",
+                it["condition"] + f" ({it['status']})" * bool(it["status"]),
+                it["check"] or "the model writes its check",
+                "green",
+            )
+            for n, it in enumerate(function["conditions"], 1)
+        ],
+    )
+    limits = function["thresholds"]
+    section(
+        f"Graph (a model-read condition needs cosine {limits['cosine']:g} and overlap {limits['overlap']:g})",
+        [(f"S{it['segment']}", it["condition"], _scores(it), "dim") for it in function["edges"]],
+    )
+    section(
+        "Set aside",
+        [("-", it["condition"], it["reason"], "yellow") for it in function["set_aside"]],
+    )
+    section(
+        "Examples",
+        [
+            ("-", f"{it['source']} -> {it['expected']}".removesuffix(" -> "), "", "")
+            for it in function["examples"]
+        ],
+    )
+    console.out(("\nFunctional view", "bold"))
+    console.out(textwrap.indent(function["functional_view"], "  ") + "\n")
+
+
+def _labels(segment: _Json) -> str:
+    groups = (("functional", segment["functional_labels"]), ("example", segment["example_labels"]))
+    return "".join(f"  [{kind}: {', '.join(labels)}]" for kind, labels in groups if labels)
+
+
+def _scores(edge: _Json) -> str:
+    cosine = "not measured" if edge["cosine"] is None else f"{edge['cosine']:.2f}"
+    verdict = f"grounded {edge['grounded']}" if edge["grounded"] else "no edge"
+    return f"{verdict}: cosine {cosine}, overlap {edge['overlap']:.2f}"

@@ -1,0 +1,135 @@
+"""Parse the command line, run one command, and turn its failures into exit statuses."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from slice_engine import __version__
+from slice_engine.cli.console import Console
+from slice_engine.errors import SetupError, SliceError
+from slice_engine.settings import Reader, Style
+
+_TARGET = "a file, a folder, or FILE::Qualified.name"
+_EPILOG = f"""\
+A TARGET is {_TARGET}.
+Exit status: 0 done or clean; 1 findings, failing examples, or a function that could not be done;
+2 wrong usage or a broken set-up."""
+_COMMANDS = {
+    "generate": (
+        "write a guarded body for each documented stub, or for the function named",
+        "slice generate stats.py            show the diff\n"
+        "slice generate stats.py --write    change the file\n"
+        "slice generate stats.py::Window.mean --base-url http://localhost:8080/v1",
+    ),
+    "guard": (
+        "keep each body, and add the guards that are missing",
+        "slice guard src\nslice guard src --style raise --write",
+    ),
+    "check": (
+        "report where code and contract disagree; loads no model and runs no code",
+        "slice check .\nslice check src --format github",
+    ),
+    "examples": ("run the docstring examples", "slice examples stats.py"),
+    "explain": (
+        "show how a docstring is read: segments, conditions, graph and functional view",
+        "slice explain stats.py::median\nslice explain stats.py::median --reader model",
+    ),
+    "doctor": (
+        "say which interpreter, model and sandbox are in use, and what is wrong",
+        "slice doctor",
+    ),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    options = build_parser().parse_args(arguments)
+    # Unwinding ends the child processes and removes half-written files.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    console = Console(as_json=options.json or getattr(options, "format", "") == "json")
+    module = "change" if options.command in ("generate", "guard") else options.command
+    try:
+        with console:
+            return int(importlib.import_module(f"slice_engine.cli.{module}").run(options, console))
+    except SliceError as error:
+        console.fatal(str(error))
+        return 2 if isinstance(error, SetupError) else 1
+    except KeyboardInterrupt:
+        console.note("slice: interrupted")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="slice",
+        description="Read a docstring as the specification, and make the function keep its contract.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"slice {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, (summary, examples) in _COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=summary[0].upper() + summary[1:] + ".",
+            epilog="examples:\n  " + examples.replace("\n", "\n  ") + f"\n\n{_EPILOG}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        _add_options(command, name)
+    return parser
+
+
+def _add_options(command: argparse.ArgumentParser, name: str) -> None:
+    add = command.add_argument
+    if name != "doctor":
+        add("targets", nargs="+", metavar="TARGET", help=_TARGET)
+    add("--json", action="store_true", help="print one JSON object on stdout")
+    if name in ("generate", "guard"):
+        add("--write", action="store_true", help="change the files instead of printing a diff")
+        add(
+            "--style",
+            choices=[style.value for style in Style],
+            help="assert (the default), or raise TypeError and ValueError",
+        )
+    if name == "generate":
+        add(
+            "--force",
+            action="store_true",
+            help="with --write, also write a body that fails an example",
+        )
+    if name == "check":
+        add("--format", choices=["text", "github", "json"], default="text", help="default: text")
+        add("--contract-only", action="store_true", help="also list the contract-only segments")
+    if name in ("generate", "guard", "explain", "check"):
+        readers = ["rules"] if name == "check" else [reader.value for reader in Reader]
+        default = "both" if name == "generate" else "rules"
+        add("--reader", choices=readers, help=f"what reads the conditions (default: {default})")
+    if name not in ("check", "examples"):
+        add("--model", help="a hub id or folder, or the server's name for it (SLICE_MODEL)")
+        add(
+            "--base-url",
+            metavar="URL",
+            help="an OpenAI-compatible server; without one the embedded model runs "
+            "(SLICE_BASE_URL; its key is SLICE_API_KEY)",
+        )
+    if name not in ("check", "explain"):
+        add(
+            "--python", metavar="PATH", help="the interpreter for examples (default: the project's)"
+        )
+        add(
+            "--no-confine",
+            dest="confine_examples",
+            action="store_const",
+            const=False,
+            help="let examples use the network and write files",
+        )

@@ -1,0 +1,321 @@
+"""What a docstring demands of its caller, as typed values.
+
+One value gives the words in a hover (`words`), the guard (`python`) and the verdict on a
+literal call (`evaluate`).
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal
+
+from slice_engine.source.text import Span
+
+Operator = Literal["<", "<=", ">", ">=", "==", "!="]
+
+OPPOSITE: dict[Operator, Operator] = {
+    "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==",
+}  # fmt: skip
+MIRRORED: dict[Operator, Operator] = {
+    "<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!=",
+}  # fmt: skip
+
+
+# Operands: what a subject is compared with.
+
+
+@dataclass(frozen=True)
+class Constant:
+    value: object
+    # 1, 1.0 and True are equal, and must not be taken for each other in a cache.
+    _spelling: str = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_spelling", repr(self.value))
+
+    @property
+    def number(self) -> float | None:
+        return self.value if type(self.value) in (int, float) else None  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class Argument:
+    """Another parameter, or an attribute such as `self.balance`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class LengthOf:
+    name: str
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """Operands, with the operators and brackets between them in the order written."""
+
+    parts: tuple["Operand | str", ...]
+
+
+Operand = Constant | Argument | LengthOf | Arithmetic
+
+
+# Vocabulary of predicates.
+
+
+class Kind(Enum):
+    """A type as prose names it. The value is its singular and plural."""
+
+    INTEGER = "an integer", "integers"
+    NUMBER = "a number", "numbers"
+    COMPLEX = "a complex number", "complex numbers"
+    BOOLEAN = "a boolean", "booleans"
+    BOOL = "a bool", "bools"
+    """Exactly `bool`, for ruling it out. BOOLEAN lets 0 and 1 through."""
+    STRING = "a string", "strings"
+    BYTES = "bytes", "bytes"
+    LIST = "a list", "lists"
+    TUPLE = "a tuple", "tuples"
+    SET = "a set", "sets"
+    MAPPING = "a mapping", "mappings"
+    ITERABLE = "an iterable", "iterables"
+    CALLABLE = "a callable", "callables"
+    SIZED = "a sized object", "sized objects"
+    COLLECTION = "a collection", "collections"
+    SEQUENCE = "a sequence", "sequences"
+
+
+class Domain(Enum):
+    """The sort of value that a predicate makes sense for."""
+
+    ANY = auto()
+    NUMBER = auto()
+    TEXT = auto()
+    PATH = auto()
+    SIZED = auto()
+    COLLECTION = auto()
+
+
+@dataclass(frozen=True)
+class Quality:
+    """A property that needs no operand. In its code `@` is the subject and `$name` a global."""
+
+    words: str
+    domain: Domain
+    code: str
+    is_pure: bool = True
+    """False where the answer depends on the world, so that it cannot be checked statically."""
+
+
+class Step(Enum):
+    """From a value to a part of it. An integer step is an index."""
+
+    EACH = auto()
+    SOME = auto()
+    KEYS = auto()
+    VALUES = auto()
+    LENGTH = auto()
+    SUM = auto()
+
+
+class Predicate:
+    """Something that is true or false of a subject."""
+
+
+@dataclass(frozen=True)
+class IsType(Predicate):
+    kinds: tuple[Kind, ...]
+
+
+@dataclass(frozen=True)
+class IsNone(Predicate):
+    pass
+
+
+@dataclass(frozen=True)
+class IsDefault(Predicate):
+    """The subject is the very object that the signature names as its default."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Compare(Predicate):
+    operator: Operator
+    operand: Operand
+
+
+@dataclass(frozen=True)
+class Between(Predicate):
+    low: Operand
+    high: Operand
+    excludes_low: bool = False
+    excludes_high: bool = False
+
+    @property
+    def ends(self) -> tuple[Compare, Compare]:
+        return (
+            Compare(">" if self.excludes_low else ">=", self.low),
+            Compare("<" if self.excludes_high else "<=", self.high),
+        )
+
+
+@dataclass(frozen=True)
+class OneOf(Predicate):
+    choices: tuple[Constant, ...]
+
+
+@dataclass(frozen=True)
+class MemberOf(Predicate):
+    container: Argument
+
+
+@dataclass(frozen=True)
+class MultipleOf(Predicate):
+    divisor: Operand
+
+
+@dataclass(frozen=True)
+class Contains(Predicate):
+    member: Constant | Argument
+
+
+@dataclass(frozen=True)
+class Affix(Predicate):
+    side: Literal["start", "end"]
+    choices: tuple[Constant, ...]
+
+
+@dataclass(frozen=True)
+class Matches(Predicate):
+    pattern: str
+
+
+@dataclass(frozen=True)
+class Has(Predicate):
+    quality: Quality
+
+
+@dataclass(frozen=True)
+class Holds(Predicate):
+    """A validated Python expression, for what the other types cannot say."""
+
+    expression: str
+
+
+@dataclass(frozen=True)
+class Of(Predicate):
+    """The predicate holds for a part of the subject."""
+
+    step: Step | int
+    predicate: Predicate
+
+
+@dataclass(frozen=True)
+class About(Predicate):
+    """The predicate holds for a named parameter, whatever the subject was."""
+
+    parameter: str
+    predicate: Predicate
+
+
+@dataclass(frozen=True)
+class Not(Predicate):
+    predicate: Predicate
+
+
+@dataclass(frozen=True)
+class AllOf(Predicate):
+    predicates: tuple[Predicate, ...]
+
+
+@dataclass(frozen=True)
+class AnyOf(Predicate):
+    predicates: tuple[Predicate, ...]
+
+
+ANYTHING = AllOf(())
+
+
+@dataclass(frozen=True)
+class Condition:
+    parameter: str
+    predicate: Predicate
+    span: Span
+    """The words that it came from, as offsets into the docstring's text."""
+    unless: tuple[Predicate, ...] = ()
+    """Special values that are let through, such as None."""
+    when: Predicate | None = None
+    """It is demanded only while this holds."""
+    only_for: tuple[About, ...] = ()
+    """Type tests that make it safe to evaluate. Other arguments, such as iterators, pass."""
+    exception: str | None = None
+    """The exception that the docstring documents for a violation."""
+    message: str | None = None
+    """The text that the docstring gives it, where that must be kept as it is."""
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """Every parameter that it mentions, its own first."""
+        names = [self.parameter, *mentioned(self.predicate), *mentioned(self.when or ANYTHING)]
+        return tuple(dict.fromkeys(names))
+
+    @property
+    def is_type_check(self) -> bool:
+        return isinstance(self.predicate, IsType)
+
+
+def all_of(predicates: Iterable[Predicate]) -> Predicate:
+    parts = tuple(dict.fromkeys(part for p in predicates for part in conjuncts(p)))
+    return parts[0] if len(parts) == 1 else AllOf(parts)
+
+
+def any_of(predicates: Iterable[Predicate]) -> Predicate:
+    parts = tuple(dict.fromkeys(part for p in predicates for part in disjuncts(p)))
+    if ANYTHING in parts:
+        return ANYTHING
+    return parts[0] if len(parts) == 1 else AnyOf(parts)
+
+
+def conjuncts(predicate: Predicate) -> tuple[Predicate, ...]:
+    return predicate.predicates if isinstance(predicate, AllOf) else (predicate,)
+
+
+def disjuncts(predicate: Predicate) -> tuple[Predicate, ...]:
+    return predicate.predicates if isinstance(predicate, AnyOf) else (predicate,)
+
+
+def walk(predicate: Predicate) -> Iterator[Predicate]:
+    yield predicate
+    match predicate:
+        case Of(predicate=inner) | About(predicate=inner) | Not(predicate=inner):
+            yield from walk(inner)
+        case AllOf(predicates=parts) | AnyOf(predicates=parts):
+            for part in parts:
+                yield from walk(part)
+
+
+def operands(predicate: Predicate) -> Iterator[Constant | Argument | LengthOf]:
+    """Yield every simple operand within a predicate."""
+    for part in walk(predicate):
+        match part:
+            case Compare(_, operand) | MultipleOf(operand) | MemberOf(operand) | Contains(operand):
+                yield from _leaves(operand)
+            case Between(low, high):
+                yield from (*_leaves(low), *_leaves(high))
+            case OneOf(choices) | Affix(_, choices):
+                yield from choices
+
+
+def mentioned(predicate: Predicate) -> Iterator[str]:
+    """Yield the parameters that a predicate names, apart from its subject."""
+    yield from (part.parameter for part in walk(predicate) if isinstance(part, About))
+    yield from (o.name for o in operands(predicate) if not isinstance(o, Constant))
+
+
+def _leaves(operand: Operand | str) -> Iterator[Constant | Argument | LengthOf]:
+    if isinstance(operand, Arithmetic):
+        for part in operand.parts:
+            yield from _leaves(part)
+    elif not isinstance(operand, str):
+        yield operand

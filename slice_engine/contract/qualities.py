@@ -1,0 +1,63 @@
+"""Properties that need no operand, each with its words and its test."""
+
+from slice_engine.contract.conditions import Domain, Has, Quality
+
+
+def _has(words: str, domain: Domain, code: str, is_pure: bool = True) -> Has:
+    return Has(Quality(words, domain, code, is_pure))
+
+
+def _neighbours(words: str, operator: str) -> Has:
+    code = f"$all(one {operator} two for one, two in $itertools.pairwise(@))"
+    return _has(words, Domain.COLLECTION, code)
+
+
+FINITE = _has("finite", Domain.NUMBER, "$math.isfinite(@)")
+INFINITE = _has("infinite", Domain.NUMBER, "$math.isinf(@)")
+NAN = _has("NaN", Domain.NUMBER, "$math.isnan(@)")
+POWER_OF_TWO = _has("a power of two", Domain.NUMBER, "@ >= 1 and $math.frexp(@)[0] == 0.5")
+PERFECT_SQUARE = _has(
+    "a perfect square", Domain.NUMBER, "@ >= 0 and $math.isqrt($int(@)) ** 2 == @"
+)
+
+ASCENDING = _neighbours("sorted in ascending order", "<=")
+DESCENDING = _neighbours("sorted in descending order", ">=")
+INCREASING = _neighbours("strictly increasing", "<")
+DECREASING = _neighbours("strictly decreasing", ">")
+# A set would be faster, but it crashes on items that cannot be hashed.
+UNIQUE = _has(
+    "free of duplicates",
+    Domain.COLLECTION,
+    "$all(one != two for one, two in $itertools.combinations(@, 2))",
+)
+UNIQUE_HASHABLE = _has("free of duplicates", Domain.COLLECTION, "$len($set(@)) == $len(@)")
+SQUARE = _has("square", Domain.COLLECTION, "$all($len(row) == $len(@) for row in @)")
+EVEN_LENGTHS = _has(
+    "made of items of one length", Domain.COLLECTION, "$len({$len(row) for row in @}) <= 1"
+)
+
+BLANK = _has("blank", Domain.TEXT, "not @.strip()")
+LOWER_CASE = _has("lower case", Domain.TEXT, "@ == @.lower()")
+UPPER_CASE = _has("upper case", Domain.TEXT, "@ == @.upper()")
+ASCII = _has("ASCII", Domain.TEXT, "@.isascii()")
+PRINTABLE = _has("printable", Domain.TEXT, "@.isprintable()")
+IDENTIFIER = _has("a valid identifier", Domain.TEXT, "@.isidentifier()")
+TRIMMED = _has("free of surrounding white space", Domain.TEXT, "@ == @.strip()")
+
+LETTER = _has("a letter", Domain.TEXT, "@.isalpha()")
+DIGIT = _has("a digit", Domain.TEXT, "@.isdigit()")
+ALPHANUMERIC = _has("a letter or digit", Domain.TEXT, "@.isalnum()")
+LOWER_LETTER = _has("a lower-case letter", Domain.TEXT, "@.islower()")
+UPPER_LETTER = _has("an upper-case letter", Domain.TEXT, "@.isupper()")
+WHITE_SPACE = _has("white space", Domain.TEXT, "@.isspace()")
+HEX_DIGIT = _has("a hexadecimal digit", Domain.TEXT, '@ in "0123456789abcdefABCDEF"')
+CHARACTER_CLASSES = frozenset(
+    {LETTER, DIGIT, ALPHANUMERIC, LOWER_LETTER, UPPER_LETTER, WHITE_SPACE, HEX_DIGIT}
+)
+
+ABSOLUTE = _has("an absolute path", Domain.PATH, "$os.path.isabs(@)")
+EXISTS = _has("an existing path", Domain.PATH, "$os.path.exists(@)", is_pure=False)
+FILE = _has("an existing file", Domain.PATH, "$os.path.isfile(@)", is_pure=False)
+DIRECTORY = _has("an existing directory", Domain.PATH, "$os.path.isdir(@)", is_pure=False)
+
+AWARE = _has("timezone-aware", Domain.ANY, "@.utcoffset() is not None")

@@ -1,0 +1,217 @@
+"""Read the conditions that a docstring's sentences state."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.facts import Facts
+from slice_engine.contract.reader import restraint
+from slice_engine.contract.reader.allowances import allow
+from slice_engine.contract.reader.scan import Scan, scan_sentence
+from slice_engine.contract.reader.scope import Scope, singular
+from slice_engine.contract.reader.tokens import Token, tokenize
+from slice_engine.contract.reader.values import NUMBER_WORDS, UNITS
+from slice_engine.contract.sentences import Cancelled, Reading, Section, Sentence
+from slice_engine.source.signature import Signature
+
+LONGEST_SENTENCE = 200
+"""In tokens. A longer sentence is reported as unread, which keeps parsing time in bounds."""
+
+_READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Section.RAISES)
+# Outside an entry, no clause of the grammar can match without one of these.
+_CUE = re.compile(
+    restraint.OBLIGATION.pattern
+    + r"|\b(?:rais|throw|given|take|accept|receiv|requir|expect|need|only|restricted|limited"
+    r"|constrained|confined|exclusive|invalid|illegal|forbid|disallow|prohibit|reject|refus|error"
+    r"|never|not (?:valid|supported)|assum|ought|supposed|mandatory|no |none|neither|one of"
+    r"|not both|at most|no more)|[가-힣]",
+    re.IGNORECASE,
+)
+_ABOUT_INPUT = re.compile(
+    r"\b(?:inputs?|arguments?|parameters?|elements?|items?|entries|lists?|strings?|values?)\b|입력|리스트",
+    re.IGNORECASE,
+)
+_ABOUT_BEHAVIOUR = re.compile(
+    r"\b(?:(?:function|method|result|output|answer|you|we|subclass\w*|implementations?|callers?"
+    r"|users?|value returned|return value|returned \w+) (?:\w+ )?(?:must|should|shall|ha(?:s|ve) to"
+    r"|needs? to|cannot)|(?:must|should|shall|to) (?:not |always |then )?(?:return|yield|raise|print"
+    r"|be (?:returned|called|used|implemented|overridden)))\b",
+    re.IGNORECASE,
+)
+_DEMAND = re.compile(
+    r"\b(?:must|cannot|may not|assume[sd]?|(?:is|are) (?:required|not allowed|not permitted)"
+    r"|(?:should|shall|ha(?:s|ve) to|needs? to|expected to|guaranteed to) (?:not |never |all |always )?"
+    r"(?:be|have|contain|match|lie|exceed|equal|consist|satisfy|start|end|sum|exist))\b"
+    r"|야만?[한합하함]|안[된됩]|수없"
+)
+_OPEN_LEAD_IN = re.compile(r"\b(?:must|should)\s*:$")
+
+
+def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts) -> Reading:
+    if not (sentences and signature.parameters) or restraint.is_judge(signature, sentences[0].text):
+        return Reading()
+    is_cued = (
+        s.context.section is not Section.TEXT or _CUE.search(s.text + s.lead_in) for s in sentences
+    )
+    if not any(is_cued):
+        return Reading()
+    scans = _scan_all([s for s in sentences if s.context.section is not Section.EXAMPLES], facts)
+    stated = [condition for scan in scans for condition in scan.stated]
+    conditions: dict[object, Condition] = {}
+    cancelled = []
+    for index, scan in enumerate(scans):
+        implied = [it for it in scan.implied if not any(_overrules(s, it) for s in stated)]
+        for found in sorted(scan.stated + implied, key=lambda condition: condition.span):
+            allowed = allow(found, index, scans)
+            if isinstance(allowed, Scan):
+                cancelled.append(Cancelled(found, allowed.sentence.span))
+                continue
+            # A rule that is stated twice is kept once, with the exception that either names.
+            first = conditions.setdefault(_sense(allowed), allowed)
+            conditions[_sense(allowed)] = replace(
+                first, exception=first.exception or allowed.exception
+            )
+    taken_back = [item.condition.span for item in cancelled]
+    return Reading(
+        tuple(_share_special_values(list(conditions.values()))),
+        unread=tuple(scan.sentence.span for scan in scans if _is_unread(scan)),
+        exhausted=frozenset(
+            scan.sentence.span
+            for scan in scans
+            if scan.stated
+            and scan.is_exhausted
+            and not any(map(scan.sentence.span.overlaps, taken_back))
+        ),
+        cancelled=tuple(cancelled),
+    )
+
+
+def _scan_all(sentences: list[Sentence], facts: Facts) -> list[Scan]:
+    words = re.findall(
+        r"[a-z]+|\d+", " ".join([*facts.names, *(s.text for s in sentences)]).lower()
+    )
+    count = len(facts.names)
+    counts = (str(count), *NUMBER_WORDS[count : count + 1]) if count > 1 else ()
+    scope = Scope(
+        facts,
+        units=frozenset(UNITS[word] for word in words if word in UNITS),
+        collectives=frozenset(singular(noun) for n, noun in pairwise(words) if n in counts),
+    )
+    scans: list[Scan] = []
+    for sentence in sentences:
+        previous = scans[-1] if scans else None
+        if not previous or previous.sentence.context != sentence.context:
+            scope = replace(scope, entry=sentence.context.parameters, topic=None)
+        tokens = tokenize(sentence.text, sentence.span.start, facts.names)
+        if _may_read(sentence, tokens, previous, facts):
+            lead_in = sentence.lead_in[:-1] if _OPEN_LEAD_IN.search(sentence.lead_in) else ""
+            scan = scan_sentence(
+                sentence, tokenize(lead_in, -len(lead_in), facts.names) + tokens, scope
+            )
+        else:
+            scan = Scan(sentence, tokens[:LONGEST_SENTENCE], replace(scope, topic=None))
+        scans.append(scan)
+        scope = scan.scope
+    return scans
+
+
+def _may_read(sentence: Sentence, tokens: list[Token], previous: Scan | None, facts: Facts) -> bool:
+    if sentence.context.section not in _READ_SECTIONS or len(tokens) > LONGEST_SENTENCE:
+        return False
+    if restraint.HEDGE.search(sentence.text + " " + sentence.lead_in):
+        return False
+    # "If mode is 'a', do this; n must be even" may be one thought.
+    if previous and previous.sentence.text.endswith(";"):
+        opening = previous.left_over[:1] if 0 not in previous.read else []
+        if any(token.word in ("if", "when", "unless") for token in opening):
+            return False
+    if sentence.lead_in.endswith(":") and not _OPEN_LEAD_IN.search(sentence.lead_in):
+        lead_in = tokenize(sentence.lead_in[:-1], 0, facts.names)
+        is_option = bool(sentence.context.parameters) or any(token.value for token in lead_in)
+        return not (
+            is_option
+            or restraint.is_limited_by(lead_in)
+            or re.search(r"\b(?:if|rules?|one of|either)\b", sentence.lead_in)
+        )
+    # A bullet within an entry describes one option, and binds only for that option.
+    return not (
+        sentence.is_bullet and sentence.context.parameters and not sentence.lead_in.endswith(":")
+    )
+
+
+def _is_unread(scan: Scan) -> bool:
+    sentence = scan.sentence
+    if sentence.context.section not in _READ_SECTIONS or restraint.HEDGE.search(sentence.text):
+        return False
+    rest = scan.unread_words
+    names_parameter = any(token.name for token in scan.left_over)
+    if sentence.context.section is Section.PRECONDITIONS:
+        return not scan.is_exhausted
+    if sentence.context.section is Section.RAISES:
+        return names_parameter and sentence.context.exception in ("ValueError", "TypeError")
+    is_demand = _DEMAND.search(_ABOUT_BEHAVIOUR.sub("", rest))
+    is_about_input = sentence.context.parameters or names_parameter or _ABOUT_INPUT.search(rest)
+    return bool(is_demand and (is_about_input or scan.stated))
+
+
+def _sense(condition: Condition) -> object:
+    predicate = condition.predicate
+    match predicate:
+        case c.Not(c.Compare(operator, operand)):
+            predicate = c.Compare(c.OPPOSITE[operator], operand)
+    return condition.parameter, predicate, condition.when
+
+
+def _overrules(stated: Condition, implied: Condition) -> bool:
+    """Whether a demand speaks to the same point as a description."""
+    return stated.parameter == implied.parameter and bool(
+        _points(stated.predicate) & _points(implied.predicate)
+    )
+
+
+def _points(predicate: c.Predicate) -> set[object]:
+    match predicate:
+        case c.Of(step, inner):
+            return {(step, point) for point in _points(inner)}
+        case c.Between():
+            return {">", "<"}
+        case c.Compare(operator):
+            return {operator[0]}
+        case c.Not(c.Compare(operator)):
+            return {c.OPPOSITE[operator][0]}
+    return {type(predicate)}
+
+
+def _share_special_values(conditions: list[Condition]) -> list[Condition]:
+    """A special value, such as "auto", is exempt from every rule that it could upset."""
+    special: dict[str, dict[c.Predicate, None]] = {}
+    for condition in conditions:
+        own = (p for p in condition.unless if not isinstance(p, c.About))
+        special.setdefault(condition.parameter, {}).update(dict.fromkeys(own))
+    shared = []
+    for condition in conditions:
+        extra = [
+            value if name == condition.parameter else c.About(name, value)
+            for name in condition.parameters
+            for value in special.get(name, ())
+            if _may_upset(value, condition, name)
+        ]
+        shared.append(replace(condition, unless=tuple(dict.fromkeys([*condition.unless, *extra]))))
+    return shared
+
+
+def _may_upset(value: c.Predicate, condition: Condition, name: str) -> bool:
+    if any(isinstance(part, c.IsNone) for part in c.walk(condition.predicate)):
+        return False
+    if name != condition.parameter:
+        return name in c.mentioned(condition.predicate)
+    samples = (
+        [None]
+        if isinstance(value, c.IsNone)
+        else [getattr(o, "value", None) for o in c.operands(value)]
+    )
+    return any(not satisfies(condition, {name: sample}) for sample in samples)

@@ -1,0 +1,9 @@
+"""The failures that a user can act on. Each message is one line: the cause, then the remedy."""
+
+
+class SliceError(Exception):
+    """A function or file could not be done. The others can go on."""
+
+
+class SetupError(SliceError):
+    """A setting, an install or a model server is wrong, so no further work can succeed."""

@@ -1,0 +1,127 @@
+"""What `slice check` and the editor's diagnostics both report. Nothing here runs any code."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from slice_engine.contract.words import to_words
+from slice_engine.guards.audit import Audit, Status, Verdict, audit
+from slice_engine.guards.callers import violations
+from slice_engine.results import ExampleResult
+from slice_engine.settings import Code, Settings
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.source.text import Span
+from slice_engine.spec.specification import Specification, specify
+
+_IGNORE = re.compile(r"#\s*slice:\s*ignore(?:\[([^\]\r\n]*)\])?")
+
+
+class Severity(IntEnum):
+    ERROR = 1
+    WARNING = 2
+    INFORMATION = 3
+    HINT = 4
+
+
+SEVERITIES = {
+    Code.CONTRACT_ONLY: Severity.HINT,
+    Code.UNENFORCED: Severity.INFORMATION,
+    Code.UNREAD: Severity.HINT,
+    Code.CONFLICT: Severity.WARNING,
+    Code.VIOLATING_CALL: Severity.WARNING,
+    Code.FAILING_EXAMPLE: Severity.ERROR,
+}
+
+
+@dataclass(frozen=True, order=True)
+class Finding:
+    span: Span
+    code: Code
+    message: str
+
+    @property
+    def severity(self) -> Severity:
+        return SEVERITIES[self.code]
+
+
+def find_all(
+    module: Module, settings: Settings, functions: list[Function] | None = None
+) -> list[Finding]:
+    """Return the findings on the functions, and on the calls to them, in the order of the text."""
+    findings = []
+    for function in module.documented if functions is None else functions:
+        if not function.signature.parameters:
+            continue
+        if own := list(_of_function(module, function, specify(function))):
+            findings += [
+                it for it in own if not is_silenced(module, header_span(function), it.code)
+            ]
+        first_broken = {v.call: v.condition for v in violations(module, function)[::-1]}
+        findings += [
+            Finding(
+                call,
+                Code.VIOLATING_CALL,
+                f"this call breaks the contract of {function.signature.called_as}: {to_words(condition)}",
+            )
+            for call, condition in first_broken.items()
+            if not is_silenced(module, call, Code.VIOLATING_CALL)
+        ]
+    return sorted(finding for finding in findings if finding.code not in settings.ignore)
+
+
+def failing_examples(
+    module: Module, function: Function, results: Iterable[ExampleResult], settings: Settings
+) -> list[Finding]:
+    code = Code.FAILING_EXAMPLE
+    if code in settings.ignore or is_silenced(module, header_span(function), code):
+        return []
+    return [Finding(function.locate(it.span), code, it.failure) for it in results if not it.passed]
+
+
+def enforcement(module: Module, function: Function) -> Audit:
+    """Say of each condition whether the body enforces it."""
+    spec = specify(function)
+    if function.is_stub or function.is_declaration or not function.block.is_intact:
+        reason = (
+            "there is no body to check it"
+            if function.block.is_intact
+            else "the body does not parse"
+        )
+        return Audit(tuple(Verdict(it, Status.LEFT, reason) for it in spec.conditions), 0)
+    return audit(spec.conditions, spec.facts, module, function)
+
+
+def header_span(function: Function) -> Span:
+    """Return the decorators and the `def`, up to the line before the docstring."""
+    header = Span(function.span.start, function.docstring_span.start)
+    return Span(
+        header.start, header.start + len(function.text[: header.end - header.start].rstrip())
+    )
+
+
+def is_silenced(module: Module, span: Span, code: Code) -> bool:
+    """Whether an ignore comment for the code stands on one of the span's lines."""
+    start, end = module.lines.around(span.start).start, module.lines.around(span.end).end
+    comments = _IGNORE.finditer(module.text, start, end)
+    return any(it[1] is None or code in re.findall(r"[\w-]+", it[1]) for it in comments)
+
+
+def _of_function(module: Module, function: Function, spec: Specification) -> Iterator[Finding]:
+    for segment in spec.contract_only:
+        message = "contract only: this becomes a guard, and is not shown to the model that writes the body"
+        yield Finding(function.locate(segment.span), Code.CONTRACT_ONLY, message)
+    for span in spec.unread:
+        message = "this sounds like a condition, but it was not understood in full"
+        yield Finding(function.locate(span), Code.UNREAD, message)
+    for conflict in spec.conflicts:
+        span = function.locate((conflict.example or conflict.condition).span)
+        yield Finding(
+            span,
+            Code.CONFLICT,
+            f"{conflict.culprit} breaks the contract: {to_words(conflict.condition)}",
+        )
+    for condition in enforcement(module, function).missing if spec.conditions else ():
+        message = f"{to_words(condition)}, but {function.name} does not check it"
+        yield Finding(function.locate(condition.span), Code.UNENFORCED, message)

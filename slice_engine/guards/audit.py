@@ -1,0 +1,233 @@
+"""For each condition of an implemented function: is it enforced, missing, or unsafe to add?"""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.expressions import fold
+from slice_engine.contract.facts import Facts
+from slice_engine.contract.python import to_python
+from slice_engine.guards.existing import ExistingCheck, Survey, survey
+from slice_engine.guards.facets import Aspect, Facet, facets_of_condition
+from slice_engine.guards.recursion import may_break
+from slice_engine.guards.write import exception_in_scope, in_guard_order
+from slice_engine.source.function import Function
+from slice_engine.source.imports import Namespace
+from slice_engine.source.module import Module
+from slice_engine.source.syntax import (
+    UNKNOWN,
+    bound_names,
+    first_name,
+    last_name,
+    literal_value,
+    parse_expression,
+    statements_of,
+    walk_scope,
+)
+
+_COMPILERS = frozenset("jit njit vectorize guvectorize cfunc script kernel".split())
+_HARMLESS_DECORATORS = frozenset("lru_cache cache wraps retry timeout deprecated".split())
+_CHECKING_DECORATOR = re.compile(r"valid|require|contract|^pre$", re.IGNORECASE)
+_QUESTION = re.compile(r"_?(?:is|has|can|may|should|looks)_")
+
+
+class Status(Enum):
+    ENFORCED = "enforced"
+    MISSING = "not enforced"
+    LEFT = "left alone"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    condition: Condition
+    status: Status
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Audit:
+    verdicts: tuple[Verdict, ...]
+    position: int
+    """How many body statements new guards must follow, so that existing checks speak first."""
+
+    @property
+    def missing(self) -> list[Condition]:
+        return [v.condition for v in self.verdicts if v.status is Status.MISSING]
+
+
+def audit(
+    conditions: Sequence[Condition], facts: Facts, module: Module, function: Function
+) -> Audit:
+    if not conditions:
+        return Audit((), 0)
+    found = survey(module, function)
+    position = _prologue(function, found.checks)
+    adapted = [allowing_defaults(it, module, function) or it for it in conditions]
+    exact, others = _own_guards(adapted, found.checks, facts, module, function)
+    is_judge = _tests_its_rules(conditions, found, function)
+
+    def judge(original: Condition, condition: Condition) -> Verdict:
+        if (condition.parameter, condition.predicate) in exact or _is_covered(condition, others):
+            return Verdict(condition, Status.ENFORCED)
+        if condition.exception and found.handed_on.intersection(condition.parameters):
+            return Verdict(condition, Status.ENFORCED, "by the code that it is handed to")
+        reason = "the function tests this rule, so breaking it is valid input" if is_judge else None
+        reason = (
+            reason
+            or _obstacle(original, module, function)
+            or _late_check(condition, others, position)
+        )
+        if not reason and may_break(condition, conditions, facts, module, function):
+            reason = "the function's call to itself may break it"
+        return (
+            Verdict(condition, Status.LEFT, reason)
+            if reason
+            else Verdict(condition, Status.MISSING)
+        )
+
+    return Audit(tuple(map(judge, conditions, adapted)), position)
+
+
+def allowing_defaults(condition: Condition, module: Module, function: Function) -> Condition | None:
+    """Exempt a default that is not a literal, or return None if that cannot be done."""
+    for parameter in function.signature.parameters:
+        is_known = parameter.default is None or parameter.default_value is not UNKNOWN
+        if is_known or parameter.name not in condition.parameters:
+            continue
+        default = parse_expression(parameter.default or "")
+        definitions = module.bindings.get(first_name(default), [])
+        if isinstance(default, ast.Name) and len(definitions) == 1:
+            value = literal_value(getattr(definitions[0], "value", None))
+            if value is not UNKNOWN and satisfies(condition, {parameter.name: value}):
+                continue
+        if isinstance(default, ast.BinOp) and all(
+            isinstance(s, ast.Constant) for s in (default.left, default.right)
+        ):
+            if satisfies(condition, {parameter.name: fold(default, {})}):
+                continue
+        is_named = isinstance(default, ast.Name | ast.Attribute) and bool(definitions)
+        if not is_named or first_name(default) in Namespace(module, function).locals:
+            return None
+        special: c.Predicate = c.IsDefault(parameter.default or "")
+        special = (
+            special if parameter.name == condition.parameter else c.About(parameter.name, special)
+        )
+        condition = replace(condition, unless=(special, *condition.unless))
+    return condition
+
+
+def _obstacle(condition: Condition, module: Module, function: Function) -> str | None:
+    if function.decorators & _COMPILERS:
+        return "a decorator compiles the function"
+    for decorator in function.node.decorator_list:
+        if _may_change(decorator, condition, function):
+            return f"@{last_name(decorator)} may check or change the argument first"
+    if condition.exception and not exception_in_scope(condition.exception, module):
+        return f"the documented {condition.exception} is not defined or imported in this module"
+    if not allowing_defaults(condition, module, function):
+        return "the value of a default is not known"
+    return None
+
+
+def _may_change(decorator: ast.expr, condition: Condition, function: Function) -> bool:
+    """Whether a decorator names one of the condition's parameters, or says that it checks."""
+    if _CHECKING_DECORATOR.search(last_name(decorator)):
+        return True
+    if not isinstance(decorator, ast.Call) or last_name(decorator) in _HARMLESS_DECORATORS:
+        return False
+    names = function.signature.names
+    marks = {*condition.parameters, *(names.index(n) for n in condition.parameters if n in names)}
+    given = [
+        node.value
+        for arg in decorator.args
+        for node in ast.walk(arg)
+        if isinstance(node, ast.Constant)
+    ]
+    return any(mark in marks for mark in [*given, *(keyword.arg for keyword in decorator.keywords)])
+
+
+def _own_guards(
+    conditions: Sequence[Condition],
+    checks: list[ExistingCheck],
+    facts: Facts,
+    module: Module,
+    function: Function,
+) -> tuple[set[object], list[ExistingCheck]]:
+    """Find the checks that are exactly our guards. Each of them counts for its condition alone."""
+    spellings = {}
+    for condition in [*conditions, *in_guard_order(conditions)] if checks else ():
+        for negated in (False, True):
+            code = parse_expression(
+                to_python(condition, facts, Namespace(module, function), negated=negated)
+            )
+            spellings[code and ast.dump(code)] = condition.parameter, condition.predicate
+    own = {check: spellings.get(ast.dump(check.test)) for check in checks if check.test}
+    return {key for key in own.values() if key}, [check for check in checks if not own.get(check)]
+
+
+def _is_covered(condition: Condition, checks: list[ExistingCheck]) -> bool:
+    present = [facet for check in checks for facet in check.facets]
+    if isinstance(condition.predicate, c.Holds):
+        return any(facet.parameter == condition.parameter for facet in present)
+    wanted = facets_of_condition(condition)
+    return all(any(facet.covers(need) for facet in present) for need in wanted)
+
+
+def _prologue(function: Function, checks: list[ExistingCheck]) -> int:
+    """Count the opening statements up to the last check that a guard can safely follow."""
+    checking = {check.statement for check in checks}
+    parameters = set(function.signature.names)
+    position = 0
+    for index, statement in enumerate(statements_of(function.node)):
+        leaves = any(
+            isinstance(n, ast.Return | ast.Yield | ast.YieldFrom) for n in walk_scope(statement)
+        )
+        is_preparation = isinstance(statement, ast.Import | ast.ImportFrom) or (
+            isinstance(statement, ast.Assign)
+            and all(isinstance(t, ast.Name) for t in statement.targets)
+        )
+        if (
+            leaves
+            or bound_names(statement) & parameters
+            or not (index in checking or is_preparation)
+        ):
+            break
+        position = index + 1 if index in checking else position
+    return position
+
+
+def _late_check(condition: Condition, checks: list[ExistingCheck], position: int) -> str | None:
+    """A guard in front of a later check on the same value would change the exception."""
+    is_preempted = any(
+        facet.parameter in condition.parameters
+        for check in checks
+        if check.statement >= position
+        for facet in check.facets
+    )
+    return (
+        "a guard would get in front of a later check on the same argument" if is_preempted else None
+    )
+
+
+def _tests_its_rules(conditions: Sequence[Condition], found: Survey, function: Function) -> bool:
+    """Whether a yes-or-no function answers by the very limits that its docstring states."""
+    results = [n.value for n in walk_scope(*function.node.body) if isinstance(n, ast.Return)]
+    says_no = any(
+        isinstance(r, ast.Compare | ast.BoolOp) or literal_value(r) is False for r in results
+    )
+    is_question = _QUESTION.match(function.name) or last_name(function.node.returns) == "bool"
+    wanted = [facet for condition in conditions for facet in facets_of_condition(condition)]
+    matched = [need for need in wanted if any(_is_same_test(test, need) for test in found.branches)]
+    return bool(says_no and is_question and matched) and 2 * len(matched) > len(wanted)
+
+
+def _is_same_test(test: Facet, need: Facet) -> bool:
+    if (test.parameter, test.path, test.aspect) != (need.parameter, need.path, need.aspect):
+        return False
+    is_bound = need.aspect in (Aspect.LOWER, Aspect.UPPER) and None not in (test.limit, need.limit)
+    return test.tightness == need.tightness if is_bound else test.limit == need.limit

@@ -1,0 +1,83 @@
+"""Decide which conditions get a guard, and account for every one that does not."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.words import to_words
+from slice_engine.guards.audit import Status, allowing_defaults, audit
+from slice_engine.guards.callers import violations
+from slice_engine.guards.guard import Dropped
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.spec.model_reading import Contract
+from slice_engine.spec.specification import Specification
+from slice_engine.wording import one_line
+
+
+@dataclass(frozen=True)
+class Plan:
+    missing: tuple[Condition, ...]
+    enforced: tuple[str, ...]
+    left: tuple[Dropped, ...]
+    position: int
+    needs_running: bool
+    """Whether some example's input can be known only by running it."""
+
+
+def plan_for_new(
+    conditions: Sequence[Condition], module: Module, function: Function
+) -> tuple[list[Condition], list[Dropped]]:
+    adapted = {it: allowing_defaults(it, module, function) for it in conditions}
+    unknown = [
+        Dropped(to_words(it), "the value of a default is not known")
+        for it, new in adapted.items()
+        if not new
+    ]
+    return [condition for condition in adapted.values() if condition], unknown
+
+
+def plan_for_existing(
+    conditions: Sequence[Condition], spec: Specification, module: Module, function: Function
+) -> Plan:
+    report = audit(conditions, spec.facts, module, function)
+    broken = {
+        (v.condition.parameter, v.condition.predicate): v.call
+        for v in violations(module, function)[::-1]
+    }
+    missing, enforced, left = [], [], []
+    for verdict in report.verdicts:
+        words = to_words(verdict.condition)
+        call = broken.get((verdict.condition.parameter, verdict.condition.predicate))
+        if verdict.status is Status.ENFORCED:
+            enforced.append(words)
+        elif verdict.status is Status.LEFT:
+            left.append(Dropped(words, verdict.reason))
+        elif call:
+            left.append(
+                Dropped(
+                    words,
+                    f"the call {one_line(call.of(module.text), 60)} breaks it, and would stop working",
+                )
+            )
+        else:
+            missing.append(verdict.condition)
+    working = [example for example in spec.examples if not example.expects_exception]
+    is_decided = any(example.calls for example in working) and all(
+        satisfies(condition, call) for condition in missing for e in working for call in e.calls
+    )
+    return Plan(tuple(missing), tuple(enforced), tuple(left), report.position, not is_decided)
+
+
+def omissions(contract: Contract) -> Iterator[Dropped]:
+    """Yield what stage 1 read and then set aside."""
+    spec = contract.specification
+    for conflict in spec.conflicts:
+        yield Dropped(to_words(conflict.condition), f"{conflict.culprit} breaks it")
+    for item in spec.cancelled:
+        yield Dropped(
+            to_words(item.condition), f'it is taken back by "{one_line(item.by.of(spec.text), 70)}"'
+        )
+    for text in contract.invented:
+        yield Dropped(text, "the model listed it, but the docstring does not say it")

@@ -1,0 +1,81 @@
+"""Screening: try each guard by itself on the inputs of the examples that expect a result."""
+
+from collections.abc import Callable, Sequence
+
+from slice_engine.contract.conditions import Condition
+from slice_engine.guards.formatting import formatted
+from slice_engine.guards.guard import Dropped, Guard
+from slice_engine.guards.write import in_guard_order, write_guard
+from slice_engine.sandbox.child import PROBE
+from slice_engine.sandbox.run import run_checks
+from slice_engine.settings import Settings
+from slice_engine.source.change import Change
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.source.rewrite import with_statements
+from slice_engine.spec.specification import Specification
+from slice_engine.wording import one_line
+
+
+def screened_guards(
+    conditions: Sequence[Condition],
+    spec: Specification,
+    module: Module,
+    function: Function,
+    settings: Settings,
+    *,
+    may_run: bool,
+) -> tuple[list[Guard], list[Dropped]]:
+    """Return the guards that stop no example, in order, and the others with the reason."""
+    remaining = list(dict.fromkeys(conditions))
+    dropped: list[Dropped] = []
+    while True:
+        pairs = in_guard_order(remaining)
+        guards = [write_guard(it, spec.facts, module, function, settings.style) for it in pairs]
+        faults = _faults(guards, spec, module, function, settings) if may_run and guards else {}
+        # Later guards were written relying on the type checks, so without one they are redone.
+        of_types = {index: why for index, why in faults.items() if guards[index].is_type_check}
+        dropped += [
+            Dropped(guards[index].words, why) for index, why in (of_types or faults).items()
+        ]
+        if not of_types:
+            return [guard for index, guard in enumerate(guards) if index not in faults], dropped
+        remaining = _without(remaining, [pairs[index] for index in of_types])
+
+
+def insert_guards(
+    guards: Sequence[Guard], module: Module, function: Function, after: int = 0
+) -> Change:
+    return _insertion(guards, module, function, lambda: formatted(guards, module, function), after)
+
+
+def _insertion(
+    guards: Sequence[Guard], module: Module, function: Function, code: Callable[[], str], after: int
+) -> Change:
+    text = with_statements(function, code(), after) if guards else function.text
+    return Change.of(module, function, text, dict.fromkeys(i for g in guards for i in g.imports))
+
+
+def _without(conditions: list[Condition], unwanted: list[Condition]) -> list[Condition]:
+    keys = {(condition.parameter, condition.predicate) for condition in unwanted}
+    return [it for it in conditions if (it.parameter, it.predicate) not in keys]
+
+
+def _faults(
+    guards: list[Guard], spec: Specification, module: Module, function: Function, settings: Settings
+) -> dict[int, str]:
+    examples = [example for example in spec.examples if not example.expects_exception]
+    if not examples:
+        return {}
+    probe = f"{PROBE}({', '.join(f'lambda: ({guard.test})' for guard in guards)})"
+    probed = _insertion(guards, module, function, lambda: probe, 0).applied(module)
+    outcomes = run_checks(*probed, [example.check for example in examples], settings, give_up=True)
+    faults: dict[int, str] = {}
+    for example, outcome in zip(examples, outcomes, strict=True):
+        # An example that catches an exception passes bad input on purpose.
+        if not example.check.source.startswith(("try:", "with ")):
+            for index, how in outcome.refusals:
+                faults.setdefault(
+                    index, f"it {how} the example {one_line(example.check.source, 60)}"
+                )
+    return dict(sorted(faults.items()))

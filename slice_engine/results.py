@@ -1,0 +1,96 @@
+"""What a job did to one function, with its evidence, as plain values."""
+
+from dataclasses import dataclass
+
+from slice_engine.guards.guard import Dropped, Guard
+from slice_engine.source.change import Change
+from slice_engine.source.text import Span
+from slice_engine.wording import counted, listed, one_line
+
+
+@dataclass(frozen=True)
+class ExampleResult:
+    source: str
+    span: Span
+    """Where it stands in the docstring's text."""
+    passed: bool
+    expected: str
+    actual: str
+
+    @property
+    def failure(self) -> str:
+        return f"expected {one_line(self.expected, 200)}, got {one_line(self.actual, 300)}"
+
+    def as_json(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("source", "passed", "expected", "actual")}
+
+
+@dataclass(frozen=True)
+class CandidateResult:
+    number: int
+    examples_passed: int
+    diff_lp: float | None
+    problem: str | None
+    is_chosen: bool
+
+
+@dataclass(frozen=True)
+class Result:
+    change: Change
+    guards: tuple[Guard, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
+    enforced: tuple[str, ...] = ()
+    """The conditions that the function already checked."""
+    unread: tuple[str, ...] = ()
+    examples: tuple[ExampleResult, ...] = ()
+    candidates: tuple[CandidateResult, ...] = ()
+    """Empty where the body was kept."""
+    choice: str = ""
+    """Why the chosen candidate won."""
+    model: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.change.qualified_name
+
+    @property
+    def failures(self) -> list[ExampleResult]:
+        return [example for example in self.examples if not example.passed]
+
+    @property
+    def status(self) -> str:
+        if not self.candidates:
+            return "guarded" if self.guards else "unchanged"
+        return "failing" if self.failures else "verified" if self.examples else "unverified"
+
+    @property
+    def summary(self) -> str:
+        guards = [f"{counted(len(self.guards), 'guard')} added"]
+        guards += [f"{len(self.dropped)} dropped"] * bool(self.dropped)
+        guards += [f"{len(self.enforced)} already there"] * bool(self.enforced)
+        guards += [f"{counted(len(self.unread), 'sentence')} left unread"] * bool(self.unread)
+        if not self.candidates:
+            return listed(guards)
+        passed = f"{len(self.examples) - len(self.failures)} of {counted(len(self.examples), 'example')} passed"
+        return f"{passed if self.examples else 'unverified, as there are no examples'}; {listed(guards)}"
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        """The full report, as a label and a text for each line."""
+        chosen = [it for it in self.candidates if it.is_chosen]
+        return [
+            *(
+                (
+                    "body",
+                    f"candidate {it.number} of {len(self.candidates)} from {self.model}: {self.choice}",
+                )
+                for it in chosen
+            ),
+            *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
+            *(
+                ("guard", it.words + " (written by the model)" * it.is_model_written)
+                for it in self.guards
+            ),
+            *(("dropped", f"{it.words}: {it.reason}") for it in self.dropped),
+            *(("unread", one_line(sentence, 200)) for sentence in self.unread),
+        ]

@@ -1,0 +1,1 @@
+"""Run examples and candidates in a confined child process."""

@@ -1,0 +1,35 @@
+"""What the sandbox is asked to check, and what it answers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Mode(StrEnum):
+    SETUP = "setup"
+    """It prepares later checks, and only has to run."""
+    DOCTEST = "doctest"
+    """What it prints is compared with the expected text."""
+    ASSERTION = "assertion"
+    """It is an `assert` statement, or a comparison that must be true."""
+    VALUE = "value"
+    """Its value is compared with the expected literal."""
+
+
+@dataclass(frozen=True)
+class Check:
+    mode: Mode
+    source: str
+    expected: str = ""
+    exception: str | None = None
+    """The last line of the expected traceback."""
+    options: tuple[str, ...] = ()
+    """Doctest flags, such as `+ELLIPSIS`."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    passed: bool
+    expected: str = ""
+    actual: str = ""
+    refusals: tuple[tuple[int, str], ...] = ()
+    """For each probed guard that would have stopped this check, its index and how."""

@@ -1,0 +1,147 @@
+"""Pick the parts of a module that a function's examples need, leaving its script out."""
+
+import ast
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from slice_engine.source.blocks import INDENT_WRAPPER, Block
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.source.syntax import (
+    DefinitionNode,
+    FunctionNode,
+    bound_names,
+    dotted_name,
+    first_name,
+    last_name,
+    names_in,
+    per_node,
+    walk_scope,
+)
+from slice_engine.source.text import LINE_BREAK, Span
+
+_MUTATORS = frozenset(
+    "append extend insert update add setdefault sort reverse pop remove discard register".split()
+)
+_DEFINED = re.compile(r"^(?:(?:async )?def |class )?(\w+)", re.MULTILINE)
+
+
+class Piece(NamedTuple):
+    line: int
+    code: str
+
+
+class _Statement(NamedTuple):
+    piece: Piece
+    gives: set[str]
+    needs: set[str]
+
+
+def program_for(module: Module, function: Function, sources: Iterable[str]) -> list[Piece]:
+    """Return the statements to run, in order, so that `sources` can call the function."""
+    cells = [*map(Module, module.earlier_cells), module]
+    statements = [s for cell in cells for s in _top_level(cell)] + _hoisted(module, function)
+    needed = {function.qualified_name.partition(".")[0], function.name, "*", "sys.path"}
+    needed.update(name for source in sources for name in re.findall(r"\w+", source))
+    chosen: set[int] = set()
+    while more := [i for i, s in enumerate(statements) if i not in chosen and s.gives & needed]:
+        chosen.update(more)
+        needed.update(*(statements[index].needs for index in more))
+    pieces = [statements[index].piece for index in sorted(chosen)]
+    if len(function.scopes) == 1 and function.decorators & {"staticmethod", "classmethod"}:
+        alias = f"globals().setdefault({function.name!r}, {function.qualified_name})"
+        pieces.append(Piece(1, alias))
+    return pieces
+
+
+def _top_level(module: Module) -> list[_Statement]:
+    def is_broken(block: Block) -> bool:
+        return any(region.start <= block.origin < region.end for region in module.broken)
+
+    statements = [
+        _statement(module, block, node)
+        for block, node in module.statements
+        if not (_is_main_guard(node) or (is_broken(block) and not block.is_intact))
+    ]
+    # A definition that we cannot parse may be fine for a newer interpreter, so it gets its chance.
+    salvaged = {block.origin for block in module.blocks if block.is_intact}
+    for region in module.broken:
+        code = region.of(module.text)
+        if region.start not in salvaged and (name := _DEFINED.search(code)):
+            end = min(
+                (
+                    o
+                    for o in salvaged
+                    if region.start < o < region.end and module.text[o] not in " \t"
+                ),
+                default=region.end,
+            )
+            piece = _piece(module, Span(region.start, end))
+            statements.append(_Statement(piece, {name[1]}, set(re.findall(r"\w+", piece.code))))
+    return sorted(statements, key=lambda statement: statement.piece.line)
+
+
+def _hoisted(module: Module, function: Function) -> list[_Statement]:
+    """Copy a nested function to the top level, with its neighbours, so that it can be called."""
+    outer = [parent for parent in function.parents if isinstance(parent, FunctionNode)]
+    movable = (*DefinitionNode.__args__, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
+    statements = []
+    for parent in outer:
+        parameters = {node.arg for node in ast.walk(parent.args) if isinstance(node, ast.arg)}
+        for node in walk_scope(*parent.body):
+            if not isinstance(node, movable) or any(
+                isinstance(n, ast.Nonlocal) for n in ast.walk(node)
+            ):
+                continue
+            if isinstance(node, DefinitionNode) or (
+                node in parent.body and not names_in(node) & parameters
+            ):
+                assert isinstance(node, ast.stmt)
+                statements.append(_statement(module, function.block, node))
+    return statements
+
+
+def _statement(module: Module, block: Block, node: ast.stmt) -> _Statement:
+    is_compound = hasattr(node, "body") or isinstance(node, ast.Match)
+    span = block.code.whole_lines(node) if is_compound else block.code.span(node)
+    gives, needs = _dependencies(node)
+    return _Statement(_piece(module, span.shifted(block.origin)), gives, needs)
+
+
+def _piece(module: Module, span: Span) -> Piece:
+    code, line = LINE_BREAK.sub("\n", span.of(module.text)), module.line_number(span.start)
+    return Piece(line - 1, f"{INDENT_WRAPPER}\n{code}") if code[:1] in " \t" else Piece(line, code)
+
+
+@per_node
+def _dependencies(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """Return the names that a statement binds or changes in place, and those that it reads."""
+    gives = bound_names(statement)
+    if isinstance(statement, ast.For | ast.With):  # Their own variables are scratch.
+        gives = bound_names(*statement.body)
+    for node in walk_scope(statement):
+        match node:
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                gives.add(first_name(node))
+            case ast.Call(func=ast.Attribute(value=owner)) if last_name(node) in _MUTATORS:
+                gives.add(dotted_name(owner))
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                gives.update(
+                    first_name(d) for d in node.decorator_list if "regist" in dotted_name(d)
+                )
+            case ast.ImportFrom(module="__future__"):
+                gives.add("*")
+    needs = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    if isinstance(statement, FunctionNode):
+        declared = {
+            name for n in ast.walk(statement) if isinstance(n, ast.Global) for name in n.names
+        }
+        own = {a.arg for a in ast.walk(statement.args) if isinstance(a, ast.arg)}
+        header = names_in(statement.args, *statement.decorator_list)
+        needs -= (own | bound_names(*statement.body)) - declared - header
+    return gives, needs
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__name__" in names_in(statement.test)

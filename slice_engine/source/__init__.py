@@ -1,0 +1,1 @@
+"""Find functions and their docstrings in Python text, and edit them."""

@@ -1,0 +1,155 @@
+"""Helpers over `ast` that every stage needs."""
+
+import ast
+import functools
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Final, TypeVar
+from weakref import WeakKeyDictionary
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+DefinitionNode = FunctionNode | ast.ClassDef
+
+# Null bytes and lone surrogates give ValueError; very deep nesting gives the last two.
+PARSE_ERRORS: Final = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+COMMENT: Final = r"#[^\r\n]*"
+STRING: Final = "|".join(
+    [rf"{q * 3}(?:[^{q}\\]++|\\[\s\S]|{q}(?!{q * 2}))*+{q * 3}" for q in "\"'"]
+    + [rf"{q}(?:[^{q}\\\r\n]++|\\\r\n|\\[\s\S])*+{q}" for q in "\"'"]
+)
+
+UNKNOWN: Final = object()
+"""Stands for the value of an expression that is not a literal."""
+
+_Node = TypeVar("_Node", bound=ast.AST)
+_Result = TypeVar("_Result")
+
+
+def parse(code: str) -> ast.Module:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The user's invalid escapes are not ours to report.
+        return ast.parse(code)
+
+
+def try_parse(code: str) -> ast.Module | None:
+    try:
+        return parse(code)
+    except PARSE_ERRORS:
+        return None
+
+
+def parse_expression(code: str) -> ast.expr | None:
+    match try_parse(code.strip()):
+        case ast.Module(body=[ast.Expr(value=expression)]):
+            return expression
+    return None
+
+
+def literal_value(node: ast.expr | None) -> object:
+    """Return the value of a literal, or UNKNOWN."""
+    try:
+        return UNKNOWN if node is None else ast.literal_eval(node)
+    except (*PARSE_ERRORS, TypeError, OverflowError):
+        return UNKNOWN
+
+
+def dotted_name(node: ast.AST | None) -> str:
+    """Return `a.b` for `a.b`, `a.b(c)` and `a.b[c]`, and nothing for other expressions."""
+    match node:
+        case ast.Name(id=name):
+            return name
+        case ast.Attribute(value=owner, attr=name):
+            return f"{dotted_name(owner)}.{name}"
+        case ast.Call(func=inner) | ast.Subscript(value=inner):
+            return dotted_name(inner)
+    return ""
+
+
+def last_name(node: ast.AST | None) -> str:
+    return dotted_name(node).rpartition(".")[2]
+
+
+def first_name(node: ast.AST | None) -> str:
+    return dotted_name(node).partition(".")[0]
+
+
+def names_in(*nodes: ast.AST) -> set[str]:
+    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def walk_scope(*nodes: ast.AST) -> Iterator[ast.AST]:
+    """Walk in source order, without entering functions and classes."""
+    pending = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, DefinitionNode | ast.Lambda):
+            pending += reversed(list(ast.iter_child_nodes(node)))
+
+
+def bound_names(*statements: ast.AST) -> set[str]:
+    """Return the names that the statements bind in their own scope. `*` is a star import."""
+    names: set[str] = set()
+    loop_variables: set[ast.AST] = set()
+    for node in walk_scope(*statements):
+        match node:
+            case ast.comprehension(target=target):
+                loop_variables.update(ast.walk(target))
+            case ast.Name(ctx=ast.Store() | ast.Del()) if node not in loop_variables:
+                names.add(node.id)
+            case ast.alias():
+                names.add(node.asname or node.name.partition(".")[0])
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                names.add(node.name)
+            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
+                names.add(name)
+            case ast.MatchStar(name=str(name)) | ast.MatchMapping(rest=str(name)):
+                names.add(name)
+    return names
+
+
+def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
+    spec = node.args
+    every = [*spec.posonlyargs, *spec.args, spec.vararg, *spec.kwonlyargs, spec.kwarg]
+    return [argument for argument in every if argument]
+
+
+def local_names(node: FunctionNode) -> set[str]:
+    return {argument.arg for argument in parameter_nodes(node)} | bound_names(*node.body)
+
+
+def docstring_node(node: DefinitionNode | ast.Module) -> ast.Constant | None:
+    match node.body:
+        case [ast.Expr(value=ast.Constant(value=str()) as constant), *_]:
+            return constant
+    return None
+
+
+def statements_of(node: DefinitionNode | ast.Module) -> list[ast.stmt]:
+    """Return a body without its docstring."""
+    return node.body[1:] if docstring_node(node) else node.body
+
+
+def is_placeholder(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Pass():
+            return True
+        case ast.Expr(value=ast.Constant(value=value)):
+            return value is ...
+        case ast.Raise(exc=exception):
+            return dotted_name(exception) == "NotImplementedError"
+    return False
+
+
+def per_node(compute: Callable[[_Node], _Result]) -> Callable[[_Node], _Result]:
+    """Remember a result while its node lives. The result must not refer to that node."""
+    results: WeakKeyDictionary[_Node, _Result] = WeakKeyDictionary()
+
+    @functools.wraps(compute)
+    def cached(node: _Node) -> _Result:
+        if node not in results:
+            results[node] = compute(node)
+        return results[node]
+
+    return cached

@@ -1,0 +1,98 @@
+"""Offsets, lines and edits. Every offset counts code points."""
+
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import NamedTuple
+
+# str.splitlines also breaks at form feeds and U+2028, which neither Python nor LSP does.
+LINE_BREAK = re.compile(r"\r\n?|\n")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def shifted(self, distance: int) -> "Span":
+        return Span(self.start + distance, self.end + distance)
+
+    def touches(self, offset: int) -> bool:
+        return self.start <= offset <= self.end
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def stripped(self, text: str) -> "Span":
+        """Return the span without the white space at its ends."""
+        words = self.of(text)
+        start = self.end - len(words.lstrip())
+        return Span(start, start + len(words.strip()))
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+class Lines:
+    """Converts between offsets and zero-based lines and columns."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.starts = [0, *(match.end() for match in LINE_BREAK.finditer(text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self.starts, offset) - 1
+        return line, offset - self.starts[line]
+
+    def span(self, line: int) -> Span:
+        """Return a line without its line break."""
+        start = self.starts[line]
+        line_break = LINE_BREAK.search(self.text, start)
+        return Span(start, line_break.start() if line_break else len(self.text))
+
+    def around(self, offset: int) -> Span:
+        return self.span(self.position(offset)[0])
+
+    def after(self, offset: int) -> int:
+        """Return the start of the next line, or the end of the text."""
+        following = bisect_right(self.starts, offset)
+        return self.starts[following] if following < len(self.starts) else len(self.text)
+
+
+def split_lines(text: str) -> list[str]:
+    """Split text into lines that keep their line breaks."""
+    return _LINE.findall(text)
+
+
+def newline_of(text: str) -> str:
+    line_break = LINE_BREAK.search(text)
+    return line_break.group() if line_break else "\n"
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Apply edits that do not overlap. Insertions at one offset keep their order."""
+    pieces, done = [], 0
+    for edit in sorted(edits, key=lambda edit: edit.span):
+        pieces += [text[done : edit.span.start], edit.text]
+        done = edit.span.end
+    return "".join([*pieces, text[done:]])
+
+
+def smallest_edit(before: str, after: str, origin: int) -> Edit:
+    """Return the edit that leaves the lines shared at both ends alone."""
+    old, new = split_lines(before), split_lines(after)
+    head = len(os.path.commonprefix([old, new]))
+    tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
+    start = sum(map(len, old[:head]))
+    end = sum(map(len, old[: len(old) - tail]))
+    return Edit(Span(start, end).shifted(origin), "".join(new[head : len(new) - tail]))

@@ -1,0 +1,1 @@
+"""Stage 1: structure a docstring into segments, examples, conditions and a functional view."""

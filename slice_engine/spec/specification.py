@@ -1,0 +1,150 @@
+"""Stage 1 by rules alone: everything that can be known from a docstring without a model."""
+
+import functools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.facts import Facts, gather_facts
+from slice_engine.contract.reader.rules import read_rules
+from slice_engine.contract.sentences import Cancelled, Context, Reading, Section, Sentence
+from slice_engine.source.function import Function
+from slice_engine.source.signature import Signature
+from slice_engine.source.syntax import UNKNOWN
+from slice_engine.source.text import Span
+from slice_engine.spec.examples import Example, find_examples
+from slice_engine.spec.layout import lay_out
+from slice_engine.spec.segments import Segment, split_segments, to_sentences
+from slice_engine.spec.view import functional_view
+from slice_engine.wording import one_line
+
+LONGEST_DOCSTRING = 200_000
+"""In characters. A longer docstring is reported as unread."""
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A default or an example that breaks a stated condition, which therefore gets no guard."""
+
+    condition: Condition
+    default_of: str | None = None
+    example: Example | None = None
+
+    @property
+    def culprit(self) -> str:
+        if self.example:
+            return f"the example {one_line(self.example.check.source, 60)}"
+        return f"the default of {self.default_of}"
+
+
+@dataclass(frozen=True)
+class Specification:
+    text: str
+    signature: Signature
+    facts: Facts
+    segments: tuple[Segment, ...] = ()
+    examples: tuple[Example, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    contract_only: tuple[Segment, ...] = ()
+    unread: tuple[Span, ...] = ()
+    cancelled: tuple[Cancelled, ...] = ()
+    conflicts: tuple[Conflict, ...] = ()
+
+    @property
+    def view(self) -> str:
+        return functional_view(self.text, list(self.segments), set(self.contract_only))
+
+    @property
+    def example_count(self) -> int:
+        return sum(not example.is_setup for example in self.examples)
+
+
+def specify(function: Function) -> Specification:
+    return read_specification(function.docstring, function.signature)
+
+
+@functools.lru_cache(maxsize=4096)
+def read_specification(text: str, signature: Signature) -> Specification:
+    if len(text) > LONGEST_DOCSTRING:
+        unread = (Span(0, len(text)).stripped(text),)
+        return Specification(text, signature, gather_facts(signature, {}, []), unread=unread)
+    passages, labels = lay_out(text, signature.names)
+    segments = split_segments(text, passages, signature.names)
+    examples = find_examples(text, passages, signature)
+    working = [
+        call for example in examples if not example.expects_exception for call in example.calls
+    ]
+    facts = gather_facts(signature, labels, working)
+    reading = read_rules(to_sentences(segments), signature, facts)
+    conditions = _with_tracebacks(reading, examples, signature, facts)
+    conflicts = [found for it in conditions if (found := find_conflict(it, signature, examples))]
+    broken = [conflict.condition for conflict in conflicts]
+    contract_only = [
+        segment
+        for segment in segments
+        if segment.span in reading.exhausted
+        and not segment.is_labelled
+        and not any(segment.span.overlaps(condition.span) for condition in broken)
+    ]
+    return Specification(
+        text,
+        signature,
+        facts,
+        tuple(segments),
+        tuple(examples),
+        tuple(condition for condition in conditions if condition not in broken),
+        tuple(contract_only),
+        reading.unread,
+        reading.cancelled,
+        tuple(conflicts),
+    )
+
+
+def _with_tracebacks(
+    reading: Reading, examples: list[Example], signature: Signature, facts: Facts
+) -> list[Condition]:
+    """Add what the examples that expect an exception say: its type, its message, even its rule."""
+    conditions = list(reading.conditions)
+    for example in examples:
+        error = re.match(r"([\w.]+)(?:: *(.*))?", example.check.exception or "")
+        if not error or len(example.calls) != 1:
+            continue
+        name, message, call = error[1], error[2], example.calls[0]
+        broken = [it for it in conditions if satisfies(it, call) is False]
+        if message and not broken:
+            words = re.sub(r"[,;:]? \(?(?:but )?(?:got|not|was|received)\b[^,]*$", "", message)
+            sentence = Sentence(words, Span(0, len(words)), Context(Section.TEXT))
+            stated = read_rules([sentence], signature, facts).conditions
+            # The example proves the reading: its input must break what the message seems to say.
+            if any(satisfies(condition, call) is False for condition in stated):
+                new = [replace(it, span=example.span, exception=name) for it in stated]
+                conditions += new
+                broken = [it for it in new if satisfies(it, call) is False]
+        broken.sort(key=lambda condition: not condition.is_type_check)
+        for condition in broken[:1]:
+            if condition.message is None:
+                documented = replace(condition, exception=name, message=message)
+                conditions[conditions.index(condition)] = documented
+    return conditions
+
+
+def find_conflict(
+    condition: Condition, signature: Signature, examples: Sequence[Example]
+) -> Conflict | None:
+    defaults = {
+        p.name: p.default_value for p in signature.parameters if p.default_value is not UNKNOWN
+    }
+    # "One of a and b must be given" is meant to refuse the defaults.
+    is_about_presence = all(defaults.get(name) is None for name in condition.parameters)
+    if not is_about_presence and satisfies(condition, defaults) is False:
+        return Conflict(
+            condition, default_of=next(n for n in condition.parameters if n in defaults)
+        )
+    for example in examples:
+        if not example.expects_exception and any(
+            satisfies(condition, c) is False for c in example.calls
+        ):
+            return Conflict(condition, example=example)
+    return None
