@@ -44,7 +44,7 @@ def register(server: SliceServer) -> None:
         return await start(GUARD, arguments)
 
     @server.feature("slice/cancel")
-    def cancel_all(params: object) -> None:
+    def cancel_all(ls: SliceServer, params: object) -> None:
         for task in running.values():
             task.cancel()
 

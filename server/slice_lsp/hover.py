@@ -43,10 +43,7 @@ def hover(ls: SliceServer, params: types.HoverParams) -> types.Hover | None:
 
 def describe(module: Module, function: Function, parameter: str | None) -> str:
     spec = specify(function)
-    verdicts = {
-        (v.condition.parameter, v.condition.predicate): v
-        for v in enforcement(module, function).verdicts
-    }
+    verdicts = {v.condition.rule: v for v in enforcement(module, function).verdicts}
     conditions = [
         it for it in in_guard_order(spec.conditions) if parameter in (None, *it.parameters)
     ]
@@ -54,7 +51,7 @@ def describe(module: Module, function: Function, parameter: str | None) -> str:
     for span, group in groupby(sorted(conditions, key=lambda it: it.span), key=lambda it: it.span):
         lines = [f"- “{escape(span.of(spec.text))}”"]
         for condition in group:
-            verdict = verdicts.get((condition.parameter, condition.predicate))
+            verdict = verdicts.get(condition.rule)
             state = "" if function.is_stub or not verdict else _state(verdict)
             check = _code(to_python(condition, spec.facts))
             lines.append(f"  - {escape(to_words(condition))}: {check}{state}")

@@ -62,10 +62,7 @@ def _describe(contract: Contract, module: Module, function: Function, settings: 
             "end_column": end_column + 1,
         }
 
-    verdicts = {
-        (v.condition.parameter, v.condition.predicate): v
-        for v in enforcement(module, function).verdicts
-    }
+    verdicts = {v.condition.rule: v for v in enforcement(module, function).verdicts}
     conditions = [
         {
             "condition": to_words(it),
@@ -77,7 +74,7 @@ def _describe(contract: Contract, module: Module, function: Function, settings: 
             **place(it.span),
         }
         for it in in_guard_order(spec.conditions)
-        for verdict in [verdicts.get((it.parameter, it.predicate))]
+        for verdict in [verdicts.get(it.rule)]
     ]
     conditions += [
         {

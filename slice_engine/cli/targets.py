@@ -8,8 +8,6 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from pathspec import GitIgnoreSpec
-
 from slice_engine.cli.console import Console
 from slice_engine.errors import SetupError, SliceError
 from slice_engine.jobs import parse_whole
@@ -17,8 +15,8 @@ from slice_engine.settings import Settings, find_project_file, load_settings
 from slice_engine.source.files import SourceFile
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
+from slice_engine.source.walk import ignore_patterns, python_files
 
-_NEVER_SOURCE = frozenset({"__pycache__", "node_modules", "site-packages"})
 _FEWEST_FOR_A_POOL = 24
 _Result = TypeVar("_Result")
 
@@ -61,7 +59,7 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
             raise SetupError(f"{text}: there is no such file or folder")
         if separator and (path.is_dir() or not name):
             raise SetupError(f"{argument}: a function is named as FILE::Qualified.name")
-        for file in _walk(path, _inherited_ignores(path)) if path.is_dir() else [path]:
+        for file in python_files(path) if path.is_dir() else [path]:
             # pre-commit names every file, so a project's excludes hold for named files too.
             if (
                 not name
@@ -94,65 +92,9 @@ def over_cores(work: Callable[[Target], _Result], targets: Sequence[Target]) -> 
         pool.shutdown(cancel_futures=True)
 
 
-_Ignores = tuple[tuple[Path, GitIgnoreSpec], ...]
-
-
-def _walk(folder: Path, ignores: _Ignores) -> Iterator[Path]:
-    ignores += _ignore_file(folder)
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise SetupError(f"{folder}: cannot list the folder: {error.strerror}") from error
-    for entry in entries:
-        if entry.is_dir():
-            is_foreign = entry.name in _NEVER_SOURCE or (entry / "pyvenv.cfg").exists()
-            if not (
-                entry.name.startswith(".")
-                or is_foreign
-                or entry.is_symlink()
-                or _is_ignored(entry, ignores)
-            ):
-                yield from _walk(entry, ignores)
-        elif entry.suffix == ".py" and entry.is_file() and not _is_ignored(entry, ignores):
-            yield entry
-
-
-def _is_ignored(entry: Path, ignores: _Ignores) -> bool:
-    absolute = Path(os.path.abspath(entry))
-    for root, spec in reversed(ignores):
-        relative = absolute.relative_to(root).as_posix() + "/" * entry.is_dir()
-        if (verdict := spec.check_file(relative).include) is not None:
-            return verdict
-    return False
-
-
-def _ignore_file(folder: Path) -> _Ignores:
-    file = folder / ".gitignore"
-    if not file.is_file():
-        return ()
-    lines = file.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    return ((Path(os.path.abspath(folder)), _patterns(lines, file)),)
-
-
-def _inherited_ignores(folder: Path) -> _Ignores:
-    """Return the ignore files between the repository's root and the folder, unless they hide it."""
-    folder = Path(os.path.abspath(folder))
-    root = next((f for f in [folder, *folder.parents] if (f / ".git").exists()), folder)
-    above = [parent for parent in reversed(folder.parents) if parent.is_relative_to(root)]
-    ignores = tuple(pair for parent in above for pair in _ignore_file(parent))
-    return () if _is_ignored(folder, ignores) else ignores
-
-
 def _exclusions(folder: Path, settings: Settings) -> Callable[[Path], bool]:
     project_file = find_project_file(folder)
     if not (project_file and settings.exclude):
         return lambda file: False
-    spec = _patterns(settings.exclude, project_file)
+    spec = ignore_patterns(settings.exclude, project_file)
     return lambda file: spec.match_file(os.path.relpath(file, project_file.parent))
-
-
-def _patterns(lines: Sequence[str], origin: Path) -> GitIgnoreSpec:
-    try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError as error:
-        raise SetupError(f"{origin}: {error}") from error

@@ -205,9 +205,9 @@ class Holds(Predicate):
 
 @dataclass(frozen=True)
 class Of(Predicate):
-    """The predicate holds for a part of the subject."""
+    """The predicate holds for a part of the subject, or for a calculation that begins with it."""
 
-    step: Step | int
+    step: Step | int | Arithmetic
     predicate: Predicate
 
 
@@ -261,6 +261,11 @@ class Condition:
         return tuple(dict.fromkeys(names))
 
     @property
+    def rule(self) -> tuple[str, Predicate]:
+        """What stays the same while exemptions and precautions are added or dropped."""
+        return self.parameter, self.predicate
+
+    @property
     def is_type_check(self) -> bool:
         return isinstance(self.predicate, IsType)
 
@@ -301,6 +306,8 @@ def operands(predicate: Predicate) -> Iterator[Constant | Argument | LengthOf]:
         match part:
             case Compare(_, operand) | MultipleOf(operand) | MemberOf(operand) | Contains(operand):
                 yield from _leaves(operand)
+            case Of(Arithmetic() as calculation):
+                yield from _leaves(calculation)
             case Between(low, high):
                 yield from (*_leaves(low), *_leaves(high))
             case OneOf(choices) | Affix(_, choices):

@@ -79,6 +79,8 @@ class Fact:
     is_float: bool = False
     has_hashable_items: bool = False
     is_required: bool = True
+    is_passed_on: bool = False
+    may_be_array: bool = False
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,9 @@ def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
         is_float=shape is Shape.NUMBER and "float" in declared,
         has_hashable_items=is_text or bool(_HASHABLE_ITEMS.search(declared)),
         is_required=parameter.default is None,
+        is_passed_on=Use.PASSED_ON in uses,
+        may_be_array=Use.AMONG_ARRAYS in uses
+        and not (annotated or labelled or passed or parameter.default),
     )
 
 

@@ -110,7 +110,9 @@ class _Writer:
             case c.AllOf(parts) | c.AnyOf(parts):
                 is_and = isinstance(predicate, c.AllOf) == holds
                 return _join((self.write(part, subject, holds) for part in parts), is_and)
-            case c.Of(step, inner):
+            case c.Of(c.Arithmetic() as calculation, inner):
+                return self._total(inner, operand_code(calculation, self.names), holds)
+            case c.Of(Step() | int() as step, inner):
                 return self._part(step, inner, subject, holds)
             case c.IsType(kinds):
                 return self._type(kinds, subject, holds)
@@ -171,15 +173,18 @@ class _Writer:
         if step is Step.LENGTH:
             return self.write(inner, f"{self.names('len')}({subject})", holds)
         if step is Step.SUM:
-            return self._sum(inner, f"{self.names('sum')}({subject})", holds)
+            return self._total(inner, f"{self.names('sum')}({subject})", holds)
         item = self._item_name(step, inner, subject)
         source = f"{subject}.values()" if step is Step.VALUES else subject
         function = self.names("all" if (step is Step.SOME) != holds else "any")
         return _Code(f"{function}({self.write(inner, item, holds).text} for {item} in {source})")
 
-    def _sum(self, inner: Predicate, total: str, holds: bool) -> _Code:
+    def _total(self, inner: Predicate, total: str, holds: bool) -> _Code:
         if not (isinstance(inner, c.Compare) and inner.operator == "=="):
-            return self.write(inner, total, holds)
+            needs_brackets = " " in total and any(
+                isinstance(p, c.MultipleOf | c.Has) for p in c.walk(inner)
+            )
+            return self.write(inner, f"({total})" if needs_brackets else total, holds)
         # Ten times 0.1 is not 1.0, and single-precision inputs are further off still.
         target = operand_code(inner.operand, self.names)
         close = f"{self.names('math.isclose')}({total}, {target}, rel_tol=1e-6, abs_tol=1e-6)"

@@ -47,7 +47,11 @@ def _clause(predicate: Predicate, subject: str, is_demand: bool) -> str:
     match predicate:
         case c.About(parameter, inner):
             return _clause(inner, parameter, is_demand)
-        case c.Of(step, inner) if predicate != _EMPTY and predicate not in _NOT_EMPTY:
+        case c.Of(c.Arithmetic() as calculation, inner):
+            return _clause(inner, operand_code(calculation), is_demand)
+        case c.Of(Step() | int() as step, inner) if (
+            predicate != _EMPTY and predicate not in _NOT_EMPTY
+        ):
             return _clause(inner, f"{_part(step, inner)} {subject}", is_demand)
         case c.AllOf(parts) | c.AnyOf(parts) if any(c.mentioned(predicate)) or _has_part(predicate):
             joint = " and " if isinstance(predicate, c.AllOf) else " or "
@@ -91,9 +95,7 @@ def _complement(predicate: Predicate) -> str:
         case c.Between(low, high, False, False):
             return f"between {_operand(low)} and {_operand(high)}"
         case c.Between():
-            return " and ".join(
-                f"{_OPERATORS[e.operator]} {_operand(e.operand)}" for e in predicate.ends
-            )
+            return " and ".join(map(_complement, predicate.ends))
         case c.OneOf(choices):
             return listed(map(operand_code, choices), "or")
         case c.MemberOf(container):

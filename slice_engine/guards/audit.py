@@ -25,6 +25,7 @@ from slice_engine.source.syntax import (
     first_name,
     last_name,
     literal_value,
+    names_in,
     parse_expression,
     statements_of,
     walk_scope,
@@ -33,6 +34,7 @@ from slice_engine.source.syntax import (
 _COMPILERS = frozenset("jit njit vectorize guvectorize cfunc script kernel".split())
 _HARMLESS_DECORATORS = frozenset("lru_cache cache wraps retry timeout deprecated".split())
 _CHECKING_DECORATOR = re.compile(r"valid|require|contract|^pre$", re.IGNORECASE)
+_NORMALISERS = frozenset("lower upper casefold strip title capitalize startswith".split())
 _QUESTION = re.compile(r"_?(?:is|has|can|may|should|looks)_")
 
 
@@ -72,7 +74,7 @@ def audit(
     is_judge = _tests_its_rules(conditions, found, function)
 
     def judge(original: Condition, condition: Condition) -> Verdict:
-        if (condition.parameter, condition.predicate) in exact or _is_covered(condition, others):
+        if condition.rule in exact or _is_covered(condition, others):
             return Verdict(condition, Status.ENFORCED)
         if condition.exception and found.handed_on.intersection(condition.parameters):
             return Verdict(condition, Status.ENFORCED, "by the code that it is handed to")
@@ -82,6 +84,8 @@ def audit(
             or _obstacle(original, module, function)
             or _late_check(condition, others, position)
         )
+        if not reason and found.inherited.intersection(condition.parameters):
+            reason = "the argument goes to an inherited method, which may check it"
         if not reason and may_break(condition, conditions, facts, module, function):
             reason = "the function's call to itself may break it"
         return (
@@ -127,11 +131,40 @@ def _obstacle(condition: Condition, module: Module, function: Function) -> str |
     for decorator in function.node.decorator_list:
         if _may_change(decorator, condition, function):
             return f"@{last_name(decorator)} may check or change the argument first"
+    if isinstance(condition.predicate, c.OneOf) and _takes_other_choices(condition, function):
+        return "the body accepts more spellings or values than the docstring lists"
+    if not condition.is_type_check and _is_clamped(condition.parameter, function):
+        return "the body brings the argument into range itself"
     if condition.exception and not exception_in_scope(condition.exception, module):
         return f"the documented {condition.exception} is not defined or imported in this module"
     if not allowing_defaults(condition, module, function):
         return "the value of a default is not known"
     return None
+
+
+def _is_clamped(parameter: str, function: Function) -> bool:
+    return any(
+        isinstance(node, ast.Assign)
+        and parameter in bound_names(node) & names_in(node.value)
+        and last_name(node.value) in ("clip", "clamp", "min", "max")
+        and any(isinstance(part, ast.Constant) for part in ast.walk(node.value))
+        for node in walk_scope(*function.node.body)
+    )
+
+
+def _takes_other_choices(condition: Condition, function: Function) -> bool:
+    for node in walk_scope(*function.node.body):
+        match node:
+            case ast.Attribute(value=ast.Name(id=name), attr=method) if name == condition.parameter:
+                if method in _NORMALISERS:
+                    return True
+            case ast.Compare(left=ast.Name(id=name), comparators=[other]) if (
+                name == condition.parameter
+            ):
+                texts = (n.value for n in ast.walk(other) if isinstance(n, ast.Constant))
+                if any(isinstance(t, str) and not satisfies(condition, {name: t}) for t in texts):
+                    return True
+    return False
 
 
 def _may_change(decorator: ast.expr, condition: Condition, function: Function) -> bool:
@@ -165,7 +198,7 @@ def _own_guards(
             code = parse_expression(
                 to_python(condition, facts, Namespace(module, function), negated=negated)
             )
-            spellings[code and ast.dump(code)] = condition.parameter, condition.predicate
+            spellings[code and ast.dump(code)] = condition.rule
     own = {check: spellings.get(ast.dump(check.test)) for check in checks if check.test}
     return {key for key in own.values() if key}, [check for check in checks if not own.get(check)]
 

@@ -6,14 +6,17 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
 
-from slice_engine.guards.facets import Aspect, Facet, facets_of_test, items_bound, subjects_of
+from slice_engine.guards.facets import Aspect, Facet, Part, facets_of_test, items_bound, subjects_of
 from slice_engine.source.function import Function
 from slice_engine.source.imports import imports_in
 from slice_engine.source.module import Module
+from slice_engine.source.project import imported_callee
 from slice_engine.source.syntax import (
     DefinitionNode,
     bound_names,
+    dotted_name,
     first_name,
     last_name,
     names_in,
@@ -41,14 +44,22 @@ class Survey:
     branches: list[Facet] = field(default_factory=list)
     """What is tested to choose a result, and not to refuse a call."""
     handed_on: set[str] = field(default_factory=set)
-    """The parameters that reach code outside this module and the standard library."""
+    """The parameters that reach code which we cannot read, the standard library aside."""
+    inherited: set[str] = field(default_factory=set)
+    """The parameters that are passed as they are to a method defined elsewhere."""
+
+
+_surveys: WeakKeyDictionary[Function, dict[int, Survey]] = WeakKeyDictionary()
 
 
 def survey(module: Module, function: Function, depth: int = 0) -> Survey:
-    surveyor = _Surveyor(module, function, depth)
-    for surveyor.index, statement in enumerate(statements_of(function.node)):
-        surveyor.visit([statement])
-    return surveyor.found
+    known = _surveys.setdefault(function, {})
+    if depth not in known:
+        surveyor = _Surveyor(module, function, depth)
+        for surveyor.index, statement in enumerate(statements_of(function.node)):
+            surveyor.visit([statement])
+        known[depth] = surveyor.found
+    return known[depth]
 
 
 def always_raises(block: Sequence[ast.stmt]) -> bool:
@@ -129,18 +140,29 @@ class _Surveyor:
         ]
         for call in (node for node in walk_scope(*own) if isinstance(node, ast.Call)):
             arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-            if not names_in(*arguments) & self.aliases.keys():
+            subjects = [s for argument in arguments for s in subjects_of(argument, self.aliases)]
+            if not subjects or (self.depth and all(Part.DERIVED in s.path for s in subjects)):
                 continue
-            callee = self.module.callee(call, self.function)
-            if callee and callee is not self.function and self.depth < _DEEPEST_CALL:
-                self._follow(call, callee)
-            elif _VALIDATOR.search(last_name(call)) and not _is_lookup(call) and callee is None:
+            own_callee = self.module.callee(call, self.function)
+            callee = (self.module, own_callee) if own_callee else imported_callee(self.module, call)
+            if own_callee is self.function:
+                continue
+            if callee and self.depth < _DEEPEST_CALL and not callee[1].is_stub:
+                self._follow(call, *callee)
+            elif _VALIDATOR.search(last_name(call)) and not _is_lookup(call):
                 self._record(self._anything(*arguments))
-            elif callee is None and self._is_foreign(call):
+            elif self._is_foreign(call):
+                if _is_inherited(call):
+                    self.found.inherited.update(a.id for a in arguments if isinstance(a, ast.Name))
                 self.found.handed_on.update(facet.parameter for facet in self._anything(*arguments))
 
-    def _follow(self, call: ast.Call, callee: Function) -> None:
-        inner = survey(self.module, callee, self.depth + 1)
+    def _follow(self, call: ast.Call, module: Module, callee: Function) -> None:
+        inner = survey(module, callee, self.depth + 1)
+        is_named_for_it = _VALIDATOR.search(callee.name) and any(
+            check.facets for check in inner.checks
+        )
+        if is_named_for_it:
+            self._record(self._anything(*call.args, *call.keywords))
         bound = callee.signature.bind(call)
         if bound is None:
             if inner.checks or inner.handed_on:
@@ -189,6 +211,10 @@ def _falls_to_raise(statement: ast.If, ends_in_raise: bool) -> bool:
     return always_raises(last.orelse) or (
         ends_in_raise and isinstance(statement.body[-1], ast.Return)
     )
+
+
+def _is_inherited(call: ast.Call) -> bool:
+    return dotted_name(call).rpartition(".")[0] in ("self", "cls", "super")
 
 
 def _is_lookup(call: ast.Call) -> bool:

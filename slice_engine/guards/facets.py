@@ -221,7 +221,7 @@ def _demanded(predicate: c.Predicate, subject: Facet, holds: bool) -> Iterator[F
             # A check of any alternative is a check of the choice, so the first stands for all.
             for part in parts if isinstance(predicate, c.AllOf) else parts[-1:]:
                 yield from _demanded(part, subject, holds)
-        case c.Of(Step.SUM):
+        case c.Of(Step.SUM | c.Arithmetic()):
             yield subject
         case c.Of(step, inner):
             yield from _demanded(

@@ -7,7 +7,7 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.words import to_words
 from slice_engine.guards.audit import Status, allowing_defaults, audit
-from slice_engine.guards.callers import violations
+from slice_engine.guards.callers import Violation, violations, violations_elsewhere
 from slice_engine.guards.guard import Dropped
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
@@ -42,23 +42,25 @@ def plan_for_existing(
     conditions: Sequence[Condition], spec: Specification, module: Module, function: Function
 ) -> Plan:
     report = audit(conditions, spec.facts, module, function)
-    broken = {
-        (v.condition.parameter, v.condition.predicate): v.call
-        for v in violations(module, function)[::-1]
-    }
+    calls = (
+        [*violations(module, function), *violations_elsewhere(module, function)]
+        if report.missing
+        else []
+    )
+    broken = {violation.condition.rule: violation for violation in reversed(calls)}
     missing, enforced, left = [], [], []
     for verdict in report.verdicts:
         words = to_words(verdict.condition)
-        call = broken.get((verdict.condition.parameter, verdict.condition.predicate))
+        violation = broken.get(verdict.condition.rule)
         if verdict.status is Status.ENFORCED:
             enforced.append(words)
         elif verdict.status is Status.LEFT:
             left.append(Dropped(words, verdict.reason))
-        elif call:
+        elif violation:
             left.append(
                 Dropped(
                     words,
-                    f"the call {one_line(call.of(module.text), 60)} breaks it, and would stop working",
+                    _would_stop(violation, module),
                 )
             )
         else:
@@ -68,6 +70,12 @@ def plan_for_existing(
         satisfies(condition, call) for condition in missing for e in working for call in e.calls
     )
     return Plan(tuple(missing), tuple(enforced), tuple(left), report.position, not is_decided)
+
+
+def _would_stop(violation: Violation, module: Module) -> str:
+    caller = violation.module
+    place = f" in {caller.path.name}" if caller.path and caller is not module else ""
+    return f"it would stop the call {one_line(violation.call.of(caller.text), 60)}{place}"
 
 
 def omissions(contract: Contract) -> Iterator[Dropped]:

@@ -57,8 +57,8 @@ def _insertion(
 
 
 def _without(conditions: list[Condition], unwanted: list[Condition]) -> list[Condition]:
-    keys = {(condition.parameter, condition.predicate) for condition in unwanted}
-    return [it for it in conditions if (it.parameter, it.predicate) not in keys]
+    keys = {condition.rule for condition in unwanted}
+    return [it for it in conditions if it.rule not in keys]
 
 
 def _faults(

@@ -97,10 +97,13 @@ class Module:
         return self._callees.resolve(call, caller)
 
     def calls_to(self, function: Function) -> Iterator[CallSite]:
-        for block, call, is_expected in self._calls.get(function.signature.called_as, ()):
-            span = block.code.span(call).shifted(block.origin)
-            if self.callee(call, self.innermost(span.start)) is function:
-                yield CallSite(call, span, is_expected)
+        for site in self.calls_named(function.signature.called_as):
+            if self.callee(site.node, self.innermost(site.span.start)) is function:
+                yield site
+
+    def calls_named(self, name: str) -> Iterator[CallSite]:
+        for block, call, is_expected in self._calls.get(name, ()):
+            yield CallSite(call, block.code.span(call).shifted(block.origin), is_expected)
 
     def innermost(self, offset: int) -> Function | None:
         """Return the function whose lines hold an offset."""

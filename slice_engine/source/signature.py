@@ -1,6 +1,7 @@
 """A function's parameters, with what its own code reveals about each."""
 
 import ast
+import builtins
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -39,6 +40,9 @@ class Use(Enum):
     CALLED = auto()
     TESTED_FOR_NONE = auto()
     TESTED_FOR_TYPE = auto()
+    PASSED_ON = auto()
+    AMONG_ARRAYS = auto()
+    """The function works with an array library, so what looks like a number may be many."""
 
 
 @dataclass(frozen=True)
@@ -115,8 +119,10 @@ def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
     passing = {spec.vararg: Passing.VARIADIC, spec.kwarg: Passing.KEYWORDS}
     passing.update(dict.fromkeys(spec.kwonlyargs, Passing.KEYWORD_ONLY))
     uses = defaultdict(set)
+    is_numerical = False
     for statement in node.body:
         for part in ast.walk(statement):
+            is_numerical |= isinstance(part, ast.Name) and part.id in _ARRAY_LIBRARIES
             for operand, use in _uses(part):
                 if isinstance(operand, ast.Name):
                     uses[operand.id].add(use)
@@ -126,7 +132,7 @@ def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
             passing.get(argument, Passing.POSITIONAL),
             ast.unparse(argument.annotation) if argument.annotation else None,
             ast.unparse(default) if (default := defaults.get(argument)) else None,
-            frozenset(uses[argument.arg]),
+            frozenset(uses[argument.arg] | ({Use.AMONG_ARRAYS} if is_numerical else set())),
         )
         for argument in parameter_nodes(node)
     )
@@ -146,6 +152,7 @@ def attributes_of(owner: ast.ClassDef) -> frozenset[str]:
     )
 
 
+_ARRAY_LIBRARIES = frozenset("np numpy xp jnp torch tf pd pandas cp".split())
 _USE_BY_CALLEE = {
     "len": Use.MEASURED,
     "range": Use.COUNTED,
@@ -184,6 +191,11 @@ def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
         case ast.Call(func=callee, args=arguments):
             yield callee, Use.CALLED
             name = last_name(callee)
+            if name == "open" or not (
+                hasattr(builtins, name) or hasattr(str, name) or hasattr(dict, name)
+            ):
+                passed = [*arguments, *(keyword.value for keyword in node.keywords)]
+                yield from ((argument, Use.PASSED_ON) for argument in passed)
             if name == "zip" or (name in ("min", "max", "join") and len(arguments) == 1):
                 yield from ((argument, Use.ITERATED) for argument in arguments)
             elif use := _USE_BY_CALLEE.get(name):

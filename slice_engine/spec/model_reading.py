@@ -60,7 +60,7 @@ def read_with_model(
         typed = [] if is_alone else _typed(text, home.segment.span, spec)
         if not typed:
             statements.append(Statement(text, home.segment.span))
-        new = [it for it in typed if not any(_is_same(it, known) for known in conditions)]
+        new = [it for it in typed if all(it.rule != known.rule for known in conditions)]
         conditions += new
         if new or not typed:
             homes[home.segment] = homes.get(home.segment, False) or home.is_edge
@@ -94,7 +94,3 @@ def _typed(text: str, span: Span, spec: Specification) -> list[Condition]:
     sentence = Sentence(text, Span(0, len(text)), Context(Section.PRECONDITIONS))
     reading = read_rules([sentence], spec.signature, spec.facts)
     return [] if reading.unread else [replace(it, span=span) for it in reading.conditions]
-
-
-def _is_same(first: Condition, second: Condition) -> bool:
-    return (first.parameter, first.predicate) == (second.parameter, second.predicate)

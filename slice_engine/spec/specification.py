@@ -77,7 +77,10 @@ def read_specification(text: str, signature: Signature) -> Specification:
         call for example in examples if not example.expects_exception for call in example.calls
     ]
     facts = gather_facts(signature, labels, working)
-    reading = read_rules(to_sentences(segments), signature, facts)
+    prose = [
+        s for s in segments if not any(e.span.start <= s.span.start < e.span.end for e in examples)
+    ]
+    reading = read_rules(to_sentences(prose), signature, facts)
     conditions = _with_tracebacks(reading, examples, signature, facts)
     conflicts = [found for it in conditions if (found := find_conflict(it, signature, examples))]
     broken = [conflict.condition for conflict in conflicts]

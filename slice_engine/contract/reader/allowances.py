@@ -52,6 +52,8 @@ _CONTAINER_SAMPLES: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1]
 
 def allow(condition: Condition, home: int, scans: list[Scan]) -> Condition | Scan:
     """Return the condition with its special values, or the sentence that cancels it."""
+    if any(isinstance(part, c.IsNone) for part in c.walk(condition.predicate)):
+        return condition
     for index, scan in enumerate(scans):
         rest = scan.unread_words
         if not rest or scan.sentence.context.section is Section.RAISES or _ERROR.search(rest):
@@ -101,7 +103,7 @@ def _cases(scan: Scan, parameter: str, is_near: bool) -> Iterator[Predicate]:
         if start in scan.read:
             continue
         is_premise = token.word in ("if", "when", "or", "for")
-        found = parser.longest_first("case", start + 1)[:1] if is_premise else []
+        found = parser.longest_first("case", start + 1) if is_premise else []
         found += parser.longest_first("ko_case", start)[:1]
         samples = (
             [] if parser.match("literal", start) else parser.longest_first("sample", start)[:1]
@@ -142,14 +144,14 @@ def _special_values(scan: Scan, parameter: str, is_near: bool) -> Iterator[Const
         if value and start not in scan.read and words[start] not in ("one", "two", "true", "false"):
             before = scan.tokens[max(start - 3, 0) : start]
             is_offered = not before or (
-                before[-1].word in _OFFERING and before[-1].word not in ("to", "of", "is", "with")
+                before[-1].word in _OFFERING
+                and before[-1].word not in ("to", "of", "is", "with", "==")
             )
             is_assigned = any(t.name == parameter for t in before) and before[-1].word in _OFFERING
             is_explained = bool(_EXPLAINING.intersection(words[end : end + 1]))
             is_result = any(t.word.startswith(("return", "give", "yield", "get")) for t in before)
-            is_own = is_near and (
-                is_offered or is_explained or bool(scan.sentence.context.parameters)
-            )
+            is_in_entry = bool(scan.sentence.context.parameters and words[start])
+            is_own = is_near and (is_offered or is_explained or is_in_entry)
             is_korean = bool(re.match("[이은는을를일면]", "".join(words[end : end + 1])))
             if not is_result and (
                 is_own or (is_assigned and is_explained) or (is_near and is_korean)
@@ -159,6 +161,12 @@ def _special_values(scan: Scan, parameter: str, is_near: bool) -> Iterator[Const
 
 
 def _exempting(condition: Condition, value: Constant) -> Condition:
+    if (
+        value.number is not None
+        and isinstance(condition.predicate, c.OneOf)
+        and not limits_of([condition.predicate])
+    ):
+        return condition  # A number near a list of names is about something else.
     special = one_of((value,))
     bare = replace(
         condition, unless=tuple(p for p in condition.unless if not isinstance(p, c.About))

@@ -9,7 +9,7 @@ from slice_engine.contract.facts import Shape
 from slice_engine.contract.reader.grammar import Table, Terminal, same
 from slice_engine.contract.reader.meaning import attach, attach_case, without_types
 from slice_engine.contract.reader.pending import Counted, Mutual, Plural, Relation
-from slice_engine.contract.reader.predicates import GIVEN, both, either, length, one_of
+from slice_engine.contract.reader.predicates import GIVEN, both, either, length, one_of, some_item
 from slice_engine.contract.reader.scope import Scope, Subjects, named
 from slice_engine.contract.reader.tokens import Token
 
@@ -24,6 +24,8 @@ class Clause:
     exception: str | None = None
     is_implied: bool = False
     """Whether it only describes the input, so that an explicit demand overrules it."""
+    is_case: bool = False
+    """Whether it holds a situation, which any unread "and ..." would narrow."""
 
 
 def clause(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Clause | None:
@@ -37,7 +39,9 @@ def case(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Claus
 
 
 def forbidden(found: Clause | None, exception: str | None = None) -> Clause | None:
-    return found and replace(found, predicate=Not(found.predicate), exception=exception)
+    return found and replace(
+        found, predicate=Not(found.predicate), exception=exception, is_case=True
+    )
 
 
 def _joined(join: Callable[..., Predicate]) -> Callable[[Clause, Clause], Clause]:
@@ -49,7 +53,14 @@ def _conditional(premise: Clause, demand: Clause | None, holds: bool = True) -> 
     kinds = {k for p in c.walk(premise.predicate) if isinstance(p, c.IsType) for k in p.kinds}
     if not demand or demand.when or Kind.NUMBER in kinds:
         return None
-    return replace(demand, when=premise.predicate if holds else Not(premise.predicate))
+    return replace(
+        demand, when=premise.predicate if holds else Not(premise.predicate), is_implied=False
+    )
+
+
+def _with_trailing_premise(demand: Clause, premise: Clause, holds: bool = True) -> Clause | None:
+    found = _conditional(premise, demand, holds)
+    return found and replace(found, is_case=True)
 
 
 def _comparison(scope: Scope, left: Operand, operator: Operator, right: Subjects) -> Clause | None:
@@ -87,6 +98,27 @@ def _described(scope: Scope, description: Predicate) -> Clause | None:
         return None
     found = clause(scope, scope.own(), rest)
     return found and replace(found, is_implied=True)
+
+
+def _labelled_range(scope: Scope, _: int, bound: Predicate) -> Clause | None:
+    """Read "Opacity between 0 and 1". With parameters for limits, it may be a distance."""
+    is_numeric = isinstance(bound, c.Between) and not any(c.mentioned(bound))
+    return _described(scope, bound) if is_numeric else None
+
+
+def _limit_in_passing(scope: Scope, formula: Clause) -> Clause | None:
+    """Read ``0 < x <= 1`` in x's entry. An equation there shows a call, and sets no limit."""
+    parts = list(c.walk(formula.predicate))
+    is_equation = any(isinstance(part, c.Compare) and part.operator == "==" for part in parts)
+    is_own = set(scope.entry) & set(c.mentioned(formula.predicate))
+    return replace(formula, is_implied=True) if is_own and not is_equation else None
+
+
+def _required(scope: Scope, subjects: Subjects | None) -> Clause | None:
+    if subjects and any(member.steps for member in subjects.members):
+        return None
+    found = clause(scope, subjects, GIVEN)
+    return found and replace(found, is_implied=not (subjects and subjects.is_either))
 
 
 def _is_mere_mention(predicate: Predicate) -> bool:
@@ -150,6 +182,10 @@ _REFUSED = (
     "(is|are) (invalid|illegal|forbidden|disallowed|prohibited|rejected|refused|a error|errors"
     "|not (allowed|permitted|accepted|valid|supported))"
 )
+_NOT_IN_A_LABEL = frozenset(
+    "of for to if when not is are was be can may will only maps scales scaled mapped varies ranges "
+    "goes runs go run count keep values items elements and or".split()
+)
 _RAISES = "([will] (raise|raises|throw|throws)|raising) [a]"
 _IS_RAISED = "(is|will be) (raised|thrown)"
 _IF = "(if|when|whenever)"
@@ -176,7 +212,7 @@ PHRASES: dict[str, Table | Terminal] = {
     "refused_action": {
         "both (be given|be set|be provided|be specified|be passed)": Not(Mutual(Relation.EXCLUSIVE)),
         "be (given|set|used|provided|specified|passed) together": Not(Mutual(Relation.EXCLUSIVE)),
-        "(contain|have|hold|include) {plural_phrase}": lambda items: c.Of(Step.SOME, items),
+        "(contain|have|hold|include) {plural_phrase}": some_item,
         "(contain|have|hold|include) {held}": lambda held: either(*c.conjuncts(held)),
         "be {states_or}": same,
         "{action}": lambda action: None if isinstance(action, c.AllOf) else action,
@@ -191,7 +227,6 @@ PHRASES: dict[str, Table | Terminal] = {
         "(is|are) (restricted|limited|confined|constrained) to [the (range|interval)] {limits}": same,
         "(is|are) (restricted|limited) to {literals}": lambda x: one_of(x) if len(x) > 1 else None,
         "(is|are) {bidden} {states}": lambda _, states: states,
-        "(is|are) (required|mandatory)": GIVEN,
         "(is|are) mutually exclusive": Mutual(Relation.EXCLUSIVE),
         "(is|are) mutually exclusive with {name}": lambda n: either(c.IsNone(), c.About(n, c.IsNone())),
         "(needs|requires) {contents}": same,
@@ -268,7 +303,8 @@ PHRASES: dict[str, Table | Terminal] = {
             lambda s, _, each: clause(s, s.inputs_that_fit(each, 2), each),
         "{scope} (all|each) of them {states}": lambda s, states: clause(s, s.topic and s.each_of_them(), states),
         "{scope} {demands}": lambda scope, demands: clause(scope, scope.own(), demands),
-        "{scope} required": lambda scope: clause(scope, scope.own(), GIVEN),
+        "{scope} required": lambda scope: _required(scope, scope.own()),
+        "{scope} {subjects} (is|are) (required|mandatory)": _required,
         "{scope} for {name} , the value {demands}": lambda s, name, d: clause(s, named(name), d),
         "{scope} there {must} be {contents}": lambda scope, _, size: _there_must_be(scope, size),
         "{scope} {size} (is|are) (required|needed)": _there_must_be,
@@ -291,6 +327,8 @@ PHRASES: dict[str, Table | Terminal] = {
         "{must} satisfy {formula}": lambda _, formula: formula,
         "{formula} {must} hold": lambda formula, _: formula,
         f"{{sample}} {_REFUSED}": forbidden,
+        "{scope} no {content} [is|are] (allowed|permitted)":
+            lambda scope, content: clause(scope, scope.collection(), Not(content)),
         "only {sample} (is|are) (allowed|permitted|accepted|valid|supported)": same,
         "{scope} [the] (valid|allowed|accepted|permitted|legal) (values|options|choices) (are|:) {choices}":
             lambda scope, choices: clause(scope, scope.own(), one_of(choices)),
@@ -310,9 +348,9 @@ PHRASES: dict[str, Table | Terminal] = {
             lambda _, demand: demand,
         "when both [{word}] are (given|provided|set|specified) [,] {unconditional}": lambda *p: p[-1],
         f"{{unconditional}} [,] {_IF} (given|provided|set|specified|supplied|present|not none)": same,
-        f"{{unconditional}} [,] {_IF} {{cases}}": lambda demand, premise: _conditional(premise, demand),
+        f"{{unconditional}} [,] {_IF} {{cases}}": _with_trailing_premise,
         f"{{unconditional}} [,] (unless|except {_IF}) {{cases}}":
-            lambda demand, premise: _conditional(premise, demand, holds=False),
+            lambda demand, premise: _with_trailing_premise(demand, premise, holds=False),
         "{unconditional} [,] (otherwise|or [else]|else) {raising}":
             lambda demand, name: replace(demand, exception=name),
         f"{{raising}} {_IF} {{cases}}": lambda name, cases: forbidden(cases, name),
@@ -344,9 +382,14 @@ PHRASES: dict[str, Table | Terminal] = {
     },
     "giving": {"given|takes [in]|accepts|receives": True},
     "description": {
-        "{formula}": lambda formula: replace(formula, is_implied=True),
+        "{scope} {formula}": _limit_in_passing,
         "{scope} {limitation}": _described,
+        "{scope} {label} {bound}": _labelled_range,
         "{scope} (each|all) {limitation}": lambda s, it: clause(s, s.each_of_them(), without_types(it)),
+    },
+    "label": {
+        "{word}": lambda word: 1 if word not in _NOT_IN_A_LABEL else None,
+        "{word} {label}": lambda word, count: count + 1 if word not in _NOT_IN_A_LABEL and count < 4 else None,
     },
     "limitation": {
         "{bound}": same,

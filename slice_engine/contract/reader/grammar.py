@@ -96,7 +96,8 @@ class Parser:
         if position < len(self._tokens) and (child := node.words.get(self._tokens[position].word)):
             yield from self._walk(child, position + 1, parts)
         for name, child in node.phrases.items():
-            for end, value in self.match(name, position).items():
+            # Longest first, so that a detail goes with the nearest noun that will have it.
+            for end, value in self.longest_first(name, position):
                 yield from self._walk(child, end, (*parts, value))
 
 

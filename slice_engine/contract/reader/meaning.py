@@ -4,6 +4,7 @@ Every function here returns None where the words do not fit the subject. The sen
 reported as unread rather than guessed at.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations, pairwise
@@ -17,6 +18,12 @@ from slice_engine.contract.reader.predicates import GIVEN, ORDERS
 from slice_engine.contract.reader.scope import COLLECTIONS, Scope, Subject, Subjects, singular
 
 _ITEM_NOUNS = frozenset("element item entry value member point row sample record".split())
+_MEASURES = frozenset(
+    "dimension axe ax column col byte bit word digit letter level line token duplicate zero one "
+    "time second copy occurrence".split()
+)
+_PATH_NAME = re.compile("path|file|dir|folder|root|src|source|dest", re.IGNORECASE)
+_ORDERING_PARAMETERS = frozenset({"key", "cmp", "reverse", "descending", "ascending"})
 _UNFIT = {
     Domain.NUMBER: {Shape.TEXT, Shape.MAPPING, Shape.OBJECT, Shape.CALLABLE},
     Domain.TEXT: {Shape.NUMBER, Shape.MAPPING, Shape.ARRAY, Shape.CALLABLE},
@@ -28,6 +35,8 @@ _UNFIT = {
 
 def attach(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
     """Say the predicate of the subjects, as a demand."""
+    if subjects.is_denied and predicate == GIVEN and any(m.steps for m in subjects.members):
+        return None  # "No array is given" is about their number.
     if subjects.is_denied:
         return attach(scope, replace(subjects, is_denied=False), Not(predicate))
     match predicate:
@@ -90,6 +99,8 @@ def domain_of(predicate: Predicate) -> Domain:
             return quality.domain
         case c.Affix() | c.Matches():
             return Domain.TEXT
+        case Of(c.Arithmetic()):
+            return Domain.ANY
         case Of(Step.LENGTH):
             return Domain.SIZED
         case Of() | c.Contains():
@@ -108,7 +119,9 @@ def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | No
     resolved = _resolve(scope, subject, predicate)
     for step in reversed(subject.steps):
         resolved = resolved and Of(step, resolved)
-    if subject.steps and _shape(scope, Subject(subject.parameter)) in _UNFIT[Domain.SIZED]:
+    is_part = bool(subject.steps) and not isinstance(subject.steps[0], c.Arithmetic)
+    unfit = _UNFIT[Domain.SIZED] if is_part else COLLECTIONS if subject.steps else ()
+    if _shape(scope, Subject(subject.parameter)) in unfit:
         return None
     return resolved and About(subject.parameter, resolved)
 
@@ -128,6 +141,14 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             is_itself = bool(subject.steps) or shape in (Shape.NUMBER, Shape.TEXT) or is_container
             is_itself |= isinstance(inner, Mutual)
             return _resolve(scope, subject, inner if is_itself else Of(Step.EACH, inner))
+        case c.IsType() if shape is Shape.ARRAY:
+            return None  # An array-like that "must be real" is no instance of Real.
+        case c.Compare("==" | "!=") if (
+            shape in COLLECTIONS
+            and _is_for_items(predicate)
+            and singular(subject.parameter) == subject.parameter
+        ):
+            return None  # A non-zero vector may hold zeros.
         case _ if shape in (Shape.ITEMS, Shape.ARRAY) and _is_for_items(predicate):
             return (each := _resolve(scope, subject.then(Step.EACH), predicate)) and Of(
                 Step.EACH, each
@@ -136,6 +157,8 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             return (positive := _resolve(scope, subject, inner)) and Not(positive)
         case Counted(size, noun):
             is_own = singular(noun) in _ITEM_NOUNS or scope.collection_of(noun) is not None
+            is_plain = shape is Shape.ITEMS or bool(subject.steps)
+            is_own |= is_plain and singular(noun) != noun and singular(noun) not in _MEASURES
             is_own = shape is not Shape.TEXT and is_own or singular(noun) in ("character", "char")
             return _resolve(scope, subject, Of(Step.LENGTH, size)) if is_own else None
         case MadeOf(part):
@@ -159,7 +182,11 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
         case Of(Step.EACH | Step.SOME) if shape is Shape.MAPPING:
             return None
         case Of(step, inner):
-            return (part := _resolve(scope, subject.then(step), inner)) and Of(step, part)
+            return (of_part := _resolve(scope, subject.then(step), inner)) and Of(step, of_part)
+        case q.EXISTS if not _PATH_NAME.search(subject.parameter):
+            return None  # A user or a theme can exist too.
+        case _ if predicate in ORDERS and _ORDERING_PARAMETERS.intersection(scope.facts.names):
+            return None
     return predicate if _operands_fit(scope, subject, predicate) else None
 
 
@@ -202,7 +229,9 @@ def _knowing(scope: Scope, subjects: Subjects, parts: tuple[Predicate, ...]) -> 
 def _shape(scope: Scope, subject: Subject) -> Shape:
     if not subject.steps:
         return scope.facts[subject.parameter].shape
-    return Shape.NUMBER if subject.steps[-1] in (Step.LENGTH, Step.SUM) else Shape.UNKNOWN
+    last = subject.steps[-1]
+    is_number = last in (Step.LENGTH, Step.SUM) or isinstance(last, c.Arithmetic)
+    return Shape.NUMBER if is_number else Shape.UNKNOWN
 
 
 def _is_plural(subject: Subject, shape: Shape) -> bool:

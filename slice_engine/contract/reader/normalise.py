@@ -33,10 +33,13 @@ def to_conditions(clause: Clause, span: Span, facts: Facts) -> list[Condition] |
     for part in c.conjuncts(_simplify(clause.predicate)):
         name = next(p.parameter for p in c.walk(part) if isinstance(p, About))
         predicate, special = _hoist_special_values(_about(name, part))
-        if any(_denies_type(inner) for inner in c.walk(predicate)):
+        # A parameter that could take only one value would not exist, so we missed a premise.
+        is_fixed = _is_single_value(predicate) and not isinstance(predicate, c.OneOf)
+        if (is_fixed and not when) or any(_denies_type(inner) for inner in c.walk(predicate)):
             return None
-        condition = Condition(name, predicate, span, special, when, exception=clause.exception)
-        conditions.append(_made_safe(condition, facts))
+        for rule in c.conjuncts(predicate) if special else [predicate]:
+            condition = Condition(name, rule, span, special, when, exception=clause.exception)
+            conditions.append(_made_safe(condition, facts))
     return _with_ranges(conditions)
 
 
@@ -131,7 +134,7 @@ def _denies_type(predicate: Predicate) -> bool:
 
 
 def _made_safe(condition: Condition, facts: Facts) -> Condition:
-    name, predicate = condition.parameter, condition.predicate
+    name, predicate = condition.rule
     is_about_presence = any(isinstance(part, c.IsNone) for part in c.walk(predicate))
     absent = [
         c.IsNone() if other == name else About(other, c.IsNone())
@@ -204,7 +207,7 @@ def _is_sure(name: str, kind: Kind, facts: Facts) -> bool:
         return fact.is_text
     if kind is Kind.NUMBER:
         may_be_many = fact.shape is Shape.UNKNOWN and singular(name) != name
-        return fact.shape is not Shape.MIXED and not may_be_many
+        return fact.shape is not Shape.MIXED and not (may_be_many or fact.may_be_array)
     return fact.is_sized
 
 

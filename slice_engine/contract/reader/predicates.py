@@ -88,8 +88,22 @@ def _union(first: Predicate, second: Predicate) -> Predicate:
 def _described(noun: Predicate, *details: Predicate) -> Predicate | None:
     """Join a noun with what is said of it, unless that fits only one side of an "or"."""
     kinds = {kind for part in c.walk(noun) if isinstance(part, c.IsType) for kind in part.kinds}
-    is_mixed = isinstance(noun, c.AnyOf) or (bool(kinds & _NUMERIC) and not kinds <= _NUMERIC)
-    return None if is_mixed and all_of(details) != ANYTHING else both(noun, *details)
+    is_mixed = (
+        isinstance(noun, c.AnyOf)
+        or Kind.CALLABLE in kinds
+        or (bool(kinds & _NUMERIC) and not kinds <= _NUMERIC)
+    )
+    said = c.conjuncts(all_of(details))
+    if (is_mixed and said) or any(_is_for_a_collection(part, kinds) for part in said):
+        return None
+    return both(noun, *details)
+
+
+def _is_for_a_collection(detail: Predicate, kinds: set[Kind]) -> bool:
+    """In "a list of numbers with at least two items", the items are not the numbers' own."""
+    if isinstance(detail, Counted) and kinds == {Kind.STRING}:
+        return detail.noun != "character"
+    return bool(kinds) and kinds <= _NUMERIC and isinstance(detail, Counted | MadeOf | Of)
 
 
 def _each(predicate: Predicate) -> Predicate:
@@ -108,6 +122,16 @@ def _characters(choices: tuple[Constant, ...]) -> Predicate | None:
 def _character_range(first: str, last: str) -> Predicate | None:
     is_range = len(first) == len(last) == 1 and first < last
     return Between(Constant(first), Constant(last)) if is_range else None
+
+
+def some_item(description: Predicate) -> Predicate:
+    """In "negative numbers" the noun only carries the adjective."""
+    details = [part for part in c.conjuncts(description) if not isinstance(part, c.IsType)]
+    return Of(Step.SOME, all_of(details) if details else description)
+
+
+def _run_of(amount: Predicate, characters: Predicate) -> Predicate:
+    return both(length(amount), MadeOf(characters))
 
 
 def _has_some(amount: Predicate, item: Predicate) -> Predicate | None:
@@ -298,7 +322,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "a multiple of {operand}": c.MultipleOf,
     },
     "size": {
-        f"{{amount}} {_COUNT_NOUNS}": length,
+        f"{{amount}} {_COUNT_NOUNS}": lambda amount: Counted(amount, "item"),
         "{amount} (character|characters|char|chars)": lambda amount: Counted(amount, "character"),
         "{amount} {word}": Counted,
     },
@@ -307,7 +331,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "of {adjective} length": length,
         "{size} (long|in length)": same,
         "{amount} (long|in length)": length,
-        "{amount} digits [long]": lambda amount: both(length(amount), MadeOf(q.DIGIT)),
+        "{amount} {characters} [long]": _run_of,
         "{stretch} {name}": _of_that,
         "{stretch} {number} [characters|chars|items|elements|entries]":
             lambda operator, limit: length(Compare(operator, Constant(limit))),
@@ -375,14 +399,16 @@ PHRASES: dict[str, Table | Terminal] = {
         "{material} only": same,
         "{amount} {character}": _has_some,
         "{size}": same,
-        "{amount} {plural_phrase}": lambda n, items: both(length(n), _each(items)),
+        "{amount} {plural_phrase}": lambda n, items: both(Counted(n, "item"), _each(items)),
         "{amount} {noun_phrase}": _has_some,
         "no {content}": Not,
+        "no {plural_phrase}": lambda items: Not(some_item(items)),
         "{plural_phrase}": _each,
         "[a] (length|size) [of|equal to] {amount} [character|characters]": length,
         "[a] {adjective} length": length,
-        "(the same (length|size|number of {word}) as|as many {word} as) {name}":
-            lambda *parts: _of_that("==", parts[-1]),
+        "the same (length|size) as {name}": lambda name: _of_that("==", name),
+        "(the same number of|as many) {word} as {name}":
+            lambda noun, name: Counted(Compare("==", c.LengthOf(name)), noun),
         "{number} more {word} than {name}": lambda n, _, name: _of_that("==", name, n),
         "{number} (fewer|less) {word} than {name}": lambda n, _, name: _of_that("==", name, -n),
         "one {word} (per|for each) {word} (in|of) {name}": lambda _, __, name: _of_that("==", name),
@@ -398,7 +424,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "[a|any] {sign} [character|characters]": lambda sign: c.Contains(Constant(sign)),
         "[a|the] [key|substring|character] {quoted} [key|entry|character|sign]": c.Contains,
         "[the] keys {literals}": lambda keys: all_of(map(c.Contains, keys)),
-        "[a|any] {character}": lambda kind: Of(Step.SOME, kind),
+        "[a|any] {character}": lambda kind: None if isinstance(kind, c.OneOf) else Of(Step.SOME, kind),
         "[any] (none [values]|nones)": Of(Step.SOME, c.IsNone()),
         "[a|any] (zero|zeros|zeroes)": Of(Step.SOME, Compare("==", ZERO)),
         "[any] (nan|nans) [values]": Of(Step.SOME, q.NAN),
@@ -408,8 +434,8 @@ PHRASES: dict[str, Table | Terminal] = {
         "{content}": same,
         "{content} (or|nor|, or) {held}": either,
         "{content} [,] and {held}": both,
-        "(a|any) {noun_phrase}": lambda item: Of(Step.SOME, item),
-        "any {plural_phrase}": lambda item: Of(Step.SOME, item),
+        "(a|any) {noun_phrase}": some_item,
+        "any {plural_phrase}": some_item,
     },
     "affixes": {
         "[a|the] [prefix|suffix|extension] {literals}":
@@ -500,6 +526,10 @@ PHRASES: dict[str, Table | Terminal] = {
             lambda limit: length(Compare(">", limit)),
         "(equal|equals) {operand}": compare("=="),
         "(differ|differs) from {operand}": compare("!="),
+        "(start|starts|begin|begins) or (end|ends) with {affixes}":
+            lambda found: either(c.Affix("start", found), c.Affix("end", found)),
+        "(match|matches) the (pattern|regex|regexp|regular expression) {pattern}": same,
+        "match|agree": Mutual(Relation.EQUAL),
         "differ": Mutual(Relation.DIFFERENT),
         "(differ|differs) in (length|size)": Not(Mutual(Relation.SAME_LENGTH)),
         "(match|agree) in length": Mutual(Relation.SAME_LENGTH),

@@ -60,6 +60,7 @@ _DESCRIBING = _words(
     "giving specifying representing indicating describing defining controlling denoting "
     "containing holding used that which"
 )
+_LONGEST_LABEL = 12
 _QUALIFYING = _CONDITIONAL | _words("or for only but")
 
 
@@ -74,6 +75,15 @@ def may_start(tokens: Sequence[Token], position: int) -> bool:
     return not previous or previous[-1] in _JOINERS or previous == ["note", "that"]
 
 
+def may_describe(before: Sequence[Token]) -> bool:
+    """Whether words that follow these in an entry are still about the entry's own parameter."""
+    words = [token.word for token in before]
+    is_clause = any(
+        word in ("that", "which", "whose", "where", "function", "e.g.", "or") for word in words
+    )
+    return not is_clause and len(words) <= _LONGEST_LABEL and words[-1:] not in (["and"], ["but"])
+
+
 def is_limited_by(before: Sequence[Token]) -> bool:
     """Whether unread words earlier in the sentence may restrict what follows."""
     words = [token.word for token in before]
@@ -86,6 +96,12 @@ def is_limited_by(before: Sequence[Token]) -> bool:
         if word in _CONDITIONAL and not (is_question or is_aside):
             return True
     return False
+
+
+def may_end_case(tokens: Sequence[Token], position: int) -> bool:
+    """Whether a situation is complete. More alternatives only widen it, so they may follow."""
+    rest = [token.word for token in tokens[position:] if token.word not in (",", "(", ")")]
+    return not rest or rest[:2] in (["or", "if"], ["or", "when"]) or rest[0] in _EXPLAINING
 
 
 def may_end(tokens: Sequence[Token], position: int, is_description: bool = False) -> bool:

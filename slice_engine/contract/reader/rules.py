@@ -8,7 +8,7 @@ from itertools import pairwise
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import satisfies
-from slice_engine.contract.facts import Facts
+from slice_engine.contract.facts import Facts, Shape
 from slice_engine.contract.reader import restraint
 from slice_engine.contract.reader.allowances import allow
 from slice_engine.contract.reader.scan import Scan, scan_sentence
@@ -64,7 +64,7 @@ def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts
     conditions: dict[object, Condition] = {}
     cancelled = []
     for index, scan in enumerate(scans):
-        implied = [it for it in scan.implied if not any(_overrules(s, it) for s in stated)]
+        implied = [it for it in scan.implied if _is_firm(it, stated, facts)]
         for found in sorted(scan.stated + implied, key=lambda condition: condition.span):
             allowed = allow(found, index, scans)
             if isinstance(allowed, Scan):
@@ -127,7 +127,8 @@ def _may_read(sentence: Sentence, tokens: list[Token], previous: Scan | None, fa
     # "If mode is 'a', do this; n must be even" may be one thought.
     if previous and previous.sentence.text.endswith(";"):
         opening = previous.left_over[:1] if 0 not in previous.read else []
-        if any(token.word in ("if", "when", "unless") for token in opening):
+        is_option = previous.sentence.lead_in.endswith(":") or any(token.value for token in opening)
+        if is_option or any(token.word in ("if", "when", "unless") for token in opening):
             return False
     if sentence.lead_in.endswith(":") and not _OPEN_LEAD_IN.search(sentence.lead_in):
         lead_in = tokenize(sentence.lead_in[:-1], 0, facts.names)
@@ -147,6 +148,8 @@ def _is_unread(scan: Scan) -> bool:
     sentence = scan.sentence
     if sentence.context.section not in _READ_SECTIONS or restraint.HEDGE.search(sentence.text):
         return False
+    if _OPEN_LEAD_IN.search(sentence.text):
+        return False  # Its bullets answer for it.
     rest = scan.unread_words
     names_parameter = any(token.name for token in scan.left_over)
     if sentence.context.section is Section.PRECONDITIONS:
@@ -164,6 +167,17 @@ def _sense(condition: Condition) -> object:
         case c.Not(c.Compare(operator, operand)):
             predicate = c.Compare(c.OPPOSITE[operator], operand)
     return condition.parameter, predicate, condition.when
+
+
+def _is_firm(implied: Condition, stated: list[Condition], facts: Facts) -> bool:
+    """Whether a mere description can be taken as a condition."""
+    fact = facts[implied.parameter]
+    match implied.predicate:
+        case c.Not(c.IsNone()) if not implied.when:
+            return False  # "Required" says only that there is no default.
+        case c.OneOf(choices) if fact.is_passed_on or any(type(x.value) is bool for x in choices):
+            return False  # Such lists name the usual values. The code that gets them may take more.
+    return fact.shape is not Shape.MIXED and not any(_overrules(it, implied) for it in stated)
 
 
 def _overrules(stated: Condition, implied: Condition) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from slice_engine.contract.conditions import Condition
+from slice_engine.contract.conditions import About, Condition, mentioned
 from slice_engine.contract.reader import clauses, korean, predicates, restraint, subjects, values
 from slice_engine.contract.reader.clauses import Clause
 from slice_engine.contract.reader.grammar import Grammar, Parser
@@ -85,15 +85,27 @@ def _clause_at(
         is_free = restraint.may_end(tokens, end, clause.is_implied) or (
             clause.is_implied and not context.parameters and is_followed_by_relative
         )
-        if not (is_free or korean.may_end(tokens, end)):
+        if clause.is_case and not restraint.may_end_case(tokens, end):
             continue
-        clause = replace(clause, exception=clause.exception or context.exception)
+        if not (is_free or clause.is_case or korean.may_end(tokens, end)):
+            continue
+        clause = _in_entry(
+            replace(clause, exception=clause.exception or context.exception), scan.scope
+        )
         span = Span(
             max(tokens[start].span.start, scan.sentence.span.start), tokens[end - 1].span.end
         )
         if span.start < span.end and (conditions := to_conditions(clause, span, scan.scope.facts)):
             return end, clause, conditions
     return None
+
+
+def _in_entry(clause: Clause, scope: Scope) -> Clause:
+    """In an optional parameter's entry, a demand on another one holds only if this one is used."""
+    is_optional = len(scope.entry) == 1 and not scope.facts[scope.entry[0]].is_required
+    if not is_optional or clause.when or scope.entry[0] in mentioned(clause.predicate):
+        return clause
+    return replace(clause, when=About(scope.entry[0], predicates.GIVEN))
 
 
 def _readings(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]]:
@@ -110,9 +122,7 @@ def _readings(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]
         names += ["clause"]
         if context.section is Section.PRECONDITIONS:
             names += ["statements"]
-        if context.parameters and (
-            start == 0 or tokens[start - 1].word not in ("and", "but", "where")
-        ):
+        if context.parameters and restraint.may_describe(tokens[:start]):
             names += ["description"]
     if not context.parameters and context.section is Section.TEXT:
         names += ["introduction"]
@@ -135,6 +145,8 @@ def _relative(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]
         antecedent = parser.match("reference", end - 1).get(end) or antecedent
     noun = scan.tokens[end - 1].word
     antecedent = antecedent or scan.scope.described(noun) or scan.scope.counted(noun)
+    if not antecedent and end < start and restraint.may_describe(scan.tokens[:start]):
+        antecedent = scan.scope.own()
     if not antecedent and end - 1 in scan.read:
         antecedent = scan.scope.topic
     return [

@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass, replace
 
-from slice_engine.contract.conditions import About, IsType, Kind, Of, Predicate, Step, conjuncts
+from slice_engine.contract.conditions import (
+    About,
+    Arithmetic,
+    IsType,
+    Kind,
+    Of,
+    Predicate,
+    Step,
+    conjuncts,
+)
 from slice_engine.contract.facts import Fact, Facts, Shape
 
 COLLECTIONS = (Shape.ITEMS, Shape.MAPPING, Shape.ARRAY)
@@ -22,9 +31,9 @@ _COUNTER_NAMES = frozenset("n k m i num count size index".split())
 @dataclass(frozen=True)
 class Subject:
     parameter: str
-    steps: tuple[Step | int, ...] = ()
+    steps: tuple[Step | int | Arithmetic, ...] = ()
 
-    def then(self, step: Step | int) -> "Subject":
+    def then(self, step: Step | int | Arithmetic) -> "Subject":
         return Subject(self.parameter, (*self.steps, step))
 
 
@@ -39,7 +48,7 @@ class Subjects:
     """Whether the words, such as "the list", could as well mean the result."""
     says_all: bool = False
 
-    def then(self, step: Step | int) -> "Subjects":
+    def then(self, step: Step | int | Arithmetic) -> "Subjects":
         return replace(self, members=tuple(member.then(step) for member in self.members))
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from slice_engine.contract.conditions import Step
+from slice_engine.contract.conditions import Argument, Arithmetic, Operand, Step
 from slice_engine.contract.facts import Shape
 from slice_engine.contract.reader.grammar import Table, Terminal, same
-from slice_engine.contract.reader.scope import Scope, Subjects, named, singular
+from slice_engine.contract.reader.scope import Scope, Subject, Subjects, named, singular
 
 _INPUT = "(input|argument|parameter|arg|param)"
 _INPUTS = "(inputs|arguments|parameters|args|input values)"
@@ -88,6 +88,19 @@ def _own_length(scope: Scope) -> Subjects | None:
     return None if has_parameter else _length(scope.collection())
 
 
+def _some(scope: Scope, noun: str, owners: Subjects | None = None) -> Subjects | None:
+    match (items := _items(scope, noun, owners)) and items.members:
+        case [Subject(parameter, (Step.EACH,))]:
+            return named(parameter).then(Step.SOME)
+    return None
+
+
+def _calculated(operand: Operand) -> Subjects | None:
+    parts = operand.parts if isinstance(operand, Arithmetic) else ()
+    names = [part.name for part in parts if isinstance(part, Argument) and "." not in part.name]
+    return named(names[0]).then(operand) if names and isinstance(operand, Arithmetic) else None
+
+
 def _one_of_several(subjects: Subjects) -> Subjects | None:
     return replace(subjects, is_either=True) if len(subjects.members) > 1 else None
 
@@ -158,6 +171,10 @@ PHRASES: dict[str, Table | Terminal] = {
         "{scope} none of (them|the {word})": lambda s, *noun: _denied(_items(s, *noun) if noun else s.them()),
         "{scope} (its|their) (length|lengths|size)": lambda scope: _length(scope.it()),
         "{scope} [the] length": _own_length,
+        "{scope} [the] [two] lengths": lambda scope: _length(scope.all_with(Shape.ITEMS)),
+        "{scope} (at least one|one or more) {word}": _some,
+        f"{{scope}} (at least one|one or more) {{word}} {_WITHIN} {{reference}}": _some,
+        "{operand}": _calculated,
         "[the] (length|lengths|sizes) of {subjects}": _length,
         "[the] (sum|total) of {reference}": lambda owner: owner.then(Step.SUM),
         "sum \\( {name} \\)": lambda name: named(name).then(Step.SUM),

@@ -45,6 +45,7 @@ _SPELLINGS = {
     "nonempty": "non empty", "nondecreasing": "non decreasing", "nonincreasing": "non increasing",
     "lowercase": "lower case", "uppercase": "upper case", "whitespace": "white space",
 }  # fmt: skip
+_BEFORE_PATTERN = re.compile(r"\b(?:pattern|regexp?|regular expression)\s+$")
 _NAMED_VALUES = {"None": None, "True": True, "False": False}
 
 
@@ -60,7 +61,11 @@ def _tokens(text: str, origin: int, parameters: Collection[str]) -> Iterator[Tok
     for match in _TOKEN.finditer(text):
         span = Span(*match.span()).shifted(origin)
         inner = match["code"] or match["math"] or match["stressed"]
-        if inner:
+        if match["code"] and _BEFORE_PATTERN.search(
+            text, max(match.start() - 30, 0), match.start()
+        ):
+            yield Token("", span, value=Constant(match["code"]))
+        elif inner:
             yield from _marked(inner.strip(), span, parameters)
         elif quoted := match["quoted"]:
             yield _quoted(quoted, span, parameters)

@@ -1,6 +1,9 @@
 """Phrases for numbers, literals and arithmetic over the parameters."""
 
 import math
+import re
+import warnings
+from itertools import chain
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Operand, Step
@@ -37,16 +40,35 @@ def _numeral(token: Token) -> float | None:
     return token.value.number if token.value else None
 
 
-def _arithmetic(*parts: Operand | str) -> Operand | None:
-    flat = tuple(
-        p for part in parts for p in (part.parts if isinstance(part, c.Arithmetic) else [part])
-    )
-    expression = parse_expression(operand_code(c.Arithmetic(flat)))
-    if not all(isinstance(part, Constant | str) for part in flat):
-        return c.Arithmetic(flat)
-    # "2-5" is a range and "1/2" may be a date, so only powers count as numbers.
-    is_number = expression and "**" in flat and isinstance(fold(expression, {}), int | float)
-    return c.Arithmetic(flat) if is_number else None
+def _arithmetic(*parts: Operand | str) -> Operand:
+    nested = (part.parts if isinstance(part, c.Arithmetic) else [part] for part in parts)
+    return c.Arithmetic(tuple(chain.from_iterable(nested)))
+
+
+def _unambiguous(operand: Operand) -> Operand | None:
+    """Among bare numbers only a power is arithmetic: "2-5" is a range, and "1/2" may be a date."""
+    parts = operand.parts if isinstance(operand, c.Arithmetic) else ()
+    if not parts or not all(isinstance(part, Constant | str) for part in parts):
+        return operand
+    expression = parse_expression(operand_code(operand))
+    is_number = expression and "**" in parts and isinstance(fold(expression, {}), int | float)
+    return operand if is_number else None
+
+
+def _percentage(scope: Scope, amount: float) -> Constant | None:
+    """A rate of "at most 100%" may be passed as 1 or as 100, so the name must settle it."""
+    is_in_percent = any(re.search("percent|pct", name) for name in scope.entry or scope.facts.names)
+    return Constant(amount) if is_in_percent else None
+
+
+def _pattern(token: Token) -> c.Predicate | None:
+    try:
+        with warnings.catch_warnings(action="error"):
+            re.compile(text := str(token.value and token.value.value))
+    except (re.error, Warning, RecursionError, OverflowError):
+        return None
+    # "YYYY-MM-DD" and "*.txt" are patterns too, but no regular expressions.
+    return c.Matches(text) if token.value and re.search(r"[\[\\^$]", text) else None
 
 
 def _whole(subjects: Subjects) -> Operand | None:
@@ -72,6 +94,7 @@ PHRASES: dict[str, Table | Terminal] = {
     "word": lambda token: token.word if token.word.isalpha() else None,
     "name": lambda token: token.name,
     "numeral": _numeral,
+    "pattern": _pattern,
     "number_word": lambda token: _SPELLED.get(token.word),
     "unit": lambda token: UNITS.get(token.word),
     "quoted": lambda token: token.value if token.value and not token.word else None,
@@ -111,6 +134,7 @@ PHRASES: dict[str, Table | Terminal] = {
     "term": {
         "{number}": Constant,
         "{scope} {number} {unit}": _with_unit,
+        "{scope} {number} (%|percent)": _percentage,
         "{reference}": _whole,
         "{scope} {token}": _attribute,
         "\\( {operand} \\)": lambda o: c.Arithmetic(("(", o, ")")) if isinstance(o, c.Arithmetic) else None,
@@ -118,9 +142,9 @@ PHRASES: dict[str, Table | Terminal] = {
         "half [of] {term}": lambda term: _arithmetic(term, "/", Constant(2)),
         "- {name}": lambda name: c.Arithmetic(("-", c.Argument(name))),
     },
+    "calculation": {"{term}": same, "{term} {operator} {calculation}": _arithmetic},
     "operand": {
-        "{term}": same,
-        "{term} {operator} {operand}": _arithmetic,
+        "{calculation}": _unambiguous,
         "{number} (more|greater|larger) than {term}": lambda n, t: _arithmetic(t, "+", Constant(n)),
         "{number} (less|fewer|smaller) than {term}": lambda n, t: _arithmetic(t, "-", Constant(n)),
         "the sum of {term} and {term}": lambda a, b: _arithmetic(a, "+", b),

@@ -1,0 +1,39 @@
+"""Helpers that many tests share."""
+
+import inspect
+import subprocess
+import sys
+import textwrap
+
+from slice_engine.source.module import Module
+from slice_engine.spec.specification import specify
+
+SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def code(text):
+    return inspect.cleandoc(text) + "\n"
+
+
+def function_with(docstring, parameters="n", body="return None", name="f"):
+    text = textwrap.indent(f'r"""{inspect.cleandoc(docstring)}\n"""\n{body}', "    ")
+    return f"def {name}({parameters}):\n{text}\n"
+
+
+def spec_of(docstring, parameters="n", body="return None", name="f"):
+    return specify(Module(function_with(docstring, parameters, body, name)).functions[0])
+
+
+def load(source):
+    names = {"__name__": __name__}
+    exec(source, names)
+    return names
+
+
+def fenced(text):
+    return f"```python\n{code(text)}```"
+
+
+def run_slice(*arguments, **options):
+    command = [sys.executable, "-m", "slice_engine.cli", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, **{"text": True, **options})
