@@ -1,0 +1,135 @@
+/** Starts a real VS Code with the built package installed, and a browser that shows it. */
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { chromium } from "playwright-core";
+import { PATIENCE_MS, shows } from "./eventually";
+import { cleanEnvironment, CODE_SERVER, findOnPath, makeScratch, PACKAGE } from "./paths";
+import { installPythonExtension } from "./pythonExtension";
+import { Workbench } from "./workbench";
+
+type Settings = Record<string, unknown>;
+
+interface Options {
+  settings?: Settings;
+  /** Files to add to the sample project. */
+  files?: Record<string, string>;
+  isTrusted?: boolean;
+  hasPythonExtension?: boolean;
+  viewport?: { width: number; height: number };
+  scale?: number;
+}
+
+export interface VsCode {
+  workbench: Workbench;
+  stop: () => Promise<void>;
+}
+
+const QUIET_SETTINGS = {
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "extensions.autoCheckUpdates": false,
+  "extensions.ignoreRecommendations": true,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "remote.autoForwardPorts": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "workbench.colorTheme": "Dark Modern",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.startupEditor": "none",
+};
+const SERVE = [
+  "--bind-addr=127.0.0.1:0",
+  "--auth=none",
+  "--disable-telemetry",
+  "--disable-update-check",
+  "--disable-proxy",
+  "--ignore-last-opened",
+];
+const OFFLINE_BROWSER = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+export async function startVsCode(options: Options): Promise<VsCode> {
+  const { scratch, project } = makeScratch();
+  for (const [name, text] of Object.entries(options.files ?? {})) write(project, name, text);
+  write(scratch, "data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
+  // In a remote window, which this is, only the machine's file can give machine-scoped settings.
+  write(scratch, "data/Machine/settings.json", JSON.stringify(options.settings ?? {}));
+  if (options.hasPythonExtension) installPythonExtension(scratch);
+
+  const server = serve(scratch, options.isTrusted ?? true);
+  const browser = chromium.launch({
+    executablePath: findOnPath("chromium"),
+    args: OFFLINE_BROWSER,
+  });
+  const stop = async () => {
+    await Promise.allSettled([browser.then((it) => it.close()), server.stop()]);
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  };
+  try {
+    const viewport = options.viewport ?? { width: 1280, height: 860 };
+    const page = await (await browser).newPage({ viewport, deviceScaleFactor: options.scale });
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.goto(`${await server.address()}?folder=${encodeURIComponent(project)}`);
+    return { workbench: new Workbench(page), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+function serve(scratch: string, isTrusted: boolean) {
+  const env = {
+    ...cleanEnvironment(path.dirname(CODE_SERVER)),
+    EXTENSIONS_GALLERY: "{}",
+    SLICE_CACHE_DIR: path.join(scratch, "models"),
+    XDG_DATA_HOME: scratch,
+  };
+  const folders = [
+    `--config=${scratch}/code-server.yaml`,
+    `--user-data-dir=${scratch}/data`,
+    `--extensions-dir=${scratch}/extensions`,
+  ];
+  execFileSync(CODE_SERVER, [...folders, `--install-extension=${PACKAGE}`], { env });
+
+  const trust = isTrusted ? ["--disable-workspace-trust"] : [];
+  const child = spawn(CODE_SERVER, [...folders, ...SERVE, ...trust], { env, detached: true });
+  const exited = once(child, "exit");
+  // The whole group, so that the extension host and the language server end too.
+  const kill = () => {
+    if (child.pid) process.kill(-child.pid, "SIGKILL");
+  };
+  process.once("exit", kill);
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on("data", (chunk: Buffer) => (output += chunk.toString()));
+  }
+  const listening = /HTTP server listening on (\S+)\s/;
+  return {
+    async address(): Promise<string> {
+      const said = await shows(() => Promise.resolve(output), listening);
+      return String(listening.exec(said)?.[1]);
+    },
+    async stop(): Promise<void> {
+      process.off("exit", kill);
+      kill();
+      await exited;
+    },
+  };
+}
+
+function write(folder: string, name: string, text: string): void {
+  const file = path.join(folder, name);
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, text);
+}

@@ -1,0 +1,152 @@
+/** The life of the server process: finding it, starting it, and keeping its settings current. */
+
+import { EventEmitter, type ExtensionContext, type LogOutputChannel, workspace } from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  type LanguageClient,
+  State,
+} from "vscode-languageclient/node";
+import type { ApiKey } from "./apiKey";
+import { createClient, startInTime } from "./client";
+import { executeWithModel } from "./generation";
+import type { Installer } from "./installer";
+import { selectedInterpreter } from "./interpreter";
+import { locateServer } from "./locate";
+import { showFailure } from "./messages";
+import { modelInfoRequest, type Status, statusNotification } from "./protocol";
+import { serverPath, serverSettings } from "./settings";
+
+export type ConnectionStatus = Status | { state: "starting" | "missing" | "stopped" };
+
+export class Connection {
+  private readonly statusChanged = new EventEmitter<ConnectionStatus>();
+  readonly onDidChangeStatus = this.statusChanged.event;
+  private client: LanguageClient | undefined;
+  private program: string | undefined;
+  private model = "";
+  private lastChange = Promise.resolve();
+
+  constructor(
+    private readonly context: ExtensionContext,
+    readonly installer: Installer,
+    private readonly apiKey: ApiKey,
+    private readonly log: LogOutputChannel,
+  ) {}
+
+  /** Returns the client once any start in progress is over, unless no server runs. */
+  async ready(): Promise<LanguageClient | undefined> {
+    await this.lastChange;
+    return this.client?.isRunning() ? this.client : undefined;
+  }
+
+  /** Restarts the server. `whileStopped` may change its files, which Windows locks as it runs. */
+  restart(whileStopped?: () => Promise<void>): Promise<void> {
+    return this.inTurn(async () => {
+      await this.shutDown();
+      this.announce({ state: "starting" });
+      await whileStopped?.();
+      await this.start();
+    });
+  }
+
+  /** Applies the current settings, with a restart only if they lead to another server. */
+  refresh(): Promise<void> {
+    return this.inTurn(async () => {
+      // A wrong path counts as another server, and the start then reports it.
+      if ((await this.locate().catch(() => null)) !== this.program) {
+        await this.shutDown();
+        await this.start();
+      } else if (this.client?.isRunning()) {
+        const settings = { slice: await serverSettings() };
+        await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings });
+        await this.announceModel(this.client);
+      }
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.shutDown());
+  }
+
+  /** Runs changes one at a time, since two starts at once would register each command twice. */
+  private inTurn(change: () => Promise<void>): Promise<void> {
+    this.lastChange = this.lastChange.then(change).catch((error: unknown) => {
+      this.announce({ state: "stopped" });
+      showFailure("Slice could not start its server", error, this.log);
+    });
+    return this.lastChange;
+  }
+
+  private async locate(): Promise<string | undefined> {
+    return locateServer({
+      setting: serverPath(),
+      interpreter: await selectedInterpreter(),
+      searchPath: process.env.PATH,
+      own: await this.installer.environment.installation(),
+    });
+  }
+
+  private async start(): Promise<void> {
+    this.announce({ state: "starting" });
+    this.program = undefined;
+    const program = await this.locate();
+    if (!program) {
+      this.announce({ state: "missing" });
+      void this.offerInstall();
+      return;
+    }
+    if (program === this.installer.environment.server) await this.installer.updateIfStale();
+
+    this.log.info(`Starting ${program}`);
+    const client = createClient({
+      program,
+      folder: this.workingFolder(),
+      apiKey: await this.apiKey.get(),
+      settings: await serverSettings(),
+      log: this.log,
+      executeCommand: (command, args, next) => executeWithModel(this, command, args, next),
+    });
+    client.onNotification(statusNotification, (status) => this.announce(status));
+    client.onDidChangeState(({ newState }) => {
+      if (client !== this.client) return;
+      if (newState === State.Stopped) this.announce({ state: "stopped" });
+      // The client restarts a server that crashed, and that start does not pass through here.
+      if (newState === State.Running)
+        this.announce({ state: "idle", model: this.model, message: "" });
+    });
+    this.program = program;
+    this.client = client;
+    await startInTime(client, program);
+    await this.announceModel(client);
+  }
+
+  /** The server reports its status only around a generation, so a new model is asked for. */
+  private async announceModel(client: LanguageClient): Promise<void> {
+    const { model } = await client.sendRequest(modelInfoRequest, {});
+    if (model !== this.model) this.announce({ state: "idle", model, message: "" });
+  }
+
+  private announce(status: ConnectionStatus): void {
+    if ("model" in status) this.model = status.model;
+    this.statusChanged.fire(status);
+  }
+
+  private async shutDown(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    // A server that does not stop in time is killed, which must not hold up the next one.
+    await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
+  }
+
+  private async offerInstall(): Promise<void> {
+    if (await this.installer.askForServer()) {
+      await this.restart(() => this.installer.install("light"));
+    }
+  }
+
+  /** Python can import from its working folder, so an untrusted one is never used. */
+  private workingFolder(): string {
+    const project = workspace.isTrusted ? workspace.workspaceFolders?.[0] : undefined;
+    return project?.uri.fsPath ?? this.context.extensionPath;
+  }
+}

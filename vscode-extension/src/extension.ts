@@ -1,0 +1,37 @@
+/** The entry point. All knowledge of Python lives in the server; this side only presents it. */
+
+import { type ExtensionContext, window, workspace } from "vscode";
+import { ApiKey } from "./apiKey";
+import { registerCommands } from "./commands";
+import { Connection } from "./connection";
+import { markContracts } from "./contractMarks";
+import { Installer } from "./installer";
+import { onDidSelectInterpreter } from "./interpreter";
+import { showStatus } from "./statusBar";
+
+let running: Connection | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const log = window.createOutputChannel("Slice", { log: true });
+  const apiKey = new ApiKey(context.secrets);
+  const connection = new Connection(context, new Installer(context, log), apiKey, log);
+  running = connection;
+
+  context.subscriptions.push(
+    log,
+    showStatus(connection),
+    markContracts(),
+    registerCommands(connection, apiKey, log),
+    apiKey.onDidChange(() => void connection.restart()),
+    workspace.onDidGrantWorkspaceTrust(() => connection.restart()),
+    workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("slice")) await connection.refresh();
+    }),
+    onDidSelectInterpreter(() => void connection.refresh()),
+  );
+  void connection.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

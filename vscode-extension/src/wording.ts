@@ -1,0 +1,15 @@
+/** Text for the user, made from values that came from elsewhere. */
+
+/** A notification turns `[text](command:...)` into a live link, and a docstring can hold one. */
+export function withoutLinks(text: string): string {
+  return text.replace(/\]\((?=https?:|command:|file:)/gi, "] (");
+}
+
+/** Drops the publisher of a hub id, or the parents of a folder. */
+export function shortModelName(model: string): string {
+  return model.split(/[\\/]/).findLast(Boolean) ?? model;
+}
+
+export function downloadSize(gigabytes: number): string {
+  return gigabytes < 1 ? `${Math.round(gigabytes * 1000)} MB` : `${gigabytes.toFixed(1)} GB`;
+}

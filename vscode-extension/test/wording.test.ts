@@ -1,0 +1,22 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { downloadSize, shortModelName, withoutLinks } from "../src/wording";
+
+test("quoted text cannot become a link, and code is left alone", () => {
+  assert.equal(
+    withoutLinks("got [log](command:slice.showLog)"),
+    "got [log] (command:slice.showLog)",
+  );
+  assert.equal(withoutLinks("got handlers[0](event)"), "got handlers[0](event)");
+});
+
+test("a model is named by its last part", () => {
+  assert.equal(shortModelName("Qwen/Qwen2.5-Coder"), "Qwen2.5-Coder");
+  assert.equal(shortModelName("C:\\models\\coder\\"), "coder");
+  assert.equal(shortModelName("llama3:8b"), "llama3:8b");
+});
+
+test("a size below a gigabyte is in megabytes", () => {
+  assert.equal(downloadSize(0.27), "270 MB");
+  assert.equal(downloadSize(3.14), "3.1 GB");
+});
