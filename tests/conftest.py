@@ -11,7 +11,15 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
-    for name in ("SLICE_MODEL", "SLICE_BASE_URL", "SLICE_API_KEY", "FORCE_COLOR", "NO_COLOR", "VIRTUAL_ENV", "CONDA_PREFIX"):
+    for name in (
+        "SLICE_MODEL",
+        "SLICE_BASE_URL",
+        "SLICE_API_KEY",
+        "FORCE_COLOR",
+        "NO_COLOR",
+        "VIRTUAL_ENV",
+        "CONDA_PREFIX",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -6,9 +6,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 def completion(text, finish_reason="stop", logprobs=None):
-    choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", "content": text}}
+    choice = {
+        "index": 0,
+        "finish_reason": finish_reason,
+        "message": {"role": "assistant", "content": text},
+    }
     if logprobs:
-        entries = [{"token": token, "logprob": value, "bytes": list(token.encode())} for token, value in logprobs]
+        entries = [
+            {"token": token, "logprob": value, "bytes": list(token.encode())}
+            for token, value in logprobs
+        ]
         choice["logprobs"] = {"content": entries}
     return 200, {"id": "x", "object": "chat.completion", "choices": [choice]}
 

@@ -12,7 +12,7 @@ SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def code(text):
-    return inspect.cleandoc(text) + "\n"
+    return textwrap.dedent(text).strip() + "\n"
 
 
 def function_with(docstring, parameters="n", body="return None", name="f"):
@@ -37,3 +37,9 @@ def fenced(text):
 def run_slice(*arguments, **options):
     command = [sys.executable, "-m", "slice_engine.cli", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, **{"text": True, **options})
+
+
+# Easy enough for the smallest model.
+ADD_STUB = function_with(
+    "Return the sum of a and b. a must be positive.\n\n>>> add(1, 2)\n3", "a, b", "...", "add"
+)

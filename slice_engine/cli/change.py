@@ -53,10 +53,10 @@ def run(options: argparse.Namespace, console: Console) -> int:
                 console.diff(report.diff)
     console.document({"files": [_as_json(report) for report in reports]})
     done = [function for report in reports for function in report.functions]
-    if not any(report.error for report in reports) or done:
+    has_error = any(it.error for it in done) or any(report.error for report in reports)
+    if not has_error or any(it.result for it in done):
         console.note(_closing_line(reports, done, options))
-    has_failed = any(not it.result or it.result.failures for it in done)
-    return int(has_failed or any(report.error for report in reports))
+    return int(has_error or any(it.result and it.result.failures for it in done))
 
 
 def _reports(

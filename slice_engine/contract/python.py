@@ -170,6 +170,8 @@ class _Writer:
             is_there = c.Of(Step.LENGTH, c.Compare(">", c.Constant(step if step >= 0 else ~step)))
             parts = [(is_there, subject), (inner, f"{subject}[{step}]")]
             return _join((self.write(p, s, holds) for p, s in parts), is_and=holds)
+        if step is Step.LENGTH and inner == c.Compare(">", c.Constant(0)) and not holds:
+            return _Code(f"{self.names('len')}({subject}) == 0")
         if step is Step.LENGTH:
             return self.write(inner, f"{self.names('len')}({subject})", holds)
         if step is Step.SUM:

@@ -161,7 +161,9 @@ def _takes_other_choices(condition: Condition, function: Function) -> bool:
             case ast.Compare(left=ast.Name(id=name), comparators=[other]) if (
                 name == condition.parameter
             ):
-                texts = (n.value for n in ast.walk(other) if isinstance(n, ast.Constant))
+                texts = [n.value for n in ast.walk(other) if isinstance(n, ast.Constant)]
+                if set(map(c.Constant, texts)) >= set(c.operands(condition.predicate)):
+                    return True  # It tests for the whole list, so it has an answer for the rest.
                 if any(isinstance(t, str) and not satisfies(condition, {name: t}) for t in texts):
                     return True
     return False

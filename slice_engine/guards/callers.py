@@ -7,8 +7,10 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import literal_arguments, satisfies
 from slice_engine.source.calls import CallSite
 from slice_engine.source.function import Function
+from slice_engine.source.imports import imports_in
 from slice_engine.source.module import Module
 from slice_engine.source.project import modules_calling
+from slice_engine.source.syntax import first_name
 from slice_engine.source.text import Span
 from slice_engine.spec.specification import specify
 
@@ -26,11 +28,19 @@ def violations(module: Module, function: Function) -> list[Violation]:
 
 
 def violations_elsewhere(module: Module, function: Function) -> Iterator[Violation]:
-    """Yield what calls in the project's other files break. They are matched by name alone."""
+    """Yield what calls in the project's other files break. Imports are not traced."""
     name = function.signature.called_as
     for other in modules_calling(name, module.path) if module.path else ():
         if not any(namesake.signature.called_as == name for namesake in other.functions):
-            yield from _broken(other, other.calls_named(name), function)
+            sites = (site for site in other.calls_named(name) if _may_reach(site, other, function))
+            yield from _broken(other, sites, function)
+
+
+def _may_reach(site: CallSite, caller: Module, function: Function) -> bool:
+    if function.signature.owner:
+        return function.signature.owner in caller.text
+    statements = caller.bindings.get(first_name(site.node)) or caller.bindings.get("*", [])
+    return any(map(imports_in, statements))
 
 
 def _broken(module: Module, sites: Iterable[CallSite], function: Function) -> Iterator[Violation]:

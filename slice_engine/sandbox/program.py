@@ -24,7 +24,7 @@ from slice_engine.source.text import LINE_BREAK, Span
 _MUTATORS = frozenset(
     "append extend insert update add setdefault sort reverse pop remove discard register".split()
 )
-_DEFINED = re.compile(r"^(?:(?:async )?def |class )?(\w+)", re.MULTILINE)
+_DEFINED = re.compile(r"(?s:@.*?\n)??(?:(?:async )?def|class|type) +(\w+)")
 
 
 class Piece(NamedTuple):
@@ -68,7 +68,7 @@ def _top_level(module: Module) -> list[_Statement]:
     salvaged = {block.origin for block in module.blocks if block.is_intact}
     for region in module.broken:
         code = region.of(module.text)
-        if region.start not in salvaged and (name := _DEFINED.search(code)):
+        if region.start not in salvaged and (name := _DEFINED.match(code)):
             end = min(
                 (
                     o

@@ -72,7 +72,7 @@ class Namespace:
             return f"{origin}.{name}"
         # A star import may bind any public name.
         choice = single if "*" not in self.module.bindings else single._replace(alias=f"_{name}")
-        while origin == "builtins" and not choice.alias or not self.can_add(choice):
+        while (origin == "builtins" and not choice.alias) or not self.can_add(choice):
             choice = choice._replace(alias=f"_{choice.binding}")
         self.add(choice)
         return choice.binding

@@ -1,9 +1,10 @@
 """Offsets, lines and edits. Every offset counts code points."""
 
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 # str.splitlines also breaks at form feeds and U+2028, which neither Python nor LSP does.
@@ -91,8 +92,12 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 def smallest_edit(before: str, after: str, origin: int) -> Edit:
     """Return the edit that leaves the lines shared at both ends alone."""
     old, new = split_lines(before), split_lines(after)
-    head = len(os.path.commonprefix([old, new]))
-    tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _shared(old, new)
+    tail = _shared(old[head:][::-1], new[head:][::-1])
     start = sum(map(len, old[:head]))
     end = sum(map(len, old[: len(old) - tail]))
     return Edit(Span(start, end).shifted(origin), "".join(new[head : len(new) - tail]))
+
+
+def _shared(first: list[str], second: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))

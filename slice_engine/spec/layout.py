@@ -185,12 +185,15 @@ class _Layout:
         section = Section[title.lastgroup or ""]
         if self.entry and line.indent > self.entry_indent:
             return False
-        if self.section is not Section.EXAMPLES or section not in (
-            Section.RESULT,
-            Section.EXAMPLES,
+        if (
+            self.section is not Section.EXAMPLES
+            or section
+            not in (
+                Section.RESULT,
+                Section.EXAMPLES,
+            )
+            or (title.end() == len(line.text) and line.indent <= (self.section_indent or 0))
         ):
-            self._open(section, line.indent)
-        elif title.end() == len(line.text) and line.indent <= (self.section_indent or 0):
             self._open(section, line.indent)
         rest = _rest(line, title.end(), self.text)
         self.passages.append(

@@ -88,7 +88,7 @@ def to_sentences(segments: list[Segment]) -> list[Sentence]:
         bullet = _BULLET.match(segment.text) if is_bullet else None
         skipped = bullet.end() if bullet else 0
         span = Span(segment.span.start + skipped, segment.span.end)
-        own_lead_in = lead_in if is_bullet or sentences and lead_in.endswith(":") else ""
+        own_lead_in = lead_in if is_bullet or (sentences and lead_in.endswith(":")) else ""
         sentences.append(
             Sentence(segment.text[skipped:], span, segment.context, own_lead_in, is_bullet)
         )

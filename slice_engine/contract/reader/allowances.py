@@ -13,16 +13,25 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Constant, Predicate
 from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.reader.grammar import Parser
+from slice_engine.contract.reader.meaning import without_types
 from slice_engine.contract.reader.predicates import one_of
 from slice_engine.contract.reader.scan import GRAMMAR, Scan
 from slice_engine.contract.samples import limits_of, numbers_around
 from slice_engine.contract.sentences import Section
 
 _ERROR = re.compile(
-    r"rais|throw|error|exception|invalid|illegal|reject|refus|forbid|undefined|unspecified|fail"
-    r"|wrong|meaningless|garbage|crash|hang|not (?:allowed|permitted|accepted|supported|valid)"
+    r"rais|throw|error|exception|reject|refus|forbid|undefined|unspecified|fail"
+    r"|wrong|meaningless|garbage|crash|\bhang|not (?:allowed|permitted|accepted)"
     r"|\bno nan\b|발생|오류|예외",
     re.IGNORECASE,
+)
+_NO_ERROR = re.compile(
+    r"\b(?:instead of|rather than|without|no|not|never) (?:a )?(?:rais|throw|error|exception|fail)\w*"
+)
+_INVALID = re.compile(r"\b(?:invalid|illegal|unsupported|not (?:valid|supported))\b")
+_CATCH_ALL = re.compile(
+    r"\b(?:unknown|unrecogni[sz]ed|unlisted|(?:any|every)thing (?:else|outside|beyond)|(?:any|all|every) other"
+    r"|others|other (?:values|strings|names|inputs)|outside|out of (?:range|bounds))\b|그외|그밖|알수없는|벗어"
 )
 _SURE_REPAIR = re.compile(
     r"\b(?:clamped|clipped|capped|swapped|rescaled|(?:re)?normali[sz]ed|coerced|saturated?"
@@ -56,7 +65,7 @@ def allow(condition: Condition, home: int, scans: list[Scan]) -> Condition | Sca
         return condition
     for index, scan in enumerate(scans):
         rest = scan.unread_words
-        if not rest or scan.sentence.context.section is Section.RAISES or _ERROR.search(rest):
+        if not rest or scan.sentence.context.section is Section.RAISES or _is_about_failing(rest):
             continue
         is_near = _is_near(condition, home, index, scans)
         is_named = any(token.name == condition.parameter for token in scan.left_over)
@@ -69,7 +78,7 @@ def allow(condition: Condition, home: int, scans: list[Scan]) -> Condition | Sca
             c.walk(condition.predicate)
         ):
             condition = _exempting_nan(condition)
-        for case in cases:
+        for case in map(without_types, cases):
             if (
                 isinstance(case, c.Compare)
                 and case.operator == "=="
@@ -86,6 +95,14 @@ def allow(condition: Condition, home: int, scans: list[Scan]) -> Condition | Sca
     return condition
 
 
+def _is_about_failing(words: str) -> bool:
+    """Tell "invalid values raise" from "invalid values are skipped"."""
+    is_mended = _REPAIR.search(words) or _SURE_REPAIR.search(words)
+    return bool(
+        _ERROR.search(_NO_ERROR.sub("", words)) or (_INVALID.search(words) and not is_mended)
+    )
+
+
 def _is_near(condition: Condition, home: int, index: int, scans: list[Scan]) -> bool:
     """Whether a sentence goes on about the condition's parameter without naming it."""
     entry = scans[index].sentence.context.parameters
@@ -100,7 +117,9 @@ def _cases(scan: Scan, parameter: str, is_near: bool) -> Iterator[Predicate]:
     scope = replace(scan.scope, entry=(parameter,), topic=None) if is_near else scan.scope
     parser = Parser(GRAMMAR, scan.tokens, scope)
     for start, token in enumerate(scan.tokens):
-        if start in scan.read:
+        before = scan.tokens[max(start - 3, 0) : start]
+        is_denied = any(t.word in ("non", "not", "no", "never", "without") for t in before)
+        if start in scan.read or (is_denied and token.word not in ("if", "when")):
             continue
         is_premise = token.word in ("if", "when", "or", "for")
         found = parser.longest_first("case", start + 1) if is_premise else []
@@ -123,16 +142,9 @@ def _cases(scan: Scan, parameter: str, is_near: bool) -> Iterator[Predicate]:
                         if isinstance(inner, c.Not)
                         else c.Not(inner)
                     )
-        if (
-            is_near
-            and not samples
-            and token.word in ("negative", "empty")
-            and scan.sentence.context.parameters
-        ):
-            if not any(
-                t.word in ("non", "not", "never") for t in scan.tokens[max(start - 2, 0) : start]
-            ):
-                yield from parser.match("adjective", start).values()
+        is_in_entry = is_near and bool(scan.sentence.context.parameters)
+        if is_in_entry and not samples and token.word in ("negative", "empty"):
+            yield from parser.match("adjective", start).values()
 
 
 def _special_values(scan: Scan, parameter: str, is_near: bool) -> Iterator[Constant]:
@@ -192,6 +204,8 @@ def _exempting_nan(condition: Condition) -> Condition:
 
 def _contradicts(case: Predicate, condition: Condition) -> bool:
     """Whether everything that the case describes, limits aside, breaks the condition."""
+    if condition.is_type_check or case == c.ANYTHING:
+        return False
     name = condition.parameter
     as_condition = Condition(name, case, condition.span)
     calls: list[dict[str, object]]
@@ -212,8 +226,6 @@ def _contradicts(case: Predicate, condition: Condition) -> bool:
             {name: value} for value in ([*_CONTAINER_SAMPLES, *lists] if is_of_parts else numbers)
         ]
     described = [call for call in calls if satisfies(as_condition, call)]
-    if condition.is_type_check and not any(isinstance(part, c.IsType) for part in c.walk(case)):
-        return False
     kept = (satisfies(condition, call) for call in described)
     return (
         bool(described)
@@ -247,5 +259,6 @@ def _repairs(words: str, condition: Condition, previous: Scan) -> bool:
     return bool(
         is_alternative
         or _SURE_REPAIR.search(words)
-        or (_DEVIATION.search(words) and _REPAIR.search(words))
+        or _CATCH_ALL.search(words)
+        or ((_DEVIATION.search(words) or _INVALID.search(words)) and _REPAIR.search(words))
     )

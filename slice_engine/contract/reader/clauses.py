@@ -244,7 +244,7 @@ PHRASES: dict[str, Table | Terminal] = {
     },
     "facts": {
         "{fact}": same,
-        "{fact} [,] (and|but) {facts}": both,
+        "{fact} [,] (and|but) [it] {facts}": both,
         "{fact} [,] or {facts}": either,
         "(is|are) {states_or} [,] or not {state}": lambda a, b: either(a, Not(b)),
     },
@@ -271,6 +271,7 @@ PHRASES: dict[str, Table | Terminal] = {
     # A situation that "if" introduces.
     "case": {
         "{scope} {subjects} {facts}": case,
+        "{scope} a {name} {facts}": lambda scope, name, facts: case(scope, named(name), facts),
         "{formula}": same,
         "{scope} {subject} == {literal}": lambda s, left, value: case(s, left, one_of((value,))),
         "{scope} there (is|are) {size}": _there_must_be,
@@ -307,6 +308,10 @@ PHRASES: dict[str, Table | Terminal] = {
         "{scope} {subjects} (is|are) (required|mandatory)": _required,
         "{scope} for {name} , the value {demands}": lambda s, name, d: clause(s, named(name), d),
         "{scope} there {must} be {contents}": lambda scope, _, size: _there_must_be(scope, size),
+        "{scope} (callers|the caller|you) {must} (supply|pass|provide|give) {size}":
+            lambda scope, _, size: _there_must_be(scope, size),
+        "(callers|the caller|you) {must} (supply|pass|provide|give) {scope} a {noun_phrase}":
+            lambda _, scope, noun: clause(scope, scope.the_input(), noun),
         "{scope} {size} (is|are) (required|needed)": _there_must_be,
         "{scope} (need|needs|requires|expected|expects) {size}": _there_must_be,
         "{scope} exactly one of {series} {must} be {state}":
@@ -373,6 +378,7 @@ PHRASES: dict[str, Table | Terminal] = {
     },
     # Words that describe an input in passing.
     "introduction": {
+        "{scope} ensuring that the input {facts}": lambda s, facts: clause(s, s.the_input(), facts),
         "{scope} {giving} a {adjectives} {noun} {name} {details}":
             lambda s, _, before, noun, name, after: _introduced(s, both(noun, before, after), named(name)),
         "{scope} {giving} a {noun_phrase} {name}": lambda s, _, noun, n: _introduced(s, noun, named(n)),

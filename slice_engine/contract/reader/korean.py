@@ -94,6 +94,8 @@ PHRASES: dict[str, Table | Terminal] = {
     "ko_limit": {
         "{ko_operand} 이상": compare(">="),
         "{ko_operand} 이하": compare("<="),
+        "최소 {ko_operand} [이상]": compare(">="),
+        "최대 {ko_operand} [이하]": compare("<="),
         "{ko_operand} 초과": compare(">"),
         "{ko_operand} 미만": compare("<"),
     },
@@ -212,6 +214,7 @@ PHRASES: dict[str, Table | Terminal] = {
     },
     "ko_clause": {
         f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_demand}}": clause,
+        "[값을] (줄 때는|주면|주어지면|지정하면|지정할 때는|지정할 경우|지정된 경우) [,] {ko_clause}": same,
         "{scope} [반드시] {ko_demand}": lambda scope, demand: clause(scope, scope.it(), demand),
         f"{{ko_case}} [,] {{exception}} {_RAISED}": forbidden,
         "{scope} {ko_bound} [의 (정수|값|실수)]":

@@ -159,7 +159,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             is_own = singular(noun) in _ITEM_NOUNS or scope.collection_of(noun) is not None
             is_plain = shape is Shape.ITEMS or bool(subject.steps)
             is_own |= is_plain and singular(noun) != noun and singular(noun) not in _MEASURES
-            is_own = shape is not Shape.TEXT and is_own or singular(noun) in ("character", "char")
+            is_own = (shape is not Shape.TEXT and is_own) or singular(noun) in ("character", "char")
             return _resolve(scope, subject, Of(Step.LENGTH, size)) if is_own else None
         case MadeOf(part):
             is_character = subject.steps[-1:] == (Step.EACH,) and (

@@ -49,7 +49,7 @@ RESULT_WORDS = _words(
     "return returns returned returning result results output outputs yield yields"
 )
 _JOINERS = _words(", and but where : ( -- - note")
-_EXPLAINING = _words("because since so e.g. i.e. default defaults like such")
+_EXPLAINING = _words("because since so e.g. i.e. default defaults like such measured expressed")
 _NEW_CLAUSE = _words(
     "return returns returning find compute calculate determine count check apply use write create "
     "build convert remove sort print generate make get give produce you your we the this it each "
@@ -101,7 +101,8 @@ def is_limited_by(before: Sequence[Token]) -> bool:
 def may_end_case(tokens: Sequence[Token], position: int) -> bool:
     """Whether a situation is complete. More alternatives only widen it, so they may follow."""
     rest = [token.word for token in tokens[position:] if token.word not in (",", "(", ")")]
-    return not rest or rest[:2] in (["or", "if"], ["or", "when"]) or rest[0] in _EXPLAINING
+    is_complete = not rest or rest[0] in _EXPLAINING or (len(rest) <= 4 and "otherwise" in rest)
+    return is_complete or rest[:2] in (["or", "if"], ["or", "when"])
 
 
 def may_end(tokens: Sequence[Token], position: int, is_description: bool = False) -> bool:

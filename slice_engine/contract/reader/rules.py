@@ -28,7 +28,7 @@ _CUE = re.compile(
     + r"|\b(?:rais|throw|given|take|accept|receiv|requir|expect|need|only|restricted|limited"
     r"|constrained|confined|exclusive|invalid|illegal|forbid|disallow|prohibit|reject|refus|error"
     r"|never|not (?:valid|supported)|assum|ought|supposed|mandatory|no |none|neither|one of"
-    r"|not both|at most|no more)|[가-힣]",
+    r"|ensuring|not both|at most|no more)|[가-힣]",
     re.IGNORECASE,
 )
 _ABOUT_INPUT = re.compile(

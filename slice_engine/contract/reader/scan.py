@@ -85,6 +85,10 @@ def _clause_at(
         is_free = restraint.may_end(tokens, end, clause.is_implied) or (
             clause.is_implied and not context.parameters and is_followed_by_relative
         )
+        if clause.is_implied and any(
+            token.word in ("must", "should") for token in tokens[start:end]
+        ):
+            continue  # The demand within it is read by itself, with its types.
         if clause.is_case and not restraint.may_end_case(tokens, end):
             continue
         if not (is_free or clause.is_case or korean.may_end(tokens, end)):
@@ -180,7 +184,7 @@ def _opening_subject(parser: Parser, scope: Scope, tokens: list[Token]) -> Subje
         tokens
         and tokens[0].name
         and not scope.entry
-        and _HANGUL.match(tokens[1:2] and tokens[1].word or "")
+        and _HANGUL.match((tokens[1:2] and tokens[1].word) or "")
     ):
         return named(tokens[0].name)
     return None

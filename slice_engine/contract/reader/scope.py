@@ -161,8 +161,9 @@ class Scope:
         return found and replace(found, is_vague=True)
 
     def spelled_out(self, *words: str) -> Subjects | None:
-        """Resolve "page size" to `page_size`."""
-        return _only([n for n in self.facts.names if n.lower().replace("_", "") == "".join(words)])
+        """Resolve "page size" to `page_size`, and "learning rate" to `lr`."""
+        spellings = ("".join(words), "".join(word[0] for word in words))
+        return _only([n for n in self.facts.names if n.lower().replace("_", "") in spellings])
 
     def collection_of(self, noun: str) -> Subjects | None:
         """Resolve "score" to the items of `scores` or `score_list`."""

@@ -12,6 +12,7 @@ _INPUTS = "(inputs|arguments|parameters|args|input values)"
 _GIVEN = "(input|given|provided|supplied|specified|passed)"
 _EACH = "(each|every|all|any) [one of|of] [the|its|their]"
 _WITHIN = "(in|of|within|inside)"
+_GRAMMATICAL = frozenset("the a and or is are be must should not it in to than if".split())
 _ITEM_NOUNS = {
     **dict.fromkeys(
         "element item entry member component number integer string word".split(), "item"
@@ -106,6 +107,7 @@ def _one_of_several(subjects: Subjects) -> Subjects | None:
 
 
 PHRASES: dict[str, Table | Terminal] = {
+    "noun_word": lambda token: token.word if token.word.isalpha() and token.word not in _GRAMMATICAL else None,
     "sort": {
         "list|array|sequence|tuple|collection|iterable|vector|matrix": Shape.ITEMS,
         "string|str|text|word": Shape.TEXT,
@@ -126,9 +128,9 @@ PHRASES: dict[str, Table | Terminal] = {
         "[the] [input|given] {sort} {name}": lambda _, name: named(name),
         "[the] {name} {sort}": lambda name, _: named(name),
         "the {word} {name}": lambda word, name: named(name) if word not in ("new", "returned") else None,
-        "{scope} [the] {word} {word}": Scope.spelled_out,
+        "{scope} [the] {noun_word} {noun_word}": Scope.spelled_out,
         "{scope} the {word} of (a|the) {word}": lambda scope, part, whole: scope.spelled_out(whole, part),
-        "{scope} [the] {word} {word} {word}": Scope.spelled_out,
+        "{scope} [the] {noun_word} {noun_word} {noun_word}": Scope.spelled_out,
         f"{{scope}} (the|this) [given] {_INPUT} [value]": Scope.the_input,
         "{scope} (input|argument)": Scope.the_input,
         f"{{scope}} the {{ordinal}} {_INPUT}": Scope.input_at,
@@ -154,9 +156,10 @@ PHRASES: dict[str, Table | Terminal] = {
         f"{{scope}} (both [of] [the]|the two) {_INPUTS}": lambda scope: scope.all_inputs(2),
         f"{{scope}} (all [of] [the]|the) {_INPUTS}": Scope.all_inputs,
         f"{{scope}} (each|every) {_INPUT}": Scope.all_inputs,
-        f"{{scope}} (all [the]|the) {{number}} {_INPUTS}": Scope.all_inputs,
+        f"{{scope}} (all [of] [the]|[each of] the) {{number}} {_INPUTS}": Scope.all_inputs,
         "{scope} (both [of] [the]|the two) [input|given] {sorts}": lambda s, shape: s.all_with(shape, 2),
         "{scope} [all] the (input|given) {sorts}": Scope.all_with,
+        "{scope} (these|those|the) {sorts}": lambda s, shape: None if s.nested or shape is not Shape.ITEMS else s.all_with(shape),
         "{scope} (each|every|all|those|these|the) [of (those|these|the)] {inner}": lambda s, _: s.nested,
         f"{{scope}} {_EACH} {{word}}": lambda scope, noun: _all(_items(scope, noun)),
         f"{{scope}} {_EACH} {{word}} {_WITHIN} {{subject}}": lambda *parts: _all(_items(*parts)),
@@ -186,7 +189,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "{subject}": same,
         "{subject} (,|[,] and) {series}": _joined,
         "{subject} (,|[,] or) {series}": lambda first, rest: _joined(first, rest, is_either=True),
-        "{scope} {word} and {word}": lambda s, a, b: (x := s.described(a)) and (y := s.described(b)) and _joined(x, y),
+        "{scope} [the] {word} and {word}": lambda s, a, b: (x := s.described(a)) and (y := s.described(b)) and _joined(x, y),
     },
     "subjects": {
         f"[both|each of|all of|the {_INPUTS}] {{series}}": same,

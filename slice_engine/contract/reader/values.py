@@ -58,7 +58,7 @@ def _unambiguous(operand: Operand) -> Operand | None:
 def _percentage(scope: Scope, amount: float) -> Constant | None:
     """A rate of "at most 100%" may be passed as 1 or as 100, so the name must settle it."""
     is_in_percent = any(re.search("percent|pct", name) for name in scope.entry or scope.facts.names)
-    return Constant(amount) if is_in_percent else None
+    return Constant(amount) if is_in_percent or amount == 0 else None
 
 
 def _pattern(token: Token) -> c.Predicate | None:

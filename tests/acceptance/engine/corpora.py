@@ -3,11 +3,11 @@
 import ast
 import json
 import runpy
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+
+from tests.support import run_slice
 
 SHARED = Path(__file__).parents[4] / "shared"
 
@@ -19,11 +19,6 @@ def load(name):
 @cache
 def scorer():
     return runpy.run_path(str(SHARED / "contracteval/score.py"))
-
-
-def run_slice(*arguments):
-    command = [sys.executable, "-m", "slice_engine.cli", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True)
 
 
 def guard_twice(folder, *options):
@@ -50,7 +45,9 @@ def score_tasks(tasks, sources):
 
 def score_case(case, source):
     """Return the accept calls that broke, the reject calls that got through, and the crashes."""
-    broken = [call for call in case["accept"] if outcome(source, call) != outcome(case["source"], call)]
+    broken = [
+        call for call in case["accept"] if outcome(source, call) != outcome(case["source"], call)
+    ]
     rejects = {call: outcome(source, call)[0] for call in case["reject"]}
     missed = [call for call, how in rejects.items() if how == "returned"]
     return broken, missed, [call for call, how in rejects.items() if how == "crashed"]

@@ -1,0 +1,229 @@
+"""The whole pipeline, on exact replies from a scripted server."""
+
+import asyncio
+
+import pytest
+
+from slice_engine import SliceError, generate
+from tests.scripted_server import completion
+from tests.support import code, fenced, function_with, load
+
+DOUBLE = function_with("Double n; n must be positive.\n\n>>> f(2)\n4", body="...")
+RIGHT, WRONG = fenced("def f(n):\n    return n * 2"), fenced("def f(n):\n    return n + 1")
+
+
+def scored(*lines):
+    """A reply whose every line is one token with the given log-probability."""
+    tokens = [
+        ("```python\ndef f(n):\n", -0.1),
+        *((f"    {line}\n", value) for line, value in lines),
+        ("```", -0.1),
+    ]
+    return completion("".join(token for token, _ in tokens), logprobs=tokens)
+
+
+def test_five_candidates_are_asked_for_from_the_functional_view(server):
+    server.script(RIGHT)
+    generate(DOUBLE, **server.options)
+    assert sorted(request["temperature"] for request in server.requests) == [0, 0.7, 0.7, 0.7, 0.7]
+    assert len({request["seed"] for request in server.requests}) == 5
+    assert all("Double n." in prompt and "positive" not in prompt for prompt in server.prompts)
+
+
+def test_the_candidate_that_passes_wins_and_is_guarded(server):
+    server.script(WRONG, "Sorry!", fenced("def f(n):\n    while True: pass"), RIGHT, WRONG)
+    outcome = generate(DOUBLE, example_timeout=0.5, **server.options)
+    assert outcome.source == DOUBLE.replace(
+        "...", 'assert n > 0, "n must be positive"\n    return n * 2'
+    )
+    assert outcome.reports[0].status == "verified"
+
+
+def test_a_tie_goes_to_the_best_diff_lp_over_the_lines_that_differ(server):
+    server.script(
+        scored(("m = n", -0.01), ("return m + m", -0.9)),
+        scored(("m  =  n", -9), ("return m * 2", -0.2)),
+        scored(("m = n", -0.01), ("return m + m", -0.9)),
+    )
+    assert "return m * 2" in generate(DOUBLE, **server.options).source
+
+
+def test_a_candidate_with_no_line_of_its_own_can_win(server):
+    server.script(scored(("n = n", -2), ("return n * 2", -0.1)), scored(("return n * 2", -0.1)))
+    assert "n = n" not in generate(DOUBLE, **server.options).source
+
+
+def test_without_log_probabilities_the_most_common_code_wins(server):
+    server.script(fenced("def f(n):\n    return n + n"), RIGHT)
+    assert "return n * 2" in generate(DOUBLE, **server.options).source
+
+
+def test_a_result_says_when_it_is_unverified_or_failing(server):
+    server.script(WRONG)
+    assert (
+        generate(function_with("Add.", body="pass"), **server.options).reports[0].status
+        == "unverified"
+    )
+    [report] = generate(DOUBLE, **server.options).reports
+    assert (report.status, report.failures) == ("failing", ("f(2): expected 4, got 3",))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "<think>```python\ndef f(n): return 0\n```</think>Here:\n" + RIGHT + "\nEnjoy!",
+        "def f(n):\n  return n * 2\n\nThat is all, isn't it?",
+        "```\n    return n * 2\n```",
+        fenced("def twice(x):\n    return x.real * int(x=2) if 0 else x * 2"),
+        fenced(
+            '@cache\ndef f(n: str, by=2) -> str:\n    """Mine."""\n    return n * by\nprint(f(1))'
+        ),
+        fenced("def f(n):\n    ...") + "\nbecomes\n" + RIGHT,
+        fenced("def f(n): return math.prod([n, 2])"),
+        fenced("def f(n):\n    return reduce(lambda a, b: a + b, [n, n])"),
+    ],
+)
+def test_only_a_body_is_taken_from_a_reply(server, reply):
+    server.script(reply)
+    outcome = generate(DOUBLE, **server.options)
+    assert DOUBLE.removesuffix("...\n") in outcome.source
+    assert "Mine" not in outcome.source
+    assert load(outcome.source)["f"](21) == 42
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ("I cannot help.", "no Python function"),
+        ("", "empty"),
+        (fenced("def f(n):\n    pass"), "leaves the function empty"),
+        (fenced("def f(n):\n    return await n"), "does not compile"),
+        (completion(RIGHT, "length"), "cut off"),
+        (completion(None, "length"), "still reasoning"),
+    ],
+)
+def test_a_reply_without_code_is_an_error_with_its_cause(server, reply, cause):
+    server.script(reply)
+    with pytest.raises(SliceError, match=cause):
+        generate(DOUBLE, **server.options)
+
+
+def test_helpers_and_imports_do_not_clash_with_the_module(server):
+    reply = """
+        import math, os
+        from operator import mul
+
+        TWO = 2
+
+        def unused(): ...
+
+        def helper(x):
+            return mul(x, TWO)
+
+        def f(n):
+            # Round down.
+            return math.floor(helper(n))
+        """
+    server.script(fenced(reply))
+    source = generate(
+        "math = 'mine'\n\ndef helper():\n    return 'mine'\n\n" + DOUBLE, **server.options
+    ).source
+    names = load(source)
+    assert (names["f"](2), names["helper"](), names["math"]) == (4, "mine", "mine")
+    assert source.startswith("from operator import mul\n")
+    assert "# Round down." in source
+    assert not {"os", "unused", "TWO"} & names.keys()
+
+
+def test_a_recursive_body_does_not_run_into_its_own_guard(server):
+    server.script(fenced("def f(n):\n    return 0 if n == 0 else 2 + f(n - 1)"))
+    function = load(generate(DOUBLE, **server.options).source)["f"]
+    assert function(3) == 6
+    with pytest.raises(AssertionError):
+        function(0)
+
+
+def test_an_example_that_expects_an_exception_is_scored_after_guarding(server):
+    server.script(RIGHT)
+    docstring = "n must be positive.\n\n>>> f(0)\nTraceback (most recent call last):\n  ...\nValueError: too small"
+    outcome = generate(function_with(docstring, body="..."), **server.options)
+    assert outcome.reports[0].status == "verified"
+    assert 'raise ValueError("too small")' in outcome.source
+
+
+def test_methods_nested_async_and_decorated_functions(server):
+    source = '''
+        import functools
+
+        class Box:
+            def __init__(self):
+                self.by = 2
+
+            def f(self, n):
+                """n must be positive. Box().f(2) == 4"""
+                raise NotImplementedError  # TODO: soon
+
+        def outer():
+            def f(n):
+                """n must be positive. f(2) == 4"""
+            return f
+
+        async def g(n):
+            """n must be positive.
+
+            >>> await g(2)
+            4
+            >>> g(3) == 6
+            """
+
+        @functools.cache
+        def f(n):
+            """n must be positive. f(2) == 4"""
+            pass
+        '''
+    method = fenced("class Box:\n    def f(self, n):\n        return n * self.by")
+    server.respond = lambda request: (
+        method if "class Box" in request["messages"][-1]["content"] else RIGHT
+    )
+    outcome = generate(code(source), **server.options)
+    assert [(it.name, it.status, it.guards) for it in outcome.reports] == [
+        (name, "verified", ("n > 0",)) for name in ("Box.f", "outer.f", "g", "f")
+    ]
+    names = load(outcome.source)
+    assert [
+        names["Box"]().f(4),
+        names["outer"]()(4),
+        asyncio.run(names["g"](4)),
+        names["f"](4),
+    ] == [8] * 4
+    assert "# TODO: soon" in outcome.source
+
+
+def test_the_model_reads_only_what_the_rules_could_not(server):
+    server.script(RIGHT, conditions="- n must be even\n- n must be less than 77")
+    docstring = "Double n. n must be positive. n must be even, as numbers go.\n\nf(2) = 4"
+    [report] = generate(function_with(docstring, body="..."), **server.options).reports
+    assert "positive" not in server.prompts[0]
+    assert report.guards == ("n > 0", "n % 2 == 0")
+    assert report.unread == ()
+    assert report.dropped == (
+        "n must be less than 77: the model listed it, but the docstring does not say it",
+    )
+
+
+def test_each_model_written_guard_is_screened_by_itself(server):
+    conditions = ["n must be positive", "n must be small", "n must be short", "n must be clean"]
+    assertions = "assert n > 0\nassert n < 2\nassert len(n) < 9\nassert __import__('os').nice(n)"
+    server.script(RIGHT, conditions="\n".join(conditions), assertions=assertions)
+    docstring = f"Return twice n. {'. '.join(conditions)}.\n\nf(2) = 4"
+    [report] = generate(
+        function_with(docstring, body="..."), reader="model", **server.options
+    ).reports
+    assert report.guards == ("n > 0",)
+    assert [reason.split(": ")[1] for reason in report.dropped] == [
+        "the model's assertion is not a pure test",
+        "it refuses the example f(2)",
+        "it crashes with TypeError on the example f(2)",
+    ]
+    assert "return n * 2" in server.prompts[-1]
+    assert not any("positive" in prompt for prompt in server.prompts[1:6])

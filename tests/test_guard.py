@@ -1,0 +1,344 @@
+"""`guard` on existing code: what it writes, and what it leaves alone."""
+
+import subprocess
+import sys
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy
+import pytest
+
+from slice_engine import guard
+from tests.support import code, function_with, load
+
+
+def check(before, after=None, **options):
+    """Guard the text, which must give `after` or stay as it is. A second run must be idle."""
+    outcome = guard(code(before), **options)
+    assert outcome.source == code(after or before)
+    assert guard(outcome.source, **options).source == outcome.source
+    return outcome
+
+
+def guards_for(docstring, parameters="n", body="return None", above="", name="f"):
+    source = above + function_with(docstring, parameters, body, name)
+    return [test for report in guard(source).reports for test in report.guards]
+
+
+def guarded(docstring, parameters="n", body="return 'ok'", **options):
+    return load(guard(function_with(docstring, parameters, body), **options).source)["f"]
+
+
+def test_guards_follow_the_docstring_with_type_checks_first():
+    check(
+        '''
+        """A module."""
+
+        import os
+        from typing import Any
+
+
+        def half(n):  # Keep me.
+            """n must be even, and n must be an integer."""
+            # And me.
+            return n // 2
+        ''',
+        '''
+        """A module."""
+
+        import os
+        from numbers import Integral
+        from typing import Any
+
+
+        def half(n):  # Keep me.
+            """n must be even, and n must be an integer."""
+            assert isinstance(n, Integral), "n must be an integer"
+            assert n % 2 == 0, "n must be even"
+            # And me.
+            return n // 2
+        ''',
+    )
+
+
+def test_the_raise_style_tells_types_from_values():
+    check(
+        '''
+        def f(s):
+            """s must be a non-empty string."""
+            return s
+        ''',
+        '''
+        def f(s):
+            """s must be a non-empty string."""
+            if not isinstance(s, str):
+                raise TypeError("s must be a string")
+            if len(s) == 0:
+                raise ValueError("s must not be empty")
+            return s
+        ''',
+        style="raise",
+    )
+
+
+def test_a_body_on_the_def_line_is_moved_down():
+    check(
+        'def f(n): "n must be even."; return n',
+        """
+        def f(n):
+            "n must be even."
+            assert n % 2 == 0, "n must be even"
+            return n
+        """,
+    )
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("indent", ["  ", "\t"])
+@pytest.mark.parametrize("ending", ["", "\n\x0c\n"])
+def test_line_ends_and_indents_are_the_files_own(newline, indent, ending):
+    lines = ["class A:", ">def f(self, n):", '>>"""n must be even."""', ">>return  n"]
+    guard_lines = [">>if n % 2 != 0:", '>>>raise ValueError("n must be even")']
+
+    def text(parts):
+        return ("\n".join(parts) + ending).replace(">", indent).replace("\n", newline)
+
+    assert guard(text(lines), style="raise").source == text([*lines[:3], *guard_lines, lines[3]])
+
+
+@pytest.mark.parametrize(
+    ("docstring", "accepted", "refused"),
+    [
+        ("n must be an integer.", [True, numpy.int64(3)], [3.0, "3"]),
+        ("n must be a float.", [1, Decimal(1), Fraction(1, 2), numpy.float32(1)], ["1", 1j]),
+        ("n must be a list.", [[], ()], ["ab", {1}]),
+        ("n must be a bool.", [True, 0], ["yes", 2]),
+        ("n must be positive, or None.", [None, 0.5], [0]),
+        ("n must be a positive integer or 'auto'.", ["auto", 1], ["fast", 0]),
+        ("n must sum to 1.", [[0.1] * 10], [[0.5]]),
+        ("n must not be negative. NaN is passed through.", [float("nan"), 0], [-1]),
+        (
+            "Args:\n    n (array_like): Must be positive.",
+            [[[1], [2]], numpy.ones((2, 2)), 3],
+            [[0]],
+        ),
+    ],
+)
+@pytest.mark.parametrize("style", ["assert", "raise"])
+def test_a_guard_lets_through_all_that_the_words_allow(docstring, accepted, refused, style):
+    function = guarded(docstring, style=style)
+    assert [function(value) for value in accepted] == ["ok"] * len(accepted)
+    for value in refused:
+        with pytest.raises((AssertionError, TypeError, ValueError), match="must"):
+            function(value)
+
+
+def test_an_iterator_is_never_consumed():
+    function = guarded(
+        "xs must not be empty, and each item must be positive.", "xs", "return list(xs)"
+    )
+    assert function(iter([1, 2])) == [1, 2]
+    with pytest.raises(AssertionError):
+        function([0])
+
+
+def test_a_documented_exception_is_raised_whatever_the_style():
+    with pytest.raises(KeyError):
+        guarded("Raises:\n    KeyError: If n is negative.")(-1)
+
+
+def test_a_sentinel_default_is_let_through():
+    source = "_UNSET = object()\n" + function_with("n must be positive.", "n=_UNSET", "return 1")
+    function = load(guard(source).source)["f"]
+    assert function() == 1
+    with pytest.raises(AssertionError):
+        function(0)
+
+
+def test_shadowed_names_are_reached_another_way():
+    source = "Integral = len = 0\n" + function_with(
+        "list must be a non-empty list of integers.", "list", "all = list\nreturn all"
+    )
+    function = load(guard(source).source)["f"]
+    assert function([1]) == [1]
+    for bad in ([], [1.5], "a"):
+        with pytest.raises(AssertionError):
+            function(bad)
+
+
+def test_docstring_text_reaches_code_only_as_a_literal():
+    value = "{x}\\\\"
+    function = guarded(f"n must be '{value}' or 'b\"); print(\"'.")
+    assert function("{x}\\") == function('b"); print("') == "ok"
+    with pytest.raises(AssertionError):
+        function("c")
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters", "body"),
+    [
+        ("n must be positive.", "n", "assert 0 < n"),
+        ("n must be positive.", "n", "if n < 1:\n    raise ValueError"),
+        ("n must be positive.", "n", "if not n > 0 or n > 9:\n    raise ValueError"),
+        ("n must be positive.", "n", "if n > 0:\n    return n\nraise ValueError"),
+        ("n must be positive.", "n", "if n > 0:\n    pass\nelse:\n    raise ValueError"),
+        ("n must be positive.", "n", "is_bad = n <= 0\nif is_bad:\n    raise ValueError"),
+        ("n must be positive.", "n", "check_positive(n)"),
+        ("n must be an integer.", "n", "if type(n) is not int:\n    raise TypeError"),
+        ("n must be an integer.", "n", "n = operator.index(n)"),
+        ("n must be even.", "n", "if n % 2:\n    raise ValueError"),
+        ("xs must not be empty.", "xs", "if not xs:\n    raise ValueError"),
+        ("xs must not be empty.", "xs", "size = len(xs)\nif size == 0:\n    raise ValueError"),
+        (
+            "Each item must be positive.",
+            "xs",
+            "for x in xs:\n    if x <= 0:\n        raise ValueError",
+        ),
+        ("Each item must be positive.", "xs", "assert min(xs) > 0"),
+        ("a must be less than b.", "a, b", "if b <= a:\n    raise ValueError"),
+        (
+            "m must be 'a' or 'b'.",
+            "m",
+            "if m == 'a':\n    pass\nelif m == 'b':\n    pass\nelse:\n    raise ValueError",
+        ),
+        (
+            "m must be 'a' or 'b'.",
+            "m",
+            "try:\n    TABLE[m]\nexcept KeyError:\n    raise ValueError",
+        ),
+    ],
+)
+def test_an_existing_check_counts_however_it_is_spelled(docstring, parameters, body):
+    assert guards_for(docstring, parameters, body) == []
+    assert guards_for(docstring, parameters, f"return [{parameters}][0]") != []
+
+
+def test_a_check_in_a_helper_counts_also_in_another_module(tmp_path):
+    (tmp_path / "__init__.py").touch()
+    (tmp_path / "util.py").write_text("def tidy(k):\n    if k <= 0:\n        raise ValueError\n")
+    source = "from . import util\n" + function_with("n must be positive.", "n", "util.tidy(n)")
+    assert guard(source, path=tmp_path / "main.py").source == source
+    (tmp_path / "util.py").write_text("def tidy(k):\n    return k\n")
+    assert guard(source, path=tmp_path / "main.py").source != source
+
+
+def test_a_new_guard_goes_after_the_checks_that_are_there():
+    function = guarded("n must be between 1 and 9.", body="if n < 1:\n    raise KeyError\nreturn n")
+    with pytest.raises(KeyError):
+        function(0)
+    with pytest.raises(AssertionError):
+        function(10)
+
+
+@pytest.mark.parametrize(
+    ("docstring", "body", "reason"),
+    [
+        (
+            "n must be even.",
+            "if g():\n    return 0\nif n < 0:\n    raise KeyError",
+            "in front of a later check",
+        ),
+        ("n must be positive.", "return 1 if n == 0 else n * f(n - 1)", "call to itself"),
+        ("n must be at most 9.", "n = min(n, 9)", "brings the argument into range"),
+        ("n must be 'a' or 'b'.", "return n.lower()", "more spellings"),
+        ("n must be 'a' or 'b'.", "return n if n in ('a', 'b') else 'c'", "more spellings"),
+        ("Raises:\n    OddError: If n is odd.", "return n", "not defined or imported"),
+        ("n must be positive.\n\n>>> f(1 - 1)\n0", "return n", "refuses the example"),
+        ("n must be positive.\n\n>>> f(str(1))\n'1'", "return n", "crashes with TypeError"),
+    ],
+)
+def test_a_guard_that_could_break_something_is_left_out_with_the_reason(docstring, body, reason):
+    [report] = guard(function_with(docstring, "n", body)).reports
+    assert report.guards == ()
+    assert reason in report.dropped[0]
+
+
+def test_a_recursion_that_keeps_the_contract_is_guarded():
+    assert guards_for("n must be positive.", body="return 1 if n == 1 else n * f(n - 1)") == [
+        "n > 0"
+    ]
+
+
+def test_a_working_call_in_the_project_is_not_broken(tmp_path):
+    source = function_with("n must be positive.")
+    assert guard(source + "f(0)\n").source == source + "f(0)\n"
+    user = tmp_path / "user.py"
+    user.write_text("from lib import f\nf(0)\n")
+    assert "in user.py" in guard(source, path=tmp_path / "lib.py").reports[0].dropped[0]
+    user.write_text("from lib import f\nwith raises(AssertionError):\n    f(0)\nother.f(0)\n")
+    assert guard(source, path=tmp_path / "lib.py").reports[0].guards == ("n > 0",)
+
+
+def test_a_function_that_tests_its_rule_is_not_guarded():
+    assert guards_for("age must be at least 18.", "age", "return age >= 18", name="can_vote") == []
+
+
+def test_declarations_stubs_and_silenced_functions_are_left_alone():
+    check(
+        '''
+        class P(Protocol):
+            def f(self, n):
+                """n must be even."""
+                return n
+
+        class A:
+            @abstractmethod
+            def f(self, n):
+                """n must be even."""
+                return n
+
+            @overload
+            def g(self, n):
+                """n must be even."""
+
+            @coerce("n")
+            def h(self, n):
+                """n must be even."""
+                return n
+
+            def i(self, n):  # slice: ignore[unenforced-condition]
+                """n must be even."""
+                return n
+        '''
+    )
+
+
+TYPED = '''
+    from collections.abc import Iterable
+    from typing import Any
+
+
+    class Sampler:
+        def draw(
+            self,
+            count: int,
+            weights: Iterable[float],
+            scale: float,
+            pool: Any,
+            label: str | None = None,
+        ) -> float:
+            """Draw.
+
+            count must be a positive integer. scale must be a number between 0 and 1.
+            Each item of weights must be a non-negative number. pool must be a list.
+            label must be a string, and it must contain only letters, digits and underscores.
+            """
+            pool.append(label)
+            return sum(weights) * scale + len([0] * count)
+    '''
+
+
+@pytest.mark.parametrize("style", ["assert", "raise"])
+@pytest.mark.parametrize("configuration", ["", "line-length = 120"])
+def test_guarded_code_still_passes_ruff_and_mypy(tmp_path, style, configuration):
+    (tmp_path / "ruff.toml").write_text(configuration)
+    file = tmp_path / "typed.py"
+    outcome = guard(code(TYPED), path=file, style=style)
+    assert len(outcome.reports[0].guards) == 9
+    file.write_text(outcome.source)
+    tools = [["ruff", "check"], ["ruff", "format", "--diff"]]
+    tools += [["mypy", "--strict", "--warn-unreachable"]] * (not configuration)
+    for tool in tools:
+        command = [sys.executable, "-m", *tool, file.name]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert result.returncode == 0, result.stdout
