@@ -32,6 +32,7 @@ def generate(module: Module, function: Function, settings: Settings, models: Mod
     selection = select(replies, spec, module, function, settings, models.progress)
     has_contract = spec.conditions or contract.statements
     body = with_inner_recursion(selection.body, function) if has_contract else selection.body
+    is_rewrite = not function.is_stub
     written = body.change(module, function)
     module, function = written.applied(module)
 
@@ -39,7 +40,9 @@ def generate(module: Module, function: Function, settings: Settings, models: Mod
     asserted, unwritten = write_assertions(
         model, contract.statements, function, Namespace(module, function)
     )
-    conditions, unsafe = plan_for_new([*spec.conditions, *asserted], module, function)
+    conditions, unsafe = plan_for_new(
+        [*spec.conditions, *asserted], module, function, is_rewrite=is_rewrite
+    )
     guards, screened = screened_guards(conditions, spec, module, function, settings, may_run=True)
     guarded = insert_guards(guards, module, function)
     return Result(

@@ -42,7 +42,7 @@ class Settings:
     reader: Reader | None = None
     """None stands for the command's own default."""
     style: Style = Style.ASSERT
-    cosine_threshold: float = 0.6
+    cosine_threshold: float = 0.55
     overlap_threshold: float = 0.45
     exclude: tuple[str, ...] = ()
     ignore: tuple[Code, ...] = ()

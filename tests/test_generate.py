@@ -227,3 +227,9 @@ def test_each_model_written_guard_is_screened_by_itself(server):
     ]
     assert "return n * 2" in server.prompts[-1]
     assert not any("positive" in prompt for prompt in server.prompts[1:6])
+
+
+def test_a_rewrite_does_not_stop_a_call_that_worked(server):
+    server.script(RIGHT)
+    source = DOUBLE.replace("...", "return n + n") + "f(0)\n"
+    assert generate(source, "f", **server.options).source == source.replace("n + n", "n * 2")

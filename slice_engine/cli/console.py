@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-from types import TracebackType
 from typing import TYPE_CHECKING, Self, TextIO
 
 from slice_engine.progress import Update
@@ -44,12 +43,7 @@ class Console:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        at: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._clear()
 
     def out(self, *parts: str | tuple[str, str]) -> None:

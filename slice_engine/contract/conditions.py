@@ -266,6 +266,11 @@ class Condition:
         return self.parameter, self.predicate
 
     @property
+    def is_about_presence(self) -> bool:
+        """Whether it says which arguments may be None, so that None is no exemption from it."""
+        return any(isinstance(part, IsNone) for part in walk(self.predicate))
+
+    @property
     def is_type_check(self) -> bool:
         return isinstance(self.predicate, IsType)
 

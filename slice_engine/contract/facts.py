@@ -41,7 +41,7 @@ _SHAPE_OF_WORD = {word: shape for shape, words in _SHAPE_WORDS.items() for word 
 _FILLER = frozenset(
     "optional none nonetype union annotated final typing t np numpy npt abc collections torch a an "
     "positive negative non nonnegative empty nonempty like python or required keyword only any "
-    "object d 1 2 3 1d 2d the".split()
+    "object d the".split()
 )
 _LAZY = re.compile(r"iter|generator|stream", re.IGNORECASE)
 _TYPE_ARGUMENTS = re.compile(r"\b(?!Optional|Union|Annotated|Final)(\w+)\[[^][]*\]")
@@ -179,5 +179,5 @@ def _without_arguments(declared: str) -> str:
 def _shapes_named(declared: str) -> set[Shape]:
     """Return the shapes that an annotation or a label such as "list of int, optional" names."""
     outline = re.sub(r"\{.*?\}|Literal\[.*?\]", " object ", declared[:300])
-    words = re.findall(r"\w+", _DETAIL.sub(" ", _without_arguments(outline)).lower())
+    words = re.findall(r"\b[a-z]\w*", _DETAIL.sub(" ", _without_arguments(outline)).lower())
     return {_SHAPE_OF_WORD.get(word, Shape.OBJECT) for word in words if word not in _FILLER}

@@ -31,6 +31,8 @@ from slice_engine.source.syntax import (
     walk_scope,
 )
 
+UNKNOWN_DEFAULT = "the value of a default is not known"
+
 _COMPILERS = frozenset("jit njit vectorize guvectorize cfunc script kernel".split())
 _HARMLESS_DECORATORS = frozenset("lru_cache cache wraps retry timeout deprecated".split())
 _CHECKING_DECORATOR = re.compile(r"valid|require|contract|^pre$", re.IGNORECASE)
@@ -109,11 +111,9 @@ def allowing_defaults(condition: Condition, module: Module, function: Function) 
             value = literal_value(getattr(definitions[0], "value", None))
             if value is not UNKNOWN and satisfies(condition, {parameter.name: value}):
                 continue
-        if isinstance(default, ast.BinOp) and all(
-            isinstance(s, ast.Constant) for s in (default.left, default.right)
-        ):
-            if satisfies(condition, {parameter.name: fold(default, {})}):
-                continue
+        value = fold(default, {}) if default else UNKNOWN
+        if value is not UNKNOWN and satisfies(condition, {parameter.name: value}):
+            continue
         is_named = isinstance(default, ast.Name | ast.Attribute) and bool(definitions)
         if not is_named or first_name(default) in Namespace(module, function).locals:
             return None
@@ -138,7 +138,7 @@ def _obstacle(condition: Condition, module: Module, function: Function) -> str |
     if condition.exception and not exception_in_scope(condition.exception, module):
         return f"the documented {condition.exception} is not defined or imported in this module"
     if not allowing_defaults(condition, module, function):
-        return "the value of a default is not known"
+        return UNKNOWN_DEFAULT
     return None
 
 

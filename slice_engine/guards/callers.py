@@ -30,17 +30,17 @@ def violations(module: Module, function: Function) -> list[Violation]:
 def violations_elsewhere(module: Module, function: Function) -> Iterator[Violation]:
     """Yield what calls in the project's other files break. Imports are not traced."""
     name = function.signature.called_as
-    for other in modules_calling(name, module.path) if module.path else ():
-        if not any(namesake.signature.called_as == name for namesake in other.functions):
+    for other in (
+        modules_calling(name, function.signature.owner, module.path) if module.path else ()
+    ):
+        if not any(name in namesake.qualified_name.split(".") for namesake in other.functions):
             sites = (site for site in other.calls_named(name) if _may_reach(site, other, function))
             yield from _broken(other, sites, function)
 
 
 def _may_reach(site: CallSite, caller: Module, function: Function) -> bool:
-    if function.signature.owner:
-        return function.signature.owner in caller.text
     statements = caller.bindings.get(first_name(site.node)) or caller.bindings.get("*", [])
-    return any(map(imports_in, statements))
+    return function.is_method or any(map(imports_in, statements))
 
 
 def _broken(module: Module, sites: Iterable[CallSite], function: Function) -> Iterator[Violation]:

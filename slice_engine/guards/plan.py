@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.words import to_words
-from slice_engine.guards.audit import Status, allowing_defaults, audit
-from slice_engine.guards.callers import Violation, violations, violations_elsewhere
+from slice_engine.guards.audit import UNKNOWN_DEFAULT, Status, allowing_defaults, audit
+from slice_engine.guards.callers import violations, violations_elsewhere
 from slice_engine.guards.guard import Dropped
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
@@ -27,40 +27,39 @@ class Plan:
 
 
 def plan_for_new(
-    conditions: Sequence[Condition], module: Module, function: Function
+    conditions: Sequence[Condition], module: Module, function: Function, *, is_rewrite: bool
 ) -> tuple[list[Condition], list[Dropped]]:
-    adapted = {it: allowing_defaults(it, module, function) for it in conditions}
-    unknown = [
-        Dropped(to_words(it), "the value of a default is not known")
-        for it, new in adapted.items()
-        if not new
-    ]
-    return [condition for condition in adapted.values() if condition], unknown
+    """Unlike a stub, a function that is rewritten has callers that work."""
+    broken = _broken_by_callers(module, function) if is_rewrite else {}
+    kept, left = [], []
+    for condition in conditions:
+        if condition.rule in broken:
+            left.append(Dropped(to_words(condition), broken[condition.rule]))
+        elif adapted := allowing_defaults(condition, module, function):
+            kept.append(adapted)
+        else:
+            left.append(Dropped(to_words(condition), UNKNOWN_DEFAULT))
+    return kept, left
 
 
 def plan_for_existing(
     conditions: Sequence[Condition], spec: Specification, module: Module, function: Function
 ) -> Plan:
     report = audit(conditions, spec.facts, module, function)
-    calls = (
-        [*violations(module, function), *violations_elsewhere(module, function)]
-        if report.missing
-        else []
-    )
-    broken = {violation.condition.rule: violation for violation in reversed(calls)}
+    broken = _broken_by_callers(module, function) if report.missing else {}
     missing, enforced, left = [], [], []
     for verdict in report.verdicts:
         words = to_words(verdict.condition)
-        violation = broken.get(verdict.condition.rule)
+        reason = broken.get(verdict.condition.rule)
         if verdict.status is Status.ENFORCED:
             enforced.append(words)
         elif verdict.status is Status.LEFT:
             left.append(Dropped(words, verdict.reason))
-        elif violation:
+        elif reason:
             left.append(
                 Dropped(
                     words,
-                    _would_stop(violation, module),
+                    reason,
                 )
             )
         else:
@@ -72,10 +71,18 @@ def plan_for_existing(
     return Plan(tuple(missing), tuple(enforced), tuple(left), report.position, not is_decided)
 
 
-def _would_stop(violation: Violation, module: Module) -> str:
-    caller = violation.module
-    place = f" in {caller.path.name}" if caller.path and caller is not module else ""
-    return f"it would stop the call {one_line(violation.call.of(caller.text), 60)}{place}"
+def _broken_by_callers(module: Module, function: Function) -> dict[object, str]:
+    """For each rule that some call breaks, say which call a guard would stop."""
+    reasons: dict[object, str] = {}
+    for caller, call, condition in [
+        *violations(module, function),
+        *violations_elsewhere(module, function),
+    ]:
+        place = f" in {caller.path.name}" if caller.path and caller is not module else ""
+        reasons.setdefault(
+            condition.rule, f"it would stop the call {one_line(call.of(caller.text), 60)}{place}"
+        )
+    return reasons
 
 
 def omissions(contract: Contract) -> Iterator[Dropped]:

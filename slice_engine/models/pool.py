@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from importlib.util import find_spec
-from types import TracebackType
 from typing import Self
 
 from slice_engine.errors import SetupError
@@ -43,12 +42,7 @@ class ModelPool:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        at: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def _open(self, settings: Settings) -> Model:

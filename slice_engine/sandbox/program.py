@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from slice_engine.source.blocks import INDENT_WRAPPER, Block
@@ -16,6 +16,7 @@ from slice_engine.source.syntax import (
     first_name,
     last_name,
     names_in,
+    parameter_nodes,
     per_node,
     walk_scope,
 )
@@ -56,50 +57,42 @@ def program_for(module: Module, function: Function, sources: Iterable[str]) -> l
 
 
 def _top_level(module: Module) -> list[_Statement]:
-    def is_broken(block: Block) -> bool:
-        return any(region.start <= block.origin < region.end for region in module.broken)
-
     statements = [
         _statement(module, block, node)
         for block, node in module.statements
-        if not (_is_main_guard(node) or (is_broken(block) and not block.is_intact))
+        if block.is_intact and not _is_main_guard(node)
     ]
-    # A definition that we cannot parse may be fine for a newer interpreter, so it gets its chance.
-    salvaged = {block.origin for block in module.blocks if block.is_intact}
+    return sorted([*statements, *_unparsed(module)], key=lambda statement: statement.piece.line)
+
+
+def _unparsed(module: Module) -> Iterator[_Statement]:
+    """Yield the definitions that we cannot parse, since a newer interpreter may."""
+    parsed = [block.origin for block, _ in module.statements if block.is_intact]
     for region in module.broken:
-        code = region.of(module.text)
-        if region.start not in salvaged and (name := _DEFINED.match(code)):
-            end = min(
-                (
-                    o
-                    for o in salvaged
-                    if region.start < o < region.end and module.text[o] not in " \t"
-                ),
-                default=region.end,
-            )
+        name = _DEFINED.match(region.of(module.text))
+        if name and region.start not in parsed:
+            end = min([region.end, *(origin for origin in parsed if origin > region.start)])
             piece = _piece(module, Span(region.start, end))
-            statements.append(_Statement(piece, {name[1]}, set(re.findall(r"\w+", piece.code))))
-    return sorted(statements, key=lambda statement: statement.piece.line)
+            yield _Statement(piece, {name[1]}, set(re.findall(r"\w+", piece.code)))
 
 
 def _hoisted(module: Module, function: Function) -> list[_Statement]:
     """Copy a nested function to the top level, with its neighbours, so that it can be called."""
-    outer = [parent for parent in function.parents if isinstance(parent, FunctionNode)]
-    movable = (*DefinitionNode.__args__, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
-    statements = []
-    for parent in outer:
-        parameters = {node.arg for node in ast.walk(parent.args) if isinstance(node, ast.arg)}
-        for node in walk_scope(*parent.body):
-            if not isinstance(node, movable) or any(
-                isinstance(n, ast.Nonlocal) for n in ast.walk(node)
-            ):
-                continue
-            if isinstance(node, DefinitionNode) or (
-                node in parent.body and not names_in(node) & parameters
-            ):
-                assert isinstance(node, ast.stmt)
-                statements.append(_statement(module, function.block, node))
-    return statements
+    return [
+        _statement(module, function.block, node)
+        for parent in function.parents
+        if isinstance(parent, FunctionNode)
+        for node in walk_scope(*parent.body)
+        if isinstance(node, ast.stmt) and _can_leave(node, parent)
+    ]
+
+
+def _can_leave(statement: ast.stmt, parent: FunctionNode) -> bool:
+    if isinstance(statement, DefinitionNode):
+        return not any(isinstance(node, ast.Nonlocal) for node in ast.walk(statement))
+    is_binding = isinstance(statement, ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign)
+    parameters = {argument.arg for argument in parameter_nodes(parent)}
+    return is_binding and statement in parent.body and not names_in(statement) & parameters
 
 
 def _statement(module: Module, block: Block, node: ast.stmt) -> _Statement:

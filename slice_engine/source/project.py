@@ -25,8 +25,11 @@ def imported_callee(module: Module, call: ast.Call) -> tuple[Module, Function] |
     return _lookup(module, names, set()) if all(map(str.isidentifier, names)) else None
 
 
-def modules_calling(name: str, path: Path) -> Iterator[Module]:
-    """Yield the other modules of a file's project, or else of its package, that call the name."""
+def modules_calling(name: str, owner: str | None, path: Path) -> Iterator[Module]:
+    """Yield the other modules of a file's project, or else of its package, that call the name.
+
+    For a method, they must also mention its class, `owner`.
+    """
     path = path.absolute()
     project = next((f for f in path.parents if any((f / m).exists() for m in _PROJECT_MARKS)), None)
     packages = list(takewhile(lambda folder: (folder / "__init__.py").is_file(), path.parents))
@@ -38,6 +41,7 @@ def modules_calling(name: str, path: Path) -> Iterator[Module]:
         with contextlib.suppress(OSError):
             modified = file.stat().st_mtime_ns
             is_caller = file != path and name.encode() in _called_in(file, modified)
+            is_caller = is_caller and (not owner or owner.encode() in file.read_bytes())
             if is_caller and (module := _load(file, modified)):
                 yield module
 

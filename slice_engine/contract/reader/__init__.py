@@ -1,6 +1,7 @@
 """The rule reader: a small compositional grammar from sentences to typed conditions.
 
-`tokens` splits a sentence. `grammar` matches the phrase tables (`values`, `predicates`,
-`subjects`, `clauses`, `korean`). `scan` finds the clauses within a sentence, `restraint` says
-where they may stand, `meaning` turns them into conditions and `allowances` takes some back.
+`rules` is the way in. `tokens` splits a sentence, and `grammar` matches the phrase tables:
+`values`, `bounds`, `characters`, `predicates`, `subjects`, `clauses` and `korean`. `scan` finds the
+clauses within a sentence, and `restraint` says where they may stand. `meaning` and `normalise` turn
+them into conditions, and `allowances` takes some of those back.
 """

@@ -6,10 +6,18 @@ from dataclasses import dataclass, replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Kind, Not, Operand, Operator, Predicate, Step
 from slice_engine.contract.facts import Shape
+from slice_engine.contract.reader.builders import (
+    GIVEN,
+    both,
+    either,
+    exclusive_with,
+    length,
+    one_of,
+    some_item,
+)
 from slice_engine.contract.reader.grammar import Table, Terminal, same
-from slice_engine.contract.reader.meaning import attach, attach_case, without_types
+from slice_engine.contract.reader.meaning import attach, attach_case, negation, without_types
 from slice_engine.contract.reader.pending import Counted, Mutual, Plural, Relation
-from slice_engine.contract.reader.predicates import GIVEN, both, either, length, one_of, some_item
 from slice_engine.contract.reader.scope import Scope, Subjects, named
 from slice_engine.contract.reader.tokens import Token
 
@@ -177,7 +185,7 @@ def _exception(token: Token) -> str | None:
 
 
 _MUST = "(must|should|shall|(has|have|need|needs|ought) to|(is|are) {bidden} to)"
-_ADVERB = "[also|always|all|each|both|strictly|therefore|then]"
+_ADVERB = "[also|already|always|all|each|both|strictly|therefore|then]"
 _REFUSED = (
     "(is|are) (invalid|illegal|forbidden|disallowed|prohibited|rejected|refused|a error|errors"
     "|not (allowed|permitted|accepted|valid|supported))"
@@ -186,7 +194,7 @@ _NOT_IN_A_LABEL = frozenset(
     "of for to if when not is are was be can may will only maps scales scaled mapped varies ranges "
     "goes runs go run count keep values items elements and or".split()
 )
-_RAISES = "([will] (raise|raises|throw|throws)|raising) [a]"
+_RAISES = "([will] (raise|raises|throw|throws)|raising|fails with) [a]"
 _IS_RAISED = "(is|will be) (raised|thrown)"
 _IF = "(if|when|whenever)"
 
@@ -219,7 +227,7 @@ PHRASES: dict[str, Table | Terminal] = {
     },
     "demand": {
         "{must} {actions}": lambda _, actions: actions,
-        "{must_not} {refused_actions}": lambda _, actions: Not(actions),
+        "{must_not} {refused_actions}": lambda _, actions: negation(actions),
         "(may|can) only {action}": same,
         "(may|can) (contain|have|hold) (at most|no more than) {operand} {word}":
             lambda most, noun: Counted(c.Compare("<=", most), noun),
@@ -228,7 +236,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "(is|are) (restricted|limited) to {literals}": lambda x: one_of(x) if len(x) > 1 else None,
         "(is|are) {bidden} {states}": lambda _, states: states,
         "(is|are) mutually exclusive": Mutual(Relation.EXCLUSIVE),
-        "(is|are) mutually exclusive with {name}": lambda n: either(c.IsNone(), c.About(n, c.IsNone())),
+        "(is|are) mutually exclusive with {name}": exclusive_with,
         "(needs|requires) {contents}": same,
     },
     "demands": {
@@ -285,6 +293,7 @@ PHRASES: dict[str, Table | Terminal] = {
     "sample": {
         "{scope} [a|any] {adjective} {token}": _kind_of_value,
         "{scope} [a|any] {token} {bound}": lambda s, noun, bound: _kind_of_value(s, bound, noun),
+        "{scope} {adjective} values (of|for) {name}": lambda s, it, name: case(s, named(name), it),
         "{scope} anything {bound}": lambda scope, bound: case(scope, scope.it(), bound),
         "{scope} (duplicates|(duplicate|repeated) {word})":
             lambda scope, *_: case(scope, scope.collection(), Not(Mutual(Relation.DIFFERENT))),
@@ -334,6 +343,10 @@ PHRASES: dict[str, Table | Terminal] = {
         f"{{sample}} {_REFUSED}": forbidden,
         "{scope} no {content} [is|are] (allowed|permitted)":
             lambda scope, content: clause(scope, scope.collection(), Not(content)),
+        "(do not pass|never pass|it is a error to pass) {sample}": forbidden,
+        "{scope} there {must} be no {content} in {reference}": lambda s, _, it, owner: clause(s, owner, Not(it)),
+        "{scope} (requires|needs) {name}":
+            lambda s, other: clause(s, s.own(), either(c.IsNone(), c.About(other, GIVEN))),
         "only {sample} (is|are) (allowed|permitted|accepted|valid|supported)": same,
         "{scope} [the] (valid|allowed|accepted|permitted|legal) (values|options|choices) (are|:) {choices}":
             lambda scope, choices: clause(scope, scope.own(), one_of(choices)),
@@ -408,6 +421,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "{number} (-|..|to) {number} [inclusive]":
             lambda low, high: c.Between(c.Constant(low), c.Constant(high)) if low < high else None,
         "{sizing}": same,
+        "one (per|for each) {word} (in|of) {name}": lambda _, name: length(c.Compare("==", c.LengthOf(name))),
         "{bound} (characters|chars|items|elements|entries)": length,
         "{bound} {nouns}": lambda bound, _: length(bound),
         "{bound} {word}": Counted,
@@ -416,6 +430,6 @@ PHRASES: dict[str, Table | Terminal] = {
         "a [exact] multiple of {operand}": c.MultipleOf,
         "(one of|either) {choices}": lambda choices: one_of(choices) if len(choices) > 1 else None,
         "\\{ {literals} \\}": lambda choices: one_of(choices) if len(choices) > 1 else None,
-        "mutually exclusive with {name}": lambda n: either(c.IsNone(), c.About(n, c.IsNone())),
+        "mutually exclusive with {name}": exclusive_with,
     },
 }  # fmt: skip

@@ -7,11 +7,11 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Between, Compare, Constant, Kind, Not, Of, Step
 from slice_engine.contract.facts import Shape
-from slice_engine.contract.reader import predicates as p
+from slice_engine.contract.reader import builders as b
+from slice_engine.contract.reader.builders import both, compare, either, length, of_type, one_of
 from slice_engine.contract.reader.clauses import case, clause, forbidden
 from slice_engine.contract.reader.grammar import Table, Terminal, same
 from slice_engine.contract.reader.pending import MadeOf, Mutual, Relation
-from slice_engine.contract.reader.predicates import both, compare, either, length, of_type, one_of
 from slice_engine.contract.reader.scope import Scope, Subjects, named
 from slice_engine.contract.reader.tokens import Token
 
@@ -114,7 +114,7 @@ PHRASES: dict[str, Table | Terminal] = {
             lambda n, _: length(Compare("<=", Constant(n))),
         "{number} {ko_counter} 이상 [,] {number} {ko_counter} 이하":
             lambda low, _, high, __: length(Between(Constant(low), Constant(high))),
-        "하나 이상 [의 (원소|요소|항목|값)]": p.NON_EMPTY,
+        "하나 이상 [의 (원소|요소|항목|값)]": b.NON_EMPTY,
     },
     "ko_characters": {
         "숫자": q.DIGIT, "영문 [자]|알파벳": q.LETTER, "[영문] 소문자": q.LOWER_LETTER,
@@ -122,12 +122,12 @@ PHRASES: dict[str, Table | Terminal] = {
         "(영문 [자]|알파벳) (과|와|,) 숫자": q.ALPHANUMERIC,
     },
     "ko_modifier": {
-        "양의": p.POSITIVE,
-        "음의": p.NEGATIVE,
-        "음이 아닌|음수가 아닌": p.NON_NEGATIVE,
-        "0 이 아닌": Compare("!=", p.ZERO),
-        "비어 있지 않은": p.NON_EMPTY,
-        "빈": p.EMPTY,
+        "양의": b.POSITIVE,
+        "음의": b.NEGATIVE,
+        "음이 아닌|음수가 아닌": b.NON_NEGATIVE,
+        "0 이 아닌": Compare("!=", b.ZERO),
+        "비어 있지 않은": b.NON_EMPTY,
+        "빈": b.EMPTY,
         "[오름차순으로] 정렬된": q.ASCENDING,
         "{ko_bound} (의|인)": same,
         "{ko_size} [의]": same,
@@ -137,16 +137,16 @@ PHRASES: dict[str, Table | Terminal] = {
     },
     "ko_noun": {
         "정수": of_type(Kind.INTEGER),
-        "자연수": both(of_type(Kind.INTEGER), p.POSITIVE),
+        "자연수": both(of_type(Kind.INTEGER), b.POSITIVE),
         "실수|숫자": of_type(Kind.NUMBER),
         "문자열": of_type(Kind.STRING),
         "리스트|목록": of_type(Kind.LIST),
         "딕셔너리": of_type(Kind.MAPPING),
         "값|수": c.ANYTHING,
-        "양수": p.POSITIVE,
-        "음수": p.NEGATIVE,
-        "짝수": p.EVEN,
-        "홀수": Not(p.EVEN),
+        "양수": b.POSITIVE,
+        "음수": b.NEGATIVE,
+        "짝수": b.EVEN,
+        "홀수": Not(b.EVEN),
         "{ko_operand} 의 배수": c.MultipleOf,
         "2 의 거듭제곱": q.POWER_OF_TWO,
         "절대 경로": q.ABSOLUTE,
@@ -157,7 +157,7 @@ PHRASES: dict[str, Table | Terminal] = {
     },
     # A noun or the like, which takes the copula.
     "ko_nominal": {
-        "빈 (문자열|리스트|목록|값)": p.EMPTY,
+        "빈 (문자열|리스트|목록|값)": b.EMPTY,
         "{ko_noun}": same,
         "{ko_modifier} {ko_nominal}": lambda modifier, noun: both(noun, modifier),
         "{ko_bound}": same,
@@ -177,7 +177,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "{ko_operand} (와|과) (달라|다르)": compare("!="),
         "{ko_operand} (로|으로) 나누어 (떨어져|떨어지)": c.MultipleOf,
         "{ko_bound} 에 (있어|있으|있)": same,
-        "비어 (있으|있어서|있을|있어|있)|비면": p.EMPTY,
+        "비어 (있으|있어서|있을|있어|있)|비면": b.EMPTY,
         "[오름차순으로] 정렬 (되어|돼) [있어|있으|있]": q.ASCENDING,
         "내림차순으로 정렬 (되어|돼) [있어|있으|있]": q.DESCENDING,
         "중복 [된 (값|원소|항목)] (이|가) (있어서|있으|있을)|중복 (되어서|되|될|돼서)": Not(Mutual(Relation.DIFFERENT)),

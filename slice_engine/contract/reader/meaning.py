@@ -13,8 +13,8 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import About, Domain, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
+from slice_engine.contract.reader.builders import GIVEN, ORDERS
 from slice_engine.contract.reader.pending import Counted, Divides, MadeOf, Mutual, Plural, Relation
-from slice_engine.contract.reader.predicates import GIVEN, ORDERS
 from slice_engine.contract.reader.scope import COLLECTIONS, Scope, Subject, Subjects, singular
 
 _ITEM_NOUNS = frozenset("element item entry value member point row sample record".split())
@@ -62,7 +62,7 @@ def attach_case(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predi
     is_mutual = any(isinstance(part, Mutual) for part in c.walk(predicate))
     if subjects.is_denied or (is_mutual and len(subjects.members) > 1):
         return attach(scope, subjects, predicate)
-    allowed = attach(scope, replace(subjects, is_either=False), _negation(predicate))
+    allowed = attach(scope, replace(subjects, is_either=False), negation(predicate))
     if len(subjects.members) > 1 and not subjects.is_either and not isinstance(predicate, Not):
         return attach(scope, subjects, predicate)
     return allowed and Not(allowed)
@@ -133,7 +133,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             join = _all if isinstance(predicate, c.AllOf) else _any
             return join(_resolve(scope, subject, part) for part in parts)
         case Not(c.AnyOf(parts)):
-            return _all(_resolve(scope, subject, _negation(part)) for part in parts)
+            return _all(_resolve(scope, subject, negation(part)) for part in parts)
         case About():
             return predicate
         case Plural(inner):
@@ -284,7 +284,7 @@ def _lengths_for_containers(scope: Scope, predicate: Predicate) -> Predicate:
     return predicate
 
 
-def _negation(predicate: Predicate) -> Predicate:
+def negation(predicate: Predicate) -> Predicate:
     return predicate.predicate if isinstance(predicate, Not) else Not(predicate)
 
 

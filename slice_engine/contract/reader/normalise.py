@@ -16,9 +16,9 @@ from slice_engine.contract.conditions import (
     Step,
 )
 from slice_engine.contract.facts import Facts, Shape
+from slice_engine.contract.reader.builders import EMPTY, GIVEN, NON_EMPTY
 from slice_engine.contract.reader.clauses import Clause
 from slice_engine.contract.reader.meaning import domain_of
-from slice_engine.contract.reader.predicates import EMPTY, GIVEN, NON_EMPTY
 from slice_engine.contract.reader.scope import singular
 from slice_engine.source.text import Span
 
@@ -135,12 +135,11 @@ def _denies_type(predicate: Predicate) -> bool:
 
 def _made_safe(condition: Condition, facts: Facts) -> Condition:
     name, predicate = condition.rule
-    is_about_presence = any(isinstance(part, c.IsNone) for part in c.walk(predicate))
     absent = [
         c.IsNone() if other == name else About(other, c.IsNone())
         for other in condition.parameters
         if facts[other].is_optional
-        and not is_about_presence
+        and not condition.is_about_presence
         and not _tests_presence(condition, other)
     ]
     only_for = [

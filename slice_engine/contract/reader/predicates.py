@@ -1,7 +1,5 @@
 """Phrases for what can be said of a subject. A new wording is one line in one of these tables."""
 
-from collections.abc import Callable
-
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import (
@@ -12,68 +10,39 @@ from slice_engine.contract.conditions import (
     Kind,
     Not,
     Of,
-    Operand,
-    Operator,
     Predicate,
     Step,
     all_of,
-    any_of,
+)
+from slice_engine.contract.reader.bounds import COUNT_NOUNS
+from slice_engine.contract.reader.builders import (
+    EMPTY,
+    EVEN,
+    GIVEN,
+    NEGATIVE,
+    NON_EMPTY,
+    NON_NEGATIVE,
+    ONE,
+    ORDERS,
+    POSITIVE,
+    SINGLE,
+    TWO,
+    ZERO,
+    both,
+    compare,
+    either,
+    exclusive_with,
+    length,
+    length_against,
+    of_type,
+    one_of,
+    run_of,
+    some_item,
 )
 from slice_engine.contract.reader.grammar import Table, Terminal, same
 from slice_engine.contract.reader.pending import Counted, Divides, MadeOf, Mutual, Plural, Relation
-from slice_engine.contract.reader.values import INFINITIES
 
-ZERO, ONE, TWO = map(Constant, range(3))
-POSITIVE, NEGATIVE, NON_NEGATIVE = Compare(">", ZERO), Compare("<", ZERO), Compare(">=", ZERO)
-EMPTY, NON_EMPTY = Of(Step.LENGTH, Compare("==", ZERO)), Of(Step.LENGTH, POSITIVE)
-EVEN = c.MultipleOf(TWO)
-GIVEN = Not(c.IsNone())
-SINGLE = Of(Step.LENGTH, Compare("==", ONE))
 _NUMERIC = {Kind.INTEGER, Kind.NUMBER}
-
-_GREATER = "(greater|larger|bigger|higher|more|warmer|hotter|older)"
-_LESS = "(less|smaller|lower|fewer|colder|younger)"
-_COUNT_NOUNS = "(element|elements|item|items|entry|entries|value|values|member|members)"
-
-
-def compare(operator: Operator) -> Callable[[Operand], Predicate]:
-    return lambda operand: Compare(operator, operand)
-
-
-def length(predicate: Predicate) -> Predicate:
-    return Of(Step.LENGTH, predicate)
-
-
-def both(*parts: Predicate) -> Predicate:
-    return all_of(parts)
-
-
-def either(*parts: Predicate) -> Predicate:
-    return any_of(parts)
-
-
-def of_type(*kinds: Kind) -> Predicate:
-    return c.IsType(kinds)
-
-
-def one_of(choices: tuple[Constant, ...]) -> Predicate:
-    if len(choices) > 1:
-        return c.OneOf(tuple(dict.fromkeys(choices)))
-    return c.IsNone() if choices[0].value is None else Compare("==", choices[0])
-
-
-def _interval(excludes_low: bool, low: Operand, high: Operand, excludes_high: bool) -> Predicate:
-    interval = Between(low, high, excludes_low, excludes_high)
-    ends = [end for end in interval.ends if end.operand not in INFINITIES]
-    return interval if len(ends) == 2 else all_of(ends)
-
-
-def _rising(low: float, high: float) -> Predicate | None:
-    return Between(Constant(low), Constant(high)) if low < high else None
-
-
-def _with_ends(span: Predicate, ends: tuple[bool, bool]) -> Predicate | None:
-    return Between(span.low, span.high, *ends) if isinstance(span, Between) else None
 
 
 def _union(first: Predicate, second: Predicate) -> Predicate:
@@ -114,42 +83,9 @@ def _each(predicate: Predicate) -> Predicate:
     return both(*whole, *([Of(Step.EACH, rest)] if rest != ANYTHING else []))
 
 
-def _characters(choices: tuple[Constant, ...]) -> Predicate | None:
-    is_single = all(isinstance(x.value, str) and len(x.value) == 1 for x in choices)
-    return c.OneOf(choices) if is_single else None
-
-
-def _character_range(first: str, last: str) -> Predicate | None:
-    is_range = len(first) == len(last) == 1 and first < last
-    return Between(Constant(first), Constant(last)) if is_range else None
-
-
-def some_item(description: Predicate) -> Predicate:
-    """In "negative numbers" the noun only carries the adjective."""
-    details = [part for part in c.conjuncts(description) if not isinstance(part, c.IsType)]
-    return Of(Step.SOME, all_of(details) if details else description)
-
-
-def _run_of(amount: Predicate, characters: Predicate) -> Predicate:
-    return both(length(amount), MadeOf(characters))
-
-
 def _has_some(amount: Predicate, item: Predicate) -> Predicate | None:
     return Of(Step.SOME, item) if amount == Compare(">=", ONE) else None
 
-
-def _of_that(operator: Operator, name: str, extra: int = 0) -> Predicate:
-    size: Operand = c.LengthOf(name)
-    if extra:
-        size = c.Arithmetic((size, "+" if extra > 0 else "-", Constant(abs(extra))))
-    return length(Compare(operator, size))
-
-
-def _exclusive(name: str) -> Predicate:
-    return either(c.IsNone(), c.About(name, c.IsNone()))
-
-
-ORDERS = frozenset({q.ASCENDING, q.DESCENDING, q.INCREASING, q.DECREASING})
 
 # Each noun is given in the singular and the plural.
 _NOUNS: dict[tuple[str, str], Predicate] = {
@@ -216,10 +152,11 @@ PHRASES: dict[str, Table | Terminal] = {
         "printable": q.PRINTABLE,
         "alphabetic|alphabetical": MadeOf(q.LETTER),
         "alphanumeric": MadeOf(q.ALPHANUMERIC),
-        "hexadecimal": MadeOf(q.HEX_DIGIT),
+        "hexadecimal|hex": MadeOf(q.HEX_DIGIT),
         "(timezone|time zone|tz) aware|aware": q.AWARE,
         "naive": Not(q.AWARE),
         "{number} (character|char|element|item)": lambda n: length(Compare("==", Constant(n))),
+        "{number} digit (hex|hexadecimal)": lambda n: run_of(Compare("==", Constant(n)), q.HEX_DIGIT),
         "{number} digit": lambda n: both(length(Compare("==", Constant(n))), MadeOf(q.DIGIT)),
         "{number} letter": lambda n: both(length(Compare("==", Constant(n))), MadeOf(q.LETTER)),
         "single (character|element)": SINGLE,
@@ -250,7 +187,7 @@ PHRASES: dict[str, Table | Terminal] = {
     # What may follow a noun: "an integer / between 1 and 5", "a list / of strings".
     "details": {"": ANYTHING, "{detail} {details}": both},
     "detail": {
-        "[,] {bound}": same,
+        "[,|of] {bound}": same,
         "\\( {bound} \\)": same,
         "{sizing}": same,
         "[sorted] {order}": same,
@@ -264,129 +201,6 @@ PHRASES: dict[str, Table | Terminal] = {
         "ending (with|in) {affixes}": lambda choices: c.Affix("end", choices),
         "summing to {operand}": lambda total: Of(Step.SUM, Compare("==", total)),
     },
-    "bound": {
-        f"[strictly] ({_GREATER} than|above|over|>) {{operand}}": compare(">"),
-        f"[strictly] ({_LESS} than|below|under|<) {{operand}}": compare("<"),
-        f"({_GREATER} [than] or equal [to|than]|equal [to] or {_GREATER} than) {{operand}}": compare(">="),
-        f"({_LESS} [than] or equal [to|than]|equal [to] or {_LESS} than) {{operand}}": compare("<="),
-        "(at least [as (large|big|great) as]|>=|at or above|a minimum of|(minimum|min) [is|:]) {operand}": compare(">="),
-        "(at most|<=|at or below|up to [and including]|a maximum of|(maximum|max) [is|:]) {operand}": compare("<="),
-        f"no {_LESS} than {{operand}}": compare(">="),
-        f"no {_GREATER} than {{operand}}": compare("<="),
-        f"{{operand}} (or {_GREATER}|(or|and) (above|over|up)|at least)": compare(">="),
-        f"{{operand}} (or {_LESS}|(or|and) (below|under)|at most)": compare("<="),
-        "(!=|different from|other than|unequal to) {operand}": compare("!="),
-        "[evenly|exactly] divisible by {operand}": c.MultipleOf,
-        "{span}": same,
-        "{span} {ends}": _with_ends,
-        "strictly {span}": lambda span: _with_ends(span, (True, True)),
-    },
-    "span": {
-        "between {operand} and {operand}": Between,
-        "between {operand} {end} and {operand} {end}": lambda a, x, b, y: Between(a, b, x, y),
-        "from {operand} {end} to {operand} {end}": lambda a, x, b, y: Between(a, b, x, y),
-        "from {operand} up to [,] but (not including|excluding) [,] {operand}":
-            lambda low, high: Between(low, high, excludes_high=True),
-        "[ranging] from {limits}": same,
-        "(in|within|inside|on) [[the] [closed] (range|interval) [of|from]] {limits}": same,
-        "(in|within|inside) the open (range|interval) {limits}": lambda s: _with_ends(s, (True, True)),
-        "(in|within) the half open (range|interval) {interval}": same,
-        "(in|within) [the] range between {operand} and {operand}": Between,
-        "in the unit interval": Between(ZERO, ONE),
-        "outside [of] [the (range|interval) [of|from]] {limits}": Not,
-    },
-    "limits": {
-        "{operand} (to|through|..|up to [and including]) {operand}": Between,
-        "{number} (-|~) {number}": _rising,
-        "{interval}": same,
-    },
-    "interval": {"{opening} {limit} , {limit} {closing}": _interval},
-    "limit": {"{operand}": same, "{infinity}": same},
-    "opening": {"\\[": False, "\\(": True},
-    "closing": {"\\]": False, "\\)": True},
-    "end": {"[,|\\(] (inclusive|included) [\\)]": False, "[,|\\(] (exclusive|excluded) [\\)]": True},
-    "ends": {
-        "[,] [both [ends]] (inclusive|inclusively|included)": (False, False),
-        "\\( [both [ends]] (inclusive|included) \\)": (False, False),
-        "[,] [both [ends]] (exclusive|exclusively|excluded)": (True, True),
-        "\\( [both [ends]] (exclusive|excluded) \\)": (True, True),
-    },
-    "amount": {
-        "{bound}": same,
-        "[exactly|precisely] {operand}": compare("=="),
-        "{number} (to|-) {number}": _rising,
-        "[exactly] {number} or {number}": lambda a, b: one_of((Constant(a), Constant(b))),
-        "a single": Compare("==", ONE),
-        "a even number of": EVEN,
-        "a odd number of": Not(EVEN),
-        "a multiple of {operand}": c.MultipleOf,
-    },
-    "size": {
-        f"{{amount}} {_COUNT_NOUNS}": lambda amount: Counted(amount, "item"),
-        "{amount} (character|characters|char|chars)": lambda amount: Counted(amount, "character"),
-        "{amount} {word}": Counted,
-    },
-    "sizing": {
-        "(of|with) [a] (length|size) [of|equal to] {amount} [character|characters]": length,
-        "of {adjective} length": length,
-        "{size} (long|in length)": same,
-        "{amount} (long|in length)": length,
-        "{amount} {characters} [long]": _run_of,
-        "{stretch} {name}": _of_that,
-        "{stretch} {number} [characters|chars|items|elements|entries]":
-            lambda operator, limit: length(Compare(operator, Constant(limit))),
-        "{stretch} {name} (characters|items|elements)":
-            lambda operator, name: length(Compare(operator, c.Argument(name))),
-        "{number} [item|element] longer than {name}": lambda n, name: _of_that("==", name, n),
-        "{number} [item|element] shorter than {name}": lambda n, name: _of_that("==", name, -n),
-        "[of] ([the] same|equal) (length|lengths|size)": Mutual(Relation.SAME_LENGTH),
-        "equally long|equal in length": Mutual(Relation.SAME_LENGTH),
-        "[of] (different|unequal) (length|lengths|sizes)": Not(Mutual(Relation.SAME_LENGTH)),
-    },
-    "stretch": {
-        "longer than": ">",
-        "shorter than": "<",
-        "no longer than|at most as long as": "<=",
-        "no shorter than|at least as long as": ">=",
-        "[exactly] as long as|[of] [the] same (length|size) as|equal in length to": "==",
-    },
-    "order": {
-        "in (ascending|increasing|non decreasing|sorted) order|ascending": q.ASCENDING,
-        "from (smallest|lowest|low) to (largest|highest|high)|smallest first": q.ASCENDING,
-        "in (descending|decreasing|non increasing) order|descending": q.DESCENDING,
-        "from (largest|highest|high) to (smallest|lowest|low)|largest first": q.DESCENDING,
-        "in strictly (ascending|increasing) order": q.INCREASING,
-        "in strictly (descending|decreasing) order": q.DECREASING,
-    },
-    "character": {
-        "[alphabetic] (letter|letters)|alphabetic characters": q.LETTER,
-        "[decimal] (digit|digits)|numeric characters": q.DIGIT,
-        "alphanumerics|alphanumeric (character|characters)": q.ALPHANUMERIC,
-        "lower case [english] (letter|letters|characters)": q.LOWER_LETTER,
-        "(upper case|capital) [english] (letter|letters|characters)": q.UPPER_LETTER,
-        "(hex|hexadecimal) (digit|digits|characters)": q.HEX_DIGIT,
-        "ascii characters": q.ASCII,
-        "ascii {character}": lambda kind: both(q.ASCII, kind),
-        "white space [character|characters]": q.WHITE_SPACE,
-        "{sign}": lambda sign: c.OneOf((Constant(sign),)),
-        "square brackets": c.OneOf((Constant("["), Constant("]"))),
-        "parentheses": c.OneOf((Constant("("), Constant(")"))),
-        "[the] [character|characters|letters|digits] {literals} [characters]": _characters,
-        "[the] (characters|letters|digits) {number} (and|or) {number}":
-            lambda a, b: _characters((Constant(str(a)), Constant(str(b)))),
-        "[the] [letters] {word} - {word}": _character_range,
-    },
-    "sign": {
-        "space|spaces": " ", "underscore|underscores": "_", "hyphen|hyphens|dash|dashes": "-",
-        "dot|dots|period|periods": ".", "comma|commas": ",", "colon|colons": ":",
-        "[forward] (slash|slashes)": "/", "backslash|backslashes": "\\", "tab|tabs": "\t",
-        "newline|newlines|line (break|breaks)": "\n", "(null|nul) (byte|bytes|characters)": "\0",
-        "semicolon|semicolons": ";", "at sign|@ [sign]": "@",
-    },
-    "characters": {
-        "{character}": same,
-        "{character} (,|[,] and|[,] or|and / or) {characters}": either,
-    },
     "material": {
         "{characters}": MadeOf,
         "{plural_phrase}": _each,
@@ -396,6 +210,8 @@ PHRASES: dict[str, Table | Terminal] = {
     # What a collection or string has: "at least two items", "only digits", "the key 'id'".
     "contents": {
         "(only|nothing but) {material}": same,
+        "(a|the) ({affixes} (extension|suffix)|(extension|suffix) {affixes})": lambda found: c.Affix("end", found),
+        "the same number of columns": Mutual(Relation.SAME_LENGTH),
         "{material} only": same,
         "{amount} {character}": _has_some,
         "{size}": same,
@@ -406,13 +222,13 @@ PHRASES: dict[str, Table | Terminal] = {
         "{plural_phrase}": _each,
         "[a] (length|size) [of|equal to] {amount} [character|characters]": length,
         "[a] {adjective} length": length,
-        "the same (length|size) as {name}": lambda name: _of_that("==", name),
+        "the same (length|size) as {name}": lambda name: length_against("==", name),
         "(the same number of|as many) {word} as {name}":
             lambda noun, name: Counted(Compare("==", c.LengthOf(name)), noun),
-        "{number} more {word} than {name}": lambda n, _, name: _of_that("==", name, n),
-        "{number} (fewer|less) {word} than {name}": lambda n, _, name: _of_that("==", name, -n),
-        "one {word} (per|for each) {word} (in|of) {name}": lambda _, __, name: _of_that("==", name),
-        f"([the] same|equal|matching) (length|lengths|size|number of {_COUNT_NOUNS})":
+        "{number} more {word} than {name}": lambda n, _, name: length_against("==", name, n),
+        "{number} (fewer|less) {word} than {name}": lambda n, _, name: length_against("==", name, -n),
+        "one {word} (per|for each) {word} (in|of) {name}": lambda _, __, name: length_against("==", name),
+        f"([the] same|equal|matching) (length|lengths|size|number of {COUNT_NOUNS})":
             Mutual(Relation.SAME_LENGTH),
         "(different|unequal) (length|lengths|sizes)": Not(Mutual(Relation.SAME_LENGTH)),
         "{adjectives} {noun_head} keys": lambda a, b: Of(Step.KEYS, both(b, a)),
@@ -437,13 +253,9 @@ PHRASES: dict[str, Table | Terminal] = {
         "(a|any) {noun_phrase}": some_item,
         "any {plural_phrase}": some_item,
     },
-    "affixes": {
-        "[a|the] [prefix|suffix|extension] {literals}":
-            lambda found: found if all(isinstance(x.value, str) for x in found) else None,
-        "a {sign}": lambda sign: (Constant(sign),),
-    },
     # What may follow "be".
     "state": {
+        "given|provided|specified|supplied|passed|set": GIVEN,
         "[of] [type] [either] (a|of type|of) {noun_phrase}": same,
         "{adjective}": same,
         "{bound}": same,
@@ -485,15 +297,14 @@ PHRASES: dict[str, Table | Terminal] = {
         "(only|all|just) white space|white space only": q.BLANK,
         "(made [up]|composed) [only|solely|entirely] of [only] {material}": same,
         "free of {held}": Not,
-        "given|provided|specified|supplied|passed|set": GIVEN,
         "omitted|missing|left out|unset": c.IsNone(),
         "(given|provided|specified|supplied|passed|set|used) together [or not at all]":
             Mutual(Relation.TOGETHER),
         "mutually exclusive": Mutual(Relation.EXCLUSIVE),
         "equal|the same|identical": Mutual(Relation.EQUAL),
         "(combined|(used|given|passed|set|specified) [together]) with {name}":
-            lambda name: Not(_exclusive(name)),
-        "mutually exclusive with {name}": _exclusive,
+            lambda name: Not(exclusive_with(name)),
+        "mutually exclusive with {name}": exclusive_with,
     },
     "states_and": {
         "[both|also|all|each] {state}": same,
@@ -519,7 +330,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "(contain|contains) (at least|all of) {held}": same,
         "only (contain|contains|hold|have|include|consist of) {material}": same,
         "(consist|consists) [only|solely|entirely] of [only] {material} [only]": same,
-        "(consist|consists) of {amount} {characters}": _run_of,
+        "(consist|consists) of {amount} {characters}": run_of,
         "(consist|consists) of {contents}": same,
         "(yield|yields) {size}": same,
         "(exceed|exceeds|go above) {operand}": compare(">"),
@@ -534,7 +345,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "differ": Mutual(Relation.DIFFERENT),
         "(differ|differs) in (length|size)": Not(Mutual(Relation.SAME_LENGTH)),
         "(match|agree) in length": Mutual(Relation.SAME_LENGTH),
-        "(match|matches) ({name} in length|the length of {name})": lambda name: _of_that("==", name),
+        "(match|matches) ({name} in length|the length of {name})": lambda name: length_against("==", name),
         "(precede|precedes|(come|comes) before) {name}": lambda name: Compare("<", c.Argument(name)),
         "(come|comes) after {name}": lambda name: Compare(">", c.Argument(name)),
         "[evenly] (divide|divides) {name} [evenly|exactly]": Divides,

@@ -29,12 +29,16 @@ _JUDGE_NAME = re.compile(
 )
 _JUDGE_SUMMARY = re.compile(
     r"(?:whether|\bif\b|\bthat\b)[^.;]{0,80}\b(?:valid|acceptable|well-formed|allowed|legal|eligible"
+    r"|strong|secure|safe|usable|suitable|correct|permitted"
     r"|qualifies|conforms|complies|satisfies|meets|follows|obeys|passes|enough)\b"
-    r"|^\W*(?:validate|verify)\b|\b(?:problems|violations|errors) (?:with|in|found)\b|유효한지|검증",
+    r"|^\W*(?:validate|verify)\b|\b(?:problems|violations|errors) (?:with|in|found)\b|유효한지|검증"
+    r"|\blist of (?:problems|violations|errors)\b|\b(?:that|which|who) (?:pass|qualify|are eligible)\b",
     re.IGNORECASE,
 )
 _JUDGING = re.compile(
-    r"\b(?:whether|true|check|tell|test|validate|verify|problems|violations|errors)|유효|검증", re.I
+    r"\b(?:whether|true|check|tell|test|validate|verify|problems|violations|errors"
+    r"|only|keep|filter|select)|유효|검증",
+    re.I,
 )
 
 # A phrase that opens with one of these limits whatever follows it.

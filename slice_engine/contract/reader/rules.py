@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.facts import Facts, Shape
 from slice_engine.contract.reader import restraint
 from slice_engine.contract.reader.allowances import allow
 from slice_engine.contract.reader.scan import Scan, scan_sentence
 from slice_engine.contract.reader.scope import Scope, singular
+from slice_engine.contract.reader.special_values import shared_among
 from slice_engine.contract.reader.tokens import Token, tokenize
 from slice_engine.contract.reader.values import NUMBER_WORDS, UNITS
 from slice_engine.contract.sentences import Cancelled, Reading, Section, Sentence
@@ -28,7 +28,7 @@ _CUE = re.compile(
     + r"|\b(?:rais|throw|given|take|accept|receiv|requir|expect|need|only|restricted|limited"
     r"|constrained|confined|exclusive|invalid|illegal|forbid|disallow|prohibit|reject|refus|error"
     r"|never|not (?:valid|supported)|assum|ought|supposed|mandatory|no |none|neither|one of"
-    r"|ensuring|not both|at most|no more)|[가-힣]",
+    r"|ensuring|do not pass|fail|not both|at most|no more)|[가-힣]",
     re.IGNORECASE,
 )
 _ABOUT_INPUT = re.compile(
@@ -48,6 +48,12 @@ _DEMAND = re.compile(
     r"(?:be|have|contain|match|lie|exceed|equal|consist|satisfy|start|end|sum|exist))\b"
     r"|야만?[한합하함]|안[된됩]|수없"
 )
+_RETURNS_NEW = {
+    shape: re.compile(
+        rf"^(?!.*\b(?:given|input|takes|accepts)\b).*\breturns? an? (?:\w+ )?{noun}\b"
+    )
+    for shape, noun in ((Shape.ITEMS, "list"), (Shape.TEXT, "string"), (Shape.MAPPING, "dict"))
+}
 _OPEN_LEAD_IN = re.compile(r"\b(?:must|should)\s*:$")
 
 
@@ -77,7 +83,7 @@ def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts
             )
     taken_back = [item.condition.span for item in cancelled]
     return Reading(
-        tuple(_share_special_values(list(conditions.values()))),
+        tuple(shared_among(list(conditions.values()))),
         unread=tuple(scan.sentence.span for scan in scans if _is_unread(scan)),
         exhausted=frozenset(
             scan.sentence.span
@@ -99,6 +105,9 @@ def _scan_all(sentences: list[Sentence], facts: Facts) -> list[Scan]:
     scope = Scope(
         facts,
         units=frozenset(UNITS[word] for word in words if word in UNITS),
+        result_sorts=frozenset(
+            shape for shape, said in _RETURNS_NEW.items() if said.search(" ".join(words))
+        ),
         collectives=frozenset(singular(noun) for n, noun in pairwise(words) if n in counts),
     )
     scans: list[Scan] = []
@@ -198,34 +207,3 @@ def _points(predicate: c.Predicate) -> set[object]:
         case c.Not(c.Compare(operator)):
             return {c.OPPOSITE[operator][0]}
     return {type(predicate)}
-
-
-def _share_special_values(conditions: list[Condition]) -> list[Condition]:
-    """A special value, such as "auto", is exempt from every rule that it could upset."""
-    special: dict[str, dict[c.Predicate, None]] = {}
-    for condition in conditions:
-        own = (p for p in condition.unless if not isinstance(p, c.About))
-        special.setdefault(condition.parameter, {}).update(dict.fromkeys(own))
-    shared = []
-    for condition in conditions:
-        extra = [
-            value if name == condition.parameter else c.About(name, value)
-            for name in condition.parameters
-            for value in special.get(name, ())
-            if _may_upset(value, condition, name)
-        ]
-        shared.append(replace(condition, unless=tuple(dict.fromkeys([*condition.unless, *extra]))))
-    return shared
-
-
-def _may_upset(value: c.Predicate, condition: Condition, name: str) -> bool:
-    if any(isinstance(part, c.IsNone) for part in c.walk(condition.predicate)):
-        return False
-    if name != condition.parameter:
-        return name in c.mentioned(condition.predicate)
-    samples = (
-        [None]
-        if isinstance(value, c.IsNone)
-        else [getattr(o, "value", None) for o in c.operands(value)]
-    )
-    return any(not satisfies(condition, {name: sample}) for sample in samples)

@@ -4,7 +4,17 @@ import re
 from dataclasses import dataclass, field, replace
 
 from slice_engine.contract.conditions import About, Condition, mentioned
-from slice_engine.contract.reader import clauses, korean, predicates, restraint, subjects, values
+from slice_engine.contract.reader import (
+    bounds,
+    characters,
+    clauses,
+    korean,
+    predicates,
+    restraint,
+    subjects,
+    values,
+)
+from slice_engine.contract.reader.builders import GIVEN
 from slice_engine.contract.reader.clauses import Clause
 from slice_engine.contract.reader.grammar import Grammar, Parser
 from slice_engine.contract.reader.normalise import to_conditions
@@ -14,7 +24,13 @@ from slice_engine.contract.sentences import Section, Sentence
 from slice_engine.source.text import Span
 
 GRAMMAR = Grammar(
-    values.PHRASES, predicates.PHRASES, subjects.PHRASES, clauses.PHRASES, korean.PHRASES
+    values.PHRASES,
+    bounds.PHRASES,
+    characters.PHRASES,
+    predicates.PHRASES,
+    subjects.PHRASES,
+    clauses.PHRASES,
+    korean.PHRASES,
 )
 _HANGUL = re.compile("[가-힣]")
 _GLUE = frozenset(", and but where : ( ) -- - note that".split())
@@ -38,7 +54,10 @@ class Scan:
 
     @property
     def unread_words(self) -> str:
-        spaced = " ".join(token.word for token in self.left_over)
+        return self.unread_words_from(0)
+
+    def unread_words_from(self, offset: int) -> str:
+        spaced = " ".join(token.word for token in self.left_over if token.span.start >= offset)
         return re.sub(r"(?<=[가-힣]) (?=[가-힣])", "", spaced)
 
     @property
@@ -109,7 +128,7 @@ def _in_entry(clause: Clause, scope: Scope) -> Clause:
     is_optional = len(scope.entry) == 1 and not scope.facts[scope.entry[0]].is_required
     if not is_optional or clause.when or scope.entry[0] in mentioned(clause.predicate):
         return clause
-    return replace(clause, when=About(scope.entry[0], predicates.GIVEN))
+    return replace(clause, when=About(scope.entry[0], GIVEN))
 
 
 def _readings(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]]:

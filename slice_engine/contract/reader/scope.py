@@ -81,6 +81,8 @@ class Scope:
     """The units of measure that the docstring and the parameter names mention."""
     collectives: frozenset[str] = frozenset()
     """Nouns that the docstring counts to the number of parameters, as in "the three sides"."""
+    result_sorts: frozenset[Shape] = frozenset()
+    """What the docstring says is returned, and so what "the list" may mean instead."""
 
     def learning(self, predicate: Predicate) -> "Scope":
         """Return the scope for what follows, once this has been demanded."""
@@ -144,6 +146,8 @@ class Scope:
         """Resolve "the list" or, with `is_input`, "the input list"."""
         if self.entry:
             return self.own() if self._may_be(self.facts[self.entry[0]], shape) else None
+        if shape in self.result_sorts and not is_input:
+            return None
         known = [fact.name for fact in self.facts.parameters if fact.shape is shape]
         # In a method, "the list" is as likely to be the object itself.
         may_guess = is_input or not self.facts.is_method

@@ -159,7 +159,8 @@ PHRASES: dict[str, Table | Terminal] = {
         f"{{scope}} (all [of] [the]|[each of] the) {{number}} {_INPUTS}": Scope.all_inputs,
         "{scope} (both [of] [the]|the two) [input|given] {sorts}": lambda s, shape: s.all_with(shape, 2),
         "{scope} [all] the (input|given) {sorts}": Scope.all_with,
-        "{scope} (these|those|the) {sorts}": lambda s, shape: None if s.nested or shape is not Shape.ITEMS else s.all_with(shape),
+        "{scope} (these|those|the) {sorts}":
+            lambda s, shape: None if s.nested or shape is not Shape.ITEMS else s.all_with(shape),
         "{scope} (each|every|all|those|these|the) [of (those|these|the)] {inner}": lambda s, _: s.nested,
         f"{{scope}} {_EACH} {{word}}": lambda scope, noun: _all(_items(scope, noun)),
         f"{{scope}} {_EACH} {{word}} {_WITHIN} {{subject}}": lambda *parts: _all(_items(*parts)),
@@ -189,7 +190,8 @@ PHRASES: dict[str, Table | Terminal] = {
         "{subject}": same,
         "{subject} (,|[,] and) {series}": _joined,
         "{subject} (,|[,] or) {series}": lambda first, rest: _joined(first, rest, is_either=True),
-        "{scope} [the] {word} and {word}": lambda s, a, b: (x := s.described(a)) and (y := s.described(b)) and _joined(x, y),
+        "{scope} [the] {word} and {word}":
+            lambda s, a, b: (x := s.described(a)) and (y := s.described(b)) and _joined(x, y),
     },
     "subjects": {
         f"[both|each of|all of|the {_INPUTS}] {{series}}": same,

@@ -1,0 +1,7 @@
+- id: slice-check
+  name: slice check
+  description: Report where code and its docstring's contract disagree.
+  entry: slice check
+  language: python
+  types: [python]
+  require_serial: true # It spreads over the cores by itself.
