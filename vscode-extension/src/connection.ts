@@ -70,7 +70,8 @@ export class Connection {
 
   /** Runs changes one at a time, since two starts at once would register each command twice. */
   private inTurn(change: () => Promise<void>): Promise<void> {
-    this.lastChange = this.lastChange.then(change).catch((error: unknown) => {
+    this.lastChange = this.lastChange.then(change).catch(async (error: unknown) => {
+      await this.shutDown();
       this.announce({ state: "stopped" });
       showFailure("Slice could not start its server", error, this.log);
     });

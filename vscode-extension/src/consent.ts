@@ -7,7 +7,10 @@ import { downloadSize } from "./wording";
 
 const CHOOSE_MODEL = "Choose Another Model";
 // PyTorch's default build for Linux brings CUDA with it.
-const RUNTIME_SIZE = process.platform === "linux" ? "1.5 GB, or 6 GB with CUDA" : "1.5 GB";
+const RUNTIME_SIZE =
+  process.platform === "linux"
+    ? "6 GB (1.5 GB if pip is set to take a CPU build of PyTorch)"
+    : "1.5 GB";
 
 export async function askForRuntime(): Promise<boolean> {
   const program = serverPath();

@@ -48,6 +48,13 @@ test("an action runs the examples, and marks the one that fails", async () => {
   await shows(neovim.diagnostics, /^failing-example: .*initials\("ada lovelace"\)/m);
 });
 
+test("grx runs the lens", async () => {
+  await neovim.open("text.py");
+  await shows(neovim.lenses, /Run 2 examples/);
+  await neovim.type("grx");
+  await shows(neovim.lenses, /2 passed/);
+});
+
 test("the edit follows the function while the user types above it", async () => {
   await neovim.open("billing.py");
   await neovim.runAction(GENERATE);

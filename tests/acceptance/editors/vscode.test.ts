@@ -84,7 +84,7 @@ def environment():
 `);
   await code.clickLens("Run 1 example");
   await shows(code.lenses, /1 passed/);
-  await code.runCommand("View: Revert and Close Editor");
+  await code.discardEditor();
 });
 
 test("a notebook cell is read and guarded", async (code) => {
@@ -92,7 +92,7 @@ test("a notebook cell is read and guarded", async (code) => {
   await becomes(code.tinted, "n must be even.");
   await code.runCommand("Slice: Add Missing Guards");
   await shows(code.text, /if n % 2.*:\n +raise ValueError/);
-  await code.runCommand("View: Revert and Close Editor");
+  await code.discardEditor();
 });
 
 test("the quick fix adds a guard in the workspace's style", async (code) => {

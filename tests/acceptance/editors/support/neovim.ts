@@ -35,6 +35,13 @@ export class Neovim {
       return window and table.concat(vim.fn.getbufline(vim.fn.winbufnr(window), 1, '$'), '\\n') or ''
     `);
 
+  readonly lenses = () =>
+    this.lua(`
+      return vim.iter(vim.lsp.codelens.get({ bufnr = 0 })):map(function(it)
+        return it.lens.command.title
+      end):join('\\n')
+    `);
+
   /** One line for each: its code, and the text that it covers. */
   readonly diagnostics = () =>
     this.lua(`

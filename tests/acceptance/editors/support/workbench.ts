@@ -5,7 +5,7 @@ import type { Locator, Page } from "playwright-core";
 import { eventually, shows } from "./eventually";
 
 /** How long to wait before asking again for a hover or a menu that came up empty. */
-const RETRY_MS = 3000;
+const RETRY_MS = 5000;
 const EDITOR = ":is(.editor-instance, .notebookOverlay:focus-within)";
 
 export class Workbench {
@@ -58,6 +58,11 @@ export class Workbench {
     await this.visible(".notebookOverlay .view-line", "def").first().click();
   }
 
+  async discardEditor(): Promise<void> {
+    await this.runCommand("View: Revert and Close Editor");
+    await this.visible(".tab.dirty").waitFor({ state: "hidden" });
+  }
+
   async openUntitled(language: string): Promise<void> {
     await this.runCommand("File: New Untitled Text File");
     await this.visible('.monaco-editor.focused[data-uri^="untitled:"]').waitFor();
@@ -74,14 +79,12 @@ export class Workbench {
   }
 
   async goTo(line: number, column: number): Promise<void> {
-    await this.page.keyboard.press("Control+G");
-    await this.answer(`:${line}:${column}`, `line ${line}`);
+    await this.quickOpen(`:${line}:${column}`, `line ${line}`);
     await shows(() => this.read('[id="status.editor.selection"]'), RegExp(`Ln ${line}, `));
   }
 
   async runCommand(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
-    await this.answer(`>${title}`, title);
+    await this.quickOpen(`>${title}`, title);
   }
 
   /** Types into the quick input, and then picks the row named, or else accepts the text. */
@@ -144,6 +147,15 @@ export class Workbench {
     await this.runCommand("Notifications: Clear All Notifications");
     await this.runCommand("File: Revert File");
     await this.visible(".tab.dirty").waitFor({ state: "hidden" });
+  }
+
+  /** An editor that takes the focus late closes the palette, which then has to be opened again. */
+  private async quickOpen(text: string, row: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.visible(".quick-input-box input").fill(text, { timeout: RETRY_MS });
+      await this.visible(".quick-input-list-entry", row).first().click({ timeout: RETRY_MS });
+    });
   }
 
   private visible(selector: string, hasText?: string): Locator {
