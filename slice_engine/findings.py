@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
+from slice_engine.contract.conditions import Condition
 from slice_engine.contract.words import to_words
 from slice_engine.guards.audit import Audit, Status, Verdict, audit
 from slice_engine.guards.callers import violations
+from slice_engine.guards.write import in_guard_order
 from slice_engine.results import ExampleResult
 from slice_engine.settings import Code, Settings
 from slice_engine.source.function import Function
@@ -91,6 +93,15 @@ def enforcement(module: Module, function: Function) -> Audit:
         )
         return Audit(tuple(Verdict(it, Status.LEFT, reason) for it in spec.conditions), 0)
     return audit(spec.conditions, spec.facts, module, function)
+
+
+def contract_of(
+    module: Module, function: Function, conditions: Iterable[Condition]
+) -> list[tuple[Condition, Verdict | None]]:
+    """Return the conditions as they would be guarded, each with its verdict if there is a body."""
+    verdicts = () if function.is_stub else enforcement(module, function).verdicts
+    by_rule = {v.condition.rule: v for v in verdicts}
+    return [(it, by_rule.get(it.rule)) for it in in_guard_order(conditions)]
 
 
 def header_span(function: Function) -> Span:

@@ -233,3 +233,13 @@ def test_a_rewrite_does_not_stop_a_call_that_worked(server):
     server.script(RIGHT)
     source = DOUBLE.replace("...", "return n + n") + "f(0)\n"
     assert generate(source, "f", **server.options).source == source.replace("n + n", "n * 2")
+
+
+@pytest.mark.parametrize(
+    "statement", ["from math import pow", "from not_installed import power as pow"]
+)
+def test_an_import_that_could_harm_other_functions_stays_inside(server, statement):
+    server.script(fenced(f"{statement}\n\ndef f(n):\n    return pow(n, 2)"))
+    source = generate(function_with("Square n.", body="..."), **server.options).source
+    assert source.startswith("def f")
+    assert f"    {statement}\n" in source

@@ -186,6 +186,7 @@ def test_docstring_text_reaches_code_only_as_a_literal():
         ("n must be positive.", "n", "check_positive(n)"),
         ("n must be an integer.", "n", "if type(n) is not int:\n    raise TypeError"),
         ("n must be an integer.", "n", "n = operator.index(n)"),
+        ("m must be 'a' or 'b'.", "m", "return {'a': 1, 'b': 2}[m]"),
         ("n must be even.", "n", "if n % 2:\n    raise ValueError"),
         ("xs must not be empty.", "xs", "if not xs:\n    raise ValueError"),
         ("xs must not be empty.", "xs", "size = len(xs)\nif size == 0:\n    raise ValueError"),
@@ -251,6 +252,23 @@ def test_a_guard_that_could_break_something_is_left_out_with_the_reason(docstrin
     [report] = guard(function_with(docstring, "n", body)).reports
     assert report.guards == ()
     assert reason in report.dropped[0]
+
+
+def test_a_bound_lets_symbols_and_arrays_through_where_they_are_to_be_expected():
+    lenient = ["not isinstance(n, (Real, Decimal)) or n > 0"]
+    assert guards_for("n must be positive.", above="import sympy\n") == lenient
+    assert guards_for("n must be positive. It is an ndarray.") == lenient
+
+
+def test_a_dispatcher_is_left_to_its_decorator():
+    assert guards_for("n must be positive.", above="@dispatch\n") == []
+    assert guards_for("n must be positive.", body="return n", above="@traced\n") == ["n > 0"]
+
+
+def test_a_premise_on_a_flag_tests_its_truth():
+    assert guards_for("If strict is True, n must be even.", "n, strict") == [
+        "not strict or n % 2 == 0"
+    ]
 
 
 def test_a_recursion_that_keeps_the_contract_is_guarded():

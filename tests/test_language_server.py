@@ -10,6 +10,7 @@ import pytest
 from lsprotocol import types
 
 from tests.lsp_client import editor_session, until
+from tests.scripted_server import failure
 from tests.support import code, fenced, function_with
 
 GENERATE = "Generate guarded implementation"
@@ -62,7 +63,7 @@ async def test_diagnostics_lie_on_their_words(encoding, newline):
 async def test_hover_shows_each_condition_with_its_words_check_and_state(editor):
     editor.open(HALF)
     whole = await editor.hover("half(n")
-    assert "- “n must be even”\n  - n must be even: `n % 2 == 0` — ✓ enforced" in whole
+    assert "- “n must be even”\n  - `n % 2 == 0` — ✓ enforced" in whole
     assert '“label must be "\\<b\\>\\*x\\*\\</b\\>" or "y"”' in whole
     assert whole.endswith("**not enforced**")
     assert await editor.hover("Halve") == await editor.hover("half(3") == whole
@@ -116,7 +117,7 @@ async def test_generation_edits_the_document_and_reports(editor):
         "...", f"{guards}\n    return n * 2"
     )
     assert editor.messages == [
-        "f: 1 of 1 example passed; 2 guards added. Added: n must be an integer; n must be positive."
+        "f: 1 of 1 example passed; 2 guards added. Guards: n must be an integer; n must be positive."
     ]
     kinds = [update.value["kind"] for update in editor.updates]
     assert (kinds[0], kinds[1], kinds[-1]) == ("begin", "report", "end")
@@ -197,6 +198,21 @@ async def test_a_failing_body_is_applied_only_after_asking(editor, server, answe
     await editor.run(GENERATE, "...")
     assert "expected 4, got 5" in editor.questions[0]
     assert ("return 5" in editor.text) == (answer == "Apply anyway")
+
+
+async def test_a_fault_names_the_editors_setting(editor, server):
+    server.script(failure(404, "no such model"))
+    editor.open(STUB)
+    await editor.run(GENERATE, "...")
+    assert editor.messages[0].endswith("check slice.model")
+
+
+async def test_a_project_cannot_make_the_quick_fix_start_a_model(editor, server, tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[tool.slice]\nreader = 'model'\n")
+    editor.open(HALF, (tmp_path / "a.py").as_uri())
+    await editor.run("Add missing guards", "Halve")
+    assert "assert label in" in editor.text
+    assert server.requests == []
 
 
 async def test_settings_apply_at_once_and_a_bad_one_gives_the_default(editor):

@@ -76,7 +76,7 @@ async def _run(server: SliceServer, command: str, arguments: tuple[Any, ...]) ->
         if is_changed:
             await _apply(server, uri, result)
     except SliceError as error:
-        server.tell(f"slice: {error}", types.MessageType.Error)
+        server.complain(error)
         return {"applied": False, "status": "error", "message": str(error)}
     is_doubtful = result.status in ("failing", "unverified") or result.dropped or result.unread
     server.tell(
@@ -91,7 +91,9 @@ async def _compute(
     document, function = resolve(server, arguments)
     job = snapshot(server, document, function)
     idle = server.configuration.idle_seconds
-    if command == GUARD and (job.settings.reader in (None, Reader.RULES) or not server.is_trusted):
+    # A quick fix starts a model only by the user's own setting, never by a project's.
+    is_by_rules = server.configuration.settings_for(None).reader in (None, Reader.RULES)
+    if command == GUARD and (is_by_rules or not server.is_trusted):
         job = replace(job, settings=replace(job.settings, reader=Reader.RULES))
         return document.uri, await server.quick_lane.run(
             "guard", job, server.is_trusted, idle_seconds=idle
@@ -124,6 +126,8 @@ async def _is_wanted_anyway(server: SliceServer, result: Result) -> bool:
 
 
 async def _apply(server: SliceServer, uri: str, result: Result) -> None:
+    if document := server.documents.get(uri):
+        await document.pause_in_typing()
     document = server.documents.get(uri)
     if not document:
         raise SliceError("the document was closed meanwhile, so nothing was applied")
@@ -155,7 +159,7 @@ async def _apply(server: SliceServer, uri: str, result: Result) -> None:
 def _message(result: Result) -> str:
     added = "; ".join(guard.words for guard in result.guards)
     dropped = "; ".join(item.words for item in result.dropped)
-    parts = [("Added", added), ("Dropped", dropped), ("Unread", " ".join(result.unread))]
+    parts = [("Guards", added), ("Dropped", dropped), ("Unread", " ".join(result.unread))]
     lists = "".join(
         f" {label}: {one_line(text, 110).rstrip('.')}." for label, text in parts if text
     )

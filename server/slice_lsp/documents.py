@@ -1,5 +1,8 @@
 """An open document: its text, its parse, and the results of its examples."""
 
+import asyncio
+import math
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,6 +13,9 @@ from slice_engine.results import ExampleResult
 from slice_engine.source.module import Module
 from slice_engine.source.text import Edit, Lines, apply_edits
 from slice_lsp.positions import Positions
+
+_PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.
+_LONGEST_WAIT_SECONDS = 5
 
 
 class Document:
@@ -24,6 +30,7 @@ class Document:
         self.path = Path(file) if file else None
         self.results: dict[int, tuple[ExampleResult, ...]] = {}
         """By the offset of the function. Any edit may change them, so any edit clears them."""
+        self._edited_at = -math.inf
         self._encoding = encoding
         self._module: Module | None = None
 
@@ -48,3 +55,10 @@ class Document:
                 self.text = change.text
         self.version = version
         self.results = {}
+        self._edited_at = time.monotonic()
+
+    async def pause_in_typing(self) -> None:
+        """Wait until the editor can be holding no keystroke back, or give up after a while."""
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+        while (left := min(self._edited_at + _PAUSE_SECONDS, deadline) - time.monotonic()) > 0:
+            await asyncio.sleep(left)

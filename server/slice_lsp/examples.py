@@ -46,7 +46,7 @@ async def run_examples(ls: SliceServer, *arguments: Any) -> dict[str, object]:
         document, function = resolve(ls, arguments)
         results = await _run(ls, document, function)
     except SliceError as error:
-        ls.tell(f"slice: {error}", types.MessageType.Error)
+        ls.complain(error)
         return {"error": str(error)}
     failures = [result for result in results if not result.passed]
     summary = f"{function.qualified_name}: {_verdict(results) if results else 'no examples'}"

@@ -2,16 +2,14 @@
 
 import ast
 import re
-from itertools import groupby
 
 from lsprotocol import types
 
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
-from slice_engine.findings import enforcement
+from slice_engine.findings import contract_of
 from slice_engine.guards.audit import Status, Verdict
 from slice_engine.guards.plan import omissions
-from slice_engine.guards.write import in_guard_order
 from slice_engine.source.calls import calls_in
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
@@ -43,19 +41,19 @@ def hover(ls: SliceServer, params: types.HoverParams) -> types.Hover | None:
 
 def describe(module: Module, function: Function, parameter: str | None) -> str:
     spec = specify(function)
-    verdicts = {v.condition.rule: v for v in enforcement(module, function).verdicts}
-    conditions = [
-        it for it in in_guard_order(spec.conditions) if parameter in (None, *it.parameters)
-    ]
-    items = []
-    for span, group in groupby(sorted(conditions, key=lambda it: it.span), key=lambda it: it.span):
-        lines = [f"- “{escape(span.of(spec.text))}”"]
-        for condition in group:
-            verdict = verdicts.get(condition.rule)
-            state = "" if function.is_stub or not verdict else _state(verdict)
+    by_words: dict[Span, list[str]] = {}
+    for condition, verdict in contract_of(module, function, spec.conditions):
+        if parameter in (None, *condition.parameters):
             check = _code(to_python(condition, spec.facts))
-            lines.append(f"  - {escape(to_words(condition))}: {check}{state}")
-        items.append("\n".join(lines))
+            words = to_words(condition)
+            is_repeat = words.lower() == one_line(condition.span.of(spec.text)).lower()
+            reading = "" if is_repeat else f"{escape(words)}: "
+            line = f"  - {reading}{check}{_state(verdict) if verdict else ''}"
+            by_words.setdefault(condition.span, []).append(line)
+    items = [
+        "\n".join([f"- “{escape(span.of(spec.text))}”", *lines])
+        for span, lines in sorted(by_words.items())
+    ]
     if parameter is None:
         items += [
             f"- No guard for “{escape(it.words)}”: {escape(it.reason)}"

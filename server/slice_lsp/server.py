@@ -7,10 +7,17 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from slice_engine import __version__
+from slice_engine.errors import SliceError
 from slice_lsp.configuration import Configuration
 from slice_lsp.documents import Document
 from slice_lsp.lanes import Lane
 
+_SETTING_OF_FLAG = {
+    "--model": "slice.model",
+    "--base-url": "slice.baseUrl",
+    "--python": "slice.python",
+    "--reader": "slice.reader",
+}
 _PYTHON_CELLS = types.NotebookDocumentSyncOptions(
     notebook_selector=[
         types.NotebookDocumentFilterWithCells(cells=[types.NotebookCellLanguage(language="python")])
@@ -59,6 +66,13 @@ class SliceServer(LanguageServer):
     def as_plain(message: str) -> str:
         """VS Code makes a link of [text](target) in a message, and docstrings are not ours."""
         return message.replace("](", "] (")
+
+    def complain(self, error: SliceError) -> None:
+        """Show an error, with its remedy in terms of settings instead of flags."""
+        message = str(error)
+        for flag, setting in _SETTING_OF_FLAG.items():
+            message = message.replace(flag, setting)
+        self.tell(f"slice: {message}", types.MessageType.Error)
 
     def warn(self, message: str) -> None:
         self.tell(f"slice: {message}", types.MessageType.Warning)

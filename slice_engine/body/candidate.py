@@ -5,21 +5,20 @@ inside the function, where they cannot clash with the module's names.
 """
 
 import ast
-import builtins
-import importlib
-import sys
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import libcst as cst
 from libcst import matchers
 
+from slice_engine.body.imports import place_imports
 from slice_engine.body.prompt import header_of
 from slice_engine.body.reply import Found, find_function, is_empty
 from slice_engine.models.protocol import Reply
 from slice_engine.source.change import Change
 from slice_engine.source.function import Function
-from slice_engine.source.imports import Import, Namespace, imports_in
+from slice_engine.source.imports import Import
 from slice_engine.source.module import Module
 from slice_engine.source.rewrite import as_block, with_body
 from slice_engine.source.syntax import (
@@ -31,11 +30,9 @@ from slice_engine.source.syntax import (
     local_names,
     names_in,
     parameter_nodes,
+    parse,
     statements_of,
 )
-
-# Where a name that the reply uses without importing it is looked for.
-_USUAL_MODULES = ("collections", "itertools", "functools", "math", "heapq", "bisect", "typing")
 
 
 class UnusableError(Exception):
@@ -109,18 +106,10 @@ def _assemble(found: Found, module: Module, function: Function) -> Body:
     code = separator.join([*pieces, _body_source(found)])
     code = renamed(code, _renames(found.function, function.node, names_in(*own, *helpers)))
 
-    names = Namespace(module, function)
-    tree = ast.parse(code)
-    names.locals = {a.arg for a in parameter_nodes(function.node)} | bound_names(*tree.body)
-    local_imports = []
-    for item in _needed_imports(tree, found, names, function):
-        if names.can_add(item):
-            names.add(item)
-        elif item.binding not in names.locals:
-            local_imports.append(item.statement)  # The module gives the name another meaning.
-    return Body(
-        "\n\n".join([*filter(None, ["\n".join(local_imports)]), code]), tuple(names.imports)
-    )
+    outer, inner = place_imports(parse(code), found.code.statements, module, function)
+    if inner:
+        code = "\n".join([*(item.statement for item in inner), "", code])
+    return Body(code, tuple(outer))
 
 
 def _helpers(found: Found, module: Module, function: Function) -> list[ast.stmt]:
@@ -190,52 +179,13 @@ def _extra_parameters(theirs: FunctionNode, ours: FunctionNode) -> Iterator[str]
                 yield f"{argument.arg} = {ast.unparse(default)}"
 
 
-def _needed_imports(
-    tree: ast.Module, found: Found, names: Namespace, function: Function
-) -> Iterator[Import]:
-    stated = [item for statement in found.code.statements for item in imports_in(statement)]
-    bound = {a.arg for a in ast.walk(tree) if isinstance(a, ast.arg)} | names.locals
-    bound |= {
-        n.id for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-    }
-    bound |= {
-        name for p in function.parents if isinstance(p, FunctionNode) for name in local_names(p)
-    }
-    owners = {
-        n.value.id
-        for n in ast.walk(tree)
-        if isinstance(n, ast.Attribute) and isinstance(n.value, ast.Name)
-    }
-    starred = [item.module for item in stated if item.name == "*" and item.module in _USUAL_MODULES]
-    for name in sorted(names_in(tree) - names.locals):
-        if matching := [item for item in stated if item.binding == name]:
-            yield from matching
-        elif name in bound or name in names.module.bindings or hasattr(builtins, name):
-            continue
-        elif name in owners and name in sys.stdlib_module_names:
-            yield Import(name)
-        elif "*" not in names.module.bindings:
-            homes = (m for m in [*starred, *_USUAL_MODULES] if len(name) > 1 and _exports(m, name))
-            yield from (Import(home, name) for home in [*homes][:1])
-
-
-def _exports(module_name: str, name: str) -> bool:
-    module = importlib.import_module(module_name)
-    return name in getattr(module, "__all__", dir(module))
-
-
 def _in_context(code: str, function: Function) -> ast.Module:
     """Nest the body as it will be nested, since `await` and `nonlocal` depend on that."""
-    body = ast.parse(code).body
+    body = parse(code).body
     for scope in reversed([*function.parents, function.node]):
         if isinstance(scope, FunctionNode):
-            outer = (
-                ""
-                if scope is function.node
-                else "; ".join(f"{n} = 0" for n in local_names(scope) - {"*"})
-            )
-            [shell] = ast.parse(f"{header_of(scope)} {outer or 'pass'}").body
-            assert isinstance(shell, FunctionNode)
-            shell.body += body
+            variables = () if scope is function.node else local_names(scope)
+            shell = copy.copy(scope)
+            shell.body = [*parse("\n".join(f"{name} = 0" for name in variables)).body, *body]
             body = [shell]
     return ast.Module(body, [])

@@ -11,7 +11,7 @@ from slice_engine.cli.targets import expand
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
 from slice_engine.errors import SetupError, SliceError
-from slice_engine.findings import enforcement
+from slice_engine.findings import contract_of
 from slice_engine.guards.plan import omissions
 from slice_engine.guards.write import in_guard_order
 from slice_engine.models.pool import ModelPool
@@ -62,19 +62,15 @@ def _describe(contract: Contract, module: Module, function: Function, settings: 
             "end_column": end_column + 1,
         }
 
-    verdicts = {v.condition.rule: v for v in enforcement(module, function).verdicts}
     conditions = [
         {
             "condition": to_words(it),
             "check": to_python(it, spec.facts),
             "words": one_line(it.span.of(spec.text)),
-            "status": None
-            if function.is_stub or not verdict
-            else f"{verdict.status.value}: {verdict.reason}".strip(": "),
+            "status": verdict and f"{verdict.status.value}: {verdict.reason}".rstrip(": "),
             **place(it.span),
         }
-        for it in in_guard_order(spec.conditions)
-        for verdict in [verdicts.get(it.rule)]
+        for it, verdict in contract_of(module, function, spec.conditions)
     ]
     conditions += [
         {

@@ -43,6 +43,7 @@ _FILLER = frozenset(
     "positive negative non nonnegative empty nonempty like python or required keyword only any "
     "object d the".split()
 )
+_ARRAY_WORDS = re.compile(r"\b(?:ndarray|tensor|numpy|array[-_]like)", re.IGNORECASE)
 _LAZY = re.compile(r"iter|generator|stream", re.IGNORECASE)
 _TYPE_ARGUMENTS = re.compile(r"\b(?!Optional|Union|Annotated|Final)(\w+)\[[^][]*\]")
 _DETAIL = re.compile(r"\b(?:of|in|with|shape|default|defaults|between)\b.*?(?=\bor\b|\||$)|\(.*?\)")
@@ -108,10 +109,15 @@ class Facts:
 
 
 def gather_facts(
-    signature: Signature, labels: Mapping[str, str], calls: Sequence[Mapping[str, object]]
+    signature: Signature,
+    labels: Mapping[str, str],
+    calls: Sequence[Mapping[str, object]],
+    text: str = "",
 ) -> Facts:
     """Weigh the evidence. `calls` holds the arguments of the examples that succeed."""
     parameters = signature.parameters
+    if _ARRAY_WORDS.search(text):
+        parameters = tuple(replace(p, uses=p.uses | {Use.AMONG_ARRAYS}) for p in parameters)
     return Facts(
         tuple(
             _fact(p, labels.get(p.name, ""), [call.get(p.name, UNKNOWN) for call in calls])

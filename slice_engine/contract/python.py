@@ -116,6 +116,8 @@ class _Writer:
                 return self._part(step, inner, subject, holds)
             case c.IsType(kinds):
                 return self._type(kinds, subject, holds)
+            case c.Compare("==", c.Constant(bool(flag))):
+                return _negate(_Code(subject), holds == flag)
             case c.Compare(operator, operand) if holds or not self._may_be_nan(subject, predicate):
                 operator = operator if holds else c.OPPOSITE[operator]
                 return _Code(f"{subject} {operator} {operand_code(operand, self.names)}")

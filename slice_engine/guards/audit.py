@@ -12,12 +12,13 @@ from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.expressions import fold
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.python import to_python
+from slice_engine.contract.reader.meaning import domain_of
 from slice_engine.guards.existing import ExistingCheck, Survey, survey
 from slice_engine.guards.facets import Aspect, Facet, facets_of_condition
 from slice_engine.guards.recursion import may_break
 from slice_engine.guards.write import exception_in_scope, in_guard_order
 from slice_engine.source.function import Function
-from slice_engine.source.imports import Namespace
+from slice_engine.source.imports import Namespace, imports_in
 from slice_engine.source.module import Module
 from slice_engine.source.syntax import (
     UNKNOWN,
@@ -33,8 +34,12 @@ from slice_engine.source.syntax import (
 
 UNKNOWN_DEFAULT = "the value of a default is not known"
 
+_REAL = c.IsType((c.Kind.NUMBER,))
+_SYMBOLIC_LIBRARIES = frozenset("sympy symengine casadi cvxpy z3 jax tensorflow".split())
 _COMPILERS = frozenset("jit njit vectorize guvectorize cfunc script kernel".split())
-_HARMLESS_DECORATORS = frozenset("lru_cache cache wraps retry timeout deprecated".split())
+_HARMLESS_DECORATORS = frozenset(
+    "lru_cache cache wraps retry timeout deprecated staticmethod classmethod setter".split()
+)
 _CHECKING_DECORATOR = re.compile(r"valid|require|contract|^pre$", re.IGNORECASE)
 _NORMALISERS = frozenset("lower upper casefold strip title capitalize startswith".split())
 _QUESTION = re.compile(r"_?(?:is|has|can|may|should|looks)_")
@@ -72,6 +77,8 @@ def audit(
     found = survey(module, function)
     position = _prologue(function, found.checks)
     adapted = [allowing_defaults(it, module, function) or it for it in conditions]
+    if _works_with_symbols(module):
+        adapted = [_for_real_numbers(condition, facts) for condition in adapted]
     exact, others = _own_guards(adapted, found.checks, facts, module, function)
     is_judge = _tests_its_rules(conditions, found, function)
 
@@ -125,9 +132,30 @@ def allowing_defaults(condition: Condition, module: Module, function: Function) 
     return condition
 
 
+def _works_with_symbols(module: Module) -> bool:
+    imported = (item for _, statement in module.statements for item in imports_in(statement))
+    return any(item.module.partition(".")[0] in _SYMBOLIC_LIBRARIES for item in imported)
+
+
+def _for_real_numbers(condition: Condition, facts: Facts) -> Condition:
+    """A symbol may stand for "a positive number", and comparing it gives no truth value."""
+    match condition.predicate:
+        case c.Of(c.Step.EACH, item) if domain_of(item) is c.Domain.NUMBER:
+            return replace(condition, predicate=c.Of(c.Step.EACH, c.any_of([c.Not(_REAL), item])))
+        case predicate if (
+            domain_of(predicate) is c.Domain.NUMBER and condition.parameter in facts.untyped
+        ):
+            needs = [*condition.only_for, c.About(condition.parameter, _REAL)]
+            return replace(condition, only_for=tuple(dict.fromkeys(needs)))
+    return condition
+
+
 def _obstacle(condition: Condition, module: Module, function: Function) -> str | None:
     if function.decorators & _COMPILERS:
         return "a decorator compiles the function"
+    is_unused = condition.parameter not in names_in(*function.node.body)
+    if is_unused and function.decorators - _HARMLESS_DECORATORS:
+        return "the body never uses the argument, so a decorator may"
     for decorator in function.node.decorator_list:
         if _may_change(decorator, condition, function):
             return f"@{last_name(decorator)} may check or change the argument first"

@@ -138,6 +138,10 @@ class _Surveyor:
             for child in ast.iter_child_nodes(statement)
             if isinstance(child, ast.expr | ast.withitem)
         ]
+        for node in walk_scope(*own):
+            if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Dict):
+                keys = subjects_of(node.slice, self.aliases)  # An unknown key raises KeyError.
+                self._record(replace(key, aspect=Aspect.VALUE) for key in keys)
         for call in (node for node in walk_scope(*own) if isinstance(node, ast.Call)):
             arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
             subjects = [s for argument in arguments for s in subjects_of(argument, self.aliases)]

@@ -188,6 +188,8 @@ def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
             yield from ((side, Use.COUNTED) for side in [node.left, *node.comparators])
         case ast.BinOp(op=ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Pow()):
             yield from ((side, Use.COUNTED) for side in [node.left, node.right])
+        case ast.List(elts=elements, ctx=ast.Load()):
+            yield from ((element, Use.PASSED_ON) for element in elements)
         case ast.Call(func=callee, args=arguments):
             yield callee, Use.CALLED
             name = last_name(callee)

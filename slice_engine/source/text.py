@@ -96,7 +96,14 @@ def smallest_edit(before: str, after: str, origin: int) -> Edit:
     tail = _shared(old[head:][::-1], new[head:][::-1])
     start = sum(map(len, old[:head]))
     end = sum(map(len, old[: len(old) - tail]))
-    return Edit(Span(start, end).shifted(origin), "".join(new[head : len(new) - tail]))
+    text = "".join(new[head : len(new) - tail])
+    newline = newline_of(before)
+    # An edit must not reach past a file's last line break, or Neovim adds a blank line.
+    if not tail and before.endswith(newline) and text.endswith(newline):
+        text, end = text.removesuffix(newline), end - len(newline)
+        if start > end:
+            text, start = newline + text, end
+    return Edit(Span(start, end).shifted(origin), text)
 
 
 def _shared(first: list[str], second: list[str]) -> int:

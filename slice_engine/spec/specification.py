@@ -76,7 +76,7 @@ def read_specification(text: str, signature: Signature) -> Specification:
     working = [
         call for example in examples if not example.expects_exception for call in example.calls
     ]
-    facts = gather_facts(signature, labels, working)
+    facts = gather_facts(signature, labels, working, text)
     prose = [
         s for s in segments if not any(e.span.start <= s.span.start < e.span.end for e in examples)
     ]
