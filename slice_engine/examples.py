@@ -17,7 +17,7 @@ def run_examples(
         module, function, [it.check for it in examples], settings, give_up=give_up
     )
     return tuple(
-        ExampleResult(example.check.source, example.span, it.passed, it.expected, it.actual)
+        ExampleResult.of(example, it)
         for example, it in zip(examples, outcomes, strict=True)
         if not (example.is_setup and it.passed)
     )

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.words import to_words
 from slice_engine.guards.audit import Audit, Status, Verdict, audit
 from slice_engine.guards.callers import violations
-from slice_engine.guards.write import in_guard_order
 from slice_engine.results import ExampleResult
 from slice_engine.settings import Code, Settings
 from slice_engine.source.function import Function
@@ -128,11 +128,7 @@ def _of_function(module: Module, function: Function, spec: Specification) -> Ite
         yield Finding(function.locate(span), Code.UNREAD, message)
     for conflict in spec.conflicts:
         span = function.locate((conflict.example or conflict.condition).span)
-        yield Finding(
-            span,
-            Code.CONFLICT,
-            f"{conflict.culprit} breaks the contract: {to_words(conflict.condition)}",
-        )
+        yield Finding(span, Code.CONFLICT, conflict.message)
     for condition in enforcement(module, function).missing if spec.conditions else ():
         message = f"{to_words(condition)}, but {function.name} does not check it"
         yield Finding(function.locate(condition.span), Code.UNENFORCED, message)

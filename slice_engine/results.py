@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from slice_engine.guards.guard import Dropped, Guard
+from slice_engine.sandbox.checks import Outcome
 from slice_engine.source.change import Change
 from slice_engine.source.text import Span
+from slice_engine.spec.examples import Example
 from slice_engine.wording import counted, listed, one_line
 
 
@@ -16,6 +18,12 @@ class ExampleResult:
     passed: bool
     expected: str
     actual: str
+
+    @classmethod
+    def of(cls, example: Example, outcome: Outcome) -> "ExampleResult":
+        return cls(
+            example.check.source, example.span, outcome.passed, outcome.expected, outcome.actual
+        )
 
     @property
     def failure(self) -> str:
@@ -29,9 +37,27 @@ class ExampleResult:
 class CandidateResult:
     number: int
     examples_passed: int
+    crashes: int | None
+    """On how many valid witnesses it crashed or hung, if it was tried on them."""
     diff_lp: float | None
     problem: str | None
     is_chosen: bool
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """A valid input on which the best candidates differ: the example that the docstring lacks."""
+
+    call: str
+    chosen: str
+    others: tuple[str, ...]
+
+    def __str__(self) -> str:
+        others = listed((one_line(it, 60) for it in self.others), "or")
+        return (
+            f"{one_line(self.call, 100)} gives {one_line(self.chosen, 60)}, but other candidates "
+            f"give {others}; an example would settle it"
+        )
 
 
 @dataclass(frozen=True)
@@ -47,6 +73,7 @@ class Result:
     """Empty where the body was kept."""
     choice: str = ""
     """Why the chosen candidate won."""
+    disagreement: Disagreement | None = None
     model: str | None = None
 
     @property
@@ -65,7 +92,13 @@ class Result:
 
     @property
     def summary(self) -> str:
-        guards = [f"{counted(len(self.guards), 'guard')} added"]
+        proven = sum(guard.is_proven for guard in self.guards)
+        share = (
+            "" if len(self.guards) == 1 else "all " if proven == len(self.guards) else f"{proven} "
+        )
+        guards = [
+            f"{counted(len(self.guards), 'guard')} added" + f" ({share}proven)" * bool(proven)
+        ]
         guards += [f"{len(self.dropped)} dropped"] * bool(self.dropped)
         guards += [f"{len(self.enforced)} already there"] * bool(self.enforced)
         guards += [f"{counted(len(self.unread), 'sentence')} left unread"] * bool(self.unread)
@@ -87,10 +120,8 @@ class Result:
                 for it in chosen
             ),
             *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
-            *(
-                ("guard", it.words + " (written by the model)" * it.is_model_written)
-                for it in self.guards
-            ),
+            *(("differs", str(it)) for it in [self.disagreement] if it),
+            *(("proven" if it.is_proven else "guard", it.report) for it in self.guards),
             *(("dropped", f"{it.words}: {it.reason}") for it in self.dropped),
             *(("unread", one_line(sentence, 200)) for sentence in self.unread),
         ]

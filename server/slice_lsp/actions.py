@@ -11,7 +11,7 @@ from slice_engine.spec.specification import specify
 from slice_engine.wording import counted
 from slice_lsp.documents import Document
 from slice_lsp.server import SliceServer
-from slice_lsp.targets import GENERATE, GUARD, RUN_EXAMPLES, command_for
+from slice_lsp.targets import GENERATE, GUARD, RUN_EXAMPLES, WRITE_TESTS, command_for
 
 _QUICK_FIX, _REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
 _OTHER = types.CodeActionKind.Refactor
@@ -60,3 +60,6 @@ def _actions(
     )
     if count := specify(function).example_count:
         yield action(f"Run {counted(count, 'example')}", RUN_EXAMPLES, _OTHER)
+    is_reachable = document.is_module and all(scope.is_class for scope in function.scopes)
+    if is_reachable and specify(function).conditions:
+        yield action("Write contract tests", WRITE_TESTS, _OTHER)

@@ -78,7 +78,8 @@ async def _run(server: SliceServer, command: str, arguments: tuple[Any, ...]) ->
     except SliceError as error:
         server.complain(error)
         return {"applied": False, "status": "error", "message": str(error)}
-    is_doubtful = result.status in ("failing", "unverified") or result.dropped or result.unread
+    caveats = [result.dropped, result.unread, result.disagreement]
+    is_doubtful = result.status in ("failing", "unverified") or any(caveats)
     server.tell(
         _message(result), types.MessageType.Warning if is_doubtful else types.MessageType.Info
     )
@@ -163,4 +164,5 @@ def _message(result: Result) -> str:
     lists = "".join(
         f" {label}: {one_line(text, 110).rstrip('.')}." for label, text in parts if text
     )
-    return f"{result.name}: {result.summary}.{lists}"
+    dispute = f" {result.disagreement}." if result.disagreement else ""
+    return f"{result.name}: {result.summary}.{lists}{dispute}"

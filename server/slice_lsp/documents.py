@@ -35,6 +35,11 @@ class Document:
         self._module: Module | None = None
 
     @property
+    def is_module(self) -> bool:
+        """Whether other code can import it."""
+        return bool(self.path and self.path.suffix == ".py")
+
+    @property
     def module(self) -> Module:
         if self._module is None or self._module.text is not self.text:
             self._module = Module(self.text, self.path, previous=self._module)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from slice_engine.errors import SliceError
 from slice_engine.progress import Progress
 from slice_engine.results import ExampleResult, Result
 from slice_engine.settings import Settings
@@ -45,3 +46,12 @@ class Jobs:
         from slice_engine.examples import run_examples
 
         return run_examples(*snapshot.parse(), snapshot.settings)
+
+    def write_tests(self, snapshot: Snapshot) -> tuple[str, list[str]]:
+        from slice_engine.contract_tests.cases import suite_for
+        from slice_engine.contract_tests.source import module_for
+
+        suite = suite_for(*snapshot.parse(), snapshot.settings)
+        if not suite.probes:
+            raise SliceError(f"there is nothing to test ({'; '.join(suite.notes)})")
+        return module_for([suite], snapshot.path), suite.notes

@@ -17,11 +17,29 @@ def main() -> None:
     wire = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A stray print would corrupt the stream.
 
-    from slice_lsp import actions, commands, diagnostics, examples, hover, lifecycle, sync
+    from slice_lsp import (
+        actions,
+        commands,
+        contract_tests,
+        diagnostics,
+        examples,
+        hover,
+        lifecycle,
+        sync,
+    )
     from slice_lsp.server import SliceServer
 
     server = SliceServer()
-    for feature in (lifecycle, sync, diagnostics, hover, actions, examples, commands):
+    for feature in (
+        lifecycle,
+        sync,
+        diagnostics,
+        hover,
+        actions,
+        examples,
+        commands,
+        contract_tests,
+    ):
         feature.register(server)
     try:
         server.start_io(stdout=wire)

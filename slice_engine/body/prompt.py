@@ -1,14 +1,18 @@
-"""The request for candidates. It shows the functional view, and never the contract."""
+"""The requests for candidates. They show the functional view, and never the contract."""
 
 import ast
 import copy
 import re
 import textwrap
+from collections.abc import Sequence
+from dataclasses import replace
 
 from slice_engine.models.protocol import Message, Request
+from slice_engine.results import ExampleResult
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
 from slice_engine.source.syntax import FunctionNode, docstring_node, names_in
+from slice_engine.wording import one_line
 
 TEMPERATURES = (0.0, 0.7, 0.7, 0.7, 0.7)
 MOST_TOKENS = 384
@@ -41,6 +45,25 @@ def request_candidates(module: Module, function: Function, view: str) -> Request
         opening=f"```python\n{header}",
         banned=('"""', "'''"),
         is_finished=_has_left_the_code,
+    )
+
+
+def request_repair(
+    first: Request, function: Function, body: str, failures: Sequence[ExampleResult]
+) -> Request:
+    """Show the model its best body, and the examples that it failed."""
+    code = f"{first.opening}\n{textwrap.indent(body, '    ')}\n```"
+    shown = "\n".join(f"{one_line(it.source, 300)}: {it.failure}" for it in failures[:3])
+    question = (
+        f"That is wrong. These examples fail:\n\n{shown}\n\nRead the docstring again, and write a "
+        f"corrected `{function.name}`. Reply with the whole function in one code block."
+    )
+    return replace(
+        first,
+        messages=(*first.messages, Message("assistant", code), Message("user", question)),
+        stage="Repairing the best candidate",
+        # Greedy decoding tends to repeat the body that it is shown.
+        temperatures=TEMPERATURES[1:],
     )
 
 

@@ -1,134 +1,93 @@
-"""Choose among candidates: by execution score, then by diff-lp, then the earlier."""
+"""Choose among candidates: by the examples, the witnesses, diff-lp, and then the earlier."""
 
-import re
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
-from slice_engine.body.candidate import Body, UnusableError, body_from
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.body.candidate import Body
+from slice_engine.body.likelihood import diff_lp, lines_of
+from slice_engine.body.trial import Candidate, Trial
 from slice_engine.errors import SliceError
-from slice_engine.models.protocol import Reply
-from slice_engine.progress import Progress, Update
-from slice_engine.sandbox.run import run_checks
-from slice_engine.settings import Settings
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
-from slice_engine.spec.examples import Example
-from slice_engine.spec.specification import Specification
-
-
-@dataclass(frozen=True)
-class Candidate:
-    number: int
-    reply: Reply
-    body: Body | None = None
-    problem: str | None = None
-    """Why there is no body."""
-    score: int = 0
-    diff_lp: float | None = None
+from slice_engine.results import Disagreement
+from slice_engine.witnesses.observe import agree
 
 
 @dataclass(frozen=True)
 class Selection:
     candidates: tuple[Candidate, ...]
     winner: Candidate
-    body: Body
     reason: str
-    scored_examples: int
+    disagreement: Disagreement | None = None
+
+    @property
+    def body(self) -> Body:
+        assert self.winner.body
+        return self.winner.body
 
 
-def select(
-    replies: Sequence[Reply],
-    spec: Specification,
-    module: Module,
-    function: Function,
-    settings: Settings,
-    progress: Progress,
-) -> Selection:
-    examples = [example for example in spec.examples if not _is_for_a_guard(example, spec)]
-    scores: dict[Body, int] = {}
-    candidates = []
-    for number, reply in enumerate(replies, 1):
-        progress(Update("Running the examples", f"candidate {number}", (number - 1) / len(replies)))
-        try:
-            body = body_from(reply, module, function)
-            if body not in scores:
-                scores[body] = _execution_score(body, examples, module, function, settings)
-            candidates.append(Candidate(number, reply, body, score=scores[body]))
-        except UnusableError as error:
-            candidates.append(Candidate(number, reply, problem=str(error)))
-    if not scores:
+def select(candidates: Sequence[Candidate], trial: Trial | None) -> Selection:
+    """`trial` runs the witnesses. Without it, the choice is the published one."""
+    usable = [candidate for candidate in candidates if candidate.body]
+    if not usable:
         [(problem, _)] = Counter(candidate.problem for candidate in candidates).most_common(1)
         raise SliceError(
             f"the model gave no usable code ({problem}); try again, or use another --model"
         )
-    tied = [it for it in candidates if it.body and it.score == max(scores.values())]
-    tied, winner, reason = break_tie(tied)
-    assert winner.body
-    ranked = {candidate.number: candidate for candidate in [*candidates, *tied]}
-    count = sum(not example.is_setup for example in examples)
-    return Selection(tuple(ranked.values()), winner, winner.body, reason, count)
+    best = tied = _best(usable, lambda it: it.score)
+    reason = "it passed the most examples" if len(usable) > 1 else "it is the only one"
+    if trial and _differ(best) and trial.calls:
+        best = [trial.observed(candidate) for candidate in best]
+        tied = _best(best, lambda it: -it.crashes)
+        reason = f"of {len(best)} tied, it crashed on the fewest of {len(trial.calls)} valid inputs"
+        if _differ(tied):
+            tied = _best(tied, lambda it: _agreement(it, best))
+            reason = f"of {len(best)} tied, it agreed most with the others on valid inputs"
+    elif len(best) > 1:
+        reason = f"the {len(best)} best candidates are the same code"
+    winner = tied[0]
+    if _differ(tied):
+        tied, winner, reason = _by_likelihood(tied)
+    ranked = {candidate.number: candidate for candidate in [*candidates, *best, *tied]}
+    # Beside a failing example, a disagreement is no news.
+    dispute = _dispute(winner, best, trial.calls) if trial and winner.observed else None
+    return Selection(tuple(ranked.values()), winner, reason, None if winner.failures else dispute)
 
 
-def break_tie(tied: list[Candidate]) -> tuple[list[Candidate], Candidate, str]:
-    """Return the candidates with their diff-lp, the winner, and why it won."""
-    if len(tied) == 1:
-        return tied, tied[0], "it passed the most examples"
-    lines = {it.number: frozenset(_squeezed(it.body.code if it.body else "")) - {""} for it in tied}
-    votes = Counter(lines.values())
-    if len(votes) == 1:
-        return tied, tied[0], f"the {len(tied)} best candidates are the same code"
+def _best(candidates: list[Candidate], merit: Callable[[Candidate], float]) -> list[Candidate]:
+    merits = list(map(merit, candidates))
+    return [it for it, own in zip(candidates, merits, strict=True) if own == max(merits)]
+
+
+def _lines(candidate: Candidate) -> frozenset[str]:
+    return lines_of(candidate.body.code if candidate.body else "")
+
+
+def _differ(candidates: list[Candidate]) -> bool:
+    return len(set(map(_lines, candidates))) > 1
+
+
+def _agreement(candidate: Candidate, others: list[Candidate]) -> int:
+    return sum(sum(map(agree, candidate.observed, other.observed)) for other in others)
+
+
+def _by_likelihood(tied: list[Candidate]) -> tuple[list[Candidate], Candidate, str]:
     # max() keeps the first of equals, and the greedy candidate comes first.
     if not all(candidate.reply.tokens for candidate in tied):
-        winner = max(tied, key=lambda candidate: votes[lines[candidate.number]])
-        rule = "the most often written" if votes[lines[winner.number]] > 1 else "the earliest"
+        votes = Counter(map(_lines, tied))
+        winner = max(tied, key=lambda candidate: votes[_lines(candidate)])
+        rule = "the most often written" if votes[_lines(winner)] > 1 else "the earliest"
         return tied, winner, f"it is {rule} of {len(tied)} tied, as there are no log-probabilities"
-    shared = frozenset.intersection(*lines.values())
-    tied = [replace(it, diff_lp=_diff_lp(it.reply, lines[it.number], shared)) for it in tied]
+    shared = frozenset.intersection(*map(_lines, tied))
+    tied = [replace(it, diff_lp=diff_lp(it.reply, _lines(it), shared)) for it in tied]
     winner = max(tied, key=lambda candidate: candidate.diff_lp or 0.0)
     return tied, winner, f"it has the best diff-lp of {len(tied)} tied"
 
 
-def _diff_lp(reply: Reply, own: frozenset[str], shared: frozenset[str]) -> float:
-    """Return the mean log-probability over the lines that the tied do not all share.
-
-    A candidate with no line of its own is the simplest, and is judged by all of its lines.
-    """
-    lines = _squeezed(reply.text)
-    breaks = [match.start() for match in re.finditer("\n", reply.text)]
-    by_line: list[tuple[str, float]] = []
-    start = 0
-    for end, log_probability in reply.tokens:
-        text = reply.text[start:end]
-        if log_probability is not None and text.strip():
-            first = start + len(text) - len(text.lstrip())
-            by_line.append((lines[bisect_right(breaks, first)], log_probability))
-        start = end
-    for wanted in (own - shared, own, frozenset(lines)):
-        if values := [value for line, value in by_line if line in wanted]:
-            return fmean(values)
-    return 0.0
-
-
-def _squeezed(code: str) -> list[str]:
-    return ["".join(line.split()) for line in code.split("\n")]
-
-
-def _is_for_a_guard(example: Example, spec: Specification) -> bool:
-    """An expected exception is a guard's job where the input breaks, or may break, the contract."""
-    if not example.expects_exception:
-        return False
-    return any(satisfies(it, call) is not True for it in spec.conditions for call in example.calls)
-
-
-def _execution_score(
-    body: Body, examples: list[Example], module: Module, function: Function, settings: Settings
-) -> int:
-    checks = [example.check for example in examples]
-    outcomes = run_checks(
-        *body.change(module, function).applied(module), checks, settings, give_up=True
-    )
-    return sum(o.passed and not e.is_setup for e, o in zip(examples, outcomes, strict=True))
+def _dispute(winner: Candidate, rivals: list[Candidate], calls: list[str]) -> Disagreement | None:
+    """Return the shortest call on which the winner and a rival give different values."""
+    for index, (call, own) in enumerate(zip(calls, winner.observed, strict=True)):
+        theirs = (rival.observed[index] for rival in rivals)
+        others = [it.actual for it in theirs if it.passed and not agree(own, it)]
+        if others:
+            return Disagreement(call, own.actual, tuple(dict.fromkeys(others)))
+    return None

@@ -18,7 +18,8 @@ from slice_engine.settings import Reader
 from slice_engine.wording import counted
 
 _COLOURS = {
-    "verified": "green", "guarded": "green", "guard": "green", "body": "dim",
+    "verified": "green", "guarded": "green", "proven": "green", "guard": "", "body": "dim",
+    "differs": "yellow",
     "unverified": "yellow", "dropped": "yellow", "unread": "yellow", "failing": "red", "failed": "red",
 }  # fmt: skip
 
@@ -165,10 +166,17 @@ def _result_as_json(result: Result) -> dict[str, object]:
         "status": result.status,
         "model": result.model,
         "choice": result.choice,
+        "disagreement": result.disagreement and asdict(result.disagreement),
         "candidates": [asdict(candidate) for candidate in result.candidates],
         "examples": [example.as_json() for example in result.examples],
         "guards": [
-            {"condition": guard.words, "test": guard.test, "by_model": guard.is_model_written}
+            {
+                "condition": guard.words,
+                "test": guard.test,
+                "by_model": guard.is_model_written,
+                "proven": guard.is_proven,
+                "evidence": guard.evidence,
+            }
             for guard in result.guards
         ],
         "dropped": [{"condition": it.words, "reason": it.reason} for it in result.dropped],

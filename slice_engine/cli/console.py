@@ -68,6 +68,13 @@ class Console:
             self._clear()
             print(json.dumps(content, indent=2), flush=True)
 
+    def code(self, source: str) -> None:
+        """Print a module as UTF-8, which Python expects whatever the terminal does."""
+        self._clear()
+        sys.stdout.flush()
+        sys.stdout.buffer.write(source.encode())
+        sys.stdout.buffer.flush()
+
     def diff(self, diff: bytes) -> None:
         """Print a diff byte for byte, so that it applies, or in colour for a terminal."""
         self._clear()

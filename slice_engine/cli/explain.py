@@ -8,12 +8,12 @@ from typing import Any
 
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
+from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
 from slice_engine.errors import SetupError, SliceError
 from slice_engine.findings import contract_of
 from slice_engine.guards.plan import omissions
-from slice_engine.guards.write import in_guard_order
 from slice_engine.models.pool import ModelPool
 from slice_engine.pipeline import read_contract
 from slice_engine.settings import Settings

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from slice_engine import __version__
 from slice_engine.cli.console import Console
@@ -34,9 +35,19 @@ _COMMANDS = {
         "slice check .\nslice check src --format github",
     ),
     "examples": ("run the docstring examples", "slice examples stats.py"),
+    "tests": (
+        "print a pytest module that probes each condition from both sides",
+        "slice tests stats.py > test_stats_contract.py\nslice tests stats.py::median",
+    ),
     "explain": (
         "show how a docstring is read: segments, conditions, graph and functional view",
         "slice explain stats.py::median\nslice explain stats.py::median --reader model",
+    ),
+    "bench": (
+        "measure SSR, pass@1 and CSR on a file of tasks",
+        "slice bench examples/tasks.jsonl\n"
+        "slice bench tasks.jsonl --method base --method default --without view\n"
+        "slice bench tasks.jsonl --replay candidates.jsonl --without selection",
     ),
     "doctor": (
         "say which interpreter, model and sandbox are in use, and what is wrong",
@@ -91,11 +102,14 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_options(command: argparse.ArgumentParser, name: str) -> None:
     add = command.add_argument
-    if name != "doctor":
+    if name == "bench":
+        _add_bench_options(command)
+    elif name != "doctor":
         add("targets", nargs="+", metavar="TARGET", help=_TARGET)
     add("--json", action="store_true", help="print one JSON object on stdout")
     if name in ("generate", "guard"):
         add("--write", action="store_true", help="change the files instead of printing a diff")
+    if name in ("generate", "guard", "tests", "bench"):
         add(
             "--style",
             choices=[style.value for style in Style],
@@ -110,11 +124,11 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
     if name == "check":
         add("--format", choices=["text", "github", "json"], default="text", help="default: text")
         add("--contract-only", action="store_true", help="also list the contract-only segments")
-    if name in ("generate", "guard", "explain", "check"):
-        readers = ["rules"] if name == "check" else [reader.value for reader in Reader]
-        default = "both" if name == "generate" else "rules"
+    if name not in ("examples", "doctor"):
+        readers = ["rules"] if name in ("check", "tests") else [reader.value for reader in Reader]
+        default = "both" if name in ("generate", "bench") else "rules"
         add("--reader", choices=readers, help=f"what reads the conditions (default: {default})")
-    if name not in ("check", "examples"):
+    if name not in ("check", "examples", "tests"):
         add("--model", help="a hub id or folder, or the server's name for it (SLICE_MODEL)")
         add(
             "--base-url",
@@ -133,3 +147,56 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             const=False,
             help="let examples use the network and write files",
         )
+
+
+def _add_bench_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("tasks", type=Path, metavar="TASKS.jsonl", help="one task a line")
+    add(
+        "--method",
+        action="append",
+        choices=["base", "published", "default"],
+        help="what to measure; repeat it to compare (default: default)",
+    )
+    add(
+        "--without",
+        action="append",
+        default=[],
+        choices=["view", "selection", "screening", "witnesses", "repair"],
+        help="also measure the default method without this part; may be repeated",
+    )
+    add(
+        "--every",
+        type=_positive,
+        default=1,
+        metavar="N",
+        help="take every Nth task, from the first",
+    )
+    add("--limit", type=_positive, metavar="N", help="take at most N tasks")
+    add(
+        "--replay",
+        type=Path,
+        metavar="FILE",
+        help="choose among recorded candidates; no model, no guards",
+    )
+    add(
+        "--candidates",
+        type=_positive,
+        default=5,
+        metavar="N",
+        help="replay the first N (default: 5)",
+    )
+    add("--jobs", type=_positive, metavar="N", help="tasks side by side on a server (default: 4)")
+    add(
+        "--out",
+        type=Path,
+        default=Path("slice-bench"),
+        metavar="FOLDER",
+        help="where results and cached replies go; the same folder resumes (default: slice-bench)",
+    )
+
+
+def _positive(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 up, not {text!r}")
+    return int(text)

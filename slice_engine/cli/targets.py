@@ -39,7 +39,7 @@ class Target:
             raise SetupError(f"{self.path}: {error}") from error
 
 
-def settings_for(path: Path, options: argparse.Namespace, console: Console) -> Settings:
+def settings_for(path: Path | None, options: argparse.Namespace, console: Console) -> Settings:
     chosen = {
         name: value for name, value in vars(options).items() if name in Settings.__annotations__
     }

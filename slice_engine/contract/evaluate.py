@@ -4,6 +4,7 @@ import ast
 import functools
 import pkgutil
 from collections.abc import Mapping
+from enum import Enum, auto
 from typing import Any
 
 from slice_engine.contract import conditions as c
@@ -17,7 +18,14 @@ from slice_engine.source.text import Span
 Arguments = Mapping[str, object]
 
 _NO_FACTS = Facts(())
-_LONGEST_LITERAL = 2000
+LONGEST_LITERAL = 2000
+
+
+class Truth(Enum):
+    HOLDS = auto()
+    BROKEN = auto()
+    CRASHES = auto()
+    UNKNOWN = auto()
 
 
 def literal_arguments(bound: Mapping[str, ast.expr]) -> dict[str, object]:
@@ -31,16 +39,21 @@ def satisfies(condition: Condition, arguments: Arguments) -> bool | None:
 
     A test that crashes counts as broken, since its guard would stop the call.
     """
+    truth = judge(condition, arguments)
+    return None if truth is Truth.UNKNOWN else truth is Truth.HOLDS
+
+
+def judge(condition: Condition, arguments: Arguments) -> Truth:
     compiled = _compile(condition)
     if compiled is None or any(_is_large(arguments.get(name)) for name in condition.parameters):
-        return None
+        return Truth.UNKNOWN
     code, scope = compiled
     try:
-        return bool(run(code, {**scope, **arguments}))
+        return Truth.HOLDS if run(code, {**scope, **arguments}) else Truth.BROKEN
     except (NameError, OverflowError):
-        return None
+        return Truth.UNKNOWN
     except Exception:
-        return False
+        return Truth.CRASHES
 
 
 def is_true_of(predicate: Predicate, value: object) -> bool | None:
@@ -48,7 +61,7 @@ def is_true_of(predicate: Predicate, value: object) -> bool | None:
 
 
 def _is_large(value: object) -> bool:
-    return isinstance(value, list | tuple) and len(value) > _LONGEST_LITERAL
+    return isinstance(value, list | tuple) and len(value) > LONGEST_LITERAL
 
 
 @functools.lru_cache(maxsize=2048)

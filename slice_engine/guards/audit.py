@@ -11,12 +11,13 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.expressions import fold
 from slice_engine.contract.facts import Facts
+from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.python import to_python
 from slice_engine.contract.reader.meaning import domain_of
 from slice_engine.guards.existing import ExistingCheck, Survey, survey
 from slice_engine.guards.facets import Aspect, Facet, facets_of_condition
 from slice_engine.guards.recursion import may_break
-from slice_engine.guards.write import exception_in_scope, in_guard_order
+from slice_engine.guards.write import exception_in_scope
 from slice_engine.source.function import Function
 from slice_engine.source.imports import Namespace, imports_in
 from slice_engine.source.module import Module

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from slice_engine.contract.conditions import Condition, Holds
+from slice_engine.contract.words import to_words
 from slice_engine.source.imports import Import
 
 
@@ -9,15 +11,29 @@ from slice_engine.source.imports import Import
 class Guard:
     """One check at a function's entry."""
 
-    words: str
-    """The condition in plain English."""
+    condition: Condition
     test: str
     """The expression that a valid call makes true."""
     code: str
     """The whole statement."""
     imports: tuple[Import, ...] = ()
-    is_type_check: bool = False
-    is_model_written: bool = False
+    is_proven: bool = False
+    evidence: str = ""
+    """What trying it on its witnesses showed."""
+
+    @property
+    def words(self) -> str:
+        return to_words(self.condition)
+
+    @property
+    def report(self) -> str:
+        origin = " (written by the model)" * self.is_model_written
+        doubt = "" if self.is_proven else "not proven, as "
+        return f"{self.words}{origin}" + f": {doubt}{self.evidence}" * bool(self.evidence)
+
+    @property
+    def is_model_written(self) -> bool:
+        return isinstance(self.condition.predicate, Holds)
 
 
 @dataclass(frozen=True)

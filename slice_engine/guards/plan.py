@@ -56,12 +56,7 @@ def plan_for_existing(
         elif verdict.status is Status.LEFT:
             left.append(Dropped(words, verdict.reason))
         elif reason:
-            left.append(
-                Dropped(
-                    words,
-                    reason,
-                )
-            )
+            left.append(Dropped(words, reason))
         else:
             missing.append(verdict.condition)
     working = [example for example in spec.examples if not example.expects_exception]
@@ -89,7 +84,7 @@ def omissions(contract: Contract) -> Iterator[Dropped]:
     """Yield what stage 1 read and then set aside."""
     spec = contract.specification
     for conflict in spec.conflicts:
-        yield Dropped(to_words(conflict.condition), f"{conflict.culprit} breaks it")
+        yield Dropped(to_words(conflict.condition), conflict.reason)
     for item in spec.cancelled:
         yield Dropped(
             to_words(item.condition), f'it is taken back by "{one_line(item.by.of(spec.text), 70)}"'

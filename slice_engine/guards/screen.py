@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.ordering import in_guard_order
 from slice_engine.guards.formatting import formatted
 from slice_engine.guards.guard import Dropped, Guard
-from slice_engine.guards.write import in_guard_order, write_guard
+from slice_engine.guards.write import write_guard
 from slice_engine.sandbox.child import PROBE
 from slice_engine.sandbox.run import run_checks
 from slice_engine.settings import Settings
@@ -34,7 +35,7 @@ def screened_guards(
         guards = [write_guard(it, spec.facts, module, function, settings.style) for it in pairs]
         faults = _faults(guards, spec, module, function, settings) if may_run and guards else {}
         # Later guards were written relying on the type checks, so without one they are redone.
-        of_types = {index: why for index, why in faults.items() if guards[index].is_type_check}
+        of_types = {index: why for index, why in faults.items() if pairs[index].is_type_check}
         dropped += [
             Dropped(guards[index].words, why) for index, why in (of_types or faults).items()
         ]

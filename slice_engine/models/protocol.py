@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
+from slice_engine.progress import Progress
+from slice_engine.settings import Settings
+
 
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
@@ -51,3 +54,11 @@ class Model(Protocol):
 
 class Embedder(Protocol):
     def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> list[list[float]]: ...
+
+
+class Models(Protocol):
+    progress: Progress
+
+    def model(self, settings: Settings) -> Model: ...
+
+    def embedder(self) -> Embedder | None: ...

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Mode(StrEnum):
@@ -13,6 +14,8 @@ class Mode(StrEnum):
     """It is an `assert` statement, or a comparison that must be true."""
     VALUE = "value"
     """Its value is compared with the expected literal."""
+    OBSERVE = "observe"
+    """It passes if it gives a value, and the outcome shows that value."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,17 @@ class Check:
     """Doctest flags, such as `+ELLIPSIS`."""
 
 
+class Raised(NamedTuple):
+    module: str
+    """Where its class is defined. It is empty for the module under test."""
+    name: str
+    message: str
+    is_deliberate: bool
+    """Whether an `assert` or `raise` statement threw it."""
+    is_own: bool
+    """Whether it was thrown in the module under test."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     passed: bool
@@ -33,3 +47,4 @@ class Outcome:
     actual: str = ""
     refusals: tuple[tuple[int, str], ...] = ()
     """For each probed guard that would have stopped this check, its index and how."""
+    raised: Raised | None = None

@@ -9,13 +9,15 @@ import __future__
 import ast
 import contextlib
 import io
+import itertools
 import json
 import math
+import opcode
 import os
 import runpy
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 MOST_OUTPUT = 1 << 20
@@ -25,6 +27,7 @@ _AWAITING = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _COROUTINE_CODE = 0x80
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 _SHOWN = 2000
+_MOST_ITEMS = 100
 
 
 class _TooMuchOutput(BaseException):
@@ -77,7 +80,7 @@ class _Session:
 
     def run(self, check: dict[str, Any]) -> dict[str, Any]:
         self.refusals = {}
-        output = _Output()
+        output, raised = _Output(), None
         expected = (check["exception"] or check["expected"]).rstrip("\n")
         try:
             with contextlib.redirect_stdout(output), contextlib.redirect_stderr(_Output()):
@@ -87,13 +90,29 @@ class _Session:
             actual = _describe(error)
             passed = bool(check["exception"]) and self._is_expected(error, check)
             expected = expected or "no exception"
+            raised = self._origin(error)
         refusals = list(self.refusals.items())
         return {
             "passed": passed,
             "expected": expected[:_SHOWN],
             "actual": actual[:_SHOWN],
             "refusals": refusals,
+            "raised": raised,
         }
+
+    def _origin(self, error: BaseException) -> tuple[str, str, str, bool, bool]:
+        last = error.__traceback__
+        while last and last.tb_next:
+            last = last.tb_next
+        assert last
+        code, kind = last.tb_frame.f_code, type(error)
+        return (
+            "" if kind.__module__ == self.job["name"] else kind.__module__,
+            kind.__qualname__,
+            str(error)[:_SHOWN],
+            code.co_code[last.tb_lasti] == opcode.opmap["RAISE_VARARGS"],
+            code.co_filename == self.job["file"],
+        )
 
     def _attempt(
         self, check: dict[str, Any], expected: str, output: _Output
@@ -103,9 +122,15 @@ class _Session:
         if check["mode"] == "assertion":
             assert isinstance(last, (ast.Assert, ast.Expr))
             return self._assertion(last.test if isinstance(last, ast.Assert) else last.value)
+        if check["mode"] == "observe" and isinstance(last, ast.Expr):
+            value = self._value(last.value)
+            if isinstance(value, Iterator):
+                value = list(itertools.islice(value, _MOST_ITEMS))
+            printed = output.getvalue()
+            return True, "", f"prints {printed!r}" if printed and value is None else repr(value)
         if check["mode"] == "value" and isinstance(last, ast.Expr):
             value = self._value(last.value)
-            passed = not check["exception"] and _is_close(value, ast.literal_eval(expected))
+            passed = not check["exception"] and is_close(value, ast.literal_eval(expected))
             return passed, expected, repr(value)
         if len(tree.body) == 1 and isinstance(last, ast.Expr):
             sys.displayhook(self._value(last.value))
@@ -166,12 +191,12 @@ class _Session:
         return options - {option[1:] for option in check["options"] if option[0] == "-"}
 
 
-def _is_close(actual: Any, expected: Any) -> bool:
+def is_close(actual: Any, expected: Any) -> bool:
     """Compare as prose means it: the floats in a sentence are rounded."""
     if isinstance(expected, float) and isinstance(actual, (int, float)):
         return math.isclose(actual, expected, rel_tol=1e-6, abs_tol=1e-9)
     if isinstance(expected, (list, tuple)) and type(actual) is type(expected):
-        return len(actual) == len(expected) and all(map(_is_close, actual, expected))
+        return len(actual) == len(expected) and all(map(is_close, actual, expected))
     return bool(actual == expected)
 
 

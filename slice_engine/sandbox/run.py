@@ -15,10 +15,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from slice_engine.errors import SetupError
-from slice_engine.sandbox.checks import Check, Outcome
+from slice_engine.sandbox.checks import Check, Outcome, Raised
+from slice_engine.sandbox.identity import identify
 from slice_engine.sandbox.interpreter import find_interpreter
 from slice_engine.sandbox.program import Piece, program_for
-from slice_engine.settings import Settings, find_project_file
+from slice_engine.settings import Settings
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
 
@@ -55,12 +56,23 @@ def run_checks(
     """Run checks in order. One that kills the child fails alone, unless `give_up` is set."""
     sources = [settings.example_setup, *(check.source for check in checks)]
     program = program_for(module, function, sources) if checks else []
+    return run_program(program, checks, settings, module.path, give_up=give_up)
+
+
+def run_program(
+    program: list[Piece],
+    checks: Sequence[Check],
+    settings: Settings,
+    path: Path | None = None,
+    *,
+    give_up: bool = False,
+) -> list[Outcome]:
     fatal: dict[int, Outcome] = {}
     outcomes: dict[int, Outcome] = {}
     while len(outcomes) < len(checks):
         # Earlier checks run again, since later ones may rely on what they set up.
         order = [index for index in range(len(checks)) if index not in fatal]
-        with _child(program, [checks[index] for index in order], module.path, settings) as child:
+        with _child(program, [checks[index] for index in order], path, settings) as child:
             try:
                 if error := child.read(max(LOAD_SECONDS, settings.example_timeout)).get("error"):
                     raise _Stopped(error)
@@ -73,7 +85,10 @@ def run_checks(
                     outcomes[index] = fatal[index] = _failed(checks[index], str(stop))
                     break
                 refusals = tuple((number, how) for number, how in report.pop("refusals"))
-                outcomes[index] = Outcome(**report, refusals=refusals)
+                raised = report.pop("raised")
+                outcomes[index] = Outcome(
+                    **report, refusals=refusals, raised=raised and Raised(*raised)
+                )
         if give_up and fatal:
             skipped = "it was not run, since an earlier example did not finish"
             return [outcomes.get(i) or _failed(check, skipped) for i, check in enumerate(checks)]
@@ -136,7 +151,7 @@ def _child(
         job, scratch = Path(folder, "job.json"), Path(folder, "scratch")
         scratch.mkdir()
         description = {
-            **_identity(path),
+            **identify(path)._asdict(),
             "program": program,
             "checks": [asdict(check) for check in checks],
             "flags": settings.doctest_flags,
@@ -175,19 +190,3 @@ def _environment(scratch: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
     }
-
-
-def _identity(path: Path | None) -> dict[str, object]:
-    """Name the module as an import would, so that its relative imports work."""
-    if path is None:
-        return {"name": "untitled", "package": "", "file": "<untitled>", "paths": []}
-    path = path.absolute()
-    project = (find_project_file(path) or path).parent
-    root = path.parent
-    packages: list[str] = []
-    while (root / "__init__.py").is_file() and root != root.parent:
-        packages.insert(0, root.name)
-        root = root.parent
-    name = ".".join(packages if path.stem == "__init__" else [*packages, path.stem])
-    paths = dict.fromkeys(str(p) for p in (root, project / "src", project) if p.is_dir())
-    return {"name": name, "package": ".".join(packages), "file": str(path), "paths": list(paths)}

@@ -13,7 +13,7 @@ from slice_engine.source.text import Span
 from slice_engine.spec.graph import Link, content_words, ground
 from slice_engine.spec.layout import Form
 from slice_engine.spec.segments import Segment
-from slice_engine.spec.specification import Specification, find_conflict
+from slice_engine.spec.specification import Specification, find_conflicts
 from slice_engine.wording import one_line
 
 
@@ -33,6 +33,11 @@ class Contract:
     statements: tuple[Statement, ...] = ()
     links: tuple[Link, ...] = ()
     invented: tuple[str, ...] = ()
+
+    def with_inventions(self) -> "Contract":
+        """Take the model's word for every condition, as the published method does."""
+        extra = (Statement(text, Span(0, 0)) for text in self.invented)
+        return replace(self, statements=(*self.statements, *extra), invented=())
 
 
 def read_with_model(
@@ -57,7 +62,7 @@ def read_with_model(
         if not home:
             invented.append(text)
             continue
-        typed = [] if is_alone else _typed(text, home.segment.span, spec)
+        typed = [] if is_alone else typed_reading(text, home.segment.span, spec)
         if not typed:
             statements.append(Statement(text, home.segment.span))
         new = [it for it in typed if all(it.rule != known.rule for known in conditions)]
@@ -65,7 +70,7 @@ def read_with_model(
         if new or not typed:
             homes[home.segment] = homes.get(home.segment, False) or home.is_edge
 
-    conflicts = [x for it in conditions if (x := find_conflict(it, spec.signature, spec.examples))]
+    conflicts = find_conflicts(conditions, spec.signature, spec.examples)
     spec = replace(
         spec,
         conditions=tuple(it for it in conditions if all(it != x.condition for x in conflicts)),
@@ -89,7 +94,7 @@ def _fit(link: Link) -> tuple[int, bool, float]:
     return len(shared), link.is_edge, link.cosine or link.overlap
 
 
-def _typed(text: str, span: Span, spec: Specification) -> list[Condition]:
+def typed_reading(text: str, span: Span, spec: Specification) -> list[Condition]:
     """Pass the model's words through the rule reader, so that it need only rephrase."""
     sentence = Sentence(text, Span(0, len(text)), Context(Section.PRECONDITIONS))
     reading = read_rules([sentence], spec.signature, spec.facts)

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.contradictions import contradictions
 from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.contract.reader.rules import read_rules
 from slice_engine.contract.sentences import Cancelled, Context, Reading, Section, Sentence
+from slice_engine.contract.words import to_words
 from slice_engine.source.function import Function
 from slice_engine.source.signature import Signature
 from slice_engine.source.syntax import UNKNOWN
@@ -18,7 +20,7 @@ from slice_engine.spec.examples import Example, find_examples
 from slice_engine.spec.layout import lay_out
 from slice_engine.spec.segments import Segment, split_segments, to_sentences
 from slice_engine.spec.view import functional_view
-from slice_engine.wording import one_line
+from slice_engine.wording import listed, one_line
 
 LONGEST_DOCSTRING = 200_000
 """In characters. A longer docstring is reported as unread."""
@@ -26,14 +28,29 @@ LONGEST_DOCSTRING = 200_000
 
 @dataclass(frozen=True)
 class Conflict:
-    """A default or an example that breaks a stated condition, which therefore gets no guard."""
+    """A default, an example or other conditions rule out a condition, so it gets no guard."""
 
     condition: Condition
     default_of: str | None = None
     example: Example | None = None
+    rivals: tuple[Condition, ...] | None = None
+    """The conditions that it contradicts. With none, it contradicts itself."""
 
     @property
-    def culprit(self) -> str:
+    def reason(self) -> str:
+        if self.rivals is None:
+            return f"{self._culprit} breaks it"
+        others = [f'"{to_words(rival)}"' for rival in self.rivals]
+        return f"it contradicts {listed(others)}" if others else "no value can keep it"
+
+    @property
+    def message(self) -> str:
+        if self.rivals is None:
+            return f"{self._culprit} breaks the contract: {to_words(self.condition)}"
+        return f"{to_words(self.condition)}, but {self.reason}"
+
+    @property
+    def _culprit(self) -> str:
         if self.example:
             return f"the example {one_line(self.example.check.source, 60)}"
         return f"the default of {self.default_of}"
@@ -82,7 +99,7 @@ def read_specification(text: str, signature: Signature) -> Specification:
     ]
     reading = read_rules(to_sentences(prose), signature, facts)
     conditions = _with_tracebacks(reading, examples, signature, facts)
-    conflicts = [found for it in conditions if (found := find_conflict(it, signature, examples))]
+    conflicts = find_conflicts(conditions, signature, examples)
     broken = [conflict.condition for conflict in conflicts]
     contract_only = [
         segment
@@ -133,7 +150,18 @@ def _with_tracebacks(
     return conditions
 
 
-def find_conflict(
+def find_conflicts(
+    conditions: Sequence[Condition], signature: Signature, examples: Sequence[Example]
+) -> list[Conflict]:
+    found = {it: x for it in conditions if (x := _shown_conflict(it, signature, examples))}
+    # Where an example takes one side of a contradiction, the other side stands.
+    for group in contradictions([it for it in conditions if it not in found]):
+        for it in group:
+            found.setdefault(it, Conflict(it, rivals=tuple(x for x in group if x is not it)))
+    return list(found.values())
+
+
+def _shown_conflict(
     condition: Condition, signature: Signature, examples: Sequence[Example]
 ) -> Conflict | None:
     defaults = {

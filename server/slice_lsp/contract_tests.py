@@ -1,0 +1,41 @@
+"""`slice.writeTests`: put a function's contract tests into a new file, and show it."""
+
+from typing import Any
+
+from lsprotocol import types
+
+from slice_engine.contract_tests.files import create_test_file
+from slice_engine.errors import SliceError
+from slice_lsp.server import SliceServer
+from slice_lsp.targets import WRITE_TESTS, require_trust, resolve, snapshot
+
+
+def register(server: SliceServer) -> None:
+    server.command(WRITE_TESTS)(write_tests)
+
+
+async def write_tests(ls: SliceServer, *arguments: Any) -> dict[str, object]:
+    try:
+        require_trust(ls)
+        document, function = resolve(ls, arguments)
+        if not document.is_module:
+            raise SliceError("tests must import the function, so save it in a .py file first")
+        assert document.path
+        source, notes = await ls.quick_lane.run(
+            "write_tests",
+            snapshot(ls, document, function),
+            idle_seconds=ls.configuration.idle_seconds,
+        )
+        open_files = [it.path for it in ls.documents.values() if it.path]
+        file = create_test_file(source, document.path, function.qualified_name, open_files)
+    except SliceError as error:
+        ls.complain(error)
+        return {"error": str(error)}
+    summary = f"{function.qualified_name}: wrote {file.name}."
+    ls.log("\n  ".join([summary, *notes]))
+    remarks = "".join(f" {note}." for note in notes[:2])
+    ls.tell(summary + remarks, types.MessageType.Warning if notes else types.MessageType.Info)
+    window = ls.client_capabilities.window
+    if window and window.show_document and window.show_document.support:
+        ls.window_show_document(types.ShowDocumentParams(uri=file.as_uri(), take_focus=True))
+    return {"uri": file.as_uri()}

@@ -1,0 +1,1 @@
+"""`slice bench`: run methods over tasks, and score the functions that they write."""

@@ -1,0 +1,87 @@
+"""The methods that can be compared. Each turns a stub into a finished module."""
+
+import inspect
+from dataclasses import dataclass, replace
+
+from slice_engine import pipeline
+from slice_engine.body.candidate import UnusableError, body_from
+from slice_engine.body.prompt import request_candidates
+from slice_engine.errors import SliceError
+from slice_engine.method import DEFAULT, PUBLISHED, Method
+from slice_engine.models.protocol import Message, Models
+from slice_engine.settings import Reader, Settings
+from slice_engine.source.change import Change
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.spec.specification import specify
+
+_BASE_INSTRUCTION = (
+    "You are an expert Python programmer. Start the function with one assert statement for each "
+    "condition that its docstring places on the inputs, types first. Check nothing else. Then "
+    "compute the result."
+)
+# The other methods get worked examples for reading and guarding, so this one does too.
+_BASE_EXAMPLE = (
+    "Complete the function `mean`. Reply with the whole function in one code block.\n\n```python\n"
+    'def mean(marks, places):\n    """Return the mean mark, rounded to some decimal places.\n'
+    '    marks must be a non-empty list of numbers, and places must be an integer.\n    """\n```',
+    "```python\ndef mean(marks, places):\n"
+    "    assert isinstance(marks, list)\n"
+    "    assert len(marks) > 0\n"
+    "    assert all(isinstance(mark, (int, float)) for mark in marks)\n"
+    "    assert isinstance(places, int)\n"
+    "    return round(sum(marks) / len(marks), places)\n```",
+)
+_ROOM_FOR_ASSERTIONS = 192
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    method: Method | None
+    """None stands for one undivided prompt."""
+    reader: Reader | None = None
+
+    def write(
+        self, module: Module, function: Function, settings: Settings, models: Models
+    ) -> Change:
+        if not self.method:
+            return _undivided(module, function, settings, models)
+        settings = replace(settings, reader=self.reader or settings.reader)
+        return pipeline.generate(module, function, settings, models, self.method).change
+
+    def choose(
+        self, module: Module, function: Function, settings: Settings, models: Models
+    ) -> Change:
+        """Run selection alone, guards aside."""
+        method = replace(self.method or replace(DEFAULT, selection=False), repair=False)
+        chosen = pipeline.choose_body(specify(function), module, function, settings, models, method)
+        return chosen.body.change(module, function)
+
+
+METHODS = {
+    "base": Entrant("base", None),
+    "published": Entrant("published", PUBLISHED, Reader.MODEL),
+    "default": Entrant("default", DEFAULT),
+}
+
+
+def without(part: str) -> Entrant:
+    return Entrant(f"no-{part}", replace(DEFAULT, **{part: False}))
+
+
+def _undivided(module: Module, function: Function, settings: Settings, models: Models) -> Change:
+    request = request_candidates(module, function, inspect.cleandoc(function.docstring))
+    messages = (
+        Message("system", _BASE_INSTRUCTION),
+        Message("user", _BASE_EXAMPLE[0]),
+        Message("assistant", _BASE_EXAMPLE[1]),
+        request.messages[-1],
+    )
+    most_tokens = request.most_tokens + _ROOM_FOR_ASSERTIONS
+    request = replace(request, messages=messages, temperatures=(0.0,), most_tokens=most_tokens)
+    [reply] = models.model(settings).complete(request)
+    try:
+        return body_from(reply, module, function).change(module, function)
+    except UnusableError as error:
+        raise SliceError(f"the model gave no usable code ({error})") from error

@@ -1,0 +1,80 @@
+"""The models as one task of a benchmark sees them: cached and metered, or replayed."""
+
+import threading
+import time
+from collections.abc import Sequence
+from typing import Self
+
+from slice_engine.bench.replies import ReplyCache
+from slice_engine.models.protocol import Embedder, Models, Reply, Request
+from slice_engine.progress import Progress, silent
+from slice_engine.settings import Settings
+
+
+class Metered:
+    """Counts what a task would have cost with no cache and no other task beside it.
+
+    The caller holds `turn`, which is let go only while the model works, so that tasks wait side by
+    side and compute one at a time.
+    """
+
+    def __init__(
+        self, models: Models, settings: Settings, cache: ReplyCache, turn: threading.Lock
+    ) -> None:
+        self.progress: Progress = models.progress
+        self.tokens = 0
+        self._models, self._settings, self._cache, self._turn = models, settings, cache, turn
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def name(self) -> str:
+        return self._models.model(self._settings).name
+
+    def model(self, settings: Settings) -> Self:
+        return self
+
+    def embedder(self) -> Embedder | None:
+        return self._models.embedder()
+
+    def complete(self, request: Request) -> list[Reply]:
+        asked_at = time.monotonic()
+        timed = self._cache.get(self._identity, request)
+        if timed is None:
+            self._turn.release()
+            try:
+                replies = self._models.model(self._settings).complete(request)
+                seconds = time.monotonic() - asked_at
+            finally:
+                self._turn.acquire()
+            timed = self._cache.put(self._identity, request, replies, seconds)
+        self._started += time.monotonic() - asked_at - sum(it.seconds for it in timed)
+        self.tokens += sum(it.reply.token_count for it in timed)
+        return [it.reply for it in timed]
+
+    @property
+    def _identity(self) -> str:
+        return f"{self._settings.base_url or ''} {self.name}"
+
+
+class Recorded:
+    """Answers with recorded candidates, which have no log-probabilities."""
+
+    name = "recorded candidates"
+
+    def __init__(self, candidates: Sequence[str]) -> None:
+        self.progress: Progress = silent
+        self._candidates = candidates
+
+    def model(self, settings: Settings) -> Self:
+        return self
+
+    def embedder(self) -> None:
+        return None
+
+    def complete(self, request: Request) -> list[Reply]:
+        wanted = self._candidates[: 1 if len(request.temperatures) == 1 else None]
+        return [Reply(f"```python\n{code}\n```") for code in wanted]

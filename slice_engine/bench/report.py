@@ -1,0 +1,85 @@
+"""A run's results, as one JSON object and as a Markdown table."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from statistics import fmean, median
+from typing import Any
+
+from slice_engine.bench.figures import difference, share
+from slice_engine.bench.run import Attempt
+
+Json = dict[str, Any]
+
+_FORMAT = 1
+_METRICS = {"SSR": "ssr", "pass@1": "passed", "CSR": "csr", "over-rejection": "over_rejected"}
+
+
+def results(attempts: Sequence[Attempt], model: str, *, has_guards: bool) -> Json:
+    """`attempts` holds every task for every method, with the tasks in one order."""
+    metrics = _METRICS if has_guards else {"pass@1": "passed"}
+    by_method: dict[str, list[Attempt]] = {}
+    for attempt in attempts:
+        by_method.setdefault(attempt.method, []).append(attempt)
+
+    def column(method: str, metric: str) -> list[bool]:
+        return [getattr(attempt.score, metrics[metric]) for attempt in by_method[method]]
+
+    reference = "default" if "default" in by_method else next(iter(by_method))
+    return {
+        "format": _FORMAT,
+        "model": model,
+        "tasks": len(by_method[reference]),
+        "reference": reference,
+        "methods": {
+            method: {
+                "figures": {
+                    it: {"count": sum(column(method, it)), **share(column(method, it))._asdict()}
+                    for it in metrics
+                },
+                "reference_lead": {
+                    it: difference(column(reference, it), column(method, it))._asdict()
+                    for it in metrics
+                    if method != reference
+                },
+                "mean_tokens": round(fmean(it.tokens for it in own)),
+                "median_seconds": round(median(it.seconds for it in own), 1),
+                "rows": list(map(_row, own)),
+            }
+            for method, own in by_method.items()
+        },
+    }
+
+
+def table(report: Json) -> str:
+    metrics = list(report["methods"][report["reference"]]["figures"])
+    is_compared = len(report["methods"]) > 1
+    lead = [f"{metrics[0]} lead of {report['reference']}"] * is_compared
+    rows = [["Method", *metrics, *lead, "Tokens", "Seconds"]]
+    for name, method in report["methods"].items():
+        shares = (
+            "{value:.1f} ({low:.0f} to {high:.0f}), {count}".format_map(it)
+            for it in method["figures"].values()
+        )
+        gap = method["reference_lead"].get(metrics[0])
+        lead = ["{value:+.1f} ({low:+.1f} to {high:+.1f})".format_map(gap) if gap else ""]
+        costs = [str(method["mean_tokens"]), str(method["median_seconds"])]
+        rows.append([name, *shares, *lead * is_compared, *costs])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    lines = ("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+    legend = (
+        f"{report['tasks']} tasks, {report['model']}. A cell has the percentage, its 95% interval "
+        "and the number of tasks.\nTokens are the mean written for a task, and seconds the median."
+    )
+    return "\n".join([*lines, "", legend])
+
+
+def _row(attempt: Attempt) -> Json:
+    return {
+        "id": attempt.task.id,
+        "ssr": attempt.score.ssr,
+        **asdict(attempt.score),
+        "tokens": attempt.tokens,
+        "seconds": round(attempt.seconds, 2),
+        "error": attempt.error,
+    }

@@ -1,0 +1,67 @@
+"""`slice tests`."""
+
+import argparse
+
+from slice_engine.cli.console import Console
+from slice_engine.cli.targets import Target, expand
+from slice_engine.contract_tests.cases import Suite, suite_for
+from slice_engine.contract_tests.source import module_for
+from slice_engine.errors import SetupError, SliceError
+from slice_engine.progress import Update
+from slice_engine.spec.specification import specify
+from slice_engine.wording import counted
+
+
+def run(options: argparse.Namespace, console: Console) -> int:
+    suites: list[Suite] = []
+    errors: list[dict[str, str]] = []
+    for target in expand(options, console):
+        suites += _suites(target, errors, console)
+    tested = [suite for suite in suites if suite.probes]
+    source = module_for(tested, tested[0].module.path) if tested else ""
+    if not console.as_json:
+        console.code(source)
+    functions = [
+        {
+            "path": str(suite.module.path),
+            "name": suite.function.qualified_name,
+            "conditions": [probe.words for probe in suite.probes],
+            "notes": suite.notes,
+        }
+        for suite in suites
+    ]
+    console.document({"source": source, "functions": functions, "errors": errors})
+    conditions = counted(sum(len(suite.probes) for suite in tested), "condition")
+    console.note(
+        f"Tests for {conditions} of {counted(len(tested), 'function')}."
+        if tested
+        else "No conditions to test."
+    )
+    return int(bool(errors) or not tested)
+
+
+def _suites(target: Target, errors: list[dict[str, str]], console: Console) -> list[Suite]:
+    def report(place: str, error: SliceError) -> None:
+        if isinstance(error, SetupError):
+            raise error
+        console.note((f"{place}: ", "bold"), (str(error), "red"))
+        errors.append({"path": place, "error": str(error)})
+
+    try:
+        _, module = target.open()
+    except SliceError as error:
+        report(str(target.path), error)
+        return []
+    suites = []
+    stated = (f for f in module.documented if specify(f).conditions and not f.is_declaration)
+    for function in target.named_in(module) or stated:
+        place = f"{target.path}::{function.qualified_name}"
+        console.progress(Update("Trying the witnesses", function.qualified_name))
+        try:
+            suites.append(suite_for(module, function, target.settings))
+        except SliceError as error:
+            report(place, error)
+            continue
+        for note in suites[-1].notes:
+            console.note((f"{place}: ", "bold"), (note, "yellow"))
+    return suites

@@ -1,0 +1,1 @@
+"""`slice tests`: a pytest module that probes each condition from both sides."""

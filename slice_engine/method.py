@@ -1,0 +1,20 @@
+"""Which parts of the pipeline run. Users get them all; `slice bench` takes them away in turn."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    view: bool = True
+    """Without it, the model that writes the body sees the whole docstring."""
+    selection: bool = True
+    """Without it, only the greedy candidate is written."""
+    screening: bool = True
+    witnesses: bool = True
+    repair: bool = True
+    precautions: bool = True
+    """Dropping the conditions that a model invented, and keeping recursion behind the guards."""
+
+
+DEFAULT = Method()
+PUBLISHED = Method(witnesses=False, repair=False, precautions=False)

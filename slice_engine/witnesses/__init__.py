@@ -1,0 +1,1 @@
+"""Inputs derived from a contract: just inside each condition, just outside it, and merely valid."""

@@ -1,0 +1,105 @@
+"""Spell a witness as a call of the user's function."""
+
+import ast
+import math
+from collections.abc import Mapping
+
+from slice_engine.contract.evaluate import Arguments
+from slice_engine.contract.python import literal_code
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.source.signature import Passing, Signature
+from slice_engine.source.syntax import last_name, names_in, try_parse
+from slice_engine.spec.specification import specify
+from slice_engine.witnesses.containers import items_of
+from slice_engine.witnesses.search import Search
+
+_LONGEST_SPELLED_OUT = 12
+
+
+def value_code(value: object) -> str:
+    """Return an expression for a value, which is short even where the value is long."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    if isinstance(value, type):
+        return value.__name__
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{value_code(k)}: {value_code(v)}" for k, v in value.items()) + "}"
+    if not isinstance(value, str | list | tuple | set) or not value:
+        return literal_code(value)
+    items = items_of(value)
+    if len(items) > _LONGEST_SPELLED_OUT:
+        if len(set(map(repr, items))) == 1 and not isinstance(value, set):
+            return f"{value_code(value[:1])} * {len(items)}"
+        if type(items[0]) is int and items == list(range(items[0], items[0] + len(items))):
+            return f"{type(value).__name__}(range({items[0]}, {items[-1] + 1}))"
+    if isinstance(value, str):
+        return literal_code(value)
+    inner = ", ".join(map(value_code, items))
+    if isinstance(value, tuple):
+        return f"({inner}{',' * (len(items) == 1)})"
+    return f"[{inner}]" if isinstance(value, list) else f"{{{inner}}}"
+
+
+def call_code(callee: str, signature: Signature, arguments: Arguments) -> str:
+    codes = {name: value_code(arguments[name]) for name in without_defaults(signature, arguments)}
+    return f"{callee}({argument_list(signature, codes)})"
+
+
+def without_defaults(signature: Signature, arguments: Arguments) -> list[str]:
+    """Return the names of the arguments that must be passed."""
+    needs_order = any(p.passing is Passing.VARIADIC for p in signature.parameters)
+    return [
+        p.name
+        for p in signature.parameters
+        if p.name in arguments
+        and (needs_order or repr(arguments[p.name]) != repr(p.default_value))
+        and (p.passing is not Passing.KEYWORDS or arguments[p.name])
+    ]
+
+
+def argument_list(signature: Signature, codes: Mapping[str, str]) -> str:
+    """Pass by position until an argument is left out, and by name after that."""
+    parts, is_in_order = [], True
+    for parameter in signature.parameters:
+        if parameter.name not in codes:
+            is_in_order = False
+            continue
+        prefixes = {Passing.VARIADIC: "*", Passing.KEYWORDS: "**"}
+        if is_in_order:
+            prefixes[Passing.POSITIONAL] = ""
+        parts.append(prefixes.get(parameter.passing, f"{parameter.name}=") + codes[parameter.name])
+    return ", ".join(parts)
+
+
+def callee_code(module: Module, function: Function) -> str | None:
+    """Return what to call in order to reach the function, or None if that is not known."""
+    if not function.is_method:
+        return function.name
+    owner = function.qualified_name.rpartition(".")[0]
+    if not all(scope.is_class for scope in function.scopes) or "setter" in function.decorators:
+        return None
+    if function.name in ("__init__", "__new__"):
+        return owner
+    if function.decorators & {"staticmethod", "classmethod"}:
+        return function.qualified_name
+    instance = _instance_in_examples(function) or _new_instance(module, owner)
+    return instance and f"{instance}.{function.name}"
+
+
+def _instance_in_examples(function: Function) -> str | None:
+    owner = function.scopes[-1].name
+    trees = filter(None, (try_parse(it.check.source) for it in specify(function).examples))
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        is_construction = isinstance(node, ast.Call) and last_name(node.func) == owner
+        if is_construction and names_in(node) == {function.scopes[0].name}:
+            return ast.unparse(node)
+    return None
+
+
+def _new_instance(module: Module, owner: str) -> str | None:
+    builder = next((f for f in module.functions if f.qualified_name == f"{owner}.__init__"), None)
+    if not builder:
+        return f"{owner}()"
+    search = Search(specify(builder))
+    return call_code(owner, builder.signature, search.starts[0]) if search.starts else None

@@ -1,0 +1,41 @@
+"""Predicates that suggest where to look, for conditions whose own edges are not known."""
+
+import ast
+from collections.abc import Iterable, Iterator, Sized
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Domain, Kind, Predicate, Step
+from slice_engine.source.syntax import parse_expression
+
+_ANY_VALUE = (
+    c.IsType((Kind.INTEGER, Kind.STRING, Kind.LIST)),
+    *(
+        c.Has(c.Quality("", domain, ""))
+        for domain in (Domain.NUMBER, Domain.TEXT, Domain.COLLECTION)
+    ),
+)
+
+
+def near(values: Iterable[object]) -> Predicate:
+    """Suggest each value as a limit, a length or a member."""
+    return c.any_of(hint for value in values for hint in _hints(value))
+
+
+def for_expression(expression: str, others: Iterable[object]) -> Predicate:
+    """Suggest whatever might make a model's expression false, at the top and within items."""
+    tree = parse_expression(expression)
+    constants = [n.value for n in ast.walk(tree) if isinstance(n, ast.Constant)] if tree else []
+    negatives = [-it for it in constants if isinstance(it, int | float)]
+    hints = c.any_of([*_ANY_VALUE, near([0, *constants, *negatives, *others])])
+    inner = c.any_of([hints, c.Of(Step.EACH, hints)])
+    return c.any_of([hints, c.Of(Step.EACH, inner), c.Of(Step.VALUES, hints), c.Of(0, hints)])
+
+
+def _hints(value: object) -> Iterator[Predicate]:
+    if isinstance(value, int | float | str):
+        yield c.Compare("==", c.Constant(value))
+        yield c.Contains(c.Constant(value))
+    number = len(value) if isinstance(value, Sized) else value
+    if isinstance(number, int):
+        yield c.Compare("==", c.Constant(number))
+        yield c.Of(Step.LENGTH, c.Compare("==", c.Constant(number)))

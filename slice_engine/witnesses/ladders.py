@@ -1,0 +1,232 @@
+"""Values that cross a predicate's edges.
+
+A ladder is a run of rungs, and a rung holds values that are alike to the predicate. Wherever the
+verdict changes from one rung to the next there is an edge. Ladders only propose: the search
+judges every value by the conditions themselves.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Domain, Kind, Operand, Predicate, Step
+from slice_engine.contract.evaluate import LONGEST_LITERAL
+from slice_engine.contract.expressions import fold
+from slice_engine.contract.python import operand_code
+from slice_engine.source.syntax import UNKNOWN, parse_expression
+from slice_engine.witnesses.containers import CONTAINERS, Container, items_of, rebuilt, resized
+from slice_engine.witnesses.seeds import SAMPLES, fitting_value
+
+Rung = list[object]
+Ladder = list[Rung]
+
+_LOOKALIKES: tuple[Container, ...] = ([], (), set(), {}, "")
+_REACH = 4
+_FRACTION = 0.001
+_ODD_NUMBERS = (1, 2, 3, 4, 5, 9, 0, -1, math.inf, math.nan)
+_ODD_TEXTS = ("abc", "ABC", "a", "A", "1", "g", "a b", " a", " ", "", "!", "é", "\n", "/a")
+
+
+@dataclass(frozen=True)
+class Ladders:
+    parameter: str
+    arguments: Mapping[str, object]
+    has_fractions: bool = False
+    """Whether the parameter is known to take numbers that are not whole."""
+
+    def across(self, predicate: Predicate, value: Any) -> Iterator[Ladder]:
+        match predicate:
+            case c.Not(inner):
+                yield from self.across(inner, value)
+            case c.AllOf(parts) | c.AnyOf(parts):
+                for part in parts:
+                    yield from self.across(part, value)
+            case c.About(parameter, inner) if parameter == self.parameter:
+                yield from self.across(inner, self.arguments.get(parameter))
+            case c.IsType(kinds):
+                yield from _types(kinds, value)
+            case c.IsNone():
+                yield [[None], [1 if value is None else value]]
+            case c.Between():
+                yield from self.across(c.AllOf(predicate.ends), value)
+            case c.Compare(_, operand):
+                yield from self._around(self._value_of(operand), value)
+            case c.OneOf(choices):
+                yield from _members([choice.value for choice in choices])
+            case c.MemberOf(container):
+                if isinstance(members := self._value_of(container), CONTAINERS):
+                    yield from _members(items_of(members)[:2])
+            case c.MultipleOf(divisor):
+                yield from _multiples(self._value_of(divisor), value)
+            case c.Contains(member):
+                yield from _holding(self._value_of(member), value)
+            case c.Affix(side, choices) if isinstance(value, str):
+                for affix in (str(choice.value) for choice in choices):
+                    good, bad = (affix + value, "x" + affix + value)
+                    yield [[good], [bad]] if side == "start" else [[value + affix], [good + "x"]]
+            case c.Has(quality):
+                yield [[it] for it in [value, *_oddities(quality.domain, value)]]
+            case c.Matches():
+                yield [[it] for it in [value, *_oddities(Domain.TEXT, value)]]
+            case c.Of(c.Arithmetic(), inner):
+                yield from self._summands(inner, value)
+            case c.Of(Step() | int() as step, inner) if isinstance(value, CONTAINERS):
+                yield from self._parts(step, inner, value)
+
+    def _value_of(self, operand: Operand) -> object:
+        if isinstance(operand, c.Constant):
+            return operand.value
+        expression = parse_expression(operand_code(operand))
+        return fold(expression, self.arguments) if expression else UNKNOWN
+
+    def _around(self, limit: object, value: object) -> Iterator[Ladder]:
+        if not _is_number(limit):
+            if limit is not UNKNOWN:
+                yield from _members([limit])
+            return
+        assert isinstance(limit, int | float)
+        is_fractional = isinstance(value, float) or limit != int(limit)
+        if not is_fractional:
+            yield [[int(limit) + step] for step in range(-_REACH, _REACH + 1)]
+        if is_fractional or self.has_fractions:
+            gap = min(_FRACTION, abs(limit) * _FRACTION or _FRACTION)
+            steps = (-2, -1, -gap, 0, gap, 1, 2)
+            yield [[float(f"{limit + step:.15g}")] for step in steps]
+
+    def _summands(self, inner: Predicate, value: object) -> Iterator[Ladder]:
+        """For a calculation over several parameters, try what a sum or a difference would need."""
+        others = [other for name, other in self.arguments.items() if name != self.parameter]
+        numbers: list[Any] = [it for it in others if _is_number(it)]
+        limits: list[Any] = [it for it in map(self._value_of, c.operands(inner)) if _is_number(it)]
+        for limit in limits:
+            for shift in dict.fromkeys([-sum(numbers), *(s * n for n in numbers for s in (-1, 1))]):
+                yield from self._around(limit + shift, value)
+
+    def _parts(self, step: Step | int, inner: Predicate, value: Container) -> Iterator[Ladder]:
+        items = items_of(value)
+        if step is Step.LENGTH:
+            for ladder in Ladders(self.parameter, self.arguments).across(inner, len(items)):
+                lengths = [[n for n in rung if _is_length(n)] for rung in ladder]
+                yield _mapped(lengths, lambda length: resized(value, length))
+        elif step is Step.SUM:
+            if all(map(_is_number, items)):
+                rest = sum(items[:-1])
+                for ladder in self.across(inner, sum(items)):
+                    yield _mapped(ladder, lambda total: _summing_to(total, rest, value))
+        elif step is Step.VALUES:
+            if isinstance(value, dict):
+                keys = items or ["a"]
+                for ladder in self.across(inner, value.get(keys[-1], fitting_value([inner]))):
+                    yield _mapped(
+                        ladder, lambda v: [{**value, keys[-1]: v}, dict.fromkeys(keys, v)]
+                    )
+        else:
+            items = items or ["a" if isinstance(value, str) else fitting_value([inner])]
+            index = step if isinstance(step, int) else -1
+            if -len(items) <= index < len(items):
+                for ladder in self.across(inner, items[index]):
+                    yield _mapped(ladder, lambda v: rebuilt(value, *_placings(v, items, step)))
+
+
+def _mapped(ladder: Ladder, embed: Callable[[Any], list[object]]) -> Ladder:
+    rungs = ([whole for part in rung for whole in embed(part)] for rung in ladder)
+    return [rung for rung in rungs if rung]
+
+
+def _placings(item: object, items: list[object], step: Step | int) -> list[list[object]]:
+    if isinstance(step, int):
+        placed = list(items)
+        placed[step] = item
+        return [placed]
+    once, throughout = [[*items[:-1], item], [item, *items[1:]]], [[item] * len(items), [item]]
+    return throughout + once if step is Step.SOME else once + throughout
+
+
+def _summing_to(total: object, rest: float, value: Container) -> list[object]:
+    if not isinstance(total, int | float):
+        return []
+    items = items_of(value)
+    shares = [total / len(items)] * len(items) if items else [total]
+    return rebuilt(value, [*items[:-1], round(total - rest, 12)], shares, [total])
+
+
+def _types(kinds: tuple[Kind, ...], value: object) -> Iterator[Ladder]:
+    """Pair each type with the nearest wrong ones, which the other conditions most often allow."""
+    wrong: Rung = [None, 5, "abc", [1, 2, 3]]
+    right: Rung = [value]
+    if isinstance(value, int | float) and math.isfinite(value):
+        near: Rung = [value + 0.5, value - 0.5, float(value), str(value), [value], True]
+        right += [int(value), float(value)]
+    elif isinstance(value, CONTAINERS):
+        items = items_of(value)
+        near = [it for like in _LOOKALIKES for it in rebuilt(like, items)]
+        right += [it for like in _LOOKALIKES for it in rebuilt(like, items)]
+    else:
+        near = []
+    for kind in kinds:
+        sample = SAMPLES[kind]
+        alike = [it for it in right if type(it) is type(sample) or kind is Kind.NUMBER]
+        yield [[*alike, sample], *([it] for it in near[:1])]
+    for it in [*near, *wrong]:
+        yield [[value], [it]]
+
+
+def _members(members: list[object]) -> Iterator[Ladder]:
+    numbers: list[Any] = [it for it in members if _is_number(it)]
+    strangers: Rung = [max(numbers) + 1, min(numbers) - 1] if numbers else []
+    for member in members:
+        if isinstance(member, bool):
+            yield [[member], [not member]]
+        elif isinstance(member, str):
+            yield [[member], ["?", member + "x", "x", "9"]]
+        else:
+            yield from ([[member], [stranger]] for stranger in strangers or [None])
+
+
+def _multiples(divisor: object, value: object) -> Iterator[Ladder]:
+    if isinstance(divisor, int) and divisor and _is_number(value):
+        assert isinstance(value, int | float)
+        multiples = [(int(value) // divisor + step) * divisor for step in (0, 1, -1, 2)]
+        yield [[*multiples], [n + 1 for n in multiples]]
+
+
+def _holding(member: object, value: object) -> Iterator[Ladder]:
+    if member is UNKNOWN or not isinstance(value, CONTAINERS):
+        return
+    if isinstance(value, str) and isinstance(member, str):
+        rest = value.replace(member, "")
+        yield [[rest + member, member + rest, rest[:1] + member + rest[2:]], [rest, rest + "a"]]
+        return
+    others = [item for item in items_of(value) if item != member]
+    with_it = rebuilt(value, [*others, member], [member, *others], [*others[:-1], member])
+    without = rebuilt(value, others, [*others, "other"], [*others, *others[-1:]])
+    if with_it and without:
+        yield [with_it, without]
+
+
+def _oddities(domain: Domain, value: object) -> list[object]:
+    """Return values that have and lack each of the qualities that a domain has."""
+    if domain is Domain.NUMBER:
+        return [*_ODD_NUMBERS]
+    if domain in (Domain.TEXT, Domain.PATH):
+        text = value if isinstance(value, str) else "abc"
+        return [text.lower(), text.upper(), text + " ", text[:-1] + "!", *_ODD_TEXTS]
+    if not isinstance(value, CONTAINERS):
+        return []
+    items = items_of(value)
+    distinct = [item for index, item in enumerate(items) if item not in items[:index]]
+    rising = sorted(distinct, key=lambda it: (0, it, "") if _is_number(it) else (1, 0, repr(it)))
+    twice = [*rising[:1], *rising[:-1]] if len(rising) > 1 else rising * 2
+    orders = [rising, twice, rising[::-1], twice[::-1], [*rising[1:], *rising[:1]]]
+    grids = [[[1, 2], [3, 4]], [[1, 2], [3]], [[1, 2, 3], [4, 5, 6]]]
+    return rebuilt(value, *orders, [1, 2, 3], [3, 2, 1], *grids)
+
+
+def _is_number(value: object) -> bool:
+    return type(value) is int or (type(value) is float and math.isfinite(value))
+
+
+def _is_length(value: object) -> bool:
+    return type(value) is int and 0 <= value <= LONGEST_LITERAL

@@ -1,0 +1,46 @@
+"""Call a function on witnesses in the sandbox, and see what it does."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from slice_engine.sandbox.checks import Check, Mode, Outcome
+from slice_engine.sandbox.child import is_close
+from slice_engine.sandbox.run import run_checks
+from slice_engine.settings import Settings
+from slice_engine.source.function import Function
+from slice_engine.source.module import Module
+from slice_engine.source.syntax import UNKNOWN, literal_value, parse_expression
+
+_SHARE_OF_TIMEOUT = 0.2  # Witnesses are small, and an endless loop is common among candidates.
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+def observe(
+    module: Module, function: Function, calls: Sequence[str], settings: Settings, *, give_up: bool
+) -> list[Outcome]:
+    hurried = replace(settings, example_timeout=settings.example_timeout * _SHARE_OF_TIMEOUT)
+    checks = [Check(Mode.OBSERVE, call) for call in calls]
+    return run_checks(module, function, checks, hurried, give_up=give_up)
+
+
+def agree(one: Outcome, other: Outcome) -> bool:
+    """Whether two calls gave the same value, apart from rounding and the order within sets."""
+    if not (one.passed and other.passed):
+        return False
+    if _ADDRESS.sub("", one.actual) == _ADDRESS.sub("", other.actual):
+        return True
+    first, second = (_value(parse_expression(it.actual)) for it in (one, other))
+    if first is UNKNOWN or second is UNKNOWN:
+        return False
+    try:
+        return is_close(first, second) or is_close(second, first)
+    except OverflowError:
+        return False
+
+
+def _value(node: ast.expr | None) -> object:
+    """Look through a wrapper such as `Counter({...})`, which compares equal to its content."""
+    is_wrapped = isinstance(node, ast.Call) and node.args and isinstance(node.args[-1], ast.Dict)
+    return literal_value(node.args[-1] if isinstance(node, ast.Call) and is_wrapped else node)
