@@ -36,5 +36,7 @@ def test_they_pass_as_written_and_catch_changed_guards(tmp_path):
     caught = Counter(kind for kind, _, is_caught in changes if is_caught)
     print(*(f"{caught[kind]} of {made[kind]} {kind}" for kind in made), sep="; ")
     print(*(f"missed {words}" for _, words, is_caught in changes if not is_caught), sep="\n")
-    assert [file.stem for file, (is_green, _) in zip(files, results, strict=True) if not is_green] == []
+    assert [
+        file.stem for file, (is_green, _) in zip(files, results, strict=True) if not is_green
+    ] == []
     assert caught.total() / made.total() >= 0.95
