@@ -94,6 +94,15 @@ async def test_the_code_action_generates_through_the_smallest_model(monkeypatch)
         assert "assert a > 0" in editor.text
 
 
+def test_the_greedy_reply_is_the_same_beside_samples_as_alone():
+    question = (Message("user", "Write a Python function that reverses a list."),)
+    requests = [Request(question, 40, "Asking", it) for it in [(0, 0.7, 0.7, 0.7), (0,)]]
+    with ModelPool() as pool:
+        beside, alone = map(pool.model(Settings(model=SMALLEST_MODEL)).complete, requests)
+    assert beside[0].text == alone[0].text
+    assert len({reply.text for reply in beside}) > 1
+
+
 def test_the_default_architecture_and_template_agree_with_transformers(tiny_qwen):
     import torch
     import transformers

@@ -30,6 +30,16 @@ def test_five_candidates_are_asked_for_from_the_functional_view(server):
     assert all("Double n." in prompt and "positive" not in prompt for prompt in server.prompts)
 
 
+def test_the_model_is_not_shown_imports_that_only_guards_need(server):
+    server.script(RIGHT)
+    above = (
+        "import math\nfrom decimal import Decimal\ndef g(x):\n    assert isinstance(x, Decimal)\n"
+    )
+    generate(above + DOUBLE, **server.options)
+    assert "import math" in server.prompts[0]
+    assert "Decimal" not in server.prompts[0]
+
+
 def test_the_candidate_that_passes_wins_and_is_guarded(server):
     server.script(WRONG, "Sorry!", fenced("def f(n):\n    while True: pass"), RIGHT, WRONG)
     outcome = generate(DOUBLE, example_timeout=0.5, **server.options)

@@ -287,6 +287,26 @@ def test_a_working_call_in_the_project_is_not_broken(tmp_path):
     assert guard(source, path=tmp_path / "lib.py").reports[0].guards == ("n > 0",)
 
 
+@pytest.mark.parametrize(
+    ("caller", "is_guarded"),
+    [
+        ("for n, graph in [(0, empty()), (1, path())]:\n    f(n)", False),
+        ("def g(count):\n    return [f(i) for i in range(count)]", False),
+        ("def g():\n    for i in range(1, 4):\n        f(i - 1)", False),
+        ("NONE = 0\ndef g():\n    f(n=NONE)", False),
+        ("def g():\n    size = -1\n    f(size)", False),
+        ("ROWS = [(2, 4), (0, 0)]\n@mark.parametrize('n, out', ROWS)\ndef g(n, out): f(n)", False),
+        ("def g(count):\n    return [f(i + 1) for i in range(count)]", True),
+        ("def g():\n    for i in range(3): pass\n    for i in range(1, 3): f(i)", True),
+        ("def g():\n    size = 0\n    size += 1\n    f(size)", True),
+        ("size = 0\ndef g(size):\n    f(size)", True),
+    ],
+)
+def test_a_call_is_followed_through_loops_and_constants(caller, is_guarded):
+    source = f"{function_with('n must be positive.')}{caller}\n"
+    assert (guard(source).source != source) == is_guarded
+
+
 def test_a_function_that_tests_its_rule_is_not_guarded():
     assert guards_for("age must be at least 18.", "age", "return age >= 18", name="can_vote") == []
 

@@ -10,8 +10,10 @@ from dataclasses import replace
 from slice_engine.models.protocol import Message, Request
 from slice_engine.results import ExampleResult
 from slice_engine.source.function import Function
+from slice_engine.source.imports import Import, imports_in
 from slice_engine.source.module import Module
 from slice_engine.source.syntax import FunctionNode, docstring_node, names_in
+from slice_engine.source.text import split_lines
 from slice_engine.wording import one_line
 
 TEMPERATURES = (0.0, 0.7, 0.7, 0.7, 0.7)
@@ -85,7 +87,9 @@ def _module_context(module: Module, function: Function, view: str) -> list[str]:
     )
     own = function.qualified_name.partition(".")[0]
     imports = [
-        ast.unparse(s) for _, s in module.statements if isinstance(s, ast.Import | ast.ImportFrom)
+        ast.unparse(statement)
+        for _, statement in module.statements
+        if not all(_serves_guards(item, module) for item in imports_in(statement))
     ]
     neighbours = [
         _outline(statements[-1])
@@ -98,6 +102,13 @@ def _module_context(module: Module, function: Function, view: str) -> list[str]:
         if isinstance(p, FunctionNode)
     ]
     return _within_budget([*filter(None, ["\n".join(imports[:20])]), *neighbours]) + outer
+
+
+def _serves_guards(item: Import, module: Module) -> bool:
+    """Shown `from decimal import Decimal`, a model uses it, though only a guard wanted it."""
+    lines = (line for line in split_lines(module.text) if item.binding in line)
+    uses = [line for line in lines if "import " not in line]
+    return bool(uses) and all("isinstance(" in line for line in uses)
 
 
 def _class_context(function: Function) -> list[str]:

@@ -7,7 +7,7 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.words import to_words
 from slice_engine.guards.audit import UNKNOWN_DEFAULT, Status, allowing_defaults, audit
-from slice_engine.guards.callers import violations, violations_elsewhere
+from slice_engine.guards.callers import possible_violations
 from slice_engine.guards.guard import Dropped
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
@@ -69,10 +69,7 @@ def plan_for_existing(
 def _broken_by_callers(module: Module, function: Function) -> dict[object, str]:
     """For each rule that some call breaks, say which call a guard would stop."""
     reasons: dict[object, str] = {}
-    for caller, call, condition in [
-        *violations(module, function),
-        *violations_elsewhere(module, function),
-    ]:
+    for caller, call, condition in possible_violations(module, function):
         place = f" in {caller.path.name}" if caller.path and caller is not module else ""
         reasons.setdefault(
             condition.rule, f"it would stop the call {one_line(call.of(caller.text), 60)}{place}"

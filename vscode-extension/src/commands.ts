@@ -4,7 +4,7 @@ import { commands, Disposable, type LogOutputChannel, window } from "vscode";
 import type { ApiKey } from "./apiKey";
 import { chooseModel } from "./chooseModel";
 import type { Connection } from "./connection";
-import { GENERATE, GUARD, RUN_EXAMPLES, type Target } from "./protocol";
+import { GENERATE, GUARD, RUN_EXAMPLES, type Target, WRITE_TESTS } from "./protocol";
 
 export function registerCommands(
   connection: Connection,
@@ -15,6 +15,7 @@ export function registerCommands(
     "slice.generateAtCursor": () => atCursor(connection, GENERATE),
     "slice.guardAtCursor": () => atCursor(connection, GUARD),
     "slice.runExamplesAtCursor": () => atCursor(connection, RUN_EXAMPLES),
+    "slice.writeTestsAtCursor": () => atCursor(connection, WRITE_TESTS),
     "slice.chooseModel": chooseModel,
     "slice.setApiKey": () => apiKey.ask(),
     "slice.restart": () => connection.restart(),

@@ -5,6 +5,7 @@ import { NotificationType, type Position, RequestType } from "vscode-languagecli
 export const GENERATE = "slice.generate";
 export const GUARD = "slice.guard";
 export const RUN_EXAMPLES = "slice.runExamples";
+export const WRITE_TESTS = "slice.writeTests";
 
 /** The one argument of each server command. */
 export interface Target {

@@ -263,6 +263,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "{amount} (character|characters|chars)": lambda amount: Counted(amount, "character"),
         "[sorted|ordered] {order}": same,
         "[a] [exact|integer|whole] multiple of {operand}": c.MultipleOf,
+        "[a] {adjectives} multiple of {operand}": lambda kind, it: both(kind, c.MultipleOf(it)),
         "multiples of {operand}": lambda divisor: Plural(c.MultipleOf(divisor)),
         "(one|any) of [the following] [values|strings|options] {choices}": one_of,
         "(in|among) {choices}": lambda choices: one_of(choices) if len(choices) > 2 else None,

@@ -87,6 +87,14 @@ def environment():
   await code.discardEditor();
 });
 
+test("contract tests open in a new file", async (code) => {
+  await code.open("text.py");
+  await code.goTo(2, 10);
+  await code.runCommand("Slice: Write Contract Tests");
+  await shows(code.text, /Contract tests: inputs just inside/);
+  await code.discardEditor();
+});
+
 test("a notebook cell is read and guarded", async (code) => {
   await code.openFirstCell("analysis.ipynb");
   await becomes(code.tinted, "n must be even.");

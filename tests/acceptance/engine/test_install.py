@@ -22,7 +22,9 @@ def test_light_against_a_server_and_then_with_the_extra(origin, llama, tmp_path)
     tools = tmp_path / "env/bin"
     if origin == "wheel":
         run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT, check=True)
-    address = next(tmp_path.glob("*.whl")).as_uri() if origin == "wheel" else f"git+{ROOT.as_uri()}"
+    # Before pip 24, an address after "name @" needs a host.
+    repository = ROOT.as_uri().replace("file://", "git+file://localhost")
+    address = next(tmp_path.glob("*.whl")).as_uri() if origin == "wheel" else repository
     (tmp_path / "a.py").write_text(ADD_STUB)
 
     def install(name):

@@ -1,0 +1,96 @@
+"""`slice tests`, and the action that writes its module to a file."""
+
+import subprocess
+import sys
+
+import pytest
+
+from slice_engine import guard
+from tests.lsp_client import editor_session
+from tests.support import code, function_with, run_slice
+
+SHOP = code('''
+    def ship(weight: float, count: int = 1):
+        """weight must be positive. count must be between 1 and 20."""
+        return weight * count
+
+    async def fetch(request: str):
+        """request must not be empty."""
+        return request
+
+    class Cart:
+        def lines(self, width: int):
+            """width must be at least 10."""
+            yield " " * width
+    ''')
+
+
+def run_tests(folder):
+    command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def write_tests(folder, source):
+    (folder / "shop.py").write_text(source)
+    result = run_slice("tests", folder / "shop.py")
+    (folder / "test_shop.py").write_text(result.stdout)
+    return result
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder, guarded = tmp_path_factory.mktemp("shop"), guard(SHOP).source
+    return folder, guarded, write_tests(folder, guarded).stdout
+
+
+def test_the_module_passes_and_needs_nothing_of_ours(shop):
+    folder, guarded, tests = shop
+    (folder / "shop.py").write_text(guarded)
+    assert run_tests(folder).returncode == 0
+    assert "slice" not in tests
+    assert '@pytest.mark.parametrize("count", [0, 21])' in tests
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("weight > 0", "weight >= 0"),
+        ("count <= 20", "count <= 19"),
+        ("width >= 10", "width >= 9"),
+        ("assert len(request) > 0", "assert True"),
+    ],
+)
+def test_it_fails_once_a_guard_is_changed(shop, old, new):
+    folder, guarded, _ = shop
+    assert old in guarded
+    (folder / "shop.py").write_text(guarded.replace(old, new))
+    assert run_tests(folder).returncode == 1
+
+
+def test_tests_for_a_missing_guard_fail_until_it_is_added(tmp_path):
+    source = function_with("n must be positive.", "n: int", "return n")
+    assert "fails until slice guard adds its guard" in write_tests(tmp_path, source).stderr
+    assert run_tests(tmp_path).returncode == 1
+    (tmp_path / "shop.py").write_text(guard(source).source)
+    assert run_tests(tmp_path).returncode == 0
+
+
+def test_a_file_without_conditions_gives_no_module(tmp_path):
+    result = write_tests(tmp_path, function_with("Say hello."))
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "No conditions to test" in result.stderr
+
+
+async def test_the_action_takes_a_name_that_is_free(tmp_path):
+    file, guarded = tmp_path / "shop.py", guard(SHOP).source
+    file.write_text(guarded)
+    (tmp_path / "test_shop_ship.py").write_text("mine")
+    async with editor_session() as editor:
+        editor.open("unsaved", (tmp_path / "test_shop_ship_2.py").as_uri())
+        editor.open(guarded, file.as_uri())
+        answer = await editor.run("Write contract tests", "ship")
+        editor.open(guarded)
+        assert "Write contract tests" not in await editor.actions("ship")
+    assert answer["uri"] == (tmp_path / "test_shop_ship_3.py").as_uri()
+    assert "from shop import ship" in (tmp_path / "test_shop_ship_3.py").read_text()
+    assert (tmp_path / "test_shop_ship.py").read_text() == "mine"
