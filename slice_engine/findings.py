@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple
 
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.ordering import in_guard_order
@@ -12,6 +12,7 @@ from slice_engine.guards.audit import Audit, Status, Verdict, audit
 from slice_engine.guards.callers import violations
 from slice_engine.results import ExampleResult
 from slice_engine.settings import Code, Settings
+from slice_engine.source.blocks import Block
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
 from slice_engine.source.text import Span
@@ -37,8 +38,7 @@ SEVERITIES = {
 }
 
 
-@dataclass(frozen=True, order=True)
-class Finding:
+class Finding(NamedTuple):
     span: Span
     code: Code
     message: str
@@ -52,25 +52,27 @@ def find_all(
     module: Module, settings: Settings, functions: list[Function] | None = None
 ) -> list[Finding]:
     """Return the findings on the functions, and on the calls to them, in the order of the text."""
-    findings = []
-    for function in module.documented if functions is None else functions:
-        if not function.signature.parameters:
-            continue
-        if own := list(_of_function(module, function, specify(function))):
-            findings += [
-                it for it in own if not is_silenced(module, header_span(function), it.code)
-            ]
-        first_broken = {v.call: v.condition for v in violations(module, function)[::-1]}
-        findings += [
-            Finding(
-                call,
-                Code.VIOLATING_CALL,
-                f"this call breaks the contract of {function.signature.called_as}: {to_words(condition)}",
-            )
-            for call, condition in first_broken.items()
-            if not is_silenced(module, call, Code.VIOLATING_CALL)
-        ]
+    findings = (it for block in module.blocks for it in findings_in(module, block, functions))
     return sorted(finding for finding in findings if finding.code not in settings.ignore)
+
+
+def findings_in(module: Module, block: Block, only: list[Function] | None = None) -> list[Finding]:
+    """Return the findings that lie within one block."""
+    findings: list[Finding] = []
+    for function in module.functions_by_block[block]:
+        is_wanted = only is None or function in only
+        if is_wanted and function.docstring.strip() and function.signature.parameters:
+            own = _of_function(module, function, specify(function))
+            findings += (
+                it for it in own if not is_silenced(module, header_span(function), it.code)
+            )
+    first_broken = {it.call: it for it in [*violations(module, block)][::-1]}
+    for _, call, callee, condition in first_broken.values():
+        if (only is None or callee in only) and not is_silenced(module, call, Code.VIOLATING_CALL):
+            name, words = callee.signature.called_as, to_words(condition)
+            message = f"this call breaks the contract of {name}: {words}"
+            findings.append(Finding(call, Code.VIOLATING_CALL, message))
+    return findings
 
 
 def failing_examples(

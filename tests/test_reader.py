@@ -29,7 +29,7 @@ READINGS = [
     ("n", "You may assume that n is even.", "n must be even"),
     ("n", "The caller must ensure that n > 0.", "n must be positive"),
     ("n", "n is expected to be odd.", "n must be odd"),
-    ("n", "n must be a positive multiple of 10.", "n must be positive", "n must be a multiple of 10"),
+    ("n", "n must be a positive multiple of 10.", "n must be positive; n must be a multiple of 10"),
     ("n", "n must be divisible by 4.", "n must be a multiple of 4"),
     ("n", "n must be finite and non-zero.", "n must be finite; n must be non-zero"),
     ("n", "n must be a non-negative integer, not a bool.", "n must be an integer; n must be non-negative; n must not be a bool"),

@@ -5,12 +5,13 @@ from functools import partial
 
 from lsprotocol import types
 
-from slice_engine.findings import Finding, failing_examples, find_all
+from slice_engine.findings import Finding, failing_examples
 from slice_lsp.documents import Document
+from slice_lsp.positions import Positions
 from slice_lsp.server import SliceServer
 
 SOURCE = "slice"
-_BURST_SECONDS = 0.005  # Long enough for queued keystrokes to arrive, so they cost one analysis.
+_BURST_SECONDS = 0.002  # Long enough for queued keystrokes to arrive, so they cost one analysis.
 
 
 def register(server: SliceServer) -> None:
@@ -32,28 +33,29 @@ def register(server: SliceServer) -> None:
 
 def publish(server: SliceServer, document: Document) -> None:
     module, settings = document.module, server.configuration.settings_for(document.path)
-    findings = find_all(module, settings)
+    findings = sorted(
+        it for it in document.analysis.findings(module) if it.code not in settings.ignore
+    )
     for function in module.documented if document.results else ():
         findings += failing_examples(
             module, function, document.results.get(function.span.start, ()), settings
         )
-    server.text_document_publish_diagnostics(
-        types.PublishDiagnosticsParams(
-            uri=document.uri,
-            version=document.version,
-            diagnostics=[to_diagnostic(document, finding) for finding in findings],
-        )
+    diagnostics = list(map(partial(_as_json, document.positions), findings))
+    server.notify_in_json(
+        types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
+        {"uri": document.uri, "version": document.version, "diagnostics": diagnostics},
     )
 
 
-def to_diagnostic(document: Document, finding: Finding) -> types.Diagnostic:
-    return types.Diagnostic(
-        range=document.positions.range(finding.span),
-        severity=types.DiagnosticSeverity(finding.severity.value),
-        code=finding.code.value,
-        source=SOURCE,
-        message=finding.message,
-    )
+def _as_json(positions: Positions, finding: Finding) -> dict[str, object]:
+    start, end = map(positions.as_json, finding.span)
+    return {
+        "range": {"start": start, "end": end},
+        "severity": finding.severity,
+        "code": finding.code,
+        "source": SOURCE,
+        "message": finding.message,
+    }
 
 
 def _clear(server: SliceServer, document: Document) -> None:

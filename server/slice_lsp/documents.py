@@ -9,6 +9,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from slice_engine.analysis import Analysis
 from slice_engine.results import ExampleResult
 from slice_engine.source.module import Module
 from slice_engine.source.text import Edit, Lines, apply_edits
@@ -30,6 +31,7 @@ class Document:
         self.path = Path(file) if file else None
         self.results: dict[int, tuple[ExampleResult, ...]] = {}
         """By the offset of the function. Any edit may change them, so any edit clears them."""
+        self.analysis = Analysis()
         self._edited_at = -math.inf
         self._encoding = encoding
         self._module: Module | None = None

@@ -10,7 +10,7 @@ from slice_engine.contract.words import to_words
 from slice_engine.findings import contract_of
 from slice_engine.guards.audit import Status, Verdict
 from slice_engine.guards.plan import omissions
-from slice_engine.source.calls import calls_in
+from slice_engine.source.calls import calls_from
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
 from slice_engine.source.syntax import parameter_nodes, walk_scope
@@ -115,9 +115,9 @@ def _is_parameter(function: Function, word: Span, name: str) -> bool:
 
 
 def _callee(module: Module, caller: Function | None, word: Span) -> Function | None:
-    block = next((block for block in reversed(module.blocks) if block.origin <= word.start), None)
-    for statement in block.code.statements if block else ():
-        for call, _ in calls_in(statement).get(word.of(module.text), ()):
-            if block and block.origin + block.code.span(call.func).end == word.end:
+    name, block = word.of(module.text), module.block_at(word.start)
+    if block and name in module.functions_by_name:
+        for call, _, _ in calls_from(block, name):
+            if block.origin + block.code.span(call.func).end == word.end:
                 return module.callee(call, caller)
     return None

@@ -4,6 +4,7 @@ import argparse
 import os
 
 from slice_engine import __version__
+from slice_engine.tuning import collect_rarely
 
 
 def main() -> None:
@@ -17,6 +18,7 @@ def main() -> None:
     wire = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A stray print would corrupt the stream.
 
+    collect_rarely()
     from slice_lsp import (
         actions,
         commands,

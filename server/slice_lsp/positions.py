@@ -30,10 +30,12 @@ class Positions:
         return Span(*sorted([self.offset(between.start), self.offset(between.end)]))
 
     def position(self, offset: int) -> types.Position:
+        return types.Position(**self.as_json(offset))
+
+    def as_json(self, offset: int) -> dict[str, int]:
         line, column = self._lines.position(offset)
-        return types.Position(
-            line=line, character=self._width(self._lines.text[offset - column : offset])
-        )
+        before = self._lines.text[offset - column : offset]
+        return {"line": line, "character": column if before.isascii() else self._width(before)}
 
     def range(self, span: Span) -> types.Range:
         return types.Range(start=self.position(span.start), end=self.position(span.end))

@@ -57,6 +57,10 @@ class SliceServer(LanguageServer):
         for listener in self.on_change:
             listener(document)
 
+    def notify_in_json(self, method: str, params: dict[str, object]) -> None:
+        """Making and converting lsprotocol's objects would take longer than finding what they say."""
+        self.protocol._send_data({"jsonrpc": "2.0", "method": method, "params": params})
+
     def tell(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
         self.window_show_message(
             types.ShowMessageParams(type=level, message=self.as_plain(message))

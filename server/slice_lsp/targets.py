@@ -15,10 +15,9 @@ WRITE_TESTS = "slice.writeTests"
 
 
 def command_for(title: str, command: str, document: Document, function: Function) -> types.Command:
-    place = document.positions.position(function.name_span.start)
     argument = {
         "uri": document.uri,
-        "position": {"line": place.line, "character": place.character},
+        "position": document.positions.as_json(function.name_span.start),
         "name": function.qualified_name,
     }
     return types.Command(title=title, command=command, arguments=[argument])

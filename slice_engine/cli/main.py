@@ -13,6 +13,7 @@ from slice_engine import __version__
 from slice_engine.cli.console import Console
 from slice_engine.errors import SetupError, SliceError
 from slice_engine.settings import Reader, Style
+from slice_engine.tuning import collect_rarely
 
 _TARGET = "a file, a folder, or FILE::Qualified.name"
 _EPILOG = f"""\
@@ -60,6 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    collect_rarely()
     options = build_parser().parse_args(arguments)
     # Unwinding ends the child processes and removes half-written files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

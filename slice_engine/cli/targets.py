@@ -16,6 +16,7 @@ from slice_engine.source.files import SourceFile
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
 from slice_engine.source.walk import ignore_patterns, python_files
+from slice_engine.tuning import collect_rarely
 
 _FEWEST_FOR_A_POOL = 24
 _Result = TypeVar("_Result")
@@ -85,7 +86,7 @@ def over_cores(work: Callable[[Target], _Result], targets: Sequence[Target]) -> 
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor()
+    pool = ProcessPoolExecutor(initializer=collect_rarely)
     try:
         yield from pool.map(work, targets, chunksize=4)
     finally:

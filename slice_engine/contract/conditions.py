@@ -7,6 +7,7 @@ literal call (`evaluate`).
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Literal
 
 from slice_engine.source.text import Span
@@ -254,7 +255,7 @@ class Condition:
     message: str | None = None
     """The text that the docstring gives it, where that must be kept as it is."""
 
-    @property
+    @cached_property
     def parameters(self) -> tuple[str, ...]:
         """Every parameter that it mentions, its own first."""
         names = [self.parameter, *mentioned(self.predicate), *mentioned(self.when or ANYTHING)]

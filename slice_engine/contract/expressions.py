@@ -3,6 +3,7 @@
 import ast
 import builtins
 import copy
+import functools
 import math
 import operator
 from collections.abc import Collection, Mapping, Sized
@@ -26,6 +27,8 @@ _PURE_NODES = (
     *(ast.comprehension, ast.boolop, ast.operator, ast.unaryop, ast.cmpop, ast.expr_context),
 )
 _LARGEST_RESULT = 100_000
+
+_PURE_SCOPE = {name: getattr(builtins, name) for name in PURE_BUILTINS} | {"math": math}
 
 
 def impurity(expression: ast.expr, parameters: Collection[str]) -> str | None:
@@ -55,16 +58,20 @@ def impurity(expression: ast.expr, parameters: Collection[str]) -> str | None:
 
 def fold(expression: ast.expr, values: Mapping[str, object]) -> object:
     """Return the value of a pure expression without loops, or UNKNOWN."""
+    try:
+        code = _foldable(expression, frozenset(values))
+        return run(code, {**_PURE_SCOPE, **values}) if code else UNKNOWN
+    except Exception:
+        return UNKNOWN
+
+
+@functools.lru_cache(maxsize=256)
+def _foldable(expression: ast.expr, known: frozenset[str]) -> Any:
     is_open_ended = names_in(expression) & {"range", "bytes", "round"} or any(
         isinstance(node, ast.comprehension) for node in ast.walk(expression)
     )
-    if is_open_ended or impurity(expression, values):
-        return UNKNOWN
-    scope = {name: getattr(builtins, name) for name in PURE_BUILTINS} | {"math": math}
-    try:
-        return run(compile_bounded(copy.deepcopy(expression)), {**scope, **values})
-    except Exception:
-        return UNKNOWN
+    is_refused = is_open_ended or impurity(expression, known)
+    return None if is_refused else compile_bounded(copy.deepcopy(expression))
 
 
 def compile_bounded(expression: ast.expr) -> Any:

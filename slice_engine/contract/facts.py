@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property, lru_cache
 
 from slice_engine.source.signature import Parameter, Passing, Signature, Use
 from slice_engine.source.syntax import UNKNOWN
@@ -93,7 +94,7 @@ class Facts:
     untyped: frozenset[str] = frozenset()
     """The parameters that a type checker takes for Any."""
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [fact.name for fact in self.parameters]
 
@@ -182,6 +183,7 @@ def _without_arguments(declared: str) -> str:
     return declared
 
 
+@lru_cache(maxsize=1024)
 def _shapes_named(declared: str) -> set[Shape]:
     """Return the shapes that an annotation or a label such as "list of int, optional" names."""
     outline = re.sub(r"\{.*?\}|Literal\[.*?\]", " object ", declared[:300])

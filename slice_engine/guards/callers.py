@@ -7,7 +7,8 @@ from typing import NamedTuple
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, literal_arguments, satisfies
 from slice_engine.guards.likely_calls import likely_arguments
-from slice_engine.source.calls import CallSite
+from slice_engine.source.blocks import Block
+from slice_engine.source.calls import CallSite, calls_from
 from slice_engine.source.function import Function
 from slice_engine.source.imports import imports_in
 from slice_engine.source.module import Module
@@ -20,13 +21,24 @@ from slice_engine.spec.specification import specify
 class Violation(NamedTuple):
     module: Module
     call: Span
+    callee: Function
     condition: Condition
 
 
-def violations(module: Module, function: Function) -> list[Violation]:
-    """Return what the module's own calls break, leaving out calls that are meant to fail."""
-    sites = module.calls_to(function) if specify(function).conditions else ()
-    return list(_broken(module, sites, function, lambda _, __, it: [literal_arguments(it)]))
+def violations(module: Module, block: Block) -> Iterator[Violation]:
+    """Yield what a block's calls surely break, leaving out calls that are meant to fail."""
+    for name in block.code.called_names & module.functions_by_name.keys():
+        if any(map(has_conditions, module.functions_by_name[name])):
+            for site in calls_from(block, name):
+                callee = module.callee(site.node, module.innermost(site.span.start))
+                if callee and has_conditions(callee):
+                    yield from _broken(
+                        module, [site], callee, lambda *it: [literal_arguments(it[2])]
+                    )
+
+
+def has_conditions(function: Function) -> bool:
+    return bool(function.docstring and specify(function).conditions)
 
 
 def possible_violations(module: Module, function: Function) -> Iterator[Violation]:
@@ -57,4 +69,4 @@ def _broken(
             calls = list(arguments_of(module, site, bound))
             for condition in specify(function).conditions:
                 if any(satisfies(condition, arguments) is False for arguments in calls):
-                    yield Violation(module, site.span, condition)
+                    yield Violation(module, site.span, function, condition)

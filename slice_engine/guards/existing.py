@@ -16,6 +16,7 @@ from slice_engine.source.project import imported_callee
 from slice_engine.source.syntax import (
     DefinitionNode,
     bound_names,
+    children,
     dotted_name,
     first_name,
     last_name,
@@ -27,7 +28,7 @@ from slice_engine.source.syntax import (
 _VALIDATOR = re.compile(
     r"check|valid|verif|ensure|assert|require|expect|guard|sanit|^_?as_|^index$", re.I
 )
-_DEEPEST_CALL = 3
+DEEPEST_CALL = 3
 
 
 @dataclass(frozen=True)
@@ -133,16 +134,13 @@ class _Surveyor:
         self.visit(statement.orelse, premises if always_raises(statement.orelse) else ())
 
     def _calls(self, statement: ast.stmt) -> None:
-        own = [
-            child
-            for child in ast.iter_child_nodes(statement)
-            if isinstance(child, ast.expr | ast.withitem)
-        ]
-        for node in walk_scope(*own):
+        own = (it for it in children(statement) if isinstance(it, ast.expr | ast.withitem))
+        nodes = list(walk_scope(*own))
+        for node in nodes:
             if isinstance(node, ast.Subscript) and isinstance(node.value, ast.Dict):
                 keys = subjects_of(node.slice, self.aliases)  # An unknown key raises KeyError.
                 self._record(replace(key, aspect=Aspect.VALUE) for key in keys)
-        for call in (node for node in walk_scope(*own) if isinstance(node, ast.Call)):
+        for call in (node for node in nodes if isinstance(node, ast.Call)):
             arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
             subjects = [s for argument in arguments for s in subjects_of(argument, self.aliases)]
             if not subjects or (self.depth and all(Part.DERIVED in s.path for s in subjects)):
@@ -151,7 +149,7 @@ class _Surveyor:
             callee = (self.module, own_callee) if own_callee else imported_callee(self.module, call)
             if own_callee is self.function:
                 continue
-            if callee and self.depth < _DEEPEST_CALL and not callee[1].is_stub:
+            if callee and self.depth < DEEPEST_CALL and not callee[1].is_stub:
                 self._follow(call, *callee)
             elif _VALIDATOR.search(last_name(call)) and not _is_lookup(call):
                 self._record(self._anything(*arguments))

@@ -13,11 +13,13 @@ from slice_engine.source.module import Module
 from slice_engine.source.syntax import (
     UNKNOWN,
     FunctionNode,
+    children,
     last_name,
     literal_value,
     local_names,
     names_in,
     parse_expression,
+    walk,
     walk_scope,
 )
 
@@ -47,7 +49,8 @@ def likely_arguments(
 def _sources(module: Module, site: CallSite, names: set[str]) -> Iterator[_Source]:
     """Yield what binds names around a call, from the inside out."""
     caller = module.innermost(site.span.start)
-    block = next(it for it in reversed(module.blocks) if it.origin <= site.span.start)
+    block = module.block_at(site.span.start)
+    assert block
     for node in reversed(_path_to(site.node, [caller.node] if caller else block.code.statements)):
         loops = getattr(node, "generators", [node] * isinstance(node, ast.For))
         yield from ((loop.target, _items(loop.iter, module)) for loop in loops)
@@ -60,10 +63,10 @@ def _sources(module: Module, site: CallSite, names: set[str]) -> Iterator[_Sourc
 
 def _path_to(call: ast.Call, roots: list[ast.stmt]) -> list[ast.AST]:
     def holds(node: ast.AST) -> bool:
-        return any(part is call for part in ast.walk(node))
+        return any(part is call for part in walk(node))
 
     path: list[ast.AST] = []
-    while node := next(filter(holds, ast.iter_child_nodes(path[-1]) if path else roots), None):
+    while node := next(filter(holds, children(path[-1]) if path else roots), None):
         path.append(node)
     return path
 

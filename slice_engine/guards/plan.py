@@ -69,7 +69,7 @@ def plan_for_existing(
 def _broken_by_callers(module: Module, function: Function) -> dict[object, str]:
     """For each rule that some call breaks, say which call a guard would stop."""
     reasons: dict[object, str] = {}
-    for caller, call, condition in possible_violations(module, function):
+    for caller, call, _, condition in possible_violations(module, function):
         place = f" in {caller.path.name}" if caller.path and caller is not module else ""
         reasons.setdefault(
             condition.rule, f"it would stop the call {one_line(call.of(caller.text), 60)}{place}"

@@ -11,7 +11,15 @@ from slice_engine.contract.facts import Facts, Shape
 from slice_engine.contract.samples import numbers_around
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
-from slice_engine.source.syntax import UNKNOWN, bound_names, last_name, names_in
+from slice_engine.source.syntax import (
+    UNKNOWN,
+    FunctionNode,
+    bound_names,
+    children,
+    last_name,
+    names_in,
+    per_node,
+)
 
 _Path = tuple[tuple[ast.expr, bool], ...]
 """The tests on the way to a call, each with the way it must come out."""
@@ -24,11 +32,13 @@ _CONTAINERS: dict[Shape, list[object]] = {
 
 
 def self_calls(module: Module, function: Function) -> list[tuple[ast.Call, _Path]]:
-    return [
-        (call, path)
-        for call, path in _calls(function.node.body, ())
-        if last_name(call) == function.name and module.callee(call, function) is function
-    ]
+    namesakes = _calls_to_own_name(function.node)
+    return [pair for pair in namesakes if module.callee(pair[0], function) is function]
+
+
+@per_node
+def _calls_to_own_name(node: FunctionNode) -> list[tuple[ast.Call, _Path]]:
+    return [(call, path) for call, path in _calls(node.body, ()) if last_name(call) == node.name]
 
 
 def may_break(
@@ -39,8 +49,8 @@ def may_break(
     function: Function,
 ) -> bool:
     """Try small valid inputs. An argument that cannot be worked out is taken to break it."""
-    rebound = bound_names(*function.node.body)
     for call, path in self_calls(module, function):
+        rebound = bound_names(*function.node.body)
         bound = function.signature.bind(call)
         if bound is None:
             return True
@@ -113,4 +123,4 @@ def _calls(nodes: Sequence[ast.AST], path: _Path) -> Iterator[tuple[ast.Call, _P
             case _:
                 if isinstance(node, ast.Call):
                     yield node, path
-                yield from _calls(list(ast.iter_child_nodes(node)), path)
+                yield from _calls(children(node), path)

@@ -11,7 +11,14 @@ from collections.abc import Iterator, MutableMapping
 from typing import NamedTuple
 
 from slice_engine.source.docstring import Docstring
-from slice_engine.source.syntax import COMMENT, STRING, try_parse
+from slice_engine.source.syntax import (
+    COMMENT,
+    STRING,
+    DefinitionNode,
+    FunctionNode,
+    bound_names,
+    try_parse,
+)
 from slice_engine.source.text import LINE_BREAK, Lines, Span
 
 INDENT_WRAPPER = "if 1:"
@@ -23,6 +30,7 @@ _STATEMENT = re.compile(
     rf"(?:^|(?<=[\r\n\ufeff]))(?:(?P<indent>[ \t]+)(?={_DEFINITION})|(?=[^\W\d]|[@\"']))"
 )
 _SCOPE = re.compile(r"[ \t]*(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)")
+_CALLED = re.compile(r"(?<!def )\b(\w++)[\s)]*+\(")
 _DOCSTRING = re.compile(rf":\s*+(?:{COMMENT}\s*+)*+[rRuU]?(?:{STRING})")
 
 
@@ -49,6 +57,16 @@ class Code:
     @functools.cached_property
     def lines(self) -> Lines:
         return Lines(self.text)
+
+    @functools.cached_property
+    def functions(self) -> list[tuple[FunctionNode, tuple[DefinitionNode, ...]]]:
+        """Each function, with the definitions around it."""
+        return list(_functions(self.statements, ()))
+
+    @functools.cached_property
+    def called_names(self) -> set[str]:
+        """What the text seems to call. It is far cheaper to find than what it does call."""
+        return set(_CALLED.findall(self.text))
 
     def span(self, node: ast.stmt | ast.expr | ast.arg) -> Span:
         start = self._offset(node.lineno, node.col_offset)
@@ -85,6 +103,11 @@ class Block(NamedTuple):
     is_intact: bool = True
     """False where only a function's header and docstring could be saved."""
 
+    @property
+    def names(self) -> set[str]:
+        """The global names that it binds, or whose definition it is a part of."""
+        return bound_names(*self.code.statements) | {scope.name for scope in self.scopes[:1]}
+
 
 def split_blocks(text: str, known: MutableMapping[str, Code]) -> tuple[list[Block], list[Span]]:
     """Return the blocks, and the regions that do not parse. `known` holds code to reuse."""
@@ -102,6 +125,21 @@ def split_blocks(text: str, known: MutableMapping[str, Code]) -> tuple[list[Bloc
             broken.append(Span(start, end))
         start = end
     return blocks, broken
+
+
+def _functions(
+    nodes: list[ast.stmt], parents: tuple[DefinitionNode, ...]
+) -> Iterator[tuple[FunctionNode, tuple[DefinitionNode, ...]]]:
+    pending: list[ast.AST] = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, FunctionNode):
+            yield node, parents
+        if isinstance(node, DefinitionNode):
+            yield from _functions(node.body, (*parents, node))
+        elif hasattr(node, "body") or isinstance(node, ast.Match):
+            for field in ("finalbody", "orelse", "handlers", "cases", "body"):
+                pending += reversed(getattr(node, field, ()))
 
 
 def _parse(text: str, known: MutableMapping[str, Code]) -> Code | None:

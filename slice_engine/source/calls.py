@@ -2,16 +2,15 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from slice_engine.source.blocks import Block
 from slice_engine.source.function import Function
-from slice_engine.source.syntax import FunctionNode, last_name, local_names, per_node
+from slice_engine.source.syntax import FunctionNode, children, last_name, local_names, per_node
 from slice_engine.source.text import Span
 
 _EXPECTING = ("raises", "assertraises", "suppress", "xfail", "expectedfailure")
-_locals_of = per_node(local_names)
 
 
 class CallSite(NamedTuple):
@@ -20,8 +19,14 @@ class CallSite(NamedTuple):
     is_expected_to_fail: bool
 
 
+def calls_from(block: Block, name: str) -> Iterator[CallSite]:
+    for statement in block.code.statements:
+        for call, is_expected in _calls_in(statement).get(name, ()):
+            yield CallSite(call, block.code.span(call).shifted(block.origin), is_expected)
+
+
 @per_node
-def calls_in(statement: ast.stmt) -> dict[str, list[tuple[ast.Call, bool]]]:
+def _calls_in(statement: ast.stmt) -> dict[str, list[tuple[ast.Call, bool]]]:
     """Return the calls by the name called, each with whether its failure is provided for."""
     found = defaultdict(list)
     pending: list[tuple[ast.AST, bool]] = [(statement, False)]
@@ -29,18 +34,18 @@ def calls_in(statement: ast.stmt) -> dict[str, list[tuple[ast.Call, bool]]]:
         node, is_expected = pending.pop()
         if isinstance(node, ast.Call):
             found[last_name(node)].append((node, is_expected))
-        shielded = set(_shielded(node))
-        pending += [
-            (child, is_expected or child in shielded) for child in ast.iter_child_nodes(node)
-        ]
+        shielded = set(_shielded(node)) if isinstance(node, ast.Call | ast.stmt) else ()
+        pending += [(child, is_expected or child in shielded) for child in children(node)]
     return dict(found)
 
 
 class Callees:
     """Resolves calls to the functions of one module. Whatever is in doubt resolves to nothing."""
 
-    def __init__(self, functions: list[Function], bindings: dict[str, list[ast.stmt]]) -> None:
-        self._functions = functions
+    def __init__(
+        self, named: Callable[[str], list[Function]], bindings: dict[str, list[ast.stmt]]
+    ) -> None:
+        self._named = named
         self._bindings = bindings
 
     def resolve(self, call: ast.Call, caller: Function | None) -> Function | None:
@@ -69,21 +74,13 @@ class Callees:
 
     def _is_global(self, name: str, caller: Function | None) -> bool:
         scopes = [*caller.parents, caller.node] if caller else []
-        is_local = any(name in _locals_of(s) for s in scopes if isinstance(s, FunctionNode))
+        is_local = any(name in local_names(s) for s in scopes if isinstance(s, FunctionNode))
         definitions = self._bindings.get(name, [])
         return not is_local and all(isinstance(s, FunctionNode | ast.ClassDef) for s in definitions)
 
     def _only(self, qualified_name: str) -> Function | None:
-        found = self._by_name.get(qualified_name, [])
+        found = [it for it in self._named(qualified_name) if "overload" not in it.decorators]
         return found[0] if len(found) == 1 else None
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Function]]:
-        by_name = defaultdict(list)
-        for function in self._functions:
-            if "overload" not in function.decorators:
-                by_name[function.qualified_name].append(function)
-        return by_name
 
 
 def _shielded(node: ast.AST) -> Iterator[ast.AST]:

@@ -36,7 +36,7 @@ class Function:
         inner = (Scope(node.name, isinstance(node, ast.ClassDef)) for node in self.parents)
         return (*self.block.scopes, *inner)
 
-    @property
+    @cached_property
     def qualified_name(self) -> str:
         return ".".join([*(scope.name for scope in self.scopes), self.name])
 

@@ -10,12 +10,10 @@ from pathlib import Path
 
 from slice_engine.errors import SliceError
 from slice_engine.source.blocks import Block, split_blocks
-from slice_engine.source.calls import Callees, CallSite, calls_in
+from slice_engine.source.calls import Callees, CallSite, calls_from
 from slice_engine.source.function import Function
 from slice_engine.source.syntax import (
     PARSE_ERRORS,
-    DefinitionNode,
-    FunctionNode,
     bound_names,
     parse,
     per_node,
@@ -50,11 +48,26 @@ class Module:
 
     @cached_property
     def functions(self) -> list[Function]:
-        return [
-            function
-            for block in self.blocks
-            for function in _functions(block, block.code.statements, ())
-        ]
+        return [function for own in self.functions_by_block.values() for function in own]
+
+    @cached_property
+    def functions_by_block(self) -> dict[Block, list[Function]]:
+        return {it: [Function(it, *found) for found in it.code.functions] for it in self.blocks}
+
+    @cached_property
+    def functions_by_name(self) -> dict[str, list[Function]]:
+        """By the name that a call would use."""
+        by_name = defaultdict(list)
+        for function in self.functions:
+            is_builder = function.name in ("__init__", "__new__") and function.is_method
+            by_name[function.scopes[-1].name if is_builder else function.name].append(function)
+        return dict(by_name)
+
+    def named(self, qualified_name: str) -> list[Function]:
+        *scopes, name = qualified_name.split(".")
+        called_as = scopes[-1] if scopes and name in ("__init__", "__new__") else name
+        namesakes = self.functions_by_name.get(called_as, ())
+        return [function for function in namesakes if function.qualified_name == qualified_name]
 
     @cached_property
     def documented(self) -> list[Function]:
@@ -94,7 +107,7 @@ class Module:
         return None
 
     def callee(self, call: ast.Call, caller: Function | None) -> Function | None:
-        return self._callees.resolve(call, caller)
+        return Callees(self.named, self.bindings).resolve(call, caller)
 
     def calls_to(self, function: Function) -> Iterator[CallSite]:
         for site in self.calls_named(function.signature.called_as):
@@ -102,8 +115,7 @@ class Module:
                 yield site
 
     def calls_named(self, name: str) -> Iterator[CallSite]:
-        for block, call, is_expected in self._calls.get(name, ()):
-            yield CallSite(call, block.code.span(call).shifted(block.origin), is_expected)
+        return (site for block in self._callers.get(name, ()) for site in calls_from(block, name))
 
     def innermost(self, offset: int) -> Function | None:
         """Return the function whose lines hold an offset."""
@@ -116,17 +128,16 @@ class Module:
         return None
 
     @cached_property
-    def _callees(self) -> Callees:
-        return Callees(self.functions, self.bindings)
-
-    @cached_property
-    def _calls(self) -> dict[str, list[tuple[Block, ast.Call, bool]]]:
-        calls: dict[str, list[tuple[Block, ast.Call, bool]]] = defaultdict(list)
+    def _callers(self) -> dict[str, list[Block]]:
+        callers = defaultdict(list)
         for block in self.blocks:
-            for statement in block.code.statements:
-                for name, found in calls_in(statement).items():
-                    calls[name] += [(block, *pair) for pair in found]
-        return calls
+            for name in block.code.called_names:
+                callers[name].append(block)
+        return callers
+
+    def block_at(self, offset: int) -> Block | None:
+        index = bisect_right(self.blocks, offset, key=lambda block: block.origin)
+        return self.blocks[index - 1] if index else None
 
     def line_number(self, offset: int) -> int:
         return self.lines.position(offset)[0] + 1
@@ -140,7 +151,7 @@ class Module:
 
     def find(self, qualified_name: str) -> Function:
         """Return the function of that name, preferring a documented implementation."""
-        matches = [f for f in self.functions if f.qualified_name == qualified_name]
+        matches = self.named(qualified_name)
         if not matches:
             names = [function.qualified_name for function in self.functions]
             close = [name for name in names if name.endswith(f".{qualified_name}")]
@@ -152,18 +163,3 @@ class Module:
 
 def _start(function: Function) -> int:
     return function.span.start
-
-
-def _functions(
-    block: Block, nodes: list[ast.stmt], parents: tuple[DefinitionNode, ...]
-) -> Iterator[Function]:
-    pending: list[ast.AST] = list(reversed(nodes))
-    while pending:
-        node = pending.pop()
-        if isinstance(node, FunctionNode):
-            yield Function(block, node, parents)
-        if isinstance(node, DefinitionNode):
-            yield from _functions(block, node.body, (*parents, node))
-        else:
-            for field in ("finalbody", "orelse", "handlers", "cases", "body"):
-                pending += reversed(getattr(node, field, ()))

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import functools
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
@@ -13,16 +14,20 @@ from slice_engine.source.files import SourceFile
 from slice_engine.source.function import Function
 from slice_engine.source.imports import Import, imports_in
 from slice_engine.source.module import Module
-from slice_engine.source.syntax import walk_scope
+from slice_engine.source.syntax import dotted_name, per_node, walk, walk_scope
 from slice_engine.source.walk import python_files
 
 _PROJECT_MARKS = ("pyproject.toml", "setup.py", ".git")
 _MOST_FILES = 20_000
+_GIVING = re.compile(r"(?:def|class)\s+\w+|import\s*(?:\([^()]*\)|(?:\\\s+|[^\r\n])*)")
+
+_stamps: dict[str, int | None] = {}
+_revision = 0
 
 
 def imported_callee(module: Module, call: ast.Call) -> tuple[Module, Function] | None:
-    names = ast.unparse(call.func).split(".")
-    return _lookup(module, names, set()) if all(map(str.isidentifier, names)) else None
+    is_plain = all(isinstance(it, ast.Name | ast.Attribute) for it in walk(call.func))
+    return _lookup(module, dotted_name(call.func).split("."), set()) if is_plain else None
 
 
 def modules_calling(name: str, owner: str | None, path: Path) -> Iterator[Module]:
@@ -42,7 +47,7 @@ def modules_calling(name: str, owner: str | None, path: Path) -> Iterator[Module
             modified = file.stat().st_mtime_ns
             is_caller = file != path and name.encode() in _called_in(file, modified)
             is_caller = is_caller and (not owner or owner.encode() in file.read_bytes())
-            if is_caller and (module := _load(file, modified)):
+            if is_caller and (module := _load(str(file), modified)):
                 yield module
 
 
@@ -51,13 +56,22 @@ def _called_in(file: Path, modified: int) -> frozenset[bytes]:
     return frozenset(re.findall(rb"([\w\x80-\xff]++)\(", file.read_bytes()))
 
 
+def revision() -> int:
+    """Return a number that changes whenever a file that was looked into has changed."""
+    global _revision
+    if any(_modified(file) != stamp for file, stamp in _stamps.items()):
+        _stamps.clear()
+        _revision += 1
+    return _revision
+
+
 def _lookup(module: Module, names: list[str], seen: set[object]) -> tuple[Module, Function] | None:
     if not names or not module.path or (module.path, *names) in seen:
         return None
     seen.add((module.path, *names))
-    for function in module.functions:
-        if function.qualified_name in (".".join(names), ".".join([*names, "__init__"])):
-            return module, module.find(function.qualified_name)
+    for qualified_name in (".".join(names), ".".join([*names, "__init__"])):
+        if module.named(qualified_name):
+            return module, module.find(qualified_name)
     for item in _imports_binding(module, names[0]):
         if item.name:
             dotted = [names[0] if item.name == "*" else item.name, *names[1:]]
@@ -73,33 +87,60 @@ def _lookup(module: Module, names: list[str], seen: set[object]) -> tuple[Module
 
 def _imports_binding(module: Module, name: str) -> list[Import]:
     statements = module.bindings.get(name) or module.bindings.get("*", [])
-    nodes = (node for node in walk_scope(*statements) if isinstance(node, ast.stmt))
-    return [item for node in nodes for item in imports_in(node) if item.binding in (name, "*")]
+    return [it for s in statements for it in _imports_within(s) if it.binding in (name, "*")]
 
 
-def _within(place: Path, names: list[str], seen: set[object]) -> tuple[Module, Function] | None:
+@per_node
+def _imports_within(statement: ast.stmt) -> list[Import]:
+    nodes = (node for node in walk_scope(statement) if isinstance(node, ast.stmt))
+    return [item for node in nodes for item in imports_in(node)]
+
+
+def _within(place: str, names: list[str], seen: set[object]) -> tuple[Module, Function] | None:
     """Look a dotted name up in the module or package at `place`, which has no suffix."""
-    file = place / "__init__.py" if place.is_dir() else place.with_name(f"{place.name}.py")
-    module = _load(file, file.stat().st_mtime_ns) if file.is_file() else None
-    found = _lookup(module, names, seen) if module else None
-    return found or (
-        _within(place / names[0], names[1:], seen) if place.is_dir() and names[1:] else None
-    )
+    is_folder = os.path.isdir(place)
+    file = os.path.join(place, "__init__.py") if is_folder else f"{place}.py"
+    modified = _stamps[file] = _modified(file)
+    # Behind a star import lie many modules, and few of them are worth parsing.
+    if modified and names and {names[0], "*"} & _names_given(file, modified):
+        module = _load(file, modified)
+        if found := module and _lookup(module, names, seen):
+            return found
+    has_more = is_folder and names[1:]
+    return _within(os.path.join(place, names[0]), names[1:], seen) if has_more else None
 
 
-def _location(importer: Path, imported: str) -> Path:
+def _modified(file: str) -> int | None:
+    try:
+        return os.stat(file).st_mtime_ns
+    except (OSError, ValueError):
+        return None
+
+
+@functools.lru_cache(maxsize=1024)
+def _names_given(file: str, modified: int) -> set[str]:
+    """Return each word of a file's definitions' names and import statements."""
+    try:
+        text = SourceFile.read(Path(file)).text
+    except SliceError:
+        return set()
+    return set(re.findall(r"\w+|\*", " ".join(_GIVING.findall(text))))
+
+
+@functools.lru_cache(maxsize=4096)
+def _location(importer: Path, imported: str) -> str:
     folder = importer.absolute().parent
     dots = len(imported) - len(imported.lstrip("."))
     for _ in range(dots - 1):
         folder = folder.parent
     while not dots and (folder / "__init__.py").is_file() and folder != folder.parent:
         folder = folder.parent
-    return folder.joinpath(*imported.split("."))
+    return str(folder.joinpath(*imported.split(".")))
 
 
 @functools.lru_cache(maxsize=64)
-def _load(file: Path, modified: int) -> Module | None:
+def _load(file: str, modified: int) -> Module | None:
     try:
-        return Module(SourceFile.read(file).text, file)
+        return Module(SourceFile.read(Path(file)).text, Path(file))
     except SliceError:
         return None

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 from slice_engine.source.syntax import (
     UNKNOWN,
@@ -16,6 +17,7 @@ from slice_engine.source.syntax import (
     parameter_nodes,
     parse_expression,
     per_node,
+    walk,
 )
 
 
@@ -53,7 +55,7 @@ class Parameter:
     default: str | None = None
     uses: frozenset[Use] = frozenset()
 
-    @property
+    @cached_property
     def default_value(self) -> object:
         return literal_value(parse_expression(self.default)) if self.default else UNKNOWN
 
@@ -68,7 +70,7 @@ class Signature:
     """The receiver's attributes that exist when the body starts, as `self.name`."""
     owner: str | None = None
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(parameter.name for parameter in self.parameters)
 
@@ -120,9 +122,10 @@ def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
     passing.update(dict.fromkeys(spec.kwonlyargs, Passing.KEYWORD_ONLY))
     uses = defaultdict(set)
     is_numerical = False
-    for statement in node.body:
-        for part in ast.walk(statement):
-            is_numerical |= isinstance(part, ast.Name) and part.id in _ARRAY_LIBRARIES
+    for part in walk(*node.body):
+        if isinstance(part, ast.Name):
+            is_numerical |= part.id in _ARRAY_LIBRARIES
+        elif not isinstance(part, ast.Constant):
             for operand, use in _uses(part):
                 if isinstance(operand, ast.Name):
                     uses[operand.id].add(use)

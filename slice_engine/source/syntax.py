@@ -22,8 +22,22 @@ STRING: Final = "|".join(
 UNKNOWN: Final = object()
 """Stands for the value of an expression that is not a literal."""
 
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _Node = TypeVar("_Node", bound=ast.AST)
 _Result = TypeVar("_Result")
+
+
+def per_node(compute: Callable[[_Node], _Result]) -> Callable[[_Node], _Result]:
+    """Remember a result while its node lives. The result must not refer to that node."""
+    results: WeakKeyDictionary[_Node, _Result] = WeakKeyDictionary()
+
+    @functools.wraps(compute)
+    def cached(node: _Node) -> _Result:
+        if node not in results:
+            results[node] = compute(node)
+        return results[node]
+
+    return cached
 
 
 def parse(code: str) -> ast.Module:
@@ -74,8 +88,34 @@ def first_name(node: ast.AST | None) -> str:
     return dotted_name(node).partition(".")[0]
 
 
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, which takes thrice as long, less operators and contexts."""
+    found: list[ast.AST] = []
+    kind: type = type(node)
+    for field in _fields_with_nodes(kind):
+        value = getattr(node, field, None)
+        if isinstance(value, ast.AST):
+            found.append(value)
+        elif isinstance(value, list):
+            found += [item for item in value if isinstance(item, ast.AST)]
+    return found
+
+
+@functools.cache
+def _fields_with_nodes(kind: type[ast.AST]) -> tuple[str, ...]:
+    plain = ("ctx", "op", "ops", "id", "attr", "arg", "type_comment")
+    return () if kind is ast.Constant else tuple(it for it in kind._fields if it not in plain)
+
+
+def walk(*nodes: ast.AST) -> list[ast.AST]:
+    found = list(nodes)
+    for node in found:  # It grows as it is read.
+        found += children(node)
+    return found
+
+
 def names_in(*nodes: ast.AST) -> set[str]:
-    return {part.id for node in nodes for part in ast.walk(node) if isinstance(part, ast.Name)}
+    return {part.id for part in walk(*nodes) if isinstance(part, ast.Name)}
 
 
 def walk_scope(*nodes: ast.AST) -> Iterator[ast.AST]:
@@ -84,8 +124,8 @@ def walk_scope(*nodes: ast.AST) -> Iterator[ast.AST]:
     while pending:
         node = pending.pop()
         yield node
-        if not isinstance(node, DefinitionNode | ast.Lambda):
-            pending += reversed(list(ast.iter_child_nodes(node)))
+        if not isinstance(node, _SCOPES):
+            pending += reversed(children(node))
 
 
 def bound_names(*statements: ast.AST) -> set[str]:
@@ -94,10 +134,13 @@ def bound_names(*statements: ast.AST) -> set[str]:
     loop_variables: set[ast.AST] = set()
     for node in walk_scope(*statements):
         match node:
+            case ast.Name():
+                if not (isinstance(node.ctx, ast.Load) or node in loop_variables):
+                    names.add(node.id)
+            case ast.expr():
+                pass
             case ast.comprehension(target=target):
-                loop_variables.update(ast.walk(target))
-            case ast.Name(ctx=ast.Store() | ast.Del()) if node not in loop_variables:
-                names.add(node.id)
+                loop_variables.update(walk(target))
             case ast.alias():
                 names.add(node.asname or node.name.partition(".")[0])
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
@@ -115,6 +158,7 @@ def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
     return [argument for argument in every if argument]
 
 
+@per_node
 def local_names(node: FunctionNode) -> set[str]:
     return {argument.arg for argument in parameter_nodes(node)} | bound_names(*node.body)
 
@@ -140,16 +184,3 @@ def is_placeholder(statement: ast.stmt) -> bool:
         case ast.Raise(exc=exception):
             return dotted_name(exception) == "NotImplementedError"
     return False
-
-
-def per_node(compute: Callable[[_Node], _Result]) -> Callable[[_Node], _Result]:
-    """Remember a result while its node lives. The result must not refer to that node."""
-    results: WeakKeyDictionary[_Node, _Result] = WeakKeyDictionary()
-
-    @functools.wraps(compute)
-    def cached(node: _Node) -> _Result:
-        if node not in results:
-            results[node] = compute(node)
-        return results[node]
-
-    return cached

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from slice_engine.contract.evaluate import literal_arguments
 from slice_engine.sandbox.checks import Check, Mode
 from slice_engine.source.signature import Signature
-from slice_engine.source.syntax import UNKNOWN, last_name, literal_value, try_parse
+from slice_engine.source.syntax import UNKNOWN, last_name, literal_value, try_parse, walk
 from slice_engine.source.text import Span, indent_of
 from slice_engine.spec.layout import Form, Passage
 from slice_engine.spec.prose_examples import prose_checks
@@ -60,7 +60,7 @@ def _doctest(text: str, span: Span, signature: Signature) -> Iterator[tuple[Chec
         length += 1 + len(others[0])
         source.append(others.pop(0).lstrip()[4:])
     margin = text[text.rfind("\n", 0, span.start) + 1 : span.start]
-    is_first_line = "\n" not in text[: span.start]
+    is_first_line = len(margin) == span.start
     width = len(indent_of(others[0]) if others and is_first_line else margin)
     expected = "".join(line[min(width, len(indent_of(line))) :] + "\n" for line in others)
     code = "\n".join(source)
@@ -107,13 +107,14 @@ def _calls(
     check: Check, signature: Signature, variables: dict[str, ast.expr]
 ) -> tuple[dict[str, object], ...]:
     """Return the known arguments of each call. `variables` carries literals between examples."""
-    tree = try_parse(check.source)
+    is_of_interest = signature.called_as in check.source or "=" in check.source or variables
+    tree = try_parse(check.source) if is_of_interest else None
     if not tree:
         return ()
     calls = []
     # A block that may catch the exception shows nothing about what is allowed.
     if not any(isinstance(node, ast.Try | ast.With) for node in tree.body):
-        for node in ast.walk(tree):
+        for node in walk(tree):
             if isinstance(node, ast.Call) and last_name(node.func) == signature.called_as:
                 bound = signature.bind(node) or {}
                 resolved = {n: variables.get(getattr(a, "id", ""), a) for n, a in bound.items()}
@@ -124,6 +125,6 @@ def _calls(
         ):
             variables[name] = value
         case _:
-            for node in ast.walk(tree):
+            for node in walk(tree) if variables else ():
                 variables.pop(getattr(node, "id", ""), None)  # It may have been changed in place.
     return tuple(calls)

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from slice_engine.contract.sentences import Context, Section
-from slice_engine.source.text import Lines, Span
+from slice_engine.source.text import Span, split_lines
 
 
 class Form(Enum):
@@ -104,9 +104,10 @@ class _Layout:
             self.open_indent = None
             return
         self._leave_finished(line)
-        readers = (self._literal, self._underlined, self._field, self._entry, self._titled)
-        if not any(reader(line) for reader in readers):
-            self._prose(line)
+        for reader in (self._literal, self._underlined, self._field, self._entry, self._titled):
+            if reader(line):
+                return
+        self._prose(line)
 
     @property
     def context(self) -> Context:
@@ -284,12 +285,13 @@ class _Layout:
 
 
 def _measure(text: str) -> list[_Line]:
-    index = Lines(text)
-    lines = []
-    for number in range(len(index.starts)):
-        whole = index.span(number)
-        span = whole.stripped(text)
-        lines.append(_Line(span, span.of(text), len(text[whole.start : span.start].expandtabs())))
+    lines, start = [], 0
+    for line in split_lines(text) + [""] * (text[-1:] in "\r\n"):
+        words = line.strip()
+        margin_end = line.index(words) if words else len(line.rstrip("\r\n"))
+        span = Span(start + margin_end, start + margin_end + len(words))
+        lines.append(_Line(span, words, len(line[:margin_end].expandtabs())))
+        start += len(line)
     # The first line follows the quotes, so it counts as standing at the margin.
     margin = min((line.indent for line in lines[1:] if line.text), default=0)
     return [lines[0]._replace(indent=margin), *lines[1:]]

@@ -31,6 +31,7 @@ _ENDS = re.compile(
     r"`*[ \t]*(?:$|[\n;)#]|\.(?!\S)|,(?!\s*(?:[\d'\"\[(-]|if\b|when\b))|\((?=[A-Za-z]{2})"
     r"|(?:and|because|since|but|while|whereas|as|assert)\b|[\w.]+\()"
 )
+_RECEIVER = re.compile(r"(?<![\w.])(?:[A-Z]\w*+(?:\([^()\n]{0,200}+\))?\.)?\Z")
 _INPUT_OUTPUT = re.compile(
     r"\bInput ?: *(?P<arguments>[^\n]{1,2000}?)\s+Output ?:\s*"
     r"|\bFor (?P<named>\w+ ?= ?[^\n]{1,2000}?),? +the (?:output|result) (?:should be|is) +"
@@ -41,25 +42,29 @@ def prose_checks(
     text: str, signature: Signature, taken: list[Span]
 ) -> Iterator[tuple[Check, Span]]:
     """Yield the examples that start outside the sorted spans of `taken`."""
-    name = re.escape(signature.called_as)
-    receiver = r"(?:[A-Z]\w*(?:\([^()\n]{0,200}\))?\.)?"
-    for start in re.finditer(rf"(?<![\w.]){receiver}{name}\(|{_INPUT_OUTPUT.pattern}", text):
-        before = bisect_right(taken, (start.start(), len(text))) - 1
-        if before >= 0 and start.start() < taken[before].end:
-            continue
-        if arguments := start["arguments"] or start["named"]:
-            found = _result(text, f"{signature.name}({arguments.rstrip(',')})", start.end())
-        else:
-            found = _after_call(text, start)
-        if found and _is_runnable(found[0].source, signature):
-            yield found[0], Span(start.start(), found[1])
+
+    def is_free(offset: int) -> bool:
+        before = bisect_right(taken, (offset, len(text))) - 1
+        return before < 0 or offset >= taken[before].end
+
+    found: list[tuple[int, tuple[Check, int] | None]] = []
+    for match in _INPUT_OUTPUT.finditer(text) if "utput" in text or "result" in text else ():
+        arguments = (match["arguments"] or match["named"]).rstrip(",")
+        found.append((match.start(), _result(text, f"{signature.name}({arguments})", match.end())))
+    opening, at = f"{signature.called_as}(", -1
+    while (at := text.find(opening, at + 1)) >= 0:
+        if is_free(at) and (receiver := _RECEIVER.search(text, max(at - 300, 0), at)):
+            found.append((receiver.start(), _after_call(text, receiver.start(), at + len(opening))))
+    for start, example in found:
+        if example and is_free(start) and _is_runnable(example[0].source, signature):
+            yield example[0], Span(start, example[1])
 
 
-def _after_call(text: str, start: re.Match[str]) -> tuple[Check, int] | None:
-    end = _closing(text, start.end() - 1)
+def _after_call(text: str, start: int, inside: int) -> tuple[Check, int] | None:
+    end = _closing(text, inside - 1)
     if end is None:
         return None
-    call = text[start.start() : end]
+    call = text[start:end]
     if raises := _RAISES.match(text, end):
         flags = ("+IGNORE_EXCEPTION_DETAIL",)
         return Check(Mode.VALUE, call, raises["name"], raises["name"], flags), raises.end()

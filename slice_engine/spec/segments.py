@@ -25,6 +25,7 @@ EXAMPLE_MARKERS = {
 _FUNCTIONAL = re.compile(
     r"\b(?:" + "|".join(marker.replace(" ", r"\s+") for marker in FUNCTIONAL_MARKERS) + r")\b", re.I
 )
+_EXAMPLE_MARKERS = [(name, re.compile(pattern)) for name, pattern in EXAMPLE_MARKERS.items()]
 _BULLET = re.compile(EXAMPLE_MARKERS["bullet"] + r"\s*")
 _QUOTED = (
     r'``[^`]{1,300}``|`[^`]{1,300}`|"[^"]{0,300}"|“[^“”]{0,300}”|‘[^‘’]{0,300}’'
@@ -99,7 +100,7 @@ def to_sentences(segments: list[Segment]) -> list[Sentence]:
 
 def _labelled(text: str, span: Span, passage: Passage) -> Segment:
     functional = (" ".join(marker.lower().split()) for marker in _FUNCTIONAL.findall(text))
-    examples = [name for name, pattern in EXAMPLE_MARKERS.items() if re.match(pattern, text)]
+    examples = [name for name, pattern in _EXAMPLE_MARKERS if pattern.match(text)]
     if passage.form is Form.BULLET:
         examples = ["bullet"]
     return Segment(

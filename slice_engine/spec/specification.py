@@ -94,9 +94,8 @@ def read_specification(text: str, signature: Signature) -> Specification:
         call for example in examples if not example.expects_exception for call in example.calls
     ]
     facts = gather_facts(signature, labels, working, text)
-    prose = [
-        s for s in segments if not any(e.span.start <= s.span.start < e.span.end for e in examples)
-    ]
+    within_examples = {offset for example in examples for offset in range(*example.span)}
+    prose = [segment for segment in segments if segment.span.start not in within_examples]
     reading = read_rules(to_sentences(prose), signature, facts)
     conditions = _with_tracebacks(reading, examples, signature, facts)
     conflicts = find_conflicts(conditions, signature, examples)

@@ -7,9 +7,8 @@ from dataclasses import replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.evaluate import is_true_of, satisfies
-from slice_engine.contract.reader.grammar import Parser
 from slice_engine.contract.reader.meaning import negation, without_types
-from slice_engine.contract.reader.scan import GRAMMAR, Scan
+from slice_engine.contract.reader.scan import Scan
 from slice_engine.contract.samples import limits_of, numbers_around
 from slice_engine.contract.sentences import Section
 
@@ -60,13 +59,14 @@ def is_about_failing(words: str) -> bool:
 def cases(scan: Scan, parameter: str, is_near: bool) -> Iterator[Predicate]:
     """Yield the situations, such as "if n is negative", that a sentence provides for."""
     scope = replace(scan.scope, entry=(parameter,), topic=None) if is_near else scan.scope
-    parser = Parser(GRAMMAR, scan.tokens, scope)
+    parser = scan.parser(scope)
     is_in_entry = is_near and scan.sentence.context.section is Section.PARAMETERS
+    denials = (index for index, token in enumerate(scan.tokens) if token.word in _DENIALS)
+    denied = {index + distance for index in denials for distance in (1, 2, 3)}
     for start, token in enumerate(scan.tokens):
-        is_denied = any(t.word in _DENIALS for t in scan.tokens[max(start - 3, 0) : start])
-        if start in scan.read or (is_denied and token.word not in ("if", "when")):
+        if start in scan.read or (start in denied and token.word not in ("if", "when")):
             continue
-        found = parser.longest_first("ko_case", start)[:1]
+        found = parser.longest_first("ko_case", start)[:1] if scan.is_korean else []
         if token.word in ("if", "when", "or", "for"):
             found += parser.longest_first("case", start + 1)
         if not parser.match("literal", start):

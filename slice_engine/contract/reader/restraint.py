@@ -75,8 +75,9 @@ def is_judge(signature: Signature, summary: str) -> bool:
 
 
 def may_start(tokens: Sequence[Token], position: int) -> bool:
-    previous = [token.word for token in tokens[max(position - 2, 0) : position]]
-    return not previous or previous[-1] in _JOINERS or previous == ["note", "that"]
+    if position == 0 or (previous := tokens[position - 1].word) in _JOINERS:
+        return True
+    return previous == "that" and position > 1 and tokens[position - 2].word == "note"
 
 
 def may_describe(before: Sequence[Token]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import or_
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
@@ -29,7 +30,6 @@ _CUE = re.compile(
     r"|constrained|confined|exclusive|invalid|illegal|forbid|disallow|prohibit|reject|refus|error"
     r"|never|not (?:valid|supported)|assum|ought|supposed|mandatory|no |none|neither|one of"
     r"|ensuring|do not pass|fail|not both|at most|no more)|[가-힣]",
-    re.IGNORECASE,
 )
 _ABOUT_INPUT = re.compile(
     r"\b(?:inputs?|arguments?|parameters?|elements?|items?|entries|lists?|strings?|values?)\b|입력|리스트",
@@ -60,12 +60,14 @@ _OPEN_LEAD_IN = re.compile(r"\b(?:must|should)\s*:$")
 def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts) -> Reading:
     if not (sentences and signature.parameters) or restraint.is_judge(signature, sentences[0].text):
         return Reading()
-    is_cued = (
-        s.context.section is not Section.TEXT or _CUE.search(s.text + s.lead_in) for s in sentences
-    )
-    if not any(is_cued):
+    sentences = [it for it in sentences if it.context.section is not Section.EXAMPLES]
+    cued = list(map(_is_cued, sentences))
+    if not any(cued):
         return Reading()
-    scans = _scan_all([s for s in sentences if s.context.section is not Section.EXAMPLES], facts)
+    scans = _scan_all(sentences, cued, facts)
+    if any(scan.read for scan in scans):
+        for scan in scans:  # Any sentence may qualify a condition.
+            scan.tokens = scan.tokens or _tokens_of(scan.sentence, facts)[:LONGEST_SENTENCE]
     stated = [condition for scan in scans for condition in scan.stated]
     conditions: dict[object, Condition] = {}
     cancelled = []
@@ -84,7 +86,11 @@ def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts
     taken_back = [item.condition.span for item in cancelled]
     return Reading(
         tuple(shared_among(list(conditions.values()))),
-        unread=tuple(scan.sentence.span for scan in scans if _is_unread(scan)),
+        unread=tuple(
+            scan.sentence.span
+            for scan in scans
+            if _is_unread(scan) and not restraint.HEDGE.search(scan.sentence.text)
+        ),
         exhausted=frozenset(
             scan.sentence.span
             for scan in scans
@@ -96,7 +102,17 @@ def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts
     )
 
 
-def _scan_all(sentences: list[Sentence], facts: Facts) -> list[Scan]:
+def _is_cued(sentence: Sentence) -> bool:
+    if sentence.context.section is Section.TEXT:
+        return bool(_CUE.search(f"{sentence.text}{sentence.lead_in}".lower()))
+    return sentence.context.section in _READ_SECTIONS
+
+
+def _tokens_of(sentence: Sentence, facts: Facts) -> list[Token]:
+    return tokenize(sentence.text, sentence.span.start, facts.names)
+
+
+def _scan_all(sentences: Sequence[Sentence], cued: list[bool], facts: Facts) -> list[Scan]:
     words = re.findall(
         r"[a-z]+|\d+", " ".join([*facts.names, *(s.text for s in sentences)]).lower()
     )
@@ -106,17 +122,18 @@ def _scan_all(sentences: list[Sentence], facts: Facts) -> list[Scan]:
         facts,
         units=frozenset(UNITS[word] for word in words if word in UNITS),
         result_sorts=frozenset(
-            shape for shape, said in _RETURNS_NEW.items() if said.search(" ".join(words))
+            shape for shape, said in _RETURNS_NEW.items() if said.match(" ".join(words))
         ),
         collectives=frozenset(singular(noun) for n, noun in pairwise(words) if n in counts),
     )
     scans: list[Scan] = []
-    for sentence in sentences:
+    # The sentence before a cued one says what "it" means.
+    for sentence, is_needed in zip(sentences, map(or_, cued, [*cued[1:], False]), strict=True):
         previous = scans[-1] if scans else None
         if not previous or previous.sentence.context != sentence.context:
             scope = replace(scope, entry=sentence.context.parameters, topic=None)
-        tokens = tokenize(sentence.text, sentence.span.start, facts.names)
-        if _may_read(sentence, tokens, previous, facts):
+        tokens = _tokens_of(sentence, facts) if is_needed else []
+        if is_needed and _may_read(sentence, tokens, previous, facts):
             lead_in = sentence.lead_in[:-1] if _OPEN_LEAD_IN.search(sentence.lead_in) else ""
             scan = scan_sentence(
                 sentence, tokenize(lead_in, -len(lead_in), facts.names) + tokens, scope
@@ -155,7 +172,7 @@ def _may_read(sentence: Sentence, tokens: list[Token], previous: Scan | None, fa
 
 def _is_unread(scan: Scan) -> bool:
     sentence = scan.sentence
-    if sentence.context.section not in _READ_SECTIONS or restraint.HEDGE.search(sentence.text):
+    if sentence.context.section not in _READ_SECTIONS or not scan.tokens:
         return False
     if _OPEN_LEAD_IN.search(sentence.text):
         return False  # Its bullets answer for it.

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from slice_engine.contract.conditions import About, Condition, mentioned
 from slice_engine.contract.reader import (
@@ -48,6 +49,19 @@ class Scan:
     read: set[int] = field(default_factory=set)
     """The positions of the tokens that were understood."""
 
+    _parsers: list[Parser] = field(default_factory=list)
+
+    def parser(self, scope: Scope | None = None) -> Parser:
+        """Parsers remember what they read, and each condition asks about each sentence."""
+        scope = scope or self.scope
+        if not (parser := next((it for it in self._parsers if it.scope == scope), None)):
+            self._parsers.append(parser := Parser(GRAMMAR, self.tokens, scope))
+        return parser
+
+    @cached_property
+    def is_korean(self) -> bool:
+        return bool(_HANGUL.search(self.sentence.text))
+
     @property
     def left_over(self) -> list[Token]:
         return [token for index, token in enumerate(self.tokens) if index not in self.read]
@@ -67,7 +81,7 @@ class Scan:
 
 def scan_sentence(sentence: Sentence, tokens: list[Token], scope: Scope) -> Scan:
     scan = Scan(sentence, tokens, scope)
-    parser = Parser(GRAMMAR, tokens, scope)
+    parser = scan.parser()
     position = 0
     while position < len(tokens):
         found = _clause_at(scan, parser, position)
@@ -78,7 +92,7 @@ def scan_sentence(sentence: Sentence, tokens: list[Token], scope: Scope) -> Scan
         (scan.implied if clause.is_implied else scan.stated).extend(conditions)
         scan.read.update(range(position, end))
         scan.scope = replace(scan.scope.learning(clause.predicate), topic=clause.subjects)
-        parser = Parser(GRAMMAR, tokens, scan.scope)
+        parser = scan.parser()
         position = end
     if not scan.read:
         scan.scope = replace(scope, topic=_opening_subject(parser, scope, tokens))
@@ -135,7 +149,7 @@ def _readings(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]
     """Return the clauses that could begin here, the longest first."""
     tokens, context = scan.tokens, scan.sentence.context
     names = []
-    if _HANGUL.search(scan.sentence.text) and korean.may_start(tokens, start):
+    if scan.is_korean and korean.may_start(tokens, start):
         names += ["ko_complaint" if context.exception else "ko_clause"]
     if context.section is Section.RAISES:
         is_alternative = bool(scan.read) and start - 1 <= max(scan.read) + 2
@@ -149,12 +163,12 @@ def _readings(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]
             names += ["description"]
     if not context.parameters and context.section is Section.TEXT:
         names += ["introduction"]
-    readings = [reading for name in names for reading in parser.match(name, start).items()]
+    readings = [reading for name in names for reading in parser.longest_first(name, start)]
     if tokens[start].word in ("which", "that") and start > 0:
         readings += _relative(scan, parser, start)
     if start > 0 and tokens[start - 1].word == "where":
         readings += _stated_beside_demand(scan, parser, start)
-    return sorted(readings, key=lambda reading: -reading[0])
+    return readings and sorted(readings, key=lambda reading: -reading[0])
 
 
 def _relative(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]]:

@@ -8,8 +8,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Constant, Predicate
 from slice_engine.contract.evaluate import satisfies
 from slice_engine.contract.reader.builders import one_of
-from slice_engine.contract.reader.grammar import Parser
-from slice_engine.contract.reader.scan import GRAMMAR, Scan
+from slice_engine.contract.reader.scan import Scan
 from slice_engine.contract.samples import limits_of
 
 _OFFERING = frozenset("or use pass passing set if when give specify".split())
@@ -23,7 +22,7 @@ _ORDINARY_WORDS = frozenset("one two true false".split())
 
 def special_values(scan: Scan, parameter: str, is_near: bool) -> Iterator[Constant]:
     """Yield the literals that a sentence presents as values to pass."""
-    parser = Parser(GRAMMAR, scan.tokens, scan.scope)
+    parser = scan.parser()
     start = 0
     while start < len(scan.tokens):
         end, value = next(iter(parser.longest_first("literal", start)), (start + 1, None))

@@ -1,5 +1,6 @@
 """Split a sentence into words, numbers, quoted values and signs."""
 
+import functools
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -51,32 +52,31 @@ _NAMED_VALUES = {"None": None, "True": True, "False": False}
 
 def tokenize(text: str, origin: int, parameters: Collection[str]) -> list[Token]:
     """Return the tokens of a sentence that starts at `origin`, without its final stop."""
-    tokens = list(_tokens(text, origin, parameters))
+    tokens = list(_tokens(text, origin, tuple(parameters)))
     while tokens and tokens[-1].word in (".", ";", "!", ","):
         tokens.pop()
     return tokens
 
 
-def _tokens(text: str, origin: int, parameters: Collection[str]) -> Iterator[Token]:
+def _tokens(text: str, origin: int, parameters: tuple[str, ...]) -> Iterator[Token]:
     for match in _TOKEN.finditer(text):
-        span = Span(*match.span()).shifted(origin)
-        inner = match["code"] or match["math"] or match["stressed"]
-        if match["code"] and _BEFORE_PATTERN.search(
+        span = Span(match.start() + origin, match.end() + origin)
+        if match.lastgroup in ("word", "sign"):
+            yield from _plain(match.group(), span, parameters)
+        elif match["code"] and _BEFORE_PATTERN.search(
             text, max(match.start() - 30, 0), match.start()
         ):
             yield Token("", span, value=Constant(match["code"]))
-        elif inner:
+        elif inner := match["code"] or match["math"] or match["stressed"]:
             yield from _marked(inner.strip(), span, parameters)
         elif quoted := match["quoted"]:
             yield _quoted(quoted, span, parameters)
         elif number := match["number"]:
             value = literal_value(parse_expression(number.replace(",", "")))
             yield Token(number, span, value=None if value is UNKNOWN else Constant(value))
-        elif not match["hyphen"]:
-            yield from _plain(match.group(), span, parameters)
 
 
-def _marked(code: str, span: Span, parameters: Collection[str]) -> Iterator[Token]:
+def _marked(code: str, span: Span, parameters: tuple[str, ...]) -> Iterator[Token]:
     """Read what stands in backticks or stars. Every part keeps the span of the whole."""
     if code.lstrip("*") in parameters:
         yield Token("", span, name=code.lstrip("*"))
@@ -92,21 +92,19 @@ def _quoted(quoted: str, span: Span, parameters: Collection[str]) -> Token:
     return Token("", span, text if text in parameters else None, value)
 
 
-def _plain(text: str, span: Span, parameters: Collection[str]) -> Iterator[Token]:
+def _plain(text: str, span: Span, parameters: tuple[str, ...]) -> list[Token]:
     lowered = text.lower().replace("’", "'")
-    name = _parameter(text.removeprefix("\\"), parameters)
     if text in _NAMED_VALUES:
-        yield Token(lowered, span, value=Constant(_NAMED_VALUES[text]))
-    elif name:
-        yield Token(lowered, span, name, text=text)
-    else:
-        yield from (
-            Token(word, span, text=text) for word in _SPELLINGS.get(lowered, lowered).split()
-        )
+        return [Token(lowered, span, value=Constant(_NAMED_VALUES[text]))]
+    bare = text.removeprefix("\\")
+    if name := bare if bare in parameters else _by_lower_case(parameters).get(bare.lower()):
+        return [Token(lowered, span, name, text=text)]
+    if lowered in _SPELLINGS:
+        return [Token(word, span, text=text) for word in _SPELLINGS[lowered].split()]
+    return [Token(lowered, span, text=text)]
 
 
-def _parameter(word: str, parameters: Collection[str]) -> str | None:
-    if word in parameters:
-        return word
-    alike = [name for name in parameters if name.lower() == word.lower()]
-    return alike[0] if len(alike) == 1 else None
+@functools.lru_cache(maxsize=1)
+def _by_lower_case(parameters: tuple[str, ...]) -> dict[str, str]:
+    lowered = [name.lower() for name in parameters]
+    return {name.lower(): name for name in parameters if lowered.count(name.lower()) == 1}

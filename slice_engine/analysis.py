@@ -1,0 +1,57 @@
+"""Keep a document's findings up to date, analysing again only what an edit can have changed."""
+
+import re
+
+from slice_engine.findings import Finding, findings_in
+from slice_engine.guards.existing import DEEPEST_CALL
+from slice_engine.source import project
+from slice_engine.source.blocks import Block
+from slice_engine.source.imports import imports_in
+from slice_engine.source.module import Module
+
+
+class Analysis:
+    def __init__(self) -> None:
+        self._known: dict[Block, list[Finding]] = {}
+        """Blocks and findings are held as if each block began the file, so that they can move."""
+        self._surroundings: object = None
+
+    def findings(self, module: Module) -> list[Finding]:
+        # An import, or a helper in another file, can matter to code that never names it.
+        imports = [item for _, statement in module.statements for item in imports_in(statement)]
+        surroundings = imports, project.revision()
+        known = self._known if surroundings == self._surroundings else {}
+        blocks = {block._replace(origin=0): block for block in module.blocks}
+        stale = _reached(known.keys() ^ blocks.keys(), set(known.keys() & blocks.keys()))
+        self._surroundings = surroundings
+        self._known = {
+            key: known[key]
+            if key in known and key not in stale
+            else _moved(findings_in(module, block), -block.origin)
+            for key, block in blocks.items()
+        }
+        return [
+            it for key, block in blocks.items() for it in _moved(self._known[key], block.origin)
+        ]
+
+
+def _reached(changed: set[Block], others: set[Block]) -> set[Block]:
+    """Return the blocks that name what changed, directly or as far as helpers are followed."""
+    reached: set[Block] = set()
+    for _ in range(DEEPEST_CALL + 1 if others else 0):
+        names = {name for block in changed for name in block.names}
+        changed = {it for it in others - reached if _mentions(it, names)} if names else set()
+        reached |= changed
+    return reached
+
+
+def _mentions(block: Block, names: set[str]) -> bool:
+    if any(scope.name in names for scope in block.scopes):
+        return True
+    text = block.code.text
+    is_possible = len(names) > 8 or any(name in text for name in names)  # A quick test for a few.
+    return is_possible and not names.isdisjoint(re.findall(r"\w+", text))
+
+
+def _moved(findings: list[Finding], distance: int) -> list[Finding]:
+    return [Finding(it.span.shifted(distance), it.code, it.message) for it in findings]
