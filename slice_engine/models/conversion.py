@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from slice_engine.errors import SetupError
 from slice_engine.models import hub, store
+from slice_engine.models.quantisation import save_in_int8
 from slice_engine.progress import Progress, Update
 from slice_engine.wording import one_line
 
@@ -49,8 +50,8 @@ def _convert(source: Path, draft: Path) -> None:
     tokenizer = AutoTokenizer.from_pretrained(source)
     if not tokenizer.chat_template:
         raise ValueError("it has no chat template")
-    converter = TransformersConverter(str(source), load_as_float16=True, low_cpu_mem_usage=True)
-    converter.convert(str(draft), quantization="int8", force=True)
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
 
     # With these two files the runtime needs neither transformers nor torch.
     tokenizer.backend_tokenizer.save(str(draft / "tokenizer.json"))
@@ -70,3 +71,5 @@ def _convert(source: Path, draft: Path) -> None:
         "context_length": config.get("max_position_embeddings", 2048),
     }
     (draft / store.CHAT_FILE).write_text(json.dumps(chat), encoding="utf-8")
+    converter = TransformersConverter(str(source), load_as_float16=True, low_cpu_mem_usage=True)
+    save_in_int8(converter._load(), draft)  # Its `convert` has no step between rounding and saving.

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import ctranslate2
@@ -11,7 +12,7 @@ import ctranslate2
 from slice_engine.errors import SetupError, SliceError
 from slice_engine.models.chat import Chat
 from slice_engine.models.draft import Draft, Step
-from slice_engine.models.protocol import Reply, Request
+from slice_engine.models.protocol import Message, Reply, Request
 from slice_engine.progress import Progress, Update
 from slice_engine.wording import one_line
 
@@ -20,6 +21,7 @@ _MOST_THREADS = 8  # Decoding waits for memory, so more threads only get in each
 _REPORT_SECONDS = 0.25
 _MOST_CACHED_TOKENS = 1024  # Each takes up to 0.4 MB.
 _TOKENS_READ_IN_A_STEP = 20
+_COPIED = "total = sum(price * count for price, count in basket if count > 0)"
 
 
 class Runtime:
@@ -33,6 +35,15 @@ class Runtime:
         job = _Job(*self._load(folder), request, self._progress)
         self._cached_tokens += job.cached_tokens
         return job.run()
+
+    def surprise_at_copying(self, folder: Path) -> float:
+        """Return the mean negative log-probability of a line that the model was just shown."""
+        generator, chat = self._load(folder)
+        messages = [Message("system", "Copy the user's code."), Message("user", _COPIED)]
+        # With its first word given, any model that works expects the rest.
+        begun, whole = (chat.prompt(messages, it) for it in (_COPIED.split()[0], _COPIED))
+        [scored] = generator.score_batch([whole])
+        return -fmean(scored.log_probs[len(begun) - 1 :])
 
     def _load(self, folder: Path) -> tuple[Any, Chat]:
         # CTranslate2 never evicts a prompt, so only loading again empties its cache.
