@@ -18,7 +18,7 @@ class Analysis:
 
     def findings(self, module: Module) -> list[Finding]:
         # An import, or a helper in another file, can matter to code that never names it.
-        imports = [item for _, statement in module.statements for item in imports_in(statement)]
+        imports = [item for _, statement in module.imports for item in imports_in(statement)]
         surroundings = imports, project.revision()
         known = self._known if surroundings == self._surroundings else {}
         blocks = {block._replace(origin=0): block for block in module.blocks}
@@ -36,12 +36,15 @@ class Analysis:
 
 
 def _reached(changed: set[Block], others: set[Block]) -> set[Block]:
-    """Return the blocks that name what changed, directly or as far as helpers are followed."""
-    reached: set[Block] = set()
-    for _ in range(DEEPEST_CALL + 1 if others else 0):
-        names = {name for block in changed for name in block.names}
-        changed = {it for it in others - reached if _mentions(it, names)} if names else set()
-        reached |= changed
+    """Return the blocks that name what changed, and their callers as far as helpers are followed."""
+    if not others:
+        return set()
+    names = {name for block in changed for name in block.names}
+    reached = latest = {block for block in others if _mentions(block, names)}
+    for _ in range(DEEPEST_CALL):
+        callees = {name for block in latest for name in _callable_in(block)}
+        latest = {it for it in others - reached if not callees.isdisjoint(it.code.called_names)}
+        reached = reached | latest
     return reached
 
 
@@ -51,6 +54,10 @@ def _mentions(block: Block, names: set[str]) -> bool:
     text = block.code.text
     is_possible = len(names) > 8 or any(name in text for name in names)  # A quick test for a few.
     return is_possible and not names.isdisjoint(re.findall(r"\w+", text))
+
+
+def _callable_in(block: Block) -> set[str]:
+    return block.names | {node.name for node, _ in block.code.functions}
 
 
 def _moved(findings: list[Finding], distance: int) -> list[Finding]:

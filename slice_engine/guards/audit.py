@@ -134,7 +134,7 @@ def allowing_defaults(condition: Condition, module: Module, function: Function) 
 
 
 def _works_with_symbols(module: Module) -> bool:
-    imported = (item for _, statement in module.statements for item in imports_in(statement))
+    imported = (item for _, statement in module.imports for item in imports_in(statement))
     return any(item.module.partition(".")[0] in _SYMBOLIC_LIBRARIES for item in imported)
 
 

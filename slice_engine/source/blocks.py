@@ -16,6 +16,7 @@ from slice_engine.source.syntax import (
     STRING,
     DefinitionNode,
     FunctionNode,
+    ImportNode,
     bound_names,
     try_parse,
 )
@@ -105,8 +106,9 @@ class Block(NamedTuple):
 
     @property
     def names(self) -> set[str]:
-        """The global names that it binds, or whose definition it is a part of."""
-        return bound_names(*self.code.statements) | {scope.name for scope in self.scopes[:1]}
+        """The global names that it defines, or whose definition it is a part of."""
+        defining = (it for it in self.code.statements if not isinstance(it, ImportNode))
+        return bound_names(*defining) | {scope.name for scope in self.scopes[:1]}
 
 
 def split_blocks(text: str, known: MutableMapping[str, Code]) -> tuple[list[Block], list[Span]]:

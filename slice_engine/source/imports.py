@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from slice_engine.source.blocks import Block
 from slice_engine.source.function import Function
 from slice_engine.source.module import Module
 from slice_engine.source.syntax import FunctionNode, docstring_node, local_names
@@ -79,10 +78,11 @@ class Namespace:
 
     def has(self, wanted: Import) -> bool:
         """Whether an import above the function already binds the name in this way."""
+        binding = self.module.bindings.get(wanted.binding, ())
         return self._agrees(wanted) and any(
-            wanted in imports_in(statement)
-            for block, statement in _top_imports(self.module)
-            if block.origin + block.code.span(statement).start < self._start
+            block.origin + block.code.span(statement).start < self._start
+            for block, statement in self.module.imports
+            if statement in binding and wanted in imports_in(statement)
         )
 
     def can_add(self, wanted: Import) -> bool:
@@ -131,10 +131,6 @@ def import_edits(module: Module, imports: Iterable[Import]) -> list[Edit]:
 
 
 _Header = list[tuple[Span, ast.stmt]]
-
-
-def _top_imports(module: Module) -> Iterator[tuple[Block, ast.stmt]]:
-    return (pair for pair in module.statements if isinstance(pair[1], ast.Import | ast.ImportFrom))
 
 
 def _header(module: Module) -> Iterator[tuple[Span, ast.stmt]]:

@@ -14,6 +14,7 @@ from slice_engine.source.calls import Callees, CallSite, calls_from
 from slice_engine.source.function import Function
 from slice_engine.source.syntax import (
     PARSE_ERRORS,
+    ImportNode,
     bound_names,
     parse,
     per_node,
@@ -82,6 +83,10 @@ class Module:
             if not block.code.text.startswith((" ", "\t")) or not block.scopes
             for statement in block.code.statements
         ]
+
+    @cached_property
+    def imports(self) -> list[tuple[Block, ast.stmt]]:
+        return [pair for pair in self.statements if isinstance(pair[1], ImportNode)]
 
     @cached_property
     def bindings(self) -> dict[str, list[ast.stmt]]:

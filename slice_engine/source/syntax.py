@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 DefinitionNode = FunctionNode | ast.ClassDef
+ImportNode = ast.Import | ast.ImportFrom
 
 # Null bytes and lone surrogates give ValueError; very deep nesting gives the last two.
 PARSE_ERRORS: Final = (SyntaxError, ValueError, RecursionError, MemoryError)

@@ -155,6 +155,7 @@ PHRASES: dict[str, Table | Terminal] = {
         "{scope} both [of them]": lambda s: s.all_inputs(2) if len(s.facts.names) == 2 or not s.topic else s.topic,
         f"{{scope}} (both [of] [the]|the two) {_INPUTS}": lambda scope: scope.all_inputs(2),
         f"{{scope}} (all [of] [the]|the) {_INPUTS}": Scope.all_inputs,
+        "{scope} all {number} [of them]": Scope.all_inputs,
         f"{{scope}} (each|every) {_INPUT}": Scope.all_inputs,
         f"{{scope}} (all [of] [the]|[each of] the) {{number}} {_INPUTS}": Scope.all_inputs,
         "{scope} (both [of] [the]|the two) [input|given] {sorts}": lambda s, shape: s.all_with(shape, 2),
