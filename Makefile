@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: setup demo lint test acceptance
+.PHONY: setup demo lint test acceptance bench scaling soak fuzz
 
 setup: .venv/.installed
 
@@ -33,5 +33,24 @@ engine-acceptance: .venv/.acceptance .tools/llama/bin/llama-server
 	$(BIN)/pytest tests/acceptance/engine -rP
 
 acceptance: engine-acceptance editor-acceptance
+
+.tools/peers/.installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv .tools/peers
+	.tools/peers/bin/python -m pip install -r $<
+	touch $@
+
+# An installed package has its bytecode, and so do the peers.
+bench: .venv/.acceptance .tools/peers/.installed .tools/llama/bin/llama-server
+	$(BIN)/python -m compileall -q slice_engine server
+	$(BIN)/python -m benchmarks $(PARTS)
+
+scaling soak: .venv/.acceptance
+	$(BIN)/python -m benchmarks.$@
+
+fuzz: setup
+	$(BIN)/python -m pip install atheris==3.0.0
+	for target in segmenter reader examples reply; do \
+		$(BIN)/python -m tests.fuzz $$target -max_total_time=600 || exit; \
+	done
 
 include vscode-extension/extension.mk

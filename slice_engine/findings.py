@@ -10,6 +10,7 @@ from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.words import to_words
 from slice_engine.guards.audit import Audit, Status, Verdict, audit
 from slice_engine.guards.callers import violations
+from slice_engine.limits import TOO_DEEP
 from slice_engine.results import ExampleResult
 from slice_engine.settings import Code, Settings
 from slice_engine.source.blocks import Block
@@ -87,14 +88,18 @@ def failing_examples(
 def enforcement(module: Module, function: Function) -> Audit:
     """Say of each condition whether the body enforces it."""
     spec = specify(function)
-    if function.is_stub or function.is_declaration or not function.block.is_intact:
-        reason = (
-            "there is no body to check it"
-            if function.block.is_intact
-            else "the body does not parse"
-        )
-        return Audit(tuple(Verdict(it, Status.LEFT, reason) for it in spec.conditions), 0)
-    return audit(spec.conditions, spec.facts, module, function)
+    if not function.block.is_intact:
+        return _left(spec, "the body does not parse")
+    if function.is_stub or function.is_declaration:
+        return _left(spec, "there is no body to check it")
+    try:
+        return audit(spec.conditions, spec.facts, module, function)
+    except RecursionError:
+        return _left(spec, TOO_DEEP)
+
+
+def _left(spec: Specification, reason: str) -> Audit:
+    return Audit(tuple(Verdict(it, Status.LEFT, reason) for it in spec.conditions), 0)
 
 
 def contract_of(
@@ -126,7 +131,7 @@ def _of_function(module: Module, function: Function, spec: Specification) -> Ite
         message = "contract only: this becomes a guard, and is not shown to the model that writes the body"
         yield Finding(function.locate(segment.span), Code.CONTRACT_ONLY, message)
     for span in spec.unread:
-        message = "this sounds like a condition, but it was not understood in full"
+        message = spec.refusal or "this sounds like a condition, but it was not understood in full"
         yield Finding(function.locate(span), Code.UNREAD, message)
     for conflict in spec.conflicts:
         span = function.locate((conflict.example or conflict.condition).span)

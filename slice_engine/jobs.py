@@ -6,6 +6,7 @@ from pathlib import Path
 
 from slice_engine.errors import SetupError, SliceError
 from slice_engine.findings import header_span, is_silenced
+from slice_engine.limits import TOO_DEEP, TOO_LARGE
 from slice_engine.results import Result
 from slice_engine.settings import Code, Reader, Settings
 from slice_engine.source.function import Function
@@ -28,6 +29,8 @@ class Step:
 def parse_whole(text: str, path: Path | None = None) -> Module:
     """Parse a module that is about to be checked or changed, and so must be free of errors."""
     module = Module(text, path)
+    if module.is_too_large:
+        raise SliceError(TOO_LARGE)
     if error := module.syntax_error:
         line, column = module.lines.position(error[0].start)
         raise UnparsableError(error[1], line + 1, column + 1)
@@ -87,17 +90,15 @@ def run_steps(
             raise
         except SliceError as error:
             yield Step(function.qualified_name, line, None, str(error), module)
+        except RecursionError:
+            yield Step(function.qualified_name, line, None, TOO_DEEP, module)
 
 
 def _same(function: Function, before: Module, after: Module) -> Function:
     """Find a function again. Changes add and remove others, but none of the same name."""
 
-    def namesakes(module: Module) -> list[Function]:
-        return [
-            other for other in module.functions if other.qualified_name == function.qualified_name
-        ]
-
-    index, now = namesakes(before).index(function), namesakes(after)
+    index = before.named(function.qualified_name).index(function)
+    now = after.named(function.qualified_name)
     if index >= len(now):
         raise SliceError("it went with the body of the function around it")
     return now[index]

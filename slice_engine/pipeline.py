@@ -159,6 +159,8 @@ def _summary(candidate: Candidate, selection: Selection) -> CandidateResult:
 def _require_specification(function: Function) -> None:
     if not function.docstring.strip():
         raise SliceError("it has no docstring; write one that says what it does")
+    if refusal := specify(function).refusal:
+        raise SliceError(refusal)
     if not function.block.is_intact:
         raise SliceError("its body has a syntax error; mend that first")
     if function.is_declaration:

@@ -1,6 +1,7 @@
 """`slice bench`, on exact replies from a scripted server."""
 
 import json
+import math
 import threading
 from pathlib import Path
 from xml.etree import ElementTree
@@ -101,4 +102,6 @@ def test_intervals_match_published_values():
     assert share([True] * 81 + [False] * 182)[1:] == pytest.approx((25.5, 36.6), abs=0.06)
     # Agresti and Min (2005), Statistics in Medicine 24, 729: half a task is added to each cell.
     first, second = [True] * 8 + [False] * 10, [False] * 8 + [True] * 2 + [False] * 8
-    assert difference(first, second) == pytest.approx((33.3, 1.3, 58.7), abs=0.6)
+    centre, reach = 100 * (8.5 - 2.5) / 20, 196 * math.sqrt(11 - 6**2 / 20) / 20
+    expected = (100 * 6 / 18, centre - reach, centre + reach)
+    assert difference(first, second) == pytest.approx(expected, abs=0.06)

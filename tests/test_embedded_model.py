@@ -4,11 +4,13 @@ import json
 import math
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
-from slice_engine.errors import SetupError
-from slice_engine.models import hub, store
+from slice_engine.errors import SetupError, SliceError
+from slice_engine.models import hub, quantisation, store
 from slice_engine.models.chat import Chat
 from slice_engine.models.pool import ModelPool
 from slice_engine.models.protocol import Message, Request
@@ -132,6 +134,64 @@ def test_an_interrupted_conversion_leaves_nothing_broken(tiny_qwen, tmp_path):
     assert not store.is_ready(str(source))
     replies = complete(source, Request(MESSAGES, 2, "Asking", temperatures=(0, 0.7, 0.7)))
     assert [reply.token_count for reply in replies] == [2, 2, 2]
+
+
+def test_two_processes_can_convert_one_model_at_once(tiny_qwen, tmp_path):
+    source = shutil.copytree(tiny_qwen, tmp_path / "shared")
+    with ThreadPoolExecutor() as pool:
+        one, other = pool.map(complete, [source] * 2, [Request(MESSAGES, 2, "Asking")] * 2)
+    assert one == other
+    assert not list(store.cache_folder().rglob("*.partial"))
+
+
+def test_a_killed_runtime_is_named_and_the_next_request_works(monkeypatch):
+    monkeypatch.setenv("SLICE_API_KEY", "hush")
+    environments = []
+
+    def kill_once(update):
+        if update.stage == "Asking" and not environments:
+            [runtime] = [it for it in psutil.Process().children() if "Runtime" in it.cmdline()[-1]]
+            environments.append(runtime.environ())
+            runtime.kill()
+
+    with ModelPool(kill_once) as pool:
+        model = pool.model(Settings(model=SMALLEST_MODEL))
+        with pytest.raises(SliceError, match=r"the embedded model stopped.*killed"):
+            model.complete(Request(MESSAGES, 20, "Asking"))
+        assert model.complete(Request(MESSAGES, 2, "Asking"))[0].token_count == 2
+    assert "hush" not in environments[0].values()
+
+
+def test_a_prompt_that_is_too_long_is_refused():
+    with pytest.raises(SliceError, match="too long for this model"):
+        complete(SMALLEST_MODEL, Request((Message("user", "word " * 9000),), 2, "Asking"))
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "largest"), [([True], 127), ([False, False, True], 56), ([False] * 4, 127)]
+)
+def test_weights_are_narrowed_only_as_far_as_makes_the_model_work(
+    tiny_qwen, tmp_path, monkeypatch, verdicts, largest
+):
+    from ctranslate2.converters import TransformersConverter
+
+    spec, saved = TransformersConverter(str(tiny_qwen))._load(), {}
+
+    def works(folder):
+        head = spec.variables()["decoder/layer_0/ffn/linear_0/weight"].numpy()
+        saved[(folder / "model.bin").read_bytes()] = abs(head).max()
+        return verdicts[len(saved) - 1]
+
+    monkeypatch.setattr(quantisation, "_works", works)
+    quantisation.save_in_int8(spec, tmp_path)
+    assert [file.name for file in tmp_path.glob("*.bin")] == ["model.bin"]
+    assert saved[(tmp_path / "model.bin").read_bytes()] == largest
+
+
+def test_the_trial_tells_a_working_model_from_a_random_one(tiny_qwen):
+    for model, works in ((SMALLEST_MODEL, True), (tiny_qwen, False)):
+        complete(model, Request(MESSAGES, 1, "Asking"))
+        assert quantisation._works(store.folder_of(str(model))) is works
 
 
 def test_a_refused_default_falls_back_once_and_says_so(tiny_qwen, monkeypatch):

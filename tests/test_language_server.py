@@ -117,7 +117,8 @@ async def test_generation_edits_the_document_and_reports(editor):
         "...", f"{guards}\n    return n * 2"
     )
     assert editor.messages == [
-        "f: 1 of 1 example passed; 2 guards added. Guards: n must be an integer; n must be positive."
+        "f: 1 of 1 example passed; 2 guards added (all proven). "
+        "Guards: n must be an integer; n must be positive."
     ]
     kinds = [update.value["kind"] for update in editor.updates]
     assert (kinds[0], kinds[1], kinds[-1]) == ("begin", "report", "end")

@@ -1,6 +1,7 @@
 """The OpenAI-compatible client, against the quirks and faults of real servers."""
 
 import socket
+from dataclasses import replace
 
 import pytest
 
@@ -39,6 +40,24 @@ def test_a_fault_is_one_line_with_its_cause_and_without_the_key(server, response
         ask(server, key="sk-secret")
     assert "\n" not in str(caught.value)
     assert "sk-secret" not in str(caught.value)
+
+
+def test_a_stall_ends_with_its_cause(server, monkeypatch):
+    monkeypatch.setattr("slice_engine.models.server.TIMEOUT_SECONDS", 0.1)
+    server.may_answer.clear()
+    with pytest.raises(SliceError, match="did not answer in time"):
+        ask(server)
+
+
+def test_some_failed_requests_leave_the_other_replies(server):
+    server.script("first", failure(500, "oops"), completion("cut", "length"), completion(None))
+    updates = []
+    model = ServerModel(server.url, "scripted", None, updates.append)
+    replies = model.complete(replace(REQUEST, temperatures=(0, 0.7, 0.7, 0.7)))
+    assert [it.text for it in replies] == ["first", "", "cut", ""]
+    assert [it.is_truncated for it in replies] == [False, False, True, False]
+    [notice] = [update.stage for update in updates if update.is_notice]
+    assert notice.startswith("1 of 4 requests failed")
 
 
 def test_an_unreachable_server_names_the_flag():

@@ -1,12 +1,14 @@
-"""What must hold for any docstring."""
+"""What must hold for any docstring, and after any edits."""
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slice_engine import check, guard
+from slice_engine.analysis import Analysis
 from slice_engine.source.module import Module
 from slice_engine.source.text import split_lines
 from slice_engine.spec.specification import specify
+from tests.support import code
 from tests.test_reader import NO_CONDITION, READINGS, UNREAD
 
 SENTENCES = [row[1] for row in [*READINGS, *NO_CONDITION, *UNREAD]]
@@ -61,3 +63,77 @@ def test_guarding_only_adds_lines_that_compile_and_is_then_idle(docstring, style
     remaining = iter(split_lines(after))
     assert all(line in remaining for line in split_lines(before))
     assert guard(after, style=style).source == after
+
+
+# Each finding here hangs on something in another block. Each swap changes one such thing.
+PROJECT = code('''
+    import math
+
+    def top(n):
+        """n must be positive."""
+        return middle(n)
+
+    def middle(x):
+        return Box.inner(x)
+
+    class Box:
+        @staticmethod
+        def inner(y):
+            return bottom(y)
+
+        def grow(self, size):
+            """size must be positive."""
+            self.step(size)
+
+        def step(self, size):
+            assert size > 0
+
+    def bottom(z):
+        assert z > 0
+
+    LIMIT = 5
+
+    def capped(m=LIMIT):
+        """m must be positive.
+
+        Raises:
+            Refusal: If m is odd.
+        """
+        return m
+
+    class Refusal(Exception): pass
+
+    def caller():
+        return top(-1), capped(3), Box().grow(0)
+''')
+SWAPS = [
+    ("assert z > 0", "print(z)"),
+    ("assert size > 0", "print(size)"),
+    ("n must be positive", "n must be negative"),
+    ("LIMIT = 5", "LIMIT = -6"),
+    ("class Refusal", "class Other"),
+    ("def middle", "def centre"),
+    ("import math", "from sympy import *"),
+    ("def step(self, size):", "def step(self, size:"),
+    ("return bottom(y)", "return y"),
+    ("def caller", "top = print\ndef caller"),
+]
+typing = st.tuples(
+    st.integers(0, len(PROJECT)), st.integers(0, 9), st.sampled_from(["", "\n", '"""', "(", "x"])
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(SWAPS) | st.sampled_from(SWAPS) | typing, max_size=8))
+def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(edits):
+    module, analysis = Module(PROJECT), Analysis()
+    analysis.findings(module)
+    for edit in edits:
+        match edit:
+            case (one, other):
+                old, new = (other, one) if other in module.text else (one, other)
+                text = module.text.replace(old, new)
+            case (start, length, new):
+                text = module.text[:start] + new + module.text[start + length :]
+        module = Module(text, previous=module)
+        assert sorted(analysis.findings(module)) == sorted(Analysis().findings(Module(text)))

@@ -48,6 +48,7 @@ READINGS = [
     ("start, end", "start must come before end.", "start must be less than end"),
     ("a, b", "a and b must be different.", "a must be different from b"),
     ("a, b", "Neither a nor b may be negative.", "a must not be negative; b must not be negative"),
+    ("a, b, c", "All three must be numbers.", "a must be a number; b must be a number; c must be a number"),
     ("a, b", "Both arguments must be positive.", "a must be positive; b must be positive"),
     ("a, b", "a + b must not exceed 100.", "a + b must not be greater than 100"),
     ("width, height", "The width and height must be positive.", "width must be positive; height must be positive"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
+from slice_engine.limits import LARGEST_FILE, TOO_LARGE
 from slice_lsp.documents import Document
 from slice_lsp.server import SliceServer
 
@@ -65,6 +66,8 @@ def _open(
     for item in items:
         ls.documents[item.uri] = Document(item, getattr(encoding, "value", encoding), notebook)
         ls.changed(ls.documents[item.uri])
+        if len(item.text) > LARGEST_FILE:
+            ls.warn(TOO_LARGE)
 
 
 def _change(

@@ -1,6 +1,7 @@
 """`slice examples`."""
 
 import argparse
+from pathlib import Path
 
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
@@ -14,19 +15,27 @@ from slice_engine.wording import counted
 def run(options: argparse.Namespace, console: Console) -> int:
     rows: list[dict[str, object]] = []
     errors: list[dict[str, str]] = []
+
+    def report(error: SliceError, path: Path, place: object) -> None:
+        if isinstance(error, SetupError):
+            raise error
+        console.note((f"{place}: ", "bold"), (str(error), "red"))
+        errors.append({"path": str(path), "error": str(error)})
+
     for target in expand(options, console):
         try:
             _, module = target.open()
-        except SetupError:
-            raise
         except SliceError as error:
-            console.note((f"{target.path}: ", "bold"), (str(error), "red"))
-            errors.append({"path": str(target.path), "error": str(error)})
+            report(error, target.path, target.path)
             continue
         for function in target.named_in(module) or module.documented:
             name = function.qualified_name
             console.progress(Update("Running examples", name))
-            results = run_examples(module, function, target.settings)
+            try:
+                results = run_examples(module, function, target.settings)
+            except SliceError as error:
+                report(error, target.path, f"{target.path}::{name}")
+                continue
             if not results:
                 continue
             failed = sum(not result.passed for result in results)

@@ -12,6 +12,7 @@ from pathlib import Path
 from slice_engine import __version__
 from slice_engine.cli.console import Console
 from slice_engine.errors import SetupError, SliceError
+from slice_engine.limits import TOO_DEEP
 from slice_engine.settings import Reader, Style
 from slice_engine.tuning import collect_rarely
 
@@ -73,6 +74,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SliceError as error:
         console.fatal(str(error))
         return 2 if isinstance(error, SetupError) else 1
+    except RecursionError:
+        console.fatal(TOO_DEEP)
+        return 1
     except KeyboardInterrupt:
         console.note("slice: interrupted")
         return 130

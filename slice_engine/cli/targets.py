@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -84,13 +85,22 @@ def over_cores(work: Callable[[Target], _Result], targets: Sequence[Target]) -> 
     if len(targets) < _FEWEST_FOR_A_POOL:
         yield from map(work, targets)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(initializer=collect_rarely)
+    pool = ProcessPoolExecutor(initializer=_prepare_process)
     try:
         yield from pool.map(work, targets, chunksize=4)
+    except BrokenExecutor:
+        raise SliceError("a helper process was killed, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _prepare_process() -> None:
+    collect_rarely()
+    # Ctrl+C reaches every process. The parent answers it, and lets the files in hand be finished.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _exclusions(folder: Path, settings: Settings) -> Callable[[Path], bool]:

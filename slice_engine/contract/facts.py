@@ -47,6 +47,7 @@ _FILLER = frozenset(
 _ARRAY_WORDS = re.compile(r"\b(?:ndarray|tensor|numpy|array[-_]like)", re.IGNORECASE)
 _LAZY = re.compile(r"iter|generator|stream", re.IGNORECASE)
 _TYPE_ARGUMENTS = re.compile(r"\b(?!Optional|Union|Annotated|Final)(\w+)\[[^][]*\]")
+_DEEPEST_TYPE = 10
 _DETAIL = re.compile(r"\b(?:of|in|with|shape|default|defaults|between)\b.*?(?=\bor\b|\||$)|\(.*?\)")
 _HASHABLE_ITEMS = re.compile(r"(?:\[|\bof )\s*(?:int|str|float|number)", re.IGNORECASE)
 _SHAPE_BY_USE = {
@@ -178,7 +179,7 @@ def _shape(named: set[Shape], uses: frozenset[Use], values: Iterable[object]) ->
 
 
 def _without_arguments(declared: str) -> str:
-    for _ in range(declared.count("[")):
+    for _ in range(min(declared.count("["), _DEEPEST_TYPE)):
         declared = _TYPE_ARGUMENTS.sub(r"\1", declared)
     return declared
 

@@ -21,6 +21,7 @@ _UNWANTED = ["onnx/*", "openvino/*", "runs/*", "original/*"]
 def download(model: str, progress: Progress) -> Path:
     """Return a folder with the model's files. The hub's own cache makes this safe to interrupt."""
     stage = f"Downloading {model}"
+    is_over = False  # A bar shows itself once more when it is collected, in some later stage.
 
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -28,7 +29,7 @@ def download(model: str, progress: Progress) -> Path:
             super().__init__(*arguments, **{**options, "file": io.StringIO(), "disable": False})
 
         def display(self, *_: Any, **__: Any) -> None:
-            if self.unit == "B" and self.total:
+            if not is_over and self.unit == "B" and self.total and self.total >= 1e6:
                 detail = f"{self.n / 1e6:,.0f} of {self.total / 1e6:,.0f} MB"
                 progress(Update(stage, detail, min(self.n / self.total, 1)))
 
@@ -53,6 +54,8 @@ def download(model: str, progress: Progress) -> Path:
             f"cannot download {model} ({one_line(str(error), 120)}); check the network and the "
             "free disk space, or give --model a local folder"
         ) from None
+    finally:
+        is_over = True
 
 
 def _http_status(error: BaseException | None) -> int | None:

@@ -28,6 +28,7 @@ LOAD_SECONDS = 30.0
 
 _CHILD = Path(__file__).with_name("child.py")
 _LONGEST_REPORT = 1 << 17
+_MOST_UNFINISHED = 20
 # Anything else could hold a secret.
 _PASSED_ON = (
     "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH",
@@ -89,8 +90,9 @@ def run_program(
                 outcomes[index] = Outcome(
                     **report, refusals=refusals, raised=raised and Raised(*raised)
                 )
-        if give_up and fatal:
-            skipped = "it was not run, since an earlier example did not finish"
+        if len(fatal) >= (1 if give_up else _MOST_UNFINISHED):
+            earlier = "an earlier example" if give_up else f"{len(fatal)} earlier examples"
+            skipped = f"it was not run, since {earlier} did not finish"
             return [outcomes.get(i) or _failed(check, skipped) for i, check in enumerate(checks)]
     return [outcomes[index] for index in range(len(checks))]
 

@@ -37,8 +37,7 @@ class Change:
         twins = _named(module, self.qualified_name, self.before)
         if self.occurrence < len(twins):
             return twins[self.occurrence]
-        exists = any(f.qualified_name == self.qualified_name for f in module.functions)
-        happened = "edited" if exists else "removed or renamed"
+        happened = "edited" if module.named(self.qualified_name) else "removed or renamed"
         raise SliceError(f"{self.qualified_name} was {happened} meanwhile, so nothing was applied")
 
     def edits(self, module: Module) -> list[Edit]:
@@ -70,8 +69,6 @@ def _named(module: Module, qualified_name: str, text: str) -> list[Function]:
     # Typing below the last function of a file gives that function a final line break.
     return [
         function
-        for function in module.functions
-        if function.qualified_name == qualified_name
-        and function.block.is_intact
-        and function.text.rstrip("\r\n") == text.rstrip("\r\n")
+        for function in module.named(qualified_name)
+        if function.block.is_intact and function.text.rstrip("\r\n") == text.rstrip("\r\n")
     ]

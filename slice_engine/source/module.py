@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from slice_engine.errors import SliceError
+from slice_engine.limits import LARGEST_FILE
 from slice_engine.source.blocks import Block, split_blocks
 from slice_engine.source.calls import Callees, CallSite, calls_from
 from slice_engine.source.function import Function
@@ -38,10 +39,14 @@ class Module:
         self.earlier_cells: tuple[str, ...] = previous.earlier_cells if previous else earlier_cells
         """In a notebook, the code above this cell, which its examples may need."""
         known = {block.code.text: block.code for block in previous.blocks} if previous else {}
-        blocks, broken = split_blocks(text, known)
+        blocks, broken = ([], []) if self.is_too_large else split_blocks(text, known)
         self.blocks: list[Block] = blocks
         self.broken: list[Span] = broken
         """The regions that do not parse."""
+
+    @property
+    def is_too_large(self) -> bool:
+        return len(self.text) > LARGEST_FILE
 
     @cached_property
     def lines(self) -> Lines:
@@ -66,8 +71,9 @@ class Module:
 
     def named(self, qualified_name: str) -> list[Function]:
         *scopes, name = qualified_name.split(".")
-        called_as = scopes[-1] if scopes and name in ("__init__", "__new__") else name
-        namesakes = self.functions_by_name.get(called_as, ())
+        namesakes = self.functions_by_name.get(name, [])
+        if scopes and name in ("__init__", "__new__"):
+            namesakes = namesakes + self.functions_by_name.get(scopes[-1], [])
         return [function for function in namesakes if function.qualified_name == qualified_name]
 
     @cached_property

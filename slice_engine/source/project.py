@@ -10,6 +10,7 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from slice_engine.errors import SliceError
+from slice_engine.limits import LARGEST_FILE
 from slice_engine.source.files import SourceFile
 from slice_engine.source.function import Function
 from slice_engine.source.imports import Import, imports_in
@@ -44,8 +45,9 @@ def modules_calling(name: str, owner: str | None, path: Path) -> Iterator[Module
         files = python_files(packages[-1]) if packages else path.parent.glob("*.py")
     for file in islice(files, _MOST_FILES):
         with contextlib.suppress(OSError):
-            modified = file.stat().st_mtime_ns
-            is_caller = file != path and name.encode() in _called_in(file, modified)
+            status = file.stat()
+            modified, is_read = status.st_mtime_ns, file != path and status.st_size <= LARGEST_FILE
+            is_caller = is_read and name.encode() in _called_in(file, modified)
             is_caller = is_caller and (not owner or owner.encode() in file.read_bytes())
             if is_caller and (module := _load(str(file), modified)):
                 yield module

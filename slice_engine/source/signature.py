@@ -133,12 +133,19 @@ def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
         Parameter(
             argument.arg,
             passing.get(argument, Passing.POSITIONAL),
-            ast.unparse(argument.annotation) if argument.annotation else None,
-            ast.unparse(default) if (default := defaults.get(argument)) else None,
+            _code_of(argument.annotation) if argument.annotation else None,
+            _code_of(default) if (default := defaults.get(argument)) else None,
             frozenset(uses[argument.arg] | ({Use.AMONG_ARRAYS} if is_numerical else set())),
         )
         for argument in parameter_nodes(node)
     )
+
+
+def _code_of(node: ast.expr) -> str:
+    try:
+        return ast.unparse(node)
+    except RecursionError:
+        return "unknown()"
 
 
 @per_node

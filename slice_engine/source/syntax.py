@@ -71,14 +71,17 @@ def literal_value(node: ast.expr | None) -> object:
 
 def dotted_name(node: ast.AST | None) -> str:
     """Return `a.b` for `a.b`, `a.b(c)` and `a.b[c]`, and nothing for other expressions."""
-    match node:
-        case ast.Name(id=name):
-            return name
-        case ast.Attribute(value=owner, attr=name):
-            return f"{dotted_name(owner)}.{name}"
-        case ast.Call(func=inner) | ast.Subscript(value=inner):
-            return dotted_name(inner)
-    return ""
+    tail = ""
+    while True:
+        match node:
+            case ast.Name(id=name):
+                return name + tail
+            case ast.Attribute(value=node, attr=name):
+                tail = f".{name}{tail}"
+            case ast.Call(func=node) | ast.Subscript(value=node):
+                pass
+            case _:
+                return tail
 
 
 def last_name(node: ast.AST | None) -> str:

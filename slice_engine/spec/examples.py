@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from slice_engine.contract.evaluate import literal_arguments
+from slice_engine.limits import MOST_EXAMPLES, limit_docstring
 from slice_engine.sandbox.checks import Check, Mode
 from slice_engine.source.signature import Signature
 from slice_engine.source.syntax import UNKNOWN, last_name, literal_value, try_parse, walk
@@ -45,6 +46,7 @@ def find_examples(text: str, passages: list[Passage], signature: Signature) -> l
     taken = [span for _, span in found]
     taken += [passage.span for passage in passages if passage.form is Form.DOCTEST]
     found += prose_checks(text, signature, sorted(taken))
+    limit_docstring(len(found), MOST_EXAMPLES, "examples")
     found.sort(key=lambda pair: pair[1])
     if all(check.mode is Mode.SETUP for check, _ in found):
         return []

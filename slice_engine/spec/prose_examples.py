@@ -5,12 +5,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from slice_engine.limits import MOST_EXAMPLES, limit_docstring
 from slice_engine.sandbox.checks import Check, Mode
 from slice_engine.source.signature import Signature
 from slice_engine.source.syntax import STRING, UNKNOWN, literal_value, parse_expression
 from slice_engine.source.text import Span
 
 _LONGEST = 4000
+_DEEPEST = 50
 _BRACKET = re.compile(rf"{STRING}|(?P<open>[(\[{{])|(?P<close>[)\]}}])")
 _VERBS = "return|give|yield|equal|produce|output|evaluate to"
 _GIVES = re.compile(
@@ -54,6 +56,7 @@ def prose_checks(
     opening, at = f"{signature.called_as}(", -1
     while (at := text.find(opening, at + 1)) >= 0:
         if is_free(at) and (receiver := _RECEIVER.search(text, max(at - 300, 0), at)):
+            limit_docstring(len(found), MOST_EXAMPLES, "examples")
             found.append((receiver.start(), _after_call(text, receiver.start(), at + len(opening))))
     for start, example in found:
         if example and is_free(start) and _is_runnable(example[0].source, signature):
@@ -90,8 +93,8 @@ def _closing(text: str, start: int) -> int | None:
     depth = 0
     for match in _BRACKET.finditer(text, start, start + _LONGEST):
         depth += {"open": 1, "close": -1}.get(match.lastgroup or "", 0)
-        if depth == 0:
-            return match.end()
+        if not 0 < depth < _DEEPEST:
+            return None if depth else match.end()
     return None
 
 

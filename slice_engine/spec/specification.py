@@ -12,6 +12,7 @@ from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.contract.reader.rules import read_rules
 from slice_engine.contract.sentences import Cancelled, Context, Reading, Section, Sentence
 from slice_engine.contract.words import to_words
+from slice_engine.limits import LONGEST_DOCSTRING, LimitError, limit_docstring
 from slice_engine.source.function import Function
 from slice_engine.source.signature import Signature
 from slice_engine.source.syntax import UNKNOWN
@@ -21,9 +22,6 @@ from slice_engine.spec.layout import lay_out
 from slice_engine.spec.segments import Segment, split_segments, to_sentences
 from slice_engine.spec.view import functional_view
 from slice_engine.wording import listed, one_line
-
-LONGEST_DOCSTRING = 200_000
-"""In characters. A longer docstring is reported as unread."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +66,8 @@ class Specification:
     unread: tuple[Span, ...] = ()
     cancelled: tuple[Cancelled, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
+    refusal: str | None = None
+    """Which limit kept the docstring from being read."""
 
     @property
     def view(self) -> str:
@@ -84,9 +84,15 @@ def specify(function: Function) -> Specification:
 
 @functools.lru_cache(maxsize=4096)
 def read_specification(text: str, signature: Signature) -> Specification:
-    if len(text) > LONGEST_DOCSTRING:
-        unread = (Span(0, len(text)).stripped(text),)
-        return Specification(text, signature, gather_facts(signature, {}, []), unread=unread)
+    try:
+        return _read(text, signature)
+    except LimitError as error:
+        facts, whole = gather_facts(signature, {}, []), Span(0, len(text)).stripped(text)
+        return Specification(text, signature, facts, unread=(whole,), refusal=str(error))
+
+
+def _read(text: str, signature: Signature) -> Specification:
+    limit_docstring(len(text), LONGEST_DOCSTRING, "characters")
     passages, labels = lay_out(text, signature.names)
     segments = split_segments(text, passages, signature.names)
     examples = find_examples(text, passages, signature)

@@ -4,6 +4,8 @@
 clamped." is no condition at all. An allowance cancels only what it contradicts.
 """
 
+from functools import cached_property
+
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Constant
 from slice_engine.contract.reader import fallbacks
@@ -12,36 +14,46 @@ from slice_engine.contract.reader.special_values import exempting, exempting_nan
 from slice_engine.contract.sentences import Section
 
 
-def allow(condition: Condition, home: int, scans: list[Scan]) -> Condition | Scan:
-    """Return the condition with its special values, or the sentence that cancels it.
+class Allowances:
+    def __init__(self, scans: list[Scan]) -> None:
+        self._scans = scans
 
-    `home` is the index of the sentence that states it.
-    """
-    if condition.is_about_presence:
+    @cached_property
+    def _defining(self) -> list[tuple[int, Scan, set[str | None]]]:
+        """The sentences that say what happens, each with the parameters that it names."""
+        return [
+            (index, scan, {token.name for token in scan.left_over})
+            for index, scan in enumerate(self._scans)
+            if _defines_behaviour(scan)
+        ]
+
+    def weigh(self, condition: Condition, home: int) -> Condition | Scan:
+        """Return the condition with its special values, or the sentence that cancels it.
+
+        `home` is the index of the sentence that states it.
+        """
+        for index, scan, names in () if condition.is_about_presence else self._defining:
+            is_near = _is_near(condition, home, index, self._scans)
+            is_named = condition.parameter in names
+            if not (is_near or is_named or len(scan.scope.facts.names) == 1):
+                continue
+            for value in special_values(scan, condition.parameter, is_near):
+                condition = exempting(condition, value)
+            if "nan" in scan.unread_words.split():
+                condition = exempting_nan(condition)
+            cases = list(fallbacks.cases(scan, condition.parameter, is_near))
+            for case in cases:
+                match case:
+                    case c.Compare("==", Constant() as value):
+                        condition = exempting(condition, value)
+                    case c.IsNone():
+                        condition = exempting(condition, Constant(None))
+                    case _ if fallbacks.contradicts(case, condition):
+                        return scan
+            may_repair = not cases and (is_named or (is_near and index >= home))
+            if may_repair and fallbacks.repairs(scan, self._scans[max(index - 1, 0)], condition):
+                return scan
         return condition
-    for index, scan in enumerate(scans):
-        is_near = _is_near(condition, home, index, scans)
-        is_named = any(token.name == condition.parameter for token in scan.left_over)
-        is_relevant = is_near or is_named or len(scan.scope.facts.names) == 1
-        if not is_relevant or not _defines_behaviour(scan):
-            continue
-        for value in special_values(scan, condition.parameter, is_near):
-            condition = exempting(condition, value)
-        if "nan" in scan.unread_words.split():
-            condition = exempting_nan(condition)
-        cases = list(fallbacks.cases(scan, condition.parameter, is_near))
-        for case in cases:
-            match case:
-                case c.Compare("==", Constant() as value):
-                    condition = exempting(condition, value)
-                case c.IsNone():
-                    condition = exempting(condition, Constant(None))
-                case _ if fallbacks.contradicts(case, condition):
-                    return scan
-        may_repair = not cases and (is_named or (is_near and index >= home))
-        if may_repair and fallbacks.repairs(scan, scans[max(index - 1, 0)], condition):
-            return scan
-    return condition
 
 
 def _defines_behaviour(scan: Scan) -> bool:
@@ -55,5 +67,6 @@ def _is_near(condition: Condition, home: int, index: int, scans: list[Scan]) -> 
     entry = scans[index].sentence.context.parameters
     if entry or scans[home].sentence.context.parameters:
         return condition.parameter in entry
-    names_another = any(t.name not in (None, *condition.parameters) for t in scans[index].left_over)
-    return index == home or (index == home + 1 and not names_another)
+    if index != home + 1:
+        return index == home
+    return all(token.name in (None, *condition.parameters) for token in scans[index].left_over)

@@ -10,17 +10,15 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.facts import Facts, Shape
 from slice_engine.contract.reader import restraint
-from slice_engine.contract.reader.allowances import allow
+from slice_engine.contract.reader.allowances import Allowances
 from slice_engine.contract.reader.scan import Scan, scan_sentence
 from slice_engine.contract.reader.scope import Scope, singular
 from slice_engine.contract.reader.special_values import shared_among
 from slice_engine.contract.reader.tokens import Token, tokenize
 from slice_engine.contract.reader.values import NUMBER_WORDS, UNITS
 from slice_engine.contract.sentences import Cancelled, Reading, Section, Sentence
+from slice_engine.limits import LONGEST_SENTENCE, MOST_CONDITIONS, limit_docstring
 from slice_engine.source.signature import Signature
-
-LONGEST_SENTENCE = 200
-"""In tokens. A longer sentence is reported as unread, which keeps parsing time in bounds."""
 
 _READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Section.RAISES)
 # Outside an entry, no clause of the grammar can match without one of these.
@@ -71,10 +69,11 @@ def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts
     stated = [condition for scan in scans for condition in scan.stated]
     conditions: dict[object, Condition] = {}
     cancelled = []
+    allowances = Allowances(scans)
     for index, scan in enumerate(scans):
         implied = [it for it in scan.implied if _is_firm(it, stated, facts)]
         for found in sorted(scan.stated + implied, key=lambda condition: condition.span):
-            allowed = allow(found, index, scans)
+            allowed = allowances.weigh(found, index)
             if isinstance(allowed, Scan):
                 cancelled.append(Cancelled(found, allowed.sentence.span))
                 continue
@@ -127,6 +126,7 @@ def _scan_all(sentences: Sequence[Sentence], cued: list[bool], facts: Facts) -> 
         collectives=frozenset(singular(noun) for n, noun in pairwise(words) if n in counts),
     )
     scans: list[Scan] = []
+    found = 0
     # The sentence before a cued one says what "it" means.
     for sentence, is_needed in zip(sentences, map(or_, cued, [*cued[1:], False]), strict=True):
         previous = scans[-1] if scans else None
@@ -142,6 +142,8 @@ def _scan_all(sentences: Sequence[Sentence], cued: list[bool], facts: Facts) -> 
             scan = Scan(sentence, tokens[:LONGEST_SENTENCE], replace(scope, topic=None))
         scans.append(scan)
         scope = scan.scope
+        found += len(scan.stated) + len(scan.implied)
+        limit_docstring(found, MOST_CONDITIONS, "conditions")
     return scans
 
 
