@@ -43,9 +43,7 @@ def generate(
     written = body.change(module, function)
     module, function = written.applied(module)
 
-    asserted, unwritten = write_assertions(
-        model, contract.statements, function, Namespace(module, function)
-    )
+    asserted, unwritten = write_assertions(model, contract, function, Namespace(module, function))
     models.progress(Update("Screening the guards"))
     conditions, unsafe = plan_for_new(
         [*spec.conditions, *asserted], module, function, is_rewrite=is_rewrite
@@ -76,9 +74,7 @@ def guard(
     contract = read_contract(function, settings, models)
     spec = contract.specification
     asserted, unwritten = (
-        write_assertions(
-            models.model(settings), contract.statements, function, Namespace(module, function)
-        )
+        write_assertions(models.model(settings), contract, function, Namespace(module, function))
         if contract.statements
         else ([], [])
     )

@@ -221,6 +221,23 @@ def test_the_model_reads_only_what_the_rules_could_not(server):
     )
 
 
+def test_a_model_written_guard_is_tidy_and_repeats_no_other(server):
+    server.script(
+        "```python\ndef f(xs):\n    return len(xs)\n```",
+        conditions="- xs must hold wordy things\n- xs must hold terse things",
+        assertions="assert all(isinstance(x, str) for x in xs)\nassert all(len(x) < 9 for x in xs)",
+    )
+    docstring = "Count xs. xs must be a list of strings. xs must hold wordy, terse things."
+    [report] = generate(function_with(docstring, "xs", "..."), **server.options).reports
+    assert report.dropped == (
+        "xs must hold wordy things: the model's assertion repeats another guard",
+    )
+    assert report.guards[1:] == (
+        "all(isinstance(item, str) for item in xs)",
+        "all(len(x) < 9 for x in xs)",
+    )
+
+
 def test_each_model_written_guard_is_screened_by_itself(server):
     conditions = ["n must be positive", "n must be small", "n must be short", "n must be clean"]
     assertions = "assert n > 0\nassert n < 2\nassert len(n) < 9\nassert __import__('os').nice(n)"

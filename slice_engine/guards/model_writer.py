@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 from slice_engine.contract.conditions import Condition, Holds
 from slice_engine.contract.expressions import impurity
+from slice_engine.contract.ordering import in_guard_order
+from slice_engine.contract.python import to_python
 from slice_engine.guards.guard import Dropped
 from slice_engine.models.protocol import Message, Model, Request
 from slice_engine.source.function import Function
 from slice_engine.source.imports import Namespace
 from slice_engine.source.syntax import names_in, statements_of, try_parse
 from slice_engine.spec.graph import content_words
-from slice_engine.spec.model_reading import Statement
+from slice_engine.spec.model_reading import Contract, Statement
 
 _INSTRUCTION = (
     "Write one Python assert statement for each numbered condition, in the same order, one a line. "
@@ -28,8 +30,9 @@ _LONGEST_BODY = 4000
 
 
 def write_assertions(
-    model: Model, statements: Sequence[Statement], function: Function, names: Namespace
+    model: Model, contract: Contract, function: Function, names: Namespace
 ) -> tuple[list[Condition], list[Dropped]]:
+    statements, spec = contract.statements, contract.specification
     if not statements:
         return [], []
     body = "\n".join(ast.unparse(statement) for statement in statements_of(function.node))
@@ -47,12 +50,18 @@ def write_assertions(
     [reply] = model.complete(request)
     text = reply.text.rpartition("\n")[0] if reply.is_truncated else reply.text
     tests = _matched(statements, _tests(text))
+    known = {
+        _shape(to_python(condition, spec.facts)) for condition in in_guard_order(spec.conditions)
+    }
     conditions, dropped = [], []
     for statement, test in zip(statements, tests, strict=True):
         fault = _fault(test, function, names) if test else "the model wrote no assertion for it"
         if fault or not test:
             dropped.append(Dropped(statement.text, fault or ""))
+        elif (shape := _shape(ast.unparse(test))) in known:
+            dropped.append(Dropped(statement.text, "the model's assertion repeats another guard"))
         else:
+            known.add(shape)
             conditions.append(_condition(statement, test, function))
     return conditions, dropped
 
@@ -97,6 +106,26 @@ def _fault(test: ast.expr, function: Function, names: Namespace) -> str | None:
     return f"the name {shadowed[0]} means something else here" if shadowed else None
 
 
+def _shape(code: str) -> str:
+    """Return what two tests share if they differ only in the names of their loop variables."""
+    tree = ast.parse(code)
+    targets = (node.target for node in ast.walk(tree) if isinstance(node, ast.comprehension))
+    loops = [name for target in targets for name in sorted(names_in(target))]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in loops:
+            node.id = str(loops.index(node.id))
+    return ast.dump(tree)
+
+
+def _tidied(code: str) -> str:
+    """`ast.unparse` writes `all((x for x in xs))`, which nobody else does."""
+    for node in ast.walk(ast.parse(code)):
+        match node:
+            case ast.Call(args=[ast.GeneratorExp() as loop], keywords=[]):
+                code = code.replace(ast.unparse(node), ast.unparse(node.func) + ast.unparse(loop))
+    return code
+
+
 def _condition(statement: Statement, test: ast.expr, function: Function) -> Condition:
     parameter = next(name for name in function.signature.names if name in names_in(test))
     code = ast.unparse(test)
@@ -110,4 +139,4 @@ def _condition(statement: Statement, test: ast.expr, function: Function) -> Cond
         code = ast.unparse(
             ast.parse(" or ".join([*(f"{n} is None" for n in optional), f"({code})"]))
         )
-    return Condition(parameter, Holds(code), statement.span, message=statement.text)
+    return Condition(parameter, Holds(_tidied(code)), statement.span, message=statement.text)

@@ -56,8 +56,9 @@ class _Probe:
     trials: Sequence[Arguments] = ()
 
     @property
-    def inputs(self) -> list[Arguments]:
-        return [*self.witnesses.inside, *self.witnesses.outside, *self.valid, *self.trials]
+    def known(self) -> list[Arguments]:
+        """The inputs whose right verdict is known. They go first, where not all can be tried."""
+        return [*self.witnesses.inside, *self.witnesses.outside, *self.valid]
 
 
 def prove(
@@ -65,7 +66,8 @@ def prove(
 ) -> tuple[list[Guard], list[Dropped]]:
     """Return the guards with their evidence, less those of a model that the evidence condemns."""
     probes = list(_probes(guards, spec))
-    inputs = distinct(call for probe in probes for call in probe.inputs)[:_MOST_INPUTS]
+    groups = [*(probe.known for probe in probes), *(probe.trials for probe in probes)]
+    inputs = distinct(call for group in groups for call in group)[:_MOST_INPUTS]
     table = ", ".join(value_code(dict(call)) for call in inputs)
     program = [Piece(1, f"{_HARNESS}\nINPUTS = [{table}]")]
     checks = [Check(Mode.OBSERVE, _trial_of(guard, spec, module)) for guard in guards]

@@ -26,9 +26,17 @@ def for_expression(expression: str, others: Iterable[object]) -> Predicate:
     tree = parse_expression(expression)
     constants = [n.value for n in ast.walk(tree) if isinstance(n, ast.Constant)] if tree else []
     negatives = [-it for it in constants if isinstance(it, int | float)]
-    hints = c.any_of([*_ANY_VALUE, near([0, *constants, *negatives, *others])])
-    inner = c.any_of([hints, c.Of(Step.EACH, hints)])
-    return c.any_of([hints, c.Of(Step.EACH, inner), c.Of(Step.VALUES, hints), c.Of(0, hints)])
+    # Trials are limited in number, so the expression's own values come first, at every depth.
+    groups = ([near([*constants, *negatives])] if constants else []) + [
+        *_ANY_VALUE,
+        near([0, *others]),
+    ]
+    nested = (c.Of(Step.EACH, c.Of(Step.EACH, hints)) for hints in groups)
+    return c.any_of([*(place for hints in groups for place in _placed(hints)), *nested])
+
+
+def _placed(hints: Predicate) -> list[Predicate]:
+    return [hints, c.Of(Step.EACH, hints), c.Of(Step.VALUES, hints), c.Of(0, hints)]
 
 
 def _hints(value: object) -> Iterator[Predicate]:

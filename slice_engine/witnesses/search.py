@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from slice_engine.contract import conditions as c
@@ -97,11 +96,10 @@ class Search:
         hint = c.any_of([condition.predicate, hints.for_expression(code, start.values())])
         names = [n for n in self._spec.signature.names if n in condition.parameters or n in code]
         tried = (
-            {**start, name: value}
+            distinct({**start, name: value} for value in self._values(hint, name, start))
             for name in names
-            for value in islice(self._values(hint, name, start), _MOST_TRIALS)
         )
-        return distinct(tried)
+        return distinct(call for calls in tried for call in calls[:_MOST_TRIALS])
 
     @cached_property
     def _made_up(self) -> dict[str, object]:
