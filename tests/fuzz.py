@@ -121,7 +121,13 @@ def main():
         for number, sample in enumerate(samples):
             choices = (pieces.index(it).to_bytes(2, sys.byteorder) for it in PIECE.findall(sample))
             Path(corpus, str(number)).write_bytes(b"".join(choices))
-        options = ["-seed=1", "-timeout=10", "-max_len=600", "-artifact_prefix=.tools/"]
+        options = [
+            "-seed=1",
+            "-timeout=10",
+            "-max_len=600",
+            "-len_control=0",
+            "-artifact_prefix=.tools/",
+        ]
         atheris.Setup([sys.argv[0], corpus, *options, *sys.argv[2:]], run)
         atheris.Fuzz()
 
