@@ -13,7 +13,7 @@ class Method:
     witnesses: bool = True
     repair: bool = True
     precautions: bool = True
-    """Dropping the conditions that a model invented, and keeping recursion behind the guards."""
+    """Dropping a model's invented conditions and repeated checks; recursion behind the guards."""
 
 
 DEFAULT = Method()

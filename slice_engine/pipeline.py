@@ -12,6 +12,7 @@ from slice_engine.examples import run_examples
 from slice_engine.guards.model_writer import write_assertions
 from slice_engine.guards.plan import omissions, plan_for_existing, plan_for_new
 from slice_engine.guards.proof import prove
+from slice_engine.guards.repeats import without_repeated_checks
 from slice_engine.guards.screen import insert_guards, screened_guards
 from slice_engine.method import DEFAULT, Method
 from slice_engine.models.pool import INSTALL_LOCAL, has_local_extra
@@ -38,6 +39,7 @@ def generate(
     selection = choose_body(spec, module, function, settings, models, method)
     body = selection.body
     if method.precautions and (spec.conditions or contract.statements):
+        body = without_repeated_checks(body, spec.conditions, function)
         body = with_inner_recursion(body, function)
     is_rewrite = not function.is_stub
     written = body.change(module, function)

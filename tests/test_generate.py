@@ -153,6 +153,35 @@ def test_a_recursive_body_does_not_run_into_its_own_guard(server):
         function(0)
 
 
+@pytest.mark.parametrize(
+    ("opening", "is_kept"),
+    [
+        ("assert n > 0", False),
+        ("# Validate.\n    assert n >= 1, (\n        'small'\n    )\n", False),
+        ("if n <= 0:\n        raise ValueError('small')", False),
+        ("assert n < 100", True),
+        ("assert 0 < n < 100", True),
+        ("assert (k := n) > 0", True),
+        ("assert n > 0; k = n", True),
+        ("n += 0\n    assert n > 0", True),
+    ],
+)
+def test_the_models_own_check_of_a_stated_condition_gives_way_to_the_guard(
+    server, opening, is_kept
+):
+    server.script(fenced(f"def f(n):\n    {opening}\n    return n * 2"))
+    rest = generate(DOUBLE, **server.options).source.partition('"n must be positive"\n')[2]
+    assert rest == f"    {opening}\n" * is_kept + "    return n * 2\n"
+
+
+def test_the_models_own_check_does_not_break_a_caller_whose_guard_is_held_back(server):
+    server.script(fenced("def f(n):\n    assert n > 0\n    return n * 2"))
+    source = DOUBLE.replace("...", "return n + n") + "\n\ndef zero():\n    return f(0)\n"
+    rewritten = generate(source, "f", **server.options).source
+    assert "n * 2" in rewritten
+    assert load(rewritten)["zero"]() == 0
+
+
 def test_an_example_that_expects_an_exception_is_scored_after_guarding(server):
     server.script(RIGHT)
     docstring = "n must be positive.\n\n>>> f(0)\nTraceback (most recent call last):\n  ...\nValueError: too small"

@@ -15,7 +15,7 @@ from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.python import to_python
 from slice_engine.contract.reader.meaning import domain_of
 from slice_engine.guards.existing import ExistingCheck, Survey, survey
-from slice_engine.guards.facets import Aspect, Facet, facets_of_condition
+from slice_engine.guards.facets import facets_of_condition
 from slice_engine.guards.recursion import may_break
 from slice_engine.guards.write import exception_in_scope
 from slice_engine.source.function import Function
@@ -286,12 +286,5 @@ def _tests_its_rules(conditions: Sequence[Condition], found: Survey, function: F
     )
     is_question = _QUESTION.match(function.name) or last_name(function.node.returns) == "bool"
     wanted = [facet for condition in conditions for facet in facets_of_condition(condition)]
-    matched = [need for need in wanted if any(_is_same_test(test, need) for test in found.branches)]
+    matched = [need for need in wanted if any(test.is_same_test(need) for test in found.branches)]
     return bool(says_no and is_question and matched) and 2 * len(matched) > len(wanted)
-
-
-def _is_same_test(test: Facet, need: Facet) -> bool:
-    if (test.parameter, test.path, test.aspect) != (need.parameter, need.path, need.aspect):
-        return False
-    is_bound = need.aspect in (Aspect.LOWER, Aspect.UPPER) and None not in (test.limit, need.limit)
-    return test.tightness == need.tightness if is_bound else test.limit == need.limit

@@ -68,6 +68,13 @@ class Facet:
             return True
         return self.tightness >= wanted.tightness
 
+    def is_same_test(self, other: "Facet") -> bool:
+        if (self.parameter, self.path, self.aspect) != (other.parameter, other.path, other.aspect):
+            return False
+        if self.aspect in (Aspect.LOWER, Aspect.UPPER) and None not in (self.limit, other.limit):
+            return self.tightness == other.tightness
+        return self.limit == other.limit
+
     @property
     def tightness(self) -> float:
         """Rank bounds as integers would, for which `> 0` and `>= 1` are one."""

@@ -1,7 +1,9 @@
 """Change one guard at a time, and see whether a module's contract tests notice."""
 
 import ast
+import contextlib
 import copy
+import io
 import os
 import signal
 import sys
@@ -76,8 +78,8 @@ def passes(folder, name, source, tests):
             os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
             os.chdir(folder)
             quiet = ["-qqx", "--tb=no", "--assert=plain", "-p", "no:cacheprovider", "--no-summary"]
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            status = pytest.main([*quiet, f"test_{name}.py"])
+            with contextlib.redirect_stdout(io.StringIO()):
+                status = pytest.main([*quiet, "-s", f"test_{name}.py"])
         finally:
             os._exit(int(status))
     return os.waitpid(child, 0)[1] == 0
