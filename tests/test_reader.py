@@ -170,9 +170,24 @@ READINGS = [
     (TWO, "xs와 ys의 길이는 같아야 한다.", "the length of xs must be equal to the length of ys"),
     (XS, "xs의 모든 원소는 0 이상이어야 한다.", "each item of xs must be non-negative"),
     ("n", "Args:\n    n: 반복 횟수. 1 이상이어야 합니다.", "n must be at least 1"),
+    # A short name is no abbreviation of "arguments"
+    ("a, b", "The arguments must be positive.", "a must be positive; b must be positive"),
+    ("p, q", "The parameters must be even.", "p must be even; q must be even"),
+    # *args stands for each argument where the words cannot be about a tuple
+    ("*names", "names must be of type `str`.", "each item of names must be a string"),
+    ("*names", "names must be a non-empty string.", "each item of names must be a string; each item of names must not be empty"),
+    ("*hooks", "hooks must be callable.", "each item of hooks must be a callable"),
+    ("*modes", "modes must be one of 'r', 'w'.", 'each item of modes must be "r" or "w"'),
+    ("*names", "Raises:\n    TypeError: If names is not a string.", "each item of names must be a string"),
+    ("n, *rest", "n and rest must be integers.", "n must be an integer; each item of rest must be an integer"),
+    ("*names", "names must not be empty.", "names must not be empty"),
 ]  # fmt: skip
 
 NO_CONDITION = [
+    ("*names", "Args:\n    *names: A non-empty string."),
+    ("path=None, *parts", "path and parts are mutually exclusive."),
+    ("path=None, **options", "Args:\n    path: Mutually exclusive with options."),
+    ("path=None, *parts", "Args:\n    *parts: Mutually exclusive with path."),
     ("n", "If n is negative, returns 0."),
     ("n", "n should be between 0 and 9; anything else is clamped."),
     ("a, b", "a should be less than b. If not, they are swapped."),
@@ -212,6 +227,9 @@ NO_CONDITION = [
 ]
 
 UNREAD = [
+    ("*shapes", "shapes must be a list of integers."),
+    ("**options", "options must be a string."),
+    ("path=None, *parts", "Exactly one of path and parts must be given."),
     ("n", "n must be a prime."),
     ("n", "n must be positive in strict mode."),
     ("n", "n must be positive unless the cache is warm."),

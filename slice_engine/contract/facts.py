@@ -84,6 +84,8 @@ class Fact:
     is_required: bool = True
     is_passed_on: bool = False
     may_be_array: bool = False
+    is_gathered: bool = False
+    """Whether it is `*args` or `**kwargs`."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
     annotation, uses, default = parameter.annotation or "", parameter.uses, parameter.default_value
     if parameter.passing in (Passing.VARIADIC, Passing.KEYWORDS):
         shape = Shape.ITEMS if parameter.passing is Passing.VARIADIC else Shape.MAPPING
-        return Fact(parameter.name, shape, is_sized=True, is_required=False)
+        return Fact(parameter.name, shape, is_sized=True, is_required=False, is_gathered=True)
     annotated, labelled = _shapes_named(annotation), _shapes_named(label)
     shape = _shape(annotated or labelled, uses, [*passed, default])
     is_uniform = shape is not Shape.MIXED and Use.TESTED_FOR_TYPE not in uses

@@ -14,6 +14,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import About, Domain, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
 from slice_engine.contract.reader.builders import GIVEN, ORDERS
+from slice_engine.contract.reader.gathered import meant_subject
 from slice_engine.contract.reader.pending import Counted, Divides, MadeOf, Mutual, Plural, Relation
 from slice_engine.contract.reader.scope import COLLECTIONS, Scope, Subject, Subjects, singular
 
@@ -39,12 +40,17 @@ def attach(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate 
         return None  # "No array is given" is about their number.
     if subjects.is_denied:
         return attach(scope, replace(subjects, is_denied=False), Not(predicate))
+    meant = [meant_subject(scope, member, predicate) for member in subjects.members]
+    if None in meant:
+        return None
+    subjects = replace(subjects, members=tuple(filter(None, meant)))
     match predicate:
         case c.AllOf(parts) if not subjects.is_either:
             scope = _knowing(scope, subjects, parts)
             return _all(attach(scope, subjects, part) for part in parts)
         case Mutual(relation) if len(subjects.members) > 1:
-            return _between(subjects.members, relation)
+            is_gathered = any(scope.facts[m.parameter].is_gathered for m in subjects.members)
+            return None if is_gathered else _between(subjects.members, relation)
         case Not(Mutual() as inner) if len(subjects.members) > 1:
             return (related := attach(scope, subjects, inner)) and Not(related)
         case Plural(inner) if len(subjects.members) > 1:

@@ -203,6 +203,8 @@ def _is_firm(implied: Condition, stated: list[Condition], facts: Facts) -> bool:
     match implied.predicate:
         case c.Not(c.IsNone()) if not implied.when:
             return False  # "Required" says only that there is no default.
+        case c.Of(c.Step.LENGTH) if fact.is_gathered:
+            return False  # "*names: a non-empty string" does not forbid a call with none.
         case c.OneOf(choices) if fact.is_passed_on or any(type(x.value) is bool for x in choices):
             return False  # Such lists name the usual values. The code that gets them may take more.
     return fact.shape is not Shape.MIXED and not any(_overrules(it, implied) for it in stated)

@@ -19,6 +19,8 @@ _NOT_INPUTS = frozenset(
     "result results output outputs answer function method return caller user object class code "
     "implementation solution program".split()
 )
+# A parameter `a` or `p` is not short for one of these.
+_ANY_INPUT = frozenset("argument arg parameter param input".split())
 _SHAPE_OF_KIND = {
     **dict.fromkeys([Kind.INTEGER, Kind.NUMBER], Shape.NUMBER),
     **dict.fromkeys([Kind.LIST, Kind.TUPLE, Kind.SET, Kind.ITERABLE], Shape.ITEMS),
@@ -161,7 +163,8 @@ class Scope:
         names = self.entry or self.facts.names
         by_head = [name for name in names if _head(name) == noun]
         short = [name for name in names if len(name) < len(noun) and noun.startswith(name.lower())]
-        found = _only(by_head or ([] if self.facts.is_method else short))
+        may_be_short = not self.facts.is_method and singular(noun) not in _ANY_INPUT
+        found = _only(by_head or (short if may_be_short else []))
         return found and replace(found, is_vague=True)
 
     def spelled_out(self, *words: str) -> Subjects | None:
