@@ -244,6 +244,11 @@ def test_a_new_guard_goes_after_the_checks_that_are_there():
         ("n must be 'a' or 'b'.", "return n.lower()", "more spellings"),
         ("n must be 'a' or 'b'.", "return n if n in ('a', 'b') else 'c'", "more spellings"),
         ("Raises:\n    OddError: If n is odd.", "return n", "not defined or imported"),
+        (
+            "Raises:\n    ValueError: If n is empty.",
+            "for first in iter(n):\n    return first\nraise g() or ValueError()",
+            "raises ValueError itself",
+        ),
         ("n must be positive.\n\n>>> f(1 - 1)\n0", "return n", "refuses the example"),
         ("n must be positive.\n\n>>> f(str(1))\n'1'", "return n", "crashes with TypeError"),
     ],
@@ -252,6 +257,17 @@ def test_a_guard_that_could_break_something_is_left_out_with_the_reason(docstrin
     [report] = guard(function_with(docstring, "n", body)).reports
     assert report.guards == ()
     assert reason in report.dropped[0]
+
+
+def test_listed_choices_are_not_guarded_where_a_table_decides_them():
+    docstring = "Parameters\n----------\nkind : {'a', 'b'}\n    How to cache."
+    assert guards_for(docstring, "kind", "return CACHES[kind]") == []
+    assert guards_for(docstring, "kind", "return kind") == ['kind in ("a", "b")']
+
+
+def test_a_later_check_that_is_spelled_as_ours_still_speaks_first():
+    body = "print(n)\nif n <= 0:\n    raise KeyError"
+    assert guards_for("n must be positive and even.", "n", body) == []
 
 
 def test_a_bound_lets_symbols_and_arrays_through_where_they_are_to_be_expected():

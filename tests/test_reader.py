@@ -170,6 +170,9 @@ READINGS = [
     (TWO, "xs와 ys의 길이는 같아야 한다.", "the length of xs must be equal to the length of ys"),
     (XS, "xs의 모든 원소는 0 이상이어야 한다.", "each item of xs must be non-negative"),
     ("n", "Args:\n    n: 반복 횟수. 1 이상이어야 합니다.", "n must be at least 1"),
+    ("a=None, b=None", "Args:\n    a: Cannot be used with `b`.\n    b: Cannot be used with `a`.", "a must be None or b must be None"),
+    ("xs: list[int | str]", "xs must be positive.", "each item of xs must be positive"),
+    ("xs", "Args:\n    xs (list of weights): Must be positive.", "each item of xs must be positive"),
     # A short name is no abbreviation of "arguments"
     ("a, b", "The arguments must be positive.", "a must be positive; b must be positive"),
     ("p, q", "The parameters must be even.", "p must be even; q must be even"),
@@ -184,6 +187,13 @@ READINGS = [
 ]  # fmt: skip
 
 NO_CONDITION = [
+    ("*args", ":param args: mapping or iterable of pairs"),
+    ("negative_slope=0.1", "Args:\n    negative_slope: Negative slope, for the left side."),
+    ("layer: Layer, kinds: set", "Args:\n    kinds: Set of layer classes that are wrapped."),
+    (
+        "at, whence",
+        "Whence is one of:\n\n    1: from here\n    2: from the end; at must not be positive",
+    ),
     ("*names", "Args:\n    *names: A non-empty string."),
     ("path=None, *parts", "path and parts are mutually exclusive."),
     ("path=None, **options", "Args:\n    path: Mutually exclusive with options."),
@@ -227,6 +237,10 @@ NO_CONDITION = [
 ]
 
 UNREAD = [
+    ("folders: list[str]", "Args:\n    folders: Where to look, must be at least one."),
+    ("folders: list[Path] | None", "folders must be at least one."),
+    ("folders", "Args:\n    folders (list of str): Must be at least 1."),
+    ("rows: list[list[int]]", "rows must be positive."),
     ("*shapes", "shapes must be a list of integers."),
     ("**options", "options must be a string."),
     ("path=None, *parts", "Exactly one of path and parts must be given."),

@@ -50,6 +50,9 @@ _TYPE_ARGUMENTS = re.compile(r"\b(?!Optional|Union|Annotated|Final)(\w+)\[[^][]*
 _DEEPEST_TYPE = 10
 _DETAIL = re.compile(r"\b(?:of|in|with|shape|default|defaults|between)\b.*?(?=\bor\b|\||$)|\(.*?\)")
 _HASHABLE_ITEMS = re.compile(r"(?:\[|\bof )\s*(?:int|str|float|number)", re.IGNORECASE)
+_ITEM_TYPE = re.compile(
+    r"\b(?!Optional|Union|Annotated|Final)\w+\[(?P<typed>.*)\]|\bof (?P<named>.+)"
+)
 _SHAPE_BY_USE = {
     Use.CALLED: Shape.CALLABLE,
     Use.AS_ARRAY: Shape.ARRAY,
@@ -81,6 +84,8 @@ class Fact:
     is_optional: bool = False
     is_float: bool = False
     has_hashable_items: bool = False
+    has_no_numbers: bool = False
+    """Whether its items are declared to be something else."""
     is_required: bool = True
     is_passed_on: bool = False
     may_be_array: bool = False
@@ -158,6 +163,7 @@ def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
         or bool(re.search(r"\bNone\b|\bOptional\[", _without_arguments(declared))),
         is_float=shape is Shape.NUMBER and "float" in declared,
         has_hashable_items=is_text or bool(_HASHABLE_ITEMS.search(declared)),
+        has_no_numbers=_declares_other_items(annotation) or _declares_other_items(label),
         is_required=parameter.default is None,
         is_passed_on=Use.PASSED_ON in uses,
         may_be_array=Use.AMONG_ARRAYS in uses
@@ -178,6 +184,14 @@ def _shape(named: set[Shape], uses: frozenset[Use], values: Iterable[object]) ->
     if len(seen) > 1:
         return Shape.MIXED
     return next(iter(seen)) if seen and used is not Shape.ARRAY else used
+
+
+def _declares_other_items(declared: str) -> bool:
+    found = _ITEM_TYPE.search(declared[:300])
+    shapes = _shapes_named(found["typed"] or found["named"]) if found else set()
+    # In "list of weights", an unknown word may well name numbers.
+    shapes = shapes - {Shape.OBJECT} if found and found["named"] else shapes
+    return bool(shapes) and Shape.NUMBER not in shapes
 
 
 def _without_arguments(declared: str) -> str:

@@ -92,7 +92,7 @@ def audit(
         reason = (
             reason
             or _obstacle(original, module, function)
-            or _late_check(condition, others, position)
+            or _late_check(condition, found.checks, position)
         )
         if not reason and found.inherited.intersection(condition.parameters):
             reason = "the argument goes to an inherited method, which may check it"
@@ -166,9 +166,22 @@ def _obstacle(condition: Condition, module: Module, function: Function) -> str |
         return "the body brings the argument into range itself"
     if condition.exception and not exception_in_scope(condition.exception, module):
         return f"the documented {condition.exception} is not defined or imported in this module"
+    if condition.exception and _raises_untested(condition.exception, function):
+        return f"the body raises {condition.exception} itself, perhaps for this"
     if not allowing_defaults(condition, module, function):
         return UNKNOWN_DEFAULT
     return None
+
+
+def _raises_untested(exception: str, function: Function) -> bool:
+    """Whether it is raised in or after a loop, where no test shows what for."""
+    loops = [it for it in walk_scope(*function.node.body) if isinstance(it, ast.For | ast.While)]
+    blocks = [function.node.body, *(block for it in loops for block in (it.body, it.orelse))]
+    return bool(loops) and any(
+        isinstance(statement, ast.Raise) and exception in names_in(statement)
+        for block in blocks
+        for statement in block
+    )
 
 
 def _is_clamped(parameter: str, function: Function) -> bool:

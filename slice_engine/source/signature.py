@@ -189,6 +189,7 @@ def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
             yield source, Use.ITERATED
         case ast.Subscript(value=owner, slice=key):
             yield owner, Use.AS_MAPPING if isinstance(literal_value(key), str) else Use.INDEXED
+            yield key, Use.PASSED_ON  # The table decides which keys there are.
         case ast.Attribute(value=owner, attr=name) if name not in ("replace", "copy", "pop"):
             yield owner, _USE_BY_ATTRIBUTE.get(name, Use.AS_OBJECT)
         case ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[right]):

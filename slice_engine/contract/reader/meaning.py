@@ -155,6 +155,12 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             and singular(subject.parameter) == subject.parameter
         ):
             return None  # A non-zero vector may hold zeros.
+        case _ if (
+            shape is Shape.ITEMS
+            and domain_of(predicate) is Domain.NUMBER
+            and scope.facts[subject.parameter].has_no_numbers
+        ):
+            return None  # "Folders, must be at least one" counts them.
         case _ if shape in (Shape.ITEMS, Shape.ARRAY) and _is_for_items(predicate):
             return (each := _resolve(scope, subject.then(Step.EACH), predicate)) and Of(
                 Step.EACH, each
@@ -275,6 +281,8 @@ def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
         return True
     others = [o.name for o in c.operands(predicate) if isinstance(o, c.Argument)]
     shapes = {scope.facts[name].shape for name in others}
+    if subject.steps[-1:] == (Step.LENGTH,) and shapes & {Shape.TEXT, Shape.OBJECT}:
+        return False  # In "a set of module classes", the parameter `module` is no count.
     if others:
         shapes.add(_shape(scope, subject))
     return not shapes & {*COLLECTIONS, Shape.CALLABLE, Shape.MIXED}

@@ -71,7 +71,9 @@ def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts
     cancelled = []
     allowances = Allowances(scans)
     for index, scan in enumerate(scans):
-        implied = [it for it in scan.implied if _is_firm(it, stated, facts)]
+        implied = [
+            it for it in scan.implied if _is_firm(it, stated, facts) and not _is_name(it, scan)
+        ]
         for found in sorted(scan.stated + implied, key=lambda condition: condition.span):
             allowed = allowances.weigh(found, index)
             if isinstance(allowed, Scan):
@@ -155,7 +157,13 @@ def _may_read(sentence: Sentence, tokens: list[Token], previous: Scan | None, fa
     # "If mode is 'a', do this; n must be even" may be one thought.
     if previous and previous.sentence.text.endswith(";"):
         opening = previous.left_over[:1] if 0 not in previous.read else []
-        is_option = previous.sentence.lead_in.endswith(":") or any(token.value for token in opening)
+        is_option = (
+            previous.sentence.lead_in.endswith(":")
+            or any(token.value for token in opening)
+            or any(
+                key.value and sign.word in (":", "--") for key, sign in pairwise(previous.tokens)
+            )
+        )
         if is_option or any(token.word in ("if", "when", "unless") for token in opening):
             return False
     if sentence.lead_in.endswith(":") and not _OPEN_LEAD_IN.search(sentence.lead_in):
@@ -194,6 +202,12 @@ def _sense(condition: Condition) -> object:
     match predicate:
         case c.Not(c.Compare(operator, operand)):
             predicate = c.Compare(c.OPPOSITE[operator], operand)
+        case c.AnyOf(parts):
+            # "a excludes b" is "b excludes a".
+            sides = (
+                it if isinstance(it, c.About) else c.About(condition.parameter, it) for it in parts
+            )
+            return frozenset(sides), condition.when
     return condition.parameter, predicate, condition.when
 
 
@@ -203,11 +217,18 @@ def _is_firm(implied: Condition, stated: list[Condition], facts: Facts) -> bool:
     match implied.predicate:
         case c.Not(c.IsNone()) if not implied.when:
             return False  # "Required" says only that there is no default.
-        case c.Of(c.Step.LENGTH) if fact.is_gathered:
-            return False  # "*names: a non-empty string" does not forbid a call with none.
+        case c.Of(c.Step.LENGTH) | c.Of(c.Step.EACH, c.Of()) if fact.is_gathered:
+            return False  # "*names: a non-empty list" may describe the tuple, or one argument.
         case c.OneOf(choices) if fact.is_passed_on or any(type(x.value) is bool for x in choices):
             return False  # Such lists name the usual values. The code that gets them may take more.
     return fact.shape is not Shape.MIXED and not any(_overrules(it, implied) for it in stated)
+
+
+def _is_name(implied: Condition, scan: Scan) -> bool:
+    """Whether the words only spell the parameter out, as "Negative slope" does `negative_slope`."""
+    words = [token.word for token in scan.tokens if token.span.start >= implied.span.start]
+    name = implied.parameter.lower().split("_")
+    return len(name) > 1 and name in (words[: len(name)], words[1 : len(name) + 1])
 
 
 def _overrules(stated: Condition, implied: Condition) -> bool:
