@@ -170,6 +170,21 @@ async def test_cancelling_ends_the_work_and_the_next_request_succeeds(editor, se
     assert "return n * 2" in editor.text
 
 
+async def test_cancelling_ends_an_example_that_hangs(editor):
+    editor.configure(exampleTimeout=3600)
+    editor.open(function_with("Spin.\n\n>>> f(1)\n1", body="while True: pass"))
+    command = (await editor.actions("Spin"))["Run 1 example"]
+    params = types.ExecuteCommandParams(command.command, command.arguments)
+    request = editor.protocol.send_request_async(
+        types.WORKSPACE_EXECUTE_COMMAND, params, msg_id="job"
+    )
+    await until(lambda: workers_of(editor))
+    editor.cancel_request(types.CancelParams("job"))
+    await asyncio.gather(request, return_exceptions=True)
+    await until(lambda: not workers_of(editor))
+    assert await editor.lenses() == ["Run 1 example"]
+
+
 async def test_a_crash_of_the_worker_is_a_message(editor, server):
     task = await start_held_generation(editor, server)
     os.kill(*workers_of(editor), signal.SIGKILL)

@@ -13,47 +13,26 @@ from slice_engine.results import Result
 from slice_engine.settings import Reader
 from slice_engine.wording import one_line
 from slice_lsp.activity import activity, model_name, send_status
-from slice_lsp.server import SliceServer
+from slice_lsp.server import Reply, SliceServer
 from slice_lsp.targets import GENERATE, GUARD, require_trust, resolve, snapshot
 
 _APPLY, _DISCARD = "Apply anyway", "Discard"
-_Reply = dict[str, object]
 
 
 def register(server: SliceServer) -> None:
-    running: dict[object, asyncio.Task[_Reply]] = {}
-
-    async def start(command: str, arguments: tuple[Any, ...]) -> _Reply:
-        # pygls does not cancel a command's coroutine, so the job is a task that we can cancel.
-        request = server.protocol.msg_id
-        running[request] = task = asyncio.ensure_future(_run(server, command, arguments))
-        try:
-            return await task
-        except asyncio.CancelledError:
-            server.log("Cancelled; nothing was changed.")
-            return {"applied": False, "message": "cancelled"}
-        finally:
-            del running[request]
-
-    @server.command(GENERATE)
-    async def generate(*arguments: Any) -> _Reply:
-        return await start(GENERATE, arguments)
-
-    @server.command(GUARD)
-    async def guard(*arguments: Any) -> _Reply:
-        return await start(GUARD, arguments)
+    server.add_command(GENERATE, lambda *arguments: _run(server, GENERATE, arguments))
+    server.add_command(GUARD, lambda *arguments: _run(server, GUARD, arguments))
 
     @server.feature("slice/cancel")
     def cancel_all(ls: SliceServer, params: object) -> None:
-        for task in running.values():
+        for task in ls.running.values():
             task.cancel()
 
-    server.on_cancel.append(lambda request: request in running and running[request].cancel())
     server.feature("slice/modelInfo")(model_info)
     server.model_lane.on_release = lambda: send_status(server)
 
 
-def model_info(ls: SliceServer, params: object) -> _Reply:
+def model_info(ls: SliceServer, params: object) -> Reply:
     settings = ls.configuration.settings_for(None)
     name, is_embedded = model_name(settings), not settings.base_url
     return {
@@ -65,7 +44,7 @@ def model_info(ls: SliceServer, params: object) -> _Reply:
     }
 
 
-async def _run(server: SliceServer, command: str, arguments: tuple[Any, ...]) -> _Reply:
+async def _run(server: SliceServer, command: str, arguments: tuple[Any, ...]) -> Reply:
     try:
         uri, result = await _compute(server, command, arguments)
         details = (f"  {label:<8}{text}" for label, text in result.details)

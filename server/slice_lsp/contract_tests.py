@@ -1,5 +1,6 @@
 """`slice.writeTests`: put a function's contract tests into a new file, and show it."""
 
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -11,7 +12,7 @@ from slice_lsp.targets import WRITE_TESTS, require_trust, resolve, snapshot
 
 
 def register(server: SliceServer) -> None:
-    server.command(WRITE_TESTS)(write_tests)
+    server.add_command(WRITE_TESTS, partial(write_tests, server))
 
 
 async def write_tests(ls: SliceServer, *arguments: Any) -> dict[str, object]:

@@ -1,6 +1,8 @@
 """The server's state, and the ways in which it speaks to the user."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -18,6 +20,8 @@ _SETTING_OF_FLAG = {
     "--python": "slice.python",
     "--reader": "slice.reader",
 }
+Reply = dict[str, object]
+
 _PYTHON_CELLS = types.NotebookDocumentSyncOptions(
     notebook_selector=[
         types.NotebookDocumentFilterWithCells(cells=[types.NotebookCellLanguage(language="python")])
@@ -29,8 +33,8 @@ class _Protocol(LanguageServerProtocol):
     def _handle_cancel_notification(self, msg_id: int | str) -> None:
         # pygls answers a cancelled command at once, and would let its work go on.
         assert isinstance(self._server, SliceServer)
-        for listener in self._server.on_cancel:
-            listener(msg_id)
+        if task := self._server.running.get(msg_id):
+            task.cancel()
         super()._handle_cancel_notification(msg_id)
 
 
@@ -50,8 +54,23 @@ class SliceServer(LanguageServer):
         self.quick_lane = Lane("the helper process")
         self.on_change: list[Callable[[Document], None]] = []
         self.on_close: list[Callable[[Document], None]] = []
-        self.on_cancel: list[Callable[[object], object]] = []
-        """Called with the id of each request that the client cancels."""
+        self.running: dict[object, asyncio.Future[Reply]] = {}
+        """The commands under way, by the id of their request."""
+
+    def add_command(self, name: str, run: Callable[..., Awaitable[Reply]]) -> None:
+        """Register a command whose work stops when the client cancels it."""
+
+        @self.command(name)
+        async def start(*arguments: Any) -> Reply:
+            request = self.protocol.msg_id
+            self.running[request] = task = asyncio.ensure_future(run(*arguments))
+            try:
+                return await task
+            except asyncio.CancelledError:
+                self.log("Cancelled; nothing was changed.")
+                return {"applied": False, "message": "cancelled"}
+            finally:
+                del self.running[request]
 
     def changed(self, document: Document) -> None:
         for listener in self.on_change:
