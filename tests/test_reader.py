@@ -173,6 +173,11 @@ READINGS = [
     ("a=None, b=None", "Args:\n    a: Cannot be used with `b`.\n    b: Cannot be used with `a`.", "a must be None or b must be None"),
     ("xs: list[int | str]", "xs must be positive.", "each item of xs must be positive"),
     ("xs", "Args:\n    xs (list of weights): Must be positive.", "each item of xs must be positive"),
+    ("events", "Args:\n    events: A list of 2-tuples.", "the length of each item of events must be 2"),
+    ("events", "Args:\n    events: A list of two-tuples.", "the length of each item of events must be 2"),
+    ("n", "Args:\n    n: The size, maximum 9.", "n must be at most 9"),
+    ("p", "Args:\n    p: Must be between 0 and 1. The usual one gives a 95% interval.", "p must be between 0 and 1"),
+    ("p", "Args:\n    p: Must be in (0, 1). The tail is 1 - p.", "p must be positive and less than 1"),
     # A short name is no abbreviation of "arguments"
     ("a, b", "The arguments must be positive.", "a must be positive; b must be positive"),
     ("p, q", "The parameters must be even.", "p must be even; q must be even"),
@@ -187,6 +192,25 @@ READINGS = [
 ]  # fmt: skip
 
 NO_CONDITION = [
+    ("indices", ":param indices: indices of the items to merge (at least two)"),
+    ("ends", "Args:\n    ends: Start and end. At most one of them may be open."),
+    ("turns: list[float]", "Args:\n    turns: The turn of each of the (up to 4) sides."),
+    ("arm=0.0", "Args:\n    arm: Minimum length of arm."),
+    ("total, num_peaks", "Args:\n    total: Maximum number of peaks."),
+    ("factor", "Args:\n    factor: Several papers report factors between 0.6 and 0.72."),
+    ("mode", "Args:\n    mode: Must be 'a' or 'b'. May also be any mixture of those."),
+    (
+        "keys: list, names: list",
+        "Args:\n    names: keys and names must have the same length. If they are not, they are truncated.",
+    ),
+    (
+        "fixed=None, most=2",
+        "If fixed is given, most should be None. Otherwise, fixed will be ignored.",
+    ),
+    (
+        "start=None",
+        "Parameters\n----------\nstart : list\n    In that case, the values\n\n    * level\n    * trend\n\n    also have to be specified.",
+    ),
     ("*args", ":param args: mapping or iterable of pairs"),
     ("negative_slope=0.1", "Args:\n    negative_slope: Negative slope, for the left side."),
     ("layer: Layer, kinds: set", "Args:\n    kinds: Set of layer classes that are wrapped."),
@@ -237,6 +261,7 @@ NO_CONDITION = [
 ]
 
 UNREAD = [
+    ("angles, degrees=False", "angles must be in degrees."),
     ("folders: list[str]", "Args:\n    folders: Where to look, must be at least one."),
     ("folders: list[Path] | None", "folders must be at least one."),
     ("folders", "Args:\n    folders (list of str): Must be at least 1."),
@@ -277,6 +302,12 @@ def test_a_half_understood_sentence_is_reported_and_not_guarded(parameters, docs
     spec = spec_of(docstring, parameters)
     assert [to_words(it) for it in spec.conditions] == []
     assert len(spec.unread) == 1
+
+
+@pytest.mark.parametrize("verb", ["can only be passed", "should only be set", "must be given only"])
+def test_only_if_is_not_read_backwards(verb):
+    spec = spec_of(f"rows {verb} if lines is True.", "rows=None, lines=False")
+    assert spec.conditions == ()
 
 
 def test_an_independent_clause_is_kept_beside_an_unread_one():

@@ -83,6 +83,7 @@ class Fact:
     """Whether every working caller passes a string."""
     is_optional: bool = False
     is_float: bool = False
+    is_flag: bool = False
     has_hashable_items: bool = False
     has_no_numbers: bool = False
     """Whether its items are declared to be something else."""
@@ -162,6 +163,7 @@ def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
         or Use.TESTED_FOR_NONE in uses
         or bool(re.search(r"\bNone\b|\bOptional\[", _without_arguments(declared))),
         is_float=shape is Shape.NUMBER and "float" in declared,
+        is_flag=type(default) is bool or declared.strip().startswith("bool"),
         has_hashable_items=is_text or bool(_HASHABLE_ITEMS.search(declared)),
         has_no_numbers=_declares_other_items(annotation) or _declares_other_items(label),
         is_required=parameter.default is None,

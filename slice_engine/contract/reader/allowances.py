@@ -32,6 +32,9 @@ class Allowances:
 
         `home` is the index of the sentence that states it.
         """
+        for sequel in self._scans[home + 1 : home + 2]:
+            if fallbacks.undoes(sequel, condition):
+                return sequel
         for index, scan, names in () if condition.is_about_presence else self._defining:
             is_near = _is_near(condition, home, index, self._scans)
             is_named = condition.parameter in names

@@ -51,8 +51,11 @@ PHRASES: dict[str, Table | Terminal] = {
         f"({_GREATER} [than] or equal [to|than]|equal [to] or {_GREATER} than) {{operand}}": compare(">="),
         f"({_LESS} [than] or equal [to|than]|equal [to] or {_LESS} than) {{operand}}": compare("<="),
         "(at least [as (large|big|great) as]|>=|at or above) {operand}": compare(">="),
-        "(a minimum of|(minimum|min) [is|:]) {operand}": compare(">="),
-        "(at most|<=|at or below|up to [and including]|a maximum of|(maximum|max) [is|:]) {operand}": compare("<="),
+        "(a minimum of|(minimum|min) (is|:)) {operand}": compare(">="),
+        "(at most|<=|at or below|up to [and including]|a maximum of|(maximum|max) (is|:)) {operand}": compare("<="),
+        # Only with a number: "Maximum number of peaks" names the parameter, and sets no limit.
+        "(minimum|min) {number}": lambda limit: Compare(">=", Constant(limit)),
+        "(maximum|max) {number}": lambda limit: Compare("<=", Constant(limit)),
         f"no {_LESS} than {{operand}}": compare(">="),
         f"no {_GREATER} than {{operand}}": compare("<="),
         f"{{operand}} (or {_GREATER}|(or|and) (above|over|up)|at least)": compare(">="),

@@ -40,6 +40,9 @@ _REPAIR = re.compile(
     r"|(?:lower|upper) ?cased?|stripped)|무시|간주|처리"
 )
 _CONVERSION = re.compile(r"\b(?:coerced|converted|cast|rounded|truncated)\b")
+_EXTENSION = re.compile(r"\b(?:may|can) also be (?:a|any|some) ")
+_BREACH = re.compile(r"if (?:not|(?:they|it) (?:are|is|do|does) not|they differ)\b")
+_OVERRULING = re.compile(r"(?:otherwise|if both)\b.*\b(?:ignored|precedence|overrid|wins)")
 _OTHERWISE = re.compile(r"\b(?:otherwise|if not|or else)\b")
 _PREMISE = re.compile(r"\b(?:if|when)\b(?! not)")
 _DENIALS = frozenset("non not no never without".split())
@@ -93,6 +96,8 @@ def repairs(scan: Scan, previous: Scan, condition: Condition) -> bool:
     words = scan.unread_words_from(condition.span.start) if is_home else scan.unread_words
     if re.match(r"(?:the )?(?:result|return|output)", words):
         return False
+    if _EXTENSION.search(words):
+        return True
     if condition.is_type_check:
         return bool(_CONVERSION.search(words) and _DEVIATION.search(words))
     # An "otherwise" answers the nearest "if".
@@ -100,6 +105,17 @@ def repairs(scan: Scan, previous: Scan, condition: Condition) -> bool:
     if _OTHERWISE.search(words) and not has_premise:
         return True
     return bool(_PROVISION.search(words) or (_DEVIATION.search(words) and _REPAIR.search(words)))
+
+
+def undoes(sequel: Scan, condition: Condition) -> bool:
+    """Whether the sentence after a rule between parameters says how a breach is handled."""
+    words = " ".join(token.word for token in sequel.tokens)
+    if len(condition.parameters) < 2 or is_about_failing(words):
+        return False
+    if condition.is_about_presence:
+        is_exclusion = c.IsNone() in c.disjuncts(condition.predicate)
+        return is_exclusion and bool(_OVERRULING.match(words))
+    return not condition.when and bool(_BREACH.match(words) and _REPAIR.search(words))
 
 
 def _said_of(parameter: str, predicate: Predicate) -> Iterator[Predicate]:

@@ -277,6 +277,9 @@ def _names_container(predicate: Predicate) -> bool:
 def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
     if any(o == c.Argument(subject.parameter) for o in c.operands(predicate)):
         return False
+    if isinstance(predicate, c.MemberOf):
+        container = scope.facts[predicate.container.name]
+        return not container.is_flag and container.shape is not Shape.NUMBER  # "In degrees".
     if not isinstance(predicate, c.Compare | c.Between | c.MultipleOf):
         return True
     others = [o.name for o in c.operands(predicate) if isinstance(o, c.Argument)]

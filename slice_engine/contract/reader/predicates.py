@@ -175,6 +175,7 @@ PHRASES: dict[str, Table | Terminal] = {
     "nouns_head": {many: meaning for (_, many), meaning in _NOUNS.items()},
     "nouns": {
         "{nouns_head}": same,
+        "{number} - tuples": lambda n: length(Compare("==", Constant(n))),
         "{noun_head} (elements|values|items|entries|objects|numbers)": same,
         "{nouns_head} (or|,|, or|and / or) {nouns}": _union,
     },

@@ -20,8 +20,9 @@ HEDGE = re.compile(
     r"\b(?:ideally|typically|usually|normally|generally|in general|probably|preferably|preferred"
     r"|recommend\w*|advis\w+|suggest\w*|often|commonly|mostly|most (?:cases|uses)|roughly|sensible"
     r"|approximately|(?:if|where|when) possible|for (?:best|better|good|optimal|fast\w*|speed"
-    r"|efficiency|performance|accura\w+)|works? best|rule of thumb|need not|(?:not|n['’]t) (?:have"
-    r"|need|required) to|not necessarily|not (?:enforced|a (?:hard|strict)))\b|권장|보통|가급적|좋",
+    r"|efficiency|performance|accura\w+)|works? best|rule of thumb|(?:papers|studies) report"
+    r"|need not|(?:not|n['’]t) (?:have|need|required) to"
+    r"|not necessarily|not (?:enforced|a (?:hard|strict)))\b|권장|보통|가급적|좋",
     re.IGNORECASE,
 )
 _JUDGE_NAME = re.compile(
@@ -101,6 +102,17 @@ def is_limited_by(before: Sequence[Token]) -> bool:
         if word in _CONDITIONAL and not (is_question or is_aside):
             return True
     return False
+
+
+def is_only_if(tokens: Sequence[Token]) -> bool:
+    """Whether the premise is what is demanded, as in "can only be set if lines is True"."""
+    words = [token.word for token in tokens]
+    return any(
+        word == "only"
+        and words[index + 1 : index + 2] == ["be"]
+        and not _CONDITIONAL.isdisjoint(words[index:])
+        for index, word in enumerate(words)
+    )
 
 
 def may_end_case(tokens: Sequence[Token], position: int) -> bool:

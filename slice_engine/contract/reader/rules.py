@@ -11,6 +11,7 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.facts import Facts, Shape
 from slice_engine.contract.reader import restraint
 from slice_engine.contract.reader.allowances import Allowances
+from slice_engine.contract.reader.descriptions import is_firm
 from slice_engine.contract.reader.scan import Scan, scan_sentence
 from slice_engine.contract.reader.scope import Scope, singular
 from slice_engine.contract.reader.special_values import shared_among
@@ -71,9 +72,7 @@ def read_rules(sentences: Sequence[Sentence], signature: Signature, facts: Facts
     cancelled = []
     allowances = Allowances(scans)
     for index, scan in enumerate(scans):
-        implied = [
-            it for it in scan.implied if _is_firm(it, stated, facts) and not _is_name(it, scan)
-        ]
+        implied = [it for it in scan.implied if is_firm(it, scan, stated, facts)]
         for found in sorted(scan.stated + implied, key=lambda condition: condition.span):
             allowed = allowances.weigh(found, index)
             if isinstance(allowed, Scan):
@@ -166,6 +165,12 @@ def _may_read(sentence: Sentence, tokens: list[Token], previous: Scan | None, fa
         )
         if is_option or any(token.word in ("if", "when", "unless") for token in opening):
             return False
+    # After a list, a sentence in lower case is the end of the one that led into it.
+    is_tail = sentence.text[:1].islower() and not (
+        sentence.is_bullet or any(t.name for t in tokens)
+    )
+    if previous and previous.sentence.is_bullet and is_tail:
+        return False
     if sentence.lead_in.endswith(":") and not _OPEN_LEAD_IN.search(sentence.lead_in):
         lead_in = tokenize(sentence.lead_in[:-1], 0, facts.names)
         is_option = bool(sentence.context.parameters) or any(token.value for token in lead_in)
@@ -209,43 +214,3 @@ def _sense(condition: Condition) -> object:
             )
             return frozenset(sides), condition.when
     return condition.parameter, predicate, condition.when
-
-
-def _is_firm(implied: Condition, stated: list[Condition], facts: Facts) -> bool:
-    """Whether a mere description can be taken as a condition."""
-    fact = facts[implied.parameter]
-    match implied.predicate:
-        case c.Not(c.IsNone()) if not implied.when:
-            return False  # "Required" says only that there is no default.
-        case c.Of(c.Step.LENGTH) | c.Of(c.Step.EACH, c.Of()) if fact.is_gathered:
-            return False  # "*names: a non-empty list" may describe the tuple, or one argument.
-        case c.OneOf(choices) if fact.is_passed_on or any(type(x.value) is bool for x in choices):
-            return False  # Such lists name the usual values. The code that gets them may take more.
-    return fact.shape is not Shape.MIXED and not any(_overrules(it, implied) for it in stated)
-
-
-def _is_name(implied: Condition, scan: Scan) -> bool:
-    """Whether the words only spell the parameter out, as "Negative slope" does `negative_slope`."""
-    words = [token.word for token in scan.tokens if token.span.start >= implied.span.start]
-    name = implied.parameter.lower().split("_")
-    return len(name) > 1 and name in (words[: len(name)], words[1 : len(name) + 1])
-
-
-def _overrules(stated: Condition, implied: Condition) -> bool:
-    """Whether a demand speaks to the same point as a description."""
-    return stated.parameter == implied.parameter and bool(
-        _points(stated.predicate) & _points(implied.predicate)
-    )
-
-
-def _points(predicate: c.Predicate) -> set[object]:
-    match predicate:
-        case c.Of(step, inner):
-            return {(step, point) for point in _points(inner)}
-        case c.Between():
-            return {">", "<"}
-        case c.Compare(operator):
-            return {operator[0]}
-        case c.Not(c.Compare(operator)):
-            return {c.OPPOSITE[operator][0]}
-    return {type(predicate)}

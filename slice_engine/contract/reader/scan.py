@@ -122,6 +122,8 @@ def _clause_at(
             token.word in ("must", "should") for token in tokens[start:end]
         ):
             continue  # The demand within it is read by itself, with its types.
+        if clause.when and restraint.is_only_if(tokens[start:end]):
+            continue
         if clause.is_case and not restraint.may_end_case(tokens, end):
             continue
         if not (is_free or clause.is_case or korean.may_end(tokens, end)):

@@ -17,6 +17,7 @@ _EXPLAINING = frozenset(
     "means mean disables indicates stands denotes selects gives turns for".split()
 )
 _KOREAN_PARTICLES = frozenset("이은는을를일면")
+_CALCULATING = frozenset("+ * ** %".split())
 _ORDINARY_WORDS = frozenset("one two true false".split())
 
 
@@ -95,6 +96,13 @@ def _is_presented(scan: Scan, start: int, end: int, parameter: str, is_near: boo
     if is_result or word in _ORDINARY_WORDS:
         return False
     following = scan.tokens[end].word if end < len(scan.tokens) else ""
+    is_subtracted_from = following == "-" and any(t.name for t in scan.tokens[end + 1 : end + 2])
+    if (
+        is_subtracted_from
+        or following in _CALCULATING
+        or (before and before[-1].word in _CALCULATING)
+    ):
+        return False
     if not is_near:
         is_assigned = any(t.name == parameter for t in before) and before[-1].word in _ASSIGNING
         return is_assigned and following in _EXPLAINING

@@ -21,6 +21,7 @@ class Token(NamedTuple):
     """A word as it was written."""
 
 
+# A hyphen between words is dropped, except where "2-tuples" would become "2 tuples".
 _TOKEN = re.compile(
     r"""(?::[\w:]{1,20}:)?(?P<ticks>`{1,2})(?P<code>[^`]{1,300})(?P=ticks)
     | \$(?P<math>[^$]{1,100})\$
@@ -33,7 +34,7 @@ _TOKEN = re.compile(
     | (?P<word>(?i:e\.g\.|i\.e\.|can['’]t|won['’]t|n['’]t|['’]s\b) | self\.[A-Za-z_]\w*
         | (?:[A-Za-z_]\w{0,30}\.){1,4}[A-Z]\w{0,60}(?:Error|Exception) | [가-힣]
         | [^\W가-힣]+?(?=n['’]t) | [^\W가-힣]+)
-    | (?P<hyphen>(?<=[A-Za-z]{2})-(?:(?=[A-Za-z]{2})|\n) | (?<=\d)-(?=[A-Za-z]{2}))
+    | (?P<hyphen>(?<=[A-Za-z]{2})-(?:(?=[A-Za-z]{2})(?!tuples)|\n) | (?<=\d)-(?=[A-Za-z]{2})(?!tuples))
     | (?P<sign><=|>=|==|!=|\*\*|//|\.{2,3}|--|\\[a-z]+|\S)""",
     re.VERBOSE,
 )
