@@ -80,7 +80,9 @@ def _transformers() -> Iterator[Runtime]:
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(_MODEL)
-    model = AutoModelForCausalLM.from_pretrained(_MODEL, dtype=torch.bfloat16)
+    # Without the instructions for it, bfloat16 is emulated, which would be unfair to the peer.
+    dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    model = AutoModelForCausalLM.from_pretrained(_MODEL, dtype=dtype)
     torch.manual_seed(0)
 
     def complete(request: Request) -> int:

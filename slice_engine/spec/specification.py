@@ -82,7 +82,8 @@ def specify(function: Function) -> Specification:
     return read_specification(function.docstring, function.signature)
 
 
-@functools.lru_cache(maxsize=4096)
+# Every keystroke in a docstring adds an entry, of 5 KB or so.
+@functools.lru_cache(maxsize=2048)
 def read_specification(text: str, signature: Signature) -> Specification:
     try:
         return _read(text, signature)
