@@ -5,6 +5,8 @@ import math
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
@@ -99,8 +101,11 @@ async def test_the_code_action_generates_through_the_smallest_model(monkeypatch)
 def test_the_greedy_reply_is_the_same_beside_samples_as_alone():
     question = (Message("user", "Write a Python function that reverses a list."),)
     requests = [Request(question, 40, "Asking", it) for it in [(0, 0.7, 0.7, 0.7), (0,)]]
-    with ModelPool() as pool:
-        beside, alone = map(pool.model(Settings(model=SMALLEST_MODEL)).complete, requests)
+    complete(SMALLEST_MODEL, Request(MESSAGES, 1, "Converting"))
+    importing_tests = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[1])}
+    with closing(Worker("tests.exact_runtime:start", "the model", importing_tests)) as worker:
+        folder = store.folder_of(SMALLEST_MODEL)
+        beside, alone = (worker.call("complete", folder, request) for request in requests)
     assert beside[0].text == alone[0].text
     assert len({reply.text for reply in beside}) > 1
 
