@@ -5,7 +5,7 @@ import { after } from "node:test";
 import { becomes, eventually, shows } from "./support/eventually";
 import { sample } from "./support/paths";
 import { SELECTED_ENVIRONMENT } from "./support/pythonExtension";
-import { RIGHT_BODY, ScriptedModel, WRONG_BODY } from "./support/scriptedModel";
+import { REPAIRS, RIGHT_BODY, ScriptedModel, WRONG_BODY } from "./support/scriptedModel";
 import { vscodeSuite } from "./support/vscodeSuite";
 
 const GENERATE = "Generate guarded implementation";
@@ -142,6 +142,7 @@ test("a body that fails an example is applied only on request", async (code) => 
   await code.open("billing.py");
   await code.runAction(1, 6, GENERATE);
   await model.answer(WRONG_BODY);
+  await model.answer(WRONG_BODY, REPAIRS);
   await shows(code.notifications, /fails 1 of 2 examples/);
   assert.equal(await code.text(), sample("billing.py"));
 

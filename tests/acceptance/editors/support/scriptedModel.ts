@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import { becomes } from "./eventually";
 
 const CANDIDATES = 5;
+export const REPAIRS = 4;
 
 export const RIGHT_BODY = "def split_bill(total, people):\n    return round(total / people, 2)";
 export const WRONG_BODY = "def split_bill(total, people):\n    return total / people";
@@ -31,8 +32,8 @@ export class ScriptedModel {
   }
 
   /** Resolves once a generation is waiting for all its candidates. */
-  asked(): Promise<void> {
-    return becomes(() => this.waiting.size, CANDIDATES);
+  asked(count = CANDIDATES): Promise<void> {
+    return becomes(() => this.waiting.size, count);
   }
 
   /** Resolves once every request has been hung up on. */
@@ -40,13 +41,14 @@ export class ScriptedModel {
     return becomes(() => this.waiting.size, 0);
   }
 
-  async answer(code: string): Promise<void> {
-    await this.asked();
+  async answer(code: string, count = CANDIDATES): Promise<void> {
+    await this.asked(count);
     const message = { role: "assistant", content: "```python\n" + code + "\n```" };
     const completion = JSON.stringify({ choices: [{ index: 0, message, finish_reason: "stop" }] });
     for (const response of this.waiting) {
       response.setHeader("Content-Type", "application/json").end(completion);
     }
+    this.waiting.clear();
   }
 
   stop(): void {
