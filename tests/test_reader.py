@@ -188,6 +188,7 @@ READINGS = [
     ("*modes", "modes must be one of 'r', 'w'.", 'each item of modes must be "r" or "w"'),
     ("*names", "Raises:\n    TypeError: If names is not a string.", "each item of names must be a string"),
     ("n, *rest", "n and rest must be integers.", "n must be an integer; each item of rest must be an integer"),
+    ("*maps", "Args:\n    *maps: Two or more mappings.", "the length of maps must be at least 2"),
     ("*names", "names must not be empty.", "names must not be empty"),
 ]  # fmt: skip
 

@@ -16,7 +16,9 @@ def is_firm(implied: Condition, scan: Scan, stated: list[Condition], facts: Fact
     match implied.predicate:
         case c.Not(c.IsNone()) if not implied.when:
             return False  # "Required" says only that there is no default.
-        case c.Of(c.Step.LENGTH) | c.Of(c.Step.EACH, c.Of()) if fact.is_gathered:
+        case c.Of(c.Step.LENGTH, c.Compare(">" | "==")) | c.Of(c.Step.EACH, c.Of()) if (
+            fact.is_gathered
+        ):
             return False  # "*names: a non-empty list" may describe the tuple, or one argument.
         case c.OneOf(choices) if fact.is_passed_on or any(type(x.value) is bool for x in choices):
             return False  # Such lists name the usual values. The code that gets them may take more.
