@@ -20,8 +20,8 @@ _APPLY, _DISCARD = "Apply anyway", "Discard"
 
 
 def register(server: SliceServer) -> None:
-    server.add_command(GENERATE, lambda *arguments: _run(server, GENERATE, arguments))
-    server.add_command(GUARD, lambda *arguments: _run(server, GUARD, arguments))
+    server.add_command(GENERATE, lambda ls, *arguments: _run(ls, GENERATE, arguments))
+    server.add_command(GUARD, lambda ls, *arguments: _run(ls, GUARD, arguments))
 
     @server.feature("slice/cancel")
     def cancel_all(ls: SliceServer, params: object) -> None:

@@ -1,6 +1,5 @@
 """`slice.writeTests`: put a function's contract tests into a new file, and show it."""
 
-from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -12,7 +11,7 @@ from slice_lsp.targets import WRITE_TESTS, require_trust, resolve, snapshot
 
 
 def register(server: SliceServer) -> None:
-    server.add_command(WRITE_TESTS, partial(write_tests, server))
+    server.add_command(WRITE_TESTS, write_tests)
 
 
 async def write_tests(ls: SliceServer, *arguments: Any) -> dict[str, object]:

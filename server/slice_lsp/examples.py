@@ -1,6 +1,5 @@
 """Run a function's examples from a lens, an action or a save, and show how they fared."""
 
-from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -19,7 +18,7 @@ from slice_lsp.targets import RUN_EXAMPLES, command_for, require_trust, resolve,
 def register(server: SliceServer) -> None:
     server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lens)
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
-    server.add_command(RUN_EXAMPLES, partial(run_examples, server))
+    server.add_command(RUN_EXAMPLES, run_examples)
 
 
 def code_lens(ls: SliceServer, params: types.CodeLensParams) -> list[types.CodeLens]:

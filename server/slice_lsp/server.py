@@ -58,12 +58,12 @@ class SliceServer(LanguageServer):
         """The commands under way, by the id of their request."""
 
     def add_command(self, name: str, run: Callable[..., Awaitable[Reply]]) -> None:
-        """Register a command whose work stops when the client cancels it."""
+        """Register `run(server, *arguments)`, so that its work stops when the client cancels."""
 
         @self.command(name)
         async def start(*arguments: Any) -> Reply:
             request = self.protocol.msg_id
-            self.running[request] = task = asyncio.ensure_future(run(*arguments))
+            self.running[request] = task = asyncio.ensure_future(run(self, *arguments))
             try:
                 return await task
             except asyncio.CancelledError:

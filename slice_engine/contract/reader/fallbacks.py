@@ -109,8 +109,10 @@ def repairs(scan: Scan, previous: Scan, condition: Condition) -> bool:
 
 def undoes(sequel: Scan, condition: Condition) -> bool:
     """Whether the sentence after a rule between parameters says how a breach is handled."""
+    if len(condition.parameters) < 2:
+        return False
     words = " ".join(token.word for token in sequel.tokens)
-    if len(condition.parameters) < 2 or is_about_failing(words):
+    if is_about_failing(words):
         return False
     if condition.is_about_presence:
         is_exclusion = c.IsNone() in c.disjuncts(condition.predicate)

@@ -83,6 +83,10 @@ def _each(predicate: Predicate) -> Predicate:
     return both(*whole, *([Of(Step.EACH, rest)] if rest != ANYTHING else []))
 
 
+def _of_length(count: float) -> Predicate:
+    return length(Compare("==", Constant(count)))
+
+
 def _has_some(amount: Predicate, item: Predicate) -> Predicate | None:
     return Of(Step.SOME, item) if amount == Compare(">=", ONE) else None
 
@@ -155,10 +159,10 @@ PHRASES: dict[str, Table | Terminal] = {
         "hexadecimal|hex": MadeOf(q.HEX_DIGIT),
         "(timezone|time zone|tz) aware|aware": q.AWARE,
         "naive": Not(q.AWARE),
-        "{number} (character|char|element|item)": lambda n: length(Compare("==", Constant(n))),
+        "{number} (character|char|element|item)": _of_length,
         "{number} digit (hex|hexadecimal)": lambda n: run_of(Compare("==", Constant(n)), q.HEX_DIGIT),
-        "{number} digit": lambda n: both(length(Compare("==", Constant(n))), MadeOf(q.DIGIT)),
-        "{number} letter": lambda n: both(length(Compare("==", Constant(n))), MadeOf(q.LETTER)),
+        "{number} digit": lambda n: both(_of_length(n), MadeOf(q.DIGIT)),
+        "{number} letter": lambda n: both(_of_length(n), MadeOf(q.LETTER)),
         "single (character|element)": SINGLE,
     },
     "adjectives": {
@@ -168,14 +172,14 @@ PHRASES: dict[str, Table | Terminal] = {
     "noun": {
         **{f"({one}) [type|object|instance|value]": it for (one, _), it in _NOUNS.items()},
         "{noun_head} (or|,|, or|/) [a] {noun}": _union,
-        "{number} tuple": lambda n: length(Compare("==", Constant(n))),
+        "{number} tuple": _of_length,
         "(datetime|date|timestamp)": ANYTHING,
     },
     "noun_head": {one: meaning for (one, _), meaning in _NOUNS.items()},
     "nouns_head": {many: meaning for (_, many), meaning in _NOUNS.items()},
     "nouns": {
         "{nouns_head}": same,
-        "{number} - tuples": lambda n: length(Compare("==", Constant(n))),
+        "{number} - tuples": _of_length,
         "{noun_head} (elements|values|items|entries|objects|numbers)": same,
         "{nouns_head} (or|,|, or|and / or) {nouns}": _union,
     },

@@ -153,23 +153,7 @@ def _may_read(sentence: Sentence, tokens: list[Token], previous: Scan | None, fa
         return False
     if restraint.HEDGE.search(sentence.text + " " + sentence.lead_in):
         return False
-    # "If mode is 'a', do this; n must be even" may be one thought.
-    if previous and previous.sentence.text.endswith(";"):
-        opening = previous.left_over[:1] if 0 not in previous.read else []
-        is_option = (
-            previous.sentence.lead_in.endswith(":")
-            or any(token.value for token in opening)
-            or any(
-                key.value and sign.word in (":", "--") for key, sign in pairwise(previous.tokens)
-            )
-        )
-        if is_option or any(token.word in ("if", "when", "unless") for token in opening):
-            return False
-    # After a list, a sentence in lower case is the end of the one that led into it.
-    is_tail = sentence.text[:1].islower() and not (
-        sentence.is_bullet or any(t.name for t in tokens)
-    )
-    if previous and previous.sentence.is_bullet and is_tail:
+    if previous and (_opens_an_option(previous) or _ends_a_list(sentence, tokens, previous)):
         return False
     if sentence.lead_in.endswith(":") and not _OPEN_LEAD_IN.search(sentence.lead_in):
         lead_in = tokenize(sentence.lead_in[:-1], 0, facts.names)
@@ -183,6 +167,24 @@ def _may_read(sentence: Sentence, tokens: list[Token], previous: Scan | None, fa
     return not (
         sentence.is_bullet and sentence.context.parameters and not sentence.lead_in.endswith(":")
     )
+
+
+def _opens_an_option(scan: Scan) -> bool:
+    """Whether what follows may be the same thought: "If mode is 'a', do this; n must be even"."""
+    if not scan.sentence.text.endswith(";"):
+        return False
+    opening = scan.left_over[:1] if 0 not in scan.read else []
+    return (
+        scan.sentence.lead_in.endswith(":")
+        or any(token.value or token.word in ("if", "when", "unless") for token in opening)
+        or any(key.value and sign.word in (":", "--") for key, sign in pairwise(scan.tokens))
+    )
+
+
+def _ends_a_list(sentence: Sentence, tokens: list[Token], previous: Scan) -> bool:
+    """After a list, a sentence in lower case is the end of the one that led into it."""
+    is_after_list = previous.sentence.is_bullet and not sentence.is_bullet
+    return is_after_list and sentence.text[:1].islower() and not any(t.name for t in tokens)
 
 
 def _is_unread(scan: Scan) -> bool:
