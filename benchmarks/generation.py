@@ -20,14 +20,14 @@ from pathlib import Path
 import numpy
 
 from benchmarks.common import ROOT, Row, milliseconds
-from slice_engine.body.prompt import request_candidates
-from slice_engine.models import store
-from slice_engine.models.chat import Chat
-from slice_engine.models.pool import ModelPool
-from slice_engine.models.protocol import Request
-from slice_engine.settings import Settings
-from slice_engine.source.module import Module
-from slice_engine.spec.specification import specify
+from slice_engine.actions.generate.prompt import request_candidates
+from slice_engine.base.settings import Settings
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.runtime.models import store
+from slice_engine.runtime.models.chat import Chat
+from slice_engine.runtime.models.pool import ModelPool
+from slice_engine.runtime.models.protocol import Request
+from slice_engine.syntax.module import Module
 
 _MODEL = store.FALLBACK_MODEL
 Runtime = Callable[[Request], int]

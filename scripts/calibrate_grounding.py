@@ -10,13 +10,13 @@ import json
 import sys
 from pathlib import Path
 
+from slice_engine.base.settings import Settings
 from slice_engine.contract.words import to_words
-from slice_engine.models.pool import ModelPool
-from slice_engine.settings import Settings
-from slice_engine.source.module import Module
-from slice_engine.spec.graph import ground
-from slice_engine.spec.layout import Form
-from slice_engine.spec.specification import specify
+from slice_engine.readers.docstring.graph import ground
+from slice_engine.readers.docstring.layout import Form
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.runtime.models.pool import ModelPool
+from slice_engine.syntax.module import Module
 
 
 def main(tasks: Path) -> None:

@@ -5,7 +5,7 @@ Only the names in `__all__` are public.
 
 from typing import TYPE_CHECKING
 
-from slice_engine.errors import SetupError, SliceError
+from slice_engine.base.errors import SetupError, SliceError
 
 if TYPE_CHECKING:
     from slice_engine.api import Diagnostic, Outcome, Report, check, generate, guard

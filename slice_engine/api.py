@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from slice_engine import jobs
-from slice_engine.errors import SliceError
-from slice_engine.findings import find_all
-from slice_engine.models.pool import ModelPool
-from slice_engine.results import Result
-from slice_engine.settings import Settings, load_settings
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
+from slice_engine.actions import jobs
+from slice_engine.actions.results import Result
+from slice_engine.base.errors import SliceError
+from slice_engine.base.settings import Settings, load_settings
+from slice_engine.checks.findings import find_all
+from slice_engine.runtime.models.pool import ModelPool
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
 
 FilePath = str | os.PathLike[str]
 
@@ -49,7 +49,7 @@ def generate(
     source: str, function: str | None = None, *, path: FilePath | None = None, **settings: object
 ) -> Outcome:
     """Write a guarded body for the function named, or for every documented stub."""
-    from slice_engine import pipeline
+    from slice_engine.actions.generate import pipeline
 
     module, chosen = _prepare(source, path, settings)
     functions = [module.find(function)] if function else jobs.stubs_of(module)
@@ -60,7 +60,7 @@ def guard(
     source: str, function: str | None = None, *, path: FilePath | None = None, **settings: object
 ) -> Outcome:
     """Add the missing guards to the function named, or to every implemented function."""
-    from slice_engine import pipeline
+    from slice_engine.actions.guard import pipeline
 
     module, chosen = _prepare(source, path, settings)
     functions = [module.find(function)] if function else jobs.guardable(module, chosen)

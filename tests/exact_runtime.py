@@ -2,7 +2,7 @@
 
 import ctranslate2
 
-from slice_engine.models import runtime
+from slice_engine.runtime.models import runtime
 
 
 def start(progress):

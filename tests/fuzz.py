@@ -13,19 +13,19 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["slice_engine"]):
-    from slice_engine.body.candidate import UnusableError, body_from
+    from slice_engine.actions.generate.candidate import UnusableError, body_from
+    from slice_engine.base.errors import SliceError
     from slice_engine.contract.evaluate import satisfies
     from slice_engine.contract.python import to_python
     from slice_engine.contract.words import to_words
-    from slice_engine.errors import SliceError
-    from slice_engine.models.protocol import Reply
-    from slice_engine.source.module import Module
-    from slice_engine.spec.examples import find_examples
-    from slice_engine.spec.layout import lay_out
-    from slice_engine.spec.segments import split_segments
-    from slice_engine.spec.specification import read_specification
+    from slice_engine.readers.docstring.examples import find_examples
+    from slice_engine.readers.docstring.layout import lay_out
+    from slice_engine.readers.docstring.segments import split_segments
+    from slice_engine.readers.docstring.specification import read_specification
+    from slice_engine.runtime.models.protocol import Reply
+    from slice_engine.syntax.module import Module
 
-from tests.test_reader import NO_CONDITION, READINGS, UNREAD
+from tests.readers.test_rules import NO_CONDITION, READINGS, UNREAD
 
 MODULE = Module('def f(n, xs, s="x", a=None, b=None):\n    """Do it."""\n    ...\n')
 [FUNCTION] = MODULE.functions

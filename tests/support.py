@@ -5,8 +5,8 @@ import subprocess
 import sys
 import textwrap
 
-from slice_engine.source.module import Module
-from slice_engine.spec.specification import specify
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.module import Module
 
 SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slice_engine import check, guard
-from slice_engine.analysis import Analysis
-from slice_engine.source.module import Module
-from slice_engine.source.text import split_lines
-from slice_engine.spec.specification import specify
+from slice_engine.checks.analysis import Analysis
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import split_lines
+from tests.readers.test_rules import NO_CONDITION, READINGS, UNREAD
 from tests.support import code
-from tests.test_reader import NO_CONDITION, READINGS, UNREAD
 
 SENTENCES = [row[1] for row in [*READINGS, *NO_CONDITION, *UNREAD]]
 WORDS = sorted({word for sentence in SENTENCES for word in sentence.split(" ")})

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from slice_engine.findings import enforcement
-from slice_engine.settings import Code
-from slice_engine.source.function import Function
-from slice_engine.spec.specification import specify
-from slice_engine.wording import counted
+from slice_engine.base.settings import Code
+from slice_engine.base.wording import counted
+from slice_engine.checks.findings import enforcement
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.function import Function
 from slice_lsp.documents import Document
 from slice_lsp.server import SliceServer
 from slice_lsp.targets import GENERATE, GUARD, RUN_EXAMPLES, WRITE_TESTS, command_for

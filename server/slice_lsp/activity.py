@@ -7,9 +7,9 @@ from collections.abc import AsyncIterator, Callable
 
 from lsprotocol import types
 
-from slice_engine.models import store
-from slice_engine.progress import Progress, Update
-from slice_engine.settings import Settings
+from slice_engine.base.progress import Progress, Update
+from slice_engine.base.settings import Settings
+from slice_engine.runtime.models import store
 from slice_lsp.server import SliceServer
 
 STATUS = "slice/status"

@@ -6,12 +6,12 @@ from typing import Any
 
 from lsprotocol import types
 
-from slice_engine.errors import SliceError
-from slice_engine.models import store
-from slice_engine.models.pool import has_local_extra
-from slice_engine.results import Result
-from slice_engine.settings import Reader
-from slice_engine.wording import one_line
+from slice_engine.actions.results import Result
+from slice_engine.base.errors import SliceError
+from slice_engine.base.settings import Reader
+from slice_engine.base.wording import one_line
+from slice_engine.runtime.models import store
+from slice_engine.runtime.models.pool import has_local_extra
 from slice_lsp.activity import activity, model_name, send_status
 from slice_lsp.server import Reply, SliceServer
 from slice_lsp.targets import GENERATE, GUARD, require_trust, resolve, snapshot

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from slice_engine.settings import Settings, find_project_file, load_settings
+from slice_engine.base.settings import Settings, find_project_file, load_settings
 
 _FOR_THE_CLIENT = ("serverPath", "trace")
 _DEFAULT_IDLE_MINUTES = 10.0

@@ -4,8 +4,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from slice_engine.contract_tests.files import create_test_file
-from slice_engine.errors import SliceError
+from slice_engine.actions.contract_tests.files import create_test_file
+from slice_engine.base.errors import SliceError
 from slice_lsp.server import SliceServer
 from slice_lsp.targets import WRITE_TESTS, require_trust, resolve, snapshot
 

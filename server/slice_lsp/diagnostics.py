@@ -5,7 +5,7 @@ from functools import partial
 
 from lsprotocol import types
 
-from slice_engine.findings import Finding, failing_examples
+from slice_engine.checks.findings import Finding, failing_examples
 from slice_lsp.documents import Document
 from slice_lsp.positions import Positions
 from slice_lsp.server import SliceServer

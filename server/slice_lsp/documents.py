@@ -9,10 +9,10 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from slice_engine.analysis import Analysis
-from slice_engine.results import ExampleResult
-from slice_engine.source.module import Module
-from slice_engine.source.text import Edit, Lines, apply_edits
+from slice_engine.actions.results import ExampleResult
+from slice_engine.checks.analysis import Analysis
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Edit, Lines, apply_edits
 from slice_lsp.positions import Positions
 
 _PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.

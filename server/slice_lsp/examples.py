@@ -4,11 +4,11 @@ from typing import Any
 
 from lsprotocol import types
 
-from slice_engine.errors import SliceError
-from slice_engine.results import ExampleResult
-from slice_engine.source.function import Function
-from slice_engine.spec.specification import specify
-from slice_engine.wording import counted, one_line
+from slice_engine.actions.results import ExampleResult
+from slice_engine.base.errors import SliceError
+from slice_engine.base.wording import counted, one_line
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.function import Function
 from slice_lsp.diagnostics import publish
 from slice_lsp.documents import Document
 from slice_lsp.server import SliceServer

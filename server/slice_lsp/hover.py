@@ -5,19 +5,19 @@ import re
 
 from lsprotocol import types
 
+from slice_engine.actions.guard.plan import omissions
+from slice_engine.base.wording import one_line
+from slice_engine.checks.findings import contract_of
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
-from slice_engine.findings import contract_of
-from slice_engine.guards.audit import Status, Verdict
-from slice_engine.guards.plan import omissions
-from slice_engine.source.calls import calls_from
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
-from slice_engine.source.syntax import parameter_nodes, walk_scope
-from slice_engine.source.text import Span
-from slice_engine.spec.model_reading import Contract
-from slice_engine.spec.specification import specify
-from slice_engine.wording import one_line
+from slice_engine.decision.audit import Status, Verdict
+from slice_engine.readers.docstring.model_reading import ModelReading
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.calls import calls_from
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import parameter_nodes, walk_scope
+from slice_engine.syntax.text import Span
 from slice_lsp.server import SliceServer
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|#$!]|(?<=\w):(?=//)|(?<=www)\.")
@@ -57,7 +57,7 @@ def describe(module: Module, function: Function, parameter: str | None) -> str:
     if parameter is None:
         items += [
             f"- No guard for “{escape(it.words)}”: {escape(it.reason)}"
-            for it in omissions(Contract(spec))
+            for it in omissions(ModelReading(spec))
         ]
         items += [
             f"- Not understood: “{escape(one_line(span.of(spec.text), 200))}”"

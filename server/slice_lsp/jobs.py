@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from slice_engine.errors import SliceError
-from slice_engine.progress import Progress
-from slice_engine.results import ExampleResult, Result
-from slice_engine.settings import Settings
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
+from slice_engine.actions.results import ExampleResult, Result
+from slice_engine.base.errors import SliceError
+from slice_engine.base.progress import Progress
+from slice_engine.base.settings import Settings
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
 
 
 @dataclass(frozen=True)
@@ -28,30 +28,30 @@ class Jobs:
     """Its imports are late, because the server's own process reads this module too."""
 
     def __init__(self, progress: Progress) -> None:
-        from slice_engine.models.pool import ModelPool
+        from slice_engine.runtime.models.pool import ModelPool
 
         self._models = ModelPool(progress)
 
     def generate(self, snapshot: Snapshot) -> Result:
-        from slice_engine.pipeline import generate
+        from slice_engine.actions.generate.pipeline import generate
 
         return generate(*snapshot.parse(), snapshot.settings, self._models)
 
     def guard(self, snapshot: Snapshot, may_run: bool) -> Result:
-        from slice_engine.pipeline import guard
+        from slice_engine.actions.guard.pipeline import guard
 
         return guard(*snapshot.parse(), snapshot.settings, self._models, may_run=may_run)
 
     def run_examples(self, snapshot: Snapshot) -> tuple[ExampleResult, ...]:
-        from slice_engine.examples import run_examples
+        from slice_engine.actions.examples import run_examples
 
         return run_examples(*snapshot.parse(), snapshot.settings)
 
     def write_tests(self, snapshot: Snapshot) -> tuple[str, list[str]]:
-        from slice_engine.contract_tests.cases import suite_for
-        from slice_engine.contract_tests.source import module_for
+        from slice_engine.actions.contract_tests.cases import suite_for
+        from slice_engine.actions.contract_tests.source import module_for
 
         suite = suite_for(*snapshot.parse(), snapshot.settings)
-        if not suite.probes:
+        if not suite.edges:
             raise SliceError(f"there is nothing to test ({'; '.join(suite.notes)})")
         return module_for([suite], snapshot.path), suite.notes

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from slice_engine.progress import Progress, Update, silent
-from slice_engine.worker import Worker
+from slice_engine.base.progress import Progress, Update, silent
+from slice_engine.base.worker import Worker
 
 
 class Lane:

@@ -4,7 +4,7 @@ import argparse
 import os
 
 from slice_engine import __version__
-from slice_engine.tuning import collect_rarely
+from slice_engine.base.tuning import collect_rarely
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from slice_engine.source.text import Lines, Span
+from slice_engine.syntax.text import Lines, Span
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

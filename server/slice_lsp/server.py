@@ -9,7 +9,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from slice_engine import __version__
-from slice_engine.errors import SliceError
+from slice_engine.base.errors import SliceError
 from slice_lsp.configuration import Configuration
 from slice_lsp.documents import Document
 from slice_lsp.lanes import Lane

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lsprotocol import types
 
-from slice_engine.limits import LARGEST_FILE, TOO_LARGE
+from slice_engine.base.limits import LARGEST_FILE, TOO_LARGE
 from slice_lsp.documents import Document
 from slice_lsp.server import SliceServer
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from slice_engine.errors import SliceError
-from slice_engine.source.function import Function
+from slice_engine.base.errors import SliceError
+from slice_engine.syntax.function import Function
 from slice_lsp.documents import Document
 from slice_lsp.jobs import Snapshot
 from slice_lsp.server import SliceServer

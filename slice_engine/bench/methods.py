@@ -3,17 +3,17 @@
 import inspect
 from dataclasses import dataclass, replace
 
-from slice_engine import pipeline
-from slice_engine.body.candidate import UnusableError, body_from
-from slice_engine.body.prompt import request_candidates
-from slice_engine.errors import SliceError
-from slice_engine.method import DEFAULT, PUBLISHED, Method
-from slice_engine.models.protocol import Message, Models
-from slice_engine.settings import Reader, Settings
-from slice_engine.source.change import Change
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
-from slice_engine.spec.specification import specify
+from slice_engine.actions.generate import pipeline
+from slice_engine.actions.generate.candidate import UnusableError, body_from
+from slice_engine.actions.generate.method import DEFAULT, PUBLISHED, Method
+from slice_engine.actions.generate.prompt import request_candidates
+from slice_engine.base.errors import SliceError
+from slice_engine.base.settings import Reader, Settings
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.runtime.models.protocol import Message, Models
+from slice_engine.syntax.change import Change
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
 
 _BASE_INSTRUCTION = (
     "You are an expert Python programmer. Start the function with one assert statement for each "

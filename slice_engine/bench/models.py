@@ -5,10 +5,10 @@ import time
 from collections.abc import Sequence
 from typing import Self
 
+from slice_engine.base.progress import Progress, silent
+from slice_engine.base.settings import Settings
 from slice_engine.bench.replies import ReplyCache
-from slice_engine.models.protocol import Embedder, Models, Reply, Request
-from slice_engine.progress import Progress, silent
-from slice_engine.settings import Settings
+from slice_engine.runtime.models.protocol import Embedder, Models, Reply, Request
 
 
 class Metered:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from slice_engine.models.protocol import Reply, Request, Token
+from slice_engine.runtime.models.protocol import Reply, Request, Token
 
 _FORMAT = 1
 

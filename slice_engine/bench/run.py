@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from multiprocessing.pool import ThreadPool
 
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.settings import Settings
 from slice_engine.bench.methods import Entrant
 from slice_engine.bench.models import Metered, Recorded
 from slice_engine.bench.replies import ReplyCache
 from slice_engine.bench.score import Score, score
 from slice_engine.bench.tasks import Task
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.models.protocol import Models
-from slice_engine.settings import Settings
-from slice_engine.source.module import Module
+from slice_engine.runtime.models.protocol import Models
+from slice_engine.syntax.module import Module
 
 
 @dataclass(frozen=True)

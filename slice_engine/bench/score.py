@@ -4,11 +4,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from slice_engine.base.settings import Settings
 from slice_engine.bench.tasks import Task
-from slice_engine.sandbox.checks import Check, Mode
-from slice_engine.sandbox.program import Piece
-from slice_engine.sandbox.run import run_program
-from slice_engine.settings import Settings
+from slice_engine.runtime.sandbox.program import Piece
+from slice_engine.runtime.sandbox.run import run_program
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet
 
 _SETTINGS = Settings(python=sys.executable, example_timeout=120)
 
@@ -33,8 +33,8 @@ def score(source: str, task: Task) -> Score:
         f"judge.rejects({task.violating!r})",
         f"judge.rejects({task.violating_hard!r})",
     ]
-    checks = [Check(Mode.OBSERVE, call) for call in calls]
-    outcomes = run_program([Piece(1, judge), Piece(1, start)], checks, _SETTINGS, give_up=True)
+    snippets = [Snippet(Mode.OBSERVE, call) for call in calls]
+    outcomes = run_program([Piece(1, judge), Piece(1, start)], snippets, _SETTINGS, give_up=True)
     valid, violating, hard = (it.actual if it.passed else "" for it in outcomes)
     return Score(
         passed=valid in ("['right']", "[]"),

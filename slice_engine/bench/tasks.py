@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.jobs import parse_whole
-from slice_engine.source.syntax import UNKNOWN, literal_value, parse_expression
+from slice_engine.actions.jobs import parse_whole
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import re
 import sys
 from pathlib import Path
 
+from slice_engine.base.errors import SetupError
 from slice_engine.bench import report
 from slice_engine.bench.chart import chart
 from slice_engine.bench.methods import METHODS, without
@@ -15,8 +16,7 @@ from slice_engine.bench.run import Attempt, Bench
 from slice_engine.bench.tasks import read_recordings, read_tasks
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import settings_for
-from slice_engine.errors import SetupError
-from slice_engine.models.pool import ModelPool
+from slice_engine.runtime.models.pool import ModelPool
 
 _JOBS_FOR_A_SERVER = 4
 

@@ -7,15 +7,17 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
-from slice_engine import jobs, pipeline
+from slice_engine.actions import jobs
+from slice_engine.actions.generate.pipeline import generate
+from slice_engine.actions.guard.pipeline import guard
+from slice_engine.actions.results import Result
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.settings import Reader
+from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.diff import unified_diff
 from slice_engine.cli.targets import Target, expand, over_cores
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.models.pool import ModelPool
-from slice_engine.results import Result
-from slice_engine.settings import Reader
-from slice_engine.wording import counted
+from slice_engine.runtime.models.pool import ModelPool
 
 _COLOURS = {
     "verified": "green", "guarded": "green", "proven": "green", "guard": "", "body": "dim",
@@ -86,7 +88,7 @@ def _change(
     report = _FileReport(target.path)
     is_new = options.command == "generate"
     job = partial(
-        pipeline.generate if is_new else pipeline.guard,
+        generate if is_new else guard,
         settings=target.settings,
         models=models or ModelPool(),
     )

@@ -6,7 +6,7 @@ import re
 import sys
 from typing import TYPE_CHECKING, Self, TextIO
 
-from slice_engine.progress import Update
+from slice_engine.base.progress import Update
 
 if TYPE_CHECKING:
     from rich.progress import Progress

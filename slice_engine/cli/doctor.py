@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from slice_engine import __version__
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.progress import silent
+from slice_engine.base.settings import Settings, find_project_file
+from slice_engine.base.wording import listed
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import settings_for
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.models import store
-from slice_engine.models.pool import INSTALL_LOCAL, has_local_extra
-from slice_engine.progress import silent
-from slice_engine.sandbox.interpreter import find_interpreter
-from slice_engine.sandbox.run import probe_sandbox
-from slice_engine.settings import Settings, find_project_file
-from slice_engine.wording import listed
+from slice_engine.runtime.models import store
+from slice_engine.runtime.models.pool import INSTALL_LOCAL, has_local_extra
+from slice_engine.runtime.sandbox.interpreter import find_interpreter
+from slice_engine.runtime.sandbox.run import sandbox_capabilities
 
 _PREVENTS = {
     "memory": "using over 4 GB of memory",
@@ -64,7 +64,7 @@ def _interpreter(settings: Settings) -> list[str]:
 
 
 def _sandbox(settings: Settings) -> list[str]:
-    found = probe_sandbox(settings)
+    found = sandbox_capabilities(settings)
     stopped = [words for name, words in _PREVENTS.items() if name in found.in_force]
     possible = [words for words in _PREVENTS.values() if words not in stopped]
     return [
@@ -75,7 +75,7 @@ def _sandbox(settings: Settings) -> list[str]:
 
 
 def _server(settings: Settings) -> list[str]:
-    from slice_engine.models.server import ServerModel
+    from slice_engine.runtime.models.server import ServerModel
 
     server = ServerModel(settings.base_url or "", settings.model, settings.api_key, silent)
     served = server.served_models()

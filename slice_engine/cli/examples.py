@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
+from slice_engine.actions.examples import run_examples
+from slice_engine.actions.results import ExampleResult
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.progress import Update
+from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.examples import run_examples
-from slice_engine.progress import Update
-from slice_engine.results import ExampleResult
-from slice_engine.wording import counted
 
 
 def run(options: argparse.Namespace, console: Console) -> int:

@@ -6,24 +6,24 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
+from slice_engine.actions.guard.plan import omissions
+from slice_engine.actions.reading import read_docstring
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.settings import Settings
+from slice_engine.base.wording import one_line
+from slice_engine.checks.findings import contract_of
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.findings import contract_of
-from slice_engine.guards.plan import omissions
-from slice_engine.models.pool import ModelPool
-from slice_engine.pipeline import read_contract
-from slice_engine.settings import Settings
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
-from slice_engine.source.text import Span
-from slice_engine.spec.graph import content_words, share
-from slice_engine.spec.model_reading import Contract
-from slice_engine.spec.segments import Segment
-from slice_engine.wording import one_line
+from slice_engine.readers.docstring.graph import content_words, share
+from slice_engine.readers.docstring.model_reading import ModelReading
+from slice_engine.readers.docstring.segments import Segment
+from slice_engine.runtime.models.pool import ModelPool
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Span
 
 _Json = dict[str, Any]
 
@@ -36,8 +36,8 @@ def run(options: argparse.Namespace, console: Console) -> int:
             try:
                 _, module = target.open()
                 for function in target.named_in(module) or module.documented:
-                    contract = read_contract(function, target.settings, models)
-                    explained.append(_describe(contract, module, function, target.settings))
+                    reading = read_docstring(function, target.settings, models)
+                    explained.append(_describe(reading, module, function, target.settings))
                     _print(explained[-1], console)
             except SetupError:
                 raise
@@ -50,8 +50,10 @@ def run(options: argparse.Namespace, console: Console) -> int:
     return status
 
 
-def _describe(contract: Contract, module: Module, function: Function, settings: Settings) -> _Json:
-    spec = contract.specification
+def _describe(
+    reading: ModelReading, module: Module, function: Function, settings: Settings
+) -> _Json:
+    spec = reading.specification
 
     def place(span: Span) -> _Json:
         (line, column), (end_line, end_column) = map(module.lines.position, function.locate(span))
@@ -80,7 +82,7 @@ def _describe(contract: Contract, module: Module, function: Function, settings: 
             "status": None,
             **place(it.span),
         }
-        for it in contract.statements
+        for it in reading.statements
     ]
     return {
         "path": str(module.path),
@@ -92,20 +94,20 @@ def _describe(contract: Contract, module: Module, function: Function, settings: 
                 "functional_labels": segment.functional_labels,
                 "example_labels": segment.example_labels,
                 "contract_only": segment in spec.contract_only,
-                "fate": _fate(segment, contract),
+                "fate": _fate(segment, reading),
                 **place(segment.span),
             }
             for segment in spec.segments
         ],
         "conditions": conditions,
-        "edges": list(_edges(contract)),
+        "edges": list(_edges(reading)),
         "thresholds": {"cosine": settings.cosine_threshold, "overlap": settings.overlap_threshold},
-        "set_aside": [{"condition": it.words, "reason": it.reason} for it in omissions(contract)],
+        "set_aside": [{"condition": it.words, "reason": it.reason} for it in omissions(reading)],
         "unread": [one_line(span.of(spec.text)) for span in spec.unread],
         "examples": [
             {
-                "source": it.check.source,
-                "expected": (it.check.exception or it.check.expected).strip(),
+                "source": it.snippet.source,
+                "expected": (it.snippet.exception or it.snippet.expected).strip(),
             }
             for it in spec.examples
             if not it.is_setup
@@ -114,18 +116,18 @@ def _describe(contract: Contract, module: Module, function: Function, settings: 
     }
 
 
-def _fate(segment: Segment, contract: Contract) -> str:
-    spec = contract.specification
+def _fate(segment: Segment, reading: ModelReading) -> str:
+    spec = reading.specification
     if segment in spec.contract_only:
         return "removed: contract-only"
     if any(map(segment.span.overlaps, spec.unread)):
         return "kept: not understood in full"
-    spans = [it.span for it in spec.conditions] + [it.span for it in contract.statements]
+    spans = [it.span for it in spec.conditions] + [it.span for it in reading.statements]
     if not any(map(segment.span.overlaps, spans)):
         return "kept"
     if segment.is_labelled:
         return "kept: it states a condition, but has a label"
-    is_linked = any(link.segment == segment for link in contract.links)
+    is_linked = any(link.segment == segment for link in reading.links)
     return (
         "kept: no edge grounds its condition"
         if is_linked
@@ -133,10 +135,10 @@ def _fate(segment: Segment, contract: Contract) -> str:
     )
 
 
-def _edges(contract: Contract) -> Iterator[_Json]:
+def _edges(reading: ModelReading) -> Iterator[_Json]:
     """Yield the grounding of each condition. For a model-read one, near misses are shown too."""
-    spec = contract.specification
-    linked = {link.segment.span for link in contract.links}
+    spec = reading.specification
+    linked = {link.segment.span for link in reading.links}
     known = content_words(
         " ".join([spec.signature.name, *spec.signature.names, *map(to_words, spec.conditions)])
     )
@@ -151,8 +153,8 @@ def _edges(contract: Contract) -> Iterator[_Json]:
                     "overlap": overlap,
                     "grounded": "by its span",
                 }
-    for statement in dict.fromkeys(link.statement for link in contract.links):
-        links = [link for link in contract.links if link.statement == statement]
+    for statement in dict.fromkeys(link.statement for link in reading.links):
+        links = [link for link in reading.links if link.statement == statement]
         nearest = max(links, key=lambda link: (link.is_supported, link.cosine or link.overlap))
         for link in [it for it in links if it.is_edge] or [nearest]:
             yield {

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from slice_engine import __version__
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.limits import TOO_DEEP
+from slice_engine.base.settings import Reader, Style
+from slice_engine.base.tuning import collect_rarely
 from slice_engine.cli.console import Console
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.limits import TOO_DEEP
-from slice_engine.settings import Reader, Style
-from slice_engine.tuning import collect_rarely
 
 _TARGET = "a file, a folder, or FILE::Qualified.name"
 _EPILOG = f"""\
@@ -38,7 +38,7 @@ _COMMANDS = {
     ),
     "examples": ("run the docstring examples", "slice examples stats.py"),
     "tests": (
-        "print a pytest module that probes each condition from both sides",
+        "print a pytest module that tries each condition from both sides",
         "slice tests stats.py > test_stats_contract.py\nslice tests stats.py::median",
     ),
     "explain": (

@@ -9,15 +9,15 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from slice_engine.actions.jobs import parse_whole
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.settings import Settings, find_project_file, load_settings
+from slice_engine.base.tuning import collect_rarely
 from slice_engine.cli.console import Console
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.jobs import parse_whole
-from slice_engine.settings import Settings, find_project_file, load_settings
-from slice_engine.source.files import SourceFile
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
-from slice_engine.source.walk import ignore_patterns, python_files
-from slice_engine.tuning import collect_rarely
+from slice_engine.syntax.files import SourceFile
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.workspace.walk import ignore_patterns, python_files
 
 _FEWEST_FOR_A_POOL = 24
 _Result = TypeVar("_Result")

@@ -2,14 +2,14 @@
 
 import argparse
 
+from slice_engine.actions.contract_tests.cases import Suite, suite_for
+from slice_engine.actions.contract_tests.source import module_for
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.progress import Update
+from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import Target, expand
-from slice_engine.contract_tests.cases import Suite, suite_for
-from slice_engine.contract_tests.source import module_for
-from slice_engine.errors import SetupError, SliceError
-from slice_engine.progress import Update
-from slice_engine.spec.specification import specify
-from slice_engine.wording import counted
+from slice_engine.readers.docstring.specification import specify
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
@@ -17,7 +17,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
     errors: list[dict[str, str]] = []
     for target in expand(options, console):
         suites += _suites(target, errors, console)
-    tested = [suite for suite in suites if suite.probes]
+    tested = [suite for suite in suites if suite.edges]
     source = module_for(tested, tested[0].module.path) if tested else ""
     if not console.as_json:
         console.code(source)
@@ -25,13 +25,13 @@ def run(options: argparse.Namespace, console: Console) -> int:
         {
             "path": str(suite.module.path),
             "name": suite.function.qualified_name,
-            "conditions": [probe.words for probe in suite.probes],
+            "conditions": [edge.words for edge in suite.edges],
             "notes": suite.notes,
         }
         for suite in suites
     ]
     console.document({"source": source, "functions": functions, "errors": errors})
-    conditions = counted(sum(len(suite.probes) for suite in tested), "condition")
+    conditions = counted(sum(len(suite.edges) for suite in tested), "condition")
     console.note(
         f"Tests for {conditions} of {counted(len(tested), 'function')}."
         if tested

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Literal
 
-from slice_engine.source.text import Span
+from slice_engine.syntax.text import Span
 
 Operator = Literal["<", "<=", ">", ">=", "==", "!="]
 

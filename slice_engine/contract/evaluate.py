@@ -12,8 +12,8 @@ from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.expressions import compile_bounded, run
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.python import to_python
-from slice_engine.source.syntax import UNKNOWN, literal_value, parse_expression
-from slice_engine.source.text import Span
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.syntax.text import Span
 
 Arguments = Mapping[str, object]
 

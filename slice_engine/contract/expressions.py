@@ -9,7 +9,7 @@ import operator
 from collections.abc import Collection, Mapping, Sized
 from typing import Any
 
-from slice_engine.source.syntax import UNKNOWN, dotted_name, names_in
+from slice_engine.syntax.nodes import UNKNOWN, dotted_name, names_in
 
 PURE_BUILTINS = frozenset(
     "abs all any bool bytes callable chr complex dict divmod enumerate float frozenset int "

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
-from slice_engine.source.signature import Parameter, Passing, Signature, Use
-from slice_engine.source.syntax import UNKNOWN
+from slice_engine.syntax.nodes import UNKNOWN
+from slice_engine.syntax.signature import Parameter, Passing, Signature, Use
 
 
 class Shape(Enum):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Kind, Operand, Predicate, Step
 from slice_engine.contract.facts import Facts, Shape
-from slice_engine.source.syntax import parse_expression
+from slice_engine.syntax.nodes import parse_expression
 
 Names = Callable[[str], str]
 """Says how to spell a global such as `len` or `math.isfinite` where the code will stand."""

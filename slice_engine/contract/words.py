@@ -1,10 +1,10 @@
 """Say a condition in plain English, for hovers, reports and a guard's message."""
 
+from slice_engine.base.wording import listed
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.python import operand_code
-from slice_engine.wording import listed
 
 _OPERATORS = {
     "<": "less than", "<=": "at most", ">": "greater than", ">=": "at least",

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from slice_engine.contract.evaluate import Arguments
 from slice_engine.contract.python import literal_code
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
-from slice_engine.source.signature import Passing, Signature
-from slice_engine.source.syntax import last_name, names_in, try_parse
-from slice_engine.spec.specification import specify
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import last_name, names_in, try_parse
+from slice_engine.syntax.signature import Passing, Signature
 from slice_engine.witnesses.containers import items_of
 from slice_engine.witnesses.search import Search
 
@@ -89,7 +89,7 @@ def callee_code(module: Module, function: Function) -> str | None:
 
 def _instance_in_examples(function: Function) -> str | None:
     owner = function.scopes[-1].name
-    trees = filter(None, (try_parse(it.check.source) for it in specify(function).examples))
+    trees = filter(None, (try_parse(it.snippet.source) for it in specify(function).examples))
     for node in (node for tree in trees for node in ast.walk(tree)):
         is_construction = isinstance(node, ast.Call) and last_name(node.func) == owner
         if is_construction and names_in(node) == {function.scopes[0].name}:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sized
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Domain, Kind, Predicate, Step
-from slice_engine.source.syntax import parse_expression
+from slice_engine.syntax.nodes import parse_expression
 
 _ANY_VALUE = (
     c.IsType((Kind.INTEGER, Kind.STRING, Kind.LIST)),

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from slice_engine.sandbox.checks import Check, Mode, Outcome
-from slice_engine.sandbox.child import is_close
-from slice_engine.sandbox.run import run_checks
-from slice_engine.settings import Settings
-from slice_engine.source.function import Function
-from slice_engine.source.module import Module
-from slice_engine.source.syntax import UNKNOWN, literal_value, parse_expression
+from slice_engine.base.settings import Settings
+from slice_engine.runtime.sandbox.child import is_close
+from slice_engine.runtime.sandbox.run import run_snippets
+from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
 
 _SHARE_OF_TIMEOUT = 0.2  # Witnesses are small, and an endless loop is common among candidates.
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
@@ -21,8 +21,8 @@ def observe(
     module: Module, function: Function, calls: Sequence[str], settings: Settings, *, give_up: bool
 ) -> list[Outcome]:
     hurried = replace(settings, example_timeout=settings.example_timeout * _SHARE_OF_TIMEOUT)
-    checks = [Check(Mode.OBSERVE, call) for call in calls]
-    return run_checks(module, function, checks, hurried, give_up=give_up)
+    snippets = [Snippet(Mode.OBSERVE, call) for call in calls]
+    return run_snippets(module, function, snippets, hurried, give_up=give_up)
 
 
 def agree(one: Outcome, other: Outcome) -> bool:

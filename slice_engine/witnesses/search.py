@@ -9,9 +9,9 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Kind, Predicate
 from slice_engine.contract.evaluate import Arguments, Truth, judge
 from slice_engine.contract.ordering import in_guard_order
-from slice_engine.source.signature import Parameter, Passing
-from slice_engine.source.syntax import UNKNOWN
-from slice_engine.spec.specification import Specification
+from slice_engine.readers.docstring.specification import Specification
+from slice_engine.syntax.nodes import UNKNOWN
+from slice_engine.syntax.signature import Parameter, Passing
 from slice_engine.witnesses import hints
 from slice_engine.witnesses.ladders import Ladder, Ladders
 from slice_engine.witnesses.seeds import declared_value, fitting_value

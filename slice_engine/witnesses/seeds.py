@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Domain, Kind, Predicate, Step
 from slice_engine.contract.facts import Fact, Shape
-from slice_engine.contract.reader.meaning import domain_of
-from slice_engine.source.signature import Parameter, Passing
-from slice_engine.source.syntax import UNKNOWN, last_name, literal_value, parse_expression
+from slice_engine.readers.docstring.rules.meaning import domain_of
+from slice_engine.syntax.nodes import UNKNOWN, last_name, literal_value, parse_expression
+from slice_engine.syntax.signature import Parameter, Passing
 
 SAMPLES: dict[Kind, object] = {
     Kind.INTEGER: 3,

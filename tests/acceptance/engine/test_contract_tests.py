@@ -3,11 +3,11 @@
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
-from slice_engine.contract_tests.cases import suite_for
-from slice_engine.contract_tests.source import module_for
-from slice_engine.settings import Settings
-from slice_engine.source.module import Module
-from slice_engine.spec.specification import specify
+from slice_engine.actions.contract_tests.cases import suite_for
+from slice_engine.actions.contract_tests.source import module_for
+from slice_engine.base.settings import Settings
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.module import Module
 from tests.acceptance.engine.corpora import guarded, load
 from tests.acceptance.engine.mutation import mutants, passes
 

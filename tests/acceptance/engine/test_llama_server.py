@@ -3,9 +3,9 @@
 import json
 import os
 
-from slice_engine.models.protocol import Message, Request
-from slice_engine.models.server import ServerModel
-from slice_engine.progress import silent
+from slice_engine.base.progress import silent
+from slice_engine.runtime.models.protocol import Message, Request
+from slice_engine.runtime.models.server import ServerModel
 from tests.support import ADD_STUB, load, run_slice
 
 

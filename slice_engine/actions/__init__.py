@@ -1,0 +1,1 @@
+"""What a user asks for: generate, guard, document, probe, and run examples."""

@@ -1,0 +1,1 @@
+"""`slice tests`: a pytest module that tries each condition from both sides."""

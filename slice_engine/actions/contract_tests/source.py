@@ -1,0 +1,153 @@
+"""Write suites out as a pytest module that needs nothing of ours."""
+
+import ast
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from slice_engine.actions.contract_tests.cases import Case, Suite, is_generator
+from slice_engine.base.wording import one_line
+from slice_engine.contract.python import literal_code
+from slice_engine.emit.formatting import run_ruff
+from slice_engine.runtime.sandbox.identity import identify
+from slice_engine.runtime.sandbox.snippets import Raised
+from slice_engine.witnesses.calls import argument_list, value_code, without_defaults
+
+_DOCSTRING = '''"""Contract tests: inputs just inside and just outside each documented condition.
+
+They call the real functions. An xfail marks an input that the contract allows and the body does
+not handle.
+"""'''
+_RESERVED = frozenset({"pytest", "request", "re", "asyncio", "importlib", "next"})
+_ROOT = re.compile(r"\w+")
+_SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
+
+
+def module_for(suites: Sequence[Suite], place: Path | None) -> str:
+    """`place` tells the formatter which project's style to follow."""
+    writer = _Writer()
+    tests = [test for suite in suites for test in writer.tests(suite)]
+    source = "\n\n".join([_DOCSTRING, *writer.imports(), *tests]) + "\n"
+    return run_ruff(source, place) or source
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self._standard: set[str] = set()
+        self._imported: dict[tuple[str, str], str] = {}
+        self._titles: set[str] = set()
+
+    def imports(self) -> Iterator[str]:
+        clauses: dict[str, list[str]] = {}
+        lookups = []
+        for (origin, name), alias in sorted(self._imported.items()):
+            if all(it.isidentifier() and not keyword.iskeyword(it) for it in origin.split(".")):
+                clauses.setdefault(origin, []).append(name + f" as {alias}" * (alias != name))
+            else:
+                lookups.append(f"{alias} = importlib.import_module({origin!r}).{name}")
+        standard = self._standard | ({"importlib"} if lookups else set())
+        own = [f"from {origin} import {', '.join(names)}" for origin, names in clauses.items()]
+        groups = ([f"import {name}" for name in sorted(standard)], ["import pytest"], own, lookups)
+        return ("\n".join(group) for group in groups if group)
+
+    def tests(self, suite: Suite) -> Iterator[str]:
+        for edge in suite.edges:
+            stem = _slug(f"{suite.function.qualified_name} {edge.words}")
+            for side, cases in (("inside", edge.inside), ("outside", edge.outside)):
+                groups: dict[object, list[Case]] = {}
+                for case in cases:
+                    refusal = case.raised if side == "outside" else None
+                    groups.setdefault((refusal, *case.arguments), []).append(case)
+                for group in groups.values():
+                    yield self._test(suite, f"test_{stem}_{side}", group, side == "outside")
+
+    def _test(self, suite: Suite, title: str, cases: list[Case], is_refused: bool) -> str:
+        signature = suite.function.signature
+        callee = self._reference(_home(suite), suite.callee)
+        passed = {name for it in cases for name in without_defaults(signature, it.arguments)}
+        rows = [
+            {name: value_code(it.arguments[name]) for name in signature.names if name in passed}
+            for it in cases
+        ]
+        varying = [name for name in rows[0] if len({row[name] for row in rows}) > 1]
+        taken = {*_RESERVED, *self._imported.values()}
+        columns = {name: name + "_" * (name in taken) for name in varying}
+        call = self._finished(suite, f"{callee}({argument_list(signature, rows[0] | columns)})")
+        marks = [None if is_refused else self._xfail(suite, it.raised) for it in cases]
+        if columns:
+            entries = (
+                _entry([row[name] for name in columns], mark)
+                for row, mark in zip(rows, marks, strict=True)
+            )
+            names = tuple(columns.values()) if len(columns) > 1 else next(iter(columns.values()))
+            decorators = [f"@pytest.mark.parametrize({names!r}, [{', '.join(entries)}])"]
+        else:
+            decorators = [f"@{mark}" for mark in marks[:1] if mark]
+        body = [call]
+        if is_refused and (raised := cases[0].raised):
+            body = [f"with pytest.raises({self._expectation(suite, raised)}):", f"    {call}"]
+        header = f"def {self._unique(title)}({', '.join(columns.values())}):"
+        return "\n".join([*decorators, header, *(f"    {line}" for line in body)])
+
+    def _finished(self, suite: Suite, call: str) -> str:
+        """The guards of a coroutine or a generator run only once it is started."""
+        if isinstance(suite.function.node, ast.AsyncFunctionDef):
+            self._standard.add("asyncio")
+            return f"asyncio.run({call})"
+        if "contextmanager" in suite.function.decorators:
+            return f"with {call}: pass"
+        return f"next({call}, None)" if is_generator(suite.function) else call
+
+    def _expectation(self, suite: Suite, raised: Raised) -> str:
+        # The message tells a guard from an accident of the same type, and from the next guard.
+        words = re.split(r"\n| at 0x", raised.message)[0]
+        pattern = literal_code(words)
+        if _SPECIAL.search(words):
+            self._standard.add("re")
+            pattern = f"re.escape({pattern})"
+        return self._exception(suite, raised) + f", match={pattern}" * bool(words)
+
+    def _xfail(self, suite: Suite, raised: Raised | None) -> str | None:
+        return raised and f"pytest.mark.xfail(raises={self._exception(suite, raised)})"
+
+    def _exception(self, suite: Suite, raised: Raised) -> str:
+        if raised.module == "builtins":
+            return raised.name
+        if "<" in raised.name or not raised.module.isascii() or raised.module == "__main__":
+            return "Exception"
+        return self._reference(raised.module or _home(suite), raised.name)
+
+    def _reference(self, origin: str, expression: str) -> str:
+        """Import the name that an expression starts with, under an alias if it needs one."""
+        name = _ROOT.findall(expression)[0]
+        if (origin, name) not in self._imported:
+            alias = name
+            # pytest would take an imported `test_x` for a test.
+            while alias in {*_RESERVED, *self._imported.values()} or alias[:4].lower() == "test":
+                alias = f"_{alias}"
+            self._imported[origin, name] = alias
+        return self._imported[origin, name] + expression[len(name) :]
+
+    def _unique(self, title: str) -> str:
+        numbered = (f"{title}_{number}" for number in range(2, len(self._titles) + 3))
+        title = next(it for it in (title, *numbered) if it not in self._titles)
+        self._titles.add(title)
+        return title
+
+
+def _home(suite: Suite) -> str:
+    return identify(suite.module.path).name
+
+
+def _entry(codes: list[str], mark: str | None) -> str:
+    if mark:
+        return f"pytest.param({', '.join(codes)}, marks={mark})"
+    return codes[0] if len(codes) == 1 else f"({', '.join(codes)})"
+
+
+def _slug(words: str) -> str:
+    words = re.sub(r"-(?=\d)", "minus ", unicodedata.normalize("NFKC", words).lower())
+    kept = "".join(it if f"_{it}".isidentifier() and it != "_" else " " for it in words)
+    return one_line(kept)[:64].strip().replace(" ", "_")

@@ -1,0 +1,27 @@
+"""Run a function's examples as they stand."""
+
+from slice_engine.actions.results import ExampleResult
+from slice_engine.base.errors import SliceError
+from slice_engine.base.settings import Settings
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.runtime.sandbox.run import run_snippets
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+
+
+def run_examples(
+    module: Module, function: Function, settings: Settings, *, give_up: bool = False
+) -> tuple[ExampleResult, ...]:
+    """Return a result for each example, and for each setup line that failed."""
+    spec = specify(function)
+    if spec.refusal:
+        raise SliceError(spec.refusal)
+    examples = spec.examples
+    outcomes = run_snippets(
+        module, function, [it.snippet for it in examples], settings, give_up=give_up
+    )
+    return tuple(
+        ExampleResult.of(example, it)
+        for example, it in zip(examples, outcomes, strict=True)
+        if not (example.is_setup and it.passed)
+    )

@@ -1,0 +1,142 @@
+"""Have the model write the assertions for conditions that have no typed value."""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from slice_engine.contract.conditions import Condition, Holds
+from slice_engine.contract.expressions import impurity
+from slice_engine.contract.ordering import in_guard_order
+from slice_engine.contract.python import to_python
+from slice_engine.emit.guard import Dropped
+from slice_engine.readers.docstring.graph import content_words
+from slice_engine.readers.docstring.model_reading import ModelReading, Statement
+from slice_engine.runtime.models.protocol import Message, Model, Request
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.imports import Namespace
+from slice_engine.syntax.nodes import names_in, statements_of, try_parse
+
+_INSTRUCTION = (
+    "Write one Python assert statement for each numbered condition, in the same order, one a line. "
+    "Use only the function's parameters and built-in functions. Check nothing else."
+)
+_DEMONSTRATION = (
+    "def mean(marks, places):\n    return round(sum(marks) / len(marks), places)\n\n"
+    "1. places must be an integer\n2. marks must not be empty\n3. each mark must be at most 100",
+    "assert isinstance(places, int)\nassert len(marks) > 0\nassert all(m <= 100 for m in marks)",
+)
+_ASSERT = re.compile(r"^[\s`*-]*(?:\d+[.)]\s*`?)?(assert\b.*?)`?\s*$", re.MULTILINE)
+_LONGEST_BODY = 4000
+
+
+def write_assertions(
+    model: Model, reading: ModelReading, function: Function, names: Namespace
+) -> tuple[list[Condition], list[Dropped]]:
+    statements, spec = reading.statements, reading.specification
+    if not statements:
+        return [], []
+    body = "\n".join(ast.unparse(statement) for statement in statements_of(function.node))
+    code = f"def {function.name}({ast.unparse(function.node.args)}):\n" + re.sub(
+        r"(?m)^", "    ", body
+    )
+    numbered = "\n".join(f"{n}. {statement.text}" for n, statement in enumerate(statements, 1))
+    messages = (
+        Message("system", _INSTRUCTION),
+        Message("user", _DEMONSTRATION[0]),
+        Message("assistant", _DEMONSTRATION[1]),
+        Message("user", f"{code[:_LONGEST_BODY]}\n\n{numbered}"),
+    )
+    request = Request(messages, 60 * len(statements), "Writing guards", opening="assert")
+    [reply] = model.complete(request)
+    text = reply.text.rpartition("\n")[0] if reply.is_truncated else reply.text
+    tests = _matched(statements, _tests(text))
+    known = {
+        _shape(to_python(condition, spec.facts)) for condition in in_guard_order(spec.conditions)
+    }
+    conditions, dropped = [], []
+    for statement, test in zip(statements, tests, strict=True):
+        fault = _fault(test, function, names) if test else "the model wrote no assertion for it"
+        if fault or not test:
+            dropped.append(Dropped(statement.text, fault or ""))
+        elif (shape := _shape(ast.unparse(test))) in known:
+            dropped.append(Dropped(statement.text, "the model's assertion repeats another guard"))
+        else:
+            known.add(shape)
+            conditions.append(_condition(statement, test, function))
+    return conditions, dropped
+
+
+def _tests(reply: str) -> list[ast.expr]:
+    trees = (
+        try_parse(line) or try_parse(line.partition(", (")[0]) for line in _ASSERT.findall(reply)
+    )
+    return [tree.body[0].test for tree in trees if tree and isinstance(tree.body[0], ast.Assert)]
+
+
+def _matched(statements: Sequence[Statement], tests: list[ast.expr]) -> list[ast.expr | None]:
+    """Pair conditions with tests: by order if the counts agree, or else by their words."""
+    if len(tests) == len(statements):
+        return list(tests)
+    unused, chosen = list(tests), []
+    for statement in statements:
+        shared = {
+            t: len(content_words(statement.text) & content_words(ast.unparse(t))) for t in unused
+        }
+        best = max((t for t in unused if shared[t]), key=shared.__getitem__, default=None)
+        chosen.append(best)
+        unused = [test for test in unused if test is not best]
+    return chosen
+
+
+def _fault(test: ast.expr, function: Function, names: Namespace) -> str | None:
+    signature = function.signature
+    used = names_in(test)
+    if problem := impurity(test, [*signature.names, *signature.attributes]):
+        return f"the model's assertion is not a pure test: {problem}"
+    if not used & set(signature.names):
+        return "the model's assertion tests no parameter"
+    if any(isinstance(n, ast.Name) and n.id == "math" for n in ast.walk(test)):
+        return (
+            None if names("math.inf") == "math.inf" else "the name math means something else here"
+        )
+    loops = names_in(*(n.target for n in ast.walk(test) if isinstance(n, ast.comprehension)))
+    shadowed = [
+        n for n in used - loops - {*signature.names, signature.receiver} if n and names(n) != n
+    ]
+    return f"the name {shadowed[0]} means something else here" if shadowed else None
+
+
+def _shape(code: str) -> str:
+    """Return what two tests share if they differ only in the names of their loop variables."""
+    tree = ast.parse(code)
+    targets = (node.target for node in ast.walk(tree) if isinstance(node, ast.comprehension))
+    loops = [name for target in targets for name in sorted(names_in(target))]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in loops:
+            node.id = str(loops.index(node.id))
+    return ast.dump(tree)
+
+
+def _tidied(code: str) -> str:
+    """`ast.unparse` writes `all((x for x in xs))`, which nobody else does."""
+    for node in ast.walk(ast.parse(code)):
+        match node:
+            case ast.Call(args=[ast.GeneratorExp() as loop], keywords=[]):
+                code = code.replace(ast.unparse(node), ast.unparse(node.func) + ast.unparse(loop))
+    return code
+
+
+def _condition(statement: Statement, test: ast.expr, function: Function) -> Condition:
+    parameter = next(name for name in function.signature.names if name in names_in(test))
+    code = ast.unparse(test)
+    # A default of None is a value that callers pass every day.
+    optional = [
+        p.name
+        for p in function.signature.parameters
+        if p.default == "None" and p.name in names_in(test)
+    ]
+    if optional and "None" not in code:
+        code = ast.unparse(
+            ast.parse(" or ".join([*(f"{n} is None" for n in optional), f"({code})"]))
+        )
+    return Condition(parameter, Holds(_tidied(code)), statement.span, message=statement.text)

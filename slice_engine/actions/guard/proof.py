@@ -1,0 +1,186 @@
+"""Try each guard, as written, on its witnesses. None of the user's code runs."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from slice_engine.base.settings import Settings
+from slice_engine.base.wording import listed, one_line
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.evaluate import Arguments
+from slice_engine.emit.guard import Dropped, Guard
+from slice_engine.readers.docstring.model_reading import typed_reading
+from slice_engine.readers.docstring.specification import Specification, read_specification
+from slice_engine.runtime.sandbox.program import Piece
+from slice_engine.runtime.sandbox.run import run_program
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet
+from slice_engine.syntax.imports import imports_in
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import names_in, parse
+from slice_engine.witnesses.calls import call_code, value_code
+from slice_engine.witnesses.search import Search, Witnesses, distinct
+from slice_engine.witnesses.variety import valid_inputs
+
+_ALLOWS, _REFUSES, _CRASHES, _UNKNOWN = "a", "r", "c", "?"
+_MOST_INPUTS = 1500  # One letter each must fit into the sandbox's report.
+_HARNESS = f"""
+class Refusal(Exception):
+    pass
+
+def verdict(guard, names, arguments):
+    try:
+        exec(guard, {{**names, "_slice_refusal": Refusal, **arguments}})
+    except (AssertionError, Refusal):
+        return {_REFUSES!r}
+    except NameError:
+        return {_UNKNOWN!r}
+    except Exception:
+        return {_CRASHES!r}
+    return {_ALLOWS!r}
+
+def verdicts(imports, code):
+    names, guard = dict(), compile(code, "<guard>", "exec")
+    exec(imports, names)
+    return "".join(verdict(guard, names, arguments) for arguments in INPUTS)
+"""
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """The inputs that one guard is tried on."""
+
+    witnesses: Witnesses
+    valid: Sequence[Arguments] = ()
+    trials: Sequence[Arguments] = ()
+
+    @property
+    def known(self) -> list[Arguments]:
+        """The inputs whose right verdict is known. They go first, where not all can be tried."""
+        return [*self.witnesses.inside, *self.witnesses.outside, *self.valid]
+
+
+def prove(
+    guards: Sequence[Guard], spec: Specification, module: Module, settings: Settings
+) -> tuple[list[Guard], list[Dropped]]:
+    """Return the guards with their evidence, less those of a model that the evidence condemns."""
+    samples = list(_samples(guards, spec))
+    groups = [*(sample.known for sample in samples), *(sample.trials for sample in samples)]
+    inputs = distinct(call for group in groups for call in group)[:_MOST_INPUTS]
+    table = ", ".join(value_code(dict(call)) for call in inputs)
+    program = [Piece(1, f"{_HARNESS}\nINPUTS = [{table}]")]
+    snippets = [Snippet(Mode.OBSERVE, _trial_of(guard, spec, module)) for guard in guards]
+    outcomes = run_program(program, snippets, replace(settings, example_setup="")) if inputs else []
+    kept, dropped = list[Guard](), list[Dropped]()
+    stopped: set[str] = set()
+    for guard, sample, outcome in zip(guards, samples, outcomes, strict=False):
+        letters = outcome.actual.strip("'") if outcome.passed else ""
+        verdicts = dict(zip(map(repr, inputs), letters, strict=False))
+        evidence = _Evidence(spec, sample, verdicts, stopped)
+        fault = evidence.fault if outcome.passed else f"it cannot be tried ({outcome.actual})"
+        if fault and guard.is_model_written:
+            dropped.append(Dropped(guard.words, fault))
+            continue
+        kept.append(replace(guard, is_proven=evidence.is_proof, evidence=fault or evidence.words))
+        stopped = stopped | {call for call, verdict in verdicts.items() if verdict == _REFUSES}
+    return (kept, dropped) if inputs else (list(guards), [])
+
+
+def _samples(guards: Sequence[Guard], spec: Specification) -> Iterator[_Sample]:
+    meanings = {guard: _meaning(guard, spec) for guard in guards}
+    stated = read_specification(spec.text, spec.signature).conditions
+    by_rule = {it.rule: it for it in [*stated, *(it for m in meanings.values() for it in m)]}
+    search = Search(spec, by_rule.values())
+    for guard, meaning in meanings.items():
+        found = [search.around(condition) for condition in meaning]
+        witnesses = Witnesses(
+            tuple(call for it in found for call in it.inside),
+            tuple(call for it in found for call in it.outside),
+        )
+        if guard.is_model_written:
+            is_sound = not search.guessed
+            yield _Sample(
+                witnesses if is_sound else Witnesses(),
+                valid_inputs(search),
+                search.trials(guard.condition),
+            )
+        else:
+            yield _Sample(witnesses)
+
+
+def _meaning(guard: Guard, spec: Specification) -> list[Condition]:
+    """Return what the guard should do, in a form that does not come from its own code."""
+    if guard.is_model_written:
+        return typed_reading(guard.words, guard.condition.span, spec)
+    return [guard.condition]
+
+
+def _trial_of(guard: Guard, spec: Specification, module: Module) -> str:
+    """Return the snippet for one guard. The user's exceptions and sentinels get stand-ins."""
+    tree = parse(guard.code)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Raise):
+            node.exc = ast.Name("_slice_refusal")
+    present = (item for _, statement in module.statements for item in imports_in(statement))
+    used = names_in(tree) - set(spec.signature.names)
+    imports = [
+        item
+        for item in (*present, *guard.imports)
+        if item.binding in used and item.module.partition(".")[0] in sys.stdlib_module_names
+    ]
+    sentinels = (used & module.bindings.keys()) - {it.binding for it in imports} - {*dir(builtins)}
+    preamble = [*(it.statement for it in imports), *(f"{n} = object()" for n in sorted(sentinels))]
+    return f"verdicts({chr(10).join(preamble)!r}, {ast.unparse(tree)!r})"
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    spec: Specification
+    sample: _Sample
+    verdicts: dict[str, str]
+    stopped: set[str]
+    """The inputs that an earlier guard refuses, and that this one never sees."""
+
+    @property
+    def fault(self) -> str | None:
+        inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
+        if crashed := self._those(_CRASHES, [*inside, *self.sample.valid]):
+            return f"it crashes on {self._shown(crashed[0])}"
+        if refused := self._those(_REFUSES, inside):
+            return f"it refuses {self._shown(refused[0])}, which keeps the condition"
+        tried = {
+            self.verdicts.get(repr(call), _UNKNOWN) for call in (*outside, *self.sample.trials)
+        }
+        if self.sample.trials and not tried & {_REFUSES, _UNKNOWN}:
+            return f"it refused none of {len(self.sample.trials)} inputs made to break it"
+        return None
+
+    @property
+    def is_proof(self) -> bool:
+        inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
+        wanted = [*((call, _ALLOWS) for call in inside), *((call, _REFUSES) for call in outside)]
+        return bool(inside and outside) and all(
+            self.verdicts.get(repr(call)) == verdict for call, verdict in wanted
+        )
+
+    @property
+    def words(self) -> str:
+        inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
+        if self.is_proof:
+            return f"it refuses {self._shown(outside[0])} and allows {self._shown(inside[0])}"
+        for verdict, verb in ((_ALLOWS, "allows"), (_CRASHES, "crashes on")):
+            if missed := self._those(verdict, outside):
+                return f"it {verb} {self._shown(missed[0])}"
+        if refused := self._those(_REFUSES, self.sample.trials):
+            return f"it refuses {self._shown(refused[0])}, but its edges are not known"
+        sides = [side for side, found in (("inside", inside), ("outside", outside)) if not found]
+        return f"no witness was found {listed(sides, 'or')} it" if sides else "it needs an object"
+
+    def _those(self, verdict: str, calls: Sequence[Arguments]) -> list[Arguments]:
+        reaching = (call for call in calls if repr(call) not in self.stopped)
+        return [call for call in reaching if self.verdicts.get(repr(call)) == verdict]
+
+    def _shown(self, arguments: Arguments) -> str:
+        signature = self.spec.signature
+        return one_line(call_code(signature.called_as, signature, arguments), 60)

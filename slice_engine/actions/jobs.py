@@ -1,0 +1,104 @@
+"""Run the pipeline over the functions of one module, each seeing the changes before it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from slice_engine.actions.results import Result
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.limits import TOO_DEEP, TOO_LARGE
+from slice_engine.base.settings import Code, Reader, Settings
+from slice_engine.checks.findings import header_span, is_silenced
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+
+
+@dataclass(frozen=True)
+class Step:
+    """One function's turn: its result, or the reason that there is none."""
+
+    name: str
+    line: int
+    result: Result | None
+    error: str | None
+    module: Module
+    """The module after this step."""
+
+
+def parse_whole(text: str, path: Path | None = None) -> Module:
+    """Parse a module that is about to be checked or changed, and so must be free of errors."""
+    module = Module(text, path)
+    if module.is_too_large:
+        raise SliceError(TOO_LARGE)
+    if error := module.syntax_error:
+        line, column = module.lines.position(error[0].start)
+        raise UnparsableError(error[1], line + 1, column + 1)
+    return module
+
+
+class UnparsableError(SliceError):
+    def __init__(self, cause: str, line: int, column: int) -> None:
+        super().__init__(cause, line, column)
+        self.cause, self.line, self.column = cause, line, column
+
+    def __str__(self) -> str:
+        return f"syntax error on line {self.line}: {self.cause}"
+
+
+def stubs_of(module: Module) -> list[Function]:
+    return [f for f in module.documented if f.is_stub and not f.is_declaration]
+
+
+def guardable(module: Module, settings: Settings) -> list[Function]:
+    """Return the implemented functions that may have a contract, unless their author said no."""
+
+    def has_contract(function: Function) -> bool:
+        spec = specify(function)
+        return settings.reader is Reader.MODEL or bool(
+            spec.conditions or spec.unread or spec.conflicts
+        )
+
+    return [
+        function
+        for function in module.documented
+        if function.signature.parameters
+        and not (function.is_stub or function.is_declaration)
+        and has_contract(function)
+        and not is_silenced(module, header_span(function), Code.UNENFORCED)
+    ]
+
+
+def run_steps(
+    module: Module,
+    functions: Sequence[Function],
+    job: Callable[[Module, Function], Result],
+    *,
+    keep_failing: bool,
+) -> Iterator[Step]:
+    original = module
+    for function in functions:
+        line = original.line_number(function.name_span.start)
+        try:
+            result = job(module, _same(function, original, module))
+            if result.change.after != result.change.before and (
+                keep_failing or not result.failures
+            ):
+                module, _ = result.change.applied(module)
+            yield Step(function.qualified_name, line, result, None, module)
+        except SetupError:
+            raise
+        except SliceError as error:
+            yield Step(function.qualified_name, line, None, str(error), module)
+        except RecursionError:
+            yield Step(function.qualified_name, line, None, TOO_DEEP, module)
+
+
+def _same(function: Function, before: Module, after: Module) -> Function:
+    """Find a function again. Changes add and remove others, but none of the same name."""
+
+    index = before.named(function.qualified_name).index(function)
+    now = after.named(function.qualified_name)
+    if index >= len(now):
+        raise SliceError("it went with the body of the function around it")
+    return now[index]

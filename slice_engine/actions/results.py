@@ -1,0 +1,127 @@
+"""What a job did to one function, with its evidence, as plain values."""
+
+from dataclasses import dataclass
+
+from slice_engine.base.wording import counted, listed, one_line
+from slice_engine.emit.guard import Dropped, Guard
+from slice_engine.readers.docstring.examples import Example
+from slice_engine.runtime.sandbox.snippets import Outcome
+from slice_engine.syntax.change import Change
+from slice_engine.syntax.text import Span
+
+
+@dataclass(frozen=True)
+class ExampleResult:
+    source: str
+    span: Span
+    """Where it stands in the docstring's text."""
+    passed: bool
+    expected: str
+    actual: str
+
+    @classmethod
+    def of(cls, example: Example, outcome: Outcome) -> "ExampleResult":
+        return cls(
+            example.snippet.source, example.span, outcome.passed, outcome.expected, outcome.actual
+        )
+
+    @property
+    def failure(self) -> str:
+        return f"expected {one_line(self.expected, 200)}, got {one_line(self.actual, 300)}"
+
+    def as_json(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in ("source", "passed", "expected", "actual")}
+
+
+@dataclass(frozen=True)
+class CandidateResult:
+    number: int
+    examples_passed: int
+    crashes: int | None
+    """On how many valid witnesses it crashed or hung, if it was tried on them."""
+    diff_lp: float | None
+    problem: str | None
+    is_chosen: bool
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """A valid input on which the best candidates differ: the example that the docstring lacks."""
+
+    call: str
+    chosen: str
+    others: tuple[str, ...]
+
+    def __str__(self) -> str:
+        others = listed((one_line(it, 60) for it in self.others), "or")
+        return (
+            f"{one_line(self.call, 100)} gives {one_line(self.chosen, 60)}, but other candidates "
+            f"give {others}; an example would settle it"
+        )
+
+
+@dataclass(frozen=True)
+class Result:
+    change: Change
+    guards: tuple[Guard, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
+    enforced: tuple[str, ...] = ()
+    """The conditions that the function already checked."""
+    unread: tuple[str, ...] = ()
+    examples: tuple[ExampleResult, ...] = ()
+    candidates: tuple[CandidateResult, ...] = ()
+    """Empty where the body was kept."""
+    choice: str = ""
+    """Why the chosen candidate won."""
+    disagreement: Disagreement | None = None
+    model: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.change.qualified_name
+
+    @property
+    def failures(self) -> list[ExampleResult]:
+        return [example for example in self.examples if not example.passed]
+
+    @property
+    def status(self) -> str:
+        if not self.candidates:
+            return "guarded" if self.guards else "unchanged"
+        return "failing" if self.failures else "verified" if self.examples else "unverified"
+
+    @property
+    def summary(self) -> str:
+        proven = sum(guard.is_proven for guard in self.guards)
+        share = (
+            "" if len(self.guards) == 1 else "all " if proven == len(self.guards) else f"{proven} "
+        )
+        guards = [
+            f"{counted(len(self.guards), 'guard')} added" + f" ({share}proven)" * bool(proven)
+        ]
+        guards += [f"{len(self.dropped)} dropped"] * bool(self.dropped)
+        guards += [f"{len(self.enforced)} already there"] * bool(self.enforced)
+        guards += [f"{counted(len(self.unread), 'sentence')} left unread"] * bool(self.unread)
+        if not self.candidates:
+            return listed(guards)
+        passed = f"{len(self.examples) - len(self.failures)} of {counted(len(self.examples), 'example')} passed"
+        return f"{passed if self.examples else 'unverified, as there are no examples'}; {listed(guards)}"
+
+    @property
+    def details(self) -> list[tuple[str, str]]:
+        """The full report, as a label and a text for each line."""
+        chosen = [it for it in self.candidates if it.is_chosen]
+        return [
+            *(
+                (
+                    "body",
+                    f"candidate {it.number} of {len(self.candidates)} from {self.model}: {self.choice}",
+                )
+                for it in chosen
+            ),
+            *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
+            *(("differs", str(it)) for it in [self.disagreement] if it),
+            *(("proven" if it.is_proven else "guard", it.report) for it in self.guards),
+            *(("dropped", f"{it.words}: {it.reason}") for it in self.dropped),
+            *(("unread", one_line(sentence, 200)) for sentence in self.unread),
+        ]

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, limits, settings, progress and worker processes."""

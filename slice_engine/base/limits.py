@@ -1,0 +1,22 @@
+"""Sizes that keep time and memory in bounds. docs/limits.md says what happens beyond each."""
+
+from slice_engine.base.errors import SliceError
+
+LARGEST_FILE = 5_000_000
+LONGEST_DOCSTRING = 100_000
+LONGEST_SENTENCE = 200
+"""In tokens."""
+MOST_CONDITIONS = 300
+MOST_EXAMPLES = 2_000
+
+TOO_LARGE = f"the file is larger than the limit of {LARGEST_FILE // 10**6} MB, so it was not read"
+TOO_DEEP = "the code is nested too deeply to analyse"
+
+
+class LimitError(SliceError):
+    """A docstring has too much of something."""
+
+
+def limit_docstring(count: int, most: int, things: str) -> None:
+    if count > most:
+        raise LimitError(f"the docstring has more than {most:,} {things}, so it was not read")

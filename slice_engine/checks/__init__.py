@@ -1,0 +1,1 @@
+"""What `slice check` and the editor report: one file for each finding code."""

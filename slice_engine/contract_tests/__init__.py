@@ -1,1 +1,0 @@
-"""`slice tests`: a pytest module that probes each condition from both sides."""

@@ -1,0 +1,1 @@
+"""Write a contract out: as guards, as docstring text, or as tests."""

@@ -1,0 +1,1 @@
+"""Each reader turns one source of a contract into conditions."""

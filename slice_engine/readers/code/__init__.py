@@ -1,0 +1,1 @@
+"""Read the checks that a function's own code makes."""

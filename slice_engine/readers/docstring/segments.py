@@ -1,0 +1,152 @@
+"""Split passages into segments at sentence and semicolon boundaries, and label them."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from slice_engine.readers.docstring.layout import Form, Passage
+from slice_engine.readers.docstring.sentences import Context, Section, Sentence
+from slice_engine.syntax.text import Span
+
+FUNCTIONAL_MARKERS = (
+    "return", "returns", "goal", "example", "examples", "valid if", "rule", "rules",
+    "format", "output", "task", "write", "compute", "find", "separate",
+)  # fmt: skip
+EXAMPLE_MARKERS = {
+    ">>>": r">>>",
+    "assert": r"assert\b",
+    "def": r"def\b",
+    "from": r"from\b",
+    "import": r"import\b",
+    "#": r"#",
+    "bullet": r"(?:[-*+•]|\d{1,2}[.)]|\(\d{1,2}\))\s",
+}
+
+_FUNCTIONAL = re.compile(
+    r"\b(?:" + "|".join(marker.replace(" ", r"\s+") for marker in FUNCTIONAL_MARKERS) + r")\b", re.I
+)
+_EXAMPLE_MARKERS = [(name, re.compile(pattern)) for name, pattern in EXAMPLE_MARKERS.items()]
+_BULLET = re.compile(EXAMPLE_MARKERS["bullet"] + r"\s*")
+_QUOTED = (
+    r'``[^`]{1,300}``|`[^`]{1,300}`|"[^"]{0,300}"|“[^“”]{0,300}”|‘[^‘’]{0,300}’'
+    r"|(?<![A-Za-z0-9])'[^']{0,300}'(?![A-Za-z0-9])"
+)
+_ABBREVIATION = r"\b(?:e\.g|i\.e|eg|ie|cf|vs|approx|incl|excl|resp|fig|eq|et al|w\.r\.t|a\.k\.a)\."
+_BOUNDARY = re.compile(
+    rf"(?P<quoted>{_QUOTED})|(?i:{_ABBREVIATION})|\betc\.(?!\s+[A-Z])|\.\.+"
+    r"|(?P<open>[(\[{])|(?P<close>[)\]}])"
+    r"|(?P<stop>;|。|\.(?=\s|$)|[!?](?=\s+[A-Z]|$))|(?P<line>\n)"
+)
+_NEW_SENTENCE = re.compile(
+    r"\s*(?:(?:The|This|It|If|When|Each|Every|All|Both|An?|Must|Should|Note|Defaults?|Use|Assumes?"
+    r"|Returns?|Raises?|Input|Output|For)\b|[\w.]+\(.*\)\s*(?:=|-+>|➞|→|#|should|returns))"
+)
+_UNFINISHED = re.compile(
+    r"(?:[,(=+*/<>-]|\b(?:the|an?|of|and|or|to|in|than|be|is|are|that|if|when|unless|where|with"
+    r"|for|by|as|but|not|must|then|both|case|mode))\s*$"
+)
+
+
+@dataclass(frozen=True)
+class Segment:
+    text: str
+    span: Span
+    form: Form
+    context: Context
+    functional_labels: tuple[str, ...]
+    example_labels: tuple[str, ...]
+
+    @property
+    def is_labelled(self) -> bool:
+        return bool(self.functional_labels or self.example_labels)
+
+
+def split_segments(
+    text: str, passages: list[Passage], parameters: Collection[str]
+) -> list[Segment]:
+    return [
+        _labelled(span.of(text), span, passage)
+        for passage in passages
+        for span in (
+            _sentence_spans(text, passage, parameters)
+            if passage.form in (Form.PROSE, Form.BULLET)
+            else [passage.span]
+        )
+        if span.end > span.start
+    ]
+
+
+def to_sentences(segments: list[Segment]) -> list[Sentence]:
+    """Return the prose among the segments, each bullet with the words that lead into its list."""
+    sentences: list[Sentence] = []
+    lead_in = ""
+    for segment in segments:
+        is_bullet = segment.form is Form.BULLET
+        if segment.form is Form.HEADING:
+            lead_in = ""
+        if not (is_bullet or segment.form is Form.PROSE):
+            continue
+        bullet = _BULLET.match(segment.text) if is_bullet else None
+        skipped = bullet.end() if bullet else 0
+        span = Span(segment.span.start + skipped, segment.span.end)
+        own_lead_in = lead_in if is_bullet or (sentences and lead_in.endswith(":")) else ""
+        sentences.append(
+            Sentence(segment.text[skipped:], span, segment.context, own_lead_in, is_bullet)
+        )
+        if not is_bullet or segment.text.endswith(":"):
+            lead_in = segment.text if segment.context.section is not Section.EXAMPLES else ""
+    return sentences
+
+
+def _labelled(text: str, span: Span, passage: Passage) -> Segment:
+    functional = (" ".join(marker.lower().split()) for marker in _FUNCTIONAL.findall(text))
+    examples = [name for name, pattern in _EXAMPLE_MARKERS if pattern.match(text)]
+    if passage.form is Form.BULLET:
+        examples = ["bullet"]
+    return Segment(
+        text, span, passage.form, passage.context, tuple(dict.fromkeys(functional)), tuple(examples)
+    )
+
+
+def _sentence_spans(text: str, passage: Passage, parameters: Collection[str]) -> Iterator[Span]:
+    start, end = passage.span
+    bullet = _BULLET.match(text, start, end) if passage.form is Form.BULLET else None
+    cuts: list[int] = []
+    opened: list[int] = []
+    for match in _BOUNDARY.finditer(text, bullet.end() if bullet else start, end):
+        match match.lastgroup:
+            case "open":
+                opened.append(len(cuts))
+            case "close" if opened:
+                # Only a bracket that closes protects its contents.
+                del cuts[opened.pop() :]
+                if _ends_inside(text, match, end):
+                    cuts.append(match.end())
+            case "quoted" if _ends_inside(text, match, end):
+                cuts.append(match.end())
+            case "stop":
+                cuts.append(match.end())
+            case "line" if _is_unpunctuated_end(text, match.start(), end, parameters):
+                cuts.append(match.end())
+    for first, last in zip([start, *cuts], [*cuts, end], strict=True):
+        yield Span(first, last).stripped(text)
+
+
+def _ends_inside(text: str, closer: re.Match[str], end: int) -> bool:
+    """Whether a full stop inside quotes or brackets also ends the sentence around them."""
+    has_stop = re.fullmatch(r"\w\w\.", text[closer.end() - 4 : closer.end() - 1])
+    return bool(
+        has_stop and re.match(r"\s+[A-Z]", text[closer.end() : min(end, closer.end() + 80)])
+    )
+
+
+def _is_unpunctuated_end(text: str, newline: int, end: int, parameters: Collection[str]) -> bool:
+    above = text[max(text.rfind("\n", 0, newline) + 1, newline - 40) : newline]
+    below = text[newline + 1 : min(end, newline + 300)].partition("\n")[0]
+    if above.rstrip().endswith(":"):
+        return bool(_NEW_SENTENCE.match(below))
+    if _UNFINISHED.search(above):
+        return False
+    subject = re.match(r"\W*(\w+)\W* (?:must|should|cannot)\b", below)
+    is_parallel = subject and subject[1] in parameters and re.search(r"must|should|cannot", above)
+    return bool(is_parallel or _NEW_SENTENCE.match(below))

@@ -1,0 +1,1 @@
+"""What runs code: the sandbox and the models."""

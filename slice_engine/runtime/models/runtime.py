@@ -1,0 +1,155 @@
+"""Generate with CTranslate2. Runs in a worker, apart from torch."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import ctranslate2
+
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.progress import Progress, Update
+from slice_engine.base.wording import one_line
+from slice_engine.runtime.models.chat import Chat
+from slice_engine.runtime.models.draft import Draft, Step
+from slice_engine.runtime.models.protocol import Message, Reply, Request
+
+_SEED = 20260101
+_MOST_THREADS = 8  # Decoding waits for memory, so more threads only get in each other's way.
+_REPORT_SECONDS = 0.25
+_MOST_CACHED_TOKENS = 1024  # Each takes up to 0.4 MB.
+_TOKENS_READ_IN_A_STEP = 20
+_COPIED = "total = sum(price * count for price, count in basket if count > 0)"
+
+
+class Runtime:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._loaded: tuple[Path, Any, Chat] | None = None
+        self._cached_tokens = 0
+        ctranslate2.set_random_seed(_SEED)
+
+    def complete(self, folder: Path, request: Request) -> list[Reply]:
+        job = _Job(*self._load(folder), request, self._progress)
+        self._cached_tokens += job.cached_tokens
+        return job.run()
+
+    def surprise_at_copying(self, folder: Path) -> float:
+        """Return the mean negative log-probability of a line that the model was just shown."""
+        generator, chat = self._load(folder)
+        messages = [Message("system", "Copy the user's code."), Message("user", _COPIED)]
+        # With its first word given, any model that works expects the rest.
+        begun, whole = (chat.prompt(messages, it) for it in (_COPIED.split()[0], _COPIED))
+        [scored] = generator.score_batch([whole])
+        return -fmean(scored.log_probs[len(begun) - 1 :])
+
+    def _load(self, folder: Path) -> tuple[Any, Chat]:
+        # CTranslate2 never evicts a prompt, so only loading again empties its cache.
+        if self._loaded and self._loaded[0] == folder and self._cached_tokens < _MOST_CACHED_TOKENS:
+            return self._loaded[1:]
+        self._loaded, self._cached_tokens = None, 0
+        self._progress(Update("Loading the model"))
+        try:
+            chat = Chat(folder)
+            self._loaded = folder, self._on_gpu(folder, chat) or _on_cpu(folder), chat
+        except Exception as error:
+            raise SetupError(
+                f"cannot load the model ({one_line(str(error), 120)}); delete {folder} "
+                "to have it converted again"
+            ) from None
+        return self._loaded[1:]
+
+    def _on_gpu(self, folder: Path, chat: Chat) -> Any:
+        if not ctranslate2.get_cuda_device_count():
+            return None
+        try:
+            generator = ctranslate2.Generator(str(folder), device="cuda", compute_type="auto")
+            # A missing CUDA library shows only at the first step.
+            generator.generate_batch([[chat.tokenizer.id_to_token(0)]], max_length=2)
+        except (RuntimeError, ValueError) as error:
+            self._progress(Update("Loading the model", f"on the CPU: {one_line(str(error), 80)}"))
+            return None
+        return generator
+
+
+def _on_cpu(folder: Path) -> Any:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = min(cores or 1, _MOST_THREADS)
+    return ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=threads)
+
+
+class _Job:
+    """One request. A batch has one temperature, so the samples go first and the greedy reply last."""
+
+    def __init__(self, generator: Any, chat: Chat, request: Request, progress: Progress) -> None:
+        self._generator, self._chat = generator, chat
+        self._request, self._progress = request, progress
+        self._prompt = chat.prompt(request.messages, request.opening)
+        if len(self._prompt) + request.most_tokens > chat.context_length:
+            raise SliceError(
+                f"the prompt of {len(self._prompt)} tokens is too long for this model; shorten the "
+                "docstring, or use a model with a longer context"
+            )
+        self._banned = chat.tokens_holding(request.banned)
+        self._drafts = [Draft(request, chat, self._prompt) for _ in request.temperatures]
+        self._reported = 0.0
+        self.cached_tokens = len(self._prompt) if len(set(request.temperatures)) > 1 else 0
+
+    def run(self) -> list[Reply]:
+        self._progress(Update(self._request.stage, f"reading {len(self._prompt)} tokens", 0))
+        batches: dict[float, list[Draft]] = {}
+        for temperature, draft in zip(self._request.temperatures, self._drafts, strict=True):
+            batches.setdefault(temperature, []).append(draft)
+        greedy = batches.pop(0, [])
+        for temperature, batch in batches.items():
+            self._extend(batch, temperature)
+        for draft in greedy:
+            self._follow(draft, [sample for batch in batches.values() for sample in batch])
+        return [draft.reply() for draft in self._drafts]
+
+    def _follow(self, draft: Draft, samples: Sequence[Draft]) -> None:
+        """Decode greedily, copying from the samples whatever they have already shown."""
+
+        def can_skip() -> bool:
+            cost = 2 + len(draft.steps) // _TOKENS_READ_IN_A_STEP
+            return len(draft.certain_continuation(samples)) > cost
+
+        while not draft.is_over:
+            for step in draft.certain_continuation(samples):
+                draft.add(step)
+            if not draft.is_over:
+                self._extend([draft], 0, pause=can_skip)
+
+    def _extend(
+        self, batch: list[Draft], temperature: float, pause: Callable[[], bool] = lambda: False
+    ) -> None:
+        def on_token(step: Any) -> bool:
+            draft: Draft = batch[step.batch_id]
+            draft.add(Step(step.token_id, step.log_prob))
+            self._report()
+            return draft.is_over or pause()
+
+        token_of = self._chat.tokenizer.id_to_token
+        self._generator.generate_batch(
+            [[self._prompt[-1], *map(token_of, draft.ids)] for draft in batch],
+            static_prompt=self._prompt[:-1],  # It is read once for the whole batch.
+            cache_static_prompt=bool(self.cached_tokens),
+            include_prompt_in_result=False,
+            max_length=self._request.most_tokens,
+            sampling_topk=0 if temperature else 1,
+            sampling_temperature=temperature or 1,
+            suppress_sequences=self._banned,
+            end_token=self._chat.end_ids,
+            return_scores=True,
+            callback=on_token,
+        )
+
+    def _report(self) -> None:
+        if time.monotonic() - self._reported >= _REPORT_SECONDS:
+            self._reported = time.monotonic()
+            drafts = self._drafts
+            done, tokens = sum(it.is_over for it in drafts), sum(len(it.steps) for it in drafts)
+            detail = f"{done} of {len(drafts)} done, {tokens} tokens"
+            self._progress(Update(self._request.stage, detail, done / len(drafts)))

@@ -1,0 +1,140 @@
+"""Pick the parts of a module that a function's examples need, leaving its script out."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from slice_engine.syntax.blocks import INDENT_WRAPPER, Block
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import (
+    DefinitionNode,
+    FunctionNode,
+    bound_names,
+    dotted_name,
+    first_name,
+    last_name,
+    names_in,
+    parameter_nodes,
+    per_node,
+    walk_scope,
+)
+from slice_engine.syntax.text import LINE_BREAK, Span
+
+_MUTATORS = frozenset(
+    "append extend insert update add setdefault sort reverse pop remove discard register".split()
+)
+_DEFINED = re.compile(r"(?s:@.*?\n)??(?:(?:async )?def|class|type) +(\w+)")
+
+
+class Piece(NamedTuple):
+    line: int
+    code: str
+
+
+class _Statement(NamedTuple):
+    piece: Piece
+    gives: set[str]
+    needs: set[str]
+
+
+def program_for(module: Module, function: Function, sources: Iterable[str]) -> list[Piece]:
+    """Return the statements to run, in order, so that `sources` can call the function."""
+    cells = [*map(Module, module.earlier_cells), module]
+    statements = [s for cell in cells for s in _top_level(cell)] + _hoisted(module, function)
+    needed = {function.qualified_name.partition(".")[0], function.name, "*", "sys.path"}
+    needed.update(name for source in sources for name in re.findall(r"\w+", source))
+    chosen: set[int] = set()
+    while more := [i for i, s in enumerate(statements) if i not in chosen and s.gives & needed]:
+        chosen.update(more)
+        needed.update(*(statements[index].needs for index in more))
+    pieces = [statements[index].piece for index in sorted(chosen)]
+    if len(function.scopes) == 1 and function.decorators & {"staticmethod", "classmethod"}:
+        alias = f"globals().setdefault({function.name!r}, {function.qualified_name})"
+        pieces.append(Piece(1, alias))
+    return pieces
+
+
+def _top_level(module: Module) -> list[_Statement]:
+    statements = [
+        _statement(module, block, node)
+        for block, node in module.statements
+        if block.is_intact and not _is_main_guard(node)
+    ]
+    return sorted([*statements, *_unparsed(module)], key=lambda statement: statement.piece.line)
+
+
+def _unparsed(module: Module) -> Iterator[_Statement]:
+    """Yield the definitions that we cannot parse, since a newer interpreter may."""
+    parsed = [block.origin for block, _ in module.statements if block.is_intact]
+    for region in module.broken:
+        name = _DEFINED.match(region.of(module.text))
+        if name and region.start not in parsed:
+            end = min([region.end, *(origin for origin in parsed if origin > region.start)])
+            piece = _piece(module, Span(region.start, end))
+            yield _Statement(piece, {name[1]}, set(re.findall(r"\w+", piece.code)))
+
+
+def _hoisted(module: Module, function: Function) -> list[_Statement]:
+    """Copy a nested function to the top level, with its neighbours, so that it can be called."""
+    return [
+        _statement(module, function.block, node)
+        for parent in function.parents
+        if isinstance(parent, FunctionNode)
+        for node in walk_scope(*parent.body)
+        if isinstance(node, ast.stmt) and _can_leave(node, parent)
+    ]
+
+
+def _can_leave(statement: ast.stmt, parent: FunctionNode) -> bool:
+    if isinstance(statement, DefinitionNode):
+        return not any(isinstance(node, ast.Nonlocal) for node in ast.walk(statement))
+    is_binding = isinstance(statement, ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign)
+    parameters = {argument.arg for argument in parameter_nodes(parent)}
+    return is_binding and statement in parent.body and not names_in(statement) & parameters
+
+
+def _statement(module: Module, block: Block, node: ast.stmt) -> _Statement:
+    is_compound = hasattr(node, "body") or isinstance(node, ast.Match)
+    span = block.code.whole_lines(node) if is_compound else block.code.span(node)
+    gives, needs = _dependencies(node)
+    return _Statement(_piece(module, span.shifted(block.origin)), gives, needs)
+
+
+def _piece(module: Module, span: Span) -> Piece:
+    code, line = LINE_BREAK.sub("\n", span.of(module.text)), module.line_number(span.start)
+    return Piece(line - 1, f"{INDENT_WRAPPER}\n{code}") if code[:1] in " \t" else Piece(line, code)
+
+
+@per_node
+def _dependencies(statement: ast.stmt) -> tuple[set[str], set[str]]:
+    """Return the names that a statement binds or changes in place, and those that it reads."""
+    gives = bound_names(statement)
+    if isinstance(statement, ast.For | ast.With):  # Their own variables are scratch.
+        gives = bound_names(*statement.body)
+    for node in walk_scope(statement):
+        match node:
+            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
+                gives.add(first_name(node))
+            case ast.Call(func=ast.Attribute(value=owner)) if last_name(node) in _MUTATORS:
+                gives.add(dotted_name(owner))
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                gives.update(
+                    first_name(d) for d in node.decorator_list if "regist" in dotted_name(d)
+                )
+            case ast.ImportFrom(module="__future__"):
+                gives.add("*")
+    needs = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    if isinstance(statement, FunctionNode):
+        declared = {
+            name for n in ast.walk(statement) if isinstance(n, ast.Global) for name in n.names
+        }
+        own = {a.arg for a in ast.walk(statement.args) if isinstance(a, ast.arg)}
+        header = names_in(statement.args, *statement.decorator_list)
+        needs -= (own | bound_names(*statement.body)) - declared - header
+    return gives, needs
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__name__" in names_in(statement.test)

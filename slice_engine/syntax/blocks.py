@@ -1,0 +1,189 @@
+"""Cut a module into blocks that parse by themselves.
+
+A syntax error then costs one block instead of the file, and after an edit only the blocks
+whose text changed are parsed again.
+"""
+
+import ast
+import functools
+import re
+from collections.abc import Iterator, MutableMapping
+from typing import NamedTuple
+
+from slice_engine.syntax.docstring import Docstring
+from slice_engine.syntax.nodes import (
+    COMMENT,
+    STRING,
+    DefinitionNode,
+    FunctionNode,
+    ImportNode,
+    bound_names,
+    try_parse,
+)
+from slice_engine.syntax.text import LINE_BREAK, Lines, Span
+
+INDENT_WRAPPER = "if 1:"
+"""Put on a line before indented code, this lets it parse without touching its strings."""
+
+_DEFINITION = r"(?:@|(?:async[ \t]+)?def\b|class\b)"
+_NEXT_DEFINITION = re.compile(rf"{COMMENT}|{STRING}|[\r\n](?P<cut>)(?={_DEFINITION})")
+_STATEMENT = re.compile(
+    rf"(?:^|(?<=[\r\n\ufeff]))(?:(?P<indent>[ \t]+)(?={_DEFINITION})|(?=[^\W\d]|[@\"']))"
+)
+_SCOPE = re.compile(r"[ \t]*(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)")
+_CALLED = re.compile(r"(?<!def )\b(\w++)[\s)]*+\(")
+_DOCSTRING = re.compile(rf":\s*+(?:{COMMENT}\s*+)*+[rRuU]?(?:{STRING})")
+
+
+class Code:
+    """Parsed text. It does not know its place in the file, so it survives edits elsewhere."""
+
+    def __init__(self, text: str, statements: list[ast.stmt], first_line: int) -> None:
+        self.text = text
+        self.statements = statements
+        self._first_line = first_line
+        self._docstrings: dict[ast.Constant, Docstring] = {}
+
+    @classmethod
+    def parse(cls, text: str) -> "Code | None":
+        plain = LINE_BREAK.sub("\n", text) if "\r" in text else text
+        if not (text.startswith((" ", "\t")) and re.match(rf"[ \t]+{_DEFINITION}", text)):
+            tree = try_parse(plain)
+            return cls(text, tree.body, first_line=1) if tree else None
+        match try_parse(f"{INDENT_WRAPPER}\n{plain}"):
+            case ast.Module(body=[ast.If(body=statements)]):
+                return cls(text, statements, first_line=2)
+        return None
+
+    @functools.cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @functools.cached_property
+    def functions(self) -> list[tuple[FunctionNode, tuple[DefinitionNode, ...]]]:
+        """Each function, with the definitions around it."""
+        return list(_functions(self.statements, ()))
+
+    @functools.cached_property
+    def called_names(self) -> set[str]:
+        """What the text seems to call. It is far cheaper to find than what it does call."""
+        return set(_CALLED.findall(self.text))
+
+    def span(self, node: ast.stmt | ast.expr | ast.arg) -> Span:
+        start = self._offset(node.lineno, node.col_offset)
+        return Span(start, self._offset(node.end_lineno or 0, node.end_col_offset or 0))
+
+    def whole_lines(self, statement: ast.stmt) -> Span:
+        """Return the lines of a statement, with its decorators and its last line break."""
+        start, end = self.span(statement)
+        if decorators := getattr(statement, "decorator_list", None):
+            start = self.text.rfind("@", 0, self.span(decorators[0]).start)
+        return Span(self.lines.around(start).start, self.lines.after(end))
+
+    def docstring(self, node: ast.Constant) -> Docstring:
+        if node not in self._docstrings:
+            self._docstrings[node] = Docstring.from_literal(self.span(node).of(self.text))
+        return self._docstrings[node]
+
+    def _offset(self, line_number: int, byte_column: int) -> int:
+        start = self.lines.starts[line_number - self._first_line]
+        head = self.text[start : start + byte_column]
+        return start + len(head if head.isascii() else head.encode()[:byte_column].decode())
+
+
+class Scope(NamedTuple):
+    name: str
+    is_class: bool
+
+
+class Block(NamedTuple):
+    origin: int
+    code: Code
+    scopes: tuple[Scope, ...] = ()
+    """The definitions around it, which did not parse as a whole."""
+    is_intact: bool = True
+    """False where only a function's header and docstring could be saved."""
+
+    @property
+    def names(self) -> set[str]:
+        """The global names that it defines, or whose definition it is a part of."""
+        defining = (it for it in self.code.statements if not isinstance(it, ImportNode))
+        return bound_names(*defining) | {scope.name for scope in self.scopes[:1]}
+
+
+def split_blocks(text: str, known: MutableMapping[str, Code]) -> tuple[list[Block], list[Span]]:
+    """Return the blocks, and the regions that do not parse. `known` holds code to reuse."""
+    blocks: list[Block] = []
+    broken: list[Span] = []
+    start = 1 if text.startswith("\ufeff") else 0
+    while start < len(text):
+        end = _next_cut(text, start, _NEXT_DEFINITION)
+        if code := _parse(text[start:end], known):
+            blocks.append(Block(start, code))
+        else:
+            # An unclosed string hides the cuts after it, so here strings are not trusted.
+            end = _next_cut(text, start, _line_pattern(0, _DEFINITION, skip_strings=False))
+            blocks += _salvage(text, Span(start, end), known)
+            broken.append(Span(start, end))
+        start = end
+    return blocks, broken
+
+
+def _functions(
+    nodes: list[ast.stmt], parents: tuple[DefinitionNode, ...]
+) -> Iterator[tuple[FunctionNode, tuple[DefinitionNode, ...]]]:
+    pending: list[ast.AST] = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, FunctionNode):
+            yield node, parents
+        if isinstance(node, DefinitionNode):
+            yield from _functions(node.body, (*parents, node))
+        elif hasattr(node, "body") or isinstance(node, ast.Match):
+            for field in ("finalbody", "orelse", "handlers", "cases", "body"):
+                pending += reversed(getattr(node, field, ()))
+
+
+def _parse(text: str, known: MutableMapping[str, Code]) -> Code | None:
+    return known.pop(text, None) or Code.parse(text)
+
+
+def _salvage(text: str, region: Span, known: MutableMapping[str, Code]) -> Iterator[Block]:
+    """Yield the top-level statements and the definitions that parse in a broken region."""
+    around: list[tuple[int, Scope]] = []
+    done = region.start
+    for statement in _STATEMENT.finditer(text, region.start, region.end):
+        start, width = statement.start(), len(statement["indent"] or "")
+        if start < done:
+            continue
+        around = [(outer, scope) for outer, scope in around if outer < width]
+        scopes = tuple(scope for _, scope in around)
+        sibling = _line_pattern(width, r"(?!el(?:se|if)\b|except\b|finally\b)[^\s#)\]}]")
+        end = min(_next_cut(text, start, sibling), region.end)
+        if code := _parse(text[start:end], known):
+            yield Block(start, code, scopes)
+            done = end
+        elif header := _SCOPE.match(text, start):
+            around.append((width, Scope(header["name"], header["keyword"] == "class")))
+            docstring = _DOCSTRING.search(text, start, end) if header["keyword"] == "def" else None
+            if docstring and (code := _parse(text[start : docstring.end()], known)):
+                yield Block(start, code, scopes, is_intact=False)
+                done = docstring.end()
+
+
+@functools.lru_cache(maxsize=64)
+def _line_pattern(width: int, opening: str, skip_strings: bool = True) -> re.Pattern[str]:
+    skipped = f"{COMMENT}|{STRING}|" if skip_strings else ""
+    return re.compile(rf"{skipped}[\r\n](?P<cut>)(?=[ \t]{{0,{width}}}{opening})")
+
+
+def _next_cut(text: str, start: int, pattern: re.Pattern[str]) -> int:
+    """Return the next line that the pattern marks, keeping decorators with their definition."""
+    line = start
+    for match in pattern.finditer(text, start):
+        if match.lastgroup != "cut":
+            continue
+        if not text[line : match.end()].lstrip(" \t").startswith("@"):
+            return match.end()
+        line = match.end()
+    return len(text)

@@ -1,0 +1,216 @@
+"""Choose names for what new code needs, and add the imports that bind them."""
+
+import ast
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import FunctionNode, docstring_node, local_names
+from slice_engine.syntax.text import Edit, Span, newline_of
+
+_PREAMBLE = re.compile(r"\ufeff?(?:[ \t]*#[^\r\n]*(?:\r\n?|\n))*")
+_MAGIC_COMMENTS = re.compile(r"\ufeff?(?:#(?:!|[^\r\n]*coding[:=])[^\r\n]*(?:\r\n?|\n)){0,2}")
+_DEFINITION = re.compile(r"@|(?:async|def|class)\b")
+_BLANK_LINES = re.compile(r"(?:[ \t]*(?:\r\n?|\n))*")
+
+
+class Import(NamedTuple):
+    module: str
+    name: str | None = None
+    alias: str | None = None
+
+    @property
+    def binding(self) -> str:
+        return self.alias or self.name or self.module.partition(".")[0]
+
+    @property
+    def clause(self) -> str:
+        return (self.name or self.module) + (f" as {self.alias}" if self.alias else "")
+
+    @property
+    def statement(self) -> str:
+        return f"from {self.module} import {self.clause}" if self.name else f"import {self.clause}"
+
+
+def imports_in(statement: ast.stmt) -> list[Import]:
+    match statement:
+        case ast.Import(names=names):
+            return [Import(alias.name, None, alias.asname) for alias in names]
+        case ast.ImportFrom(names=names, module=module, level=level):
+            origin = "." * level + (module or "")
+            return [Import(origin, alias.name, alias.asname) for alias in names]
+    return []
+
+
+class Namespace:
+    """The names that a function's body can see. It records the imports that it hands out."""
+
+    def __init__(self, module: Module, function: Function) -> None:
+        self.module = module
+        self.imports: list[Import] = []
+        self._start = function.span.start
+        scopes = [node for node in function.parents if isinstance(node, FunctionNode)]
+        self.locals: set[str] = set().union(*map(local_names, [*scopes, function.node]))
+
+    def __call__(self, qualified_name: str) -> str:
+        """Return how the body must spell `len` or `math.isfinite`."""
+        origin, _, name = qualified_name.rpartition(".")
+        if not origin and name not in self.locals and name not in self.module.bindings:
+            return name
+        origin = origin or "builtins"
+        whole, single = Import(origin), Import(origin, name)
+        if self.has(single):
+            return name
+        # Modules of functions read better qualified; types read better bare.
+        if self.has(whole) or (name.islower() and self.can_add(whole)):
+            self.add(whole)
+            return f"{origin}.{name}"
+        # A star import may bind any public name.
+        choice = single if "*" not in self.module.bindings else single._replace(alias=f"_{name}")
+        while (origin == "builtins" and not choice.alias) or not self.can_add(choice):
+            choice = choice._replace(alias=f"_{choice.binding}")
+        self.add(choice)
+        return choice.binding
+
+    def has(self, wanted: Import) -> bool:
+        """Whether an import above the function already binds the name in this way."""
+        binding = self.module.bindings.get(wanted.binding, ())
+        return self._agrees(wanted) and any(
+            block.origin + block.code.span(statement).start < self._start
+            for block, statement in self.module.imports
+            if statement in binding and wanted in imports_in(statement)
+        )
+
+    def can_add(self, wanted: Import) -> bool:
+        return self._agrees(wanted) and all(
+            other == wanted for other in self.imports if other.binding == wanted.binding
+        )
+
+    def add(self, wanted: Import) -> None:
+        if wanted not in self.imports and not self.has(wanted):
+            self.imports.append(wanted)
+
+    def _agrees(self, wanted: Import) -> bool:
+        """Whether nothing in sight gives the import's name another meaning."""
+        is_package = not (wanted.name or wanted.alias)
+        return wanted.binding not in self.locals and all(
+            any(
+                other == wanted
+                or (is_package and other.binding == wanted.binding and not any(other[1:]))
+                for other in imports_in(statement)
+            )
+            for statement in self.module.bindings.get(wanted.binding, ())
+        )
+
+
+def import_edits(module: Module, imports: Iterable[Import]) -> list[Edit]:
+    """Return the edits that add the missing imports where an import sorter would."""
+    header = list(_header(module))
+    present = {item for _, statement in header for item in imports_in(statement)}
+    edits: list[Edit] = []
+    lines: list[tuple[Import, str]] = []
+    missing = sorted(set(imports) - present, key=_order)
+    for _, grouped in groupby(missing, lambda i: (i.module, bool(i.name), i.alias)):
+        group = list(grouped)
+        if merged := _merge(header, group):
+            edits.append(merged)
+        else:
+            lines.append(
+                (group[0], ", ".join([group[0].statement, *(i.clause for i in group[1:])]))
+            )
+    newline = newline_of(module.text)
+    for offset, placed in groupby(lines, lambda line: _place(module, header, line[0])):
+        new = list(placed)
+        text = _spaced(module, header, offset, new).replace("\n", newline)
+        edits.append(Edit(Span(offset, offset), text))
+    return edits
+
+
+_Header = list[tuple[Span, ast.stmt]]
+
+
+def _header(module: Module) -> Iterator[tuple[Span, ast.stmt]]:
+    """Yield the first run of imports, if no code that could call a function comes before it."""
+    started = False
+    for block, statement in module.statements:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            started = True
+            yield block.code.whole_lines(statement).shifted(block.origin), statement
+        elif started or not _is_inert(statement):
+            return
+
+
+def _is_inert(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr | ast.Assign) and not any(
+        isinstance(node, ast.Call) for node in ast.walk(statement)
+    )
+
+
+def _section(item: Import) -> int:
+    if item.module == "__future__":
+        return 0
+    return 1 if item.module.partition(".")[0] in sys.stdlib_module_names else 2
+
+
+def _order(item: Import) -> tuple[int, bool, str, tuple[bool, bool, str]]:
+    name = item.name or ""
+    by_name = (not name.isupper(), not name[:1].isupper(), name.lower())
+    return _section(item), bool(item.name), item.module.lower(), by_name
+
+
+def _merge(header: _Header, group: list[Import]) -> Edit | None:
+    """Add names to a plain one-line `from` import of the same module."""
+    for span, statement in header:
+        existing = imports_in(statement)
+        together = sorted(existing + group, key=_order)
+        if any(i.module != group[0].module or i.name in (None, "*") or i.alias for i in together):
+            continue
+        old = ast.unparse(statement)
+        new = ", ".join([together[0].statement, *(item.clause for item in together[1:])])
+        is_plain = statement.col_offset == 0 and statement.end_col_offset == len(old)
+        if is_plain and statement.lineno == statement.end_lineno and len(new) < 80:
+            return Edit(Span(span.start, span.start + len(old)), new)
+    return None
+
+
+def _place(module: Module, header: _Header, item: Import) -> int:
+    """Return the offset of the line that a new import goes in front of."""
+    if header:
+        earlier = [span for span, s in header if _order(imports_in(s)[0]) <= _order(item)]
+        later = [span for span, s in header if _section(imports_in(s)[0]) == _section(item)]
+        if later and not (earlier and earlier[-1] >= later[0]):
+            return later[0].start
+        return earlier[-1].end if earlier else header[0][0].start
+    for block, statement in module.statements[:1]:
+        if docstring_node(ast.Module([statement], [])):
+            return block.origin + block.code.whole_lines(statement).end
+    preamble, magic = _PREAMBLE.match(module.text), _MAGIC_COMMENTS.match(module.text)
+    assert preamble and magic, "both patterns match the empty string"
+    # A comment directly above the first statement belongs to that statement.
+    is_detached = module.text.startswith(("\r", "\n"), preamble.end())
+    return preamble.end() if is_detached else magic.end()
+
+
+def _spaced(module: Module, header: _Header, offset: int, new: list[tuple[Import, str]]) -> str:
+    """Join new imports, with the blank lines that a formatter wants between and around them."""
+    text = "\n\n".join(
+        "\n".join(line for _, line in section)
+        for _, section in groupby(new, lambda line: _section(line[0]))
+    )
+    above = [imports_in(statement)[0] for span, statement in header if span.end == offset]
+    below = [imports_in(statement)[0] for span, statement in header if span.start == offset]
+    if header:
+        gap_above = bool(above) and _section(above[0]) != _section(new[0][0])
+        gap_below = bool(below) and _section(below[0]) != _section(new[-1][0])
+        return "\n" * gap_above + text + "\n" * (1 + gap_below)
+    blank = _BLANK_LINES.match(module.text, offset)
+    comments = blank and _PREAMBLE.match(module.text, blank.end())
+    assert blank and comments, "both patterns match the empty string"
+    wanted = 2 if _DEFINITION.match(module.text, comments.end()) else 1
+    present = blank.group().count(newline_of(module.text))
+    is_first = not module.text[:offset].strip("\ufeff")
+    return "\n" * (not is_first) + text + "\n" * (1 + max(wanted - present, 0))

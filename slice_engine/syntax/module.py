@@ -1,0 +1,176 @@
+"""A Python module as text, with the functions that can be found in it."""
+
+import ast
+import difflib
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from slice_engine.base.errors import SliceError
+from slice_engine.base.limits import LARGEST_FILE
+from slice_engine.syntax.blocks import Block, split_blocks
+from slice_engine.syntax.calls import Callees, CallSite, calls_from
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import (
+    PARSE_ERRORS,
+    ImportNode,
+    bound_names,
+    parse,
+    per_node,
+)
+from slice_engine.syntax.text import LINE_BREAK, Lines, Span
+
+_bound_by = per_node(bound_names)
+
+
+class Module:
+    def __init__(
+        self,
+        text: str,
+        path: Path | None = None,
+        previous: "Module | None" = None,
+        earlier_cells: tuple[str, ...] = (),
+    ) -> None:
+        """Parse the text. Whatever is unchanged since `previous` is not parsed again."""
+        self.text = text
+        self.path = path
+        self.earlier_cells: tuple[str, ...] = previous.earlier_cells if previous else earlier_cells
+        """In a notebook, the code above this cell, which its examples may need."""
+        known = {block.code.text: block.code for block in previous.blocks} if previous else {}
+        blocks, broken = ([], []) if self.is_too_large else split_blocks(text, known)
+        self.blocks: list[Block] = blocks
+        self.broken: list[Span] = broken
+        """The regions that do not parse."""
+
+    @property
+    def is_too_large(self) -> bool:
+        return len(self.text) > LARGEST_FILE
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def functions(self) -> list[Function]:
+        return [function for own in self.functions_by_block.values() for function in own]
+
+    @cached_property
+    def functions_by_block(self) -> dict[Block, list[Function]]:
+        return {it: [Function(it, *found) for found in it.code.functions] for it in self.blocks}
+
+    @cached_property
+    def functions_by_name(self) -> dict[str, list[Function]]:
+        """By the name that a call would use."""
+        by_name = defaultdict(list)
+        for function in self.functions:
+            is_builder = function.name in ("__init__", "__new__") and function.is_method
+            by_name[function.scopes[-1].name if is_builder else function.name].append(function)
+        return dict(by_name)
+
+    def named(self, qualified_name: str) -> list[Function]:
+        *scopes, name = qualified_name.split(".")
+        namesakes = self.functions_by_name.get(name, [])
+        if scopes and name in ("__init__", "__new__"):
+            namesakes = namesakes + self.functions_by_name.get(scopes[-1], [])
+        return [function for function in namesakes if function.qualified_name == qualified_name]
+
+    @cached_property
+    def documented(self) -> list[Function]:
+        return [function for function in self.functions if function.docstring.strip()]
+
+    @cached_property
+    def statements(self) -> list[tuple[Block, ast.stmt]]:
+        """The top-level statements that parse."""
+        return [
+            (block, statement)
+            for block in self.blocks
+            if not block.code.text.startswith((" ", "\t")) or not block.scopes
+            for statement in block.code.statements
+        ]
+
+    @cached_property
+    def imports(self) -> list[tuple[Block, ast.stmt]]:
+        return [pair for pair in self.statements if isinstance(pair[1], ImportNode)]
+
+    @cached_property
+    def bindings(self) -> dict[str, list[ast.stmt]]:
+        """For each global name, the top-level statements that bind it."""
+        bindings = defaultdict(list)
+        for _, statement in self.statements:
+            for name in _bound_by(statement):
+                bindings[name].append(statement)
+        return dict(bindings)
+
+    @cached_property
+    def syntax_error(self) -> tuple[Span, str] | None:
+        if not self.broken:
+            return None
+        try:
+            parse(LINE_BREAK.sub("\n", self.text.removeprefix("\ufeff")))
+        except PARSE_ERRORS as error:
+            line = min(getattr(error, "lineno", None) or 1, len(self.lines.starts)) - 1
+            start, end = self.lines.span(line)
+            column = max(getattr(error, "offset", None) or 1, 1) - 1
+            message = getattr(error, "msg", None) or str(error) or "the code is nested too deeply"
+            return Span(min(start + column, end), end), message
+        return None
+
+    def callee(self, call: ast.Call, caller: Function | None) -> Function | None:
+        return Callees(self.named, self.bindings).resolve(call, caller)
+
+    def calls_to(self, function: Function) -> Iterator[CallSite]:
+        for site in self.calls_named(function.signature.called_as):
+            if self.callee(site.node, self.innermost(site.span.start)) is function:
+                yield site
+
+    def calls_named(self, name: str) -> Iterator[CallSite]:
+        return (site for block in self._callers.get(name, ()) for site in calls_from(block, name))
+
+    def innermost(self, offset: int) -> Function | None:
+        """Return the function whose lines hold an offset."""
+        for index in reversed(range(bisect_right(self.functions, offset, key=_start))):
+            function = self.functions[index]
+            if offset < function.span.end or offset == function.span.end == len(self.text):
+                return function
+            if not function.parents or all(isinstance(p, ast.ClassDef) for p in function.parents):
+                break
+        return None
+
+    @cached_property
+    def _callers(self) -> dict[str, list[Block]]:
+        callers = defaultdict(list)
+        for block in self.blocks:
+            for name in block.code.called_names:
+                callers[name].append(block)
+        return callers
+
+    def block_at(self, offset: int) -> Block | None:
+        index = bisect_right(self.blocks, offset, key=lambda block: block.origin)
+        return self.blocks[index - 1] if index else None
+
+    def line_number(self, offset: int) -> int:
+        return self.lines.position(offset)[0] + 1
+
+    def function_at(self, offset: int) -> Function | None:
+        """Return the innermost documented function around an offset."""
+        around = [f for f in self.documented if f.span.start <= offset < f.span.end]
+        if not around and offset == len(self.text):
+            return next((f for f in self.documented[::-1] if f.span.end == offset), None)
+        return around[-1] if around else None
+
+    def find(self, qualified_name: str) -> Function:
+        """Return the function of that name, preferring a documented implementation."""
+        matches = self.named(qualified_name)
+        if not matches:
+            names = [function.qualified_name for function in self.functions]
+            close = [name for name in names if name.endswith(f".{qualified_name}")]
+            close += difflib.get_close_matches(qualified_name, names, n=1)
+            hint = f"; did you mean {close[0]}?" if close else ""
+            raise SliceError(f"there is no function named {qualified_name}{hint}")
+        return max(matches[::-1], key=lambda f: (not f.is_declaration, bool(f.docstring)))
+
+
+def _start(function: Function) -> int:
+    return function.span.start

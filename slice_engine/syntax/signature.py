@@ -1,0 +1,215 @@
+"""A function's parameters, with what its own code reveals about each."""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from slice_engine.syntax.nodes import (
+    UNKNOWN,
+    FunctionNode,
+    dotted_name,
+    last_name,
+    literal_value,
+    parameter_nodes,
+    parse_expression,
+    per_node,
+    walk,
+)
+
+
+class Passing(Enum):
+    POSITIONAL = auto()
+    KEYWORD_ONLY = auto()
+    VARIADIC = auto()
+    KEYWORDS = auto()
+
+
+class Use(Enum):
+    """Something that the body does with an argument."""
+
+    COUNTED = auto()
+    ITERATED = auto()
+    MEASURED = auto()
+    INDEXED = auto()
+    AS_TEXT = auto()
+    AS_MAPPING = auto()
+    AS_OBJECT = auto()
+    AS_ARRAY = auto()
+    CALLED = auto()
+    TESTED_FOR_NONE = auto()
+    TESTED_FOR_TYPE = auto()
+    PASSED_ON = auto()
+    AMONG_ARRAYS = auto()
+    """The function works with an array library, so what looks like a number may be many."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    passing: Passing = Passing.POSITIONAL
+    annotation: str | None = None
+    default: str | None = None
+    uses: frozenset[Use] = frozenset()
+
+    @cached_property
+    def default_value(self) -> object:
+        return literal_value(parse_expression(self.default)) if self.default else UNKNOWN
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    parameters: tuple[Parameter, ...]
+    """What a caller passes, so without `self` or `cls`."""
+    receiver: str | None = None
+    attributes: frozenset[str] = frozenset()
+    """The receiver's attributes that exist when the body starts, as `self.name`."""
+    owner: str | None = None
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.parameters)
+
+    @property
+    def called_as(self) -> str:
+        return self.owner if self.owner and self.name in ("__init__", "__new__") else self.name
+
+    def bind(self, call: ast.Call) -> dict[str, ast.expr] | None:
+        """Match a call's arguments to the parameters, or return None if that cannot be done."""
+        if any(isinstance(argument, ast.Starred) for argument in call.args):
+            return None
+        by_passing: Mapping[Passing, list[str]] = defaultdict(list)
+        for parameter in self.parameters:
+            by_passing[parameter.passing].append(parameter.name)
+        positional = by_passing[Passing.POSITIONAL]
+        bound = dict(zip(positional, call.args, strict=False))
+        surplus = call.args[len(positional) :]
+        if by_passing[Passing.VARIADIC]:
+            bound[by_passing[Passing.VARIADIC][0]] = ast.Tuple(surplus, ast.Load())
+        elif surplus:
+            return None
+        extras = ast.Dict([], [])
+        for keyword in call.keywords:
+            if keyword.arg is None:
+                return None
+            if keyword.arg in positional + by_passing[Passing.KEYWORD_ONLY]:
+                bound[keyword.arg] = keyword.value
+            else:
+                extras.keys.append(ast.Constant(keyword.arg))
+                extras.values.append(keyword.value)
+        bound.update(dict.fromkeys(by_passing[Passing.KEYWORDS], extras))
+        for parameter in self.parameters:
+            if parameter.name not in bound:
+                if not (default := parse_expression(parameter.default or "")):
+                    return None
+                bound[parameter.name] = default
+        return bound
+
+
+@per_node
+def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
+    spec = node.args
+    positional = [*spec.posonlyargs, *spec.args]
+    defaults: dict[ast.arg, ast.expr | None] = {
+        **dict(zip(reversed(positional), reversed(spec.defaults), strict=False)),
+        **dict(zip(spec.kwonlyargs, spec.kw_defaults, strict=True)),
+    }
+    passing = {spec.vararg: Passing.VARIADIC, spec.kwarg: Passing.KEYWORDS}
+    passing.update(dict.fromkeys(spec.kwonlyargs, Passing.KEYWORD_ONLY))
+    uses = defaultdict(set)
+    is_numerical = False
+    for part in walk(*node.body):
+        if isinstance(part, ast.Name):
+            is_numerical |= part.id in _ARRAY_LIBRARIES
+        elif not isinstance(part, ast.Constant):
+            for operand, use in _uses(part):
+                if isinstance(operand, ast.Name):
+                    uses[operand.id].add(use)
+    return tuple(
+        Parameter(
+            argument.arg,
+            passing.get(argument, Passing.POSITIONAL),
+            _code_of(argument.annotation) if argument.annotation else None,
+            _code_of(default) if (default := defaults.get(argument)) else None,
+            frozenset(uses[argument.arg] | ({Use.AMONG_ARRAYS} if is_numerical else set())),
+        )
+        for argument in parameter_nodes(node)
+    )
+
+
+def _code_of(node: ast.expr) -> str:
+    try:
+        return ast.unparse(node)
+    except RecursionError:
+        return "unknown()"
+
+
+@per_node
+def attributes_of(owner: ast.ClassDef) -> frozenset[str]:
+    """Return the attributes that `__init__` sets on every instance."""
+    return frozenset(
+        dotted_name(target)
+        for method in owner.body
+        if isinstance(method, ast.FunctionDef) and method.name == "__init__"
+        for statement in method.body
+        if isinstance(statement, ast.Assign | ast.AnnAssign)
+        for target in ast.walk(statement)
+        if isinstance(target, ast.Attribute) and isinstance(target.ctx, ast.Store)
+    )
+
+
+_ARRAY_LIBRARIES = frozenset("np numpy xp jnp torch tf pd pandas cp".split())
+_USE_BY_CALLEE = {
+    "len": Use.MEASURED,
+    "range": Use.COUNTED,
+    **dict.fromkeys(["isinstance", "type", "hasattr", "callable", "isscalar"], Use.TESTED_FOR_TYPE),
+    **dict.fromkeys(["array", "asarray", "asanyarray", "atleast_1d", "as_tensor"], Use.AS_ARRAY),
+    **dict.fromkeys(
+        ["sum", "fsum", "prod", "sorted", "list", "tuple", "set", "iter", "next", "enumerate"],
+        Use.ITERATED,
+    ),
+    **dict.fromkeys(["reversed", "any", "all", "Counter", "pairwise"], Use.ITERATED),
+}
+_USE_BY_ATTRIBUTE = {
+    **dict.fromkeys(set(dir(float)) | set(dir(int)), Use.COUNTED),
+    **dict.fromkeys(set(dir(str)) - set(dir(list)) - {"replace"}, Use.AS_TEXT),
+    **dict.fromkeys(set(dir(list)) - set(dir(dict)), Use.INDEXED),
+    **dict.fromkeys(["keys", "values", "items", "get", "setdefault"], Use.AS_MAPPING),
+    **dict.fromkeys(["shape", "ndim", "dtype", "astype", "reshape"], Use.AS_ARRAY),
+}
+
+
+def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
+    match node:
+        case ast.For(iter=source) | ast.comprehension(iter=source) | ast.Starred(value=source):
+            yield source, Use.ITERATED
+        case ast.Subscript(value=owner, slice=key):
+            yield owner, Use.AS_MAPPING if isinstance(literal_value(key), str) else Use.INDEXED
+            yield key, Use.PASSED_ON  # The table decides which keys there are.
+        case ast.Attribute(value=owner, attr=name) if name not in ("replace", "copy", "pop"):
+            yield owner, _USE_BY_ATTRIBUTE.get(name, Use.AS_OBJECT)
+        case ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[right]):
+            if literal_value(right) is None:
+                yield left, Use.TESTED_FOR_NONE
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE(), *_]):
+            yield from ((side, Use.COUNTED) for side in [node.left, *node.comparators])
+        case ast.BinOp(op=ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Pow()):
+            yield from ((side, Use.COUNTED) for side in [node.left, node.right])
+        case ast.List(elts=elements, ctx=ast.Load()):
+            yield from ((element, Use.PASSED_ON) for element in elements)
+        case ast.Call(func=callee, args=arguments):
+            yield callee, Use.CALLED
+            name = last_name(callee)
+            if name == "open" or not (
+                hasattr(builtins, name) or hasattr(str, name) or hasattr(dict, name)
+            ):
+                passed = [*arguments, *(keyword.value for keyword in node.keywords)]
+                yield from ((argument, Use.PASSED_ON) for argument in passed)
+            if name == "zip" or (name in ("min", "max", "join") and len(arguments) == 1):
+                yield from ((argument, Use.ITERATED) for argument in arguments)
+            elif use := _USE_BY_CALLEE.get(name):
+                yield from ((a, use) for a in (arguments if name == "range" else arguments[:1]))

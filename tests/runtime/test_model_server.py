@@ -1,0 +1,116 @@
+"""The OpenAI-compatible client, against the quirks and faults of real servers."""
+
+import socket
+from dataclasses import replace
+
+import pytest
+
+from slice_engine.base.errors import SliceError
+from slice_engine.base.progress import silent
+from slice_engine.runtime.models.protocol import Message, Request, Token
+from slice_engine.runtime.models.server import ServerModel
+from tests.scripted_server import completion, failure
+
+REQUEST = Request((Message("user", "hi"),), 10, "Asking")
+
+
+def ask(server, model="scripted", key=None):
+    [reply] = ServerModel(server.url, model, key, silent).complete(REQUEST)
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        (failure(401, "bad key sk-secret"), "refused the key.*SLICE_API_KEY"),
+        (failure(404, "model 'scripted' not found"), "does not know the model scripted.*--model"),
+        (failure(404, "nothing here"), "/v1"),
+        (failure(429, "slow down"), "busy or out of quota"),
+        ((500, [{"error": {"message": "oops\nsk-secret"}}]), r"HTTP 500: oops \*\*\*"),
+        (failure(400, "max_tokens exceeds the context length"), "prompt is too long"),
+        ((200, b"<html>"), "no chat completion"),
+        ((200, {"choices": []}), "no chat completion"),
+        (completion("", "error"), "failure within its reply"),
+        (None, "cannot reach"),
+    ],
+)
+def test_a_fault_is_one_line_with_its_cause_and_without_the_key(server, response, message):
+    server.script(response)
+    with pytest.raises(SliceError, match=message) as caught:
+        ask(server, key="sk-secret")
+    assert "\n" not in str(caught.value)
+    assert "sk-secret" not in str(caught.value)
+
+
+def test_a_stall_ends_with_its_cause(server, monkeypatch):
+    monkeypatch.setattr("slice_engine.runtime.models.server.TIMEOUT_SECONDS", 0.1)
+    server.may_answer.clear()
+    with pytest.raises(SliceError, match="did not answer in time"):
+        ask(server)
+
+
+def test_some_failed_requests_leave_the_other_replies(server):
+    server.script("first", failure(500, "oops"), completion("cut", "length"), completion(None))
+    updates = []
+    model = ServerModel(server.url, "scripted", None, updates.append)
+    replies = model.complete(replace(REQUEST, temperatures=(0, 0.7, 0.7, 0.7)))
+    assert [it.text for it in replies] == ["first", "", "cut", ""]
+    assert [it.is_truncated for it in replies] == [False, False, True, False]
+    [notice] = [update.stage for update in updates if update.is_notice]
+    assert notice.startswith("1 of 4 requests failed")
+
+
+def test_an_unreachable_server_names_the_flag():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        model = ServerModel(f"http://127.0.0.1:{unused.getsockname()[1]}/v1", "m", None, silent)
+        with pytest.raises(SliceError, match=r"cannot reach.*--base-url"):
+            model.complete(REQUEST)
+
+
+def test_a_busy_server_is_tried_again(server):
+    answers = iter([failure(503, "loading"), "done"])
+    server.respond = lambda request: next(answers)
+    assert ask(server).text == "done"
+
+
+def test_a_refused_field_is_dropped_or_renamed_and_remembered(server):
+    def respond(request):
+        refused = [name for name in ("max_tokens", "logprobs", "temperature") if name in request]
+        return failure(400, f"Unsupported parameter: '{refused[0]}'") if refused else "ok"
+
+    server.respond = respond
+    model = ServerModel(server.url, "scripted", None, silent)
+    model.complete(REQUEST)
+    server.requests.clear()
+    assert model.complete(REQUEST)[0].text == "ok"
+    assert [set(it) for it in server.requests] == [
+        {"model", "messages", "seed", "max_completion_tokens"}
+    ]
+
+
+def test_openais_key_goes_to_no_other_address(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-openai")
+    ask(server)
+    assert server.keys == ["Bearer none"]
+
+
+def test_the_model_may_be_left_out_only_if_the_server_has_one(server):
+    ask(server, model=None)
+    assert server.requests[0]["model"] == "scripted"
+    server.models = ["a", "b"]
+    with pytest.raises(SliceError, match="--model; it has a and b"):
+        ask(server, model=None)
+
+
+@pytest.mark.parametrize(
+    ("logprobs", "tokens"),
+    [
+        ([("hm", -1), ("é", -2), ("b", -9999.0), ("<end>", -3)], (Token(1, -2), Token(2, -30))),
+        ([("é", 0.0), ("b", 0.0)], ()),
+        ([("x", -1), ("y", -1)], ()),
+    ],
+)
+def test_log_probabilities_are_aligned_clamped_or_distrusted(server, logprobs, tokens):
+    server.script(completion("éb", logprobs=logprobs))
+    assert ask(server).tokens == tokens
