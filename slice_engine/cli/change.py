@@ -11,12 +11,13 @@ from slice_engine.actions import jobs
 from slice_engine.actions.generate.pipeline import generate
 from slice_engine.actions.guard.pipeline import guard
 from slice_engine.actions.results import Result
+from slice_engine.base.cores import over_cores
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Reader
 from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.diff import unified_diff
-from slice_engine.cli.targets import Target, expand, over_cores
+from slice_engine.cli.targets import Target, expand
 from slice_engine.runtime.models.pool import ModelPool
 
 _COLOURS = {

@@ -5,12 +5,13 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 
 from slice_engine.actions.jobs import UnparsableError
+from slice_engine.base.cores import over_cores
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
 from slice_engine.checks.findings import find_all
 from slice_engine.cli.console import Console
-from slice_engine.cli.targets import Target, expand, over_cores
+from slice_engine.cli.targets import Target, expand
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _GITHUB_LEVELS = {

@@ -66,6 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = build_parser().parse_args(arguments)
     # Unwinding ends the child processes and removes half-written files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     console = Console(as_json=options.json or getattr(options, "format", "") == "json")
     module = "change" if options.command in ("generate", "guard") else options.command
     try:

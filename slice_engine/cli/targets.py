@@ -2,25 +2,19 @@
 
 import argparse
 import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from slice_engine.actions.jobs import parse_whole
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Settings, find_project_file, load_settings
-from slice_engine.base.tuning import collect_rarely
 from slice_engine.cli.console import Console
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.walk import ignore_patterns, python_files
-
-_FEWEST_FOR_A_POOL = 24
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -78,29 +72,6 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
             )
             found[file.resolve()] = Target(file, names, settings_in(file.parent))
     return list(found.values())
-
-
-def over_cores(work: Callable[[Target], _Result], targets: Sequence[Target]) -> Iterator[_Result]:
-    """Yield each target's result in order, using every core where that pays."""
-    if len(targets) < _FEWEST_FOR_A_POOL:
-        yield from map(work, targets)
-        return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(initializer=_prepare_process)
-    try:
-        yield from pool.map(work, targets, chunksize=4)
-    except BrokenExecutor:
-        raise SliceError("a helper process was killed, perhaps for lack of memory") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _prepare_process() -> None:
-    collect_rarely()
-    # Ctrl+C reaches every process. The parent answers it, and lets the files in hand be finished.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _exclusions(folder: Path, settings: Settings) -> Callable[[Path], bool]:

@@ -1,6 +1,5 @@
 """Generate with CTranslate2. Runs in a worker, apart from torch."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 import ctranslate2
 
+from slice_engine.base.cores import usable_cores
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import Progress, Update
 from slice_engine.base.wording import one_line
@@ -75,8 +75,7 @@ class Runtime:
 
 
 def _on_cpu(folder: Path) -> Any:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = min(cores or 1, _MOST_THREADS)
+    threads = min(usable_cores(), _MOST_THREADS)
     return ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=threads)
 
 

@@ -1,0 +1,99 @@
+"""Spread work over the cores that this process may use."""
+
+import contextlib
+import math
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from slice_engine.base.errors import SliceError
+from slice_engine.base.tuning import collect_rarely
+
+FEWEST_FOR_A_POOL = 24
+
+_ITEMS_AT_A_TIME = 4
+_MOST_PROCESSES = 61  # Windows can wait for no more.
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def over_cores(
+    work: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    initializer: Callable[..., object] | None = None,
+    initargs: tuple[object, ...] = (),
+) -> Iterator[_Result]:
+    """Yield each item's result in order, using every core where that pays.
+
+    `initializer(*initargs)` runs first in each process that does the work. For a few items, or
+    one core, that is this process.
+    """
+    count = min(usable_cores(), len(items) // _ITEMS_AT_A_TIME, _MOST_PROCESSES)
+    if len(items) < FEWEST_FOR_A_POOL or count < 2:
+        if initializer:
+            initializer(*initargs)
+        yield from map(work, items)
+        return
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+
+    # A fork is quick, but it copies the locks that other threads hold, and macOS forbids it.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if may_fork else "spawn")
+    try:
+        with contextlib.ExitStack() as stack:
+            with contextlib.nullcontext() if may_fork else _safe_path():
+                pool = ProcessPoolExecutor(count, context, _prepare, (initializer, initargs))
+                stack.callback(pool.shutdown, cancel_futures=True)
+                results = pool.map(work, items, chunksize=_ITEMS_AT_A_TIME)
+            yield from results
+    except BrokenExecutor:
+        raise SliceError("a helper process was killed, perhaps for lack of memory") from None
+
+
+def usable_cores(control_group: Path = Path("/sys/fs/cgroup")) -> int:
+    """Count the cores that we may run on. A container sees all of its host's, but has a quota."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    try:
+        quota, period = map(int, (control_group / "cpu.max").read_text().split())
+    except (OSError, ValueError):
+        return cores
+    return min(cores, math.ceil(quota / period))
+
+
+@contextlib.contextmanager
+def _safe_path() -> Iterator[None]:
+    """Keep a new interpreter from importing a project's `random.py` in place of the real one."""
+    is_ours = not os.environ.get("PYTHONSAFEPATH")
+    if is_ours:
+        os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if is_ours:
+            os.environ.pop("PYTHONSAFEPATH", None)
+
+
+def _prepare(initializer: Callable[..., object] | None, initargs: tuple[object, ...]) -> None:
+    collect_rarely()
+    # A terminal signals every process. The parent answers, and lets the files in hand be finished.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    if initializer:
+        initializer(*initargs)
+
+
+def _end_with_parent() -> None:
+    import multiprocessing
+
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
