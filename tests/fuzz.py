@@ -15,7 +15,7 @@ import atheris
 with atheris.instrument_imports(include=["slice_engine"]):
     from slice_engine.actions.generate.candidate import UnusableError, body_from
     from slice_engine.base.errors import SliceError
-    from slice_engine.contract.evaluate import satisfies
+    from slice_engine.contract.evaluate import holds
     from slice_engine.contract.python import to_python
     from slice_engine.contract.words import to_words
     from slice_engine.readers.docstring.examples import find_examples
@@ -62,7 +62,7 @@ def reader(text):
         assert condition.span.of(text).strip() and to_words(condition)
         compile(to_python(condition, spec.facts), "guard", "eval")
         for value in (0, -1.5, "a", [1, None], None):
-            satisfies(condition, dict.fromkeys(SIGNATURE.names, value))
+            holds(condition, dict.fromkeys(SIGNATURE.names, value))
     assert all(conflict.message for conflict in spec.conflicts)
 
 

@@ -1,1 +1,1 @@
-"""Conditions as typed values, and the two readers that find them in prose."""
+"""Conditions as values, with their words and their one meaning. Nothing here parses prose."""

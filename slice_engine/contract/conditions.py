@@ -25,6 +25,16 @@ MIRRORED: dict[Operator, Operator] = {
 # Operands: what a subject is compared with.
 
 
+@dataclass(frozen=True, repr=False)
+class Named:
+    """A constant known only by its name, such as `Mode.FAST`. It is the value of a `Constant`."""
+
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
 @dataclass(frozen=True)
 class Constant:
     value: object
@@ -52,13 +62,34 @@ class LengthOf:
 
 
 @dataclass(frozen=True)
+class SizeOf:
+    """The size of another array along one axis, which may count from the end."""
+
+    name: str
+    axis: int
+
+
+@dataclass(frozen=True)
 class Arithmetic:
     """Operands, with the operators and brackets between them in the order written."""
 
     parts: tuple["Operand | str", ...]
 
 
-Operand = Constant | Argument | LengthOf | Arithmetic
+Leaf = Constant | Argument | LengthOf | SizeOf
+Operand = Leaf | Arithmetic
+
+
+class Free(Enum):
+    """Dimensions of a shape that may have any size."""
+
+    ONE = "any"
+    MANY = "..."
+    """Any number of dimensions, or none. A shape has at most one of these."""
+
+
+Dimension = Operand | Free | str
+"""A string is a label such as "n". Dimensions with the same label have the same size."""
 
 
 # Vocabulary of predicates.
@@ -84,6 +115,8 @@ class Kind(Enum):
     SIZED = "a sized object", "sized objects"
     COLLECTION = "a collection", "collections"
     SEQUENCE = "a sequence", "sequences"
+    PATH = "a path", "paths"
+    """An `os.PathLike`. "A path" in prose is this or a STRING."""
 
 
 class Domain(Enum):
@@ -95,6 +128,8 @@ class Domain(Enum):
     PATH = auto()
     SIZED = auto()
     COLLECTION = auto()
+    ARRAY = auto()
+    FRAME = auto()
 
 
 @dataclass(frozen=True)
@@ -117,6 +152,18 @@ class Step(Enum):
     VALUES = auto()
     LENGTH = auto()
     SUM = auto()
+    ROWS = auto()
+    """Each row of a table, which is its last axis."""
+    COLUMNS = auto()
+    NDIM = auto()
+    """The number of an array's dimensions."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The step to an array's size along one axis, which may count from the end."""
+
+    index: int
 
 
 class Predicate:
@@ -126,6 +173,13 @@ class Predicate:
 @dataclass(frozen=True)
 class IsType(Predicate):
     kinds: tuple[Kind, ...]
+
+
+@dataclass(frozen=True)
+class InstanceOf(Predicate):
+    """The subject is of one of these classes, named as the module names them."""
+
+    classes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -193,6 +247,23 @@ class Matches(Predicate):
 
 
 @dataclass(frozen=True)
+class HasShape(Predicate):
+    dimensions: tuple[Dimension, ...]
+
+
+@dataclass(frozen=True)
+class SameShape(Predicate):
+    other: Argument
+
+
+@dataclass(frozen=True)
+class HasColumns(Predicate):
+    """The subject is a data frame with these columns, and perhaps others."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Has(Predicate):
     quality: Quality
 
@@ -208,7 +279,7 @@ class Holds(Predicate):
 class Of(Predicate):
     """The predicate holds for a part of the subject, or for a calculation that begins with it."""
 
-    step: Step | int | Arithmetic
+    step: Step | int | Axis | Arithmetic
     predicate: Predicate
 
 
@@ -236,6 +307,16 @@ class AnyOf(Predicate):
 
 
 ANYTHING = AllOf(())
+GIVEN = Not(IsNone())
+EMPTY = Of(Step.LENGTH, Compare("==", Constant(0)))
+NON_EMPTY = Of(Step.LENGTH, Compare(">", Constant(0)))
+
+
+class Grade(Enum):
+    STATED = "stated"
+    """Demanded outright, as by "must be positive" or a `Raises` clause."""
+    DESCRIBED = "described"
+    """Given as a description, such as `int > 0` or "from 0 to 100"."""
 
 
 @dataclass(frozen=True)
@@ -254,6 +335,7 @@ class Condition:
     """The exception that the docstring documents for a violation."""
     message: str | None = None
     """The text that the docstring gives it, where that must be kept as it is."""
+    grade: Grade = Grade.STATED
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:
@@ -306,7 +388,7 @@ def walk(predicate: Predicate) -> Iterator[Predicate]:
                 yield from walk(part)
 
 
-def operands(predicate: Predicate) -> Iterator[Constant | Argument | LengthOf]:
+def operands(predicate: Predicate) -> Iterator[Leaf]:
     """Yield every simple operand within a predicate."""
     for part in walk(predicate):
         match part:
@@ -318,6 +400,11 @@ def operands(predicate: Predicate) -> Iterator[Constant | Argument | LengthOf]:
                 yield from (*_leaves(low), *_leaves(high))
             case OneOf(choices) | Affix(_, choices):
                 yield from choices
+            case SameShape(other):
+                yield other
+            case HasShape(dimensions):
+                for size in dimensions:
+                    yield from () if isinstance(size, Free) else _leaves(size)
 
 
 def mentioned(predicate: Predicate) -> Iterator[str]:
@@ -326,7 +413,7 @@ def mentioned(predicate: Predicate) -> Iterator[str]:
     yield from (o.name for o in operands(predicate) if not isinstance(o, Constant))
 
 
-def _leaves(operand: Operand | str) -> Iterator[Constant | Argument | LengthOf]:
+def _leaves(operand: Operand | str) -> Iterator[Leaf]:
     if isinstance(operand, Arithmetic):
         for part in operand.parts:
             yield from _leaves(part)

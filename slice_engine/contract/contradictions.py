@@ -65,7 +65,7 @@ def _claim(condition: Condition) -> _Claim | None:
     return _Claim(condition, subject, predicate, frozenset([subject, *others]))
 
 
-def _variable(operand: c.Argument | c.LengthOf) -> _Variable:
+def _variable(operand: c.Argument | c.LengthOf | c.SizeOf) -> _Variable:
     return _Variable(operand.name, (Step.LENGTH,) if isinstance(operand, c.LengthOf) else ())
 
 
@@ -87,7 +87,7 @@ def _is_decidable(predicate: Predicate) -> bool:
 def _is_simple(operand: c.Operand) -> bool:
     if isinstance(operand, c.Constant):
         return operand.number is not None and abs(operand.number) < math.inf
-    return not isinstance(operand, c.Arithmetic)
+    return not isinstance(operand, c.Arithmetic | c.SizeOf)
 
 
 def _is_connected(group: Sequence[_Claim]) -> bool:

@@ -34,7 +34,7 @@ def literal_arguments(bound: Mapping[str, ast.expr]) -> dict[str, object]:
     return {name: value for name, value in values.items() if value is not UNKNOWN}
 
 
-def satisfies(condition: Condition, arguments: Arguments) -> bool | None:
+def holds(condition: Condition, arguments: Arguments) -> bool | None:
     """Return whether the arguments keep the condition, or None if that cannot be known.
 
     A test that crashes counts as broken, since its guard would stop the call.
@@ -57,7 +57,7 @@ def judge(condition: Condition, arguments: Arguments) -> Truth:
 
 
 def is_true_of(predicate: Predicate, value: object) -> bool | None:
-    return satisfies(Condition("subject", predicate, Span(0, 0)), {"subject": value})
+    return holds(Condition("subject", predicate, Span(0, 0)), {"subject": value})
 
 
 def _is_large(value: object) -> bool:

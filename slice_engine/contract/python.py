@@ -79,6 +79,8 @@ def operand_code(operand: Operand | str, names: Names = plain_names) -> str:
             return name
         case c.LengthOf(name):
             return f"{names('len')}({name})"
+        case c.SizeOf(name, axis):
+            return f"{name}.shape[{axis}]"
         case c.Arithmetic(parts):
             code = " ".join(operand_code(part, names) for part in parts)
             return code.replace("( ", "(").replace(" )", ")")

@@ -8,7 +8,8 @@ from enum import Enum
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.domains import domain_of
+from slice_engine.contract.evaluate import holds
 from slice_engine.contract.expressions import fold
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.ordering import in_guard_order
@@ -17,7 +18,6 @@ from slice_engine.decision.recursion import may_break
 from slice_engine.emit.write import exception_in_scope
 from slice_engine.readers.code.existing import ExistingCheck, Survey, survey
 from slice_engine.readers.code.facets import facets_of_condition
-from slice_engine.readers.docstring.rules.meaning import domain_of
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Namespace, imports_in
 from slice_engine.syntax.module import Module
@@ -117,10 +117,10 @@ def allowing_defaults(condition: Condition, module: Module, function: Function) 
         definitions = module.bindings.get(first_name(default), [])
         if isinstance(default, ast.Name) and len(definitions) == 1:
             value = literal_value(getattr(definitions[0], "value", None))
-            if value is not UNKNOWN and satisfies(condition, {parameter.name: value}):
+            if value is not UNKNOWN and holds(condition, {parameter.name: value}):
                 continue
         value = fold(default, {}) if default else UNKNOWN
-        if value is not UNKNOWN and satisfies(condition, {parameter.name: value}):
+        if value is not UNKNOWN and holds(condition, {parameter.name: value}):
             continue
         is_named = isinstance(default, ast.Name | ast.Attribute) and bool(definitions)
         if not is_named or first_name(default) in Namespace(module, function).locals:
@@ -206,7 +206,7 @@ def _takes_other_choices(condition: Condition, function: Function) -> bool:
                 texts = [n.value for n in ast.walk(other) if isinstance(n, ast.Constant)]
                 if set(map(c.Constant, texts)) >= set(c.operands(condition.predicate)):
                     return True  # It tests for the whole list, so it has an answer for the rest.
-                if any(isinstance(t, str) and not satisfies(condition, {name: t}) for t in texts):
+                if any(isinstance(t, str) and not holds(condition, {name: t}) for t in texts):
                     return True
     return False
 

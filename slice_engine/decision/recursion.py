@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.evaluate import holds
 from slice_engine.contract.expressions import fold
 from slice_engine.contract.facts import Facts, Shape
 from slice_engine.contract.samples import numbers_around
@@ -71,7 +71,7 @@ def may_break(
         ]
         for values in reaching:
             arguments = {name: fold(node, values) for name, node in passed.items()}
-            if UNKNOWN in arguments.values() or not satisfies(condition, arguments):
+            if UNKNOWN in arguments.values() or not holds(condition, arguments):
                 return True
         if not reaching:
             return True
@@ -100,7 +100,7 @@ def _inputs(
 
 
 def _is_valid(values: dict[str, object], contract: Sequence[Condition]) -> bool:
-    return all(satisfies(condition, values) is not False for condition in contract)
+    return all(holds(condition, values) is not False for condition in contract)
 
 
 def _calls(nodes: Sequence[ast.AST], path: _Path) -> Iterator[tuple[ast.Call, _Path]]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Domain, Kind, Predicate, Step
+from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Fact, Shape
-from slice_engine.readers.docstring.rules.meaning import domain_of
 from slice_engine.syntax.nodes import UNKNOWN, last_name, literal_value, parse_expression
 from slice_engine.syntax.signature import Parameter, Passing
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import Arguments, literal_arguments, satisfies
+from slice_engine.contract.evaluate import Arguments, holds, literal_arguments
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.calls import CallSite, calls_from
@@ -68,5 +68,5 @@ def _broken(
         if not site.is_expected_to_fail and (bound := function.signature.bind(site.node)):
             calls = list(arguments_of(module, site, bound))
             for condition in specify(function).conditions:
-                if any(satisfies(condition, arguments) is False for arguments in calls):
+                if any(holds(condition, arguments) is False for arguments in calls):
                     yield Violation(module, site.span, function, condition)

@@ -5,7 +5,7 @@ import pytest
 from slice_engine import check, guard
 from slice_engine.actions.guard import pipeline
 from slice_engine.base.settings import Settings
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.evaluate import holds
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.module import Module
 from slice_engine.witnesses.search import Search
@@ -40,7 +40,7 @@ def test_an_outside_witness_keeps_the_other_conditions():
         outside = Search(spec).around(condition).outside
         assert outside
         for call in outside:
-            assert [it for it in spec.conditions if not satisfies(it, call)] == [condition]
+            assert [it for it in spec.conditions if not holds(it, call)] == [condition]
 
 
 def test_for_every_phrase_witnesses_are_on_their_side_and_repeatable():
@@ -50,8 +50,8 @@ def test_for_every_phrase_witnesses_are_on_their_side_and_repeatable():
         for condition in Search(spec).conditions:
             found = Search(spec).around(condition)
             assert repr(found) == repr(Search(spec).around(condition))
-            assert not any(satisfies(condition, call) for call in found.outside)
-            assert all(satisfies(condition, call) is not False for call in found.inside)
+            assert not any(holds(condition, call) for call in found.outside)
+            assert all(holds(condition, call) is not False for call in found.inside)
             both_sides.append(bool(found.inside and found.outside))
     assert sum(both_sides) > 0.85 * len(both_sides)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.settings import Settings
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.evaluate import holds
 from slice_engine.readers.docstring.examples import Example
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.runtime.models.protocol import Reply
@@ -86,4 +86,4 @@ def _is_for_a_guard(example: Example, spec: Specification) -> bool:
     """An expected exception is a guard's job where the input breaks, or may break, the contract."""
     if not example.expects_exception:
         return False
-    return any(satisfies(it, call) is not True for it in spec.conditions for call in example.calls)
+    return any(holds(it, call) is not True for it in spec.conditions for call in example.calls)

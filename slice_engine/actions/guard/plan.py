@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.evaluate import holds
 from slice_engine.contract.words import to_words
 from slice_engine.decision.audit import UNKNOWN_DEFAULT, Status, allowing_defaults, audit
 from slice_engine.emit.guard import Dropped
@@ -61,7 +61,7 @@ def plan_for_existing(
             missing.append(verdict.condition)
     working = [example for example in spec.examples if not example.expects_exception]
     is_decided = any(example.calls for example in working) and all(
-        satisfies(condition, call) for condition in missing for e in working for call in e.calls
+        holds(condition, call) for condition in missing for e in working for call in e.calls
     )
     return Plan(tuple(missing), tuple(enforced), tuple(left), report.position, not is_decided)
 

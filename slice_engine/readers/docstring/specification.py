@@ -9,7 +9,7 @@ from slice_engine.base.limits import LONGEST_DOCSTRING, LimitError, limit_docstr
 from slice_engine.base.wording import listed, one_line
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.contradictions import contradictions
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.evaluate import holds
 from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.examples import Example, find_examples
@@ -138,16 +138,16 @@ def _with_tracebacks(
         if not error or len(example.calls) != 1:
             continue
         name, message, call = error[1], error[2], example.calls[0]
-        broken = [it for it in conditions if satisfies(it, call) is False]
+        broken = [it for it in conditions if holds(it, call) is False]
         if message and not broken:
             words = re.sub(r"[,;:]? \(?(?:but )?(?:got|not|was|received)\b[^,]*$", "", message)
             sentence = Sentence(words, Span(0, len(words)), Context(Section.TEXT))
             stated = read_rules([sentence], signature, facts).conditions
             # The example proves the reading: its input must break what the message seems to say.
-            if any(satisfies(condition, call) is False for condition in stated):
+            if any(holds(condition, call) is False for condition in stated):
                 new = [replace(it, span=example.span, exception=name) for it in stated]
                 conditions += new
-                broken = [it for it in new if satisfies(it, call) is False]
+                broken = [it for it in new if holds(it, call) is False]
         broken.sort(key=lambda condition: not condition.is_type_check)
         for condition in broken[:1]:
             if condition.message is None:
@@ -175,13 +175,13 @@ def _shown_conflict(
     }
     # "One of a and b must be given" is meant to refuse the defaults.
     is_about_presence = all(defaults.get(name) is None for name in condition.parameters)
-    if not is_about_presence and satisfies(condition, defaults) is False:
+    if not is_about_presence and holds(condition, defaults) is False:
         return Conflict(
             condition, default_of=next(n for n in condition.parameters if n in defaults)
         )
     for example in examples:
         if not example.expects_exception and any(
-            satisfies(condition, c) is False for c in example.calls
+            holds(condition, c) is False for c in example.calls
         ):
             return Conflict(condition, example=example)
     return None

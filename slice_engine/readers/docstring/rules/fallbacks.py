@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate
-from slice_engine.contract.evaluate import is_true_of, satisfies
+from slice_engine.contract.evaluate import holds, is_true_of
 from slice_engine.contract.samples import limits_of, numbers_around
 from slice_engine.readers.docstring.rules.meaning import negation, without_types
 from slice_engine.readers.docstring.rules.scan import Scan
@@ -85,8 +85,8 @@ def contradicts(case: Predicate, condition: Condition) -> bool:
     if condition.is_type_check or _parts_tested(case) != _parts_tested(condition.predicate):
         return False
     as_condition = Condition(condition.parameter, case, condition.span)
-    described = [call for call in _sample_calls(case, condition) if satisfies(as_condition, call)]
-    return bool(described) and all(satisfies(condition, call) is False for call in described)
+    described = [call for call in _sample_calls(case, condition) if holds(as_condition, call)]
+    return bool(described) and all(holds(condition, call) is False for call in described)
 
 
 def repairs(scan: Scan, previous: Scan, condition: Condition) -> bool:

@@ -12,6 +12,7 @@ from itertools import combinations, pairwise
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import About, Domain, Not, Of, Predicate, Step
+from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules.builders import GIVEN, ORDERS
 from slice_engine.readers.docstring.rules.gathered import meant_subject
@@ -100,31 +101,6 @@ def without_types(predicate: Predicate) -> Predicate:
             rest = without_types(inner)
             return rest if rest == c.ANYTHING else replace(predicate, predicate=rest)
     return predicate
-
-
-def domain_of(predicate: Predicate) -> Domain:
-    """Return the sort of value that a simple predicate can be evaluated on."""
-    match predicate:
-        case Not(inner):
-            return domain_of(inner)
-        case c.Compare("==" | "!=", operand) if not _is_numeric(operand):
-            return Domain.ANY
-        case c.Compare(_, operand) | c.Between(operand) if not _is_numeric(operand):
-            is_other_numeric = isinstance(predicate, c.Between) and _is_numeric(predicate.high)
-            return Domain.NUMBER if is_other_numeric else Domain.ANY
-        case c.Compare() | c.Between() | c.MultipleOf():
-            return Domain.NUMBER
-        case c.Has(quality):
-            return quality.domain
-        case c.Affix() | c.Matches():
-            return Domain.TEXT
-        case Of(c.Arithmetic()):
-            return Domain.ANY
-        case Of(Step.LENGTH):
-            return Domain.SIZED
-        case Of() | c.Contains():
-            return Domain.COLLECTION
-    return Domain.ANY
 
 
 def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
@@ -262,12 +238,6 @@ def _shape(scope: Scope, subject: Subject) -> Shape:
 def _is_plural(subject: Subject, shape: Shape) -> bool:
     """Whether "unique" is about its items, and not about the world, as in "a unique name"."""
     return shape is Shape.UNKNOWN and singular(subject.parameter) != subject.parameter
-
-
-def _is_numeric(operand: c.Operand) -> bool:
-    if isinstance(operand, c.Constant):
-        return operand.number is not None
-    return not isinstance(operand, c.Argument)
 
 
 def _is_for_items(predicate: Predicate) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from slice_engine.contract.conditions import About, Condition, mentioned
+from slice_engine.contract.normalise import to_conditions
 from slice_engine.readers.docstring.rules import (
     bounds,
     characters,
@@ -18,7 +19,6 @@ from slice_engine.readers.docstring.rules import (
 from slice_engine.readers.docstring.rules.builders import GIVEN
 from slice_engine.readers.docstring.rules.clauses import Clause
 from slice_engine.readers.docstring.rules.grammar import Grammar, Parser
-from slice_engine.readers.docstring.rules.normalise import to_conditions
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
 from slice_engine.readers.docstring.rules.tokens import Token
 from slice_engine.readers.docstring.sentences import Section, Sentence
@@ -134,7 +134,15 @@ def _clause_at(
         span = Span(
             max(tokens[start].span.start, scan.sentence.span.start), tokens[end - 1].span.end
         )
-        if span.start < span.end and (conditions := to_conditions(clause, span, scan.scope.facts)):
+        if span.start < span.end and (
+            conditions := to_conditions(
+                clause.predicate,
+                span,
+                scan.scope.facts,
+                when=clause.when,
+                exception=clause.exception,
+            )
+        ):
             return end, clause, conditions
     return None
 

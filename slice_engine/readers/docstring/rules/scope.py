@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from slice_engine.contract.conditions import (
     About,
     Arithmetic,
+    Axis,
     IsType,
     Kind,
     Of,
@@ -33,9 +34,9 @@ _COUNTER_NAMES = frozenset("n k m i num count size index".split())
 @dataclass(frozen=True)
 class Subject:
     parameter: str
-    steps: tuple[Step | int | Arithmetic, ...] = ()
+    steps: tuple[Step | int | Axis | Arithmetic, ...] = ()
 
-    def then(self, step: Step | int | Arithmetic) -> "Subject":
+    def then(self, step: Step | int | Axis | Arithmetic) -> "Subject":
         return Subject(self.parameter, (*self.steps, step))
 
 
@@ -50,7 +51,7 @@ class Subjects:
     """Whether the words, such as "the list", could as well mean the result."""
     says_all: bool = False
 
-    def then(self, step: Step | int | Arithmetic) -> "Subjects":
+    def then(self, step: Step | int | Axis | Arithmetic) -> "Subjects":
         return replace(self, members=tuple(member.then(step) for member in self.members))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Constant, Predicate
-from slice_engine.contract.evaluate import satisfies
+from slice_engine.contract.evaluate import holds
 from slice_engine.contract.samples import limits_of
 from slice_engine.readers.docstring.rules.builders import one_of
 from slice_engine.readers.docstring.rules.scan import Scan
@@ -40,7 +40,7 @@ def exempting(condition: Condition, value: Constant) -> Condition:
     if value.number is not None and (is_of_names or is_of_parts):
         return condition  # The number is about something else.
     own = tuple(special for special in condition.unless if not isinstance(special, c.About))
-    verdict = satisfies(replace(condition, unless=own), {condition.parameter: value.value})
+    verdict = holds(replace(condition, unless=own), {condition.parameter: value.value})
     is_incomparable = value.value is None and len(condition.parameters) > 1
     return (
         _unless(condition, [one_of((value,))]) if verdict is False or is_incomparable else condition
@@ -87,7 +87,7 @@ def _may_upset(special: Predicate, name: str, condition: Condition) -> bool:
     if name != condition.parameter:
         return name in c.mentioned(condition.predicate)
     values = [operand.value for operand in c.operands(special) if isinstance(operand, Constant)]
-    return any(not satisfies(condition, {name: value}) for value in values or [None])
+    return any(not holds(condition, {name: value}) for value in values or [None])
 
 
 def _is_presented(scan: Scan, start: int, end: int, parameter: str, is_near: bool) -> bool:

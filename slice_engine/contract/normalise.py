@@ -6,6 +6,9 @@ from itertools import permutations
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import (
+    EMPTY,
+    GIVEN,
+    NON_EMPTY,
     About,
     Condition,
     Domain,
@@ -15,22 +18,30 @@ from slice_engine.contract.conditions import (
     Predicate,
     Step,
 )
+from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Facts, Shape
-from slice_engine.readers.docstring.rules.builders import EMPTY, GIVEN, NON_EMPTY
-from slice_engine.readers.docstring.rules.clauses import Clause
-from slice_engine.readers.docstring.rules.meaning import domain_of
-from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.syntax.text import Span
 
 # "Must not be a float" cannot be checked with our idea of a number, which takes in ints.
 _DENIABLE = {Kind.STRING, Kind.BYTES, Kind.BOOL, Kind.CALLABLE, Kind.MAPPING}
 
 
-def to_conditions(clause: Clause, span: Span, facts: Facts) -> list[Condition] | None:
-    """Return the clause's conditions, or None if one of them cannot be checked faithfully."""
+def to_conditions(
+    demand: Predicate,
+    span: Span,
+    facts: Facts,
+    *,
+    when: Predicate | None = None,
+    exception: str | None = None,
+    grade: c.Grade = c.Grade.STATED,
+) -> list[Condition] | None:
+    """Return a demand's conditions, or None if one of them cannot be checked faithfully.
+
+    Every simple predicate in `demand` and `when` stands under an `About`.
+    """
     conditions = []
-    when = clause.when and _simplify(clause.when)
-    for part in c.conjuncts(_simplify(clause.predicate)):
+    when = when and _simplify(when)
+    for part in c.conjuncts(_simplify(demand)):
         name = next(p.parameter for p in c.walk(part) if isinstance(p, About))
         predicate, special = _hoist_special_values(_about(name, part))
         # A parameter that could take only one value would not exist, so we missed a premise.
@@ -38,8 +49,8 @@ def to_conditions(clause: Clause, span: Span, facts: Facts) -> list[Condition] |
         if (is_fixed and not when) or any(_denies_type(inner) for inner in c.walk(predicate)):
             return None
         for rule in c.conjuncts(predicate) if special else [predicate]:
-            condition = Condition(name, rule, span, special, when, exception=clause.exception)
-            conditions.append(_made_safe(condition, facts))
+            condition = Condition(name, rule, span, special, when, exception=exception, grade=grade)
+            conditions.append(fitted(condition, facts))
     return _with_ranges(conditions)
 
 
@@ -133,7 +144,8 @@ def _denies_type(predicate: Predicate) -> bool:
     return False
 
 
-def _made_safe(condition: Condition, facts: Facts) -> Condition:
+def fitted(condition: Condition, facts: Facts) -> Condition:
+    """Make a condition right for the kinds of value that its parameters may be."""
     name, predicate = condition.rule
     absent = [
         c.IsNone() if other == name else About(other, c.IsNone())
@@ -205,7 +217,12 @@ def _is_sure(name: str, kind: Kind, facts: Facts) -> bool:
     if kind is Kind.STRING:
         return fact.is_text
     if kind is Kind.NUMBER:
-        may_be_many = fact.shape is Shape.UNKNOWN and singular(name) != name
+        may_be_many = (
+            fact.shape is Shape.UNKNOWN
+            and name.endswith("s")
+            and name[-2:] != "ss"
+            and len(name) > 2
+        )
         return fact.shape is not Shape.MIXED and not (may_be_many or fact.may_be_array)
     return fact.is_sized
 

@@ -1,0 +1,39 @@
+"""The sort of value that a predicate makes sense for."""
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Domain, Not, Of, Predicate, Step
+
+
+def domain_of(predicate: Predicate) -> Domain:
+    """Return the sort of value that a simple predicate can be evaluated on."""
+    match predicate:
+        case Not(inner):
+            return domain_of(inner)
+        case c.Compare("==" | "!=", operand) if not _is_numeric(operand):
+            return Domain.ANY
+        case c.Compare(_, operand) | c.Between(operand) if not _is_numeric(operand):
+            is_other_numeric = isinstance(predicate, c.Between) and _is_numeric(predicate.high)
+            return Domain.NUMBER if is_other_numeric else Domain.ANY
+        case c.Compare() | c.Between() | c.MultipleOf():
+            return Domain.NUMBER
+        case c.Has(quality):
+            return quality.domain
+        case c.Affix() | c.Matches():
+            return Domain.TEXT
+        case Of(c.Arithmetic()):
+            return Domain.ANY
+        case c.HasShape() | c.SameShape() | Of(Step.NDIM | c.Axis()):
+            return Domain.ARRAY
+        case c.HasColumns():
+            return Domain.FRAME
+        case Of(Step.LENGTH):
+            return Domain.SIZED
+        case Of() | c.Contains():
+            return Domain.COLLECTION
+    return Domain.ANY
+
+
+def _is_numeric(operand: c.Operand) -> bool:
+    if isinstance(operand, c.Constant):
+        return operand.number is not None
+    return not isinstance(operand, c.Argument)

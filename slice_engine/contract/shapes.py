@@ -1,0 +1,44 @@
+"""The dimensions that the shapes of several arrays share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.facts import Facts
+from slice_engine.contract.normalise import fitted
+
+
+def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Condition]:
+    """Return the further conditions that tie the `n` of one shape to the `n` of an earlier one."""
+    first: dict[str, c.SizeOf] = {}
+    ties = []
+    # An array that is always there is the better one to measure the others by.
+    for condition in sorted(conditions, key=lambda it: bool(it.unless)):
+        if condition.when or not isinstance(condition.predicate, c.HasShape):
+            continue
+        for label, axis in labelled_axes(condition.predicate).items():
+            size = first.setdefault(label, c.SizeOf(condition.parameter, axis))
+            if size.name != condition.parameter:
+                tie = c.Of(c.Axis(axis), c.Compare("==", size))
+                ties.append(fitted(replace(condition, predicate=tie, message=None), facts))
+    return ties
+
+
+def labelled_axes(shape: c.HasShape) -> dict[str, int]:
+    """Return the first axis that bears each label."""
+    found: dict[str, int] = {}
+    for axis, size in axes(shape):
+        if isinstance(size, str):
+            found.setdefault(size, axis)
+    return found
+
+
+def axes(shape: c.HasShape) -> Iterator[tuple[int, c.Dimension]]:
+    """Yield each single dimension with its axis. Those after `...` count from the end."""
+    offset = 0
+    for index, size in enumerate(shape.dimensions):
+        if size is c.Free.MANY:
+            offset = len(shape.dimensions)
+        else:
+            yield index - offset, size
