@@ -137,6 +137,7 @@ async def editor_session(encoding="utf-16", **options):
     try:
         yield editor
     finally:
-        await editor.shutdown_async(None)
-        editor.exit(None)
+        if editor._server.returncode is None:
+            await editor.shutdown_async(None)
+            editor.exit(None)
         await editor.stop()

@@ -6,7 +6,6 @@ import os
 import queue
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from slice_engine.base.errors import SetupError
+from slice_engine.base.processes import tied_process
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
@@ -165,26 +165,22 @@ def _child(
             "confine": settings.confine_examples,
         }
         job.write_text(json.dumps(description), encoding="ascii")
-        try:
-            process = subprocess.Popen(
-                [python, "-B", str(_CHILD), str(job)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                cwd=scratch,
-                env=_environment(scratch),
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise SetupError(f"cannot start {python} ({error.strerror}); check --python") from error
-        try:
+        starting = tied_process(
+            [python, "-B", str(_CHILD), str(job)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=scratch,
+            env=_environment(scratch),
+        )
+        with contextlib.ExitStack() as stack:
+            try:
+                process = stack.enter_context(starting)
+            except OSError as error:
+                raise SetupError(
+                    f"cannot start {python} ({error.strerror}); check --python"
+                ) from error
             yield _Child(process)
-        finally:
-            if sys.platform != "win32":
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-            process.kill()
-            process.wait()
 
 
 def _environment(scratch: Path) -> dict[str, str]:

@@ -1,0 +1,58 @@
+"""Start a process that cannot outlive us, and whose own children cannot either."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+
+@contextlib.contextmanager
+def tied_process(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """Run a command in a process group of its own, which ends when the block does.
+
+    On Linux it also ends if we are killed. `options` are those of `Popen`.
+    """
+    process = subprocess.Popen(command, start_new_session=True, **options)
+    try:
+        with _lifeline(process.pid):
+            yield process
+    finally:
+        signal_group(process, signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
+        process.wait()
+
+
+def signal_group(process: subprocess.Popen[bytes], number: signal.Signals) -> None:
+    """Signal a tied process and all that it started. Windows can only end the one process."""
+    if sys.platform == "win32":
+        process.kill()
+        return
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
+
+
+@contextlib.contextmanager
+def _lifeline(group: int) -> Iterator[None]:
+    """Have the kernel kill a process group when we end, however we end.
+
+    Closing one end of a pipe signals the owner of the other, and our death closes both, in
+    either order. Unlike a parent-death signal, this reaches grandchildren.
+    """
+    if sys.platform != "linux":
+        yield
+        return
+    import fcntl
+
+    ends = os.pipe()
+    try:
+        for end in ends:
+            with contextlib.suppress(ProcessLookupError):
+                fcntl.fcntl(end, fcntl.F_SETOWN, -group)
+            fcntl.fcntl(end, fcntl.F_SETSIG, signal.SIGKILL)
+            fcntl.fcntl(end, fcntl.F_SETFL, os.O_ASYNC)
+        yield
+    finally:
+        for end in ends:
+            os.close(end)
