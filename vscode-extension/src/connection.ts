@@ -3,12 +3,12 @@
 import { EventEmitter, type ExtensionContext, type LogOutputChannel, workspace } from "vscode";
 import {
   DidChangeConfigurationNotification,
+  type ExecuteCommandSignature,
   type LanguageClient,
   State,
 } from "vscode-languageclient/node";
 import type { ApiKey } from "./apiKey";
 import { createClient, startInTime } from "./client";
-import { executeWithModel } from "./generation";
 import type { Installer } from "./installer";
 import { selectedInterpreter } from "./interpreter";
 import { locateServer } from "./locate";
@@ -17,6 +17,14 @@ import { modelInfoRequest, type Status, statusNotification } from "./protocol";
 import { serverPath, serverSettings } from "./settings";
 
 export type ConnectionStatus = Status | { state: "starting" | "missing" | "stopped" };
+
+/** Runs around each of the server's commands, and calls `next` to let it through. */
+export type CommandWrapper = (
+  connection: Connection,
+  command: string,
+  args: unknown[],
+  next: ExecuteCommandSignature,
+) => Promise<unknown>;
 
 export class Connection {
   private readonly statusChanged = new EventEmitter<ConnectionStatus>();
@@ -31,6 +39,7 @@ export class Connection {
     readonly installer: Installer,
     private readonly apiKey: ApiKey,
     private readonly log: LogOutputChannel,
+    private readonly wrapCommand: CommandWrapper,
   ) {}
 
   /** Returns the client once any start in progress is over, unless no server runs. */
@@ -105,7 +114,7 @@ export class Connection {
       apiKey: await this.apiKey.get(),
       settings: await serverSettings(),
       log: this.log,
-      executeCommand: (command, args, next) => executeWithModel(this, command, args, next),
+      executeCommand: (command, args, next) => this.wrapCommand(this, command, args, next),
     });
     client.onNotification(statusNotification, (status) => this.announce(status));
     client.onDidChangeState(({ newState }) => {

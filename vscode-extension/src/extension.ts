@@ -5,6 +5,7 @@ import { ApiKey } from "./apiKey";
 import { registerCommands } from "./commands";
 import { Connection } from "./connection";
 import { markContracts } from "./contractMarks";
+import { executeWithModel } from "./generation";
 import { Installer } from "./installer";
 import { onDidSelectInterpreter } from "./interpreter";
 import { showStatus } from "./statusBar";
@@ -14,7 +15,8 @@ let running: Connection | undefined;
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("Slice", { log: true });
   const apiKey = new ApiKey(context.secrets);
-  const connection = new Connection(context, new Installer(context, log), apiKey, log);
+  const installer = new Installer(context, log);
+  const connection = new Connection(context, installer, apiKey, log, executeWithModel);
   running = connection;
 
   context.subscriptions.push(
