@@ -8,8 +8,9 @@ from slice_engine.actions.results import Result
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.limits import TOO_DEEP, TOO_LARGE
 from slice_engine.base.settings import Code, Reader, Settings
-from slice_engine.checks.findings import header_span, is_silenced
+from slice_engine.checks.findings import is_silenced_on
 from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 
@@ -47,7 +48,11 @@ class UnparsableError(SliceError):
 
 
 def stubs_of(module: Module) -> list[Function]:
-    return [f for f in module.documented if f.is_stub and not f.is_declaration]
+    return [
+        function
+        for function in module.functions
+        if function.is_stub and function.own_docstring.strip() and not function.is_declaration
+    ]
 
 
 def guardable(module: Module, settings: Settings) -> list[Function]:
@@ -63,9 +68,9 @@ def guardable(module: Module, settings: Settings) -> list[Function]:
         function
         for function in module.documented
         if function.signature.parameters
-        and not (function.is_stub or function.is_declaration)
+        and not (function.is_stub or function.is_declaration or isinstance(function, Constructor))
         and has_contract(function)
-        and not is_silenced(module, header_span(function), Code.UNENFORCED)
+        and not is_silenced_on(module, function, Code.UNENFORCED)
     ]
 
 

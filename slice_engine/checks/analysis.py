@@ -57,7 +57,7 @@ def _mentions(block: Block, names: set[str]) -> bool:
 
 
 def _callable_in(block: Block) -> set[str]:
-    return block.names | {node.name for node, _ in block.code.functions}
+    return block.names | {node.name for node, _ in block.code.definitions}
 
 
 def _moved(findings: list[Finding], distance: int) -> list[Finding]:

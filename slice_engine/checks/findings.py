@@ -64,9 +64,7 @@ def findings_in(module: Module, block: Block, only: list[Function] | None = None
         is_wanted = only is None or function in only
         if is_wanted and function.docstring.strip() and function.signature.parameters:
             own = _of_function(module, function, specify(function))
-            findings += (
-                it for it in own if not is_silenced(module, header_span(function), it.code)
-            )
+            findings += (it for it in own if not is_silenced_on(module, function, it.code))
     first_broken = {it.call: it for it in [*violations(module, block)][::-1]}
     for _, call, callee, condition in first_broken.values():
         if (only is None or callee in only) and not is_silenced(module, call, Code.VIOLATING_CALL):
@@ -80,7 +78,7 @@ def failing_examples(
     module: Module, function: Function, results: Iterable[ExampleResult], settings: Settings
 ) -> list[Finding]:
     code = Code.FAILING_EXAMPLE
-    if code in settings.ignore or is_silenced(module, header_span(function), code):
+    if code in settings.ignore or is_silenced_on(module, function, code):
         return []
     return [Finding(function.locate(it.span), code, it.failure) for it in results if not it.passed]
 
@@ -111,12 +109,8 @@ def contract_of(
     return [(it, by_rule.get(it.rule)) for it in in_guard_order(conditions)]
 
 
-def header_span(function: Function) -> Span:
-    """Return the decorators and the `def`, up to the line before the docstring."""
-    header = Span(function.span.start, function.docstring_span.start)
-    return Span(
-        header.start, header.start + len(function.text[: header.end - header.start].rstrip())
-    )
+def is_silenced_on(module: Module, function: Function, code: Code) -> bool:
+    return any(is_silenced(module, header, code) for header in function.header_spans)
 
 
 def is_silenced(module: Module, span: Span, code: Code) -> bool:

@@ -18,7 +18,9 @@ _RUFF_SECONDS = 20
 def formatted(guards: Sequence[Guard], module: Module, function: Function) -> str:
     """Return the guards as one unindented block. Ruff reads the project's line length and quotes."""
     own = indent_of(function.text)
-    body = indent_of(module.lines.around(function.docstring_span.start).of(module.text))
+    body = indent_of(
+        module.lines.around(function.span_of(function.definition.body[0]).start).of(module.text)
+    )
     unit = body[len(own) :] or "    "
     width = min(len(unit.expandtabs(4)), 16)
     depth = max(len((own + unit).expandtabs(4)) // width, 1)

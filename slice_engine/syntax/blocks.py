@@ -15,7 +15,6 @@ from slice_engine.syntax.nodes import (
     COMMENT,
     STRING,
     DefinitionNode,
-    FunctionNode,
     ImportNode,
     bound_names,
     try_parse,
@@ -33,6 +32,12 @@ _STATEMENT = re.compile(
 _SCOPE = re.compile(r"[ \t]*(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)")
 _CALLED = re.compile(r"(?<!def )\b(\w++)[\s)]*+\(")
 _DOCSTRING = re.compile(rf":\s*+(?:{COMMENT}\s*+)*+[rRuU]?(?:{STRING})")
+_SUITES: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys([ast.If, ast.For, ast.AsyncFor, ast.While], ("orelse", "body")),
+    **dict.fromkeys([ast.With, ast.AsyncWith, ast.ExceptHandler, ast.match_case], ("body",)),
+    **dict.fromkeys([ast.Try, ast.TryStar], ("finalbody", "orelse", "handlers", "body")),
+    ast.Match: ("cases",),
+}
 
 
 class Code:
@@ -60,9 +65,27 @@ class Code:
         return Lines(self.text)
 
     @functools.cached_property
-    def functions(self) -> list[tuple[FunctionNode, tuple[DefinitionNode, ...]]]:
-        """Each function, with the definitions around it."""
-        return list(_functions(self.statements, ()))
+    def definitions(self) -> list[tuple[DefinitionNode, tuple[DefinitionNode, ...]]]:
+        """Each function and class, with the definitions around it."""
+        return list(_definitions(self.statements, ()))
+
+    @functools.cached_property
+    def origins(self) -> dict[str, str]:
+        """The full name behind each global name that it imports, also within an `if` or a `try`."""
+        if "import" not in self.text:
+            return {}
+        found: dict[str, str] = {}
+        for node in _statements(self.statements):
+            if isinstance(node, ast.Import):
+                packages = (
+                    alias.name.partition(".")[0] for alias in node.names if not alias.asname
+                )
+                found |= {name: name for name in packages}
+                found |= {alias.asname: alias.name for alias in node.names if alias.asname}
+            elif isinstance(node, ast.ImportFrom):
+                module = "." * node.level + (node.module or "")
+                found |= {it.asname or it.name: f"{module}.{it.name}" for it in node.names}
+        return found
 
     @functools.cached_property
     def called_names(self) -> set[str]:
@@ -129,19 +152,25 @@ def split_blocks(text: str, known: MutableMapping[str, Code]) -> tuple[list[Bloc
     return blocks, broken
 
 
-def _functions(
+def _definitions(
     nodes: list[ast.stmt], parents: tuple[DefinitionNode, ...]
-) -> Iterator[tuple[FunctionNode, tuple[DefinitionNode, ...]]]:
+) -> Iterator[tuple[DefinitionNode, tuple[DefinitionNode, ...]]]:
+    for node in _statements(nodes):
+        if isinstance(node, DefinitionNode):
+            yield node, parents
+            yield from _definitions(node.body, (*parents, node))
+
+
+def _statements(nodes: list[ast.stmt]) -> Iterator[ast.AST]:
+    """Yield the simple statements and the definitions of one scope, in source order."""
     pending: list[ast.AST] = list(reversed(nodes))
     while pending:
         node = pending.pop()
-        if isinstance(node, FunctionNode):
-            yield node, parents
-        if isinstance(node, DefinitionNode):
-            yield from _functions(node.body, (*parents, node))
-        elif hasattr(node, "body") or isinstance(node, ast.Match):
-            for field in ("finalbody", "orelse", "handlers", "cases", "body"):
-                pending += reversed(getattr(node, field, ()))
+        if fields := _SUITES.get(type(node)):
+            for field in fields:
+                pending += reversed(getattr(node, field))
+        else:
+            yield node
 
 
 def _parse(text: str, known: MutableMapping[str, Code]) -> Code | None:

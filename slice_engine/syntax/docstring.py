@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from slice_engine.syntax.nodes import COMMENT, STRING, parse_expression
 from slice_engine.syntax.text import Span
 
+DOCSTRING_BREAK = "\n\x1e\n"
+"""Parts the docstrings that speak for one function, each of which has its own margin."""
+
 _LITERAL = re.compile(rf"{COMMENT}|(?P<prefix>[rRuU]?)(?P<quoted>{STRING})")
 _CARRIAGE_RETURN = re.compile(r"\r\n?")
 _ESCAPE = re.compile(

@@ -6,18 +6,32 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from slice_engine.syntax.blocks import Block, Scope
+from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.nodes import (
     DefinitionNode,
     FunctionNode,
     docstring_node,
+    docstring_of,
+    dotted_name,
     is_placeholder,
     last_name,
+    methods_of,
+    per_node,
     statements_of,
 )
-from slice_engine.syntax.signature import Passing, Signature, attributes_of, parameters_of
+from slice_engine.syntax.signature import (
+    Passing,
+    Signature,
+    Source,
+    attributes_of,
+    parameters_of,
+    with_uses,
+)
 from slice_engine.syntax.text import Span
 
-_KEYWORD = re.compile(r"(?:async[\s\\]+)?def[\s\\]+")
+BUILDERS = ("__init__", "__new__")
+
+_KEYWORD = re.compile(r"(?:async[\s\\]+)?(?:def|class)[\s\\]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +62,20 @@ class Function:
     def decorators(self) -> set[str]:
         return {last_name(decorator) for decorator in self.node.decorator_list}
 
+    @property
+    def definition(self) -> DefinitionNode:
+        """The statement that stands for it in the text."""
+        return self.node
+
+    @property
+    def class_node(self) -> ast.ClassDef | None:
+        parent = self.parents[-1] if self.parents else None
+        return parent if isinstance(parent, ast.ClassDef) else None
+
     @cached_property
     def span(self) -> Span:
         """Its whole lines, from the first decorator to the last statement."""
-        return self.block.code.whole_lines(self.node).shifted(self.block.origin)
+        return self.block.code.whole_lines(self.definition).shifted(self.block.origin)
 
     @property
     def text(self) -> str:
@@ -60,20 +84,44 @@ class Function:
     @property
     def name_span(self) -> Span:
         code = self.block.code
-        start = code.span(self.node).start
+        start = code.span(self.definition).start
         keyword = _KEYWORD.match(code.text, start)
-        return Span(0, len(self.name)).shifted(
+        return Span(0, len(self.definition.name)).shifted(
             self.block.origin + (keyword.end() if keyword else start)
         )
 
     @property
+    def header_spans(self) -> list[Span]:
+        """What stands above its body, and above each docstring that it borrows."""
+        code = self.block.code
+        headers = (
+            Span(code.whole_lines(node).start, code.span(node.body[0]).start)
+            for node in dict.fromkeys([self.definition, *self.docstring_owners])
+        )
+        return [header.stripped(code.text).shifted(self.block.origin) for header in headers]
+
+    @cached_property
+    def docstring_owners(self) -> tuple[DefinitionNode, ...]:
+        """The definitions whose docstrings speak for it: its class or its getter, and itself."""
+        owners = (self._lender(), self.node) if self.parents else (self.node,)
+        return tuple(owner for owner in owners if owner and docstring_node(owner))
+
+    @property
     def docstring(self) -> str:
-        node = docstring_node(self.node)
-        return self.block.code.docstring(node).text if node else ""
+        return DOCSTRING_BREAK.join(map(docstring_of, self.docstring_owners))
+
+    @property
+    def own_docstring(self) -> str:
+        return docstring_of(self.node)
 
     @property
     def docstring_span(self) -> Span:
-        return self.span_of(self.node.body[0])
+        """Where its first docstring stands, or else the first statement of its body."""
+        return self.span_of((*self.docstring_owners, self.definition)[0].body[0])
+
+    @property
+    def docstring_spans(self) -> list[Span]:
+        return [self.span_of(owner.body[0]) for owner in self.docstring_owners]
 
     @cached_property
     def signature(self) -> Signature:
@@ -81,10 +129,17 @@ class Function:
         owner = self.scopes[-1].name if self.is_method else None
         takes_receiver = self.is_method and "staticmethod" not in self.decorators
         if not (takes_receiver and parameters and parameters[0].passing is Passing.POSITIONAL):
-            return Signature(self.name, parameters, owner=owner)
+            return Signature(self.name, parameters, owner=owner, source=self._source)
         is_built = not self.name.startswith("__") and parameters[0].name == "self"
-        attributes = attributes_of(self._class) if self._class and is_built else frozenset()
-        return Signature(self.name, parameters[1:], parameters[0].name, attributes, owner)
+        attributes = attributes_of(self.class_node) if self.class_node and is_built else frozenset()
+        return Signature(
+            self.name, parameters[1:], parameters[0].name, attributes, owner, self._source
+        )
+
+    @cached_property
+    def signature_with_uses(self) -> Signature:
+        """The signature, with what the body does with each argument. This walks the body."""
+        return with_uses(self.signature, [self.node], {it: it for it in self.signature.names})
 
     @property
     def is_stub(self) -> bool:
@@ -93,21 +148,49 @@ class Function:
     @property
     def is_declaration(self) -> bool:
         """Whether it only declares an interface: an overload, or an abstract or protocol method."""
-        bases = self._class.bases if self._class else []
+        bases = self.class_node.bases if self.class_node else []
         return any(last_name(base) == "Protocol" for base in bases) or any(
             name == "overload" or name.startswith("abstract") for name in self.decorators
         )
-
-    @property
-    def _class(self) -> ast.ClassDef | None:
-        parent = self.parents[-1] if self.parents else None
-        return parent if isinstance(parent, ast.ClassDef) else None
 
     def span_of(self, node: ast.stmt | ast.expr | ast.arg) -> Span:
         return self.block.code.span(node).shifted(self.block.origin)
 
     def locate(self, span: Span) -> Span:
         """Return where a part of the docstring's text stands in the module."""
-        node = docstring_node(self.node)
-        assert node, "only a documented function has docstring spans"
-        return self.block.code.docstring(node).locate(span).shifted(self.span_of(node).start)
+        for owner in self.docstring_owners:
+            node, length = docstring_node(owner), len(docstring_of(owner))
+            if node and span.start < length:
+                within = Span(max(span.start, 0), max(min(span.end, length), 1))
+                found = self.block.code.docstring(node).locate(within)
+                return found.shifted(self.span_of(node).start)
+            span = span.shifted(-length - len(DOCSTRING_BREAK))
+        return self.docstring_span
+
+    @property
+    def _source(self) -> Source:
+        first = self.docstring_owners[0] if self.docstring_owners else self.node
+        if first is self.node:
+            return Source.OWN
+        return Source.CLASS if isinstance(first, ast.ClassDef) else Source.GETTER
+
+    def _lender(self) -> DefinitionNode | None:
+        owner = self.class_node
+        if not owner or not (self.node.decorator_list or self.name in BUILDERS):
+            return None
+        if self.name in BUILDERS:
+            methods = methods_of(owner)
+            return owner if self.node is methods.get("__init__", methods.get("__new__")) else None
+        if any(dotted_name(it) == f"{self.name}.setter" for it in self.node.decorator_list):
+            return _getters_of(owner).get(self.name)
+        return None
+
+
+@per_node
+def _getters_of(owner: ast.ClassDef) -> dict[str, FunctionNode]:
+    return {
+        node.name: node
+        for node in owner.body
+        if isinstance(node, FunctionNode)
+        and any(last_name(it).lower().endswith("property") for it in node.decorator_list)
+    }

@@ -12,14 +12,18 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.limits import LARGEST_FILE
 from slice_engine.syntax.blocks import Block, split_blocks
 from slice_engine.syntax.calls import Callees, CallSite, calls_from
-from slice_engine.syntax.function import Function
+from slice_engine.syntax.constructor import PACKAGES, Constructor, recipe_of
+from slice_engine.syntax.fields import Recipe
+from slice_engine.syntax.function import BUILDERS, Function
 from slice_engine.syntax.nodes import (
     PARSE_ERRORS,
     ImportNode,
     bound_names,
+    methods_of,
     parse,
     per_node,
 )
+from slice_engine.syntax.signature import Source
 from slice_engine.syntax.text import LINE_BREAK, Lines, Span
 
 _bound_by = per_node(bound_names)
@@ -58,21 +62,44 @@ class Module:
 
     @cached_property
     def functions_by_block(self) -> dict[Block, list[Function]]:
-        return {it: [Function(it, *found) for found in it.code.functions] for it in self.blocks}
+        recipes: dict[str, Recipe] = {}
+        return {block: list(self._functions_in(block, recipes)) for block in self.blocks}
+
+    def _functions_in(self, block: Block, recipes: dict[str, Recipe]) -> Iterator[Function]:
+        for node, parents in block.code.definitions:
+            if not isinstance(node, ast.ClassDef):
+                yield Function(block, node, parents)
+            elif self._may_have_fields and (recipe := recipe_of(node, self.origin_of, recipes)):
+                recipes[node.name] = recipe
+                if "__init__" not in methods_of(node):
+                    yield Constructor.of(block, (*parents, node), recipe)
+
+    def origin_of(self, dotted: str) -> str:
+        """Return the full name of what a global name imports, or nothing."""
+        first, dot, rest = dotted.partition(".")
+        return self.origins[first] + dot + rest if first in self.origins else ""
+
+    @cached_property
+    def origins(self) -> dict[str, str]:
+        return {name: full for it in self.blocks for name, full in it.code.origins.items()}
+
+    @cached_property
+    def _may_have_fields(self) -> bool:
+        return any(origin.startswith(PACKAGES) for origin in self.origins.values())
 
     @cached_property
     def functions_by_name(self) -> dict[str, list[Function]]:
         """By the name that a call would use."""
         by_name = defaultdict(list)
         for function in self.functions:
-            is_builder = function.name in ("__init__", "__new__") and function.is_method
+            is_builder = function.name in BUILDERS and function.is_method
             by_name[function.scopes[-1].name if is_builder else function.name].append(function)
         return dict(by_name)
 
     def named(self, qualified_name: str) -> list[Function]:
         *scopes, name = qualified_name.split(".")
         namesakes = self.functions_by_name.get(name, [])
-        if scopes and name in ("__init__", "__new__"):
+        if scopes and name in BUILDERS:
             namesakes = namesakes + self.functions_by_name.get(scopes[-1], [])
         return [function for function in namesakes if function.qualified_name == qualified_name]
 
@@ -132,6 +159,8 @@ class Module:
         """Return the function whose lines hold an offset."""
         for index in reversed(range(bisect_right(self.functions, offset, key=_start))):
             function = self.functions[index]
+            if isinstance(function, Constructor):
+                continue
             if offset < function.span.end or offset == function.span.end == len(self.text):
                 return function
             if not function.parents or all(isinstance(p, ast.ClassDef) for p in function.parents):
@@ -154,20 +183,37 @@ class Module:
         return self.lines.position(offset)[0] + 1
 
     def function_at(self, offset: int) -> Function | None:
-        """Return the innermost documented function around an offset."""
-        around = [f for f in self.documented if f.span.start <= offset < f.span.end]
-        if not around and offset == len(self.text):
-            return next((f for f in self.documented[::-1] if f.span.end == offset), None)
+        """Return the documented function that the text at an offset belongs to or speaks for."""
+        block = self.block_at(offset)
+        near = (
+            [it for it in self.functions_by_block[block] if it.docstring.strip()] if block else []
+        )
+        is_last = offset == len(self.text)
+        around = [it for it in near if it.span.start <= offset < it.span.end + is_last]
+        if around and around[-1].is_stub:
+            return around[-1]
+        for function in reversed(near):
+            if function.signature.source is not Source.OWN:
+                lent = function.span_of(function.docstring_owners[0]).start
+                if lent <= offset <= function.docstring_span.end:
+                    return function
+        if around and isinstance(around[-1], Constructor):
+            method = self.innermost(offset)
+            return None if method and around[-1].owner in method.parents else around[-1]
         return around[-1] if around else None
 
     def find(self, qualified_name: str) -> Function:
-        """Return the function of that name, preferring a documented implementation."""
-        matches = self.named(qualified_name)
+        """Return the function of that name, or a class's constructor, documented if one is."""
+        names = [qualified_name, *(f"{qualified_name}.{builder}" for builder in BUILDERS)]
+        matches = next(filter(None, map(self.named, names)), [])
         if not matches:
             names = [function.qualified_name for function in self.functions]
             close = [name for name in names if name.endswith(f".{qualified_name}")]
             close += difflib.get_close_matches(qualified_name, names, n=1)
             hint = f"; did you mean {close[0]}?" if close else ""
+            classes = (it for block in self.blocks for it, _ in block.code.definitions)
+            if any(isinstance(it, ast.ClassDef) and it.name == qualified_name for it in classes):
+                raise SliceError(f"{qualified_name} has no constructor or fields of its own")
             raise SliceError(f"there is no function named {qualified_name}{hint}")
         return max(matches[::-1], key=lambda f: (not f.is_declaration, bool(f.docstring)))
 

@@ -69,6 +69,23 @@ def literal_value(node: ast.expr | None) -> object:
         return UNKNOWN
 
 
+def code_of(node: ast.expr) -> str:
+    """As `ast.unparse`, which is slow to start on the names and constants that most nodes are."""
+    match node:
+        case ast.Name(id=name):
+            return name
+        case ast.Constant(value=None | int() as value) if not value or value < 2**64:
+            return repr(value)
+    try:
+        return ast.unparse(node)
+    except (RecursionError, ValueError):
+        return "unknown()"
+
+
+def keyword_of(call: ast.Call | None, name: str) -> ast.expr | None:
+    return next((it.value for it in call.keywords if it.arg == name), None) if call else None
+
+
 def dotted_name(node: ast.AST | None) -> str:
     """Return `a.b` for `a.b`, `a.b(c)` and `a.b[c]`, and nothing for other expressions."""
     tail = ""
@@ -167,11 +184,22 @@ def local_names(node: FunctionNode) -> set[str]:
     return {argument.arg for argument in parameter_nodes(node)} | bound_names(*node.body)
 
 
+@per_node
+def methods_of(owner: ast.ClassDef) -> dict[str, FunctionNode]:
+    """Return the last definition of each name, which for overloads is the implementation."""
+    return {node.name: node for node in owner.body if isinstance(node, FunctionNode)}
+
+
 def docstring_node(node: DefinitionNode | ast.Module) -> ast.Constant | None:
     match node.body:
         case [ast.Expr(value=ast.Constant(value=str()) as constant), *_]:
             return constant
     return None
+
+
+def docstring_of(node: DefinitionNode) -> str:
+    constant = docstring_node(node)
+    return str(constant.value) if constant else ""
 
 
 def statements_of(node: DefinitionNode | ast.Module) -> list[ast.stmt]:

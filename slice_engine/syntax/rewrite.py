@@ -8,7 +8,7 @@ from libcst import matchers
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.blocks import INDENT_WRAPPER
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import statements_of
+from slice_engine.syntax.nodes import docstring_node, statements_of
 from slice_engine.syntax.text import LINE_BREAK, indent_of, newline_of
 
 _Statements = Sequence[cst.BaseStatement]
@@ -53,8 +53,9 @@ def _rewrite(
         cst.ensure_type(outer, cst.If).body.body[0] if wrapper else outer, cst.FunctionDef
     )
     block = as_block(definition.body)
-    docstring, *old = _docstring_alone(block.body)
-    changed = block.with_changes(body=[docstring, *combine(old, new)])
+    body = _docstring_alone(block.body) if docstring_node(function.node) else block.body
+    kept = 1 if docstring_node(function.node) else 0
+    changed = block.with_changes(body=[*body[:kept], *combine(body[kept:], new)])
     result = cst.ensure_type(tree.deep_replace(definition.body, changed), cst.Module)
     return result.code[len(wrapper) :] + function.text[len(text) :]
 

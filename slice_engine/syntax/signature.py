@@ -3,14 +3,15 @@
 import ast
 import builtins
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
 from slice_engine.syntax.nodes import (
     UNKNOWN,
     FunctionNode,
+    code_of,
     dotted_name,
     last_name,
     literal_value,
@@ -26,6 +27,18 @@ class Passing(Enum):
     KEYWORD_ONLY = auto()
     VARIADIC = auto()
     KEYWORDS = auto()
+
+
+class Source(Enum):
+    """Whose docstring comes first in a function's."""
+
+    OWN = auto()
+    CLASS = auto()
+    """The class's, for a constructor that is written out. Its attributes are not arguments."""
+    FIELDS = auto()
+    """The class's, for a generated constructor. Its attributes are the arguments."""
+    GETTER = auto()
+    """The property's, for a setter. What it says of the property holds for the one argument."""
 
 
 class Use(Enum):
@@ -54,6 +67,16 @@ class Parameter:
     annotation: str | None = None
     default: str | None = None
     uses: frozenset[Use] = frozenset()
+    """Empty but in `Function.signature_with_uses`."""
+    is_positional_only: bool = False
+    alias: str | None = None
+    is_converted: bool = False
+    """Whether a field's argument may be replaced before it is stored."""
+
+    @property
+    def keyword(self) -> str:
+        """What a call names it by."""
+        return self.alias or self.name
 
     @cached_property
     def default_value(self) -> object:
@@ -69,6 +92,11 @@ class Signature:
     attributes: frozenset[str] = frozenset()
     """The receiver's attributes that exist when the body starts, as `self.name`."""
     owner: str | None = None
+    source: Source = Source.OWN
+    is_partial: bool = False
+    """Whether a base class may put fields of its own in front of these."""
+    is_coercing: bool = False
+    """Whether each argument is first converted to its annotated type, as pydantic does."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -80,7 +108,7 @@ class Signature:
 
     def bind(self, call: ast.Call) -> dict[str, ast.expr] | None:
         """Match a call's arguments to the parameters, or return None if that cannot be done."""
-        if any(isinstance(argument, ast.Starred) for argument in call.args):
+        if any(self.is_partial or isinstance(argument, ast.Starred) for argument in call.args):
             return None
         by_passing: Mapping[Passing, list[str]] = defaultdict(list)
         for parameter in self.parameters:
@@ -92,12 +120,18 @@ class Signature:
             bound[by_passing[Passing.VARIADIC][0]] = ast.Tuple(surplus, ast.Load())
         elif surplus:
             return None
+        keywords = {
+            it.keyword: it.name
+            for it in self.parameters
+            if it.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
+            and not it.is_positional_only
+        }
         extras = ast.Dict([], [])
         for keyword in call.keywords:
             if keyword.arg is None:
                 return None
-            if keyword.arg in positional + by_passing[Passing.KEYWORD_ONLY]:
-                bound[keyword.arg] = keyword.value
+            if keyword.arg in keywords:
+                bound[keywords[keyword.arg]] = keyword.value
             else:
                 extras.keys.append(ast.Constant(keyword.arg))
                 extras.values.append(keyword.value)
@@ -120,32 +154,45 @@ def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
     }
     passing = {spec.vararg: Passing.VARIADIC, spec.kwarg: Passing.KEYWORDS}
     passing.update(dict.fromkeys(spec.kwonlyargs, Passing.KEYWORD_ONLY))
-    uses = defaultdict(set)
-    is_numerical = False
-    for part in walk(*node.body):
-        if isinstance(part, ast.Name):
-            is_numerical |= part.id in _ARRAY_LIBRARIES
-        elif not isinstance(part, ast.Constant):
-            for operand, use in _uses(part):
-                if isinstance(operand, ast.Name):
-                    uses[operand.id].add(use)
     return tuple(
         Parameter(
             argument.arg,
             passing.get(argument, Passing.POSITIONAL),
-            _code_of(argument.annotation) if argument.annotation else None,
-            _code_of(default) if (default := defaults.get(argument)) else None,
-            frozenset(uses[argument.arg] | ({Use.AMONG_ARRAYS} if is_numerical else set())),
+            code_of(argument.annotation) if argument.annotation else None,
+            code_of(default) if (default := defaults.get(argument)) else None,
+            is_positional_only=argument in spec.posonlyargs,
         )
         for argument in parameter_nodes(node)
     )
 
 
-def _code_of(node: ast.expr) -> str:
-    try:
-        return ast.unparse(node)
-    except RecursionError:
-        return "unknown()"
+def with_uses(
+    signature: Signature, functions: Sequence[FunctionNode], spelled: Mapping[str, str]
+) -> Signature:
+    """Add what the bodies do with each parameter. `spelled` maps their spellings to its name."""
+    uses: dict[str, set[Use]] = {name: set() for name in signature.names}
+    found = [_uses_in(function) for function in functions]
+    for spelling, name in spelled.items():
+        for by_spelling in found:
+            uses[name].update(by_spelling.get(spelling, ()), by_spelling.get(_EVERY_NAME, ()))
+    parameters = (replace(it, uses=frozenset(uses[it.name])) for it in signature.parameters)
+    return replace(signature, parameters=tuple(parameters))
+
+
+@per_node
+def _uses_in(function: FunctionNode) -> dict[str, set[Use]]:
+    uses = defaultdict(set)
+    for part in walk(*function.body):
+        if isinstance(part, ast.Name):
+            if part.id in _ARRAY_LIBRARIES:
+                uses[_EVERY_NAME].add(Use.AMONG_ARRAYS)
+        elif not isinstance(part, ast.Constant):
+            for operand, use in _uses(part):
+                if isinstance(operand, ast.Name):
+                    uses[operand.id].add(use)
+                elif isinstance(operand, ast.Attribute) and isinstance(operand.value, ast.Name):
+                    uses[dotted_name(operand)].add(use)
+    return uses
 
 
 @per_node
@@ -162,6 +209,7 @@ def attributes_of(owner: ast.ClassDef) -> frozenset[str]:
     )
 
 
+_EVERY_NAME = "*"
 _ARRAY_LIBRARIES = frozenset("np numpy xp jnp torch tf pd pandas cp".split())
 _USE_BY_CALLEE = {
     "len": Use.MEASURED,

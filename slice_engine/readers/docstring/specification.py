@@ -79,7 +79,7 @@ class Specification:
 
 
 def specify(function: Function) -> Specification:
-    return read_specification(function.docstring, function.signature)
+    return read_specification(function.docstring, function.signature_with_uses)
 
 
 # Every keystroke in a docstring adds an entry, of 5 KB or so.

@@ -1,0 +1,188 @@
+"""The `__init__` that a library generates, made to look like any other function."""
+
+import ast
+import builtins
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.fields import Field, Library, Recipe, fields_of
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import (
+    DefinitionNode,
+    FunctionNode,
+    docstring_node,
+    dotted_name,
+    keyword_of,
+    last_name,
+    literal_value,
+    methods_of,
+    per_node,
+    walk_scope,
+)
+from slice_engine.syntax.signature import Passing, Signature, Source, with_uses
+
+PACKAGES = ("dataclasses", "attr", "pydantic")
+"""How the name of a package that generates constructors begins."""
+POST_INIT = {Library.DATACLASSES: "__post_init__", Library.ATTRS: "__attrs_post_init__"}
+
+_DECORATORS = {
+    "dataclasses.dataclass": Recipe(Library.DATACLASSES),
+    "pydantic.dataclasses.dataclass": Recipe(Library.DATACLASSES, is_coercing=True),
+    "attr.dataclass": Recipe(Library.ATTRS),
+    **{
+        f"{package}.{name}": Recipe(Library.ATTRS)
+        for package in ("attr", "attrs")
+        for name in ("define", "frozen", "mutable")
+    },
+    **{
+        f"attr.{name}": Recipe(Library.ATTRS, needs_specifier=True)
+        for name in ("s", "attrs", "attributes")
+    },
+}
+_MODEL = Recipe(Library.PYDANTIC, is_coercing=True, is_keyword_only=True)
+_MODEL_BASES = ("pydantic.BaseModel", "pydantic.main.BaseModel", "pydantic_settings.BaseSettings")
+_MODEL_PARTS = re.compile(r"pydantic\.(?:fields\.)?(?:Field|ConfigDict|(?:field|model)_validator)")
+_EMPTY_BASES = ("ABC", "Generic", "Protocol", "BaseModel", "BaseSettings")
+
+
+@dataclass(frozen=True, eq=False)
+class Constructor(Function):
+    """Its node is made up: the arguments stand at the fields, and its text is the whole class."""
+
+    recipe: Recipe
+    fields: tuple[Field, ...]
+
+    @classmethod
+    def of(cls, block: Block, parents: tuple[DefinitionNode, ...], recipe: Recipe) -> "Constructor":
+        """Make the constructor of the last of the parents."""
+        owner = parents[-1]
+        assert isinstance(owner, ast.ClassDef)
+        made = _made_for(owner)
+        if recipe not in made:
+            fields = fields_of(owner, recipe)
+            made[recipe] = _definition(owner, fields), fields
+        node, fields = made[recipe]
+        return cls(block, node, parents, recipe, fields)
+
+    @property
+    def owner(self) -> ast.ClassDef:
+        assert self.class_node
+        return self.class_node
+
+    @property
+    def library(self) -> Library:
+        return self.recipe.library
+
+    @property
+    def post_init(self) -> FunctionNode | None:
+        return methods_of(self.owner).get(POST_INIT.get(self.library, "model_post_init"))
+
+    @property
+    def definition(self) -> DefinitionNode:
+        return self.owner
+
+    @property
+    def own_docstring(self) -> str:
+        return ""
+
+    @cached_property
+    def docstring_owners(self) -> tuple[DefinitionNode, ...]:
+        return (self.owner,) if docstring_node(self.owner) else ()
+
+    @cached_property
+    def signature(self) -> Signature:
+        parameters = [field.parameter for field in self.fields]
+        parameters.sort(key=lambda parameter: parameter.passing is Passing.KEYWORD_ONLY)
+        return Signature(
+            self.name,
+            tuple(parameters),
+            self.node.args.args[0].arg,
+            owner=self.owner.name,
+            source=Source.FIELDS,
+            is_partial=not all(map(is_empty_base, self.owner.bases)),
+            is_coercing=self.recipe.is_coercing,
+        )
+
+    @cached_property
+    def signature_with_uses(self) -> Signature:
+        spelled = {f"self.{field.attribute}": field.parameter.name for field in self.fields}
+        return with_uses(self.signature, list(methods_of(self.owner).values()), spelled)
+
+    @property
+    def is_stub(self) -> bool:
+        return False
+
+    @property
+    def is_declaration(self) -> bool:
+        return False
+
+
+def recipe_of(
+    owner: ast.ClassDef, origin_of: Callable[[str], str], earlier: Mapping[str, Recipe]
+) -> Recipe | None:
+    """Say how the class's `__init__` is generated, if it is.
+
+    `origin_of` gives the full name of what a dotted name imports, and `earlier` holds the recipes
+    of the classes above this one.
+    """
+    for decorator in owner.decorator_list:
+        if recipe := _DECORATORS.get(origin_of(dotted_name(decorator))):
+            return _with_options(recipe, decorator)
+    bases = [dotted_name(base) for base in owner.bases if last_name(base) != "RootModel"]
+    if any(origin_of(base) in _MODEL_BASES or earlier.get(base) == _MODEL for base in bases):
+        return _MODEL
+    # The base is in another file, but only a model has a use for these.
+    calls = (node for node in walk_scope(*owner.body) if isinstance(node, ast.Call))
+    if bases and any(_MODEL_PARTS.fullmatch(origin_of(dotted_name(call))) for call in calls):
+        return _MODEL
+    return None
+
+
+def is_empty_base(base: ast.expr) -> bool:
+    """Whether a base is known by its name to bring neither fields nor a `__post_init__`."""
+    return last_name(base) in _EMPTY_BASES or hasattr(builtins, dotted_name(base))
+
+
+def _with_options(recipe: Recipe, decorator: ast.expr) -> Recipe | None:
+    call = decorator if isinstance(decorator, ast.Call) else None
+    options = {it.arg: literal_value(it.value) for it in call.keywords} if call else {}
+    # Options that are not literal, as in `**SLOTS`, may say anything.
+    is_open = None in options
+    if options.get("init", True) is not True or keyword_of(call, "these"):
+        return None
+    automatic = options.get("auto_attribs")
+    return recipe._replace(
+        is_keyword_only=options.get("kw_only") is True,
+        needs_specifier=not automatic if isinstance(automatic, bool) else recipe.needs_specifier,
+        has_slots=is_open or options.get("slots", False) is not False,
+    )
+
+
+@per_node
+def _made_for(owner: ast.ClassDef) -> dict[Recipe, tuple[ast.FunctionDef, tuple[Field, ...]]]:
+    """A made-up node lives as long as its class's, so that what is known of it stays known."""
+    return {}
+
+
+def _definition(owner: ast.ClassDef, fields: tuple[Field, ...]) -> ast.FunctionDef:
+    def argument(field: Field) -> ast.arg:
+        return ast.copy_location(ast.arg(field.parameter.name, field.annotation), field.node)
+
+    named = [it for it in fields if it.parameter.passing is Passing.KEYWORD_ONLY]
+    positional = [it for it in fields if it.parameter.passing is Passing.POSITIONAL]
+    defaults: list[ast.expr] = []
+    for field in positional:
+        defaults = [*defaults, field.default] if field.default else []
+    receiver = "_self" if any(it.parameter.name == "self" for it in fields) else "self"
+    arguments = ast.arguments(
+        posonlyargs=[],
+        args=[ast.copy_location(ast.arg(receiver), owner), *map(argument, positional)],
+        kwonlyargs=[*map(argument, named)],
+        kw_defaults=[field.default for field in named],
+        defaults=defaults,
+    )
+    body = owner.body[0] if docstring_node(owner) else ast.copy_location(ast.Pass(), owner)
+    return ast.copy_location(ast.FunctionDef("__init__", arguments, [body], []), owner)

@@ -1,0 +1,188 @@
+"""The fields from which dataclasses, attrs and pydantic build a class's `__init__`."""
+
+import ast
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from slice_engine.syntax.nodes import (
+    FunctionNode,
+    code_of,
+    keyword_of,
+    last_name,
+    literal_value,
+    parse_expression,
+    walk,
+)
+from slice_engine.syntax.signature import Parameter, Passing
+
+_SPECIFIERS = frozenset(["field", "Field", "ib", "attrib", "attr"])
+_EARLY_MODES = ("before", "wrap", "plain")
+
+
+class Library(Enum):
+    DATACLASSES = auto()
+    ATTRS = auto()
+    PYDANTIC = auto()
+
+
+class Recipe(NamedTuple):
+    """How a class's `__init__` is generated."""
+
+    library: Library
+    is_coercing: bool = False
+    is_keyword_only: bool = False
+    needs_specifier: bool = False
+    """Whether an annotation alone makes no field, as under `attr.s`."""
+    has_slots: bool = False
+
+
+class Field(NamedTuple):
+    parameter: Parameter
+    attribute: str
+    node: ast.AnnAssign | ast.Assign
+    specifier: ast.Call | None
+    """The call of `field` or `Field`, as the value or within `Annotated`."""
+    is_init_only: bool
+    """An `InitVar`: it goes to `__post_init__`, and sets no attribute."""
+    annotation: ast.expr | None
+    default: ast.expr | None
+
+
+def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
+    """Return the class's own fields that a caller can pass, in their order."""
+    declared = list(_declarations(owner))
+    needs_specifier = recipe.needs_specifier or (
+        # One `field()` with no annotation makes attrs pass over the bare annotations.
+        recipe.library is Library.ATTRS
+        and any(isinstance(node, ast.Assign) and _specifier(node) for _, node in declared)
+    )
+    converted = _converted(owner, [name for name, _ in declared])
+    fields: dict[str, Field] = {}
+    for name, node in declared:
+        specifier, annotation = _specifier(node), _annotation(node)
+        if last_name(annotation) == "KW_ONLY":
+            recipe = recipe._replace(is_keyword_only=True)
+        elif (
+            (specifier or (annotation and not needs_specifier))
+            and last_name(annotation) != "ClassVar"
+            and literal_value(keyword_of(specifier, "init")) is not False
+            and not (recipe.library is Library.PYDANTIC and _is_reserved(name))
+        ):
+            fields[name] = _field(name, node, owner, recipe, is_converted=name in converted)
+    return tuple(fields.values())
+
+
+def _declarations(owner: ast.ClassDef) -> Iterator[tuple[str, ast.AnnAssign | ast.Assign]]:
+    for node in owner.body:
+        match node:
+            case ast.AnnAssign(target=ast.Name(id=name)) | ast.Assign(targets=[ast.Name(id=name)]):
+                yield name, node
+
+
+def _is_reserved(name: str) -> bool:
+    return name.startswith("_") or name == "model_config"
+
+
+def _field(
+    attribute: str,
+    node: ast.AnnAssign | ast.Assign,
+    owner: ast.ClassDef,
+    recipe: Recipe,
+    *,
+    is_converted: bool,
+) -> Field:
+    specifier, annotation = _specifier(node), _annotation(node)
+    is_init_only = last_name(annotation) == "InitVar"
+    if is_init_only or last_name(annotation) == "Final":
+        annotation = annotation.slice if isinstance(annotation, ast.Subscript) else None
+    annotation = annotation or keyword_of(specifier, "type")
+    is_converted = is_converted or _converts(specifier, annotation)
+    default = _default(attribute, node, specifier, owner, recipe)
+    chosen = literal_value(keyword_of(specifier, "kw_only"))
+    is_keyword_only = chosen if isinstance(chosen, bool) else recipe.is_keyword_only
+    alias = literal_value(
+        keyword_of(specifier, "validation_alias") or keyword_of(specifier, "alias")
+    )
+    parameter = Parameter(
+        (attribute.lstrip("_") or attribute) if recipe.library is Library.ATTRS else attribute,
+        Passing.KEYWORD_ONLY if is_keyword_only else Passing.POSITIONAL,
+        code_of(annotation) if annotation else None,
+        code_of(default) if default else None,
+        alias=alias if isinstance(alias, str) else None,
+        is_converted=is_converted,
+    )
+    return Field(parameter, attribute, node, specifier, is_init_only, annotation, default)
+
+
+def _annotation(node: ast.AnnAssign | ast.Assign) -> ast.expr | None:
+    """Return the annotation. A quoted one is opened only where it decides what the field is."""
+    annotation = node.annotation if isinstance(node, ast.AnnAssign) else None
+    if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
+        quoted = parse_expression(annotation.value)
+        if quoted and last_name(quoted) in ("ClassVar", "InitVar", "KW_ONLY"):
+            for part in ast.walk(quoted):
+                ast.copy_location(part, annotation)
+            return quoted
+    return annotation
+
+
+def _specifier(node: ast.AnnAssign | ast.Assign) -> ast.Call | None:
+    places = [node.value, *_metadata(_annotation(node))]
+    calls = (place for place in places if isinstance(place, ast.Call))
+    return next((call for call in calls if last_name(call.func) in _SPECIFIERS), None)
+
+
+def _metadata(annotation: ast.expr | None) -> list[ast.expr]:
+    match annotation:
+        case ast.Subscript(value=name, slice=ast.Tuple(elts=[_, *extras])):
+            return extras if last_name(name) == "Annotated" else []
+    return []
+
+
+def _default(
+    attribute: str,
+    node: ast.AnnAssign | ast.Assign,
+    specifier: ast.Call | None,
+    owner: ast.ClassDef,
+    recipe: Recipe,
+) -> ast.expr | None:
+    default = node.value
+    factory = keyword_of(specifier, "default_factory") or keyword_of(specifier, "factory")
+    if specifier and (default is None or default is specifier):
+        default = keyword_of(specifier, "default") or next(iter(specifier.args), None)
+    if isinstance(default, ast.Call) and last_name(default.func) == "Factory":
+        factory = next(iter(default.args), None) or keyword_of(default, "factory")
+    for method, decorator in _decorated(owner):
+        if isinstance(decorator, ast.Attribute) and code_of(decorator) == f"{attribute}.default":
+            factory = ast.copy_location(ast.Name(method.name, ast.Load()), decorator)
+    if factory:
+        return ast.copy_location(ast.Call(factory, [], []), factory)
+    return None if recipe.is_coercing and literal_value(default) is ... else default
+
+
+def _converts(specifier: ast.Call | None, annotation: ast.expr | None) -> bool:
+    within = walk(annotation) if annotation else []
+    return bool(keyword_of(specifier, "converter")) or any(
+        isinstance(part, ast.Call) and last_name(part).endswith(("Validator", "StringConstraints"))
+        for part in within
+    )
+
+
+def _converted(owner: ast.ClassDef, names: list[str]) -> set[str]:
+    """Return the fields whose argument the class's own code may replace before it is stored."""
+    converted = {node.name for node in owner.body if isinstance(node, FunctionNode)}
+    for _, decorator in _decorated(owner):
+        if not (isinstance(decorator, ast.Call) and last_name(decorator).endswith("validator")):
+            continue
+        mode = literal_value(keyword_of(decorator, "mode"))
+        if mode in _EARLY_MODES or keyword_of(decorator, "pre"):
+            named = [str(literal_value(argument)) for argument in decorator.args]
+            converted.update(named if named and set(named) <= set(names) else names)
+    return converted
+
+
+def _decorated(owner: ast.ClassDef) -> Iterator[tuple[FunctionNode, ast.expr]]:
+    for node in owner.body:
+        if isinstance(node, FunctionNode):
+            yield from ((node, decorator) for decorator in node.decorator_list)
