@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from itertools import chain
 
 from slice_engine.syntax.nodes import (
     UNKNOWN,
@@ -58,6 +59,15 @@ class Use(Enum):
     PASSED_ON = auto()
     AMONG_ARRAYS = auto()
     """The function works with an array library, so what looks like a number may be many."""
+    IN_UFUNC = auto()
+    """It goes into a NumPy function that works element by element."""
+    IN_ARITHMETIC = auto()
+    AS_SCALAR = auto()
+    """It decides a branch or is converted, which an array could not be."""
+    RESHAPED = auto()
+    """The body adapts to the number of its dimensions."""
+    SEARCHED = auto()
+    """It is searched by halving."""
 
 
 @dataclass(frozen=True)
@@ -187,7 +197,7 @@ def _uses_in(function: FunctionNode) -> dict[str, set[Use]]:
             if part.id in _ARRAY_LIBRARIES:
                 uses[_EVERY_NAME].add(Use.AMONG_ARRAYS)
         elif not isinstance(part, ast.Constant):
-            for operand, use in _uses(part):
+            for operand, use in chain(_uses(part), _numerical_uses(part)):
                 if isinstance(operand, ast.Name):
                     uses[operand.id].add(use)
                 elif isinstance(operand, ast.Attribute) and isinstance(operand.value, ast.Name):
@@ -261,3 +271,70 @@ def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
                 yield from ((argument, Use.ITERATED) for argument in arguments)
             elif use := _USE_BY_CALLEE.get(name):
                 yield from ((a, use) for a in (arguments if name == "range" else arguments[:1]))
+
+
+_UFUNCS = frozenset(
+    "abs absolute add arccos arcsin arctan arctan2 cbrt ceil cos cosh deg2rad degrees divide exp "
+    "exp2 expm1 floor hypot log log10 log1p log2 multiply power rad2deg radians sin sinh sqrt "
+    "square subtract tan tanh".split()
+)
+_SCALAR_CALLEES = frozenset("int float round max min range".split())
+_RESHAPERS = frozenset(
+    "atleast_1d atleast_2d atleast_3d broadcast_arrays broadcast_to column_or_1d flatten ravel "
+    "squeeze".split()
+)
+
+
+def _numerical_uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
+    match node:
+        case ast.BinOp(left=left, right=right):
+            yield from ((side, Use.IN_ARITHMETIC) for side in (left, right))
+        case ast.Call(func=callee, args=arguments):
+            name = last_name(callee)
+            owner = callee.value if isinstance(callee, ast.Attribute) else None
+            library = owner.id if isinstance(owner, ast.Name) else ""
+            if name in _RESHAPERS:
+                yield from ((it, Use.RESHAPED) for it in [*arguments, owner or callee])
+            elif name in _UFUNCS and library in _ARRAY_LIBRARIES:
+                yield from ((it, Use.IN_UFUNC) for it in _terms(*arguments))
+            elif library == "math" or (not owner and name in _SCALAR_CALLEES):
+                yield from ((it, Use.AS_SCALAR) for it in _terms(*arguments))
+            elif name.startswith("bisect") or name == "searchsorted":
+                yield from ((it, Use.SEARCHED) for it in [*arguments[:1], owner or callee])
+        case ast.If(test=test) | ast.IfExp(test=test) | ast.Assert(test=test):
+            adapts = isinstance(node, ast.If) and not isinstance(node.body[-1], ast.Raise)
+            for term in _terms(test):
+                yield term, Use.AS_SCALAR
+                if adapts and isinstance(term, ast.Attribute) and term.attr == "ndim":
+                    yield term.value, Use.RESHAPED
+        case ast.While(test=test, body=body):
+            yield from ((term, Use.AS_SCALAR) for term in _terms(test))
+            parts = list(walk(*body))
+            if any(map(_is_midpoint, parts)):
+                yield from ((p.value, Use.SEARCHED) for p in parts if isinstance(p, ast.Subscript))
+
+
+def _terms(*expressions: ast.expr) -> Iterator[ast.expr]:
+    """Yield the values that expressions calculate with, or compare by size or equality."""
+    pending = list(expressions)
+    while pending:
+        match pending.pop():
+            case ast.BinOp(left=left, right=right):
+                pending += [left, right]
+            case ast.UnaryOp(operand=operand):
+                pending.append(operand)
+            case ast.BoolOp(values=values):
+                pending += values
+            case ast.Compare(left=left, ops=[operator, *_], comparators=others):
+                pending += [] if isinstance(operator, ast.Is | ast.IsNot) else [left, *others]
+            case term:
+                yield term
+
+
+def _is_midpoint(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(ast.BinOp(), ast.FloorDiv(), ast.Constant(2)):
+            return True
+        case ast.BinOp(ast.BinOp(), ast.RShift(), ast.Constant(1)):
+            return True
+    return False
