@@ -51,13 +51,13 @@ REPLIES = [
 
 
 def segmenter(text):
-    segments = split_segments(text, lay_out(text, SIGNATURE.names)[0], SIGNATURE.names)
+    segments = split_segments(text, lay_out(text, SIGNATURE).passages, SIGNATURE.names)
     assert all(it.span.of(text) == it.text for it in segments)
     assert "".join("".join(it.text for it in segments).split()) == "".join(text.split())
 
 
 def reader(text):
-    spec = read_specification.__wrapped__(text, SIGNATURE)
+    spec = read_specification(text, SIGNATURE)
     for condition in spec.conditions:
         assert condition.span.of(text).strip() and to_words(condition)
         compile(to_python(condition, spec.facts), "guard", "eval")
@@ -67,7 +67,7 @@ def reader(text):
 
 
 def examples(text):
-    for example in find_examples(text, lay_out(text, SIGNATURE.names)[0], SIGNATURE):
+    for example in find_examples(text, lay_out(text, SIGNATURE).passages, SIGNATURE):
         assert 0 <= example.span.start < example.span.end <= len(text)
 
 

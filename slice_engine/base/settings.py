@@ -42,6 +42,8 @@ class Settings:
     reader: Reader | None = None
     """None stands for the command's own default."""
     style: Style = Style.ASSERT
+    stated_only: bool = False
+    """Whether only stated conditions get guards, and not those that are merely described."""
     cosine_threshold: float = 0.55
     overlap_threshold: float = 0.45
     exclude: tuple[str, ...] = ()
@@ -194,6 +196,7 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "python": _text,
     "reader": _choice(Reader),
     "style": _choice(Style),
+    "stated_only": _flag,
     "cosine_threshold": _number(0, 1),
     "overlap_threshold": _number(0, 1),
     "exclude": _list_of(_text),

@@ -5,12 +5,14 @@ PyPI return cleaned strings without offsets, so they cannot serve here.
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from slice_engine.readers.docstring.sentences import Context, Section
+from slice_engine.readers.docstring.sentences import Context, Section, Sentence
+from slice_engine.syntax.docstring import DOCSTRING_BREAK
+from slice_engine.syntax.signature import Signature, Source
 from slice_engine.syntax.text import Span, split_lines
 
 
@@ -30,6 +32,12 @@ class Passage:
     context: Context
 
 
+class Layout(NamedTuple):
+    passages: list[Passage]
+    labels: list[Sentence]
+    """The words that give each parameter's type, wherever the layout puts them."""
+
+
 _TITLES = {
     Section.PARAMETERS: "args|arguments?|param(?:eter)?s?|(?:keyword|other|optional|required) "
     "(?:args|arguments|parameters)|kwargs|inputs|variables|인자|인수|매개변수|파라미터",
@@ -39,12 +47,14 @@ _TITLES = {
     Section.PRECONDITIONS: "pre-?conditions?|pre|constraints?|constrain|requires|requirements?|"
     "assumes|assumptions?|expects|제약 ?조건|전제 ?조건",
     Section.TEXT: "notes?|warnings?|caution|important|remarks?|description|task|참고|주의",
-    Section.OTHER: "see also|references?|attributes|methods|todo|warns|deprecated|authors?|rules?",
+    Section.ATTRIBUTES: "attributes|fields|속성",
+    Section.OTHER: "see also|references?|methods|todo|warns|deprecated|authors?|rules?",
 }
 _TITLE = "|".join(f"(?P<{section.name}>{words})" for section, words in _TITLES.items())
 _HEADING = re.compile(rf"(?:#+ |\*\*)?(?:{_TITLE})(?:\*\*)?(?: ?::?(?:\*\*)?(?=\s|$)|$)", re.I)
 _UNDERLINE = re.compile(r"[-=~]{3,}$")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|\(\d{1,2}\))\s+")
+_OPTION = re.compile(r"""`{0,2}(?:'[^']*'|"[^"]*")`{0,2}(?: \(default\))?(?: ?:| +--? |$)""")
 _CODE_LINE = re.compile(r"assert\b.*[(=]|def \w+\(|import [\w.]+(?:$|,| as )|from [\w.]+ import |#")
 _FIELD = re.compile(r"[:@](?P<field>[a-z]+)(?: +(?P<argument>[^:`]+?))? *:(?=\s|$)")
 _FIELD_SECTIONS = {
@@ -53,7 +63,9 @@ _FIELD_SECTIONS = {
     **dict.fromkeys("pre precondition requires".split(), Section.PRECONDITIONS),
     **dict.fromkeys("return returns yield yields".split(), Section.RESULT),
     **dict.fromkeys("note warning".split(), Section.TEXT),
+    **dict.fromkeys("ivar var".split(), Section.ATTRIBUTES),
 }
+_SECTIONS_WITH_ENTRIES = (Section.TEXT, Section.PRECONDITIONS, Section.RAISES)
 _NAME = r"[`*\\@]{0,4}\w+[`*]{0,2}"
 _NAMES = rf"(?P<names>{_NAME}(?:(?:, ?| and ){_NAME})*+)"
 _ENTRY = re.compile(
@@ -72,22 +84,30 @@ class _Line(NamedTuple):
     indent: int
 
 
-def lay_out(text: str, parameters: Collection[str]) -> tuple[list[Passage], dict[str, str]]:
-    """Return the passages in order, and each parameter's type label."""
-    layout = _Layout(text, parameters)
-    while layout.index < len(layout.lines):
-        layout.read_line()
-    return layout.passages, layout.labels
+def lay_out(text: str, signature: Signature) -> Layout:
+    """Lay out each of the docstrings that speak for a function."""
+    layout, start, source = Layout([], []), 0, signature.source
+    for part in text.split(DOCSTRING_BREAK):
+        reader = _LineReader(text, _measure(part, start), signature.names, source)
+        while reader.index < len(reader.lines):
+            reader.read_line()
+        layout.passages.extend(reader.passages)
+        layout.labels.extend(reader.labels)
+        start, source = start + len(part) + len(DOCSTRING_BREAK), Source.OWN
+    return layout
 
 
-class _Layout:
-    def __init__(self, text: str, parameters: Collection[str]) -> None:
+class _LineReader:
+    def __init__(
+        self, text: str, lines: list[_Line], parameters: tuple[str, ...], source: Source
+    ) -> None:
         self.text = text
+        self.lines = lines
         self.parameters = parameters
-        self.lines = _measure(text)
+        self.source = source
         self.index = 0
         self.passages: list[Passage] = []
-        self.labels: dict[str, str] = {}
+        self.labels: list[Sentence] = []
         self.section = Section.TEXT
         self.section_indent: int | None = None
         """Where a title with a colon stands. Its section ends when the text comes back there."""
@@ -111,7 +131,16 @@ class _Layout:
 
     @property
     def context(self) -> Context:
-        return self.entry or Context(self.section)
+        if self.entry:
+            return self.entry
+        if self.source is Source.GETTER and self.section is Section.TEXT:
+            return Context(Section.PARAMETERS, self.parameters[:1])
+        return Context(self.section, is_of_class=self.source in (Source.CLASS, Source.FIELDS))
+
+    def _lists_arguments(self, section: Section) -> bool:
+        return section is Section.PARAMETERS or (
+            section is Section.ATTRIBUTES and self.source is Source.FIELDS
+        )
 
     def _leave_finished(self, line: _Line) -> None:
         is_after_gap = self.index >= 2 and not self.lines[self.index - 2].text
@@ -214,22 +243,32 @@ class _Layout:
         section = _FIELD_SECTIONS.get(field["field"], Section.OTHER)
         context = Context(section)
         if field["field"] == "type":
-            self._label(name, line.text[field.end() :].strip())
-        elif section is Section.PARAMETERS:
-            context = self._label(name, label)
+            last = self.lines[self._end_of_field(line) - 1]
+            self._label(name, Span(line.span.start + field.end(), last.span.end))
+        elif self._lists_arguments(section):
+            start = line.span.start + max(field.start("argument"), 0)
+            context = self._label(name, Span(start, start + len(label)), section)
         elif section is Section.RAISES:
             context = Context(section, exception=None if label else name.strip("`~") or None)
         self._enter(line, field.end(), context)
         return True
 
+    def _end_of_field(self, line: _Line) -> int:
+        end = self.index
+        while (
+            end < len(self.lines) and self.lines[end].text and self.lines[end].indent > line.indent
+        ):
+            end += 1
+        return end
+
     def _entry(self, line: _Line) -> bool:
-        if self.entry or self.section in (Section.RESULT, Section.EXAMPLES, Section.OTHER):
+        is_listing = self._lists_arguments(self.section)
+        if self.entry or not (is_listing or self.section in _SECTIONS_WITH_ENTRIES):
             return False
         if self.section is Section.RAISES:
             if entry := _EXCEPTION.match(line.text):
                 self._enter(line, entry.end(), Context(Section.RAISES, exception=entry["name"]))
             return bool(entry)
-        is_listing = self.section is Section.PARAMETERS
         is_numpy = is_listing and self.is_underlined
         entry = (_NUMPY_ENTRY if is_numpy else _ENTRY).match(line.text)
         if not entry:
@@ -237,7 +276,8 @@ class _Layout:
         is_known = all(name in self.parameters for name in re.findall(r"\w+", entry["names"])[:1])
         if not is_known and (not is_listing or _HEADING.match(line.text)):
             return False
-        context = self._label(entry["names"], entry["label"] or "")
+        label = Span(*entry.span("label")).shifted(line.span.start)
+        context = self._label(entry["names"], label, self.section)
         self._enter(
             line, entry.start("label") if is_numpy and entry["label"] else entry.end(), context
         )
@@ -246,12 +286,20 @@ class _Layout:
             self.open_indent = None
         return True
 
-    def _label(self, names: str, label: str) -> Context:
-        found = tuple(name for name in re.findall(r"\w+", names) if name in self.parameters)
-        if label:
-            self.labels.update(dict.fromkeys(found, label))
-        # An entry for an option of **kwargs, or a stale one, says nothing about our parameters.
-        return Context(Section.PARAMETERS, found) if found else Context(Section.OTHER)
+    def _label(self, names: str, label: Span, section: Section = Section.OTHER) -> Context:
+        listed = re.findall(r"\w+", names)
+        found = tuple(name for name in listed if name in self.parameters)
+        if not found:
+            # An entry for an option of **kwargs, or a stale one, says nothing about our parameters.
+            strangers = tuple(listed) if section is Section.PARAMETERS else ()
+            return Context(Section.OTHER, strangers=strangers)
+        if label.end > label.start:
+            label, context = (
+                label.stripped(self.text),
+                Context(Section.PARAMETERS, found, None, True),
+            )
+            self.labels.append(Sentence(label.of(self.text), label, context))
+        return Context(Section.PARAMETERS, found)
 
     def _enter(self, line: _Line, head: int, context: Context) -> None:
         self.entry, self.entry_indent = context, line.indent
@@ -267,7 +315,8 @@ class _Layout:
 
     def _prose(self, line: _Line) -> None:
         is_open = self.open_indent is not None and line.indent >= self.open_indent
-        if _BULLET.match(line.text) and not (is_open and self._is_wrapped_number(line)):
+        is_bullet = _BULLET.match(line.text) and not (is_open and self._is_wrapped_number(line))
+        if is_bullet or (self.entry and _OPTION.match(line.text) and self._may_list(is_open)):
             self.passages.append(Passage(Form.BULLET, line.span, self.context))
             self.open_indent = line.indent + 1
         elif is_open:
@@ -277,6 +326,11 @@ class _Layout:
             self.passages.append(Passage(Form.PROSE, line.span, self.context))
             self.open_indent = 0
 
+    def _may_list(self, is_open: bool) -> bool:
+        """Whether a line that opens with a quoted option starts an item, and ends no sentence."""
+        above = self.lines[self.index - 2].text
+        return not is_open or above.endswith((":", ".")) or self.passages[-1].form is Form.BULLET
+
     def _is_wrapped_number(self, line: _Line) -> bool:
         """Whether "10. Then" ends the sentence above, as in "must be at most / 10. Then"."""
         above = self.lines[self.index - 2].text
@@ -284,8 +338,8 @@ class _Layout:
         return not is_in_list and line.text[0].isdigit() and not above.endswith((".", ":"))
 
 
-def _measure(text: str) -> list[_Line]:
-    lines, start = [], 0
+def _measure(text: str, start: int) -> list[_Line]:
+    lines = []
     for line in split_lines(text) + [""] * (text[-1:] in "\r\n"):
         words = line.strip()
         margin_end = line.index(words) if words else len(line.rstrip("\r\n"))

@@ -47,7 +47,7 @@ def read_with_model(
     prose = [s for s in spec.segments if s.form in (Form.PROSE, Form.BULLET)]
     segments = prose if is_alone else [s for s in prose if any(map(s.span.overlaps, spec.unread))]
     if is_alone:
-        spec = replace(spec, conditions=(), contract_only=(), unread=(), cancelled=(), conflicts=())
+        spec = replace(spec, conditions=(), exhausted=(), unread=(), cancelled=(), conflicts=())
     if not (segments and spec.signature.parameters):
         return ModelReading(spec)
 
@@ -75,10 +75,7 @@ def read_with_model(
         spec,
         conditions=tuple(it for it in conditions if all(it != x.condition for x in conflicts)),
         conflicts=(*spec.conflicts, *conflicts),
-        contract_only=(
-            *spec.contract_only,
-            *(s for s, edge in homes.items() if edge and not s.is_labelled),
-        ),
+        exhausted=(*spec.exhausted, *(segment.span for segment, edge in homes.items() if edge)),
         unread=tuple(span for span in spec.unread if not any(s.span.overlaps(span) for s in homes)),
     )
     return ModelReading(spec, tuple(statements), tuple(links), tuple(invented))

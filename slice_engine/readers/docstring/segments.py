@@ -25,7 +25,6 @@ EXAMPLE_MARKERS = {
 _FUNCTIONAL = re.compile(
     r"\b(?:" + "|".join(marker.replace(" ", r"\s+") for marker in FUNCTIONAL_MARKERS) + r")\b", re.I
 )
-_EXAMPLE_MARKERS = [(name, re.compile(pattern)) for name, pattern in EXAMPLE_MARKERS.items()]
 _BULLET = re.compile(EXAMPLE_MARKERS["bullet"] + r"\s*")
 _QUOTED = (
     r'``[^`]{1,300}``|`[^`]{1,300}`|"[^"]{0,300}"|“[^“”]{0,300}”|‘[^‘’]{0,300}’'
@@ -53,8 +52,17 @@ class Segment:
     span: Span
     form: Form
     context: Context
-    functional_labels: tuple[str, ...]
-    example_labels: tuple[str, ...]
+
+    @property
+    def functional_labels(self) -> tuple[str, ...]:
+        markers = (" ".join(marker.lower().split()) for marker in _FUNCTIONAL.findall(self.text))
+        return tuple(dict.fromkeys(markers))
+
+    @property
+    def example_labels(self) -> tuple[str, ...]:
+        if self.form is Form.BULLET:
+            return ("bullet",)
+        return tuple(name for name, it in EXAMPLE_MARKERS.items() if re.match(it, self.text))
 
     @property
     def is_labelled(self) -> bool:
@@ -65,7 +73,7 @@ def split_segments(
     text: str, passages: list[Passage], parameters: Collection[str]
 ) -> list[Segment]:
     return [
-        _labelled(span.of(text), span, passage)
+        Segment(span.of(text), span, passage.form, passage.context)
         for passage in passages
         for span in (
             _sentence_spans(text, passage, parameters)
@@ -96,16 +104,6 @@ def to_sentences(segments: list[Segment]) -> list[Sentence]:
         if not is_bullet or segment.text.endswith(":"):
             lead_in = segment.text if segment.context.section is not Section.EXAMPLES else ""
     return sentences
-
-
-def _labelled(text: str, span: Span, passage: Passage) -> Segment:
-    functional = (" ".join(marker.lower().split()) for marker in _FUNCTIONAL.findall(text))
-    examples = [name for name, pattern in _EXAMPLE_MARKERS if pattern.match(text)]
-    if passage.form is Form.BULLET:
-        examples = ["bullet"]
-    return Segment(
-        text, span, passage.form, passage.context, tuple(dict.fromkeys(functional)), tuple(examples)
-    )
 
 
 def _sentence_spans(text: str, passage: Passage, parameters: Collection[str]) -> Iterator[Span]:

@@ -14,6 +14,7 @@ class Section(Enum):
     RAISES = auto()
     RESULT = auto()
     EXAMPLES = auto()
+    ATTRIBUTES = auto()
     OTHER = auto()
 
 
@@ -27,7 +28,11 @@ class Context:
     exception: str | None = None
     """The exception whose entry this is."""
     is_label: bool = False
-    """Whether this is the type line of a NumPy entry."""
+    """Whether these are the words that give a parameter's type."""
+    strangers: tuple[str, ...] = ()
+    """The names that this entry is for, and that the signature does not have."""
+    is_of_class: bool = False
+    """Whether this is a class's prose, which is mostly about its instances."""
 
 
 @dataclass(frozen=True)

@@ -5,22 +5,28 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from slice_engine.base.limits import LONGEST_DOCSTRING, LimitError, limit_docstring
+from slice_engine.base.limits import LONGEST_DOCSTRING, MOST_EXAMPLES, LimitError, limit_docstring
 from slice_engine.base.wording import listed, one_line
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.contradictions import contradictions
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.contract.words import to_words
-from slice_engine.readers.docstring.examples import Example, find_examples
-from slice_engine.readers.docstring.layout import lay_out
+from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.entries import (
+    Entry,
+    StaleEntry,
+    documented_exceptions,
+    strangers,
+)
+from slice_engine.readers.docstring.examples import Example
 from slice_engine.readers.docstring.rules.rules import read_rules
-from slice_engine.readers.docstring.segments import Segment, split_segments, to_sentences
-from slice_engine.readers.docstring.sentences import Cancelled, Context, Reading, Section, Sentence
+from slice_engine.readers.docstring.segments import Segment, to_sentences
+from slice_engine.readers.docstring.sentences import Cancelled, Context, Section, Sentence
 from slice_engine.readers.docstring.view import functional_view
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.syntax.signature import Signature
+from slice_engine.syntax.signature import Parameter, Signature
 from slice_engine.syntax.text import Span
 
 
@@ -56,84 +62,130 @@ class Conflict:
 
 @dataclass(frozen=True)
 class Specification:
-    text: str
-    signature: Signature
-    facts: Facts
-    segments: tuple[Segment, ...] = ()
-    examples: tuple[Example, ...] = ()
+    document: Document
     conditions: tuple[Condition, ...] = ()
-    contract_only: tuple[Segment, ...] = ()
     unread: tuple[Span, ...] = ()
+    left_over: tuple[Span, ...] = ()
+    """The words, within the unread sentences, that were given no role."""
+    exhausted: tuple[Span, ...] = ()
+    """The sentences that state conditions and nothing else."""
     cancelled: tuple[Cancelled, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
     refusal: str | None = None
     """Which limit kept the docstring from being read."""
 
     @property
-    def view(self) -> str:
-        return functional_view(self.text, list(self.segments), set(self.contract_only))
+    def text(self) -> str:
+        return self.document.text
+
+    @property
+    def signature(self) -> Signature:
+        """With what the body does with each argument, if there is anything to check."""
+        is_of_use = self.conditions or self.conflicts or self.unread
+        return self.document.signature_with_uses if is_of_use else self.document.signature
+
+    @property
+    def facts(self) -> Facts:
+        return gather_facts(self.signature, {}, []) if self.refusal else self.document.facts
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        return () if self.refusal else self.document.segments
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return () if self.refusal else self.document.examples
 
     @property
     def example_count(self) -> int:
         return sum(not example.is_setup for example in self.examples)
 
+    @functools.cached_property
+    def contract_only(self) -> tuple[Segment, ...]:
+        segments = self.segments if self.exhausted else ()
+        return tuple(it for it in segments if it.span in self.exhausted and not it.is_labelled)
 
+    @property
+    def view(self) -> str:
+        return functional_view(self.text, list(self.segments), set(self.contract_only))
+
+    @functools.cached_property
+    def raises(self) -> tuple[Entry, ...]:
+        """The exceptions that it documents, whether or not their cases were read."""
+        return () if self.refusal else tuple(documented_exceptions(self.document))
+
+    @functools.cached_property
+    def stale_entries(self) -> tuple[StaleEntry, ...]:
+        entries = [] if self.refusal else list(strangers(self.document))
+        if not entries:
+            return ()
+        signature = self.document.signature
+        restored = (*signature.parameters, *map(Parameter, {entry.name for entry in entries}))
+        rules = read_specification(self.text, replace(signature, parameters=restored)).conditions
+        return tuple(
+            StaleEntry(name, span, any(it.parameter == name for it in rules))
+            for name, span in entries
+        )
+
+    def why_unread(self, sentence: Span) -> str:
+        """Say what kept one of the unread sentences from being read."""
+        if self.refusal:
+            return self.refusal
+        parts = (span.of(self.text) for span in self.left_over if span.overlaps(sentence))
+        if words := [f'"{one_line(part, 60)}"' for part in parts][:3]:
+            return f"this sounds like a condition, but {listed(words)} could not be read"
+        return "this sounds like a condition, but it could not be turned into a check"
+
+
+# A function is never changed, so an answer cannot go stale. Each feature asks for it in turn.
+@functools.lru_cache(maxsize=64)
 def specify(function: Function) -> Specification:
-    return read_specification(function.docstring, function.signature_with_uses)
+    document = Document(
+        function.docstring, function.signature, lambda: function.signature_with_uses
+    )
+    return _read_within_limits(document)
 
 
-# Every keystroke in a docstring adds an entry, of 5 KB or so.
-@functools.lru_cache(maxsize=2048)
 def read_specification(text: str, signature: Signature) -> Specification:
+    return _read_within_limits(Document(text, signature))
+
+
+def _read_within_limits(document: Document) -> Specification:
+    text = document.text
     try:
-        return _read(text, signature)
+        limit_docstring(len(text), LONGEST_DOCSTRING, "characters")
+        # Only a long text can hold too many examples, and it must be refused now.
+        if len(text) > MOST_EXAMPLES * len(">>>1"):
+            limit_docstring(len(document.examples), MOST_EXAMPLES, "examples")
+        return _read(document)
     except LimitError as error:
-        facts, whole = gather_facts(signature, {}, []), Span(0, len(text)).stripped(text)
-        return Specification(text, signature, facts, unread=(whole,), refusal=str(error))
+        whole = Span(0, len(text)).stripped(text)
+        return Specification(document, unread=(whole,), refusal=str(error))
 
 
-def _read(text: str, signature: Signature) -> Specification:
-    limit_docstring(len(text), LONGEST_DOCSTRING, "characters")
-    passages, labels = lay_out(text, signature.names)
-    segments = split_segments(text, passages, signature.names)
-    examples = find_examples(text, passages, signature)
-    working = [
-        call for example in examples if not example.expects_exception for call in example.calls
-    ]
-    facts = gather_facts(signature, labels, working, text)
-    within_examples = {offset for example in examples for offset in range(*example.span)}
-    prose = [segment for segment in segments if segment.span.start not in within_examples]
-    reading = read_rules(to_sentences(prose), signature, facts)
-    conditions = _with_tracebacks(reading, examples, signature, facts)
-    conflicts = find_conflicts(conditions, signature, examples)
+def _read(document: Document) -> Specification:
+    reading = read_rules(to_sentences(list(document.segments)), document.signature, document.facts)
+    conditions = list(reading.conditions)
+    if conditions or "Traceback" in document.text:
+        conditions = _with_tracebacks(conditions, document)
+    conflicts = (
+        find_conflicts(conditions, document.signature, document.examples) if conditions else []
+    )
     broken = [conflict.condition for conflict in conflicts]
-    contract_only = [
-        segment
-        for segment in segments
-        if segment.span in reading.exhausted
-        and not segment.is_labelled
-        and not any(segment.span.overlaps(condition.span) for condition in broken)
-    ]
     return Specification(
-        text,
-        signature,
-        facts,
-        tuple(segments),
-        tuple(examples),
+        document,
         tuple(condition for condition in conditions if condition not in broken),
-        tuple(contract_only),
         reading.unread,
+        (),
+        tuple(span for span in reading.exhausted if not any(span.overlaps(x.span) for x in broken)),
         reading.cancelled,
         tuple(conflicts),
     )
 
 
-def _with_tracebacks(
-    reading: Reading, examples: list[Example], signature: Signature, facts: Facts
-) -> list[Condition]:
+def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Condition]:
     """Add what the examples that expect an exception say: its type, its message, even its rule."""
-    conditions = list(reading.conditions)
-    for example in examples:
+    for example in document.examples:
         error = re.match(r"([\w.]+)(?:: *(.*))?", example.snippet.exception or "")
         if not error or len(example.calls) != 1:
             continue
@@ -142,7 +194,7 @@ def _with_tracebacks(
         if message and not broken:
             words = re.sub(r"[,;:]? \(?(?:but )?(?:got|not|was|received)\b[^,]*$", "", message)
             sentence = Sentence(words, Span(0, len(words)), Context(Section.TEXT))
-            stated = read_rules([sentence], signature, facts).conditions
+            stated = read_rules([sentence], document.signature, document.facts).conditions
             # The example proves the reading: its input must break what the message seems to say.
             if any(holds(condition, call) is False for condition in stated):
                 new = [replace(it, span=example.span, exception=name) for it in stated]

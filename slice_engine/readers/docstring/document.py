@@ -1,0 +1,48 @@
+"""A docstring with its function's signature, and what can be worked out from the two.
+
+Most docstrings state no condition, so each part is made only when it is asked for.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from slice_engine.contract.facts import Facts, gather_facts
+from slice_engine.readers.docstring.examples import Example, find_examples
+from slice_engine.readers.docstring.layout import Layout, lay_out
+from slice_engine.readers.docstring.segments import Segment, split_segments
+from slice_engine.syntax.signature import Signature
+
+
+class Document:
+    def __init__(
+        self, text: str, signature: Signature, with_uses: Callable[[], Signature] | None = None
+    ) -> None:
+        self.text = text
+        self.signature = signature
+        self._with_uses = with_uses
+
+    @cached_property
+    def signature_with_uses(self) -> Signature:
+        return self._with_uses() if self._with_uses else self.signature
+
+    @cached_property
+    def layout(self) -> Layout:
+        return lay_out(self.text, self.signature)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each parameter's type, as the docstring gives it."""
+        return {name: it.text for it in self.layout.labels for name in it.context.parameters}
+
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        return tuple(split_segments(self.text, self.layout.passages, self.signature.names))
+
+    @cached_property
+    def examples(self) -> tuple[Example, ...]:
+        return tuple(find_examples(self.text, self.layout.passages, self.signature))
+
+    @cached_property
+    def facts(self) -> Facts:
+        working = [call for it in self.examples if not it.expects_exception for call in it.calls]
+        return gather_facts(self.signature_with_uses, self.labels, working, self.text)

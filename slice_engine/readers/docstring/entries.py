@@ -1,0 +1,63 @@
+"""What a docstring has an entry for: exceptions, and parameters that are not there."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.layout import Form
+from slice_engine.readers.docstring.sentences import Section
+from slice_engine.syntax.signature import Passing
+from slice_engine.syntax.text import Span
+
+_RAISING = r"(?i)\b(?:rais|throw)|발생"
+_EXCEPTION = r"(?<![\w.])(?:[A-Za-z_]\w*\.)*(?:[A-Z][A-Za-z0-9]*)?(?:Error|Exception)(?![A-Za-z])"
+
+
+class Entry(NamedTuple):
+    name: str
+    span: Span
+
+
+class StaleEntry(NamedTuple):
+    """An entry for a parameter that the function does not have."""
+
+    name: str
+    span: Span
+    states_rule: bool
+
+
+def documented_exceptions(document: Document) -> Iterator[Entry]:
+    """Yield each exception that is said to be raised, with its whole entry or its sentence."""
+    entry: Entry | None = None
+    for passage in document.layout.passages:
+        name = passage.context.exception
+        if entry and name == entry.name and passage.form is not Form.HEADING:
+            entry = Entry(entry.name, Span(entry.span.start, passage.span.end))
+            continue
+        yield from filter(None, [entry])
+        entry = Entry(name, passage.span) if name else None
+    yield from filter(None, [entry])
+    if not re.search(_EXCEPTION, document.text):
+        return
+    for segment in document.segments:
+        context = segment.context
+        is_prose = segment.form in (Form.PROSE, Form.BULLET) and not context.exception
+        if is_prose and (context.section is Section.RAISES or re.search(_RAISING, segment.text)):
+            for name in dict.fromkeys(re.findall(_EXCEPTION, segment.text)):
+                yield from [Entry(name, segment.span)] * (name != "Error")
+
+
+def strangers(document: Document) -> Iterator[Entry]:
+    """Yield each name that has a parameter's entry, and is none."""
+    signature = document.signature
+    # The entry may be for one of the arguments that these take in.
+    gathering = (Passing.VARIADIC, Passing.KEYWORDS)
+    if signature.is_partial or any(it.passing in gathering for it in signature.parameters):
+        return
+    for passage in document.layout.passages:
+        head = passage.span.of(document.text)
+        for name in passage.context.strangers if passage.form is Form.HEADING else ():
+            places = [found.span() for found in re.finditer(rf"\b{name}\b", head)]
+            if places and name != signature.receiver:
+                yield Entry(name, Span(*places[-1]).shifted(passage.span.start))
