@@ -61,3 +61,4 @@ FILE = _has("an existing file", Domain.PATH, "$os.path.isfile(@)", is_pure=False
 DIRECTORY = _has("an existing directory", Domain.PATH, "$os.path.isdir(@)", is_pure=False)
 
 AWARE = _has("timezone-aware", Domain.ANY, "@.utcoffset() is not None")
+TRUTHY = _has("truthy", Domain.ANY, "$bool(@)")

@@ -1,0 +1,272 @@
+"""A predicate as "and" and "or" over the smallest tests, and what is left of it given a value."""
+
+import operator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from enum import Enum, auto
+from typing import Any, NamedTuple, TypeAlias
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities
+from slice_engine.contract.conditions import Kind, Predicate, Step
+
+
+class Subject(NamedTuple):
+    """A parameter, or a part of it such as its length. `Step.EACH` is one item that stands for all."""
+
+    parameter: str
+    path: tuple[Step | int | c.Axis, ...] = ()
+
+    def at(self, step: Step | int | c.Axis) -> "Subject":
+        return Subject(self.parameter, (*self.path, step))
+
+    @property
+    def is_size(self) -> bool:
+        last = self.path[-1] if self.path else None
+        return last in (Step.LENGTH, Step.NDIM) or isinstance(last, c.Axis)
+
+
+class Container(NamedTuple):
+    """Stands for any value of this type and length that is none of the constants in play."""
+
+    type: type
+    length: int
+
+    def __repr__(self) -> str:
+        return f"a {self.type.__name__} of length {self.length}"
+
+
+class Atom(NamedTuple):
+    subject: Subject
+    operator: str
+    """A comparison, or one of: none, truth, type, multiple, and free for what we cannot evaluate."""
+    operand: Any
+    wanted: bool
+
+
+class Junction(NamedTuple):
+    is_and: bool
+    parts: tuple["Test", ...]
+
+
+class Ending(Enum):
+    TRUE = auto()
+    FALSE = auto()
+    CRASH = auto()
+    """The test raises, as `None > 0` does, and so says nothing of that value."""
+
+
+Test: TypeAlias = Atom | Junction | Ending
+
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
+CONTAINER_TYPES = (str, list, tuple, dict, set, bytes)
+_TYPES_OF_KIND: dict[Kind, tuple[type, ...]] = {
+    Kind.INTEGER: (int, bool), Kind.NUMBER: (int, bool, float), Kind.BOOL: (bool,),
+    Kind.STRING: (str,), Kind.BYTES: (bytes,), Kind.LIST: (list, tuple), Kind.TUPLE: (tuple,),
+    Kind.SET: (set,), Kind.MAPPING: (dict,), Kind.SEQUENCE: (str, list, tuple, bytes),
+    **dict.fromkeys([Kind.ITERABLE, Kind.SIZED, Kind.COLLECTION], CONTAINER_TYPES),
+}  # fmt: skip
+_TYPES_OF_CLASS = {it.__name__: (it,) for it in (*CONTAINER_TYPES, float, bool)}
+_ITEMS = {Step.EACH: Step.EACH, Step.SOME: Step.EACH, Step.KEYS: Step.EACH}
+_LARGEST_DIVISOR = 100
+
+
+def flatten(predicate: Predicate, subject: Subject, wanted: bool = True) -> Test:
+    """Return the test that the predicate comes out as `wanted`."""
+    match predicate:
+        case c.About(parameter, inner):
+            return flatten(inner, Subject(parameter), wanted)
+        case c.Not(inner):
+            return flatten(inner, subject, not wanted)
+        case c.AllOf(parts) | c.AnyOf(parts):
+            is_and = isinstance(predicate, c.AllOf) == wanted
+            return joined(is_and, (flatten(part, subject, wanted) for part in parts))
+        case c.Compare("==", c.Constant(bool(flag))):
+            return Atom(subject, "truth", None, wanted == flag)
+        case c.Compare(sign, operand):
+            return _comparison(subject, sign, operand, wanted)
+        case c.Between():
+            return flatten(c.AllOf(predicate.ends), subject, wanted)
+        case c.OneOf(choices):
+            return joined(not wanted, (_comparison(subject, "==", it, wanted) for it in choices))
+        case c.IsNone():
+            return Atom(subject, "none", None, wanted)
+        case c.IsType(kinds):
+            return joined(not wanted, (_kind(subject, kind, wanted) for kind in kinds))
+        case c.InstanceOf(classes):
+            return joined(not wanted, (_class(subject, name, wanted) for name in classes))
+        case c.MultipleOf(c.Constant(int(divisor))) if 0 < divisor <= _LARGEST_DIVISOR:
+            return Atom(subject, "multiple", divisor, wanted)
+        case c.Of(Step() | int() | c.Axis() as step, inner):
+            return flatten(inner, subject.at(_ITEMS.get(step, step)), wanted)  # type: ignore[arg-type]
+        case c.HasShape(dimensions):
+            return flatten(_sizes(dimensions, subject), subject, wanted)
+        case c.Holds():
+            # Two tests that could not be read are not the same test.
+            return Atom(subject, "free", predicate.expression or object(), wanted)
+    if predicate == qualities.TRUTHY:
+        return Atom(subject, "truth", None, wanted)
+    return Atom(subject, "free", predicate, wanted)
+
+
+def joined(is_and: bool, parts: Iterable[Test]) -> Test:
+    """Join tests as Python does, from the left and only as far as it must."""
+    neutral = Ending.TRUE if is_and else Ending.FALSE
+    kept: list[Test] = []
+    for part in parts:
+        if part is neutral:
+            continue
+        if type(part) is Junction and part.is_and == is_and:
+            kept += part.parts
+            continue
+        kept.append(part)
+        if type(part) is Ending:
+            break
+    return Junction(is_and, tuple(kept)) if len(kept) > 1 else kept[0] if kept else neutral
+
+
+def atoms_in(test: Test) -> Iterator[Atom]:
+    if type(test) is Atom:
+        yield test
+    elif type(test) is Junction:
+        for part in test.parts:
+            yield from atoms_in(part)
+
+
+def may_pass(test: Test) -> bool:
+    """Whether it can still come out true, going by its outline alone."""
+    if type(test) is Junction:
+        return (all if test.is_and else any)(map(may_pass, test.parts))
+    return type(test) is Atom or test is Ending.TRUE
+
+
+def rewritten(test: Test, settle: Callable[[Atom], Test]) -> Test:
+    if type(test) is Atom:
+        return settle(test)
+    if type(test) is Junction:
+        return joined(test.is_and, (rewritten(part, settle) for part in test.parts))
+    return test
+
+
+def given(atom: Atom, subject: Subject, value: object) -> Test:
+    """Return what is left of an atom once a subject has a value."""
+    if atom.operator == "free":
+        return atom
+    if type(atom.operand) is Subject and atom.operand.parameter == subject.parameter:
+        other = _part_of(atom.operand, subject, value)
+        if other is Ending.CRASH:
+            return Ending.CRASH
+        atom = atom._replace(operand=other)
+    own = _part_of(atom.subject, subject, value)
+    if type(own) is Subject:
+        return atom
+    if own is Ending.CRASH:
+        return Ending.CRASH
+    if type(atom.operand) is Subject:
+        return Atom(atom.operand, c.MIRRORED[atom.operator], own, atom.wanted)  # type: ignore[index]
+    return _evaluate(atom, own)
+
+
+def _part_of(part: Subject, subject: Subject, value: object) -> object:
+    """Return the value that this gives a part, or the part itself if it stays open."""
+    depth = len(subject.path)
+    if part.parameter != subject.parameter or part.path[:depth] != subject.path:
+        return part
+    if len(part.path) == depth:
+        return value
+    if not isinstance(value, Container | str):
+        return Ending.CRASH
+    return _length(value) if part.path[depth:] == (Step.LENGTH,) else part
+
+
+def _evaluate(atom: Atom, value: Any) -> Test:
+    is_container = type(value) is Container
+    match atom.operator:
+        case "none":
+            truth = value is None
+        case "truth":
+            truth = bool(value.length if is_container else value)
+        case "type":
+            truth = (value.type if is_container else type(value)) in atom.operand
+        case "multiple":
+            if not isinstance(value, int | float):
+                return Ending.CRASH
+            truth = value % atom.operand == 0
+        case sign if _is_open(sign, value, atom.operand):
+            return Atom(atom.subject, "free", object(), atom.wanted)
+        case sign:
+            try:
+                truth = COMPARISONS[sign](value, atom.operand)
+            except TypeError:
+                return Ending.CRASH
+    return Ending.TRUE if truth == atom.wanted else Ending.FALSE
+
+
+def _is_open(sign: str, left: object, right: object) -> bool:
+    """Whether a comparison turns on the contents of a string or a collection that stands for many."""
+    are_containers = isinstance(left, Container | str) and isinstance(right, Container | str)
+    return are_containers and (sign[0] in "<>" or type(left) is type(right) is Container)
+
+
+def _length(value: Container | str) -> int:
+    return value.length if isinstance(value, Container) else len(value)
+
+
+def _comparison(subject: Subject, sign: str, operand: c.Operand, wanted: bool) -> Test:
+    other: Hashable
+    match operand:
+        case c.Constant(c.Named(name)):
+            # `FAST` in a docstring is `Mode.FAST` in the code.
+            return _free_comparison(subject, sign, name.rpartition(".")[2], wanted)
+        case c.Constant(int() | float() | str() | None as value) if value == value:
+            other = value
+        case c.Argument(name):
+            other = Subject(name)
+        case c.LengthOf(name):
+            other = Subject(name, (Step.LENGTH,))
+        case c.SizeOf(name, axis):
+            other = Subject(name, (c.Axis(axis),))
+        case _:
+            return _free_comparison(subject, sign, repr(operand), wanted)
+    if other == subject:  # `x != x` is how code asks for NaN.
+        return _free_comparison(subject, sign, subject, wanted)
+    return Atom(subject, sign, other, wanted)
+
+
+def _free_comparison(subject: Subject, sign: str, other: Hashable, wanted: bool) -> Atom:
+    if sign in (">=", "<=", "!="):
+        sign, wanted = c.OPPOSITE[sign], not wanted  # type: ignore[index]
+    return Atom(subject, "free", (sign, other), wanted)
+
+
+def _kind(subject: Subject, kind: Kind, wanted: bool) -> Test:
+    if kind is Kind.BOOLEAN:
+        return flatten(c.OneOf((c.Constant(True), c.Constant(False))), subject, wanted)
+    types = _TYPES_OF_KIND.get(kind)
+    return Atom(subject, "type", types, wanted) if types else Atom(subject, "free", kind, wanted)
+
+
+def _class(subject: Subject, name: str, wanted: bool) -> Atom:
+    if types := _TYPES_OF_CLASS.get(name):
+        return Atom(subject, "type", types, wanted)
+    return Atom(subject, "free", c.InstanceOf((name.rpartition(".")[2],)), wanted)
+
+
+def _sizes(dimensions: tuple[c.Dimension, ...], subject: Subject) -> Predicate:
+    """Spell a shape out as a number of dimensions and a size along each."""
+    count = len(dimensions)
+    is_open = c.Free.MANY in dimensions
+    gap = dimensions.index(c.Free.MANY) if is_open else count
+    rank = c.Compare(">=", c.Constant(count - 1)) if is_open else c.Compare("==", c.Constant(count))
+    parts: list[Predicate] = [c.Of(Step.NDIM, rank)]
+    labels: dict[str, int] = {}
+    for index, size in enumerate(dimensions):
+        axis = index if index < gap else index - count
+        if isinstance(size, str):
+            first = labels.setdefault(size, axis)
+            size = c.Free.ONE if first == axis else c.SizeOf(subject.parameter, first)
+        if not isinstance(size, c.Free):
+            parts.append(c.Of(c.Axis(axis), c.Compare("==", size)))
+    return c.AllOf(tuple(parts))
