@@ -13,6 +13,7 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Place
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Step:
     """One function's turn: its result, or the reason that there is none."""
 
     name: str
-    line: int
+    place: Place
     result: Result | None
     error: str | None
     module: Module
@@ -28,11 +29,14 @@ class Step:
 
 
 def parse_whole(text: str, path: Path | None = None) -> Module:
-    """Parse a module that is about to be checked or changed, and so must be free of errors."""
+    """Parse a module that is about to be checked or changed, and so must be free of errors.
+
+    A notebook may have some, since each costs only its own cell.
+    """
     module = Module(text, path)
     if module.is_too_large:
         raise SliceError(TOO_LARGE)
-    if error := module.syntax_error:
+    if not module.cells and (error := module.syntax_error):
         line, column = module.lines.position(error[0].start)
         raise UnparsableError(error[1], line + 1, column + 1)
     return module
@@ -83,20 +87,28 @@ def run_steps(
 ) -> Iterator[Step]:
     original = module
     for function in functions:
-        line = original.line_number(function.name_span.start)
+        place = original.place(function.name_span.start)
         try:
+            _require_sound_cell(original, place)
             result = job(module, _same(function, original, module))
             if result.change.after != result.change.before and (
                 keep_failing or not result.failures
             ):
                 module, _ = result.change.applied(module)
-            yield Step(function.qualified_name, line, result, None, module)
+            yield Step(function.qualified_name, place, result, None, module)
         except SetupError:
             raise
         except SliceError as error:
-            yield Step(function.qualified_name, line, None, str(error), module)
+            yield Step(function.qualified_name, place, None, str(error), module)
         except RecursionError:
-            yield Step(function.qualified_name, line, None, TOO_DEEP, module)
+            yield Step(function.qualified_name, place, None, TOO_DEEP, module)
+
+
+def _require_sound_cell(module: Module, place: Place) -> None:
+    for span, cause in module.syntax_errors if place.cell else ():
+        error = module.place(span.start)
+        if error.cell == place.cell:
+            raise UnparsableError(cause, error.line, error.column)
 
 
 def _same(function: Function, before: Module, after: Module) -> Function:

@@ -3,13 +3,20 @@
 from slice_engine.base.errors import SliceError
 
 LARGEST_FILE = 5_000_000
+LARGEST_NOTEBOOK = 100_000_000
+"""With its outputs. Its code alone is held to the limit of a file."""
 LONGEST_DOCSTRING = 100_000
 LONGEST_SENTENCE = 200
 """In tokens."""
 MOST_CONDITIONS = 300
 MOST_EXAMPLES = 2_000
 
-TOO_LARGE = f"the file is larger than the limit of {LARGEST_FILE // 10**6} MB, so it was not read"
+
+def too_large(limit: int) -> str:
+    return f"the file is larger than the limit of {limit // 10**6} MB, so it was not read"
+
+
+TOO_LARGE = too_large(LARGEST_FILE)
 TOO_DEEP = "the code is nested too deeply to analyse"
 
 

@@ -101,7 +101,9 @@ def _change(
         started = time.monotonic()
         keep_failing = not options.write or getattr(options, "force", False)
         for step in jobs.run_steps(module, functions, job, keep_failing=keep_failing):
-            done = _Done(step.name, step.line, step.result, step.error, time.monotonic() - started)
+            done = _Done(
+                step.name, step.place.line, step.result, step.error, time.monotonic() - started
+            )
             report.functions.append(done)
             module, started = step.module, time.monotonic()
             if tell:

@@ -7,7 +7,8 @@ whose text changed are parsed again.
 import ast
 import functools
 import re
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from slice_engine.syntax.docstring import Docstring
@@ -25,10 +26,13 @@ INDENT_WRAPPER = "if 1:"
 """Put on a line before indented code, this lets it parse without touching its strings."""
 
 _DEFINITION = r"(?:@|(?:async[ \t]+)?def\b|class\b)"
-_NEXT_DEFINITION = re.compile(rf"{COMMENT}|{STRING}|[\r\n](?P<cut>)(?={_DEFINITION})")
+_ANY_DEFINITION = re.compile(rf"[\r\n](?={_DEFINITION})(?P<cut>)")
+_TRUE_DEFINITION = re.compile(rf"{COMMENT}|{STRING}|{_ANY_DEFINITION.pattern}")
 _STATEMENT = re.compile(
     rf"(?:^|(?<=[\r\n\ufeff]))(?:(?P<indent>[ \t]+)(?={_DEFINITION})|(?=[^\W\d]|[@\"']))"
 )
+_INDENTED = re.compile(r"\s*?(?<![^\r\n])[ \t]+[^\s#]")
+_INDENTED_DEFINITION = re.compile(rf"[ \t]+{_DEFINITION}")
 _SCOPE = re.compile(r"[ \t]*(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)")
 _CALLED = re.compile(r"(?<!def )\b(\w++)[\s)]*+\(")
 _DOCSTRING = re.compile(rf":\s*+(?:{COMMENT}\s*+)*+[rRuU]?(?:{STRING})")
@@ -50,15 +54,19 @@ class Code:
         self._docstrings: dict[ast.Constant, Docstring] = {}
 
     @classmethod
-    def parse(cls, text: str) -> "Code | None":
+    def parse(cls, text: str, *, may_be_indented: bool = False) -> "Code | None":
         plain = LINE_BREAK.sub("\n", text) if "\r" in text else text
-        if not (text.startswith((" ", "\t")) and re.match(rf"[ \t]+{_DEFINITION}", text)):
+        if not (_INDENTED if may_be_indented else _INDENTED_DEFINITION).match(text):
             tree = try_parse(plain)
             return cls(text, tree.body, first_line=1) if tree else None
         match try_parse(f"{INDENT_WRAPPER}\n{plain}"):
             case ast.Module(body=[ast.If(body=statements)]):
                 return cls(text, statements, first_line=2)
         return None
+
+    @property
+    def is_indented(self) -> bool:
+        return self._first_line > 1
 
     @functools.cached_property
     def lines(self) -> Lines:
@@ -134,22 +142,55 @@ class Block(NamedTuple):
         return bound_names(*defining) | {scope.name for scope in self.scopes[:1]}
 
 
-def split_blocks(text: str, known: MutableMapping[str, Code]) -> tuple[list[Block], list[Span]]:
-    """Return the blocks, and the regions that do not parse. `known` holds code to reuse."""
+def split_blocks(
+    text: str, regions: Iterable[Span], previous: Sequence[Block], *, are_cells: bool
+) -> tuple[list[Block], list[Span]]:
+    """Return the regions' blocks, and the parts that do not parse. Previous code is reused."""
+    known = {block.code.text: block.code for block in previous}
+    following = {one.code: other.code for one, other in pairwise(previous)}
     blocks: list[Block] = []
     broken: list[Span] = []
-    start = 1 if text.startswith("\ufeff") else 0
-    while start < len(text):
-        end = _next_cut(text, start, _NEXT_DEFINITION)
-        if code := _parse(text[start:end], known):
+    expected = previous[0].code if previous else None
+    for start, stop in regions:
+        # IPython takes away an indentation that a whole cell has.
+        is_indented = are_cells and _INDENTED.match(text, start, stop)
+        if is_indented and (code := Code.parse(text[start:stop], may_be_indented=True)):
             blocks.append(Block(start, code))
-        else:
+            continue
+        while start < stop:
+            # After an edit nearly every block is the one that came next before.
+            if expected and _stands_at(expected, text, start, stop):
+                code = known.pop(expected.text, None) or Code.parse(expected.text)
+            else:
+                code = _next_code(text, start, stop, known)
+            if code:
+                blocks.append(Block(start, code))
+                start, expected = start + len(code.text), following.get(code)
+                continue
             # An unclosed string hides the cuts after it, so here strings are not trusted.
-            end = _next_cut(text, start, _line_pattern(0, _DEFINITION, skip_strings=False))
+            end = _next_cut(text, start, stop, _ANY_DEFINITION)
             blocks += _salvage(text, Span(start, end), known)
             broken.append(Span(start, end))
-        start = end
+            start = end
     return blocks, broken
+
+
+def _stands_at(code: Code, text: str, start: int, stop: int) -> bool:
+    end = start + len(code.text)
+    return (
+        text.startswith(code.text, start, stop)
+        and (end == stop or bool(_ANY_DEFINITION.match(text, end - 1)))
+        and not code.is_indented
+    )
+
+
+def _next_code(text: str, start: int, stop: int, known: MutableMapping[str, Code]) -> Code | None:
+    """Cut before the next definition. Strings are slow to skip, and rarely hold one."""
+    hasty = _next_cut(text, start, stop, _ANY_DEFINITION)
+    if code := _parse(text[start:hasty], known):
+        return code
+    careful = _next_cut(text, start, stop, _TRUE_DEFINITION)
+    return _parse(text[start:careful], known) if careful != hasty else None
 
 
 def _definitions(
@@ -188,7 +229,7 @@ def _salvage(text: str, region: Span, known: MutableMapping[str, Code]) -> Itera
         around = [(outer, scope) for outer, scope in around if outer < width]
         scopes = tuple(scope for _, scope in around)
         sibling = _line_pattern(width, r"(?!el(?:se|if)\b|except\b|finally\b)[^\s#)\]}]")
-        end = min(_next_cut(text, start, sibling), region.end)
+        end = _next_cut(text, start, region.end, sibling)
         if code := _parse(text[start:end], known):
             yield Block(start, code, scopes)
             done = end
@@ -201,18 +242,17 @@ def _salvage(text: str, region: Span, known: MutableMapping[str, Code]) -> Itera
 
 
 @functools.lru_cache(maxsize=64)
-def _line_pattern(width: int, opening: str, skip_strings: bool = True) -> re.Pattern[str]:
-    skipped = f"{COMMENT}|{STRING}|" if skip_strings else ""
-    return re.compile(rf"{skipped}[\r\n](?P<cut>)(?=[ \t]{{0,{width}}}{opening})")
+def _line_pattern(width: int, opening: str) -> re.Pattern[str]:
+    return re.compile(rf"{COMMENT}|{STRING}|[\r\n](?P<cut>)(?=[ \t]{{0,{width}}}{opening})")
 
 
-def _next_cut(text: str, start: int, pattern: re.Pattern[str]) -> int:
+def _next_cut(text: str, start: int, stop: int, pattern: re.Pattern[str]) -> int:
     """Return the next line that the pattern marks, keeping decorators with their definition."""
     line = start
-    for match in pattern.finditer(text, start):
+    for match in pattern.finditer(text, start, stop):
         if match.lastgroup != "cut":
             continue
         if not text[line : match.end()].lstrip(" \t").startswith("@"):
             return match.end()
         line = match.end()
-    return len(text)
+    return stop

@@ -51,7 +51,7 @@ class Change:
         missing = [item for item in self.imports if not namespace.has(item)]
         after = self.after.rstrip("\r\n") + function.text[len(function.text.rstrip("\r\n")) :]
         return [
-            *import_edits(module, missing),
+            *import_edits(module, missing, function.span.start),
             smallest_edit(function.text, after, function.span.start),
         ]
 

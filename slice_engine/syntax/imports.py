@@ -3,13 +3,14 @@
 import ast
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import FunctionNode, docstring_node, local_names
+from slice_engine.syntax.notebook import cell_at, cell_body
 from slice_engine.syntax.text import Edit, Span, newline_of
 
 _PREAMBLE = re.compile(r"\ufeff?(?:[ \t]*#[^\r\n]*(?:\r\n?|\n))*")
@@ -107,11 +108,20 @@ class Namespace:
         )
 
 
-def import_edits(module: Module, imports: Iterable[Import]) -> list[Edit]:
-    """Return the edits that add the missing imports where an import sorter would."""
+def import_edits(module: Module, imports: Sequence[Import], needed_at: int) -> list[Edit]:
+    """Return the edits that add the missing imports where an import sorter would.
+
+    In a notebook they go in the cell that needs them, so that running it alone is enough.
+    """
+    if not imports:
+        return []
+    if module.cells:
+        body = cell_body(module.text, module.cells[cell_at(module.cells, needed_at)])
+        edits = import_edits(Module(body.of(module.text)), imports, 0)
+        return [Edit(edit.span.shifted(body.start), edit.text) for edit in edits]
     header = list(_header(module))
     present = {item for _, statement in header for item in imports_in(statement)}
-    edits: list[Edit] = []
+    edits = []
     lines: list[tuple[Import, str]] = []
     missing = sorted(set(imports) - present, key=_order)
     for _, grouped in groupby(missing, lambda i: (i.module, bool(i.name), i.alias)):

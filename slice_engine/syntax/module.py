@@ -23,8 +23,9 @@ from slice_engine.syntax.nodes import (
     parse,
     per_node,
 )
+from slice_engine.syntax.notebook import cell_at, cell_spans
 from slice_engine.syntax.signature import Source
-from slice_engine.syntax.text import LINE_BREAK, Lines, Span
+from slice_engine.syntax.text import LINE_BREAK, Lines, Place, Span
 
 _bound_by = per_node(bound_names)
 
@@ -42,8 +43,12 @@ class Module:
         self.path = path
         self.earlier_cells: tuple[str, ...] = previous.earlier_cells if previous else earlier_cells
         """In a notebook, the code above this cell, which its examples may need."""
-        known = {block.code.text: block.code for block in previous.blocks} if previous else {}
-        blocks, broken = ([], []) if self.is_too_large else split_blocks(text, known)
+        self.cells: list[Span] = cell_spans(text)
+        """In a notebook, the cells. Each is parsed by itself."""
+        regions = [] if self.is_too_large else self._regions
+        blocks, broken = split_blocks(
+            text, regions, previous.blocks if previous else (), are_cells=bool(self.cells)
+        )
         self.blocks: list[Block] = blocks
         self.broken: list[Span] = broken
         """The regions that do not parse."""
@@ -51,6 +56,10 @@ class Module:
     @property
     def is_too_large(self) -> bool:
         return len(self.text) > LARGEST_FILE
+
+    @property
+    def _regions(self) -> list[Span]:
+        return self.cells or [Span(int(self.text.startswith("\ufeff")), len(self.text))]
 
     @cached_property
     def lines(self) -> Lines:
@@ -131,13 +140,21 @@ class Module:
         return dict(bindings)
 
     @cached_property
+    def syntax_errors(self) -> list[tuple[Span, str]]:
+        """The first error of the file, or of each cell that has one."""
+        regions = (it for it in self._regions if any(map(it.overlaps, self.broken)))
+        return list(filter(None, map(self._error_in, regions)))
+
+    @property
     def syntax_error(self) -> tuple[Span, str] | None:
-        if not self.broken:
-            return None
+        return next(iter(self.syntax_errors), None)
+
+    def _error_in(self, region: Span) -> tuple[Span, str] | None:
         try:
-            parse(LINE_BREAK.sub("\n", self.text.removeprefix("\ufeff")))
+            parse(LINE_BREAK.sub("\n", region.of(self.text)))
         except PARSE_ERRORS as error:
-            line = min(getattr(error, "lineno", None) or 1, len(self.lines.starts)) - 1
+            first, last = (self.lines.position(offset)[0] for offset in region)
+            line = min(first + (getattr(error, "lineno", None) or 1) - 1, last - bool(self.cells))
             start, end = self.lines.span(line)
             column = max(getattr(error, "offset", None) or 1, 1) - 1
             message = getattr(error, "msg", None) or str(error) or "the code is nested too deeply"
@@ -178,6 +195,14 @@ class Module:
     def block_at(self, offset: int) -> Block | None:
         index = bisect_right(self.blocks, offset, key=lambda block: block.origin)
         return self.blocks[index - 1] if index else None
+
+    def place(self, offset: int) -> Place:
+        line, column = self.lines.position(offset)
+        if not self.cells:
+            return Place(line + 1, column + 1)
+        index = cell_at(self.cells, offset)
+        first_line, _ = self.lines.position(self.cells[index].start)
+        return Place(line - first_line + 1, column + 1, index + 1)
 
     def line_number(self, offset: int) -> int:
         return self.lines.position(offset)[0] + 1

@@ -40,6 +40,23 @@ class Edit(NamedTuple):
     text: str
 
 
+class Place(NamedTuple):
+    """A position as people count it, from 1. In a notebook, lines count within their cell."""
+
+    line: int
+    column: int
+    cell: int | None = None
+
+    def label(self, path: object) -> str:
+        """Return `a.py:3`, or `n.ipynb:cell 2:3`."""
+        return f"{path}:cell {self.cell}:{self.line}" if self.cell else f"{path}:{self.line}"
+
+    @property
+    def cell_key(self) -> dict[str, int]:
+        """What a row of JSON gains in a notebook."""
+        return {"cell": self.cell} if self.cell else {}
+
+
 class Lines:
     """Converts between offsets and zero-based lines and columns."""
 
