@@ -31,6 +31,8 @@ class Code(StrEnum):
     CONFLICT = "contract-conflict"
     VIOLATING_CALL = "violating-call"
     FAILING_EXAMPLE = "failing-example"
+    BROKEN_PROMISE = "broken-promise"
+    UNHANDLED_INPUT = "unhandled-input"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,8 @@ class Settings:
     doctest_flags: tuple[str, ...] = ()
     example_setup: str = ""
     example_timeout: float = 5.0
+    probe_seconds: float = 3.0
+    """The time budget of `probe`, for each function."""
     confine_examples: bool = True
 
 
@@ -204,5 +208,6 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "doctest_flags": _list_of(_choice(_DOCTEST_FLAGS)),
     "example_setup": _text,
     "example_timeout": _number(0.1, 3600),
+    "probe_seconds": _number(0.1, 3600),
     "confine_examples": _flag,
 }

@@ -36,6 +36,8 @@ SEVERITIES = {
     Code.CONFLICT: Severity.WARNING,
     Code.VIOLATING_CALL: Severity.WARNING,
     Code.FAILING_EXAMPLE: Severity.ERROR,
+    Code.BROKEN_PROMISE: Severity.ERROR,
+    Code.UNHANDLED_INPUT: Severity.WARNING,
 }
 
 

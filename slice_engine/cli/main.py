@@ -37,6 +37,10 @@ _COMMANDS = {
         "slice check .\nslice check src --format github",
     ),
     "examples": ("run the docstring examples", "slice examples stats.py"),
+    "probe": (
+        "run each function on inputs that its contract allows, and report crashes and broken promises",
+        "slice probe src\nslice probe stats.py::median --budget 30",
+    ),
     "tests": (
         "print a pytest module that tries each condition from both sides",
         "slice tests stats.py > test_stats_contract.py\nslice tests stats.py::median",
@@ -132,11 +136,19 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
     if name == "check":
         add("--format", choices=["text", "github", "json"], default="text", help="default: text")
         add("--contract-only", action="store_true", help="also list the contract-only segments")
-    if name not in ("examples", "doctor"):
+    if name == "probe":
+        add(
+            "--budget",
+            dest="probe_seconds",
+            type=float,
+            metavar="SECONDS",
+            help="the time for each function (default: 3)",
+        )
+    if name not in ("examples", "probe", "doctor"):
         readers = ["rules"] if name in ("check", "tests") else [reader.value for reader in Reader]
         default = "both" if name in ("generate", "bench") else "rules"
         add("--reader", choices=readers, help=f"what reads the conditions (default: {default})")
-    if name not in ("check", "examples", "tests"):
+    if name not in ("check", "examples", "probe", "tests"):
         add("--model", help="a hub id or folder, or the server's name for it (SLICE_MODEL)")
         add(
             "--base-url",

@@ -1,0 +1,1 @@
+"""Run a function on inputs that its contract allows, and hold it to the rest of its promise."""

@@ -1,0 +1,100 @@
+"""Send calls to the harness in the sandbox, and read what it answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from slice_engine.actions.probe.calls import Call
+from slice_engine.base.errors import SliceError
+from slice_engine.base.settings import Settings
+from slice_engine.runtime.sandbox.program import program_for
+from slice_engine.runtime.sandbox.run import run_program
+from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+
+_HARNESS = Path(__file__).with_name("harness.py")
+_LINES_PER_SECOND = 300_000  # About a fifth of what a slow machine runs while it counts them.
+
+
+class Stop(StrEnum):
+    EFFECTS = "effects"
+    LONG = "long"
+    BUDGET = "budget"
+    CLOCK = "clock"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Crash:
+    names: Sequence[str]
+    """The exception's class, then its bases."""
+    heading: str
+    """The class as a traceback spells it."""
+    message: str
+    lines: Sequence[int]
+    """The lines of the module that it passed through, outermost first."""
+    is_accident: bool
+    """Whether it came from within the function, from no `raise` and no helper that documents it."""
+
+    @property
+    def symptom(self) -> tuple[str, int]:
+        return self.heading, self.lines[-1] if self.lines else 0
+
+
+@dataclass(frozen=True)
+class Attempt:
+    call: Call
+    stopped: Stop | None = None
+    crash: Crash | None = None
+    form: str = "{}"
+    """What goes around the call to draw the result out of an iterator or a coroutine."""
+    shown: str = ""
+    value: object = UNKNOWN
+    length: int | None = None
+    """The size of a collection whose items no literal can spell."""
+
+    @property
+    def has_returned(self) -> bool:
+        return not (self.stopped or self.crash)
+
+
+def attempt(
+    module: Module, function: Function, calls: Sequence[Call], settings: Settings
+) -> list[Attempt]:
+    """Make the calls in order, in one fresh process."""
+    seconds = settings.probe_seconds
+    arguments = f"{function.name!r}, {int(seconds * _LINES_PER_SECOND)}, {seconds!r}"
+    harness = f"__import__('runpy').run_path({str(_HARNESS)!r})['Harness']"
+    sources = [f"_slice_probe({call.start.prelude!r}, {call.code!r})" for call in calls]
+    snippets = [
+        Snippet(Mode.SETUP, f"_slice_probe = {harness}(globals(), {arguments})"),
+        *(Snippet(Mode.OBSERVE, source) for source in sources),
+    ]
+    needed = {text for call in calls for text in (call.start.prelude, call.code)}
+    program = program_for(module, function, [settings.example_setup, *needed])
+    hurried = replace(settings, example_timeout=max(seconds, 2))
+    loaded, *outcomes = run_program(program, snippets, hurried, module.path, give_up=True)
+    if not loaded.passed:
+        raise SliceError(loaded.actual)
+    return list(map(_read, calls, outcomes))
+
+
+def _read(call: Call, outcome: Outcome) -> Attempt:
+    if not outcome.passed:
+        return Attempt(call, Stop.CLOCK)
+    report: Any = literal_value(parse_expression(outcome.actual))
+    if not isinstance(report, dict):
+        return Attempt(call, Stop.OTHER)
+    return Attempt(
+        call,
+        Stop(report["stopped"]) if "stopped" in report else None,
+        Crash(**report["crash"]) if "crash" in report else None,
+        report.get("form", "{}"),
+        report.get("shown", ""),
+        report.get("value", UNKNOWN),
+        report.get("length"),
+    )

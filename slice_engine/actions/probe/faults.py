@@ -1,0 +1,143 @@
+"""Tell the attempts that show a fault from those that show a limit which went without saying."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from slice_engine.actions.probe.attempts import Attempt, Crash
+from slice_engine.actions.probe.calls import Call
+from slice_engine.actions.probe.inputs import Range, is_negative
+from slice_engine.actions.probe.promises import broken_by
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Step
+from slice_engine.readers.promises.reading import Promises
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import UNKNOWN
+
+Fault = Condition | tuple[str, int]
+"""A promise that is broken, or the symptom of a crash."""
+
+# Nobody lets these escape as a way to refuse an input.
+_NEVER_MEANT = {"ZeroDivisionError", "NameError", "RecursionError"}
+_OF_THE_MACHINE = {"OSError", "MemoryError", "OverflowError", "ImportError", "EOFError", "Warning"}
+_UNNAMED_ERROR = re.compile(
+    r"\b(?:rais|throw)\w* (?:an? )?(?:exception|error)|\b(?:exception|error) (?:is|will be) "
+    r"(?:raised|thrown)|\b(?:raises|throws|fails) (?:if|when|on|for)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    function: Function
+    ranges: Mapping[str, Range]
+    promises: Promises
+    attempts: Sequence[Attempt]
+
+    def smallest(self) -> dict[Fault, Attempt]:
+        found: dict[Fault, Attempt] = {}
+        for attempt in sorted(self.attempts, key=lambda it: size_of(it.call)):
+            for fault in self.faults_in(attempt):
+                found.setdefault(fault, attempt)
+        return found
+
+    def faults_in(self, attempt: Attempt) -> Iterator[Fault]:
+        if attempt.crash and self._is_unhandled(attempt.call, attempt.crash):
+            yield attempt.crash.symptom
+        elif attempt.has_returned:
+            yield from (it for it in self._broken(attempt) if it not in self._misread)
+
+    def _broken(self, attempt: Attempt) -> list[Condition]:
+        result = [None] * attempt.length if attempt.length is not None else attempt.value
+        if result is UNKNOWN:
+            return []
+        broken = broken_by(result, attempt.call.arguments, self.promises, self.function.signature)
+        return [it for it in broken if attempt.length is None or _is_about_length(it)]
+
+    @cached_property
+    def _misread(self) -> set[Condition]:
+        """A promise that the author's own example breaks must mean something else."""
+        shown = (
+            it
+            for it in self.attempts
+            if it.has_returned and not it.call.changed and it.call.start.expected == it.shown
+        )
+        return {promise for attempt in shown for promise in self._broken(attempt)}
+
+    def _is_unhandled(self, call: Call, crash: Crash) -> bool:
+        if not crash.is_accident or _OF_THE_MACHINE.intersection(crash.names):
+            return False
+        if self._is_foreseen(crash) or not any(it.call.start is call.start for it in self._working):
+            return False
+        loose = [name for name in call.changed if not self.ranges[name].is_closed]
+        if any(self._is_far_fetched(name, call.arguments[name]) for name in loose):
+            return False
+        if not loose or _NEVER_MEANT.intersection(crash.names):
+            return True
+        return crash.symptom not in self._refusals
+
+    def _is_foreseen(self, crash: Crash) -> bool:
+        text = f"{self.function.docstring} {self.function.text}"
+        names = [name for name in crash.names if name != "Exception"]
+        is_named = re.search(rf"\b(?:{'|'.join(map(re.escape, names or crash.names))})\b", text)
+        return bool(is_named or _UNNAMED_ERROR.search(self.function.docstring))
+
+    def _is_far_fetched(self, name: str, value: object) -> bool:
+        if is_negative(value) and not self.ranges[name].is_stated:
+            return True
+        is_known_good = any(it.call.arguments.get(name) == value for it in self._working)
+        return name in self._formatted and not is_known_good
+
+    @cached_property
+    def _working(self) -> list[Attempt]:
+        return [it for it in self.attempts if it.has_returned]
+
+    @cached_property
+    def _everyday_crashes(self) -> list[Attempt]:
+        return [
+            attempt
+            for attempt in self.attempts
+            if attempt.crash
+            and all(
+                attempt.call.arguments[name] in self.ranges[name].ordinary
+                for name in attempt.call.changed
+            )
+        ]
+
+    @cached_property
+    def _refusals(self) -> set[tuple[str, int]]:
+        """What everyday values run into is a rule that goes without saying, such as a valid key."""
+        return {it.crash.symptom for it in self._everyday_crashes if it.crash and it.call.changed}
+
+    @cached_property
+    def _formatted(self) -> set[str]:
+        """The parameters that take some texts or keys and not others, such as a date."""
+        return {
+            name
+            for attempt in self._everyday_crashes
+            for name in attempt.call.changed
+            if _has_text(value := attempt.call.arguments[name])
+            and not any(it.call.arguments.get(name) == value for it in self._working)
+        }
+
+
+def size_of(call: Call) -> tuple[int, int, float, str]:
+    """Order calls by how easy they are to take in."""
+    values = call.arguments.values()
+    return len(call.start.setup), len(call.code), sum(map(_weight, values)), call.code
+
+
+def _weight(value: object) -> float:
+    if isinstance(value, list | tuple | set | dict):
+        return sum(map(_weight, value.values() if isinstance(value, dict) else value))
+    return abs(value) if isinstance(value, int | float) else 0
+
+
+def _has_text(value: object) -> bool:
+    is_container = isinstance(value, list | tuple | set | dict)
+    return any(map(_has_text, value)) if is_container else isinstance(value, str | bytes)  # type: ignore[call-overload]
+
+
+def _is_about_length(promise: Condition) -> bool:
+    return isinstance(promise.predicate, c.Of) and promise.predicate.step is Step.LENGTH

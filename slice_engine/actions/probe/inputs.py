@@ -1,0 +1,236 @@
+"""Choose the calls to make: all within the contract, edges first, the same on every run."""
+
+import ast
+import random
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, combinations, islice, product
+
+from slice_engine.actions.probe import sorts
+from slice_engine.actions.probe.calls import Call, Start, defaults_of, starts_in
+from slice_engine.actions.probe.sorts import Sort
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Kind
+from slice_engine.contract.evaluate import holds
+from slice_engine.readers.docstring.specification import Specification, specify
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import literal_value, parse_expression, walk
+from slice_engine.syntax.signature import Parameter, Passing
+from slice_engine.witnesses.calls import callee_code
+from slice_engine.witnesses.search import Search
+
+_MOST_STARTS = 2
+_MOST_DRAWS = 1500
+_LARGEST_CONSTANT = 400  # A recursion of that depth still fits.
+_WIDEST_ENUMERATED = 32
+_KINDS = {Kind.INTEGER: sorts.INTEGERS, Kind.NUMBER: sorts.FLOATS, Kind.STRING: sorts.STRINGS}
+# A count below zero is nonsense that no docstring bothers to forbid.
+_SIGNED = re.compile(r"negative|signed|(?<![\w)])-\d", re.IGNORECASE)
+_SIGNED_NAME = re.compile(r"[abcxyzv]\d?|val(?:ue)?s?|xs|num(?:ber)?s|angle|degrees|delta|offset")
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values to try for one parameter."""
+
+    ordinary: tuple[object, ...]
+    edges: tuple[object, ...]
+    is_stated: bool
+    """Whether the contract speaks of it, so that its author has thought of its limits."""
+    is_closed: bool
+    """Whether the contract lists its values, or bounds them on both sides."""
+
+    @property
+    def values(self) -> tuple[object, ...]:
+        return self.edges + self.ordinary
+
+
+class Inputs:
+    def __init__(
+        self,
+        module: Module,
+        function: Function,
+        conditions: Sequence[Condition],
+        held: Iterable[str],
+    ) -> None:
+        """The parameters in `held` take no values but those of examples and defaults."""
+        self._module, self._function = module, function
+        self._spec: Specification = specify(function)
+        self._conditions = conditions
+        self.held = set(held)
+
+    @cached_property
+    def examples(self) -> list[Call]:
+        starts = starts_in(self._spec.examples, self._spec.signature)
+        return _distinct(Call(start, start.values) for start in starts)
+
+    @cached_property
+    def callee(self) -> str | None:
+        """How to reach the function with no example, where that takes no made-up object."""
+        code = callee_code(self._module, self._function)
+        return code if code and re.fullmatch(r"[\w.]+(?:\(\)\.\w+)?", code) else None
+
+    @cached_property
+    def typed(self) -> dict[str, Sort]:
+        labels = self._spec.document.labels
+        found = {
+            it.name: self._sort(it, labels.get(it.name, ""))
+            for it in self._spec.signature.parameters
+            if it.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
+        }
+        return {name: sort for name, sort in found.items() if sort}
+
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        free = {name: sort for name, sort in self.typed.items() if name not in self.held}
+        found = {name: self._range(name, sort) for name, sort in free.items()}
+        return {name: it for name, it in found.items() if it.values}
+
+    @property
+    def required(self) -> list[str]:
+        gathered = (Passing.VARIADIC, Passing.KEYWORDS)
+        parameters = self._spec.signature.parameters
+        return [it.name for it in parameters if it.default is None and it.passing not in gathered]
+
+    def calls(self, most: int) -> list[Call]:
+        bases = self.examples[:_MOST_STARTS] or self._made_up()
+        allowed = filter(self.allows, chain(self._systematic(bases), self._drawn(bases)))
+        return _distinct(chain(self.examples, bases, allowed), most)
+
+    def allows(self, call: Call) -> bool:
+        changed = set(call.changed)
+        return all(
+            holds(it, call.arguments)
+            for it in self._conditions
+            if changed.intersection(it.parameters)
+        )
+
+    def _made_up(self) -> list[Call]:
+        if not self.callee or not self.ranges.keys() >= set(self.required):
+            return []
+        signature = self._spec.signature
+        bare = Call(Start(self.callee, signature, defaults_of(signature)), defaults_of(signature))
+        draw = random.Random(0)
+        ranges = {name: self.ranges[name] for name in self.required}
+        first = {name: (it.ordinary or it.edges)[0] for name, it in ranges.items()}
+        drawn = (
+            {name: draw.choice(it.ordinary or it.edges) for name, it in ranges.items()}
+            for _ in range(_MOST_DRAWS)
+        )
+        witnessed = (
+            {name: call[name] for name in self.ranges if self.typed[name].admits(call.get(name))}
+            for call in self._witnesses
+        )
+        calls = (bare.having(**first | values) for values in chain([first], drawn, witnessed))
+        return list(islice(filter(self.allows, calls), 1))
+
+    def _systematic(self, bases: list[Call]) -> Iterator[Call]:
+        def singly(part: str) -> Iterator[Call]:
+            for base, (name, values) in product(bases, self.ranges.items()):
+                yield from (base.having(**{name: value}) for value in getattr(values, part))
+
+        yield from singly("edges")
+        yield from singly("ordinary")
+        for base, witness in product(bases[:1], self._witnesses):
+            fitting = (n for n in self.ranges if n in witness and self.typed[n].admits(witness[n]))
+            yield base.having(**{name: witness[name] for name in fitting})
+        for base, (one, two) in product(bases[:1], combinations(self.ranges, 2)):
+            firsts, seconds = (
+                self.ranges[n].edges[:3] + self.ranges[n].ordinary[:2] for n in (one, two)
+            )
+            yield from (base.having(**{one: a, two: b}) for a, b in product(firsts, seconds))
+
+    def _drawn(self, bases: list[Call]) -> Iterator[Call]:
+        draw = random.Random(0)
+        for _ in range(_MOST_DRAWS if bases else 0):
+            chosen = (
+                n for n in self.ranges if draw.random() < (0.8 if n in self.required else 0.3)
+            )
+            yield draw.choice(bases).having(
+                **{n: draw.choice(self.ranges[n].values) for n in chosen}
+            )
+
+    def _sort(self, parameter: Parameter, label: str) -> Sort | None:
+        if parameter.annotation:
+            return sorts.sort_of(parse_expression(parameter.annotation), self._module)
+        own = [it for it in self._conditions if it.parameter == parameter.name and not it.when]
+        for condition in own:
+            match condition.predicate:
+                case c.OneOf(choices):
+                    return sorts.one_of(choice.value for choice in choices)
+                case c.IsType(kinds) if _KINDS.keys() & kinds and not label:
+                    return sorts.either(map(_KINDS.get, kinds))
+        if label:
+            return sorts.sort_of_label(label, self._module)
+        # An example shows a type. Only a condition says that other values of it are meant too.
+        shown = [call.arguments.get(parameter.name) for call in self.examples] if own else []
+        return sorts.either(map(sorts.sort_of_value, {type(it): it for it in shown}.values()))
+
+    def _range(self, name: str, sort: Sort) -> Range:
+        about = [it for it in self._conditions if name in it.parameters and not it.is_type_check]
+        alone = [it for it in about if it.parameters == (name,)]
+
+        def kept(values: Iterable[object]) -> tuple[object, ...]:
+            fitting = {repr(it): it for it in values if sort.admits(it)}.values()
+            return tuple(it for it in fitting if all(holds(x, {name: it}) for x in alone))
+
+        is_signed = bool(alone and _is_bounded(alone, name, -1)) or bool(
+            _SIGNED.search(self._spec.text) or _SIGNED_NAME.fullmatch(name)
+        )
+        is_closed = not sort.edges or (_is_bounded(alone, name, 1) and _is_bounded(alone, name, -1))
+        witnessed = [call[name] for call in self._witnesses if name in call] if alone else []
+        bounds = [it for it in kept(witnessed) if isinstance(it, int | float)]
+        within = _between(min(bounds), max(bounds)) if bounds and is_closed else []
+        edges = kept(it for it in [*sort.edges, *witnessed] if is_signed or not is_negative(it))
+        ordinary = kept([*sort.ordinary, *within, *self._constants])
+        return Range(tuple(it for it in ordinary if it not in edges), edges, bool(about), is_closed)
+
+    @cached_property
+    def _witnesses(self) -> list[dict[str, object]]:
+        search = Search(self._spec, self._conditions)
+        return [dict(call) for it in search.conditions for call in search.around(it).inside]
+
+    @cached_property
+    def _constants(self) -> list[object]:
+        """The numbers at which the body branches, and their neighbours."""
+        tests = (it for it in walk(self._function.node) if isinstance(it, ast.Compare))
+        values = (literal_value(side) for it in tests for side in [it.left, *it.comparators])
+        numbers = [
+            it for it in values if isinstance(it, int | float) and 2 < it <= _LARGEST_CONSTANT
+        ]
+        return [number + step for number in numbers[:6] for step in (0, -1, 1)]
+
+
+def is_negative(value: object) -> bool:
+    """Whether it is, or holds, a number below zero."""
+    if isinstance(value, list | tuple | set | dict):
+        return any(map(is_negative, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, int | float) and value < 0
+
+
+def _is_bounded(conditions: Sequence[Condition], name: str, side: int) -> bool:
+    return any(holds(it, {name: side * 10**12}) is False for it in conditions if _is_numeric(it))
+
+
+def _is_numeric(condition: Condition) -> bool:
+    parts = list(c.walk(condition.predicate))
+    is_limit = any(isinstance(part, c.Compare | c.Between | c.OneOf) for part in parts)
+    return is_limit and not any(isinstance(part, c.Of) for part in parts)
+
+
+def _between(low: float, high: float) -> list[object]:
+    if isinstance(low, int) and isinstance(high, int):
+        return [*range(low, high, max((high - low) // _WIDEST_ENUMERATED, 1))]
+    return [round(low + (high - low) * share, 6) for share in (0.5, 0.25, 0.75)]
+
+
+def _distinct(calls: Iterable[Call], most: int | None = None) -> list[Call]:
+    found: dict[tuple[str, str], Call] = {}
+    for call in calls:
+        found.setdefault((call.start.prelude, call.code), call)
+        if len(found) == most:
+            break
+    return list(found.values())

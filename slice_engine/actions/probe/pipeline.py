@@ -1,0 +1,149 @@
+"""Probe one function: choose calls, make them, and shrink and confirm those that show a fault."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from slice_engine.actions.probe.attempts import Attempt, Stop, attempt
+from slice_engine.actions.probe.calls import Call
+from slice_engine.actions.probe.doubts import doubted
+from slice_engine.actions.probe.faults import Evidence, Fault, size_of
+from slice_engine.actions.probe.inputs import Inputs
+from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.settings import Code, Settings
+from slice_engine.base.wording import listed, one_line
+from slice_engine.checks.findings import is_silenced, is_silenced_on
+from slice_engine.contract.conditions import Condition
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.readers.promises.reading import promise_words, read_promises
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+
+_CALLS_PER_SECOND = 100
+_MOST_ROUNDS = 4
+_Run = Callable[[Sequence[Call]], list[Attempt]]
+
+
+def probeable(module: Module) -> list[Function]:
+    """Return the documented public functions. A private one may rely on its callers' checks."""
+    return [
+        function
+        for function in module.documented
+        if all(scope.is_class for scope in function.scopes)
+        and not any(map(_is_private, function.qualified_name.split(".")))
+        and function.signature.parameters
+        and not function.is_declaration
+    ]
+
+
+def probe(module: Module, function: Function, settings: Settings) -> Report:
+    if function.is_stub or function.is_declaration or not function.block.is_intact:
+        return Report(obstacle=Obstacle.NO_BODY)
+    spec, promises = specify(function), read_promises(function)
+    held = doubted(spec, (it.span for it in promises.conditions))
+    inputs = Inputs(module, function, spec.conditions, held)
+    report = Report(promises=tuple(map(promise_words, promises.conditions)))
+    calls = inputs.calls(max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10))
+    if not any(call.changed for call in calls):
+        return _unprobed(report, inputs, function)
+    run = partial(attempt, module, function, settings=settings)
+    try:
+        attempts = run(calls)
+    except SetupError:
+        raise
+    except SliceError as error:
+        cause = one_line(str(error).removeprefix("the module did not load: "), 200)
+        return replace(report, obstacle=Obstacle.NOT_LOADED, detail=cause)
+    stops = {it.stopped for it in attempts}
+    if Stop.EFFECTS in stops:
+        return replace(report, obstacle=Obstacle.EFFECTS)
+    if not any(it.has_returned for it in attempts):
+        first = attempts[0]
+        detail = f"{first.call.code} raised {first.crash.heading}" if first.crash else ""
+        return replace(report, obstacle=Obstacle.NEVER_RETURNED, detail=detail)
+
+    evidence = _shrunk(Evidence(function, inputs.ranges, promises, attempts), inputs, run)
+    found = (
+        _counterexample(fault, it, module, function)
+        for fault, it in evidence.smallest().items()
+        # Alone in a new process, as it will be when it is pasted.
+        if fault in evidence.faults_in(run([it.call])[0])
+    )
+    return replace(
+        report,
+        calls=sum(it.stopped not in (Stop.BUDGET, Stop.CLOCK) for it in attempts),
+        counterexamples=tuple(it for it in found if _is_wanted(it, module, function, settings)),
+        is_cut_short=Stop.CLOCK in stops,
+    )
+
+
+def _unprobed(report: Report, inputs: Inputs, function: Function) -> Report:
+    names = function.signature.names
+    if not names:
+        return replace(report, obstacle=Obstacle.NO_INPUT)
+    if not (inputs.examples or inputs.callee):
+        return replace(report, obstacle=Obstacle.UNREACHABLE)
+    lacking = [] if inputs.examples else [n for n in inputs.required if n not in inputs.ranges]
+    if untyped := [n for n in lacking or (() if inputs.typed else names) if n not in inputs.typed]:
+        return replace(report, obstacle=Obstacle.UNTYPED, detail=listed(untyped))
+    if unread := [n for n in lacking or inputs.typed if n in inputs.held]:
+        return replace(report, obstacle=Obstacle.UNREAD, detail=listed(unread))
+    return replace(report, obstacle=Obstacle.NO_VALID_INPUT)
+
+
+def _shrunk(evidence: Evidence, inputs: Inputs, run: _Run) -> Evidence:
+    for _ in range(_MOST_ROUNDS):
+        tried = {it.call.code for it in evidence.attempts}
+        smaller = {
+            call.code: call
+            for it in evidence.smallest().values()
+            for call in _neighbours(it.call, inputs)
+            if size_of(call) < size_of(it.call) and call.code not in tried and inputs.allows(call)
+        }
+        if not smaller:
+            break
+        evidence = replace(evidence, attempts=[*evidence.attempts, *run([*smaller.values()])])
+    return evidence
+
+
+def _neighbours(call: Call, inputs: Inputs) -> Iterator[Call]:
+    for name, values in inputs.ranges.items():
+        given = [call.start.values[name]] if name in call.start.values else []
+        yield from (call.having(**{name: value}) for value in [*given, *values.values])
+
+
+def _counterexample(
+    fault: Fault, it: Attempt, module: Module, function: Function
+) -> Counterexample:
+    call = it.form.format(it.call.code)
+    setup = [*["import asyncio"] * ("asyncio" in it.form), *it.call.start.setup, call]
+    prompts = [">>> " + source.replace("\n", "\n... ") for source in setup]
+    if isinstance(fault, Condition):
+        message = f"{promise_words(fault)}, but {call} gives {one_line(it.shown, 80)}"
+        doctest = "\n".join([*prompts, it.shown])
+        return Counterexample(
+            Code.BROKEN_PROMISE, function.locate(fault.span), message, call, doctest
+        )
+    assert it.crash
+    error = f"{it.crash.heading}: {it.crash.message}".removesuffix(": ")
+    doctest = "\n".join([*prompts, "Traceback (most recent call last):", "  ...", error])
+    lines = (module.lines.span(n - 1) for n in it.crash.lines if 0 < n <= len(module.lines.starts))
+    own = [line.stripped(module.text) for line in lines if line.overlaps(function.span)]
+    message = f"the contract allows {call}, but it raises {one_line(error, 120)}"
+    span = own[-1] if own else function.name_span
+    return Counterexample(Code.UNHANDLED_INPUT, span, message, call, doctest)
+
+
+def _is_wanted(
+    found: Counterexample, module: Module, function: Function, settings: Settings
+) -> bool:
+    return not (
+        found.code in settings.ignore
+        or is_silenced_on(module, function, found.code)
+        or is_silenced(module, found.span, found.code)
+    )
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith("_") and name not in ("__init__", "__new__", "__call__")

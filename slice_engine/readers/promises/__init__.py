@@ -1,0 +1,1 @@
+"""What a docstring says of the result, as conditions on a parameter that stands for it."""

@@ -1,0 +1,153 @@
+"""Find the sentences about the result, and keep the promises that nothing else takes back."""
+
+import ast
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from slice_engine.base.wording import one_line
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.words import to_words
+from slice_engine.readers.docstring.layout import Form
+from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.specification import read_specification, specify
+from slice_engine.readers.promises.phrases import RESULT, Phrases
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import literal_value, parse_expression
+from slice_engine.syntax.signature import Parameter, Signature
+from slice_engine.syntax.text import Span
+
+_LONGEST_PROMISE = 200
+_LABEL = re.compile(r"(?:\w+ )?\(?[\w.]+(?:\[.*\])?(?:(?: \| | of | or )\w+)*\)?: ")
+_RETURNS = re.compile(r"(?:(?:this function|it) )?(?P<always>always )?returns? ", re.IGNORECASE)
+_SUBJECT = re.compile(
+    r"(?:the )?(?:result|output|return value|value returned|(?:returned|resulting) \w+) ", re.I
+)
+_PRONOUN = re.compile(r"(?:it|this|the (?:value|list)) ", re.IGNORECASE)
+_VALUE = r"[`'\"]*(?P<value>None|False|-?\d+(?:\.\d+)?|zero|(?:an |the )?empty\b)[`'\"]*"
+_FALLBACK = re.compile(rf",? (?:\(or|or|else) {_VALUE}(?: \w+)? (?:if|when|for)\b.*")
+_SPECIAL_VALUE = [
+    re.compile(rf"\b(?:[Rr]eturns?|gives?|result is|or) {_VALUE}(?![\w.]\w| [-+*/])"),
+    re.compile(rf"^{_VALUE}(?: \w+)? (?:if|when)\b"),
+    re.compile(rf"{_VALUE}(?: \w+)? (?:is|will be) returned"),
+]
+_CASE = re.compile(r"\b(?:if|when|unless|otherwise|except|else|case|may|might|can)\b|, or ", re.I)
+_OF_THE_RESULT = re.compile(r"\b(?:return|yield|result|output|give)", re.IGNORECASE)
+_UNTOUCHED = re.compile(r"\b(?:unchanged|untouched|as[- ]is|passed through)\b", re.IGNORECASE)
+_OTHER_ORDER = re.compile(r"\b(?:by|key|revers|descending|decreasing|first|topolog|natural)", re.I)
+
+
+@dataclass(frozen=True)
+class Promises:
+    conditions: tuple[Condition, ...] = ()
+    """Each is a condition on RESULT, whose span is its sentence."""
+    special: tuple[object, ...] = ()
+    """Results that the docstring names for particular cases, such as -1 or None."""
+
+
+class _Sentence(NamedTuple):
+    text: str
+    span: Span
+    is_under_returns: bool
+
+
+def read_promises(function: Function) -> Promises:
+    returns = function.node.returns
+    signature = _with_result(function.signature, ast.unparse(returns) if returns else None)
+    phrases = Phrases(partial(_read, signature), function.signature.names)
+    conditions: list[Condition] = []
+    special: list[object] = []
+    others = []
+    for sentence in _sentences(function):
+        text = sentence.text
+        if fallback := _FALLBACK.search(text):
+            text = text[: fallback.start()]
+            special += _values(fallback["value"])
+        if found := _promised(text, sentence.is_under_returns, phrases):
+            conditions += (replace(it, span=sentence.span) for it in found)
+            continue
+        others.append(text)
+        is_about_result = sentence.is_under_returns or _OF_THE_RESULT.search(text)
+        if (is_about_result and _CASE.search(text)) or _UNTOUCHED.search(text):
+            named = [it["value"] for pattern in _SPECIAL_VALUE for it in pattern.finditer(text)]
+            if not named:
+                return Promises()  # There is a special case, and it could give anything.
+            special += (value for words in named for value in _values(words))
+    if _OTHER_ORDER.search(" ".join(others)):
+        conditions = [it for it in conditions if qualities.ASCENDING not in c.walk(it.predicate)]
+    return Promises(tuple({it.rule: it for it in conditions}.values()), tuple(special))
+
+
+def promise_words(promise: Condition) -> str:
+    return to_words(promise).replace(RESULT, "the result")
+
+
+def _promised(text: str, is_under_returns: bool, phrases: Phrases) -> list[Condition] | None:
+    if len(text) > _LONGEST_PROMISE or _CASE.search(text):
+        return None
+    text = re.sub(r" \(([a-z][^()]*)\)$", r", \1", text)
+    if subject := _SUBJECT.match(text) or (is_under_returns and _PRONOUN.match(text)):
+        rest = text[subject.end() :]
+        return phrases.description(rest.removeprefix("is ")) or phrases.clauses(rest)
+    if verb := _RETURNS.match(text):
+        return phrases.description(text[verb.end() :])
+    return (phrases.description(text) or phrases.clauses(text)) if is_under_returns else None
+
+
+def _sentences(function: Function) -> Iterator[_Sentence]:
+    spec = specify(function)
+    described = Span(0, 0)
+    for segment in spec.segments:
+        section = segment.context.section
+        if segment.form is Form.HEADING and section is Section.RESULT:
+            described = _description_under(segment.span, spec.text) or described
+        if segment.form in (Form.PROSE, Form.BULLET) and section is not Section.RAISES:
+            span = segment.span
+            is_under_returns = section is Section.RESULT and span.overlaps(described)
+            if is_under_returns:
+                span = Span(max(span.start, described.start), span.end)
+            yield _Sentence(one_line(span.of(spec.text)).rstrip(".;"), span, is_under_returns)
+
+
+def _description_under(heading: Span, text: str) -> Span | None:
+    """Return the words under "Returns" without their type, if they describe one whole value."""
+    title = heading.of(text)
+    if not re.match(r"\W*returns?\b", title, re.IGNORECASE):
+        return None
+    end = re.compile(r"\n\s*\n|\n\s*[:@]\w+.*:|\Z").search(text, heading.end + 1)
+    body = Span(heading.end, end.start() if end else len(text)).stripped(text)
+    first, _, rest = body.of(text).partition("\n")
+    lines = inspect.cleandoc("\n" + rest).split("\n")
+    if any(_LABEL.match(line.strip() + " ") or re.match(r"\s*[-*] ", line) for line in lines):
+        return None
+    if title.endswith(("-", "=")) and rest:
+        margin = body.start - text.rfind("\n", 0, body.start) - 1
+        is_single = all(line[: margin + 1].isspace() for line in rest.split("\n"))
+        return Span(body.start + len(first), body.end).stripped(text) if is_single else None
+    label = _LABEL.match(first + " ")
+    return Span(body.start + (len(label[0].rstrip()) if label else 0), body.end).stripped(text)
+
+
+def _with_result(signature: Signature, annotation: str | None) -> Signature:
+    # Without defaults, no promise is weighed against a default or waived for None.
+    own = (Parameter(it.name, annotation=it.annotation) for it in signature.parameters)
+    return Signature("promised", (Parameter(RESULT, annotation=annotation), *own))
+
+
+def _read(signature: Signature, sentence: str) -> list[Condition] | None:
+    spec = read_specification(f"{sentence}.", signature)
+    if spec.unread or any(it.parameter != RESULT for it in spec.conditions):
+        return None
+    # A type in prose is loose, and is the type checker's business.
+    return [it for it in spec.conditions if not it.is_type_check] or None
+
+
+def _values(words: str) -> list[object]:
+    if words.endswith("empty"):
+        return [[], (), "", {}, set()]
+    return [0 if words == "zero" else literal_value(parse_expression(words))]
