@@ -10,7 +10,7 @@ from typing import Any
 
 
 @contextlib.contextmanager
-def tied_process(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+def tied_process(command: str | Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     """Run a command in a process group of its own, which ends when the block does.
 
     On Linux it also ends if we are killed. `options` are those of `Popen`.

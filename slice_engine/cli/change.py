@@ -2,7 +2,7 @@
 
 import argparse
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,8 @@ from slice_engine.actions import jobs
 from slice_engine.actions.generate.pipeline import generate
 from slice_engine.actions.guard.pipeline import guard
 from slice_engine.actions.results import Result
+from slice_engine.actions.verify.proposal import Proposal, propose
+from slice_engine.actions.verify.verdicts import LeftOut, Verification, reasons_for
 from slice_engine.base.cores import over_cores
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Reader
@@ -18,7 +20,11 @@ from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.diff import unified_diff
 from slice_engine.cli.targets import Target, expand
+from slice_engine.cli.verify import run_tests, tell_verification, verification_as_json
 from slice_engine.runtime.models.pool import ModelPool
+from slice_engine.syntax.files import SourceFile
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
 
 _COLOURS = {
     "verified": "green", "guarded": "green", "proven": "green", "guard": "", "body": "dim",
@@ -43,19 +49,31 @@ class _FileReport:
     diff: bytes = b""
     is_written: bool = False
     error: str | None = None
+    draft: tuple[SourceFile, str] | None = None
+    """With --verify, the file and its new text, which wait for the tests."""
+    proposal: Proposal | None = None
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
     targets = expand(options, console)
     reports = []
     with ModelPool(console.progress) as models:
-        for report in _reports(targets, options, models, console):
+        verification = None
+        if _is_verifying(options):
+            found, verification = _verified(targets, options, models, console)
+        else:
+            found = _reports(targets, options, models, partial(_tell, console))
+        for report in found:
             reports.append(report)
             if report.error:
                 console.note((f"{report.path}: ", "bold"), (report.error, "red"))
             if report.diff and not (options.write or console.as_json):
                 console.diff(report.diff)
-    console.document({"files": [_as_json(report) for report in reports]})
+    document: dict[str, object] = {"files": [_as_json(report) for report in reports]}
+    if verification:
+        tell_verification(verification, console)
+        document["verification"] = verification_as_json(verification)
+    console.document(document)
     done = [function for report in reports for function in report.functions]
     has_error = any(it.error for it in done) or any(report.error for report in reports)
     if not has_error or any(it.result for it in done):
@@ -63,10 +81,39 @@ def run(options: argparse.Namespace, console: Console) -> int:
     return int(has_error or any(it.result and it.result.failures for it in done))
 
 
-def _reports(
+def _is_verifying(options: argparse.Namespace) -> bool:
+    return getattr(options, "verify", None) is not None
+
+
+def _verified(
     targets: list[Target], options: argparse.Namespace, models: ModelPool, console: Console
+) -> tuple[Iterator[_FileReport], Verification]:
+    """Draft every file, and run the tests. The reports then come without the guards that tripped."""
+    drafts = list(_reports(targets, options, models, lambda path, done: None))
+    verification = run_tests(options.verify, [it.proposal for it in drafts if it.proposal], console)
+
+    def finish(target: Target, first: _FileReport) -> _FileReport:
+        left_out = [it for it in verification.left_out if it.site.path == target.path]
+        report = _change(target, options, models, None, left_out) if left_out else first
+        for function in report.functions:
+            _tell(console, report.path, function)
+        if options.write and report.diff and first.draft and report.draft:
+            try:
+                first.draft[0].write(report.draft[1])  # It refuses if edited during the tests.
+                report.is_written = True
+            except SliceError as error:
+                report.error = str(error)
+        return report
+
+    return map(finish, targets, drafts), verification
+
+
+def _reports(
+    targets: list[Target],
+    options: argparse.Namespace,
+    models: ModelPool,
+    tell: Callable[[Path, _Done], None],
 ) -> Iterator[_FileReport]:
-    tell = partial(_tell, console)
     if options.command == "guard" and all(
         t.settings.reader in (None, Reader.RULES) for t in targets
     ):
@@ -85,31 +132,39 @@ def _change(
     options: argparse.Namespace,
     models: ModelPool | None,
     tell: Callable[[Path, _Done], None] | None,
+    left_out: Sequence[LeftOut] = (),
 ) -> _FileReport:
     report = _FileReport(target.path)
     is_new = options.command == "generate"
-    job = partial(
-        generate if is_new else guard,
-        settings=target.settings,
-        models=models or ModelPool(),
-    )
+    pool = models or ModelPool()
+
+    def job(module: Module, function: Function) -> Result:
+        if is_new:
+            return generate(module, function, target.settings, pool)
+        reasons = reasons_for(left_out, module, function)
+        return guard(module, function, target.settings, pool, leave_out=reasons)
+
     try:
         file, module = target.open()
         functions = target.named_in(module) or (
             jobs.stubs_of(module) if is_new else jobs.guardable(module, target.settings)
         )
-        started = time.monotonic()
+        original, steps, started = module, [], time.monotonic()
         keep_failing = not options.write or getattr(options, "force", False)
         for step in jobs.run_steps(module, functions, job, keep_failing=keep_failing):
             done = _Done(
                 step.name, step.place.line, step.result, step.error, time.monotonic() - started
             )
             report.functions.append(done)
+            steps.append(step)
             module, started = step.module, time.monotonic()
             if tell:
                 tell(target.path, done)
         report.diff = unified_diff(target.path, file.content, file.encode(module.text))
-        if options.write and report.diff:
+        if _is_verifying(options) and report.diff:
+            report.draft = file, module.text
+            report.proposal = propose(target.path, file.content, original, steps)
+        elif options.write and report.diff:
             file.write(module.text)
             report.is_written = True
     except SetupError:

@@ -30,7 +30,8 @@ _COMMANDS = {
     ),
     "guard": (
         "keep each body, and add the guards that are missing",
-        "slice guard src\nslice guard src --style raise --write",
+        "slice guard src\nslice guard src --style raise --write\n"
+        'slice guard src --verify "pytest -q" --write',
     ),
     "check": (
         "report where code and contract disagree; loads no model and runs no code",
@@ -126,6 +127,12 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             "--style",
             choices=[style.value for style in Style],
             help="assert (the default), or raise TypeError and ValueError",
+        )
+    if name == "guard":
+        add(
+            "--verify",
+            metavar="COMMAND",
+            help="run your tests once with the guards watching, and leave out each that they trip",
         )
     if name == "generate":
         add(

@@ -1,0 +1,102 @@
+"""Run the project's test command, with the watcher in every Python that it starts."""
+
+import ast
+import contextlib
+import marshal
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from slice_engine.actions.verify.proposal import Proposal
+from slice_engine.actions.verify.verdicts import Event, Verification, judge
+from slice_engine.base.errors import SetupError
+from slice_engine.base.processes import signal_group, tied_process
+
+_PACKAGE = "_slice_watcher"
+_CANNOT_START = (126, 127, 9009)  # From a POSIX shell, and from cmd.exe.
+_SECONDS_TO_TIDY = 10
+_STDERR = 2
+_OWN_SEARCH_PATH = re.compile(r"(?:^|[;&|(])\s*(?:(?:env|export)\s+)?(?:\w+=\S*\s+)*?PYTHONPATH=")
+
+
+def verify(command: str, proposals: Sequence[Proposal]) -> Verification:
+    """Run a shell command once. Its output goes to stderr, since stdout is for our results."""
+    with tempfile.TemporaryDirectory(prefix="slice-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        _install(folder, proposals)
+        status = _run(command, folder)
+        events = [event for log in sorted(folder.glob("log-*")) for event in _events_in(log)]
+    verification = judge(proposals, events, status)
+    if not verification.reached:
+        raise SetupError(f"`{command}` {_why_in_vain(verification, events)}; nothing was changed")
+    return verification
+
+
+def _install(folder: Path, proposals: Sequence[Proposal]) -> None:
+    source = Path(__file__).with_name("watcher")
+    shutil.copytree(source, folder / _PACKAGE, ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "sitecustomize.py").write_text(f"from {_PACKAGE}.startup import start\n\nstart()\n")
+    index, count = defaultdict(list), 0
+    for number, proposal in enumerate(proposals):
+        index[proposal.path.name].append((os.path.realpath(proposal.path), number))
+        sites = {line: site for site, line in enumerate(proposal.sites.values(), count) if line}
+        count += len(proposal.sites)
+        plan = {
+            "content": proposal.content,
+            "text": proposal.text,
+            "lines": proposal.lines,
+            "sites": sites,
+        }
+        _save(folder / f"plan-{number}", plan)
+    _save(folder / "index", dict(index))
+
+
+def _save(file: Path, content: dict[str, Any]) -> None:
+    file.write_bytes(marshal.dumps(content, 4))
+
+
+def _run(command: str, folder: Path) -> int:
+    search = [str(folder), os.environ.get("PYTHONPATH")]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search))}
+    environment.pop("PYTEST_CURRENT_TEST", None)
+    # `PYTHONPATH=src pytest` would put the watcher out of reach.
+    prefix = shlex.quote(f"{folder}{os.pathsep}")
+    command = _OWN_SEARCH_PATH.sub(lambda assignment: assignment[0] + prefix, command)
+    with tied_process(
+        command, shell=True, env=environment, stdin=subprocess.DEVNULL, stdout=_STDERR
+    ) as process:
+        try:
+            return process.wait()
+        except KeyboardInterrupt:
+            signal_group(process, signal.SIGINT)  # Fixtures may have servers to stop.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_SECONDS_TO_TIDY)
+            raise
+
+
+def _events_in(log: Path) -> list[Event]:
+    *whole, _ = log.read_text(encoding="ascii").split("\n")
+    return list(map(ast.literal_eval, whole))
+
+
+def _why_in_vain(verification: Verification, events: Sequence[Event]) -> str:
+    status = verification.status
+    if status in _CANNOT_START:
+        return f"could not start (exit status {status})"
+    if verification.unwatched:
+        return f"could not watch {verification.unwatched[0]}"
+    failed = f"exited with status {status}, and " * bool(status)
+    if events:
+        return f"{failed}reached none of the functions that would get a guard"
+    return (
+        f"{failed}reached none of the code: it imported no file that would get a guard, "
+        "or its Python did not inherit PYTHONPATH"
+    )
