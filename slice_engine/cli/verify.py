@@ -26,7 +26,7 @@ def tell_verification(verification: Verification, console: Console) -> None:
         return
     by_function = defaultdict(list)
     for site in verification.unreached:
-        by_function[f"{site.path}:{site.line}: {site.function}: "].append(site.words)
+        by_function[f"{site.place.label(site.path)}: {site.function}: "].append(site.words)
     for heading, guards in by_function.items():
         console.note((heading, "bold"), ("no test reached: ", "yellow"), "; ".join(guards))
     for file in verification.unwatched:
@@ -59,6 +59,7 @@ def _site_as_json(site: Site) -> dict[str, object]:
     return {
         "path": str(site.path),
         "function": site.function,
-        "line": site.line,
+        "line": site.place.line,
+        **site.place.cell_key,
         "condition": site.words,
     }

@@ -11,7 +11,7 @@ from slice_engine.actions.jobs import Step
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import FunctionNode
-from slice_engine.syntax.text import LINE_BREAK
+from slice_engine.syntax.text import LINE_BREAK, Place
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Site:
     function: str
     occurrence: int
     """Which of the file's functions of that name it is."""
-    line: int
+    place: Place
     """Of the function, in the file as it is."""
     words: str
 
@@ -47,15 +47,15 @@ def propose(path: Path, content: bytes, original: Module, steps: Sequence[Step])
     for step in steps:
         if not (step.result and step.result.guards):
             continue
-        starts = [original.line_number(it.name_span.start) for it in original.named(step.name)]
-        occurrence = starts.index(step.line)
+        places = [original.place(it.name_span.start) for it in original.named(step.name)]
+        occurrence = places.index(step.place)
         function = guarded.named(step.name)[occurrence]
         found = defaultdict(list)
         for statement in _statements_of(function):
             found[_marks(statement)].append(guarded.line_number(function.span_of(statement).start))
         for guard in step.result.guards:
             lines = found[_marks(ast.parse(guard.code).body[0])]
-            site = Site(path, step.name, occurrence, step.line, guard.words)
+            site = Site(path, step.name, occurrence, step.place, guard.words)
             sites[site] = lines.pop(0) if lines else None
     text = guarded.text.removeprefix("\ufeff")
     return Proposal(path, content, text, _origins(original.text, guarded.text), sites)
