@@ -10,7 +10,6 @@ from slice_engine.base.limits import TOO_DEEP, TOO_LARGE
 from slice_engine.base.settings import Code, Reader, Settings
 from slice_engine.checks.findings import is_silenced_on
 from slice_engine.readers.docstring.specification import specify
-from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place
@@ -72,7 +71,7 @@ def guardable(module: Module, settings: Settings) -> list[Function]:
         function
         for function in module.documented
         if function.signature.parameters
-        and not (function.is_stub or function.is_declaration or isinstance(function, Constructor))
+        and not (function.is_stub or function.is_declaration)
         and has_contract(function)
         and not is_silenced_on(module, function, Code.UNENFORCED)
     ]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
-from slice_engine.emit.guard import Guard
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import indent_of
@@ -15,8 +14,8 @@ from slice_engine.syntax.text import indent_of
 _RUFF_SECONDS = 20
 
 
-def formatted(guards: Sequence[Guard], module: Module, function: Function) -> str:
-    """Return the guards as one unindented block. Ruff reads the project's line length and quotes."""
+def formatted(code: str, module: Module, function: Function) -> str:
+    """Return the code as one unindented block. Ruff reads the project's line length and quotes."""
     own = indent_of(function.text)
     body = indent_of(
         module.lines.around(function.span_of(function.definition.body[0]).start).of(module.text)
@@ -24,7 +23,6 @@ def formatted(guards: Sequence[Guard], module: Module, function: Function) -> st
     unit = body[len(own) :] or "    "
     width = min(len(unit.expandtabs(4)), 16)
     depth = max(len((own + unit).expandtabs(4)) // width, 1)
-    code = "\n".join(guard.code for guard in guards)
     # Nesting gives ruff the room that the guards will really have.
     nest = "".join(f"{' ' * width * level}if _:\n" for level in range(depth))
     options = [f"indent-width={width}", "format.indent-style='space'", "format.line-ending='lf'"]

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,12 +13,14 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
     DefinitionNode,
     FunctionNode,
+    bound_names,
     docstring_node,
     dotted_name,
     keyword_of,
     last_name,
     literal_value,
     methods_of,
+    origin_of,
     per_node,
     walk_scope,
 )
@@ -45,6 +47,13 @@ _DECORATORS = {
 _MODEL = Recipe(Library.PYDANTIC, is_coercing=True, is_keyword_only=True)
 _MODEL_BASES = ("pydantic.BaseModel", "pydantic.main.BaseModel", "pydantic_settings.BaseSettings")
 _MODEL_PARTS = re.compile(r"pydantic\.(?:fields\.)?(?:Field|ConfigDict|(?:field|model)_validator)")
+_MODERN_PARTS = re.compile(r"pydantic(?:_settings|_core|\.(?:ConfigDict|(?:field|model)_\w+))")
+_LEGACY_PARTS = (
+    "pydantic.validator",
+    "pydantic.root_validator",
+    "pydantic.BaseSettings",
+    "pydantic.v1",
+)
 _EMPTY_BASES = ("ABC", "Generic", "Protocol", "BaseModel", "BaseSettings")
 
 
@@ -79,6 +88,23 @@ class Constructor(Function):
     @property
     def post_init(self) -> FunctionNode | None:
         return methods_of(self.owner).get(POST_INIT.get(self.library, "model_post_init"))
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why the class can take no guard."""
+        if self.library is Library.PYDANTIC:
+            return "the module is written for pydantic 1" if self.recipe.is_legacy else None
+        hook, name = self.post_init, POST_INIT[self.library]
+        init_only = sum(field.is_init_only for field in self.fields)
+        if not hook and name in bound_names(*self.owner.body):
+            return f"its {name} is not a plain method"
+        if not hook:
+            is_shared = init_only and self.signature.is_partial
+            return f"a base class's {name} takes its InitVar" if is_shared else None
+        named = len(hook.args.posonlyargs) + len(hook.args.args)
+        if named <= init_only or (init_only and hook.args.vararg):
+            return f"its {name} does not name each InitVar"
+        return None
 
     @property
     def definition(self) -> DefinitionNode:
@@ -121,24 +147,42 @@ class Constructor(Function):
 
 
 def recipe_of(
-    owner: ast.ClassDef, origin_of: Callable[[str], str], earlier: Mapping[str, Recipe]
+    owner: ast.ClassDef, origins: Mapping[str, str], earlier: Mapping[str, Recipe]
 ) -> Recipe | None:
     """Say how the class's `__init__` is generated, if it is.
 
-    `origin_of` gives the full name of what a dotted name imports, and `earlier` holds the recipes
-    of the classes above this one.
+    `origins` holds the module's imports, and `earlier` the recipes of the classes above this one.
     """
+    defers = origins.get("annotations") == "__future__.annotations"
     for decorator in owner.decorator_list:
-        if recipe := _DECORATORS.get(origin_of(dotted_name(decorator))):
-            return _with_options(recipe, decorator)
-    bases = [dotted_name(base) for base in owner.bases if last_name(base) != "RootModel"]
-    if any(origin_of(base) in _MODEL_BASES or earlier.get(base) == _MODEL for base in bases):
-        return _MODEL
+        if recipe := _DECORATORS.get(origin_of(decorator, origins)):
+            return _with_options(recipe._replace(defers_annotations=defers), decorator)
+    if not _is_model(owner, origins, earlier):
+        return None
+    used = {*origins.values(), *(origin_of(node, origins) for node in _calls_within(owner))}
+    is_modern = any(_MODERN_PARTS.match(name) for name in used)
+    is_legacy = not is_modern and any(name.startswith(_LEGACY_PARTS) for name in used)
+    return _MODEL._replace(defers_annotations=defers, is_legacy=is_legacy)
+
+
+def _is_model(
+    owner: ast.ClassDef, origins: Mapping[str, str], earlier: Mapping[str, Recipe]
+) -> bool:
+    bases = [base for base in owner.bases if last_name(base) != "RootModel"]
+    for base in bases:
+        above = earlier.get(dotted_name(base))
+        if origin_of(base, origins) in _MODEL_BASES or (above and above.library is _MODEL.library):
+            return True
     # The base is in another file, but only a model has a use for these.
-    calls = (node for node in walk_scope(*owner.body) if isinstance(node, ast.Call))
-    if bases and any(_MODEL_PARTS.fullmatch(origin_of(dotted_name(call))) for call in calls):
-        return _MODEL
-    return None
+    called = (origin_of(call, origins) for call in _calls_within(owner))
+    return bool(bases) and any(map(_MODEL_PARTS.fullmatch, called))
+
+
+@per_node
+def _calls_within(owner: ast.ClassDef) -> list[ast.expr]:
+    """Return the calls that the class's body makes: in its fields, and as its decorators."""
+    decorators = [it for method in methods_of(owner).values() for it in method.decorator_list]
+    return [node for node in walk_scope(*owner.body, *decorators) if isinstance(node, ast.Call)]
 
 
 def is_empty_base(base: ast.expr) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from slice_engine.syntax.conversions import EVERY_FIELD, converted_fields, has_converter
 from slice_engine.syntax.nodes import (
     FunctionNode,
     code_of,
@@ -12,12 +13,10 @@ from slice_engine.syntax.nodes import (
     last_name,
     literal_value,
     parse_expression,
-    walk,
 )
 from slice_engine.syntax.signature import Parameter, Passing
 
 _SPECIFIERS = frozenset(["field", "Field", "ib", "attrib", "attr"])
-_EARLY_MODES = ("before", "wrap", "plain")
 
 
 class Library(Enum):
@@ -35,6 +34,9 @@ class Recipe(NamedTuple):
     needs_specifier: bool = False
     """Whether an annotation alone makes no field, as under `attr.s`."""
     has_slots: bool = False
+    defers_annotations: bool = False
+    is_legacy: bool = False
+    """Whether the module is written for pydantic 1, which lacks the validators that we write."""
 
 
 class Field(NamedTuple):
@@ -57,7 +59,7 @@ def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
         recipe.library is Library.ATTRS
         and any(isinstance(node, ast.Assign) and _specifier(node) for _, node in declared)
     )
-    converted = _converted(owner, [name for name, _ in declared])
+    converted = converted_fields(owner)
     fields: dict[str, Field] = {}
     for name, node in declared:
         specifier, annotation = _specifier(node), _annotation(node)
@@ -69,8 +71,17 @@ def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
             and literal_value(keyword_of(specifier, "init")) is not False
             and not (recipe.library is Library.PYDANTIC and _is_reserved(name))
         ):
-            fields[name] = _field(name, node, owner, recipe, is_converted=name in converted)
+            is_converted = not converted.isdisjoint([name, EVERY_FIELD])
+            fields[name] = _field(name, node, owner, recipe, is_converted=is_converted)
     return tuple(fields.values())
+
+
+def bare_type(annotation: ast.expr) -> ast.expr:
+    """Return an annotation without its `Annotated` extras."""
+    match annotation:
+        case ast.Subscript(slice=ast.Tuple(elts=[kind, *_])) if _metadata(annotation):
+            return kind
+    return annotation
 
 
 def _declarations(owner: ast.ClassDef) -> Iterator[tuple[str, ast.AnnAssign | ast.Assign]]:
@@ -97,7 +108,7 @@ def _field(
     if is_init_only or last_name(annotation) == "Final":
         annotation = annotation.slice if isinstance(annotation, ast.Subscript) else None
     annotation = annotation or keyword_of(specifier, "type")
-    is_converted = is_converted or _converts(specifier, annotation)
+    is_converted = is_converted or has_converter(specifier, annotation)
     default = _default(attribute, node, specifier, owner, recipe)
     chosen = literal_value(keyword_of(specifier, "kw_only"))
     is_keyword_only = chosen if isinstance(chosen, bool) else recipe.is_keyword_only
@@ -159,27 +170,6 @@ def _default(
     if factory:
         return ast.copy_location(ast.Call(factory, [], []), factory)
     return None if recipe.is_coercing and literal_value(default) is ... else default
-
-
-def _converts(specifier: ast.Call | None, annotation: ast.expr | None) -> bool:
-    within = walk(annotation) if annotation else []
-    return bool(keyword_of(specifier, "converter")) or any(
-        isinstance(part, ast.Call) and last_name(part).endswith(("Validator", "StringConstraints"))
-        for part in within
-    )
-
-
-def _converted(owner: ast.ClassDef, names: list[str]) -> set[str]:
-    """Return the fields whose argument the class's own code may replace before it is stored."""
-    converted = {node.name for node in owner.body if isinstance(node, FunctionNode)}
-    for _, decorator in _decorated(owner):
-        if not (isinstance(decorator, ast.Call) and last_name(decorator).endswith("validator")):
-            continue
-        mode = literal_value(keyword_of(decorator, "mode"))
-        if mode in _EARLY_MODES or keyword_of(decorator, "pre"):
-            named = [str(literal_value(argument)) for argument in decorator.args]
-            converted.update(named if named and set(named) <= set(names) else names)
-    return converted
 
 
 def _decorated(owner: ast.ClassDef) -> Iterator[tuple[FunctionNode, ast.expr]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import FunctionNode, docstring_node, local_names
@@ -55,6 +56,8 @@ class Namespace:
         self.imports: list[Import] = []
         self._start = function.span.start
         scopes = [node for node in function.parents if isinstance(node, FunctionNode)]
+        if isinstance(function, Constructor) and function.post_init:
+            scopes.append(function.post_init)
         self.locals: set[str] = set().union(*map(local_names, [*scopes, function.node]))
 
     def __call__(self, qualified_name: str) -> str:
@@ -76,6 +79,15 @@ class Namespace:
             choice = choice._replace(alias=f"_{choice.binding}")
         self.add(choice)
         return choice.binding
+
+    def bare(self, qualified_name: str) -> str:
+        """As a call, but for a name that is customarily imported by itself."""
+        origin, _, name = qualified_name.rpartition(".")
+        single = Import(origin, name)
+        if self.has(Import(origin)) or not self.can_add(single):
+            return self(qualified_name)
+        self.add(single)
+        return name
 
     def has(self, wanted: Import) -> bool:
         """Whether an import above the function already binds the name in this way."""

@@ -78,18 +78,14 @@ class Module:
         for node, parents in block.code.definitions:
             if not isinstance(node, ast.ClassDef):
                 yield Function(block, node, parents)
-            elif self._may_have_fields and (recipe := recipe_of(node, self.origin_of, recipes)):
+            elif self._may_have_fields and (recipe := recipe_of(node, self.origins, recipes)):
                 recipes[node.name] = recipe
                 if "__init__" not in methods_of(node):
                     yield Constructor.of(block, (*parents, node), recipe)
 
-    def origin_of(self, dotted: str) -> str:
-        """Return the full name of what a global name imports, or nothing."""
-        first, dot, rest = dotted.partition(".")
-        return self.origins[first] + dot + rest if first in self.origins else ""
-
     @cached_property
     def origins(self) -> dict[str, str]:
+        """The full name behind each imported global name."""
         return {name: full for it in self.blocks for name, full in it.code.origins.items()}
 
     @cached_property

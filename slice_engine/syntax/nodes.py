@@ -3,7 +3,7 @@
 import ast
 import functools
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Final, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -107,6 +107,12 @@ def last_name(node: ast.AST | None) -> str:
 
 def first_name(node: ast.AST | None) -> str:
     return dotted_name(node).partition(".")[0]
+
+
+def origin_of(node: ast.expr, origins: Mapping[str, str]) -> str:
+    """Return the full name of what an expression names through an import, or nothing."""
+    first, dot, rest = dotted_name(node).partition(".")
+    return origins[first] + dot + rest if first in origins else ""
 
 
 def children(node: ast.AST) -> list[ast.AST]:

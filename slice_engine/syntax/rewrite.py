@@ -1,9 +1,9 @@
 """Change one function's body with libcst. Its header and docstring are never touched."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import libcst as cst
-from libcst import matchers
+from libcst import matchers, metadata
 
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.blocks import INDENT_WRAPPER
@@ -28,8 +28,31 @@ def with_body(function: Function, body: str) -> str:
 
 def with_statements(function: Function, code: str, after: int = 0) -> str:
     """Return the function's text with `code` inserted after that many body statements."""
-    lines = {statement.lineno for statement in statements_of(function.node)[:after]}
+    lines = {statement.lineno for statement in statements_of(function.definition)[:after]}
     return _rewrite(function, code, lambda old, new: [*old[: len(lines)], *new, *old[len(lines) :]])
+
+
+def renamed(code: str, spelling: Mapping[str, str]) -> str:
+    """Return statements with new spellings for the names that they read and do not bind."""
+    wrapper = metadata.MetadataWrapper(cst.parse_module(code))
+    scopes = {scope for scope in wrapper.resolve(metadata.ScopeProvider).values() if scope}
+    free = {
+        access.node
+        for scope in scopes
+        for access in scope.accesses
+        if all(isinstance(it, metadata.BuiltinAssignment) for it in access.referents)
+    }
+
+    class Renamer(cst.CSTTransformer):
+        def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.BaseExpression:
+            new = spelling.get(original_node.value) if original_node in free else None
+            if not new:
+                return updated_node
+            return cst.parse_expression(new).with_changes(
+                lpar=updated_node.lpar, rpar=updated_node.rpar
+            )
+
+    return wrapper.module.visit(Renamer()).code
 
 
 def _rewrite(
@@ -49,15 +72,33 @@ def _rewrite(
         raise SliceError("libcst would reformat the function, so it was left as it is")
 
     outer = tree.body[0]
-    definition = cst.ensure_type(
-        cst.ensure_type(outer, cst.If).body.body[0] if wrapper else outer, cst.FunctionDef
-    )
+    definition = cst.ensure_type(outer, cst.If).body.body[0] if wrapper else outer
+    assert isinstance(definition, cst.FunctionDef | cst.ClassDef)
     block = as_block(definition.body)
-    body = _docstring_alone(block.body) if docstring_node(function.node) else block.body
-    kept = 1 if docstring_node(function.node) else 0
+    indenter = _Indenter(block.indent or tree.default_indent)
+    new = [cst.ensure_type(it.visit(indenter), type(it)) for it in new]
+    body = _docstring_alone(block.body) if docstring_node(function.definition) else block.body
+    kept = 1 if docstring_node(function.definition) else 0
     changed = block.with_changes(body=[*body[:kept], *combine(body[kept:], new)])
     result = cst.ensure_type(tree.deep_replace(definition.body, changed), cst.Module)
     return result.code[len(wrapper) :] + function.text[len(text) :]
+
+
+class _Indenter(cst.CSTTransformer):
+    """libcst's own choice is the first indentation that it met, which may be several levels."""
+
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+
+    def leave_IndentedBlock(
+        self, original_node: cst.IndentedBlock, updated_node: cst.IndentedBlock
+    ) -> cst.IndentedBlock:
+        return updated_node.with_changes(indent=self._unit)
+
+    def leave_EmptyLine(
+        self, original_node: cst.EmptyLine, updated_node: cst.EmptyLine
+    ) -> cst.EmptyLine:
+        return updated_node if updated_node.comment else updated_node.with_changes(indent=False)
 
 
 def as_block(suite: cst.BaseSuite) -> cst.IndentedBlock:

@@ -1,6 +1,6 @@
 """Screening: try each guard by itself on the inputs of the examples that expect a result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
@@ -15,7 +15,7 @@ from slice_engine.runtime.sandbox.run import run_snippets
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.rewrite import with_statements
+from slice_engine.syntax.placement import Placed, with_guards
 
 
 def screened_guards(
@@ -47,14 +47,18 @@ def screened_guards(
 def insert_guards(
     guards: Sequence[Guard], module: Module, function: Function, after: int = 0
 ) -> Change:
-    return _insertion(guards, module, function, lambda: formatted(guards, module, function), after)
+    def lay_out(code: str, within: Function) -> str:
+        return formatted(code, module, within)
+
+    placed = with_guards(module, function, [guard.code for guard in guards], lay_out, after)
+    return _insertion(guards, module, function, placed)
 
 
 def _insertion(
-    guards: Sequence[Guard], module: Module, function: Function, code: Callable[[], str], after: int
+    guards: Sequence[Guard], module: Module, function: Function, placed: Placed
 ) -> Change:
-    text = with_statements(function, code(), after) if guards else function.text
-    return Change.of(module, function, text, dict.fromkeys(i for g in guards for i in g.imports))
+    imports = [*(item for guard in guards for item in guard.imports), *placed.imports]
+    return Change.of(module, function, placed.text, dict.fromkeys(imports))
 
 
 def _without(conditions: list[Condition], unwanted: list[Condition]) -> list[Condition]:
@@ -69,7 +73,8 @@ def _faults(
     if not examples:
         return {}
     hook = f"{SCREEN}({', '.join(f'lambda: ({guard.test})' for guard in guards)})"
-    watched = _insertion(guards, module, function, lambda: hook, 0).applied(module)
+    placed = with_guards(module, function, [hook], lambda code, _: code)
+    watched = _insertion(guards, module, function, placed).applied(module)
     outcomes = run_snippets(
         *watched, [example.snippet for example in examples], settings, give_up=True
     )

@@ -1,0 +1,216 @@
+"""Put guards where they run: in a function's body, or in the hook of a generated constructor."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from slice_engine.base.errors import SliceError
+from slice_engine.syntax.constructor import POST_INIT, Constructor
+from slice_engine.syntax.fields import Field, Library, bare_type
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.heritage import Inherited, inherited_hook
+from slice_engine.syntax.imports import Import, Namespace
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import (
+    FunctionNode,
+    bound_names,
+    code_of,
+    last_name,
+    names_in,
+    parse,
+    statements_of,
+)
+from slice_engine.syntax.rewrite import renamed, with_statements
+from slice_engine.syntax.text import Edit, apply_edits
+
+LayOut = Callable[[str, Function], str]
+"""Formats unindented code for a place in that function's body, or in that class's."""
+
+
+class Placed(NamedTuple):
+    text: str
+    """The function's new text."""
+    imports: tuple[Import, ...] = ()
+
+
+def with_guards(
+    module: Module, function: Function, guards: Sequence[str], lay_out: LayOut, after: int = 0
+) -> Placed:
+    """Add statements that are written in terms of the parameters.
+
+    They go after that many statements of the body, which for fields is `__post_init__`'s.
+    """
+    if not guards:
+        return Placed(function.text)
+    if not isinstance(function, Constructor):
+        return Placed(with_statements(function, lay_out("\n".join(guards), function), after))
+    if function.obstacle:
+        raise SliceError(function.obstacle)
+    if function.library is Library.PYDANTIC:
+        return _with_validators(module, function, guards, lay_out)
+    if function.post_init:
+        return Placed(_within_post_init(function, function.post_init, guards, lay_out, after))
+    method = _new_post_init(module, function, guards)
+    return Placed(_with_methods(function, method, lay_out, _leading_fields(function.owner)))
+
+
+def _within_post_init(
+    constructor: Constructor, node: FunctionNode, guards: Sequence[str], lay_out: LayOut, after: int
+) -> str:
+    receiver, *passed = (argument.arg for argument in [*node.args.posonlyargs, *node.args.args])
+    method = Function(constructor.block, node, constructor.parents)
+    # A base's hook may be what fills the fields in.
+    body = statements_of(node)
+    inherits = [number for number, it in enumerate(body, 1) if _calls_hook(it, node.name)]
+    code = _on_fields(guards, constructor, receiver, passed)
+    text = with_statements(method, lay_out(code, method), max([after, *inherits[:1]]))
+    edit = Edit(method.span.shifted(-constructor.span.start), text)
+    return apply_edits(constructor.text, [edit])
+
+
+def _calls_hook(statement: ast.stmt, name: str) -> bool:
+    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return any(last_name(call) == name for call in calls)
+
+
+def _new_post_init(module: Module, constructor: Constructor, guards: Sequence[str]) -> str:
+    name = POST_INIT[constructor.library]
+    own = [field for field in constructor.fields if field.is_init_only]
+    parameters = [_declared(field, constructor) for field in own]
+    # `dataclass(slots=True)` makes a new class, in which a bare `super()` fails.
+    is_remade = constructor.recipe.has_slots and constructor.library is Library.DATACLASSES
+    parent = f"super({_class_name(constructor)}, self)" if is_remade else "super()"
+    inherited = inherited_hook(module, constructor)
+    passed = ""
+    if inherited is Inherited.PERHAPS and constructor.library is Library.DATACLASSES:
+        parameters, passed = ["*init_vars" + ": object" * _is_typed(constructor)], "*init_vars"
+    opening = {
+        Inherited.NEVER: "",
+        Inherited.SURELY: f"{parent}.{name}()\n",
+        Inherited.PERHAPS: f'if inherited := getattr({parent}, "{name}", None):\n'
+        f"    inherited({passed})\n",
+    }[inherited]
+    code = _on_fields(guards, constructor, "self", [field.attribute for field in own])
+    returned = " -> None" * _is_typed(constructor)
+    return _method(f"def {name}({', '.join(['self', *parameters])}){returned}:", opening + code)
+
+
+def _with_validators(
+    module: Module, constructor: Constructor, guards: Sequence[str], lay_out: LayOut
+) -> Placed:
+    """A field's own validator names the field in its error. Other guards see the whole model."""
+    grouped: dict[Field | None, list[str]] = {}
+    for guard in guards:
+        used = names_in(parse(guard))
+        fields = [field for field in constructor.fields if field.attribute in used]
+        is_alone = len(fields) == 1 and fields[0].attribute != "cls"
+        grouped.setdefault(fields[0] if is_alone else None, []).append(guard)
+    names = Namespace(module, constructor)
+    methods = [
+        _field_validator(field, own, constructor, names) for field, own in grouped.items() if field
+    ]
+    if None in grouped:
+        methods.append(_model_validator(grouped[None], constructor, names))
+    # Validators run in order, and ours must see what the others leave.
+    members = enumerate(statements_of(constructor.owner), 1)
+    validators = [number for number, member in members if _is_validator(member)]
+    after = max([_leading_fields(constructor.owner), *validators])
+    text = _with_methods(constructor, "\n\n".join(methods), lay_out, after)
+    return Placed(text, tuple(names.imports))
+
+
+def _field_validator(
+    field: Field, guards: list[str], constructor: Constructor, names: Namespace
+) -> str:
+    name, kind = field.attribute, _type_of(field, constructor)
+    # A validator would replace a base's of the same name.
+    subject = f"{_snake_case(constructor)}_{name}" if constructor.signature.is_partial else name
+    header = (
+        f'@{names.bare("pydantic.field_validator")}("{name}")\n@classmethod\n'
+        f"def {_free_name(subject, constructor)}(cls, {name}: {kind}) -> {kind}:"
+    )
+    return _method(header, "\n".join([*guards, f"return {name}"]))
+
+
+def _model_validator(guards: list[str], constructor: Constructor, names: Namespace) -> str:
+    name = _free_name(_snake_case(constructor), constructor)
+    header = (
+        f'@{names.bare("pydantic.model_validator")}(mode="after")\n'
+        f"def {name}(self) -> {_annotation(_class_name(constructor), constructor, is_late=True)}:"
+    )
+    return _method(header, _on_fields([*guards, "return self"], constructor, "self", []))
+
+
+def _is_validator(member: ast.stmt) -> bool:
+    decorators = member.decorator_list if isinstance(member, FunctionNode) else []
+    return any(last_name(decorator).endswith("validator") for decorator in decorators)
+
+
+def _on_fields(
+    guards: Sequence[str], constructor: Constructor, receiver: str, passed: list[str]
+) -> str:
+    """Spell each parameter as a method sees it. The class's own `InitVar`s are passed last."""
+    spelling = {it.parameter.name: f"{receiver}.{it.attribute}" for it in constructor.fields}
+    init_only = [field.parameter.name for field in constructor.fields if field.is_init_only]
+    spelling |= dict(zip(reversed(init_only), reversed(passed), strict=False))
+    return renamed("\n".join(guards), spelling)
+
+
+def _with_methods(constructor: Constructor, methods: str, lay_out: LayOut, after: int) -> str:
+    return with_statements(constructor, "\n" + lay_out(methods, constructor), after)
+
+
+def _leading_fields(owner: ast.ClassDef) -> int:
+    """Count the statements up to the first method that follows a field."""
+    members = statements_of(owner)
+    first = next(n for n, it in enumerate(members) if isinstance(it, ast.AnnAssign | ast.Assign))
+    methods = (n for n, it in enumerate(members) if n > first and isinstance(it, FunctionNode))
+    return next(methods, len(members))
+
+
+def _method(header: str, body: str) -> str:
+    return f"{header}\n{textwrap.indent(body, '    ')}"
+
+
+def _declared(field: Field, constructor: Constructor) -> str:
+    kind = f": {_type_of(field, constructor)}" if field.annotation else ""
+    return field.attribute + kind
+
+
+def _type_of(field: Field, constructor: Constructor) -> str:
+    if not field.annotation:
+        return "object"
+    kind = bare_type(field.annotation)
+    # Below `date: date = None`, the name no longer means the type.
+    is_hidden = bool(names_in(kind) & bound_names(*constructor.owner.body))
+    return _annotation(code_of(kind), constructor, is_late=is_hidden)
+
+
+def _annotation(code: str, constructor: Constructor, *, is_late: bool) -> str:
+    return repr(code) if is_late and not constructor.recipe.defers_annotations else code
+
+
+def _is_typed(constructor: Constructor) -> bool:
+    return any(field.annotation for field in constructor.fields)
+
+
+def _class_name(constructor: Constructor) -> str:
+    """Return the name by which its methods can reach the class."""
+    names: list[str] = []
+    for scope in constructor.scopes:
+        names = [*names, scope.name] if scope.is_class else []
+    return ".".join(names)
+
+
+def _snake_case(constructor: Constructor) -> str:
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", constructor.owner.name)
+    return words.lower().strip("_")
+
+
+def _free_name(subject: str, constructor: Constructor) -> str:
+    taken = bound_names(*constructor.owner.body)
+    names = (f"_check_{subject}" + f"_{number}" * (number > 1) for number in count(1))
+    return next(name for name in names if name not in taken)
