@@ -43,6 +43,11 @@ def to_words(condition: Condition) -> str:
     return words
 
 
+def statement(predicate: Predicate, subject: str) -> str:
+    """Say that a predicate is true, as in "n is less than 1"."""
+    return _clause(predicate, subject, is_demand=False)
+
+
 def _clause(predicate: Predicate, subject: str, is_demand: bool) -> str:
     match predicate:
         case c.About(parameter, inner):
