@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN = .venv/bin
+SLICE = "$(CURDIR)/$(BIN)/slice"
+SHARED = ../shared
+CASES = calls guards drift
 
-.PHONY: setup demo lint test acceptance bench scaling soak fuzz
+.PHONY: setup demo lint bytecode test cases engine-acceptance acceptance bench scaling soak fuzz
 
 setup: .venv/.installed
 
@@ -19,8 +22,12 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-test: lint
-	$(BIN)/pytest
+# Tests start hundreds of processes, which may not be allowed to keep what they compile.
+bytecode: setup
+	$(BIN)/python -m compileall -q slice_engine server
+
+test: lint bytecode
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 .tools/llama/bin/llama-server:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/llama" --channel conda-forge 'llama.cpp=*=cpu*'
@@ -29,10 +36,16 @@ test: lint
 	$(BIN)/python -m pip install --constraint constraints.txt -r tests/acceptance/requirements.txt
 	touch $@
 
-engine-acceptance: .venv/.acceptance .tools/llama/bin/llama-server
+engine-acceptance: bytecode .venv/.acceptance .tools/llama/bin/llama-server
 	$(BIN)/pytest tests/acceptance/engine -rP
 
-acceptance: engine-acceptance editor-acceptance
+# Some cases hold only if the Python that judges them has numpy, pandas and the like.
+cases: bytecode .venv/.acceptance
+	$(BIN)/python $(SHARED)/field/field.py reading $(SHARED)/field/reading.jsonl --slice $(SLICE)
+	$(BIN)/python $(SHARED)/field/field.py findings $(SHARED)/field/findings.jsonl --slice $(SLICE)
+	$(BIN)/python $(SHARED)/cases/run.py $(CASES:%=$(SHARED)/cases/%.toml) --slice $(SLICE)
+
+acceptance: cases engine-acceptance editor-acceptance
 
 .tools/peers/.installed: benchmarks/requirements.txt
 	$(PYTHON) -m venv .tools/peers
@@ -40,8 +53,7 @@ acceptance: engine-acceptance editor-acceptance
 	touch $@
 
 # An installed package has its bytecode, and so do the peers.
-bench: .venv/.acceptance .tools/peers/.installed .tools/llama/bin/llama-server
-	$(BIN)/python -m compileall -q slice_engine server
+bench: bytecode .venv/.acceptance .tools/peers/.installed .tools/llama/bin/llama-server
 	$(BIN)/python -m benchmarks $(PARTS)
 
 scaling soak: .venv/.acceptance

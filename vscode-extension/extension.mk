@@ -9,7 +9,7 @@ TYPESCRIPT := $(EXTENSION)/src $(EXTENSION)/test $(EDITOR_TESTS)
 CODE_SERVER := .tools/code-server/bin/code-server
 NEOVIM := .tools/neovim/bin/nvim
 
-.PHONY: vsix extension-check editor-acceptance screenshot browser
+.PHONY: vsix extension-check editor-tools editor-test editor-acceptance screenshot browser
 
 vsix: setup $(EXTENSION_MODULES)
 	rm -rf $(EXTENSION)/dist
@@ -25,8 +25,13 @@ extension-check: $(EXTENSION_MODULES) $(EDITOR_TEST_MODULES)
 	$(NODE_BIN)/eslint --config $(EXTENSION)/eslint.config.mjs $(TYPESCRIPT)
 	cd $(EXTENSION) && npm test --silent
 
-editor-acceptance: setup vsix extension-check browser $(CODE_SERVER) $(NEOVIM)
-	cd $(EDITOR_TESTS) && npm test --silent
+editor-tools: browser $(CODE_SERVER) $(NEOVIM) $(EXTENSION_MODULES) $(EDITOR_TEST_MODULES)
+
+editor-test: bytecode vsix editor-tools
+	cd $(EDITOR_TESTS) && npm test --silent -- neovim.test.ts vscode.test.ts
+
+editor-acceptance: bytecode vsix extension-check editor-tools
+	cd $(EDITOR_TESTS) && npm test --silent -- *.test.ts
 
 screenshot: setup vsix browser $(CODE_SERVER) $(EDITOR_TEST_MODULES)
 	cd $(EDITOR_TESTS) && npm run --silent screenshot
@@ -37,8 +42,9 @@ screenshot: setup vsix browser $(CODE_SERVER) $(EDITOR_TEST_MODULES)
 $(CODE_SERVER):
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/code-server --channel conda-forge code-server=4.114
 
-$(NEOVIM):
+# After the other, since both would lock the same package cache.
+$(NEOVIM): | $(CODE_SERVER)
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/neovim --channel conda-forge nvim=0.12
 
 browser:
-	command -v chromium >/dev/null || { apt-get update && apt-get install --yes chromium fonts-dejavu-core; }
+	command -v chromium >/dev/null || { apt-get update && apt-get install --yes --no-install-recommends chromium fonts-dejavu-core; }

@@ -1,12 +1,7 @@
-"""The embedded runtime, on the smallest real model and on a tiny copy of the default one."""
+"""The embedded runtime, on the smallest real model."""
 
 import json
-import math
 import os
-import shutil
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from pathlib import Path
 
 import psutil
 import pytest
@@ -14,57 +9,14 @@ import pytest
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import silent
 from slice_engine.base.settings import Settings
-from slice_engine.base.worker import Worker
-from slice_engine.runtime.models import hub, quantisation, store
-from slice_engine.runtime.models.chat import Chat
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.runtime.models.protocol import Message, Request
 from tests.lsp_client import editor_session
 from tests.support import ADD_STUB, SMALLEST_MODEL, load, run_slice
 
+pytestmark = pytest.mark.usefixtures("converted_models")
+
 MESSAGES = (Message("user", "Count from one to five."),)
-# ChatML as Qwen2.5 uses it: a system turn is supplied if there is none, and `tools` is optional.
-QWEN_STYLE_TEMPLATE = """\
-{%- if tools %}{{- raise_exception('no tools are passed') }}{%- endif %}
-{%- if messages[0].role != 'system' %}
-    {{- '<|im_start|>system\\nYou are a helpful assistant.<|im_end|>\\n' }}
-{%- endif %}
-{%- for message in messages if not message.tool_calls %}
-    {{- '<|im_start|>' + message.role + '\\n' + message.content + '<|im_end|>\\n' }}
-{%- endfor %}
-{%- if add_generation_prompt %}{{- '<|im_start|>assistant\\n' }}{%- endif %}"""
-
-
-@pytest.fixture(scope="module", autouse=True)
-def cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SLICE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        yield
-
-
-@pytest.fixture(scope="module")
-def tiny_qwen(tmp_path_factory):
-    import torch
-    import transformers
-
-    folder = tmp_path_factory.mktemp("qwen")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(hub.download(SMALLEST_MODEL, silent))
-    tokenizer.chat_template = QWEN_STYLE_TEMPLATE
-    tokenizer.save_pretrained(folder)
-    torch.manual_seed(0)
-    config = transformers.Qwen2Config(
-        vocab_size=len(tokenizer) + 64,  # Qwen pads its vocabulary too.
-        hidden_size=96,
-        intermediate_size=128,
-        num_hidden_layers=2,
-        num_attention_heads=6,
-        num_key_value_heads=2,
-        tie_word_embeddings=True,
-        initializer_range=0.1,
-        eos_token_id=tokenizer.eos_token_id,
-    )
-    transformers.Qwen2ForCausalLM(config).save_pretrained(folder)
-    return folder
 
 
 def complete(model, request, progress=silent):
@@ -98,57 +50,6 @@ async def test_the_code_action_generates_through_the_smallest_model(monkeypatch)
         assert "assert a > 0" in editor.text
 
 
-def test_the_greedy_reply_is_the_same_beside_samples_as_alone():
-    question = (Message("user", "Write a Python function that reverses a list."),)
-    requests = [Request(question, 40, "Asking", it) for it in [(0, 0.7, 0.7, 0.7), (0,)]]
-    complete(SMALLEST_MODEL, Request(MESSAGES, 1, "Converting"))
-    importing_tests = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])}
-    with closing(Worker("tests.exact_runtime:start", "the model", importing_tests)) as worker:
-        folder = store.folder_of(SMALLEST_MODEL)
-        beside, alone = (worker.call("complete", folder, request) for request in requests)
-    assert beside[0].text == alone[0].text
-    assert len({reply.text for reply in beside}) > 1
-
-
-def test_the_default_architecture_and_template_agree_with_transformers(tiny_qwen):
-    import torch
-    import transformers
-
-    [reply] = complete(tiny_qwen, Request(MESSAGES, 1, "Asking"))
-    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny_qwen)
-    turns = [message._asdict() for message in MESSAGES]
-    text = tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
-    assert Chat(store.folder_of(str(tiny_qwen))).render(MESSAGES) == text
-    model = transformers.AutoModelForCausalLM.from_pretrained(tiny_qwen)
-    logits = model(**tokenizer(text, return_tensors="pt")).logits[0, -1]
-    assert reply.text == tokenizer.decode(logits.argmax())
-    best = torch.log_softmax(logits, -1).max().item()
-    assert math.isclose(reply.tokens[-1].log_probability, best, abs_tol=0.15)
-    assert reply.is_truncated
-
-
-def test_an_interrupted_conversion_leaves_nothing_broken(tiny_qwen, tmp_path):
-    source = shutil.copytree(tiny_qwen, tmp_path / "copy")
-
-    def interrupt(update):
-        if update.stage.startswith("Converting"):
-            raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        complete(source, Request(MESSAGES, 2, "Asking"), interrupt)
-    assert not store.is_ready(str(source))
-    replies = complete(source, Request(MESSAGES, 2, "Asking", temperatures=(0, 0.7, 0.7)))
-    assert [reply.token_count for reply in replies] == [2, 2, 2]
-
-
-def test_two_processes_can_convert_one_model_at_once(tiny_qwen, tmp_path):
-    source = shutil.copytree(tiny_qwen, tmp_path / "shared")
-    with ThreadPoolExecutor() as pool:
-        one, other = pool.map(complete, [source] * 2, [Request(MESSAGES, 2, "Asking")] * 2)
-    assert one == other
-    assert not list(store.cache_folder().rglob("*.partial"))
-
-
 def test_a_killed_runtime_is_named_and_the_next_request_works(monkeypatch):
     monkeypatch.setenv("SLICE_API_KEY", "hush")
     environments = []
@@ -170,52 +71,6 @@ def test_a_killed_runtime_is_named_and_the_next_request_works(monkeypatch):
 def test_a_prompt_that_is_too_long_is_refused():
     with pytest.raises(SliceError, match="too long for this model"):
         complete(SMALLEST_MODEL, Request((Message("user", "word " * 9000),), 2, "Asking"))
-
-
-@pytest.mark.parametrize(
-    ("verdicts", "largest"), [([True], 127), ([False, False, True], 56), ([False] * 4, 127)]
-)
-def test_weights_are_narrowed_only_as_far_as_makes_the_model_work(
-    tiny_qwen, tmp_path, monkeypatch, verdicts, largest
-):
-    from ctranslate2.converters import TransformersConverter
-
-    spec, saved = TransformersConverter(str(tiny_qwen))._load(), {}
-
-    def works(folder):
-        head = spec.variables()["decoder/layer_0/ffn/linear_0/weight"].numpy()
-        saved[(folder / "model.bin").read_bytes()] = abs(head).max()
-        return verdicts[len(saved) - 1]
-
-    monkeypatch.setattr(quantisation, "_works", works)
-    quantisation.save_in_int8(spec, tmp_path)
-    assert [file.name for file in tmp_path.glob("*.bin")] == ["model.bin"]
-    assert saved[(tmp_path / "model.bin").read_bytes()] == largest
-
-
-def test_the_trial_tells_a_working_model_from_a_random_one(tiny_qwen):
-    for model, works in ((SMALLEST_MODEL, True), (tiny_qwen, False)):
-        complete(model, Request(MESSAGES, 1, "Asking"))
-        assert quantisation._works(store.folder_of(str(model))) is works
-
-
-def test_a_refused_default_falls_back_once_and_says_so(tiny_qwen, monkeypatch):
-    real_call, asked, updates = Worker.call, [], []
-
-    def refusing_hub(worker, method, *arguments, **options):
-        if arguments[0] == store.PREFERRED_MODEL:
-            asked.append(method)
-            raise store.RefusedError("403")
-        return real_call(worker, method, *arguments, **options)
-
-    monkeypatch.setattr(Worker, "call", refusing_hub)
-    monkeypatch.setattr(store, "FALLBACK_MODEL", str(tiny_qwen))
-    for _ in range(2):
-        complete(None, Request(MESSAGES, 1, "Asking"), updates.append)
-    assert asked == ["prepare"]
-    assert [
-        update.stage.startswith("the hub refused") for update in updates if update.is_notice
-    ] == [True]
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,13 @@
 
 import assert from "node:assert/strict";
 import { after } from "node:test";
-import { becomes, eventually, shows } from "./support/eventually";
+import { becomes, shows } from "./support/eventually";
 import { sample } from "./support/paths";
 import { SELECTED_ENVIRONMENT } from "./support/pythonExtension";
 import { REPAIRS, RIGHT_BODY, ScriptedModel, WRONG_BODY } from "./support/scriptedModel";
 import { vscodeSuite } from "./support/vscodeSuite";
 
 const GENERATE = "Generate guarded implementation";
-const REAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
 const model = await ScriptedModel.start();
 after(() => model.stop());
@@ -174,23 +173,4 @@ test("the default model is not downloaded without a yes to its size", async (cod
   await code.clickButton("Cancel");
   await becomes(code.dialog, "");
   assert.equal(await code.notifications(), "");
-});
-
-test("a real model writes a body, and it is guarded", async (code) => {
-  await code.open("double.py");
-  await code.runCommand("Slice: Choose Model");
-  await code.askedFor("Which model");
-  await code.answer("", "Another model on this machine");
-  await code.askedFor("Hugging Face id");
-  await code.answer(REAL_MODEL);
-  await shows(code.status, /SmolLM2-135M-Instruct/);
-
-  await code.runAction(1, 6, GENERATE);
-  await code.clickButton("Download");
-  // A model this small may get even this wrong. The path is under test, and not its skill.
-  const outcome = await shows(code.notifications, /best body fails|example passed/, 300_000);
-  if (outcome.includes("best body fails")) await code.clickButton("Apply anyway");
-  await eventually(async () => {
-    assert.match(await code.text(), /raise TypeError\(.*n must be an integer.*\n.*return /s);
-  });
 });

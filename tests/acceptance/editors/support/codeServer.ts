@@ -92,7 +92,7 @@ function serve(scratch: string, isTrusted: boolean) {
   const env = {
     ...cleanEnvironment(path.dirname(CODE_SERVER)),
     EXTENSIONS_GALLERY: "{}",
-    SLICE_CACHE_DIR: path.join(scratch, "models"),
+    SLICE_CACHE_DIR: path.join(scratch, "cache"),
     XDG_DATA_HOME: scratch,
   };
   const folders = [

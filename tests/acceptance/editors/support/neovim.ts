@@ -21,7 +21,12 @@ export class Neovim {
     this.scratch = scratch;
     this.child = spawn(NEOVIM, ["--clean", "--embed", "--headless", "-n", "-u", setup], {
       cwd: project,
-      env: { ...cleanEnvironment(path.dirname(SERVER)), ...environment, XDG_STATE_HOME: scratch },
+      env: {
+        ...cleanEnvironment(path.dirname(SERVER)),
+        ...environment,
+        XDG_STATE_HOME: scratch,
+        SLICE_CACHE_DIR: path.join(scratch, "cache"),
+      },
     });
     this.client = attach({ proc: this.child });
   }
