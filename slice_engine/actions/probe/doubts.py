@@ -1,50 +1,91 @@
 """Find the parameters on which the docstring may place a limit that was not read.
 
-A call is held back on far less evidence than a hint needs: a word that hints at a limit is enough.
+A call is held back on far less evidence than a hint needs: a word that suggests a limit is enough.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition
 from slice_engine.readers.docstring.layout import Form
+from slice_engine.readers.docstring.segments import Segment
 from slice_engine.readers.docstring.sentences import Section
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.text import Span
 
 _DEMAND = re.compile(
-    r"\b(?:must|should|shall|cannot|can't|may not|ha(?:s|ve) to|needs?|requir|assum|expect|"
-    r"precondition|undefined|unspecified|guarante|responsib|caller|(?:un|not )(?:support|check)|"
-    r"only (?:\w+ )?(?:works?|valid|for|defined|accept|support|call|use))|[가-힣]",
+    r"\b(?:must|should|shall|cannot|can't|may not|ha(?:s|ve) to|needs?|requir|assum|expect|never|"
+    r"precondition|undefined|unspecified|guarante|responsib|(?:un|not )(?:support|check|allow)|"
+    r"(?:do not|don't) (?:pass|call|use)|make sure|provided|as long as|"
+    r"only (?:\w+ )?(?:works?|valid|for|defined|accept|support|call|use|mean|makes)|"
+    r"(?:works?|valid|defined|meaningful) (?:only|for|when|if))|[가-힣]",
     re.IGNORECASE,
 )
+_INPUT = re.compile(
+    r"\b(?:input|argument|parameter|caller|list|string|text|number|integer|value|item|element|"
+    r"sequence|both|it|they|this function|empty|zero|negative|positive)s?\b|[가-힣]",
+    re.IGNORECASE,
+)
+_ADJECTIVE = (
+    r"non-?\w+|positive|negative|natural|sorted|ordered|ascending|descending|(?:in|de)creasing|"
+    r"prime|odd|even|valid|well-formed|legal|existing|known|unique|distinct|square|normali[sz]ed|"
+    r"equal\w*|same|one or more|at least"
+)
+_QUALIFIED = re.compile(rf"\b(?:{_ADJECTIVE})\b", re.IGNORECASE)
+_RESULT_PHRASE = re.compile(rf"^(?:Return|Yield)s? (?:an? |the )?(?:new )?(?:{_ADJECTIVE})", re.I)
+_RELATION = r"[`*]* ?(?:[<>≤≥≠]|!=|\\[lg]e|(?:is|are|lies?) (?:not|at|in|between|\w+ than)\b)"
 _LIMIT = re.compile(
-    r"\b(?:non-?\w+|positive|negative|zero|natural|empty|sorted|ordered|ascending|descending|"
-    r"(?:in|de)creasing|prime|odd|even|valid|legal|existing|known|at (?:least|most)|greater|less|"
-    r"larger|smaller|longer|shorter|(?:more|fewer) than|between|range|within|same|equal\w*|unique|"
-    r"distinct|one (?:of|or more)|either|above|below|up to|power of|multiple of|square|"
-    r"probabilit\w+|fraction|percent\w*|proportion|ratio|normali[sz]ed|based)\b"
-    r"|[<>≤≥≠]|!=|\d ?(?:-|to|\.\.) ?\d|[\[(]-?[\d.]+, ?[\w.]+[\])]",
+    rf"\b(?:{_ADJECTIVE}|zero|empty|at most|(?:greater|less|larger|smaller|longer|shorter|more|"
+    r"fewer) than|between \W?\d|range|one of|either|above|below|up to|power of|multiple of|only|"
+    r"fraction|percent\w*|proportion|ratio|based|starting|format|form)\b"
+    r"|[<>≤≥≠]|!=|\d ?(?:-|–|to|\.\.|through) ?\d|[\[(]-?[\d.]+, ?[\w.]+[\])]",
     re.IGNORECASE,
 )
-_NOT_ABOUT_INPUT = (Section.EXAMPLES, Section.OTHER)
+_PROBABILITY = re.compile(r"\bprob(?:ability)?\b", re.IGNORECASE)
 
 
 def doubted(spec: Specification, understood: Iterable[Span]) -> set[str]:
     """`understood` holds the sentences that were read as something other than conditions."""
-    names = spec.signature.names
+    if spec.refusal:
+        return set(spec.signature.names)
     read = [*understood, *(it.span for it in spec.conditions), *(it.span for it in spec.examples)]
     found = {name for conflict in spec.conflicts for name in conflict.condition.parameters}
     for segment in spec.segments:
-        context = segment.context
-        is_unread = any(map(segment.span.overlaps, spec.unread))
         is_prose = segment.form in (Form.PROSE, Form.BULLET)
-        is_open = is_prose and not any(map(segment.span.overlaps, read))
-        if not is_unread and (not is_open or context.section in _NOT_ABOUT_INPUT):
-            continue
-        words = set(re.findall(r"\w+", segment.text))
-        about = {*context.parameters, *words.intersection(names)}
-        if is_unread or _DEMAND.search(segment.text) or context.section is Section.PRECONDITIONS:
-            found.update(about if context.parameters else about or names)
-        elif _LIMIT.search(segment.text) and context.section is not Section.RESULT:
-            found.update(about or names)
-    return set(names) if spec.refusal else found
+        if any(map(segment.span.overlaps, spec.unread)):
+            found.update(_concerned(segment, spec) or spec.signature.names)
+        elif is_prose and not any(map(segment.span.overlaps, read)):
+            # "Whether x should be kept" places no limit on a flag.
+            found.update(n for n in _limited(segment, spec) if not spec.facts[n].is_flag)
+    return found
+
+
+def unspoken(spec: Specification) -> Iterator[Condition]:
+    """Yield the limits that a parameter's very description implies."""
+    for name in spec.signature.names:
+        entry = (it.text for it in spec.segments if name in it.context.parameters)
+        if _PROBABILITY.search(" ".join([name.replace("_", " "), *entry])):
+            yield Condition(name, c.Between(c.Constant(0), c.Constant(1)), Span(0, 0))
+
+
+def _limited(segment: Segment, spec: Specification) -> Iterable[str]:
+    text, section = segment.text, segment.context.section
+    concerned, every = _concerned(segment, spec), spec.signature.names
+    if segment.context.parameters:
+        return concerned if _DEMAND.search(text) or _LIMIT.search(text) else ()
+    if section is Section.PRECONDITIONS:
+        return concerned or every
+    if section not in (Section.TEXT, Section.RESULT):
+        return ()
+    if _DEMAND.search(text) and (concerned or _INPUT.search(text)):
+        return concerned or every
+    is_summary = segment is spec.segments[0]
+    if section is Section.TEXT and _QUALIFIED.search(_RESULT_PHRASE.sub("", text)):
+        return concerned or (every if is_summary or re.search(r"input|argument", text) else ())
+    return [n for n in concerned if re.search(rf"\b{n}{_RELATION}|[<≤]=? ?`*{n}\b", text)]
+
+
+def _concerned(segment: Segment, spec: Specification) -> set[str]:
+    named = set(re.findall(r"\w+", segment.text)).intersection(spec.signature.names)
+    return named.union(segment.context.parameters)

@@ -6,7 +6,7 @@ from functools import partial
 
 from slice_engine.actions.probe.attempts import Attempt, Stop, attempt
 from slice_engine.actions.probe.calls import Call
-from slice_engine.actions.probe.doubts import doubted
+from slice_engine.actions.probe.doubts import doubted, unspoken
 from slice_engine.actions.probe.faults import Evidence, Fault, size_of
 from slice_engine.actions.probe.inputs import Inputs
 from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
@@ -42,7 +42,7 @@ def probe(module: Module, function: Function, settings: Settings) -> Report:
         return Report(obstacle=Obstacle.NO_BODY)
     spec, promises = specify(function), read_promises(function)
     held = doubted(spec, (it.span for it in promises.conditions))
-    inputs = Inputs(module, function, spec.conditions, held)
+    inputs = Inputs(module, function, [*spec.conditions, *unspoken(spec)], held)
     report = Report(promises=tuple(map(promise_words, promises.conditions)))
     calls = inputs.calls(max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10))
     if not any(call.changed for call in calls):

@@ -40,6 +40,7 @@ _ABOUT_ITEMS = re.compile(
     r"(?:that|which) (?:are|lie)\b|(?:between|from|greater|less|no|at|in (?!\w+ order))\b"
 )
 _ABOUT_THE_WHOLE = re.compile(r"(?:always|never|sorted|as|in \w+ order)\b")
+_NO_NOUN_PHRASE = re.compile(r"""\b(?:is|are|has|have)\b|['"\d`]$""")
 _APPOSITION = re.compile(r"[,:] | (?:--?|[–—]) ")
 _JOINT = re.compile(r",? (?:and|but) |, | (?=(?:that|which|whose|with|summing|sorted) )")
 _VERB = r"(sum|add|contain|lie|exceed|start|end|equal|consist)"
@@ -92,7 +93,8 @@ class Phrases:
             head, rest = text[: mark.start()], text[mark.end() :]
             # In "the root of n, a positive integer", it is n that is positive.
             may_be_about_other = head.rpartition(" ")[2].strip("`*") in self.parameters
-            if _ABOUT_THE_WHOLE.match(rest) or not may_be_about_other:
+            is_about_result = _ABOUT_THE_WHOLE.match(rest) or not may_be_about_other
+            if is_about_result and not _NO_NOUN_PHRASE.search(head):
                 yield self._single(rest) or self._collection(rest) or self.clauses(rest)
 
     def _collection(self, text: str) -> list[Condition] | None:

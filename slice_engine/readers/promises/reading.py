@@ -54,6 +54,8 @@ class _Sentence(NamedTuple):
     text: str
     span: Span
     is_under_returns: bool
+    is_first: bool
+    """Whether it opens the words under "Returns", where a bare noun phrase names the result."""
 
 
 def read_promises(function: Function) -> Promises:
@@ -68,7 +70,7 @@ def read_promises(function: Function) -> Promises:
         if fallback := _FALLBACK.search(text):
             text = text[: fallback.start()]
             special += _values(fallback["value"])
-        if found := _promised(text, sentence.is_under_returns, phrases):
+        if found := _promised(text, sentence, phrases):
             conditions += (replace(it, span=sentence.span) for it in found)
             continue
         others.append(text)
@@ -87,16 +89,17 @@ def promise_words(promise: Condition) -> str:
     return to_words(promise).replace(RESULT, "the result")
 
 
-def _promised(text: str, is_under_returns: bool, phrases: Phrases) -> list[Condition] | None:
+def _promised(text: str, sentence: _Sentence, phrases: Phrases) -> list[Condition] | None:
     if len(text) > _LONGEST_PROMISE or _CASE.search(text):
         return None
     text = re.sub(r" \(([a-z][^()]*)\)$", r", \1", text)
-    if subject := _SUBJECT.match(text) or (is_under_returns and _PRONOUN.match(text)):
+    if subject := _SUBJECT.match(text) or (sentence.is_under_returns and _PRONOUN.match(text)):
         rest = text[subject.end() :]
         return phrases.description(rest.removeprefix("is ")) or phrases.clauses(rest)
     if verb := _RETURNS.match(text):
         return phrases.description(text[verb.end() :])
-    return (phrases.description(text) or phrases.clauses(text)) if is_under_returns else None
+    described = phrases.description(text) if sentence.is_first else None
+    return described or (phrases.clauses(text) if sentence.is_under_returns else None)
 
 
 def _sentences(function: Function) -> Iterator[_Sentence]:
@@ -111,7 +114,8 @@ def _sentences(function: Function) -> Iterator[_Sentence]:
             is_under_returns = section is Section.RESULT and span.overlaps(described)
             if is_under_returns:
                 span = Span(max(span.start, described.start), span.end)
-            yield _Sentence(one_line(span.of(spec.text)).rstrip(".;"), span, is_under_returns)
+            text = one_line(span.of(spec.text)).rstrip(".;")
+            yield _Sentence(text, span, is_under_returns, span.start == described.start)
 
 
 def _description_under(heading: Span, text: str) -> Span | None:

@@ -1,0 +1,1 @@
+"""Write the conditions that the code checks into the docstring."""

@@ -1,0 +1,239 @@
+"""One docstring's text: where its entries and sections end, and how to add to them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from slice_engine.emit.docstring.style import Markup
+from slice_engine.readers.docstring.layout import Form, Passage, lay_out
+from slice_engine.readers.docstring.sentences import Section
+from slice_engine.syntax.signature import Signature
+from slice_engine.syntax.text import Edit, Lines, Span, indent_of
+
+# A quoted value is never broken, since the break would become part of it.
+_WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'|\S)+""")
+_SIGNATURE_SECTIONS = (Section.PARAMETERS, Section.RESULT, Section.ATTRIBUTES, Section.RAISES)
+_FIELD = re.compile(r"[:@](?:param|arg|key|kw|type|return|rtype|yield|raise|except)")
+_TAB_WIDTH = 4
+
+
+@dataclass(frozen=True)
+class Page:
+    text: str
+    signature: Signature
+    markup: Markup
+    width: int
+    margin: str
+    """What stands before the literal on its line."""
+    opening: str
+    """The literal's prefix and quotes, which take room on the first line."""
+
+    def entry_of(self, name: str) -> Passage | None:
+        """Return the heading of a parameter's entry."""
+        return next((it for it in self._headings if name in it.context.parameters), None)
+
+    def with_sentence(self, heading: Passage, sentence: str) -> Edit:
+        """Add a sentence to an entry: to its prose, or else as a paragraph at its end."""
+        after = self._passages[self._passages.index(heading) + 1 :]
+        body = [
+            passage
+            for passage in takewhile(lambda it: it.form is not Form.HEADING, after)
+            if passage.context == heading.context
+        ]
+        end = max([self._block_end(heading.span.start), *(it.span.end for it in body)])
+        indent = self._indent_within(heading.span.start, end)
+        prose = [
+            it for it in body if it.form is Form.PROSE and self._indent_at(it.span.end) <= indent
+        ]
+        if prose and prose[-1].span.end == end and not self.text[:end].endswith(tuple(":;,")):
+            return self._continued(end, sentence, indent, stop=True)
+        if prose and self.text[: prose[0].span.end].endswith("."):
+            return self._continued(prose[0].span.end, sentence, indent)
+        if not body and end == heading.span.end and self.markup is not Markup.NUMPY:
+            return self._continued(end, sentence, indent)
+        gap = "\n" * bool(body)
+        return self._inserted(end, f"\n{gap}{self._wrapped(indent, sentence, indent)}")
+
+    def with_paragraph(self, sentence: str) -> Edit:
+        titles = [*self._titles, *self._fields]
+        start = min((it.span.start for it in titles), default=None)
+        end = self._end_before(start) or self._end_before(None)
+        return self._inserted(end, f"\n\n{self._wrapped(self._margin, sentence, self._margin)}")
+
+    def with_refusals(self, exception: str, cases: Sequence[str]) -> Edit:
+        """Say that the exception is raised in each of the cases."""
+        clauses = ", or if ".join(cases)
+        if self.markup is Markup.PLAIN:
+            return self._with_prose_refusal(f"Raises {exception} if {clauses}.")
+        entries = [it for it in self._headings if it.context.exception]
+        for heading in entries:
+            if same_exception(heading.context.exception, exception):
+                return self.with_sentence(heading, f"If {clauses}.")
+        if self.markup is Markup.SPHINX:
+            return self._with_field(exception, clauses, entries)
+        return self._with_entry(exception, clauses, entries)
+
+    def _with_prose_refusal(self, sentence: str) -> Edit:
+        for passage in self._passages[1:]:
+            words = passage.span.of(self.text)
+            if passage.form is Form.PROSE and re.fullmatch(r"Raises \w+ if .*\.", words, re.DOTALL):
+                return self._continued(
+                    passage.span.end, sentence, self._indent_at(passage.span.end)
+                )
+        return self.with_paragraph(sentence)
+
+    def _with_field(self, exception: str, clauses: str, entries: list[Passage]) -> Edit:
+        last = (entries or self._fields)[-1:]
+        indent = self._indent_at(last[0].span.start) if last else self._margin
+        name = "@raise" if last and self.text[last[0].span.start] == "@" else ":raises"
+        name = entries[-1].span.of(self.text).split()[0] if entries else name
+        lines = self._wrapped(indent, f"{name} {exception}: If {clauses}.", indent + self._step)
+        if last:
+            return self._inserted(self._block_end(last[0].span.start), f"\n{lines}")
+        return self._inserted(self._place_for_section(), f"\n\n{lines}")
+
+    def _with_entry(self, exception: str, clauses: str, entries: list[Passage]) -> Edit:
+        is_numpy = self.markup is Markup.NUMPY
+        title_indent = self._indent_at(self._titles[0].span.start) if self._titles else self._margin
+        indent = title_indent + self._step * (not is_numpy)
+        indent = self._indent_at(entries[-1].span.start) if entries else indent
+        deeper = indent + self._step
+        if is_numpy:
+            entry = f"{indent}{exception}\n{self._wrapped(deeper, f'If {clauses}.', deeper)}"
+        else:
+            entry = self._wrapped(indent, f"{exception}: If {clauses}.", deeper)
+        if entries:
+            return self._inserted(self._block_end(entries[-1].span.start), f"\n{entry}")
+        if titles := [it for it in self._titles if it.context.section is Section.RAISES]:
+            return self._inserted(self._section_end(titles[0]), f"\n{entry}")
+        title = f"Raises\n{title_indent}------" if is_numpy else "Raises:"
+        return self._inserted(self._place_for_section(), f"\n\n{title_indent}{title}\n{entry}")
+
+    def _place_for_section(self) -> int:
+        """After the arguments and the result, and before the notes and the examples."""
+        if own := [it for it in self._titles if it.context.section in _SIGNATURE_SECTIONS]:
+            return self._section_end(own[-1])
+        first = self._titles[0].span.start if self._titles else None
+        return self._end_before(first) or self._end_before(None)
+
+    def _section_end(self, title: Passage) -> int:
+        end = self._block_end(title.span.start)
+        if self.markup is not Markup.NUMPY and end > title.span.end:
+            return end
+        later = (it.span.start for it in self._titles if it.span.start > title.span.start)
+        return self._end_before(next(later, None))
+
+    def _block_end(self, offset: int) -> int:
+        """Return the end of a line and of the deeper ones that follow it."""
+        depth = _width(self._indent_at(offset))
+        deeper = takewhile(
+            lambda it: _width(self._indent_at(it.start)) > depth, self._below(offset)
+        )
+        return [self._lines.around(offset).stripped(self.text), *deeper][-1].end
+
+    def _end_before(self, offset: int | None) -> int:
+        return len(self.text[:offset].rstrip())
+
+    def _below(self, offset: int) -> Iterator[Span]:
+        numbers = range(self._lines.position(offset)[0] + 1, len(self._lines.starts))
+        lines = (self._lines.span(number).stripped(self.text) for number in numbers)
+        return (line for line in lines if line.end > line.start)
+
+    def _indent_at(self, offset: int) -> str:
+        line = self._lines.around(offset)
+        return indent_of(line.of(self.text)) if line.start else self._margin
+
+    def _indent_within(self, start: int, end: int) -> str:
+        """Return the indentation at which an entry goes on."""
+        second = next((line for line in self._below(start) if line.start < end), None)
+        return self._indent_at(second.start) if second else self._indent_at(start) + self._step
+
+    def _continued(self, end: int, sentence: str, indent: str, *, stop: bool = False) -> Edit:
+        line = self._lines.around(end)
+        before = (
+            self.text[line.start : end]
+            if line.start
+            else self.margin + self.opening + self.text[:end]
+        )
+        lacks_stop = stop and not re.search(r"[.!?。][)\"'`*]*$", before)
+        return self._inserted(
+            end, self._wrapped(before + "." * lacks_stop + " ", sentence, indent)[len(before) :]
+        )
+
+    def _wrapped(self, opening: str, words: str, indent: str) -> str:
+        lines, space = [opening], ""
+        for word in _WORD.findall(words):
+            if lines[-1].strip() and _width(f"{lines[-1]}{space}{word}") > self.width:
+                lines[-1:], space = [lines[-1].rstrip(), indent], ""
+            lines[-1] += space + word
+            space = " "
+        return "\n".join(lines)
+
+    def _inserted(self, offset: int, addition: str) -> Edit:
+        rest = self.text[offset:]
+        if rest.strip(" \t"):
+            # White space at the end of the author's line stays on that line.
+            trailing = len(indent_of(rest)) if addition.startswith("\n") else 0
+            return Edit(Span(offset, offset).shifted(trailing), addition)
+        return Edit(Span(offset, len(self.text)), f"{addition}\n{self.margin}")
+
+    @cached_property
+    def _lines(self) -> Lines:
+        return Lines(self.text)
+
+    @cached_property
+    def _margin(self) -> str:
+        """The indentation of the text, which need not be that of the quotes."""
+        indents = [indent_of(self._lines.around(it.start).of(self.text)) for it in self._below(0)]
+        return min([*indents, self.margin], key=_width)
+
+    @cached_property
+    def _step(self) -> str:
+        """One level of indentation, as the author indents under a title or an entry."""
+        is_nested = self.markup is Markup.GOOGLE
+        entries = [it for it in self._headings if it.context.parameters]
+        for heading in self._titles if is_nested else entries:
+            own, below = (
+                self._indent_at(heading.span.start),
+                next(self._below(heading.span.start), None),
+            )
+            step = self._indent_at(below.start).removeprefix(own) if below else ""
+            if (
+                0 < _width(step) <= _TAB_WIDTH
+                and self._indent_at(below.start if below else 0) > own
+            ):
+                return step
+        return "\t" if "\t" in self.margin else "    "
+
+    @cached_property
+    def _passages(self) -> list[Passage]:
+        return lay_out(self.text, self.signature).passages
+
+    @cached_property
+    def _headings(self) -> list[Passage]:
+        return [it for it in self._passages if it.form is Form.HEADING]
+
+    @cached_property
+    def _fields(self) -> list[Passage]:
+        return [it for it in self._headings if _FIELD.match(self.text, it.span.start)]
+
+    @cached_property
+    def _titles(self) -> list[Passage]:
+        """The headings of sections. In NumPy's style, only the underlined ones count."""
+        shape = r".*\n\s*[-=~]+" if self.markup is Markup.NUMPY else r"[A-Z][\w ]*::?"
+        return [
+            it
+            for it in self._headings
+            if re.fullmatch(shape, it.span.of(self.text))
+            and not (it.context.parameters or it.context.exception or it.context.strangers)
+        ]
+
+
+def same_exception(one: str | None, other: str | None) -> bool:
+    return (one or "").rpartition(".")[2] == (other or "").rpartition(".")[2]
+
+
+def _width(line: str) -> int:
+    return len(line.expandtabs(_TAB_WIDTH))

@@ -1,0 +1,148 @@
+"""Add conditions and `Raises` entries to a function's docstring, reading each addition back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from slice_engine.base.errors import SliceError
+from slice_engine.contract.conditions import Condition
+from slice_engine.emit.docstring import sentences
+from slice_engine.emit.docstring.literal import edited
+from slice_engine.emit.docstring.page import Page
+from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
+from slice_engine.emit.docstring.style import HouseStyle, commonest, markups_in, name_quotes
+from slice_engine.readers.docstring.specification import Specification, read_specification, specify
+from slice_engine.syntax.docstring import DOCSTRING_BREAK, Docstring
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import docstring_of
+from slice_engine.syntax.signature import Source
+from slice_engine.syntax.text import Edit, Span, newline_of
+
+_MOST_CASES_IN_A_SENTENCE = 3
+
+
+@dataclass(frozen=True)
+class Written:
+    edit: Edit
+    """It replaces one docstring's literal in the module."""
+    added: tuple[Condition, ...]
+    left_out: tuple[Condition, ...]
+    """Those whose sentences would not read back as the same condition."""
+
+
+def write_conditions(
+    module: Module, function: Function, conditions: Sequence[Condition], house: HouseStyle
+) -> Written:
+    """State each condition, with its exception if it has one, as far as the docstring does not."""
+    first = draft = _Draft.of(module, function, house)
+    wanted = sentences.plainly(conditions)
+    # A sentence that was refused may fit once another is there, and a second run must add nothing.
+    while (further := _with_all(draft, wanted)) is not draft:
+        draft = further
+    return Written(
+        Edit(draft.span, draft.literal),
+        tuple(it for it in wanted if draft.progress(it) > first.progress(it)),
+        tuple(it for it in wanted if not draft.states(it)),
+    )
+
+
+def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
+    for condition in wanted:
+        # The entry has the type already, and repeating it there would be noise.
+        is_left_to_raises = condition.is_type_check and condition.exception
+        if not (draft.states(condition) or is_left_to_raises):
+            draft = draft.with_demand_in_entry(condition) or draft
+    for exception in dict.fromkeys(it.exception for it in wanted if it.exception):
+        cases = [it for it in wanted if it.exception == exception and draft.progress(it) < 2]
+        sayable = [it for it in cases if draft.with_refusals(exception, [it])]
+        is_few = 0 < len(sayable) <= _MOST_CASES_IN_A_SENTENCE
+        if joined := is_few and draft.with_refusals(exception, sayable):
+            draft = joined
+            continue
+        for condition in sayable:
+            draft = draft.with_refusals(exception, [condition]) or draft
+    for condition in wanted:
+        if not draft.states(condition):
+            draft = draft.with_demand_in_entry(condition) or draft.with_demand(condition) or draft
+    return draft
+
+
+@dataclass(frozen=True)
+class _Draft:
+    function: Function
+    part: int
+    """Which of the docstrings that speak for the function is being changed."""
+    span: Span
+    literal: str
+    newline: str
+    page: Page
+    quotes: str
+
+    @classmethod
+    def of(cls, module: Module, function: Function, house: HouseStyle) -> "_Draft":
+        if not function.docstring.strip():
+            raise SliceError("it has no docstring; write one that says what it does")
+        # Of a class's and its constructor's, the one that lists the parameters is the better home.
+        drafts = list(cls._each(module, function, house))[::-1]
+        names = function.signature.names
+        return max(drafts, key=lambda it: sum(bool(it.page.entry_of(name)) for name in names))
+
+    @classmethod
+    def _each(cls, module: Module, function: Function, house: HouseStyle) -> Iterator["_Draft"]:
+        for part, span in enumerate(function.docstring_spans):
+            literal, text = span.of(module.text), docstring_of(function.docstring_owners[part])
+            before = module.text[module.lines.around(span.start).start : span.start]
+            if before.strip():
+                raise SliceError("its docstring shares a line with other code")
+            markup = commonest(markups_in(text)) or house.markup
+            signature = (
+                replace(function.signature, source=Source.OWN) if part else function.signature
+            )
+            opening = literal[: len(literal) - len(literal.lstrip("rRuU"))] + '"""'
+            page = Page(text, signature, markup, house.width, before, opening)
+            quotes = name_quotes(text, signature.names, markup)
+            newline = newline_of(module.text[span.start :])
+            yield cls(function, part, span, literal, newline, page, quotes)
+
+    @cached_property
+    def spec(self) -> Specification:
+        parts = list(map(docstring_of, self.function.docstring_owners))
+        if parts[self.part] == self.page.text:
+            return specify(self.function)
+        parts[self.part] = self.page.text
+        return read_specification(DOCSTRING_BREAK.join(parts), self.function.signature_with_uses)
+
+    def states(self, condition: Condition) -> bool:
+        return follows(condition, self.spec.conditions, self.spec)
+
+    def progress(self, condition: Condition) -> int:
+        """Return 1 if the docstring states the condition, and 2 if also with its exception."""
+        is_named = bool(condition.exception) and names_exception(self.spec, condition)
+        return self.states(condition) + is_named
+
+    def with_demand_in_entry(self, condition: Condition) -> "_Draft | None":
+        if not (entry := self.page.entry_of(condition.parameter)):
+            return None
+        for in_entry in (True, False) if len(entry.context.parameters) == 1 else (False,):
+            sentence = sentences.demand(condition, self.quotes, in_entry=in_entry)
+            if changed := self._changed(self.page.with_sentence(entry, sentence), [condition]):
+                return changed
+        return None
+
+    def with_demand(self, condition: Condition) -> "_Draft | None":
+        sentence = sentences.demand(condition, self.quotes)
+        return self._changed(self.page.with_paragraph(sentence), [condition])
+
+    def with_refusals(self, exception: str, conditions: list[Condition]) -> "_Draft | None":
+        cases = [sentences.refusal(it, self.quotes) for it in conditions]
+        changed = self._changed(self.page.with_refusals(exception, cases), conditions)
+        is_named = changed and all(names_exception(changed.spec, it) for it in conditions)
+        return changed if is_named else None
+
+    def _changed(self, edit: Edit, added: list[Condition]) -> "_Draft | None":
+        if not (literal := edited(self.literal, edit, self.newline)):
+            return None
+        page = replace(self.page, text=Docstring.from_literal(literal).text)
+        changed = replace(self, literal=literal, page=page)
+        return changed if reads_back(self.spec, changed.spec, added) else None
