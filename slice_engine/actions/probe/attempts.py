@@ -12,6 +12,7 @@ from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.program import program_for
 from slice_engine.runtime.sandbox.run import run_program
 from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
@@ -77,10 +78,19 @@ def attempt(
     needed = {text for call in calls for text in (call.start.prelude, call.code)}
     program = program_for(module, function, [settings.example_setup, *needed])
     hurried = replace(settings, example_timeout=max(seconds, 2))
-    loaded, *outcomes = run_program(program, snippets, hurried, module.path, give_up=True)
+    loaded, *outcomes = run_program(
+        program, snippets, hurried, module.path, give_up=True, is_saved=_is_saved(module)
+    )
     if not loaded.passed:
         raise SliceError(loaded.actual)
     return list(map(_read, calls, outcomes))
+
+
+def _is_saved(module: Module) -> bool:
+    try:
+        return module.path is not None and SourceFile.read(module.path).text == module.text
+    except SliceError:
+        return False
 
 
 def _read(call: Call, outcome: Outcome) -> Attempt:

@@ -58,10 +58,15 @@ class _Session:
             with contextlib.suppress(Exception):
                 __import__(self.job["package"])
         name = self.job["name"]
-        if self.job["package"] or name not in sys.modules:
+        program = self.job["program"]
+        if self.job["is_saved"] and self.job["package"] and name in sys.modules:
+            # A second run would register its functions twice, and make rivals of its classes.
+            self.names.update(vars(sys.modules[name]))
+            program = []
+        elif self.job["package"] or name not in sys.modules:
             sys.modules[name] = self.module
         flags = 0
-        for line, source in self.job["program"]:
+        for line, source in program:
             code = compile("\n" * max(line - 1, 0) + source, self.job["file"], "exec", flags, True)
             flags |= code.co_flags & _FUTURE_FLAGS
             exec(code, self.names)

@@ -67,13 +67,15 @@ def run_program(
     path: Path | None = None,
     *,
     give_up: bool = False,
+    is_saved: bool = False,
 ) -> list[Outcome]:
+    """With `is_saved`, the program is the file's own code, and is not run if its package ran it."""
     fatal: dict[int, Outcome] = {}
     outcomes: dict[int, Outcome] = {}
     while len(outcomes) < len(snippets):
         # Earlier snippets run again, since later ones may rely on what they set up.
         order = [index for index in range(len(snippets)) if index not in fatal]
-        with _child(program, [snippets[index] for index in order], path, settings) as child:
+        with _child(program, [snippets[i] for i in order], path, settings, is_saved) as child:
             try:
                 if error := child.read(max(LOAD_SECONDS, settings.example_timeout)).get("error"):
                     raise _Stopped(error)
@@ -150,7 +152,11 @@ class _Child:
 
 @contextlib.contextmanager
 def _child(
-    program: list[Piece], snippets: list[Snippet], path: Path | None, settings: Settings
+    program: list[Piece],
+    snippets: list[Snippet],
+    path: Path | None,
+    settings: Settings,
+    is_saved: bool = False,
 ) -> Iterator[_Child]:
     python, _ = find_interpreter(settings.python, path)
     with tempfile.TemporaryDirectory(prefix="slice-", ignore_cleanup_errors=True) as folder:
@@ -159,6 +165,7 @@ def _child(
         description = {
             **identify(path)._asdict(),
             "program": program,
+            "is_saved": is_saved,
             "snippets": [asdict(snippet) for snippet in snippets],
             "flags": settings.doctest_flags,
             "setup": settings.example_setup,
