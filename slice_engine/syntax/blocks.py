@@ -12,13 +12,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from slice_engine.syntax.docstring import Docstring
+from slice_engine.syntax.newer import parse_any
 from slice_engine.syntax.nodes import (
     COMMENT,
+    PARSE_ERRORS,
     STRING,
     DefinitionNode,
     ImportNode,
     bound_names,
-    try_parse,
 )
 from slice_engine.syntax.text import LINE_BREAK, Lines, Span
 
@@ -57,9 +58,9 @@ class Code:
     def parse(cls, text: str, *, may_be_indented: bool = False) -> "Code | None":
         plain = LINE_BREAK.sub("\n", text) if "\r" in text else text
         if not (_INDENTED if may_be_indented else _INDENTED_DEFINITION).match(text):
-            tree = try_parse(plain)
+            tree = _try_parse(plain)
             return cls(text, tree.body, first_line=1) if tree else None
-        match try_parse(f"{INDENT_WRAPPER}\n{plain}"):
+        match _try_parse(f"{INDENT_WRAPPER}\n{plain}"):
             case ast.Module(body=[ast.If(body=statements)]):
                 return cls(text, statements, first_line=2)
         return None
@@ -212,6 +213,13 @@ def _statements(nodes: list[ast.stmt]) -> Iterator[ast.AST]:
                 pending += reversed(getattr(node, field))
         else:
             yield node
+
+
+def _try_parse(text: str) -> ast.Module | None:
+    try:
+        return parse_any(text)
+    except PARSE_ERRORS:
+        return None
 
 
 def _parse(text: str, known: MutableMapping[str, Code]) -> Code | None:

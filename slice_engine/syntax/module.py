@@ -15,12 +15,12 @@ from slice_engine.syntax.calls import Callees, CallSite, calls_from
 from slice_engine.syntax.constructor import PACKAGES, Constructor, recipe_of
 from slice_engine.syntax.fields import Recipe
 from slice_engine.syntax.function import BUILDERS, Function
+from slice_engine.syntax.newer import parse_any
 from slice_engine.syntax.nodes import (
     PARSE_ERRORS,
     ImportNode,
     bound_names,
     methods_of,
-    parse,
     per_node,
 )
 from slice_engine.syntax.notebook import cell_at, cell_spans
@@ -147,7 +147,7 @@ class Module:
 
     def _error_in(self, region: Span) -> tuple[Span, str] | None:
         try:
-            parse(LINE_BREAK.sub("\n", region.of(self.text)))
+            parse_any(LINE_BREAK.sub("\n", region.of(self.text)))
         except PARSE_ERRORS as error:
             first, last = (self.lines.position(offset)[0] for offset in region)
             line = min(first + (getattr(error, "lineno", None) or 1) - 1, last - bool(self.cells))
