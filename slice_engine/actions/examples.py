@@ -7,6 +7,7 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.run import run_snippets
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.signature import Source
 
 
 def run_examples(
@@ -16,7 +17,10 @@ def run_examples(
     spec = specify(function)
     if spec.refusal:
         raise SliceError(spec.refusal)
-    examples = spec.examples
+    # A getter's examples are run for the getter.
+    is_lent = function.signature.source is Source.GETTER
+    own_start = len(spec.text) - len(function.own_docstring) if is_lent else 0
+    examples = [example for example in spec.examples if example.span.start >= own_start]
     outcomes = run_snippets(
         module, function, [it.snippet for it in examples], settings, give_up=give_up
     )

@@ -19,12 +19,14 @@ from slice_engine.base.settings import Reader
 from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.diff import unified_diff
-from slice_engine.cli.targets import Target, expand
+from slice_engine.cli.targets import Target, expand, passed_over
 from slice_engine.cli.verify import run_tests, tell_verification, verification_as_json
+from slice_engine.cli.writing import Writer
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Place
 
 _COLOURS = {
     "verified": "green", "guarded": "green", "proven": "green", "guard": "", "body": "dim",
@@ -36,7 +38,7 @@ _COLOURS = {
 @dataclass(frozen=True)
 class _Done:
     name: str
-    line: int
+    place: Place
     result: Result | None
     error: str | None
     seconds: float
@@ -50,14 +52,15 @@ class _FileReport:
     is_written: bool = False
     error: str | None = None
     draft: tuple[SourceFile, str] | None = None
-    """With --verify, the file and its new text, which wait for the tests."""
+    """The file and its new text, until they are written."""
     proposal: Proposal | None = None
+    skipped: list[str] = field(default_factory=list)
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
     targets = expand(options, console)
     reports = []
-    with ModelPool(console.progress) as models:
+    with Writer(console, is_active=options.write) as writer, ModelPool(console.progress) as models:
         verification = None
         if _is_verifying(options):
             found, verification = _verified(targets, options, models, console)
@@ -65,6 +68,10 @@ def run(options: argparse.Namespace, console: Console) -> int:
             found = _reports(targets, options, models, partial(_tell, console))
         for report in found:
             reports.append(report)
+            if options.write:
+                _write(report, writer)
+            for reason in report.skipped:
+                console.note((f"{report.path}: ", "bold"), (reason, "yellow"))
             if report.error:
                 console.note((f"{report.path}: ", "bold"), (report.error, "red"))
             if report.diff and not (options.write or console.as_json):
@@ -79,6 +86,16 @@ def run(options: argparse.Namespace, console: Console) -> int:
     if not has_error or any(it.result for it in done):
         console.note(_closing_line(reports, done, options))
     return int(has_error or any(it.result and it.result.failures for it in done))
+
+
+def _write(report: _FileReport, writer: Writer) -> None:
+    try:
+        if report.draft:
+            writer.write(*report.draft)
+            report.is_written = True
+    except SliceError as error:
+        report.error = str(error)
+    report.draft = None
 
 
 def _is_verifying(options: argparse.Namespace) -> bool:
@@ -97,12 +114,9 @@ def _verified(
         report = _change(target, options, models, None, left_out) if left_out else first
         for function in report.functions:
             _tell(console, report.path, function)
-        if options.write and report.diff and first.draft and report.draft:
-            try:
-                first.draft[0].write(report.draft[1])  # It refuses if edited during the tests.
-                report.is_written = True
-            except SliceError as error:
-                report.error = str(error)
+        if first.draft and report.draft:
+            # The file as first read refuses the write if it was edited during the tests.
+            report.draft = first.draft[0], report.draft[1]
         return report
 
     return map(finish, targets, drafts), verification
@@ -146,6 +160,7 @@ def _change(
 
     try:
         file, module = target.open()
+        report.skipped = passed_over(file, module)
         functions = target.named_in(module) or (
             jobs.stubs_of(module) if is_new else jobs.guardable(module, target.settings)
         )
@@ -153,7 +168,7 @@ def _change(
         keep_failing = not options.write or getattr(options, "force", False)
         for step in jobs.run_steps(module, functions, job, keep_failing=keep_failing):
             done = _Done(
-                step.name, step.place.line, step.result, step.error, time.monotonic() - started
+                step.name, step.place, step.result, step.error, time.monotonic() - started
             )
             report.functions.append(done)
             steps.append(step)
@@ -161,12 +176,10 @@ def _change(
             if tell:
                 tell(target.path, done)
         report.diff = unified_diff(target.path, file.content, file.encode(module.text))
-        if _is_verifying(options) and report.diff:
+        if report.diff and options.write:
             report.draft = file, module.text
+        if report.diff and _is_verifying(options):
             report.proposal = propose(target.path, file.content, original, steps)
-        elif options.write and report.diff:
-            file.write(module.text)
-            report.is_written = True
     except SetupError:
         raise
     except SliceError as error:
@@ -175,7 +188,7 @@ def _change(
 
 
 def _tell(console: Console, path: Path, done: _Done) -> None:
-    heading = (f"{path}:{done.line}: {done.name}: ", "bold")
+    heading = (f"{done.place.label(path)}: {done.name}: ", "bold")
     if not done.result:
         console.note(heading, (done.error or "", "red"))
     elif details := done.result.details:
@@ -206,12 +219,14 @@ def _as_json(report: _FileReport) -> dict[str, object]:
     return {
         "path": str(report.path),
         "error": report.error,
+        "skipped": report.skipped,
         "written": report.is_written,
         "diff": report.diff.decode(errors="replace"),
         "functions": [
             {
                 "name": done.name,
-                "line": done.line,
+                "line": done.place.line,
+                **done.place.cell_key,
                 "seconds": round(done.seconds, 2),
                 "error": done.error,
                 **(_result_as_json(done.result) if done.result else {"status": "error"}),

@@ -46,17 +46,18 @@ def run(options: argparse.Namespace, console: Console) -> int:
             )
             console.out((f"{target.path}::{name}: ", "bold"), verdict)
             for result in results:
-                line, column = module.lines.position(function.locate(result.span).start)
+                place = module.place(function.locate(result.span).start)
                 rows.append(
                     {
                         "path": str(target.path),
                         "function": name,
-                        "line": line + 1,
+                        "line": place.line,
+                        **place.cell_key,
                         **result.as_json(),
                     }
                 )
                 if not result.passed:
-                    _print_failure(f"{target.path}:{line + 1}:{column + 1}: ", result, console)
+                    _print_failure(f"{place.label(target.path)}:{place.column}: ", result, console)
     console.document({"examples": rows, "errors": errors})
     failures = sum(not row["passed"] for row in rows)
     console.note(

@@ -56,14 +56,9 @@ def _describe(
     spec = reading.specification
 
     def place(span: Span) -> _Json:
-        (line, column), (end_line, end_column) = map(module.lines.position, function.locate(span))
-        return {
-            "line": line + 1,
-            "column": column + 1,
-            "end_line": end_line + 1,
-            "end_column": end_column + 1,
-        }
+        return module.range_keys(function.locate(span))
 
+    start = module.place(function.name_span.start)
     conditions = [
         {
             "condition": to_words(it),
@@ -87,7 +82,8 @@ def _describe(
     return {
         "path": str(module.path),
         "name": function.qualified_name,
-        "line": module.line_number(function.name_span.start),
+        "line": start.line,
+        **start.cell_key,
         "segments": [
             {
                 "text": segment.text,

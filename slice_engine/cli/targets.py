@@ -35,6 +35,14 @@ class Target:
             raise SetupError(f"{self.path}: {error}") from error
 
 
+def passed_over(file: SourceFile, module: Module) -> list[str]:
+    """Say which parts of a notebook are left out, and why."""
+    if file.skipped:
+        return [f"skipped, as {file.skipped}"]
+    places = ((module.place(span.start), cause) for span, cause in module.syntax_errors)
+    return [f"cell {it.cell} has a syntax error on line {it.line}: {cause}" for it, cause in places]
+
+
 def settings_for(path: Path | None, options: argparse.Namespace, console: Console) -> Settings:
     chosen = {
         name: value for name, value in vars(options).items() if name in Settings.__annotations__
@@ -54,7 +62,7 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
         if not path.exists():
             raise SetupError(f"{text}: there is no such file or folder")
         if separator and (path.is_dir() or not name):
-            raise SetupError(f"{argument}: a function is named as FILE::Qualified.name")
+            raise SetupError(f"{argument}: a function or class is named as FILE::Qualified.name")
         for file in python_files(path) if path.is_dir() else [path]:
             # pre-commit names every file, so a project's excludes hold for named files too.
             if (

@@ -8,7 +8,7 @@ import ast
 import functools
 import re
 from collections.abc import Iterable, Iterator, MutableMapping, Sequence
-from itertools import pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from slice_engine.syntax.docstring import Docstring
@@ -65,9 +65,10 @@ class Code:
                 return cls(text, statements, first_line=2)
         return None
 
-    @property
-    def is_indented(self) -> bool:
-        return self._first_line > 1
+    @functools.cached_property
+    def is_whole(self) -> bool:
+        """Whether it opens with a top-level definition, as the block after a cut does."""
+        return bool(re.match(_DEFINITION, self.text))
 
     @functools.cached_property
     def lines(self) -> Lines:
@@ -148,10 +149,9 @@ def split_blocks(
 ) -> tuple[list[Block], list[Span]]:
     """Return the regions' blocks, and the parts that do not parse. Previous code is reused."""
     known = {block.code.text: block.code for block in previous}
-    following = {one.code: other.code for one, other in pairwise(previous)}
+    numbers = {block.code: number for number, block in enumerate(previous)}
     blocks: list[Block] = []
     broken: list[Span] = []
-    expected = previous[0].code if previous else None
     for start, stop in regions:
         # IPython takes away an indentation that a whole cell has.
         is_indented = are_cells and _INDENTED.match(text, start, stop)
@@ -159,30 +159,36 @@ def split_blocks(
             blocks.append(Block(start, code))
             continue
         while start < stop:
-            # After an edit nearly every block is the one that came next before.
-            if expected and _stands_at(expected, text, start, stop):
-                code = known.pop(expected.text, None) or Code.parse(expected.text)
-            else:
-                code = _next_code(text, start, stop, known)
-            if code:
-                blocks.append(Block(start, code))
-                start, expected = start + len(code.text), following.get(code)
+            if not (code := _next_code(text, start, stop, known)):
+                # An unclosed string hides the cuts after it, so here strings are not trusted.
+                end = _next_cut(text, start, stop, _ANY_DEFINITION)
+                blocks += _salvage(text, Span(start, end), known)
+                broken.append(Span(start, end))
+                start = end
                 continue
-            # An unclosed string hides the cuts after it, so here strings are not trusted.
-            end = _next_cut(text, start, stop, _ANY_DEFINITION)
-            blocks += _salvage(text, Span(start, end), known)
-            broken.append(Span(start, end))
-            start = end
+            blocks.append(Block(start, code))
+            if code in numbers:
+                followers = islice(previous, numbers[code] + 1, None)
+                blocks += _unchanged(followers, text, start + len(code.text), stop, known)
+            start = blocks[-1].origin + len(blocks[-1].code.text)
     return blocks, broken
 
 
-def _stands_at(code: Code, text: str, start: int, stop: int) -> bool:
-    end = start + len(code.text)
-    return (
-        text.startswith(code.text, start, stop)
-        and (end == stop or bool(_ANY_DEFINITION.match(text, end - 1)))
-        and not code.is_indented
-    )
+def _unchanged(
+    old: Iterable[Block], text: str, start: int, stop: int, known: MutableMapping[str, Code]
+) -> list[Block]:
+    """Return the old blocks that follow here as they did before, which needs no search for cuts."""
+    run = []
+    for block in old:
+        code = block.code
+        if not (code.is_whole and text.startswith(code.text, start, stop)):
+            break
+        run.append(block if block.origin == start else Block(start, code))
+        start += len(code.text)
+    del run[-1:]  # More may have been written at the end of the last one.
+    for block in run:
+        known.pop(block.code.text, None)
+    return run
 
 
 def _next_code(text: str, start: int, stop: int, known: MutableMapping[str, Code]) -> Code | None:

@@ -72,16 +72,17 @@ class Module:
     @cached_property
     def functions_by_block(self) -> dict[Block, list[Function]]:
         recipes: dict[str, Recipe] = {}
-        return {block: list(self._functions_in(block, recipes)) for block in self.blocks}
-
-    def _functions_in(self, block: Block, recipes: dict[str, Recipe]) -> Iterator[Function]:
-        for node, parents in block.code.definitions:
-            if not isinstance(node, ast.ClassDef):
-                yield Function(block, node, parents)
-            elif self._may_have_fields and (recipe := recipe_of(node, self.origins, recipes)):
-                recipes[node.name] = recipe
-                if "__init__" not in methods_of(node):
-                    yield Constructor.of(block, (*parents, node), recipe)
+        by_block: dict[Block, list[Function]] = {}
+        for block in self.blocks:
+            functions = by_block[block] = []
+            for node, parents in block.code.definitions:
+                if not isinstance(node, ast.ClassDef):
+                    functions.append(Function(block, node, parents))
+                elif self._may_have_fields and (recipe := recipe_of(node, self.origins, recipes)):
+                    recipes[node.name] = recipe
+                    if "__init__" not in methods_of(node):
+                        functions.append(Constructor.of(block, (*parents, node), recipe))
+        return by_block
 
     @cached_property
     def origins(self) -> dict[str, str]:
@@ -199,6 +200,12 @@ class Module:
         index = cell_at(self.cells, offset)
         first_line, _ = self.lines.position(self.cells[index].start)
         return Place(line - first_line + 1, column + 1, index + 1)
+
+    def range_keys(self, span: Span) -> dict[str, int]:
+        """Return a span as the rows of our JSON give it."""
+        start, end = self.place(span.start), self.place(span.end)
+        ends = {"end_line": end.line, "end_column": end.column}
+        return {"line": start.line, "column": start.column, **ends, **start.cell_key}
 
     def line_number(self, offset: int) -> int:
         return self.lines.position(offset)[0] + 1

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from itertools import takewhile
-from operator import eq
+from itertools import accumulate, count, takewhile
+from operator import add, eq
 from typing import NamedTuple
 
 # str.splitlines also breaks at form feeds and U+2028, which neither Python nor LSP does.
@@ -62,7 +62,11 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.starts = [0, *(match.end() for match in LINE_BREAK.finditer(text))]
+        if "\r" in text:
+            self.starts = [0, *map(re.Match.end, LINE_BREAK.finditer(text))]
+        else:  # This is several times as fast.
+            lengths = map(len, text.split("\n")[:-1])
+            self.starts = list(map(add, accumulate(lengths, initial=0), count()))
 
     def position(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self.starts, offset) - 1
