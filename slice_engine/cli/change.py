@@ -167,9 +167,7 @@ def _change(
         original, steps, started = module, [], time.monotonic()
         keep_failing = not options.write or getattr(options, "force", False)
         for step in jobs.run_steps(module, functions, job, keep_failing=keep_failing):
-            done = _Done(
-                step.name, step.place, step.result, step.error, time.monotonic() - started
-            )
+            done = _Done(step.name, step.place, step.result, step.error, time.monotonic() - started)
             report.functions.append(done)
             steps.append(step)
             module, started = step.module, time.monotonic()

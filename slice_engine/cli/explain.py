@@ -23,7 +23,7 @@ from slice_engine.readers.docstring.segments import Segment
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.text import Span
+from slice_engine.syntax.text import Place, Span
 
 _Json = dict[str, Any]
 
@@ -174,7 +174,8 @@ def _print(function: _Json, console: Console) -> None:
             if remark:
                 console.out("      ", (remark, colour))
 
-    console.out((f"{function['path']}:{function['line']}: {function['name']}", "cyan"))
+    place = Place(function["line"], 1, function.get("cell"))
+    console.out((f"{place.label(function['path'])}: {function['name']}", "cyan"))
     section(
         "Segments",
         [

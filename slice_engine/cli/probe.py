@@ -60,8 +60,9 @@ def _probe_file(target: Target, results: _Results, console: Console) -> None:
         for found in report.counterexamples:
             row = _finding_row(target.path, module, function, found)
             results.findings.append(row)
+            place = module.place(found.span.start)
             console.out(
-                (f"{target.path}:{row['line']}:{row['column']}: ", "bold"),
+                (f"{place.label(target.path)}:{place.column}: ", "bold"),
                 (found.code, "red" if found.code is Code.BROKEN_PROMISE else "yellow"),
                 f" {found.message}\n",
                 (textwrap.indent(found.doctest, "    "), "dim"),
@@ -71,10 +72,12 @@ def _probe_file(target: Target, results: _Results, console: Console) -> None:
 
 
 def _function_row(path: Path, module: Module, function: Function, report: Report) -> Row:
+    place = module.place(function.name_span.start)
     return {
         "path": str(path),
         "name": function.qualified_name,
-        "line": module.line_number(function.name_span.start),
+        "line": place.line,
+        **place.cell_key,
         "calls": report.calls,
         "promises": report.promises,
         "not_probed": report.obstacle,
@@ -84,13 +87,9 @@ def _function_row(path: Path, module: Module, function: Function, report: Report
 
 
 def _finding_row(path: Path, module: Module, function: Function, found: Counterexample) -> Row:
-    (line, column), (end_line, end_column) = map(module.lines.position, found.span)
     return {
         "path": str(path),
-        "line": line + 1,
-        "column": column + 1,
-        "end_line": end_line + 1,
-        "end_column": end_column + 1,
+        **module.range_keys(found.span),
         "code": found.code,
         "severity": SEVERITIES[found.code].name.lower(),
         "message": found.message,

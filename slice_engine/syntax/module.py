@@ -243,7 +243,13 @@ class Module:
             if any(isinstance(it, ast.ClassDef) and it.name == qualified_name for it in classes):
                 raise SliceError(f"{qualified_name} has no constructor or fields of its own")
             raise SliceError(f"there is no function named {qualified_name}{hint}")
-        return max(matches[::-1], key=lambda f: (not f.is_declaration, bool(f.docstring)))
+        return max(matches[::-1], key=_preference)
+
+
+def _preference(function: Function) -> tuple[bool, ...]:
+    # A setter borrows its getter's docstring, but a getter that is still a stub comes first.
+    is_unwritten = function.is_stub and function.decorators == {"property"}
+    return not function.is_declaration, bool(function.docstring), is_unwritten
 
 
 def _start(function: Function) -> int:

@@ -85,12 +85,13 @@ def test_ctrl_c_during_a_run_over_many_files_leaves_each_whole(file):
     with subprocess.Popen(
         command, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
-        while "m0.py" not in process.stderr.readline():
-            pass
+        next(line for line in process.stderr if "m0.py" in line)
         os.killpg(process.pid, signal.SIGINT)
         said = process.stderr.read()
     assert (process.returncode, "Traceback" in said) == (130, False)
     guarded = OLD.replace("    return", '    assert n % 2 == 0, "n must be even"\n    return')
     assert {it.read_text() for it in file.parent.iterdir()} == {OLD, guarded}
     listed = said.partition(" before stopping:\n")[2].split()[:-2]
-    assert sorted(listed) == sorted(str(it) for it in file.parent.iterdir() if it.read_text() != OLD)
+    assert sorted(listed) == sorted(
+        str(it) for it in file.parent.iterdir() if it.read_text() != OLD
+    )

@@ -155,3 +155,20 @@ def test_guard_puts_an_import_below_the_cell_magic_and_git_takes_the_diff(
     assert changed.startswith("%%time\nimport math\n\n\n# Roots.\ndef f(x: float):")
     assert "math.isfinite(x)" in changed
     assert changed.endswith("\n    !ls\n    return x")
+
+
+def test_examples_run_with_the_cells_above_and_what_later_ones_add(tmp_path, capsys):
+    cells = [
+        "import asyncio\n%matplotlib inline\nBASE = await asyncio.sleep(0, 10)",
+        "def helper(:",
+        'def f():\n    """\n    >>> f()\n    11\n    >>> f()\n    0\n    """\n    return BASE + helper()',
+        "BASE = 20\ndef f(): ...\ndef helper(): return 1\nraise SystemExit",
+    ]
+    path = tmp_path / "n.ipynb"
+    path.write_text(json.dumps(document(*cells)))
+    assert main(["examples", str(path), "--json"]) == 1
+    rows = json.loads(capsys.readouterr().out)["examples"]
+    assert [(row["cell"], row["line"], row["passed"]) for row in rows] == [
+        (3, 3, True),
+        (3, 5, False),
+    ]

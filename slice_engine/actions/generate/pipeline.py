@@ -21,6 +21,7 @@ from slice_engine.base.progress import Update
 from slice_engine.base.settings import Reader, Settings
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.runtime.models.protocol import Models, Request
+from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Namespace
 from slice_engine.syntax.module import Module
@@ -30,6 +31,8 @@ def generate(
     module: Module, function: Function, settings: Settings, models: Models, method: Method = DEFAULT
 ) -> Result:
     require_specification(function)
+    if isinstance(function, Constructor):
+        raise SliceError("it is generated from the class's fields, and takes no body; use guard")
     settings = replace(settings, reader=settings.reader or Reader.BOTH)
     reading = read_docstring(function, settings, models)
     reading = reading if method.precautions else reading.with_inventions()

@@ -65,11 +65,13 @@ class _Session:
             program = []
         elif self.job["package"] or name not in sys.modules:
             sys.modules[name] = self.module
-        flags = 0
+        flags = _AWAITING  # A notebook may await at its top level.
         for line, source in program:
             code = compile("\n" * max(line - 1, 0) + source, self.job["file"], "exec", flags, True)
             flags |= code.co_flags & _FUTURE_FLAGS
-            exec(code, self.names)
+            result = eval(code, self.names)
+            if code.co_flags & _COROUTINE_CODE:
+                self._wait(result)
         # As in doctest, what an example assigns does not change the module.
         self.names = dict(self.names)
         exec(self.job["setup"], self.names)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from slice_engine.syntax.blocks import INDENT_WRAPPER, Block
@@ -20,12 +20,12 @@ from slice_engine.syntax.nodes import (
     per_node,
     walk_scope,
 )
+from slice_engine.syntax.notebook import cell_at
 from slice_engine.syntax.text import LINE_BREAK, Span
 
 _MUTATORS = frozenset(
     "append extend insert update add setdefault sort reverse pop remove discard register".split()
 )
-_DEFINED = re.compile(r"(?s:@.*?\n)??(?:(?:async )?def|class|type) +(\w+)")
 
 
 class Piece(NamedTuple):
@@ -42,7 +42,9 @@ class _Statement(NamedTuple):
 def program_for(module: Module, function: Function, sources: Iterable[str]) -> list[Piece]:
     """Return the statements to run, in order, so that `sources` can call the function."""
     cells = [*map(Module, module.earlier_cells), module]
-    statements = [s for cell in cells for s in _top_level(cell)] + _hoisted(module, function)
+    statements = [s for cell in cells for s in _top_level(cell, function)] + _hoisted(
+        module, function
+    )
     needed = {function.qualified_name.partition(".")[0], function.name, "*", "sys.path"}
     needed.update(name for source in sources for name in re.findall(r"\w+", source))
     chosen: set[int] = set()
@@ -56,24 +58,18 @@ def program_for(module: Module, function: Function, sources: Iterable[str]) -> l
     return pieces
 
 
-def _top_level(module: Module) -> list[_Statement]:
-    statements = [
-        _statement(module, block, node)
-        for block, node in module.statements
-        if block.is_intact and not _is_main_guard(node)
-    ]
-    return sorted([*statements, *_unparsed(module)], key=lambda statement: statement.piece.line)
-
-
-def _unparsed(module: Module) -> Iterator[_Statement]:
-    """Yield the definitions that we cannot parse, since a newer interpreter may."""
-    parsed = [block.origin for block, _ in module.statements if block.is_intact]
-    for region in module.broken:
-        name = _DEFINED.match(region.of(module.text))
-        if name and region.start not in parsed:
-            end = min([region.end, *(origin for origin in parsed if origin > region.start)])
-            piece = _piece(module, Span(region.start, end))
-            yield _Statement(piece, {name[1]}, set(re.findall(r"\w+", piece.code)))
+def _top_level(module: Module, function: Function) -> list[_Statement]:
+    """Later cells of a notebook only fill gaps, since they often define a name anew."""
+    end = module.cells[cell_at(module.cells, function.span.start)].end if module.cells else None
+    earlier: list[_Statement] = []
+    later: list[_Statement] = []
+    for block, node in module.statements:
+        if block.is_intact and not _is_main_guard(node):
+            (later if end and block.origin > end else earlier).append(
+                _statement(module, block, node)
+            )
+    given = {name for statement in earlier for name in statement.gives}
+    return earlier + [statement for statement in later if given.isdisjoint(statement.gives)]
 
 
 def _hoisted(module: Module, function: Function) -> list[_Statement]:
