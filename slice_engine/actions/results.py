@@ -92,13 +92,11 @@ class Result:
 
     @property
     def summary(self) -> str:
-        proven = sum(guard.is_proven for guard in self.guards)
+        tried = sum(guard.is_proven for guard in self.guards)
         share = (
-            "" if len(self.guards) == 1 else "all " if proven == len(self.guards) else f"{proven} "
+            "" if len(self.guards) == 1 else "all " if tried == len(self.guards) else f"{tried} "
         )
-        guards = [
-            f"{counted(len(self.guards), 'guard')} added" + f" ({share}proven)" * bool(proven)
-        ]
+        guards = [f"{counted(len(self.guards), 'guard')} added" + f" ({share}tried)" * bool(tried)]
         guards += [f"{len(self.dropped)} dropped"] * bool(self.dropped)
         guards += [f"{len(self.enforced)} already there"] * bool(self.enforced)
         guards += [f"{counted(len(self.unread), 'sentence')} left unread"] * bool(self.unread)
@@ -121,7 +119,7 @@ class Result:
             ),
             *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
             *(("differs", str(it)) for it in [self.disagreement] if it),
-            *(("proven" if it.is_proven else "guard", it.report) for it in self.guards),
+            *(("tried" if it.is_proven else "guard", it.report) for it in self.guards),
             *(("dropped", f"{it.words}: {it.reason}") for it in self.dropped),
             *(("unread", one_line(sentence, 200)) for sentence in self.unread),
         ]

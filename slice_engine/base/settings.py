@@ -43,7 +43,8 @@ class Settings:
     python: str | None = None
     reader: Reader | None = None
     """None stands for the command's own default."""
-    style: Style = Style.ASSERT
+    style: Style | None = None
+    """None stands for `assert`, unless the project's linter bans it."""
     stated_only: bool = False
     """Whether only stated conditions get guards, and not those that are merely described."""
     cosine_threshold: float = 0.55

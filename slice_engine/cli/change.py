@@ -29,7 +29,7 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place
 
 _COLOURS = {
-    "verified": "green", "guarded": "green", "proven": "green", "guard": "", "body": "dim",
+    "verified": "green", "guarded": "green", "tried": "green", "guard": "", "body": "dim",
     "differs": "yellow",
     "unverified": "yellow", "dropped": "yellow", "unread": "yellow", "failing": "red", "failed": "red",
 }  # fmt: skip

@@ -115,6 +115,8 @@ class Kind(Enum):
     SIZED = "a sized object", "sized objects"
     COLLECTION = "a collection", "collections"
     SEQUENCE = "a sequence", "sequences"
+    ARRAY = "an array", "arrays"
+    """Anything that has a dimension."""
     PATH = "a path", "paths"
     """An `os.PathLike`. "A path" in prose is this or a STRING."""
 
@@ -130,6 +132,8 @@ class Domain(Enum):
     COLLECTION = auto()
     ARRAY = auto()
     FRAME = auto()
+    ORDERED = auto()
+    """Compared with another argument, which a date or a string can be as well as a number."""
 
 
 @dataclass(frozen=True)
@@ -336,6 +340,8 @@ class Condition:
     message: str | None = None
     """The text that the docstring gives it, where that must be kept as it is."""
     grade: Grade = Grade.STATED
+    arrays: tuple[str, ...] = ()
+    """The parameters that may be arrays, where a demand on a number is one on every element."""
 
     @cached_property
     def parameters(self) -> tuple[str, ...]:

@@ -33,6 +33,32 @@ def domain_of(predicate: Predicate) -> Domain:
     return Domain.ANY
 
 
+def is_for_numbers(predicate: Predicate) -> bool:
+    """Whether it tests one number, so that on an array it tests every element."""
+    match predicate:
+        case Not(inner):
+            return is_for_numbers(inner)
+        case c.AllOf(parts) | c.AnyOf(parts):
+            return bool(parts) and all(map(is_for_numbers, parts))
+        case c.Compare("<" | "<=" | ">" | ">=", c.Argument()) | c.Between(
+            c.Argument(), c.Argument()
+        ):
+            return True
+    return domain_of(predicate) is Domain.NUMBER
+
+
+def is_elementwise(predicate: Predicate) -> bool:
+    """Whether, said of each item of an array, it is meant of the numbers at any depth."""
+    match predicate:
+        case c.Not(inner) | c.Of(Step.EACH, inner):
+            return is_elementwise(inner)
+        case c.AllOf(parts) | c.AnyOf(parts):
+            return all(map(is_elementwise, parts))
+        case c.OneOf() | c.IsType((c.Kind.INTEGER,)):
+            return True
+    return is_for_numbers(predicate)
+
+
 def _is_numeric(operand: c.Operand) -> bool:
     if isinstance(operand, c.Constant):
         return operand.number is not None

@@ -1,24 +1,52 @@
-"""Decide a condition for known argument values, by running our own test and no user code."""
+"""Decide a condition for known argument values. None of the user's code runs."""
 
 import ast
 import functools
+import math
+import operator
+import os
 import pkgutil
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass
 from enum import Enum, auto
+from numbers import Integral, Number
 from typing import Any
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Predicate
-from slice_engine.contract.expressions import compile_bounded, run
-from slice_engine.contract.facts import Facts
-from slice_engine.contract.python import to_python
-from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.contract import qualities as q
+from slice_engine.contract.conditions import Condition, Kind, Operand, Predicate, Step
+from slice_engine.contract.domains import is_elementwise, is_for_numbers
+from slice_engine.contract.expressions import calculate
+from slice_engine.contract.shapes import axes
+from slice_engine.syntax.nodes import UNKNOWN, literal_value
 from slice_engine.syntax.text import Span
 
 Arguments = Mapping[str, object]
 
-_NO_FACTS = Facts(())
 LONGEST_LITERAL = 2000
+
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
+_CLASSES: dict[Kind, type | tuple[type, ...]] = {
+    Kind.INTEGER: Integral,
+    Kind.COMPLEX: Number,
+    Kind.BOOL: bool,
+    Kind.STRING: str,
+    Kind.BYTES: (bytes, bytearray, memoryview),
+    Kind.LIST: (list, tuple),
+    Kind.TUPLE: tuple,
+    Kind.SET: (set, frozenset),
+    Kind.MAPPING: Mapping,
+    Kind.ITERABLE: Iterable,
+    Kind.SIZED: Sized,
+    Kind.COLLECTION: Collection,
+    Kind.SEQUENCE: Sequence,
+    Kind.PATH: os.PathLike,
+}
+_BOUNDS = (c.Compare, c.Between, c.Not, c.AllOf, c.AnyOf)
 
 
 class Truth(Enum):
@@ -26,6 +54,10 @@ class Truth(Enum):
     BROKEN = auto()
     CRASHES = auto()
     UNKNOWN = auto()
+
+
+class _Unknown(Exception):
+    """The answer depends on something that is not known."""
 
 
 def literal_arguments(bound: Mapping[str, ast.expr]) -> dict[str, object]:
@@ -44,41 +76,242 @@ def holds(condition: Condition, arguments: Arguments) -> bool | None:
 
 
 def judge(condition: Condition, arguments: Arguments) -> Truth:
-    compiled = _compile(condition)
-    if compiled is None or any(_is_large(arguments.get(name)) for name in condition.parameters):
-        return Truth.UNKNOWN
-    code, scope = compiled
+    escapes = [*condition.unless, *map(c.Not, condition.only_for)]
+    escapes += [c.Not(condition.when)] if condition.when else []
+    whole = c.AnyOf((*escapes, condition.predicate))
     try:
-        return Truth.HOLDS if run(code, {**scope, **arguments}) else Truth.BROKEN
-    except (NameError, OverflowError):
+        is_kept = _Judge(arguments, condition.arrays).of_argument(whole, condition.parameter)
+    except (_Unknown, OverflowError, RecursionError):
         return Truth.UNKNOWN
     except Exception:
         return Truth.CRASHES
+    return Truth.HOLDS if is_kept else Truth.BROKEN
 
 
 def is_true_of(predicate: Predicate, value: object) -> bool | None:
     return holds(Condition("subject", predicate, Span(0, 0)), {"subject": value})
 
 
-def _is_large(value: object) -> bool:
-    return isinstance(value, list | tuple) and len(value) > LONGEST_LITERAL
+@dataclass
+class _Judge:
+    arguments: Arguments
+    arrays: tuple[str, ...]
+
+    def of_argument(self, predicate: Predicate, name: str) -> bool:
+        return self._test(predicate, self.arguments.get(name, UNKNOWN), name in self.arrays)
+
+    def _test(self, predicate: Predicate, value: Any, is_array: bool = False) -> bool:
+        if self.arrays and is_for_numbers(predicate):
+            limits = (self._value(it) for it in c.operands(predicate))
+            if any(isinstance(limit, list | tuple) for limit in limits):
+                raise _Unknown
+            if is_array:
+                return self._every(predicate, _known(value))
+        match predicate:
+            case c.Not(inner):
+                return not self._test(inner, value, is_array)
+            case c.About(parameter, inner):
+                return self.of_argument(inner, parameter)
+            case c.AllOf(parts) | c.AnyOf(parts):
+                return self._joined(parts, value, is_array, isinstance(predicate, c.AnyOf))
+            case c.Of(c.Arithmetic() as calculation, inner):
+                return self._total(inner, self._value(calculation), is_array=False)
+            case c.Of(Step() | int() | c.Axis() as step, inner):
+                return self._part(step, inner, _known(value), is_array)
+        return bool(self._simple(predicate, _known(value), is_array))
+
+    def _joined(self, parts: Iterable[Predicate], value: Any, is_array: bool, is_or: bool) -> bool:
+        is_open = False
+        for part in parts:
+            try:
+                if self._test(part, value, is_array) == is_or:
+                    return is_or
+            except _Unknown:
+                is_open = True
+            except Exception:
+                if not is_open:
+                    raise  # Otherwise the unknown part may well have settled it before this one.
+        if is_open:
+            raise _Unknown
+        return not is_or
+
+    def _simple(self, predicate: Predicate, value: Any, is_array: bool) -> object:
+        match predicate:
+            case c.Compare("==", c.Constant(bool(flag))):
+                return bool(value) == flag
+            case c.Compare(name, operand):
+                return _OPERATORS[name](value, self._value(operand))
+            case c.Between():
+                return all(self._simple(end, value, is_array) for end in predicate.ends)
+            case c.IsNone():
+                return value is None
+            case c.IsType(kinds):
+                return any(_is_of(kind, value) for kind in kinds)
+            case c.OneOf(choices):
+                # A choice that is only named has no known value, so it is looked at last.
+                return value in [it.value for it in choices] or value in map(self._value, choices)
+            case c.MemberOf(container):
+                return value in self._value(container)
+            case c.Contains(member):
+                return self._value(member) in (_elements(value) if is_array else value)
+            case c.MultipleOf(divisor):
+                return _is_multiple(value, self._value(divisor))
+            case c.Affix(side, choices):
+                return getattr(value, f"{side}swith")(tuple(map(self._value, choices)))
+            case c.HasShape():
+                return self._has_shape(predicate, _shape_of(value))
+            case c.SameShape(other):
+                return _shape_of(value) == _shape_of(self._value(other))
+            case c.HasColumns(names) if isinstance(value, dict):
+                return all(name in value for name in names)
+            case c.Has(quality) if quality.is_pure:
+                if is_array and len(_shape_of(value)) != (2 if predicate == q.SQUARE else 1):
+                    raise _Unknown
+                return _compiled(quality.code)(value)
+        # A user's pattern can take exponential time, a model's expression is unbounded, and
+        # the rest name objects or files that only the running program has.
+        raise _Unknown
+
+    def _part(
+        self, step: Step | int | c.Axis, inner: Predicate, value: Any, is_array: bool
+    ) -> bool:
+        match step:
+            case c.Axis(index):
+                return self._test(inner, _shape_of(value)[index])
+            case int():
+                return len(value) > max(step, ~step) and self._test(inner, value[step])
+            case Step.LENGTH:
+                return self._test(inner, len(value))
+            case Step.NDIM:
+                return self._test(inner, len(_shape_of(value)))
+            case Step.SUM:
+                values = value.values() if isinstance(value, Mapping) else value
+                numbers = _elements(values) if is_array else (it for it in values if it is not None)
+                return self._total(inner, sum(numbers), is_array)
+            case Step.EACH | Step.SOME if is_array and is_elementwise(inner):
+                is_each = step is Step.EACH
+                return self._every(inner if is_each else c.Not(inner), value) == is_each
+            case Step.SOME:
+                return any(self._test(inner, item) for item in value)
+            case Step.ROWS | Step.COLUMNS if is_array and len(_shape_of(value)) != 2:
+                raise _Unknown
+            case Step.COLUMNS:
+                value = zip(*value, strict=False)
+            case Step.VALUES:
+                value = value.values()
+        is_table = is_array and step in (Step.ROWS, Step.COLUMNS)
+        return all(self._test(inner, item, is_table) for item in value)
+
+    def _every(self, predicate: Predicate, array: object) -> bool:
+        """In an array, NaN is a missing value and an integer may be stored as a float."""
+        while isinstance(predicate, c.Of):
+            predicate = predicate.predicate
+        if predicate == c.IsType((Kind.INTEGER,)):
+            predicate = c.MultipleOf(c.Constant(1))
+        plain = _Judge(self.arguments, ())
+        is_bound = all(isinstance(it, _BOUNDS) for it in c.walk(predicate))
+        return all((is_bound and it != it) or plain._test(predicate, it) for it in _elements(array))
+
+    def _total(self, inner: Predicate, total: Any, is_array: bool) -> bool:
+        if not (isinstance(inner, c.Compare) and inner.operator == "=="):
+            return self._test(inner, total)
+        tolerance = 1e-5 if is_array else 1e-6
+        return math.isclose(total, self._value(inner.operand), rel_tol=tolerance, abs_tol=1e-6)
+
+    def _has_shape(self, wanted: c.HasShape, shape: tuple[int, ...]) -> bool:
+        sizes = list(axes(wanted))
+        if len(shape) < len(sizes) or len(shape) > len(sizes) == len(wanted.dimensions):
+            return False
+        labels: dict[str, int] = {}
+        return all(
+            shape[axis]
+            == (
+                labels.setdefault(size, shape[axis]) if isinstance(size, str) else self._value(size)
+            )
+            for axis, size in sizes
+            if not isinstance(size, c.Free)
+        )
+
+    def _value(self, operand: Operand) -> Any:
+        match operand:
+            case c.Constant(value):
+                return _known(value)
+            case c.Arithmetic(parts):
+                terms = {
+                    f"_{i}": self._value(it)
+                    for i, it in enumerate(parts)
+                    if not isinstance(it, str)
+                }
+                code = " ".join(
+                    it if isinstance(it, str) else f"_{i}" for i, it in enumerate(parts)
+                )
+                return calculate(code, terms)
+        value = _known(self.arguments.get(operand.name, UNKNOWN))
+        if isinstance(operand, c.SizeOf):
+            return _shape_of(value)[operand.axis]
+        return len(value) if isinstance(operand, c.LengthOf) else value
 
 
-@functools.lru_cache(maxsize=2048)
-def _compile(condition: Condition) -> tuple[Any, dict[str, object]] | None:
-    for part in c.walk(condition.predicate):
-        # A user's pattern can take exponential time, and a model's expression is unbounded.
-        if isinstance(part, c.Matches | c.Holds):
-            return None
-        if isinstance(part, c.Has) and not part.quality.is_pure:
-            return None
-    scope: dict[str, object] = {}
+def _known(value: object) -> Any:
+    is_large = isinstance(value, list | tuple) and len(value) > LONGEST_LITERAL
+    if value is UNKNOWN or is_large or isinstance(value, c.Named):
+        raise _Unknown
+    return value
 
-    def name_of(qualified_name: str) -> str:
-        module, _, name = qualified_name.rpartition(".")
-        alias = "__" + qualified_name.replace(".", "_")
-        scope[alias] = pkgutil.resolve_name(f"{module or 'builtins'}:{name}")
-        return alias
 
-    expression = parse_expression(to_python(condition, _NO_FACTS, name_of))
-    return (compile_bounded(expression), scope) if expression else None
+def _is_of(kind: Kind, value: object) -> bool:
+    match kind:
+        case Kind.NUMBER:
+            return isinstance(value, Number) and not isinstance(value, complex)
+        case Kind.BOOLEAN:
+            return value in (True, False)
+        case Kind.CALLABLE:
+            return callable(value)
+        case Kind.ARRAY:
+            if isinstance(value, list | tuple):
+                raise _Unknown  # It may stand for an array, or be a documented sort of its own.
+            return False
+    return isinstance(value, _CLASSES[kind])
+
+
+def _is_multiple(value: Any, divisor: Any) -> bool:
+    if not isinstance(value, Number):
+        raise TypeError("`%` would format a string")
+    if divisor and isinstance(divisor, float):
+        ratio = float(value) / divisor  # type: ignore[arg-type]
+        return math.isclose(ratio, round(ratio), abs_tol=1e-9)
+    return bool(divisor != 0 and value % divisor == 0)
+
+
+def _elements(array: object) -> Iterator[Any]:
+    if isinstance(array, list | tuple):
+        for item in array:
+            yield from _elements(item)
+    elif isinstance(array, set | frozenset | dict):
+        raise _Unknown
+    else:
+        yield array
+
+
+def _shape_of(array: object) -> tuple[int, ...]:
+    if not isinstance(array, list | tuple):
+        return ()
+    inner = {_shape_of(item) for item in array} or {()}
+    if len(inner) > 1:
+        raise _Unknown
+    return (len(array), *inner.pop())
+
+
+@functools.cache
+def _compiled(template: str) -> Callable[[object], object]:
+    """Return the function for the code of one of our own qualities."""
+    scope: dict[str, object] = {"__builtins__": {}}
+
+    def bound(match: re.Match[str]) -> str:
+        module, _, name = match[1].rpartition(".")
+        scope[name] = pkgutil.resolve_name(f"{module or 'builtins'}:{name}")
+        return name
+
+    code = q.GLOBAL.sub(bound, template).replace("@", "subject")
+    function: Callable[[object], object] = eval(f"lambda subject: {code}", scope)
+    return function

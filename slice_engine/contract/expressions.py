@@ -65,6 +65,16 @@ def fold(expression: ast.expr, values: Mapping[str, object]) -> object:
         return UNKNOWN
 
 
+def calculate(code: str, values: Mapping[str, object]) -> object:
+    """Evaluate arithmetic that we spelled ourselves. It raises whatever the arithmetic does."""
+    return run(_calculation(code), values)
+
+
+@functools.lru_cache(maxsize=256)
+def _calculation(code: str) -> Any:
+    return compile_bounded(ast.parse(code, mode="eval").body)
+
+
 @functools.lru_cache(maxsize=256)
 def _foldable(expression: ast.expr, known: frozenset[str]) -> Any:
     is_open_ended = names_in(expression) & {"range", "bytes", "round"} or any(

@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from slice_engine.contract.sorts import ARRAYS, LOOPED, NUMBERS, SHAPED, Declared, Sort, declared
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.signature import Parameter, Passing, Signature, Use
 
@@ -28,31 +29,33 @@ class Shape(Enum):
     UNKNOWN = auto()
 
 
-_SHAPE_WORDS = {
-    Shape.NUMBER: "int ints integer float number real numeric scalar double decimal fraction "
-    "supportsindex supportsfloat",
-    Shape.TEXT: "str string char character text unicode",
-    Shape.ITEMS: "list tuple set frozenset sequence collection deque iterable iterator generator "
-    "container mutablesequence abstractset bytes bytearray",
-    Shape.MAPPING: "dict dictionary mapping mutablemapping defaultdict ordereddict counter",
-    Shape.ARRAY: "array ndarray array_like arraylike tensor matrix dataframe series vector",
-    Shape.CALLABLE: "callable function func",
+_SHAPE_OF_SORT = {
+    **dict.fromkeys(NUMBERS, Shape.NUMBER),
+    **dict.fromkeys([*LOOPED, Sort.BYTES], Shape.ITEMS),
+    **dict.fromkeys(ARRAYS, Shape.ARRAY),
+    Sort.TEXT: Shape.TEXT,
+    Sort.MAPPING: Shape.MAPPING,
+    Sort.CALLABLE: Shape.CALLABLE,
 }
-_SHAPE_OF_WORD = {word: shape for shape, words in _SHAPE_WORDS.items() for word in words.split()}
-_FILLER = frozenset(
-    "optional none nonetype union annotated final typing t np numpy npt abc collections torch a an "
-    "positive negative non nonnegative empty nonempty like python or required keyword only any "
-    "object d the".split()
-)
+_SORT_OF_TYPE: dict[type, Sort] = {
+    int: Sort.INTEGER, float: Sort.FLOAT, bool: Sort.BOOL, str: Sort.TEXT, bytes: Sort.BYTES,
+    list: Sort.ITEMS, dict: Sort.MAPPING, type(None): Sort.NONE,
+}  # fmt: skip
+_HASHABLE = NUMBERS | {
+    Sort.TEXT,
+    Sort.BOOL,
+    Sort.DATE,
+    Sort.DURATION,
+    Sort.PATH,
+    Sort.LITERAL,
+    Sort.NONE,
+}
+_SIZED = SHAPED | {Sort.ITEMS, Sort.MAPPING, Sort.BYTES}
+_NOT_BROADCAST = frozenset({Use.AS_SCALAR, Use.AS_TEXT, Use.AS_MAPPING, Use.CALLED})
+_NEED_NUMPY = frozenset("numpy pandas scipy sklearn skimage matplotlib".split())
 _ARRAY_WORDS = re.compile(r"\b(?:ndarray|tensor|numpy|array[-_]like)", re.IGNORECASE)
-_LAZY = re.compile(r"iter|generator|stream", re.IGNORECASE)
-_TYPE_ARGUMENTS = re.compile(r"\b(?!Optional|Union|Annotated|Final)(\w+)\[[^][]*\]")
-_DEEPEST_TYPE = 10
-_DETAIL = re.compile(r"\b(?:of|in|with|shape|default|defaults|between)\b.*?(?=\bor\b|\||$)|\(.*?\)")
-_HASHABLE_ITEMS = re.compile(r"(?:\[|\bof )\s*(?:int|str|float|number)", re.IGNORECASE)
-_ITEM_TYPE = re.compile(
-    r"\b(?!Optional|Union|Annotated|Final)\w+\[(?P<typed>.*)\]|\bof (?P<named>.+)"
-)
+_SEARCH_WORDS = re.compile(r"\bbinary[- ]search|\bbisection\b", re.IGNORECASE)
+_PATH_NAME = re.compile(r"(?:path|file|file_?name|fname|dir|directory|folder)$", re.IGNORECASE)
 _SHAPE_BY_USE = {
     Use.CALLED: Shape.CALLABLE,
     Use.AS_ARRAY: Shape.ARRAY,
@@ -90,8 +93,30 @@ class Fact:
     is_required: bool = True
     is_passed_on: bool = False
     may_be_array: bool = False
+    """Whether it looks like one number, in a body that would work on an array of them."""
     is_gathered: bool = False
     """Whether it is `*args` or `**kwargs`."""
+    sorts: frozenset[Sort] = frozenset()
+    """What its annotation and its label allow, apart from None."""
+    items: frozenset[Sort] = frozenset()
+    uses: frozenset[Use] = frozenset()
+    annotation: str = ""
+
+    @property
+    def is_array(self) -> bool:
+        """Whether it is documented or treated as an array, perhaps among other things."""
+        is_converted = Use.AS_ARRAY in self.uses and self.sorts <= NUMBERS | {Sort.ITEMS}
+        return is_converted or not self.sorts.isdisjoint(ARRAYS)
+
+    @property
+    def may_be_path(self) -> bool:
+        is_named_so = _PATH_NAME.search(self.name) and self.sorts <= {Sort.TEXT}
+        is_encoded = self.sorts >= {Sort.TEXT, Sort.BYTES}
+        return (
+            Sort.PATH in self.sorts
+            or is_encoded
+            or bool(is_named_so and Use.AS_TEXT not in self.uses)
+        )
 
 
 @dataclass(frozen=True)
@@ -102,6 +127,15 @@ class Facts:
     is_annotated: bool = False
     untyped: frozenset[str] = frozenset()
     """The parameters that a type checker takes for Any."""
+    libraries: frozenset[str] | None = None
+    """The packages that the module imports, where the module is known."""
+
+    @property
+    def has_numpy(self) -> bool:
+        return self.libraries is None or not self.libraries.isdisjoint(_NEED_NUMPY)
+
+    def imports_any(self, packages: Iterable[str]) -> bool:
+        return self.libraries is not None and not self.libraries.isdisjoint(packages)
 
     @cached_property
     def names(self) -> list[str]:
@@ -128,6 +162,8 @@ def gather_facts(
     parameters = signature.parameters
     if _ARRAY_WORDS.search(text):
         parameters = tuple(replace(p, uses=p.uses | {Use.AMONG_ARRAYS}) for p in parameters)
+    if _SEARCH_WORDS.search(text):
+        parameters = tuple(replace(p, uses=p.uses | {Use.SEARCHED}) for p in parameters)
     return Facts(
         tuple(
             _fact(p, labels.get(p.name, ""), [call.get(p.name, UNKNOWN) for call in calls])
@@ -142,35 +178,79 @@ def gather_facts(
 
 def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
     annotation, uses, default = parameter.annotation or "", parameter.uses, parameter.default_value
+    annotated, labelled = declared(annotation), declared(label)
+    whole = _weighed(annotated, labelled)
     if parameter.passing in (Passing.VARIADIC, Passing.KEYWORDS):
-        shape = Shape.ITEMS if parameter.passing is Passing.VARIADIC else Shape.MAPPING
-        return Fact(parameter.name, shape, is_sized=True, is_required=False, is_gathered=True)
-    annotated, labelled = _shapes_named(annotation), _shapes_named(label)
-    shape = _shape(annotated or labelled, uses, [*passed, default])
+        return Fact(
+            parameter.name,
+            Shape.ITEMS if parameter.passing is Passing.VARIADIC else Shape.MAPPING,
+            is_sized=True,
+            is_required=False,
+            is_gathered=True,
+            items=annotated.sorts,
+        )
+    sorts = whole.sorts - {Sort.NONE}
+    if not sorts and any(isinstance(value, bytes) for value in [*passed, default]):
+        sorts = frozenset({Sort.BYTES})
+    items = whole.items or _items_seen(passed)
+    # Beside a type, listed values are special cases of it, and no shape of their own.
+    named = {_SHAPE_OF_SORT.get(sort, Shape.OBJECT) for sort in sorts - {Sort.LITERAL} or sorts}
+    shape = _shape(named, uses, [*passed, default])
     is_uniform = shape is not Shape.MIXED and Use.TESTED_FOR_TYPE not in uses
-    is_text = is_uniform and shape is Shape.TEXT
-    is_concrete = annotated <= {Shape.ITEMS, Shape.MAPPING} and not _LAZY.search(annotation)
+    is_text = is_uniform and shape is Shape.TEXT and (Sort.TEXT in sorts or Use.AS_TEXT in uses)
+    is_lazy = not sorts.isdisjoint({Sort.ITERABLE, Sort.ITERATOR})
+    is_concrete = bool(annotated.sorts) and bool(sorts) and sorts <= _SIZED
     is_measured = bool(uses & {Use.MEASURED, Use.INDEXED, Use.AS_MAPPING}) and not (
-        shape is Shape.ARRAY or _LAZY.search(annotation + label)
+        shape is Shape.ARRAY or is_lazy
     )
-    declared = f"{annotation} {label}"
     return Fact(
         parameter.name,
         shape,
-        is_sized=is_text or (is_uniform and ((bool(annotated) and is_concrete) or is_measured)),
-        is_text=is_text and bool(annotated or Use.AS_TEXT in uses or labelled),
-        is_optional=default is None
-        or Use.TESTED_FOR_NONE in uses
-        or bool(re.search(r"\bNone\b|\bOptional\[", _without_arguments(declared))),
-        is_float=shape is Shape.NUMBER and "float" in declared,
-        is_flag=type(default) is bool or declared.strip().startswith("bool"),
-        has_hashable_items=is_text or bool(_HASHABLE_ITEMS.search(declared)),
-        has_no_numbers=_declares_other_items(annotation) or _declares_other_items(label),
+        is_sized=is_uniform and (shape is Shape.TEXT or is_concrete or is_measured),
+        is_text=is_text,
+        is_optional=default is None or Use.TESTED_FOR_NONE in uses or Sort.NONE in whole.sorts,
+        is_float=shape is Shape.NUMBER and Sort.FLOAT in sorts,
+        is_flag=type(default) is bool or sorts == {Sort.BOOL},
+        has_hashable_items=is_text or (bool(items) and items <= _HASHABLE),
+        has_no_numbers=bool(whole.items) and whole.items.isdisjoint(NUMBERS),
         is_required=parameter.default is None,
         is_passed_on=Use.PASSED_ON in uses,
-        may_be_array=Use.AMONG_ARRAYS in uses
-        and not (annotated or labelled or passed or parameter.default),
+        may_be_array=_may_be_array(parameter, sorts, is_shown=bool(passed)),
+        sorts=sorts,
+        items=items,
+        uses=uses,
+        annotation=annotation,
     )
+
+
+def _weighed(annotated: Declared, labelled: Declared) -> Declared:
+    """Allow what either allows. A name that we do not know yields to the other's known ones."""
+    vague = {Sort.OBJECT, Sort.NONE}
+    if annotated.sorts <= vague and not labelled.sorts <= vague:
+        sorts = labelled.sorts | (annotated.sorts - {Sort.OBJECT})
+    elif annotated.sorts:
+        # A loose "array" says nothing more of a parameter that is annotated as a collection.
+        is_collection = not annotated.sorts.isdisjoint(ARRAYS | LOOPED)
+        sorts = annotated.sorts | (labelled.sorts - {Sort.OBJECT, *[Sort.VECTOR] * is_collection})
+    else:
+        sorts = labelled.sorts
+    return Declared(sorts, annotated.items or labelled.items)
+
+
+def _items_seen(passed: Iterable[object]) -> frozenset[Sort]:
+    runs = (value for value in passed if isinstance(value, list | tuple | set))
+    return frozenset(_SORT_OF_TYPE.get(type(item), Sort.ITEMS) for run in runs for item in run)
+
+
+def _may_be_array(parameter: Parameter, sorts: frozenset[Sort], *, is_shown: bool) -> bool:
+    uses = parameter.uses
+    if not sorts <= {Sort.FLOAT, Sort.NUMBER} or not uses.isdisjoint(_NOT_BROADCAST):
+        return False
+    if Use.IN_UFUNC in uses:
+        return True
+    if parameter.annotation or parameter.default or Use.AMONG_ARRAYS not in uses:
+        return False
+    return Use.IN_ARITHMETIC in uses if sorts else not is_shown
 
 
 def _shape(named: set[Shape], uses: frozenset[Use], values: Iterable[object]) -> Shape:
@@ -186,25 +266,3 @@ def _shape(named: set[Shape], uses: frozenset[Use], values: Iterable[object]) ->
     if len(seen) > 1:
         return Shape.MIXED
     return next(iter(seen)) if seen and used is not Shape.ARRAY else used
-
-
-def _declares_other_items(declared: str) -> bool:
-    found = _ITEM_TYPE.search(declared[:300])
-    shapes = _shapes_named(found["typed"] or found["named"]) if found else set()
-    # In "list of weights", an unknown word may well name numbers.
-    shapes = shapes - {Shape.OBJECT} if found and found["named"] else shapes
-    return bool(shapes) and Shape.NUMBER not in shapes
-
-
-def _without_arguments(declared: str) -> str:
-    for _ in range(min(declared.count("["), _DEEPEST_TYPE)):
-        declared = _TYPE_ARGUMENTS.sub(r"\1", declared)
-    return declared
-
-
-@lru_cache(maxsize=1024)
-def _shapes_named(declared: str) -> set[Shape]:
-    """Return the shapes that an annotation or a label such as "list of int, optional" names."""
-    outline = re.sub(r"\{.*?\}|Literal\[.*?\]", " object ", declared[:300])
-    words = re.findall(r"\b[a-z]\w*", _DETAIL.sub(" ", _without_arguments(outline)).lower())
-    return {_SHAPE_OF_WORD.get(word, Shape.OBJECT) for word in words if word not in _FILLER}

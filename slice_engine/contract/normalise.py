@@ -1,6 +1,5 @@
 """Split a clause into single conditions, each safe to evaluate on what callers may pass."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
@@ -18,12 +17,15 @@ from slice_engine.contract.conditions import (
     Predicate,
     Step,
 )
-from slice_engine.contract.domains import domain_of
-from slice_engine.contract.facts import Facts, Shape
+from slice_engine.contract.domains import domain_of, is_for_numbers
+from slice_engine.contract.facts import Fact, Facts, Shape
+from slice_engine.contract.precautions import with_precautions
+from slice_engine.contract.sorts import Sort
 from slice_engine.syntax.text import Span
 
 # "Must not be a float" cannot be checked with our idea of a number, which takes in ints.
 _DENIABLE = {Kind.STRING, Kind.BYTES, Kind.BOOL, Kind.CALLABLE, Kind.MAPPING}
+_STEP_TO_NUMBERS = {Shape.ITEMS: Step.EACH, Shape.ARRAY: Step.EACH, Shape.MAPPING: Step.VALUES}
 
 
 def to_conditions(
@@ -146,7 +148,7 @@ def _denies_type(predicate: Predicate) -> bool:
 
 def fitted(condition: Condition, facts: Facts) -> Condition:
     """Make a condition right for the kinds of value that its parameters may be."""
-    name, predicate = condition.rule
+    name = condition.parameter
     absent = [
         c.IsNone() if other == name else About(other, c.IsNone())
         for other in condition.parameters
@@ -154,22 +156,13 @@ def fitted(condition: Condition, facts: Facts) -> Condition:
         and not condition.is_about_presence
         and not _tests_presence(condition, other)
     ]
-    only_for = [
-        About(other, c.IsType((kind,)))
-        for other, kind in _needs(name, predicate, facts)
-        if not _is_sure(other, kind, facts)
-    ]
-    if facts[name].shape is Shape.ARRAY:
-        predicate = _skipping_rows(predicate)
-    when = None if condition.when == About(name, GIVEN) else condition.when
-    unless = tuple(dict.fromkeys([*absent, *condition.unless]))
-    return replace(
+    meant = replace(
         condition,
-        predicate=predicate,
-        unless=unless,
-        when=when,
-        only_for=tuple(dict.fromkeys(only_for)),
+        predicate=_meant(condition.predicate, facts[name], facts),
+        unless=tuple(dict.fromkeys([*absent, *condition.unless])),
+        when=None if condition.when == About(name, GIVEN) else condition.when,
     )
+    return with_precautions(meant, facts)
 
 
 def _tests_presence(condition: Condition, name: str) -> bool:
@@ -180,56 +173,37 @@ def _tests_presence(condition: Condition, name: str) -> bool:
     return all(domain_of(part) is Domain.ANY for part in c.walk(premise))
 
 
-def _needs(name: str, predicate: Predicate, facts: Facts) -> Iterator[tuple[str, Kind]]:
-    """Yield what each argument must be for the test to run without crashing or consuming it."""
-    if isinstance(predicate, c.AnyOf | c.AllOf):
-        if not any(isinstance(part, c.IsType) for part in c.walk(predicate)):
-            for part in predicate.predicates:
-                yield from _needs(name, part, facts)
-        return
-    if isinstance(predicate, About):
-        yield from _needs(predicate.parameter, predicate.predicate, facts)
-        return
-    for operand in c.operands(predicate):
-        if isinstance(operand, c.LengthOf):
-            yield operand.name, Kind.SIZED
-    for part in c.walk(predicate):
-        if isinstance(part, c.MemberOf):
-            yield part.container.name, Kind.COLLECTION
-    is_array = facts[name].shape is Shape.ARRAY
-    is_indexed = isinstance(predicate, Of) and isinstance(predicate.step, int)
-    match domain_of(predicate):
-        case Domain.SIZED:
-            yield name, Kind.SIZED
-        case Domain.COLLECTION:
-            # Looping over a large array in Python would be slow, and over a table would be wrong.
-            yield name, Kind.SEQUENCE if is_array or is_indexed else Kind.COLLECTION
-        case Domain.TEXT:
-            yield name, Kind.STRING
-        case Domain.NUMBER:
-            yield name, Kind.NUMBER
-        case Domain.PATH if facts[name].shape is Shape.MIXED:
-            yield name, Kind.STRING
-
-
-def _is_sure(name: str, kind: Kind, facts: Facts) -> bool:
-    fact = facts[name]
-    if kind is Kind.STRING:
-        return fact.is_text
-    if kind is Kind.NUMBER:
-        may_be_many = (
-            fact.shape is Shape.UNKNOWN
-            and name.endswith("s")
-            and name[-2:] != "ss"
-            and len(name) > 2
-        )
-        return fact.shape is not Shape.MIXED and not (may_be_many or fact.may_be_array)
-    return fact.is_sized
-
-
-def _skipping_rows(predicate: Predicate) -> Predicate:
-    """An array-like may be nested, and a row cannot be compared with a number."""
+def _meant(predicate: Predicate, fact: Fact, facts: Facts) -> Predicate:
+    """Return what a predicate means for one parameter's sort of value."""
+    # A non-zero vector may hold zeros.
+    is_of_whole = isinstance(predicate, c.Compare) and predicate.operator in ("==", "!=")
+    holds_numbers = is_for_numbers(predicate) and not (is_of_whole or fact.has_no_numbers)
+    if holds_numbers and domain_of(predicate) is Domain.NUMBER and fact.shape in _STEP_TO_NUMBERS:
+        predicate = Of(_STEP_TO_NUMBERS[fact.shape], predicate)
     match predicate:
-        case Of(Step.EACH, item) if domain_of(item) is Domain.NUMBER:
-            return Of(Step.EACH, c.any_of([Not(c.IsType((Kind.NUMBER,))), item]))
+        case About(name, inner):
+            return About(name, _meant(inner, facts[name], facts))
+        case Not(inner):
+            return Not(_meant(inner, fact, facts))
+        case c.AllOf(parts) | c.AnyOf(parts):
+            # A value's type is settled before the value is compared.
+            in_order = sorted(parts, key=lambda it: not isinstance(it, c.IsType | c.InstanceOf))
+            return type(predicate)(tuple(_meant(part, fact, facts) for part in in_order))
+        case Of(Step.EACH | Step.VALUES as step, item) if Sort.NONE in fact.items:
+            has_gap = c.IsNone() in c.walk(item)
+            return predicate if has_gap else Of(step, c.any_of([c.IsNone(), item]))
+        case c.Affix(choices=choices) | c.OneOf(choices) if fact.sorts == {Sort.BYTES}:
+            return replace(predicate, choices=tuple(map(_encoded, choices)))
+        case c.Contains(c.Constant() as member) if fact.sorts == {Sort.BYTES}:
+            return c.Contains(_encoded(member))
     return predicate
+
+
+def _encoded(constant: c.Constant) -> c.Constant:
+    text = constant.value
+    if not isinstance(text, str):
+        return constant
+    # "\\x89PNG" names four bytes, and not the encoding of four characters.
+    return c.Constant(
+        text.encode("latin-1" if max(text, default="") <= "\xff" else "utf-8", "replace")
+    )

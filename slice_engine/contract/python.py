@@ -1,20 +1,30 @@
-"""Turn a condition into a Python expression."""
+"""Turn a condition into a Python expression that is right for each kind of value it may meet."""
 
 import ast
+import math
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import NamedTuple
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Kind, Operand, Predicate, Step
-from slice_engine.contract.facts import Facts, Shape
+from slice_engine.contract import qualities as q
+from slice_engine.contract.array_code import ArrayCode
+from slice_engine.contract.conditions import Condition, Domain, Kind, Operand, Predicate, Step
+from slice_engine.contract.domains import domain_of, is_elementwise, is_for_numbers
+from slice_engine.contract.facts import Fact, Facts, Shape
+from slice_engine.contract.fragments import (
+    Binding,
+    Code,
+    Names,
+    UnwritableError,
+    as_wanted,
+    joined,
+    one_or_tuple,
+    tuple_code,
+)
+from slice_engine.contract.precautions import is_symbolic
+from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.syntax.nodes import parse_expression
-
-Names = Callable[[str], str]
-"""Says how to spell a global such as `len` or `math.isfinite` where the code will stand."""
 
 _CLASSES = {
     Kind.INTEGER: ["numbers.Integral"],
@@ -31,6 +41,7 @@ _CLASSES = {
     Kind.SIZED: ["collections.abc.Sized"],
     Kind.COLLECTION: ["collections.abc.Collection"],
     Kind.SEQUENCE: ["collections.abc.Sequence"],
+    Kind.PATH: ["os.PathLike"],
 }
 # Type checkers do not know that an int is Integral, and would take the body for unreachable.
 _FOR_TYPE_CHECKERS = {
@@ -38,230 +49,421 @@ _FOR_TYPE_CHECKERS = {
     Kind.NUMBER: ["int", "float"],
     Kind.COMPLEX: ["complex"],
 }
-_GLOBAL = re.compile(r"\$([\w.]+)")
+# What a number can do, for a project whose own numbers.py hides the standard one.
+_METHODS = {Kind.INTEGER: "__index__", Kind.NUMBER: "__float__", Kind.COMPLEX: "__abs__"}
+_IS_NUMBER = c.IsType((Kind.NUMBER,))
+_SQUARE = c.AnyOf((c.Of(Step.NDIM, c.Compare(">", c.Constant(2))), c.HasShape(("n", "n"))))
 
 
-class _Binding(IntEnum):
-    OR = 0
-    AND = 1
-    TIGHT = 2
+@dataclass(frozen=True)
+class Dialect:
+    """What the place of a guard allows it to use."""
 
-
-class _Code(NamedTuple):
-    text: str
-    binding: _Binding = _Binding.TIGHT
+    has_pairwise: bool = True
+    has_numbers: bool = True
 
 
 def plain_names(name: str) -> str:
     """Spell globals for a reader: modules of functions qualified, types bare."""
     last = name.rpartition(".")[2]
-    return name if last.islower() else last
+    return name.replace("numpy.", "np.") if last.islower() else last
 
 
 def to_python(
     condition: Condition, facts: Facts, names: Names = plain_names, *, negated: bool = False
 ) -> str:
-    """Return the test that a valid call passes or, if negated, that an invalid one does."""
-    if isinstance(condition.predicate, c.Holds):
-        return _model_written(condition.predicate.expression, negated).text
-    escapes = [*condition.unless, *map(c.Not, condition.only_for)]
-    if condition.when:
-        escapes.append(c.Not(condition.when))
-    whole = c.any_of([*escapes, condition.predicate])
-    return _Writer(facts, names).write(whole, condition.parameter, not negated).text
+    """Return the test that a valid call passes or, if negated, that an invalid one does.
+
+    It is empty where no test can be written, and `obstacles.obstacle` then says why.
+    """
+    try:
+        return Writer(condition, facts, names).test(negated=negated)
+    except UnwritableError:
+        return ""
 
 
-def operand_code(operand: Operand | str, names: Names = plain_names) -> str:
+def operand_code(operand: Operand | str) -> str:
     match operand:
         case c.Constant(value):
             return literal_code(value)
         case c.Argument(name):
             return name
         case c.LengthOf(name):
-            return f"{names('len')}({name})"
+            return f"len({name})"
         case c.SizeOf(name, axis):
             return f"{name}.shape[{axis}]"
         case c.Arithmetic(parts):
-            code = " ".join(operand_code(part, names) for part in parts)
-            return code.replace("( ", "(").replace(" )", ")")
+            return _calculation([operand_code(part) for part in parts])
     return operand
 
 
 def literal_code(value: object) -> str:
     """Return a literal, in double quotes where that needs no more escapes."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
     code = repr(value)
-    if isinstance(value, str) and code.startswith("'") and '"' not in value:
-        return f'"{code[1:-1]}"'
+    if isinstance(value, str | bytes) and code.endswith("'") and '"' not in code:
+        prefix, _, text = code[:-1].partition("'")
+        return f'{prefix}"{text}"'
     return code
 
 
 @dataclass
-class _Writer:
-    facts: Facts
-    names: Names
+class Writer:
+    """Writes one condition. It raises UnwritableError where it cannot do that faithfully."""
 
-    def write(self, predicate: Predicate, subject: str, holds: bool) -> _Code:
+    condition: Condition
+    facts: Facts
+    names: Names = plain_names
+    dialect: Dialect = field(default_factory=Dialect)
+
+    def test(self, *, negated: bool = False) -> str:
+        condition, holds = self.condition, not negated
+        if isinstance(condition.predicate, c.Holds):
+            return as_wanted(_model_written(condition.predicate.expression), holds).text
+        name = condition.parameter
+        escapes = [*condition.unless, *map(c.Not, condition.only_for)]
+        escapes += [c.Not(condition.when)] if condition.when else []
+        whole = c.any_of([*escapes, condition.predicate])
+        return self._write(whole, self.facts[name], holds).text
+
+    def array(self, name: str) -> ArrayCode:
+        return ArrayCode(self.facts[name], self.facts, self.names, self.operand)
+
+    def is_array(self, name: str) -> bool:
+        return name in self.condition.arrays and not self._is_nested_list(self.facts[name])
+
+    def skips_items(self, fact: Fact) -> bool:
+        """Whether some of its items may be rows or symbols, where numbers are expected."""
+        return self._is_nested_list(fact) or (is_symbolic(self.facts) and not fact.annotation)
+
+    def operand(self, operand: Operand | str) -> str:
+        match operand:
+            case c.LengthOf(name):
+                return self.length(self.facts[name])
+            case c.SizeOf(name, axis):
+                return f"{self.array(name).measure('shape')}[{axis}]"
+            case c.Arithmetic(parts):
+                return _calculation([self.operand(part) for part in parts])
+        return operand_code(operand)
+
+    def length(self, fact: Fact) -> str:
+        if Sort.SPARSE in fact.sorts:
+            return f"{self.array(fact.name).measure('shape')}[0]"
+        return f"{self.names('len')}({self._text(fact)})"
+
+    def total(self, fact: Fact) -> str:
+        subject = fact.name
+        if self.is_array(fact.name):
+            return self.array(fact.name).total()
+        if fact.shape is Shape.MAPPING:
+            subject += ".values()"
+        elif Sort.MAPPING in fact.sorts or (
+            fact.shape is Shape.UNKNOWN and fact.name in self.facts
+        ):
+            is_mapping = self._type((Kind.MAPPING,), fact, True).text
+            subject = f"{subject}.values() if {is_mapping} else {subject}"
+        if Sort.NONE in fact.items:
+            subject = f"{self.names('filter')}(None, {subject})"
+        return f"{self.names('sum')}({subject})"
+
+    # The subject of each method below is a Fact. A part of a parameter has its code for a name.
+
+    def _write(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+        subject = fact.name
+        if code := self._on_array(predicate, fact, holds):
+            return code
         match predicate:
-            case c.Not(c.Compare() as inner) if self._may_be_nan(subject, inner):
+            case c.Not(c.Compare() as inner) if _may_be_nan(fact, inner):
                 # "Not negative" lets NaN through, and `x >= 0` would not.
-                return _negate(self.write(inner, subject, True), not holds)
+                return as_wanted(self._write(inner, fact, True), not holds)
             case c.Not(inner):
-                return self.write(inner, subject, not holds)
+                return self._write(inner, fact, not holds)
             case c.About(parameter, inner):
-                return self.write(inner, parameter, holds)
+                return self._write(inner, self.facts[parameter], holds)
             case c.AllOf(parts) | c.AnyOf(parts):
                 is_and = isinstance(predicate, c.AllOf) == holds
-                return _join((self.write(part, subject, holds) for part in parts), is_and)
-            case c.Of(c.Arithmetic() as calculation, inner):
-                return self._total(inner, operand_code(calculation, self.names), holds)
-            case c.Of(Step() | int() as step, inner):
-                return self._part(step, inner, subject, holds)
+                return joined((self._write(part, fact, holds) for part in parts), is_and)
+            case c.Of(step, inner):
+                return self._part(step, inner, fact, holds)
             case c.IsType(kinds):
-                return self._type(kinds, subject, holds)
+                return self._type(kinds, fact, holds)
             case c.Compare("==", c.Constant(bool(flag))):
-                return _negate(_Code(subject), holds == flag)
-            case c.Compare(operator, operand) if holds or not self._may_be_nan(subject, predicate):
+                return as_wanted(subject, holds == flag)
+            case c.Compare(operator, operand) if holds or not _may_be_nan(fact, predicate):
                 operator = operator if holds else c.OPPOSITE[operator]
-                return _Code(f"{subject} {operator} {operand_code(operand, self.names)}")
+                return Code(f"{self._number(fact, predicate)} {operator} {self.operand(operand)}")
             case c.MultipleOf(divisor):
-                return self._multiple(divisor, subject, holds)
+                return self._multiple(divisor, fact, holds)
             case c.IsNone() | c.IsDefault():
                 other = predicate.name if isinstance(predicate, c.IsDefault) else "None"
-                return _Code(f"{subject} {'is' if holds else 'is not'} {other}")
+                return Code(f"{subject} {'is' if holds else 'is not'} {other}")
             case c.OneOf() | c.MemberOf() | c.Contains():
-                member, container = self._membership(predicate, subject)
-                return _Code(f"{member} {'in' if holds else 'not in'} {container}")
-        return _negate(self._positive(predicate, subject), holds)
+                member, container = self._membership(predicate, fact)
+                return Code(f"{member} {'in' if holds else 'not in'} {container}")
+            case c.HasShape():
+                return self.array(fact.name).has_shape(predicate, holds)
+        return as_wanted(self._positive(predicate, fact), holds)
 
-    def _positive(self, predicate: Predicate, subject: str) -> _Code:
+    def _on_array(self, predicate: Predicate, fact: Fact, holds: bool) -> Code | None:
+        """Return the test where the subject or its limit may be an array, and needs its own."""
+        is_special = predicate in self.condition.unless and isinstance(predicate, c.Compare)
+        if (is_special or _compares_whole(predicate)) and (
+            fact.is_array or self.is_array(fact.name)
+        ):
+            return self._special_value(predicate, fact, holds)
+        if is_for_numbers(predicate) and (code := self._on_elements(predicate, fact, holds)):
+            return code
+        if not self.is_array(fact.name):
+            return None
+        array = self.array(fact.name)
+        match predicate:
+            case c.Of(Step.EACH | Step.SOME as step, inner) if is_elementwise(inner):
+                is_each = step is Step.EACH
+                return array.every(inner if is_each else c.Not(inner), holds == is_each)
+            case c.Of(Step.EACH, c.IsType()):
+                raise UnwritableError(
+                    "the type of an array's elements is not that of a Python value"
+                )
+            case c.Of(Step.ROWS | Step.COLUMNS as step, c.Of(Step.SUM, inner)):
+                if isinstance(inner, c.Compare) and inner.operator == "==":
+                    close = array.is_close(array.total(step), self.operand(inner.operand))
+                    return as_wanted(close, holds)
+                return array.every(inner, holds, array.total(step))
+            case c.Of(Step.ROWS | Step.COLUMNS, c.Of(Step.EACH) as inner):
+                return self._write(inner, fact, holds)
+            case c.Contains(member) if Sort.FRAME not in fact.sorts:
+                return array.every(c.Compare("!=", member), not holds)
+            case c.Has() if predicate in q.ORDERS:
+                return array.in_order(q.ORDERS[predicate], holds)
+            case q.SQUARE:
+                return self._write(_SQUARE, fact, holds)
+            case q.UNIQUE if own := array.unique():
+                return as_wanted(own, holds)
+        return None
+
+    def _on_elements(self, predicate: Predicate, fact: Fact, holds: bool) -> Code | None:
+        if fact.name in self.condition.arrays and self._is_nested_list(fact):
+            return self._write(c.Of(Step.EACH, predicate), fact, holds)
+        limits = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
+        if self.is_array(fact.name):
+            is_whole = isinstance(predicate, c.Compare) and predicate.operator in ("==", "!=")
+            if is_whole and fact.is_array and fact.sorts.isdisjoint(NUMBERS):
+                raise UnwritableError("it may be meant of the whole array, or of each element")
+        elif not any(map(self.is_array, limits)):
+            return None
+        return self.array(fact.name).every(predicate, holds)
+
+    def _special_value(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+        """`x == "auto"` has no truth value where x is an array."""
+        is_text = all(isinstance(getattr(it, "value", None), str) for it in c.operands(predicate))
+        plain = Writer(replace(self.condition, arrays=()), self.facts, self.names, self.dialect)
+        kind = c.IsType((Kind.STRING,)) if is_text else c.Not(c.IsType((Kind.ARRAY,)))
+        test = plain._write(predicate, Fact(fact.name), holds)
+        if (
+            c.About(fact.name, kind) in self.condition.only_for
+            and predicate == self.condition.predicate
+        ):
+            return test
+        return joined([self._write(kind, fact, holds), test], is_and=holds)
+
+    def _positive(self, predicate: Predicate, fact: Fact) -> Code | str:
+        subject = fact.name
         match predicate:
             case c.Compare():
-                return self.write(predicate, subject, True)
+                return self._write(predicate, fact, True)
             case c.Between(low, high):
-                first, last = (operand_code(end, self.names) for end in (low, high))
                 above, below = (end.operator for end in predicate.ends)
-                return _Code(f"{first} {c.MIRRORED[above]} {subject} {below} {last}")
+                middle = f"{c.MIRRORED[above]} {self._number(fact, predicate)} {below}"
+                return f"{self.operand(low)} {middle} {self.operand(high)}"
             case c.Affix(side, choices):
-                return _Code(f"{subject}.{side}swith({_tuple(map(operand_code, choices))})")
+                return f"{self._text(fact)}.{side}swith({one_or_tuple(map(self.operand, choices))})"
             case c.Matches(pattern):
-                return _Code(f"{self.names('re.search')}({literal_code(pattern)}, {subject})")
+                code = literal_code(pattern.encode() if fact.sorts == {Sort.BYTES} else pattern)
+                return f"{self.names('re.search')}({code}, {self._text(fact)})"
+            case c.InstanceOf(classes):
+                return f"{self.names('isinstance')}({subject}, {one_or_tuple(classes)})"
+            case c.SameShape(other):
+                own, wanted = (
+                    self.array(name).measure("shape") for name in (fact.name, other.name)
+                )
+                return f"{own} == {wanted}"
+            case c.HasColumns([name]):
+                return f"{literal_code(name)} in {subject}"
+            case c.HasColumns(names):
+                column = self._fresh("column", subject)
+                wanted = tuple_code(map(literal_code, names))
+                return f"{self.names('all')}({column} in {subject} for {column} in {wanted})"
             case c.Has(quality):
-                code = _GLOBAL.sub(lambda name: self.names(name[1]), quality.code)
-                return _Code(code.replace("@", subject), _binding_of(quality.code))
-        raise TypeError(f"no code for {predicate!r}")
+                template = q.code_for(predicate, fact, has_pairwise=self.dialect.has_pairwise)
+                code = q.GLOBAL.sub(lambda name: self.names(name[1]), template)
+                code = code.replace(
+                    "@", self._text(fact) if quality.domain is Domain.TEXT else subject
+                )
+                return Code(code, Binding.AND if template.startswith("@ >=") else Binding.TIGHT)
+        raise UnwritableError("it has no form as a test")
 
-    def _membership(self, predicate: Predicate, subject: str) -> tuple[str, str]:
+    def _text(self, fact: Fact) -> str:
+        subject = fact.name
+        return f"{self.names('os.fsdecode')}({subject})" if fact.may_be_path else subject
+
+    def _number(self, fact: Fact, comparison: Predicate) -> str:
+        subject = fact.name
+        if Sort.DURATION not in fact.sorts or domain_of(comparison) is not Domain.NUMBER:
+            return subject
+        if fact.sorts != {Sort.DURATION}:
+            is_duration = (
+                f"{self.names('isinstance')}({subject}, {self.names('datetime.timedelta')})"
+            )
+            return f"({subject}.total_seconds() if {is_duration} else {subject})"
+        return f"{subject}.total_seconds()"
+
+    def _membership(self, predicate: Predicate, fact: Fact) -> tuple[str, str]:
+        subject = fact.name
         match predicate:
             case c.Contains(member):
-                return operand_code(member), subject
+                return self.operand(member), self._text(fact)
             case c.MemberOf(container):
                 return subject, container.name
-            case c.OneOf(choices):
-                codes = [operand_code(choice) for choice in choices]
-                return subject, f"({', '.join(codes)}{',' * (len(codes) == 1)})"
-        raise TypeError(f"no members in {predicate!r}")
+        return subject, tuple_code(map(self.operand, c.operands(predicate)))
 
-    def _multiple(self, divisor: Operand, subject: str, holds: bool) -> _Code:
-        code = operand_code(divisor, self.names)
+    def _multiple(self, divisor: Operand, fact: Fact, holds: bool) -> Code:
+        subject, code = fact.name, self.operand(divisor)
         code = f"({code})" if isinstance(divisor, c.Arithmetic) else code
-        test = _Code(f"{subject} % {code} {'==' if holds else '!='} 0")
+        if isinstance(divisor, c.Constant):
+            is_inexact = isinstance(divisor.value, float)
+        else:
+            is_inexact = any(
+                self.facts[name].is_float for name in c.mentioned(c.MultipleOf(divisor))
+            )
+        test = Code(f"{subject} % {code} {'==' if holds else '!='} 0")
+        if is_inexact:
+            # 0.3 % 0.1 is nearly 0.1, and a Decimal cannot be divided by a float.
+            number = subject if fact.is_float else f"{self.names('float')}({subject})"
+            ratio = f"{number} / {code}"
+            whole = f"{self.names('round')}({ratio})"
+            test = as_wanted(f"{self.names('math.isclose')}({ratio}, {whole}, abs_tol=1e-9)", holds)
         if isinstance(divisor, c.Constant):
             return test
-        return _join([_Code(f"{code} {'!=' if holds else '=='} 0"), test], is_and=holds)
+        return joined([Code(f"{code} {'!=' if holds else '=='} 0"), test], is_and=holds)
 
-    def _part(self, step: Step | int, inner: Predicate, subject: str, holds: bool) -> _Code:
-        if isinstance(step, int):
-            is_there = c.Of(Step.LENGTH, c.Compare(">", c.Constant(step if step >= 0 else ~step)))
-            parts = [(is_there, subject), (inner, f"{subject}[{step}]")]
-            return _join((self.write(p, s, holds) for p, s in parts), is_and=holds)
-        if step is Step.LENGTH and inner == c.Compare(">", c.Constant(0)) and not holds:
-            return _Code(f"{self.names('len')}({subject}) == 0")
-        if step is Step.LENGTH:
-            return self.write(inner, f"{self.names('len')}({subject})", holds)
-        if step is Step.SUM:
-            return self._total(inner, f"{self.names('sum')}({subject})", holds)
-        item = self._item_name(step, inner, subject)
-        source = f"{subject}.values()" if step is Step.VALUES else subject
+    def _part(
+        self, step: Step | int | c.Axis | c.Arithmetic, inner: Predicate, fact: Fact, holds: bool
+    ) -> Code:
+        match step:
+            case c.Arithmetic():
+                return self._total(inner, self.operand(step), holds)
+            case c.Axis(index):
+                return self._write(inner, Fact(self.operand(c.SizeOf(fact.name, index))), holds)
+            case int():
+                is_there = c.Of(Step.LENGTH, c.Compare(">", c.Constant(max(step, ~step))))
+                item = Fact(f"{fact.name}{'.iloc' * (fact.sorts == {Sort.SERIES})}[{step}]")
+                parts = [self._write(is_there, fact, holds), self._write(inner, item, holds)]
+                return joined(parts, is_and=holds)
+            case Step.NDIM:
+                return self._write(inner, Fact(self.array(fact.name).measure("ndim")), holds)
+            case Step.LENGTH if c.Of(step, inner) == c.NON_EMPTY and not holds:
+                return Code(f"{self.length(fact)} == 0")
+            case Step.LENGTH:
+                return self._write(inner, Fact(self.length(fact)), holds)
+            case Step.SUM:
+                return self._total(inner, self.total(fact), holds)
+        return self._loop(step, inner, fact, holds)
+
+    def _loop(self, step: Step, inner: Predicate, fact: Fact, holds: bool) -> Code:
+        source = self._text(fact)
+        item = self._fresh(_item_name(step, inner, fact), source)
+        if step in (Step.ROWS, Step.COLUMNS) and self.is_array(fact.name):
+            source = self.array(fact.name).rows(step)
+        elif step is Step.COLUMNS:
+            source = f"{self.names('zip')}(*{source}{', strict=False' * self.dialect.has_pairwise})"
+        elif step is Step.VALUES:
+            source += ".values()"
+        if step is Step.EACH and self.skips_items(fact) and domain_of(inner) is Domain.NUMBER:
+            inner = c.any_of([c.Not(_IS_NUMBER), inner])
+        sorts = frozenset() if step is Step.KEYS else fact.items - {Sort.NONE}
+        part = Fact(item, Shape.MAPPING if sorts == {Sort.MAPPING} else Shape.UNKNOWN, sorts=sorts)
         function = self.names("all" if (step is Step.SOME) != holds else "any")
-        return _Code(f"{function}({self.write(inner, item, holds).text} for {item} in {source})")
+        return Code(f"{function}({self._write(inner, part, holds).text} for {item} in {source})")
 
-    def _total(self, inner: Predicate, total: str, holds: bool) -> _Code:
+    def _total(self, inner: Predicate, total: str, holds: bool) -> Code:
         if not (isinstance(inner, c.Compare) and inner.operator == "=="):
             needs_brackets = " " in total and any(
                 isinstance(p, c.MultipleOf | c.Has) for p in c.walk(inner)
             )
-            return self.write(inner, f"({total})" if needs_brackets else total, holds)
+            return self._write(inner, Fact(f"({total})" if needs_brackets else total), holds)
         # Ten times 0.1 is not 1.0, and single-precision inputs are further off still.
-        target = operand_code(inner.operand, self.names)
+        target = self.operand(inner.operand)
+        if arrays := [name for name in self.condition.arrays if self.is_array(name)]:
+            return as_wanted(self.array(arrays[0]).is_close(total, target), holds)
         close = f"{self.names('math.isclose')}({total}, {target}, rel_tol=1e-6, abs_tol=1e-6)"
-        return _negate(_Code(close), holds)
+        return as_wanted(close, holds)
 
-    def _type(self, kinds: tuple[Kind, ...], subject: str, holds: bool) -> _Code:
-        is_typed = self.facts.is_annotated
-        builtins = [n for kind in kinds if is_typed for n in _FOR_TYPE_CHECKERS.get(kind, ())]
-        classes = dict.fromkeys(builtins + [n for kind in kinds for n in _CLASSES.get(kind, ())])
-        tests = []
+    def _type(self, kinds: tuple[Kind, ...], fact: Fact, holds: bool) -> Code:
+        subject, is_typed = fact.name, self.facts.is_annotated
+        by_method = [kind for kind in kinds if kind in _METHODS and not self.dialect.has_numbers]
+        by_class = [kind for kind in kinds if kind not in by_method]
+        builtins = [n for kind in by_class if is_typed for n in _FOR_TYPE_CHECKERS.get(kind, ())]
+        classes = dict.fromkeys(builtins + [n for kind in by_class for n in _CLASSES.get(kind, ())])
+        is_demanded = c.IsType(kinds) in c.walk(self.condition.predicate)
+        if kinds == (Kind.NUMBER,) and classes and not (is_demanded or is_typed):
+            classes = {"numbers.Number": None}  # As a precaution, one name is enough.
+        tests = [f'{self.names("hasattr")}({subject}, "{_METHODS[kind]}")' for kind in by_method]
         if classes:
-            options = _tuple(map(self.names, classes))
+            options = one_or_tuple(map(self.names, classes))
             # isinstance narrows Any, after which a body that passed mypy may not.
-            if is_typed and subject in self.facts.untyped:
-                test = f"{self.names('issubclass')}({self.names('type')}({subject}), {options})"
+            if is_typed and fact.name in self.facts.untyped:
+                tests.append(
+                    f"{self.names('issubclass')}({self.names('type')}({subject}), {options})"
+                )
             else:
-                test = f"{self.names('isinstance')}({subject}, {options})"
-            tests.append(_negate(_Code(test), holds))
+                tests.append(f"{self.names('isinstance')}({subject}, {options})")
         if Kind.CALLABLE in kinds:
-            tests.append(_negate(_Code(f"{self.names('callable')}({subject})"), holds))
+            tests.append(f"{self.names('callable')}({subject})")
+        codes = [as_wanted(test, holds) for test in tests]
         if Kind.BOOLEAN in kinds:
-            tests.append(self.write(c.OneOf((c.Constant(True), c.Constant(False))), subject, holds))
-        return _join(tests, is_and=not holds)
+            codes.append(self._write(c.OneOf((c.Constant(True), c.Constant(False))), fact, holds))
+        if Kind.ARRAY in kinds:
+            codes.append(self.array(fact.name).has_dimensions(holds))
+        return joined(codes, is_and=not holds)
 
-    def _item_name(self, step: Step, inner: Predicate, subject: str) -> str:
-        is_nested = any(isinstance(part, c.Of) and part.step is Step.EACH for part in c.walk(inner))
-        is_text = subject in self.facts and self.facts[subject].shape is Shape.TEXT
-        usual = "row" if is_nested else "char" if is_text else "item"
-        base = {Step.KEYS: "key", Step.VALUES: "value"}.get(step, usual)
-        taken = {*self.facts.names, *re.findall(r"\w+", subject)}
+    def _is_nested_list(self, fact: Fact) -> bool:
+        """Whether it is an "array" or a "matrix" in a module that knows only lists."""
+        is_loose = Sort.VECTOR in fact.sorts and fact.sorts <= {Sort.VECTOR, Sort.ITEMS}
+        return is_loose and not self.facts.has_numpy
+
+    def _fresh(self, base: str, code: str) -> str:
+        taken = {*self.facts.names, *re.findall(r"\w+", code)}
         options = (base + (str(number) if number > 1 else "") for number in count(1))
         return next(name for name in options if name not in taken)
 
-    def _may_be_nan(self, subject: str, comparison: c.Compare) -> bool:
-        is_order = comparison.operator[0] in "<>" and isinstance(comparison.operand, c.Constant)
-        return is_order and subject in self.facts and self.facts[subject].is_float
+
+def _item_name(step: Step, inner: Predicate, fact: Fact) -> str:
+    is_nested = any(isinstance(part, c.Of) and part.step is Step.EACH for part in c.walk(inner))
+    usual = "row" if is_nested else "char" if fact.shape is Shape.TEXT else "item"
+    special = {Step.KEYS: "key", Step.VALUES: "value", Step.ROWS: "row", Step.COLUMNS: "column"}
+    return special.get(step, usual)
 
 
-def _tuple(codes: Iterable[str]) -> str:
-    items = list(codes)
-    return items[0] if len(items) == 1 else f"({', '.join(items)})"
+def _compares_whole(predicate: Predicate) -> bool:
+    match predicate:
+        case c.OneOf() | c.Compare("==", c.Constant(str())):
+            return True
+    return False
 
 
-def _join(parts: Iterable[_Code], is_and: bool) -> _Code:
-    codes = list(parts)
-    if len(codes) <= 1:
-        return codes[0] if codes else _Code(str(is_and))
-    binding = _Binding.AND if is_and else _Binding.OR
-    texts = (p.text if p.binding in (binding, _Binding.TIGHT) else f"({p.text})" for p in codes)
-    return _Code((" and " if is_and else " or ").join(texts), binding)
+def _may_be_nan(fact: Fact, comparison: c.Compare) -> bool:
+    return (
+        fact.is_float
+        and comparison.operator[0] in "<>"
+        and isinstance(comparison.operand, c.Constant)
+    )
 
 
-def _negate(code: _Code, holds: bool) -> _Code:
-    if holds:
-        return code
-    if code.binding is not _Binding.TIGHT:
-        return _Code(f"not ({code.text})")
-    match parse_expression(code.text):
-        case ast.UnaryOp(op=ast.Not()):
-            return _Code(code.text.removeprefix("not "))
-        case ast.Compare(ops=[ast.Eq()]) if code.text.count(" == ") == 1:
-            return _Code(code.text.replace(" == ", " != "))
-        case ast.Compare(ops=[ast.IsNot()]) if code.text.count(" is not ") == 1:
-            return _Code(code.text.replace(" is not ", " is "))
-    return _Code(f"not {code.text}")
+def _calculation(parts: list[str]) -> str:
+    return " ".join(parts).replace("( ", "(").replace(" )", ")")
 
 
-def _binding_of(template: str) -> _Binding:
-    return _Binding.AND if " and " in template else _Binding.TIGHT
-
-
-def _model_written(expression: str, negated: bool) -> _Code:
+def _model_written(expression: str) -> Code:
     is_loose = isinstance(parse_expression(expression), ast.BoolOp | ast.IfExp)
-    return _negate(_Code(expression, _Binding.OR if is_loose else _Binding.TIGHT), not negated)
+    return Code(expression, Binding.OR if is_loose else Binding.TIGHT)

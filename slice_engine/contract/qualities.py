@@ -1,6 +1,11 @@
 """Properties that need no operand, each with its words and its test."""
 
-from slice_engine.contract.conditions import Domain, Has, Quality
+import re
+
+from slice_engine.contract.conditions import Domain, Has, Predicate, Quality
+from slice_engine.contract.facts import Fact
+
+GLOBAL = re.compile(r"\$([\w.]+)")
 
 
 def _has(words: str, domain: Domain, code: str, is_pure: bool = True) -> Has:
@@ -12,7 +17,7 @@ def _neighbours(words: str, operator: str) -> Has:
     return _has(words, Domain.COLLECTION, code)
 
 
-FINITE = _has("finite", Domain.NUMBER, "$math.isfinite(@)")
+FINITE = _has("a finite number", Domain.NUMBER, "$math.isfinite(@)")
 INFINITE = _has("infinite", Domain.NUMBER, "$math.isinf(@)")
 NAN = _has("NaN", Domain.NUMBER, "$math.isnan(@)")
 POWER_OF_TWO = _has("a power of two", Domain.NUMBER, "@ >= 1 and $math.frexp(@)[0] == 0.5")
@@ -24,13 +29,14 @@ ASCENDING = _neighbours("sorted in ascending order", "<=")
 DESCENDING = _neighbours("sorted in descending order", ">=")
 INCREASING = _neighbours("strictly increasing", "<")
 DECREASING = _neighbours("strictly decreasing", ">")
-# A set would be faster, but it crashes on items that cannot be hashed.
+ORDERS: dict[Predicate, str] = {ASCENDING: "<=", DESCENDING: ">=", INCREASING: "<", DECREASING: ">"}
+# Items that cannot be hashed are told apart by their repr. A tuple may hold such an item.
 UNIQUE = _has(
     "free of duplicates",
     Domain.COLLECTION,
-    "$all(one != two for one, two in $itertools.combinations(@, 2))",
+    "$len({one if $isinstance(one, $collections.abc.Hashable) and not $isinstance(one, $tuple) "
+    "else $repr(one) for one in @}) == $len(@)",
 )
-UNIQUE_HASHABLE = _has("free of duplicates", Domain.COLLECTION, "$len($set(@)) == $len(@)")
 SQUARE = _has("square", Domain.COLLECTION, "$all($len(row) == $len(@) for row in @)")
 EVEN_LENGTHS = _has(
     "made of items of one length", Domain.COLLECTION, "$len({$len(row) for row in @}) <= 1"
@@ -62,3 +68,11 @@ DIRECTORY = _has("an existing directory", Domain.PATH, "$os.path.isdir(@)", is_p
 
 AWARE = _has("timezone-aware", Domain.ANY, "@.utcoffset() is not None")
 TRUTHY = _has("truthy", Domain.ANY, "$bool(@)")
+
+
+def code_for(predicate: Has, fact: Fact, *, has_pairwise: bool) -> str:
+    """Return the plainest form of a quality's test that is right for the subject."""
+    if predicate == UNIQUE and fact.has_hashable_items:
+        return "$len($set(@)) == $len(@)"
+    code = predicate.quality.code
+    return code if has_pairwise else code.replace("$itertools.pairwise(@)", "$zip(@, $list(@)[1:])")

@@ -8,6 +8,8 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.normalise import fitted
 
+_BATCH = frozenset({"b", "batch", "batch_size"})
+
 
 def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Condition]:
     """Return the further conditions that tie the `n` of one shape to the `n` of an earlier one."""
@@ -19,7 +21,8 @@ def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Con
             continue
         for label, axis in labelled_axes(condition.predicate).items():
             size = first.setdefault(label, c.SizeOf(condition.parameter, axis))
-            if size.name != condition.parameter:
+            # One item is often broadcast over a whole batch.
+            if size.name != condition.parameter and label.lower() not in _BATCH:
                 tie = c.Of(c.Axis(axis), c.Compare("==", size))
                 ties.append(fitted(replace(condition, predicate=tie, message=None), facts))
     return ties

@@ -1,10 +1,11 @@
 """Say a condition in plain English, for hovers, reports and a guard's message."""
 
-from slice_engine.base.wording import listed
+from slice_engine.base.wording import counted, listed
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
-from slice_engine.contract.python import operand_code
+from slice_engine.contract.fragments import tuple_code
+from slice_engine.contract.python import literal_code, operand_code
 
 _OPERATORS = {
     "<": "less than", "<=": "at most", ">": "greater than", ">=": "at least",
@@ -13,6 +14,8 @@ _OPERATORS = {
 _PARTS: dict[Step | int, str] = {
     Step.EACH: "each item of", Step.SOME: "some item of", Step.KEYS: "each key of",
     Step.VALUES: "each value of", Step.LENGTH: "the length of", Step.SUM: "the sum of",
+    Step.ROWS: "each row of", Step.COLUMNS: "each column of",
+    Step.NDIM: "the number of dimensions of",
     0: "the first item of", 1: "the second item of", 2: "the third item of", -1: "the last item of",
 }  # fmt: skip
 _ZERO, _ONE, _TWO = map(c.Constant, range(3))
@@ -54,11 +57,17 @@ def _clause(predicate: Predicate, subject: str, is_demand: bool) -> str:
             return _clause(inner, parameter, is_demand)
         case c.Of(c.Arithmetic() as calculation, inner):
             return _clause(inner, operand_code(calculation), is_demand)
-        case c.Of(Step() | int() as step, inner) if (
-            predicate != _EMPTY and predicate not in _NOT_EMPTY
-        ):
+        case c.Of(c.Axis(index), inner):
+            return _clause(inner, operand_code(c.SizeOf(subject, index)), is_demand)
+        case c.Of(Step() | int() as step, inner) if not _has_own_verb(predicate):
             return _clause(inner, f"{_part(step, inner)} {subject}", is_demand)
-        case c.AllOf(parts) | c.AnyOf(parts) if any(c.mentioned(predicate)) or _has_part(predicate):
+        case c.AnyOf(parts) if is_demand and (words := _presence(parts, subject)):
+            return words
+        case c.AnyOf([c.Not(c.IsType() as kind), *rest]) if is_demand:
+            return f"{_clause(c.any_of(rest), subject, is_demand)} if it is {_complement(kind)}"
+        case c.AnyOf(parts) if all(isinstance(part, c.HasShape) for part in parts):
+            pass
+        case c.AllOf(parts) | c.AnyOf(parts) if not all(map(_is_adjective, parts)):
             joint = " and " if isinstance(predicate, c.AllOf) else " or "
             return joint.join(_clause(part, subject, is_demand) for part in parts)
     return f"{subject} {_verb_phrase(predicate, is_demand)}"
@@ -76,13 +85,27 @@ def _verb_phrase(predicate: Predicate, is_demand: bool, holds: bool = True) -> s
             verb, rest = side, f"with {listed(map(operand_code, choices), 'or')}"
         case c.Matches(pattern):
             verb, rest = "be", f"matched by {pattern}"
+        case c.HasShape() | c.AnyOf([c.HasShape(), *_]):
+            verb, rest = "have", f"shape {listed(map(_shape, c.disjuncts(predicate)), 'or')}"
+        case c.SameShape(other):
+            verb, rest = "have", f"the same shape as {other.name}"
+        case c.HasColumns(names):
+            columns = listed(map(literal_code, names))
+            verb, rest = "have", f"the column{'s' * (len(names) > 1)} {columns}"
+        case c.Of(Step.NDIM, c.Compare(operator, c.Constant(int(number)))) if _has_own_verb(
+            predicate
+        ):
+            limit = "" if operator == "==" else f"{_OPERATORS[operator]} "
+            verb, rest = "have", limit + counted(number, "dimension")
         case _:
             verb, rest = "be", _complement(predicate)
     if is_demand:
         return f"must {'' if holds else 'not '}{verb} {rest}"
     if verb == "be":
         return f"is {'' if holds else 'not '}{rest}"
-    return f"{verb}s {rest}" if holds else f"does not {verb} {rest}"
+    return (
+        f"{'has' if verb == 'have' else verb + 's'} {rest}" if holds else f"does not {verb} {rest}"
+    )
 
 
 def _complement(predicate: Predicate) -> str:
@@ -91,6 +114,8 @@ def _complement(predicate: Predicate) -> str:
     match predicate:
         case c.IsType(kinds):
             return listed((kind.value[0] for kind in kinds), "or")
+        case c.InstanceOf(classes):
+            return f"an instance of {listed(classes, 'or')}"
         case c.IsDefault(name):
             return name
         case c.Compare("==", c.Constant() as value):
@@ -133,3 +158,37 @@ def _part(step: Step | int, inner: Predicate) -> str:
 
 def _has_part(predicate: Predicate) -> bool:
     return any(isinstance(part, c.Of) for part in c.walk(predicate))
+
+
+def _has_own_verb(predicate: Predicate) -> bool:
+    match predicate:
+        case c.Of(Step.NDIM, c.Compare("==" | "<=" | ">=", c.Constant(int()))):
+            return True
+    return predicate == _EMPTY or predicate in _NOT_EMPTY
+
+
+def _is_adjective(predicate: Predicate) -> bool:
+    """Whether it can share one "must be" with others."""
+    match predicate:
+        case c.AllOf(parts) | c.AnyOf(parts):
+            return all(map(_is_adjective, parts))
+        case c.Not(inner):
+            return predicate in _ADJECTIVES and _is_adjective(inner)
+    verbs = (c.About, c.Of, c.Contains, c.Affix, c.Matches, c.HasShape, c.SameShape, c.HasColumns)
+    return not isinstance(predicate, verbs)
+
+
+def _presence(options: tuple[Predicate, ...], subject: str) -> str | None:
+    """Say which arguments go together, where that is all that the alternatives are about."""
+    pairs = [it if isinstance(it, c.About) else c.About(subject, it) for it in options]
+    names, tests = listed(it.parameter for it in pairs), {it.predicate for it in pairs}
+    if tests == {c.GIVEN}:
+        return f"at least one of {names} must be given"
+    return f"{names} must not both be given" if tests == {c.IsNone()} and len(pairs) == 2 else None
+
+
+def _shape(shape: Predicate) -> str:
+    assert isinstance(shape, c.HasShape)
+    return tuple_code(
+        it.value if isinstance(it, c.Free) else operand_code(it) for it in shape.dimensions
+    )

@@ -28,7 +28,7 @@ class Guard:
     @property
     def report(self) -> str:
         origin = " (written by the model)" * self.is_model_written
-        doubt = "" if self.is_proven else "not proven, as "
+        doubt = "" if self.is_proven else "not tried, as "
         return f"{self.words}{origin}" + f": {doubt}{self.evidence}" * bool(self.evidence)
 
     @property

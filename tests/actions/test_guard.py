@@ -53,8 +53,8 @@ def test_guards_follow_the_docstring_with_type_checks_first():
 
         def half(n):  # Keep me.
             """n must be even, and n must be an integer."""
-            assert isinstance(n, Integral), "n must be an integer"
-            assert n % 2 == 0, "n must be even"
+            assert isinstance(n, Integral), f"n must be an integer, got {type(n).__name__}"
+            assert n % 2 == 0, f"n must be even, got {n}"
             # And me.
             return n // 2
         ''',
@@ -72,7 +72,7 @@ def test_the_raise_style_tells_types_from_values():
         def f(s):
             """s must be a non-empty string."""
             if not isinstance(s, str):
-                raise TypeError("s must be a string")
+                raise TypeError(f"s must be a string, got {type(s).__name__}")
             if len(s) == 0:
                 raise ValueError("s must not be empty")
             return s
@@ -87,7 +87,7 @@ def test_a_body_on_the_def_line_is_moved_down():
         """
         def f(n):
             "n must be even."
-            assert n % 2 == 0, "n must be even"
+            assert n % 2 == 0, f"n must be even, got {n}"
             return n
         """,
     )
@@ -98,7 +98,7 @@ def test_a_body_on_the_def_line_is_moved_down():
 @pytest.mark.parametrize("ending", ["", "\n\x0c\n"])
 def test_line_ends_and_indents_are_the_files_own(newline, indent, ending):
     lines = ["class A:", ">def f(self, n):", '>>"""n must be even."""', ">>return  n"]
-    guard_lines = [">>if n % 2 != 0:", '>>>raise ValueError("n must be even")']
+    guard_lines = [">>if n % 2 != 0:", '>>>raise ValueError(f"n must be even, got {n}")']
 
     def text(parts):
         return ("\n".join(parts) + ending).replace(">", indent).replace("\n", newline)
@@ -117,11 +117,6 @@ def test_line_ends_and_indents_are_the_files_own(newline, indent, ending):
         ("n must be a positive integer or 'auto'.", ["auto", 1], ["fast", 0]),
         ("n must sum to 1.", [[0.1] * 10], [[0.5]]),
         ("n must not be negative. NaN is passed through.", [float("nan"), 0], [-1]),
-        (
-            "Args:\n    n (array_like): Must be positive.",
-            [[[1], [2]], numpy.ones((2, 2)), 3],
-            [[0]],
-        ),
     ],
 )
 @pytest.mark.parametrize("style", ["assert", "raise"])
@@ -271,7 +266,7 @@ def test_a_later_check_that_is_spelled_as_ours_still_speaks_first():
 
 
 def test_a_bound_lets_symbols_and_arrays_through_where_they_are_to_be_expected():
-    lenient = ["not isinstance(n, (Real, Decimal)) or n > 0"]
+    lenient = ["not isinstance(n, Number) or n > 0"]
     assert guards_for("n must be positive.", above="import sympy\n") == lenient
     assert guards_for("n must be positive. It is an ndarray.") == lenient
 

@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from slice_engine.base.settings import Style
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.atoms import Container, Subject
@@ -12,7 +11,8 @@ from slice_engine.contract.conditions import Condition, Kind, Step
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.implication import difference, implies
-from slice_engine.emit.write import write_guard
+from slice_engine.emit.conventions import Conventions
+from slice_engine.emit.write import GuardWriter
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Span
 
@@ -97,7 +97,7 @@ def random_predicate(draw, depth):
 
 def guard_of(condition):
     """Return the emitted guard as a function that gives True, False, or None for a crash."""
-    guard = write_guard(condition, Facts(()), MODULE, MODULE.functions[0], Style.ASSERT)
+    guard = GuardWriter(Facts(()), MODULE, MODULE.functions[0], Conventions()).write(condition)
     names = {}
     exec("\n".join(it.statement for it in guard.imports), names)
     test = eval(f"lambda x, y: {guard.test}", names)

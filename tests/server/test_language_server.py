@@ -117,7 +117,7 @@ async def test_generation_edits_the_document_and_reports(editor):
         "...", f"{guards}\n    return n * 2"
     )
     assert editor.messages == [
-        "f: 1 of 1 example passed; 2 guards added (all proven). "
+        "f: 1 of 1 example passed; 2 guards added (all tried). "
         "Guards: n must be an integer; n must be positive."
     ]
     kinds = [update.value["kind"] for update in editor.updates]

@@ -71,7 +71,7 @@ def test_a_guard_is_proven_without_running_the_body(style):
     result = pipeline.guard(module, module.functions[0], Settings(style=style), ModelPool())
     assert [it.is_proven for it in result.guards] == [True, False]
     assert result.guards[0].evidence.startswith("it refuses f(0, ")
-    assert result.summary == "2 guards added (1 proven)"
+    assert result.summary == "2 guards added (1 tried)"
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, judge
 from slice_engine.contract.words import to_words
 from slice_engine.decision.audit import Status, Verdict
+from slice_engine.emit.conventions import conventions_for
+from slice_engine.emit.message import GOT
 from slice_engine.emit.write import exception_for
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.snippets import Outcome, Raised
@@ -103,7 +105,7 @@ class _EdgeFinder:
         ][:_MOST_TRIALS]
         message = self.condition.message or to_words(self.condition)
         seen = zip(trials, self._observed(trials), strict=True)
-        refused = [call for call, it in seen if it.raised and it.raised.message == message]
+        refused = [call for call, it in seen if it.raised and it.raised.message.startswith(message)]
         return Witnesses(tuple(starts), tuple(refused[:2]))
 
     def _inside(self, calls: tuple[Arguments, ...]) -> Iterator[Case]:
@@ -126,7 +128,7 @@ class _EdgeFinder:
         for call, outcome in zip(calls, self._observed(calls), strict=True):
             raised = outcome.raised
             if raised and raised.is_deliberate and not self.suite.function.is_stub:
-                yield Case(call, raised)
+                yield Case(call, raised._replace(message=raised.message.partition(GOT)[0]))
             elif raised and status is Status.ENFORCED:
                 # A check such as operator.index(n) refuses in words that vary with the version.
                 yield Case(call, raised._replace(message=""))
@@ -140,7 +142,8 @@ class _EdgeFinder:
                 yield Case(call, self._refusal_to_come())
 
     def _refusal_to_come(self) -> Raised:
-        name = exception_for(self.condition, self.suite.module, self.settings.style)
+        style = conventions_for(self.suite.module.path, self.settings).style
+        name = exception_for(self.condition, self.suite.module, style)
         origin = "" if name.partition(".")[0] in self.suite.module.bindings else "builtins"
         return Raised(origin, name, self.condition.message or to_words(self.condition), True, True)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from slice_engine.actions.contract_tests.cases import Case, Suite, is_generator
 from slice_engine.base.wording import one_line
 from slice_engine.contract.python import literal_code
-from slice_engine.emit.formatting import run_ruff
+from slice_engine.emit.linting import ruff
 from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.runtime.sandbox.snippets import Raised
 from slice_engine.witnesses.calls import argument_list, value_code, without_defaults
@@ -30,7 +30,7 @@ def module_for(suites: Sequence[Suite], place: Path | None) -> str:
     writer = _Writer()
     tests = [test for suite in suites for test in writer.tests(suite)]
     source = "\n\n".join([_DOCSTRING, *writer.imports(), *tests]) + "\n"
-    return run_ruff(source, place) or source
+    return ruff("format", source, place) or source
 
 
 class _Writer:

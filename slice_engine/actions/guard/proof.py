@@ -1,13 +1,15 @@
 """Try each guard, as written, on its witnesses. None of the user's code runs."""
 
 import ast
-import builtins
-import sys
-from collections.abc import Iterator, Sequence
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from slice_engine.actions.guard import verdicts as harness
+from slice_engine.actions.guard.verdicts import ALLOWS, CRASHES, REFUSES, UNKNOWN
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import listed, one_line
+from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments
 from slice_engine.emit.guard import Dropped, Guard
@@ -15,7 +17,7 @@ from slice_engine.readers.docstring.model_reading import typed_reading
 from slice_engine.readers.docstring.specification import Specification, read_specification
 from slice_engine.runtime.sandbox.program import Piece
 from slice_engine.runtime.sandbox.run import run_program
-from slice_engine.runtime.sandbox.snippets import Mode, Snippet
+from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
 from slice_engine.syntax.imports import imports_in
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import names_in, parse
@@ -23,28 +25,10 @@ from slice_engine.witnesses.calls import call_code, value_code
 from slice_engine.witnesses.search import Search, Witnesses, distinct
 from slice_engine.witnesses.variety import valid_inputs
 
-_ALLOWS, _REFUSES, _CRASHES, _UNKNOWN = "a", "r", "c", "?"
 _MOST_INPUTS = 1500  # One letter each must fit into the sandbox's report.
-_HARNESS = f"""
-class Refusal(Exception):
-    pass
-
-def verdict(guard, names, arguments):
-    try:
-        exec(guard, {{**names, "_slice_refusal": Refusal, **arguments}})
-    except (AssertionError, Refusal):
-        return {_REFUSES!r}
-    except NameError:
-        return {_UNKNOWN!r}
-    except Exception:
-        return {_CRASHES!r}
-    return {_ALLOWS!r}
-
-def verdicts(imports, code):
-    names, guard = dict(), compile(code, "<guard>", "exec")
-    exec(imports, names)
-    return "".join(verdict(guard, names, arguments) for arguments in INPUTS)
-"""
+_OWN_MODULES = frozenset(
+    "builtins collections.abc datetime decimal itertools math numbers os os.path re".split()
+)
 
 
 @dataclass(frozen=True)
@@ -68,23 +52,55 @@ def prove(
     samples = list(_samples(guards, spec))
     groups = [*(sample.known for sample in samples), *(sample.trials for sample in samples)]
     inputs = distinct(call for group in groups for call in group)[:_MOST_INPUTS]
-    table = ", ".join(value_code(dict(call)) for call in inputs)
-    program = [Piece(1, f"{_HARNESS}\nINPUTS = [{table}]")]
-    snippets = [Snippet(Mode.OBSERVE, _trial_of(guard, spec, module)) for guard in guards]
-    outcomes = run_program(program, snippets, replace(settings, example_setup="")) if inputs else []
+    outcomes = _tried(guards, inputs, spec, module, settings) if inputs else []
     kept, dropped = list[Guard](), list[Dropped]()
     stopped: set[str] = set()
     for guard, sample, outcome in zip(guards, samples, outcomes, strict=False):
         letters = outcome.actual.strip("'") if outcome.passed else ""
         verdicts = dict(zip(map(repr, inputs), letters, strict=False))
+        if guard.condition.arrays and not guard.is_model_written:
+            # The witnesses are lists, and only the project's own interpreter has its arrays.
+            kept.append(replace(guard, evidence="it works on arrays"))
+            continue
         evidence = _Evidence(spec, sample, verdicts, stopped)
         fault = evidence.fault if outcome.passed else f"it cannot be tried ({outcome.actual})"
         if fault and guard.is_model_written:
             dropped.append(Dropped(guard.words, fault))
             continue
         kept.append(replace(guard, is_proven=evidence.is_proof, evidence=fault or evidence.words))
-        stopped = stopped | {call for call, verdict in verdicts.items() if verdict == _REFUSES}
+        stopped = stopped | {call for call, verdict in verdicts.items() if verdict == REFUSES}
     return (kept, dropped) if inputs else (list(guards), [])
+
+
+def _tried(
+    guards: Sequence[Guard],
+    inputs: list[Arguments],
+    spec: Specification,
+    module: Module,
+    settings: Settings,
+) -> list[Outcome]:
+    trials = [_trial_of(guard, spec, module) for guard in guards]
+    if all(_is_bounded(guard.condition) for guard in guards):
+        return [Outcome(True, actual=harness.verdicts(*trial, inputs)) for trial in trials]
+    table = ", ".join(value_code(dict(call)) for call in inputs)
+    program = [Piece(1, f"{inspect.getsource(harness)}\nINPUTS = [{table}]")]
+    snippets = [Snippet(Mode.OBSERVE, f"verdicts(*{trial!r}, INPUTS)") for trial in trials]
+    return run_program(program, snippets, replace(settings, example_setup=""))
+
+
+def _is_bounded(condition: Condition) -> bool:
+    """Whether its guard is wholly our own code, and so quick that it needs no sandbox."""
+    predicates = [condition.predicate, *condition.unless, condition.when or c.ANYTHING]
+    return not any(
+        isinstance(part, c.Holds | c.Matches)
+        or any(isinstance(value, c.Arithmetic) for value in _limits(part))
+        for predicate in predicates
+        for part in c.walk(predicate)
+    )
+
+
+def _limits(predicate: c.Predicate) -> Iterable[object]:
+    return predicate.dimensions if isinstance(predicate, c.HasShape) else vars(predicate).values()
 
 
 def _samples(guards: Sequence[Guard], spec: Specification) -> Iterator[_Sample]:
@@ -93,7 +109,7 @@ def _samples(guards: Sequence[Guard], spec: Specification) -> Iterator[_Sample]:
     by_rule = {it.rule: it for it in [*stated, *(it for m in meanings.values() for it in m)]}
     search = Search(spec, by_rule.values())
     for guard, meaning in meanings.items():
-        found = [search.around(condition) for condition in meaning]
+        found = [search.around(it) for it in meaning if not guard.condition.arrays]
         witnesses = Witnesses(
             tuple(call for it in found for call in it.inside),
             tuple(call for it in found for call in it.outside),
@@ -116,22 +132,25 @@ def _meaning(guard: Guard, spec: Specification) -> list[Condition]:
     return [guard.condition]
 
 
-def _trial_of(guard: Guard, spec: Specification, module: Module) -> str:
-    """Return the snippet for one guard. The user's exceptions and sentinels get stand-ins."""
+def _trial_of(guard: Guard, spec: Specification, module: Module) -> tuple[str, str]:
+    """Return the imports and the code for one guard. The user's exceptions and sentinels get stand-ins."""
     tree = parse(guard.code)
     for node in ast.walk(tree):
         if isinstance(node, ast.Raise):
-            node.exc = ast.Name("_slice_refusal")
+            node.exc = ast.Name(harness.REFUSAL)
     present = (item for _, statement in module.statements for item in imports_in(statement))
     used = names_in(tree) - set(spec.signature.names)
     imports = [
         item
         for item in (*present, *guard.imports)
-        if item.binding in used and item.module.partition(".")[0] in sys.stdlib_module_names
+        if item.binding in used and item.module in _OWN_MODULES
     ]
-    sentinels = (used & module.bindings.keys()) - {it.binding for it in imports} - {*dir(builtins)}
+    defaults = (
+        p for it in guard.condition.unless for p in c.walk(it) if isinstance(p, c.IsDefault)
+    )
+    sentinels = {it.name for it in defaults if it.name.isidentifier()}
     preamble = [*(it.statement for it in imports), *(f"{n} = object()" for n in sorted(sentinels))]
-    return f"verdicts({chr(10).join(preamble)!r}, {ast.unparse(tree)!r})"
+    return "\n".join(preamble), ast.unparse(tree)
 
 
 @dataclass(frozen=True)
@@ -145,21 +164,19 @@ class _Evidence:
     @property
     def fault(self) -> str | None:
         inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
-        if crashed := self._those(_CRASHES, [*inside, *self.sample.valid]):
+        if crashed := self._those(CRASHES, [*inside, *self.sample.valid]):
             return f"it crashes on {self._shown(crashed[0])}"
-        if refused := self._those(_REFUSES, inside):
+        if refused := self._those(REFUSES, inside):
             return f"it refuses {self._shown(refused[0])}, which keeps the condition"
-        tried = {
-            self.verdicts.get(repr(call), _UNKNOWN) for call in (*outside, *self.sample.trials)
-        }
-        if self.sample.trials and not tried & {_REFUSES, _UNKNOWN}:
+        tried = {self.verdicts.get(repr(call), UNKNOWN) for call in (*outside, *self.sample.trials)}
+        if self.sample.trials and not tried & {REFUSES, UNKNOWN}:
             return f"it refused none of {len(self.sample.trials)} inputs made to break it"
         return None
 
     @property
     def is_proof(self) -> bool:
         inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
-        wanted = [*((call, _ALLOWS) for call in inside), *((call, _REFUSES) for call in outside)]
+        wanted = [*((call, ALLOWS) for call in inside), *((call, REFUSES) for call in outside)]
         return bool(inside and outside) and all(
             self.verdicts.get(repr(call)) == verdict for call, verdict in wanted
         )
@@ -169,10 +186,10 @@ class _Evidence:
         inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
         if self.is_proof:
             return f"it refuses {self._shown(outside[0])} and allows {self._shown(inside[0])}"
-        for verdict, verb in ((_ALLOWS, "allows"), (_CRASHES, "crashes on")):
+        for verdict, verb in ((ALLOWS, "allows"), (CRASHES, "crashes on")):
             if missed := self._those(verdict, outside):
                 return f"it {verb} {self._shown(missed[0])}"
-        if refused := self._those(_REFUSES, self.sample.trials):
+        if refused := self._those(REFUSES, self.sample.trials):
             return f"it refuses {self._shown(refused[0])}, but its edges are not known"
         sides = [side for side, found in (("inside", inside), ("outside", outside)) if not found]
         return f"no witness was found {listed(sides, 'or')} it" if sides else "it needs an object"

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.ordering import in_guard_order
+from slice_engine.contract.words import to_words
+from slice_engine.emit.conventions import conventions_for
 from slice_engine.emit.formatting import formatted
 from slice_engine.emit.guard import Dropped, Guard
-from slice_engine.emit.write import write_guard
+from slice_engine.emit.linting import linted
+from slice_engine.emit.write import GuardWriter
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.runtime.sandbox.child import SCREEN
 from slice_engine.runtime.sandbox.run import run_snippets
@@ -28,20 +32,38 @@ def screened_guards(
     may_run: bool,
 ) -> tuple[list[Guard], list[Dropped]]:
     """Return the guards that stop no example, in order, and the others with the reason."""
-    remaining = list(dict.fromkeys(conditions))
+    if not conditions:
+        return [], []
+    writer = GuardWriter(spec.facts, module, function, conventions_for(module.path, settings))
+    remaining = list(dict.fromkeys(map(writer.in_place, conditions)))
     dropped: list[Dropped] = []
     while True:
-        pairs = in_guard_order(remaining)
-        guards = [write_guard(it, spec.facts, module, function, settings.style) for it in pairs]
-        faults = _faults(guards, spec, module, function, settings) if may_run and guards else {}
-        # Later guards were written relying on the type checks, so without one they are redone.
-        of_types = {index: why for index, why in faults.items() if pairs[index].is_type_check}
-        dropped += [
-            Dropped(guards[index].words, why) for index, why in (of_types or faults).items()
-        ]
-        if not of_types:
-            return [guard for index, guard in enumerate(guards) if index not in faults], dropped
-        remaining = _without(remaining, [pairs[index] for index in of_types])
+        guards, faults = _written(in_guard_order(remaining), writer)
+        if may_run and guards and not faults:
+            tripped = _faults(guards, spec, module, function, settings)
+            faults = {guards[index].condition: why for index, why in tripped.items()}
+            # Later guards were written relying on the type checks, so without one they are redone.
+            of_types = {it: why for it, why in faults.items() if it.is_type_check}
+            if not of_types:
+                dropped += [Dropped(to_words(it), why) for it, why in faults.items()]
+                return [guard for guard in guards if guard.condition not in faults], dropped
+            faults = of_types
+        if not faults:
+            return guards, dropped
+        dropped += [Dropped(to_words(it), why) for it, why in faults.items()]
+        remaining = _without(remaining, list(faults))
+
+
+def _written(
+    conditions: Sequence[Condition], writer: GuardWriter
+) -> tuple[list[Guard], dict[Condition, str]]:
+    guards, reasons = [], {}
+    for condition in conditions:
+        try:
+            guards.append(writer.write(condition))
+        except UnwritableError as error:
+            reasons[condition] = str(error)
+    return guards, reasons
 
 
 def insert_guards(
@@ -51,7 +73,8 @@ def insert_guards(
         return formatted(code, module, within)
 
     placed = with_guards(module, function, [guard.code for guard in guards], lay_out, after)
-    return _insertion(guards, module, function, placed)
+    change = _insertion(guards, module, function, placed)
+    return linted(change, module) if guards else change
 
 
 def _insertion(

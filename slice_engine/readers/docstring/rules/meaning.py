@@ -172,8 +172,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
         case Mutual(Relation.DIFFERENT) if shape in (Shape.ITEMS, Shape.ARRAY) or _is_plural(
             subject, shape
         ):
-            is_hashable = not subject.steps and scope.facts[subject.parameter].has_hashable_items
-            return q.UNIQUE_HASHABLE if is_hashable else q.UNIQUE
+            return q.UNIQUE
         case Mutual(Relation.SAME_LENGTH) if shape in (Shape.ITEMS, Shape.UNKNOWN):
             return q.EVEN_LENGTHS
         case Mutual() | Divides():

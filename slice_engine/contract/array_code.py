@@ -1,0 +1,222 @@
+"""Tests on arrays, tensors, series and frames, which never loop over them in Python."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
+from slice_engine.contract.conditions import Kind, Operand, Predicate, Step
+from slice_engine.contract.facts import Fact, Facts
+from slice_engine.contract.fragments import (
+    Code,
+    Names,
+    UnwritableError,
+    as_wanted,
+    joined,
+    tuple_code,
+)
+from slice_engine.contract.shapes import axes, labelled_axes
+from slice_engine.contract.sorts import NUMBERS, PANDAS, SHAPED, Sort
+
+_UFUNCS = {
+    "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal",
+    "==": "equal", "!=": "not_equal",
+}  # fmt: skip
+_NO_TEST = "it cannot be checked on an array without a loop in Python"
+
+
+@dataclass
+class ArrayCode:
+    """The code for one parameter that may be an array."""
+
+    fact: Fact
+    facts: Facts
+    names: Names
+    operand: Callable[[Operand], str]
+
+    @cached_property
+    def _shaped(self) -> str | None:
+        """The subject as something with an array's methods, or None if NumPy's functions serve."""
+        sorts = self.fact.sorts
+        takes_lists = bool(sorts & {Sort.ITEMS, Sort.VECTOR, Sort.ARRAY_LIKE})
+        is_sure = bool(self.fact.annotation) and bool(sorts) and sorts <= SHAPED - {Sort.NDARRAY}
+        if is_sure or sorts == {Sort.TENSOR}:
+            return self.fact.name
+        if Sort.TENSOR in sorts and self.facts.imports_any({"torch"}):
+            is_mixed = takes_lists or sorts & (NUMBERS | {Sort.NDARRAY})
+            return (
+                f"{self.names('torch.as_tensor')}({self.fact.name})" if is_mixed else self.fact.name
+            )
+        if self.facts.has_numpy:
+            return None
+        if takes_lists or sorts & NUMBERS:
+            raise UnwritableError(
+                "checking an array-like takes NumPy, which the module does not import"
+            )
+        return self.fact.name
+
+    def measure(self, name: str) -> str:
+        """Return the code for its `shape` or its `ndim`."""
+        return f"{self._shaped}.{name}" if self._shaped else self._numpy(name, self.fact.name)
+
+    def has_dimensions(self, holds: bool) -> Code:
+        """Test for an array among values of other sorts."""
+        # NumPy takes a tuple for an array, and here it may be one of those other sorts.
+        if self._shaped or not self.fact.sorts & {Sort.ARRAY_LIKE, Sort.VECTOR}:
+            ndim = f'{self.names("getattr")}({self.fact.name}, "ndim", 0)'
+        else:
+            ndim = self.measure("ndim")
+        return Code(f"{ndim} {'>' if holds else '=='} 0")
+
+    def extreme(self, name: str) -> str | None:
+        """Return the code for its `min` or its `max`."""
+        if self._shaped:
+            return None if Sort.FRAME in self.fact.sorts else f"{self._shaped}.{name}()"
+        return self._numpy(f"nan{name}", self.fact.name)
+
+    def total(self, step: Step | None = None) -> str:
+        """Return the sum of all of it, or of each row or column."""
+        self._require_dense()
+        last = "1" if Sort.FRAME in self.fact.sorts else "-1"
+        axis = [f"axis={last if step is Step.ROWS else 0}"] if step else []
+        if self._shaped:
+            return f"{self._shaped}.sum({', '.join(axis)})"
+        return self._numpy("sum", self.fact.name, *axis)
+
+    def is_close(self, total: str, target: str) -> str:
+        if self.facts.has_numpy and Sort.TENSOR not in self.fact.sorts:
+            return self._numpy("allclose", total, target)
+        return f"({self.names('abs')}({total} - {target}) < 1e-5).all()"
+
+    def rows(self, step: Step) -> str:
+        table = self._shaped or self._numpy("asarray", self.fact.name)
+        table += ".to_numpy()" * bool(self._shaped and self.fact.sorts & PANDAS)
+        return table if step is Step.ROWS else f"{table}.T"
+
+    def every(self, predicate: Predicate, holds: bool, values: str | None = None) -> Code:
+        """Test every element. NaN is a missing value, and breaks no bound."""
+        self._require_dense()
+        mask = self._mask(predicate, values or self._shaped or self.fact.name, holds=False)
+        if mask.startswith("~") and not any(f" {sign} " in mask for sign in "&|"):
+            return as_wanted(self._reduced("all", mask[1:]), holds)
+        return as_wanted(self._reduced("any", mask), not holds)
+
+    def in_order(self, operator: str, holds: bool) -> Code:
+        self._require_dense()
+        # `diff` wraps around on unsigned integers, and fails on strings.
+        is_tensor = self._shaped and not self.fact.sorts & PANDAS
+        values = self._shaped if is_tensor else self._numpy("asarray", self.fact.name)
+        return as_wanted(self._reduced("all", f"{values}[:-1] {operator} {values}[1:]"), holds)
+
+    def unique(self) -> str | None:
+        """Return the library's own test for duplicates, if it has one that fits."""
+        if self._shaped and self.fact.sorts <= PANDAS and self.fact.sorts:
+            return f"not {self._shaped}.duplicated().any()"
+        if self._shaped and Sort.TENSOR in self.fact.sorts:
+            length = self.names("len")
+            return f"{length}({self._shaped}.unique(dim=0)) == {length}({self.fact.name})"
+        return None
+
+    def has_shape(self, shape: c.HasShape, holds: bool) -> Code:
+        return joined((as_wanted(it, holds) for it in self._shape_tests(shape, holds)), holds)
+
+    def _shape_tests(self, shape: c.HasShape, holds: bool) -> Iterator[str]:
+        actual, sizes = self.measure("shape"), list(axes(shape))
+        fixed = [(axis, self.operand(it)) for axis, it in sizes if not isinstance(it, str | c.Free)]
+        is_open = c.Free.MANY in shape.dimensions
+        if len(fixed) == len(sizes) and not is_open:
+            yield f"{actual} == {tuple_code(code for _, code in fixed)}"
+            return
+        if fixed and len(fixed) == len(sizes) and shape.dimensions[0] is c.Free.MANY:
+            yield f"{actual}[{fixed[0][0]}:] == {tuple_code(code for _, code in fixed)}"
+            return
+        ndim, count = self.measure("ndim"), len(sizes)
+        if is_open:
+            yield f"{ndim} >= {count}" if holds else f"not {ndim} < {count}"
+        else:
+            yield f"{ndim} == {count}"
+        for _, neighbours in groupby(enumerate(fixed), lambda it: (it[1][0] - it[0], it[1][0] < 0)):
+            run = [pair for _, pair in neighbours]
+            first, end = run[0][0], run[-1][0] + 1
+            if len(run) == 1:
+                yield f"{actual}[{first}] == {run[0][1]}"
+            else:
+                last = "" if end == 0 or (end == count and not is_open) else end
+                yield f"{actual}[{first or ''}:{last}] == {tuple_code(code for _, code in run)}"
+        labels = labelled_axes(shape)
+        for axis, size in sizes:
+            if isinstance(size, str) and labels[size] != axis:
+                yield f"{actual}[{labels[size]}] == {actual}[{axis}]"
+
+    def _mask(self, predicate: Predicate, values: str, *, holds: bool) -> str:
+        """Return an array that is true where the predicate holds, or where it is broken."""
+        match predicate:
+            case c.Not(inner):
+                return self._mask(inner, values, holds=not holds)
+            case c.Of(Step.EACH, inner):
+                return self._mask(inner, values, holds=holds)
+            case c.Between():
+                return self._mask(c.AllOf(predicate.ends), values, holds=holds)
+            case c.AllOf(parts) | c.AnyOf(parts):
+                sign = " & " if isinstance(predicate, c.AllOf) == holds else " | "
+                return sign.join(_bracketed(self._mask(it, values, holds=holds)) for it in parts)
+            case c.Compare(operator, operand):
+                operator = operator if holds else c.OPPOSITE[operator]
+                return self._compared(values, operator, self.operand(operand))
+            case c.MultipleOf(c.Constant(float())):
+                raise UnwritableError(_NO_TEST)
+            case c.MultipleOf(divisor):
+                code = _bracketed(self.operand(divisor))
+                rest = f"{values} % {code}" if self._shaped else self._numpy("mod", values, code)
+                return f"{rest} {'==' if holds else '!='} 0"
+            case c.IsType((Kind.INTEGER,)):
+                return self._mask(c.MultipleOf(c.Constant(1)), values, holds=holds)
+        return "~" * (not holds) + self._plain_mask(predicate, values)
+
+    def _plain_mask(self, predicate: Predicate, values: str) -> str:
+        is_pandas = bool(self._shaped and self.fact.sorts & PANDAS)
+        if isinstance(predicate, c.OneOf) and (is_pandas or not self._shaped):
+            choices = tuple_code(map(self.operand, predicate.choices))
+            return (
+                f"{values}.isin({choices})" if is_pandas else self._numpy("isin", values, choices)
+            )
+        if is_pandas and predicate in (q.NAN, c.IsNone()):
+            return f"{values}.isna()"
+        name = {q.FINITE: "isfinite", q.NAN: "isnan", q.INFINITE: "isinf"}.get(predicate)  # type: ignore[call-overload]
+        if name and Sort.TENSOR in self.fact.sorts and self.facts.imports_any({"torch"}):
+            return f"{self.names(f'torch.{name}')}({values})"
+        if name and self.facts.has_numpy:
+            return self._numpy(name, values)
+        raise UnwritableError(_NO_TEST)
+
+    def _compared(self, values: str, operator: str, limit: str) -> str:
+        if self._shaped or values != self.fact.name:
+            return f"{values} {operator} {limit}"
+        return self._numpy(_UFUNCS[operator], values, limit)
+
+    def _reduced(self, name: str, mask: str) -> str:
+        if not self._shaped:
+            return self._numpy(name, mask)
+        axis = "axis=None" * (Sort.FRAME in self.fact.sorts)
+        return f"{_bracketed(mask)}.{name}({axis})"
+
+    def _require_dense(self) -> None:
+        if Sort.SPARSE in self.fact.sorts:
+            raise UnwritableError(
+                "the elements of a sparse matrix cannot be checked as an array's are"
+            )
+
+    def _numpy(self, function: str, *arguments: str) -> str:
+        return f"{self.names(f'numpy.{function}')}({', '.join(arguments)})"
+
+
+def _bracketed(code: str) -> str:
+    """Bracket an expression that has an operator outside all brackets."""
+    depth = 0
+    for character in code:
+        depth += (character in "([") - (character in ")]")
+        if character == " " and not depth:
+            return f"({code})"
+    return code

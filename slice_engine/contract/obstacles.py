@@ -1,0 +1,85 @@
+"""The reasons to write no guard that come from the kind of a value, or from the cost of a test."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
+from slice_engine.contract.conditions import Condition, Domain, Predicate, Step
+from slice_engine.contract.domains import domain_of
+from slice_engine.contract.facts import Fact, Facts
+from slice_engine.contract.fragments import UnwritableError
+from slice_engine.contract.precautions import with_precautions
+from slice_engine.contract.python import Writer
+from slice_engine.contract.sorts import ARRAYS, LOOPED, NUMBERS, Sort
+from slice_engine.syntax.signature import Use
+
+_NEVER_NUMBERS = frozenset({Sort.TEXT, Sort.DATE, Sort.PATH, Sort.CALLABLE, *LOOPED, Sort.MAPPING})
+_UNORDERED = frozenset({Sort.MAPPING, Sort.OBJECT, Sort.CALLABLE, Sort.NONE})
+_TOLD_APART = NUMBERS | ARRAYS | {Sort.ITEMS, Sort.TEXT, Sort.LITERAL}
+_ZEROS = (c.Constant(0), c.Constant(0.0))
+
+
+def obstacle(
+    condition: Condition, facts: Facts, libraries: Iterable[str] | None = None
+) -> str | None:
+    """Say why no guard is right for the condition, or return None if one is.
+
+    `libraries` are the packages that the module imports at its top, if the caller knows them.
+    """
+    fact = facts[condition.parameter]
+    for part in _outermost(condition.predicate):
+        if reason := _unfit(part, fact) or _too_slow(part, fact):
+            return reason
+    if libraries is not None:
+        facts = replace(facts, libraries=frozenset(libraries))
+        condition = with_precautions(condition, facts)
+    try:
+        if condition.arrays:
+            Writer(condition, facts).test()
+    except UnwritableError as error:
+        return str(error)
+    return None
+
+
+def _outermost(predicate: Predicate) -> list[Predicate]:
+    match predicate:
+        case c.Not(inner):
+            return _outermost(inner)
+        case c.AllOf(parts) | c.AnyOf(parts):
+            return [inner for part in parts for inner in _outermost(part)]
+    return [predicate]
+
+
+def _unfit(predicate: Predicate, fact: Fact) -> str | None:
+    domain, sorts = domain_of(predicate), fact.sorts
+    if domain in (Domain.SIZED, Domain.COLLECTION, Domain.ARRAY) and sorts == {Sort.ITERATOR}:
+        return "checking an iterator would use it up"
+    if domain is Domain.NUMBER and sorts and sorts <= _NEVER_NUMBERS:
+        return "its documented type cannot be compared with a number"
+    if domain is Domain.NUMBER and Sort.DURATION in sorts:
+        is_sign = isinstance(predicate, c.Compare) and predicate.operand in _ZEROS
+        return None if is_sign else "a number says nothing of a timedelta without a unit"
+    if domain is Domain.NUMBER and sorts & NUMBERS and sorts & ARRAYS and sorts - _TOLD_APART:
+        return "no one test fits all of its documented types"
+    if domain is Domain.ARRAY and Use.RESHAPED in fact.uses:
+        return "the body adapts to other shapes than the documented one"
+    if predicate in q.ORDERS and fact.items & _UNORDERED:
+        return "its items have no order of their own"
+    match predicate:
+        case c.Of(Step.EACH, item) if sorts == {Sort.BYTES}:
+            if any(domain_of(part) is Domain.TEXT for part in c.walk(item)):
+                return "the items of bytes are numbers, and not characters"
+        case c.Of(Step.EACH | Step.VALUES, item) if domain_of(item) is Domain.NUMBER:
+            if fact.items and fact.items <= _NEVER_NUMBERS and not fact.is_array:
+                return "its documented items cannot be compared with a number"
+    return None
+
+
+def _too_slow(predicate: Predicate, fact: Fact) -> str | None:
+    is_linear = domain_of(predicate) is Domain.COLLECTION and not (
+        isinstance(predicate, c.Of) and isinstance(predicate.step, int)
+    )
+    if is_linear and Use.SEARCHED in fact.uses and Use.ITERATED not in fact.uses:
+        return "it would read every item, where the binary search reads only a few"
+    return None

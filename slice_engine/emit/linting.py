@@ -1,0 +1,129 @@
+"""Make new lines pass the project's own ruff rules. The lines that were there stay as they are."""
+
+import difflib
+import json
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
+
+from slice_engine.syntax.change import Change
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Edit, Lines, Span, apply_edits, split_lines
+
+_RUFF_SECONDS = 20
+_MOST_ROUNDS = 4
+_RUFF_TABLE = re.compile(rb"^\[+tool\.ruff\b", re.MULTILINE)
+
+
+class Problem(NamedTuple):
+    code: str
+    line: int
+    """Where a `noqa` comment for it goes, counted from 0."""
+    fix: tuple[Edit, ...]
+    """The edits of its fix, if ruff holds that to be safe."""
+
+
+def linted(change: Change, module: Module) -> Change:
+    """Apply ruff's safe fixes to the added lines, and mark what they do not mend with `noqa`."""
+    if not (module.path and module.path.suffix == ".py" and uses_ruff(module.path)):
+        return change
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
+        changed, function = change.applied(module)
+        first = changed.line_number(function.span.start) - 1
+        added = {first + line for line in _added_lines(change.before, function.text)}
+        problems = [it for it in lint(changed.text, module.path) if it.line in added]
+        fixes = _fixes_within(problems, added, changed.lines) if rounds_left else []
+        edits = fixes or _suppressions(problems, changed)
+        if edits:
+            shifted = [Edit(it.span.shifted(-function.span.start), it.text) for it in edits]
+            change = replace(change, after=apply_edits(function.text, shifted))
+        if not fixes:
+            break
+    return change
+
+
+def uses_ruff(path: Path) -> bool:
+    """Whether the project has settings for ruff, which the file is held to."""
+    return any(
+        (folder / "ruff.toml").is_file()
+        or (folder / ".ruff.toml").is_file()
+        or ((file := folder / "pyproject.toml").is_file() and _RUFF_TABLE.search(file.read_bytes()))
+        for folder in path.absolute().parents
+    )
+
+
+def lint(source: str, path: Path) -> list[Problem]:
+    options = ["--no-fix", "--no-fix-only", "--exit-zero", "--output-format=json"]
+    report = ruff("check", source, path, options)
+    lines = Lines(source)
+    return [
+        Problem(item["code"], (item["noqa_row"] or item["location"]["row"]) - 1, _fix(item, lines))
+        for item in json.loads(report or "[]")
+        if item["code"]
+    ]
+
+
+def ruff(command: str, source: str, path: Path | None, options: Sequence[str] = ()) -> str | None:
+    """Run ruff on code as if it stood in that file, or return None if ruff refuses."""
+    # Whatever the file is, such as a notebook, the code here is plain Python.
+    name = path and path.absolute().parent / f"{path.stem}.py"
+    place = [f"--stdin-filename={name}"] if name else ["--isolated", "-"]
+    result = subprocess.run(
+        [find_ruff_bin(), command, "--no-cache", *options, *place],
+        input=source.encode(errors="replace"),
+        capture_output=True,
+        timeout=_RUFF_SECONDS,
+    )
+    return None if result.returncode else result.stdout.decode()
+
+
+def _fix(item: dict[str, Any], lines: Lines) -> tuple[Edit, ...]:
+    def offset(place: dict[str, int]) -> int:
+        return lines.starts[min(place["row"], len(lines.starts)) - 1] + place["column"] - 1
+
+    if not item["fix"] or item["fix"]["applicability"] != "safe":
+        return ()
+    return tuple(
+        Edit(Span(offset(edit["location"]), offset(edit["end_location"])), edit["content"])
+        for edit in item["fix"]["edits"]
+    )
+
+
+def _added_lines(before: str, after: str) -> list[int]:
+    matcher = difflib.SequenceMatcher(None, split_lines(before), split_lines(after), autojunk=False)
+    runs = (range(start, end) for tag, _, _, start, end in matcher.get_opcodes() if tag == "insert")
+    return [line for run in runs for line in run]
+
+
+def _fixes_within(problems: list[Problem], added: set[int], lines: Lines) -> list[Edit]:
+    """Return the edits of the fixes that touch only added lines, and no line twice."""
+    edits, free = list[Edit](), set(added)
+    for problem in problems:
+        touched = {
+            line
+            for edit in problem.fix
+            for line in range(
+                lines.position(edit.span.start)[0], lines.position(edit.span.end)[0] + 1
+            )
+        }
+        if touched <= free:
+            edits += problem.fix
+            free -= touched
+    return edits
+
+
+def _suppressions(problems: list[Problem], module: Module) -> list[Edit]:
+    codes = defaultdict(set)
+    for problem in problems:
+        codes[problem.line].add(problem.code)
+    ends = {line: module.lines.span(line).end for line in codes}
+    return [
+        Edit(Span(end, end), f"  # noqa: {', '.join(sorted(codes[line]))}")
+        for line, end in ends.items()
+    ]

@@ -1,0 +1,100 @@
+"""A guard's message: the demand, and what was refused, unless that could be a secret."""
+
+import re
+import textwrap
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Domain, Predicate, Step
+from slice_engine.contract.domains import domain_of, is_for_numbers
+from slice_engine.contract.facts import Fact, Shape
+from slice_engine.contract.python import Writer, literal_code
+from slice_engine.contract.sorts import Sort
+from slice_engine.contract.words import to_words
+
+GOT = ", got "
+
+_SECRET = re.compile(
+    r"(?:^|_)(?:pass(?:word|wd|code|phrase)?|secret|token|pin|otp|cvv|api_?key)$", re.I
+)
+# The formatter joins the pieces again wherever they fit on one line.
+_LONGEST_PIECE = 56
+_EXTREMES = {">": "min", ">=": "min", "<": "max", "<=": "max"}
+
+
+def message_code(writer: Writer) -> str:
+    """Return the message as adjacent string literals, in brackets."""
+    condition = writer.condition
+    if condition.message:
+        return literal_code(condition.message)
+    fact = writer.facts[condition.parameter]
+    shown = (
+        []
+        if isinstance(condition.predicate, c.Holds)
+        else _refused(condition.predicate, fact, writer)
+    )
+    words = to_words(condition)
+    pieces = textwrap.wrap(
+        words + "," * bool(shown),
+        _LONGEST_PIECE,
+        drop_whitespace=False,
+        replace_whitespace=False,
+        expand_tabs=False,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    codes = list(map(literal_code, pieces))
+    if shown:
+        values = " and ".join(f"{{{code}}}" for code in shown)
+        codes.append(f'f"{GOT[1:]}{values}"')
+    return codes[0] if len(codes) == 1 else f"({' '.join(codes)})"
+
+
+def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
+    """Return the code for what to show. It is evaluated only once the test has failed."""
+    name = fact.name
+    is_secret = any(map(_SECRET.search, writer.condition.parameters))
+    match predicate:
+        case c.IsType() | c.InstanceOf() | c.Not(c.IsType()):
+            return [f"{writer.names('type')}({name}).__name__"]
+        case c.Of(Step.LENGTH, inner) if predicate != c.NON_EMPTY:
+            others = [it for it in c.operands(inner) if isinstance(it, c.LengthOf)]
+            return [writer.length(fact), *map(writer.operand, others)]
+        case c.HasShape() | c.AnyOf([c.HasShape(), *_, c.HasShape()]):
+            return [writer.array(name).measure("shape")]
+        case c.Of(Step.NDIM):
+            return [writer.array(name).measure("ndim")]
+        case c.SameShape(other):
+            return [writer.array(it).measure("shape") for it in (name, other.name)]
+        case c.Of(c.Axis(index), inner):
+            others_sizes = [it for it in c.operands(inner) if isinstance(it, c.SizeOf)]
+            return [writer.operand(it) for it in (c.SizeOf(name, index), *others_sizes)]
+        case _ if is_secret:
+            return []
+        case c.OneOf():
+            return [f"{name}!r"]
+        case c.Of(Step.SUM):
+            return [writer.total(fact)] if " if " not in writer.total(fact) else []
+        case c.Of(Step.EACH, c.Compare(operator, c.Constant(int() | float()))):
+            return _extreme(operator, fact, writer)
+        case _ if is_for_numbers(predicate) and _is_a_number(predicate, fact, writer):
+            limits = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
+            return [name, *limits] if len(limits) == 1 else [name]
+    return []
+
+
+def _extreme(operator: str, fact: Fact, writer: Writer) -> list[str]:
+    if operator not in _EXTREMES:
+        return []
+    if writer.is_array(fact.name):
+        return list(filter(None, [writer.array(fact.name).extreme(_EXTREMES[operator])]))
+    if fact.name in writer.condition.arrays or writer.skips_items(fact):
+        return []
+    return [f"{writer.names(_EXTREMES[operator])}({fact.name})"]
+
+
+def _is_a_number(predicate: Predicate, fact: Fact, writer: Writer) -> bool:
+    """Text passes some tests that are meant for numbers without a crash, and must not be shown."""
+    if domain_of(predicate) is Domain.NUMBER or fact.shape is Shape.NUMBER:
+        return not fact.sorts & {Sort.TEXT, Sort.BYTES} or bool(writer.condition.only_for)
+    others = (writer.facts[name] for name in c.mentioned(predicate))
+    return any(other.shape is Shape.NUMBER for other in others)

@@ -1,0 +1,192 @@
+"""Spell what a guard needs from outside: builtins, modules, and the project's own constants."""
+
+import ast
+import builtins
+import re
+import sys
+from dataclasses import replace
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Kind, Predicate
+from slice_engine.contract.facts import Fact
+from slice_engine.contract.fragments import UnwritableError
+from slice_engine.contract.sorts import Sort
+from slice_engine.emit.conventions import Conventions
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.imports import Import, Namespace, imports_in
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import bound_names, dotted_name, last_name, literal_value, walk
+
+# NumPy, SymPy, PySpark and their like export these names with meanings of their own.
+_OFTEN_REPLACED = frozenset("abs all any bool filter max min round sum".split())
+_USUAL_ALIASES = {"numpy": "np"}
+_WELL_KNOWN = sys.stdlib_module_names - {"typing"} | {"numpy", "pandas", "torch"}
+_NEVER_KEPT_BY_A_CLASS = (c.IsType((Kind.NUMBER,)), c.IsType((Kind.STRING,)))
+
+
+class Speller:
+    """Says how a function's body must spell `len` or `numpy.any`, and records the imports."""
+
+    def __init__(self, module: Module, function: Function, conventions: Conventions) -> None:
+        self.namespace = Namespace(module, function)
+        self._present = [item for _, statement in module.imports for item in imports_in(statement)]
+        self._conventions = conventions
+
+    def __call__(self, qualified_name: str) -> str:
+        origin, _, name = qualified_name.rpartition(".")
+        if self._conventions.hides(package := origin.partition(".")[0]):
+            raise UnwritableError(f"the project's own {package}.py hides the module that it needs")
+        if not origin and name in _OFTEN_REPLACED and any(map(_may_replace, self._present)):
+            return self.namespace(f"builtins.{name}")
+        aliased = [it for it in self._present if it.module == origin and not it.name and it.alias]
+        if found := next(filter(self.namespace.has, aliased), None):
+            return f"{found.alias}.{name}"
+        usual = Import(origin, None, _USUAL_ALIASES.get(origin))
+        if usual.alias and not self.namespace.has(Import(origin)) and self.namespace.can_add(usual):
+            self.namespace.add(usual)
+            return f"{usual.alias}.{name}"
+        return self.namespace(qualified_name)
+
+
+def libraries_of(module: Module, function: Function) -> frozenset[str]:
+    """Return the packages that are surely there whenever the function runs."""
+    imported = (item for _, statement in module.imports for item in imports_in(statement))
+    packages = frozenset(item.module.partition(".")[0] for item in imported)
+    # Code for the array API takes any library's arrays, wherever they are stored.
+    is_generic = any(isinstance(it, ast.Name) and it.id == "xp" for it in walk(function.node))
+    return packages & {"torch"} if is_generic else packages
+
+
+def in_own_names(condition: Condition, fact: Fact, namespace: Namespace) -> Condition:
+    """Spell the condition's constants as the module does, or raise UnwritableError."""
+    names = _OwnNames(namespace, _annotated_class(fact, namespace.module))
+    predicate = condition.predicate
+    if names.own_class and fact.sorts == {Sort.OBJECT}:
+        if members := names.members_for(predicate):
+            others = tuple(it for it in condition.only_for if it.parameter != fact.name)
+            return replace(condition, predicate=members, only_for=others)
+        is_waved_through = not names.own_class.bases and any(
+            c.About(fact.name, test) in condition.only_for for test in _NEVER_KEPT_BY_A_CLASS
+        )
+        if is_waved_through:
+            raise UnwritableError(f"it cannot be checked on a {names.own_class.name}")
+    resolved = replace(
+        condition,
+        predicate=names.resolved(predicate),
+        unless=tuple(map(names.resolved, condition.unless)),
+        when=condition.when and names.resolved(condition.when),
+    )
+    if names.own_class and fact.sorts - {Sort.OBJECT} and resolved.predicate != predicate:
+        # The function also takes a member's name or its value.
+        is_member = c.About(fact.name, c.InstanceOf((names.own_class.name,)))
+        return replace(resolved, only_for=(*resolved.only_for, is_member))
+    return resolved
+
+
+def is_bound_at_run_time(name: str, module: Module) -> bool:
+    statements = module.bindings.get(name.partition(".")[0], [])
+    return any(not isinstance(statement, ast.If | ast.Try) for statement in statements)
+
+
+class _OwnNames:
+    def __init__(self, namespace: Namespace, own_class: ast.ClassDef | None) -> None:
+        self._module = namespace.module
+        self._locals = namespace.locals
+        self.own_class = own_class
+
+    def resolved(self, predicate: Predicate) -> Predicate:
+        match predicate:
+            case c.Not(inner) | c.About(_, inner) | c.Of(_, inner):
+                return replace(predicate, predicate=self.resolved(inner))
+            case c.AllOf(parts) | c.AnyOf(parts):
+                return replace(predicate, predicates=tuple(map(self.resolved, parts)))
+            case c.OneOf(choices):
+                return c.OneOf(tuple(map(self._constant, choices)))
+            case c.Compare(operator, c.Constant() as limit):
+                return c.Compare(operator, self._constant(limit))
+            case c.InstanceOf(classes):
+                return c.InstanceOf(tuple(map(self._class, classes)))
+        for operand in c.operands(predicate):
+            if isinstance(operand, c.Constant) and self._constant(operand) != operand:
+                raise UnwritableError(f"the module has no constant {operand.value}")
+        return predicate
+
+    def members_for(self, predicate: Predicate) -> Predicate | None:
+        """Read quoted choices as the members of the enum that the parameter is annotated with."""
+        owner = self.own_class
+        is_enum = owner and any(last_name(base).endswith("Enum") for base in owner.bases)
+        if not (owner and is_enum and isinstance(predicate, c.OneOf)):
+            return None
+        if any(isinstance(choice.value, c.Named) for choice in predicate.choices):
+            return None
+        members: dict[object, str] = {}
+        for statement in owner.body:
+            for name in bound_names(statement) if isinstance(statement, ast.Assign) else ():
+                value = literal_value(getattr(statement, "value", None))
+                members |= {name.lower(): name, str(value).lower(): name}
+        keys = [str(choice.value).lower() for choice in predicate.choices]
+        if not members.keys() >= set(keys):
+            raise UnwritableError(f"the listed choices are not all members of {owner.name}")
+        named = (c.Constant(c.Named(f"{owner.name}.{members[key]}")) for key in keys)
+        return c.OneOf((*named, *predicate.choices))
+
+    def _constant(self, constant: c.Constant) -> c.Constant:
+        if not isinstance(constant.value, c.Named):
+            return constant
+        name = constant.value.name
+        qualified = [f"{self.own_class.name}.{name}"] if self.own_class else []
+        if found := next(filter(self._exists, [*qualified, name]), None):
+            return c.Constant(c.Named(found))
+        raise UnwritableError(f"the module is not seen to have the constant {name}")
+
+    def _class(self, name: str) -> str:
+        """An alias or a protocol would make `isinstance` fail on every call."""
+        if self._is_visible(name):
+            own = _class_named(name, self._module)
+            is_plain = own and not {"Protocol", "TypedDict"} & set(map(last_name, own.bases))
+            is_known = self._package_of(name) in _WELL_KNOWN
+            used = rf"\bisinstance\([^()]*,[ (]*{re.escape(name)}\b|[=n] {re.escape(name)}\("
+            if is_plain or (not own and (is_known or re.search(used, self._module.text))):
+                return name
+        elif isinstance(getattr(builtins, name, None), type) and name not in self._locals:
+            return name
+        raise UnwritableError(f"the module is not seen to have the class {name}")
+
+    def _exists(self, name: str) -> bool:
+        """A name that the docstring has wrong would break every call, so it must be seen."""
+        owner, _, member = name.rpartition(".")
+        if not self._is_visible(name):
+            return False
+        if own := _class_named(owner, self._module):
+            return member in bound_names(*own.body)
+        nodes = walk(*(statement for _, statement in self._module.statements))
+        is_number = member in ("inf", "nan", "pi") and self._package_of(owner) in (
+            "math",
+            "numpy",
+        )
+        return not owner or is_number or any(dotted_name(node) == name for node in nodes)
+
+    def _package_of(self, name: str) -> str:
+        return self._module.origins.get(name.partition(".")[0], "").partition(".")[0]
+
+    def _is_visible(self, name: str) -> bool:
+        return (
+            is_bound_at_run_time(name, self._module) and name.partition(".")[0] not in self._locals
+        )
+
+
+def _may_replace(item: Import) -> bool:
+    return item.name == "*" and item.module not in sys.stdlib_module_names
+
+
+def _annotated_class(fact: Fact, module: Module) -> ast.ClassDef | None:
+    outermost = re.sub(r"\b(?!Optional|Union)\w+\[.*\]", "", fact.annotation)
+    classes = [own for name in re.findall(r"\w+", outermost) if (own := _class_named(name, module))]
+    return classes[0] if len(classes) == 1 else None
+
+
+def _class_named(name: str, module: Module) -> ast.ClassDef | None:
+    statements = module.bindings.get(name, [])
+    return (
+        statements[0] if len(statements) == 1 and isinstance(statements[0], ast.ClassDef) else None
+    )
