@@ -44,7 +44,7 @@ def test_the_candidate_that_passes_wins_and_is_guarded(server):
     server.script(WRONG, "Sorry!", fenced("def f(n):\n    while True: pass"), RIGHT, WRONG)
     outcome = generate(DOUBLE, example_timeout=0.5, **server.options)
     assert outcome.source == DOUBLE.replace(
-        "...", 'assert n > 0, "n must be positive"\n    return n * 2'
+        "...", 'assert n > 0, f"n must be positive, got {n}"\n    return n * 2'
     )
     assert outcome.reports[0].status == "verified"
 
@@ -170,7 +170,7 @@ def test_the_models_own_check_of_a_stated_condition_gives_way_to_the_guard(
     server, opening, is_kept
 ):
     server.script(fenced(f"def f(n):\n    {opening}\n    return n * 2"))
-    rest = generate(DOUBLE, **server.options).source.partition('"n must be positive"\n')[2]
+    rest = generate(DOUBLE, **server.options).source.partition('positive, got {n}"\n')[2]
     assert rest == f"    {opening}\n" * is_kept + "    return n * 2\n"
 
 

@@ -12,7 +12,7 @@ from tests.support import code, fenced, function_with, run_slice
 
 STUB = function_with("Double n; n must be positive.\n\n>>> f(2)\n4", body="...")
 UNGUARDED = function_with("Halve n. n must be even.", body="return n // 2")
-GUARD_LINE = '    assert n % 2 == 0, "n must be even"\n'
+GUARD_LINE = '    assert n % 2 == 0, f"n must be even, got {n}"\n'
 GUARDED = UNGUARDED.replace("    return", GUARD_LINE + "    return")
 
 

@@ -112,7 +112,10 @@ async def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(editor)
 async def test_generation_edits_the_document_and_reports(editor):
     editor.open(STUB)
     await editor.run(GENERATE, "Double")
-    guards = 'assert isinstance(n, Integral), "n must be an integer"\n    assert n > 0, "n must be positive"'
+    guards = (
+        'assert isinstance(n, Integral), f"n must be an integer, got {type(n).__name__}"\n'
+        '    assert n > 0, f"n must be positive, got {n}"'
+    )
     assert editor.text == "from numbers import Integral\n\n\n" + STUB.replace(
         "...", f"{guards}\n    return n * 2"
     )

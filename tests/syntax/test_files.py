@@ -89,7 +89,9 @@ def test_ctrl_c_during_a_run_over_many_files_leaves_each_whole(file):
         os.killpg(process.pid, signal.SIGINT)
         said = process.stderr.read()
     assert (process.returncode, "Traceback" in said) == (130, False)
-    guarded = OLD.replace("    return", '    assert n % 2 == 0, "n must be even"\n    return')
+    guarded = OLD.replace(
+        "    return", '    assert n % 2 == 0, f"n must be even, got {n}"\n    return'
+    )
     assert {it.read_text() for it in file.parent.iterdir()} == {OLD, guarded}
     listed = said.partition(" before stopping:\n")[2].split()[:-2]
     assert sorted(listed) == sorted(
