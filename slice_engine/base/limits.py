@@ -10,6 +10,8 @@ LONGEST_SENTENCE = 200
 """In tokens."""
 MOST_CONDITIONS = 300
 MOST_EXAMPLES = 2_000
+MOST_PROJECT_FILES = 20_000
+"""How many are searched for a function's callers."""
 
 
 def too_large(limit: int) -> str:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from platformdirs import user_cache_path
+
 from slice_engine.base.errors import SetupError
 from slice_engine.base.wording import listed
 
@@ -95,6 +97,10 @@ def load_settings(
     for name, variable in _VARIABLES.items():
         settings = _updated(settings, {name: os.environ.get(variable)}, variable, warn, reject)
     return _updated(settings, chosen, "the setting", warn, reject)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SLICE_CACHE_DIR") or user_cache_path("slice-lsp")).absolute()
 
 
 def find_project_file(path: Path | None) -> Path | None:

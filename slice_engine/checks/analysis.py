@@ -3,11 +3,11 @@
 import re
 
 from slice_engine.checks.findings import Finding, findings_in
+from slice_engine.readers.code import project
 from slice_engine.readers.code.existing import DEEPEST_CALL
 from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.imports import imports_in
 from slice_engine.syntax.module import Module
-from slice_engine.workspace import project
 
 
 class Analysis:

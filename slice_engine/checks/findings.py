@@ -12,12 +12,12 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.words import to_words
 from slice_engine.decision.audit import Audit, Status, Verdict, audit
+from slice_engine.decision.callers import violations
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Span
-from slice_engine.workspace.callers import violations
 
 _IGNORE = re.compile(r"#\s*slice:\s*ignore(?:\[([^\]\r\n]*)\])?")
 

@@ -23,7 +23,7 @@ from slice_engine.syntax.nodes import (
     methods_of,
     per_node,
 )
-from slice_engine.syntax.notebook import cell_at, cell_spans
+from slice_engine.syntax.notebook import cell_spans, place_in
 from slice_engine.syntax.signature import Source
 from slice_engine.syntax.text import LINE_BREAK, Lines, Place, Span
 
@@ -194,12 +194,7 @@ class Module:
         return self.blocks[index - 1] if index else None
 
     def place(self, offset: int) -> Place:
-        line, column = self.lines.position(offset)
-        if not self.cells:
-            return Place(line + 1, column + 1)
-        index = cell_at(self.cells, offset)
-        first_line, _ = self.lines.position(self.cells[index].start)
-        return Place(line - first_line + 1, column + 1, index + 1)
+        return place_in(self.lines, self.cells, offset)
 
     def range_keys(self, span: Span) -> dict[str, int]:
         """Return a span as the rows of our JSON give it."""

@@ -11,7 +11,15 @@ from collections.abc import Iterable, Sequence
 
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.magics import CELL_MAGIC, mask_magics
-from slice_engine.syntax.text import Edit, Span, apply_edits, smallest_edit, split_lines
+from slice_engine.syntax.text import (
+    Edit,
+    Lines,
+    Place,
+    Span,
+    apply_edits,
+    smallest_edit,
+    split_lines,
+)
 
 _SEPARATOR = "\x1e"
 _MARK = f"#{_SEPARATOR}\n"
@@ -84,6 +92,15 @@ def cell_spans(text: str) -> list[Span]:
 
 def cell_at(cells: Sequence[Span], offset: int) -> int:
     return max(bisect_right(cells, offset, key=lambda cell: cell.start) - 1, 0)
+
+
+def place_in(lines: Lines, cells: Sequence[Span], offset: int) -> Place:
+    line, column = lines.position(offset)
+    if not cells:
+        return Place(line + 1, column + 1)
+    index = cell_at(cells, offset)
+    first_line, _ = lines.position(cells[index].start)
+    return Place(line - first_line + 1, column + 1, index + 1)
 
 
 def cell_body(text: str, cell: Span) -> Span:

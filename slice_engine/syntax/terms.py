@@ -4,9 +4,11 @@ A term is plain data, so it can be cached. The resolver follows it into other fi
 term is wanted, None stands for an expression of which nothing is known.
 """
 
+from enum import IntEnum
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 
 class _Term(Struct, frozen=True, tag=True, array_like=True, cache_hash=True):
@@ -82,22 +84,67 @@ class Operation(_Term, frozen=True):
     operands: "tuple[Term, ...]"
 
 
+class Declared(_Term, frozen=True):
+    """An annotated assignment. The annotation answers where the value does not."""
+
+    value: "Term"
+    annotation: "Term"
+
+
+class Setter(_Term, frozen=True):
+    """What an assignment to an attribute calls."""
+
+    owner: "Term"
+    name: str
+
+
+class Reach(IntEnum):
+    """Which of a loop's items are sure to get their turn."""
+
+    NONE = 0
+    FIRST = 1
+    ALL = 2
+
+
 class Item(_Term, frozen=True):
     """A loop's variable. Items of one loop go in step."""
 
     loop: int
     of: "Term"
+    reach: Reach = Reach.ALL
 
 
 class Variable(_Term, frozen=True):
-    """A value that is not known, and that an enclosing test may narrow."""
+    """A local name. Even where its value is not known, an enclosing test may narrow it."""
 
     name: str
     binding: int
     """Tells apart the values that one name has in turn."""
+    value: "Term | None" = None
+    is_fresh: bool = False
+    """Whether nothing can have mutated the value since it was assigned."""
 
 
 Term: TypeAlias = (
     Literal | Global | Imported | Defined | Attribute | Instance | Subclass | Super | Result
-    | Entered | Awaited | Operation | Item | Variable
+    | Entered | Awaited | Operation | Declared | Setter | Item | Variable
 )  # fmt: skip
+
+
+def parts_of(term: Term) -> list[Term]:
+    """Return a term and all the terms within it."""
+    found = [term]
+    for part in found:  # It grows as it is read.
+        pending = list(astuple(part))
+        for field in pending:
+            if isinstance(field, _Term):
+                found.append(field)  # type: ignore[arg-type]
+            elif isinstance(field, tuple):
+                pending += field
+    return found
+
+
+def without_variables(term: Term | None) -> Term | None:
+    while isinstance(term, Variable):
+        term = term.value
+    return term

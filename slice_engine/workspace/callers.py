@@ -1,72 +1,101 @@
-"""Calls whose arguments break the callee's contract."""
+"""Search a project for what uses a definition: its calls and its overrides."""
 
-import ast
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import Arguments, holds, literal_arguments
-from slice_engine.readers.docstring.specification import specify
-from slice_engine.syntax.blocks import Block
-from slice_engine.syntax.calls import CallSite, calls_from
-from slice_engine.syntax.function import Function
-from slice_engine.syntax.imports import imports_in
-from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import first_name
-from slice_engine.syntax.text import Span
-from slice_engine.workspace.likely_calls import likely_arguments
-from slice_engine.workspace.project import modules_calling
+from slice_engine.flow.outline import Call
+from slice_engine.syntax import terms as t
+from slice_engine.workspace.file import File, calls_named
+from slice_engine.workspace.meanings import Callee, Object, Type
+from slice_engine.workspace.parts import Location, Part, Routine
+from slice_engine.workspace.workspace import Workspace
+
+_CALLED_BY_CLASS = ("__init__", "__new__", "__call__")
+_MOST_NAMES = 200
 
 
-class Violation(NamedTuple):
-    module: Module
-    call: Span
-    callee: Function
-    condition: Condition
+class Site(NamedTuple):
+    part: Part
+    call: Call
+    callee: Callee
+
+    @property
+    def location(self) -> Location:
+        return Location(self.part, self.call.span)
+
+    @property
+    def caller(self) -> Routine | None:
+        """The innermost routine whose body holds the call."""
+        within = self.call.within
+        return next(
+            (it for it in self.part.routines if it.definition.qualified_name == within), None
+        )
 
 
-def violations(module: Module, block: Block) -> Iterator[Violation]:
-    """Yield what a block's calls surely break, leaving out calls that are meant to fail."""
-    for name in block.code.called_names & module.functions_by_name.keys():
-        if any(map(has_conditions, module.functions_by_name[name])):
-            for site in calls_from(block, name):
-                callee = module.callee(site.node, module.innermost(site.span.start))
-                if callee and has_conditions(callee):
-                    yield from _broken(
-                        module, [site], callee, lambda *it: [literal_arguments(it[2])]
-                    )
+def calls_to(workspace: Workspace, routine: Routine) -> list[Site]:
+    """Return the project's calls that reach a routine, and those that well may."""
+    return workspace.memo.get(("calls to", routine), lambda: list(_sites(workspace, routine)))
 
 
-def has_conditions(function: Function) -> bool:
-    return bool(function.docstring and specify(function).conditions)
+def may_be_overridden(workspace: Workspace, caller: File, callee: Callee) -> bool:
+    """Whether the receiver may be of a subclass in the project that has a method of its own."""
+    receiver, name = callee.receiver, callee.routine.definition.name
+    if not receiver or receiver.is_exact or receiver.is_super:
+        return False
+    _, files = _uses(workspace, caller, receiver.type.name)
+    classes = workspace.resolver.classes
+    subclasses = (
+        Object(Type(file, qualified_name), is_instance=True)
+        for file in files
+        for qualified_name, outline in file.summary.classes.items()
+        if outline and outline.bases
+    )
+    return any(
+        receiver.type in classes.ancestry(it.type)[1:]
+        and classes.owner_of(name, it) != classes.owner_of(name, receiver)
+        for it in subclasses
+    )
 
 
-def possible_violations(module: Module, function: Function) -> Iterator[Violation]:
-    """Yield what any call in the project may break. Imports are not traced."""
-    yield from _broken(module, module.calls_to(function), function, likely_arguments)
-    name = function.signature.called_as
-    for other in (
-        modules_calling(name, function.signature.owner, module.path) if module.path else ()
-    ):
-        if not any(name in namesake.qualified_name.split(".") for namesake in other.functions):
-            sites = (site for site in other.calls_named(name) if _may_reach(site, other, function))
-            yield from _broken(other, sites, function, likely_arguments)
+def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
+    definition = routine.definition
+    owner = definition.owner.rpartition(".")[2]
+    is_by_class = definition.has_receiver and definition.name in _CALLED_BY_CLASS
+    names, files = _uses(workspace, routine.file, owner if is_by_class else definition.name)
+    if is_by_class:
+        names = [*names, definition.name]
+    for name in names:
+        workspace.memo.note(calls_named(name))
+        is_searched = name not in _CALLED_BY_CLASS
+        for file in workspace.mentioning(name, routine.file) if is_searched else files:
+            for part, call in file.calls(name):
+                callee = workspace.resolver.callee(file, call.callee)
+                if callee and callee.routine is routine:
+                    yield Site(part, call, callee)
+                elif (
+                    not callee and _may_reach(workspace, file, call, routine) and owner in file.text
+                ):
+                    yield Site(part, call, Callee(routine, is_sure=False))
 
 
-def _may_reach(site: CallSite, caller: Module, function: Function) -> bool:
-    statements = caller.bindings.get(first_name(site.node)) or caller.bindings.get("*", [])
-    return function.is_method or any(map(imports_in, statements))
+def _may_reach(workspace: Workspace, file: File, call: Call, routine: Routine) -> bool:
+    """A method of the same name, on an object that we know nothing of."""
+    callee, definition = call.callee, routine.definition
+    return (
+        definition.has_receiver
+        and not definition.name.startswith("__")
+        and isinstance(callee, t.Setter if definition.is_setter else t.Attribute)
+        and callee.name == definition.name
+        and workspace.resolver.meaning(file, callee.owner) is None
+    )
 
 
-def _broken(
-    module: Module,
-    sites: Iterable[CallSite],
-    function: Function,
-    arguments_of: Callable[[Module, CallSite, Mapping[str, ast.expr]], Iterable[Arguments]],
-) -> Iterator[Violation]:
-    for site in sites:
-        if not site.is_expected_to_fail and (bound := function.signature.bind(site.node)):
-            calls = list(arguments_of(module, site, bound))
-            for condition in specify(function).conditions:
-                if any(holds(condition, arguments) is False for arguments in calls):
-                    yield Violation(module, site.span, function, condition)
+def _uses(workspace: Workspace, near: File, name: str) -> tuple[list[str], list[File]]:
+    """Return a name with its aliases and subclasses, and the files that mention any of them."""
+    names, files = [name], dict[File, None]()
+    for it in names:  # It grows as it is read.
+        for file in workspace.mentioning(it, near):
+            files[file] = None
+            if len(names) < _MOST_NAMES:
+                names += sorted(file.aliases.get(it, set()).difference(names))
+    return names, list(files)

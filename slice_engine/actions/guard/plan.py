@@ -8,12 +8,12 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.words import to_words
 from slice_engine.decision.audit import UNKNOWN_DEFAULT, Status, allowing_defaults, audit
+from slice_engine.decision.callers import possible_violations
 from slice_engine.emit.guard import Dropped
 from slice_engine.readers.docstring.model_reading import ModelReading
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.workspace.callers import possible_violations
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from slice_engine.readers.code.facets import (
     items_bound,
     subjects_of,
 )
+from slice_engine.readers.code.project import imported_callee
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import imports_in
 from slice_engine.syntax.module import Module
@@ -30,7 +31,6 @@ from slice_engine.syntax.nodes import (
     statements_of,
     walk_scope,
 )
-from slice_engine.workspace.project import imported_callee
 
 _VALIDATOR = re.compile(
     r"check|valid|verif|ensure|assert|require|expect|guard|sanit|^_?as_|^index$", re.I

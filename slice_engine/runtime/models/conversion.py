@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from slice_engine.base.errors import SetupError
 from slice_engine.base.progress import Progress, Update
+from slice_engine.base.settings import cache_folder
 from slice_engine.base.wording import one_line
 from slice_engine.runtime.models import hub, store
 from slice_engine.runtime.models.quantisation import save_in_int8
@@ -36,8 +37,7 @@ class Converter:
         except Exception as error:
             raise SetupError(
                 f"cannot convert {model} ({one_line(str(error), 160)}); the embedded runtime needs "
-                "an instruction-tuned model in safetensors, and room in "
-                + str(store.cache_folder())
+                "an instruction-tuned model in safetensors, and room in " + str(cache_folder())
             ) from None
 
 

@@ -1,13 +1,11 @@
 """Where converted models are kept. Everything here is a cache, and can be made again."""
 
 import hashlib
-import os
 import re
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from slice_engine.base.errors import SetupError
+from slice_engine.base.settings import cache_folder
 
 PREFERRED_MODEL = "Qwen/Qwen2.5-Coder-1.5B-Instruct"
 FALLBACK_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -20,10 +18,6 @@ _LAYOUT = "models-v1"
 
 class RefusedError(SetupError):
     """The hub answered, and will not give this model."""
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("SLICE_CACHE_DIR") or user_cache_path("slice-lsp")).absolute()
 
 
 def fallback_marker() -> Path:

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from slice_engine.base.progress import silent
+from slice_engine.base.settings import cache_folder
 from slice_engine.base.worker import Worker
 from slice_engine.runtime.models import hub, quantisation, store
 from slice_engine.runtime.models.chat import Chat
@@ -106,7 +107,7 @@ def test_two_processes_can_convert_one_model_at_once(tiny_qwen, tmp_path):
     with ThreadPoolExecutor() as pool:
         one, other = pool.map(complete, [source] * 2, [Request(MESSAGES, 2, "Asking")] * 2)
     assert one == other
-    assert not list(store.cache_folder().rglob("*.partial"))
+    assert not list(cache_folder().rglob("*.partial"))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,47 @@
+"""Run every rule over a file. `slice check` and the editor both report what comes out."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Finding, is_silenced
+from slice_engine.checks.violating_call import violating_calls
+from slice_engine.workspace.file import File
+from slice_engine.workspace.parts import Part, Routine
+from slice_engine.workspace.workspace import Workspace
+
+Rule = Callable[[Workspace, Routine], Iterable[Finding]]
+
+LOCAL_RULES: dict[Code, Rule] = {}
+"""These read the routine's own contract and nothing else, so the editor shows them first."""
+PROJECT_RULES: dict[Code, Rule] = {}
+
+
+def findings_of(workspace: Workspace, file: File, ignored: Collection[Code] = ()) -> list[Finding]:
+    """Return a file's findings in the order of its text."""
+    codes = [
+        code for code in (*LOCAL_RULES, *PROJECT_RULES, Code.VIOLATING_CALL) if code not in ignored
+    ]
+    found = (it for part in file.parts for it in findings_in(workspace, part, tuple(codes)))
+    return sorted(found, key=lambda it: (it.location.span, it.code, it.message))
+
+
+def findings_in(workspace: Workspace, part: Part, codes: tuple[Code, ...]) -> list[Finding]:
+    def find() -> list[Finding]:
+        workspace.memo.note(part)
+        rules = [rule for code, rule in (LOCAL_RULES | PROJECT_RULES).items() if code in codes]
+        routines = (it for it in part.routines if rules and it.contract)
+        found = [it for routine in routines for rule in rules for it in rule(workspace, routine)]
+        found += violating_calls(workspace, part) if Code.VIOLATING_CALL in codes else ()
+        return [it for it in found if not _is_silenced(it)]
+
+    return workspace.memo.get(("findings", part, codes), find)
+
+
+def _is_silenced(finding: Finding) -> bool:
+    """A comment may stand on the finding's own line or, but for a call, on its definition."""
+    part, file = finding.location.part, finding.location.file
+    if "slice:" not in file.text:
+        return False
+    headers = () if finding.code is Code.VIOLATING_CALL else finding.routine.headers
+    spans = [finding.location.span, *(it.shifted(part.origin) for it in headers)]
+    return is_silenced(file.lines, spans, finding.code)

@@ -1,0 +1,198 @@
+"""One file as the workspace knows it: an open text over the disk's, and the cache over parsing."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+
+from slice_engine.base.errors import SliceError
+from slice_engine.flow.block import Flow
+from slice_engine.flow.outline import Call
+from slice_engine.readers.contract import Contract
+from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.files import SourceFile
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.notebook import cell_spans, place_in
+from slice_engine.syntax.text import Lines, Place, Span
+from slice_engine.workspace import codec
+from slice_engine.workspace.parts import LivePart, Part, Routine, StoredPart
+from slice_engine.workspace.record import Record, aliases_in, name_called, words_of
+from slice_engine.workspace.store import Store
+from slice_engine.workspace.summary import ModuleSummary
+
+ANY_SUMMARY = "any summary"
+"""What a search of the whole project depends on."""
+
+
+def calls_named(name: str) -> Hashable:
+    return "calls named", name
+
+
+class File:
+    def __init__(self, path: Path, store: Store) -> None:
+        self.path = path
+        self.store = store
+        self.module: Module | None = None
+        """Its text while it is open."""
+        self.problem: str | None = None
+        """Why it could not be read, once that has been tried."""
+        self._source: SourceFile | None = None
+        self._record: Record | None = None
+        self._parts: list[Part] | None = None
+        self._lines: tuple[Lines, list[Span]] | None = None
+        self._calls: dict[str, list[tuple[Part, Call]]] | None = None
+
+    @property
+    def source(self) -> SourceFile:
+        """What is on the disk. A file that cannot be read is taken for empty."""
+        if self._source is None:
+            try:
+                self._source = SourceFile.read(self.path)
+            except SliceError as error:
+                self._source, self.problem = SourceFile(self.path, b"", "utf-8", ""), str(error)
+        return self._source
+
+    @property
+    def text(self) -> str:
+        return self.module.text if self.module else self.source.text
+
+    @property
+    def lines(self) -> Lines:
+        return self._measured[0]
+
+    def place(self, offset: int) -> Place:
+        return place_in(*self._measured, offset)
+
+    @property
+    def syntax_errors(self) -> list[tuple[Span, str]]:
+        return (self.module or self._stored).syntax_errors
+
+    @property
+    def parts(self) -> list[Part]:
+        if self._parts is None:
+            pairs = enumerate(zip(self._stored.origins, self._stored.outlines, strict=True))
+            self._parts = [StoredPart(self, *pair, number) for number, pair in pairs]
+        return self._parts
+
+    @property
+    def routines(self) -> list[Routine]:
+        return [routine for part in self.parts for routine in part.routines]
+
+    @property
+    def summary(self) -> ModuleSummary:
+        return self.store.memo.get(self, lambda: ModuleSummary(self.parts))
+
+    @property
+    def aliases(self) -> dict[str, set[str]]:
+        """For a name, the names here that may stand for it or inherit from it."""
+
+        def gather() -> dict[str, set[str]]:
+            self.store.memo.note(self)
+            found = defaultdict(set)
+            for part in self.parts:
+                for name, alias in aliases_in(part.outline.summary):
+                    found[name].add(alias)
+            return found
+
+        return self.store.memo.get(("aliases", self), gather)
+
+    @property
+    def mentions(self) -> Iterable[str]:
+        """At least the names that it calls, sets, or gives another name."""
+        return self._record.mentions if self._record else words_of(self.source.text)
+
+    def calls(self, name: str) -> list[tuple[Part, Call]]:
+        if self._calls is None:
+            calls = defaultdict(list)
+            for part in self.parts:
+                for call in part.outline.calls:
+                    calls[name_called(call)].append((part, call))
+            self._calls = calls
+        return self._calls.get(name, [])
+
+    def load_cached(self) -> bool:
+        """Take its whole record from the cache, and say whether it was there."""
+        self._record = self._record or self.store.cached(self.source)
+        return bool(self.module or (self._record and self._record.contracts is not None))
+
+    def load(self, content: bytes, record: Record) -> None:
+        """Take a record that another process has made, unless the file changed in between."""
+        if content == self.source.content and self._parts is None:
+            self._record = record
+
+    def stored_contract(self, number: int, index: int) -> Contract | None:
+        contracts = self._stored.contracts
+        data = (
+            contracts[number][index]
+            if contracts
+            else self.store.contract(self.source, number, index)
+        )
+        contract: Contract | None = codec.decode(data)
+        return contract
+
+    def open(self, module: Module) -> None:
+        """Take a text over the disk's, and forget only what depends on the blocks that differ."""
+        if not self.module:
+            self.close()
+        old = {
+            _identity(it.block, it.functions): it
+            for it in self._parts or ()
+            if isinstance(it, LivePart)
+        }
+        kept = [old.pop(_identity(*pair), None) for pair in module.functions_by_block.items()]
+        edited = {_names(it.functions): it for it in old.values() if it.known_outline}
+        before = self._parts
+        self.module, self._lines, self._parts = module, None, []
+        for part, (block, functions) in zip(kept, module.functions_by_block.items(), strict=True):
+            part = part or self._rewritten(edited.pop(_names(functions), None), block, functions)
+            part = part or LivePart(self, block, functions)
+            part.move(block, functions)
+            self._parts.append(part)
+        if self._parts != before:
+            self._forget(set(before or ()) - set(self._parts))
+
+    def close(self) -> None:
+        """Forget all, so that the disk is read afresh."""
+        self._forget(self._parts or ())
+        self.module = self.problem = self._source = self._record = self._parts = self._lines = None
+
+    def _rewritten(
+        self, part: LivePart | None, block: Block, functions: list[Function]
+    ) -> LivePart | None:
+        """Reuse an edited block's part, if the edit has left its summary alone."""
+        if not part or (flow := Flow(block, functions)).outline.summary != part.outline.summary:
+            return None
+        if flow.outline.calls != part.outline.calls:
+            self._calls = None
+            calls = (*flow.outline.calls, *part.outline.calls)
+            self.store.memo.forget(*(calls_named(name_called(call)) for call in calls))
+        part.move(block, functions)
+        part.rewrite(flow)
+        self.store.memo.forget(part)
+        return part
+
+    def _forget(self, gone: Iterable[Part]) -> None:
+        self._calls = None
+        self.store.memo.forget(self, ANY_SUMMARY)
+        for part in gone:
+            self.store.memo.forget(part, *part.known_routines)
+
+    @property
+    def _stored(self) -> Record:
+        self._record = self._record or self.store.record(self.source)
+        return self._record
+
+    @property
+    def _measured(self) -> tuple[Lines, list[Span]]:
+        if self.module:
+            return self.module.lines, self.module.cells
+        self._lines = self._lines or (Lines(self.text), cell_spans(self.text))
+        return self._lines
+
+
+def _identity(block: Block, functions: list[Function]) -> Hashable:
+    return block._replace(origin=0), *(function.node for function in functions)
+
+
+def _names(functions: list[Function]) -> Hashable:
+    return tuple(function.qualified_name for function in functions)

@@ -1,0 +1,49 @@
+"""The names whose behaviour we know without reading their code."""
+
+
+def _within(module: str, names: str) -> set[str]:
+    return {f"{module}.{name}" for name in names.split()}
+
+
+def _typing(names: str) -> set[str]:
+    return _within("typing", names) | _within("typing_extensions", names)
+
+
+PARTIAL = "functools.partial"
+STATIC, CLASS_METHOD = "builtins.staticmethod", "builtins.classmethod"
+PROPERTIES = {"builtins.property", "functools.cached_property"}
+MANAGERS = _within("contextlib", "contextmanager asynccontextmanager")
+KEEP_CALLS = {
+    STATIC,
+    CLASS_METHOD,
+    "abc.abstractmethod",
+    "warnings.deprecated",
+    "atexit.register",
+    *MANAGERS,
+    *_within("functools", "cache lru_cache wraps"),
+    *_typing("final override no_type_check deprecated"),
+}
+KEEP_CLASSES = {
+    "dataclasses.dataclass",
+    "pydantic.dataclasses.dataclass",
+    "functools.total_ordering",
+    "warnings.deprecated",
+    *_typing("final runtime_checkable deprecated"),
+    *_within("attr", "s attrs attributes dataclass define frozen mutable"),
+    *_within("attrs", "define frozen mutable"),
+}
+EMPTY_BASES = {"builtins.object", "abc.ABC", *_typing("Generic Protocol")}
+PLAIN_METACLASSES = {"builtins.type", "abc.ABCMeta"}
+VALUES = {"decimal.Decimal", "fractions.Fraction", "datetime.timedelta"}
+CONSTANTS = _within("math", "pi e tau inf nan")
+
+NAMES = frozenset().union(
+    {PARTIAL, "pydantic.BaseModel"},
+    PROPERTIES,
+    KEEP_CALLS,
+    KEEP_CLASSES,
+    EMPTY_BASES,
+    PLAIN_METACLASSES,
+    VALUES,
+    CONSTANTS,
+)

@@ -1,0 +1,152 @@
+"""Find the file behind an import, as Python would, or else nothing."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from slice_engine.runtime.sandbox.interpreter import find_interpreter
+from slice_engine.workspace.environment import PACKAGE_FOLDERS, Environment
+
+_PROJECT_MARKS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
+_SOURCE_FOLDERS = ("src", "lib", "python")
+
+
+class Found(NamedTuple):
+    """A module or a package."""
+
+    name: str
+    """As it was imported, so empty after a relative import."""
+    file: Path | None
+    """None for a namespace package, and for what is compiled or missing."""
+    folders: tuple[Path, ...] = ()
+
+    @property
+    def is_namespace(self) -> bool:
+        return self.file is None and bool(self.folders)
+
+
+class Layout:
+    """The folders as they stand. The workspace makes a new one when a file comes or goes."""
+
+    def __init__(
+        self, folders: Sequence[Path], python: str | None, unsaved: Iterable[Path]
+    ) -> None:
+        """`folders` are those that the user has named or opened."""
+        self._folders = folders
+        self._python = python
+        self._unsaved = list(unsaved)
+        self._listings: dict[Path, set[str]] = {}
+        self._imports: dict[tuple[Path, str], Found] = {}
+        self._projects: dict[Path, Path | None] = {}
+        self._environments: dict[Path | str, Environment] = {}
+
+    def imported(self, importer: Path, module: str) -> Found:
+        """Return what a file gets for a dotted name, which may have leading dots."""
+        key = importer.parent, module
+        if key not in self._imports:
+            self._imports[key] = self._find(*key)
+        return self._imports[key]
+
+    def submodule(self, package: Found, name: str) -> Found:
+        dotted = package.name and f"{package.name}.{name}"
+        return self._among(package.folders, name, dotted) or Found(dotted, None)
+
+    def project_of(self, folder: Path) -> Path | None:
+        """Return the nearest folder that holds a project, short of the installed packages."""
+        if folder not in self._projects:
+            is_top = folder.name in PACKAGE_FOLDERS or folder == folder.parent
+            is_marked = not _PROJECT_MARKS.isdisjoint(self._listing(folder))
+            is_project = is_marked and (
+                not self._is_package(folder) or ".git" in self._listing(folder)
+            )
+            self._projects[folder] = (
+                None if is_top else folder if is_project else self.project_of(folder.parent)
+            )
+        return self._projects[folder]
+
+    def opened(self, folder: Path) -> Path | None:
+        """Return the widest folder around this one that the user has named."""
+        around = (it for it in self._folders if folder.is_relative_to(it))
+        return next(
+            (it for it in sorted(around) if not _is_installed(folder.relative_to(it))), None
+        )
+
+    def import_root(self, folder: Path) -> Path:
+        """Return the folder above the outermost package, which Python must have on its path."""
+        while self._is_package(folder) and folder != folder.parent:
+            folder = folder.parent
+        return folder
+
+    def environment(self, folder: Path) -> Environment:
+        root = self.project_of(folder) or self.import_root(folder)
+        if root not in self._environments:
+            interpreter, _ = find_interpreter(self._python, root / "_")
+            if interpreter not in self._environments:
+                self._environments[interpreter] = Environment.of(Path(interpreter))
+            self._environments[root] = self._environments[interpreter]
+        return self._environments[root]
+
+    def _find(self, folder: Path, module: str) -> Found:
+        dots = len(module) - len(module.lstrip("."))
+        head, _, name = module[dots:].rpartition(".")
+        if head or (dots and name):
+            return self.submodule(self.imported(folder / "_", "." * dots + head), name)
+        if not dots:
+            return self._top_level(folder, name)
+        folder = folder.parents[dots - 2] if 1 < dots <= len(folder.parents) + 1 else folder
+        return Found("", folder / "__init__.py" if self._is_package(folder) else None, (folder,))
+
+    def _top_level(self, folder: Path, name: str) -> Found:
+        own, environment = self.import_root(folder), self.environment(folder)
+        if own != folder and folder.relative_to(own).parts[0] == name:
+            return Found(name, own / name / "__init__.py", (own / name,))
+        roots = self._roots(folder, own)
+        nearby = {it.file: it for root in roots if (it := self._among([root], name, name))}
+        regular = [it for file, it in nearby.items() if file]
+        if name in sys.stdlib_module_names:
+            # Which of the two Python takes depends on how the program is started.
+            is_shadowed = any(it.file and not environment.holds(it.file) for it in regular)
+            found = None if is_shadowed else self._among([environment.library], name, name)
+        elif regular:
+            found = regular[0] if len(regular) == 1 else None
+        else:
+            found = self._among([*roots, *environment.packages], name, name)
+        return found or Found(name, None)
+
+    def _roots(self, folder: Path, own: Path) -> list[Path]:
+        """Return the folders that may be on the path of code in this one."""
+        tops = [it for it in (self.project_of(folder), self.opened(folder)) if it]
+        between = [it for it in own.parents if any(map(it.is_relative_to, tops))]
+        sources = [top / it for top in tops for it in _SOURCE_FOLDERS if it in self._listing(top)]
+        roots = dict.fromkeys([own, *between, *sources])
+        return [it for it in roots if not self._is_package(it)]
+
+    def _among(self, folders: Iterable[Path], name: str, dotted: str) -> Found | None:
+        portions = []
+        for folder in folders:
+            listing = self._listing(folder)
+            if name in listing and self._is_package(folder / name):
+                return Found(dotted, folder / name / "__init__.py", (folder / name,))
+            if f"{name}.py" in listing:
+                return Found(dotted, folder / f"{name}.py")
+            if name in listing and self._listing(folder / name):
+                portions.append(folder / name)
+        return Found(dotted, None, tuple(portions)) if portions else None
+
+    def _is_package(self, folder: Path) -> bool:
+        return "__init__.py" in self._listing(folder)
+
+    def _listing(self, folder: Path) -> set[str]:
+        if folder not in self._listings:
+            unsaved = {it.name for it in self._unsaved if it.parent == folder}
+            try:
+                self._listings[folder] = {*os.listdir(folder), *unsaved}
+            except (OSError, ValueError):
+                self._listings[folder] = unsaved
+        return self._listings[folder]
+
+
+def _is_installed(path: Path) -> bool:
+    return not PACKAGE_FOLDERS.isdisjoint(path.parts)

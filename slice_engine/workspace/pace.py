@@ -1,0 +1,30 @@
+"""Let a caller that must stay responsive have slow work done in slices."""
+
+import contextlib
+import math
+import time
+from collections.abc import Iterator
+
+
+class Busy(BaseException):
+    """The slice is over. What was learnt is kept, so asking again goes on from here."""
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._deadline = math.inf
+        self._has_moved = False
+
+    @contextlib.contextmanager
+    def slice(self, seconds: float) -> Iterator[None]:
+        self._deadline, self._has_moved = time.monotonic() + seconds, False
+        try:
+            yield
+        finally:
+            self._deadline = math.inf
+
+    def step(self) -> None:
+        """Call it before work whose result is kept. Each slice gets at least one step."""
+        if self._has_moved and time.monotonic() > self._deadline:
+            raise Busy
+        self._has_moved = True

@@ -1,0 +1,153 @@
+"""The blocks and callables of a file. Each stays the same object while the file is edited."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from slice_engine.flow.block import Flow
+from slice_engine.flow.outline import Definition, Outline
+from slice_engine.readers.contract import Contract, read_contract
+from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.text import Span
+
+if TYPE_CHECKING:
+    from slice_engine.workspace.file import File
+
+
+class Part:
+    """A block of a file. The spans within it count from `origin`, which moves with edits."""
+
+    def __init__(self, file: File, origin: int) -> None:
+        self.file = file
+        self.origin = origin
+        self._routines: list[Routine] | None = None
+
+    @property
+    def outline(self) -> Outline:
+        raise NotImplementedError
+
+    def read_contract(self, index: int) -> Contract | None:
+        raise NotImplementedError
+
+    @property
+    def routines(self) -> list[Routine]:
+        if self._routines is None:
+            definitions = self.outline.summary.definitions
+            self._routines = [Routine(self, *pair) for pair in enumerate(definitions)]
+        return self._routines
+
+    @property
+    def known_routines(self) -> list[Routine]:
+        """Those that have been asked for so far."""
+        return self._routines or []
+
+
+class StoredPart(Part):
+    def __init__(self, file: File, origin: int, outline: Outline, number: int) -> None:
+        super().__init__(file, origin)
+        self._outline = outline
+        self._number = number
+
+    @property
+    def outline(self) -> Outline:
+        return self._outline
+
+    def read_contract(self, index: int) -> Contract | None:
+        return self.file.stored_contract(self._number, index)
+
+
+class LivePart(Part):
+    """A block of a text that is open, and so is kept parsed."""
+
+    def __init__(self, file: File, block: Block, functions: list[Function]) -> None:
+        super().__init__(file, block.origin)
+        self.block = block
+        self.functions = functions
+        self._flow: Flow | None = None
+
+    @property
+    def flow(self) -> Flow:
+        if self._flow is None:
+            self.file.store.pace.step()
+            self._flow = Flow(self.block, self.functions)
+        return self._flow
+
+    @property
+    def outline(self) -> Outline:
+        return self.flow.outline
+
+    @property
+    def known_outline(self) -> Outline | None:
+        return self._flow.outline if self._flow else None
+
+    def read_contract(self, index: int) -> Contract | None:
+        flow = self.flow
+        self.file.store.pace.step()
+        return read_contract(self.functions[index], flow)
+
+    def move(self, block: Block, functions: list[Function]) -> None:
+        self.origin, self.block, self.functions = block.origin, block, functions
+
+    def rewrite(self, flow: Flow) -> None:
+        """Take new text that defines the same things."""
+        self._flow = flow
+        for routine in self.known_routines:
+            routine.reread()
+
+
+class Location(NamedTuple):
+    """Some text of a file. Unlike an offset, it stays true when the text above is edited."""
+
+    part: Part
+    within: Span
+
+    @property
+    def file(self) -> File:
+        return self.part.file
+
+    @property
+    def span(self) -> Span:
+        return self.within.shifted(self.part.origin)
+
+    @property
+    def text(self) -> str:
+        return self.span.of(self.file.text)
+
+
+class Routine:
+    """A function, a method or a generated constructor."""
+
+    def __init__(self, part: Part, index: int, definition: Definition) -> None:
+        self.part = part
+        self.index = index
+        self.definition = definition
+        self._is_read = False
+        self._contract: Contract | None = None
+
+    def __repr__(self) -> str:
+        return f"<{self.file.path.name}::{self.definition.qualified_name}>"
+
+    @property
+    def file(self) -> File:
+        return self.part.file
+
+    @property
+    def contract(self) -> Contract | None:
+        self.file.store.memo.note(self)
+        if not self._is_read:
+            self._contract, self._is_read = self.part.read_contract(self.index), True
+        return self._contract
+
+    @property
+    def headers(self) -> tuple[Span, ...]:
+        return self.part.outline.headers[self.index]
+
+    def at(self, span: Span) -> Location:
+        """Place a span of its contract."""
+        return Location(self.part, span)
+
+    def reread(self) -> None:
+        if self._is_read and (new := self.part.read_contract(self.index)) != self._contract:
+            self._contract = new
+            self.file.store.memo.forget(self)

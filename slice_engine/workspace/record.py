@@ -1,0 +1,88 @@
+"""All that is known of one file by itself, in the form that is cached."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from slice_engine.flow.block import Flow
+from slice_engine.flow.outline import Call, Outline, Summary
+from slice_engine.readers.contract import read_contract
+from slice_engine.syntax import terms as t
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.terms import Term
+from slice_engine.syntax.text import Span
+from slice_engine.workspace import codec
+
+_WORD = re.compile(r"\w+")
+
+
+class Record(Struct, array_like=True):
+    origins: list[int] = []
+    outlines: list[Outline] = []
+    contracts: list[list[bytes]] | None = None
+    """Encoded, for each definition of each block. A library's are read only as they are needed."""
+    mentions: list[str] = []
+    syntax_errors: list[tuple[Span, str]] = []
+
+
+def record_of(module: Module, with_contracts: bool) -> Record:
+    record = Record(syntax_errors=module.syntax_errors)
+    contracts, mentions = [], set[str]()
+    for block, functions in module.functions_by_block.items():
+        flow = Flow(block, functions)
+        record.origins.append(block.origin)
+        record.outlines.append(flow.outline)
+        mentions.update(_mentions(flow.outline))
+        if with_contracts:
+            contracts.append([encoded_contract(function, flow) for function in functions])
+    record.contracts = contracts if with_contracts else None
+    record.mentions = sorted(mentions)
+    return record
+
+
+def encoded_contract(function: Function, flow: Flow) -> bytes:
+    return codec.encode(read_contract(function, flow))
+
+
+def words_of(text: str) -> set[str]:
+    """Return all that a file can mention, without parsing it."""
+    return {*_WORD.findall(text), "__call__"}
+
+
+def name_called(call: Call) -> str:
+    """Return the name that a call is listed under."""
+    callee = call.callee
+    if isinstance(callee, t.Result) and callee.arguments and _name_of(callee.callee) == "partial":
+        return _name_of(callee.arguments[0])
+    return _name_of(callee) or "__call__"
+
+
+def aliases_in(summary: Summary) -> Iterator[tuple[str, str]]:
+    """Yield each name that a block binds, after a name that it may stand for or inherit from."""
+    pairs = list(summary.bindings)
+    for it in summary.classes:
+        pairs += [*it.members.items(), *it.attributes.items()]
+        pairs += ((it.qualified_name.rpartition(".")[2], base) for base in it.bases)
+    pairs += ((it.name, it.returns) for it in summary.definitions)
+    for alias, term in pairs:
+        if not isinstance(term, t.Literal | t.Operation | t.Defined | None):
+            yield from ((name, alias) for it in t.parts_of(term) if (name := _name_of(it)))
+
+
+def _mentions(outline: Outline) -> Iterator[str]:
+    yield from map(name_called, outline.calls)
+    yield from outline.summary.stored
+    yield from (name for name, _ in aliases_in(outline.summary))
+
+
+def _name_of(term: Term | None) -> str:
+    match term:
+        case t.Global() | t.Attribute() | t.Setter():
+            return term.name
+        case t.Imported(module, name):
+            return name or module
+        case t.Defined(qualified_name) | t.Subclass(t.Defined(qualified_name)):
+            return qualified_name.rpartition(".")[2]
+    return ""

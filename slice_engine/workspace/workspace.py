@@ -1,0 +1,155 @@
+"""The owner of every file that is analysed. Each front end makes one, and asks it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from slice_engine.base.cores import over_cores
+from slice_engine.base.limits import MOST_PROJECT_FILES
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import UNKNOWN
+from slice_engine.syntax.terms import Term
+from slice_engine.workspace.cache import Cache
+from slice_engine.workspace.file import ANY_SUMMARY, File
+from slice_engine.workspace.modules import Found, Layout
+from slice_engine.workspace.parts import LivePart, Routine
+from slice_engine.workspace.project import Project
+from slice_engine.workspace.resolver import Resolver
+from slice_engine.workspace.store import Store, decode_record
+from slice_engine.workspace.values import Evaluation
+from slice_engine.workspace.walk import python_files
+
+NOWHERE = Path(os.path.abspath(os.devnull))
+"""The folder of texts that have no file."""
+
+
+class Workspace:
+    def __init__(
+        self, folders: Iterable[Path] = (), python: str | None = None, cache: Cache | None = None
+    ) -> None:
+        """`folders` are those that the user has named or opened, and `python` is their setting."""
+        self._store = Store(cache)
+        self.memo = self._store.memo
+        self.pace = self._store.pace
+        self.resolver = Resolver(self)
+        self._files: dict[Path, File] = {}
+        self._open: dict[File, None] = {}
+        self.configure(folders, python)
+
+    def configure(self, folders: Iterable[Path], python: str | None) -> None:
+        self.folders, self.python = [folder.resolve() for folder in folders], python
+        self._survey()
+
+    def file(self, path: Path | None) -> File:
+        if path not in self._files:
+            given = path or NOWHERE / "untitled.py"
+            real = Path(os.path.realpath(given.parent), given.name)
+            file = self._files.setdefault(real, File(real, self._store))
+            if not given.is_absolute():
+                return file
+            self._files[path := given] = file
+        return self._files[path]
+
+    def module_file(self, module: Found) -> File | None:
+        return self.file(module.file) if module.file else None
+
+    def open(self, module: Module, path: Path | None = None) -> File:
+        """Let a text stand for its file, until `close`."""
+        file = self.file(path or module.path)
+        if file.module is not module:
+            file.open(module)
+        if file not in self._open:
+            self._open[file] = None
+            if file.path.parent != NOWHERE and not file.path.exists():
+                self._survey()
+        return file
+
+    def close(self, file: File) -> None:
+        self._open.pop(file, None)
+        self.changed_on_disk([file.path], is_new_or_gone=not file.path.exists())
+
+    def routine(self, module: Module, function: Function) -> Routine:
+        """Open a module, and return one of its functions."""
+        parts = (it for it in self.open(module).parts if isinstance(it, LivePart))
+        part = next(it for it in parts if it.block == function.block)
+        return part.routines[part.functions.index(function)]
+
+    def changed_on_disk(self, paths: Iterable[Path], is_new_or_gone: bool) -> None:
+        changed = {self.file(path).path for path in paths}
+        for file in (
+            dict.fromkeys(self._files.values()) if is_new_or_gone else map(self.file, changed)
+        ):
+            if file not in self._open and not changed.isdisjoint([file.path, *file.path.parents]):
+                file.close()
+                for project in self._projects.values():
+                    project.reread(file)
+        if is_new_or_gone:
+            self._survey()
+
+    def value(self, file: File, term: Term | None) -> object:
+        """Return a constant's value, or UNKNOWN if any code of the project may have changed it."""
+        evaluation = Evaluation(self.resolver)
+        value = evaluation.value(file, term)
+        return UNKNOWN if value is UNKNOWN or self.may_set(evaluation.via) else value
+
+    def may_set(self, names: Iterable[tuple[File, str]]) -> bool:
+        """Whether any code of a file's project assigns, patches or mutates something of that name."""
+        return any(
+            name in it.summary.stored for file, name in names for it in self.mentioning(name, file)
+        )
+
+    def index(self, paths: Sequence[Path]) -> None:
+        """Read many files at once, on every core, where the cache does not have them."""
+        missing = [file for file in map(self.file, paths) if not file.load_cached()]
+        missing.sort(key=lambda file: -len(file.text))
+        if missing:
+            self._store.make_room()
+        records = over_cores(self._store.indexer, [file.path for file in missing])
+        for file, made in zip(missing, records, strict=True):
+            if made:
+                file.load(made[0], decode_record(made[1]))
+
+    def is_library(self, file: File) -> bool:
+        """Whether a file is installed, and not among those that the user works on."""
+        folder = file.path.parent
+        is_named = file in self._open or self.layout.opened(folder)
+        return not is_named and self.layout.environment(folder).holds(file.path)
+
+    def mentioning(self, name: str, near: File) -> list[File]:
+        """Return the files of a file's project that may mention a name, that file first."""
+        self.memo.note(ANY_SUMMARY)
+        if self.is_library(near):
+            return [near]
+        project = self._project_of(near.path.parent)
+        unsaved = (it for it in self._open if it in project.files or not it.path.exists())
+        unsaved = (it for it in unsaved if it.path.parent != NOWHERE)
+        return [*dict.fromkeys([near, *sorted({*project.mentioning(name), *unsaved}, key=_path)])]
+
+    def _project_of(self, folder: Path) -> Project:
+        if folder not in self._projects:
+            self._projects[folder] = self._project_around(folder)
+        return self._projects[folder]
+
+    def _project_around(self, folder: Path) -> Project:
+        """With no project in sight, the outermost package and the scripts beside it are one."""
+        tops = [it for it in (self.layout.project_of(folder), self.layout.opened(folder)) if it]
+        above = self.layout.import_root(folder)
+        tops += [above / folder.relative_to(above).parts[0]] if above != folder else []
+        top = min(tops, default=folder)
+        if top != folder:
+            return self._project_of(top)
+        is_loose = above != folder and not self.layout.environment(folder).holds(folder)
+        paths = [*islice(python_files(top), MOST_PROJECT_FILES)] if tops else []
+        paths += python_files(above, is_deep=False) if is_loose or not tops else ()
+        return Project(map(self.file, paths))
+
+    def _survey(self) -> None:
+        self.layout = Layout(self.folders, self.python, (file.path for file in self._open))
+        self._projects: dict[Path, Project] = {}
+        self.memo.clear()
+
+
+def _path(file: File) -> str:
+    return str(file.path)
