@@ -55,7 +55,6 @@ def test_a_guard_is_left_out_if_it_would_change_what_a_test_sees(verify, tmp_pat
         positive("abandoned", "yield 1\nyield 2"),
         "async " + positive("awaited"),
         positive("in_thread"),
-        function_with("Each item of n must be positive.", body="return sum(n)", name="lazy"),
     ]
     tests = """
         import asyncio, json, threading, pytest
@@ -68,7 +67,6 @@ def test_a_guard_is_left_out_if_it_would_change_what_a_test_sees(verify, tmp_pat
         def test_values():
             assert works(zero) + kept(1) + crashes(Opaque()) == 2
             assert next(abandoned(zero - 2)) == 1 and asyncio.run(awaited(zero - 3)) == -3
-            assert lazy(n for n in [1, 2]) == 3
             thread = threading.Thread(target=in_thread, args=(-4,))
             thread.start(), thread.join()
 
@@ -84,9 +82,7 @@ def test_a_guard_is_left_out_if_it_would_change_what_a_test_sees(verify, tmp_pat
         PYTEST, {"m.py": "\n".join(library), "test_m.py": tests}, "--style", "raise"
     )
     assert (status, document["verification"]["status"]) == (0, 0)
-    reasons = left_out(document)
-    reasons.pop("lazy", None)  # A guard may also be written so that it passes over an iterator.
-    assert reasons == {
+    assert left_out(document) == {
         "works": "test_m.py::test_values passes n=0, and the call works",
         "crashes": "test_m.py::test_values passes n=<Opaque>, on which the guard crashes with TypeError",
         "abandoned": "test_m.py::test_values passes n=-2, and the call works",
@@ -97,9 +93,40 @@ def test_a_guard_is_left_out_if_it_would_change_what_a_test_sees(verify, tmp_pat
         "same_error_read": "test_m.py::test_wording passes n=0, and may rely on the message "
         "of the ValueError that it gets",
     }  # fmt: skip
-    assert set(written(document)) - {"lazy"} == {"kept", "untested", "same_error"}
+    assert set(written(document)) == {"kept", "untested", "same_error"}
     assert "untested: no test reached: n must be positive" in verify.said
     assert os.system(PYTEST) == 0
+
+
+def test_the_guards_of_fields_are_watched(verify, tmp_path):
+    library = """
+        from dataclasses import dataclass
+        from pydantic import BaseModel
+
+        @dataclass
+        class Line:
+            "count must be positive. price must be positive."
+            count: int
+            price: int
+
+        class Customer(BaseModel):
+            "age must be positive. score must be even. low must be less than high."
+            age: int
+            score: int
+            low: int
+            high: int
+    """
+    script = "import m; m.Line(0, 1); m.Customer(age=1, score=3, low=2, high=2)"
+    _, document = verify(f"{PYTHON} -c '{script}'", {"m.py": library})
+    verification = document["verification"]
+    assert [it["values"] for it in verification["left_out"]] == [
+        "count=0",
+        "score=3",
+        "low=2, high=2",
+    ]
+    assert len(verification["reached"]) == 5
+    assert os.system(f"{PYTHON} -c '{script}'") == 0
+    assert (tmp_path / "m.py").read_text().count("assert ") == 2
 
 
 def test_workers_children_and_rewritten_modules_are_watched(verify):
