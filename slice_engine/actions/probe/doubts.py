@@ -42,6 +42,10 @@ _LIMIT = re.compile(
     r"|[<>≤≥≠]|!=|\d ?(?:-|–|to|\.\.|through) ?\d|[\[(]-?[\d.]+, ?[\w.]+[\])]",
     re.IGNORECASE,
 )
+_NEGATION = re.compile(r"\b(?:not|no)\b|n't")
+_SPECIAL_CASE = re.compile(
+    r"\breturn.*\b(?:if|when|whether)\b|\b(?:if|when)\b.*\breturn", re.I | re.S
+)
 _PROBABILITY = re.compile(r"\bprob(?:ability)?\b", re.IGNORECASE)
 
 
@@ -80,6 +84,10 @@ def _limited(segment: Segment, spec: Specification) -> Iterable[str]:
         return ()
     if _DEMAND.search(text) and (concerned or _INPUT.search(text)):
         return concerned or every
+    if concerned and _NEGATION.search(text) and _LIMIT.search(text):
+        return concerned
+    if _SPECIAL_CASE.search(text):
+        return ()
     is_summary = segment is spec.segments[0]
     if section is Section.TEXT and _QUALIFIED.search(_RESULT_PHRASE.sub("", text)):
         return concerned or (every if is_summary or re.search(r"input|argument", text) else ())

@@ -73,7 +73,11 @@ class Evidence:
         loose = [name for name in call.changed if not self.ranges[name].is_closed]
         if any(self._is_far_fetched(name, call.arguments[name]) for name in loose):
             return False
-        if not loose or _NEVER_MEANT.intersection(crash.names):
+        # With one parameter, and a rule on it, there is no tie to another that could go unsaid.
+        is_thought_out = len(call.arguments) == 1 and all(
+            self.ranges[name].is_stated and not _has_text(call.arguments[name]) for name in loose
+        )
+        if not loose or is_thought_out or _NEVER_MEANT.intersection(crash.names):
             return True
         return crash.symptom not in self._refusals
 

@@ -27,8 +27,6 @@ _MOST_DRAWS = 1500
 _LARGEST_CONSTANT = 400  # A recursion of that depth still fits.
 _WIDEST_ENUMERATED = 32
 _KINDS = {Kind.INTEGER: sorts.INTEGERS, Kind.NUMBER: sorts.FLOATS, Kind.STRING: sorts.STRINGS}
-# A count below zero is nonsense that no docstring bothers to forbid.
-_SIGNED = re.compile(r"negative|signed|(?<![\w)])-\d", re.IGNORECASE)
 _SIGNED_NAME = re.compile(r"[abcxyzv]\d?|val(?:ue)?s?|xs|num(?:ber)?s|angle|degrees|delta|offset")
 
 
@@ -177,9 +175,7 @@ class Inputs:
             fitting = {repr(it): it for it in values if sort.admits(it)}.values()
             return tuple(it for it in fitting if all(holds(x, {name: it}) for x in alone))
 
-        is_signed = bool(alone and _is_bounded(alone, name, -1)) or bool(
-            _SIGNED.search(self._spec.text) or _SIGNED_NAME.fullmatch(name)
-        )
+        is_signed = _is_bounded(alone, name, -1) or self._is_signed(name)
         is_closed = not sort.edges or (_is_bounded(alone, name, 1) and _is_bounded(alone, name, -1))
         witnessed = [call[name] for call in self._witnesses if name in call] if alone else []
         bounds = [it for it in kept(witnessed) if isinstance(it, int | float)]
@@ -187,6 +183,17 @@ class Inputs:
         edges = kept(it for it in [*sort.edges, *witnessed] if is_signed or not is_negative(it))
         ordinary = kept([*sort.ordinary, *within, *self._constants])
         return Range(tuple(it for it in ordinary if it not in edges), edges, bool(about), is_closed)
+
+    def _is_signed(self, name: str) -> bool:
+        """A count or a width below zero is nonsense that no docstring bothers to forbid."""
+        entry = " ".join(it.text for it in self._spec.segments if name in it.context.parameters)
+        handling = rf"abs\({name}\)|[(=n] ?-{name}\b|\b{name} (?:<|>=) 0|\b{name} [<>]=? -\d"
+        return bool(
+            _SIGNED_NAME.fullmatch(name)
+            or re.search(r"\b(?:signed|(?:be|or) negative)", entry)
+            or re.search(handling, self._function.text)
+            or any(is_negative(call.arguments.get(name)) for call in self.examples)
+        )
 
     @cached_property
     def _witnesses(self) -> list[dict[str, object]]:

@@ -44,8 +44,9 @@ def _is_broken(promise: Condition, result: object, arguments: Arguments) -> bool
 
 
 def _rounded(value: object) -> object:
+    """Return what the result is within rounding, and within a list, regardless of case."""
     if isinstance(value, list | tuple):
-        return list(map(_rounded, value))
+        return [it.lower() if isinstance(it, str) else _rounded(it) for it in value]
     return round(value, _DIGITS) if isinstance(value, float) else value
 
 

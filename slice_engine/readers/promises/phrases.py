@@ -41,6 +41,10 @@ _ABOUT_ITEMS = re.compile(
 )
 _ABOUT_THE_WHOLE = re.compile(r"(?:always|never|sorted|as|in \w+ order)\b")
 _NO_NOUN_PHRASE = re.compile(r"""\b(?:is|are|has|have)\b|['"\d`]$""")
+_COUNTED = re.compile(r"(?:exactly|at most|at least|up to) \w+ \w+s\b", re.IGNORECASE)
+_OF_ANY_NOUN = re.compile(
+    r"between|from|in (?:the (?:range|interval)|[\[(])|that|which|always|never"
+)
 _APPOSITION = re.compile(r"[,:] | (?:--?|[–—]) ")
 _JOINT = re.compile(r",? (?:and|but) |, | (?=(?:that|which|whose|with|summing|sorted) )")
 _VERB = r"(sum|add|contain|lie|exceed|start|end|equal|consist)"
@@ -61,7 +65,7 @@ _DEMANDS = [
         (rf"(?:never|do(?:es)? not) {_VERB}s?\b", r"@ must not \1"),
         (rf"(?:always )?{_VERB}(?:s|m?ing)?\b(?<!equal)", r"@ must \1"),
         (r"(?:(?:is|are) (?:never|not)|never(?: be)?) ", "@ must not be "),
-        (r"(?:(?:is|are|be|as) )?(?:always )?(?:be )?", "@ must be "),
+        (r"(?!(?:of|for|to|by|on) )(?:(?:is|are|be|as) )?(?:always )?(?:be )?", "@ must be "),
     ]
 ]  # fmt: skip
 _LEAD = re.compile(r"(?:(?:that|which) )?(?:(?:must|will|shall|(?:is )?guaranteed to) )?", re.I)
@@ -88,6 +92,8 @@ class Phrases:
 
     def _readings(self, text: str) -> Iterator[list[Condition] | None]:
         yield self._collection(text)
+        if _COUNTED.match(text):
+            yield self.clauses(f"with {text[0].lower()}{text[1:]}")
         yield self._single(text)
         if mark := _APPOSITION.search(text):
             head, rest = text[: mark.start()], text[mark.end() :]
@@ -118,7 +124,8 @@ class Phrases:
             return None
         parts = list(self._adjectives(found["own"], RESULT))
         if rest := found["rest"].lstrip(" ,"):
-            more = self.clauses(rest) if found["article"] or is_plain else None
+            is_own = is_plain or (found["article"] and _OF_ANY_NOUN.match(rest))
+            more = self.clauses(rest) if is_own else None
             # "The distance between a and b" does not lie between them.
             if more and not is_plain and any(len(it.parameters) > 1 for it in more):
                 return None

@@ -39,7 +39,10 @@ _SPECIAL_VALUE = [
 _CASE = re.compile(r"\b(?:if|when|unless|otherwise|except|else|case|may|might|can)\b|, or ", re.I)
 _OF_THE_RESULT = re.compile(r"\b(?:return|yield|result|output|give)", re.IGNORECASE)
 _UNTOUCHED = re.compile(r"\b(?:unchanged|untouched|as[- ]is|passed through)\b", re.IGNORECASE)
-_OTHER_ORDER = re.compile(r"\b(?:by|key|revers|descending|decreasing|first|topolog|natural)", re.I)
+_BEHAVIOUR = re.compile(r"^(?!.*\brais).*\b(?:if|when|unless|otherwise|except)\b", re.IGNORECASE)
+_OTHER_ORDER = re.compile(
+    r"\b(?:by|key|revers|descending|decreasing|first|length|topolog|natural)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class _Sentence(NamedTuple):
     text: str
     span: Span
     is_under_returns: bool
+    parameters: tuple[str, ...]
+    """The parameters whose entry it stands in."""
     is_first: bool
     """Whether it opens the words under "Returns", where a bare noun phrase names the result."""
 
@@ -74,8 +79,7 @@ def read_promises(function: Function) -> Promises:
             conditions += (replace(it, span=sentence.span) for it in found)
             continue
         others.append(text)
-        is_about_result = sentence.is_under_returns or _OF_THE_RESULT.search(text)
-        if (is_about_result and _CASE.search(text)) or _UNTOUCHED.search(text):
+        if _makes_an_exception(sentence, function.signature):
             named = [it["value"] for pattern in _SPECIAL_VALUE for it in pattern.finditer(text)]
             if not named:
                 return Promises()  # There is a special case, and it could give anything.
@@ -83,6 +87,17 @@ def read_promises(function: Function) -> Promises:
     if _OTHER_ORDER.search(" ".join(others)):
         conditions = [it for it in conditions if qualities.ASCENDING not in c.walk(it.predicate)]
     return Promises(tuple({it.rule: it for it in conditions}.values()), tuple(special))
+
+
+def _makes_an_exception(sentence: _Sentence, signature: Signature) -> bool:
+    optional = {it.name for it in signature.parameters if it.default is not None}
+    # A promise is held only against calls that leave the options alone.
+    is_of_option = sentence.parameters and optional.issuperset(sentence.parameters)
+    if is_of_option and not _OF_THE_RESULT.search(sentence.text):
+        return False
+    if sentence.is_under_returns or _OF_THE_RESULT.search(sentence.text):
+        return bool(_CASE.search(sentence.text) or _UNTOUCHED.search(sentence.text))
+    return bool(_UNTOUCHED.search(sentence.text) or _BEHAVIOUR.search(sentence.text))
 
 
 def promise_words(promise: Condition) -> str:
@@ -109,13 +124,16 @@ def _sentences(function: Function) -> Iterator[_Sentence]:
         section = segment.context.section
         if segment.form is Form.HEADING and section is Section.RESULT:
             described = _description_under(segment.span, spec.text) or described
-        if segment.form in (Form.PROSE, Form.BULLET) and section is not Section.RAISES:
+        is_condition = any(segment.span.overlaps(it.span) for it in spec.conditions)
+        is_prose = segment.form in (Form.PROSE, Form.BULLET) and not is_condition
+        if is_prose and section is not Section.RAISES:
             span = segment.span
             is_under_returns = section is Section.RESULT and span.overlaps(described)
             if is_under_returns:
                 span = Span(max(span.start, described.start), span.end)
             text = one_line(span.of(spec.text)).rstrip(".;")
-            yield _Sentence(text, span, is_under_returns, span.start == described.start)
+            is_first = span.start == described.start
+            yield _Sentence(text, span, is_under_returns, segment.context.parameters, is_first)
 
 
 def _description_under(heading: Span, text: str) -> Span | None:
