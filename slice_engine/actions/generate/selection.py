@@ -1,4 +1,4 @@
-"""Choose among candidates: by the examples, the witnesses, diff-lp, and then the earlier."""
+"""Choose among candidates: by examples, witnesses and promises, diff-lp, and then the earlier."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -37,8 +37,11 @@ def select(candidates: Sequence[Candidate], trial: Trial | None) -> Selection:
     reason = "it passed the most examples" if len(usable) > 1 else "it is the only one"
     if trial and _differ(best) and trial.calls:
         best = [trial.observed(candidate) for candidate in best]
-        tied = _best(best, lambda it: -it.crashes)
-        reason = f"of {len(best)} tied, it crashed on the fewest of {len(trial.calls)} valid inputs"
+        tied = _best(best, lambda it: -it.crashes - it.broken_promises)
+        fault = (
+            "crashed or broke a promise" if any(it.broken_promises for it in best) else "crashed"
+        )
+        reason = f"of {len(best)} tied, it {fault} on the fewest of {len(trial.calls)} valid inputs"
         if _differ(tied):
             tied = _best(tied, lambda it: _agreement(it, best))
             reason = f"of {len(best)} tied, it agreed most with the others on valid inputs"

@@ -4,16 +4,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
+from slice_engine.actions.probe.promises import broken_by, promises_of
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.settings import Settings
-from slice_engine.contract.evaluate import holds
+from slice_engine.contract.evaluate import Arguments, holds
 from slice_engine.readers.docstring.examples import Example
 from slice_engine.readers.docstring.specification import Specification
+from slice_engine.readers.promises.reading import Promises
 from slice_engine.runtime.models.protocol import Reply
 from slice_engine.runtime.sandbox.run import run_snippets
 from slice_engine.runtime.sandbox.snippets import Outcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
 from slice_engine.witnesses.calls import call_code, callee_code
 from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.search import Search
@@ -31,6 +34,8 @@ class Candidate:
     failures: tuple[ExampleResult, ...] = ()
     observed: tuple[Outcome, ...] = ()
     """What it did on each witness. Only candidates that tie on the examples are tried."""
+    broken_promises: int = 0
+    """On how many witnesses its result was not what the docstring says of it."""
     diff_lp: float | None = None
 
     @property
@@ -69,14 +74,31 @@ class Trial:
         if body not in self._observed:
             outcomes = observe(*self._with(body), self.calls, self._settings, give_up=True)
             self._observed[body] = tuple(outcomes)
-        return replace(candidate, observed=self._observed[body])
+        observed = self._observed[body]
+        broken = sum(map(self._breaks_a_promise, self._inputs.values(), observed))
+        return replace(candidate, observed=observed, broken_promises=broken)
+
+    @property
+    def calls(self) -> list[str]:
+        return list(self._inputs)
 
     @cached_property
-    def calls(self) -> list[str]:
-        """The valid witnesses as calls, the shortest first."""
+    def _inputs(self) -> dict[str, Arguments]:
+        """The valid witnesses by their calls, the shortest first."""
         callee = callee_code(self._module, self._function)
         inputs = valid_inputs(Search(self._spec)) if callee else []
-        return sorted((call_code(callee or "", self._spec.signature, it) for it in inputs), key=len)
+        calls = {call_code(callee or "", self._spec.signature, it): it for it in inputs}
+        return {call: calls[call] for call in sorted(calls, key=len)}
+
+    @cached_property
+    def _promises(self) -> Promises:
+        return promises_of(self._function)
+
+    def _breaks_a_promise(self, arguments: Arguments, outcome: Outcome) -> bool:
+        result = literal_value(parse_expression(outcome.actual)) if outcome.passed else UNKNOWN
+        return result is not UNKNOWN and bool(
+            broken_by(result, arguments, self._promises, self._spec.signature)
+        )
 
     def _with(self, body: Body) -> tuple[Module, Function]:
         return body.change(self._module, self._function).applied(self._module)

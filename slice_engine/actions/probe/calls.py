@@ -32,8 +32,6 @@ class Start:
     """The other arguments, as the example writes them."""
     setup: tuple[str, ...] = ()
     """The statements that make those objects."""
-    expected: str | None = None
-    """What the example shows, if there is one."""
 
     @property
     def prelude(self) -> str:
@@ -85,13 +83,11 @@ def starts_in(examples: tuple[Example, ...], signature: Signature) -> Iterator[S
             if isinstance(statement, ast.Expr | ast.Assign | ast.Assert):
                 for node in walk_scope(statement):
                     if isinstance(node, ast.Call) and last_name(node.func) == signature.called_as:
-                        yield from _start(node, signature, earlier, example.snippet.expected)
+                        yield from _start(node, signature, earlier)
             earlier.append(statement)
 
 
-def _start(
-    call: ast.Call, signature: Signature, earlier: list[ast.stmt], expected: str
-) -> Iterator[Start]:
+def _start(call: ast.Call, signature: Signature, earlier: list[ast.stmt]) -> Iterator[Start]:
     if (bound := signature.bind(call)) is None:
         return
     bound = {name: _inlined(node, earlier) for name, node in bound.items()}
@@ -110,7 +106,6 @@ def _start(
         tuple(
             map(ast.unparse, _making(names_in(call.func, *objects.values()), earlier, signature))
         ),
-        expected.strip(),
     )
 
 

@@ -46,7 +46,7 @@ class Evidence:
         if attempt.crash and self._is_unhandled(attempt.call, attempt.crash):
             yield attempt.crash.symptom
         elif attempt.has_returned:
-            yield from (it for it in self._broken(attempt) if it not in self._misread)
+            yield from self._broken(attempt)
 
     def _broken(self, attempt: Attempt) -> list[Condition]:
         result = [None] * attempt.length if attempt.length is not None else attempt.value
@@ -54,16 +54,6 @@ class Evidence:
             return []
         broken = broken_by(result, attempt.call.arguments, self.promises, self.function.signature)
         return [it for it in broken if attempt.length is None or _is_about_length(it)]
-
-    @cached_property
-    def _misread(self) -> set[Condition]:
-        """A promise that the author's own example breaks must mean something else."""
-        shown = (
-            it
-            for it in self.attempts
-            if it.has_returned and not it.call.changed and it.call.start.expected == it.shown
-        )
-        return {promise for attempt in shown for promise in self._broken(attempt)}
 
     def _is_unhandled(self, call: Call, crash: Crash) -> bool:
         if not crash.is_accident or _OF_THE_MACHINE.intersection(crash.names):

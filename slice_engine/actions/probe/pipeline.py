@@ -9,6 +9,7 @@ from slice_engine.actions.probe.calls import Call
 from slice_engine.actions.probe.doubts import doubted, unspoken
 from slice_engine.actions.probe.faults import Evidence, Fault, size_of
 from slice_engine.actions.probe.inputs import Inputs
+from slice_engine.actions.probe.promises import promises_of
 from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code, Settings
@@ -16,7 +17,7 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.checks.findings import is_silenced, is_silenced_on
 from slice_engine.contract.conditions import Condition
 from slice_engine.readers.docstring.specification import specify
-from slice_engine.readers.promises.reading import promise_words, read_promises
+from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 
@@ -40,7 +41,7 @@ def probeable(module: Module) -> list[Function]:
 def probe(module: Module, function: Function, settings: Settings) -> Report:
     if function.is_stub or function.is_declaration or not function.block.is_intact:
         return Report(obstacle=Obstacle.NO_BODY)
-    spec, promises = specify(function), read_promises(function)
+    spec, promises = specify(function), promises_of(function)
     held = doubted(spec, (it.span for it in promises.conditions))
     inputs = Inputs(module, function, [*spec.conditions, *unspoken(spec)], held)
     report = Report(promises=tuple(map(promise_words, promises.conditions)))

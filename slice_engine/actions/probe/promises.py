@@ -1,15 +1,36 @@
 """Judge a result by the promises. In doubt, a promise is kept."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.contract.evaluate import Arguments, Truth, judge
+from slice_engine.readers.docstring.specification import specify
 from slice_engine.readers.promises.phrases import RESULT
-from slice_engine.readers.promises.reading import Promises
+from slice_engine.readers.promises.reading import Promises, read_promises
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
 from slice_engine.syntax.signature import Signature
 
 _DIGITS = 9
+
+
+def promises_of(function: Function) -> Promises:
+    """A promise that the author's own example breaks must mean something else, and is left out."""
+    promises, signature = read_promises(function), function.signature
+    misread = {
+        promise
+        for example in (specify(function).examples if promises.conditions else ())
+        if re.fullmatch(rf"(?:list\()?[\w.]*{signature.called_as}\(.*\)", example.snippet.source)
+        and (result := literal_value(parse_expression(example.snippet.expected))) is not UNKNOWN
+        for arguments in example.calls[:1]
+        for promise in broken_by(result, arguments, promises, signature)
+    }
+    return replace(
+        promises, conditions=tuple(it for it in promises.conditions if it not in misread)
+    )
 
 
 def broken_by(
