@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
+from slice_engine.actions.probe.candidates import is_worth_offering
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
 from slice_engine.checks.findings import enforcement
@@ -11,7 +12,7 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_lsp.documents import Document
 from slice_lsp.server import SliceServer
-from slice_lsp.targets import GENERATE, GUARD, RUN_EXAMPLES, WRITE_TESTS, command_for
+from slice_lsp.targets import GENERATE, GUARD, PROBE, RUN_EXAMPLES, WRITE_TESTS, command_for
 
 _QUICK_FIX, _REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
 _OTHER = types.CodeActionKind.Refactor
@@ -60,6 +61,8 @@ def _actions(
     )
     if count := specify(function).example_count:
         yield action(f"Run {counted(count, 'example')}", RUN_EXAMPLES, _OTHER)
+    if is_worth_offering(function):
+        yield action("Probe the function", PROBE, _OTHER)
     is_reachable = document.is_module and all(scope.is_class for scope in function.scopes)
     if is_reachable and specify(function).conditions:
         yield action("Write contract tests", WRITE_TESTS, _OTHER)

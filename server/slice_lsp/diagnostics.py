@@ -40,6 +40,9 @@ def publish(server: SliceServer, document: Document) -> None:
         findings += failing_examples(
             module, function, document.results.get(function.span.start, ()), settings
         )
+    for found in (it for report in document.probes.values() for it in report.counterexamples):
+        if found.code not in settings.ignore:
+            findings.append(Finding(found.span, found.code, f"{found.message}\n{found.doctest}"))
     diagnostics = list(map(partial(_as_json, document.positions), findings))
     server.notify_in_json(
         types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,

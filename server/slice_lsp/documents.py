@@ -9,6 +9,7 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from slice_engine.actions.probe.report import Report
 from slice_engine.actions.results import ExampleResult
 from slice_engine.checks.analysis import Analysis
 from slice_engine.syntax.module import Module
@@ -31,6 +32,8 @@ class Document:
         self.path = Path(file) if file else None
         self.results: dict[int, tuple[ExampleResult, ...]] = {}
         """By the offset of the function. Any edit may change them, so any edit clears them."""
+        self.probes: dict[int, Report] = {}
+        """Kept and cleared in the same way."""
         self.analysis = Analysis()
         self._edited_at = -math.inf
         self._encoding = encoding
@@ -61,7 +64,7 @@ class Document:
             else:
                 self.text = change.text
         self.version = version
-        self.results = {}
+        self.results, self.probes = {}, {}
         self._edited_at = time.monotonic()
 
     async def pause_in_typing(self) -> None:

@@ -11,6 +11,7 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_lsp.diagnostics import publish
 from slice_lsp.documents import Document
+from slice_lsp.probe import probe_lenses
 from slice_lsp.server import SliceServer
 from slice_lsp.targets import RUN_EXAMPLES, command_for, require_trust, resolve, snapshot
 
@@ -37,7 +38,7 @@ def code_lens(ls: SliceServer, params: types.CodeLensParams) -> list[types.CodeL
         lenses.append(
             types.CodeLens(range=document.positions.range(function.name_span), command=command)
         )
-    return lenses
+    return lenses + probe_lenses(document)
 
 
 async def run_examples(ls: SliceServer, *arguments: Any) -> dict[str, object]:
@@ -82,9 +83,7 @@ async def _run(
     if document.version == version and server.documents.get(document.uri) is document:
         document.results[function.span.start] = results
         publish(server, document)
-        workspace = server.client_capabilities.workspace
-        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
-            server.workspace_code_lens_refresh(None)
+        server.refresh_lenses()
     return results
 
 

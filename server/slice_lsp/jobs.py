@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from slice_engine.actions.probe.report import Report
 from slice_engine.actions.results import ExampleResult, Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.progress import Progress
@@ -46,6 +47,11 @@ class Jobs:
         from slice_engine.actions.examples import run_examples
 
         return run_examples(*snapshot.parse(), snapshot.settings)
+
+    def probe(self, snapshot: Snapshot) -> Report:
+        from slice_engine.actions.probe.pipeline import probe
+
+        return probe(*snapshot.parse(), snapshot.settings)
 
     def write_tests(self, snapshot: Snapshot) -> tuple[str, list[str]]:
         from slice_engine.actions.contract_tests.cases import suite_for

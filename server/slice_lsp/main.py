@@ -27,6 +27,7 @@ def main() -> None:
         examples,
         hover,
         lifecycle,
+        probe,
         sync,
     )
     from slice_lsp.server import SliceServer
@@ -39,6 +40,7 @@ def main() -> None:
         hover,
         actions,
         examples,
+        probe,
         commands,
         contract_tests,
     ):

@@ -76,6 +76,11 @@ class SliceServer(LanguageServer):
         for listener in self.on_change:
             listener(document)
 
+    def refresh_lenses(self) -> None:
+        workspace = self.client_capabilities.workspace
+        if workspace and workspace.code_lens and workspace.code_lens.refresh_support:
+            self.workspace_code_lens_refresh(None)
+
     def notify_in_json(self, method: str, params: dict[str, object]) -> None:
         """Making and converting lsprotocol's objects would take longer than finding what they say."""
         self.protocol._send_data({"jsonrpc": "2.0", "method": method, "params": params})

@@ -11,7 +11,7 @@ from slice_lsp.jobs import Snapshot
 from slice_lsp.server import SliceServer
 
 GENERATE, GUARD, RUN_EXAMPLES = "slice.generate", "slice.guard", "slice.runExamples"
-WRITE_TESTS = "slice.writeTests"
+WRITE_TESTS, PROBE, DOCUMENT = "slice.writeTests", "slice.probe", "slice.document"
 
 
 def command_for(title: str, command: str, document: Document, function: Function) -> types.Command:

@@ -6,7 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from slice_engine.actions.probe.pipeline import probe, probeable
+from slice_engine.actions.probe.candidates import probeable
+from slice_engine.actions.probe.pipeline import probe
 from slice_engine.actions.probe.report import Counterexample, Report
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.limits import TOO_DEEP

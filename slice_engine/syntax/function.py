@@ -59,6 +59,13 @@ class Function:
         return bool(self.scopes) and self.scopes[-1].is_class
 
     @property
+    def is_public(self) -> bool:
+        """Whether code outside its module is meant to call it."""
+        names = self.qualified_name.split(".")
+        is_hidden = any(it.startswith("_") and not it.endswith("__") for it in names)
+        return not is_hidden and all(scope.is_class for scope in self.scopes)
+
+    @property
     def decorators(self) -> set[str]:
         return {last_name(decorator) for decorator in self.node.decorator_list}
 

@@ -47,3 +47,9 @@ def test_a_repair_that_is_no_better_or_fails_leaves_the_first_choice(server):
         server.respond = lambda it, second=second: second if it["messages"][2:] else body("min(xs)")
         outcome = generate(LARGEST, **server.options)
         assert (outcome.reports[0].status, "min(xs)" in outcome.source) == ("failing", True)
+
+
+def test_a_candidate_that_breaks_a_promise_loses_to_one_that_keeps_it(server):
+    stub = function_with("Return a sorted list.\n\nf([1, 2, 3]) = [1, 2, 3]", "xs", "...")
+    server.script(*map(body, ["xs", "list(xs)", "xs[:]", "[*xs]", "sorted(xs)"]))
+    assert "sorted(xs)" in generate(stub, **server.options).source

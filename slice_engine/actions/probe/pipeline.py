@@ -17,7 +17,7 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.checks.findings import is_silenced, is_silenced_on
 from slice_engine.contract.conditions import Condition
 from slice_engine.readers.docstring.specification import specify
-from slice_engine.readers.promises.reading import promise_words
+from slice_engine.readers.promises.reading import promise_words, read_promises
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 
@@ -26,24 +26,10 @@ _MOST_ROUNDS = 4
 _Run = Callable[[Sequence[Call]], list[Attempt]]
 
 
-def probeable(module: Module) -> list[Function]:
-    """Return the documented public functions. A private one may rely on its callers' checks."""
-    return [
-        function
-        for function in module.documented
-        if all(scope.is_class for scope in function.scopes)
-        and not any(map(_is_private, function.qualified_name.split(".")))
-        and function.signature.parameters
-        and not function.is_declaration
-    ]
-
-
 def probe(module: Module, function: Function, settings: Settings) -> Report:
     if function.is_stub or function.is_declaration or not function.block.is_intact:
         return Report(obstacle=Obstacle.NO_BODY)
-    spec, promises = specify(function), promises_of(function)
-    held = doubted(spec, (it.span for it in promises.conditions))
-    inputs = Inputs(module, function, [*spec.conditions, *unspoken(spec)], held)
+    inputs, promises = inputs_for(module, function), promises_of(function)
     report = Report(promises=tuple(map(promise_words, promises.conditions)))
     calls = inputs.calls(max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10))
     if not any(call.changed for call in calls):
@@ -77,6 +63,12 @@ def probe(module: Module, function: Function, settings: Settings) -> Report:
         counterexamples=tuple(it for it in found if _is_wanted(it, module, function, settings)),
         is_cut_short=Stop.CLOCK in stops,
     )
+
+
+def inputs_for(module: Module, function: Function) -> Inputs:
+    spec = specify(function)
+    held = doubted(spec, (it.span for it in read_promises(function).conditions))
+    return Inputs(module, function, [*spec.conditions, *unspoken(spec)], held)
 
 
 def _unprobed(report: Report, inputs: Inputs, function: Function) -> Report:
@@ -144,7 +136,3 @@ def _is_wanted(
         or is_silenced_on(module, function, found.code)
         or is_silenced(module, found.span, found.code)
     )
-
-
-def _is_private(name: str) -> bool:
-    return name.startswith("_") and name not in ("__init__", "__new__", "__call__")

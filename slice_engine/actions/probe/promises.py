@@ -60,6 +60,10 @@ def _is_broken(promise: Condition, result: object, arguments: Arguments) -> bool
         isinstance(p, c.Has) for p in c.walk(promise.predicate)
     ):
         return False  # These have no order to keep.
+    if result is None:  # A path that forgets to return keeps no promise.
+        return promise.when is None and not any(
+            isinstance(p, c.IsNone) for p in c.walk(promise.predicate)
+        )
     verdicts = (judge(promise, {**arguments, RESULT: it}) for it in (result, _rounded(result)))
     return all(verdict is Truth.BROKEN for verdict in verdicts)
 

@@ -64,11 +64,12 @@ class _Sentence(NamedTuple):
 
 
 def read_promises(function: Function) -> Promises:
-    returns = function.node.returns
-    signature = _with_result(function.signature, ast.unparse(returns) if returns else None)
+    returns = ast.unparse(function.node.returns) if function.node.returns else None
+    signature = _with_result(function.signature, returns)
     phrases = Phrases(partial(_read, signature), function.signature.names)
     conditions: list[Condition] = []
-    special: list[object] = []
+    may_be_none = re.search(r"\bNone\b|\bOptional\b", f"{function.docstring} {returns or ''}")
+    special: list[object] = [None] if may_be_none else []
     others = []
     for sentence in _sentences(function):
         text = sentence.text
@@ -86,7 +87,10 @@ def read_promises(function: Function) -> Promises:
             special += (value for words in named for value in _values(words))
     if _OTHER_ORDER.search(" ".join(others)):
         conditions = [it for it in conditions if qualities.ASCENDING not in c.walk(it.predicate)]
-    return Promises(tuple({it.rule: it for it in conditions}.values()), tuple(special))
+    return Promises(
+        tuple({it.rule: it for it in conditions}.values()),
+        tuple({repr(it): it for it in special}.values()),
+    )
 
 
 def _makes_an_exception(sentence: _Sentence, signature: Signature) -> bool:

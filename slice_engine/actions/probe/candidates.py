@@ -1,0 +1,25 @@
+"""Which functions to probe, or to offer for it. This is quick, and imports no sandbox."""
+
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+
+
+def probeable(module: Module) -> list[Function]:
+    """Return the documented public functions. A private one may rely on its callers' checks."""
+    return [
+        function
+        for function in module.documented
+        if function.is_public and function.signature.parameters and not function.is_declaration
+    ]
+
+
+def is_worth_offering(function: Function) -> bool:
+    """Whether it has a body, and a type for each argument that it needs."""
+    parameters = function.signature.parameters
+    if function.is_stub or function.is_declaration or not (parameters and function.block.is_intact):
+        return False
+    required = [it for it in parameters if it.default is None] or parameters[:1]
+    return all(scope.is_class for scope in function.scopes) and all(
+        it.annotation or it.name in specify(function).document.labels for it in required
+    )

@@ -1,0 +1,155 @@
+"""Probing: what is a finding, what is not, and what is never run."""
+
+import doctest
+import json
+from dataclasses import replace
+
+import pytest
+
+from slice_engine.actions.probe.pipeline import inputs_for, probe
+from slice_engine.actions.probe.report import Obstacle
+from slice_engine.base.settings import Code, Settings
+from slice_engine.syntax.module import Module
+from tests.support import code, function_with, load, run_slice
+
+QUICK = Settings(probe_seconds=1)
+INVERSE = function_with("n must be non-negative.", "n: int", "return 1 / n")
+
+
+def probed(source, settings=QUICK, path=None):
+    module = Module(source, path)
+    return probe(module, module.functions[-1], settings)
+
+
+def calls_for(docstring, parameters, above=""):
+    module = Module(above + function_with(docstring, parameters))
+    return [call.arguments for call in inputs_for(module, module.functions[-1]).calls(200)]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "docstring", "body", "call"),
+    [
+        ("xs: list[float]", "Average.", "return sum(xs) / len(xs)", "f([])"),
+        ("s: str | None", "Shout.", "return s.upper()", "f(None)"),
+        ("n: int", "n must be from 1 to 12.", "return 'abcdefghijkl'[n]", "f(12)"),
+        ("n", "Args:\n    n (int): The step.", "yield from range(0, 5, n)", "list(f(0))"),
+        ("n: int", "Return a positive number.", "if n != 70:\n    return 1", "f(70)"),
+        (
+            "total: int, n: int",
+            "total and n must be positive.\n\nReturns:\n    A list that sums to total.",
+            "return [total // n] * n",
+            "f(1, 2)",
+        ),
+        (
+            "box, n: int",
+            "n must be at least 0.\n\n>>> box = slice(6)\n>>> f(box, 2)\n3",
+            "return box.stop // n",
+            "f(box, 0)",
+        ),
+    ],
+)
+def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstring, body, call):
+    source = function_with(docstring, parameters, body)
+    [found] = probed(source).counterexamples
+    assert found.call == call
+    pasted = doctest.DocTestParser().get_doctest(found.doctest, load(source), "f", None, 0)
+    assert doctest.DocTestRunner().run(pasted).failed == 0
+
+
+@pytest.mark.parametrize(
+    ("parameters", "docstring", "body"),
+    [
+        ("n: int", "Invert.\n\nRaises:\n    ArithmeticError: Sometimes.", "return 1 / n"),
+        ("n: int", "Invert.", "assert n\nreturn 1 / n"),
+        ("xs: list[int], i: int", "Pick.", "return xs[i]"),
+        ("s: str", "Read a time.\n\n>>> f('1:30')\n30", "return int(s[0] and s.split(':')[1])"),
+        ("n: int", "Count down.", "while n != 1:\n    n -= 2\nreturn n"),
+        ("n: int", "Return a number between 0 and 0.3.", "return 0.1 + 0.2"),
+        ("a: int, b: int", "Return a value between a and b.", "return a"),
+        ("n: int, flip: bool = False", "Return a positive number.", "return -1 if flip else 1"),
+        ("n: int", "Return a positive number.\n\n>>> f(2)\n-2", "return -n"),
+    ],
+)
+def test_what_is_meant_or_goes_without_saying_is_no_finding(parameters, docstring, body):
+    report = probed(function_with(docstring, parameters, body))
+    assert (report.obstacle, report.counterexamples) == (None, ())
+    assert report.calls > 5
+
+
+@pytest.mark.parametrize(
+    ("parameters", "docstring", "obstacle"),
+    [
+        ("n", "n must be positive.", Obstacle.UNTYPED),
+        ("n", "Double.\n\n>>> f(2)\n4", Obstacle.UNTYPED),
+        ("n: Money", "Double.", Obstacle.UNTYPED),
+        ("n: int", "n must be a lucky one.", Obstacle.UNREAD),
+        ("xs: list[int]", "Search a sorted list.", Obstacle.UNREAD),
+    ],
+)
+def test_nothing_is_guessed(parameters, docstring, obstacle):
+    assert probed(function_with(docstring, parameters, "return 1 / 0")).obstacle is obstacle
+
+
+def test_inputs_keep_the_contract_and_their_type_and_reach_its_edges():
+    calls = calls_for("a must be between 50 and 60. b must be less than a.", "a: int, b: int")
+    assert all(50 <= it["a"] <= 60 and it["b"] < it["a"] for it in calls)
+    assert {type(value) for it in calls for value in it.values()} == {int}
+    assert {50, 60} <= {it["a"] for it in calls[:8]}
+
+
+def test_a_type_name_means_what_the_module_says():
+    assert calls_for("Do it.", "xs: Sequence[int]", "from dna import Sequence\n") == []
+    assert {"xs": []} in calls_for("Do it.", "xs: Row", "Row = list[int]\n")
+
+
+def test_a_call_has_no_effects_even_unconfined(tmp_path):
+    victim = tmp_path / "kept"
+    victim.touch()
+    body = (
+        f"import os\ntry:\n    os.remove({str(victim)!r})\nexcept BaseException:\n    return 1 / 0"
+    )
+    source = function_with("Tidy.", "n: int", body)
+    assert probed(source, replace(QUICK, confine_examples=False)).obstacle is Obstacle.EFFECTS
+    assert victim.exists()
+
+
+def test_runs_repeat_exactly():
+    body = "import random\nreturn random.random() + n"
+    source = function_with("Return a number between 0 and 1.", "n: int", body)
+    first = probed(source)
+    assert first.counterexamples
+    assert first == probed(source)
+
+
+def test_a_finding_can_be_ignored():
+    comment = "  # slice: ignore[unhandled-input]"
+    assert not probed(INVERSE.replace("int):", f"int):{comment}")).counterexamples
+    assert not probed(INVERSE.replace("1 / n", f"1 / n{comment}")).counterexamples
+    assert not probed(INVERSE, replace(QUICK, ignore=(Code.UNHANDLED_INPUT,))).counterexamples
+
+
+def test_a_module_that_its_package_imports_is_not_run_twice(tmp_path):
+    (package := tmp_path / "shop").mkdir()
+    (package / "__init__.py").write_text("ONCE = iter([lambda f: f])\nfrom shop import prices\n")
+    (path := package / "prices.py").write_text(f"import shop\n@next(shop.ONCE)\n{INVERSE}")
+    assert probed(path.read_text(), path=path).counterexamples
+
+
+def test_the_command_counts_what_it_could_not_probe(tmp_path):
+    others = code('''
+        def vague(x):
+            """Do it."""
+            return x
+
+        def _private(n: int):
+            """Invert."""
+            return 1 / n
+        ''')
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": [INVERSE + others]}
+    (tmp_path / "a.ipynb").write_text(json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4}))
+    result = run_slice("probe", tmp_path / "a.ipynb", "--json")
+    document = json.loads(result.stdout)
+    [found] = document["findings"]
+    assert (result.returncode, found["cell"], found["line"], found["call"]) == (1, 1, 4, "f(0)")
+    assert [it["not_probed"] for it in document["functions"]] == [None, Obstacle.UNTYPED]
+    assert f"1 function could not be probed:\n     1  {Obstacle.UNTYPED}" in result.stderr

@@ -1,0 +1,73 @@
+"""What a docstring says of the result."""
+
+import pytest
+
+from slice_engine.readers.promises.reading import promise_words, read_promises
+from slice_engine.syntax.module import Module
+from tests.support import function_with
+
+
+def promises(docstring):
+    [function] = Module(function_with(docstring, "xs: list[int], n: int, m: int")).functions
+    return read_promises(function)
+
+
+def words(docstring):
+    found = map(promise_words, promises(docstring).conditions)
+    return "; ".join(found).replace("the result", "it").replace(" must", "")
+
+
+@pytest.mark.parametrize(
+    ("docstring", "expected"),
+    [
+        ("Returns:\n    A value between n and m.", "it be between n and m"),
+        ("Returns:\n    int: The count of hits, at most n.", "it be at most n"),
+        ("Returns\n-------\nshare : float\n    A share from 0 to 1.", "it be between 0 and 1"),
+        ("Do it.\n\n:returns: A non-negative integer.\n:rtype: int", "it be non-negative"),
+        ("Return a sorted copy of xs.", "it be sorted in ascending order"),
+        ("Measure it. The result is never negative.", "it not be negative"),
+        ("Return a list of positive numbers.", "each item of it be positive"),
+        ("Return a list of numbers between 0 and 1.", "each item of it be between 0 and 1"),
+        ("Returns:\n    At most n items.", "the length of it be at most n"),
+        ("Returns:\n    A list with no duplicates.", "it be free of duplicates"),
+        (
+            "Returns:\n    A list of length n that sums to m.",
+            "the length of it be equal to n; the sum of it be equal to m",
+        ),
+        (
+            "Scale. The result has the same length as xs.",
+            "the length of it be equal to the length of xs",
+        ),
+    ],
+)
+def test_a_promise_is_read(docstring, expected):
+    assert words(docstring) == expected
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "Return the distance between n and m.",
+        "Return the number of primes between 2 and n.",
+        "Return the factorial of n, a positive integer.",
+        "Return the negative value of n.",
+        "Return the mean of a non-empty list.",
+        "Return a unique string.",
+        "Return a list sorted by size.",
+        "Order by size.\n\nReturns:\n    A sorted list.",
+        "Returns:\n    A positive number if n is greater than m.",
+        "Returns:\n    A list of n items. It is shorter when xs runs out.",
+        "If xs is short, all of it is taken.\n\nReturns:\n    A list of n items.",
+        "Returns:\n    A graph. Its nodes are 'a', 'b', and 'c'.",
+        "Returns\n-------\nlow : int\n    A positive number.\nhigh : int\n    Another.",
+        "Yields:\n    A positive number.",
+        "Args:\n    n: A positive number.",
+    ],
+)
+def test_words_about_something_else_promise_nothing(docstring):
+    assert words(docstring) == ""
+
+
+def test_a_result_that_is_named_for_one_case_is_special():
+    assert promises("Return a value between 0 and n, or None if xs is empty.").special == (None,)
+    assert promises("Return a positive number. Returns -1 if n is 0.").special == (-1,)
