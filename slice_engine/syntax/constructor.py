@@ -54,6 +54,8 @@ _LEGACY_PARTS = (
     "pydantic.BaseSettings",
     "pydantic.v1",
 )
+_SPECIFIER = re.compile(r"(?:dataclasses|attrs?|pydantic[\w.]*)\.(?:[fF]ield|ib|attrib|attr)")
+_MARKERS = frozenset(["final", "total_ordering"])
 _EMPTY_BASES = ("ABC", "Generic", "Protocol", "BaseModel", "BaseSettings")
 
 
@@ -153,16 +155,25 @@ def recipe_of(
 
     `origins` holds the module's imports, and `earlier` the recipes of the classes above this one.
     """
-    defers = origins.get("annotations") == "__future__.annotations"
-    for decorator in owner.decorator_list:
-        if recipe := _DECORATORS.get(origin_of(decorator, origins)):
-            return _with_options(recipe._replace(defers_annotations=defers), decorator)
-    if not _is_model(owner, origins, earlier):
+    decorated = (
+        _with_options(known, decorator, owner)
+        for decorator in owner.decorator_list
+        if (known := _DECORATORS.get(origin_of(decorator, origins)))
+    )
+    recipe = next(decorated, _MODEL if _is_model(owner, origins, earlier) else None)
+    if not recipe:
         return None
-    used = {*origins.values(), *(origin_of(node, origins) for node in _calls_within(owner))}
-    is_modern = any(_MODERN_PARTS.match(name) for name in used)
-    is_legacy = not is_modern and any(name.startswith(_LEGACY_PARTS) for name in used)
-    return _MODEL._replace(defers_annotations=defers, is_legacy=is_legacy)
+    called = {dotted_name(call): origin_of(call, origins) for call in _calls_within(owner)}
+    return recipe._replace(
+        specifiers=frozenset(name for name, full in called.items() if _SPECIFIER.fullmatch(full)),
+        defers_annotations=origins.get("annotations") == "__future__.annotations",
+        is_legacy=recipe is _MODEL and _is_legacy([*origins.values(), *called.values()]),
+    )
+
+
+def _is_legacy(used: list[str]) -> bool:
+    is_modern = any(map(_MODERN_PARTS.match, used))
+    return not is_modern and any(name.startswith(_LEGACY_PARTS) for name in used)
 
 
 def _is_model(
@@ -190,18 +201,19 @@ def is_empty_base(base: ast.expr) -> bool:
     return last_name(base) in _EMPTY_BASES or hasattr(builtins, dotted_name(base))
 
 
-def _with_options(recipe: Recipe, decorator: ast.expr) -> Recipe | None:
+def _with_options(recipe: Recipe, decorator: ast.expr, owner: ast.ClassDef) -> Recipe | None:
     call = decorator if isinstance(decorator, ast.Call) else None
     options = {it.arg: literal_value(it.value) for it in call.keywords} if call else {}
     # Options that are not literal, as in `**SLOTS`, may say anything.
-    is_open = None in options
+    has_slots = None in options or options.get("slots", False) is not False
     if options.get("init", True) is not True or keyword_of(call, "these"):
         return None
+    others = {last_name(it) for it in owner.decorator_list if it is not decorator}
     automatic = options.get("auto_attribs")
     return recipe._replace(
         is_keyword_only=options.get("kw_only") is True,
         needs_specifier=not automatic if isinstance(automatic, bool) else recipe.needs_specifier,
-        has_slots=is_open or options.get("slots", False) is not False,
+        is_remade=(has_slots and recipe.library is Library.DATACLASSES) or not others <= _MARKERS,
     )
 
 

@@ -9,14 +9,13 @@ from slice_engine.syntax.conversions import EVERY_FIELD, converted_fields, has_c
 from slice_engine.syntax.nodes import (
     FunctionNode,
     code_of,
+    dotted_name,
     keyword_of,
     last_name,
     literal_value,
     parse_expression,
 )
 from slice_engine.syntax.signature import Parameter, Passing
-
-_SPECIFIERS = frozenset(["field", "Field", "ib", "attrib", "attr"])
 
 
 class Library(Enum):
@@ -33,7 +32,10 @@ class Recipe(NamedTuple):
     is_keyword_only: bool = False
     needs_specifier: bool = False
     """Whether an annotation alone makes no field, as under `attr.s`."""
-    has_slots: bool = False
+    is_remade: bool = False
+    """Whether a decorator may put a new class in its place, where a bare `super()` fails."""
+    specifiers: frozenset[str] = frozenset()
+    """How the class spells the library's `field`."""
     defers_annotations: bool = False
     is_legacy: bool = False
     """Whether the module is written for pydantic 1, which lacks the validators that we write."""
@@ -57,18 +59,18 @@ def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
     needs_specifier = recipe.needs_specifier or (
         # One `field()` with no annotation makes attrs pass over the bare annotations.
         recipe.library is Library.ATTRS
-        and any(isinstance(node, ast.Assign) and _specifier(node) for _, node in declared)
+        and any(isinstance(node, ast.Assign) and _specifier(node, recipe) for _, node in declared)
     )
     converted = converted_fields(owner)
     fields: dict[str, Field] = {}
     for name, node in declared:
-        specifier, annotation = _specifier(node), _annotation(node)
+        specifier, annotation = _specifier(node, recipe), _annotation(node)
         if last_name(annotation) == "KW_ONLY":
             recipe = recipe._replace(is_keyword_only=True)
         elif (
             (specifier or (annotation and not needs_specifier))
             and last_name(annotation) != "ClassVar"
-            and literal_value(keyword_of(specifier, "init")) is not False
+            and literal_value(keyword_of(specifier or _wrapper(node, recipe), "init")) is not False
             and not (recipe.library is Library.PYDANTIC and _is_reserved(name))
         ):
             is_converted = not converted.isdisjoint([name, EVERY_FIELD])
@@ -103,12 +105,14 @@ def _field(
     *,
     is_converted: bool,
 ) -> Field:
-    specifier, annotation = _specifier(node), _annotation(node)
+    specifier, annotation = _specifier(node, recipe), _annotation(node)
     is_init_only = last_name(annotation) == "InitVar"
     if is_init_only or last_name(annotation) == "Final":
         annotation = annotation.slice if isinstance(annotation, ast.Subscript) else None
     annotation = annotation or keyword_of(specifier, "type")
-    is_converted = is_converted or has_converter(specifier, annotation)
+    is_converted = (
+        is_converted or bool(_wrapper(node, recipe)) or has_converter(specifier, annotation)
+    )
     default = _default(attribute, node, specifier, owner, recipe)
     chosen = literal_value(keyword_of(specifier, "kw_only"))
     is_keyword_only = chosen if isinstance(chosen, bool) else recipe.is_keyword_only
@@ -138,10 +142,20 @@ def _annotation(node: ast.AnnAssign | ast.Assign) -> ast.expr | None:
     return annotation
 
 
-def _specifier(node: ast.AnnAssign | ast.Assign) -> ast.Call | None:
+def _specifier(node: ast.AnnAssign | ast.Assign, recipe: Recipe) -> ast.Call | None:
     places = [node.value, *_metadata(_annotation(node))]
     calls = (place for place in places if isinstance(place, ast.Call))
-    return next((call for call in calls if last_name(call.func) in _SPECIFIERS), None)
+    return next((call for call in calls if dotted_name(call) in recipe.specifiers), None)
+
+
+def _wrapper(node: ast.AnnAssign | ast.Assign, recipe: Recipe) -> ast.Call | None:
+    """Return a call of what seems to be a project's own `field`, which may do anything."""
+    call = node.value if isinstance(node.value, ast.Call) else None
+    return (
+        call
+        if "field" in last_name(call).lower() and call is not _specifier(node, recipe)
+        else None
+    )
 
 
 def _metadata(annotation: ast.expr | None) -> list[ast.expr]:

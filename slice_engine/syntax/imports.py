@@ -17,6 +17,9 @@ from slice_engine.syntax.text import Edit, Span, newline_of
 _PREAMBLE = re.compile(r"\ufeff?(?:[ \t]*#[^\r\n]*(?:\r\n?|\n))*")
 _MAGIC_COMMENTS = re.compile(r"\ufeff?(?:#(?:!|[^\r\n]*coding[:=])[^\r\n]*(?:\r\n?|\n)){0,2}")
 _DEFINITION = re.compile(r"@|(?:async|def|class)\b")
+_NAME_ON_A_LINE = re.compile(
+    r"(?<=[\r\n])(?P<indent>[ \t]+)(?P<name>\w+),[ \t]*(?:#[^\r\n]*)?(?P<end>\r\n?|\n)"
+)
 _BLANK_LINES = re.compile(r"(?:[ \t]*(?:\r\n?|\n))*")
 
 
@@ -138,8 +141,8 @@ def import_edits(module: Module, imports: Sequence[Import], needed_at: int) -> l
     missing = sorted(set(imports) - present, key=_order)
     for _, grouped in groupby(missing, lambda i: (i.module, bool(i.name), i.alias)):
         group = list(grouped)
-        if merged := _merge(header, group):
-            edits.append(merged)
+        if merged := _merge(module, header, group):
+            edits += merged
         else:
             lines.append(
                 (group[0], ", ".join([group[0].statement, *(i.clause for i in group[1:])]))
@@ -184,8 +187,8 @@ def _order(item: Import) -> tuple[int, bool, str, tuple[bool, bool, str]]:
     return _section(item), bool(item.name), item.module.lower(), by_name
 
 
-def _merge(header: _Header, group: list[Import]) -> Edit | None:
-    """Add names to a plain one-line `from` import of the same module."""
+def _merge(module: Module, header: _Header, group: list[Import]) -> list[Edit]:
+    """Add names to a plain `from` import of the same module: on one line, or one to a line."""
     for span, statement in header:
         existing = imports_in(statement)
         together = sorted(existing + group, key=_order)
@@ -195,8 +198,17 @@ def _merge(header: _Header, group: list[Import]) -> Edit | None:
         new = ", ".join([together[0].statement, *(item.clause for item in together[1:])])
         is_plain = statement.col_offset == 0 and statement.end_col_offset == len(old)
         if is_plain and statement.lineno == statement.end_lineno and len(new) < 80:
-            return Edit(Span(span.start, span.start + len(old)), new)
-    return None
+            return [Edit(Span(span.start, span.start + len(old)), new)]
+        lines = list(_NAME_ON_A_LINE.finditer(module.text, *span))
+        if [line["name"] for line in lines] == [item.name for item in existing]:
+            return [_line_for(item, existing, lines) for item in group]
+    return []
+
+
+def _line_for(item: Import, existing: list[Import], lines: list[re.Match[str]]) -> Edit:
+    earlier = sum(_order(other) < _order(item) for other in existing)
+    offset = lines[earlier - 1].end() if earlier else lines[0].start()
+    return Edit(Span(offset, offset), f"{lines[0]['indent']}{item.name},{lines[0]['end']}")
 
 
 def _place(module: Module, header: _Header, item: Import) -> int:

@@ -80,8 +80,7 @@ def _new_post_init(module: Module, constructor: Constructor, guards: Sequence[st
     name = POST_INIT[constructor.library]
     own = [field for field in constructor.fields if field.is_init_only]
     parameters = [_declared(field, constructor) for field in own]
-    # `dataclass(slots=True)` makes a new class, in which a bare `super()` fails.
-    is_remade = constructor.recipe.has_slots and constructor.library is Library.DATACLASSES
+    is_remade = constructor.recipe.is_remade
     parent = f"super({_class_name(constructor)}, self)" if is_remade else "super()"
     inherited = inherited_hook(module, constructor)
     passed = ""

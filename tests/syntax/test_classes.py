@@ -94,6 +94,7 @@ def test_a_setter_has_the_getters_docstring():
         ("@dataclass", "a: int = field(init=False); b: InitVar[int] = 3", "b=3"),
         ("@dataclass", "a: int = field(kw_only=True); b: int; _: KW_ONLY; c: int", "b *a *c"),
         ("@dataclasses.dataclass(kw_only=True)", "a: list = field(default_factory=list)", "*a=list()"),
+        ("@dataclass", "a: int = Colon.field(); b: int = my_field(init=False)", "a=Colon.field()~"),
         ("@attrs.define", "_a: int; b: int = attrs.field(alias='c', default=1)", "a c=1"),
         ("@attrs.frozen", "a: int = attrs.field(converter=int); b: list = attrs.Factory(set)", "a~ b=set()"),
         ("@attrs.define", "a: int; b = attrs.field()", "b"),
@@ -223,6 +224,14 @@ def test_a_model_gets_validators_that_hide_none_of_its_bases(run):
         with pytest.raises(ValueError, match="1 validation error") as caught:
             made.C(N=value)
         assert caught.value.errors()[0]["loc"] == place
+
+
+def test_a_validator_joins_an_import_of_one_name_to_a_line():
+    text = "from pydantic import (\n  BaseModel,  # Ours.\n  model_validator,\n)\n"
+    module = Module(f"{text}class C(BaseModel):\n  n: int\n")
+    placed = with_guards(module, module.find("C"), ["assert n"], lambda code, _: code)
+    changed, _ = Change.of(module, module.find("C"), *placed).applied(module)
+    assert changed.text.startswith(text.replace("  model_", "  field_validator,\n  model_"))
 
 
 @pytest.mark.parametrize(
