@@ -137,6 +137,8 @@ class _Judge:
 
     def _simple(self, predicate: Predicate, value: Any, is_array: bool) -> object:
         match predicate:
+            case c.Affix() | c.Contains() if _mixes_bytes_with_text(predicate, value):
+                raise _Unknown  # Where both are documented, the guard decodes the bytes.
             case c.Compare("==", c.Constant(bool(flag))):
                 return bool(value) == flag
             case c.Compare(name, operand):
@@ -257,6 +259,11 @@ def _known(value: object) -> Any:
     if value is UNKNOWN or is_large or isinstance(value, c.Named):
         raise _Unknown
     return value
+
+
+def _mixes_bytes_with_text(predicate: Predicate, value: object) -> bool:
+    constants = (it.value for it in c.operands(predicate) if isinstance(it, c.Constant))
+    return isinstance(value, bytes) and any(isinstance(it, str) for it in constants)
 
 
 def _is_of(kind: Kind, value: object) -> bool:

@@ -109,6 +109,13 @@ class Fact:
         return is_converted or not self.sorts.isdisjoint(ARRAYS)
 
     @property
+    def is_one_or_several(self) -> bool:
+        """Whether it is a number or a run of numbers, as `int | tuple[int, int]` is."""
+        runs_hold_numbers = Sort.ITEMS in self.sorts and bool(self.items) and self.items <= NUMBERS
+        others = self.sorts - {Sort.ITEMS}
+        return runs_hold_numbers and bool(others) and others <= NUMBERS and not self.is_array
+
+    @property
     def may_be_path(self) -> bool:
         is_named_so = _PATH_NAME.search(self.name) and self.sorts <= {Sort.TEXT}
         is_encoded = self.sorts >= {Sort.TEXT, Sort.BYTES}

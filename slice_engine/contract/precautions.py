@@ -91,6 +91,8 @@ def _operand_needs(predicate: Predicate) -> Iterator[tuple[str, Domain]]:
 def _is_array(fact: Fact, domain: Domain, facts: Facts) -> bool:
     if fact.is_array or domain is Domain.ARRAY:
         return True
+    if fact.is_one_or_several:
+        return domain is Domain.NUMBER
     if not facts.has_numpy or facts.imports_any(_OTHER_ARRAYS):
         return False
     if domain is Domain.COLLECTION:
@@ -145,6 +147,8 @@ def _is_number(domain: Domain, fact: Fact, facts: Facts) -> bool:
 
 
 def _array_test(domain: Domain, fact: Fact, facts: Facts) -> Predicate | None:
+    if fact.is_one_or_several and domain is Domain.NUMBER:
+        return None
     others = fact.sorts - ARRAYS - {Sort.ITEMS}
     if fact.sorts <= {Sort.VECTOR, Sort.ITEMS} and fact.sorts and not facts.has_numpy:
         return None if fact.is_sized else _is(Kind.SEQUENCE)

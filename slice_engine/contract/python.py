@@ -131,7 +131,9 @@ class Writer:
         return ArrayCode(self.facts[name], self.facts, self.names, self.operand)
 
     def is_array(self, name: str) -> bool:
-        return name in self.condition.arrays and not self._is_nested_list(self.facts[name])
+        fact = self.facts[name]
+        is_plain = self._is_nested_list(fact) or fact.is_one_or_several
+        return name in self.condition.arrays and not is_plain
 
     def skips_items(self, fact: Fact) -> bool:
         """Whether some of its items may be rows or symbols, where numbers are expected."""
@@ -198,6 +200,8 @@ class Writer:
             case c.IsNone() | c.IsDefault():
                 other = predicate.name if isinstance(predicate, c.IsDefault) else "None"
                 return Code(f"{subject} {'is' if holds else 'is not'} {other}")
+            case c.OneOf([choice]) if isinstance(choice.value, str):
+                return self._write(c.Compare("==", choice), fact, holds)
             case c.OneOf() | c.MemberOf() | c.Contains():
                 member, container = self._membership(predicate, fact)
                 return Code(f"{member} {'in' if holds else 'not in'} {container}")
@@ -243,7 +247,7 @@ class Writer:
         return None
 
     def _on_elements(self, predicate: Predicate, fact: Fact, holds: bool) -> Code | None:
-        if fact.name in self.condition.arrays and self._is_nested_list(fact):
+        if fact.name in self.condition.arrays and not self.is_array(fact.name):
             return self._write(c.Of(Step.EACH, predicate), fact, holds)
         limits = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
         if self.is_array(fact.name):
@@ -379,6 +383,9 @@ class Writer:
             source = f"{self.names('zip')}(*{source}{', strict=False' * self.dialect.has_pairwise})"
         elif step is Step.VALUES:
             source += ".values()"
+        elif fact.is_one_or_several and fact.name in self.condition.arrays:
+            is_run = self._type((Kind.ITERABLE,), fact, True).text
+            source = f"({source} if {is_run} else [{source}])"
         if step is Step.EACH and self.skips_items(fact) and domain_of(inner) is Domain.NUMBER:
             inner = c.any_of([c.Not(_IS_NUMBER), inner])
         sorts = frozenset() if step is Step.KEYS else fact.items - {Sort.NONE}
