@@ -109,7 +109,9 @@ def _with_validators(
         grouped.setdefault(fields[0] if is_alone else None, []).append(guard)
     names = Namespace(module, constructor)
     methods = [
-        _field_validator(field, own, constructor, names) for field, own in grouped.items() if field
+        _field_validator(field, grouped[field], constructor, names)
+        for field in constructor.fields
+        if field in grouped
     ]
     if None in grouped:
         methods.append(_model_validator(grouped[None], constructor, names))
@@ -159,7 +161,8 @@ def _on_fields(
 
 
 def _with_methods(constructor: Constructor, methods: str, lay_out: LayOut, after: int) -> str:
-    return with_statements(constructor, "\n" + lay_out(methods, constructor), after)
+    code = lay_out(methods, constructor).lstrip("\n")
+    return with_statements(constructor, f"\n{code}", after)
 
 
 def _leading_fields(owner: ast.ClassDef) -> int:
