@@ -139,8 +139,15 @@ class Function:
             return Signature(self.name, parameters, owner=owner, source=self._source)
         is_built = not self.name.startswith("__") and parameters[0].name == "self"
         attributes = attributes_of(self.class_node) if self.class_node and is_built else frozenset()
+        is_setter = "setter" in self.decorators
         return Signature(
-            self.name, parameters[1:], parameters[0].name, attributes, owner, self._source
+            self.name,
+            parameters[1:],
+            parameters[0].name,
+            attributes,
+            owner,
+            self._source,
+            is_setter,
         )
 
     @cached_property

@@ -103,6 +103,7 @@ class Signature:
     """The receiver's attributes that exist when the body starts, as `self.name`."""
     owner: str | None = None
     source: Source = Source.OWN
+    is_setter: bool = False
     is_partial: bool = False
     """Whether a base class may put fields of its own in front of these."""
     is_coercing: bool = False

@@ -3,6 +3,7 @@
 import ast
 import math
 from collections.abc import Mapping
+from keyword import iskeyword
 
 from slice_engine.contract.evaluate import Arguments
 from slice_engine.contract.python import literal_code
@@ -43,12 +44,21 @@ def value_code(value: object) -> str:
 
 def call_code(callee: str, signature: Signature, arguments: Arguments) -> str:
     codes = {name: value_code(arguments[name]) for name in without_defaults(signature, arguments)}
+    return spelled_call(callee, signature, codes)
+
+
+def spelled_call(callee: str, signature: Signature, codes: Mapping[str, str]) -> str:
+    """Return a call, or for a setter an assignment."""
+    if signature.is_setter and len(codes) == 1:
+        return f"{callee} = {next(iter(codes.values()))}"
     return f"{callee}({argument_list(signature, codes)})"
 
 
 def without_defaults(signature: Signature, arguments: Arguments) -> list[str]:
     """Return the names of the arguments that must be passed."""
-    needs_order = any(p.passing is Passing.VARIADIC for p in signature.parameters)
+    needs_order = signature.is_setter or any(
+        p.passing is Passing.VARIADIC for p in signature.parameters
+    )
     return [
         p.name
         for p in signature.parameters
@@ -60,7 +70,7 @@ def without_defaults(signature: Signature, arguments: Arguments) -> list[str]:
 
 def argument_list(signature: Signature, codes: Mapping[str, str]) -> str:
     """Pass by position until an argument is left out, and by name after that."""
-    parts, is_in_order = [], True
+    parts, is_in_order = [], not signature.is_partial
     for parameter in signature.parameters:
         if parameter.name not in codes:
             is_in_order = False
@@ -68,7 +78,12 @@ def argument_list(signature: Signature, codes: Mapping[str, str]) -> str:
         prefixes = {Passing.VARIADIC: "*", Passing.KEYWORDS: "**"}
         if is_in_order:
             prefixes[Passing.POSITIONAL] = ""
-        parts.append(prefixes.get(parameter.passing, f"{parameter.name}=") + codes[parameter.name])
+        keyword, code = parameter.keyword, codes[parameter.name]
+        if parameter.passing in prefixes:
+            parts.append(prefixes[parameter.passing] + code)
+        else:  # pydantic takes any text as an alias.
+            is_name = keyword.isidentifier() and not iskeyword(keyword)
+            parts.append(f"{keyword}={code}" if is_name else f"**{{{keyword!r}: {code}}}")
     return ", ".join(parts)
 
 
@@ -83,6 +98,12 @@ def callee_code(module: Module, function: Function) -> str | None:
         return owner
     if function.decorators & {"staticmethod", "classmethod"}:
         return function.qualified_name
+    return member_code(module, function)
+
+
+def member_code(module: Module, function: Function) -> str | None:
+    """Return a method or a property of some instance of its class."""
+    owner = function.qualified_name.rpartition(".")[0]
     instance = _instance_in_examples(function) or _new_instance(module, owner)
     return instance and f"{instance}.{function.name}"
 

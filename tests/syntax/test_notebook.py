@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -172,3 +173,18 @@ def test_examples_run_with_the_cells_above_and_what_later_ones_add(tmp_path, cap
         (3, 3, True),
         (3, 5, False),
     ]
+
+
+def test_contract_tests_load_only_what_they_need_of_a_notebook(tmp_path, monkeypatch, capfd):
+    setter = (
+        'class Box:\n    @property\n    def size(self):\n        """Must be finite."""\n'
+        "    @size.setter\n    def size(self, value: float):\n        !ls\n        self.x = UNIT"
+    )
+    cells = document("%pip install a\nUNIT = 2\nvalue = exit()", setter)
+    (tmp_path / "n.ipynb").write_text(json.dumps(cells))
+    monkeypatch.chdir(tmp_path)
+    assert main(["tests", "n.ipynb"]) == 0
+    (tmp_path / "test_n.py").write_text(capfd.readouterr().out)
+    assert main(["guard", "n.ipynb", "--write"]) == 0
+    run = subprocess.run([sys.executable, "-m", "pytest", "-qrp"], capture_output=True, text=True)
+    assert (run.returncode, "_outside" in run.stdout) == (0, True), run.stdout

@@ -20,7 +20,7 @@ from slice_engine.runtime.sandbox.snippets import Outcome, Raised
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import walk_scope
-from slice_engine.witnesses.calls import call_code, callee_code
+from slice_engine.witnesses.calls import call_code, callee_code, member_code
 from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.search import Search, Witnesses
 
@@ -71,7 +71,8 @@ def _callee(module: Module, function: Function) -> str:
         raise SliceError("a test cannot reach a function that is defined inside another")
     if isinstance(function.node, ast.AsyncFunctionDef) and is_generator(function):
         raise SliceError("tests for asynchronous generators are not supported")
-    if function.is_declaration or not (callee := callee_code(module, function)):
+    reach = member_code if function.signature.is_setter else callee_code
+    if function.is_declaration or not (callee := reach(module, function)):
         raise SliceError("there is no known way to call it; add an example that does")
     return callee
 
@@ -144,6 +145,8 @@ class _EdgeFinder:
     def _refusal_to_come(self) -> Raised:
         style = conventions_for(self.suite.module.path, self.settings).style
         name = exception_for(self.condition, self.suite.module, style)
+        if self.suite.function.signature.is_coercing and name == "AssertionError":
+            name = "ValueError"  # pydantic wraps it in its ValidationError.
         origin = "" if name.partition(".")[0] in self.suite.module.bindings else "builtins"
         return Raised(origin, name, self.condition.message or to_words(self.condition), True, True)
 

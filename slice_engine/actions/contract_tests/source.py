@@ -8,46 +8,53 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from slice_engine.actions.contract_tests.cases import Case, Suite, is_generator
+from slice_engine.actions.contract_tests.notebooks import LOADER_IMPORTS, loading_lines
 from slice_engine.base.wording import one_line
 from slice_engine.contract.python import literal_code
 from slice_engine.emit.linting import ruff
 from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.runtime.sandbox.snippets import Raised
-from slice_engine.witnesses.calls import argument_list, value_code, without_defaults
+from slice_engine.witnesses.calls import spelled_call, value_code, without_defaults
 
 _DOCSTRING = '''"""Contract tests: inputs just inside and just outside each documented condition.
 
 They call the real functions. An xfail marks an input that the contract allows and the body does
 not handle.
 """'''
-_RESERVED = frozenset({"pytest", "request", "re", "asyncio", "importlib", "next"})
+_RESERVED = frozenset({*LOADER_IMPORTS, "pytest", "request", "asyncio", "importlib", "next"})
 _ROOT = re.compile(r"\w+")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 
 
 def module_for(suites: Sequence[Suite], place: Path | None) -> str:
     """`place` tells the formatter which project's style to follow."""
-    writer = _Writer()
+    writer = _Writer(suites)
     tests = [test for suite in suites for test in writer.tests(suite)]
     source = "\n\n".join([_DOCSTRING, *writer.imports(), *tests]) + "\n"
     return ruff("format", source, place) or source
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, suites: Sequence[Suite]) -> None:
+        self._notebooks = {_home(suite) for suite in suites if suite.module.cells}
         self._standard: set[str] = set()
         self._imported: dict[tuple[str, str], str] = {}
         self._titles: set[str] = set()
 
     def imports(self) -> Iterator[str]:
         clauses: dict[str, list[str]] = {}
+        loaded: dict[str, dict[str, str]] = {}
         lookups = []
         for (origin, name), alias in sorted(self._imported.items()):
-            if all(it.isidentifier() and not keyword.iskeyword(it) for it in origin.split(".")):
+            if origin in self._notebooks:
+                loaded.setdefault(origin, {})[name] = alias
+            elif all(it.isidentifier() and not keyword.iskeyword(it) for it in origin.split(".")):
                 clauses.setdefault(origin, []).append(name + f" as {alias}" * (alias != name))
             else:
                 lookups.append(f"{alias} = importlib.import_module({origin!r}).{name}")
         standard = self._standard | ({"importlib"} if lookups else set())
+        standard.update(LOADER_IMPORTS if loaded else ())
+        lookups += loading_lines(loaded)
         own = [f"from {origin} import {', '.join(names)}" for origin, names in clauses.items()]
         groups = ([f"import {name}" for name in sorted(standard)], ["import pytest"], own, lookups)
         return ("\n".join(group) for group in groups if group)
@@ -74,7 +81,7 @@ class _Writer:
         varying = [name for name in rows[0] if len({row[name] for row in rows}) > 1]
         taken = {*_RESERVED, *self._imported.values()}
         columns = {name: name + "_" * (name in taken) for name in varying}
-        call = self._finished(suite, f"{callee}({argument_list(signature, rows[0] | columns)})")
+        call = self._finished(suite, spelled_call(callee, signature, rows[0] | columns))
         marks = [None if is_refused else self._xfail(suite, it.raised) for it in cases]
         if columns:
             entries = (
@@ -138,7 +145,7 @@ class _Writer:
 
 
 def _home(suite: Suite) -> str:
-    return identify(suite.module.path).name
+    return str(suite.module.path) if suite.module.cells else identify(suite.module.path).name
 
 
 def _entry(codes: list[str], mark: str | None) -> str:
