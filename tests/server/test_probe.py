@@ -23,7 +23,7 @@ async def test_a_finding_lies_on_its_line_until_the_next_edit():
         editor.open(RATE)
         assert await editor.lenses() == ["Probe"]
         reply = await editor.run("Probe the function", "rate")
-        assert reply["findings"][0]["doctest"].startswith(">>> rate(0, 0)\n")
+        assert reply["findings"][0]["doctest"].startswith(">>> rate(1, 0)\n")
         assert UNHANDLED in await editor.diagnostics()
         assert await editor.lenses() == [f"Probe: 1 finding in {reply['calls']} calls"]
         editor.type(0, 0, "\n")

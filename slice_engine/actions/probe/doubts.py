@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.facts import Fact
+from slice_engine.contract.sorts import Sort
 from slice_engine.readers.docstring.layout import Form
 from slice_engine.readers.docstring.segments import Segment
 from slice_engine.readers.docstring.sentences import Section
@@ -55,13 +57,18 @@ def doubted(spec: Specification, understood: Iterable[Span]) -> set[str]:
         return set(spec.signature.names)
     read = [*understood, *(it.span for it in spec.conditions), *(it.span for it in spec.examples)]
     found = {name for conflict in spec.conflicts for name in conflict.condition.parameters}
+    for label in spec.document.layout.labels:
+        if _LIMIT.search(label.text.partition("default")[0]) and not any(
+            map(label.span.overlaps, read)
+        ):
+            found.update(label.context.parameters)
     for segment in spec.segments:
         is_prose = segment.form in (Form.PROSE, Form.BULLET)
         if any(map(segment.span.overlaps, spec.unread)):
             found.update(_concerned(segment, spec) or spec.signature.names)
         elif is_prose and not any(map(segment.span.overlaps, read)):
             # "Whether x should be kept" places no limit on a flag.
-            found.update(n for n in _limited(segment, spec) if not spec.facts[n].is_flag)
+            found.update(n for n in _limited(segment, spec) if not _is_flag(spec.facts[n]))
     return found
 
 
@@ -92,6 +99,10 @@ def _limited(segment: Segment, spec: Specification) -> Iterable[str]:
     if section is Section.TEXT and _QUALIFIED.search(_RESULT_PHRASE.sub("", text)):
         return concerned or (every if is_summary or re.search(r"input|argument", text) else ())
     return [n for n in concerned if re.search(rf"\b{n}{_RELATION}|[<≤]=? ?`*{n}\b", text)]
+
+
+def _is_flag(fact: Fact) -> bool:
+    return fact.is_flag and fact.sorts <= {Sort.BOOL, Sort.NONE}
 
 
 def _concerned(segment: Segment, spec: Specification) -> set[str]:

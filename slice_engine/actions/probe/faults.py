@@ -78,7 +78,7 @@ class Evidence:
         return bool(is_named or _UNNAMED_ERROR.search(self.function.docstring))
 
     def _is_far_fetched(self, name: str, value: object) -> bool:
-        if is_negative(value) and not self.ranges[name].is_stated:
+        if is_negative(value) and not self.ranges[name].has_floor:
             return True
         is_known_good = any(it.call.arguments.get(name) == value for it in self._working)
         return name in self._formatted and not is_known_good
@@ -116,10 +116,11 @@ class Evidence:
         }
 
 
-def size_of(call: Call) -> tuple[int, int, float, str]:
-    """Order calls by how easy they are to take in."""
+def size_of(call: Call) -> tuple[int, int, int, float, str]:
+    """Order calls by how easy they are to take in. With one zero, not three, the culprit shows."""
     values = call.arguments.values()
-    return len(call.start.setup), len(call.code), sum(map(_weight, values)), call.code
+    zeros = sum(not value for value in values)
+    return len(call.start.setup), len(call.code), zeros, sum(map(_weight, values)), call.code
 
 
 def _weight(value: object) -> float:

@@ -111,6 +111,8 @@ class Harness:
         is_raised = bool(steps) and (
             codes[-1].co_code[steps[-1].tb_lasti] == opcode.opmap["RAISE_VARARGS"]
         )
+        # Cython's frames do not show whether a `raise` statement was at work.
+        is_raised = is_raised or any(code.co_filename.endswith(".pyx") for code in codes[-1:])
         docstrings = [it for code in codes for it in code.co_consts[:1] if isinstance(it, str)]
         return {
             "names": [it.__name__ for it in kind.__mro__ if issubclass(it, Exception)],

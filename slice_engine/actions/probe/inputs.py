@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, islice, product
 
-from slice_engine.actions.probe import sorts
 from slice_engine.actions.probe.calls import Call, Start, defaults_of, starts_in
-from slice_engine.actions.probe.sorts import Sort
+from slice_engine.actions.probe.declared import documented_values
+from slice_engine.actions.probe.values import (
+    Values,
+)
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Kind
+from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import literal_value, parse_expression, walk
-from slice_engine.syntax.signature import Parameter, Passing
+from slice_engine.syntax.nodes import literal_value, walk
+from slice_engine.syntax.signature import Passing
 from slice_engine.witnesses.calls import callee_code
 from slice_engine.witnesses.search import Search
 
@@ -26,7 +28,6 @@ _MOST_STARTS = 2
 _MOST_DRAWS = 1500
 _LARGEST_CONSTANT = 400  # A recursion of that depth still fits.
 _WIDEST_ENUMERATED = 32
-_KINDS = {Kind.INTEGER: sorts.INTEGERS, Kind.NUMBER: sorts.FLOATS, Kind.STRING: sorts.STRINGS}
 _SIGNED_NAME = re.compile(r"[abcxyzv]\d?|val(?:ue)?s?|xs|num(?:ber)?s|angle|degrees|delta|offset")
 
 
@@ -38,6 +39,8 @@ class Range:
     edges: tuple[object, ...]
     is_stated: bool
     """Whether the contract speaks of it, so that its author has thought of its limits."""
+    has_floor: bool
+    """Whether the contract bounds it from below, so that a negative value is allowed on purpose."""
     is_closed: bool
     """Whether the contract lists its values, or bounds them on both sides."""
 
@@ -72,19 +75,19 @@ class Inputs:
         return code if code and re.fullmatch(r"[\w.]+(?:\(\)\.\w+)?", code) else None
 
     @cached_property
-    def typed(self) -> dict[str, Sort]:
-        labels = self._spec.document.labels
+    def typed(self) -> dict[str, Values]:
+        shown = [call.arguments for call in self.examples]
         found = {
-            it.name: self._sort(it, labels.get(it.name, ""))
+            it.name: documented_values(it, self._module, self._spec, self._conditions, shown)
             for it in self._spec.signature.parameters
             if it.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
         }
-        return {name: sort for name, sort in found.items() if sort}
+        return {name: values for name, values in found.items() if values}
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        free = {name: sort for name, sort in self.typed.items() if name not in self.held}
-        found = {name: self._range(name, sort) for name, sort in free.items()}
+        free = {name: declared for name, declared in self.typed.items() if name not in self.held}
+        found = {name: self._range(name, declared) for name, declared in free.items()}
         return {name: it for name, it in found.items() if it.values}
 
     @property
@@ -151,38 +154,31 @@ class Inputs:
                 **{n: draw.choice(self.ranges[n].values) for n in chosen}
             )
 
-    def _sort(self, parameter: Parameter, label: str) -> Sort | None:
-        if parameter.annotation:
-            return sorts.sort_of(parse_expression(parameter.annotation), self._module)
-        own = [it for it in self._conditions if it.parameter == parameter.name and not it.when]
-        for condition in own:
-            match condition.predicate:
-                case c.OneOf(choices):
-                    return sorts.one_of(choice.value for choice in choices)
-                case c.IsType(kinds) if _KINDS.keys() & kinds and not label:
-                    return sorts.either(map(_KINDS.get, kinds))
-        if label:
-            return sorts.sort_of_label(label, self._module)
-        # An example shows a type. Only a condition says that other values of it are meant too.
-        shown = [call.arguments.get(parameter.name) for call in self.examples] if own else []
-        return sorts.either(map(sorts.sort_of_value, {type(it): it for it in shown}.values()))
-
-    def _range(self, name: str, sort: Sort) -> Range:
+    def _range(self, name: str, declared: Values) -> Range:
         about = [it for it in self._conditions if name in it.parameters and not it.is_type_check]
         alone = [it for it in about if it.parameters == (name,)]
 
         def kept(values: Iterable[object]) -> tuple[object, ...]:
-            fitting = {repr(it): it for it in values if sort.admits(it)}.values()
+            fitting = {repr(it): it for it in values if declared.admits(it)}.values()
             return tuple(it for it in fitting if all(holds(x, {name: it}) for x in alone))
 
-        is_signed = _is_bounded(alone, name, -1) or self._is_signed(name)
-        is_closed = not sort.edges or (_is_bounded(alone, name, 1) and _is_bounded(alone, name, -1))
+        has_floor = _is_bounded(alone, name, -1)
+        is_signed = has_floor or self._is_signed(name)
+        is_closed = not declared.edges or (
+            _is_bounded(alone, name, 1) and _is_bounded(alone, name, -1)
+        )
         witnessed = [call[name] for call in self._witnesses if name in call] if alone else []
         bounds = [it for it in kept(witnessed) if isinstance(it, int | float)]
         within = _between(min(bounds), max(bounds)) if bounds and is_closed else []
-        edges = kept(it for it in [*sort.edges, *witnessed] if is_signed or not is_negative(it))
-        ordinary = kept([*sort.ordinary, *within, *self._constants])
-        return Range(tuple(it for it in ordinary if it not in edges), edges, bool(about), is_closed)
+        edges = kept(it for it in [*declared.edges, *witnessed] if is_signed or not is_negative(it))
+        ordinary = kept([*declared.ordinary, *within, *self._constants])
+        return Range(
+            tuple(it for it in ordinary if it not in edges),
+            edges,
+            bool(about),
+            has_floor,
+            is_closed,
+        )
 
     def _is_signed(self, name: str) -> bool:
         """A count or a width below zero is nonsense that no docstring bothers to forbid."""

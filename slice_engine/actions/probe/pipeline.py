@@ -6,8 +6,9 @@ from functools import partial
 
 from slice_engine.actions.probe.attempts import Attempt, Stop, attempt
 from slice_engine.actions.probe.calls import Call
+from slice_engine.actions.probe.counterexamples import counterexample
 from slice_engine.actions.probe.doubts import doubted, unspoken
-from slice_engine.actions.probe.faults import Evidence, Fault, size_of
+from slice_engine.actions.probe.faults import Evidence, size_of
 from slice_engine.actions.probe.inputs import Inputs
 from slice_engine.actions.probe.promises import promises_of
 from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
@@ -15,7 +16,6 @@ from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code, Settings
 from slice_engine.base.wording import listed, one_line
 from slice_engine.checks.findings import is_silenced, is_silenced_on
-from slice_engine.contract.conditions import Condition
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.readers.promises.reading import promise_words, read_promises
 from slice_engine.syntax.function import Function
@@ -52,15 +52,17 @@ def probe(module: Module, function: Function, settings: Settings) -> Report:
 
     evidence = _shrunk(Evidence(function, inputs.ranges, promises, attempts), inputs, run)
     found = (
-        _counterexample(fault, it, module, function)
+        counterexample(fault, it, module, function)
         for fault, it in evidence.smallest().items()
         # Alone in a new process, as it will be when it is pasted.
         if fault in evidence.faults_in(run([it.call])[0])
     )
+    wanted = [it for it in found if _is_wanted(it, module, function, settings)]
+    by_place = {(it.code, it.span): it for it in wanted[::-1] if it.code is Code.UNHANDLED_INPUT}
     return replace(
         report,
         calls=sum(it.stopped not in (Stop.BUDGET, Stop.CLOCK) for it in attempts),
-        counterexamples=tuple(it for it in found if _is_wanted(it, module, function, settings)),
+        counterexamples=tuple(it for it in wanted if by_place.get((it.code, it.span), it) is it),
         is_cut_short=Stop.CLOCK in stops,
     )
 
@@ -104,28 +106,6 @@ def _neighbours(call: Call, inputs: Inputs) -> Iterator[Call]:
     for name, values in inputs.ranges.items():
         given = [call.start.values[name]] if name in call.start.values else []
         yield from (call.having(**{name: value}) for value in [*given, *values.values])
-
-
-def _counterexample(
-    fault: Fault, it: Attempt, module: Module, function: Function
-) -> Counterexample:
-    call = it.form.format(it.call.code)
-    setup = [*["import asyncio"] * ("asyncio" in it.form), *it.call.start.setup, call]
-    prompts = [">>> " + source.replace("\n", "\n... ") for source in setup]
-    if isinstance(fault, Condition):
-        message = f"{promise_words(fault)}, but {call} gives {one_line(it.shown, 80)}"
-        doctest = "\n".join([*prompts, it.shown])
-        return Counterexample(
-            Code.BROKEN_PROMISE, function.locate(fault.span), message, call, doctest
-        )
-    assert it.crash
-    error = f"{it.crash.heading}: {it.crash.message}".removesuffix(": ")
-    doctest = "\n".join([*prompts, "Traceback (most recent call last):", "  ...", error])
-    lines = (module.lines.span(n - 1) for n in it.crash.lines if 0 < n <= len(module.lines.starts))
-    own = [line.stripped(module.text) for line in lines if line.overlaps(function.span)]
-    message = f"the contract allows {call}, but it raises {one_line(error, 120)}"
-    span = own[-1] if own else function.name_span
-    return Counterexample(Code.UNHANDLED_INPUT, span, message, call, doctest)
 
 
 def _is_wanted(

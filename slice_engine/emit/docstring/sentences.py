@@ -89,6 +89,10 @@ def _opposite(predicate: Predicate) -> Predicate:
             return inner
         case c.Compare(">=" | "<=" | "!=" as operator, operand):
             return c.Compare(c.OPPOSITE[operator], operand)
+        case c.Between() if predicate.excludes_low or predicate.excludes_high:
+            return c.AnyOf(
+                tuple(c.Compare(c.OPPOSITE[it.operator], it.operand) for it in predicate.ends)
+            )
         case c.Of(Step.EACH, inner):
             return c.Of(Step.SOME, _opposite(inner))
         case c.Of(step, inner) if predicate != c.NON_EMPTY and step not in _EVERY:

@@ -1,7 +1,6 @@
 """Values of a declared type. A type that is not wholly understood has none: nothing is guessed."""
 
 import ast
-import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,7 +18,7 @@ from slice_engine.syntax.nodes import (
 
 
 @dataclass(frozen=True)
-class Sort:
+class Values:
     ordinary: tuple[object, ...]
     """Values that nobody would think twice about passing."""
     edges: tuple[object, ...]
@@ -31,18 +30,20 @@ def _of_type(*types: type) -> Callable[[object], bool]:
     return lambda value: type(value) in types
 
 
-INTEGERS = Sort((3, 2, 4, 5, 7, 10, 12, 25, 60, 100), (0, 1, -1, -7), _of_type(int))
-FLOATS = Sort((2.5, 0.5, 0.25, 2.0, 10.0, 0.9, 75.5), (0.0, 1.0, -1.0, -0.5), _of_type(int, float))
-STRINGS = Sort(
+INTEGERS = Values((3, 2, 4, 5, 7, 10, 12, 25, 60, 100), (0, 1, -1, -7), _of_type(int))
+FLOATS = Values(
+    (2.5, 0.5, 0.25, 2.0, 10.0, 0.9, 75.5), (0.0, 1.0, -1.0, -0.5), _of_type(int, float)
+)
+STRINGS = Values(
     ("abc", "two words", "Hello, World!", "ab", "x1", "banana"), ("", "a", " "), _of_type(str)
 )
-_NONE = Sort((), (None,), _of_type(type(None)))
+_NONE = Values((), (None,), _of_type(type(None)))
 _SCALARS = {
     "int": INTEGERS,
     "float": FLOATS,
     "str": STRINGS,
-    "bool": Sort((True, False), (), _of_type(bool)),
-    "bytes": Sort((b"abc", b"two words", b"ab"), (b"", b"a"), _of_type(bytes)),
+    "bool": Values((True, False), (), _of_type(bool)),
+    "bytes": Values((b"abc", b"two words", b"ab"), (b"", b"a"), _of_type(bytes)),
 }
 _CONTAINERS: dict[str, type] = {
     **dict.fromkeys(["list", "sequence", "mutablesequence", "iterable", "collection"], list),
@@ -62,29 +63,11 @@ _ORDINARY_PICKS = [
 _EDGE_PICKS = [(), (0,), (0, 0), (0, 0, 0)]
 _STANDARD_MODULES = ("typing", "typing_extensions", "collections.abc")
 _DEEPEST_ALIAS = 5
-_LABEL_WORDS = {
-    "integer": "int", "number": "float", "real": "float", "string": "str", "boolean": "bool",
-    "dictionary": "dict",
-}  # fmt: skip
-_LABEL_REMARK = re.compile(r"[,;]? *\(?\b(?:optional|default|required|keyword.only)\b.*", re.I)
 
 
-def sort_of_label(label: str, module: Module) -> Sort | None:
-    """Read a docstring's type, such as "list of int, optional"."""
-    code = re.sub(r":\w+:|[`~]", "", _LABEL_REMARK.sub("", label)).rstrip(" .")
-    code = re.sub(r"\b(int|integer|float|number|str|string|list)s\b", r"\1", code)
-    code = re.sub(r"\w+", lambda word: _LABEL_WORDS.get(word[0].lower(), word[0]), code)
-    if re.search(r" of .* or ", code):
-        return None  # The alternative may belong to the items or to the whole.
-    code = re.sub(r"\btuple of (\w+)$", r"tuple[\1, ...]", code)
-    for _ in range(code.count(" of ")):
-        code = re.sub(r"(\w+) of ([\w\[\]]+)$", r"\1[\2]", code)
-    return sort_of(parse_expression(code.replace(" or ", " | ")), module)
-
-
-def sort_of(node: ast.expr | None, module: Module, depth: int = _DEEPEST_ALIAS) -> Sort | None:
-    def inner(part: ast.expr | None) -> Sort | None:
-        return sort_of(part, module, depth - 1) if depth else None
+def values_of(node: ast.expr | None, module: Module, depth: int = _DEEPEST_ALIAS) -> Values | None:
+    def inner(part: ast.expr | None) -> Values | None:
+        return values_of(part, module, depth - 1) if depth else None
 
     match node:
         case ast.Constant(value=None):
@@ -92,90 +75,90 @@ def sort_of(node: ast.expr | None, module: Module, depth: int = _DEEPEST_ALIAS) 
         case ast.Constant(value=str(quoted)):
             return inner(parse_expression(quoted))
         case ast.BinOp(op=ast.BitOr()):
-            return either([sort_of(node.left, module, depth), sort_of(node.right, module, depth)])
+            return either(
+                [values_of(node.left, module, depth), values_of(node.right, module, depth)]
+            )
         case ast.Name(id=name) if alias := _alias(name, module):
             return inner(alias)
         case ast.Name() | ast.Attribute():
             name = _standard_name(node, module)
-            return (
-                _container(_CONTAINERS[name], None) if name in _CONTAINERS else _SCALARS.get(name)
-            )
+            return container(_CONTAINERS[name], None) if name in _CONTAINERS else _SCALARS.get(name)
         case ast.Subscript(slice=index):
             arguments = index.elts if isinstance(index, ast.Tuple) else [index]
             return _generic(_standard_name(node, module), arguments, list(map(inner, arguments)))
     return None
 
 
-def either(sorts: Iterable[Sort | None]) -> Sort | None:
+def either(options: Iterable[Values | None]) -> Values | None:
     """Return the values of those alternatives that are known."""
-    if not (known := [it for it in sorts if it]):
+    if not (known := [it for it in options if it]):
         return None
-    return Sort(
+    return Values(
         tuple(value for it in known for value in it.ordinary),
         tuple(value for it in known for value in it.edges),
         lambda value: any(it.admits(value) for it in known),
     )
 
 
-def one_of(values: Iterable[object]) -> Sort:
+def one_of(values: Iterable[object]) -> Values:
     choices = tuple(it for it in values if it is not UNKNOWN)
-    return Sort(choices, (), lambda value: repr(value) in map(repr, choices))
+    return Values(choices, (), lambda value: repr(value) in map(repr, choices))
 
 
-def sort_of_value(value: object) -> Sort | None:
+def values_like(value: object) -> Values | None:
     """Return the type that an example shows."""
     if type(value) in (list, set) and isinstance(value, list | set):
         kinds = {type(item).__name__ for item in value}
-        return _container(type(value), _SCALARS.get(kinds.pop())) if len(kinds) == 1 else None
+        return container(type(value), _SCALARS.get(kinds.pop())) if len(kinds) == 1 else None
     return _SCALARS.get(type(value).__name__)
 
 
-def _generic(name: str, arguments: list[ast.expr], sorts: list[Sort | None]) -> Sort | None:
+def _generic(name: str, arguments: list[ast.expr], options: list[Values | None]) -> Values | None:
     kind = _CONTAINERS.get(name)
-    match name, sorts:
+    match name, options:
         case "literal", _:
             return one_of(map(literal_value, arguments))
         case "optional" | "union", _:
-            return either([*sorts, _NONE if name == "optional" else None])
+            return either([*options, _NONE if name == "optional" else None])
         case "tuple", [item, _] if literal_value(arguments[1]) is ...:
-            return _container(tuple, item)
+            return container(tuple, item)
         case "tuple", _:
-            return _record([it for it in sorts if it]) if sorts and all(sorts) else None
+            return _record([it for it in options if it]) if options and all(options) else None
         case _, [key, value] if kind is dict:
-            return _mapping(key, value) if key and value else _container(dict, None)
+            return _mapping(key, value) if key and value else container(dict, None)
         case _, [item] if kind in (list, set):
-            return _container(kind, item)
+            return container(kind, item)
     return None
 
 
-def _container(kind: type, item: Sort | None) -> Sort:
+def container(kind: type, item: Values | None) -> Values:
     def admits(value: Any) -> bool:
         return _of_type(kind)(value) and all(item and item.admits(it) for it in value)
 
     if not (item and item.ordinary):
-        return Sort((), (kind(),), admits)
+        return Values((), (kind(),), admits)
     values = list(islice(cycle(item.ordinary), 6))
     ordinary = [[values[index] for index in picks] for picks in _ORDINARY_PICKS]
     with suppress(TypeError):
         ordinary += [sorted(ordinary[0]), sorted(ordinary[3])]  # type: ignore[type-var]
     edges = [[values[index] for index in picks] for picks in _EDGE_PICKS]
     edges += (items for edge in item.edges[:3] for items in ([edge], [edge, values[0]], [edge] * 2))
-    return Sort(_built(kind, ordinary), _built(kind, edges), admits)
+    return Values(_built(kind, ordinary), _built(kind, edges), admits)
 
 
-def _mapping(key: Sort, item: Sort) -> Sort:
+def _mapping(key: Values, item: Values) -> Values:
     def keyed(lists: Iterable[Any]) -> tuple[object, ...]:
         return _built(dict, (zip(key.ordinary, items, strict=False) for items in lists))
 
-    values = _container(list, item)
-    return Sort(
+    values = container(list, item)
+    return Values(
         keyed(values.ordinary),
         keyed(values.edges),
         lambda it: type(it) is dict and all(map(key.admits, it)) and values.admits([*it.values()]),
     )
 
 
-def _record(parts: list[Sort]) -> Sort | None:
+def _record(parts: list[Values]) -> Values | None:
     if not all(part.ordinary for part in parts):
         return None
     ordinary = tuple(
@@ -184,7 +167,7 @@ def _record(parts: list[Sort]) -> Sort | None:
         )
         for turn in range(4)
     )
-    plain = Sort(ordinary, (), _of_type(tuple))
+    plain = Values(ordinary, (), _of_type(tuple))
     return replace(
         plain,
         edges=(tuple((*part.edges, *part.ordinary)[0] for part in parts),),

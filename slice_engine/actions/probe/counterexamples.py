@@ -1,0 +1,49 @@
+"""Tell a fault: where it lies, what happened, and the call as a doctest."""
+
+from slice_engine.actions.probe.attempts import Attempt, Crash
+from slice_engine.actions.probe.faults import Fault
+from slice_engine.actions.probe.report import Counterexample
+from slice_engine.base.settings import Code
+from slice_engine.base.wording import one_line
+from slice_engine.contract.conditions import Condition
+from slice_engine.readers.promises.reading import promise_words
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Span
+
+
+def counterexample(
+    fault: Fault, attempt: Attempt, module: Module, function: Function
+) -> Counterexample:
+    call = attempt.form.format(attempt.call.code)
+    if isinstance(fault, Condition):
+        message = f"{promise_words(fault)}, but {call} gives {one_line(attempt.shown, 80)}"
+        # The interpreter shows nothing for None.
+        doctest = _doctest(
+            attempt, f"print({call})" if attempt.value is None else call, attempt.shown
+        )
+        return Counterexample(
+            Code.BROKEN_PROMISE, function.locate(fault.span), message, call, doctest
+        )
+    assert attempt.crash
+    error = f"{attempt.crash.heading}: {attempt.crash.message}".removesuffix(": ")
+    return Counterexample(
+        Code.UNHANDLED_INPUT,
+        _failing_line(attempt.crash, module, function),
+        f"the contract allows {call}, but it raises {one_line(error, 120)}",
+        call,
+        _doctest(attempt, call, f"Traceback (most recent call last):\n  ...\n{error}"),
+    )
+
+
+def _doctest(attempt: Attempt, call: str, output: str) -> str:
+    imports = ["import asyncio"] * ("asyncio" in attempt.form)
+    last = f"{call}  # doctest: +ELLIPSIS" if output.endswith("...") else call
+    sources = [*imports, *attempt.call.start.setup, last]
+    return "\n".join([*(">>> " + it.replace("\n", "\n... ") for it in sources), output])
+
+
+def _failing_line(crash: Crash, module: Module, function: Function) -> Span:
+    lines = (module.lines.span(n - 1) for n in crash.lines if 0 < n <= len(module.lines.starts))
+    own = [line.stripped(module.text) for line in lines if line.overlaps(function.span)]
+    return own[-1] if own else function.name_span
