@@ -3,7 +3,14 @@
 from collections.abc import Callable, Collection, Iterable
 
 from slice_engine.base.settings import Code
+from slice_engine.checks.contract_conflict import contract_conflicts
+from slice_engine.checks.contract_only import contract_only_texts
+from slice_engine.checks.dead_guard import dead_guards
 from slice_engine.checks.finding import Finding, is_silenced
+from slice_engine.checks.guard_mismatch import guard_mismatches
+from slice_engine.checks.undocumented_condition import undocumented_conditions
+from slice_engine.checks.unenforced_condition import unenforced_conditions
+from slice_engine.checks.unread_condition import unread_conditions
 from slice_engine.checks.violating_call import violating_calls
 from slice_engine.workspace.file import File
 from slice_engine.workspace.parts import Part, Routine
@@ -11,9 +18,18 @@ from slice_engine.workspace.workspace import Workspace
 
 Rule = Callable[[Workspace, Routine], Iterable[Finding]]
 
-LOCAL_RULES: dict[Code, Rule] = {}
+LOCAL_RULES: dict[Code, Rule] = {
+    Code.CONTRACT_ONLY: contract_only_texts,
+    Code.UNREAD: unread_conditions,
+    Code.DEAD_GUARD: dead_guards,
+}
 """These read the routine's own contract and nothing else, so the editor shows them first."""
-PROJECT_RULES: dict[Code, Rule] = {}
+PROJECT_RULES: dict[Code, Rule] = {
+    Code.CONFLICT: contract_conflicts,
+    Code.MISMATCH: guard_mismatches,
+    Code.UNENFORCED: unenforced_conditions,
+    Code.UNDOCUMENTED: undocumented_conditions,
+}
 
 
 def findings_of(workspace: Workspace, file: File, ignored: Collection[Code] = ()) -> list[Finding]:

@@ -1,25 +1,88 @@
-"""The whole contract that a caller is held to."""
+"""The whole contract that a caller is held to: docstring, annotations and checks."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import Arguments, holds
+from slice_engine.contract.evaluate import Arguments, Truth, holds, judge
+from slice_engine.decision.checks import checked_conditions, for_readers
+from slice_engine.decision.evidence import Evidence
+from slice_engine.decision.trail import Source, trail_of
+from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
 
-class Demand(NamedTuple):
+@dataclass(frozen=True)
+class Demand:
     condition: Condition
+    """As it is put into words."""
+    source: Source
     location: Location
-    """The words or the code that state it."""
+    test: Condition
+    """As it is evaluated."""
 
     def is_broken_by(self, arguments: Arguments) -> bool:
-        return holds(self.condition, arguments) is False
+        """Whether these arguments surely break it. Those that are left out are not known."""
+        if self.source is Source.DOCSTRING:
+            return holds(self.test, arguments) is False
+        # Lifting takes `not x <= 0` for `x > 0`, which NaN tells apart, and a crash is no refusal.
+        values = [arguments.get(name) for name in self.test.parameters]
+        return not any(map(_holds_nan, values)) and judge(self.test, arguments) is Truth.BROKEN
 
 
 def demands(workspace: Workspace, routine: Routine) -> tuple[Demand, ...]:
-    def gather() -> tuple[Demand, ...]:
-        documented = routine.contract.documented if routine.contract else ()
-        return tuple(Demand(it, routine.at(it.span)) for it in documented)
+    """Return the docstring's demands first, since their words are the author's."""
+    if not (contract := routine.contract):
+        return ()
+    key = "demands", routine
+    return workspace.memo.get(key, lambda: tuple(_demands(workspace, routine, contract)))
 
-    return workspace.memo.get(("demands", routine), gather)
+
+def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iterator[Demand]:
+    details = contract.details
+    converted = set(details.converted)
+    for item in contract.documented:
+        is_as_passed = converted.isdisjoint(item.condition.parameters)
+        if is_as_passed and not _is_overruled(workspace, routine, contract, item):
+            yield Demand(item.condition, Source.DOCSTRING, routine.at(item.span), item.condition)
+    for condition, check in checked_conditions(workspace, routine):
+        is_deferred = details.body.is_lazy and check.source is Source.CODE
+        if is_deferred or not converted.isdisjoint(condition.parameters):
+            continue
+        if check.is_enforced or not _is_accepted(workspace, routine, condition):
+            yield Demand(for_readers(condition, details), check.source, check.place, condition)
+
+
+def _is_overruled(
+    workspace: Workspace, routine: Routine, contract: Contract, item: Documented
+) -> bool:
+    """Whether the code is known to accept values that this part of its docstring forbids."""
+    evidence = Evidence(workspace, routine, contract, item, item.condition)
+    if evidence.enforcer:
+        return False
+    if evidence.treatment() or (contract.details.is_question and evidence.trail.treatments):
+        return True
+    # Whichever of the two is wrong, the check still holds the call to its own limit.
+    mismatch = evidence.mismatch()
+    return bool(mismatch and not mismatch.is_stricter)
+
+
+def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -> bool:
+    """Whether the body knows values that its annotation does not, such as old spellings."""
+    contract = routine.contract
+    assert contract
+    item = Documented(condition, condition.span, "")
+    if (
+        condition.parameter
+        in trail_of(workspace, routine, frozenset(condition.parameters)).respelled
+    ):
+        return isinstance(condition.predicate, c.OneOf)
+    return bool(Evidence(workspace, routine, contract, item, condition).treatment())
+
+
+def _holds_nan(value: object) -> bool:
+    if isinstance(value, list | tuple | set | frozenset):
+        return any(map(_holds_nan, value))
+    return bool(value != value)

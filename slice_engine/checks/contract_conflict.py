@@ -1,0 +1,25 @@
+"""`contract-conflict`: a docstring at odds with itself, a default, an example or the signature."""
+
+from collections.abc import Iterator
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Finding, Related, Severity
+from slice_engine.contract.words import to_words
+from slice_engine.decision.decide import decide
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+
+def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    if not (contract := routine.contract):
+        return
+    for it in contract.details.conflicts:
+        yield Finding(routine.at(it.span), Code.CONFLICT, Severity.WARNING, it.message, routine)
+    for decision in decide(workspace, routine) if contract.details.declarations else ():
+        mismatch = decision.mismatch
+        if mismatch and mismatch.is_with_own_annotation:
+            message = f"{to_words(decision.condition)}: {mismatch.words}"
+            related = Related(mismatch.check.place, "the annotation")
+            yield Finding(
+                decision.stated, Code.CONFLICT, Severity.WARNING, message, routine, related
+            )

@@ -1,0 +1,13 @@
+"""`dead-guard`: a check that cannot do what it is there for."""
+
+from collections.abc import Iterator
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Finding, Severity
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+
+def dead_guards(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    for it in routine.contract.details.body.dead_guards if routine.contract else ():
+        yield Finding(routine.at(it.span), Code.DEAD_GUARD, Severity.WARNING, it.message, routine)

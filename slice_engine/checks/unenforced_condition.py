@@ -1,0 +1,20 @@
+"""`unenforced-condition`: a documented condition that bad input is known to get past."""
+
+from collections.abc import Iterator
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Finding, Severity
+from slice_engine.contract.conditions import Grade
+from slice_engine.contract.words import to_words
+from slice_engine.decision.decide import decide
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+
+def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    for decision in decide(workspace, routine):
+        if decision.is_unenforced:
+            condition, name = decision.condition, routine.definition.called_as
+            severity = Severity.HINT if condition.grade is Grade.DESCRIBED else Severity.INFORMATION
+            message = f"{to_words(condition)}, but {name} does not check it"
+            yield Finding(decision.stated, Code.UNENFORCED, severity, message, routine)

@@ -1,0 +1,13 @@
+"""`unread-condition`: a sentence that sounds like a condition, and was not understood in full."""
+
+from collections.abc import Iterator
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Finding, Severity
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+
+def unread_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    for it in routine.contract.details.unread if routine.contract else ():
+        yield Finding(routine.at(it.span), Code.UNREAD, Severity.HINT, it.message, routine)

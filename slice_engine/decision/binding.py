@@ -1,0 +1,117 @@
+"""Put a helper's formulas into its caller's terms, and look up the constants that they name."""
+
+import builtins
+import sys
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from slice_engine.readers.code import formulas as f
+from slice_engine.readers.code.formulas import UNREAD, Apply, Formula, Mention, Opaque, Passed
+from slice_engine.syntax.terms import Term
+from slice_engine.workspace.file import File
+from slice_engine.workspace.meanings import Callee
+from slice_engine.workspace.workspace import Workspace
+
+NUMERICAL = frozenset("math cmath numpy torch jax cupy tensorflow".split())
+"""These calculate with whatever number they are given, and so check no bound."""
+
+_DEEPEST_ANSWER = 4
+
+
+class Frame(NamedTuple):
+    """One function on the trail."""
+
+    workspace: Workspace
+    file: File
+    arguments: Mapping[str, Formula] | None = None
+    """What its parameters stand for, or None in the function where the trail begins."""
+    shares_receiver: bool = True
+    depth: int = 0
+
+    def bound(self, formula: Formula) -> Formula:
+        if type(formula) is Apply:
+            operands = [self.bound(it) for it in formula.operands]
+            if formula.operator == "call":
+                return self._answer(formula.operands[0], operands[1:])
+            return f.folded(formula.operator, operands)
+        if type(formula) is Mention:
+            return self._constant(formula)
+        if self.arguments is None:
+            return formula
+        if type(formula) is Passed:
+            return self._argument(formula.name)
+        if type(formula) is Opaque:
+            parts = map(self._argument, formula.parameters)
+            return f.opaque(*parts, is_about_type=formula.is_about_type)
+        return formula
+
+    def names_for(self, wanted: frozenset[str]) -> frozenset[str]:
+        """Return its own names for whatever depends on these parameters of the first function."""
+        if self.arguments is None:
+            return wanted
+        items = self.arguments.items()
+        return frozenset(name for name, it in items if not wanted.isdisjoint(f.parameters_in(it)))
+
+    def enter(
+        self,
+        callee: Callee,
+        arguments: list[Formula],
+        keywords: dict[str, Formula],
+        is_open: bool = False,
+    ) -> "Frame":
+        """Return the frame of a call. What cannot be matched to a parameter is unread there."""
+        definition, file = callee.routine.definition, callee.routine.file
+        positional = [*(UNREAD for _ in callee.preset), *arguments][callee.needs_receiver :]
+        names = [it.name for it in definition.slots if it.is_positional]
+        if definition.is_partial:
+            names, is_open = [], is_open or bool(positional)
+        keywords = {name: UNREAD for name, _ in callee.preset_keywords} | keywords
+        bound = dict(zip(names, positional, strict=False))
+        inner = Frame(self.workspace, file, bound, False, self.depth + 1)
+        for slot in definition.slots:
+            if slot.keyword in keywords:
+                bound[slot.name] = keywords.pop(slot.keyword)
+            elif slot.name not in bound and not is_open:
+                bound[slot.name] = f.formula_of(self.workspace.value(file, slot.default))
+        if definition.variadic:
+            surplus = positional[len(names) :]
+            bound[definition.variadic] = (
+                f.opaque(*surplus) if is_open else Apply("Tuple", (*surplus,))
+            )
+        bound |= {name: it for name, it in keywords.items() if "." in name}
+        if definition.keywords:
+            bound[definition.keywords] = f.opaque(
+                *(it for k, it in keywords.items() if "." not in k)
+            )
+        return inner
+
+    def package_of(self, term: Term | None) -> str:
+        """Return the package that a term is imported from, unless it is this file's own."""
+        package = self.workspace.resolver.dotted(self.file, term).partition(".")[0]
+        return "" if package in self.file.path.parts else package
+
+    def _argument(self, name: str) -> Formula:
+        assert self.arguments is not None
+        is_shared = self.shares_receiver and "." in name
+        return self.arguments.get(name) or (Passed(name) if is_shared else UNREAD)
+
+    def _constant(self, mention: Mention) -> Formula:
+        name = mention.spelling.rpartition(".")[2]
+        is_class = hasattr(builtins, name) or (
+            name.lstrip("_")[:1].isupper() and not name.isupper()
+        )
+        if is_class or self.package_of(mention.term) in NUMERICAL:
+            return mention
+        formula = f.formula_of(self.workspace.value(self.file, mention.term))
+        return mention if formula == UNREAD else formula
+
+    def _answer(self, function: Formula, arguments: list[Formula]) -> Formula:
+        """Read `is_positive(n)` by what the function returns."""
+        if type(function) is Mention and self.depth < _DEEPEST_ANSWER:
+            package = self.package_of(function.term)
+            if package not in NUMERICAL and package not in sys.stdlib_module_names:
+                callee = self.workspace.resolver.callee(self.file, function.term)
+                contract = callee and callee.is_sure and callee.routine.contract
+                if callee and contract and contract.details.body.answer:
+                    return self.enter(callee, arguments, {}).bound(contract.details.body.answer)
+        return f.opaque(*arguments)

@@ -1,0 +1,83 @@
+"""The conditions that a function's code and annotations impose, in the words of a docstring."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities
+from slice_engine.contract.conditions import Condition, Predicate
+from slice_engine.contract.logic import conditions_of, opposite
+from slice_engine.contract.sorts import NUMBERS, Sort
+from slice_engine.decision.trail import Check, Source, sure_checks
+from slice_engine.readers.code.lifting import NOT_READ
+from slice_engine.readers.contract import Details
+from slice_engine.syntax.text import Span
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+_SIZED = frozenset({Sort.TEXT, Sort.BYTES, Sort.ITEMS, Sort.MAPPING})
+
+
+class Checked(NamedTuple):
+    condition: Condition
+    """Its exception is the one raised, or None for an `assert`, an annotation, or one not known."""
+    check: Check
+
+    @property
+    def source(self) -> Source:
+        return self.check.source
+
+
+def checked_conditions(workspace: Workspace, routine: Routine) -> tuple[Checked, ...]:
+    """Return each condition that was read in full, and whose check surely runs."""
+
+    def find() -> tuple[Checked, ...]:
+        found: dict[tuple[object, ...], Checked] = {}
+        for check in sure_checks(workspace, routine):
+            for it in conditions_checked_by(check):
+                found.setdefault((*it.rule, it.when, it.unless), Checked(it, check))
+        return tuple(found.values())
+
+    return workspace.memo.get(("checked", routine), find) if routine.contract else ()
+
+
+def conditions_checked_by(check: Check) -> list[Condition]:
+    name = check.refusal.raised.name
+    exception = name if name and name != "AssertionError" else None
+    return [
+        replace(it, exception=exception)
+        for it in conditions_of(opposite(check.refused), Span(0, 0))
+        if NOT_READ not in c.walk(c.AllOf((it.predicate, it.when or c.ANYTHING)))
+        and "." not in it.parameter
+    ]
+
+
+def for_readers(condition: Condition, details: Details) -> Condition:
+    """Say what truth means for each parameter's type: not empty, not zero, or switched on."""
+
+    def reworded(predicate: Predicate, subject: str) -> Predicate:
+        match predicate:
+            case c.About(name, inner):
+                return c.About(name, reworded(inner, name))
+            case c.AllOf(parts) | c.AnyOf(parts):
+                return type(predicate)(tuple(reworded(it, subject) for it in parts))
+            case qualities.TRUTHY | c.Not(qualities.TRUTHY):
+                return (
+                    _truth(details.sorts(subject, may_guess=True), predicate == qualities.TRUTHY)
+                    or predicate
+                )
+        return predicate
+
+    name = condition.parameter
+    when = condition.when and reworded(condition.when, name)
+    return replace(condition, predicate=reworded(condition.predicate, name), when=when)
+
+
+def _truth(sorts: frozenset[Sort], is_true: bool) -> Predicate | None:
+    if sorts == {Sort.BOOL}:
+        return c.Compare("==", c.Constant(is_true))
+    if sorts and sorts <= _SIZED:
+        return c.NON_EMPTY if is_true else c.EMPTY
+    return (
+        c.Compare("!=" if is_true else "==", c.Constant(0)) if sorts and sorts <= NUMBERS else None
+    )

@@ -1,0 +1,313 @@
+"""Compare one documented condition with the checks that were found. Nothing here looks anything up."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.atoms import COMPARISONS, Atom, Subject, atoms_in, flatten
+from slice_engine.contract.conditions import Condition, Kind, Predicate, Step
+from slice_engine.contract.implication import Answer, Example, meaning, satisfy
+from slice_engine.contract.logic import opposite
+from slice_engine.contract.python import literal_code
+from slice_engine.decision.trail import Check
+
+_JUST_INSIDE = 0.001
+"""Closer to an open end than this, a check such as `x < 1e-8` only keeps clear of rounding."""
+
+
+class Difference(NamedTuple):
+    check: Check
+    value: str
+    """A value on which the two part, in words."""
+    is_stricter: bool
+    """Whether the check refuses it, where the docstring allows it. If not, it is the reverse."""
+    is_only_at_the_end: bool = False
+    """Whether they differ on nothing but the limit itself."""
+    extras: tuple[object, ...] = ()
+    """The choices that the check knows, and the docstring does not list."""
+
+
+class _Bound(NamedTuple):
+    """One simple demand within a condition, and the way to the part that it is about."""
+
+    parameter: str
+    steps: tuple[Step | int | c.Axis, ...]
+    test: Predicate
+
+    def about(self, test: Predicate) -> Predicate:
+        for step in reversed(self.steps):
+            test = c.Of(step, test)
+        return c.About(self.parameter, test)
+
+    @property
+    def subject(self) -> Subject:
+        return next(atoms_in(flatten(self.about(c.IsNone()), Subject("")))).subject
+
+
+@dataclass(frozen=True)
+class Comparison:
+    condition: Condition
+    checks: Sequence[Check]
+    """The checks that concern its parameters, in the order that they run."""
+    others: Sequence[Condition]
+    """The rest of what is documented."""
+    integers: Collection[str]
+
+    def enforcer(self) -> Check | None:
+        """Return the check that completes it, if no value that breaks it gets past them all."""
+        tested = {it.subject for check in self.checks for it in _atoms(check.refused)}
+        for spelling in _spellings(self.condition) if self.checks else ():
+            broken = c.Not(meaning(spelling))
+            is_tested = spelling is self.condition or _atoms(broken)[-1].subject in tested
+            if is_tested and self._is_stopped(broken, self.checks):
+                alone = (it for it in self.checks if self._is_stopped(broken, [it]))
+                sharing = (it for it in self.checks if self._ask(broken, it.refused).is_possible)
+                if found := next(alone, None) or next(sharing, None):
+                    return found
+        return None
+
+    def stricter(self) -> Difference | None:
+        """Find a check that refuses what the docstring allows, at the very edge that it names.
+
+        A check that adds a limit elsewhere says more than the docstring, but nothing against it.
+        """
+        allowed = [meaning(it) for it in self.others if it.parameter == self.condition.parameter]
+        premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
+        for check in (it for it in self.checks if it.is_final):
+            for bound in _bounds(self.condition):
+                for refused in _alike(check, bound):
+                    for edge in self._edges(bound):
+                        wanted = c.AllOf((edge, meaning(self.condition), premise, *allowed))
+                        example = self._ask(wanted, refused).example
+                        if example and self._ask(wanted, c.Not(refused)).is_possible is False:
+                            is_narrow = self._is_only_at_the_end(refused)
+                            return Difference(check, _in_words(example, bound), True, is_narrow)
+        return None
+
+    def looser(self) -> Difference | None:
+        """Find a check that sets out to draw the same line as the docstring, and draws it further off."""
+        premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
+        passing = [c.Not(it.refused) for it in self.checks]
+        for check in (it for it in self.checks if it.is_final and it.is_meant):
+            for bound in _bounds(self.condition):
+                for refused in _alike(check, bound):
+                    beyond = _beyond(bound, refused)
+                    if not (beyond and self._ask(beyond, premise, refused).is_possible):
+                        continue
+                    if self._ask(beyond, premise, c.Not(refused)).is_possible is False:
+                        broken = c.Not(bound.about(bound.test)), c.Not(meaning(self.condition))
+                        if example := self._ask(*broken, *passing).example:
+                            extras = _extras(bound, refused)
+                            return Difference(
+                                check, _in_words(example, bound), False, False, extras
+                            )
+        return None
+
+    def overlapping(self) -> list[Check]:
+        """Return the checks that may refuse a value for breaking it."""
+        broken = c.Not(meaning(self.condition))
+        return [it for it in self.checks if self._ask(broken, it.refused).is_possible is not False]
+
+    def is_let_through(self) -> bool:
+        """Whether some value is known to break it and to pass each check."""
+        passing = [c.Not(it.refused) for it in self.checks]
+        broken = c.Not(meaning(self.condition))
+        if not any(it.operator == "free" for it in atoms_in(flatten(broken, Subject("")))):
+            return bool(self._ask(broken, *passing).is_possible)
+        # What we cannot evaluate, such as "sorted", does not follow from checks that we can.
+        return bool(self._ask(*passing).is_possible)
+
+    def sometimes_enforced_by(self) -> Check | None:
+        """Return a check that would enforce a part of it, were it not for tests of other things."""
+        names = set(self.condition.parameters)
+        for check in self.checks:
+            parts = c.conjuncts(check.refused)
+            own = [it for it in parts if names.intersection(c.mentioned(it))]
+            if own and len(own) < len(parts):
+                bare = replace(self, checks=[check._replace(refused=c.all_of(own))])
+                for bound in _bounds(self.condition):
+                    part = replace(self.condition, predicate=bound.about(bound.test))
+                    if replace(bare, condition=part).enforcer():
+                        return check
+        return None
+
+    def singles_out(self, test: Predicate) -> bool:
+        """Whether a test, or one of its alternatives, is true only of values that break it."""
+        kept = meaning(replace(self.condition, unless=()))
+        for option in c.disjuncts(test):
+            if not set(self.condition.parameters).intersection(c.mentioned(option)):
+                continue
+            is_apart = self._ask(option, kept).is_possible is False
+            if (
+                is_apart
+                and self._ask(option, c.Not(meaning(self.condition))).is_possible is not False
+            ):
+                return True
+        return False
+
+    def _is_only_at_the_end(self, refused: Predicate) -> bool:
+        ends = [it for it in _bounds(self.condition) if isinstance(it.test, c.Compare)]
+        inside = [it.about(replace(it.test, operator="!=")) for it in ends]  # type: ignore[type-var]
+        return (
+            bool(ends) and self._ask(meaning(self.condition), *inside, refused).is_possible is False
+        )
+
+    def _is_stopped(self, broken: Predicate, checks: Sequence[Check]) -> bool:
+        return self._ask(broken, *(c.Not(it.refused) for it in checks)).is_possible is False
+
+    def _ask(self, *predicates: Predicate) -> Answer:
+        """Ask of ordinary values, and so not of None or of a sentinel that stands for "not given"."""
+        ordinary: list[Predicate] = []
+        for predicate in predicates:
+            for part in c.walk(predicate):
+                if isinstance(part, c.About) and part.parameter in self.condition.parameters:
+                    ordinary += (
+                        c.About(part.parameter, c.Not(it))
+                        for it in c.walk(part.predicate)
+                        if isinstance(it, c.IsDefault)
+                        or (isinstance(it, c.IsNone) and not self._is_about_presence)
+                    )
+        integers = () if self.condition.is_type_check else self.integers
+        return satisfy(c.AllOf((*dict.fromkeys(ordinary), *predicates)), integers)
+
+    @property
+    def _is_about_presence(self) -> bool:
+        premise = c.walk(self.condition.when or c.ANYTHING)
+        return self.condition.is_about_presence or any(isinstance(it, c.IsNone) for it in premise)
+
+    def _edges(self, bound: _Bound) -> Iterator[Predicate]:
+        """Yield the allowed values that are nearest to a bound, and then all that lie within it."""
+        match bound.test:
+            case c.OneOf(choices):
+                yield from (bound.about(c.OneOf((choice,))) for choice in choices)
+            case c.Compare("<=" | ">=" as sign, limit):
+                yield bound.about(c.Compare("==", limit))
+                yield bound.about(c.Compare("<" if sign == "<=" else ">", limit))
+            case c.Compare("<" | ">" as sign, c.Constant(int() | float() as limit)):
+                is_whole = bound.subject.is_size or bound.parameter in self.integers
+                step = 1 if is_whole and limit % 1 == 0 else _JUST_INSIDE
+                inside = limit + step if sign == ">" else limit - step
+                yield bound.about(c.Compare("==", c.Constant(inside)))
+        yield bound.about(bound.test)
+
+
+def is_decidable(predicate: Predicate, parameters: Collection[str] | None) -> bool:
+    """Whether all that it says of the parameters' values can be evaluated. None means of anything."""
+    free = (it for it in _atoms(predicate) if it.operator == "free")
+    if parameters is None:
+        return not any(free)
+    harmless = c.InstanceOf | c.IsDefault | Kind
+    return all(
+        it.subject.parameter not in parameters or isinstance(it.operand, harmless) for it in free
+    )
+
+
+def _extras(bound: _Bound, refused: Predicate) -> tuple[object, ...]:
+    if not isinstance(bound.test, c.OneOf):
+        return ()
+    listed = [it.value for it in bound.test.choices]
+    named = [
+        it.operand
+        for it in _atoms(refused)
+        if it.subject == bound.subject and it.operator in ("==", "!=")
+    ]
+    return tuple(it for it in named if it not in listed and it is not None)
+
+
+def _spellings(condition: Condition) -> Iterator[Condition]:
+    """Yield the forms in which a check may say the same thing."""
+    yield condition
+    predicate = condition.predicate
+    if predicate == c.IsType((Kind.INTEGER,)):
+        yield replace(condition, predicate=c.MultipleOf(c.Constant(1)))
+    elif isinstance(predicate, c.Of) and predicate.step is Step.EACH:
+        # `np.any(x < 0)` is lifted as a bound on x, and so is a bound on an array in prose.
+        yield replace(condition, predicate=predicate.predicate)
+    elif isinstance(predicate, c.Compare | c.Between):
+        yield replace(condition, predicate=c.Of(Step.EACH, predicate))
+
+
+def _bounds(condition: Condition) -> Iterator[_Bound]:
+    def within(bound: _Bound) -> Iterator[_Bound]:
+        match bound.test:
+            case c.AllOf(parts):
+                for part in parts:
+                    yield from within(bound._replace(test=part))
+            case c.Between():
+                yield from (bound._replace(test=end) for end in bound.test.ends)
+            case c.Not(c.Compare() as inner):
+                yield bound._replace(test=opposite(inner))
+            case c.About(parameter, inner):
+                yield from within(_Bound(parameter, (), inner))
+            case c.Of(Step() | int() | c.Axis() as step, inner) if step is not Step.SOME:
+                yield from within(_Bound(bound.parameter, (*bound.steps, step), inner))
+            case _:
+                yield bound
+
+    return within(_Bound(condition.parameter, (), condition.predicate))
+
+
+def _atoms(predicate: Predicate) -> list[Atom]:
+    return list(atoms_in(flatten(predicate, Subject(""))))
+
+
+def _topic(atom: Atom) -> tuple[str, frozenset[Subject]]:
+    sort = "value" if atom.operator in COMPARISONS or atom.operator == "truth" else atom.operator
+    others = [atom.operand] if type(atom.operand) is Subject else []
+    return sort, frozenset([atom.subject, *others])
+
+
+def _alike(check: Check, bound: _Bound) -> Iterator[Predicate]:
+    """Yield the ways in which a check refuses that test the same thing as the bound does."""
+    topics = {_topic(it) for it in _atoms(bound.about(bound.test)) if it.operator != "free"}
+    *premises, last = c.conjuncts(check.refused) or (c.ANYTHING,)
+    for option in c.disjuncts(last):
+        refused = c.all_of([*premises, option])
+        if any(_topic(atom) in topics for atom in _atoms(refused)):
+            yield refused
+
+
+def _beyond(bound: _Bound, refused: Predicate) -> Predicate | None:
+    """Return the values that break a bound and lie past every limit that a check names."""
+    atoms = [it for it in _atoms(refused) if it.subject == bound.subject]
+    constants = [it.operand for it in atoms if it.operator in COMPARISONS]
+    match bound.test:
+        case c.OneOf(choices):
+            named = [c.Constant(it) for it in constants if type(it) is not Subject]
+            is_listing = any(it.operator in ("==", "!=") for it in atoms)
+            return bound.about(c.Not(c.OneOf((*choices, *named)))) if is_listing else None
+        case c.Compare("<" | "<=" | ">" | ">=" as sign, c.Constant(int() | float() as limit)):
+            limits = [it.operand for it in atoms if it.operator[0] in "<>"]
+            limits = [it for it in limits if isinstance(it, int | float)]
+            if not limits:
+                return None
+            if sign[0] == "<":
+                return bound.about(c.Compare(">", c.Constant(max(limit, *limits))))
+            return bound.about(c.Compare("<", c.Constant(min(limit, *limits))))
+        case c.Compare("<" | ">" as sign, other):
+            return bound.about(c.Compare(c.MIRRORED[sign], other))
+    return None
+
+
+def _in_words(example: Example, bound: _Bound) -> str:
+    subjects = {it for atom in _atoms(bound.about(bound.test)) for it in _topic(atom)[1]}
+    shown = [it for it in example if it in subjects] or list(example)
+    if shown == [Subject(bound.parameter)]:
+        return literal_code(example[shown[0]])
+    return " with ".join(f"{_spelled(it)} == {literal_code(example[it])}" for it in shown)
+
+
+def _spelled(subject: Subject) -> str:
+    code = subject.parameter
+    for step in subject.path:
+        match step:
+            case Step.LENGTH | Step.SUM:
+                code = f"{'len' if step is Step.LENGTH else 'sum'}({code})"
+            case Step.NDIM:
+                code += ".ndim"
+            case c.Axis(index):
+                code += f".shape[{index}]"
+            case _:
+                code += f"[{step if isinstance(step, int) else 'i'}]"
+    return code

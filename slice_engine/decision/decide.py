@@ -1,0 +1,196 @@
+"""The one decision on each documented condition, which hover, findings and every action show."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.facts import Facts
+from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
+from slice_engine.decision.evidence import Evidence, Mismatch
+from slice_engine.decision.exceptions import why_not_raisable
+from slice_engine.decision.self_calls import breaking_self_call
+from slice_engine.decision.surroundings import (
+    Reason,
+    broken_by_caller,
+    checked_by_callers,
+    checked_later,
+)
+from slice_engine.decision.trail import trail_of
+from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK
+from slice_engine.readers.contract import Contract, Documented
+from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.workspace import Workspace
+
+_RAISED_BY_OPERATIONS = re.compile(
+    r"(?:ZeroDivision|Key|Index|Lookup|Attribute|OS|IO|File\w+)Error"
+)
+
+
+class State(Enum):
+    GUARD = "not enforced"
+    """It is not checked, and a guard is safe."""
+    ENFORCED = "enforced"
+    DIFFERS = "differs"
+    HELD_BACK = "held back"
+    """It is not checked, or not wholly, and a guard could do harm."""
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Decision:
+    condition: Condition
+    """As it would be guarded."""
+    stated: Location
+    state: State
+    reason: str = ""
+    place: Location | None = None
+    """The line that enforces it, or that the reason speaks of."""
+    is_unenforced: bool = False
+    """Whether a value that breaks it is known to get through, and is not meant to."""
+    mismatch: Mismatch | None = None
+
+    @property
+    def reason_with_line(self) -> str:
+        """A decision is kept while lines move, so the line is worked out when it is shown."""
+        return f"{self.reason} ({line_of(self.place)})" if self.place else self.reason
+
+
+def line_of(place: Location) -> str:
+    """Return `file:line`."""
+    return place.file.place(place.span.start).label(place.file.path.name)
+
+
+def decide(workspace: Workspace, routine: Routine) -> tuple[Decision, ...]:
+    """Return a decision for each condition of a routine's docstring, in their order."""
+    if not (routine.contract and routine.contract.documented):
+        return ()
+    key = "decisions", routine
+    return workspace.memo.get(key, lambda: decide_on(workspace, routine, routine.contract))
+
+
+def decide_on(
+    workspace: Workspace, routine: Routine, contract: Contract | None
+) -> tuple[Decision, ...]:
+    """Decide on a contract that may hold more than the rules have read, as a model's does."""
+    if not (contract and contract.documented):
+        return ()
+    judge = _Judge(workspace, routine, contract)
+    decisions = [judge.decide(it) for it in contract.documented]
+    if contract.details.is_question and 2 * judge.handled > len(decisions):
+        words = "the function tests these rules, so breaking one is valid input"
+        decisions = [
+            Decision(it.condition, it.stated, State.HELD_BACK, words) if it.is_unenforced else it
+            for it in decisions
+        ]
+    return tuple(decisions)
+
+
+def decide_for_new_body(
+    workspace: Workspace, routine: Routine, documented: Sequence[Documented], *, has_callers: bool
+) -> tuple[Decision, ...]:
+    """Decide for a body that is yet to be written. Unlike a stub, one that is rewritten has callers that work."""
+
+    def decision(item: Documented) -> Decision:
+        condition = allowing_defaults(workspace, routine, item.condition)
+        reason = has_callers and broken_by_caller(workspace, routine, item.condition)
+        if reason := reason or (None if condition else Reason(UNKNOWN_DEFAULT)):
+            return Decision(item.condition, routine.at(item.span), State.HELD_BACK, *reason)
+        return Decision(condition or item.condition, routine.at(item.span), State.GUARD)
+
+    return tuple(map(decision, documented))
+
+
+def guard_position(workspace: Workspace, routine: Routine, contract: Contract) -> int:
+    """Count the statements that new guards must follow, so that existing checks speak first."""
+    body = contract.details.body
+    checking = {it.statement for it in body.refusals}
+    checking |= {it.statement for it in body.handovers if SOUNDS_LIKE_A_CHECK.search(it.name)}
+    for item in contract.documented:
+        trail = trail_of(workspace, routine, frozenset(item.condition.parameters))
+        checking.update(it.statement for it in trail.checks)
+    position = 0
+    for index, has_no_effect in enumerate(body.opening):
+        if index in checking:
+            position = index + 1
+        elif not has_no_effect:
+            break
+    return position
+
+
+class _Judge:
+    def __init__(self, workspace: Workspace, routine: Routine, contract: Contract) -> None:
+        self.workspace = workspace
+        self.routine = routine
+        self.contract = contract
+        self.facts = contract.facts or Facts(())
+        self.conditions = [it.condition for it in contract.documented]
+        self.handled = 0
+
+    def decide(self, item: Documented) -> Decision:
+        workspace, routine, details = self.workspace, self.routine, self.contract.details
+        adapted = allowing_defaults(workspace, routine, item.condition)
+        condition = adapted or item.condition
+        decision = Decision(condition, routine.at(item.span), State.GUARD)
+
+        def settled(state: State, reason: Reason, is_unenforced: bool = False) -> Decision:
+            words, place = reason
+            return replace(
+                decision, state=state, reason=words, place=place, is_unenforced=is_unenforced
+            )
+
+        if not details.has_body:
+            return settled(State.UNKNOWN, Reason("there is no body to check it"))
+        if details.body.is_unread:
+            return settled(
+                State.UNKNOWN, Reason("the body does not parse, or is nested too deeply")
+            )
+        evidence = Evidence(workspace, routine, self.contract, item, condition)
+        if mismatch := evidence.mismatch():
+            return replace(
+                settled(State.DIFFERS, Reason(mismatch.words, mismatch.check.place)),
+                mismatch=mismatch,
+            )
+        if check := evidence.enforcer:
+            through = f"through {check.helpers[0].definition.called_as}" if check.helpers else ""
+            return settled(State.ENFORCED, Reason(through, check.place))
+        if item.obstacle:
+            return settled(State.HELD_BACK, Reason(item.obstacle))
+        if reason := evidence.treatment():
+            self.handled += 1
+            return settled(State.HELD_BACK, reason)
+        if reason := evidence.doubt() or checked_later(workspace, routine, condition.parameter):
+            return settled(State.UNKNOWN, reason)
+        if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
+            return settled(State.HELD_BACK, reason)
+        is_unenforced = not self._fails_by_itself(condition)
+        if reason := self._hindrance(condition, evidence):
+            return settled(State.HELD_BACK, reason, is_unenforced)
+        return replace(decision, is_unenforced=is_unenforced)
+
+    def _harm(self, condition: Condition) -> Reason | None:
+        """Find a use of the function that breaks the condition, or that has no need of a guard."""
+        workspace, routine = self.workspace, self.routine
+        if call := breaking_self_call(workspace, routine, condition, self.conditions, self.facts):
+            return Reason("the function's call to itself may break it", routine.at(call.span))
+        return broken_by_caller(workspace, routine, condition) or checked_by_callers(
+            workspace, routine, condition.parameter
+        )
+
+    def _hindrance(self, condition: Condition, evidence: Evidence) -> Reason | None:
+        """Find why a check that is really missing cannot be written by us."""
+        exception, file = condition.exception, self.routine.file
+        if exception and (words := why_not_raisable(self.workspace, file, exception)):
+            return Reason(words)
+        if evidence.checks:
+            position = guard_position(self.workspace, self.routine, self.contract)
+            if late := next((it for it in evidence.checks if it.statement >= position), None):
+                words = "a guard would get in front of a later check on the same argument"
+                return Reason(words, late.place)
+        return None
+
+    def _fails_by_itself(self, condition: Condition) -> bool:
+        """Whether the documented exception is one that `a / b` or `table[key]` raises unasked."""
+        is_natural = _RAISED_BY_OPERATIONS.fullmatch(condition.exception or "")
+        return bool(is_natural) and condition.parameter in self.contract.details.body.used

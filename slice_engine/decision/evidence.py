@@ -1,0 +1,274 @@
+"""What a function's code shows about one documented condition."""
+
+import builtins
+import re
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Kind
+from slice_engine.contract.implication import meaning
+from slice_engine.contract.ordering import is_about_types
+from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort
+from slice_engine.contract.words import to_words
+from slice_engine.decision.comparison import Comparison, Difference, is_decidable
+from slice_engine.decision.exceptions import lineage
+from slice_engine.decision.surroundings import Reason
+from slice_engine.decision.trail import Check, Doubt, Source, trail_of
+from slice_engine.readers.contract import Contract, Documented
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+_EXACT_ENDS = re.compile(
+    r"inclu|exclu|strict|[<>≤≥]|[\[(]\s*-?[\d.]+\s*,|at (?:least|most)|equal|non-?neg"
+)
+_FRACTIONAL = (NUMBERS | ARRAYS) - {Sort.INTEGER, Sort.SCALAR}
+_SHAPES = (c.HasShape, c.SameShape)
+
+
+class Mismatch(NamedTuple):
+    check: Check
+    words: str
+    is_of_exceptions: bool = False
+    is_stricter: bool = False
+
+    @property
+    def is_with_own_annotation(self) -> bool:
+        return self.check.source is Source.ANNOTATION and not self.check.helpers
+
+
+class Evidence:
+    def __init__(
+        self,
+        workspace: Workspace,
+        routine: Routine,
+        contract: Contract,
+        item: Documented,
+        guarded: Condition,
+    ) -> None:
+        """`guarded` is the condition with the exemptions that its guard would have."""
+        self.workspace = workspace
+        self.routine = routine
+        self.contract = contract
+        self.item = item
+        self.condition = condition = item.condition
+        self.names = frozenset(condition.parameters)
+        self.trail = trail_of(workspace, routine, self.names)
+        others = [it.condition for it in contract.documented if it is not item]
+        self.own_guard = next(
+            (it for it in self.trail.checks if _is_guard_of(it, condition, guarded)), None
+        )
+        self.checks = [it for it in self.trail.checks if it.is_enforced]
+        # A guard that we wrote and cannot lift counts for its own condition alone.
+        relevant = [
+            it for it in self.checks if not _is_guard_of(it, *others) and self._may_bear(it)
+        ]
+        self.comparison = Comparison(condition, relevant, others, integers_of(contract))
+        self.likely = replace(self.comparison, integers=integers_of(contract, condition))
+
+    @cached_property
+    def enforcer(self) -> Check | None:
+        return self.comparison.enforcer() or self.own_guard
+
+    def mismatch(self) -> Mismatch | None:
+        if (
+            not self.trail.checks
+            or self.own_guard
+            or self.names & {*self.contract.details.converted}
+        ):
+            return None
+        declared = [it for it in self.trail.checks if not it.is_enforced]
+        with_declared = replace(self.likely, checks=[*declared, *self.likely.checks])
+        found = with_declared.stricter()
+        if found and not self._is_within_the_words(found):
+            return Mismatch(found.check, _in_words(found), is_stricter=True)
+        if self.enforcer:
+            return self._other_exception(self.enforcer)
+        found = None if self._unread() or self.likely.enforcer() else with_declared.looser()
+        if found and not self._is_within_the_words(found) and not self.treatment():
+            is_listing = isinstance(self.condition.predicate, c.OneOf)
+            if found.check.source is Source.CODE or is_listing:
+                return Mismatch(found.check, _in_words(found))
+        return None
+
+    def treatment(self) -> Reason | None:
+        """Find where the code gives a value that breaks it a meaning of its own."""
+        condition = self.condition
+        for it in self.trail.treatments:
+            if self.names.isdisjoint(it.concerns) or (it.is_clamp and condition.is_type_check):
+                continue
+            if it.test is None or self.likely.singles_out(it.test):
+                if it.is_clamp:
+                    return Reason("the body brings the argument into range itself", it.place)
+                is_listing = isinstance(condition.predicate, c.OneOf)
+                words = _MORE_CHOICES if is_listing else "the body handles such values on purpose"
+                return Reason(words, it.place)
+        if isinstance(condition.predicate, c.OneOf):
+            declared = [
+                it for it in self.trail.checks if it.is_enforced or it.source is Source.ANNOTATION
+            ]
+            wider = replace(self.likely, checks=declared).looser()
+            if condition.parameter in self.trail.respelled and not wider:
+                return Reason(_MORE_CHOICES)
+            if wider and self._is_within_the_words(wider):
+                return Reason(_MORE_CHOICES, wider.check.place)
+        return None
+
+    def doubt(self) -> Reason | None:
+        """Say why it cannot be told whether a value that breaks it gets through."""
+        if reason := self._unread():
+            return reason
+        if not self.comparison.checks:
+            return None
+        if check := self.likely.enforcer():
+            return Reason("it is enforced if the argument is an integer", check.place)
+        check = self.comparison.sometimes_enforced_by()
+        is_used_anyway = self.condition.parameter in self.contract.details.body.always_used
+        if check and (check.helpers or not is_used_anyway):
+            return Reason("it is checked on some paths only", check.place)
+        if not (check or self.comparison.is_let_through()):
+            return Reason(
+                "a check here may enforce it in another form", self.comparison.checks[0].place
+            )
+        return None
+
+    def _unread(self) -> Reason | None:
+        condition = self.condition
+        for check in self.comparison.checks:
+            is_unread = not self.names.isdisjoint(check.unread) or not is_decidable(
+                check.refused, self.names
+            )
+            is_about_shape = _is_about_shape(meaning(condition)) and _is_about_shape(
+                check.refused, or_length=True
+            )
+            if is_unread or is_about_shape or (self._is_about_kind and self.names & check.untyped):
+                return Reason("a check on the argument could not be read in full", check.place)
+        least = Doubt.LIKELY
+        if any(isinstance(it, c.OneOf | c.HasShape) for it in c.walk(condition.predicate)):
+            least = Doubt.CHOICES if isinstance(condition.predicate, c.OneOf) else least
+        elif condition.exception:
+            least = Doubt.SOME
+        for escape in self.trail.escapes:
+            if escape.doubt.value >= least.value:
+                words = f"the argument goes to {escape.spelling}, which could not be read, and may check it"
+                return Reason(words, escape.place)
+        if (name := (condition.exception or "").rpartition(".")[2]) and name in self.trail.raised:
+            return Reason(f"the body raises {condition.exception} itself, perhaps for this")
+        return None
+
+    @property
+    def _is_about_kind(self) -> bool:
+        kinds = (c.IsType, c.InstanceOf, c.IsNone)
+        return any(isinstance(it, kinds) for it in c.walk(self.condition.predicate))
+
+    def _may_bear(self, check: Check) -> bool:
+        """A test of a class that we do not know says nothing of a bound, and would only cloud it."""
+        last = c.conjuncts(check.refused)[-1:]
+        is_of_type = all(
+            isinstance(
+                it,
+                c.About | c.Not | c.AllOf | c.AnyOf | c.InstanceOf | c.IsType | c.Holds | c.IsNone,
+            )
+            for part in last
+            for it in c.walk(part)
+        )
+        return self._is_about_kind or not is_of_type or not self.names.isdisjoint(check.unread)
+
+    def _is_within_the_words(self, found: Difference) -> bool:
+        """Whether the docstring, read as a person would, leaves room for what the check does."""
+        predicate = self.condition.predicate
+        if isinstance(predicate, c.OneOf) and not found.is_stricter:
+            text = " ".join(
+                self.routine.at(it).text for it in self.contract.details.docstrings
+            ).lower()
+            return all(str(it).lower() in text for it in found.extras)
+        ranges = [it for it in c.walk(predicate) if isinstance(it, c.Between)]
+        is_loose = bool(ranges) and not _EXACT_ENDS.search(self.item.quote)
+        return (
+            is_loose
+            and found.is_only_at_the_end
+            and self.condition.parameter not in self.likely.integers
+        )
+
+    def _other_exception(self, enforcer: Check) -> Mismatch | None:
+        documented = (self.condition.exception or "").rpartition(".")[2]
+        if not documented or self.condition.message is not None:
+            return None
+        kind = getattr(builtins, documented, None)
+        wanted = kind.__name__ if isinstance(kind, type) else documented  # IOError is OSError.
+        for check in self.comparison.overlapping():
+            raised = check.refusal.raised
+            names = {"AssertionError", "Exception"} if raised.name == "AssertionError" else None
+            names = names or lineage(self.workspace, check.place.file, raised.term)
+            if names is None or wanted in names or raised.name.endswith(documented):
+                return None
+        name = enforcer.refusal.raised.name
+        if not name or self._unread_escape_before(enforcer):
+            return None
+        words = f"the docstring says {documented}, and the check raises {name}"
+        return Mismatch(enforcer, words, is_of_exceptions=True)
+
+    def _unread_escape_before(self, check: Check) -> bool:
+        earlier = (it for it in self.trail.escapes if it.place.within <= check.entry.within)
+        return any(it.doubt is Doubt.LIKELY for it in earlier)
+
+
+_MORE_CHOICES = "the body accepts more spellings or values than the docstring lists"
+
+
+def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> set[str]:
+    """Return the parameters that are declared to be integers.
+
+    Given a condition, add those of its parameters of which nothing suggests a fraction.
+    """
+    details = contract.details
+    names = {
+        name for name in details.types if details.sorts(name) - {Sort.SCALAR} == {Sort.INTEGER}
+    }
+    whole = c.IsType((Kind.INTEGER,))
+    names |= {
+        it.condition.parameter
+        for it in contract.documented
+        if it.condition.predicate in (whole, c.Of(c.Step.EACH, whole)) and not it.condition.when
+    }
+    if condition := by_the_look_of:
+        limits = [it.number for it in c.operands(condition.predicate) if isinstance(it, c.Constant)]
+        if any(isinstance(it, float) for it in limits) or limits in ([0, 1], [-1, 1]):
+            return names
+        sorts = {it: details.sorts(it, may_guess=True) for it in condition.parameters}
+        if _FRACTIONAL.isdisjoint(frozenset().union(*sorts.values())):
+            names.update(sorts)
+    return names
+
+
+def _is_guard_of(check: Check, *conditions: Condition) -> bool:
+    """Whether it is a guard that we wrote and cannot lift, which its message then tells."""
+    refusal = check.refusal
+    if not refusal.message or len(refusal.path) != 1:
+        return False
+    for condition in conditions:
+        words = condition.message or to_words(condition)
+        if refusal.message.startswith(words[:150]) and refusal.message[len(words) :][:1] in ",;:.":
+            is_plain = is_decidable(c.AllOf((check.refused, meaning(condition))), None)
+            if not is_plain or (not is_about_types(condition.predicate) and condition.only_for):
+                return True
+    return False
+
+
+def _is_about_shape(predicate: c.Predicate, or_length: bool = False) -> bool:
+    steps = (c.Step.NDIM, c.Step.LENGTH) if or_length else (c.Step.NDIM,)
+    return any(
+        isinstance(it, _SHAPES)
+        or (isinstance(it, c.Of) and (it.step in steps or isinstance(it.step, c.Axis)))
+        for it in c.walk(predicate)
+    )
+
+
+def _in_words(found: Difference) -> str:
+    other = "annotation" if found.check.source is Source.ANNOTATION else "check"
+    if found.check.helpers:
+        other += f" in {found.check.helpers[-1].definition.called_as}"
+    if found.is_stricter:
+        return f"the docstring allows {found.value}, and the {other} refuses it"
+    return f"the docstring forbids {found.value}, and the {other} lets it through"

@@ -1,0 +1,96 @@
+"""Reasons to hold a guard back that lie outside the function: its callers, its class, its module."""
+
+import re
+from typing import NamedTuple
+
+from slice_engine.base.wording import one_line
+from slice_engine.contract.conditions import Condition
+from slice_engine.decision.binding import Frame
+from slice_engine.decision.breaches import breaking_call
+from slice_engine.decision.trail import trail_of
+from slice_engine.readers.code import formulas as f
+from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Handover
+from slice_engine.workspace.callers import Site, calls_to
+from slice_engine.workspace.meanings import Object, Type
+from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.workspace import Workspace
+
+_PRIVATE = re.compile(r"_(?!_\w*__$)")
+_FARTHEST_CALLER = 3
+
+
+class Reason(NamedTuple):
+    words: str
+    place: Location | None = None
+
+
+def broken_by_caller(workspace: Workspace, routine: Routine, condition: Condition) -> Reason | None:
+    call = breaking_call(workspace, routine, condition)
+    return call and Reason(f"it would stop the call {one_line(call.text, 60)}", call)
+
+
+def checked_by_callers(
+    workspace: Workspace, routine: Routine, parameter: str, depth: int = 0
+) -> Reason | None:
+    """Find the check that a private helper's caller has made before it hands the argument on."""
+    if not _is_private(routine) or depth >= _FARTHEST_CALLER:
+        return None
+    for site in calls_to(workspace, routine):
+        caller, call = site.caller, _handover_at(site)
+        if not (caller and call) or caller is routine:
+            continue
+        inner = Frame(workspace, caller.file).enter(
+            site.callee, [*call.arguments], dict(call.keywords)
+        )
+        for name in f.parameters_in(inner.bound(f.Passed(parameter))):
+            checks = trail_of(workspace, caller, frozenset([name])).checks
+            earlier = (it for it in checks if routine not in it.helpers and name not in it.untyped)
+            if check := next((it for it in earlier if it.entry.within < call.span), None):
+                words = f"it is private, and its caller {caller.definition.called_as} checks the argument"
+                return Reason(words, check.place)
+            if reason := checked_by_callers(workspace, caller, name, depth + 1):
+                return reason
+    return None
+
+
+def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Reason | None:
+    """Find the method that checks an argument which this one only stores."""
+    definition, contract = routine.definition, routine.contract
+    stored = (
+        {it for it, name in contract.details.body.stored if name == parameter}
+        if contract
+        else set()
+    )
+    if not (contract and stored and routine.file.summary.classes.get(definition.owner)):
+        return None
+    for other in routine.part.routines:
+        if other is routine or other.definition.owner != definition.owner or not other.contract:
+            continue
+        body = other.contract.details.body
+        tests = [(it.path[-1:], it.span) for it in body.refusals]
+        tests += [
+            (it.arguments, it.span) for it in body.handovers if SOUNDS_LIKE_A_CHECK.search(it.name)
+        ]
+        for formulas, span in tests:
+            if not stored.isdisjoint(f.parameters_in(*formulas)):
+                return Reason(
+                    f"it is stored, and {other.definition.name} checks it", other.at(span)
+                )
+    instance = Object(Type(routine.file, definition.owner), is_instance=True)
+    members = ("_parameter_constraints", "fit", "_validate_params")
+    only_stores = definition.name == "__init__" and not contract.details.body.refusals
+    if only_stores and any(workspace.resolver.classes.owner_of(it, instance) for it in members):
+        return Reason("an estimator only stores its parameters, and checks them in fit")
+    return None
+
+
+def _is_private(routine: Routine) -> bool:
+    definition = routine.definition
+    is_nested = bool(definition.owner) and definition.owner not in routine.file.summary.classes
+    return is_nested or bool(_PRIVATE.match(definition.called_as))
+
+
+def _handover_at(site: Site) -> Handover | None:
+    contract = site.caller and site.caller.contract
+    calls = contract.details.body.handovers if contract else ()
+    return next((it for it in calls if it.span == site.call.span), None)

@@ -1,0 +1,326 @@
+"""Follow arguments through a function and its helpers, and gather all that is done with them."""
+
+import sys
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from slice_engine.contract.conditions import Predicate
+from slice_engine.contract.logic import NEVER
+from slice_engine.decision.binding import NUMERICAL, Frame
+from slice_engine.readers.annotations import Declaration
+from slice_engine.readers.code import formulas as f
+from slice_engine.readers.code.body import (
+    SOUNDS_LIKE_A_CHECK,
+    Form,
+    Handover,
+    Path,
+    Raised,
+    Refusal,
+)
+from slice_engine.readers.code.formulas import UNREAD, Formula
+from slice_engine.readers.code.lifting import lift, test_of
+from slice_engine.syntax import terms as t
+from slice_engine.workspace.meanings import Callee, Object
+from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.workspace import Workspace
+
+DEEPEST_CALL = 4
+_MOST_HELPERS = 60
+
+
+class Source(Enum):
+    DOCSTRING = "docstring"
+    CODE = "code"
+    ANNOTATION = "annotation"
+
+
+class Check(NamedTuple):
+    refused: Predicate
+    """True of the arguments that it refuses. A part that could not be lifted is `NOT_READ`."""
+    concerns: frozenset[str]
+    unread: frozenset[str]
+    untyped: frozenset[str]
+    place: Location
+    entry: Location
+    """The check itself, or the call in the first function that leads to it."""
+    statement: int
+    refusal: Refusal
+    helpers: tuple[Routine, ...] = ()
+    source: Source = Source.CODE
+    is_enforced: bool = True
+    """False for an annotation that nothing checks."""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it calls a value wrong, and not merely beyond what is implemented."""
+        return "NotImplemented" not in self.refusal.raised.name
+
+    @property
+    def is_meant(self) -> bool:
+        """Whether it is there for this function's contract, and not for a helper's own needs."""
+        return all(SOUNDS_LIKE_A_CHECK.search(it.definition.name) for it in self.helpers[:1])
+
+
+class Treatment(NamedTuple):
+    test: Predicate | None
+    """True of the values that are treated apart. None where a clamp's limits are not known."""
+    concerns: frozenset[str]
+    place: Location
+    is_clamp: bool
+
+
+class Doubt(Enum):
+    """How likely unreadable code is to check what it is handed."""
+
+    CHOICES = auto()
+    """It calculates, and refuses only an option that it does not know."""
+    SOME = auto()
+    LIKELY = auto()
+
+
+class Escape(NamedTuple):
+    concerns: frozenset[str]
+    spelling: str
+    place: Location
+    doubt: Doubt
+
+
+@dataclass
+class Trail:
+    checks: list[Check] = field(default_factory=list)
+    treatments: list[Treatment] = field(default_factory=list)
+    escapes: list[Escape] = field(default_factory=list)
+    respelled: set[str] = field(default_factory=set)
+    raised: set[str] = field(default_factory=set)
+    """The exceptions that are raised for reasons that we cannot tie to an argument."""
+
+
+def trail_of(workspace: Workspace, routine: Routine, parameters: frozenset[str]) -> Trail:
+    """Return everything that may happen to some of a routine's arguments."""
+    key = "trail", routine, parameters
+    return workspace.memo.get(key, lambda: _Tracker(parameters, False).run(workspace, routine))
+
+
+def sure_checks(workspace: Workspace, routine: Routine) -> list[Check]:
+    """Return the checks on any argument whose way holds no test that is wholly unread."""
+
+    def find() -> list[Check]:
+        definition = routine.definition
+        names = [*(it.name for it in definition.slots), definition.variadic, definition.keywords]
+        return _Tracker(frozenset(filter(None, names)), True).run(workspace, routine).checks
+
+    return workspace.memo.get(("sure checks", routine), find)
+
+
+class _Way(NamedTuple):
+    """How a helper was reached."""
+
+    path: Path = ()
+    helpers: tuple[Routine, ...] = ()
+    entry: Location | None = None
+    statement: int = 0
+    is_caught: bool = False
+
+
+class _Tracker:
+    def __init__(self, wanted: frozenset[str], is_sure_only: bool) -> None:
+        self.wanted = wanted
+        self.is_sure_only = is_sure_only
+        self.trail = Trail()
+        self.visits = 0
+
+    def run(self, workspace: Workspace, routine: Routine) -> Trail:
+        self.first = routine
+        self._visit(routine, Frame(workspace, routine.file), _Way())
+        self.trail.checks.sort(key=lambda it: (it.statement, it.entry.within))
+        return self.trail
+
+    def _visit(self, routine: Routine, frame: Frame, way: _Way) -> None:
+        if not routine.contract:
+            return
+        details = routine.contract.details
+        body, names = details.body, frame.names_for(self.wanted)
+        is_reached_for_them = bool(way.path) and self._concerns(way.path)
+        if way.helpers and body.is_lazy:
+            way = way._replace(path=(*way.path, UNREAD))
+        for declaration in details.declarations:
+            is_binding = declaration.is_enforced or not way.helpers
+            if is_binding and not names.isdisjoint(f.parameters_in(declaration.test)):
+                self._declaration(declaration, routine, frame, way)
+        for refusal in body.refusals:
+            is_ours = not names.isdisjoint(f.parameters_in(*refusal.path))
+            if is_ours or (is_reached_for_them and not refusal.path):
+                self._refusal(refusal, routine, frame, way)
+        for handover in body.handovers:
+            self._handover(handover, names, routine, frame, way)
+        if self.is_sure_only:
+            return
+        self.trail.raised.update(body.raised)
+        self.trail.respelled |= f.parameters_in(
+            *(frame.bound(f.Passed(it)) for it in body.respelled)
+        )
+        for branch in body.branches:
+            if not names.isdisjoint(f.parameters_in(branch.test)):
+                test = frame.bound(branch.test)
+                is_whole = type(branch.test) is f.Opaque
+                if (
+                    not is_whole
+                    or type(frame.bound(f.Passed(*f.parameters_in(branch.test)))) is f.Passed
+                ):
+                    self.trail.treatments.append(
+                        Treatment(
+                            None if is_whole else lift(test).predicate,
+                            frozenset(f.parameters_in(test)),
+                            routine.at(branch.span),
+                            branch.is_clamp,
+                        )
+                    )
+
+    def _declaration(self, found: Declaration, routine: Routine, frame: Frame, way: _Way) -> None:
+        refusal = Refusal((f.negated(found.test),), found.span, -1, Raised(""))
+        count = len(self.trail.checks)
+        self._refusal(refusal, routine, frame, way)
+        self.trail.checks[count:] = [
+            it._replace(source=Source.ANNOTATION, is_enforced=found.is_enforced)
+            for it in self.trail.checks[count:]
+        ]
+
+    def _refusal(self, refusal: Refusal, routine: Routine, frame: Frame, way: _Way) -> None:
+        if self.is_sure_only and _is_unread(refusal.path):
+            return
+        own = tuple(map(frame.bound, refusal.path))
+        concerns = self._concerns(own if own else way.path) or self._concerns(way.path + own)
+        lifted = lift(f.simplified(test_of(way.path + own)))
+        if not concerns or lifted.predicate == NEVER:
+            return
+        if way.helpers:
+            raised = Raised("") if way.is_caught else refusal.raised
+            refusal = Refusal((), refusal.span, 0, raised, Form.OTHER)
+        place = routine.at(refusal.span)
+        statement = way.statement if way.helpers else refusal.statement
+        self.trail.checks.append(
+            Check(
+                lifted.predicate,
+                concerns,
+                lifted.unread,
+                lifted.untyped,
+                place,
+                way.entry or place,
+                statement,
+                refusal,
+                way.helpers,
+            )
+        )
+
+    def _concerns(self, path: Path) -> frozenset[str]:
+        """What an earlier `return` tested is not what a later check is about."""
+        tests = [it for it in path if not f.is_applied(it, f.PAST)]
+        is_fallen_to = bool(path) and f.is_applied(path[-1], f.PAST)
+        return self.wanted & f.parameters_in(*(path if is_fallen_to else tests))
+
+    def _handover(
+        self, call: Handover, names: frozenset[str], routine: Routine, frame: Frame, way: _Way
+    ) -> None:
+        given = [*call.arguments, *(it for _, it in call.keywords), call.spread or UNREAD]
+        is_given = not names.isdisjoint(f.parameters_in(*given))
+        inherited = {it for it in names if "." in it} if call.is_on_receiver else set()
+        if not (is_given or inherited or not names.isdisjoint(f.parameters_in(*call.path[-1:]))):
+            return
+        package = frame.package_of(call.callee)
+        is_standard = package in sys.stdlib_module_names
+        if self.is_sure_only and (is_standard or package in NUMERICAL or _is_unread(call.path)):
+            return
+        path = tuple(map(frame.bound, call.path))
+        if f.FALSE in path:
+            return
+        resolver = frame.workspace.resolver
+        callee = None if package in NUMERICAL else resolver.callee(frame.file, call.callee)
+        if callee and callee.routine in (self.first, *way.helpers):
+            return
+        entry = way.entry or routine.at(call.span)
+        if callee and self._can_follow(callee, way):
+            self.visits += 1
+            keywords = {it: frame.bound(f.Passed(it)) for it in inherited}
+            keywords |= {name: frame.bound(it) for name, it in call.keywords}
+            arguments = list(map(frame.bound, call.arguments))
+            inner = frame.enter(callee, arguments, keywords, call.spread is not None)
+            inner = inner._replace(shares_receiver=frame.shares_receiver and call.is_on_receiver)
+            onward = _Way(
+                way.path + path + (() if callee.is_sure else (UNREAD,)),
+                (*way.helpers, callee.routine),
+                entry,
+                way.statement if way.helpers else call.statement,
+                way.is_caught or call.is_caught,
+            )
+            lost = self._blur_converted(callee, inner)
+            self._visit(callee.routine, inner, onward)
+            if call.spread and _may_check(callee):
+                lost.append(frame.bound(call.spread))
+            self._escape(lost, call, entry, Doubt.LIKELY)
+        elif not self.is_sure_only:
+            is_check = SOUNDS_LIKE_A_CHECK.search(call.name) and not call.name.endswith("=")
+            lost = [*map(frame.bound, given), *(path[-1:] if is_check else ())]
+            lost += [frame.bound(f.Passed(it)) for it in inherited if is_check]
+            if doubt := Doubt.LIKELY if callee else _doubt(call, package, names, frame):
+                self._escape(lost, call, entry, doubt)
+
+    def _can_follow(self, callee: Callee, way: _Way) -> bool:
+        if len(way.helpers) >= DEEPEST_CALL or self.visits >= _MOST_HELPERS:
+            return False
+        contract = callee.routine.contract
+        return not contract or (contract.details.has_body and not contract.details.body.is_unread)
+
+    def _blur_converted(self, callee: Callee, inner: Frame) -> list[Formula]:
+        """End the trail of what a decorator of the helper may change, and return it."""
+        contract, arguments = callee.routine.contract, inner.arguments
+        assert isinstance(arguments, dict)
+        lost = {
+            it: arguments[it]
+            for it in (contract.details.converted if contract else ())
+            if it in arguments
+        }
+        arguments.update((name, f.opaque(it)) for name, it in lost.items())
+        return list(lost.values())
+
+    def _escape(self, lost: list[Formula], call: Handover, entry: Location, doubt: Doubt) -> None:
+        if concerns := self.wanted & f.parameters_in(*lost):
+            self.trail.escapes.append(Escape(concerns, call.spelling.rstrip("="), entry, doubt))
+
+
+def _is_unread(path: Path) -> bool:
+    tests = (
+        it.operands[0] if type(it) is f.Apply and it.operator in (f.PAST, f.LOOP) else it
+        for it in path
+    )
+    return any(type(it) is f.Opaque for it in tests)
+
+
+def _may_check(callee: Callee) -> bool:
+    contract = callee.routine.contract
+    return bool(contract and (contract.details.body.refusals or contract.details.body.handovers))
+
+
+def _doubt(call: Handover, package: str, names: frozenset[str], frame: Frame) -> Doubt | None:
+    """Judge a call that cannot be read, by where it goes and how the argument is passed."""
+    if call.name.endswith("="):
+        return _doubt_of_store(call, names, frame)
+    if SOUNDS_LIKE_A_CHECK.search(call.name):
+        return Doubt.LIKELY
+    if package in NUMERICAL or package in sys.stdlib_module_names:
+        return Doubt.CHOICES
+    is_function = bool(package) or "." not in call.spelling
+    is_delegated = any(name in names and it == f.Passed(name) for name, it in call.keywords)
+    return Doubt.LIKELY if call.is_on_receiver or is_function or is_delegated else Doubt.SOME
+
+
+def _doubt_of_store(call: Handover, names: frozenset[str], frame: Frame) -> Doubt | None:
+    """An attribute checks what it is given only if its class has a descriptor of that name."""
+    resolver, name = frame.workspace.resolver, call.name.rstrip("=")
+    owner = isinstance(call.callee, t.Setter) and resolver.meaning(frame.file, call.callee.owner)
+    if not isinstance(owner, Object):
+        return Doubt.LIKELY if name in names else None
+    holder = resolver.classes.owner_of(name, owner)
+    member = holder and holder.outline.members.get(name)
+    is_watched = resolver.classes.owner_of("__setattr__", owner)
+    return Doubt.LIKELY if isinstance(member, t.Result | t.Defined) or is_watched else None

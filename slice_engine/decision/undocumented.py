@@ -1,0 +1,83 @@
+"""The checks that a function's docstring does not mention."""
+
+import re
+from collections.abc import Iterator
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.implication import meaning, satisfy
+from slice_engine.decision.checks import Checked, checked_conditions, for_readers
+from slice_engine.decision.decide import decide
+from slice_engine.decision.evidence import integers_of
+from slice_engine.decision.trail import Source
+from slice_engine.readers.contract import Contract
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+
+def undocumented(workspace: Workspace, routine: Routine) -> list[Checked]:
+    """Return the checks of its own body, and of the helpers that it calls in order to check."""
+    contract = routine.contract
+    return list(_undocumented(workspace, routine, contract)) if contract else []
+
+
+def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) -> Iterator[Checked]:
+    checked = [
+        it for it in checked_conditions(workspace, routine) if it.check.is_meant or _only_checks(it)
+    ]
+    if not any(it.source is Source.CODE for it in checked):
+        return
+    details = contract.details
+    said = [it.condition for it in contract.documented] + [
+        it.condition for it in contract.ruled_out
+    ]
+    said += [it.condition for it in checked if it.source is Source.ANNOTATION]
+    disputed = {it.mismatch.check.place for it in decide(workspace, routine) if it.mismatch}
+    for condition, check in checked:
+        if check.source is not Source.CODE or check.place in disputed or not check.is_final:
+            continue
+        readable = for_readers(condition, details)
+        if condition.parameter in details.types and _is_about_kind(condition):
+            continue
+        if not (_follows(readable, said, contract) or _is_mentioned(condition, routine, contract)):
+            yield Checked(readable, check)
+
+
+def _only_checks(checked: Checked) -> bool:
+    """Whether a helper takes the test itself, or does nothing but raise, as `_need(n > 0)` does."""
+    contract = checked.check.helpers[0].contract
+    return bool(contract and not contract.details.body.always_used and not contract.documented)
+
+
+def _is_about_kind(condition: Condition) -> bool:
+    parts = c.walk(condition.predicate)
+    return all(
+        isinstance(it, c.AnyOf | c.Not | c.Of | c.IsType | c.InstanceOf | c.IsNone) for it in parts
+    )
+
+
+def _follows(condition: Condition, said: list[Condition], contract: Contract) -> bool:
+    names = set(condition.parameters)
+    premises = [meaning(it) for it in said if not names.isdisjoint(it.parameters)]
+    if not premises:
+        return False
+    given = c.ANYTHING if condition.is_about_presence else c.About(condition.parameter, c.GIVEN)
+    question = c.AllOf((given, c.Not(meaning(condition)), *premises))
+    return not satisfy(question, integers_of(contract, condition)).is_possible
+
+
+def _is_mentioned(condition: Condition, routine: Routine, contract: Contract) -> bool:
+    """Whether words that we could not read may say it."""
+    details = contract.details
+    read = [it.span for it in contract.documented]
+    unread = [it.span for it in details.unread]
+    entries = [span for _, span in details.raises if not any(span.overlaps(it) for it in read)]
+    for span in (*unread, *entries):
+        location = routine.at(span)
+        if not {*condition.parameters}.isdisjoint(re.findall(r"\w+", location.text)):
+            return True
+    if isinstance(condition.predicate, c.OneOf):
+        text = " ".join(routine.at(span).text for span in details.docstrings)
+        choices = [str(it.value).rpartition(".")[2] for it in condition.predicate.choices]
+        return all(re.search(rf"(?<!\w){re.escape(it)}(?!\w)", text) for it in choices)
+    return False

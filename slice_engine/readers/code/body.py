@@ -1,0 +1,113 @@
+"""What a function's own code does with its arguments. Spans count from the start of its block."""
+
+import re
+from enum import Enum, auto
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from slice_engine.readers.code.formulas import Formula
+from slice_engine.syntax.terms import Term
+from slice_engine.syntax.text import Span
+
+Path: TypeAlias = tuple[Formula, ...]
+"""The tests that are all true on the way to a statement, outermost first."""
+
+SOUNDS_LIKE_A_CHECK = re.compile(
+    r"check|valid|verif|ensure|assert|require|expect|guard|sanit|^_*(?:as_|raise|fail|die|abort)",
+    re.IGNORECASE,
+)
+"""A name never makes a helper count as a check. It only makes an unreadable one a reason for doubt."""
+
+
+class _Data(Struct, frozen=True, array_like=True, omit_defaults=True):
+    pass
+
+
+class Form(Enum):
+    """How a check is written, and so what its span covers."""
+
+    IF = auto()
+    """The test of an `if` whose body does nothing but raise."""
+    ASSERT = auto()
+    """The test of an `assert`."""
+    OTHER = auto()
+
+
+class Raised(_Data, frozen=True):
+    name: str
+    """As it is spelled. It is empty where it is not known."""
+    term: Term | None = None
+    span: Span | None = None
+
+
+class Refusal(_Data, frozen=True):
+    """A way to a `raise`, or to a failing `assert`."""
+
+    path: Path
+    span: Span
+    statement: int
+    """The index of the body statement that holds it."""
+    raised: Raised
+    form: Form = Form.OTHER
+    message: str = ""
+    """How its message begins."""
+
+
+class Handover(_Data, frozen=True):
+    """A call, or an assignment to an attribute, that gives other code the chance to check."""
+
+    path: Path
+    span: Span
+    statement: int
+    callee: Term | None
+    spelling: str
+    arguments: tuple[Formula, ...] = ()
+    keywords: tuple[tuple[str, Formula], ...] = ()
+    """Also `self.name`, for each argument that was stored before a call on `self`."""
+    spread: Formula | None = None
+    """What goes in by `*` or `**`."""
+    is_on_receiver: bool = False
+    is_caught: bool = False
+    """Whether a handler around it may turn its exception into another."""
+
+    @property
+    def name(self) -> str:
+        return self.spelling.rpartition(".")[2]
+
+
+class Branch(_Data, frozen=True):
+    """Values that are given a treatment of their own, and are not refused."""
+
+    test: Formula
+    span: Span
+    is_clamp: bool = False
+
+
+class Flaw(_Data, frozen=True):
+    span: Span
+    message: str
+
+
+class Body(_Data, frozen=True):
+    refusals: tuple[Refusal, ...] = ()
+    handovers: tuple[Handover, ...] = ()
+    branches: tuple[Branch, ...] = ()
+    dead_guards: tuple[Flaw, ...] = ()
+    used: tuple[str, ...] = ()
+    """The arguments that it reads."""
+    always_used: tuple[str, ...] = ()
+    """Those that it reads on every path, other than to test them."""
+    respelled: tuple[str, ...] = ()
+    """Those that it normalises or looks up in a table, so that it may know choices of its own."""
+    stored: tuple[tuple[str, str], ...] = ()
+    """Each `self.name` that is left holding an argument, with that argument."""
+    raised: tuple[str, ...] = ()
+    """The exceptions that it raises for a reason that we cannot tie to an argument."""
+    opening: tuple[bool, ...] = ()
+    """The first statements, as far as a guard may follow: for each, whether it has no effect."""
+    answer: Formula | None = None
+    """What it returns, if it is nothing but a test of its arguments."""
+    is_lazy: bool = False
+    """Whether it is a generator, whose checks wait for the first item."""
+    is_unread: bool = False

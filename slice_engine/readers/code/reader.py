@@ -1,0 +1,126 @@
+"""Read one function's code."""
+
+import ast
+from collections.abc import Iterator, Mapping
+
+from slice_engine.readers.code import formulas as f
+from slice_engine.readers.code.body import Body
+from slice_engine.readers.code.calls import CallReader
+from slice_engine.readers.code.dead_guards import dead_guards
+from slice_engine.readers.code.expressions import TermOf, bounded
+from slice_engine.readers.code.formulas import UNREAD, Formula, Passed
+from slice_engine.readers.code.statements import StatementReader
+from slice_engine.syntax.constructor import Constructor
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import (
+    FunctionNode,
+    dotted_name,
+    last_name,
+    literal_value,
+    methods_of,
+    statements_of,
+)
+
+EMPTY = Body()
+
+
+def read_body(function: Function, term_of: TermOf) -> Body:
+    if not function.block.is_intact:
+        return Body(is_unread=True)
+    if function.name.startswith("test_") and not function.docstring:
+        return EMPTY
+    try:
+        return _read(function, term_of)
+    except RecursionError:
+        return Body(is_unread=True)
+
+
+def _read(function: Function, term_of: TermOf) -> Body:
+    signature, text = function.signature, function.text
+    may_refuse = "raise" in text or "assert" in text or "Error" in text
+    if not (signature.parameters or may_refuse or "check" in text or "valid" in text):
+        return EMPTY
+    expressions = CallReader(function.block.code, term_of, function.name, signature.receiver)
+    reader = StatementReader(expressions)
+    passed: dict[str, Formula] = {name: Passed(name) for name in signature.names}
+    opening: list[bool] = []
+    if isinstance(function, Constructor):
+        for node, names in _validators(function):
+            expressions.receiver = node.args.args[0].arg if node.args.args else None
+            opening = _walk(reader, node, names)
+    else:
+        opening = _walk(reader, function.node, passed)
+    notes = expressions.notes
+    is_generated = isinstance(function, Constructor)
+    statements = statements_of(function.node)
+    is_answer = len(statements) == 1 and isinstance(statements[0], ast.Return)
+    return Body(
+        tuple(it for it in notes.refusals if it.path != (f.FALSE,)),
+        tuple(notes.handovers),
+        tuple(dict.fromkeys(notes.branches)),
+        tuple(dead_guards(function, term_of)) if may_refuse and not is_generated else (),
+        signature.names if is_generated else _among(notes.read, passed),
+        signature.names if is_generated else _among(reader.always_used, passed),
+        tuple(sorted(notes.respelled)),
+        tuple(
+            (name, it.name)
+            for name, it in expressions.names.items()
+            if "." in name and type(it) is Passed
+        ),
+        tuple(sorted(notes.raised - {""})),
+        tuple(opening),
+        bounded(reader.returned) if is_answer and type(reader.returned) is f.Apply else None,
+        notes.is_lazy,
+    )
+
+
+def _walk(reader: StatementReader, node: FunctionNode, names: Mapping[str, Formula]) -> list[bool]:
+    """Read a body, and describe the statements that a guard could follow."""
+    expressions, opening, is_opening = reader.expressions, [], True
+    expressions.names = dict(names)
+    reader.path.clear()
+    for expressions.statement, statement in enumerate(statements_of(node)):
+        if reader.step(statement).ends:
+            break
+        is_opening = (
+            is_opening
+            and not (reader.path or reader.notes.is_lazy)
+            and all(expressions.names.get(name) is value for name, value in names.items())
+        )
+        if is_opening:
+            opening.append(_has_no_effect(statement))
+    return opening
+
+
+def _has_no_effect(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Assign):
+        return all(isinstance(target, ast.Name) for target in statement.targets)
+    return isinstance(statement, ast.Import | ast.ImportFrom)
+
+
+def _among(formulas: list[Formula], passed: Mapping[str, Formula]) -> tuple[str, ...]:
+    names = f.parameters_in(*{id(it): it for it in formulas}.values())
+    return tuple(name for name in passed if name in names)
+
+
+def _validators(constructor: Constructor) -> Iterator[tuple[FunctionNode, dict[str, Formula]]]:
+    """Yield each method that a generated constructor runs, with what its names stand for."""
+    fields = {field.attribute: Passed(field.parameter.name) for field in constructor.fields}
+    stored: dict[str, Formula] = {f"self.{name}": value for name, value in fields.items()}
+    for method in methods_of(constructor.owner).values():
+        arguments = [it.arg for it in method.args.args[1:]]
+        unknown: dict[str, Formula] = dict.fromkeys(arguments, UNREAD)
+        for decorator in method.decorator_list:
+            owner, _, name = dotted_name(decorator).rpartition(".")
+            if name == "validator" and owner in fields and arguments:
+                yield method, stored | unknown | {arguments[-1]: fields[owner]}
+            elif last_name(decorator) in ("model_validator", "root_validator"):
+                yield method, stored | dict.fromkeys(arguments, f.opaque(*fields.values()))
+            elif name.endswith("validator") and isinstance(decorator, ast.Call) and arguments:
+                named = [literal_value(it) for it in decorator.args]
+                for attribute in (it for it in fields if it in named or "*" in named):
+                    yield method, unknown | {arguments[0]: fields[attribute]}
+    if post_init := constructor.post_init:
+        only = [fields[it.attribute] for it in constructor.fields if it.is_init_only]
+        arguments = [it.arg for it in post_init.args.args[1:]]
+        yield post_init, stored | dict(zip(arguments, only, strict=False))

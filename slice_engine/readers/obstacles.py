@@ -1,0 +1,107 @@
+"""Reasons to write no guard that a function's own definition shows."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.obstacles import obstacle
+from slice_engine.contract.ordering import is_about_types
+from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS
+from slice_engine.readers.code.body import Body
+from slice_engine.readers.docstring.specification import Specification
+from slice_engine.syntax.constructor import Constructor
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import last_name, walk
+
+_COMPILERS = frozenset(
+    "jit njit vectorize guvectorize cfunc script script_method kernel stencil ccall".split()
+)
+_HARMLESS_DECORATORS = frozenset(
+    "lru_cache cache wraps retry timeout deprecated staticmethod classmethod setter".split()
+)
+_CHECKING_DECORATOR = re.compile(r"valid|require|contract|check|^pre$", re.IGNORECASE)
+_OPERATOR = re.compile(
+    r"__[ri]?(?:add|sub|mul|matmul|truediv|floordiv|mod|divmod|pow|[lr]shift|and|x?or|[lg][te])__"
+)
+_TAKE_ANYTHING = frozenset(
+    f"__{name}__"
+    for name in "eq ne contains exit aexit get instancecheck subclasscheck subclasshook".split()
+)
+_OWN_EXCEPTIONS = {
+    "__getitem__": ("IndexError", "KeyError", "LookupError"),
+    "__missing__": ("KeyError",),
+    "__getattr__": ("AttributeError",),
+    "__getattribute__": ("AttributeError",),
+}
+
+
+def converters(function: Function) -> Iterator[tuple[str, str]]:
+    """Yield each parameter that may be changed or checked before the body sees it, and by what."""
+    names = function.signature.names
+    for parameter in function.signature.parameters:
+        if parameter.is_converted:
+            yield parameter.name, "the class"
+    for decorator in function.node.decorator_list:
+        name = last_name(decorator)
+        if name in _HARMLESS_DECORATORS | CONTRACT_DECORATORS | ENFORCING_DECORATORS:
+            continue
+        if _CHECKING_DECORATOR.search(name):
+            yield from ((it, f"@{name}") for it in names)
+        elif isinstance(decorator, ast.Call):
+            marks = [it.value for it in walk(*decorator.args) if isinstance(it, ast.Constant)]
+            marks += [keyword.arg for keyword in decorator.keywords]
+            shift = bool(function.signature.receiver)
+            for index, parameter_name in enumerate(names):
+                if {parameter_name, index, index + shift}.intersection(marks):
+                    yield parameter_name, f"@{name}"
+
+
+def local_obstacle(
+    condition: Condition, function: Function, spec: Specification, body: Body
+) -> str | None:
+    if function.decorators & _COMPILERS:
+        return "a decorator compiles the function"
+    if isinstance(function, Constructor) and function.obstacle:
+        return function.obstacle
+    for name, converter in converters(function):
+        if name in condition.parameters:
+            return f"{converter} may check or change the argument first"
+    if function.signature.is_coercing and is_about_types(condition.predicate):
+        return "the argument is converted to its annotated type first"
+    if condition.parameter not in body.used and function.decorators - _HARMLESS_DECORATORS:
+        return "the body never uses the argument, so a decorator may"
+    return (
+        _protocol(condition, function)
+        or _hidden_exception(condition, spec)
+        or obstacle(condition, spec.facts)
+    )
+
+
+def _protocol(condition: Condition, function: Function) -> str | None:
+    name = function.name
+    if not function.is_method:
+        return None
+    if name in _TAKE_ANYTHING:
+        return f"{name} must answer for any argument"
+    if _OPERATOR.fullmatch(name) and (
+        is_about_types(condition.predicate) or "NotImplemented" in function.text
+    ):
+        return f"{name} must leave the other operand its turn, by returning NotImplemented"
+    expected = _OWN_EXCEPTIONS.get(name)
+    if expected and condition.exception not in expected:
+        return f"Python relies on {name} to raise {expected[0]}"
+    return None
+
+
+def _hidden_exception(condition: Condition, spec: Specification) -> str | None:
+    """A guard in front of an exception that is documented in words we did not read would replace it."""
+    if condition.exception:
+        return None
+    for entry in spec.raises:
+        is_read = any(
+            it.span.overlaps(entry.span) or it.exception == entry.name for it in spec.conditions
+        )
+        if not is_read and condition.parameter in re.findall(r"\w+", entry.span.of(spec.text)):
+            return f"a guard could take the place of the documented {entry.name}"
+    return None
