@@ -50,7 +50,7 @@ def dead_guards(function: Function, term_of: TermOf) -> Iterator[Flaw]:
                     yield Flaw(span(ending), fault)
         elif isinstance(node, ast.ExceptHandler):
             last = node.body[-1]
-            if fault := isinstance(last, ast.Expr) and _unraised(last, function, []):
+            if isinstance(last, ast.Expr) and (fault := _unraised(last, function, [])):
                 yield Flaw(span(last), fault)
 
 
