@@ -11,12 +11,13 @@ from slice_engine.actions.reading import read_docstring
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
-from slice_engine.checks.findings import contract_of
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
+from slice_engine.decision.decide import Decision, State, decide_on, in_order
+from slice_engine.readers.contract import contract_with
 from slice_engine.readers.docstring.graph import content_words, share
 from slice_engine.readers.docstring.model_reading import ModelReading
 from slice_engine.readers.docstring.segments import Segment
@@ -24,6 +25,7 @@ from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place, Span
+from slice_engine.workspace.workspace import Workspace
 
 _Json = dict[str, Any]
 
@@ -59,15 +61,19 @@ def _describe(
         return module.range_keys(function.locate(span))
 
     start = module.place(function.name_span.start)
+    workspace = Workspace(python=settings.python)
+    routine = workspace.routine(module, function)
+    contract = contract_with(spec.conditions, spec, function, routine.contract)
     conditions = [
         {
             "condition": to_words(it),
             "check": to_python(it, spec.facts),
             "words": one_line(it.span.of(spec.text)),
-            "status": verdict and f"{verdict.status.value}: {verdict.reason}".rstrip(": "),
+            "status": None if function.is_stub else _status(decision),
             **place(it.span),
         }
-        for it, verdict in contract_of(module, function, spec.conditions)
+        for decision in in_order(decide_on(workspace, routine, contract))
+        for it in [decision.condition]
     ]
     conditions += [
         {
@@ -110,6 +116,12 @@ def _describe(
         ],
         "functional_view": spec.view,
     }
+
+
+def _status(decision: Decision) -> str:
+    if decision.state is State.ENFORCED:
+        return "enforced"
+    return f"{decision.state.value}: {decision.reason_with_line}".rstrip(": ")
 
 
 def _fate(segment: Segment, reading: ModelReading) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from slice_engine.contract.conditions import Condition
+from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.facts import Facts
+from slice_engine.contract.ordering import in_guard_order
 from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
 from slice_engine.decision.evidence import Evidence, Mismatch
 from slice_engine.decision.exceptions import why_not_raisable
@@ -17,7 +18,7 @@ from slice_engine.decision.surroundings import (
     checked_by_callers,
     checked_later,
 )
-from slice_engine.decision.trail import trail_of
+from slice_engine.decision.trail import Check, trail_of
 from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Location, Routine
@@ -50,6 +51,12 @@ class Decision:
     is_unenforced: bool = False
     """Whether a value that breaks it is known to get through, and is not meant to."""
     mismatch: Mismatch | None = None
+    check: Check | None = None
+    """The one that enforces it."""
+
+    def is_to_guard(self, stated_only: bool) -> bool:
+        is_wanted = not stated_only or self.condition.grade is Grade.STATED
+        return is_wanted and self.state is State.GUARD
 
     @property
     def reason_with_line(self) -> str:
@@ -85,6 +92,13 @@ def decide_on(
             for it in decisions
         ]
     return tuple(decisions)
+
+
+def in_order(decisions: Sequence[Decision]) -> list[Decision]:
+    """Return decisions as their guards would stand, less the precautions that earlier ones make idle."""
+    by_origin = {(it.condition.rule, it.condition.when, it.condition.span): it for it in decisions}
+    conditions = in_guard_order(it.condition for it in decisions)
+    return [replace(by_origin[it.rule, it.when, it.span], condition=it) for it in conditions]
 
 
 def decide_for_new_body(
@@ -154,7 +168,7 @@ class _Judge:
             )
         if check := evidence.enforcer:
             through = f"through {check.helpers[0].definition.called_as}" if check.helpers else ""
-            return settled(State.ENFORCED, Reason(through, check.place))
+            return replace(settled(State.ENFORCED, Reason(through, check.place)), check=check)
         if item.obstacle:
             return settled(State.HELD_BACK, Reason(item.obstacle))
         if reason := evidence.treatment():

@@ -43,6 +43,11 @@ def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) ->
             yield Checked(readable, check)
 
 
+def follows_from_docstring(condition: Condition, contract: Contract) -> bool:
+    said = [it.condition for it in contract.documented]
+    return _follows(for_readers(condition, contract.details), said, contract)
+
+
 def _only_checks(checked: Checked) -> bool:
     """Whether a helper takes the test itself, or does nothing but raise, as `_need(n > 0)` does."""
     contract = checked.check.helpers[0].contract

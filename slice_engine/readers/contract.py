@@ -111,14 +111,22 @@ def read_contract(function: Function, flow: Flow) -> Contract | None:
     )
     if not (spec and (spec.conditions or spec.conflicts or spec.cancelled)):
         return Contract(details)
-    documented = document(spec.conditions, function, spec, body)
+    documented = _documented(spec.conditions, function, spec, body)
     return Contract(details, documented, tuple(_ruled_out(function, spec)), spec.facts)
 
 
-def document(
+def contract_with(
+    conditions: Sequence[Condition], spec: Specification, function: Function, read: Contract | None
+) -> Contract:
+    """Return a contract with other conditions than the rules have read, such as a model's."""
+    read = read or Contract(Details())
+    documented = _documented(conditions, function, spec, read.details.body)
+    return read._replace(documented=documented, facts=spec.facts)
+
+
+def _documented(
     conditions: Sequence[Condition], function: Function, spec: Specification, body: Body
 ) -> tuple[Documented, ...]:
-    """Give each condition its place and its obstacle. A model may have read more than `spec` holds."""
     return tuple(
         Documented(
             it,

@@ -178,7 +178,7 @@ def test_docstring_text_reaches_code_only_as_a_literal():
         ("n must be positive.", "n", "if n > 0:\n    return n\nraise ValueError"),
         ("n must be positive.", "n", "if n > 0:\n    pass\nelse:\n    raise ValueError"),
         ("n must be positive.", "n", "is_bad = n <= 0\nif is_bad:\n    raise ValueError"),
-        ("n must be positive.", "n", "check_positive(n)"),
+        ("n must be positive.", "n", "if n in range(1, 10**9):\n    return n\nraise ValueError"),
         ("n must be an integer.", "n", "if type(n) is not int:\n    raise TypeError"),
         ("n must be an integer.", "n", "n = operator.index(n)"),
         ("m must be 'a' or 'b'.", "m", "return {'a': 1, 'b': 2}[m]"),
@@ -234,7 +234,8 @@ def test_a_new_guard_goes_after_the_checks_that_are_there():
             "if g():\n    return 0\nif n < 0:\n    raise KeyError",
             "in front of a later check",
         ),
-        ("n must be positive.", "return 1 if n == 0 else n * f(n - 1)", "call to itself"),
+        ("n must be positive.", "return 1 if n < 2 else n * f(n - 2)", "call to itself"),
+        ("n must be positive.", "return 1 if n == 0 else n", "handles such values on purpose"),
         ("n must be at most 9.", "n = min(n, 9)", "brings the argument into range"),
         ("n must be 'a' or 'b'.", "return n.lower()", "more spellings"),
         ("n must be 'a' or 'b'.", "return n if n in ('a', 'b') else 'c'", "more spellings"),
@@ -242,7 +243,7 @@ def test_a_new_guard_goes_after_the_checks_that_are_there():
         (
             "Raises:\n    ValueError: If n is empty.",
             "for first in iter(n):\n    return first\nraise g() or ValueError()",
-            "raises ValueError itself",
+            "could not be read in full",
         ),
         ("n must be positive.\n\n>>> f(1 - 1)\n0", "return n", "refuses the example"),
         ("n must be positive.\n\n>>> f(str(1))\n'1'", "return n", "crashes with TypeError"),
@@ -293,7 +294,7 @@ def test_a_working_call_in_the_project_is_not_broken(tmp_path):
     assert guard(source + "f(0)\n").source == source + "f(0)\n"
     user = tmp_path / "user.py"
     user.write_text("from lib import f\nf(0)\n")
-    assert "in user.py" in guard(source, path=tmp_path / "lib.py").reports[0].dropped[0]
+    assert "user.py:2" in guard(source, path=tmp_path / "lib.py").reports[0].dropped[0]
     user.write_text("from lib import f\nwith raises(AssertionError):\n    f(0)\nother.f(0)\n")
     assert guard(source, path=tmp_path / "lib.py").reports[0].guards == ("n > 0",)
 

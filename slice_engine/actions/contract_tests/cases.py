@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
-from slice_engine.checks.findings import contract_of
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, judge
 from slice_engine.contract.words import to_words
-from slice_engine.decision.audit import Status, Verdict
+from slice_engine.decision.decide import Decision, State, decide, in_order
 from slice_engine.emit.conventions import conventions_for
 from slice_engine.emit.message import GOT
 from slice_engine.emit.write import exception_for
@@ -23,6 +22,7 @@ from slice_engine.syntax.nodes import walk_scope
 from slice_engine.witnesses.calls import call_code, callee_code, member_code
 from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.search import Search, Witnesses
+from slice_engine.workspace.workspace import Workspace
 
 _MOST_TRIALS = 40
 
@@ -51,14 +51,18 @@ class Suite:
     """What is not tested, and which tests will fail."""
 
 
-def suite_for(module: Module, function: Function, settings: Settings) -> Suite:
+def suite_for(
+    module: Module, function: Function, settings: Settings, workspace: Workspace | None = None
+) -> Suite:
     spec = specify(function)
     if not spec.conditions:
         raise SliceError("no condition was read from its docstring")
     suite = Suite(module, function, _callee(module, function))
     search = Search(spec)
-    for condition, verdict in contract_of(module, function, spec.conditions):
-        suite.edges += _EdgeFinder(suite, search, condition, verdict, settings).edges()
+    workspace = workspace or Workspace(python=settings.python)
+    decisions = decide(workspace, workspace.routine(module, function))
+    for decision in in_order(decisions):
+        suite.edges += _EdgeFinder(suite, search, decision, settings).edges()
     return suite
 
 
@@ -81,9 +85,12 @@ def _callee(module: Module, function: Function) -> str:
 class _EdgeFinder:
     suite: Suite
     search: Search
-    condition: Condition
-    verdict: Verdict | None
+    decision: Decision
     settings: Settings
+
+    @property
+    def condition(self) -> Condition:
+        return self.decision.condition
 
     def edges(self) -> Iterator[Edge]:
         witnesses = self.search.around(self.condition)
@@ -125,20 +132,18 @@ class _EdgeFinder:
                 yield Case(call)
 
     def _outside(self, calls: tuple[Arguments, ...]) -> Iterator[Case]:
-        status = self.verdict.status if self.verdict else Status.MISSING
+        state = State.GUARD if self.suite.function.is_stub else self.decision.state
         for call, outcome in zip(calls, self._observed(calls), strict=True):
             raised = outcome.raised
             if raised and raised.is_deliberate and not self.suite.function.is_stub:
                 yield Case(call, raised._replace(message=raised.message.partition(GOT)[0]))
-            elif raised and status is Status.ENFORCED:
+            elif raised and state is State.ENFORCED:
                 # A check such as operator.index(n) refuses in words that vary with the version.
                 yield Case(call, raised._replace(message=""))
-            elif self.verdict and status is Status.LEFT:
-                self._note(f"it is not enforced, since {self.verdict.reason}")
+            elif state in (State.HELD_BACK, State.UNKNOWN):
+                self._note(f"it is not enforced, since {self.decision.reason}")
             else:
-                remedy = (
-                    "slice guard adds its guard" if status is Status.MISSING else "it is mended"
-                )
+                remedy = "slice guard adds its guard" if state is State.GUARD else "it is mended"
                 self._note(f"its test fails until {remedy}")
                 yield Case(call, self._refusal_to_come())
 

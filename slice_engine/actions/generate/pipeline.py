@@ -25,10 +25,16 @@ from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Namespace
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 
 def generate(
-    module: Module, function: Function, settings: Settings, models: Models, method: Method = DEFAULT
+    module: Module,
+    function: Function,
+    settings: Settings,
+    models: Models,
+    method: Method = DEFAULT,
+    workspace: Workspace | None = None,
 ) -> Result:
     require_specification(function)
     if isinstance(function, Constructor):
@@ -50,7 +56,13 @@ def generate(
     asserted, unwritten = write_assertions(model, reading, function, Namespace(module, function))
     models.progress(Update("Screening the guards"))
     conditions, unsafe = plan_for_new(
-        [*spec.conditions, *asserted], module, function, is_rewrite=is_rewrite
+        [*spec.conditions, *asserted],
+        spec,
+        module,
+        function,
+        settings,
+        workspace or Workspace(python=settings.python),
+        is_rewrite=is_rewrite,
     )
     guards, screened = screened_guards(
         conditions, spec, module, function, settings, may_run=method.screening

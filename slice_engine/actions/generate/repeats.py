@@ -10,43 +10,58 @@ from dataclasses import replace
 from itertools import pairwise
 
 from slice_engine.actions.generate.candidate import Body
+from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.readers.code.facets import Aspect, Facet, facets_of_condition, facets_of_test
+from slice_engine.contract.implication import meaning, satisfy
+from slice_engine.contract.logic import conditions_of
+from slice_engine.contract.ordering import is_about_types
+from slice_engine.readers.code.lifting import NOT_READ
+from slice_engine.readers.code.reader import lift_test
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import parse
-from slice_engine.syntax.text import split_lines
+from slice_engine.syntax.text import Span, split_lines
 
 
 def without_repeated_checks(
     body: Body, conditions: Sequence[Condition], function: Function
 ) -> Body:
-    stated = [facet for condition in conditions for facet in facets_of_condition(condition)]
     statements, lines = parse(body.code).body, split_lines(body.code)
     kept: list[str] = []
     start = 0
     for statement, following in pairwise(statements):
-        tested, end = _tested_by(statement, function), statement.end_lineno or statement.lineno
-        if not tested or following.lineno == end:
+        tested, end = _demanded_by(statement, function), statement.end_lineno or statement.lineno
+        if tested is None or following.lineno == end:
             break
-        if not all(_is_among(facet, stated) for facet in tested):
+        if not (tested and all(_is_among(it, conditions) for it in tested)):
             kept += lines[start:end]
         start = end
     return replace(body, code="".join([*kept, *lines[start:]]).lstrip("\n"))
 
 
-def _tested_by(statement: ast.stmt, function: Function) -> list[Facet]:
-    parameters = {name: [Facet(name)] for name in function.signature.names}
+def _demanded_by(statement: ast.stmt, function: Function) -> list[Condition] | None:
+    """Return a check's conditions, none if it cannot be read in full, and None if it is no check."""
     if any(isinstance(node, ast.NamedExpr) for node in ast.walk(statement)):
-        return []
+        return None
     match statement:
         case ast.Assert(test=test):
-            return list(facets_of_test(test, True, parameters))
-        case ast.If(test=test, body=[ast.Raise()], orelse=[]):
-            return list(facets_of_test(test, False, parameters))
-    return []
+            pass
+        case ast.If(test=refusal, body=[ast.Raise()], orelse=[]):
+            test = ast.UnaryOp(ast.Not(), refusal)
+        case _:
+            return None
+    demand = lift_test(test, function.signature.names).predicate
+    return [] if NOT_READ in c.walk(demand) else conditions_of(demand, Span(0, 0))
 
 
-def _is_among(facet: Facet, stated: list[Facet]) -> bool:
-    """Only types and fixed bounds count. Two other tests of one aspect may still differ."""
-    is_exact = facet.aspect is Aspect.TYPE or facet.limit is not None
-    return is_exact and any(facet.is_same_test(other) for other in stated)
+def _is_among(demand: Condition, stated: Sequence[Condition]) -> bool:
+    """Any test of a type stands for the stated one, and `n >= 1` for "positive"."""
+    related = [it for it in stated if it.parameter == demand.parameter]
+    if _is_of_types(demand.predicate):
+        return any(is_about_types(it.predicate) for it in related)
+    broken = c.AllOf((c.Not(meaning(demand)), *map(meaning, related)))
+    return bool(related) and satisfy(broken, demand.parameters).is_possible is False
+
+
+def _is_of_types(predicate: c.Predicate) -> bool:
+    kinds = c.IsType | c.InstanceOf | c.Of | c.Not | c.AnyOf
+    return all(isinstance(it, kinds) for it in c.walk(predicate))

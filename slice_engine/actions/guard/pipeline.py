@@ -14,6 +14,7 @@ from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Namespace
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 
 def guard(
@@ -24,6 +25,7 @@ def guard(
     *,
     may_run: bool = True,
     leave_out: Mapping[str, str] = {},
+    workspace: Workspace | None = None,
 ) -> Result:
     """Keep the body, and add the guards that are missing.
 
@@ -37,7 +39,10 @@ def guard(
         if reading.statements
         else ([], [])
     )
-    plan = plan_for_existing([*spec.conditions, *asserted], spec, module, function)
+    workspace = workspace or Workspace(python=settings.python)
+    plan = plan_for_existing(
+        [*spec.conditions, *asserted], spec, module, function, settings, workspace
+    )
     guards, screened = screened_guards(
         plan.missing, spec, module, function, settings, may_run=may_run and plan.needs_running
     )

@@ -3,17 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.words import to_words
-from slice_engine.decision.audit import UNKNOWN_DEFAULT, Status, allowing_defaults, audit
-from slice_engine.decision.callers import possible_violations
+from slice_engine.decision.decide import (
+    Decision,
+    State,
+    decide_for_new_body,
+    decide_on,
+    guard_position,
+)
 from slice_engine.emit.guard import Dropped
+from slice_engine.readers.contract import contract_with
 from slice_engine.readers.docstring.model_reading import ModelReading
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -27,54 +35,53 @@ class Plan:
 
 
 def plan_for_new(
-    conditions: Sequence[Condition], module: Module, function: Function, *, is_rewrite: bool
+    conditions: Sequence[Condition],
+    spec: Specification,
+    module: Module,
+    function: Function,
+    settings: Settings,
+    workspace: Workspace,
+    *,
+    is_rewrite: bool,
 ) -> tuple[list[Condition], list[Dropped]]:
-    """Unlike a stub, a function that is rewritten has callers that work."""
-    broken = _broken_by_callers(module, function) if is_rewrite else {}
-    kept, left = [], []
-    for condition in conditions:
-        if condition.rule in broken:
-            left.append(Dropped(to_words(condition), broken[condition.rule]))
-        elif adapted := allowing_defaults(condition, module, function):
-            kept.append(adapted)
-        else:
-            left.append(Dropped(to_words(condition), UNKNOWN_DEFAULT))
-    return kept, left
+    routine = workspace.routine(module, function)
+    documented = contract_with(conditions, spec, function, routine.contract).documented
+    decisions = decide_for_new_body(workspace, routine, documented, has_callers=is_rewrite)
+    return _sorted_out(decisions, settings)
 
 
 def plan_for_existing(
-    conditions: Sequence[Condition], spec: Specification, module: Module, function: Function
+    conditions: Sequence[Condition],
+    spec: Specification,
+    module: Module,
+    function: Function,
+    settings: Settings,
+    workspace: Workspace,
 ) -> Plan:
-    report = audit(conditions, spec.facts, module, function)
-    broken = _broken_by_callers(module, function) if report.missing else {}
-    missing, enforced, left = [], [], []
-    for verdict in report.verdicts:
-        words = to_words(verdict.condition)
-        reason = broken.get(verdict.condition.rule)
-        if verdict.status is Status.ENFORCED:
-            enforced.append(words)
-        elif verdict.status is Status.LEFT:
-            left.append(Dropped(words, verdict.reason))
-        elif reason:
-            left.append(Dropped(words, reason))
-        else:
-            missing.append(verdict.condition)
+    routine = workspace.routine(module, function)
+    contract = contract_with(conditions, spec, function, routine.contract)
+    decisions = decide_on(workspace, routine, contract)
+    missing, left = _sorted_out(decisions, settings)
+    enforced = [to_words(it.condition) for it in decisions if it.state is State.ENFORCED]
     working = [example for example in spec.examples if not example.expects_exception]
     is_decided = any(example.calls for example in working) and all(
         holds(condition, call) for condition in missing for e in working for call in e.calls
     )
-    return Plan(tuple(missing), tuple(enforced), tuple(left), report.position, not is_decided)
+    position = guard_position(workspace, routine, contract) if missing else 0
+    return Plan(tuple(missing), tuple(enforced), tuple(left), position, not is_decided)
 
 
-def _broken_by_callers(module: Module, function: Function) -> dict[object, str]:
-    """For each rule that some call breaks, say which call a guard would stop."""
-    reasons: dict[object, str] = {}
-    for caller, call, _, condition in possible_violations(module, function):
-        place = f" in {caller.path.name}" if caller.path and caller is not module else ""
-        reasons.setdefault(
-            condition.rule, f"it would stop the call {one_line(call.of(caller.text), 60)}{place}"
-        )
-    return reasons
+def _sorted_out(
+    decisions: Sequence[Decision], settings: Settings
+) -> tuple[list[Condition], list[Dropped]]:
+    missing, left = [], []
+    for it in decisions:
+        if it.is_to_guard(settings.stated_only):
+            missing.append(it.condition)
+        elif it.state is not State.ENFORCED:
+            reason = it.reason_with_line or "it is only described, and stated-only is set"
+            left.append(Dropped(to_words(it.condition), reason))
+    return missing, left
 
 
 def omissions(reading: ModelReading) -> Iterator[Dropped]:

@@ -1,7 +1,7 @@
 """Read one function's code."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.body import Body
@@ -9,7 +9,9 @@ from slice_engine.readers.code.calls import CallReader
 from slice_engine.readers.code.dead_guards import dead_guards
 from slice_engine.readers.code.expressions import TermOf, bounded
 from slice_engine.readers.code.formulas import UNREAD, Formula, Passed
+from slice_engine.readers.code.lifting import Lifted, lift
 from slice_engine.readers.code.statements import StatementReader
+from slice_engine.syntax.blocks import Code
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
@@ -20,6 +22,7 @@ from slice_engine.syntax.nodes import (
     methods_of,
     statements_of,
 )
+from slice_engine.syntax.terms import Global
 
 EMPTY = Body()
 
@@ -33,6 +36,20 @@ def read_body(function: Function, term_of: TermOf) -> Body:
         return _read(function, term_of)
     except RecursionError:
         return Body(is_unread=True)
+
+
+def lift_test(test: ast.expr, parameters: Iterable[str]) -> Lifted:
+    """Lift a test that stands by itself, where each other name is a global."""
+    code = ast.unparse(test)
+    block = Code.parse(f"({code})")
+    assert block
+    reader = CallReader(block, _as_global, "", None)
+    reader.names = {name: Passed(name) for name in parameters}
+    return lift(reader.read(block.statements[0].value))  # type: ignore[attr-defined]
+
+
+def _as_global(node: ast.AST) -> Global:
+    return Global(dotted_name(node))
 
 
 def _read(function: Function, term_of: TermOf) -> Body:
