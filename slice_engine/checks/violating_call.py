@@ -9,16 +9,16 @@ from slice_engine.decision.breaches import sure_breach
 from slice_engine.decision.demands import demands
 from slice_engine.flow.outline import EXPECTED, Call
 from slice_engine.workspace.callers import Site
+from slice_engine.workspace.inherited_fields import inherited_calls
 from slice_engine.workspace.parts import Part
 from slice_engine.workspace.workspace import Workspace
 
 
 def violating_calls(workspace: Workspace, part: Part) -> Iterator[Finding]:
-    for call in filter(_may_be_judged, part.outline.calls):
-        callee = workspace.resolver.callee(part.file, call.callee)
-        if not (callee and callee.is_sure and (demanded := demands(workspace, callee.routine))):
+    for site in _sites(workspace, part):
+        callee = site.callee
+        if not (callee.is_sure and (demanded := demands(workspace, callee.routine))):
             continue
-        site = Site(part, call, callee)
         if breach := sure_breach(
             workspace, site, [(it.condition, it.is_broken_by) for it in demanded]
         ):
@@ -32,6 +32,13 @@ def violating_calls(workspace: Workspace, part: Part) -> Iterator[Finding]:
                 callee.routine,
                 Related(demand.location, rule),
             )
+
+
+def _sites(workspace: Workspace, part: Part) -> Iterator[Site]:
+    for call in filter(_may_be_judged, part.outline.calls):
+        if callee := workspace.resolver.callee(part.file, call.callee):
+            yield Site(part, call, callee)
+            yield from (Site(part, *it) for it in inherited_calls(workspace, call, callee))
 
 
 def _may_be_judged(call: Call) -> bool:

@@ -12,6 +12,7 @@ from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
 from slice_engine.decision.evidence import Evidence, Mismatch
 from slice_engine.decision.exceptions import why_not_raisable
 from slice_engine.decision.self_calls import breaking_self_call
+from slice_engine.decision.subclasses import harmed_subclass
 from slice_engine.decision.surroundings import (
     Reason,
     broken_by_caller,
@@ -188,6 +189,8 @@ class _Judge:
         workspace, routine = self.workspace, self.routine
         if call := breaking_self_call(workspace, routine, condition, self.conditions, self.facts):
             return Reason("the function's call to itself may break it", routine.at(call.span))
+        if words := harmed_subclass(workspace, routine, condition):
+            return Reason(words)
         return broken_by_caller(workspace, routine, condition) or checked_by_callers(
             workspace, routine, condition.parameter
         )

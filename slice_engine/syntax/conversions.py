@@ -16,8 +16,8 @@ from slice_engine.syntax.nodes import (
 )
 
 EVERY_FIELD = "*"
+HOOKS = ("__post_init__", "__attrs_post_init__", "model_post_init")
 
-_HOOKS = ("__post_init__", "__attrs_post_init__", "model_post_init")
 _EARLY_MODES = ("before", "wrap", "plain")
 _TEXT_OPTIONS = ("str_to_lower", "str_to_upper", "str_strip_whitespace")
 
@@ -26,7 +26,7 @@ def converted_fields(owner: ast.ClassDef) -> set[str]:
     """Return the names that the class's own code may give new values, or `EVERY_FIELD`."""
     methods = methods_of(owner)
     converted = set(methods)  # A property of a field's name stands between it and its value.
-    building = [methods[name] for name in _HOOKS if name in methods]
+    building = [methods[name] for name in HOOKS if name in methods]
     for method in methods.values():
         for decorator in method.decorator_list:
             if last_name(decorator).endswith("validator"):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from slice_engine.flow.outline import Call
 from slice_engine.syntax import terms as t
 from slice_engine.workspace.file import File, calls_named
+from slice_engine.workspace.inherited_fields import inherited_calls
 from slice_engine.workspace.meanings import Callee, Object, Type
 from slice_engine.workspace.parts import Location, Part, Routine
 from slice_engine.workspace.workspace import Workspace
@@ -42,19 +43,21 @@ def may_be_overridden(workspace: Workspace, caller: File, callee: Callee) -> boo
     receiver, name = callee.receiver, callee.routine.definition.name
     if not receiver or receiver.is_exact or receiver.is_super:
         return False
-    _, files = _uses(workspace, caller, receiver.type.name)
-    classes = workspace.resolver.classes
-    subclasses = (
-        Object(Type(file, qualified_name), is_instance=True)
-        for file in files
-        for qualified_name, outline in file.summary.classes.items()
-        if outline and outline.bases
-    )
+    owner_of = workspace.resolver.classes.owner_of
     return any(
-        receiver.type in classes.ancestry(it.type)[1:]
-        and classes.owner_of(name, it) != classes.owner_of(name, receiver)
-        for it in subclasses
+        owner_of(name, Object(it, is_instance=True)) != owner_of(name, receiver)
+        for it in subclasses_of(workspace, receiver.type, caller)
     )
+
+
+def subclasses_of(workspace: Workspace, base: Type, near: File | None = None) -> Iterator[Type]:
+    """Yield the classes that derive from one, in its own project or in that of another file."""
+    _, files = _uses(workspace, near or base.file, base.name)
+    for file in files:
+        for qualified_name, outline in file.summary.classes.items():
+            it = Type(file, qualified_name)
+            if outline and outline.bases and base in workspace.resolver.classes.ancestry(it)[1:]:
+                yield it
 
 
 def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
@@ -72,6 +75,9 @@ def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
                 callee = workspace.resolver.callee(file, call.callee)
                 if callee and callee.routine is routine:
                     yield Site(part, call, callee)
+                elif callee and definition.is_generated:
+                    inherited = inherited_calls(workspace, call, callee)
+                    yield from (Site(part, *it) for it in inherited if it[1].routine is routine)
                 elif (
                     not callee and _may_reach(workspace, file, call, routine) and owner in file.text
                 ):
