@@ -55,7 +55,7 @@ class Jobs:
 
     def write_tests(self, snapshot: Snapshot) -> tuple[str, list[str]]:
         from slice_engine.actions.contract_tests.cases import suite_for
-        from slice_engine.actions.contract_tests.source import module_for
+        from slice_engine.emit.pytest_module import module_for
 
         suite = suite_for(*snapshot.parse(), snapshot.settings)
         if not suite.edges:

@@ -2,13 +2,14 @@
 
 import argparse
 
-from slice_engine.actions.contract_tests.cases import Suite, suite_for
-from slice_engine.actions.contract_tests.source import module_for
+from slice_engine.actions.contract_tests.cases import suite_for
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import Update
 from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import Target, expand
+from slice_engine.emit.pytest_module import module_for
+from slice_engine.emit.suite import Suite
 from slice_engine.readers.docstring.specification import specify
 
 

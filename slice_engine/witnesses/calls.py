@@ -44,11 +44,6 @@ def value_code(value: object) -> str:
 
 def call_code(callee: str, signature: Signature, arguments: Arguments) -> str:
     codes = {name: value_code(arguments[name]) for name in without_defaults(signature, arguments)}
-    return spelled_call(callee, signature, codes)
-
-
-def spelled_call(callee: str, signature: Signature, codes: Mapping[str, str]) -> str:
-    """Return a call, or for a setter an assignment."""
     if signature.is_setter and len(codes) == 1:
         return f"{callee} = {next(iter(codes.values()))}"
     return f"{callee}({argument_list(signature, codes)})"
@@ -98,17 +93,11 @@ def callee_code(module: Module, function: Function) -> str | None:
         return owner
     if function.decorators & {"staticmethod", "classmethod"}:
         return function.qualified_name
-    return member_code(module, function)
-
-
-def member_code(module: Module, function: Function) -> str | None:
-    """Return a method or a property of some instance of its class."""
-    owner = function.qualified_name.rpartition(".")[0]
-    instance = _instance_in_examples(function) or _new_instance(module, owner)
+    instance = instance_in_examples(function) or _new_instance(module, owner)
     return instance and f"{instance}.{function.name}"
 
 
-def _instance_in_examples(function: Function) -> str | None:
+def instance_in_examples(function: Function) -> str | None:
     owner = function.scopes[-1].name
     trees = filter(None, (try_parse(it.snippet.source) for it in specify(function).examples))
     for node in (node for tree in trees for node in ast.walk(tree)):

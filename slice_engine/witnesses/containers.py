@@ -1,11 +1,14 @@
 """Take strings and collections apart, and put them together again as the same type."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice
 from typing import Any
 
 Container = str | bytes | list[Any] | tuple[Any, ...] | set[Any] | dict[Any, Any]
 CONTAINERS = (str, bytes, list, tuple, set, dict)
+
+_MOST_ELEMENTS = 200
 
 
 def items_of(value: Container) -> list[Any]:
@@ -37,6 +40,31 @@ def resized(value: Container, length: int) -> list[object]:
     variants = [repeated, distinct] if length > 12 else [cycled, distinct, repeated]
     results = rebuilt(value, *variants, distinct[::-1])
     return [it for it in results if isinstance(it, CONTAINERS) and len(it) == length]
+
+
+def shape_like(value: object) -> tuple[int, ...]:
+    """Return the shape of nested lists, going by their first items."""
+    if not isinstance(value, list | tuple):
+        return ()
+    return (len(value), *shape_like(value[0] if value else None))
+
+
+def shapes_beside(shape: tuple[Any, ...]) -> Iterator[tuple[object, ...]]:
+    if all(type(size) is int for size in shape):
+        yield from ((*shape[:at], size + 1, *shape[at + 1 :]) for at, size in enumerate(shape))
+        yield from (shape[1:], (2, *shape))
+
+
+def filled(shape: tuple[Any, ...], like: object) -> list[object]:
+    """Return nested lists of that shape that hold the first number of `like`, if they are small."""
+    if not shape or not 0 < math.prod(shape) <= _MOST_ELEMENTS or min(shape) < 0:
+        return []
+    while isinstance(like, list | tuple):
+        like = like[0] if like else 1
+    nested: object = like if isinstance(like, int | float) else 1
+    for size in reversed(shape):
+        nested = [nested] * size
+    return [nested]
 
 
 def _counting_from(item: object) -> Iterator[object]:

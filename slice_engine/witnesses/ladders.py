@@ -12,11 +12,21 @@ from typing import Any
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Domain, Kind, Operand, Predicate, Step
+from slice_engine.contract.domains import is_for_numbers
 from slice_engine.contract.evaluate import LONGEST_LITERAL
 from slice_engine.contract.expressions import fold
 from slice_engine.contract.python import operand_code
 from slice_engine.syntax.nodes import UNKNOWN, parse_expression
-from slice_engine.witnesses.containers import CONTAINERS, Container, items_of, rebuilt, resized
+from slice_engine.witnesses.containers import (
+    CONTAINERS,
+    Container,
+    filled,
+    items_of,
+    rebuilt,
+    resized,
+    shape_like,
+    shapes_beside,
+)
 from slice_engine.witnesses.seeds import SAMPLES, fitting_value
 
 Rung = list[object]
@@ -24,6 +34,7 @@ Ladder = list[Rung]
 
 _LOOKALIKES: tuple[Container, ...] = ([], (), set(), {}, "")
 _REACH = 4
+_USUAL_SIZE = 2
 _FRACTION = 0.001
 _ODD_NUMBERS = (1, 2, 3, 4, 5, 9, 0, -1, math.inf, math.nan)
 _ODD_TEXTS = ("abc", "ABC", "a", "A", "1", "g", "a b", " a", " ", "", "!", "é", "\n", "/a")
@@ -62,6 +73,8 @@ class Ladders:
                 yield from _multiples(self._value_of(divisor), value)
             case c.Contains(member):
                 yield from _holding(self._value_of(member), value)
+            case c.Affix(side, [c.Constant(bytes(mark)), *_]):
+                yield [[mark + b"a" if side == "start" else b"a" + mark], [b"?" + mark + b"?"]]
             case c.Affix(side, choices) if isinstance(value, str):
                 for affix in (str(choice.value) for choice in choices):
                     good, bad = (affix + value, "x" + affix + value)
@@ -70,6 +83,15 @@ class Ladders:
                 yield [[it] for it in [value, *_oddities(quality.domain, value)]]
             case c.Matches():
                 yield [[it] for it in [value, *_oddities(Domain.TEXT, value)]]
+            case c.HasShape() | c.SameShape() | c.Of(Step.NDIM | c.Axis()):
+                yield from self._shapes(predicate, value)
+            case c.HasColumns(names) if isinstance(value, dict):
+                column = next(iter(value.values()), [1])
+                whole = {**value, **dict.fromkeys(names, column)}
+                for name in names:
+                    yield [[whole], [{key: it for key, it in whole.items() if key != name}]]
+            case c.Of(Step.ROWS | Step.COLUMNS as step, inner) if isinstance(value, list):
+                yield from self._lines(step, inner, value)
             case c.Of(c.Arithmetic(), inner):
                 yield from self._summands(inner, value)
             case c.Of(Step() | int() as step, inner) if isinstance(value, CONTAINERS):
@@ -78,6 +100,9 @@ class Ladders:
     def _value_of(self, operand: Operand) -> object:
         if isinstance(operand, c.Constant):
             return operand.value
+        if isinstance(operand, c.SizeOf):
+            shape = shape_like(self.arguments.get(operand.name))
+            return shape[operand.axis] if -len(shape) <= operand.axis < len(shape) else UNKNOWN
         expression = parse_expression(operand_code(operand))
         return fold(expression, self.arguments) if expression else UNKNOWN
 
@@ -95,6 +120,49 @@ class Ladders:
             steps = (-2, -1, -gap, 0, gap, 1, 2)
             yield [[float(f"{limit + step:.15g}")] for step in steps]
 
+    def _shapes(self, predicate: Predicate, value: object) -> Iterator[Ladder]:
+        """Set a shape that may be right beside each that is one size or one dimension off."""
+        own = shape_like(value) or (_USUAL_SIZE,)
+        wanted: list[tuple[object, ...]] = []
+        match predicate:
+            case c.HasShape(dimensions):
+                listed = [it for it in dimensions if it is not c.Free.MANY]
+                free = own if len(own) == len(listed) else [_USUAL_SIZE] * len(listed)
+                for sizes in (free, [_USUAL_SIZE] * len(listed)):
+                    pairs = zip(listed, sizes, strict=True)
+                    wanted.append(
+                        tuple(
+                            n if isinstance(it, str | c.Free) else self._value_of(it)
+                            for it, n in pairs
+                        )
+                    )
+            case c.SameShape(other):
+                wanted = [shape_like(self.arguments.get(other.name))]
+            case c.Of(c.Axis(index), inner) if -len(own) <= index < len(own):
+                at = index % len(own)
+                wanted = [
+                    (*own[:at], self._value_of(it), *own[at + 1 :]) for it in c.operands(inner)
+                ]
+            case c.Of(Step.NDIM, inner):
+                counts = [
+                    it for it in map(self._value_of, c.operands(inner)) if isinstance(it, int)
+                ]
+                wanted = [(_USUAL_SIZE,) * count for count in counts if count < 8]
+        for shape in dict.fromkeys(wanted):
+            for other_shape in shapes_beside(shape):
+                yield [rung for it in (shape, other_shape) if (rung := filled(it, value))]
+
+    def _lines(self, step: Step, inner: Predicate, value: list[Any]) -> Iterator[Ladder]:
+        """Vary every row, or every column, at once."""
+        shape = shape_like(value)
+        rows, columns = shape if len(shape) == 2 else (_USUAL_SIZE, _USUAL_SIZE)
+        length, count = (columns, rows) if step is Step.ROWS else (rows, columns)
+        for ladder in self.across(inner, [1 / max(length, 1)] * length):
+            if step is Step.ROWS:
+                yield _mapped(ladder, lambda row: [[row] * count])
+            else:
+                yield _mapped(ladder, lambda column: [[[it] * count for it in column]])
+
     def _summands(self, inner: Predicate, value: object) -> Iterator[Ladder]:
         """For a calculation over several parameters, try what a sum or a difference would need."""
         others = [other for name, other in self.arguments.items() if name != self.parameter]
@@ -110,6 +178,9 @@ class Ladders:
             for ladder in Ladders(self.parameter, self.arguments).across(inner, len(items)):
                 lengths = [[n for n in rung if _is_length(n)] for rung in ladder]
                 yield _mapped(lengths, lambda length: resized(value, length))
+        elif step is Step.SUM and isinstance(value, dict):
+            for ladder in self._parts(step, inner, list(value.values())):
+                yield _mapped(ladder, lambda run: [dict(zip(value, run, strict=False))])
         elif step is Step.SUM:
             if all(map(_is_number, items)):
                 rest = sum(items[:-1])
@@ -126,6 +197,9 @@ class Ladders:
             items = items or ["a" if isinstance(value, str) else fitting_value([inner])]
             index = step if isinstance(step, int) else -1
             if -len(items) <= index < len(items):
+                # On an array, a demand on each item reaches the numbers at any depth.
+                if isinstance(items[index], list) and is_for_numbers(inner):
+                    inner = c.Of(step, inner)
                 for ladder in self.across(inner, items[index]):
                     yield _mapped(ladder, lambda v: rebuilt(value, *_placings(v, items, step)))
 
@@ -186,6 +260,11 @@ def _members(members: list[object]) -> Iterator[Ladder]:
 
 
 def _multiples(divisor: object, value: object) -> Iterator[Ladder]:
+    if isinstance(divisor, float) and divisor:
+        yield [
+            [round(divisor * n, 12) for n in (3, 1, 10)],
+            [round(divisor * n, 12) for n in (3.5, 1.5)],
+        ]
     if isinstance(divisor, int) and divisor and _is_number(value):
         assert isinstance(value, int | float)
         multiples = [(int(value) // divisor + step) * divisor for step in (0, 1, -1, 2)]

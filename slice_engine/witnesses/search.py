@@ -1,6 +1,6 @@
 """Find the inputs on either side of a condition that keep all the other conditions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -41,7 +41,14 @@ class _Goal(NamedTuple):
 class Search:
     """The search is systematic, so the same contract always gives the same witnesses."""
 
-    def __init__(self, spec: Specification, conditions: Iterable[Condition] | None = None) -> None:
+    def __init__(
+        self,
+        spec: Specification,
+        conditions: Iterable[Condition] | None = None,
+        seeds: Mapping[str, object] | None = None,
+    ) -> None:
+        """`seeds` are plain values that stand for those of other types."""
+        self._seeds = seeds or {}
         self._spec = spec
         chosen = spec.conditions if conditions is None else conditions
         self.conditions = in_guard_order(map(_without_named_defaults, chosen))
@@ -119,6 +126,8 @@ class Search:
         for value in [*(call.get(name) for call in calls), parameter.default_value]:
             if value is not None and value is not UNKNOWN:
                 return value
+        if name in self._seeds:
+            return self._seeds[name]
         return declared_value(parameter, self._spec.facts[name], self._predicates_of(name))
 
     def _some_value(self, parameter: Parameter) -> object:

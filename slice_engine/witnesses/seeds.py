@@ -21,6 +21,8 @@ SAMPLES: dict[Kind, object] = {
     Kind.SET: {1, 2, 3},
     Kind.MAPPING: {"a": 1, "b": 2},
     Kind.CALLABLE: str,
+    Kind.PATH: "abc",
+    Kind.ARRAY: [1, 2, 3],
     **{kind: [1, 2, 3] for kind in (Kind.LIST, Kind.ITERABLE, Kind.SIZED)},
     **{kind: [1, 2, 3] for kind in (Kind.COLLECTION, Kind.SEQUENCE)},
 }
@@ -37,7 +39,7 @@ _KIND_OF_SHAPE = {
 }  # fmt: skip
 _KIND_OF_DOMAIN = {
     Domain.NUMBER: Kind.INTEGER, Domain.TEXT: Kind.STRING, Domain.PATH: Kind.STRING,
-    Domain.SIZED: Kind.LIST, Domain.COLLECTION: Kind.LIST,
+    Domain.SIZED: Kind.LIST, Domain.COLLECTION: Kind.LIST, Domain.ARRAY: Kind.LIST,
 }  # fmt: skip
 
 
@@ -45,7 +47,7 @@ def declared_value(parameter: Parameter, fact: Fact, predicates: Iterable[Predic
     """Return a value of the type that the parameter is said to have, or UNKNOWN."""
     if parameter.passing is Passing.VARIADIC:
         return SAMPLES[Kind.TUPLE]
-    if (value := _annotated(parse_expression(parameter.annotation or ""))) is not UNKNOWN:
+    if (value := annotated_value(parse_expression(parameter.annotation or ""))) is not UNKNOWN:
         return value
     for predicate in predicates:
         if isinstance(predicate, c.IsType):
@@ -62,17 +64,17 @@ def fitting_value(predicates: Iterable[Predicate]) -> object:
                 return SAMPLES[kinds[0]]
             case c.OneOf(choices):
                 return choices[0].value
-            case c.Of(Step.KEYS | Step.VALUES):
+            case c.Of(Step.KEYS | Step.VALUES) | c.HasColumns():
                 return SAMPLES[Kind.MAPPING]
         if kind := _KIND_OF_DOMAIN.get(domain_of(predicate)):
             return SAMPLES[kind]
     return None
 
 
-def _annotated(node: ast.expr | None) -> object:
+def annotated_value(node: ast.expr | None) -> object:
     match node:
         case ast.Constant(value=str(quoted)):
-            return _annotated(parse_expression(quoted))
+            return annotated_value(parse_expression(quoted))
         case ast.BinOp(left=left, right=right):
             return _first_known([left, right])
         case ast.Subscript(slice=inner):
@@ -83,7 +85,7 @@ def _annotated(node: ast.expr | None) -> object:
 
 
 def _first_known(nodes: list[ast.expr]) -> object:
-    return next((value for value in map(_annotated, nodes) if value is not UNKNOWN), UNKNOWN)
+    return next((value for value in map(annotated_value, nodes) if value is not UNKNOWN), UNKNOWN)
 
 
 def _generic(name: str, arguments: list[ast.expr]) -> object:
@@ -92,7 +94,7 @@ def _generic(name: str, arguments: list[ast.expr]) -> object:
     if name in ("optional", "union", "annotated", "final"):
         return _first_known(arguments)
     kind = _KIND_OF_NAME.get(name)
-    items = [_annotated(it) for it in arguments if literal_value(it) is not ...]
+    items = [annotated_value(it) for it in arguments if literal_value(it) is not ...]
     if kind is Kind.CALLABLE:
         return SAMPLES[kind]
     if not items or any(item is UNKNOWN for item in items):

@@ -94,3 +94,50 @@ async def test_the_action_takes_a_name_that_is_free(tmp_path):
     assert answer["uri"] == (tmp_path / "test_shop_ship_3.py").as_uri()
     assert "from shop import ship" in (tmp_path / "test_shop_ship_3.py").read_text()
     assert (tmp_path / "test_shop_ship.py").read_text() == "mine"
+
+
+ORDERS = code('''
+    from dataclasses import dataclass
+    from datetime import date
+
+    @dataclass
+    class Item:
+        """A line of an order.
+
+        Attributes:
+            count: Must be at least 5.
+        """
+
+        count: int
+        due: date
+
+        def __post_init__(self):
+            assert self.count >= 5
+    ''')
+TYPED = code('''
+    import sqlite3
+    from datetime import date
+    from decimal import Decimal
+    from orders import Item
+
+    def span(start: date, end: date):
+        """start must be less than end."""
+        return (end - start).days
+
+    def total(items: list[Item], rate: Decimal):
+        """items must not be empty. rate must be at most 1."""
+        return [item.due.year * rate.sqrt() for item in items]
+
+    def save(connection: sqlite3.Connection, count: int):
+        """count must be positive."""
+        return connection.execute("")
+    ''')
+
+
+def test_inputs_have_the_annotated_type_or_a_note_says_that_they_cannot(tmp_path):
+    (tmp_path / "orders.py").write_text(ORDERS)
+    result = write_tests(tmp_path, guard(TYPED).source)
+    assert "span(date(2024, 1, 4), date(2024, 1, 4))" in result.stdout
+    assert "mark.xfail" not in result.stdout
+    assert "no sqlite3.Connection can be made for connection" in result.stderr
+    assert run_tests(tmp_path).returncode == 0

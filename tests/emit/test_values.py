@@ -17,6 +17,9 @@ from slice_engine.contract.evaluate import holds
 from tests.emit.support import contract_for, guard_for
 from tests.support import load
 
+# The table reads best with one case to a line.
+# ruff: noqa: E501
+
 NP, PD = "import numpy as np", "import pandas as pd"
 MODE = "import enum\nclass Mode(enum.Enum):\n    FAST = 1\n    SAFE = 2\n    OFF = 3"
 POSITIVE = c.Compare(">", Constant(0))
@@ -122,7 +125,6 @@ def test_holds_agrees_with_the_guard_on_literals(predicate, kept, refused, place
                 assert (False not in verdicts) != wrong or None in verdicts, value
 
 
-# fmt: off
 @pytest.mark.parametrize(
     ("predicate", "place", "reason"),
     [
@@ -138,12 +140,15 @@ def test_holds_agrees_with_the_guard_on_literals(predicate, kept, refused, place
         (q.ASCENDING, {"body": "while a < b: a = x[(a + b) // 2]"}, "binary search"),
         (shape("n", 3), {"body": "np.atleast_2d(x)", "above": NP}, "adapts"),
         (c.Compare("!=", Constant(0)), {"label": "ndarray", "above": NP}, "whole array"),
-        (one_of(c.Named("FAST"), c.Named("SLOW")), {"parameters": "x: Mode", "above": MODE}, "SLOW"),
+        (
+            one_of(c.Named("FAST"), c.Named("SLOW")),
+            {"parameters": "x: Mode", "above": MODE},
+            "SLOW",
+        ),
         (one_of(c.Named("gl.LINEAR")), {"above": "import gl"}, "gl.LINEAR"),
         (c.InstanceOf(("Point",)), {"above": "from shapes import Point"}, "class Point"),
     ],
 )
-# fmt: on
 def test_a_guard_that_cannot_be_right_is_not_written(predicate, place, reason):
     text, [dropped] = guard_for(predicate, **place)
     assert "assert" not in text

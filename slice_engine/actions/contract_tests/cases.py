@@ -1,8 +1,8 @@
 """Decide what each witness should do, having seen what the function does with it."""
 
 import ast
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
@@ -13,42 +13,20 @@ from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import Decision, State, decide, in_order
 from slice_engine.emit.conventions import conventions_for
 from slice_engine.emit.message import GOT
+from slice_engine.emit.suite import Case, Edge, Suite, is_generator
 from slice_engine.emit.write import exception_for
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.snippets import Outcome, Raised
-from slice_engine.syntax.function import Function
+from slice_engine.syntax.function import BUILDERS, Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import walk_scope
-from slice_engine.witnesses.calls import call_code, callee_code, member_code
+from slice_engine.witnesses.calls import instance_in_examples
+from slice_engine.witnesses.forms import Form, Refer
+from slice_engine.witnesses.inputs import Inputs, home_of, instance_form
 from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.search import Search, Witnesses
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_TRIALS = 40
-
-
-@dataclass(frozen=True)
-class Case:
-    arguments: Arguments
-    raised: Raised | None = None
-    """For an outside witness, the refusal. For an inside one, the accident that it meets."""
-
-
-@dataclass(frozen=True)
-class Edge:
-    words: str
-    inside: tuple[Case, ...]
-    outside: tuple[Case, ...]
-
-
-@dataclass
-class Suite:
-    module: Module
-    function: Function
-    callee: str
-    edges: list[Edge] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    """What is not tested, and which tests will fail."""
 
 
 def suite_for(
@@ -57,8 +35,13 @@ def suite_for(
     spec = specify(function)
     if not spec.conditions:
         raise SliceError("no condition was read from its docstring")
-    suite = Suite(module, function, _callee(module, function))
-    search = Search(spec)
+    suite = Suite(module, function, Inputs(module, function), *_holder(module, function))
+    search = suite.inputs.search
+    for name in suite.inputs.lacking:
+        suite.notes.append(
+            f"no {suite.inputs.unmade[name]} can be made for {name}, so only refusals are tested; "
+            "an example with literal arguments or a default would give one"
+        )
     workspace = workspace or Workspace(python=settings.python)
     decisions = decide(workspace, workspace.routine(module, function))
     for decision in in_order(decisions):
@@ -66,19 +49,25 @@ def suite_for(
     return suite
 
 
-def is_generator(function: Function) -> bool:
-    return any(isinstance(n, ast.Yield | ast.YieldFrom) for n in walk_scope(*function.node.body))
-
-
-def _callee(module: Module, function: Function) -> str:
+def _holder(module: Module, function: Function) -> tuple[Callable[[Refer], str], bool]:
+    """Return how to reach the function, and whether that is through an instance."""
     if not all(scope.is_class for scope in function.scopes):
         raise SliceError("a test cannot reach a function that is defined inside another")
     if isinstance(function.node, ast.AsyncFunctionDef) and is_generator(function):
         raise SliceError("tests for asynchronous generators are not supported")
-    reach = member_code if function.signature.is_setter else callee_code
-    if function.is_declaration or not (callee := reach(module, function)):
+    if function.is_declaration:
         raise SliceError("there is no known way to call it; add an example that does")
-    return callee
+    home, owner = home_of(module), function.qualified_name.rpartition(".")[0]
+    is_static = function.name in BUILDERS or function.decorators & {"staticmethod", "classmethod"}
+    if not function.is_method or is_static:
+        name = (
+            owner if function.is_method and function.name in BUILDERS else function.qualified_name
+        )
+        return lambda refer: refer(home, name), False
+    shown = instance_in_examples(function)
+    if not shown and (form := instance_form(module, owner)):
+        return lambda refer: form.code(form.seed, refer), True
+    return lambda refer: refer(home, shown or f"{owner}()"), True
 
 
 @dataclass
@@ -93,10 +82,15 @@ class _EdgeFinder:
         return self.decision.condition
 
     def edges(self) -> Iterator[Edge]:
+        inputs = self.suite.inputs
+        unmade = [name for name in self.condition.parameters if name in inputs.unmade]
+        if unmade and not (self.condition.is_type_check or self.condition.is_about_presence):
+            self._note(f"it is not tested, since no {inputs.unmade[unmade[0]]} can be made")
+            return
         witnesses = self.search.around(self.condition)
         if not witnesses.outside:
             witnesses = self._by_trial(witnesses)
-        inside = tuple(self._inside(witnesses.inside))
+        inside = () if inputs.lacking else tuple(self._inside(witnesses.inside))
         outside = tuple(self._outside(witnesses.outside))
         if not witnesses.outside:
             self._note("no input was found that breaks it")
@@ -104,13 +98,14 @@ class _EdgeFinder:
             yield Edge(to_words(self.condition), inside, outside)
 
     def _by_trial(self, found: Witnesses) -> Witnesses:
-        """For a pattern or a path, only the guard itself can tell which inputs are outside."""
+        """For a pattern, a path or an enum, only the guard itself can tell which inputs are outside."""
         starts = self.search.starts[:1]
         if not starts or judge(self.condition, starts[0]) is not Truth.UNKNOWN:
             return found
-        trials = [
-            call for call in self.search.trials(self.condition) if self.search.is_valid(call)
-        ][:_MOST_TRIALS]
+        name = self.condition.parameter
+        members = self.suite.inputs.forms.get(name, Form()).members
+        others = [{**starts[0], name: it} for it in members] or self.search.trials(self.condition)
+        trials = list(filter(self.search.is_valid, others))[:_MOST_TRIALS]
         message = self.condition.message or to_words(self.condition)
         seen = zip(trials, self._observed(trials), strict=True)
         refused = [call for call, it in seen if it.raised and it.raised.message.startswith(message)]
@@ -157,20 +152,28 @@ class _EdgeFinder:
 
     def _observed(self, calls: tuple[Arguments, ...] | list[Arguments]) -> list[Outcome]:
         suite = self.suite
-        codes = [call_code(suite.callee, suite.function.signature, call) for call in calls]
-        is_bound = suite.callee.endswith(f").{suite.function.name}")
-        # The callee comes first by itself, so that its own failure is not taken for a refusal.
+        codes = [
+            suite.call(suite.inputs.argument_list(it, self._refer), self._refer) for it in calls
+        ]
+        holder = suite.holder(self._refer)
+        # The holder comes first by itself, so that its own failure is not taken for a refusal.
         first, *outcomes = observe(
-            suite.module, suite.function, [suite.callee, *codes], self.settings, give_up=False
+            suite.module, suite.function, [holder, *codes], self.settings, give_up=False
         )
         if not first.passed:
-            advice = "; add an example that makes an instance" * is_bound
+            advice = "; add an example that makes an instance" * suite.is_bound
             raise SliceError(f"it cannot be called ({one_line(first.actual, 200)}){advice}")
         return outcomes
 
     def _shown(self, call: Arguments) -> str:
         signature = self.suite.function.signature
-        return one_line(call_code(signature.called_as, signature, call), 80)
+        arguments = self.suite.inputs.argument_list(call, lambda _, name: name)
+        return one_line(f"{signature.called_as}({arguments})", 80)
+
+    def _refer(self, origin: str, name: str) -> str:
+        """Snippets run within the module, which need not have imported what they use."""
+        is_own = origin == home_of(self.suite.module)
+        return name if is_own else f"__import__('importlib').import_module({origin!r}).{name}"
 
     def _note(self, remark: str) -> None:
         note = f"{to_words(self.condition)}: {remark}"

@@ -12,6 +12,7 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments
+from slice_engine.contract.sorts import Sort
 from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.readers.docstring.model_reading import typed_reading
 from slice_engine.readers.docstring.specification import Specification, read_specification
@@ -52,15 +53,14 @@ def prove(
     samples = list(_samples(guards, spec))
     groups = [*(sample.known for sample in samples), *(sample.trials for sample in samples)]
     inputs = distinct(call for group in groups for call in group)[:_MOST_INPUTS]
-    outcomes = _tried(guards, inputs, spec, module, settings) if inputs else []
+    outcomes = _tried(guards, inputs, spec, module, settings)
     kept, dropped = list[Guard](), list[Dropped]()
     stopped: set[str] = set()
     for guard, sample, outcome in zip(guards, samples, outcomes, strict=False):
         letters = outcome.actual.strip("'") if outcome.passed else ""
         verdicts = dict(zip(map(repr, inputs), letters, strict=False))
-        if guard.condition.arrays and not guard.is_model_written:
-            # The witnesses are lists, and only the project's own interpreter has its arrays.
-            kept.append(replace(guard, evidence="it works on arrays"))
+        if needed := _needed_by(guard, spec):
+            kept.append(replace(guard, evidence=f"it works on {needed}"))
             continue
         evidence = _Evidence(spec, sample, verdicts, stopped)
         fault = evidence.fault if outcome.passed else f"it cannot be tried ({outcome.actual})"
@@ -69,7 +69,16 @@ def prove(
             continue
         kept.append(replace(guard, is_proven=evidence.is_proof, evidence=fault or evidence.words))
         stopped = stopped | {call for call, verdict in verdicts.items() if verdict == REFUSES}
-    return (kept, dropped) if inputs else (list(guards), [])
+    return kept, dropped
+
+
+def _needed_by(guard: Guard, spec: Specification) -> str | None:
+    """Name the values that a guard works on, if plain witnesses cannot stand for them."""
+    if guard.is_model_written:
+        return None
+    if Sort.DURATION in spec.facts[guard.condition.parameter].sorts:
+        return "durations"
+    return "arrays" if guard.condition.arrays else None
 
 
 def _tried(
@@ -80,7 +89,7 @@ def _tried(
     settings: Settings,
 ) -> list[Outcome]:
     trials = [_trial_of(guard, spec, module) for guard in guards]
-    if all(_is_bounded(guard.condition) for guard in guards):
+    if not inputs or all(_is_bounded(guard.condition) for guard in guards):
         return [Outcome(True, actual=harness.verdicts(*trial, inputs)) for trial in trials]
     table = ", ".join(value_code(dict(call)) for call in inputs)
     program = [Piece(1, f"{inspect.getsource(harness)}\nINPUTS = [{table}]")]
@@ -109,7 +118,7 @@ def _samples(guards: Sequence[Guard], spec: Specification) -> Iterator[_Sample]:
     by_rule = {it.rule: it for it in [*stated, *(it for m in meanings.values() for it in m)]}
     search = Search(spec, by_rule.values())
     for guard, meaning in meanings.items():
-        found = [search.around(it) for it in meaning if not guard.condition.arrays]
+        found = [search.around(it) for it in meaning if not _needed_by(guard, spec)]
         witnesses = Witnesses(
             tuple(call for it in found for call in it.inside),
             tuple(call for it in found for call in it.outside),

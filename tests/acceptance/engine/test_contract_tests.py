@@ -4,8 +4,8 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
 from slice_engine.actions.contract_tests.cases import suite_for
-from slice_engine.actions.contract_tests.source import module_for
 from slice_engine.base.settings import Settings
+from slice_engine.emit.pytest_module import module_for
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.module import Module
 from tests.acceptance.engine.corpora import guarded, load

@@ -3,25 +3,29 @@
 import ast
 import keyword
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from slice_engine.actions.contract_tests.cases import Case, Suite, is_generator
-from slice_engine.actions.contract_tests.notebooks import LOADER_IMPORTS, loading_lines
 from slice_engine.base.wording import one_line
 from slice_engine.contract.python import literal_code
 from slice_engine.emit.linting import ruff
-from slice_engine.runtime.sandbox.identity import identify
+from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
+from slice_engine.emit.suite import Case, Suite, is_generator
 from slice_engine.runtime.sandbox.snippets import Raised
-from slice_engine.witnesses.calls import spelled_call, value_code, without_defaults
+from slice_engine.witnesses.calls import argument_list, without_defaults
+from slice_engine.witnesses.inputs import home_of
 
 _DOCSTRING = '''"""Contract tests: inputs just inside and just outside each documented condition.
 
 They call the real functions. An xfail marks an input that the contract allows and the body does
 not handle.
 """'''
-_RESERVED = frozenset({*LOADER_IMPORTS, "pytest", "request", "asyncio", "importlib", "next"})
+_LIBRARIES = {"numpy": "np", "pandas": "pd", "torch": "torch"}
+_RESERVED = frozenset(
+    {*LOADER_IMPORTS, "pytest", "request", "asyncio", "importlib", "next", *_LIBRARIES.values()}
+)
 _ROOT = re.compile(r"\w+")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 
@@ -36,9 +40,10 @@ def module_for(suites: Sequence[Suite], place: Path | None) -> str:
 
 class _Writer:
     def __init__(self, suites: Sequence[Suite]) -> None:
-        self._notebooks = {_home(suite) for suite in suites if suite.module.cells}
+        self._notebooks = {home_of(suite.module) for suite in suites if suite.module.cells}
         self._standard: set[str] = set()
         self._imported: dict[tuple[str, str], str] = {}
+        self._libraries: set[str] = set()
         self._titles: set[str] = set()
 
     def imports(self) -> Iterator[str]:
@@ -55,8 +60,12 @@ class _Writer:
         standard = self._standard | ({"importlib"} if lookups else set())
         standard.update(LOADER_IMPORTS if loaded else ())
         lookups += loading_lines(loaded)
-        own = [f"from {origin} import {', '.join(names)}" for origin, names in clauses.items()]
-        groups = ([f"import {name}" for name in sorted(standard)], ["import pytest"], own, lookups)
+        lines = {origin: f"from {origin} import {', '.join(it)}" for origin, it in clauses.items()}
+        froms = [lines.pop(origin) for origin in list(lines) if origin in sys.stdlib_module_names]
+        aliases = {"pytest": "pytest", **{name: _LIBRARIES[name] for name in self._libraries}}
+        libraries = [f"import {n}" + f" as {it}" * (it != n) for n, it in sorted(aliases.items())]
+        plain = [f"import {name}" for name in sorted(standard)]
+        groups = ([*plain, *froms], libraries, list(lines.values()), lookups)
         return ("\n".join(group) for group in groups if group)
 
     def tests(self, suite: Suite) -> Iterator[str]:
@@ -72,31 +81,34 @@ class _Writer:
 
     def _test(self, suite: Suite, title: str, cases: list[Case], is_refused: bool) -> str:
         signature = suite.function.signature
-        callee = self._reference(_home(suite), suite.callee)
         passed = {name for it in cases for name in without_defaults(signature, it.arguments)}
+        names = [name for name in signature.names if name in passed]
         rows = [
-            {name: value_code(it.arguments[name]) for name in signature.names if name in passed}
+            {name: suite.inputs.code(name, it.arguments[name], self._reference) for name in names}
             for it in cases
         ]
         varying = [name for name in rows[0] if len({row[name] for row in rows}) > 1]
+        suite.holder(self._reference)  # Its name must be known before the columns get theirs.
         taken = {*_RESERVED, *self._imported.values()}
         columns = {name: name + "_" * (name in taken) for name in varying}
-        call = self._finished(suite, spelled_call(callee, signature, rows[0] | columns))
+        call = self._finished(
+            suite, suite.call(argument_list(signature, rows[0] | columns), self._reference)
+        )
         marks = [None if is_refused else self._xfail(suite, it.raised) for it in cases]
         if columns:
             entries = (
                 _entry([row[name] for name in columns], mark)
                 for row, mark in zip(rows, marks, strict=True)
             )
-            names = tuple(columns.values()) if len(columns) > 1 else next(iter(columns.values()))
-            decorators = [f"@pytest.mark.parametrize({names!r}, [{', '.join(entries)}])"]
+            header = tuple(columns.values()) if len(columns) > 1 else next(iter(columns.values()))
+            decorators = [f"@pytest.mark.parametrize({header!r}, [{', '.join(entries)}])"]
         else:
             decorators = [f"@{mark}" for mark in marks[:1] if mark]
         body = [call]
         if is_refused and (raised := cases[0].raised):
             body = [f"with pytest.raises({self._expectation(suite, raised)}):", f"    {call}"]
-        header = f"def {self._unique(title)}({', '.join(columns.values())}):"
-        return "\n".join([*decorators, header, *(f"    {line}" for line in body)])
+        definition = f"def {self._unique(title)}({', '.join(columns.values())}):"
+        return "\n".join([*decorators, definition, *(f"    {line}" for line in body)])
 
     def _finished(self, suite: Suite, call: str) -> str:
         """The guards of a coroutine or a generator run only once it is started."""
@@ -124,10 +136,13 @@ class _Writer:
             return raised.name
         if "<" in raised.name or not raised.module.isascii() or raised.module == "__main__":
             return "Exception"
-        return self._reference(raised.module or _home(suite), raised.name)
+        return self._reference(raised.module or home_of(suite.module), raised.name)
 
     def _reference(self, origin: str, expression: str) -> str:
         """Import the name that an expression starts with, under an alias if it needs one."""
+        if origin in _LIBRARIES:
+            self._libraries.add(origin)
+            return f"{_LIBRARIES[origin]}.{expression}"
         name = _ROOT.findall(expression)[0]
         if (origin, name) not in self._imported:
             alias = name
@@ -142,10 +157,6 @@ class _Writer:
         title = next(it for it in (title, *numbered) if it not in self._titles)
         self._titles.add(title)
         return title
-
-
-def _home(suite: Suite) -> str:
-    return str(suite.module.path) if suite.module.cells else identify(suite.module.path).name
 
 
 def _entry(codes: list[str], mark: str | None) -> str:
