@@ -126,7 +126,7 @@ TYPED = code('''
 
     def total(items: list[Item], rate: Decimal):
         """items must not be empty. rate must be at most 1."""
-        return [item.due.year * rate.sqrt() for item in items]
+        return [item.due.year * rate.normalize() for item in items]
 
     def save(connection: sqlite3.Connection, count: int):
         """count must be positive."""
