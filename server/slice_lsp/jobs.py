@@ -50,8 +50,9 @@ class Jobs:
 
     def probe(self, snapshot: Snapshot) -> Report:
         from slice_engine.actions.probe.pipeline import probe
+        from slice_engine.workspace.workspace import Workspace
 
-        return probe(*snapshot.parse(), snapshot.settings)
+        return probe(*snapshot.parse(), snapshot.settings, Workspace())
 
     def write_tests(self, snapshot: Snapshot) -> tuple[str, list[str]]:
         from slice_engine.actions.contract_tests.cases import suite_for

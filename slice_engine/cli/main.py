@@ -33,6 +33,10 @@ _COMMANDS = {
         "slice guard src\nslice guard src --style raise --write\n"
         'slice guard src --verify "pytest -q" --write',
     ),
+    "document": (
+        "write the conditions that the code checks into each docstring, in its own style",
+        "slice document src\nslice document stats.py::median --write",
+    ),
     "check": (
         "report where code and contract disagree; loads no model and runs no code",
         "slice check .\nslice check src --format github",
@@ -120,7 +124,7 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
     elif name != "doctor":
         add("targets", nargs="+", metavar="TARGET", help=_TARGET)
     add("--json", action="store_true", help="print one JSON object on stdout")
-    if name in ("generate", "guard"):
+    if name in ("generate", "guard", "document"):
         add("--write", action="store_true", help="change the files instead of printing a diff")
     if name in ("generate", "guard", "tests", "bench"):
         add(
@@ -151,11 +155,11 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             metavar="SECONDS",
             help="the time for each function (default: 3)",
         )
-    if name not in ("examples", "probe", "doctor"):
+    if name not in ("document", "examples", "probe", "doctor"):
         readers = ["rules"] if name in ("check", "tests") else [reader.value for reader in Reader]
         default = "both" if name in ("generate", "bench") else "rules"
         add("--reader", choices=readers, help=f"what reads the conditions (default: {default})")
-    if name not in ("check", "examples", "probe", "tests"):
+    if name not in ("check", "document", "examples", "probe", "tests"):
         add("--model", help="a hub id or folder, or the server's name for it (SLICE_MODEL)")
         add(
             "--base-url",
@@ -163,7 +167,7 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             help="an OpenAI-compatible server; without one the embedded model runs "
             "(SLICE_BASE_URL; its key is SLICE_API_KEY)",
         )
-    if name not in ("check", "explain"):
+    if name not in ("check", "document", "explain"):
         add(
             "--python", metavar="PATH", help="the interpreter for examples (default: the project's)"
         )

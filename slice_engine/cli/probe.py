@@ -19,6 +19,7 @@ from slice_engine.cli.console import Console
 from slice_engine.cli.targets import Target, expand
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 Row = dict[str, object]
 
@@ -32,10 +33,10 @@ class _Results:
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
-    results = _Results([], [], [], [])
+    results, workspace = _Results([], [], [], []), Workspace(python=options.python)
     for target in expand(options, console):
         try:
-            _probe_file(target, results, console)
+            _probe_file(target, workspace, results, console)
         except SetupError:
             raise
         except (SliceError, RecursionError) as error:
@@ -49,13 +50,13 @@ def run(options: argparse.Namespace, console: Console) -> int:
     return int(bool(results.findings or results.errors))
 
 
-def _probe_file(target: Target, results: _Results, console: Console) -> None:
+def _probe_file(target: Target, workspace: Workspace, results: _Results, console: Console) -> None:
     _, module = target.open()
     named = target.named_in(module)
     for function in named or probeable(module):
         name = function.qualified_name
         console.progress(Update("Probing", name))
-        report = probe(module, function, target.settings)
+        report = probe(module, function, target.settings, workspace)
         results.reports.append(report)
         results.functions.append(_function_row(target.path, module, function, report))
         for found in report.counterexamples:

@@ -36,7 +36,7 @@ def opposite(predicate: Predicate) -> Predicate:
 def conditions_of(demand: Predicate, span: Span) -> list[Condition]:
     """Split a demand, whose parts name their subjects with `About`, into plain conditions."""
     clauses = [c.disjuncts(it) for part in c.conjuncts(demand) for it in _distributed(part)]
-    return _with_ranges([it for clause in clauses if (it := _condition(clause, span))])
+    return with_ranges([it for clause in clauses if (it := _condition(clause, span))])
 
 
 def _distributed(clause: Predicate) -> Iterator[Predicate]:
@@ -80,7 +80,7 @@ def _choices(predicate: Predicate) -> tuple[c.Constant, ...]:
     return ()
 
 
-def _with_ranges(conditions: list[Condition]) -> list[Condition]:
+def with_ranges(conditions: list[Condition]) -> list[Condition]:
     """Join a lower bound and an upper bound that stand side by side."""
     joined: list[Condition] = []
     for condition in conditions:

@@ -6,10 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from slice_engine.actions.probe.pipeline import inputs_for, probe
+from slice_engine.actions.probe.pipeline import probe
+from slice_engine.actions.probe.plan import inputs_for
 from slice_engine.actions.probe.report import Obstacle
 from slice_engine.base.settings import Code, Settings
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 from tests.support import code, function_with, load, run_slice
 
 QUICK = Settings(probe_seconds=1)
@@ -18,12 +20,14 @@ INVERSE = function_with("n must be non-negative.", "n: int", "return 1 / n")
 
 def probed(source, settings=QUICK, path=None):
     module = Module(source, path)
-    return probe(module, module.functions[-1], settings)
+    return probe(module, module.functions[-1], settings, Workspace())
 
 
 def calls_for(docstring, parameters, above=""):
     module = Module(above + function_with(docstring, parameters))
-    return [call.arguments for call in inputs_for(module, module.functions[-1]).calls(200)]
+    return [
+        call.arguments for call in inputs_for(module, module.functions[-1], Workspace()).calls(200)
+    ]
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def one_of(*values):
     return c.OneOf(tuple(map(c.Constant, values)))
 
 
-SIZE = check("size", c.Not(c.Compare("<", c.Constant(1))))
+SIZE = check("size", c.Compare(">=", c.Constant(1)))
 MODE = check("mode", one_of("lazy", "eager"))
 
 
@@ -99,8 +99,8 @@ LAYOUTS = [
       size: Must be at least 1.
 
     Raises:
-      ValueError: If size is less than 1.« If mode is not "lazy" or»
-    +    "eager".
+      ValueError: If size is less than 1.
+    +    If mode is not "lazy" or "eager".
     """
     ''',
     '''

@@ -36,14 +36,15 @@ def house_style(module: Module) -> HouseStyle:
         or (folder and commonest(_markups_under(root or folder)))
     )
     widths = (str(settings.get(key)) for key in _WIDTH_KEYS)
-    width = next((int(it) for it in widths if it.isdecimal()), None) or _width_in(module.text)
+    width = next((int(it) for it in widths if it.isdecimal()), None) or _width_in(module)
     return HouseStyle(markup or Markup.PLAIN, min(max(width, _NARROWEST), _WIDEST))
 
 
-def _width_in(text: str) -> int:
-    """Return the narrowest usual width that the module keeps to, a few long lines aside."""
-    lengths = sorted(map(len, LINE_BREAK.split(text)))
-    longest = lengths[len(lengths) * 199 // 200]
+def _width_in(module: Module) -> int:
+    """Return the narrowest usual width that its docstrings keep to, a few long lines aside."""
+    spans = {span for function in module.documented for span in function.docstring_spans}
+    lengths = sorted(len(line) for it in spans for line in LINE_BREAK.split(it.of(module.text)))
+    longest = lengths[len(lengths) * 49 // 50] if lengths else 0
     return next((width for width in _USUAL_WIDTHS if longest <= width + 1), _USUAL_WIDTHS[-1])
 
 

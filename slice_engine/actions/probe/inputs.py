@@ -3,13 +3,12 @@
 import ast
 import random
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, islice, product
 
-from slice_engine.actions.probe.calls import Call, Start, defaults_of, starts_in
-from slice_engine.actions.probe.declared import documented_values
+from slice_engine.actions.probe.calls import Call, Start, defaults_of
 from slice_engine.actions.probe.values import (
     Values,
 )
@@ -18,10 +17,8 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import literal_value, walk
 from slice_engine.syntax.signature import Passing
-from slice_engine.witnesses.calls import callee_code
 from slice_engine.witnesses.search import Search
 
 _MOST_STARTS = 2
@@ -49,40 +46,29 @@ class Range:
         return self.edges + self.ordinary
 
 
+@dataclass(frozen=True)
 class Inputs:
-    def __init__(
-        self,
-        module: Module,
-        function: Function,
-        conditions: Sequence[Condition],
-        held: Iterable[str],
-    ) -> None:
-        """The parameters in `held` take no values but those of examples and defaults."""
-        self._module, self._function = module, function
-        self._spec: Specification = specify(function)
-        self._conditions = conditions
-        self.held = set(held)
+    function: Function
+    conditions: Sequence[Condition]
+    typed: Mapping[str, Values]
+    held: Collection[str]
+    """The parameters that take no values but those of examples and defaults."""
+    starts: Sequence[Start]
+    callee: str | None
+    """How to reach the function, if no example shows it."""
 
     @cached_property
     def examples(self) -> list[Call]:
-        starts = starts_in(self._spec.examples, self._spec.signature)
-        return _distinct(Call(start, start.values) for start in starts)
+        return _distinct(Call(start, start.values) for start in self.starts)
 
     @cached_property
-    def callee(self) -> str | None:
-        """How to reach the function with no example, where that takes no made-up object."""
-        code = callee_code(self._module, self._function)
-        return code if code and re.fullmatch(r"[\w.]+(?:\(\)\.\w+)?", code) else None
+    def bases(self) -> list[Call]:
+        """The calls that the others are variations of."""
+        return self.examples[:_MOST_STARTS] or self._made_up()
 
-    @cached_property
-    def typed(self) -> dict[str, Values]:
-        shown = [call.arguments for call in self.examples]
-        found = {
-            it.name: documented_values(it, self._module, self._spec, self._conditions, shown)
-            for it in self._spec.signature.parameters
-            if it.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
-        }
-        return {name: values for name, values in found.items() if values}
+    @property
+    def _spec(self) -> Specification:
+        return specify(self.function)
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
@@ -97,7 +83,7 @@ class Inputs:
         return [it.name for it in parameters if it.default is None and it.passing not in gathered]
 
     def calls(self, most: int) -> list[Call]:
-        bases = self.examples[:_MOST_STARTS] or self._made_up()
+        bases = self.bases
         allowed = filter(self.allows, chain(self._systematic(bases), self._drawn(bases)))
         return _distinct(chain(self.examples, bases, allowed), most)
 
@@ -105,7 +91,7 @@ class Inputs:
         changed = set(call.changed)
         return all(
             holds(it, call.arguments)
-            for it in self._conditions
+            for it in self.conditions
             if changed.intersection(it.parameters)
         )
 
@@ -155,7 +141,7 @@ class Inputs:
             )
 
     def _range(self, name: str, declared: Values) -> Range:
-        about = [it for it in self._conditions if name in it.parameters and not it.is_type_check]
+        about = [it for it in self.conditions if name in it.parameters and not it.is_type_check]
         alone = [it for it in about if it.parameters == (name,)]
 
         def kept(values: Iterable[object]) -> tuple[object, ...]:
@@ -187,19 +173,19 @@ class Inputs:
         return bool(
             _SIGNED_NAME.fullmatch(name)
             or re.search(r"\b(?:signed|(?:be|or) negative)", entry)
-            or re.search(handling, self._function.text)
+            or re.search(handling, self.function.text)
             or any(is_negative(call.arguments.get(name)) for call in self.examples)
         )
 
     @cached_property
     def _witnesses(self) -> list[dict[str, object]]:
-        search = Search(self._spec, self._conditions)
+        search = Search(self._spec, self.conditions)
         return [dict(call) for it in search.conditions for call in search.around(it).inside]
 
     @cached_property
     def _constants(self) -> list[object]:
         """The numbers at which the body branches, and their neighbours."""
-        tests = (it for it in walk(self._function.node) if isinstance(it, ast.Compare))
+        tests = (it for it in walk(self.function.node) if isinstance(it, ast.Compare))
         values = (literal_value(side) for it in tests for side in [it.left, *it.comparators])
         numbers = [
             it for it in values if isinstance(it, int | float) and 2 < it <= _LARGEST_CONSTANT

@@ -7,29 +7,29 @@ from functools import partial
 from slice_engine.actions.probe.attempts import Attempt, Stop, attempt
 from slice_engine.actions.probe.calls import Call
 from slice_engine.actions.probe.counterexamples import counterexample
-from slice_engine.actions.probe.doubts import doubted, unspoken
 from slice_engine.actions.probe.faults import Evidence, size_of
 from slice_engine.actions.probe.inputs import Inputs
+from slice_engine.actions.probe.plan import inputs_for
 from slice_engine.actions.probe.promises import promises_of
 from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code, Settings
 from slice_engine.base.wording import listed, one_line
 from slice_engine.checks.findings import is_silenced, is_silenced_on
-from slice_engine.readers.docstring.specification import specify
-from slice_engine.readers.promises.reading import promise_words, read_promises
+from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 _CALLS_PER_SECOND = 100
 _MOST_ROUNDS = 4
 _Run = Callable[[Sequence[Call]], list[Attempt]]
 
 
-def probe(module: Module, function: Function, settings: Settings) -> Report:
+def probe(module: Module, function: Function, settings: Settings, workspace: Workspace) -> Report:
     if function.is_stub or function.is_declaration or not function.block.is_intact:
         return Report(obstacle=Obstacle.NO_BODY)
-    inputs, promises = inputs_for(module, function), promises_of(function)
+    inputs, promises = inputs_for(module, function, workspace), promises_of(function)
     report = Report(promises=tuple(map(promise_words, promises.conditions)))
     calls = inputs.calls(max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10))
     if not any(call.changed for call in calls):
@@ -58,19 +58,16 @@ def probe(module: Module, function: Function, settings: Settings) -> Report:
         if fault in evidence.faults_in(run([it.call])[0])
     )
     wanted = [it for it in found if _is_wanted(it, module, function, settings)]
-    by_place = {(it.code, it.span): it for it in wanted[::-1] if it.code is Code.UNHANDLED_INPUT}
+    # One sentence may make several promises, and one line is one fault however it fails.
+    by_place = {
+        it.message if it.code is Code.BROKEN_PROMISE else it.span: it for it in wanted[::-1]
+    }
     return replace(
         report,
         calls=sum(it.stopped not in (Stop.BUDGET, Stop.CLOCK) for it in attempts),
-        counterexamples=tuple(it for it in wanted if by_place.get((it.code, it.span), it) is it),
+        counterexamples=tuple(sorted(by_place.values(), key=lambda it: it.span)),
         is_cut_short=Stop.CLOCK in stops,
     )
-
-
-def inputs_for(module: Module, function: Function) -> Inputs:
-    spec = specify(function)
-    held = doubted(spec, (it.span for it in read_promises(function).conditions))
-    return Inputs(module, function, [*spec.conditions, *unspoken(spec)], held)
 
 
 def _unprobed(report: Report, inputs: Inputs, function: Function) -> Report:

@@ -12,6 +12,7 @@ from slice_engine.syntax.nodes import (
     UNKNOWN,
     bound_names,
     dotted_name,
+    last_name,
     literal_value,
     parse_expression,
 )
@@ -63,6 +64,11 @@ _ORDINARY_PICKS = [
 _EDGE_PICKS = [(), (0,), (0, 0), (0, 0, 0)]
 _STANDARD_MODULES = ("typing", "typing_extensions", "collections.abc")
 _DEEPEST_ALIAS = 5
+_CONSTRAINTS = frozenset("Gt Ge Lt Le Interval MinLen MaxLen Len MultipleOf Field".split())
+_CONSTRAINT_KEYWORDS = frozenset(
+    "gt ge lt le min_length max_length multiple_of description title".split()
+)
+_ANY_ITEM = Values(INTEGERS.ordinary, (), INTEGERS.admits)
 
 
 def values_of(node: ast.expr | None, module: Module, depth: int = _DEEPEST_ALIAS) -> Values | None:
@@ -78,6 +84,8 @@ def values_of(node: ast.expr | None, module: Module, depth: int = _DEEPEST_ALIAS
             return either(
                 [values_of(node.left, module, depth), values_of(node.right, module, depth)]
             )
+        case ast.Call(args=[_], keywords=[]) if last_name(node) == "TypeVar":
+            return _ANY_ITEM
         case ast.Name(id=name) if alias := _alias(name, module):
             return inner(alias)
         case ast.Name() | ast.Attribute():
@@ -118,6 +126,8 @@ def _generic(name: str, arguments: list[ast.expr], options: list[Values | None])
     match name, options:
         case "literal", _:
             return one_of(map(literal_value, arguments))
+        case "annotated", [declared, *_]:
+            return declared if all(map(_is_read_as_a_condition, arguments[1:])) else None
         case "optional" | "union", _:
             return either([*options, _NONE if name == "optional" else None])
         case "tuple", [item, _] if literal_value(arguments[1]) is ...:
@@ -129,6 +139,16 @@ def _generic(name: str, arguments: list[ast.expr], options: list[Values | None])
         case _, [item] if kind in (list, set):
             return container(kind, item)
     return None
+
+
+def _is_read_as_a_condition(metadata: ast.expr) -> bool:
+    """Or is a mere remark. Anything else, such as a validator, may forbid any value."""
+    if isinstance(metadata, ast.Call) and last_name(metadata) in _CONSTRAINTS:
+        return all(it.arg in _CONSTRAINT_KEYWORDS for it in metadata.keywords) and all(
+            literal_value(it) is not UNKNOWN
+            for it in [*metadata.args, *(k.value for k in metadata.keywords)]
+        )
+    return isinstance(metadata, ast.Constant)
 
 
 def container(kind: type, item: Values | None) -> Values:
@@ -188,10 +208,8 @@ def _built(kind: type, contents: Iterable[Any]) -> tuple[object, ...]:
 
 def _alias(name: str, module: Module) -> ast.expr | None:
     match module.bindings.get(name):
-        case [ast.Assign(value=value) | ast.AnnAssign(value=value)] if not isinstance(
-            value, ast.Call | ast.Constant
-        ):
-            return value
+        case [ast.Assign(value=value) | ast.AnnAssign(value=value)]:
+            return None if isinstance(value, ast.Constant) else value
     return None
 
 

@@ -34,7 +34,7 @@ class Page:
         """Return the heading of a parameter's entry."""
         return next((it for it in self._headings if name in it.context.parameters), None)
 
-    def with_sentence(self, heading: Passage, sentence: str) -> Edit:
+    def with_sentence(self, heading: Passage, sentence: str, *, on_new_line: bool = False) -> Edit:
         """Add a sentence to an entry: to its prose, or else as a paragraph at its end."""
         after = self._passages[self._passages.index(heading) + 1 :]
         body = [
@@ -47,6 +47,8 @@ class Page:
         prose = [
             it for it in body if it.form is Form.PROSE and self._indent_at(it.span.end) <= indent
         ]
+        if on_new_line and prose and prose[-1].span.end == end and self.text[end - 1] == ".":
+            return self._inserted(end, f"\n{self._wrapped(indent, sentence, indent)}")
         if prose and prose[-1].span.end == end and not self.text[:end].endswith(tuple(":;,")):
             return self._continued(end, sentence, indent, stop=True)
         if prose and self.text[: prose[0].span.end].endswith("."):
@@ -70,7 +72,7 @@ class Page:
         entries = [it for it in self._headings if it.context.exception]
         for heading in entries:
             if same_exception(heading.context.exception, exception):
-                return self.with_sentence(heading, f"If {clauses}.")
+                return self.with_sentence(heading, f"If {clauses}.", on_new_line=True)
         if self.markup is Markup.SPHINX:
             return self._with_field(exception, clauses, entries)
         return self._with_entry(exception, clauses, entries)

@@ -1,6 +1,5 @@
 """Say a condition as a docstring would: as a demand, or as the case in which a call is refused."""
 
-from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
@@ -8,6 +7,8 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.contract.words import statement, to_words
 
+# "Is not a string or None" is clear, and "is not 0 or at least 5" is not.
+_ONE_WORD = (c.IsType, c.InstanceOf, c.IsNone, c.OneOf, c.HasShape)
 _NAMING_FIELDS = {
     Condition: "parameter", c.About: "parameter", c.Argument: "name", c.LengthOf: "name",
     c.SizeOf: "name",
@@ -34,55 +35,6 @@ def refusal(condition: Condition, quotes: str = "") -> str:
     return "any" + words.removeprefix("some") if words.startswith("some ") else words
 
 
-def plainly(conditions: Sequence[Condition]) -> list[Condition]:
-    """Recast checks as prose has them: with no double negatives, and two bounds as one range."""
-    plain: list[Condition] = []
-    for condition in map(_tidied, conditions):
-        for index, earlier in enumerate(plain):
-            if span := _range(earlier, condition) or _range(condition, earlier):
-                plain[index] = replace(earlier, predicate=span)
-                break
-        else:
-            plain.append(condition)
-    return list({replace(it, span=plain[0].span): it for it in plain}.values())
-
-
-def _tidied(condition: Condition) -> Condition:
-    own = (c.GIVEN, c.About(condition.parameter, c.GIVEN))
-    premises = c.conjuncts(condition.when) if condition.when else ()
-    others = [_simplified(it) for it in premises if it not in own]
-    return replace(
-        condition,
-        predicate=_simplified(condition.predicate),
-        unless=condition.unless + (c.IsNone(),) * (len(others) < len(premises)),
-        when=c.all_of(others) if others else None,
-        message=None,
-    )
-
-
-def _simplified(predicate: Predicate) -> Predicate:
-    match predicate:
-        case c.Not(c.Compare(operator, operand)) if operator != "==":
-            return c.Compare(c.OPPOSITE[operator], operand)
-        case c.Not(c.Not(inner)):
-            return _simplified(inner)
-        case c.Of(step, inner):
-            return c.Of(step, _simplified(inner))
-        case c.About(name, inner):
-            return c.About(name, _simplified(inner))
-    return predicate
-
-
-def _range(low: Condition, high: Condition) -> c.Between | None:
-    is_alike = replace(low, predicate=high.predicate, span=high.span) == high
-    match low.predicate, high.predicate:
-        case c.Compare(">" | ">=" as above, first), c.Compare("<" | "<=" as below, last) if (
-            is_alike
-        ):
-            return c.Between(first, last, above == ">", below == "<")
-    return None
-
-
 def _opposite(predicate: Predicate) -> Predicate:
     match predicate:
         case c.Not(inner):
@@ -99,7 +51,7 @@ def _opposite(predicate: Predicate) -> Predicate:
             return c.Of(step, _opposite(inner))
         case c.About(name, inner):
             return c.About(name, _opposite(inner))
-        case c.AnyOf(parts) if any(c.mentioned(predicate)):
+        case c.AnyOf(parts) if not all(isinstance(it, _ONE_WORD) for it in parts):
             return c.AllOf(tuple(map(_opposite, parts)))
         case c.AllOf(parts):
             return c.AnyOf(tuple(map(_opposite, parts)))

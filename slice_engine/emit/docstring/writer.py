@@ -1,16 +1,20 @@
 """Add conditions and `Raises` entries to a function's docstring, reading each addition back."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
+from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.emit.docstring import sentences
 from slice_engine.emit.docstring.literal import edited
 from slice_engine.emit.docstring.page import Page
 from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
 from slice_engine.emit.docstring.style import HouseStyle, commonest, markups_in, name_quotes
+from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.readers.docstring.specification import Specification, read_specification, specify
 from slice_engine.syntax.docstring import DOCSTRING_BREAK, Docstring
 from slice_engine.syntax.function import Function
@@ -20,10 +24,11 @@ from slice_engine.syntax.signature import Source
 from slice_engine.syntax.text import Edit, Span, newline_of
 
 _MOST_CASES_IN_A_SENTENCE = 3
+_ZERO = r"0|(?i:zero|positive|(?:non-?)?negative)"
+_DEFAULT = re.compile(r"defaults?\b.*", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Written:
+class Written(NamedTuple):
     edit: Edit
     """It replaces one docstring's literal in the module."""
     added: tuple[Condition, ...]
@@ -36,7 +41,7 @@ def write_conditions(
 ) -> Written:
     """State each condition, with its exception if it has one, as far as the docstring does not."""
     first = draft = _Draft.of(module, function, house)
-    wanted = sentences.plainly(conditions)
+    wanted = tidied(conditions)
     # A sentence that was refused may fit once another is there, and a second run must add nothing.
     while (further := _with_all(draft, wanted)) is not draft:
         draft = further
@@ -49,8 +54,7 @@ def write_conditions(
 
 def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
     for condition in wanted:
-        # The entry has the type already, and repeating it there would be noise.
-        is_left_to_raises = condition.is_type_check and condition.exception
+        is_left_to_raises = condition.exception and draft.may_say_already(condition)
         if not (draft.states(condition) or is_left_to_raises):
             draft = draft.with_demand_in_entry(condition) or draft
     for exception in dict.fromkeys(it.exception for it in wanted if it.exception):
@@ -120,6 +124,20 @@ class _Draft:
         """Return 1 if the docstring states the condition, and 2 if also with its exception."""
         is_named = bool(condition.exception) and names_exception(self.spec, condition)
         return self.states(condition) + is_named
+
+    def may_say_already(self, condition: Condition) -> bool:
+        """Whether its entry has the type or the limits, in words that we could not read."""
+        entry = " ".join(
+            it.text for it in self.spec.segments if condition.parameter in it.context.parameters
+        )
+        parts = list(c.walk(condition.predicate))
+        limits = [it.value for it in c.operands(condition.predicate) if isinstance(it, c.Constant)]
+        spellings = [_ZERO if it == 0 else re.escape(str(it)) for it in limits]
+        said = _DEFAULT.sub("", entry)
+        is_spelled = spellings and all(
+            re.search(rf"(?<![\w.])(?:{it})(?!\w)", said) for it in spellings
+        )
+        return bool(is_spelled) or any(isinstance(it, c.IsType | c.InstanceOf) for it in parts)
 
     def with_demand_in_entry(self, condition: Condition) -> "_Draft | None":
         if not (entry := self.page.entry_of(condition.parameter)):

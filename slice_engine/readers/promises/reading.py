@@ -170,7 +170,11 @@ def _read(signature: Signature, sentence: str) -> list[Condition] | None:
     if spec.unread or any(it.parameter != RESULT for it in spec.conditions):
         return None
     # A type in prose is loose, and is the type checker's business.
-    return [it for it in spec.conditions if not it.is_type_check] or None
+    return [
+        it
+        for it in spec.conditions
+        if not any(isinstance(p, c.IsType | c.InstanceOf) for p in c.walk(it.predicate))
+    ] or None
 
 
 def _values(words: str) -> list[object]:

@@ -1,0 +1,60 @@
+"""Decide what a docstring lacks, and have it written."""
+
+import re
+from dataclasses import dataclass
+
+from slice_engine.base.wording import counted
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.words import to_words
+from slice_engine.decision.checks import checked_conditions
+from slice_engine.decision.trail import Source
+from slice_engine.decision.undocumented import undocumented
+from slice_engine.emit.docstring.read_back import follows
+from slice_engine.emit.docstring.style import HouseStyle
+from slice_engine.emit.docstring.writer import write_conditions
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Edit, smallest_edit
+from slice_engine.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Documented:
+    edit: Edit | None
+    added: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        left_out = f", {len(self.left_out)} left out" * bool(self.left_out)
+        return f"{counted(len(self.added), 'check')} documented{left_out}"
+
+
+def documentable(module: Module) -> list[Function]:
+    return [it for it in module.documented if it.is_public and it.signature.parameters]
+
+
+def missing(workspace: Workspace, module: Module, function: Function) -> list[Condition]:
+    """Return the checks that the docstring omits, and those whose exception it never names."""
+    routine = workspace.routine(module, function)
+    omitted = [it.condition for it in undocumented(workspace, routine)]
+    unnamed = [
+        condition
+        for condition, check in checked_conditions(workspace, routine)
+        if condition.exception
+        and check.source is Source.CODE
+        and check.is_meant
+        and check.is_final
+        and not re.search(rf"\b{condition.exception.rpartition('.')[2]}\b", function.docstring)
+        and follows(condition, specify(function).conditions, specify(function))
+    ]
+    return unnamed + omitted
+
+
+def document(
+    module: Module, function: Function, conditions: list[Condition], house: HouseStyle
+) -> Documented:
+    (span, literal), added, left_out = write_conditions(module, function, conditions, house)
+    edit = smallest_edit(span.of(module.text), literal, span.start) if added else None
+    return Documented(edit, tuple(map(to_words, added)), tuple(map(to_words, left_out)))

@@ -1,0 +1,51 @@
+"""Recast checks as a person would state them, without changing what they allow."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Operand, Predicate
+from slice_engine.contract.implication import implies
+from slice_engine.contract.logic import with_ranges
+
+
+def tidied(conditions: Sequence[Condition]) -> list[Condition]:
+    plain = [replace(it, predicate=_plain(_without_needless_options(it))) for it in conditions]
+    # Bounds on one parameter can only be joined where they stand side by side.
+    order = list(dict.fromkeys(it.parameter for it in plain))
+    return with_ranges(sorted(dict.fromkeys(plain), key=lambda it: order.index(it.parameter)))
+
+
+def _without_needless_options(condition: Condition) -> Predicate:
+    """`if jitter and jitter > 1` spares 0, which would pass anyway."""
+    options = list(c.disjuncts(condition.predicate))
+    for option in options[:]:
+        rest = [it for it in options if it is not option]
+        one, others = (Condition("it", it, condition.span) for it in (option, c.any_of(rest)))
+        if rest and implies(one, others):
+            options = rest
+    return c.any_of(options)
+
+
+def _plain(predicate: Predicate) -> Predicate:
+    match predicate:
+        case c.Compare("!=", c.Constant(value) as operand) if value != 0:
+            return c.Not(c.Compare("==", operand))
+        case c.Compare(operator, operand):
+            return c.Compare(operator, _whole(operand))
+        case c.Between(low, high):
+            return replace(predicate, low=_whole(low), high=_whole(high))
+        case c.Of(
+            c.Arithmetic((c.Argument(name), "+" | "-" as sign, c.Constant(int(shift)))),
+            c.Compare(operator, c.Constant(int(limit))),
+        ):
+            moved = c.Constant(limit - shift if sign == "+" else limit + shift)
+            return c.About(name, _plain(c.Compare(operator, moved)))
+    return predicate
+
+
+def _whole(operand: Operand) -> Operand:
+    match operand:
+        case c.Constant(float(value)) if value in (0, 1, -1):
+            return c.Constant(int(value))
+    return operand
