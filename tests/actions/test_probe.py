@@ -44,6 +44,7 @@ def calls_for(docstring, parameters, above=""):
             "return [total // n] * n",
             "f(1, 2)",
         ),
+        ("d: Decimal", "Return a positive number.", "return d * d", 'f(decimal.Decimal("0.0"))'),
         (
             "box, n: int",
             "n must be at least 0.\n\n>>> box = slice(6)\n>>> f(box, 2)\n3",
@@ -53,7 +54,7 @@ def calls_for(docstring, parameters, above=""):
     ],
 )
 def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstring, body, call):
-    source = function_with(docstring, parameters, body)
+    source = "from decimal import Decimal\n" + function_with(docstring, parameters, body)
     [found] = probed(source).counterexamples
     assert found.call == call
     pasted = doctest.DocTestParser().get_doctest(found.doctest, load(source), "f", None, 0)
@@ -104,6 +105,30 @@ def test_inputs_keep_the_contract_and_their_type_and_reach_its_edges():
 def test_a_type_name_means_what_the_module_says():
     assert calls_for("Do it.", "xs: Sequence[int]", "from dna import Sequence\n") == []
     assert {"xs": []} in calls_for("Do it.", "xs: Row", "Row = list[int]\n")
+
+
+def test_types_may_stand_in_a_stub_file(tmp_path):
+    (tmp_path / "a.pyi").write_text("def f(n: int) -> float: ...")
+    assert probed(INVERSE.replace(": int", ""), path=tmp_path / "a.py").counterexamples
+
+
+def test_a_method_gets_an_instance_and_records_of_the_documented_types():
+    source = code('''
+        from dataclasses import dataclass
+
+        @dataclass
+        class Item:
+            price: int
+
+        class Till:
+            def __init__(self, fee: int):
+                self.fee = fee
+
+            def mean(self, items: list[Item]):
+                """Return the mean price."""
+                return self.fee + sum(it.price for it in items) / len(items)
+        ''')
+    assert [it.call for it in probed(source).counterexamples] == ["Till(3).mean([])"]
 
 
 def test_a_call_has_no_effects_even_unconfined(tmp_path):

@@ -70,12 +70,12 @@ def attempt(
     seconds = settings.probe_seconds
     arguments = f"{function.name!r}, {int(seconds * _LINES_PER_SECOND)}, {seconds!r}"
     harness = f"__import__('runpy').run_path({str(_HARNESS)!r})['Harness']"
-    sources = [f"_slice_probe({call.start.prelude!r}, {call.code!r})" for call in calls]
+    sources = [f"_slice_probe({call.prelude!r}, {call.code!r})" for call in calls]
     snippets = [
         Snippet(Mode.SETUP, f"_slice_probe = {harness}(globals(), {arguments})"),
         *(Snippet(Mode.OBSERVE, source) for source in sources),
     ]
-    needed = {text for call in calls for text in (call.start.prelude, call.code)}
+    needed = {text for call in calls for text in (call.prelude, call.code)}
     program = program_for(module, function, [settings.example_setup, *needed])
     hurried = replace(settings, example_timeout=max(seconds, 2))
     loaded, *outcomes = run_program(

@@ -17,7 +17,8 @@ from slice_engine.syntax.nodes import (
     walk_scope,
 )
 from slice_engine.syntax.signature import Passing, Signature
-from slice_engine.witnesses.calls import argument_list, value_code, without_defaults
+from slice_engine.witnesses.calls import argument_list, without_defaults
+from slice_engine.witnesses.forms import Form
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +33,10 @@ class Start:
     """The other arguments, as the example writes them."""
     setup: tuple[str, ...] = ()
     """The statements that make those objects."""
-
-    @property
-    def prelude(self) -> str:
-        return "\n".join(self.setup)
+    forms: Mapping[str, Form] = field(default_factory=dict)
+    """How to spell a value as the date, array or record that it stands for."""
+    home: str = ""
+    """The function's module, whose names need no import."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +44,38 @@ class Call:
     start: Start
     arguments: Arguments
 
-    @cached_property
+    @property
     def code(self) -> str:
-        signature = self.start.signature
-        passed = without_defaults(signature, self.arguments)
-        codes = {name: value_code(self.arguments[name]) for name in passed}
-        codes.update((n, code) for n, code in self.start.objects.items() if n not in self.arguments)
-        for parameter in signature.parameters:
-            if parameter.passing is Passing.VARIADIC and codes.get(parameter.name) == "()":
-                del codes[parameter.name]
-        return f"{self.start.callee}({argument_list(signature, codes)})"
+        return self._spelled[0]
 
     @property
+    def setup(self) -> tuple[str, ...]:
+        return (*self.start.setup, *self._spelled[1])
+
+    @property
+    def prelude(self) -> str:
+        return "\n".join(self.setup)
+
+    @cached_property
+    def _spelled(self) -> tuple[str, list[str]]:
+        """The call, and the imports that it needs."""
+        start, modules = self.start, set()
+
+        def refer(module: str, name: str) -> str:
+            modules.add(module)
+            return name if module == start.home else f"{module}.{name}"
+
+        codes = dict(start.objects)
+        for name in without_defaults(start.signature, self.arguments):
+            form = start.forms.get(name, Form()) if name in self.changed else Form()
+            codes[name] = form.code(self.arguments[name], refer)
+        for parameter in start.signature.parameters:
+            if parameter.passing is Passing.VARIADIC and codes.get(parameter.name) == "()":
+                del codes[parameter.name]
+        imports = [f"import {module}" for module in sorted(modules - {start.home})]
+        return f"{start.callee}({argument_list(start.signature, codes)})", imports
+
+    @cached_property
     def changed(self) -> list[str]:
         """The arguments that neither an example nor a default vouches for."""
         given = self.start.values

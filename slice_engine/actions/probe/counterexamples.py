@@ -39,7 +39,7 @@ def counterexample(
 def _doctest(attempt: Attempt, call: str, output: str) -> str:
     imports = ["import asyncio"] * ("asyncio" in attempt.form)
     last = f"{call}  # doctest: +ELLIPSIS" if output.endswith("...") else call
-    sources = [*imports, *attempt.call.start.setup, last]
+    sources = [*imports, *attempt.call.setup, last]
     return "\n".join([*(">>> " + it.replace("\n", "\n... ") for it in sources), output])
 
 

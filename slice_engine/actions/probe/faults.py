@@ -120,7 +120,7 @@ def size_of(call: Call) -> tuple[int, int, int, float, str]:
     """Order calls by how easy they are to take in. With one zero, not three, the culprit shows."""
     values = call.arguments.values()
     zeros = sum(not value for value in values)
-    return len(call.start.setup), len(call.code), zeros, sum(map(_weight, values)), call.code
+    return len(call.setup), len(call.code), zeros, sum(map(_weight, values)), call.code
 
 
 def _weight(value: object) -> float:

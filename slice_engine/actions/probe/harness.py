@@ -15,6 +15,7 @@ import sys
 import time
 import types
 from collections.abc import Iterator, Mapping, Sized
+from decimal import Decimal
 from typing import Any
 
 _LINES_PER_CALL = 50_000
@@ -174,7 +175,7 @@ def _plain(value: Any, depth: int) -> object:
         return value
     if isinstance(value, numbers.Integral):
         return int(value)
-    if isinstance(value, numbers.Real) and abs(float(value)) < float("inf"):
+    if isinstance(value, (numbers.Real, Decimal)) and abs(float(value)) < float("inf"):
         return float(value)
     if type(value).__name__ == "ndarray" and value.ndim == 1:
         value = value[: _MOST_ITEMS + 1].tolist()

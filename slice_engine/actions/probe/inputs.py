@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, islice, product
 
-from slice_engine.actions.probe.calls import Call, Start, defaults_of
+from slice_engine.actions.probe.calls import Call, Start
 from slice_engine.actions.probe.values import (
     Values,
 )
@@ -54,7 +54,7 @@ class Inputs:
     held: Collection[str]
     """The parameters that take no values but those of examples and defaults."""
     starts: Sequence[Start]
-    callee: str | None
+    bare: Start | None
     """How to reach the function, if no example shows it."""
 
     @cached_property
@@ -96,10 +96,9 @@ class Inputs:
         )
 
     def _made_up(self) -> list[Call]:
-        if not self.callee or not self.ranges.keys() >= set(self.required):
+        if not self.bare or not self.ranges.keys() >= set(self.required):
             return []
-        signature = self._spec.signature
-        bare = Call(Start(self.callee, signature, defaults_of(signature)), defaults_of(signature))
+        bare = Call(self.bare, self.bare.values)
         draw = random.Random(0)
         ranges = {name: self.ranges[name] for name in self.required}
         first = {name: (it.ordinary or it.edges)[0] for name, it in ranges.items()}
@@ -219,7 +218,7 @@ def _between(low: float, high: float) -> list[object]:
 def _distinct(calls: Iterable[Call], most: int | None = None) -> list[Call]:
     found: dict[tuple[str, str], Call] = {}
     for call in calls:
-        found.setdefault((call.start.prelude, call.code), call)
+        found.setdefault((call.prelude, call.code), call)
         if len(found) == most:
             break
     return list(found.values())

@@ -74,7 +74,7 @@ def _unprobed(report: Report, inputs: Inputs, function: Function) -> Report:
     names = function.signature.names
     if not names:
         return replace(report, obstacle=Obstacle.NO_INPUT)
-    if not (inputs.examples or inputs.callee):
+    if not (inputs.examples or inputs.bare):
         return replace(report, obstacle=Obstacle.UNREACHABLE)
     lacking = [] if inputs.examples else [n for n in inputs.required if n not in inputs.ranges]
     if untyped := [n for n in lacking or (() if inputs.typed else names) if n not in inputs.typed]:
