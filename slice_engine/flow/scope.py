@@ -102,7 +102,7 @@ def statements_within(statements: Sequence[ast.AST]) -> list[ast.AST]:
     found = list(statements)
     for node in found:  # It grows as it is read.
         if (hasattr(node, "body") or type(node) is ast.Match) and not isinstance(
-            node, DefinitionNode
+            node, DefinitionNode | ast.expr
         ):
             for field in _BLOCKS:
                 found += getattr(node, field, ())
