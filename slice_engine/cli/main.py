@@ -119,6 +119,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _add_options(command: argparse.ArgumentParser, name: str) -> None:
     add = command.add_argument
+    command.set_defaults(python=None, no_cache=False)
     if name == "bench":
         _add_bench_options(command)
     elif name != "doctor":
@@ -146,6 +147,12 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
         )
     if name == "check":
         add("--format", choices=["text", "github", "json"], default="text", help="default: text")
+        add(
+            "--python",
+            metavar="PATH",
+            help="whose installed packages calls are checked against (default: the project's)",
+        )
+        add("--no-cache", action="store_true", help="neither read nor write the analysis cache")
         add("--contract-only", action="store_true", help="also list the contract-only segments")
     if name == "probe":
         add(

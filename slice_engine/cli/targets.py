@@ -11,10 +11,13 @@ from slice_engine.actions.jobs import parse_whole
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Settings, find_project_file, load_settings
 from slice_engine.cli.console import Console
+from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.walk import ignore_patterns, python_files
+from slice_engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,13 @@ def settings_for(path: Path | None, options: argparse.Namespace, console: Consol
     return load_settings(path, chosen, console.warn)
 
 
+def workspace_for(options: argparse.Namespace) -> Workspace:
+    if options.python:
+        find_interpreter(options.python, None)  # A wrong one is an error before any work.
+    folders = [Path(target) for target in options.targets if os.path.isdir(target)]
+    return Workspace(folders, options.python, None if options.no_cache else Cache())
+
+
 def expand(options: argparse.Namespace, console: Console) -> list[Target]:
     settings_in = cache(lambda folder: settings_for(folder, options, console))
     excluded_in = cache(lambda folder: _exclusions(folder, settings_in(folder)))
@@ -63,7 +73,7 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
             raise SetupError(f"{text}: there is no such file or folder")
         if separator and (path.is_dir() or not name):
             raise SetupError(f"{argument}: a function or class is named as FILE::Qualified.name")
-        for file in python_files(path) if path.is_dir() else [path]:
+        for file in python_files(path, console.warn) if path.is_dir() else [path]:
             # pre-commit names every file, so a project's excludes hold for named files too.
             if (
                 not name

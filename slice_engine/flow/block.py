@@ -76,6 +76,13 @@ class Flow:
         """Return what an expression of this block stands for, at the place where it stands."""
         return self._notes.terms.get(expression)
 
+    def term_ending_at(self, offset: int) -> Term | None:
+        """Return what the name or the attribute that ends at an offset of the block stands for."""
+        names = (it for it in self._notes.terms if isinstance(it, ast.Name | ast.Attribute))
+        return next(
+            (self.term(it) for it in names if self._notes.code.span(it).end == offset), None
+        )
+
     def _scope_of(self, function: Function) -> Scope:
         return self._scopes.get(function.definition) or Scope()
 

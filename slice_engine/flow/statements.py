@@ -52,12 +52,13 @@ class StatementReader(ExpressionReader):
 
     def _set_attribute(self, target: ast.Attribute, value: Term | None) -> None:
         owner = self.owner(target.value)
+        self.notes.terms[target] = setter = t.Setter(owner, target.attr)
         if dotted_name(target.value) == self.instance:
             self.attributes.append((target.attr, without_variables(value)))
         else:
             self.notes.stored.add(target.attr)
         if value is not None and not isinstance(owner, t.Variable):
-            self.note_call(target, t.Setter(owner, target.attr), [value])
+            self.note_call(target, setter, [value])
 
     def _simple(self, statement: ast.stmt) -> None:
         for child in children(statement):

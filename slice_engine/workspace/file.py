@@ -17,6 +17,7 @@ from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import codec
 from slice_engine.workspace.parts import LivePart, Part, Routine, StoredPart
 from slice_engine.workspace.record import Record, aliases_in, name_called, words_of
+from slice_engine.workspace.stamp import Stamp, stamp_of
 from slice_engine.workspace.store import Store
 from slice_engine.workspace.summary import ModuleSummary
 
@@ -36,25 +37,33 @@ class File:
         """Its text while it is open."""
         self.problem: str | None = None
         """Why it could not be read, once that has been tried."""
-        self._source: SourceFile | None = None
+        self.skipped: str | None = None
+        """Why it has no text for us, though it is in order."""
+        self._saved: str | None = None
+        self._stamp: Stamp | None = None
         self._record: Record | None = None
         self._parts: list[Part] | None = None
         self._lines: tuple[Lines, list[Span]] | None = None
         self._calls: dict[str, list[tuple[Part, Call]]] | None = None
 
     @property
-    def source(self) -> SourceFile:
-        """What is on the disk. A file that cannot be read is taken for empty."""
-        if self._source is None:
-            try:
-                self._source = SourceFile.read(self.path)
-            except SliceError as error:
-                self._source, self.problem = SourceFile(self.path, b"", "utf-8", ""), str(error)
-        return self._source
+    def text(self) -> str:
+        """A file that cannot be read is taken for empty."""
+        if self.module:
+            return self.module.text
+        self._saved = self._read() if self._saved is None else self._saved
+        return self._saved
 
     @property
-    def text(self) -> str:
-        return self.module.text if self.module else self.source.text
+    def label(self) -> str:
+        """Its path for a report: from the current folder, if it lies within that."""
+        here = Path.cwd()
+        return str(self.path.relative_to(here) if self.path.is_relative_to(here) else self.path)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the disk has changed since it was read."""
+        return not self.module and self._stamp is not None and self._stamp != stamp_of(self.path)
 
     @property
     def lines(self) -> Lines:
@@ -99,7 +108,7 @@ class File:
     @property
     def mentions(self) -> Iterable[str]:
         """At least the names that it calls, sets, or gives another name."""
-        return self._record.mentions if self._record else words_of(self.source.text)
+        return self._record.mentions if self._record else words_of(self._saved or self._read())
 
     def calls(self, name: str) -> list[tuple[Part, Call]]:
         if self._calls is None:
@@ -112,20 +121,18 @@ class File:
 
     def load_cached(self) -> bool:
         """Take its whole record from the cache, and say whether it was there."""
-        self._record = self._record or self.store.cached(self.source)
-        return bool(self.module or (self._record and self._record.contracts is not None))
+        record = None if self._parts else self.store.cached(self.text)
+        self._record = self._record or record
+        return bool(self._parts or (record and record.contracts is not None))
 
-    def load(self, content: bytes, record: Record) -> None:
-        """Take a record that another process has made, unless the file changed in between."""
-        if content == self.source.content and self._parts is None:
-            self._record = record
+    def load(self, record: Record) -> None:
+        """Take a record that another process has made."""
+        self._record = record
 
     def stored_contract(self, number: int, index: int) -> Contract | None:
         contracts = self._stored.contracts
         data = (
-            contracts[number][index]
-            if contracts
-            else self.store.contract(self.source, number, index)
+            contracts[number][index] if contracts else self.store.contract(self.text, number, index)
         )
         contract: Contract | None = codec.decode(data)
         return contract
@@ -154,7 +161,18 @@ class File:
     def close(self) -> None:
         """Forget all, so that the disk is read afresh."""
         self._forget(self._parts or ())
-        self.module = self.problem = self._source = self._record = self._parts = self._lines = None
+        self.module = self.problem = self.skipped = None
+        self._saved = self._stamp = self._record = self._parts = self._lines = None
+
+    def _read(self) -> str:
+        self._stamp = self._stamp or stamp_of(self.path)
+        try:
+            source = SourceFile.read(self.path)
+        except SliceError as error:
+            self.problem = str(error)
+            return ""
+        self.skipped = source.skipped
+        return source.text
 
     def _rewritten(
         self, part: LivePart | None, block: Block, functions: list[Function]
@@ -179,7 +197,7 @@ class File:
 
     @property
     def _stored(self) -> Record:
-        self._record = self._record or self.store.record(self.source)
+        self._record = self._record or self.store.record(self.text)
         return self._record
 
     @property

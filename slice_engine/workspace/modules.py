@@ -1,5 +1,6 @@
 """Find the file behind an import, as Python would, or else nothing."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -8,8 +9,11 @@ from typing import NamedTuple
 
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.workspace.environment import PACKAGE_FOLDERS, Environment
+from slice_engine.workspace.stamp import Stamp, stamp_of
+from slice_engine.workspace.walk import SUFFIXES
 
 _PROJECT_MARKS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
+_MARKS = _PROJECT_MARKS | {".venv"}
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
 
@@ -38,9 +42,20 @@ class Layout:
         self._python = python
         self._unsaved = list(unsaved)
         self._listings: dict[Path, set[str]] = {}
+        self._stamps: dict[Path, Stamp] = {}
         self._imports: dict[tuple[Path, str], Found] = {}
         self._projects: dict[Path, Path | None] = {}
         self._environments: dict[Path | str, Environment] = {}
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a module has come or gone in a folder that was looked into."""
+        touched = (it for it, stamp in self._stamps.items() if stamp_of(it) != stamp)
+        return any(self._list(folder) != self._listings[folder] for folder in touched)
+
+    def watch(self, folders: Iterable[Path]) -> None:
+        for folder in folders:
+            self._listing(folder)
 
     def imported(self, importer: Path, module: str) -> Found:
         """Return what a file gets for a dotted name, which may have leading dots."""
@@ -140,12 +155,22 @@ class Layout:
 
     def _listing(self, folder: Path) -> set[str]:
         if folder not in self._listings:
-            unsaved = {it.name for it in self._unsaved if it.parent == folder}
-            try:
-                self._listings[folder] = {*os.listdir(folder), *unsaved}
-            except (OSError, ValueError):
-                self._listings[folder] = unsaved
+            self._stamps[folder] = stamp_of(folder)
+            self._listings[folder] = self._list(folder)
         return self._listings[folder]
+
+    def _list(self, folder: Path) -> set[str]:
+        """Return the names that matter to an import. An editor's swap files do not."""
+        names = [it.name for it in self._unsaved if it.parent == folder]
+        with contextlib.suppress(OSError, ValueError):
+            names += os.listdir(folder)
+        return {
+            name
+            for name in names
+            if name.endswith(SUFFIXES)
+            or name in _MARKS
+            or (name.isidentifier() and name != "__pycache__")
+        }
 
 
 def _is_installed(path: Path) -> bool:

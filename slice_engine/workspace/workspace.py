@@ -40,7 +40,7 @@ class Workspace:
 
     def configure(self, folders: Iterable[Path], python: str | None) -> None:
         self.folders, self.python = [folder.resolve() for folder in folders], python
-        self._survey()
+        self.survey()
 
     def file(self, path: Path | None) -> File:
         if path not in self._files:
@@ -63,12 +63,14 @@ class Workspace:
         if file not in self._open:
             self._open[file] = None
             if file.path.parent != NOWHERE and not file.path.exists():
-                self._survey()
+                self.survey()
         return file
 
     def close(self, file: File) -> None:
         self._open.pop(file, None)
-        self.changed_on_disk([file.path], is_new_or_gone=not file.path.exists())
+        self._reread(file)
+        if not os.path.exists(file.path):
+            self.survey()
 
     def routine(self, module: Module, function: Function) -> Routine:
         """Open a module, and return one of its functions."""
@@ -76,17 +78,20 @@ class Workspace:
         part = next(it for it in parts if it.block == function.block)
         return part.routines[part.functions.index(function)]
 
-    def changed_on_disk(self, paths: Iterable[Path], is_new_or_gone: bool) -> None:
-        changed = {self.file(path).path for path in paths}
-        for file in (
-            dict.fromkeys(self._files.values()) if is_new_or_gone else map(self.file, changed)
-        ):
-            if file not in self._open and not changed.isdisjoint([file.path, *file.path.parents]):
-                file.close()
-                for project in self._projects.values():
-                    project.reread(file)
-        if is_new_or_gone:
-            self._survey()
+    def refresh(self) -> bool:
+        """Catch up with the disk, and say whether anything that was read has changed."""
+        stale = [file for file in {*self._files.values()} if file.is_stale]
+        for file in stale:
+            self._reread(file)
+        if is_rearranged := self.layout.is_stale:
+            self.survey()
+        return bool(stale) or is_rearranged
+
+    def survey(self) -> None:
+        """Look afresh at which files there are."""
+        self.layout = Layout(self.folders, self.python, (file.path for file in self._open))
+        self._projects: dict[Path, Project] = {}
+        self.memo.clear()
 
     def value(self, file: File, term: Term | None) -> object:
         """Return a constant's value, or UNKNOWN if any code of the project may have changed it."""
@@ -106,10 +111,9 @@ class Workspace:
         missing.sort(key=lambda file: -len(file.text))
         if missing:
             self._store.make_room()
-        records = over_cores(self._store.indexer, [file.path for file in missing])
-        for file, made in zip(missing, records, strict=True):
-            if made:
-                file.load(made[0], decode_record(made[1]))
+        records = over_cores(self._store.indexer, [file.text for file in missing])
+        for file, data in zip(missing, records, strict=True):
+            file.load(decode_record(data))
 
     def is_library(self, file: File) -> bool:
         """Whether a file is installed, and not among those that the user works on."""
@@ -123,9 +127,11 @@ class Workspace:
         if self.is_library(near):
             return [near]
         project = self._project_of(near.path.parent)
-        unsaved = (it for it in self._open if it in project.files or not it.path.exists())
-        unsaved = (it for it in unsaved if it.path.parent != NOWHERE)
-        return [*dict.fromkeys([near, *sorted({*project.mentioning(name), *unsaved}, key=_path)])]
+        unsaved = (
+            it for it in self._open if it in project.files or it.path.parent == near.path.parent
+        )
+        others = {*project.mentioning(name), *(it for it in unsaved if it.path.parent != NOWHERE)}
+        return [near, *sorted(others - {near}, key=lambda file: str(file.path))]
 
     def _project_of(self, folder: Path) -> Project:
         if folder not in self._projects:
@@ -143,13 +149,10 @@ class Workspace:
         is_loose = above != folder and not self.layout.environment(folder).holds(folder)
         paths = [*islice(python_files(top), MOST_PROJECT_FILES)] if tops else []
         paths += python_files(above, is_deep=False) if is_loose or not tops else ()
+        self.layout.watch({top, *(path.parent for path in paths)})
         return Project(map(self.file, paths))
 
-    def _survey(self) -> None:
-        self.layout = Layout(self.folders, self.python, (file.path for file in self._open))
-        self._projects: dict[Path, Project] = {}
-        self.memo.clear()
-
-
-def _path(file: File) -> str:
-    return str(file.path)
+    def _reread(self, file: File) -> None:
+        file.close()
+        for project in self._projects.values():
+            project.reread(file)
