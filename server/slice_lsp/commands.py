@@ -13,6 +13,7 @@ from slice_engine.base.wording import one_line
 from slice_engine.runtime.models import store
 from slice_engine.runtime.models.pool import has_local_extra
 from slice_lsp.activity import activity, model_name, send_status
+from slice_lsp.edits import apply_edits
 from slice_lsp.server import Reply, SliceServer
 from slice_lsp.targets import GENERATE, GUARD, require_trust, resolve, snapshot
 
@@ -53,7 +54,7 @@ async def _run(server: SliceServer, command: str, arguments: tuple[Any, ...]) ->
             return {"applied": False, "status": result.status, "message": result.summary}
         is_changed = result.change.after != result.change.before
         if is_changed:
-            await _apply(server, uri, result)
+            await apply_edits(server, uri, result.name, result.change.edits)
     except SliceError as error:
         server.complain(error)
         return {"applied": False, "status": "error", "message": str(error)}
@@ -103,37 +104,6 @@ async def _is_wanted_anyway(server: SliceServer, result: Result) -> bool:
         )
     )
     return answer is not None and answer.title == _APPLY
-
-
-async def _apply(server: SliceServer, uri: str, result: Result) -> None:
-    if document := server.documents.get(uri):
-        await document.pause_in_typing()
-    document = server.documents.get(uri)
-    if not document:
-        raise SliceError("the document was closed meanwhile, so nothing was applied")
-    # Nothing is awaited between reading the text and sending the edit, so the edit is current.
-    edits = [
-        types.TextEdit(range=document.positions.range(edit.span), new_text=edit.text)
-        for edit in result.change.edits(document.module)
-    ]
-    workspace = server.client_capabilities.workspace
-    if workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes:
-        target = types.OptionalVersionedTextDocumentIdentifier(uri=uri, version=document.version)
-        edit = types.WorkspaceEdit(
-            document_changes=[types.TextDocumentEdit(text_document=target, edits=edits)]
-        )
-    else:
-        edit = types.WorkspaceEdit(changes={uri: edits})
-    version = document.version
-    answer = await server.workspace_apply_edit_async(
-        types.ApplyWorkspaceEditParams(edit=edit, label=f"slice: {result.name}")
-    )
-    if not answer.applied and document.version != version:
-        await _apply(server, uri, result)  # A keystroke crossed the edit on the wire.
-    elif not answer.applied:
-        raise SliceError(
-            f"the editor refused the edit ({answer.failure_reason or 'no reason given'})"
-        )
 
 
 def _message(result: Result) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from slice_engine.base.settings import Settings, find_project_file, load_settings
+from slice_engine.workspace.stamp import Stamp, stamp_of
 
 _FOR_THE_CLIENT = ("serverPath", "trace")
 _DEFAULT_IDLE_MINUTES = 10.0
@@ -15,7 +16,7 @@ class Configuration:
         self._warn = warn
         self._warned: set[str] = set()
         self._chosen: dict[str, object] = {}
-        self._loaded: dict[Path | None, tuple[int, Settings]] = {}
+        self._loaded: dict[Path | None, tuple[Stamp | None, Settings]] = {}
         self.runs_on_save = False
         self.idle_seconds = _DEFAULT_IDLE_MINUTES * 60
 
@@ -35,10 +36,17 @@ class Configuration:
         self._loaded.clear()
         self.settings_for(None)  # A bad value is reported now, and not at its first use.
 
+    def refresh(self) -> bool:
+        """Forget the settings of projects whose file has changed, and say whether any has."""
+        stale = [it for it, (stamp, _) in self._loaded.items() if it and stamp_of(it) != stamp]
+        for file in stale:
+            del self._loaded[file]
+        return bool(stale)
+
     def settings_for(self, path: Path | None) -> Settings:
         project_file = find_project_file(path)
-        stamp = project_file.stat().st_mtime_ns if project_file else 0
-        if self._loaded.get(project_file, (None,))[0] != stamp:
+        stamp = stamp_of(project_file) if project_file else None
+        if project_file not in self._loaded or self._loaded[project_file][0] != stamp:
             settings = load_settings(path, self._chosen, self._warn_once, self._reject)
             self._loaded[project_file] = stamp, settings
         return self._loaded[project_file][1]

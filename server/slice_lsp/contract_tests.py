@@ -18,7 +18,7 @@ async def write_tests(ls: SliceServer, *arguments: Any) -> dict[str, object]:
     try:
         require_trust(ls)
         document, function = resolve(ls, arguments)
-        if not document.is_module:
+        if not document.buffer.is_importable:
             raise SliceError("tests must import the function, so save it in a .py file first")
         assert document.path
         source, notes = await ls.quick_lane.run(
@@ -26,7 +26,7 @@ async def write_tests(ls: SliceServer, *arguments: Any) -> dict[str, object]:
             snapshot(ls, document, function),
             idle_seconds=ls.configuration.idle_seconds,
         )
-        open_files = [it.path for it in ls.documents.values() if it.path]
+        open_files = [it.path for it in ls.project.buffers.values() if it.path]
         file = create_test_file(source, document.path, function.qualified_name, open_files)
     except SliceError as error:
         ls.complain(error)

@@ -1,67 +1,134 @@
-"""Publish the engine's findings, and the examples that failed."""
+"""Publish the engine's findings, and what a run of examples or a probe has shown."""
 
 import asyncio
-from functools import partial
+import logging
+import time
+from collections.abc import Iterator
 
 from lsprotocol import types
 
-from slice_engine.checks.findings import Finding, failing_examples
-from slice_lsp.documents import Document
-from slice_lsp.positions import Positions
+from slice_engine.checks.failing_example import failing_examples
+from slice_engine.checks.finding import Finding, Related, Severity
+from slice_engine.checks.run import findings_in, stages_of
+from slice_engine.syntax.text import Span
+from slice_engine.workspace.parts import Part
+from slice_lsp.documents import Buffer, Document
 from slice_lsp.server import SliceServer
 
 SOURCE = "slice"
-_BURST_SECONDS = 0.002  # Long enough for queued keystrokes to arrive, so they cost one analysis.
+
+_BURST_SECONDS = 0.001  # Long enough for queued keystrokes to arrive, so they cost one analysis.
+_LARGE_FILE = 60_000
+_PATIENCE_SECONDS = 1.0
+"""How long an analysis may run before what it has found so far is shown."""
+_Json = dict[str, object]
 
 
 def register(server: SliceServer) -> None:
-    waiting: set[Document] = set()
-
-    def publish_soon(document: Document) -> None:
-        if document not in waiting:
-            waiting.add(document)
-            asyncio.get_running_loop().call_later(_BURST_SECONDS, publish_waiting, document)
-
-    def publish_waiting(document: Document) -> None:
-        waiting.discard(document)
-        if server.documents.get(document.uri) is document:
-            publish(server, document)
-
-    server.on_change.append(publish_soon)
-    server.on_close.append(partial(_clear, server))
+    publisher = _Publisher(server)
+    server.on_change.append(publisher.recheck)
+    server.on_close.append(publisher.clear)
 
 
-def publish(server: SliceServer, document: Document) -> None:
-    module, settings = document.module, server.configuration.settings_for(document.path)
-    findings = sorted(
-        it for it in document.analysis.findings(module) if it.code not in settings.ignore
-    )
-    for function in module.documented if document.results else ():
-        findings += failing_examples(
-            module, function, document.results.get(function.span.start, ()), settings
-        )
-    for found in (it for report in document.probes.values() for it in report.counterexamples):
-        if found.code not in settings.ignore:
-            findings.append(Finding(found.span, found.code, f"{found.message}\n{found.doctest}"))
-    diagnostics = list(map(partial(_as_json, document.positions), findings))
-    server.notify_in_json(
-        types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS,
-        {"uri": document.uri, "version": document.version, "diagnostics": diagnostics},
-    )
+class _OutdatedError(Exception):
+    """Something changed during an analysis."""
 
 
-def _as_json(positions: Positions, finding: Finding) -> dict[str, object]:
-    start, end = map(positions.as_json, finding.span)
-    return {
-        "range": {"start": start, "end": end},
-        "severity": finding.severity,
-        "code": finding.code,
-        "source": SOURCE,
-        "message": finding.message,
-    }
+class _Publisher:
+    def __init__(self, server: SliceServer) -> None:
+        self._server = server
+        self._waiting: dict[Buffer, None] = {}
+        """The most urgent is last."""
+        self._task: asyncio.Task[None] | None = None
+        self._changes = 0
+        self._sent: dict[Document, _Json] = {}
+
+    def recheck(self, changed: Buffer | None) -> None:
+        """Any change may reach any buffer. Those that it does not reach cost next to nothing."""
+        self._changes += 1
+        self._waiting = dict.fromkeys(self._server.project.buffers.values()) | self._waiting
+        if changed:
+            self._waiting[changed] = self._waiting.pop(changed, None)
+        if not self._task or self._task.done():
+            self._task = asyncio.ensure_future(self._work())
+
+    def clear(self, document: Document) -> None:
+        self._sent.pop(document, None)
+        params = types.PublishDiagnosticsParams(uri=document.uri, diagnostics=[])
+        self._server.text_document_publish_diagnostics(params)
+
+    async def _work(self) -> None:
+        while self._waiting:
+            await asyncio.sleep(_BURST_SECONDS)
+            buffer, _ = self._waiting.popitem()
+            try:
+                if self._server.project.buffers.get(buffer.uri) is buffer:
+                    await self._analyse(buffer)
+            except _OutdatedError:
+                pass
+            except Exception:  # One file must not end the diagnostics of all.
+                logging.exception("cannot analyse %s", buffer.uri)
+
+    async def _analyse(self, buffer: Buffer) -> None:
+        project, changes = self._server.project, self._changes
+        ignored = self._server.configuration.settings_for(buffer.path).ignore
+        file = project.file(buffer)
+        project.catch_up()
+        found: dict[tuple[int, Part], list[Finding]] = {}
+        steps = [(n, codes, it) for n, codes in enumerate(stages_of(ignored)) for it in file.parts]
+        is_new = self._sent.keys().isdisjoint(buffer.documents)
+        is_urgent = is_new and len(file.text) > _LARGE_FILE
+        due = time.monotonic() + (0 if is_urgent else _PATIENCE_SECONDS)
+
+        def go_on() -> list[Finding]:
+            nonlocal due
+            if changes != self._changes:
+                raise _OutdatedError
+            if is_new and time.monotonic() > due and any(found.values()):
+                self._publish(buffer, [it for share in found.values() for it in share])
+                due = time.monotonic() + _PATIENCE_SECONDS / 2
+            for stage, codes, part in steps[len(found) :]:
+                found[stage, part] = findings_in(project.workspace, part, codes)
+            return [it for share in found.values() for it in share]
+
+        self._publish(buffer, await project.answer(go_on))
+
+    def _publish(self, buffer: Buffer, findings: list[Finding]) -> None:
+        rows = [(it.location.span, self._described(it)) for it in findings]
+        rows += self._of_runs(buffer)
+        shares: dict[Document, list[_Json]] = {it: [] for it in buffer.documents}
+        positions = {it: it.positions for it in buffer.documents}
+        for span, row in sorted(rows, key=lambda pair: pair[0]):
+            document = buffer.document_at(span.start)
+            shares[document].append({"range": positions[document].range_as_json(span), **row})
+        for document, share in shares.items():
+            params: _Json = {"uri": document.uri, "version": document.version, "diagnostics": share}
+            if params != self._sent.get(document):
+                self._sent[document] = params
+                self._server.notify_in_json(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+    def _described(self, finding: Finding) -> _Json:
+        row = _row(finding.code, finding.severity, finding.message)
+        if finding.related:
+            row["relatedInformation"] = [self._linked(finding.related)]
+        return row
+
+    def _linked(self, related: Related) -> _Json:
+        uri, positions = self._server.project.locate(related.location, self._server.encoding)
+        place = {"uri": uri, "range": positions.range_as_json(related.location.span)}
+        return {"location": place, "message": related.message}
+
+    def _of_runs(self, buffer: Buffer) -> Iterator[tuple[Span, _Json]]:
+        module, settings = buffer.module, self._server.configuration.settings_for(buffer.path)
+        for function in module.documented if buffer.results else ():
+            results = buffer.results.get(function.span.start, ())
+            for it in failing_examples(module, function, results, settings):
+                yield it.span, _row(it.code, it.severity, it.message)
+        for found in (it for report in buffer.probes.values() for it in report.counterexamples):
+            if found.code not in settings.ignore:
+                message = f"{found.message}\n{found.doctest}"
+                yield found.span, _row(found.code, found.severity, message)
 
 
-def _clear(server: SliceServer, document: Document) -> None:
-    server.text_document_publish_diagnostics(
-        types.PublishDiagnosticsParams(uri=document.uri, diagnostics=[])
-    )
+def _row(code: str, severity: Severity, message: str) -> _Json:
+    return {"severity": severity, "code": code, "source": SOURCE, "message": message}

@@ -1,74 +1,142 @@
-"""An open document: its text, its parse, and the results of its examples."""
+"""What the editor has open: documents, and the file or notebook that each is a part of."""
 
 import asyncio
 import math
 import time
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from slice_engine.actions.probe.report import Report
-from slice_engine.actions.results import ExampleResult
-from slice_engine.checks.analysis import Analysis
+from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.notebook import Notebook
 from slice_engine.syntax.text import Edit, Lines, apply_edits
 from slice_lsp.positions import Positions
+
+if TYPE_CHECKING:
+    from slice_engine.actions.probe.report import Report
+    from slice_engine.actions.results import ExampleResult
 
 _PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.
 _LONGEST_WAIT_SECONDS = 5
 
 
-class Document:
-    def __init__(
-        self, item: types.TextDocumentItem, encoding: str, notebook: str | None = None
-    ) -> None:
-        self.uri = item.uri
-        self.version = item.version
-        self.text = item.text
-        self.notebook = notebook
-        file = to_fs_path(notebook or item.uri)
+class Buffer:
+    """One module as the engine sees it. A file is one document, and a notebook one for each cell."""
+
+    def __init__(self, uri: str, is_notebook: bool) -> None:
+        self.uri = uri
+        self.is_notebook = is_notebook
+        file = to_fs_path(uri)
         self.path = Path(file) if file else None
+        self.order: list[str] = []
+        """The address of each cell, also of those whose text we are not sent."""
+        self.documents: list[Document] = []
         self.results: dict[int, tuple[ExampleResult, ...]] = {}
         """By the offset of the function. Any edit may change them, so any edit clears them."""
         self.probes: dict[int, Report] = {}
         """Kept and cleared in the same way."""
-        self.analysis = Analysis()
+        self.revision = 0
         self._edited_at = -math.inf
-        self._encoding = encoding
-        self._module: Module | None = None
+        self._parsed: tuple[int, Module, Notebook | None] | None = None
 
     @property
-    def is_module(self) -> bool:
-        """Whether other code can import it."""
+    def is_importable(self) -> bool:
         return bool(self.path and self.path.suffix == ".py")
 
     @property
     def module(self) -> Module:
-        if self._module is None or self._module.text is not self.text:
-            self._module = Module(self.text, self.path, previous=self._module)
-        return self._module
+        return self._parse()[0]
 
-    @property
-    def positions(self) -> Positions:
-        return Positions(self.module.lines, self._encoding)
+    def origin_of(self, document: "Document") -> int:
+        """Return where a document's text begins in the module's."""
+        notebook = self._parse()[1]
+        return notebook.from_cell(self.documents.index(document), 0) if notebook else 0
 
-    def edit(self, changes: Iterable[types.TextDocumentContentChangeEvent], version: int) -> None:
-        for change in changes:
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                is_parsed = self._module and self._module.text is self.text
-                lines = self.module.lines if is_parsed else Lines(self.text)
-                span = Positions(lines, self._encoding).span(change.range)
-                self.text = apply_edits(self.text, [Edit(span, change.text)])
-            else:
-                self.text = change.text
-        self.version = version
+    def document_at(self, offset: int) -> "Document":
+        notebook = self._parse()[1]
+        return self.documents[notebook.to_cell(offset)[0] if notebook else 0]
+
+    def text_edits(self, edits: Iterable[Edit]) -> dict["Document", list[types.TextEdit]]:
+        """Turn edits of the module into edits of the documents that they change."""
+        notebook = self._parse()[1]
+        by_cell = notebook.cell_edits(edits).items() if notebook else ()
+        shares = {self.documents[index]: [edit] for index, edit in by_cell}
+        return {
+            document: [
+                types.TextEdit(range=document.own_positions.range(it.span), new_text=it.text)
+                for it in share
+            ]
+            for document, share in (shares if notebook else {self.documents[0]: [*edits]}).items()
+        }
+
+    def touch(self, is_typed: bool = False) -> None:
+        self.revision += 1
         self.results, self.probes = {}, {}
-        self._edited_at = time.monotonic()
+        self._edited_at = time.monotonic() if is_typed else self._edited_at
 
     async def pause_in_typing(self) -> None:
         """Wait until the editor can be holding no keystroke back, or give up after a while."""
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         while (left := min(self._edited_at + _PAUSE_SECONDS, deadline) - time.monotonic()) > 0:
             await asyncio.sleep(left)
+
+    def _parse(self) -> tuple[Module, Notebook | None]:
+        if not self._parsed or self._parsed[0] != self.revision:
+            notebook = Notebook([it.text for it in self.documents]) if self.is_notebook else None
+            text = notebook.text if notebook else self.documents[0].text
+            previous = self._parsed[1] if self._parsed else None
+            self._parsed = self.revision, Module(text, self.path, previous), notebook
+        return self._parsed[1:]
+
+
+class Document:
+    def __init__(self, item: types.TextDocumentItem, encoding: str, buffer: Buffer) -> None:
+        self.uri = item.uri
+        self.version = item.version
+        self.text = item.text
+        self.buffer = buffer
+        self.encoding = encoding
+        self._lines: Lines | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return self.buffer.path
+
+    @property
+    def module(self) -> Module:
+        return self.buffer.module
+
+    @property
+    def documented(self) -> list[Function]:
+        """The documented functions of the module that stand in this document."""
+        functions = self.module.documented
+        return [it for it in functions if self.buffer.document_at(it.span.start) is self]
+
+    @property
+    def positions(self) -> Positions:
+        """For offsets of the module."""
+        return Positions(self._measured, self.encoding, self.buffer.origin_of(self))
+
+    @property
+    def own_positions(self) -> Positions:
+        return Positions(self._measured, self.encoding)
+
+    def edit(self, changes: Iterable[types.TextDocumentContentChangeEvent], version: int) -> None:
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                span = self.own_positions.span(change.range)
+                self.text = apply_edits(self.text, [Edit(span, change.text)])
+            else:
+                self.text = change.text
+        self.version = version
+        self.buffer.touch(is_typed=True)
+
+    @property
+    def _measured(self) -> Lines:
+        if not self._lines or self._lines.text is not self.text:
+            self._lines = Lines(self.text)
+        return self._lines

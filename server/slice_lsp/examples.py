@@ -9,7 +9,6 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.wording import counted, one_line
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
-from slice_lsp.diagnostics import publish
 from slice_lsp.documents import Document
 from slice_lsp.probe import probe_lenses
 from slice_lsp.server import SliceServer
@@ -28,7 +27,7 @@ def code_lens(ls: SliceServer, params: types.CodeLensParams) -> list[types.CodeL
         return []
     lenses = []
     for function in _with_examples(document):
-        results = document.results.get(function.span.start)
+        results = document.buffer.results.get(function.span.start)
         title = (
             _verdict(results)
             if results
@@ -64,10 +63,10 @@ async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> 
     document = ls.documents.get(params.text_document.uri)
     if not (document and ls.is_trusted and ls.configuration.runs_on_save):
         return
-    version = document.version
+    revision = document.buffer.revision
     try:
         for function in _with_examples(document):
-            if document.version == version and not function.is_stub:
+            if document.buffer.revision == revision and not function.is_stub:
                 await _run(ls, document, function)
     except SliceError as error:
         ls.warn(str(error))
@@ -76,19 +75,19 @@ async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> 
 async def _run(
     server: SliceServer, document: Document, function: Function
 ) -> tuple[ExampleResult, ...]:
-    version, job = document.version, snapshot(server, document, function)
+    revision, job = document.buffer.revision, snapshot(server, document, function)
     results: tuple[ExampleResult, ...] = await server.quick_lane.run(
         "run_examples", job, idle_seconds=server.configuration.idle_seconds
     )
-    if document.version == version and server.documents.get(document.uri) is document:
-        document.results[function.span.start] = results
-        publish(server, document)
+    if document.buffer.revision == revision:
+        document.buffer.results[function.span.start] = results
+        server.changed(document.buffer)
         server.refresh_lenses()
     return results
 
 
 def _with_examples(document: Document) -> list[Function]:
-    return [function for function in document.module.documented if specify(function).example_count]
+    return [function for function in document.documented if specify(function).example_count]
 
 
 def _verdict(results: tuple[ExampleResult, ...]) -> str:

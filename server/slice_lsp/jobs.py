@@ -10,6 +10,8 @@ from slice_engine.base.progress import Progress
 from slice_engine.base.settings import Settings
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.cache import Cache
+from slice_engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,19 @@ class Snapshot:
     path: Path | None
     function_index: int
     settings: Settings
-    earlier_cells: tuple[str, ...]
+    folders: tuple[Path, ...]
+    others: dict[Path, str]
+    """The texts of the other open files."""
 
     def parse(self) -> tuple[Module, Function]:
-        module = Module(self.text, self.path, earlier_cells=self.earlier_cells)
+        module = Module(self.text, self.path)
         return module, module.functions[self.function_index]
+
+    def workspace(self) -> Workspace:
+        workspace = Workspace(self.folders, self.settings.python, Cache())
+        for path, text in self.others.items():
+            workspace.open(Module(text, path))
+        return workspace
 
 
 class Jobs:

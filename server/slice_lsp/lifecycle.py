@@ -1,9 +1,11 @@
 """Start-up, settings changes and shutdown."""
 
+import asyncio
 from typing import Any
 
 from lsprotocol import types
 
+from slice_lsp.disk import place_project, watch
 from slice_lsp.server import SliceServer
 
 
@@ -25,9 +27,11 @@ def initialize(ls: SliceServer, params: types.InitializeParams) -> None:
             key: value for key, value in section.items() if key not in ("trusted", "ownProgress")
         }
         ls.configuration.update(own)
+    place_project(ls)
 
 
 async def initialized(ls: SliceServer, params: types.InitializedParams) -> None:
+    ls.watcher = asyncio.ensure_future(watch(ls))
     if section := await _pull(ls):
         _apply(ls, section)
 
@@ -61,5 +65,5 @@ def _section(settings: object) -> dict[str, Any] | None:
 
 def _apply(ls: SliceServer, section: dict[str, Any]) -> None:
     ls.configuration.update(section)
-    for document in ls.documents.values():
-        ls.changed(document)
+    place_project(ls)
+    ls.changed(None)

@@ -24,6 +24,7 @@ def main() -> None:
         commands,
         contract_tests,
         diagnostics,
+        disk,
         examples,
         hover,
         lifecycle,
@@ -36,6 +37,7 @@ def main() -> None:
     for feature in (
         lifecycle,
         sync,
+        disk,
         diagnostics,
         hover,
         actions,

@@ -7,7 +7,6 @@ from lsprotocol import types
 from slice_engine.actions.probe.candidates import is_worth_offering
 from slice_engine.actions.probe.report import Report
 from slice_engine.base.errors import SliceError
-from slice_lsp.diagnostics import publish
 from slice_lsp.documents import Document
 from slice_lsp.server import Reply, SliceServer
 from slice_lsp.targets import PROBE, command_for, require_trust, resolve, snapshot
@@ -19,8 +18,8 @@ def register(server: SliceServer) -> None:
 
 def probe_lenses(document: Document) -> list[types.CodeLens]:
     lenses = []
-    for function in filter(is_worth_offering, document.module.documented):
-        report = document.probes.get(function.span.start)
+    for function in filter(is_worth_offering, document.documented):
+        report = document.buffer.probes.get(function.span.start)
         title = f"Probe: {report.summary}" if report else "Probe"
         command = command_for(title, PROBE, document, function)
         lenses.append(
@@ -33,16 +32,16 @@ async def run_probe(ls: SliceServer, *arguments: Any) -> Reply:
     try:
         require_trust(ls)
         document, function = resolve(ls, arguments)
-        version = document.version
+        revision = document.buffer.revision
         report: Report = await ls.quick_lane.run(
             "probe", snapshot(ls, document, function), idle_seconds=ls.configuration.idle_seconds
         )
     except SliceError as error:
         ls.complain(error)
         return {"error": str(error)}
-    if document.version == version and ls.documents.get(document.uri) is document:
-        document.probes[function.span.start] = report
-        publish(ls, document)
+    if document.buffer.revision == revision:
+        document.buffer.probes[function.span.start] = report
+        ls.changed(document.buffer)
         ls.refresh_lenses()
     summary, found = f"{function.qualified_name}: {report.summary}", report.counterexamples
     ls.log("\n".join([summary, *(f"{it.message}\n{it.doctest}" for it in found)]))

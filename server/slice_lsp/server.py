@@ -11,8 +11,9 @@ from pygls.protocol import LanguageServerProtocol
 from slice_engine import __version__
 from slice_engine.base.errors import SliceError
 from slice_lsp.configuration import Configuration
-from slice_lsp.documents import Document
+from slice_lsp.documents import Buffer, Document
 from slice_lsp.lanes import Lane
+from slice_lsp.project import Project
 
 _SETTING_OF_FLAG = {
     "--model": "slice.model",
@@ -44,16 +45,16 @@ class SliceServer(LanguageServer):
             "slice-lsp", __version__, notebook_document_sync=_PYTHON_CELLS, protocol_cls=_Protocol
         )
         self.documents: dict[str, Document] = {}
-        self.notebooks: dict[str, list[str]] = {}
-        """The cells of each open notebook, in order."""
+        self.project = Project()
         self.configuration = Configuration(self.warn)
         self.is_trusted = True
         self.has_own_progress = False
         """Whether the client shows `slice/status` in place of the standard progress."""
         self.model_lane = Lane("generation")
         self.quick_lane = Lane("the helper process")
-        self.on_change: list[Callable[[Document], None]] = []
+        self.on_change: list[Callable[[Buffer | None], None]] = []
         self.on_close: list[Callable[[Document], None]] = []
+        self.watcher: asyncio.Future[None] | None = None
         self.running: dict[object, asyncio.Future[Reply]] = {}
         """The commands under way, by the id of their request."""
 
@@ -72,9 +73,15 @@ class SliceServer(LanguageServer):
             finally:
                 del self.running[request]
 
-    def changed(self, document: Document) -> None:
+    @property
+    def encoding(self) -> str:
+        encoding = self.workspace.position_encoding or "utf-16"
+        return getattr(encoding, "value", encoding)
+
+    def changed(self, buffer: Buffer | None) -> None:
+        """Announce a change to a buffer or, with None, to the disk or the settings."""
         for listener in self.on_change:
-            listener(document)
+            listener(buffer)
 
     def refresh_lenses(self) -> None:
         workspace = self.client_capabilities.workspace

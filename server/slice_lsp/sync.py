@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from lsprotocol import types
 
 from slice_engine.base.limits import LARGEST_FILE, TOO_LARGE
-from slice_lsp.documents import Document
+from slice_lsp.documents import Buffer, Document
 from slice_lsp.server import SliceServer
 
 
@@ -25,7 +25,8 @@ def register(server: SliceServer) -> None:
 
 
 def did_open(ls: SliceServer, params: types.DidOpenTextDocumentParams) -> None:
-    _open(ls, [params.text_document])
+    item = params.text_document
+    _arrange(ls, _new_buffer(ls, item.uri, is_notebook=False), [item.uri], [item])
 
 
 def did_change(ls: SliceServer, params: types.DidChangeTextDocumentParams) -> None:
@@ -33,41 +34,50 @@ def did_change(ls: SliceServer, params: types.DidChangeTextDocumentParams) -> No
 
 
 def did_close(ls: SliceServer, params: types.DidCloseTextDocumentParams) -> None:
-    _close(ls, [params.text_document])
+    _close(ls, params.text_document.uri)
 
 
 def did_open_notebook(ls: SliceServer, params: types.DidOpenNotebookDocumentParams) -> None:
     notebook = params.notebook_document
-    ls.notebooks[notebook.uri] = [cell.document for cell in notebook.cells]
-    _open(ls, params.cell_text_documents, notebook.uri)
+    buffer = _new_buffer(ls, notebook.uri, is_notebook=True)
+    _arrange(ls, buffer, [cell.document for cell in notebook.cells], params.cell_text_documents)
 
 
 def did_change_notebook(ls: SliceServer, params: types.DidChangeNotebookDocumentParams) -> None:
-    uri, cells = params.notebook_document.uri, params.change.cells
-    if cells and (structure := cells.structure):
-        splice = structure.array
+    buffer, cells = ls.project.buffers.get(params.notebook_document.uri), params.change.cells
+    if buffer and cells and (structure := cells.structure):
+        splice, order = structure.array, list(buffer.order)
         replaced = slice(splice.start, splice.start + splice.delete_count)
-        ls.notebooks.setdefault(uri, [])[replaced] = [cell.document for cell in splice.cells or ()]
-        _close(ls, structure.did_close or ())
-        _open(ls, structure.did_open or (), uri)
+        order[replaced] = [cell.document for cell in splice.cells or ()]
+        _arrange(ls, buffer, order, structure.did_open or ())
     for content in (cells and cells.text_content) or ():
         _change(ls, content.document, content.changes)
 
 
 def did_close_notebook(ls: SliceServer, params: types.DidCloseNotebookDocumentParams) -> None:
-    ls.notebooks.pop(params.notebook_document.uri, None)
-    _close(ls, params.cell_text_documents)
+    _close(ls, params.notebook_document.uri)
 
 
-def _open(
-    ls: SliceServer, items: Iterable[types.TextDocumentItem], notebook: str | None = None
+def _new_buffer(ls: SliceServer, uri: str, is_notebook: bool) -> Buffer:
+    _close(ls, uri)
+    ls.project.workspace.refresh()
+    ls.project.open(buffer := Buffer(uri, is_notebook))
+    return buffer
+
+
+def _arrange(
+    ls: SliceServer, buffer: Buffer, order: list[str], opened: Iterable[types.TextDocumentItem]
 ) -> None:
-    encoding = ls.workspace.position_encoding or "utf-16"
-    for item in items:
-        ls.documents[item.uri] = Document(item, getattr(encoding, "value", encoding), notebook)
-        ls.changed(ls.documents[item.uri])
+    """Give a buffer these documents, in this order."""
+    _drop(ls, [it for it in buffer.documents if it.uri not in order])
+    for item in opened:
+        ls.documents[item.uri] = Document(item, ls.encoding, buffer)
         if len(item.text) > LARGEST_FILE:
             ls.warn(TOO_LARGE)
+    buffer.order = order
+    buffer.documents = [ls.documents[uri] for uri in order if uri in ls.documents]
+    buffer.touch()
+    ls.changed(buffer)
 
 
 def _change(
@@ -77,11 +87,18 @@ def _change(
 ) -> None:
     if document := ls.documents.get(identifier.uri):
         document.edit(changes, identifier.version)
-        ls.changed(document)
+        ls.changed(document.buffer)
 
 
-def _close(ls: SliceServer, identifiers: Iterable[types.TextDocumentIdentifier]) -> None:
-    for identifier in identifiers:
-        if document := ls.documents.pop(identifier.uri, None):
-            for listener in ls.on_close:
-                listener(document)
+def _close(ls: SliceServer, uri: str) -> None:
+    if buffer := ls.project.buffers.get(uri):
+        _drop(ls, buffer.documents)
+        ls.project.close(buffer)
+        ls.changed(None)
+
+
+def _drop(ls: SliceServer, documents: Iterable[Document]) -> None:
+    for document in documents:
+        ls.documents.pop(document.uri, None)
+        for listener in ls.on_close:
+            listener(document)

@@ -50,12 +50,13 @@ def require_trust(server: SliceServer) -> None:
 
 def snapshot(server: SliceServer, document: Document, function: Function) -> Snapshot:
     """Copy what a job needs, since the document changes while it runs."""
-    cells = server.notebooks.get(document.notebook or "", [])
-    above = cells[: cells.index(document.uri)] if document.uri in cells else []
+    project = server.project
+    others = (it for it in project.buffers.values() if it is not document.buffer)
     return Snapshot(
-        document.text,
+        document.module.text,
         document.path,
         document.module.functions.index(function),
         server.configuration.settings_for(document.path),
-        tuple(server.documents[uri].text for uri in above if uri in server.documents),
+        tuple(project.workspace.folders),
+        {it.path: it.module.text for it in others if it.path},
     )

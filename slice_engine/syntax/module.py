@@ -36,13 +36,10 @@ class Module:
         text: str,
         path: Path | None = None,
         previous: "Module | None" = None,
-        earlier_cells: tuple[str, ...] = (),
     ) -> None:
         """Parse the text. Whatever is unchanged since `previous` is not parsed again."""
         self.text = text
         self.path = path
-        self.earlier_cells: tuple[str, ...] = previous.earlier_cells if previous else earlier_cells
-        """In a notebook, the code above this cell, which its examples may need."""
         self.cells: list[Span] = cell_spans(text)
         """In a notebook, the cells. Each is parsed by itself."""
         regions = [] if self.is_too_large else self._regions

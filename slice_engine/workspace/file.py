@@ -110,6 +110,12 @@ class File:
         """At least the names that it calls, sets, or gives another name."""
         return self._record.mentions if self._record else words_of(self._saved or self._read())
 
+    def routine_of(self, function: Function) -> Routine:
+        """Return a function of the open text."""
+        parts = (it for it in self.parts if isinstance(it, LivePart))
+        part = next(it for it in parts if it.block == function.block)
+        return part.routines[part.functions.index(function)]
+
     def calls(self, name: str) -> list[tuple[Part, Call]]:
         if self._calls is None:
             calls = defaultdict(list)

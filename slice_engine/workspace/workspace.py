@@ -74,9 +74,7 @@ class Workspace:
 
     def routine(self, module: Module, function: Function) -> Routine:
         """Open a module, and return one of its functions."""
-        parts = (it for it in self.open(module).parts if isinstance(it, LivePart))
-        part = next(it for it in parts if it.block == function.block)
-        return part.routines[part.functions.index(function)]
+        return self.open(module).routine_of(function)
 
     def refresh(self) -> bool:
         """Catch up with the disk, and say whether anything that was read has changed."""

@@ -41,10 +41,7 @@ class _Statement(NamedTuple):
 
 def program_for(module: Module, function: Function, sources: Iterable[str]) -> list[Piece]:
     """Return the statements to run, in order, so that `sources` can call the function."""
-    cells = [*map(Module, module.earlier_cells), module]
-    statements = [s for cell in cells for s in _top_level(cell, function)] + _hoisted(
-        module, function
-    )
+    statements = [*_top_level(module, function), *_hoisted(module, function)]
     needed = {function.qualified_name.partition(".")[0], function.name, "*", "sys.path"}
     needed.update(name for source in sources for name in re.findall(r"\w+", source))
     chosen: set[int] = set()
