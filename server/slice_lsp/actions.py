@@ -63,6 +63,8 @@ def _actions(
         yield action(f"Run {counted(count, 'example')}", RUN_EXAMPLES, _OTHER)
     if is_worth_offering(function):
         yield action("Probe the function", PROBE, _OTHER)
-    is_reachable = document.buffer.is_importable and all(scope.is_class for scope in function.scopes)
+    is_reachable = document.buffer.is_importable and all(
+        scope.is_class for scope in function.scopes
+    )
     if is_reachable and specify(function).conditions:
         yield action("Write contract tests", WRITE_TESTS, _OTHER)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from lsprotocol import types
 
-from slice_engine.checks.failing_example import failing_examples
-from slice_engine.checks.finding import Finding, Related, Severity
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Finding, Related, Severity, is_silenced
 from slice_engine.checks.run import findings_in, stages_of
 from slice_engine.syntax.text import Span
 from slice_engine.workspace.parts import Part
@@ -120,10 +120,12 @@ class _Publisher:
 
     def _of_runs(self, buffer: Buffer) -> Iterator[tuple[Span, _Json]]:
         module, settings = buffer.module, self._server.configuration.settings_for(buffer.path)
-        for function in module.documented if buffer.results else ():
-            results = buffer.results.get(function.span.start, ())
-            for it in failing_examples(module, function, results, settings):
-                yield it.span, _row(it.code, it.severity, it.message)
+        code = Code.FAILING_EXAMPLE
+        for function in module.documented if buffer.results and code not in settings.ignore else ():
+            if not is_silenced(module.lines, function.header_spans, code):
+                for it in buffer.results.get(function.span.start, ()):
+                    if not it.passed:
+                        yield function.locate(it.span), _row(code, Severity.ERROR, it.failure)
         for found in (it for report in buffer.probes.values() for it in report.counterexamples):
             if found.code not in settings.ignore:
                 message = f"{found.message}\n{found.doctest}"

@@ -58,7 +58,9 @@ async def _ask_to_watch(server: SliceServer) -> bool:
     ability = workspace.did_change_watched_files if workspace else None
     if ability and ability.dynamic_registration:
         method, watcher = types.WORKSPACE_DID_CHANGE_WATCHED_FILES, {"globPattern": _WATCHED}
-        wanted = types.Registration(id=method, method=method, register_options={"watchers": [watcher]})
+        wanted = types.Registration(
+            id=method, method=method, register_options={"watchers": [watcher]}
+        )
         with contextlib.suppress(JsonRpcException):
             await server.client_register_capability_async(types.RegistrationParams([wanted]))
             return True

@@ -31,7 +31,9 @@ async def apply_edits(
         raise SliceError(f"the editor refused the edit ({reason})")
 
 
-def workspace_edit(server: SliceServer, buffer: Buffer, edits: Iterable[Edit]) -> types.WorkspaceEdit:
+def workspace_edit(
+    server: SliceServer, buffer: Buffer, edits: Iterable[Edit]
+) -> types.WorkspaceEdit:
     shares = buffer.text_edits(edits).items()
     workspace = server.client_capabilities.workspace
     if not (workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes):
@@ -39,7 +41,9 @@ def workspace_edit(server: SliceServer, buffer: Buffer, edits: Iterable[Edit]) -
     return types.WorkspaceEdit(
         document_changes=[
             types.TextDocumentEdit(
-                text_document=types.OptionalVersionedTextDocumentIdentifier(uri=it.uri, version=it.version),
+                text_document=types.OptionalVersionedTextDocumentIdentifier(
+                    uri=it.uri, version=it.version
+                ),
                 edits=share,
             )
             for it, share in shares

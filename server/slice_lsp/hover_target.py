@@ -26,7 +26,9 @@ class Target(NamedTuple):
 def target_at(workspace: Workspace, file: File, offset: int) -> Target | None:
     module = file.module
     assert module, "only an open file has a cursor"
-    words = (Span(*match.span()) for match in _WORD.finditer(module.text, *module.lines.around(offset)))
+    words = (
+        Span(*match.span()) for match in _WORD.finditer(module.text, *module.lines.around(offset))
+    )
     word = next((span for span in words if span.touches(offset)), None)
     for function in filter(None, (module.function_at(offset), module.innermost(offset))):
         if any(span.touches(offset) for span in (*function.docstring_spans, function.name_span)):

@@ -34,11 +34,15 @@ PROJECT_RULES: dict[Code, Rule] = {
 
 def findings_of(workspace: Workspace, file: File, ignored: Collection[Code] = ()) -> list[Finding]:
     """Return a file's findings in the order of its text."""
-    codes = [
-        code for code in (*LOCAL_RULES, *PROJECT_RULES, Code.VIOLATING_CALL) if code not in ignored
-    ]
-    found = (it for part in file.parts for it in findings_in(workspace, part, tuple(codes)))
+    codes = sum(stages_of(ignored), ())
+    found = (it for part in file.parts for it in findings_in(workspace, part, codes))
     return sorted(found, key=lambda it: (it.location.span, it.code, it.message))
+
+
+def stages_of(ignored: Collection[Code]) -> list[tuple[Code, ...]]:
+    """Group the wanted codes, the quickest to find first."""
+    stages = (LOCAL_RULES, [*PROJECT_RULES, Code.VIOLATING_CALL])
+    return [tuple(code for code in stage if code not in ignored) for stage in stages]
 
 
 def findings_in(workspace: Workspace, part: Part, codes: tuple[Code, ...]) -> list[Finding]:

@@ -14,7 +14,6 @@ from slice_engine.base.limits import TOO_DEEP
 from slice_engine.base.progress import Update
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
-from slice_engine.checks.findings import SEVERITIES
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import Target, expand
 from slice_engine.syntax.function import Function
@@ -93,7 +92,7 @@ def _finding_row(path: Path, module: Module, function: Function, found: Countere
         "path": str(path),
         **module.range_keys(found.span),
         "code": found.code,
-        "severity": SEVERITIES[found.code].name.lower(),
+        "severity": found.severity.name.lower(),
         "message": found.message,
         "function": function.qualified_name,
         "call": found.call,

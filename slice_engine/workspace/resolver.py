@@ -90,7 +90,9 @@ class Resolver:
             case t.Variable(value=value):
                 return self.meaning(file, value)
             case t.Declared(value, annotation):
-                return self.meaning(file, value) or self.meaning(file, annotation)
+                given = self.meaning(file, value)
+                is_object = isinstance(given, Object | Callee | Found)
+                return given if is_object else self.meaning(file, annotation) or given
             case t.Awaited(awaitable):
                 return _unwrapped(self.meaning(file, awaitable), is_awaitable=True)
             case t.Entered(manager):

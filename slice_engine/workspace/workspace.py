@@ -14,7 +14,7 @@ from slice_engine.syntax.terms import Term
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.file import ANY_SUMMARY, File
 from slice_engine.workspace.modules import Found, Layout
-from slice_engine.workspace.parts import LivePart, Routine
+from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.project import Project
 from slice_engine.workspace.resolver import Resolver
 from slice_engine.workspace.store import Store, decode_record

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
+from slice_engine.checks.finding import Severity
 from slice_engine.syntax.text import Span
 
 
@@ -30,6 +31,10 @@ class Counterexample:
     message: str
     call: str
     doctest: str
+
+    @property
+    def severity(self) -> Severity:
+        return Severity.ERROR if self.code is Code.BROKEN_PROMISE else Severity.WARNING
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,44 @@
+import pytest
+
+from slice_engine.decision.breaches import breaking_call
+from slice_engine.workspace.workspace import Workspace
+from tests.project import SHOP, write
+
+CALLERS = [
+    ("split", "from shop import split\nsplit(1, 0)"),
+    ("split", "from other import divide\ndivide(1, 0)"),
+    ("split", "from shop import split\nfor n in range(9):\n    if ready(n): split(1, n)"),
+    ("split", "from shop import split\n@parametrize('n', [1, 0])\ndef test(n): split(1, n)"),
+    ("split", "from shop import split\ntry: split(1, 13)\nexcept OSError: split(1, 0)"),
+    ("Bucket.take", "from shop.pricing import Bucket\ndef f(unknown): unknown.take(0)"),
+    ("Bucket.__init__", "from other import Slow\nSlow(0)"),
+    ("Bucket.__call__", "from other import shared\nshared(0)"),
+]
+BYSTANDERS = [
+    ("split", "def split(a, b): ...\nsplit(1, 0)"),
+    ("split", "from shop import split\nwith raises(ValueError): split(1, 0)"),
+    ("split", "from shop import split\nfor n in range(9):\n    if n: split(1, n)"),
+    ("Bucket.take", "def f(unknown): unknown.take(0)"),
+]
+OTHER = """
+    from shop.pricing import Bucket, split as divide
+    class Slow(Bucket): ...
+    shared = Bucket(1)
+"""
+
+
+def caller_of(folder, name, text):
+    write(folder, SHOP | {"other.py": OTHER, "app/m.py": text})
+    workspace = Workspace([folder])
+    routine = workspace.file(folder / "shop/pricing.py").summary.routine(name)
+    return breaking_call(workspace, routine, routine.contract.documented[0])
+
+
+@pytest.mark.parametrize(("name", "text"), CALLERS)
+def test_a_call_that_may_work_today_is_found(tmp_path, name, text):
+    assert caller_of(tmp_path, name, text).file.path == tmp_path / "app/m.py"
+
+
+@pytest.mark.parametrize(("name", "text"), BYSTANDERS)
+def test_other_calls_hold_nothing_back(tmp_path, name, text):
+    assert caller_of(tmp_path, name, text) is None
