@@ -10,10 +10,11 @@ from slice_engine.actions import jobs
 from slice_engine.actions.results import Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings, load_settings
-from slice_engine.checks.findings import find_all
+from slice_engine.checks.run import findings_of
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 FilePath = str | os.PathLike[str]
 
@@ -70,10 +71,11 @@ def guard(
 def check(source: str, *, path: FilePath | None = None) -> list[Diagnostic]:
     """Return what the editor would show. It loads no model and runs no code."""
     module, chosen = _prepare(source, path, {})
+    workspace = Workspace()
     return [
-        Diagnostic(line + 1, column + 1, finding.code.value, finding.message)
-        for finding in find_all(module, chosen)
-        for line, column in [module.lines.position(finding.span.start)]
+        Diagnostic(place.line, place.column, finding.code.value, finding.message)
+        for finding in findings_of(workspace, workspace.open(module), chosen.ignore)
+        for place in [module.place(finding.location.span.start)]
     ]
 
 

@@ -7,7 +7,7 @@ from lsprotocol import types
 from slice_engine.actions.probe.candidates import is_worth_offering
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
-from slice_engine.checks.findings import enforcement
+from slice_engine.decision.decide import decide
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_lsp.documents import Document
@@ -23,7 +23,7 @@ def register(server: SliceServer) -> None:
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_action)
 
 
-def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[types.CodeAction]:
     document = ls.documents.get(params.text_document.uri)
     function = document and document.module.function_at(
         document.positions.offset(params.range.start)
@@ -31,9 +31,10 @@ def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[types.C
     if not (document and function and function.block.is_intact) or function.is_declaration:
         return []
     wanted = [getattr(kind, "value", kind) for kind in params.context.only or [""]]
+    is_guardable = await ls.project.answer_soon(lambda: _is_guardable(ls, document, function), True)
     return [
         action
-        for action in _actions(ls, document, function, params.context)
+        for action in _actions(ls, document, function, params.context, is_guardable)
         if any(
             f"{getattr(action.kind, 'value', '')}.".startswith(f"{kind}.".lstrip("."))
             for kind in wanted
@@ -41,15 +42,25 @@ def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[types.C
     ]
 
 
+def _is_guardable(ls: SliceServer, document: Document, function: Function) -> bool:
+    routine = ls.project.file(document.buffer).routine_of(function)
+    stated_only = ls.configuration.settings_for(document.path).stated_only
+    return any(it.is_to_guard(stated_only) for it in decide(ls.project.workspace, routine))
+
+
 def _actions(
-    ls: SliceServer, document: Document, function: Function, context: types.CodeActionContext
+    ls: SliceServer,
+    document: Document,
+    function: Function,
+    context: types.CodeActionContext,
+    is_guardable: bool,
 ) -> Iterator[types.CodeAction]:
     def action(title: str, command: str, kind: types.CodeActionKind) -> types.CodeAction:
         return types.CodeAction(
             title=title, kind=kind, command=command_for(title, command, document, function)
         )
 
-    if enforcement(document.module, function).missing:
+    if is_guardable:
         fix = action("Add missing guards", GUARD, _QUICK_FIX)
         fix.diagnostics = [it for it in context.diagnostics if it.code == Code.UNENFORCED] or None
         fix.is_preferred = True

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +19,7 @@ from slice_lsp.documents import Buffer
 from slice_lsp.positions import Positions
 
 _SLICE_SECONDS = 0.01
+_WAIT_SECONDS = 2
 _BREATH_SECONDS = 0.001
 """Long enough for the thread that reads the editor's messages to get its turn."""
 _Answer = TypeVar("_Answer")
@@ -65,6 +67,20 @@ class Project:
             with contextlib.suppress(Busy), self.workspace.pace.slice(_SLICE_SECONDS):
                 return question()
             await asyncio.sleep(_BREATH_SECONDS)
+
+    async def answer_soon(self, question: Callable[[], _Answer], otherwise: _Answer) -> _Answer:
+        """Answer while the user waits. Give up after a while, or when a text changes."""
+        deadline, revisions = time.monotonic() + _WAIT_SECONDS, self._revisions
+
+        def in_time() -> _Answer:
+            is_late = time.monotonic() > deadline or self._revisions != revisions
+            return otherwise if is_late else question()
+
+        return await self.answer(in_time)
+
+    @property
+    def _revisions(self) -> list[tuple[Buffer, int]]:
+        return [(buffer, buffer.revision) for buffer in self._files]
 
     def locate(self, location: Location, encoding: str) -> tuple[str, Positions]:
         """Return the document that some text is in, with the positions of its file's offsets."""

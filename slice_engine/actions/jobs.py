@@ -8,7 +8,7 @@ from slice_engine.actions.results import Result
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.limits import TOO_DEEP, TOO_LARGE
 from slice_engine.base.settings import Code, Reader, Settings
-from slice_engine.checks.findings import is_silenced_on
+from slice_engine.checks.finding import is_silenced
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -73,7 +73,7 @@ def guardable(module: Module, settings: Settings) -> list[Function]:
         if function.signature.parameters
         and not (function.is_stub or function.is_declaration)
         and has_contract(function)
-        and not is_silenced_on(module, function, Code.UNENFORCED)
+        and not is_silenced(module.lines, function.header_spans, Code.UNENFORCED)
     ]
 
 

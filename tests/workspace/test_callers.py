@@ -31,7 +31,7 @@ def caller_of(folder, name, text):
     write(folder, SHOP | {"other.py": OTHER, "app/m.py": text})
     workspace = Workspace([folder])
     routine = workspace.file(folder / "shop/pricing.py").summary.routine(name)
-    return breaking_call(workspace, routine, routine.contract.documented[0])
+    return breaking_call(workspace, routine, routine.contract.documented[0].condition)
 
 
 @pytest.mark.parametrize(("name", "text"), CALLERS)

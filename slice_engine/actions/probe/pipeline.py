@@ -15,7 +15,7 @@ from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code, Settings
 from slice_engine.base.wording import listed, one_line
-from slice_engine.checks.findings import is_silenced, is_silenced_on
+from slice_engine.checks.finding import is_silenced
 from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -108,8 +108,5 @@ def _neighbours(call: Call, inputs: Inputs) -> Iterator[Call]:
 def _is_wanted(
     found: Counterexample, module: Module, function: Function, settings: Settings
 ) -> bool:
-    return not (
-        found.code in settings.ignore
-        or is_silenced_on(module, function, found.code)
-        or is_silenced(module, found.span, found.code)
-    )
+    spans = [found.span, *function.header_spans]
+    return not (found.code in settings.ignore or is_silenced(module.lines, spans, found.code))
