@@ -4,10 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slice_engine import check, guard
-from slice_engine.checks.analysis import Analysis
+from slice_engine.checks.run import findings_of
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import split_lines
+from slice_engine.workspace.workspace import Workspace
 from tests.readers.test_rules import NO_CONDITION, READINGS, UNREAD
 from tests.support import code
 
@@ -126,8 +127,12 @@ typing = st.tuples(
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(SWAPS) | st.sampled_from(SWAPS) | typing, max_size=8))
 def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(edits):
-    module, analysis = Module(PROJECT), Analysis()
-    analysis.findings(module)
+    def report(workspace, module):
+        found = findings_of(workspace, workspace.open(module))
+        return [(it.location.span, it.code, it.message) for it in found]
+
+    module, workspace = Module(PROJECT), Workspace()
+    report(workspace, module)
     for edit in edits:
         match edit:
             case (one, other):
@@ -136,4 +141,4 @@ def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(edits):
             case (start, length, new):
                 text = module.text[:start] + new + module.text[start + length :]
         module = Module(text, previous=module)
-        assert sorted(analysis.findings(module)) == sorted(Analysis().findings(Module(text)))
+        assert report(workspace, module) == report(Workspace(), Module(text))

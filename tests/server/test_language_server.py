@@ -63,7 +63,7 @@ async def test_diagnostics_lie_on_their_words(encoding, newline):
 async def test_hover_shows_each_condition_with_its_words_check_and_state(editor):
     editor.open(HALF)
     whole = await editor.hover("half(n")
-    assert "- “n must be even”\n  - `n % 2 == 0` — ✓ enforced" in whole
+    assert "- Docstring: “n must be even”\n  - `n % 2 == 0` — ✓ enforced at line 3" in whole
     assert '“label must be "\\<b\\>\\*x\\*\\</b\\>" or "y"”' in whole
     assert whole.endswith("**not enforced**")
     assert await editor.hover("Halve") == await editor.hover("half(3") == whole
