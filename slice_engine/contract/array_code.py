@@ -108,16 +108,30 @@ class ArrayCode:
         # `diff` wraps around on unsigned integers, and fails on strings.
         is_tensor = self._shaped and not self.fact.sorts & PANDAS
         values = self._shaped if is_tensor else self._numpy("asarray", self.fact.name)
-        return as_wanted(self._reduced("all", f"{values}[:-1] {operator} {values}[1:]"), holds)
+        return self._along_one_axis(
+            self._reduced("all", f"{values}[:-1] {operator} {values}[1:]"), holds
+        )
 
-    def unique(self) -> str | None:
+    def _along_one_axis(self, test: str, holds: bool) -> Code:
+        """With more axes than one, the words do not say which is meant."""
+        if self._shaped and self.fact.sorts == {Sort.SERIES}:
+            return as_wanted(test, holds)
+        is_other = Code(f"{self.measure('ndim')} {'!=' if holds else '=='} 1")
+        return joined([is_other, as_wanted(test, holds)], is_and=not holds)
+
+    def unique(self, holds: bool) -> Code | None:
         """Return the library's own test for duplicates, if it has one that fits."""
         if self._shaped and self.fact.sorts <= PANDAS and self.fact.sorts:
-            return f"not {self._shaped}.duplicated().any()"
+            return as_wanted(f"not {self._shaped}.duplicated().any()", holds)
+        length = self.names("len")
+        whole = f"{length}({self.fact.name})"
         if self._shaped and Sort.TENSOR in self.fact.sorts:
-            length = self.names("len")
-            return f"{length}({self._shaped}.unique(dim=0)) == {length}({self.fact.name})"
-        return None
+            return as_wanted(f"{length}({self._shaped}.unique(dim=0)) == {whole}", holds)
+        if self._shaped or not self.fact.items or not self.fact.items <= NUMBERS:
+            return None
+        return as_wanted(
+            f"{length}({self._numpy('unique', self.fact.name, 'axis=0')}) == {whole}", holds
+        )
 
     def has_shape(self, shape: c.HasShape, holds: bool) -> Code:
         return joined((as_wanted(it, holds) for it in self._shape_tests(shape, holds)), holds)

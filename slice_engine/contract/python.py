@@ -242,8 +242,8 @@ class Writer:
                 return array.in_order(q.ORDERS[predicate], holds)
             case q.SQUARE:
                 return self._write(_SQUARE, fact, holds)
-            case q.UNIQUE if own := array.unique():
-                return as_wanted(own, holds)
+            case q.UNIQUE if own := array.unique(holds):
+                return own
         return None
 
     def _on_elements(self, predicate: Predicate, fact: Fact, holds: bool) -> Code | None:

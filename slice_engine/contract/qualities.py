@@ -72,7 +72,7 @@ TRUTHY = _has("truthy", Domain.ANY, "$bool(@)")
 
 def code_for(predicate: Has, fact: Fact, *, has_pairwise: bool) -> str:
     """Return the plainest form of a quality's test that is right for the subject."""
-    if predicate == UNIQUE and fact.has_hashable_items:
+    if predicate == UNIQUE and fact.has_hashable_items and not fact.is_array:
         return "$len($set(@)) == $len(@)"
     code = predicate.quality.code
     return code if has_pairwise else code.replace("$itertools.pairwise(@)", "$zip(@, $list(@)[1:])")

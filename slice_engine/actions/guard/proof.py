@@ -12,7 +12,7 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.contract.sorts import Sort
+from slice_engine.contract.sorts import LOOPED, NUMBERS, Sort
 from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.readers.docstring.model_reading import typed_reading
 from slice_engine.readers.docstring.specification import Specification, read_specification
@@ -27,6 +27,7 @@ from slice_engine.witnesses.search import Search, Witnesses, distinct
 from slice_engine.witnesses.variety import valid_inputs
 
 _MOST_INPUTS = 1500  # One letter each must fit into the sandbox's report.
+_LITERALS = NUMBERS | LOOPED | {Sort.TEXT, Sort.BYTES, Sort.BOOL, Sort.MAPPING, Sort.LITERAL}
 _OWN_MODULES = frozenset(
     "builtins collections.abc datetime decimal itertools math numbers os os.path re".split()
 )
@@ -39,6 +40,8 @@ class _Sample:
     witnesses: Witnesses
     valid: Sequence[Arguments] = ()
     trials: Sequence[Arguments] = ()
+    about: Sequence[str] = ()
+    """The only parameters to show, where others hold mere stand-ins."""
 
     @property
     def known(self) -> list[Arguments]:
@@ -76,8 +79,9 @@ def _needed_by(guard: Guard, spec: Specification) -> str | None:
     """Name the values that a guard works on, if plain witnesses cannot stand for them."""
     if guard.is_model_written:
         return None
-    if Sort.DURATION in spec.facts[guard.condition.parameter].sorts:
-        return "durations"
+    sorts = spec.facts[guard.condition.parameter].sorts
+    if sorts & {Sort.DURATION, Sort.DATE}:
+        return "dates or durations"
     return "arrays" if guard.condition.arrays else None
 
 
@@ -131,7 +135,10 @@ def _samples(guards: Sequence[Guard], spec: Specification) -> Iterator[_Sample]:
                 search.trials(guard.condition),
             )
         else:
-            yield _Sample(witnesses)
+            own = guard.condition.parameters
+            is_whole = all(spec.facts[it].sorts <= _LITERALS for it in spec.signature.names)
+            is_whole &= not search.guessed.difference(own)
+            yield _Sample(witnesses, about=() if is_whole else own)
 
 
 def _meaning(guard: Guard, spec: Specification) -> list[Condition]:
@@ -209,4 +216,7 @@ class _Evidence:
 
     def _shown(self, arguments: Arguments) -> str:
         signature = self.spec.signature
+        if self.sample.about:
+            named = (name for name in self.sample.about if name in arguments)
+            return one_line(", ".join(f"{it}={value_code(arguments[it])}" for it in named), 60)
         return one_line(call_code(signature.called_as, signature, arguments), 60)
