@@ -63,16 +63,22 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
     )
     if not (contract and stored and routine.file.summary.classes.get(definition.owner)):
         return None
+    own = contract.details.body
+    # A generated constructor's hook and validators are part of it.
+    seen = {it.span for it in own.refusals} | {it.span for it in own.handovers}
+    arguments = {it for it, _ in own.stored}
     for other in routine.part.routines:
         if other is routine or other.definition.owner != definition.owner or not other.contract:
             continue
         body = other.contract.details.body
         tests = [(it.path[-1:], it.span) for it in body.refusals]
+        # `len(self.items) == self.capacity` is a test of the object's state.
+        tests = [it for it in tests if f.parameters_in(*it[0]) <= arguments]
         tests += [
             (it.arguments, it.span) for it in body.handovers if SOUNDS_LIKE_A_CHECK.search(it.name)
         ]
         for formulas, span in tests:
-            if not stored.isdisjoint(f.parameters_in(*formulas)):
+            if span not in seen and not stored.isdisjoint(f.parameters_in(*formulas)):
                 return Reason(
                     f"it is stored, and {other.definition.name} checks it", other.at(span)
                 )

@@ -201,6 +201,12 @@ def is_empty_base(base: ast.expr) -> bool:
     return last_name(base) in _EMPTY_BASES or hasattr(builtins, dotted_name(base))
 
 
+def runs_base_hook(statement: ast.stmt) -> bool:
+    """Whether it reaches for a `__post_init__`, as an attribute or through `getattr`."""
+    words = (getattr(node, "attr", getattr(node, "value", None)) for node in ast.walk(statement))
+    return any(word in POST_INIT.values() for word in words)
+
+
 def _with_options(recipe: Recipe, decorator: ast.expr, owner: ast.ClassDef) -> Recipe | None:
     call = decorator if isinstance(decorator, ast.Call) else None
     options = {it.arg: literal_value(it.value) for it in call.keywords} if call else {}

@@ -182,8 +182,19 @@ def _default(
         if isinstance(decorator, ast.Attribute) and code_of(decorator) == f"{attribute}.default":
             factory = ast.copy_location(ast.Name(method.name, ast.Load()), decorator)
     if factory:
-        return ast.copy_location(ast.Call(factory, [], []), factory)
+        return _made_by(factory)
     return None if recipe.is_coercing and literal_value(default) is ... else default
+
+
+def _made_by(factory: ast.expr) -> ast.expr:
+    match factory:
+        case ast.Lambda(args=ast.arguments(args=[]), body=value):
+            return value
+        case ast.Name(id="list"):
+            return ast.copy_location(ast.List([], ast.Load()), factory)
+        case ast.Name(id="dict"):
+            return ast.copy_location(ast.Dict([], []), factory)
+    return ast.copy_location(ast.Call(factory, [], []), factory)
 
 
 def _decorated(owner: ast.ClassDef) -> Iterator[tuple[FunctionNode, ast.expr]]:

@@ -8,7 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
-from slice_engine.syntax.constructor import POST_INIT, Constructor
+from slice_engine.syntax.constructor import POST_INIT, Constructor, runs_base_hook
 from slice_engine.syntax.fields import Field, Library, bare_type
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.heritage import Inherited, inherited_hook
@@ -63,17 +63,12 @@ def _within_post_init(
     receiver, *passed = (argument.arg for argument in [*node.args.posonlyargs, *node.args.args])
     method = Function(constructor.block, node, constructor.parents)
     # A base's hook may be what fills the fields in.
-    body = statements_of(node)
-    inherits = [number for number, it in enumerate(body, 1) if _calls_hook(it, node.name)]
+    body = enumerate(statements_of(node), 1)
+    after = max(after, next((number for number, it in body if runs_base_hook(it)), 0))
     code = _on_fields(guards, constructor, receiver, passed)
-    text = with_statements(method, lay_out(code, method), max([after, *inherits[:1]]))
+    text = with_statements(method, lay_out(code, method), after)
     edit = Edit(method.span.shifted(-constructor.span.start), text)
     return apply_edits(constructor.text, [edit])
-
-
-def _calls_hook(statement: ast.stmt, name: str) -> bool:
-    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
-    return any(last_name(call) == name for call in calls)
 
 
 def _new_post_init(module: Module, constructor: Constructor, guards: Sequence[str]) -> str:

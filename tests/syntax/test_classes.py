@@ -5,6 +5,7 @@ import types
 
 import pytest
 
+from slice_engine import guard
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
@@ -93,7 +94,7 @@ def test_a_setter_has_the_getters_docstring():
         ("@dataclass", "a: int; b = 1; c: ClassVar[int] = 2; d: 'ClassVar[int]'", "a"),
         ("@dataclass", "a: int = field(init=False); b: InitVar[int] = 3", "b=3"),
         ("@dataclass", "a: int = field(kw_only=True); b: int; _: KW_ONLY; c: int", "b *a *c"),
-        ("@dataclasses.dataclass(kw_only=True)", "a: list = field(default_factory=list)", "*a=list()"),
+        ("@dataclasses.dataclass(kw_only=True)", "a: list = field(default_factory=list)", "*a=[]"),
         ("@dataclass", "a: int = Colon.field(); b: int = my_field(init=False)", "a=Colon.field()~"),
         ("@attrs.define", "_a: int; b: int = attrs.field(alias='c', default=1)", "a c=1"),
         ("@attrs.frozen", "a: int = attrs.field(converter=int); b: list = attrs.Factory(set)", "a~ b=set()"),
@@ -226,6 +227,34 @@ def test_a_model_gets_validators_that_hide_none_of_its_bases(run):
         assert caught.value.errors()[0]["loc"] == place
 
 
+@pytest.mark.parametrize(
+    "opening",
+    ["@dataclass(slots=True)\nclass C(Base):", "@attrs.define\nclass C:", "class C(BaseModel):"],
+)
+def test_a_second_run_adds_only_what_is_new(run, opening):
+    text = f"""{IMPORTS}Base = object\n{opening}
+    '''A span. low must be less than high.
+
+    Attributes:
+        low: Must be positive.
+        high: The end.
+    '''
+
+    low: int
+    high: int
+"""
+    once = guard(text).source
+    assert guard(once).source == once
+    twice = guard(once.replace("The end.", "Must be even.")).source
+    assert twice.count("assert ") == 3
+    assert twice.find("inherited(") < twice.find("assert ")
+    made = run(twice)
+    made.C(low=1, high=2)
+    for low, high in ((0, 2), (1, 3), (4, 2)):
+        with pytest.raises((AssertionError, ValueError), match="must be"):
+            made.C(low=low, high=high)
+
+
 def test_a_validator_joins_an_import_of_one_name_to_a_line():
     text = "from pydantic import (\n  BaseModel,  # Ours.\n  model_validator,\n)\n"
     module = Module(f"{text}class C(BaseModel):\n  n: int\n")
@@ -244,3 +273,19 @@ def test_a_validator_joins_an_import_of_one_name_to_a_line():
 )
 def test_a_class_that_can_take_no_guard_says_why(text, obstacle):
     assert obstacle in Module(text).find("C").obstacle
+
+
+@pytest.mark.parametrize(
+    ("test", "is_guarded"),
+    [("len(self.items) == self.size", True), ("self.size <= 0", False)],
+)
+def test_a_method_that_checks_the_stored_argument_holds_its_guard_back(test, is_guarded):
+    text = f"""class Box:
+    '''A box. size must be positive.'''
+    def __init__(self, size):
+        self.size, self.items = size, []
+    def add(self, item):
+        if {test}:
+            raise OverflowError
+"""
+    assert ("assert size > 0" in guard(text).source) == is_guarded

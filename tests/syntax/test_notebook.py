@@ -13,6 +13,7 @@ from slice_engine.syntax.magics import mask_magics
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import Notebook
 from slice_engine.syntax.text import Edit, Place, Span, apply_edits
+from tests.support import fenced
 
 HALF = 'def half(n: int):\n    """n must be even."""\n    !echo "é" \\\n  more\n    return n // 2'
 
@@ -188,3 +189,14 @@ def test_contract_tests_load_only_what_they_need_of_a_notebook(tmp_path, monkeyp
     assert main(["guard", "n.ipynb", "--write"]) == 0
     run = subprocess.run([sys.executable, "-m", "pytest", "-qrp"], capture_output=True, text=True)
     assert (run.returncode, "_outside" in run.stdout) == (0, True), run.stdout
+
+
+def test_generate_fills_a_stub_and_leaves_the_rest_of_its_cell(tmp_path, server):
+    stub = '%%time\r\n!ls\r\ndef root[T](x: float):\r\n    """Take the root."""\r\n    ...'
+    path = tmp_path / "n.ipynb"
+    path.write_text(json.dumps(document("# Title", stub, "root(4)")))
+    server.script(fenced("import math\ndef root(x):\n    return math.sqrt(x)"))
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in server.options.items()]
+    assert main(["generate", str(path), "--write", *options]) == 0
+    written = stub.replace("!ls", "import math\r\n\r\n!ls").replace("...", "return math.sqrt(x)")
+    assert path.read_text() == json.dumps(document("# Title", written, "root(4)"))

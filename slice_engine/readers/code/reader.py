@@ -12,7 +12,7 @@ from slice_engine.readers.code.formulas import UNREAD, Formula, Passed
 from slice_engine.readers.code.lifting import Lifted, lift
 from slice_engine.readers.code.statements import StatementReader
 from slice_engine.syntax.blocks import Code
-from slice_engine.syntax.constructor import Constructor
+from slice_engine.syntax.constructor import POST_INIT, Constructor, runs_base_hook
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
     FunctionNode,
@@ -105,7 +105,8 @@ def _walk(reader: StatementReader, node: FunctionNode, names: Mapping[str, Formu
             and all(expressions.names.get(name) is value for name, value in names.items())
         )
         if is_opening:
-            opening.append(_has_no_effect(statement))
+            is_hook = node.name in POST_INIT.values() and runs_base_hook(statement)
+            opening.append(is_hook or _has_no_effect(statement))
     return opening
 
 
