@@ -18,7 +18,7 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place, apply_edits
 from slice_engine.workspace.workspace import Workspace
 
-_NOT_READ_BACK = "no sentence for it reads back as the same condition"
+_NOT_READ_BACK = "no short sentence for it reads back as the same condition"
 
 
 @dataclass(frozen=True)

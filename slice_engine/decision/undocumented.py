@@ -36,6 +36,8 @@ def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) ->
     for condition, check in checked:
         if check.source is not Source.CODE or check.place in disputed or not check.is_final:
             continue
+        if satisfy(c.Not(meaning(condition))).is_possible is False:
+            continue  # The way to it rules out all that it refuses.
         readable = for_readers(condition, details)
         if condition.parameter in details.types and _is_about_kind(condition):
             continue

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in
+from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in, name_quotes
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import LINE_BREAK
 from slice_engine.workspace.walk import python_files
@@ -37,7 +37,15 @@ def house_style(module: Module) -> HouseStyle:
     )
     widths = (str(settings.get(key)) for key in _WIDTH_KEYS)
     width = next((int(it) for it in widths if it.isdecimal()), None) or _width_in(module)
-    return HouseStyle(markup or Markup.PLAIN, min(max(width, _NARROWEST), _WIDEST))
+    width = min(max(width, _NARROWEST), _WIDEST)
+    return HouseStyle(markup or Markup.PLAIN, width, _quotes_in(module))
+
+
+def _quotes_in(module: Module) -> str:
+    used = Counter(name_quotes(it.docstring, it.signature.names) for it in module.documented)
+    quotes, count = max(used.items(), key=lambda it: it[1] * bool(it[0]), default=("", 0))
+    # Many docstrings never mention a parameter, so a minority already shows the habit.
+    return quotes if count * 4 >= used.total() else ""
 
 
 def _width_in(module: Module) -> int:

@@ -19,6 +19,8 @@ class HouseStyle:
 
     markup: Markup = Markup.PLAIN
     width: int = 88
+    quotes: str = ""
+    """What stands around a parameter's name in prose."""
 
 
 _TITLE = r"(?:Args|Arguments|Parameters|Attributes|Returns?|Yields?|Raises)"
@@ -40,9 +42,9 @@ def commonest(counts: Counter[Markup]) -> Markup | None:
     return counts.most_common(1)[0][0] if counts else None
 
 
-def name_quotes(text: str, names: tuple[str, ...], markup: Markup) -> str:
+def name_quotes(text: str, names: tuple[str, ...]) -> str:
     """Return what the author puts around a parameter's name in prose."""
     for name in names:
         if found := re.search(rf"(?<![\w`*])(``|`|\*){name}\1(?![\w`*:])", text):
             return found[1]
-    return "`" if markup is Markup.NUMPY else ""
+    return ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Operand, Predicate
+from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.implication import implies
 from slice_engine.contract.logic import with_ranges
 
@@ -29,6 +29,15 @@ def _without_needless_options(condition: Condition) -> Predicate:
 
 def _plain(predicate: Predicate) -> Predicate:
     match predicate:
+        case c.AnyOf([c.EMPTY, c.Of(int() | Step.EACH) | c.Not(c.Of(int())) as item]):
+            return item  # What is empty has no item to refuse.
+        case c.AnyOf(options) if lengths := _lengths(options):
+            return c.Of(Step.LENGTH, c.OneOf(lengths))
+        case c.AnyOf([c.Compare(">", c.Constant(int(limit))), c.OneOf(choices)]) if set(
+            choices
+        ) == {c.Constant(limit - step) for step in range(len(choices))}:
+            # A branch for each whole number up to the limit shows a count.
+            return c.Compare(">=", c.Constant(limit - len(choices) + 1))
         case c.Compare("!=", c.Constant(value) as operand) if value != 0:
             return c.Not(c.Compare("==", operand))
         case c.Compare(operator, operand):
@@ -42,6 +51,18 @@ def _plain(predicate: Predicate) -> Predicate:
             moved = c.Constant(limit - shift if sign == "+" else limit + shift)
             return c.About(name, _plain(c.Compare(operator, moved)))
     return predicate
+
+
+def _lengths(options: Sequence[Predicate]) -> tuple[c.Constant, ...]:
+    """Return the lengths, if each option asks for one."""
+    lengths = []
+    for option in options:
+        match option:
+            case c.Of(Step.LENGTH, c.Compare("==", c.Constant(int(length)))):
+                lengths.append(length)
+            case _:
+                return ()
+    return tuple(map(c.Constant, sorted(lengths)))
 
 
 def _whole(operand: Operand) -> Operand:

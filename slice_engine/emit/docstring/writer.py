@@ -13,7 +13,7 @@ from slice_engine.emit.docstring import sentences
 from slice_engine.emit.docstring.literal import edited
 from slice_engine.emit.docstring.page import Page
 from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
-from slice_engine.emit.docstring.style import HouseStyle, commonest, markups_in, name_quotes
+from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in, name_quotes
 from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.readers.docstring.specification import Specification, read_specification, specify
 from slice_engine.syntax.docstring import DOCSTRING_BREAK, Docstring
@@ -24,6 +24,7 @@ from slice_engine.syntax.signature import Source
 from slice_engine.syntax.text import Edit, Span, newline_of
 
 _MOST_CASES_IN_A_SENTENCE = 3
+_LONGEST_CONDITION = 160  # Two lines. More is a table, which would bury the author's words.
 _ZERO = r"0|(?i:zero|positive|(?:non-?)?negative)"
 _DEFAULT = re.compile(r"defaults?\b.*", re.IGNORECASE)
 
@@ -33,7 +34,7 @@ class Written(NamedTuple):
     """It replaces one docstring's literal in the module."""
     added: tuple[Condition, ...]
     left_out: tuple[Condition, ...]
-    """Those whose sentences would not read back as the same condition."""
+    """Those whose sentences would be too long, or would not read back as the same condition."""
 
 
 def write_conditions(
@@ -42,8 +43,9 @@ def write_conditions(
     """State each condition, with its exception if it has one, as far as the docstring does not."""
     first = draft = _Draft.of(module, function, house)
     wanted = tidied(conditions)
+    short = [it for it in wanted if len(sentences.demand(it)) <= _LONGEST_CONDITION]
     # A sentence that was refused may fit once another is there, and a second run must add nothing.
-    while (further := _with_all(draft, wanted)) is not draft:
+    while (further := _with_all(draft, short)) is not draft:
         draft = further
     return Written(
         Edit(draft.span, draft.literal),
@@ -105,7 +107,8 @@ class _Draft:
             )
             opening = literal[: len(literal) - len(literal.lstrip("rRuU"))] + '"""'
             page = Page(text, signature, markup, house.width, before, opening)
-            quotes = name_quotes(text, signature.names, markup)
+            quotes = name_quotes(text, signature.names) or house.quotes
+            quotes = quotes or "`" * (markup is Markup.NUMPY)
             newline = newline_of(module.text[span.start :])
             yield cls(function, part, span, literal, newline, page, quotes)
 
