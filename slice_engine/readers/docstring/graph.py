@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from slice_engine.base.settings import Settings
+from slice_engine.readers.docstring.rules.forms.values import NUMBER_WORDS
 from slice_engine.readers.docstring.rules.scope import singular
-from slice_engine.readers.docstring.rules.values import NUMBER_WORDS
 from slice_engine.readers.docstring.segments import Segment
 from slice_engine.runtime.models.protocol import Embedder
 from slice_engine.syntax.signature import Signature

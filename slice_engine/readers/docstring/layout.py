@@ -51,7 +51,7 @@ _TITLES = {
     Section.OTHER: "see also|references?|methods|todo|warns|deprecated|authors?|rules?",
 }
 _TITLE = "|".join(f"(?P<{section.name}>{words})" for section, words in _TITLES.items())
-_HEADING = re.compile(rf"(?:#+ |\*\*)?(?:{_TITLE})(?:\*\*)?(?: ?::?(?:\*\*)?(?=\s|$)|$)", re.I)
+_HEADING = re.compile(rf"(?:#+ |\*\*|:)?(?:{_TITLE})(?:\*\*)?(?: ?::?(?:\*\*)?(?=\s|$)|$)", re.I)
 _UNDERLINE = re.compile(r"[-=~]{3,}$")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|\(\d{1,2}\))\s+")
 _OPTION = re.compile(r"""`{0,2}(?:'[^']*'|"[^"]*")`{0,2}(?: \(default\))?(?: ?:| +--? |$)""")
@@ -72,6 +72,7 @@ _ENTRY = re.compile(
     rf"(?:[-*] )?{_NAMES}(?: ?\((?P<label>(?:[^()]|\([^()]*\))*+)\))?(?: *:| +(?:--?|[–—]))(?=\s|$)"
 )
 _NUMPY_ENTRY = re.compile(rf"{_NAMES}(?: *: *(?P<label>.*))?$")
+_TYPE_LINE = re.compile(r"\w+ : [^\s.]+(?: [^\s.]+){0,3}$")
 _EXCEPTION = re.compile(
     r"(?:[-*] )?(?::\w+:)?[`~]*(?P<name>(?:\w+\.)*[A-Z]\w*)`*(?: *:| +--?|$|(?= +(?:[Ii]f|[Ww]hen) ))"
 )
@@ -138,9 +139,8 @@ class _LineReader:
         return Context(self.section, is_of_class=self.source in (Source.CLASS, Source.FIELDS))
 
     def _lists_arguments(self, section: Section) -> bool:
-        return section is Section.PARAMETERS or (
-            section is Section.ATTRIBUTES and self.source is Source.FIELDS
-        )
+        is_of_class = self.source in (Source.CLASS, Source.FIELDS)
+        return section is Section.PARAMETERS or (section is Section.ATTRIBUTES and is_of_class)
 
     def _leave_finished(self, line: _Line) -> None:
         is_after_gap = self.index >= 2 and not self.lines[self.index - 2].text
@@ -269,7 +269,7 @@ class _LineReader:
             if entry := _EXCEPTION.match(line.text):
                 self._enter(line, entry.end(), Context(Section.RAISES, exception=entry["name"]))
             return bool(entry)
-        is_numpy = is_listing and self.is_underlined
+        is_numpy = is_listing and (self.is_underlined or self._is_type_line(line))
         entry = (_NUMPY_ENTRY if is_numpy else _ENTRY).match(line.text)
         if not entry:
             return False
@@ -286,6 +286,10 @@ class _LineReader:
             self.open_indent = None
         return True
 
+    def _is_type_line(self, line: _Line) -> bool:
+        """Whether it is a NumPy entry, although its section's title is not underlined."""
+        return bool(_TYPE_LINE.match(line.text)) and self._end_of_field(line) > self.index
+
     def _label(self, names: str, label: Span, section: Section = Section.OTHER) -> Context:
         listed = re.findall(r"\w+", names)
         found = tuple(name for name in listed if name in self.parameters)
@@ -293,6 +297,8 @@ class _LineReader:
             # An entry for an option of **kwargs, or a stale one, says nothing about our parameters.
             strangers = tuple(listed) if section is Section.PARAMETERS else ()
             return Context(Section.OTHER, strangers=strangers)
+        if section is Section.ATTRIBUTES and self.source is Source.CLASS:
+            return Context(Section.PARAMETERS, found, is_of_class=True)
         if label.end > label.start:
             label, context = (
                 label.stripped(self.text),

@@ -9,7 +9,7 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.readers.docstring.graph import Link, content_words, ground
 from slice_engine.readers.docstring.layout import Form
 from slice_engine.readers.docstring.model_reader import list_conditions
-from slice_engine.readers.docstring.rules.rules import read_rules
+from slice_engine.readers.docstring.rules.reading import read_sentences
 from slice_engine.readers.docstring.segments import Segment
 from slice_engine.readers.docstring.sentences import Context, Section, Sentence
 from slice_engine.readers.docstring.specification import Specification, find_conflicts
@@ -94,5 +94,5 @@ def _fit(link: Link) -> tuple[int, bool, float]:
 def typed_reading(text: str, span: Span, spec: Specification) -> list[Condition]:
     """Pass the model's words through the rule reader, so that it need only rephrase."""
     sentence = Sentence(text, Span(0, len(text)), Context(Section.PRECONDITIONS))
-    reading = read_rules([sentence], spec.signature, spec.facts)
+    reading = read_sentences([sentence], spec.document)
     return [] if reading.unread else [replace(it, span=span) for it in reading.conditions]

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from slice_engine.readers.docstring.layout import Form, Passage
-from slice_engine.readers.docstring.sentences import Context, Section, Sentence
+from slice_engine.readers.docstring.sentences import Context, Sentence
 from slice_engine.syntax.text import Span
 
 FUNCTIONAL_MARKERS = (
@@ -84,26 +84,39 @@ def split_segments(
     ]
 
 
-def to_sentences(segments: list[Segment]) -> list[Sentence]:
-    """Return the prose among the segments, each bullet with the words that lead into its list."""
+def to_sentences(text: str, passages: list[Passage], parameters: Collection[str]) -> list[Sentence]:
+    """Return the prose of the passages, with each list tied to the words that lead into it."""
     sentences: list[Sentence] = []
-    lead_in = ""
-    for segment in segments:
-        is_bullet = segment.form is Form.BULLET
-        if segment.form is Form.HEADING:
-            lead_in = ""
-        if not (is_bullet or segment.form is Form.PROSE):
+    leader: int | None = None
+    for passage in passages:
+        context, is_bullet = passage.context, passage.form is Form.BULLET
+        if leader is not None and (
+            sentences[leader].context != context or passage.form is Form.HEADING
+        ):
+            leader = None
+        if context.is_label or not (is_bullet or passage.form is Form.PROSE):
             continue
-        bullet = _BULLET.match(segment.text) if is_bullet else None
-        skipped = bullet.end() if bullet else 0
-        span = Span(segment.span.start + skipped, segment.span.end)
-        own_lead_in = lead_in if is_bullet or (sentences and lead_in.endswith(":")) else ""
-        sentences.append(
-            Sentence(segment.text[skipped:], span, segment.context, own_lead_in, is_bullet)
-        )
-        if not is_bullet or segment.text.endswith(":"):
-            lead_in = segment.text if segment.context.section is not Section.EXAMPLES else ""
+        for index, span in enumerate(_sentence_spans(text, passage, parameters)):
+            marker = _BULLET.match(text, *span) if is_bullet else None
+            span = Span(marker.end(), span.end) if marker else span
+            lead_in = "" if leader is None else sentences[leader].text
+            sentence = Sentence(
+                span.of(text), span, context, lead_in * lead_in.endswith(":"), is_bullet
+            )
+            if is_bullet and index == 0 and leader is not None:
+                sentences[leader] = _with_key(sentences[leader], sentence, text)
+            if sentence.text:
+                leader = leader if is_bullet else len(sentences)
+                sentences.append(sentence)
     return sentences
+
+
+def _with_key(leader: Sentence, bullet: Sentence, text: str) -> Sentence:
+    def column(sentence: Sentence) -> int:
+        return sentence.span.start - text.rfind("\n", 0, sentence.span.start)
+
+    is_nested = leader.keys and column(bullet) > column(leader.keys[0])
+    return leader if is_nested else replace(leader, keys=(*leader.keys, bullet))
 
 
 def _sentence_spans(text: str, passage: Passage, parameters: Collection[str]) -> Iterator[Span]:

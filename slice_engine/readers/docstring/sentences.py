@@ -32,7 +32,7 @@ class Context:
     strangers: tuple[str, ...] = ()
     """The names that this entry is for, and that the signature does not have."""
     is_of_class: bool = False
-    """Whether this is a class's prose, which is mostly about its instances."""
+    """Whether this is a class's prose or an attribute's entry, which speak of its instances."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,10 @@ class Sentence:
     span: Span
     context: Context = Context()
     lead_in: str = ""
-    """For a bullet, the words that introduce its list."""
+    """For an item of a list, the words that introduce the list, if they end in a colon."""
     is_bullet: bool = False
+    keys: tuple["Sentence", ...] = ()
+    """The first sentence of each bullet, where a list follows."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Reading:
     conditions: tuple[Condition, ...] = ()
     unread: tuple[Span, ...] = ()
     """Sentences that sound like a condition and were not understood in full."""
-    exhausted: frozenset[Span] = frozenset()
+    left_over: tuple[Span, ...] = ()
+    exhausted: tuple[Span, ...] = ()
     """Sentences that state conditions and nothing else."""
     cancelled: tuple[Cancelled, ...] = ()

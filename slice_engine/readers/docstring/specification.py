@@ -20,8 +20,8 @@ from slice_engine.readers.docstring.entries import (
     strangers,
 )
 from slice_engine.readers.docstring.examples import Example
-from slice_engine.readers.docstring.rules.rules import read_rules
-from slice_engine.readers.docstring.segments import Segment, to_sentences
+from slice_engine.readers.docstring.rules.reading import read_docstring, read_sentences
+from slice_engine.readers.docstring.segments import Segment
 from slice_engine.readers.docstring.sentences import Cancelled, Context, Section, Sentence
 from slice_engine.readers.docstring.view import functional_view
 from slice_engine.syntax.function import Function
@@ -164,7 +164,7 @@ def _read_within_limits(document: Document) -> Specification:
 
 
 def _read(document: Document) -> Specification:
-    reading = read_rules(to_sentences(list(document.segments)), document.signature, document.facts)
+    reading = read_docstring(document)
     conditions = list(reading.conditions)
     if conditions or "Traceback" in document.text:
         conditions = _with_tracebacks(conditions, document)
@@ -176,7 +176,7 @@ def _read(document: Document) -> Specification:
         document,
         tuple(condition for condition in conditions if condition not in broken),
         reading.unread,
-        (),
+        reading.left_over,
         tuple(span for span in reading.exhausted if not any(span.overlaps(x.span) for x in broken)),
         reading.cancelled,
         tuple(conflicts),
@@ -194,7 +194,7 @@ def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Co
         if message and not broken:
             words = re.sub(r"[,;:]? \(?(?:but )?(?:got|not|was|received)\b[^,]*$", "", message)
             sentence = Sentence(words, Span(0, len(words)), Context(Section.TEXT))
-            stated = read_rules([sentence], document.signature, document.facts).conditions
+            stated = read_sentences([sentence], document).conditions
             # The example proves the reading: its input must break what the message seems to say.
             if any(holds(condition, call) is False for condition in stated):
                 new = [replace(it, span=example.span, exception=name) for it in stated]

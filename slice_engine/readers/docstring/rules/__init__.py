@@ -1,7 +1,7 @@
-"""The rule reader: a small compositional grammar from sentences to typed conditions.
+"""The rule reader: from whole sentences to typed conditions.
 
-`rules` is the way in. `tokens` splits a sentence, and `grammar` matches the phrase tables:
-`values`, `bounds`, `characters`, `predicates`, `subjects`, `clauses` and `korean`. `scan` finds the
-clauses within a sentence, and `restraint` says where they may stand. `meaning` and `normalise` turn
-them into conditions, and `allowances` takes some of those back.
+`reading` is the way in. `tokens` splits a sentence, and `roles` gives each token a role, or fails.
+A role is a phrase of the tables in `forms`, which `matching` matches. `scope` says what words refer
+to, `meaning` joins a predicate to its subject, and `claims` grades the result. `provisions` then
+weighs each condition against the rest of the docstring, and `unread` reports what was left.
 """

@@ -1,12 +1,11 @@
 """Join a predicate to its subjects, in the sense that suits what they are.
 
 Every function here returns None where the words do not fit the subject. The sentence is then
-reported as unread rather than guessed at.
+left unread rather than guessed at.
 """
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import combinations, pairwise
 
 from slice_engine.contract import conditions as c
@@ -14,229 +13,220 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import About, Domain, Not, Of, Predicate, Step
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Shape
-from slice_engine.readers.docstring.rules.builders import GIVEN, ORDERS
-from slice_engine.readers.docstring.rules.gathered import meant_subject
-from slice_engine.readers.docstring.rules.pending import (
-    Counted,
-    Divides,
-    MadeOf,
-    Mutual,
-    Plural,
-    Relation,
-)
+from slice_engine.contract.sorts import Sort as Declared
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.notions import Counted, Mutual, Plural, Relation, Sort
 from slice_engine.readers.docstring.rules.scope import (
     COLLECTIONS,
+    Part,
     Scope,
     Subject,
     Subjects,
     singular,
 )
 
-_ITEM_NOUNS = frozenset("element item entry value member point row sample record".split())
-_MEASURES = frozenset(
-    "dimension axe ax column col byte bit word digit letter level line token duplicate zero one "
-    "time second copy occurrence".split()
-)
-_PATH_NAME = re.compile("path|file|dir|folder|root|src|source|dest", re.IGNORECASE)
-_ORDERING_PARAMETERS = frozenset({"key", "cmp", "reverse", "descending", "ascending"})
+_ORDERING_PARAMETERS = {"key", "cmp", "reverse", "descending", "ascending"}
+_ITEM_NOUNS = {"element", "item", "entry", "value", "member", "coordinate", "component"}
+_ARRAY_MEASURES: dict[str, Part] = {"row": c.Axis(0), "column": c.Axis(1), "dimension": Step.NDIM}
+MEASURES = {*_ITEM_NOUNS, *_ARRAY_MEASURES, "character", "char"}
+"""What a subject can be counted in."""
 _UNFIT = {
-    Domain.NUMBER: {Shape.TEXT, Shape.MAPPING, Shape.OBJECT, Shape.CALLABLE},
+    Domain.NUMBER: {Shape.TEXT, Shape.CALLABLE},
     Domain.TEXT: {Shape.NUMBER, Shape.MAPPING, Shape.ARRAY, Shape.CALLABLE},
     Domain.PATH: {Shape.NUMBER, Shape.MAPPING, Shape.ARRAY, Shape.CALLABLE, Shape.ITEMS},
     Domain.SIZED: {Shape.NUMBER, Shape.CALLABLE, Shape.OBJECT},
     Domain.COLLECTION: {Shape.NUMBER, Shape.CALLABLE, Shape.OBJECT},
+    Domain.FRAME: {Shape.NUMBER, Shape.TEXT, Shape.MAPPING, Shape.CALLABLE},
 }
 
 
 def attach(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
     """Say the predicate of the subjects, as a demand."""
-    if subjects.is_denied and predicate == GIVEN and any(m.steps for m in subjects.members):
-        return None  # "No array is given" is about their number.
+    members = subjects.members
     if subjects.is_denied:
-        return attach(scope, replace(subjects, is_denied=False), Not(predicate))
-    meant = [meant_subject(scope, member, predicate) for member in subjects.members]
-    if None in meant:
-        return None
-    subjects = replace(subjects, members=tuple(filter(None, meant)))
+        return attach(scope, subjects._replace(is_denied=False), n.negation(predicate))
     match predicate:
-        case c.AllOf(parts) if not subjects.is_either:
-            scope = _knowing(scope, subjects, parts)
+        case c.AllOf(parts) if not (subjects.is_either or _is_gathered(scope, subjects)):
+            scope = learn(scope, subjects, predicate)
             return _all(attach(scope, subjects, part) for part in parts)
-        case Mutual(relation) if len(subjects.members) > 1:
-            is_gathered = any(scope.facts[m.parameter].is_gathered for m in subjects.members)
-            return None if is_gathered else _between(subjects.members, relation)
-        case Not(Mutual() as inner) if len(subjects.members) > 1:
-            return (related := attach(scope, subjects, inner)) and Not(related)
-        case Plural(inner) if len(subjects.members) > 1:
-            is_of_items = all(_shape(scope, m) in COLLECTIONS for m in subjects.members)
-            if not is_of_items or _names_container(inner):
-                return attach(scope, subjects, inner)
-    said = [_say(scope, member, predicate) for member in subjects.members]
+        case Mutual(relation) if len(members) > 1:
+            return _between(scope, members, relation)
+        case Not(Mutual(relation)) if len(members) > 1:
+            return (related := _between(scope, members, relation)) and Not(related)
+        case Plural(inner) if len(members) > 1 and not _speaks_of_items(scope, members, inner):
+            return attach(scope, subjects, inner)
+        case Of(Step.SUM) if not subjects.says_each:
+            # "The entries must sum to 1" is about the whole, and "each entry must" is not.
+            members = tuple(map(_owner, members))
+    said = [_say(scope, member, predicate) for member in members]
     # "a or b must not be negative" forbids it of both.
-    is_either = subjects.is_either and (not isinstance(predicate, Not) or predicate == GIVEN)
+    is_either = subjects.is_either and (not isinstance(predicate, Not) or predicate == c.GIVEN)
     return _any(said) if is_either else _all(said)
 
 
-def attach_case(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
-    """Say the predicate of the subjects, as a situation: one bad item is enough to make it so."""
-    is_mutual = any(isinstance(part, Mutual) for part in c.walk(predicate))
-    if subjects.is_denied or (is_mutual and len(subjects.members) > 1):
+def situation(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
+    """Say the predicate of the subjects, as a case: one bad item is enough to make it so."""
+    is_of_all = subjects.says_all or (len(subjects.members) > 1 and not subjects.is_either)
+    is_denial = isinstance(predicate, Not) and predicate not in (c.GIVEN, Not(n.PASSED))
+    if subjects.is_denied or (is_of_all and not is_denial):
         return attach(scope, subjects, predicate)
-    allowed = attach(scope, replace(subjects, is_either=False), negation(predicate))
-    if len(subjects.members) > 1 and not subjects.is_either and not isinstance(predicate, Not):
-        return attach(scope, subjects, predicate)
+    allowed = attach(scope, subjects._replace(is_either=False), n.negation(predicate))
     return allowed and Not(allowed)
 
 
-def without_types(predicate: Predicate) -> Predicate:
-    """Drop the type tests, since a label or a description checks none."""
-    match predicate:
-        case c.IsType():
-            return c.ANYTHING
-        case c.AllOf(parts):
-            return c.all_of(map(without_types, parts))
-        case c.AnyOf(parts):
-            return c.any_of(map(without_types, parts))
-        case Of(predicate=inner) | Plural(predicate=inner):
-            rest = without_types(inner)
-            return rest if rest == c.ANYTHING else replace(predicate, predicate=rest)
-    return predicate
-
-
-def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
-    is_item = subject.steps[-1:] in ((Step.EACH,), (Step.VALUES,))
-    if is_item and _is_collective(predicate):
-        if subject.steps[-1] is Step.VALUES:
-            return None
-        return _say(scope, Subject(subject.parameter, subject.steps[:-1]), predicate)
-    if subject.steps[-1:] == (Step.LENGTH,):
-        predicate = _lengths_for_containers(scope, predicate)
-    resolved = _resolve(scope, subject, predicate)
-    for step in reversed(subject.steps):
-        resolved = resolved and Of(step, resolved)
-    is_part = bool(subject.steps) and not isinstance(subject.steps[0], c.Arithmetic)
-    unfit = _UNFIT[Domain.SIZED] if is_part else COLLECTIONS if subject.steps else ()
-    if _shape(scope, Subject(subject.parameter)) in unfit:
-        return None
-    return resolved and About(subject.parameter, resolved)
-
-
-def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
-    shape = _shape(scope, subject)
-    match predicate:
-        case c.AllOf(parts) | c.AnyOf(parts):
-            join = _all if isinstance(predicate, c.AllOf) else _any
-            return join(_resolve(scope, subject, part) for part in parts)
-        case Not(c.AnyOf(parts)):
-            return _all(_resolve(scope, subject, negation(part)) for part in parts)
-        case About():
-            return predicate
-        case Plural(inner):
-            is_container = _names_container(inner) and not scope.facts[subject.parameter].is_sized
-            is_itself = bool(subject.steps) or shape in (Shape.NUMBER, Shape.TEXT) or is_container
-            is_itself |= isinstance(inner, Mutual)
-            return _resolve(scope, subject, inner if is_itself else Of(Step.EACH, inner))
-        case c.IsType() if shape is Shape.ARRAY:
-            return None  # An array-like that "must be real" is no instance of Real.
-        case c.Compare("==" | "!=") if (
-            shape in COLLECTIONS
-            and _is_for_items(predicate)
-            and singular(subject.parameter) == subject.parameter
-        ):
-            return None  # A non-zero vector may hold zeros.
-        case _ if (
-            shape is Shape.ITEMS
-            and domain_of(predicate) is Domain.NUMBER
-            and scope.facts[subject.parameter].has_no_numbers
-        ):
-            return None  # "Folders, must be at least one" counts them.
-        case _ if shape in (Shape.ITEMS, Shape.ARRAY) and _is_for_items(predicate):
-            return (each := _resolve(scope, subject.then(Step.EACH), predicate)) and Of(
-                Step.EACH, each
-            )
-        case Not(inner):
-            return (positive := _resolve(scope, subject, inner)) and Not(positive)
-        case Counted(size, noun):
-            is_own = singular(noun) in _ITEM_NOUNS or scope.collection_of(noun) is not None
-            is_plain = shape is Shape.ITEMS or bool(subject.steps)
-            is_own |= is_plain and singular(noun) != noun and singular(noun) not in _MEASURES
-            is_own = (shape is not Shape.TEXT and is_own) or singular(noun) in ("character", "char")
-            return _resolve(scope, subject, Of(Step.LENGTH, size)) if is_own else None
-        case MadeOf(part):
-            is_character = subject.steps[-1:] == (Step.EACH,) and (
-                _shape(scope, Subject(subject.parameter, subject.steps[:-1])) is Shape.TEXT
-            )
-            return part if is_character else _resolve(scope, subject, Of(Step.EACH, part))
-        case Divides(dividend) if not subject.steps:
-            return About(dividend, c.MultipleOf(c.Argument(subject.parameter)))
-        case Mutual(Relation.DIFFERENT) if shape in (Shape.ITEMS, Shape.ARRAY) or _is_plural(
-            subject, shape
-        ):
-            return q.UNIQUE
-        case Mutual(Relation.SAME_LENGTH) if shape in (Shape.ITEMS, Shape.UNKNOWN):
-            return q.EVEN_LENGTHS
-        case Mutual() | Divides():
-            return None
-        case _ if shape in _UNFIT.get(domain_of(predicate), ()):
-            return None
-        case Of(Step.EACH | Step.SOME) if shape is Shape.MAPPING:
-            return None
-        case Of(step, inner):
-            return (of_part := _resolve(scope, subject.then(step), inner)) and Of(step, of_part)
-        case q.EXISTS if not _PATH_NAME.search(subject.parameter):
-            return None  # A user or a theme can exist too.
-        case _ if predicate in ORDERS and _ORDERING_PARAMETERS.intersection(scope.facts.names):
-            return None
-    return predicate if _operands_fit(scope, subject, predicate) else None
-
-
-def _between(members: tuple[Subject, ...], relation: Relation) -> Predicate | None:
-    if {member.steps for member in members} == {(Step.LENGTH,)}:
-        lengths = _between(tuple(Subject(m.parameter) for m in members), Relation.SAME_LENGTH)
-        return {Relation.EQUAL: lengths, Relation.DIFFERENT: lengths and Not(lengths)}.get(relation)
-    if any(member.steps for member in members):
-        return None
-    names = [member.parameter for member in members]
-    match relation:
-        case Relation.SAME_LENGTH:
-            pairs = (
-                About(a, Of(Step.LENGTH, c.Compare("==", c.LengthOf(b))))
-                for a, b in pairwise(names)
-            )
-        case Relation.EQUAL:
-            pairs = (About(a, c.Compare("==", c.Argument(b))) for a, b in pairwise(names))
-        case Relation.DIFFERENT:
-            pairs = (About(a, c.Compare("!=", c.Argument(b))) for a, b in combinations(names, 2))
-        case Relation.EXCLUSIVE:
-            return c.all_of(
-                c.any_of(About(n, c.IsNone()) for n in two) for two in combinations(names, 2)
-            )
-        case Relation.TOGETHER:
-            return c.any_of(
-                c.all_of(About(n, state) for n in names) for state in (c.IsNone(), GIVEN)
-            )
-    return c.all_of(pairs)
-
-
-def _knowing(scope: Scope, subjects: Subjects, parts: tuple[Predicate, ...]) -> Scope:
-    """Let "a list of positive numbers" be read knowing that the subject is a list."""
-    for member in subjects.members:
-        for part in parts:
-            scope = scope.learning(About(member.parameter, part)) if not member.steps else scope
+def learn(scope: Scope, subjects: Subjects, predicate: Predicate) -> Scope:
+    """Let what follows "xs must be a list" be read knowing that it is one."""
+    shapes = {sort and sort.shape for sort in map(n.sort_of, c.disjuncts(n.of_one(predicate)))}
+    shape = shapes.pop() if len(shapes) == 1 else None
+    for member in subjects.members if shape not in (None, Shape.UNKNOWN, Shape.OBJECT) else ():
+        is_of_items = isinstance(predicate, Plural) and _speaks_of_items(scope, [member], predicate)
+        is_settled = scope.shape(member) is Shape.ARRAY or _is_gathered(scope, Subjects((member,)))
+        if shape and not (is_of_items or is_settled):
+            scope = scope.knowing(member, shape)
     return scope
 
 
-def _shape(scope: Scope, subject: Subject) -> Shape:
-    if not subject.steps:
-        return scope.facts[subject.parameter].shape
-    last = subject.steps[-1]
-    is_number = last in (Step.LENGTH, Step.SUM) or isinstance(last, c.Arithmetic)
-    return Shape.NUMBER if is_number else Shape.UNKNOWN
+def _is_gathered(scope: Scope, subjects: Subjects) -> bool:
+    return bool(subjects.whole and scope.fact(subjects.whole).is_gathered)
 
 
-def _is_plural(subject: Subject, shape: Shape) -> bool:
-    """Whether "unique" is about its items, and not about the world, as in "a unique name"."""
-    return shape is Shape.UNKNOWN and singular(subject.parameter) != subject.parameter
+def _speaks_of_items(scope: Scope, members: Iterable[Subject], plural: Predicate) -> bool:
+    sort = n.sort_of(plural)
+    is_of_containers = sort and sort.shape in COLLECTIONS
+    return not is_of_containers and all(scope.shape(it) in COLLECTIONS for it in members)
+
+
+def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+    name, steps = subject
+    if steps[-1:] in ((Step.EACH,), (Step.ROWS,)) and _is_collective(predicate, steps[-1]):
+        return _say(scope, Subject(name, steps[:-1]), predicate)
+    if not steps and scope.fact(name).is_gathered:
+        return _say_of_gathered(scope, subject, predicate)
+    if steps and not _fits(scope, Subject(name), Of(steps[0], c.ANYTHING)):
+        return None
+    resolved = _resolve(scope, subject, predicate)
+    for step in reversed(steps):
+        resolved = resolved and _of(step, resolved)
+    return resolved and About(name, resolved)
+
+
+def _say_of_gathered(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+    """In "names must be a string", `*names` stands for each name. "A list" could mean either."""
+    inner = n.of_one(predicate.predicate if isinstance(predicate, Not) else predicate)
+    sort = n.sort_of(inner)
+    if scope.shape(subject) is Shape.MAPPING or (sort and sort.shape in COLLECTIONS):
+        return None
+    if isinstance(inner, Counted | Mutual) or domain_of(inner) in (Domain.SIZED, Domain.COLLECTION):
+        return (said := _resolve(scope, subject, predicate)) and About(subject.parameter, said)
+    return None if inner == n.PASSED else _say(scope, subject.then(Step.EACH), predicate)
+
+
+def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+    shape = scope.shape(subject)
+    match predicate:
+        case c.AllOf(parts):
+            scope = learn(scope, Subjects((subject,)), predicate)
+            return _all(_resolve(scope, subject, part) for part in parts)
+        case c.AnyOf(parts):
+            return _any(_resolve(scope, subject, part) for part in parts)
+        case Not(c.AnyOf(parts)):
+            return _all(_resolve(scope, subject, n.negation(part)) for part in parts)
+        case About(name, inner):
+            return _say(scope, Subject(name), inner)
+        case Plural(inner):
+            is_itself = subject.steps or shape in (Shape.NUMBER, Shape.TEXT)
+            return _resolve(scope, subject, inner if is_itself else Of(Step.EACH, inner))
+        case Sort():
+            # "Must be a float", of an array, is about a dtype.
+            is_in_array = scope.shape(subject.parameter) is Shape.ARRAY
+            return n.VALUE if is_in_array and predicate.shape is Shape.NUMBER else predicate
+        case _ if shape in (Shape.ITEMS, Shape.ARRAY) and _is_for_items(predicate):
+            return _of_each_number(scope, subject, predicate)
+        case Not(inner):
+            return (positive := _resolve(scope, subject, inner)) and Not(positive)
+        case n.Passed():
+            return _given(scope, subject)
+        case n.Character(inner):
+            is_item = subject.steps[-1:] in ((Step.EACH,), (Step.SOME,))
+            return inner if is_item else _resolve(scope, subject, Of(Step.EACH, inner))
+        case n.Divides(dividend):
+            multiple = About(dividend, c.MultipleOf(c.Argument(subject.parameter)))
+            return None if subject.steps else multiple
+        case Counted(amount, noun):
+            if subject.steps[-1:] == (Step.LENGTH,):
+                return amount if singular(noun) in (*_ITEM_NOUNS, "character") else None
+            measure = _measure(scope, subject, singular(noun))
+            return _resolve(scope, subject, Of(measure, amount)) if measure else None
+        case Mutual(relation):
+            return _among_items(subject, shape, relation)
+        case _ if not _fits(scope, subject, predicate):
+            return None
+        case Of(step, inner):
+            return (part := _resolve(scope, subject.then(step), inner)) and _of(step, part)
+        case c.Compare(operator, c.Argument(other)) if subject.steps[-1:] == (Step.LENGTH,):
+            # In "its length must equal heights", the other collection stands for its own length.
+            if scope.shape(other) in COLLECTIONS:
+                return c.Compare(operator, c.LengthOf(other))
+    return predicate if _operands_fit(scope, subject, predicate) else None
+
+
+def _of(step: Part, inner: Predicate) -> Predicate:
+    return c.ANYTHING if inner == c.ANYTHING else Of(step, inner)
+
+
+def _of_each_number(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+    simple = predicate.predicate if isinstance(predicate, Not) else predicate
+    if isinstance(simple, c.Compare) and simple.operator in ("==", "!="):
+        return None  # A non-zero vector may hold zeros.
+    if scope.fact(subject.parameter).has_no_numbers and not isinstance(simple, c.MemberOf):
+        return None  # "Folders, must be at least one" counts them.
+    return (each := _resolve(scope, subject.then(Step.EACH), predicate)) and Of(Step.EACH, each)
+
+
+def _given(scope: Scope, subject: Subject) -> Predicate | None:
+    parameter, fact = scope.parameter(subject.parameter), scope.fact(subject.parameter)
+    if subject.steps or parameter.default in (None, "None"):
+        return c.Compare("==", c.Constant(True)) if fact.is_flag and parameter.default else c.GIVEN
+    # A flag that is off was not "given". Any other default may have been passed or not.
+    return c.Compare("==", c.Constant(True)) if parameter.default == "False" else None
+
+
+def _measure(scope: Scope, subject: Subject, noun: str) -> Part | None:
+    shape = scope.shape(subject)
+    if noun in ("character", "char"):
+        return Step.LENGTH if shape not in COLLECTIONS else None
+    if noun in _ARRAY_MEASURES:
+        return _ARRAY_MEASURES[noun] if not subject.steps else None
+    owner = scope.collection_of(noun)
+    is_own = noun in _ITEM_NOUNS or (owner and owner.whole == subject.parameter)
+    return Step.LENGTH if is_own and shape is not Shape.TEXT else None
+
+
+def _among_items(subject: Subject, shape: Shape, relation: Relation) -> Predicate | None:
+    # "A unique name" is about the world, and not about its letters.
+    is_plural = shape is Shape.UNKNOWN and singular(subject.parameter) != subject.parameter
+    if not (shape in (Shape.ITEMS, Shape.ARRAY) or is_plural):
+        return None
+    return {Relation.DIFFERENT: q.UNIQUE, Relation.SAME_LENGTH: q.EVEN_LENGTHS}.get(relation)
+
+
+def _between(scope: Scope, members: tuple[Subject, ...], relation: Relation) -> Predicate | None:
+    names = [member.parameter for member in members]
+    if {member.steps for member in members} == {(Step.LENGTH,)}:
+        lengths = _between(scope, tuple(map(Subject, names)), Relation.SAME_LENGTH)
+        return {Relation.EQUAL: lengths, Relation.DIFFERENT: lengths and Not(lengths)}.get(relation)
+    if any(member.steps or scope.fact(member.parameter).is_gathered for member in members):
+        return None
+    pairs = combinations(names, 2) if relation is Relation.DIFFERENT else pairwise(names)
+    return _all(_say(scope, Subject(one), _related(relation, other)) for one, other in pairs)
+
+
+def _related(relation: Relation, other: str) -> Predicate:
+    if relation is Relation.SAME_LENGTH:
+        return n.length(c.Compare("==", c.LengthOf(other)))
+    if relation is Relation.SAME_SHAPE:
+        return c.SameShape(c.Argument(other))
+    return c.Compare("==" if relation is Relation.EQUAL else "!=", c.Argument(other))
 
 
 def _is_for_items(predicate: Predicate) -> bool:
@@ -244,47 +234,59 @@ def _is_for_items(predicate: Predicate) -> bool:
     return domain_of(simple) is Domain.NUMBER or isinstance(simple, c.MemberOf)
 
 
-def _is_collective(predicate: Predicate) -> bool:
+def _owner(subject: Subject) -> Subject:
+    name, steps = subject
+    return Subject(name, steps[:-1]) if steps[-1:] in ((Step.EACH,), (Step.VALUES,)) else subject
+
+
+def _is_collective(predicate: Predicate, step: Part) -> bool:
     simple = predicate.predicate if isinstance(predicate, Not | Plural) else predicate
-    return (
-        isinstance(simple, Mutual) or simple in ORDERS or getattr(simple, "step", None) is Step.SUM
-    )
+    if step is Step.ROWS:
+        return simple == Mutual(Relation.SAME_LENGTH)
+    return isinstance(simple, Mutual) or simple in q.ORDERS
 
 
-def _names_container(predicate: Predicate) -> bool:
-    containers = {c.Kind.LIST, c.Kind.TUPLE, c.Kind.ITERABLE, c.Kind.MAPPING, c.Kind.SET}
-    return any(isinstance(p, c.IsType) and containers & {*p.kinds} for p in c.conjuncts(predicate))
+def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
+    name, shape, domain = subject.parameter, scope.shape(subject), domain_of(predicate)
+    if domain is Domain.ARRAY:
+        return not subject.steps and scope.may_be_array(name)
+    match predicate:
+        case Of(Step.EACH | Step.SOME) if shape is Shape.MAPPING:
+            return False
+        case Of(c.Arithmetic()):
+            return shape not in COLLECTIONS
+        case c.OneOf() if shape in (*COLLECTIONS, Shape.CALLABLE):
+            return Declared.BYTES in scope.fact(name).sorts
+        case q.EXISTS:
+            # A user or a theme can exist too.
+            return bool(re.search("(?i)path|file|dir|folder", name + scope.declared(name)))
+        case _ if predicate in q.ORDERS and _ORDERING_PARAMETERS.intersection(scope.names):
+            return False
+    is_of_number = domain is Domain.NUMBER and shape is Shape.OBJECT and not subject.steps
+    if is_of_number and scope.fact(name).sorts & {Declared.BOOL, Declared.DATE, Declared.PATH}:
+        return False
+    return shape not in _UNFIT.get(domain, ())
 
 
 def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
-    if any(o == c.Argument(subject.parameter) for o in c.operands(predicate)):
+    others = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
+    if subject.parameter in others:
         return False
     if isinstance(predicate, c.MemberOf):
-        container = scope.facts[predicate.container.name]
-        return not container.is_flag and container.shape is not Shape.NUMBER  # "In degrees".
-    if not isinstance(predicate, c.Compare | c.Between | c.MultipleOf):
+        container = predicate.container.name
+        return not scope.fact(container).is_flag and scope.shape(container) is not Shape.NUMBER
+    if isinstance(predicate, c.SameShape):
+        return scope.may_be_array(predicate.other.name)
+    if not (others and isinstance(predicate, c.Compare | c.Between | c.MultipleOf)):
         return True
-    others = [o.name for o in c.operands(predicate) if isinstance(o, c.Argument)]
-    shapes = {scope.facts[name].shape for name in others}
-    if subject.steps[-1:] == (Step.LENGTH,) and shapes & {Shape.TEXT, Shape.OBJECT}:
-        return False  # In "a set of module classes", the parameter `module` is no count.
-    if others:
-        shapes.add(_shape(scope, subject))
+    shapes = {scope.shape(subject), *map(scope.shape, others)}
+    if (
+        subject.steps
+        and scope.shape(subject) is Shape.NUMBER
+        and shapes & {Shape.TEXT, Shape.OBJECT}
+    ):
+        return False
     return not shapes & {*COLLECTIONS, Shape.CALLABLE, Shape.MIXED}
-
-
-def _lengths_for_containers(scope: Scope, predicate: Predicate) -> Predicate:
-    """In "its length must equal heights", the other collection stands for its own length."""
-    match predicate:
-        case Counted(size, _) | Of(Step.LENGTH, size):
-            return size
-        case c.Compare(operator, c.Argument(name)) if scope.facts[name].shape in COLLECTIONS:
-            return c.Compare(operator, c.LengthOf(name))
-    return predicate
-
-
-def negation(predicate: Predicate) -> Predicate:
-    return predicate.predicate if isinstance(predicate, Not) else Not(predicate)
 
 
 def _all(parts: Iterable[Predicate | None]) -> Predicate | None:

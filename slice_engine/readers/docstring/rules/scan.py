@@ -1,233 +1,227 @@
-"""Find the clauses of one sentence, and what is left over."""
+"""Read sentences one by one, each with what the ones before it have established."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
-from slice_engine.contract.conditions import About, Condition, mentioned
-from slice_engine.contract.normalise import to_conditions
-from slice_engine.readers.docstring.rules import (
-    bounds,
-    characters,
-    clauses,
-    korean,
-    predicates,
-    restraint,
-    subjects,
-    values,
+from slice_engine.base.limits import LONGEST_SENTENCE
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Grade, Predicate
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules.claims import to_checked
+from slice_engine.readers.docstring.rules.forms import GRAMMAR
+from slice_engine.readers.docstring.rules.matching import Parser
+from slice_engine.readers.docstring.rules.roles import (
+    CLAIMING,
+    PREMISES,
+    Role,
+    after_premise,
+    assign_roles,
+    sort_assumed,
 )
-from slice_engine.readers.docstring.rules.builders import GIVEN
-from slice_engine.readers.docstring.rules.clauses import Clause
-from slice_engine.readers.docstring.rules.grammar import Grammar, Parser
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
-from slice_engine.readers.docstring.rules.tokens import Token
+from slice_engine.readers.docstring.rules.tokens import Token, tokenize
 from slice_engine.readers.docstring.sentences import Section, Sentence
+from slice_engine.syntax.signature import Source
 from slice_engine.syntax.text import Span
 
-GRAMMAR = Grammar(
-    values.PHRASES,
-    bounds.PHRASES,
-    characters.PHRASES,
-    predicates.PHRASES,
-    subjects.PHRASES,
-    clauses.PHRASES,
-    korean.PHRASES,
+# Few sentences hold a rule, and none can without one of these, so the rest are not even split.
+_CUE = (
+    r"must|should|shall|cannot|n['’]t|(?:may|can|do) n[oe]|ha(?:s|ve) to|need|requir|assum|expect"
+    r"|rais|throw|given an? (?:pos|non)|exclusive|only|ed to |not both|one of|neither|^no |none of|invalid|illegal"
+    r"|(?:not|no \w+) (?:allowed|permitted|accepted|supported|valid)|[가-힣]"
 )
-_HANGUL = re.compile("[가-힣]")
-_GLUE = frozenset(", and but where : ( ) -- - note that".split())
-_LONGEST_ANTECEDENT = 6
+_DESCRIPTION_CUE = (
+    r"""[\d'"<>≤≥{]|[(\[][^)\]]*,|shape|length|same|positive|negative|zero|empty|sorted|creasing"""
+    r"|odd|even|two|three|pair|unique|square|path|least|most|between|case|compatible|mandatory|`, "
+)
 
 
-@dataclass
+@dataclass(eq=False)
 class Scan:
+    """A sentence, with what was made of it."""
+
     sentence: Sentence
-    tokens: list[Token]
     scope: Scope
-    """As it stands after the sentence."""
-    stated: list[Condition] = field(default_factory=list)
-    implied: list[Condition] = field(default_factory=list)
-    read: set[int] = field(default_factory=set)
-    """The positions of the tokens that were understood."""
-
-    _parsers: list[Parser] = field(default_factory=list)
-
-    def parser(self, scope: Scope | None = None) -> Parser:
-        """Parsers remember what they read, and each condition asks about each sentence."""
-        scope = scope or self.scope
-        if not (parser := next((it for it in self._parsers if it.scope == scope), None)):
-            self._parsers.append(parser := Parser(GRAMMAR, self.tokens, scope))
-        return parser
+    roles: list[Role] = field(default_factory=list)
+    """Empty unless every token has one."""
+    conditions: list[Condition] = field(default_factory=list)
+    exceptions: list[tuple[str, str]] = field(default_factory=list)
+    """Parameters, each with the exception for breaking any of its rules."""
+    is_candidate: bool = False
 
     @cached_property
-    def is_korean(self) -> bool:
-        return bool(_HANGUL.search(self.sentence.text))
+    def tokens(self) -> list[Token]:
+        return tokens_of(self.sentence, self.scope)
+
+    @cached_property
+    def parser(self) -> Parser:
+        return Parser(GRAMMAR, self.tokens[:LONGEST_SENTENCE], self.scope)
 
     @property
-    def left_over(self) -> list[Token]:
-        return [token for index, token in enumerate(self.tokens) if index not in self.read]
+    def is_about_instances(self) -> bool:
+        """Whether it is a class's prose, and names no parameter."""
+        context = self.sentence.context
+        is_prose = context.is_of_class and not context.parameters
+        return is_prose and not any(token.name for token in self.tokens)
 
     @property
-    def unread_words(self) -> str:
-        return self.unread_words_from(0)
-
-    def unread_words_from(self, offset: int) -> str:
-        spaced = " ".join(token.word for token in self.left_over if token.span.start >= offset)
-        return re.sub(r"(?<=[가-힣]) (?=[가-힣])", "", spaced)
-
-    @property
-    def is_exhausted(self) -> bool:
-        return not self.implied and all(token.word in _GLUE for token in self.left_over)
+    def is_only_contract(self) -> bool:
+        is_stated = self.conditions and all(it.grade is Grade.STATED for it in self.conditions)
+        telling = {"gloss", "naming", "purpose", "resumption", "remark"}
+        return bool(is_stated) and telling.isdisjoint(role.name for role in self.roles)
 
 
-def scan_sentence(sentence: Sentence, tokens: list[Token], scope: Scope) -> Scan:
-    scan = Scan(sentence, tokens, scope)
-    parser = scan.parser()
-    position = 0
-    while position < len(tokens):
-        found = _clause_at(scan, parser, position)
-        if not found:
-            position += 1
-            continue
-        end, clause, conditions = found
-        (scan.implied if clause.is_implied else scan.stated).extend(conditions)
-        scan.read.update(range(position, end))
-        scan.scope = replace(scan.scope.learning(clause.predicate), topic=clause.subjects)
-        parser = scan.parser()
-        position = end
-    if not scan.read:
-        scan.scope = replace(scope, topic=_opening_subject(parser, scope, tokens))
-    return scan
+def scan_sentences(sentences: Sequence[Sentence], scope: Scope) -> list[Scan]:
+    """Read the sentences of one entry, or of one stretch of prose."""
+    scans: list[Scan] = []
+    for index, sentence in enumerate(sentences):
+        previous = scans[-1] if scans else None
+        is_cued = _is_cued(sentence) or bool(sentence.keys)
+        if is_cued:
+            is_opening = bool(scope.entry) and index == 0 and not sentence.is_bullet
+            scope = replace(scope, is_opening=is_opening, has_spoken=False, topic=_topic(previous))
+        scan = Scan(sentence, scope, is_candidate=is_cued)
+        scans.append(scan)
+        if is_cued and not (previous and _is_limited_by(previous)):
+            _read(scan, previous)
+        if scan.conditions and not any(it.when for it in scan.conditions):
+            scope = scan.roles[-1].scope
+    return scans
 
 
-def _clause_at(
-    scan: Scan, parser: Parser, start: int
-) -> tuple[int, Clause, list[Condition]] | None:
-    tokens, context = scan.tokens, scan.sentence.context
-    readings = _readings(scan, parser, start)
-    if not readings:
+def tokens_of(sentence: Sentence, scope: Scope) -> list[Token]:
+    signature = scope.document.signature
+    names = {name.lower(): name for name in signature.names if len(name) > 1 or name.isupper()}
+    if signature.source is Source.GETTER:
+        names[signature.name] = signature.names[0]
+    names |= {name: name for name in (*signature.names, *signature.attributes)}
+    return tokenize(sentence.text, sentence.span.start, names)
+
+
+def _is_cued(sentence: Sentence) -> bool:
+    context, text = sentence.context, sentence.text.lower()
+    if context.section in (Section.RAISES, Section.PRECONDITIONS):
+        return True
+    if context.parameters and re.search(_DESCRIPTION_CUE, text):
+        return True
+    return not context.is_label and bool(re.search(_CUE, text + sentence.lead_in))
+
+
+def _topic(previous: Scan | None) -> Subjects | None:
+    """What "it" means at the start of a sentence, where that is not the entry's parameter."""
+    if not previous or previous.scope.entry:
         return None
-    before = [token for index, token in enumerate(tokens[:start]) if index not in scan.read]
-    is_relative = tokens[start].word in ("which", "that")
-    if restraint.is_limited_by(before + tokens[start : start + is_relative]):
+    if previous.roles:
+        return previous.roles[-1].scope.topic
+    first = previous.tokens[0].name if previous.tokens else None
+    return named(first) if first else None
+
+
+def _is_limited_by(previous: Scan) -> bool:
+    """Whether what follows is the same thought: "If mode is 'a', do this; n must be even"."""
+    if not (previous.sentence.text.endswith(";") and previous.tokens):
+        return False
+    first = previous.tokens[0]
+    return bool(first.value or previous.sentence.lead_in) or first.word in ("if", "when", "unless")
+
+
+def _read(scan: Scan, previous: Scan | None) -> None:
+    premise = _standing_premise(previous) if previous else None
+    scope = after_premise(premise, scan.scope) if premise else scan.scope
+    for tokens in _wordings(scan):
+        try:
+            roles = assign_roles(tokens, scope) if len(tokens) <= LONGEST_SENTENCE else None
+        except RecursionError:
+            roles = None
+        if roles and _take(scan, tokens, roles, premise):
+            return
+
+
+def _standing_premise(previous: Scan) -> Predicate | None:
+    """After "If a float, the share of samples.", "Must be below 1." is about floats."""
+    names = previous.scope.entry
+    if not (names and previous.sentence.text.startswith("If")):
         return None
-    speaks_of_result = any(token.word in restraint.RESULT_WORDS for token in before)
-    for end, clause in readings:
-        if clause.subjects.is_vague and speaks_of_result and not scan.read:
-            continue
-        is_followed_by_relative = any(t.word in ("that", "which") for t in tokens[end : end + 1])
-        is_free = restraint.may_end(tokens, end, clause.is_implied) or (
-            clause.is_implied and not context.parameters and is_followed_by_relative
-        )
-        if clause.is_implied and any(
-            token.word in ("must", "should") for token in tokens[start:end]
-        ):
-            continue  # The demand within it is read by itself, with its types.
-        if clause.when and restraint.is_only_if(tokens[start:end]):
-            continue
-        if clause.is_case and not restraint.may_end_case(tokens, end):
-            continue
-        if not (is_free or clause.is_case or korean.may_end(tokens, end)):
-            continue
-        clause = _in_entry(
-            replace(clause, exception=clause.exception or context.exception), scan.scope
-        )
-        span = Span(
-            max(tokens[start].span.start, scan.sentence.span.start), tokens[end - 1].span.end
-        )
-        if span.start < span.end and (
-            conditions := to_conditions(
-                clause.predicate,
-                span,
-                scan.scope.facts,
-                when=clause.when,
-                exception=clause.exception,
-            )
-        ):
-            return end, clause, conditions
-    return None
+    premises = (premise for _, premise in previous.parser.matches("premise", 0))
+    found = next((premise for premise in premises if sort_assumed(premise)), None)
+    return found if found and previous.scope.shape(names[0]) is Shape.MIXED else None
 
 
-def _in_entry(clause: Clause, scope: Scope) -> Clause:
-    """In an optional parameter's entry, a demand on another one holds only if this one is used."""
-    is_optional = len(scope.entry) == 1 and not scope.facts[scope.entry[0]].is_required
-    if not is_optional or clause.when or scope.entry[0] in mentioned(clause.predicate):
-        return clause
-    return replace(clause, when=About(scope.entry[0], GIVEN))
+def _wordings(scan: Scan) -> Iterator[list[Token]]:
+    """Yield the sentence as a whole, which a list makes of several parts of the docstring."""
+    sentence, scope = scan.sentence, scan.scope
+    if scan.is_about_instances:
+        return
+    if sentence.keys:
+        yield from _with_choices(scan)
+    if not (sentence.is_bullet or sentence.lead_in):
+        yield scan.tokens
+        return
+    lead_in = tokens_of(replace(sentence, text=sentence.lead_in.rstrip(":")), scope)
+    lead_in = [
+        token._replace(span=Span(sentence.span.start, sentence.span.start)) for token in lead_in
+    ]
+    # A bullet of an entry is about one option. Any other must make sense after its lead-in.
+    if not (lead_in or scope.entry) or Parser(GRAMMAR, lead_in, scope).matches("list_of_rules", 0):
+        yield scan.tokens
+    elif lead_in:
+        yield lead_in + scan.tokens
 
 
-def _readings(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]]:
-    """Return the clauses that could begin here, the longest first."""
-    tokens, context = scan.tokens, scan.sentence.context
-    names = []
-    if scan.is_korean and korean.may_start(tokens, start):
-        names += ["ko_complaint" if context.exception else "ko_clause"]
-    if context.section is Section.RAISES:
-        is_alternative = bool(scan.read) and start - 1 <= max(scan.read) + 2
-        if start == 0 or (is_alternative and tokens[start - 1].word == "or"):
-            names += ["complaint" if context.exception else "clause"]
-    elif restraint.may_start(tokens, start):
-        names += ["clause"]
-        if context.section is Section.PRECONDITIONS:
-            names += ["statements"]
-        if context.parameters and restraint.may_describe(tokens[:start]):
-            names += ["description"]
-    if not context.parameters and context.section is Section.TEXT:
-        names += ["introduction"]
-    readings = [reading for name in names for reading in parser.longest_first(name, start)]
-    if tokens[start].word in ("which", "that") and start > 0:
-        readings += _relative(scan, parser, start)
-    if start > 0 and tokens[start - 1].word == "where":
-        readings += _stated_beside_demand(scan, parser, start)
-    return readings and sorted(readings, key=lambda reading: -reading[0])
+def _with_choices(scan: Scan) -> Iterator[list[Token]]:
+    """Put the values that open each bullet after the words that lead into the list."""
+    choices: list[Token] = []
+    for bullet in scan.sentence.keys:
+        tokens = tokens_of(bullet, scan.scope)[:LONGEST_SENTENCE]
+        keys = Parser(GRAMMAR, tokens, scan.scope).matches("bullet_key", 0)
+        if not keys:
+            return
+        for token in keys[0][1]:
+            choices += [Token("or", "or", token.span), token]
+    end = scan.sentence.span.end
+    yield scan.tokens + choices[1:]
+    yield [
+        *takewhile(lambda it: it.word != ":", scan.tokens),
+        Token(":", ":", Span(end, end)),
+        *choices[1:],
+    ]
 
 
-def _relative(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]]:
-    """Read "..., which must be positive" as a demand on what was named just before."""
-    end = start - (scan.tokens[start - 1].word == ",")
-    before = range(max(end - _LONGEST_ANTECEDENT, 0), end)[::-1]
-    antecedent: Subjects | None = next(
-        (found for first in before if (found := parser.match("reference", first).get(end))), None
+def _take(scan: Scan, tokens: list[Token], roles: list[Role], standing: Predicate | None) -> bool:
+    """Turn the roles into conditions, if every claim among them can be checked."""
+    premises = [role.meaning for role in roles if role.name in PREMISES] or [standing] * bool(
+        standing
     )
-    if antecedent and scan.tokens[end - 1].name:
-        antecedent = parser.match("reference", end - 1).get(end) or antecedent
-    noun = scan.tokens[end - 1].word
-    antecedent = antecedent or scan.scope.described(noun) or scan.scope.counted(noun)
-    if not antecedent and end < start and restraint.may_describe(scan.tokens[:start]):
-        antecedent = scan.scope.own()
-    if not antecedent and end - 1 in scan.read:
-        antecedent = scan.scope.topic
-    return [
-        (stop, clause)
-        for stop, demands in parser.match("demands", start + 1).items()
-        if (clause := clauses.clause(scan.scope, antecedent, demands))
-    ]
-
-
-def _stated_beside_demand(scan: Scan, parser: Parser, start: int) -> list[tuple[int, Clause]]:
-    """Read "where n is an integer and n must be positive". Alone, such a "where" may be a filter."""
-    return [
-        (end, clause)
-        for end, clause in parser.match("statements", start).items()
-        if start - 2 in scan.read
-        or start - 3 in scan.read
-        or any(parser.match("clause", end + skipped) for skipped in (1, 2))
-    ]
-
-
-def _opening_subject(parser: Parser, scope: Scope, tokens: list[Token]) -> Subjects | None:
-    """Return what "it" means after a sentence such as "diners is how many people pay"."""
-    for end, found in parser.longest_first("subjects", 0):
-        is_verb_next = any(
-            t.word in ("is", "are") or t.word.endswith("s") for t in tokens[end : end + 1]
+    if len(premises) > 1:
+        return False
+    conditions, exceptions = [], []
+    for role in (role for role in roles if role.name in CLAIMING):
+        span = Span(tokens[role.start].span.start, tokens[role.end - 1].span.end)
+        for claim in role.meaning:
+            if (
+                isinstance(claim.demand, c.About)
+                and claim.exception
+                and claim.demand.predicate == c.ANYTHING
+            ):
+                exceptions.append((claim.demand.parameter, claim.exception))
+                continue
+            if scan.scope.context.is_of_class and claim.grade is Grade.DESCRIBED:
+                return False  # An attribute is described as it is after the constructor has run.
+            when = c.all_of(filter(None, [*premises, claim.when]))
+            found = to_checked(
+                claim._replace(when=None if when == c.ANYTHING else when), span, scan.scope
+            )
+            if found is None:
+                return False
+            conditions += found
+    if conditions or exceptions:
+        scan.roles, scan.conditions, scan.exceptions, scan.tokens = (
+            roles,
+            conditions,
+            exceptions,
+            tokens,
         )
-        if is_verb_next and not found.is_vague:
-            assert isinstance(found, Subjects)
-            return found
-    if (
-        tokens
-        and tokens[0].name
-        and not scope.entry
-        and _HANGUL.match((tokens[1:2] and tokens[1].word) or "")
-    ):
-        return named(tokens[0].name)
-    return None
+    return bool(scan.roles)

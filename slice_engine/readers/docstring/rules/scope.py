@@ -1,58 +1,52 @@
 """What a sentence can refer to: the parameters, its entry, and what was just spoken of."""
 
+import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from slice_engine.contract.conditions import (
-    About,
-    Arithmetic,
-    Axis,
-    IsType,
-    Kind,
-    Of,
-    Predicate,
-    Step,
-    conjuncts,
-)
-from slice_engine.contract.facts import Fact, Facts, Shape
+from slice_engine.contract.conditions import Arithmetic, Axis, Step
+from slice_engine.contract.facts import Fact, Shape
+from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.sentences import Context
+from slice_engine.syntax.signature import Parameter
+
+Part = Step | int | Axis | Arithmetic
 
 COLLECTIONS = (Shape.ITEMS, Shape.MAPPING, Shape.ARRAY)
-_NOT_INPUTS = frozenset(
-    "result results output outputs answer function method return caller user object class code "
-    "implementation solution program".split()
-)
-# A parameter `a` or `p` is not short for one of these.
-_ANY_INPUT = frozenset("argument arg parameter param input".split())
-_SHAPE_OF_KIND = {
-    **dict.fromkeys([Kind.INTEGER, Kind.NUMBER], Shape.NUMBER),
-    **dict.fromkeys([Kind.LIST, Kind.TUPLE, Kind.SET, Kind.ITERABLE], Shape.ITEMS),
-    Kind.STRING: Shape.TEXT,
-    Kind.MAPPING: Shape.MAPPING,
-}
-_COUNTER_NAMES = frozenset("n k m i num count size index".split())
+_ARRAY_TYPE = r"(?i)array|tensor|matrix"
+_HOLDER_TYPE = r"(?i)\b(?:list|tuple|sequence|iterable|dict|mapping|callable|function|pair)"
+_HOLDER_OF_ARRAYS = _HOLDER_TYPE + r"\w*(?:\[| of )[\w.:`~ ]*(?:array|tensor|matri)"
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     parameter: str
-    steps: tuple[Step | int | Axis | Arithmetic, ...] = ()
+    steps: tuple[Part, ...] = ()
 
-    def then(self, step: Step | int | Axis | Arithmetic) -> "Subject":
+    def then(self, step: Part) -> "Subject":
         return Subject(self.parameter, (*self.steps, step))
 
 
-@dataclass(frozen=True)
-class Subjects:
+class Subjects(NamedTuple):
     members: tuple[Subject, ...]
     is_either: bool = False
     """Whether what is said need hold for only one of them."""
     is_denied: bool = False
     """Whether they are spoken of as "no item" or "neither"."""
-    is_vague: bool = False
-    """Whether the words, such as "the list", could as well mean the result."""
     says_all: bool = False
+    says_each: bool = False
 
-    def then(self, step: Step | int | Axis | Arithmetic) -> "Subjects":
-        return replace(self, members=tuple(member.then(step) for member in self.members))
+    def then(self, step: Part) -> "Subjects":
+        return self._replace(members=tuple(member.then(step) for member in self.members))
+
+    @property
+    def whole(self) -> str | None:
+        """The parameter, if they are just one and not a part of it."""
+        is_whole = len(self.members) == 1 and not self.members[0].steps
+        return self.members[0].parameter if is_whole else None
+
+
+NOBODY = Subjects(())
+"""The topic where a pronoun could mean either of two things."""
 
 
 def named(*parameters: str) -> Subjects:
@@ -60,147 +54,158 @@ def named(*parameters: str) -> Subjects:
 
 
 def singular(noun: str) -> str:
-    for ending, replacement in (
-        ("ies", "y"),
-        ("ices", "ex"),
-        ("xes", "x"),
-        ("ss", "ss"),
-        ("s", ""),
-    ):
-        if noun.endswith(ending) and len(noun) > 2:
-            return noun.removesuffix(ending) + replacement
-    return noun
+    if len(noun) <= 2 or noun.endswith(("ss", "us", "is")):
+        return noun
+    return re.sub("ies$", "y", re.sub("ices$", "ex", noun)).removesuffix("s")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scope:
-    facts: Facts
-    entry: tuple[str, ...] = ()
+    document: Document
+    context: Context
+    entry_text: str = ""
+    """All the words of the entry that the sentence stands in."""
+    is_opening: bool = False
+    """Whether this sentence opens its entry, and so says what the parameter is."""
+    has_spoken: bool = False
+    """Whether this sentence has already made a demand."""
     topic: Subjects | None = None
     """What "it" means."""
-    nested: Subjects | None = None
-    """Items that were said to be collections themselves: "those tuples"."""
-    units: frozenset[str] = frozenset()
-    """The units of measure that the docstring and the parameter names mention."""
-    collectives: frozenset[str] = frozenset()
-    """Nouns that the docstring counts to the number of parameters, as in "the three sides"."""
-    result_sorts: frozenset[Shape] = frozenset()
-    """What the docstring says is returned, and so what "the list" may mean instead."""
+    learned: tuple[tuple[Subject, Shape], ...] = ()
+    """What earlier demands have shown some subjects to be, the latest first."""
 
-    def learning(self, predicate: Predicate) -> "Scope":
-        """Return the scope for what follows, once this has been demanded."""
-        scope = self
-        for part in conjuncts(predicate):
-            match part:
-                case About(name, IsType(kinds)):
-                    shapes = {_SHAPE_OF_KIND.get(kind, Shape.MIXED) for kind in kinds}
-                    shape = shapes.pop() if len(shapes) == 1 else Shape.MIXED
-                    scope = replace(scope, facts=scope.facts.with_shape(name, shape))
-                case About(name, Of(Step.EACH, item)) if any(map(_is_container, conjuncts(item))):
-                    scope = replace(scope, nested=named(name).then(Step.EACH))
-        return scope
+    @property
+    def entry(self) -> tuple[str, ...]:
+        return self.context.parameters
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.document.signature.names
+
+    def parameter(self, name: str) -> Parameter:
+        parameters = self.document.signature.parameters
+        return next((it for it in parameters if it.name == name), Parameter(name))
+
+    def fact(self, name: str) -> Fact:
+        return self.document.facts[name]
+
+    def declared(self, name: str) -> str:
+        return f"{self.parameter(name).annotation or ''} {self.document.labels.get(name, '')}"
+
+    def shape(self, subject: Subject | str) -> Shape:
+        subject = Subject(subject) if isinstance(subject, str) else subject
+        for known, shape in self.learned:
+            if known == subject:
+                return shape
+        if not subject.steps:
+            return self.fact(subject.parameter).shape
+        last = subject.steps[-1]
+        if last in (Step.ROWS, Step.COLUMNS):
+            return Shape.ITEMS
+        is_item = isinstance(last, int) or last in (Step.EACH, Step.SOME, Step.KEYS, Step.VALUES)
+        return Shape.UNKNOWN if is_item else Shape.NUMBER
+
+    def knowing(self, subject: Subject, shape: Shape) -> "Scope":
+        return replace(self, learned=((subject, shape), *self.learned))
+
+    def may_be_array(self, name: str) -> bool:
+        """Whether a shape is its own, and not that of something that it holds or returns."""
+        declared = self.declared(name)
+        if re.search("shape|size", name) or self.fact(name).is_gathered:
+            return False
+        if self.context.is_label or dict(self.learned).get(Subject(name)) is Shape.ARRAY:
+            return True
+        if re.search(_ARRAY_TYPE, declared):
+            return not re.search(_HOLDER_OF_ARRAYS, declared)
+        opening = self.entry_text.partition("shape")[0]
+        is_plain = self.shape(name) in (Shape.UNKNOWN, Shape.ITEMS, Shape.ARRAY, Shape.OBJECT)
+        return is_plain and not re.search(_HOLDER_TYPE, f"{declared} {opening}")
 
     def own(self) -> Subjects | None:
         """The subject of a sentence that names none."""
         return named(*self.entry) if self.entry else None
 
     def it(self) -> Subjects | None:
-        return self.topic or self.own()
+        return None if self.topic is NOBODY else self.topic or self.own()
 
     def them(self) -> Subjects | None:
         subjects = self.it()
-        if subjects and len(subjects.members) == 1 and not subjects.members[0].steps:
-            return self.items_of(subjects) if self._is_collection(subjects) else None
-        return subjects
-
-    def each_of_them(self) -> Subjects | None:
-        subjects = self.it() or self.collection()
-        if subjects and len(subjects.members) == 1 and not subjects.members[0].steps:
-            return self.items_of(subjects)
-        return subjects and replace(subjects, says_all=True)
+        return self.items_of(subjects) if subjects and subjects.whole else subjects
 
     def the_input(self) -> Subjects | None:
-        required = [fact.name for fact in self.facts.parameters if fact.is_required]
-        return self.own() or _only(self.facts.names) or _only(required)
+        required = [it.name for it in self.document.signature.parameters if it.default is None]
+        return self.own() or _only(self.names) or _only(required)
 
-    def all_inputs(self, count: int | None = None) -> Subjects | None:
-        names = self.entry if len(self.entry) > 1 else self.facts.names
-        return named(*names) if names and count in (None, len(names)) else None
+    def input_that_is(self, shape: Shape) -> Subjects | None:
+        """Resolve "the input must be a list" where just one parameter is a list."""
+        return None if self.entry else _only(self._that_are(shape))
 
     def counted(self, noun: str) -> Subjects | None:
-        return self.all_inputs() if singular(noun) in self.collectives else None
+        """Resolve "each side" where the text speaks of three sides, and there are three inputs."""
+        count = len(self.names)
+        spelled = ("two", "three", "four")[count - 2 : count - 1]
+        said = rf"\b(?:{'|'.join([str(count), *spelled])}) {re.escape(singular(noun))}s\b"
+        return self.all_inputs() if re.search(said, self.document.text) else None
 
-    def inputs_that_fit(self, predicate: Predicate, count: int) -> Subjects | None:
-        """Resolve "the input must be a list" where just that many parameters are lists."""
-        kinds = [part.kinds[0] for part in conjuncts(predicate) if isinstance(part, IsType)]
-        shape = _SHAPE_OF_KIND.get(kinds[0]) if kinds else None
-        names = [fact.name for fact in self.facts.parameters if fact.shape is shape]
-        return named(*names) if len(names) == count else None
+    def all_inputs(self, count: int | None = None) -> Subjects | None:
+        names = self.entry or self.names
+        return named(*names) if len(names) > 1 and count in (None, len(names)) else None
 
     def input_at(self, index: int, shape: Shape | None = None) -> Subjects | None:
-        names = self._with_shape(shape) if shape else self.facts.names
-        return named(names[index]) if -len(names) <= index < len(names) else None
+        names = self._that_may_be(shape) if shape else self.names
+        return named(names[index]) if not self.entry and index < len(names) else None
 
     def all_with(self, shape: Shape, count: int | None = None) -> Subjects | None:
-        names = self._with_shape(shape)
+        names = self._that_are(shape)
+        names = names if len(names) > 1 else self._that_may_be(shape)
         return named(*names) if len(names) == (count or max(len(names), 2)) else None
 
     def the_one_with(self, shape: Shape, *, is_input: bool = False) -> Subjects | None:
         """Resolve "the list" or, with `is_input`, "the input list"."""
         if self.entry:
-            return self.own() if self._may_be(self.facts[self.entry[0]], shape) else None
-        if shape in self.result_sorts and not is_input:
+            return self.own() if self.entry[0] in self._that_may_be(shape) else None
+        if not is_input and self._may_be_result(shape):
             return None
-        known = [fact.name for fact in self.facts.parameters if fact.shape is shape]
         # In a method, "the list" is as likely to be the object itself.
-        may_guess = is_input or not self.facts.is_method
-        found = _only(known) or (_only(self._with_shape(shape)) if may_guess else None)
-        return found and replace(found, is_vague=not is_input)
+        may_guess = is_input or not self.document.signature.receiver
+        return _only(self._that_are(shape)) or (
+            _only(self._that_may_be(shape)) if may_guess else None
+        )
 
-    def described(self, noun: str) -> Subjects | None:
-        """Resolve "the radius" to `radius`, `inner_radius` or `r`."""
-        if noun in _NOT_INPUTS:
-            return None
-        names = self.entry or self.facts.names
-        by_head = [name for name in names if _head(name) == noun]
-        short = [name for name in names if len(name) < len(noun) and noun.startswith(name.lower())]
-        may_be_short = not self.facts.is_method and singular(noun) not in _ANY_INPUT
-        found = _only(by_head or (short if may_be_short else []))
-        return found and replace(found, is_vague=True)
-
-    def spelled_out(self, *words: str) -> Subjects | None:
-        """Resolve "page size" to `page_size`, and "learning rate" to `lr`."""
-        spellings = ("".join(words), "".join(word[0] for word in words))
-        return _only([n for n in self.facts.names if n.lower().replace("_", "") in spellings])
+    def described(self, *words: str) -> Subjects | None:
+        """Resolve "radius" to `inner_radius` or `r`, and "learning rate" to `lr`."""
+        spellings = ["".join(words)]
+        if not (self.document.signature.receiver or self.entry):
+            spellings.append("".join(word[0] for word in words))
+        names = self.entry or self.names
+        exact = [name for name in names if name.lower().replace("_", "") in spellings]
+        return _only(exact or [name for name in names if (_head(name),) == words])
 
     def collection_of(self, noun: str) -> Subjects | None:
-        """Resolve "score" to the items of `scores` or `score_list`."""
-        owners = [
-            fact.name
-            for fact in self.facts.parameters
-            if fact.shape not in (Shape.NUMBER, Shape.TEXT, Shape.MAPPING)
-            and singular(noun) == singular(_head(fact.name.removesuffix("_list")))
-            and (fact.shape in COLLECTIONS or _head(fact.name) != singular(_head(fact.name)))
-        ]
-        return _only(owners)
+        """Resolve "score" to `scores` or `score_list`."""
+        return _only([
+            name
+            for name in self.names
+            if singular(noun) == singular(head := _head(name.removesuffix("_list")))
+            and self.shape(name) not in (Shape.NUMBER, Shape.TEXT, Shape.MAPPING)
+            and (self.shape(name) in COLLECTIONS or head != singular(head))
+        ])  # fmt: skip
 
     def collection(self) -> Subjects | None:
         """The owner of "each element" where the sentence names none."""
         if self.entry:
             return self.own()
-        if self.topic:
-            owners = dict.fromkeys(member.parameter for member in self.topic.members)
-            if all(self.facts[name].shape is not Shape.NUMBER for name in owners):
-                return named(*owners)
-        known = [fact.name for fact in self.facts.parameters if fact.shape in COLLECTIONS]
-        found = _only(known) or (None if self.facts.is_method else _only(self.facts.names))
-        return found and replace(found, is_vague=True)
+        owners = dict.fromkeys(it.parameter for it in (self.topic or NOBODY).members)
+        if owners and all(self.shape(name) is not Shape.NUMBER for name in owners):
+            return named(*owners)
+        known = [name for name in self.names if self.shape(name) in COLLECTIONS]
+        return _only(known) or (None if self.document.signature.receiver else _only(self.names))
 
     def items_of(self, owners: Subjects | None, noun: str = "item") -> Subjects | None:
         if not owners:
             return None
-        shapes = {self.facts[m.parameter].shape for m in owners.members if not m.steps}
-        if shapes & {Shape.NUMBER, Shape.CALLABLE, Shape.OBJECT}:
+        shapes = {self.shape(member) for member in owners.members}
+        if shapes & {Shape.NUMBER, Shape.CALLABLE}:
             return None
         if noun == "key":
             return owners.then(Step.KEYS) if shapes <= {Shape.MAPPING, Shape.UNKNOWN} else None
@@ -208,28 +213,29 @@ class Scope:
             return owners.then(Step.VALUES) if noun == "value" else None
         return owners.then(Step.EACH) if Shape.TEXT not in shapes or noun == "character" else None
 
-    def _is_collection(self, subjects: Subjects) -> bool:
-        return self.facts[subjects.members[0].parameter].shape in (*COLLECTIONS, Shape.UNKNOWN)
+    def inner(self) -> Subjects | None:
+        """Items that were said to be collections themselves: "those tuples"."""
+        inner = [it for it, shape in self.learned if it.steps and shape is Shape.ITEMS]
+        return Subjects((inner[0],)) if inner else None
 
-    def _with_shape(self, shape: Shape) -> list[str]:
-        return [fact.name for fact in self.facts.parameters if self._may_be(fact, shape)]
+    def _may_be_result(self, shape: Shape) -> bool:
+        noun = {Shape.TEXT: "string", Shape.MAPPING: "dict"}.get(shape, "(?:list|array|tuple)")
+        text = self.document.text.lower()
+        is_returned = re.search(rf"\breturns? an? (?:\w+ )?{noun}", text)
+        return bool(is_returned) and not re.search(r"\b(?:given|input|takes|accepts)\b", text)
 
-    def _may_be(self, fact: Fact, shape: Shape) -> bool:
-        if fact.shape is Shape.UNKNOWN:
-            return shape is Shape.NUMBER or fact.name.lower() not in _COUNTER_NAMES
+    def _that_are(self, shape: Shape) -> list[str]:
+        return [name for name in self.names if self.shape(name) is shape]
+
+    def _that_may_be(self, shape: Shape) -> list[str]:
         # Code that measures or indexes its argument works on strings and arrays too.
-        return fact.shape is shape or (
-            fact.shape in (Shape.ITEMS, Shape.ARRAY) and shape in (Shape.ITEMS, Shape.TEXT)
-        )
+        alike = (Shape.ITEMS, Shape.ARRAY) if shape in (Shape.ITEMS, Shape.TEXT) else ()
+        return [name for name in self.names if self.shape(name) in (shape, Shape.UNKNOWN, *alike)]
 
 
-def _only(names: list[str]) -> Subjects | None:
+def _only(names: list[str] | tuple[str, ...]) -> Subjects | None:
     return named(*names) if len(names) == 1 else None
 
 
 def _head(name: str) -> str:
     return name.lower().rstrip("_0123456789").rpartition("_")[2]
-
-
-def _is_container(predicate: Predicate) -> bool:
-    return isinstance(predicate, IsType) and _SHAPE_OF_KIND.get(predicate.kinds[0]) is Shape.ITEMS

@@ -1,0 +1,172 @@
+"""What a phrase claims of the arguments, and how firmly: stated, described or forbidden."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import About, Condition, Grade, Not, Of, Predicate
+from slice_engine.contract.facts import Shape
+from slice_engine.contract.normalise import to_conditions
+from slice_engine.contract.sorts import Sort as Declared
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.meaning import attach, learn
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+from slice_engine.syntax.text import Span
+
+
+class Claim(NamedTuple):
+    demand: Predicate
+    grade: Grade = Grade.STATED
+    when: Predicate | None = None
+    exception: str | None = None
+    subjects: Subjects | None = None
+    said: Predicate = c.ANYTHING
+    """The predicate as the words gave it."""
+
+
+Claims = tuple[Claim, ...]
+
+
+def stated(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Claims | None:
+    if not subjects or _narrows_a_union(scope, subjects, predicate):
+        return None
+    demand = attach(scope, subjects, predicate)
+    when = _string_premise(scope, subjects, predicate)
+    return (Claim(demand, Grade.STATED, when, None, subjects, predicate),) if demand else None
+
+
+def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Claims | None:
+    """Take what a description says beyond types. With a choice of types, each has its own rule."""
+    claims = []
+    for subject in subjects.members if subjects else ():
+        one = Subjects((subject,))
+        if scope.fact(subject.parameter).is_gathered and n.sort_of(predicate):
+            return None  # It may describe each of `*args`, or the whole.
+        for sort, rule in _rules_by_sort(predicate):
+            known = scope.knowing(subject, sort.shape) if sort else learn(scope, one, predicate)
+            if not (demand := attach(known, one, rule)):
+                return None
+            when = About(subject.parameter, sort) if sort else _string_premise(known, one, rule)
+            claims.append(Claim(demand, Grade.DESCRIBED, when, None, one, predicate))
+    return tuple(claims) or None
+
+
+def forbidden(case: Predicate, exception: str | None = None) -> Claims:
+    """Rule a case out. Of several things that must come together, the last is the demand."""
+    *premises, last = c.conjuncts(case)
+    when = c.all_of(premises) if premises else None
+    return (Claim(n.negation(last), Grade.STATED, when, exception),)
+
+
+def to_checked(claim: Claim, span: Span, scope: Scope) -> list[Condition] | None:
+    """Return a claim's conditions, or None if it cannot be checked faithfully."""
+    demand = _with_types(claim.demand, is_demand=True)
+    when = claim.when and _with_types(claim.when, is_demand=False)
+    if not demand or (claim.when and not when):
+        return None
+    exception = claim.exception or scope.context.exception
+    facts = scope.document.facts
+    conditions = to_conditions(
+        demand, span, facts, when=when, exception=exception, grade=claim.grade
+    )
+    for it in conditions or ():
+        # A default that can never be used shows that we have missed a premise.
+        is_optional = scope.parameter(it.parameter).default == "None"
+        if is_optional and it.predicate == c.GIVEN and not (it.when or it.exception):
+            return None
+    return conditions
+
+
+def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
+    """Turn each sort into the test that refuses least."""
+    match predicate:
+        case n.Sort(_, widest, surest):
+            return widest if is_demand else surest
+        case Not(inner):
+            return (typed := _with_types(inner, not is_demand)) and Not(typed)
+        case About(name, inner):
+            typed = _with_types(inner, is_demand)
+            return typed if typed in (None, c.ANYTHING) else typed and About(name, typed)
+        case Of(step, inner):
+            typed = _with_types(inner, is_demand)
+            return typed if typed in (None, c.ANYTHING) else typed and Of(step, typed)
+        case c.AllOf(parts) | c.AnyOf(parts):
+            typed_parts = [it for part in parts if (it := _with_types(part, is_demand))]
+            join = c.all_of if isinstance(predicate, c.AllOf) else _types_first
+            return join(typed_parts) if len(typed_parts) == len(parts) else None
+    return predicate
+
+
+def _types_first(options: list[Predicate]) -> Predicate:
+    """Join alternatives, with one test for all the types before any that they could upset."""
+    kinds = dict.fromkeys(kind for it in options if isinstance(it, c.IsType) for kind in it.kinds)
+    if c.Kind.NUMBER in kinds:
+        kinds.pop(c.Kind.INTEGER, None)
+    others = [option for option in options if not isinstance(option, c.IsType)]
+    return c.any_of([c.IsType(tuple(kinds))] * bool(kinds) + others)
+
+
+def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.Sort | None, Predicate]]:
+    """Yield each rule of a description, with the sort that it is limited to."""
+    options = c.disjuncts(predicate)
+    values = [it for it in options if isinstance(it, c.IsNone | c.OneOf) or _is_equality(it)]
+    others = [option for option in options if option not in values]
+    sorts = {sort for option in others if (sort := n.sort_of(option))}
+    if (
+        len({sort.shape for sort in sorts}) <= 1
+        and (rule := n.without_sorts(predicate)) != c.ANYTHING
+    ):
+        yield None, rule
+        return
+    strings = _strings_among(values)
+    if strings and not any(sort.shape in (Shape.TEXT, Shape.UNKNOWN) for sort in sorts):
+        yield n.STRING, n.one_of(strings)
+    if any(sort is n.VALUE for sort in sorts) or not all(map(n.sort_of, others)):
+        return
+    for sort in sorted(sorts, key=repr):
+        rule = n.without_sorts(c.any_of(it for it in others if n.sort_of(it) == sort))
+        # An array cannot be told from a list, nor from an instance of some class.
+        rivals = {it.shape for it in sorts - {sort}}
+        is_distinct = sort.shape in (Shape.NUMBER, Shape.TEXT) or rivals <= _NEVER_MANY
+        if rule != c.ANYTHING and is_distinct and sort.surest and not _overlaps(sort, sorts):
+            numbers = [
+                it for it in values if sort.shape is Shape.NUMBER and not _strings_among([it])
+            ]
+            yield sort, c.any_of([rule, *numbers])
+
+
+_NEVER_MANY = {Shape.NUMBER, Shape.TEXT, Shape.CALLABLE}
+
+
+def _overlaps(sort: n.Sort, sorts: set[n.Sort]) -> bool:
+    """Whether an integer could be meant as another of the sorts, as in "int > 0 or float"."""
+    numeric = {it for it in sorts if it.shape is Shape.NUMBER}
+    return len(numeric) > 1 and sort in numeric and sort is not n.FLOAT
+
+
+def _is_equality(predicate: Predicate) -> bool:
+    return isinstance(predicate, c.Compare) and predicate.operator == "=="
+
+
+def _strings_among(values: list[Predicate]) -> tuple[c.Constant, ...]:
+    constants = (it for value in values for it in c.operands(value) if isinstance(it, c.Constant))
+    return tuple(it for it in constants if isinstance(it.value, str))
+
+
+def _string_premise(scope: Scope, subjects: Subjects, rule: Predicate) -> Predicate | None:
+    """A list of names leaves alone the enum member or the callable that the type also allows."""
+    name = subjects.whole
+    is_of_names = isinstance(rule, c.OneOf) and _strings_among([rule])
+    if not (name and is_of_names) or scope.context.is_label:
+        return None
+    is_listed = scope.fact(name).sorts == {Declared.LITERAL}
+    is_union = scope.shape(name) in (Shape.MIXED, Shape.OBJECT) and not is_listed
+    return About(name, n.STRING) if is_union else None
+
+
+def _narrows_a_union(scope: Scope, subjects: Subjects, predicate: Predicate) -> bool:
+    """Whether it demands one type of a parameter that is declared to take several."""
+    name = subjects.whole
+    sort = n.sort_of(predicate) if not isinstance(predicate, c.AnyOf) else None
+    is_union = name and scope.shape(name) is Shape.MIXED and scope.declared(name).strip()
+    return bool(is_union and sort and sort.widest != c.ANYTHING)

@@ -1,0 +1,36 @@
+"""The wordings that are read, one file for each form.
+
+Forms add lines to the same few tables:
+
+    adjective, noun, detail    the parts of "a positive integer below 10"
+    state                      what follows "be"
+    action                     any other verb phrase
+    statement, description     whole claims, with and without a word such as "must"
+"""
+
+from slice_engine.readers.docstring.rules.forms import (
+    bounds,
+    choices,
+    clauses,
+    exceptions,
+    harmless,
+    items,
+    korean,
+    labels,
+    lengths,
+    presence,
+    provisions,
+    shapes,
+    sorts,
+    strings,
+    subjects,
+    values,
+)
+from slice_engine.readers.docstring.rules.matching import Grammar
+
+# Where two forms read the same words, the earlier wins.
+_FORMS = (
+    *(values, subjects, choices, bounds, lengths, shapes, items, strings, sorts, presence),
+    *(exceptions, clauses, labels, harmless, provisions, korean),
+)
+GRAMMAR = Grammar(*(form.FORM for form in _FORMS))

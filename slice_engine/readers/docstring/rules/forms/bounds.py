@@ -1,0 +1,169 @@
+"""Signs, limits, ranges and divisibility."""
+
+import math
+from typing import NamedTuple
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
+from slice_engine.contract.conditions import Between, Compare, Constant, Not, Operand, Predicate
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claims, described
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+
+_MORE = "(greater|more|larger|bigger|higher|later|warmer)"
+_LESS = "(less|fewer|smaller|lower|earlier|colder)"
+_RANGE = "[the|a] (range|interval)"
+_INCLUDED = "(inclusive|inclusively|included)"
+_EXCLUDED = "(exclusive|exclusively|excluded|not inclusive|non inclusive|not included)"
+
+
+class _Ends(NamedTuple):
+    excludes_low: bool
+    excludes_high: bool
+
+
+_CLOSED, _OPEN = _Ends(False, False), _Ends(True, True)
+
+
+def _between(low: Operand, high: Operand, ends: _Ends = _CLOSED) -> Between | None:
+    first, last = (end.number if isinstance(end, Constant) else None for end in (low, high))
+    is_backwards = first is not None and last is not None and first >= last
+    return None if is_backwards else Between(low, high, *ends)
+
+
+def _with_ends(span: Between, ends: _Ends) -> Between:
+    return Between(span.low, span.high, *ends)
+
+
+def _loosely(span: Between) -> Between:
+    """People write "the range (0, 255)" for one that includes its ends."""
+    is_whole = all(type(getattr(end, "value", None)) is int for end in (span.low, span.high))
+    is_round = span.excludes_low and span.excludes_high
+    return _with_ends(span, _CLOSED) if is_whole and is_round else span
+
+
+def _finite(span: Between) -> Predicate | None:
+    ends = [
+        end for end in span.ends if getattr(end.operand, "number", 0) not in (math.inf, -math.inf)
+    ]
+    return span if len(ends) == 2 else ends[0] if ends else None
+
+
+def _chain(low: Operand, first: c.Operator, second: c.Operator, high: Operand) -> Predicate | None:
+    if first[0] == second[0] == ">":
+        return _chain(high, c.MIRRORED[second], c.MIRRORED[first], low)
+    is_rising = first[0] == second[0] == "<"
+    return _finite(Between(low, high, first == "<", second == "<")) if is_rising else None
+
+
+def _chained(
+    low: Operand, first: c.Operator, subjects: Subjects, second: c.Operator, high: Operand
+) -> tuple[Subjects, Predicate] | None:
+    return (subjects, span) if (span := _chain(low, first, second, high)) else None
+
+
+def _of_number(scope: Scope, span: Between) -> Claims | None:
+    """A bare pair is a range only where the parameter is one number."""
+    is_number = all(scope.shape(name) is Shape.NUMBER for name in scope.entry)
+    is_constant = isinstance(span.low, Constant) and isinstance(span.high, Constant)
+    bound = _finite(span) if is_number and is_constant and not span.excludes_low else None
+    return described(scope, scope.own(), bound) if bound else None
+
+
+FORM: Form = {
+    "operator": {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "==", "!=": "!="},
+    "order": {
+        f"[strictly] ({_MORE} than|above|over|after)": ">",
+        f"[strictly] ({_LESS} than|below|under|before)": "<",
+        f"{_MORE} [than] or equal [to|than] | equal [to] or {_MORE} than | at least | at or above": ">=",
+        f"{_LESS} [than] or equal [to|than] | equal [to] or {_LESS} than | at most | up to [and including]": "<=",
+    },
+    "limit": {
+        "{order} {operand} [inclusive] | {operator} {operand}": Compare,
+        "no {order} {operand}": lambda order, limit: Compare(c.OPPOSITE[order], limit),
+        f"{{operand}} (or|and) ({_MORE}|above|over|up)": n.compare(">="),
+        f"{{operand}} (or|and) ({_LESS}|below|under)": n.compare("<="),
+        "[with] [a|the] (minimum|min [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare(">="),
+        "[with] [a|the] (maximum|max [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare("<="),
+    },
+    "end": {"{operand} | {infinity}": same},
+    "is_excluded": {rf"\( {_INCLUDED} \)": False, rf"\( {_EXCLUDED} \)": True},
+    "ends": {
+        rf"[,] [both] {_INCLUDED} | \( [both] {_INCLUDED} \)": _CLOSED,
+        rf"[,] [both] {_EXCLUDED} | \( [both] {_EXCLUDED} \)": _OPEN,
+    },
+    "opener": {r"\[": False, r"\(|\]": True},
+    "closer": {r"\]": False, r"\)|\[": True},
+    "interval": {
+        "{opener} {end} (,|..|;) {end} {closer}": lambda left, low, high, right: _between(low, high, _Ends(left, right)),
+    },
+    "stretch": {
+        r"{end} (to|through|..|->|\~) {end} | {quantity} - {quantity}": _between,
+        "{end} {is_excluded} (to|and) {end} {is_excluded}":
+            lambda low, left, high, right: _between(low, high, _Ends(left, right)),
+        r"{quantity} \( ~plain_word+ \) (to|and) {quantity} \( ~plain_word+ \)": _between,
+    },
+    "span": {
+        "[from|within|between] {stretch} | (in|within) {interval}": same,
+        "[in] between {end} and {end}": _between,
+        f"[in|within|of] {_RANGE} [of|from|:] {{stretch}} | (in|within|to) [the] [closed|open|half open] interval {{interval}}": same,
+        f"([in|within|of] {_RANGE} [of|:]|between) {{interval}}": _loosely,
+        f"(in|within) {_RANGE} [of|between] {{end}} and {{end}}": _between,
+        "strictly between {end} and {end}": lambda low, high: _between(low, high, _OPEN),
+    },
+    "range": {
+        "{span}": _finite,
+        "{span} {ends}": lambda span, ends: _finite(_with_ends(span, ends)),
+    },
+    "bound": {
+        "{limit} | {range}": same,
+        "(equal to|the same as|exactly) {operand}": n.compare("=="),
+        "(different from|distinct from|other than) {operand}": n.compare("!="),
+        "([a] [exact|integer|whole] multiple of|[evenly] divisible by) {operand}": c.MultipleOf,
+        "[a] power of (two|2)": q.POWER_OF_TWO,
+    },
+    "adjective": {
+        "[strictly] positive": n.POSITIVE,
+        "[strictly] negative": n.NEGATIVE,
+        "non negative": n.NON_NEGATIVE,
+        "non positive": Compare("<=", n.ZERO),
+        "non zero": Compare("!=", n.ZERO),
+        "even": n.EVEN,
+        "odd": Not(n.EVEN),
+        "finite": q.FINITE,
+        "infinite": q.INFINITE,
+    },
+    "noun": {
+        "multiple of {operand}": lambda divisor: n.both(n.SCALAR, c.MultipleOf(divisor)),
+        "perfect square": q.PERFECT_SQUARE,
+    },
+    "detail": {"[of] {bound}": same, "(ranging|that range|that each range) {range}": same},
+    "state": {
+        "{bound}": same,
+        "nan": q.NAN,
+        "(outside [of]|out of) ({range}|{bare_range})": Not,
+    },
+    "bare_range": {"[the] [range|interval] {interval}": _finite},
+    "action": {
+        "(exceed|exceeds) {operand}": n.compare(">"),
+        "(equal|equals) {operand}": n.compare("=="),
+        "(lie|lies|fall|falls|come|comes|range|ranges) {state}": same,
+        "[evenly] (divide|divides) {name} [evenly]": n.Divides,
+    },
+    "formula": {
+        "{subject} {operator} {operand}": lambda subjects, sign, limit: (subjects, Compare(sign, limit)),
+        "{quantity} {operator} {subject}":
+            lambda limit, sign, subjects: (subjects, Compare(c.MIRRORED[sign], limit)),
+        "{end} {operator} {subject} {operator} {end}": _chained,
+        "{subject} in {interval}": lambda subjects, span: (bound := _finite(span)) and (subjects, bound),
+    },
+    # A formula whose variable is the entry's parameter under another name.
+    "own_formula": {"{end} {operator} (x|value|val) {operator} {end}": _chain},
+    "attached": {
+        "{scope} {range}": lambda scope, bound: described(scope, scope.own(), bound),
+        "{scope} {interval}": _of_number,
+    },
+    "description": {"{scope} {interval}": _of_number},
+}  # fmt: skip

@@ -1,0 +1,98 @@
+"""A closed set of values, in all its spellings."""
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Constant, Predicate
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claims, described
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.readers.docstring.rules.tokens import Token
+
+_Choices = tuple[Constant, ...]
+
+_VALUES = "(values|options|choices|strings|names|modes|methods|types|~content)"
+_ALLOWED = "(valid|possible|allowed|supported|accepted|acceptable|available|permitted|legal)"
+
+
+def _bare_word(token: Token) -> Constant | None:
+    is_word = (
+        token.is_code and token.text[:1].isalpha() and not token.value and "." not in token.text
+    )
+    return Constant(token.text) if is_word else None
+
+
+def _unquoted(scope: Scope, words: _Choices) -> _Choices | None:
+    """Words without quotes are strings if the default is one of them."""
+    defaults = [Constant(scope.parameter(name).default_value) for name in scope.entry]
+    return words if defaults and all(default in words for default in defaults) else None
+
+
+def _then(first: Constant, rest: _Choices) -> _Choices:
+    return (first, *rest)
+
+
+def _several(choices: _Choices) -> Predicate | None:
+    return n.one_of(choices) if len(choices) > 1 else None
+
+
+def _offered(scope: Scope, choices: _Choices) -> Claims | None:
+    """Read "can be" as a full list only where it does not just add special values."""
+    values = [choice.value for choice in choices if choice.value is not None]
+    is_named = all(isinstance(value, str) for value in values)
+    return _listed(scope, choices) if len(values) > (1 if is_named else 2) else None
+
+
+def _listed(scope: Scope, choices: _Choices) -> Claims | None:
+    is_of_names = any(isinstance(choice.value, str) for choice in choices)
+    if is_of_names and any(scope.shape(name) is Shape.NUMBER for name in scope.entry):
+        return None
+    return described(scope, scope.own(), rule) if (rule := _several(choices)) else None
+
+
+FORM: Form = {
+    "bare_word": _bare_word,
+    "key_token": lambda token: token if token.value or _bare_word(token) else None,
+    "about_choice": {
+        r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] \)": True,
+    },
+    "choice": {"({literal}|{named_constant}) [~about_choice]": same},
+    "choice_list": {
+        "{choice}": lambda last: (last,),
+        r"{choice} (,|or|, or|\||/) {choice_list}": _then,
+    },
+    # What a value is for. After the last of a bare list, such words could limit the whole rule.
+    "explained": {"{choice} (for|to|meaning) [no] ~plain_word+": same},
+    "explained_list": {
+        "{explained} (,|[,] or|[,] and) {explained}": lambda *choices: choices,
+        "{explained} , {explained_list}": _then,
+    },
+    # After "one of", a list may end in "and".
+    "choice_set": {
+        "{choice_list} | {explained_list}": same,
+        "{choice_list} [,] and {choice}": lambda first, last: (*first, last),
+        "{scope} {word_list}": _unquoted,
+    },
+    "word_list": {
+        "{bare_word} [~about_choice]": lambda last: (last,),
+        "{bare_word} [~about_choice] (,|[,] or|[,] and) {word_list}": _then,
+    },
+    "enclosed": {r"\{ {choice_set} \} | \[ {choice_set} \] | \( {choice_set} \)": same},
+    "listing": {"[:] ({choice_set}|{enclosed})": same},
+    "key": {"{key_token} [~about_choice]": lambda token: (token,)},
+    "keys": {"{key}": same, r"{key} (,|or|, or|/|\|) {keys}": lambda first, rest: first + rest},
+    "bullet_key": {"[if|~name ==] {keys}": same},
+    "state": {
+        "{choice_list} | {explained_list}": n.one_of,
+        f"(one|any [one]|either) of [the|these] [following] [{_ALLOWED}] [{_VALUES}] {{listing}}": _several,
+        r"(either|chosen from|among) {listing} | (in|from) \{ {choice_set} \}": _several,
+        "in {enclosed}": lambda choices: _several(choices) if len(choices) > 2 or choices[0].number is None else None,
+        "(in|present in|contained in|a (key|member) (of|in)|one of) {name}": lambda name: c.MemberOf(c.Argument(name)),
+    },
+    "description": {
+        f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] (are|:|are :) {{listing}}": _listed,
+        "{scope} [it|this] (can be|may be|accepts|supports) [either] {listing}": _offered,
+        "{scope} [it|this] (can|may) be (one|any) of [the following] {listing}": _listed,
+        r"{scope} \{ {choice_set} \}": _listed,
+    },
+}  # fmt: skip

@@ -1,0 +1,215 @@
+"""How predicates join with "must", "not", "and", "or" and "if" into claims."""
+
+import re
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Grade, Not, Predicate
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claims, described, stated
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.meaning import attach, situation
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
+from slice_engine.readers.docstring.sentences import Section
+
+_Clause = tuple[Subjects, Predicate]
+
+_FILLER = "[also|always|all|both|each|already|then|actually]"
+_AND = "(,|and|but|, and|, but)"
+
+
+def _denied(predicate: Predicate) -> Predicate | None:
+    """ "Not an integer or negative" can be bracketed in two ways."""
+    options = [it for it in c.disjuncts(predicate) if not isinstance(it, c.IsNone | c.OneOf)]
+    is_mixed = len({n.sort_of(option) is None for option in options}) > 1
+    return None if is_mixed else n.negation(predicate)
+
+
+def _or_special(rule: Predicate, value: c.Constant) -> Predicate | None:
+    is_list = isinstance(rule, c.OneOf) or getattr(rule, "operator", "") == "=="
+    return None if is_list else n.either(rule, n.one_of((value,)))
+
+
+def _elided(scope: Scope, demand: Predicate) -> Claims | None:
+    return None if scope.has_spoken else stated(scope, scope.own(), demand)
+
+
+def _of_fitting_input(scope: Scope, demand: Predicate) -> Claims | None:
+    sort = n.sort_of(demand)
+    return stated(scope, scope.input_that_is(sort.shape), demand) if sort else None
+
+
+def _assumed(scope: Scope, *clauses: _Clause) -> Claims | None:
+    claims = [stated(scope, *clause) for clause in clauses]
+    return None if None in claims else tuple(it for each in claims for it in each or ())
+
+
+def _listed(scope: Scope, clause: _Clause) -> Claims | None:
+    return _assumed(scope, clause) if scope.context.section is Section.PRECONDITIONS else None
+
+
+def _own_case(scope: Scope, state: Predicate) -> Predicate | None:
+    own = scope.own()
+    if own and (sort := n.sort_of(state)) and sort is not n.VALUE:
+        scope = scope.knowing(own.members[0], Shape.UNKNOWN)
+    return own and attach(scope, own, state)
+
+
+def _described(scope: Scope, predicate: Predicate) -> Claims | None:
+    """Take a phrase of an entry for a rule, unless it only remarks on some of the values."""
+    parts = list(c.walk(n.of_one(predicate)))
+    is_remark = any(it in (n.PASSED, c.EMPTY, n.NEGATIVE) for it in parts) or isinstance(
+        predicate, n.Mutual
+    )
+    is_flag = any(isinstance(getattr(it, "value", None), bool) for it in c.operands(predicate))
+    # "The items to merge (at least two)" counts them.
+    is_count = isinstance(predicate, c.Compare) and not all(
+        _is_number(scope, it) for it in scope.entry
+    )
+    return None if is_remark or is_flag or is_count else described(scope, scope.own(), predicate)
+
+
+def _is_number(scope: Scope, name: str) -> bool:
+    shape = scope.shape(name)
+    return shape in (Shape.NUMBER, Shape.ARRAY) or (
+        shape is Shape.UNKNOWN and not name.endswith("s")
+    )
+
+
+def _own_clause(scope: Scope, subjects: Subjects, predicate: Predicate) -> Claims | None:
+    is_own = all(member.parameter in scope.entry for member in subjects.members)
+    is_single = isinstance(predicate, c.Compare) and predicate.operator == "=="
+    return described(scope, subjects, predicate) if is_own and not is_single else None
+
+
+def _given(scope: Scope, thing: Predicate, name: str) -> Claims | None:
+    """ "Given a positive integer n" checks its type too. "A list of" takes any iterable."""
+    sort = n.sort_of(thing)
+    if sort is n.INTEGER and n.without_sorts(thing) != c.ANYTHING:
+        claims = stated(scope, named(name), thing)
+        return claims and tuple(claim._replace(grade=Grade.DESCRIBED) for claim in claims)
+    return described(scope, named(name), thing)
+
+
+FORM: Form = {
+    "caller": "you | [the] (caller|callers|user|users)",
+    "must": f"(must|should|shall|has to|have to|needs to|need to|[is|are] (required|expected|assumed|guaranteed) to) {_FILLER}",
+    "must_not": f"((must|should|shall|may|can) (not|never)|cannot|(is|are) not allowed to) {_FILLER}",
+    "states": {
+        "{state}": same,
+        "[either] {state} (or|, or) {states} | [either] {state} , {alternatives}": n.either,
+        "{state} [,] or {explained}": _or_special,
+    },
+    "alternatives": {"or {state}": same, "{state} [,] {alternatives}": n.either},
+    "signed": {
+        f"{_FILLER} {{states}}": same,
+        "(not|never) [actually] {states}": _denied,
+        "neither {state} nor {state}": lambda *states: Not(n.either(*states)),
+    },
+    "complement": {
+        "{signed}": same,
+        f"{{signed}} {_AND} {{complement}}": n.both,
+        "{signed} , unless it is {states}": n.either,
+        "{signed} , (all|each) of them {complement}": n.both,
+    },
+    "verb": {"be {complement} | {action}": same},
+    "verbs": {
+        "{verb}": same,
+        f"{{verb}} {_AND} {_FILLER} {{verbs}}": n.both,
+        "{verb} [,] or {verb}": n.either,
+        "not {refused}": same,
+    },
+    "refused": {
+        "be {states} | {action} | {holding}": _denied,
+        "(be {state}|{action}|{holding}) (or|nor) {refused}": lambda first, rest: n.both(n.negation(first), rest),
+    },
+    "obligation": {
+        "~must {verbs} | ~must_not {refused}": same,
+        "(can|may) only be {complement} | (can|may) {only_action}": same,
+        "(is|are) (restricted|limited|constrained) to ({bare_range}|be {complement}|{size})": same,
+    },
+    "only_action": {"(contain only|only contain) {characters}": lambda kinds: c.Of(c.Step.EACH, kinds)},
+    "demand": {"{obligation}": same, f"{{obligation}} {_AND} {{demand}}": n.both},
+    # The same predicates, said as facts.
+    "fact": {
+        "(is|are) {complement} | {holding} | {action}": same,
+        "(does|do) not {refused}": same,
+    },
+    "finite": {
+        "{fact}": same,
+        "{fact} [,] and [it] {finite}": n.both,
+        "{fact} [,] or [it] {finite}": n.either,
+    },
+    "clause": {
+        "{formula}": same,
+        "{subjects} {finite}": lambda subjects, predicate: (subjects, predicate),
+        "{subject} (==|is set to) {literal}": lambda subjects, value: (subjects, n.one_of((value,))),
+        "{subject} != {literal}": lambda subjects, value: (subjects, Not(n.one_of((value,)))),
+    },
+    "case": {"{scope} {clause}": lambda scope, clause: situation(scope, *clause)},
+    "any_case": {"{case}": same, "{case} (or|, or|,) [if|when] {any_case}": n.either},
+    "all_cases": {"{case}": same, "{case} [,] (and|but) {all_cases}": n.both},
+    "cases": {"{any_case} | {all_cases}": same},
+    "premise": {
+        "(if|when|whenever) {cases}": same,
+        "unless {cases}": Not,
+        "{scope} [otherwise [,]] (if|when|as) {signed} [is (given|passed|provided|specified)]": _own_case,
+    },
+    "proviso": {r"[,|\(] {premise}": same},
+    "statement": {
+        "{scope} {subjects} {demand}": stated,
+        "{scope} {demand}": _elided,
+        "{scope} the input {demand}": _of_fitting_input,
+        "{scope} {subjects} (may|can) {verbs}":
+            lambda scope, subjects, rule: stated(scope, subjects, rule) if subjects.is_denied else None,
+        "{scope} {subject} (is|are|can|may) ~free+ (and|but) {demand}": stated,
+        "{scope} (for {reference} , the value|{reference} , which) {demand}": stated,
+        "{scope} ~assumption {clause} [and {clause}]": _assumed,
+        "{scope} ~must (satisfy|meet the condition|be) {formula}": _assumed,
+        "{scope} {clause}": _listed,
+        "{scope} [~must (be|satisfy)] {own_formula}": _elided,
+    },
+    "list_of_rules": "[the] (preconditions|constraints|requirements|assumptions|notes|note|arguments)",
+    # The start of a demand on an argument, whether or not the rest can be read.
+    "start_of_demand": "[~subjects] (~must|~must_not) [be|have|contain]",
+    "stative": {
+        "be {token}": lambda token: None if re.search("(?<!sort)ed$|^(?:set|run|left|kept|done)$", token.word) else True,
+        "have|contain|match|lie|exceed|equal|consist|satisfy|start|end|sum|exist|include|correspond": True,
+    },
+    "sounding": {
+        "[the ~content+ (of|in)|~how_many] ~subjects (~must|~must_not) ~stative": True,
+        "{scope} [[the|each|all|its] ~content+|which] (~must|~must_not) ~stative": lambda scope: bool(scope.entry) or None,
+    },
+    "assumption": {
+        "[you (may|can)|we|this (function|method)|it] (assume|assumes|requires|require|expects) [that]": True,
+        "it is (assumed|required) that | ~caller ~must ensure [that] | only defined for": True,
+    },
+    # A statement within a sentence that says what the function is for.
+    "aside": {"{statement}": same},
+    "relative": {
+        "{scope} {name} [,] (which|that) {demand}": lambda scope, name, demand: stated(scope, named(name), demand),
+        "{scope} {content} , which {demand}":
+            lambda scope, noun, demand: stated(scope, scope.described(noun), demand),
+        "{scope} the {content} of (a|the) {content} , which {demand}":
+            lambda scope, part, owner, demand: stated(scope, scope.described(owner, part), demand),
+        "{scope} {number} ~content , which {demand}":
+            lambda scope, count, demand: stated(scope, scope.all_inputs(count), demand),
+        "{scope} {name} and {name} , both of which {demand}":
+            lambda scope, one, other, demand: stated(scope, named(one, other), demand),
+    },
+    "own_relative": {"{scope} , which {demand}": _elided},
+    "given": {
+        "{scope} [you are] given {thing} {name}": _given,
+        "{scope} [you are] given {thing}":
+            lambda scope, thing: _given(scope, thing, scope.names[0]) if len(scope.names) == 1 else None,
+    },
+    "description": {
+        "{scope} {complement}": _described,
+        "{scope} {formula}": lambda scope, clause: _own_clause(scope, *clause),
+        "{scope} {subject} [is|are|range|ranges] {range} | {scope} {subject} has {shaping}": _own_clause,
+        "{scope} each {complement}": lambda scope, rule: described(scope, scope.them() or scope.own(), rule),
+        "{scope} ([the] [valid|allowed] range [of values] (is|:) ({bare_range}|{range})|(valid|allowed) values are {bound})":
+            _described,
+        "{scope} (has {shaping}|ranges {range}|with values {bound}|(can|may) contain {size}|can be {range})": _described,
+    },
+}  # fmt: skip

@@ -1,0 +1,72 @@
+"""Rules that are given from the other side: what is refused, and with which exception."""
+
+import re
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import About, Not, Predicate
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claim, Claims, forbidden, stated
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.meaning import situation
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
+from slice_engine.readers.docstring.rules.tokens import Token
+from slice_engine.readers.docstring.sentences import Section
+
+_IF = "(if|when|whenever|in case)"
+_REFUSED = "(invalid|illegal|forbidden|rejected|not (allowed|permitted|accepted|supported|valid))"
+
+
+def _exception(token: Token) -> str | None:
+    return token.text if re.fullmatch(r"[\w.]*(?:[A-Z]\w*Error|Exception)", token.text) else None
+
+
+def _in_raises(scope: Scope, case: Predicate) -> Claims | None:
+    is_warning = (scope.context.exception or "").endswith("Warning")
+    return forbidden(case) if scope.context.section is Section.RAISES and not is_warning else None
+
+
+def _invalid(scope: Scope, subjects: Subjects, exception: str | None = None) -> Claims | None:
+    """ "If n is out of range" adds no rule. It gives the exception for those that n has."""
+    exception = exception or scope.context.exception
+    names = (member.parameter for member in subjects.members)
+    return (
+        tuple(Claim(About(name, c.ANYTHING), exception=exception) for name in names)
+        if exception
+        else None
+    )
+
+
+def _own_values(scope: Scope, state: Predicate) -> Predicate | None:
+    own = scope.own() or scope.it() or scope.the_input()
+    return own and situation(scope, own, state)
+
+
+FORM: Form = {
+    "exception": _exception,
+    "raising": {
+        "[(it|this [function|method]) [will]|will] (raise|raises|throw|throws) [a|:] {exception}": same,
+        "[a] {exception} [exception] (is|will be) (raised|thrown)": same,
+    },
+    # Input that is described, and not asserted.
+    "sample": {
+        "{scope} [a] {adjective} (value|values|numbers|input|ones) | {scope} (values|a value|anything) {bound}": _own_values,
+        "{scope} [a] {adjective} {name}": lambda scope, state, name: situation(scope, named(name), state),
+        "{scope} [a] {adjective} {shape_noun}":
+            lambda scope, state, shape: (owner := scope.the_one_with(shape)) and situation(scope, owner, state),
+    },
+    "invalid": {
+        "{subjects} (is|are) (invalid|not valid|out of (range|bounds)|unknown|not supported|not one of the ~content+)": same,
+    },
+    "statement": {
+        f"{{raising}} {_IF} {{cases}} | {{raising}} (on|for) {{sample}}": lambda name, case: forbidden(case, name),
+        "{raising} unless {cases}": lambda name, case: forbidden(Not(case), name),
+        f"{_IF} {{cases}} [,] [then] {{raising}} | {{sample}} {{raising}}": forbidden,
+        f"{{scope}} [~exception [:]|raised|thrown] [{_IF}] {{cases}} | {{scope}} (on|for) {{sample}}": _in_raises,
+        f"{{scope}} [{_IF}] {{invalid}}": _invalid,
+        f"{{sample}} (is|are) {_REFUSED} | do not pass {{sample}}": forbidden,
+        "{scope} only {things} (is|are) (allowed|permitted|accepted|supported|valid)":
+            lambda scope, things: stated(scope, scope.own(), n.without_sorts(things)),
+        "{scope} only {choice_set} are (allowed|permitted|accepted|supported|valid)":
+            lambda scope, choices: stated(scope, scope.own(), n.one_of(choices)),
+    },
+}  # fmt: skip

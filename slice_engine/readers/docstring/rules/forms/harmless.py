@@ -1,0 +1,117 @@
+"""The parts of a sentence that cannot change what it demands.
+
+"TCP port" before "(1-65535)" only names the parameter, in words that no table could list. What
+makes it harmless is its grammar: English limits and hedges with a small, closed set of words, and
+a part that is built without them does neither.
+"""
+
+import re
+
+from slice_engine.readers.docstring.rules.forms.values import SPELLED_NUMBERS
+from slice_engine.readers.docstring.rules.matching import Form
+from slice_engine.readers.docstring.rules.tokens import Token
+
+# Articles, pronouns, plain prepositions and auxiliaries.
+_LINKS = frozenset(
+    "a the this that these those each every all both its their our your it they them we you which "
+    "who whose what how where whether of for per to in into on onto from at by with within between "
+    "along across over under above below about around through as and is are be been being was were "
+    "has have do does will there many much some any up out off down than after before against 's "
+    "- / * + _ . % #".split()
+)
+# Negation, alternatives, degree, frequency and possibility.
+_QUALIFIERS = frozenset(
+    "or nor not no non never without either neither also too very most more less least several few "
+    "other such often always sometimes perhaps maybe even still just rather instead like etc e.g. "
+    "i.e. can could may might would so because since".split()
+)
+# What makes one part of a sentence depend on another.
+_LIMITERS = frozenset(
+    "if when whenever unless until except otherwise else only but then while once although though "
+    "whereas provided given assuming depending using excluding barring aside apart during".split()
+)
+_MODALS = frozenset("must should shall cannot".split())
+_CLOSED = _LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
+_KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
+
+
+def _content(token: Token) -> str | None:
+    """A noun, a verb or an adjective."""
+    word = token.word
+    if not word or token.is_code:
+        return token.name or (word if word[:1].isalpha() else None)
+    is_open = word[0].isalpha() and word not in _CLOSED and not word.endswith("ly")
+    return (
+        word if is_open and (word.isascii() or not re.search(_KOREAN_LIMITER, token.text)) else None
+    )
+
+
+def _plain_word(token: Token) -> bool | None:
+    is_number = token.word[:1].isdigit() or token.word in SPELLED_NUMBERS
+    return bool(token.word in _LINKS or is_number or _content(token)) or None
+
+
+def _free(token: Token) -> bool | None:
+    return (token.word not in _LIMITERS and token.word not in _MODALS) or None
+
+
+_DESCRIBING = (
+    "(giving|specifying|representing|indicating|describing|defining|controlling|denoting|storing"
+    "|expressing|used|applied|passed)"
+)
+_DEFAULT = "([the] default [value] [is|:|==]|defaults [to|:]|defaulting to|by default)"
+
+FORM: Form = {
+    "content": _content,
+    "plain_word": _plain_word,
+    "free": _free,
+    "unbinding": lambda token: token.word not in _MODALS or None,
+    "plain": {
+        "~plain_word | (the|a) (given|provided)": True,
+        r"\( ~plain_word+ \) | \[ ~plain_word+ \]": True,
+    },
+    # The words with which an entry says what its parameter is.
+    "gloss": {
+        "{scope} (a|the|how|whether|what|where|~content|~numeral) [~plain+]":
+            lambda scope: scope.is_opening or None,
+    },
+    # A gloss so simple that what follows it can only be about its head.
+    "naming": {
+        "{scope} [a|the] ~content+ [of (the|a|each) ~content+] [in ~unit]":
+            lambda scope: scope.is_opening or None,
+    },
+    "pause": r", | : | \( | -- | -",
+    # What the function is for, in prose.
+    "purpose": {
+        "{scope} (~content|given|you|the|this|for a given) [~unbinding+]":
+            lambda scope: not scope.entry or None,
+    },
+    "where": "[,] where | , and",
+    "resumption": r"((,|\)) [and] (~content|you|your)|[,] and a) [~unbinding+]",
+    "lead": {
+        "(note [that|:]|currently|for now|also|additionally|in addition|therefore|please) [,]": True,
+        "(because|since) ~free+ ,": True,
+        f"{_DEFAULT} ~literal (and|,)": True,
+        r"\( [~thing ,] (optional|required|in ~unit|~thing) \) | (optional|required) (,|:)": True,
+        r"(if|when) [it is|this is] (given|provided|specified|set|used|passed|supplied|not none) [,]": True,
+    },
+    "then": "[,|:] [then]",
+    "link": r", [and|but] | and | but | [,] where | \( | \) , | , and also",
+    "aside_link": "~link",
+    "remark": {
+        r"\)": True,
+        r"(,|\(|--|:) (e.g.|i.e.|for example|such as|like|see|given as) ~free+": True,
+        "[,] (because|since|so that) ~free+ | , returning ~free+": True,
+        rf"(,|\(|and|, and) {_DEFAULT} [~free+]": True,
+        r"(,|\() (optional|[measured|expressed] in ~unit)": True,
+        r"\( no ~free+ | \( ~numeral ~free+": True,
+        "(, where|where ~token (is|are)|, with) ~free+": True,
+        f"[,] {_DESCRIBING} ~plain+": True,
+        "[,] and [it] (is used|are used|will be used|give|gives|specify|specifies|represents|defines) ~free+": True,
+        "[,] [and] ignored otherwise | as well | , otherwise ~free+": True,
+    },
+    # The rest of a gloss that began with a description.
+    "tail": {
+        r"{scope} [\)] (of|that|which) ~plain+": lambda scope: scope.is_opening or None,
+    },
+}  # fmt: skip

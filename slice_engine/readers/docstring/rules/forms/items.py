@@ -1,0 +1,86 @@
+"""What a collection holds: each item, order, uniqueness, totals and keys."""
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
+from slice_engine.contract.conditions import Not, Of, Predicate, Step
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import stated
+from slice_engine.readers.docstring.rules.forms.lengths import HAVE
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.notions import Mutual, Relation
+
+_UNIQUE = Mutual(Relation.DIFFERENT)
+_DUPLICATES = "(duplicates|(duplicate|repeated) ~item_noun)"
+
+
+def _each(things: Predicate) -> Predicate:
+    """Say it of each item, but for what holds between the items."""
+    parts = c.conjuncts(n.of_one(things))
+    shared = [it for it in parts if isinstance(it, Mutual) or it in (q.INCREASING, q.ASCENDING)]
+    return n.both(Of(Step.EACH, c.all_of(it for it in parts if it not in shared)), *shared)
+
+
+def _some(things: Predicate) -> Predicate:
+    """In "negative numbers" the noun only carries the adjective."""
+    thing = n.of_one(things)
+    return Of(Step.SOME, thing if n.without_sorts(thing) == c.ANYTHING else n.without_sorts(thing))
+
+
+def _all_of(members: tuple[c.Constant, ...]) -> Predicate:
+    return c.all_of(map(c.Contains, members))
+
+
+FORM: Form = {
+    "direction": {
+        "ascending|increasing|non decreasing": q.ASCENDING,
+        "descending|decreasing|non increasing": q.DESCENDING,
+        "strictly [monotonically] (ascending|increasing)": q.INCREASING,
+        "strictly [monotonically] (descending|decreasing)": q.DECREASING,
+    },
+    "adjective": {
+        "[monotonically] {direction}": same,
+        "sorted": q.ASCENDING,
+        "unsorted": Not(q.ASCENDING),
+        "unique|distinct|different": _UNIQUE,
+    },
+    "things": {
+        "{phrase}": same,
+        "[either] {phrase} (or|and|, or) {things}": lambda first, rest: n.either(n.of_one(first), n.of_one(rest)),
+    },
+    "members": {"{quoted}": lambda last: (last,), "{quoted} (,|[,] and) {members}": lambda one, rest: (one, *rest)},
+    # What is in a collection, where that is not said of every item.
+    "contents": {
+        "[any|a] {phrase}": _some,
+        "[any|a] (nan|nans) [values]": Of(Step.SOME, q.NAN),
+        "[any] none [values]": Of(Step.SOME, c.IsNone()),
+        f"[any] {_DUPLICATES}": Not(_UNIQUE),
+    },
+    "detail": {
+        "(of|containing only|consisting [only] of|with only) {things}": _each,
+        "with values {bound} | where (each|every|all) ~item_noun (is|are) {complement}": lambda rule: Of(Step.EACH, rule),
+        "(with no|without) {contents}": n.negation,
+        "(summing|that sum|that sums) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),
+    },
+    "state": {
+        "[sorted|ordered] in {direction} order": same,
+        "free of {contents}": n.negation,
+        "made of items of one length": q.EVEN_LENGTHS,
+        "equal|the same|identical": Mutual(Relation.EQUAL),
+    },
+    "action": {
+        f"(only {HAVE}|{HAVE} only|consist of|consists of) {{things}}": _each,
+        f"{HAVE} no {{contents}}": n.negation,
+        f"{HAVE} [the] [key|keys] {{members}} | {HAVE} [a|the] {{members}} (key|keys)": _all_of,
+        "(sum|sums|add|adds) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),
+        "match": Mutual(Relation.EQUAL),
+        "differ": _UNIQUE,
+    },
+    # "Must not contain negative numbers" is plain. "Must contain numbers" may mean some, or only.
+    "holding": {f"{HAVE} {{contents}}": same},
+    "statement": {
+        "{scope} there ~must be no {contents} in {reference}":
+            lambda scope, contents, owner: stated(scope, owner, n.negation(contents)),
+        "{scope} no {contents} [is|are] (allowed|permitted)":
+            lambda scope, contents: stated(scope, scope.own(), n.negation(contents)),
+    },
+}  # fmt: skip

@@ -1,0 +1,60 @@
+"""Type lines: `int > 0`, `{"a", "b"} or callable`, `ndarray of shape (n, 3)`."""
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Predicate
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import described
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.tokens import Token
+
+
+def _other_type(token: Token) -> Predicate | None:
+    """A type that we do not know. Unless it is a class, it may well be a string, as a "color" is."""
+    last = token.text.rpartition(".")[2]
+    if token.value or not last.isidentifier() or token.word in ("or", "of", "optional"):
+        return None
+    return n.SOME_CLASS if last[0].isupper() and not last.isupper() else n.VALUE
+
+
+def _annotated(head: Predicate, note: Predicate) -> Predicate:
+    if isinstance(head, c.AnyOf):
+        # A shape after several types is that of them all: `{array-like, sparse matrix} of shape`.
+        is_of_shape = any(isinstance(part, c.HasShape) for part in c.walk(note))
+        return n.both(n.ARRAY, note) if is_of_shape else n.VALUE
+    is_of_names = head == n.STRING and isinstance(note, c.OneOf)
+    return note if is_of_names else n.both(n.ARRAY if head == n.SOME_CLASS else head, note)
+
+
+FORM: Form = {
+    "other_type": _other_type,
+    "type_head": {
+        "{thing}": same,
+        r"{choice} | literal \[ {choice} \]": lambda value: n.one_of((value,)),
+        r"literal \[ {choice_list} \] | one of {listing} | \[ {quoted_list} \]": n.one_of,
+        r"\{ {type_options} \}": same,
+        "{shapes} ~sort": lambda shapes: n.both(n.ARRAY, shapes),
+        "sparse (matrix|array)": n.ARRAY,
+        "{other_type} [instance|object|like]": same,
+    },
+    "quoted_list": {r"{quoted} (,|\|) {choice_list}": lambda first, rest: (first, *rest)},
+    "type_fact": {
+        "{bound} | {adjective} | [of|with] ({shaping}|{size})": same,
+        r"\{ {choice_set} \} | one of {listing}": n.one_of,
+        "{rank}": lambda rank: c.Of(c.Step.NDIM, rank),
+        "scalar | optional | dtype == ~token": c.ANYTHING,
+    },
+    "type_facts": {"{type_fact}": same, "{type_fact} [,|and] {type_facts}": n.both},
+    "type_note": {r"[,] {type_facts} | \[ {type_facts} \] | \( {type_facts} \) | [,] {bare_shapes}": same},
+    "type_option": {
+        "{type_head}": same,
+        "{type_head} {type_note}": _annotated,
+        "{type_head} {type_note} {type_note}": lambda head, *notes: _annotated(head, n.both(*notes)),
+    },
+    "type_options": {
+        "{type_option}": same,
+        r"{type_option} (,|or|, or|\|) {type_options}": n.either,
+    },
+    "label": {
+        r"{scope} {type_options} [, optional|\( optional \)]": lambda scope, types: described(scope, scope.own(), types),
+    },
+}  # fmt: skip

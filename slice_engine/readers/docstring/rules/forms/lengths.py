@@ -1,0 +1,122 @@
+"""How many items or characters something has."""
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Compare, Not, Of, Predicate, Step
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claims, described, stated
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.meaning import MEASURES
+from slice_engine.readers.docstring.rules.notions import Counted, Mutual, Relation, length
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
+
+HAVE = "(have|has|contain|contains|hold|holds|include|includes|consist of|consists of)"
+WITH = "(with|of|having|containing|consisting of)"
+_SAME = "[the|a] (same|equal|identical)"
+_LENGTH = "(length|lengths|number of (items|elements|entries))"
+
+
+def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
+    is_measure = singular(noun) in MEASURES or scope.collection_of(noun)
+    return Counted(amount, noun) if is_measure else None
+
+
+def _as_long_as(other: Subjects) -> Predicate | None:
+    return length(Compare("==", c.LengthOf(other.whole))) if other.whole else None
+
+
+def _so_many(amount: Predicate, things: Predicate) -> Predicate | None:
+    """Read "two strings". "At least one even number" says nothing of the other items."""
+    thing = n.of_one(things)
+    if not (isinstance(amount, Compare) and amount.operator[0] == ">"):
+        return n.both(n.SEQUENCE, length(amount), Of(Step.EACH, thing))
+    if n.without_sorts(thing) == c.ANYTHING:
+        return length(amount)
+    return Of(Step.SOME, n.without_sorts(thing)) if amount == Compare(">=", n.ONE) else None
+
+
+def _tuple_of(amount: Predicate) -> Predicate:
+    return n.both(n.SEQUENCE, length(amount))
+
+
+def _needed(scope: Scope, counted: Counted) -> Claims | None:
+    is_generic = singular(counted.noun) in ("item", "element", "value")
+    return stated(
+        scope, scope.collection() if is_generic else scope.collection_of(counted.noun), counted
+    )
+
+
+def _fields(scope: Scope, count: int) -> Claims | None:
+    """Read "(height, width)" as a length, where the parameter is a flat sequence."""
+    own = scope.own()
+    if not (own and own.whole and scope.shape(own.whole) is Shape.ITEMS):
+        return None
+    is_flat = scope.declared(own.whole).strip() and not scope.fact(own.whole).has_no_numbers
+    return described(scope, own, length(n.exactly(count))) if is_flat else None
+
+
+FORM: Form = {
+    "amount": {
+        "{limit} | {range}": same,
+        "[exactly|equal to] {operand}": n.compare("=="),
+        "{limit} [,] (and|but) {limit}": n.both,
+        "{number} (,|or) {choice_list}": lambda first, rest: n.one_of((c.Constant(first), *rest)),
+        "a single": n.exactly(1),
+    },
+    "counted": {
+        "{scope} {amount} {content}": _counted,
+        "{number} {content} or (less|fewer|shorter)":
+            lambda most, noun: Counted(Compare("<=", c.Constant(most)), noun),
+        "a {adjective} number of {content}": Counted,
+    },
+    "size": {
+        "{counted} [long|in length]": same,
+        "[a] length [of|:] {amount} [characters] | {amount} in length | a {adjective} length": length,
+        "[a] (maximum|max) length [of|is|:] {operand}": lambda most: length(Compare("<=", most)),
+        "[a] (minimum|min) length [of|is|:] {operand}": lambda least: length(Compare(">=", least)),
+        f"{_SAME} {_LENGTH} as {{reference}}": _as_long_as,
+        f"{_SAME} {_LENGTH}": Mutual(Relation.SAME_LENGTH),
+        "different lengths | [a] different length": Not(Mutual(Relation.SAME_LENGTH)),
+    },
+    "names": {"~content": 1, "~content , {names}": lambda count: count + 1},
+    "fields": {r"\( ~content , {names} \) | \[ ~content , {names} \]": lambda count: count + 1},
+    "adjective": {
+        "empty": c.EMPTY,
+        "non empty": c.NON_EMPTY,
+        "{number} [-] (element|item|length|component) | length [-] {number}": lambda count: length(n.exactly(count)),
+    },
+    "noun": {
+        "{number} [-] (tuple|vector)": lambda count: _tuple_of(n.exactly(count)),
+        "{number} [-] tuples": lambda count: n.Plural(_tuple_of(n.exactly(count))),
+        "pair": _tuple_of(n.exactly(2)),
+        "tuple [of] {fields}": lambda count: _tuple_of(n.exactly(count)),
+        "single character": n.both(n.STRING, length(n.exactly(1))),
+    },
+    "detail": {
+        f"{WITH} {{size}}": same,
+        f"{WITH} {{amount}} {{phrase}}": _so_many,
+    },
+    "state": {
+        "[of] {size}": same,
+        "as long as {reference}": _as_long_as,
+        "longer than {operand} [characters]": lambda limit: length(Compare(">", limit)),
+        "shorter than {operand} [characters]": lambda limit: length(Compare("<", limit)),
+    },
+    "action": {
+        f"{HAVE} {{size}}": same,
+        f"{HAVE} {{amount}} {{phrase}}": _so_many,
+        "(match|matches) {reference} in length | (match|matches) the length of {reference}": _as_long_as,
+    },
+    "statement": {
+        "{scope} (there ~must be|~caller ~must (supply|pass|give|provide)|need|needs) {counted}": _needed,
+        "{scope} {counted} (is|are) required": _needed,
+    },
+    "attached": {"{scope} [in] {fields}": _fields},
+    "description": {
+        "{scope} [a] length [-] {number} ~content+":
+            lambda scope, count: described(scope, scope.own(), length(n.exactly(count))),
+        "{scope} {amount} {phrase}":
+            lambda scope, amount, _: described(scope, scope.own(), length(amount))
+            if all(scope.fact(name).is_gathered for name in scope.entry) else None,
+    },
+}  # fmt: skip

@@ -1,0 +1,94 @@
+"""Which arguments must be given, and which cannot be given together."""
+
+from collections.abc import Callable
+from itertools import combinations
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Not, Predicate
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claim, Claims
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.meaning import attach
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+
+_Combination = Callable[[list[Predicate]], Predicate]
+
+_PASSED = "(given|provided|specified|set|passed [in]|supplied|present|defined|used|input)"
+_PASS = "(pass|give|provide|specify|set|supply|use)"
+_WITH = "([together|along|simultaneously|in (combination|conjunction)] with|at the same time as|alongside)"
+
+
+def at_most_one(given: list[Predicate]) -> Predicate:
+    return c.all_of(n.either(Not(one), Not(other)) for one, other in combinations(given, 2))
+
+
+def _exactly_one(given: list[Predicate]) -> Predicate:
+    return n.both(c.any_of(given), at_most_one(given))
+
+
+def _all_or_none(given: list[Predicate]) -> Predicate:
+    return n.either(c.all_of(map(Not, given)), c.all_of(given))
+
+
+def _passed(scope: Scope, subjects: Subjects | None) -> Predicate | None:
+    return subjects and attach(scope, subjects, n.PASSED)
+
+
+def among(scope: Scope, combination: _Combination, subjects: Subjects) -> Claims | None:
+    given = [it for member in subjects.members if (it := _passed(scope, Subjects((member,))))]
+    is_readable = len(given) == len(subjects.members) > 1
+    return (Claim(combination(given)),) if is_readable else None
+
+
+def _requiring(scope: Scope, subjects: Subjects, needed: Predicate) -> Claims | None:
+    return (Claim(needed, when=when),) if (when := _passed(scope, subjects)) else None
+
+
+def _excluding(scope: Scope, subjects: Subjects, rivals: Predicate) -> Claims | None:
+    given = _passed(scope, subjects)
+    if not given:
+        return None
+    return tuple(_not_both(given, rival) for rival in c.disjuncts(rivals))
+
+
+def _not_both(*cases: Predicate) -> Claim:
+    if all(isinstance(case, c.About) and case.predicate == c.GIVEN for case in cases):
+        return Claim(c.any_of(map(Not, cases)))
+    # The order is fixed, since each of the two entries may state the rule.
+    first, second = sorted(cases, key=repr)
+    return Claim(Not(second), when=first)
+
+
+def _required(scope: Scope, subjects: Subjects, premise: Predicate) -> Claims | None:
+    return (Claim(given, when=premise),) if (given := _passed(scope, subjects)) else None
+
+
+FORM: Form = {
+    "state": {
+        f"[explicitly] {_PASSED} [as well|too]": n.PASSED,
+        "omitted|missing|unset|unspecified|left out": Not(n.PASSED),
+    },
+    "how_many": {
+        "(exactly|one and only) one of": lambda: _exactly_one,
+        "(at most|only|no more than) one of": lambda: at_most_one,
+        "at least one of": lambda: c.any_of,
+    },
+    # The parameter that a sentence is about, named or not.
+    "speaker": {"{reference}": same, "{scope}": Scope.own},
+    "company": {"{scope} {subjects}": _passed, "{cases}": same},
+    "statement": {
+        f"{{scope}} {{how_many}} {{subject_list}} ((~must|may|can) be {_PASSED}|is (required|allowed))": among,
+        f"{{scope}} [~caller ~must] {_PASS} {{how_many}} {{subject_list}}": among,
+        f"{{scope}} {{subjects}} (are mutually exclusive|~must_not (both be {_PASSED}|be {_PASSED} (together|at the same time|simultaneously)))":
+            lambda scope, many: among(scope, at_most_one, many),
+        f"{{scope}} {_PASS} {{subjects}} [,] [but] not both": lambda scope, many: among(scope, at_most_one, many),
+        f"{{scope}} {{subjects}} ~must be {_PASSED} [,] [but] not both": lambda scope, many: among(scope, _exactly_one, many),
+        f"{{scope}} {{subjects}} ~must be {_PASSED} together [or not at all]":
+            lambda scope, many: among(scope, _all_or_none, many),
+        f"{{scope}} {{speaker}} (~must_not be ({_PASSED}|combined) {_WITH}|[is] (mutually exclusive|incompatible|not compatible) (with|to)) {{company}}":
+            _excluding,
+        f"{{scope}} {{speaker}} (requires|~must be {_PASSED} {_WITH}|(can|may|should) only be {_PASSED} ({_WITH}|if|when)) {{company}} [to be {_PASSED}]":
+            _requiring,
+        "{scope} {speaker} [is] [only] (required|mandatory) [only] {premise}": _required,
+    },
+}  # fmt: skip

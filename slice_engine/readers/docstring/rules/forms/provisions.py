@@ -1,0 +1,64 @@
+"""Wordings that provide for input outside a rule: special values, fallbacks and verdicts.
+
+These are looked for anywhere in a sentence, and need not account for all of it. They only ever
+let more input through, so a mistake here cannot stop a working call.
+"""
+
+from slice_engine.readers.docstring.rules.matching import Form, same
+
+_MEANS = (
+    "(means|mean|meaning|which means|disables|indicates|denotes|stands for|selects|gives|turns|uses"
+    "|will|marks|(for|to) (~content|all|no|every))"
+)
+_REPAIRED = (
+    "(clamped|clipped|capped|swapped|rescaled|normalized|normalised|renormalized|coerced|truncated"
+    "|wrapped|lowercased|rounded)"
+)
+_HANDLED = "(ignored|skipped|dropped|replaced|treated|converted|sorted|cut|padded|accepted|allowed)"
+
+FORM: Form = {
+    "offer": {
+        "(pass|passing|use|specify|set [it|this] to|setting [it|this] to|or|value of) {literal}": same,
+        "(if|when) [it is|set to|equal to] {literal} | (can|may) [also] be {literal}": same,
+        rf"{{literal}} [,|\(|\( [the] default \)] {_MEANS}": same,
+    },
+    "assignment": {"{name} (==|is|is set to|of) {literal}": lambda name, value: (name, value)},
+    "provided_case": {
+        "(if|when) {case} | {sample}": same,
+        "{scope} (can|may) [also] be {state} | {scope} (if|when) {state} | {scope} {adjective} (for|to|means)":
+            lambda scope, state: state if scope.entry else None,
+    },
+    # All other input is provided for.
+    "catch_all": {
+        "(anything|everything) (else|outside|beyond) | other (value|values|strings|names|options|input|inputs)": True,
+        "(unknown|unrecognized|unrecognised|invalid|unsupported) ~content": True,
+        "if (not|(they|it) (are|is|do|does) not|they differ) , | (when|if) (they|it) (do|does) not": True,
+        "그 외 | 그 밖 | 벗어": True,
+    },
+    # Values are put right, so that their range and their order are not the caller's concern.
+    "repair": {
+        f"{_REPAIRED} | outside | out of (range|bounds) | 보정 | 잘라": True,
+        f"(larger|smaller|longer|shorter|higher|lower|otherwise) [~free+] {_HANDLED}": True,
+    },
+    # A description is not the whole story.
+    "extension": {
+        "(can|may) also | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
+        "(combination|combinations|mixture) of": True,
+    },
+    "other_shape": "(or|if|when|can|may) [~token+] (scalar|vector|single|stack|batch|batched|~rank|~bare_shapes|shape ~shapes|broadcast)",
+    "stack": "or [a] (stack|batch) (thereof|of (them|these|such))",
+    "disuse": "[this (parameter|argument) is] (ignored|not used|unused)",
+    "precedence": "(if both|otherwise) ~token+ (ignored|precedence|priority|overrides|wins)",
+    "failure": {
+        "~exception | raise | raises | raised | thrown | error | exception | fail | fails | rejected | 발생": True,
+        "undefined | (is|are) (invalid|not (allowed|permitted|accepted|supported))": True,
+    },
+    "no_failure": "(instead of|rather than|without|no|not|never) [a] (raising|raise|error|exception)",
+    # The function tests the rules that it lists, so bad input is its job.
+    "verdict": {
+        "(whether|if|that) ~token+ (valid|acceptable|allowed|legal|eligible|strong|qualifies|satisfies|meets|passes)": True,
+        "validate | validates | verify | verifies | 유효한지 | 검증": True,
+        "(list|lists|return|returns|report|reports|find|collect) [~token+] (problems|violations|what (stops|prevents|is wrong))": True,
+        "only ~token+ (that|which|who) (pass|qualify)": True,
+    },
+}  # fmt: skip

@@ -1,0 +1,136 @@
+"""The shapes of arrays, and the columns of data frames."""
+
+import re
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
+from slice_engine.contract.conditions import Dimension, Free, Not, Of, Predicate, Step
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claims, described, stated
+from slice_engine.readers.docstring.rules.forms.lengths import HAVE, WITH
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.notions import Mutual, Relation
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+from slice_engine.readers.docstring.rules.tokens import Token
+
+_Dimensions = tuple[Dimension, ...]
+
+_SHAPE = "(shape|shapes|size|dimensions)"
+_SAME = "[the|a] (same|equal|identical) (shape|shapes)"
+_ARRAY = "(array [like]|ndarray|tensor|matrix)"
+
+
+def _label(scope: Scope, token: Token) -> Dimension | None:
+    if not re.fullmatch(r"[A-Za-z]\w*", token.text) or token.value:
+        return None
+    if re.search("shape|dims", token.text):
+        return None  # It stands for several dimensions.
+    is_count = token.name == token.text and scope.shape(token.text) is Shape.NUMBER
+    return c.Argument(token.text) if is_count else token.text
+
+
+def _shape(dimensions: _Dimensions) -> Predicate | None:
+    labels = "".join(size for size in dimensions if isinstance(size, str))
+    # In (d1, ..., dk) there may be fewer dimensions than are written.
+    is_series = Free.MANY in dimensions and re.search(r"\d", labels)
+    if is_series or dimensions.count(Free.MANY) > 1:
+        return None
+    return c.HasShape(dimensions) if dimensions != (Free.MANY,) else n.ARRAY
+
+
+def _unmistakable(shapes: Predicate) -> Predicate | None:
+    """Without the word "shape", (x, y, z) lists items, and (0, 1) is a range."""
+    for shape in c.disjuncts(shapes):
+        sizes = shape.dimensions if isinstance(shape, c.HasShape) else ()
+        labels = [size for size in sizes if isinstance(size, str)]
+        is_usual = any(label.isupper() for label in labels) and not set(labels) <= set(
+            "XYZRGBA"
+        ) - {"B"}
+        is_mixed = 0 < sum(isinstance(size, c.Constant | Free) for size in sizes) < len(sizes)
+        if not (is_usual or is_mixed) or set(labels) >= set("RGB"):
+            return None
+    return shapes
+
+
+def _same_as(other: Subjects) -> Predicate | None:
+    return c.SameShape(c.Argument(other.whole)) if other.whole else None
+
+
+def _along(axis: int, other: Subjects) -> Predicate | None:
+    return Of(c.Axis(axis), c.Compare("==", c.SizeOf(other.whole, axis))) if other.whole else None
+
+
+def _of_own(scope: Scope, shape: Predicate) -> Claims | None:
+    return described(scope, scope.own(), shape)
+
+
+def _columns(names: tuple[c.Constant, ...]) -> Predicate | None:
+    columns = tuple(name.value for name in names if isinstance(name.value, str))
+    return c.HasColumns(columns) if len(columns) == len(names) else None
+
+
+FORM: Form = {
+    "size_term": r"~content | ~numeral | \( ~size_formula \) | ~content \( ~size_formula \)",
+    "size_formula": "~size_term [(+|-|*|/|//|**) ~size_formula] | ~numeral ~content",
+    "dimension": {
+        ".. | * | * ~content": Free.MANY,
+        "none | any | ? | - 1 | _": Free.ONE,
+        "{numeral}": lambda size: c.Constant(size) if isinstance(size, int) and size else None,
+        "{scope} {token}": _label,
+        "~size_term (+|-|*|/|//|**) ~size_formula | ~numeral ~content": Free.ONE,
+    },
+    "dimension_list": {
+        "{dimension} [,]": lambda last: (last,),
+        "{dimension} , {dimension_list}": lambda first, rest: (first, *rest),
+    },
+    "grid": {
+        "{dimension} (x|by|- by -) {dimension}": lambda *sizes: sizes,
+        "{dimension} x {grid}": lambda first, rest: (first, *rest),
+    },
+    "one_shape": {r"\( {dimension_list} \) | \[ {dimension_list} \] | {grid}": _shape},
+    "shapes": {"{one_shape}": same, "{one_shape} (,|or|, or) [shape] {shapes}": n.either},
+    "bare_shapes": {"{shapes}": _unmistakable},
+    "rank": {
+        "{number} [-] (d|dimensional|dim)": n.exactly,
+        "{number} [-] [d] or {number} [-] (d|dimensional)": lambda *ranks: n.one_of(tuple(map(c.Constant, ranks))),
+        "at least {number} [-] (d|dimensional)": lambda least: c.Compare(">=", c.Constant(least)),
+    },
+    "shaping": {
+        f"[a|the] {_SHAPE} [of|:|==|is] {{shapes}}": same,
+        f"{_SAME} as {{reference}} | [the] shape of {{reference}}": _same_as,
+        _SAME: Mutual(Relation.SAME_SHAPE),
+        "different shapes": Not(Mutual(Relation.SAME_SHAPE)),
+        "the same number of rows as {reference}": lambda other: _along(0, other),
+        "the same number of columns as {reference}": lambda other: _along(1, other),
+        "ndim {limit}": lambda limit: Of(Step.NDIM, limit),
+    },
+    "noun": {
+        f"{{rank}} [numpy|~sort] {_ARRAY} | {_ARRAY} , {{rank}}": lambda rank: n.both(n.ARRAY, Of(Step.NDIM, rank)),
+        f"{{shapes}} [numpy|~sort] {_ARRAY}": lambda shapes: n.both(n.ARRAY, shapes),
+    },
+    "adjective": {"square": q.SQUARE, "non square": Not(q.SQUARE)},
+    "detail": {f"({WITH}|in) {{shaping}}": same},
+    "state": {
+        "[of|in|with] {shaping} | shaped {shapes} | {bare_shapes}": same,
+        "{rank}": lambda rank: Of(Step.NDIM, rank),
+    },
+    "action": {
+        "(have|has) {shaping}": same,
+        "(match|matches) the shape of {reference}": _same_as,
+        f"{HAVE} [the] (column|columns) {{listing}} | {HAVE} [a|the] {{listing}} (column|columns)": _columns,
+    },
+    "shaped": {
+        "{scope} [the|its] shape": Scope.own,
+        "[the] shape of {reference} | {reference} (.|'s) shape": same,
+    },
+    "shape_value": {"{shapes}": same, "[that of|the shape of] {reference} [. shape]": _same_as},
+    "statement": {"{scope} {shaped} ~must (be [equal to|the same as]|equal|match) {shape_value}": stated},
+    "formula": {"{shaped} (!=|is not|does not match) {shape_value}": lambda owner, shape: (owner, Not(shape))},
+    # What may follow any gloss, since only an array has it.
+    "measured": {
+        "{scope} (of|with|having|in) {shaping}": _of_own,
+        "{scope} in {bare_shapes} format": _of_own,
+    },
+    "attached": {"{scope} {bare_shapes}": _of_own},
+}  # fmt: skip

@@ -1,0 +1,105 @@
+"""Types, and the noun phrases that they head: "a non-empty list of positive integers"."""
+
+import re
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Domain, Predicate
+from slice_engine.contract.domains import domain_of
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.notions import Plural, Sort
+from slice_engine.readers.docstring.rules.scope import singular
+from slice_engine.readers.docstring.rules.tokens import Token
+
+_SORTS = {
+    word: sort
+    for sort, words in {
+        n.INTEGER: "int integer",
+        n.NUMBER: "number numeric",
+        n.FLOAT: "float double",
+        n.SCALAR: "scalar real",
+        n.BOOLEAN: "bool boolean",
+        n.STRING: "str string",
+        n.PATH: "path",
+        n.BYTES: "bytes",
+        n.LIST: "list",
+        n.TUPLE: "tuple",
+        n.SET: "set",
+        n.SEQUENCE: "sequence iterable collection",
+        n.ARRAY: "array ndarray tensor matrix vector",
+        n.MAPPING: "dict dictionary mapping",
+        n.CALLABLE: "callable function",
+        n.VALUE: "value element item",
+    }.items()
+    for word in words.split()
+}
+
+
+def _sort(token: Token) -> Predicate | None:
+    if sort := _SORTS.get(token.word):
+        return sort
+    return Plural(sort) if (sort := _SORTS.get(singular(token.word))) else None
+
+
+def _class(token: Token) -> Sort | None:
+    if token.name or not re.fullmatch(r"(?:\w+\.)*[A-Z]\w*[a-z]\w*", token.text) or token.value:
+        return None
+    test = c.InstanceOf((token.text,))
+    return Sort(Shape.OBJECT, test, test)
+
+
+def _qualified(noun: Predicate, detail: Predicate) -> Predicate | None:
+    """Add an adjective or a detail to a noun, if such a thing can have it."""
+    sort = n.sort_of(noun)
+    for part in c.conjuncts(detail) if sort and sort.shape is Shape.NUMBER else ():
+        is_of_lengths = part == n.Mutual(n.Relation.SAME_LENGTH) or isinstance(part, n.Counted)
+        if is_of_lengths or domain_of(part) not in (Domain.NUMBER, Domain.ANY):
+            return None
+    whole = n.both(n.of_one(noun), detail)
+    return Plural(whole) if isinstance(noun, Plural) else whole
+
+
+def _numeric(first: Predicate, second: Predicate) -> Predicate | None:
+    """In "a positive int or float" both are positive."""
+    if {n.of_one(first), n.of_one(second)} != {n.INTEGER, n.FLOAT}:
+        return None
+    return Plural(n.NUMBER) if isinstance(second, Plural) else n.NUMBER
+
+
+FORM: Form = {
+    "sort_word": _sort,
+    "class_name": _class,
+    "sort": {
+        "[python|numpy|torch|valid] {sort_word} [like|object]": same,
+        "{sort_word} (or|/) {sort_word}": _numeric,
+        "whole number": n.INTEGER,
+        "(real|floating point|float) (number|value) | floating point": n.NUMBER,
+        "complex number": n.COMPLEX,
+    },
+    "noun": {
+        "{sort} [value]": same,
+        "{sort} (values|elements|numbers)": lambda sort: Plural(n.of_one(sort)),
+    },
+    "nominal": {
+        "{noun}": same,
+        "{adjective} [,|and] {nominal}": lambda adjective, noun: _qualified(noun, adjective),
+        "optional {nominal}": same,
+    },
+    "detail": {
+        "[,] (that|which) {finite}": same,
+        "[either] of type {types}": same,
+    },
+    "details": {"{detail}": same, "{detail} [,|and] {details}": n.both},
+    "phrase": {"{nominal}": same, "{nominal} {details}": _qualified},
+    "thing": {"[a|any] {phrase}": same},
+    "types": {
+        "[a] ({sort}|{class_name})": n.of_one,
+        "[a] ({sort}|{class_name}) (,|[,] or) {types}": lambda first, rest: n.either(n.of_one(first), rest),
+    },
+    "state": {
+        "{adjective} | {thing}": same,
+        r"(of type|[a] instance of|instances of) ({types}|\( {types} \)) | of {types} type": same,
+        "a {class_name} (instance|object)": same,
+    },
+}  # fmt: skip

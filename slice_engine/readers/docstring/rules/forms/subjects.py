@@ -1,0 +1,162 @@
+"""What a sentence is about: parameters by name or by description, and their parts."""
+
+from collections.abc import Callable
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Step
+from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.scope import Part, Scope, Subjects, named, singular
+from slice_engine.readers.docstring.rules.tokens import Token
+
+_INPUT = "(input|argument|parameter)"
+_INPUTS = "[input] (inputs|arguments|parameters)"
+_OF = "(of|in|within)"
+_ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
+_ITEM_NOUNS = frozenset(
+    "element item entry value member component number integer character key one".split()
+)
+_SHAPES = {
+    **dict.fromkeys("list tuple sequence array matrix tensor vector iterable".split(), Shape.ITEMS),
+    **dict.fromkeys(["string", "text"], Shape.TEXT),
+    **dict.fromkeys(["dict", "dictionary", "mapping"], Shape.MAPPING),
+    **dict.fromkeys(["number", "integer"], Shape.NUMBER),
+}
+
+
+def _plural_shape(token: Token) -> Shape | None:
+    return _SHAPES.get(singular(token.word)) if token.word not in _SHAPES else None
+
+
+def _item_noun(token: Token) -> str | None:
+    return noun if (noun := singular(token.word)) in _ITEM_NOUNS else None
+
+
+def _part(step: Part) -> Callable[[Subjects], Subjects]:
+    return lambda owner: owner.then(step)
+
+
+def _own_part(step: Part) -> Callable[[Scope], Subjects | None]:
+    return lambda scope: (owner := scope.collection()) and owner.then(step)
+
+
+def _own_items(scope: Scope, noun: str) -> Subjects | None:
+    """In the entry of a number, "values must be positive" is about the number itself."""
+    own = scope.own()
+    is_single = own and scope.shape(own.members[0]) not in (Shape.ITEMS, Shape.ARRAY, Shape.MAPPING)
+    if is_single and noun == "value":
+        return own
+    return scope.items_of(scope.collection(), noun)
+
+
+def _each(scope: Scope) -> Subjects | None:
+    return scope.them() or scope.it()
+
+
+def _some(items: Subjects) -> Subjects | None:
+    match items.members:
+        case [(name, (Step.EACH,))]:
+            return named(name).then(Step.SOME)
+    return None
+
+
+def _joined(first: Subjects, rest: Subjects) -> Subjects | None:
+    is_plain = not (first.is_denied or rest.is_denied or first.is_either)
+    return rest._replace(members=first.members + rest.members) if is_plain else None
+
+
+def _either(first: Subjects, rest: Subjects) -> Subjects | None:
+    is_uniform = rest.is_either or len(rest.members) == 1
+    return _joined(first, rest._replace(is_either=True)) if is_uniform else None
+
+
+def _calculation(calculation: c.Operand) -> Subjects | None:
+    first = calculation.parts[0] if isinstance(calculation, c.Arithmetic) else None
+    if isinstance(calculation, c.Arithmetic) and isinstance(first, c.Argument):
+        return named(first.name).then(calculation)
+    return None
+
+
+FORM: Form = {
+    "ordinal": lambda token: _ORDINALS.get(token.word),
+    "shape_noun": lambda token: _SHAPES.get(token.word),
+    "shape_nouns": _plural_shape,
+    "item_noun": _item_noun,
+    # One parameter, or several, as a whole.
+    "reference": {
+        f"[the|a] [given|specified] [{_INPUT}|~shape_noun|value of] {{name}} [{_INPUT}|~shape_noun|value|option]":
+            named,
+        "the ~content {name}": named,
+        f"{{scope}} (this [{_INPUT}|value|option|~shape_noun]|[the] value)": Scope.own,
+        "{scope} it": Scope.it,
+        f"{{scope}} [the] {_INPUT} [value]": Scope.the_input,
+        f"{{scope}} the {{ordinal}} {_INPUT}": Scope.input_at,
+        "{scope} the {ordinal} [input] {shape_noun}": Scope.input_at,
+        "{scope} the (input|given) {shape_noun}": lambda scope, shape: scope.the_one_with(shape, is_input=True),
+        "{scope} (the|that) {shape_noun}": Scope.the_one_with,
+        "{scope} (both|the two) [input] {shape_nouns}": lambda scope, shape: scope.all_with(shape, 2),
+        "{scope} (the|these|all) [input] {shape_nouns}": Scope.all_with,
+        f"{{scope}} both [{_INPUTS}]": lambda scope: scope.all_inputs(2),
+        f"{{scope}} (all|the|each of the) {{number_word}} [{_INPUTS}]": Scope.all_inputs,
+        f"{{scope}} (the|all [the]) {_INPUTS}": Scope.all_inputs,
+        "{scope} the input ~content ~content": Scope.the_input,
+        "{scope} the [input|given|specified] {content} [{content}]": Scope.described,
+    },
+    # What has a number as its measure, and so can stand in arithmetic too.
+    "measurable": {
+        "{scope} [the] (length|number of (items|elements|entries))": _own_part(Step.LENGTH),
+        "{scope} (its|their) length": lambda scope: (owner := scope.it()) and owner.then(Step.LENGTH),
+        "{scope} the lengths": lambda scope: (it := scope.all_with(Shape.ITEMS)) and it.then(Step.LENGTH),
+        "{reference}": same,
+        "[the] (length of|lengths of|number of (items|elements|entries) in|that of) {subjects}": _part(Step.LENGTH),
+        r"len \( {reference} \) | {reference} ['s] length": _part(Step.LENGTH),
+        "{scope} [the] number of {content}":
+            lambda scope, noun: (owner := scope.collection_of(noun)) and owner.then(Step.LENGTH),
+        "[the] (number of dimensions|dimensionality) of {reference} | {reference} . ndim": _part(Step.NDIM),
+        r"{reference} . shape \[ {number} \]": lambda owner, index: owner.then(c.Axis(int(index))),
+        "the number of rows (of|in) {reference}": _part(c.Axis(0)),
+        "the number of columns (of|in) {reference}": _part(c.Axis(1)),
+        "the {ordinal} (dimension|axis) of {reference}": lambda index, owner: owner.then(c.Axis(index)),
+        "{scope} (the|its) {ordinal} (dimension|axis)":
+            lambda scope, index: (owner := scope.own()) and owner.then(c.Axis(index)),
+    },
+    "items": {
+        f"{{scope}} {{item_noun}} {_OF} {{subjects}}": lambda scope, noun, owner: scope.items_of(owner, noun),
+        "{scope} {item_noun}": _own_items,
+        f"(row|rows) {_OF} {{reference}}": _part(Step.ROWS),
+        "{scope} (row|rows)": _own_part(Step.ROWS),
+        f"(column|columns) {_OF} {{reference}}": _part(Step.COLUMNS),
+        "{scope} (column|columns)": _own_part(Step.COLUMNS),
+        "{scope} {content}": lambda scope, noun: scope.items_of(scope.collection_of(noun)),
+        "{scope} [inner] (sublist|sublists|tuple|tuples|lists)": Scope.inner,
+    },
+    "subject": {
+        "{scope} [the|its] (values|elements|entries|items)": lambda scope: scope.own() and _own_items(scope, "value"),
+        "{measurable}": same,
+        "(any|the|its|both|those|these|(one|any) of the) {items}": same,
+        "(each|every|each of (the|those)) {items}": lambda items: items._replace(says_each=True),
+        "all [[of] (the|its)] {items}": lambda items: items._replace(says_all=True),
+        "{scope} each {content}": Scope.counted,
+        "{scope} keys": lambda scope: scope.items_of(scope.own(), "key"),
+        "(no|none of the) {items}": lambda items: items._replace(is_denied=True),
+        "(at least one|some) {items}": _some,
+        "{scope} (they|each [one]|(all|each [one]|every one) of them)": _each,
+        f"the {{ordinal}} (element|item|entry|value) {_OF} {{subject}}": lambda index, owner: owner.then(index),
+        f"item {{number}} {_OF} {{subject}}": lambda index, owner: owner.then(int(index)),
+        r"the (sum|total) of {subject} | sum \( {subject} \)": _part(Step.SUM),
+        "{scope} (the|their) sum": _own_part(Step.SUM),
+        "{sum}": _calculation,
+    },
+    "subject_list": {
+        "{subject}": same,
+        "{subject} (,|and|, and) {subject_list}": _joined,
+        "{subject} (or|, or|nor) {subject_list}": _either,
+        "{bare_subject} and {bare_subject} | {subject} and {bare_subject}": _joined,
+    },
+    "bare_subject": {"{scope} {content}": Scope.described},
+    "subjects": {
+        "[both|either|each of|all of] {subject_list}": same,
+        "(any|one) of {subject_list}": lambda many: many._replace(is_either=True) if len(many.members) > 1 else None,
+        "(neither|none of) {subject_list}": lambda many: many._replace(is_either=False, is_denied=True),
+    },
+}  # fmt: skip

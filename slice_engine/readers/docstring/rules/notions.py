@@ -1,0 +1,154 @@
+"""Predicates whose meaning depends on the subject, and short ways to build the others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Compare, Constant, Kind, Not, Of, Predicate, Step
+from slice_engine.contract.facts import Shape
+
+
+@dataclass(frozen=True)
+class Sort(Predicate):
+    """A type as prose names it. Prose is loose, so a demand and a premise test it differently."""
+
+    shape: Shape
+    widest: Predicate = c.ANYTHING
+    """What a demand for it lets through."""
+    surest: Predicate | None = None
+    """What a premise about it applies to, if that can be tested."""
+
+
+@dataclass(frozen=True)
+class Plural(Predicate):
+    """Of "a and b must be integers" it is about each; of "xs must be integers", about items."""
+
+    predicate: Predicate
+
+
+@dataclass(frozen=True)
+class Counted(Predicate):
+    """A number of things, which the noun must show to be a measure of the subject."""
+
+    amount: Predicate
+    noun: str
+
+
+@dataclass(frozen=True)
+class Character(Predicate):
+    """Of one character it is that; of a string, "alphabetic" is about each character."""
+
+    predicate: Predicate
+
+
+@dataclass(frozen=True)
+class Divides(Predicate):
+    dividend: str
+
+
+@dataclass(frozen=True)
+class Passed(Predicate):
+    """The caller gave it. What shows that depends on its default."""
+
+
+class Relation(Enum):
+    SAME_LENGTH = auto()
+    SAME_SHAPE = auto()
+    DIFFERENT = auto()
+    EQUAL = auto()
+
+
+@dataclass(frozen=True)
+class Mutual(Predicate):
+    """It holds between several subjects, or between the items of one."""
+
+    relation: Relation
+
+
+def _plain(shape: Shape, *kinds: Kind) -> Sort:
+    return Sort(shape, c.IsType(kinds), c.IsType(kinds))
+
+
+_MANY = c.AllOf((c.IsType((Kind.COLLECTION,)), Not(c.IsType((Kind.STRING,)))))
+INTEGER = _plain(Shape.NUMBER, Kind.INTEGER)
+NUMBER = _plain(Shape.NUMBER, Kind.NUMBER)
+FLOAT = Sort(Shape.NUMBER, NUMBER.widest, c.InstanceOf(("float",)))
+SCALAR = Sort(Shape.NUMBER, c.ANYTHING, NUMBER.widest)
+COMPLEX = _plain(Shape.NUMBER, Kind.COMPLEX)
+BOOLEAN = Sort(Shape.OBJECT, c.IsType((Kind.BOOLEAN,)), c.IsType((Kind.BOOL,)))
+STRING = _plain(Shape.TEXT, Kind.STRING)
+PATH = _plain(Shape.UNKNOWN, Kind.STRING, Kind.PATH)
+BYTES = _plain(Shape.ITEMS, Kind.BYTES)
+LIST = _plain(Shape.ITEMS, Kind.LIST)
+TUPLE = _plain(Shape.ITEMS, Kind.TUPLE)
+SET = _plain(Shape.ITEMS, Kind.SET)
+SEQUENCE = Sort(Shape.ITEMS, c.ANYTHING, _MANY)
+ARRAY = Sort(Shape.ARRAY, c.ANYTHING, _MANY)
+MAPPING = _plain(Shape.MAPPING, Kind.MAPPING)
+CALLABLE = _plain(Shape.CALLABLE, Kind.CALLABLE)
+SOME_CLASS = Sort(Shape.OBJECT)
+VALUE = Sort(Shape.UNKNOWN)
+
+PASSED = Passed()
+ZERO, ONE, TWO = map(Constant, range(3))
+POSITIVE, NEGATIVE, NON_NEGATIVE = Compare(">", ZERO), Compare("<", ZERO), Compare(">=", ZERO)
+EVEN = c.MultipleOf(TWO)
+
+
+def compare(operator: c.Operator) -> Callable[[c.Operand], Predicate]:
+    return lambda operand: Compare(operator, operand)
+
+
+def exactly(number: float) -> Predicate:
+    return Compare("==", Constant(number))
+
+
+def length(amount: Predicate) -> Predicate:
+    return Of(Step.LENGTH, amount)
+
+
+def both(*parts: Predicate) -> Predicate:
+    return c.all_of(parts)
+
+
+def either(*parts: Predicate) -> Predicate:
+    return c.any_of(parts)
+
+
+def negation(predicate: Predicate) -> Predicate:
+    return predicate.predicate if isinstance(predicate, Not) else Not(predicate)
+
+
+def one_of(choices: tuple[Constant, ...]) -> Predicate:
+    if len(choices) > 1:
+        return c.OneOf(tuple(dict.fromkeys(choices)))
+    return c.IsNone() if choices[0].value is None else Compare("==", choices[0])
+
+
+def of_one(predicate: Predicate) -> Predicate:
+    """Return what a plural says of each thing."""
+    if isinstance(predicate, c.AnyOf):
+        return c.any_of(map(of_one, predicate.predicates))
+    return predicate.predicate if isinstance(predicate, Plural) else predicate
+
+
+def sort_of(predicate: Predicate) -> Sort | None:
+    """Return the sort that a phrase such as "positive integers" names."""
+    return next((it for it in c.conjuncts(of_one(predicate)) if isinstance(it, Sort)), None)
+
+
+def without_sorts(predicate: Predicate) -> Predicate:
+    """Drop the types, since a label or a description checks none."""
+    match predicate:
+        case Sort() | Not(Sort()):
+            return c.ANYTHING
+        case c.AllOf(parts):
+            return c.all_of(map(without_sorts, parts))
+        case c.AnyOf(parts):
+            return c.any_of(map(without_sorts, parts))
+        case Plural(inner):
+            return rest if (rest := without_sorts(inner)) == c.ANYTHING else Plural(rest)
+        case Of(step, inner):
+            return rest if (rest := without_sorts(inner)) == c.ANYTHING else Of(step, rest)
+    return predicate

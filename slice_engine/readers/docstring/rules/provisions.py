@@ -1,0 +1,172 @@
+"""Weigh each condition against the rest of its docstring.
+
+"Must be positive. Pass -1 for no limit." lets -1 through. "Between 0 and 100; anything else is
+clamped." is no condition at all. A provision cancels only what it contradicts.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Constant, Domain, Grade, Predicate
+from slice_engine.contract.domains import domain_of
+from slice_engine.contract.evaluate import holds, is_true_of
+from slice_engine.contract.ordering import is_about_types
+from slice_engine.contract.samples import limits_of, numbers_around
+from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.roles import CLAIMING, PREMISES
+from slice_engine.readers.docstring.rules.scan import Scan
+from slice_engine.readers.docstring.rules.special_values import (
+    allowing_stacks,
+    exempting,
+    exempting_nan,
+)
+from slice_engine.readers.docstring.sentences import Section
+
+_JUDGE_NAME = r"(?i)(?:^|_)(?:valid(?:ate)?|verify|acceptable|allowed|eligible|legal|ok)(?:_|$)"
+_CONTAINERS: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1], [0], [1, 2, 3]]
+_PAIRS: list[tuple[object, object]] = [(1, 2), (2, 1), ([1], [1, 2]), ([1, 2], [1])]
+
+
+def is_judge(scans: list[Scan], document: Document) -> bool:
+    """Whether the function tests the rules that it lists, so that bad input is its job."""
+    summary = next((scan for scan in scans if not scan.sentence.context.is_label), None)
+    is_prose = summary and not summary.scope.entry
+    is_by_summary = summary and is_prose and any(summary.parser.anywhere("verdict"))
+    return bool(is_by_summary or re.search(_JUDGE_NAME, document.signature.name))
+
+
+class Provisions:
+    def __init__(self, scans: list[Scan]) -> None:
+        self._scans = [it for it in scans if not it.sentence.context.is_label]
+        self._found: dict[tuple[Scan, str], list[Any]] = {}
+
+    def weigh(self, condition: Condition, home: Scan) -> Condition | Scan:
+        """Return the condition with its special values, or the sentence that cancels it."""
+        for scan in self._scans:
+            is_near = self._is_near(scan, condition, home)
+            if not (is_near or condition.parameter in scan.sentence.text) or self._is_failure(scan):
+                continue
+            if condition.is_about_presence:
+                if is_near and self._find(scan, "precedence"):
+                    return scan
+                continue
+            cases = list(self._cases(scan, condition.parameter))
+            if any(_contradicts(case, condition) for case in cases):
+                return scan
+            if (
+                is_near
+                and isinstance(condition.predicate, c.HasShape)
+                and self._find(scan, "stack")
+            ):
+                condition = allowing_stacks(condition)
+            elif is_near and not cases and self._undoes(scan, condition, home):
+                return scan
+            for value in self._special_values(scan, condition.parameter, is_near):
+                condition = exempting(condition, value)
+            if is_near and not scan.roles and any(token.word == "nan" for token in scan.tokens):
+                condition = exempting_nan(condition)
+        return condition
+
+    def _is_near(self, scan: Scan, condition: Condition, home: Scan) -> bool:
+        """Whether a sentence may go on about the condition's parameter without naming it."""
+        if scan.scope.entry or home.scope.entry:
+            return any(
+                name in scan.scope.entry for name in (condition.parameter, *home.scope.entry)
+            )
+        if scan is home or len(scan.scope.names) == 1:
+            return scan.sentence.span >= home.sentence.span
+        is_next = self._scans.index(scan) == self._scans.index(home) + 1
+        return is_next and all(token.name in (None, *condition.parameters) for token in scan.tokens)
+
+    def _find(self, scan: Scan, table: str) -> list[Any]:
+        """Return the meanings of a table's phrases, among the words that make no claim."""
+        if (scan, table) not in self._found:
+            binding = [it for it in scan.roles if it.name in (*CLAIMING, *PREMISES, "purpose")]
+            self._found[scan, table] = [
+                meaning
+                for start, _, meaning in scan.parser.anywhere(table)
+                if not any(role.start <= start < role.end for role in binding)
+            ]
+        return self._found[scan, table]
+
+    def _is_failure(self, scan: Scan) -> bool:
+        """Tell "other values raise" from "other values are skipped"."""
+        if scan.sentence.context.section is Section.RAISES:
+            return True
+        return bool(self._find(scan, "failure")) and not self._find(scan, "no_failure")
+
+    def _cases(self, scan: Scan, parameter: str) -> Iterator[Predicate]:
+        """Yield the situations, such as "if n is negative", that a sentence provides for."""
+        for case in self._find(scan, "provided_case"):
+            match case:
+                case c.Not(c.About(name, inner)) if name == parameter:
+                    case = n.negation(inner)
+                case c.About(name, inner) if name == parameter:
+                    case = inner
+                case _ if any(c.mentioned(case)) or parameter not in scan.scope.entry:
+                    continue
+            if (plain := n.without_sorts(n.of_one(case))) != c.ANYTHING and _is_testable(plain):
+                yield plain
+
+    def _special_values(self, scan: Scan, parameter: str, is_near: bool) -> Iterator[Constant]:
+        yield from (value for name, value in self._find(scan, "assignment") if name == parameter)
+        if is_near:
+            yield from self._find(scan, "offer")
+            is_key = scan.sentence.is_bullet and not scan.roles
+            for _, keys in scan.parser.matches("bullet_key", 0)[:1] if is_key else ():
+                yield from (token.value for token in keys if token.value)
+
+    def _undoes(self, scan: Scan, condition: Condition, home: Scan) -> bool:
+        """Whether a sentence says, without naming any value, that other input is taken too."""
+        is_of_shape = domain_of(c.disjuncts(condition.predicate)[0]) is Domain.ARRAY
+        is_of_values = not (is_about_types(condition.predicate) or is_of_shape)
+        is_of_names = isinstance(condition.predicate, c.OneOf)
+        is_described = condition.grade is Grade.DESCRIBED
+        if (is_described or is_of_names) and self._find(scan, "extension") and not condition.when:
+            return True
+        if is_described and is_of_shape and self._find(scan, "other_shape"):
+            return True
+        if is_described and any(
+            end == len(scan.tokens) for end, _ in scan.parser.matches("disuse", 0)
+        ):
+            return True
+        if not is_of_values or scan.sentence.span < home.sentence.span:
+            return False
+        return bool(
+            self._find(scan, "catch_all") or (not is_of_names and self._find(scan, "repair"))
+        )
+
+
+def _is_testable(predicate: Predicate) -> bool:
+    return all(type(part).__module__ == c.__name__ for part in c.walk(predicate))
+
+
+def _contradicts(case: Predicate, condition: Condition) -> bool:
+    """Whether all that the case describes, its limits aside, breaks the condition."""
+    is_single = isinstance(case, c.IsNone | c.OneOf) or getattr(case, "operator", "") == "=="
+    if is_single or condition.is_type_check or _tested(case) != _tested(condition.predicate):
+        return False
+    as_condition = Condition(condition.parameter, case, condition.span)
+    described = [call for call in _sample_calls(case, condition) if holds(as_condition, call)]
+    return bool(described) and all(holds(condition, call) is False for call in described)
+
+
+def _sample_calls(case: Predicate, condition: Condition) -> list[dict[str, object]]:
+    name, *others = condition.parameters
+    if others:
+        return [{name: own, **dict.fromkeys(others, other)} for own, other in _PAIRS]
+    numbers = [
+        it for it in numbers_around([case, condition.predicate]) if it not in limits_of([case])
+    ]
+    if not isinstance(case, c.Of | c.Has | c.Not) or is_true_of(case, 1) is True:
+        return [{name: number} for number in numbers]
+    return [{name: value} for value in (*_CONTAINERS, *([number] for number in numbers))]
+
+
+def _tested(predicate: Predicate) -> set[str]:
+    """A rule on items says nothing of an empty list, so the two are kept apart."""
+    steps = (part.step for part in c.walk(predicate) if isinstance(part, c.Of))
+    return {"length" if step is c.Step.LENGTH else "items" for step in steps}

@@ -1,0 +1,153 @@
+"""Read the conditions that a docstring's sentences state."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from slice_engine.base.limits import MOST_CONDITIONS, limit_docstring
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition, Grade
+from slice_engine.contract.shapes import shared_dimensions
+from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.rules.provisions import Provisions, is_judge
+from slice_engine.readers.docstring.rules.scan import Scan, scan_sentences
+from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.readers.docstring.rules.special_values import shared_among
+from slice_engine.readers.docstring.rules.unread import left_over, sounds_like_condition
+from slice_engine.readers.docstring.segments import to_sentences
+from slice_engine.readers.docstring.sentences import Cancelled, Reading, Section, Sentence
+
+_READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Section.RAISES)
+
+
+def read_docstring(document: Document) -> Reading:
+    if not document.signature.parameters:
+        return Reading()
+    passages = [it for it in document.layout.passages if it.context.section in _READ_SECTIONS]
+    sentences = to_sentences(document.text, passages, document.signature.names)
+    labels = [_without_default(label) for label in document.layout.labels]
+    return read_sentences([*labels, *sentences], document)
+
+
+def read_sentences(sentences: Sequence[Sentence], document: Document) -> Reading:
+    scans: list[Scan] = []
+    for context, group in groupby(sentences, key=lambda sentence: sentence.context):
+        together = list(group)
+        entry_text = " ".join(it.text for it in together) if context.parameters else ""
+        scans += scan_sentences(together, Scope(document, context, entry_text))
+    limit_docstring(sum(len(scan.conditions) for scan in scans), MOST_CONDITIONS, "conditions")
+    unread = [scan for scan in scans if sounds_like_condition(scan)]
+    if (unread or any(scan.conditions for scan in scans)) and is_judge(scans, document):
+        scans, unread = [it for it in scans if it.sentence.context.section is Section.RAISES], []
+    conditions, cancelled = _weighed(scans)
+    if conditions and "broadcast" not in document.text:
+        conditions += shared_dimensions(conditions, document.facts)
+    return Reading(
+        tuple(_with_exceptions(conditions, scans)),
+        tuple(scan.sentence.span for scan in unread),
+        tuple(span for scan in unread for span in left_over(scan)),
+        tuple(
+            scan.sentence.span
+            for scan in scans
+            if scan.is_only_contract
+            and not any(it.condition in scan.conditions for it in cancelled)
+        ),
+        tuple(cancelled),
+    )
+
+
+def _without_default(label: Sentence) -> Sentence:
+    default = re.search(r"(?i)[,;.]?\s*[(\[]?\b(?:by )?defaults?\b(?![\"'])", label.text)
+    is_last = default and not re.match(r"[)\]].*\w", label.text[default.end() :])
+    return replace(label, text=label.text[: default.start()]) if default and is_last else label
+
+
+def _weighed(scans: list[Scan]) -> tuple[list[Condition], list[Cancelled]]:
+    """Return each rule once, with its special values, apart from those that are taken back."""
+    found = [(it, scan) for scan in scans for it in scan.conditions]
+    # No other rule can be tested before it is known that the argument is there.
+    found.sort(key=lambda pair: (pair[0].predicate != c.GIVEN or bool(pair[0].when), pair[0].span))
+    stated = [condition for condition, _ in found if condition.grade is Grade.STATED]
+    provisions = Provisions(scans)
+    conditions: dict[object, Condition] = {}
+    cancelled = []
+    for condition, home in found:
+        if condition.grade is Grade.DESCRIBED and any(_overrules(it, condition) for it in stated):
+            continue
+        weighed = provisions.weigh(condition, home)
+        if isinstance(weighed, Scan):
+            cancelled.append(Cancelled(condition, weighed.sentence.span))
+            continue
+        sense = _sense(weighed)
+        conditions[sense] = _merged(conditions.get(sense, weighed), weighed)
+    return shared_among(list(conditions.values())), cancelled
+
+
+def _merged(first: Condition, again: Condition) -> Condition:
+    """Join two wordings of one rule. Of two lists of choices, either may be the incomplete one."""
+    predicate = first.predicate
+    if isinstance(predicate, c.OneOf) and isinstance(again.predicate, c.OneOf):
+        predicate = c.OneOf(tuple(dict.fromkeys(predicate.choices + again.predicate.choices)))
+    return replace(
+        first,
+        predicate=predicate,
+        when=first.when or again.when,
+        unless=tuple(dict.fromkeys(first.unless + again.unless)),
+        exception=first.exception or again.exception,
+        grade=again.grade if again.grade is Grade.STATED else first.grade,
+    )
+
+
+def _with_exceptions(conditions: list[Condition], scans: list[Scan]) -> Iterator[Condition]:
+    """Apply "ValueError: if n is out of range" to the rules that n has."""
+    documented = {name: exception for scan in scans for name, exception in scan.exceptions}
+    for condition in conditions:
+        exception = documented.get(condition.parameter)
+        is_apt = exception and (exception == "TypeError") == condition.is_type_check
+        yield (
+            replace(condition, exception=condition.exception or exception) if is_apt else condition
+        )
+
+
+def _overrules(stated: Condition, described: Condition) -> bool:
+    """Whether a demand speaks to every point that a description does."""
+    is_same_case = stated.parameter == described.parameter and stated.when in (None, described.when)
+    return is_same_case and _points(described.predicate) <= _points(stated.predicate)
+
+
+def _points(predicate: c.Predicate) -> set[object]:
+    match predicate:
+        case c.Of(step, inner):
+            return {(step, point) for point in _points(inner)}
+        case c.Between():
+            return {point for end in predicate.ends for point in _points(end)}
+        case c.Not(c.Compare(operator, operand)):
+            return _points(c.Compare(c.OPPOSITE[operator], operand))
+        case c.Compare(operator, operand):
+            return {(operator[0], None if isinstance(operand, c.Constant) else operand)}
+    return {c.IsType if isinstance(predicate, c.IsType) else predicate}
+
+
+def _sense(condition: Condition) -> object:
+    """Return what two wordings of one rule have in common."""
+    predicate = condition.predicate
+    match predicate:
+        case c.OneOf() if set(c.mentioned(condition.when or c.ANYTHING)) <= {condition.parameter}:
+            return condition.parameter, c.OneOf
+        case c.Not(c.Compare(operator, operand)):
+            predicate = c.Compare(c.OPPOSITE[operator], operand)
+        case c.AnyOf(parts):
+            # "a excludes b" is "b excludes a".
+            sides = (
+                it if isinstance(it, c.About) else c.About(condition.parameter, it) for it in parts
+            )
+            return frozenset(sides), condition.when
+    match predicate:
+        case c.Compare(operator, c.Argument(other)) if other < condition.parameter:
+            return (
+                other,
+                c.Compare(c.MIRRORED[operator], c.Argument(condition.parameter)),
+                condition.when,
+            )
+    return condition.parameter, predicate, condition.when

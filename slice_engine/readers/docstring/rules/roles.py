@@ -1,0 +1,136 @@
+"""Give every token of a sentence a role, or find that this cannot be done.
+
+A role is a table of `forms`. A sentence is read only if it is a chain of roles, from its first
+token to its last, in an order that `_FOLLOWERS` allows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from slice_engine.contract import conditions as c
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claims
+from slice_engine.readers.docstring.rules.forms import GRAMMAR
+from slice_engine.readers.docstring.rules.matching import Parser
+from slice_engine.readers.docstring.rules.meaning import learn
+from slice_engine.readers.docstring.rules.scope import NOBODY, Scope, Subject, named
+from slice_engine.readers.docstring.rules.tokens import Token
+
+CLAIMING = frozenset(
+    "statement own_relative description attached measured aside relative given label".split()
+)
+PREMISES = ("premise", "proviso")
+
+_END = "end"
+_AFTER_STATEMENT = (_END, "proviso", "link", "remark")
+_AFTER_DESCRIPTION = (_END, "pause", "link", "remark", "tail")
+_AFTER_ASIDE = (_END, "proviso", "aside_link", "remark", "resumption")
+_FOLLOWERS = {
+    "sentence": (
+        "statement",
+        "lead",
+        "premise",
+        "description",
+        "naming",
+        "gloss",
+        "given",
+        "purpose",
+    ),
+    "type line": ("label",),
+    "label": (_END,),
+    "lead": ("statement", "lead", "premise", "description", "naming", "gloss"),
+    "premise": ("then",),
+    "then": ("statement", "description"),
+    "statement": _AFTER_STATEMENT,
+    "link": ("statement",),
+    "proviso": (_END, "remark"),
+    "remark": (_END, "remark", "link"),
+    # An entry's first sentence names the parameter, and may go on to describe it.
+    "naming": ("attached",),
+    "gloss": ("measured", "own_relative", "pause"),
+    "pause": ("statement", "lead", "premise", "description"),
+    "own_relative": _AFTER_STATEMENT,
+    "description": _AFTER_DESCRIPTION,
+    "attached": _AFTER_DESCRIPTION,
+    "measured": _AFTER_DESCRIPTION,
+    "tail": (_END, "measured", "pause", "remark"),
+    # Prose says what the function is for, and may put demands in as asides.
+    "purpose": ("where", "relative"),
+    "given": ("where", "resumption"),
+    "where": ("aside",),
+    "aside": _AFTER_ASIDE,
+    "relative": _AFTER_ASIDE,
+    "aside_link": ("aside",),
+    "resumption": (_END, "where", "relative"),
+}
+
+
+class Role(NamedTuple):
+    name: str
+    start: int
+    end: int
+    meaning: Any
+    scope: Scope
+    """The scope for what follows it."""
+
+
+def assign_roles(tokens: Sequence[Token], scope: Scope) -> list[Role] | None:
+    start = "type line" if scope.context.is_label else "sentence"
+    return _chain(Parser(GRAMMAR, tokens, scope), start, 0, set())
+
+
+def _chain(
+    parser: Parser, last: str, start: int, failed: set[tuple[str, int]]
+) -> list[Role] | None:
+    for name in _FOLLOWERS[last]:
+        if name == _END:
+            if start == len(parser.tokens):
+                return []
+            continue
+        if (name, start) in failed:
+            continue
+        matches = parser.matches(name, start)
+        # As much as possible is claimed, and as little as possible passed over.
+        for end, meaning in matches if name in (*CLAIMING, *PREMISES) else matches[::-1]:
+            scope = _scope_after(name, meaning, parser.scope)
+            following = parser if scope is parser.scope else Parser(GRAMMAR, parser.tokens, scope)
+            if (rest := _chain(following, name, end, failed)) is not None:
+                return [Role(name, start, end, meaning, scope), *rest]
+        failed.add((name, start))
+    return None
+
+
+def _scope_after(role: str, meaning: Any, scope: Scope) -> Scope:
+    if role in CLAIMING:
+        return _after_claims(meaning, scope)
+    return after_premise(meaning, scope) if role == "premise" else scope
+
+
+def _after_claims(claims: Claims, scope: Scope) -> Scope:
+    for claim in claims:
+        is_stated = claim.grade is c.Grade.STATED
+        if claim.subjects:
+            scope = learn(scope, claim.subjects, claim.said)
+        scope = replace(scope, topic=claim.subjects, has_spoken=scope.has_spoken or is_stated)
+    return scope
+
+
+def after_premise(premise: c.Predicate, scope: Scope) -> Scope:
+    """In "if axis is given, it must be ...", "it" is axis. In another's entry that is not clear."""
+    tests = [part for part in c.walk(premise) if isinstance(part, c.About)]
+    name = tests[0].parameter if tests else ""
+    if scope.entry and name not in scope.entry:
+        is_by_value = any(isinstance(it, c.Constant) for it in c.operands(premise))
+        return scope if is_by_value else replace(scope, topic=NOBODY)
+    if sort := sort_assumed(premise):
+        scope = scope.knowing(Subject(name), sort.shape)
+    return replace(scope, topic=named(name))
+
+
+def sort_assumed(premise: c.Predicate) -> n.Sort | None:
+    """Return the type that a premise such as "if it is a float" gives its subject."""
+    match premise:
+        case c.About(_, inner) | c.Not(c.About(_, c.Not(inner))):
+            return n.sort_of(inner)
+    return None

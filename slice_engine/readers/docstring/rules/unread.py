@@ -1,0 +1,53 @@
+"""Tell which unread sentences sound like a condition on an argument, and what stopped each."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from slice_engine.readers.docstring.rules.scan import Scan
+from slice_engine.readers.docstring.sentences import Section
+from slice_engine.syntax.text import Span
+
+_ARGUMENT_ERRORS = ("ValueError", "TypeError")
+_UNDERSTOOD = ("statement", "premise", "clause", "start_of_demand")
+
+
+def sounds_like_condition(scan: Scan) -> bool:
+    sentence, context = scan.sentence, scan.sentence.context
+    if scan.roles or not scan.is_candidate or context.is_label:
+        return False
+    if sentence.keys and not context.parameters:
+        return False  # Its bullets answer for it.
+    if context.section is Section.PRECONDITIONS:
+        return any(token.name for token in scan.tokens)
+    if context.section is Section.RAISES:
+        return context.exception in _ARGUMENT_ERRORS and any(it.name for it in scan.tokens[:6])
+    if scan.is_about_instances:
+        return False
+    words = [token.word for token in scan.tokens]
+    for start in range(len(scan.parser.tokens)):
+        is_clause_start = start == 0 or words[start - 1] in (",", "(", ":", "--", "where", "and")
+        for end, _ in scan.parser.matches("sounding", start) if is_clause_start else ():
+            # Words before a "should" are more often a hedge than not.
+            if start == 0 or "must" in words[start:end]:
+                return True
+    return False
+
+
+def left_over(scan: Scan) -> Iterator[Span]:
+    """Yield the runs of words that no known phrase covers."""
+    tokens = scan.parser.tokens
+    is_known = [False] * len(tokens)
+    start = 0
+    while start < len(tokens):
+        ends = (end for name in _UNDERSTOOD for end, _ in scan.parser.matches(name, start)[:1])
+        end = max(ends, default=start)
+        is_known[start:end] = [True] * (end - start)
+        start = max(end, start + 1)
+    for known, run in groupby(zip(is_known, tokens, strict=True), key=lambda pair: pair[0]):
+        words = [token for _, token in run if not known]
+        while words and words[0].word in (",", ":", "and", "if"):
+            words.pop(0)
+        while words and words[-1].word in (",", ":", "and", "("):
+            words.pop()
+        if words:
+            yield Span(words[0].span.start, words[-1].span.end)
