@@ -28,7 +28,7 @@ class Difference(NamedTuple):
     """The choices that the check knows, and the docstring does not list."""
 
 
-class _Bound(NamedTuple):
+class Bound(NamedTuple):
     """One simple demand within a condition, and the way to the part that it is about."""
 
     parameter: str
@@ -75,7 +75,7 @@ class Comparison:
         allowed = [meaning(it) for it in self.others if it.parameter == self.condition.parameter]
         premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
         for check in (it for it in self.checks if it.is_final):
-            for bound in _bounds(self.condition):
+            for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):
                     for edge in self._edges(bound):
                         wanted = c.AllOf((edge, meaning(self.condition), premise, *allowed))
@@ -90,7 +90,7 @@ class Comparison:
         premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
         passing = [c.Not(it.refused) for it in self.checks]
         for check in (it for it in self.checks if it.is_final and it.is_meant):
-            for bound in _bounds(self.condition):
+            for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):
                     beyond = _beyond(bound, refused)
                     if not (beyond and self._ask(beyond, premise, refused).is_possible):
@@ -126,7 +126,7 @@ class Comparison:
             own = [it for it in parts if names.intersection(c.mentioned(it))]
             if own and len(own) < len(parts):
                 bare = replace(self, checks=[check._replace(refused=c.all_of(own))])
-                for bound in _bounds(self.condition):
+                for bound in bounds_of(self.condition):
                     part = replace(self.condition, predicate=bound.about(bound.test))
                     if replace(bare, condition=part).enforcer():
                         return check
@@ -147,7 +147,7 @@ class Comparison:
         return False
 
     def _is_only_at_the_end(self, refused: Predicate) -> bool:
-        ends = [it for it in _bounds(self.condition) if isinstance(it.test, c.Compare)]
+        ends = [it for it in bounds_of(self.condition) if isinstance(it.test, c.Compare)]
         inside = [it.about(replace(it.test, operator="!=")) for it in ends]  # type: ignore[type-var]
         return (
             bool(ends) and self._ask(meaning(self.condition), *inside, refused).is_possible is False
@@ -176,7 +176,7 @@ class Comparison:
         premise = c.walk(self.condition.when or c.ANYTHING)
         return self.condition.is_about_presence or any(isinstance(it, c.IsNone) for it in premise)
 
-    def _edges(self, bound: _Bound) -> Iterator[Predicate]:
+    def _edges(self, bound: Bound) -> Iterator[Predicate]:
         """Yield the allowed values that are nearest to a bound, and then all that lie within it."""
         match bound.test:
             case c.OneOf(choices):
@@ -203,7 +203,7 @@ def is_decidable(predicate: Predicate, parameters: Collection[str] | None) -> bo
     )
 
 
-def _extras(bound: _Bound, refused: Predicate) -> tuple[object, ...]:
+def _extras(bound: Bound, refused: Predicate) -> tuple[object, ...]:
     if not isinstance(bound.test, c.OneOf):
         return ()
     listed = [it.value for it in bound.test.choices]
@@ -228,8 +228,8 @@ def _spellings(condition: Condition) -> Iterator[Condition]:
         yield replace(condition, predicate=c.Of(Step.EACH, predicate))
 
 
-def _bounds(condition: Condition) -> Iterator[_Bound]:
-    def within(bound: _Bound) -> Iterator[_Bound]:
+def bounds_of(condition: Condition) -> Iterator[Bound]:
+    def within(bound: Bound) -> Iterator[Bound]:
         match bound.test:
             case c.AllOf(parts):
                 for part in parts:
@@ -239,13 +239,13 @@ def _bounds(condition: Condition) -> Iterator[_Bound]:
             case c.Not(c.Compare() as inner):
                 yield bound._replace(test=opposite(inner))
             case c.About(parameter, inner):
-                yield from within(_Bound(parameter, (), inner))
+                yield from within(Bound(parameter, (), inner))
             case c.Of(Step() | int() | c.Axis() as step, inner) if step is not Step.SOME:
-                yield from within(_Bound(bound.parameter, (*bound.steps, step), inner))
+                yield from within(Bound(bound.parameter, (*bound.steps, step), inner))
             case _:
                 yield bound
 
-    return within(_Bound(condition.parameter, (), condition.predicate))
+    return within(Bound(condition.parameter, (), condition.predicate))
 
 
 def _atoms(predicate: Predicate) -> list[Atom]:
@@ -258,7 +258,7 @@ def _topic(atom: Atom) -> tuple[str, frozenset[Subject]]:
     return sort, frozenset([atom.subject, *others])
 
 
-def _alike(check: Check, bound: _Bound) -> Iterator[Predicate]:
+def _alike(check: Check, bound: Bound) -> Iterator[Predicate]:
     """Yield the ways in which a check refuses that test the same thing as the bound does."""
     topics = {_topic(it) for it in _atoms(bound.about(bound.test)) if it.operator != "free"}
     *premises, last = c.conjuncts(check.refused) or (c.ANYTHING,)
@@ -268,7 +268,7 @@ def _alike(check: Check, bound: _Bound) -> Iterator[Predicate]:
             yield refused
 
 
-def _beyond(bound: _Bound, refused: Predicate) -> Predicate | None:
+def _beyond(bound: Bound, refused: Predicate) -> Predicate | None:
     """Return the values that break a bound and lie past every limit that a check names."""
     atoms = [it for it in _atoms(refused) if it.subject == bound.subject]
     constants = [it.operand for it in atoms if it.operator in COMPARISONS]
@@ -290,15 +290,15 @@ def _beyond(bound: _Bound, refused: Predicate) -> Predicate | None:
     return None
 
 
-def _in_words(example: Example, bound: _Bound) -> str:
+def _in_words(example: Example, bound: Bound) -> str:
     subjects = {it for atom in _atoms(bound.about(bound.test)) for it in _topic(atom)[1]}
     shown = [it for it in example if it in subjects] or list(example)
     if shown == [Subject(bound.parameter)]:
         return literal_code(example[shown[0]])
-    return " with ".join(f"{_spelled(it)} == {literal_code(example[it])}" for it in shown)
+    return " with ".join(f"{spelled(it)} == {literal_code(example[it])}" for it in shown)
 
 
-def _spelled(subject: Subject) -> str:
+def spelled(subject: Subject) -> str:
     code = subject.parameter
     for step in subject.path:
         match step:

@@ -35,7 +35,6 @@ _STATEMENT = re.compile(
 _INDENTED = re.compile(r"\s*?(?<![^\r\n])[ \t]+[^\s#]")
 _INDENTED_DEFINITION = re.compile(rf"[ \t]+{_DEFINITION}")
 _SCOPE = re.compile(r"[ \t]*(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)")
-_CALLED = re.compile(r"(?<!def )\b(\w++)[\s)]*+\(")
 _DOCSTRING = re.compile(rf":\s*+(?:{COMMENT}\s*+)*+[rRuU]?(?:{STRING})")
 _SUITES: dict[type, tuple[str, ...]] = {
     **dict.fromkeys([ast.If, ast.For, ast.AsyncFor, ast.While], ("orelse", "body")),
@@ -96,11 +95,6 @@ class Code:
                 module = "." * node.level + (node.module or "")
                 found |= {it.asname or it.name: f"{module}.{it.name}" for it in node.names}
         return found
-
-    @functools.cached_property
-    def called_names(self) -> set[str]:
-        """What the text seems to call. It is far cheaper to find than what it does call."""
-        return set(_CALLED.findall(self.text))
 
     def span(self, node: ast.stmt | ast.expr | ast.arg) -> Span:
         start = self._offset(node.lineno, node.col_offset)

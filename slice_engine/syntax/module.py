@@ -4,14 +4,12 @@ import ast
 import difflib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from slice_engine.base.errors import SliceError
 from slice_engine.base.limits import LARGEST_FILE
 from slice_engine.syntax.blocks import Block, split_blocks
-from slice_engine.syntax.calls import Callees, CallSite, calls_from
 from slice_engine.syntax.constructor import PACKAGES, Constructor, recipe_of
 from slice_engine.syntax.fields import Recipe
 from slice_engine.syntax.function import BUILDERS, Function
@@ -155,17 +153,6 @@ class Module:
             return Span(min(start + column, end), end), message
         return None
 
-    def callee(self, call: ast.Call, caller: Function | None) -> Function | None:
-        return Callees(self.named, self.bindings).resolve(call, caller)
-
-    def calls_to(self, function: Function) -> Iterator[CallSite]:
-        for site in self.calls_named(function.signature.called_as):
-            if self.callee(site.node, self.innermost(site.span.start)) is function:
-                yield site
-
-    def calls_named(self, name: str) -> Iterator[CallSite]:
-        return (site for block in self._callers.get(name, ()) for site in calls_from(block, name))
-
     def innermost(self, offset: int) -> Function | None:
         """Return the function whose lines hold an offset."""
         for index in reversed(range(bisect_right(self.functions, offset, key=_start))):
@@ -177,14 +164,6 @@ class Module:
             if not function.parents or all(isinstance(p, ast.ClassDef) for p in function.parents):
                 break
         return None
-
-    @cached_property
-    def _callers(self) -> dict[str, list[Block]]:
-        callers = defaultdict(list)
-        for block in self.blocks:
-            for name in block.code.called_names:
-                callers[name].append(block)
-        return callers
 
     def block_at(self, offset: int) -> Block | None:
         index = bisect_right(self.blocks, offset, key=lambda block: block.origin)
