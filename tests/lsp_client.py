@@ -96,11 +96,14 @@ class Editor(LanguageClient):
         return result and result.contents.value
 
     async def actions(self, words):
+        return {it.title: it.command for it in await self.offered(words) if it.command}
+
+    async def offered(self, words):
         at = self.position(self.text.index(words))
         params = types.CodeActionParams(
             self.document, types.Range(at, at), types.CodeActionContext([])
         )
-        return {it.title: it.command for it in await self.text_document_code_action_async(params)}
+        return await self.text_document_code_action_async(params)
 
     async def lenses(self):
         lenses = await self.text_document_code_lens_async(types.CodeLensParams(self.document))

@@ -11,6 +11,7 @@ from slice_engine.decision.decide import decide
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_lsp.documents import Document
+from slice_lsp.quick_fixes import quick_fixes
 from slice_lsp.server import SliceServer
 from slice_lsp.targets import GENERATE, GUARD, PROBE, RUN_EXAMPLES, WRITE_TESTS, command_for
 
@@ -25,16 +26,19 @@ def register(server: SliceServer) -> None:
 
 async def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[types.CodeAction]:
     document = ls.documents.get(params.text_document.uri)
-    function = document and document.module.function_at(
-        document.positions.offset(params.range.start)
-    )
-    if not (document and function and function.block.is_intact) or function.is_declaration:
+    if not document:
         return []
+    fixes, ignores = await quick_fixes(ls, document, params)
+    function = document.module.function_at(document.positions.offset(params.range.start))
+    if function and function.block.is_intact and not function.is_declaration:
+        is_guardable = await ls.project.answer_soon(
+            lambda: _is_guardable(ls, document, function), True
+        )
+        fixes += _actions(ls, document, function, params.context, is_guardable)
     wanted = [getattr(kind, "value", kind) for kind in params.context.only or [""]]
-    is_guardable = await ls.project.answer_soon(lambda: _is_guardable(ls, document, function), True)
     return [
         action
-        for action in _actions(ls, document, function, params.context, is_guardable)
+        for action in fixes + ignores
         if any(
             f"{getattr(action.kind, 'value', '')}.".startswith(f"{kind}.".lstrip("."))
             for kind in wanted

@@ -9,7 +9,7 @@ from slice_engine.base.settings import Code
 from slice_engine.syntax.text import Lines, Span
 from slice_engine.workspace.parts import Location, Routine
 
-_IGNORE = re.compile(r"#\s*slice:\s*ignore(?:\[([^\]\r\n]*)\])?")
+IGNORE = re.compile(r"#\s*slice:\s*ignore(?:\[([^\]\r\n]*)\])?")
 
 
 class Severity(IntEnum):
@@ -40,7 +40,5 @@ def is_silenced(lines: Lines, spans: Iterable[Span], code: Code) -> bool:
     return any(
         comment[1] is None or code in re.findall(r"[\w-]+", comment[1])
         for start, end in spans
-        for comment in _IGNORE.finditer(
-            lines.text, lines.around(start).start, lines.around(end).end
-        )
+        for comment in IGNORE.finditer(lines.text, lines.around(start).start, lines.around(end).end)
     )

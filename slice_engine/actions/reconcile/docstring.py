@@ -1,0 +1,110 @@
+"""Edits that may bring a docstring to its check. Each slot lists the alternatives for one place."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from slice_engine.actions.reconcile.check import NUMBER
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.words import to_words
+from slice_engine.decision.checks import conditions_checked_by
+from slice_engine.decision.evidence import Evidence, Mismatch
+from slice_engine.emit.docstring.sentences import refusal
+from slice_engine.syntax.text import Edit, Span
+from slice_engine.workspace.parts import Location
+
+_KINDRED = [
+    ["positive", "non-negative", "negative", "non-positive", "nonnegative"],
+    ["at least", "greater than", "at most", "less than"],
+    ["greater than or equal to", "greater than", "less than or equal to", "less than"],
+    [">=", ">", "<=", "<"],
+    ["inclusive", "exclusive"],
+]
+_WORDS = sorted({it for group in _KINDRED for it in group}, key=lambda it: (-len(it), it))
+_WORD = re.compile("|".join(rf"(?<![\w-]){it}\b" if it[0].isalpha() else it for it in _WORDS))
+_BRACKET = re.compile(r"[\[(](?=\s*-?[\d.]+\s*,)|(?<=\d)[\])]")
+_OTHER_BRACKET = dict(zip("[(])", "([)]", strict=True))
+_MODAL = re.compile(r"\b(?:must|should)\b", re.IGNORECASE)
+_CASE = re.compile(r"\b(?:if|when)\s+", re.IGNORECASE)
+_PLAIN_TEXT = re.compile(r"[^\\\r\n]*")
+
+
+def docstring_slots(evidence: Evidence, mismatch: Mismatch) -> list[list[Edit]]:
+    if mismatch.is_of_exceptions:
+        return [list(_exceptions(evidence, mismatch))]
+    stated, checked = evidence.routine.at(evidence.item.span), _checked(evidence, mismatch)
+    if isinstance(evidence.condition.predicate, c.OneOf):
+        return [[it for own in checked for it in _listings(stated, evidence.condition, own)]]
+    operands = (it for own in checked for it in c.operands(own.predicate))
+    limits = [repr(it.value) for it in operands if isinstance(it, c.Constant)]
+    limits = [it for it in dict.fromkeys(limits) if NUMBER.fullmatch(it)]
+    places = [
+        *((it, limits) for it in NUMBER.finditer(stated.text)),
+        *((it, _kindred(it[0])) for it in _WORD.finditer(stated.text)),
+        *((it, [_OTHER_BRACKET[it[0]]]) for it in _BRACKET.finditer(stated.text)),
+    ]
+    return [
+        [Edit(Span(*place.span()).shifted(stated.span.start), it) for it in texts if it != place[0]]
+        for place, texts in places
+    ]
+
+
+def restatements(evidence: Evidence, mismatch: Mismatch) -> list[Edit]:
+    """Say the rule anew from its "must" or its "if", where no change of a word or a number will do."""
+    stated, condition = evidence.routine.at(evidence.item.span), evidence.condition
+    sharing = [it for it in evidence.contract.documented if it.span.overlaps(evidence.item.span)]
+    end = stated.span.start + len(stated.text.rstrip("."))
+    edits = []
+    for own in _checked(evidence, mismatch) if len(sharing) == 1 else ():
+        if modal := _MODAL.search(stated.text):
+            start, words = modal.end(), to_words(own).partition(" must")[2]
+        elif condition.exception:
+            case = _CASE.search(stated.text)
+            start, words = case.end() if case else 0, refusal(own)
+        else:
+            continue
+        edits.append(Edit(Span(stated.span.start + start, end), words))
+    return [it for it in edits if it.text and _PLAIN_TEXT.fullmatch(it.text)]
+
+
+def _checked(evidence: Evidence, mismatch: Mismatch) -> list[Condition]:
+    conditions = conditions_checked_by(mismatch.check)
+    return [it for it in conditions if it.parameter in evidence.condition.parameters]
+
+
+def _kindred(word: str) -> list[str]:
+    group = next(it for it in _KINDRED if word in it)
+    return [it for it in group if it != "nonnegative"]
+
+
+def _exceptions(evidence: Evidence, mismatch: Mismatch) -> Iterator[Edit]:
+    documented = evidence.condition.exception or ""
+    for name, span in evidence.contract.details.raises:
+        entry = evidence.routine.at(span)
+        if name == documented and span.overlaps(evidence.item.span):
+            # The entry's span may begin after the name.
+            limit = evidence.routine.at(evidence.item.span).span.end
+            start = entry.file.text.rfind(name, evidence.routine.part.origin, limit)
+            if start >= 0:
+                yield Edit(Span(start, start + len(name)), mismatch.check.refusal.raised.name)
+
+
+def _listings(stated: Location, condition: Condition, checked: Condition) -> Iterator[Edit]:
+    """Rewrite a list of choices with the quotes and the last word that it has."""
+    if not (isinstance(condition.predicate, c.OneOf) and isinstance(checked.predicate, c.OneOf)):
+        return
+    old = "|".join(re.escape(str(it.value)) for it in condition.predicate.choices)
+    items = list(re.finditer(rf"(?<![\w-])([`'\"]*)(?:{old})([`'\"]*)(?![\w-])", stated.text))
+    if len(items) < 2:
+        return
+    joints = [stated.text[a.end() : b.start()] for a, b in pairwise(items)]
+    if any(it.strip(", |\t\r\n") not in ("", "or", "and") for it in joints):
+        return  # Each choice has words of its own, which are not ours to drop.
+    new = [f"{items[0][1]}{it.value}{items[0][2]}" for it in checked.predicate.choices]
+    last = " ".join(joints[-1].split()).join(["" if "," in joints[-1] else " ", " "])
+    last = last.removeprefix(",") if len(new) == 2 and last.strip(", ") else last
+    between = " | " if "|" in last else ", "
+    text = last.join(filter(None, [between.join(new[:-1]), new[-1]]))
+    if _PLAIN_TEXT.fullmatch(text):
+        yield Edit(Span(items[0].start(), items[-1].end()).shifted(stated.span.start), text)
