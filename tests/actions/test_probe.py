@@ -44,6 +44,13 @@ def calls_for(docstring, parameters, above=""):
             "return [total // n] * n",
             "f(1, 2)",
         ),
+        ("s: str", "Drop a sign.", "return s[1] if s.startswith('#') else s", 'f("#")'),
+        (
+            "n: int",
+            "Name the unit.",
+            "i = 0\nwhile n >= 1000:\n    n //= 1000\n    i += 1\nreturn 'BK'[i]",
+            "f(1000000)",
+        ),
         ("d: Decimal", "Return a positive number.", "return d * d", 'f(decimal.Decimal("0.0"))'),
         (
             "box, n: int",
@@ -68,6 +75,7 @@ def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstrin
         ("n: int", "Invert.", "assert n\nreturn 1 / n"),
         ("xs: list[int], i: int", "Pick.", "return xs[i]"),
         ("s: str", "Read a time.\n\n>>> f('1:30')\n30", "return int(s[0] and s.split(':')[1])"),
+        ("n: int", "Count.", "return f(n - 1) if 0 < n < 5000 else 0"),
         ("n: int", "Count down.", "while n != 1:\n    n -= 2\nreturn n"),
         ("n: int", "Return a number between 0 and 0.3.", "return 0.1 + 0.2"),
         ("a: int, b: int", "Return a value between a and b.", "return a"),

@@ -171,6 +171,15 @@ def test_what_would_not_read_back_is_left_out_and_reported():
     assert [it.parameter for it in result.added] == ["size"]
 
 
+def test_a_case_that_the_author_has_put_in_other_words_is_not_repeated():
+    literal = (
+        '"""Open.\n\n    Raises:\n        ValueError: If the pool would not hold one.\n    """'
+    )
+    after, _ = written(source_with(literal), [SIZE])
+    assert "If size" not in after
+    assert "size must be at least 1." in after
+
+
 def test_an_assertion_is_a_demand_and_two_bounds_are_a_range():
     bounds = [replace(SIZE, exception=None), check("size", c.Compare("<=", c.Constant(9)), None)]
     after, _ = written(source_with('"""Open."""'), bounds, Markup.GOOGLE)

@@ -20,6 +20,7 @@ Fault = Condition | tuple[str, int]
 
 # Nobody lets these escape as a way to refuse an input.
 _NEVER_MEANT = {"ZeroDivisionError", "NameError", "RecursionError"}
+_DEEPEST = 400  # A recursion on a larger number may be sound, and merely not fit the stack.
 _OF_THE_MACHINE = {"OSError", "MemoryError", "OverflowError", "ImportError", "EOFError", "Warning"}
 _UNNAMED_ERROR = re.compile(
     r"\b(?:rais|throw)\w* (?:an? )?(?:exception|error)|\b(?:exception|error) (?:is|will be) "
@@ -62,6 +63,8 @@ class Evidence:
             return False
         loose = [name for name in call.changed if not self.ranges[name].is_closed]
         if any(self._is_far_fetched(name, call.arguments[name]) for name in loose):
+            return False
+        if "RecursionError" in crash.names and _weight([*call.arguments.values()]) > _DEEPEST:
             return False
         # With one parameter, and a rule on it, there is no tie to another that could go unsaid.
         is_thought_out = len(call.arguments) == 1 and all(

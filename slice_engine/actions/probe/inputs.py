@@ -1,6 +1,5 @@
 """Choose the calls to make: all within the contract, edges first, the same on every run."""
 
-import ast
 import random
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -9,21 +8,18 @@ from functools import cached_property
 from itertools import chain, combinations, islice, product
 
 from slice_engine.actions.probe.calls import Call, Start
-from slice_engine.actions.probe.values import (
-    Values,
-)
+from slice_engine.actions.probe.landmarks import landmarks
+from slice_engine.actions.probe.values import Values
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import literal_value, walk
 from slice_engine.syntax.signature import Passing
 from slice_engine.witnesses.search import Search
 
 _MOST_STARTS = 2
 _MOST_DRAWS = 1500
-_LARGEST_CONSTANT = 400  # A recursion of that depth still fits.
 _WIDEST_ENUMERATED = 32
 _SIGNED_NAME = re.compile(r"[abcxyzv]\d?|val(?:ue)?s?|xs|num(?:ber)?s|angle|degrees|delta|offset")
 
@@ -156,7 +152,8 @@ class Inputs:
         bounds = [it for it in kept(witnessed) if isinstance(it, int | float)]
         within = _between(min(bounds), max(bounds)) if bounds and is_closed else []
         edges = kept(it for it in [*declared.edges, *witnessed] if is_signed or not is_negative(it))
-        ordinary = kept([*declared.ordinary, *within, *self._constants])
+        ordinary = kept([*declared.ordinary, *within])
+        edges += kept(it for it in landmarks(self.function.node) if it not in edges + ordinary)
         return Range(
             tuple(it for it in ordinary if it not in edges),
             edges,
@@ -180,16 +177,6 @@ class Inputs:
     def _witnesses(self) -> list[dict[str, object]]:
         search = Search(self._spec, self.conditions)
         return [dict(call) for it in search.conditions for call in search.around(it).inside]
-
-    @cached_property
-    def _constants(self) -> list[object]:
-        """The numbers at which the body branches, and their neighbours."""
-        tests = (it for it in walk(self.function.node) if isinstance(it, ast.Compare))
-        values = (literal_value(side) for it in tests for side in [it.left, *it.comparators])
-        numbers = [
-            it for it in values if isinstance(it, int | float) and 2 < it <= _LARGEST_CONSTANT
-        ]
-        return [number + step for number in numbers[:6] for step in (0, -1, 1)]
 
 
 def is_negative(value: object) -> bool:

@@ -11,7 +11,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.emit.docstring import sentences
 from slice_engine.emit.docstring.literal import edited
-from slice_engine.emit.docstring.page import Page
+from slice_engine.emit.docstring.page import Page, same_exception
 from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
 from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in, name_quotes
 from slice_engine.emit.docstring.tidying import tidied
@@ -25,7 +25,7 @@ from slice_engine.syntax.text import Edit, Span, newline_of
 
 _MOST_CASES_IN_A_SENTENCE = 3
 _LONGEST_CONDITION = 160  # Two lines. More is a table, which would bury the author's words.
-_ZERO = r"0|(?i:zero|positive|(?:non-?)?negative)"
+_NUMBER_WORDS = {"0": r"0|(?i:zero|positive|(?:non-?)?negative)", "1": "1|one(?! of)"}
 _DEFAULT = re.compile(r"defaults?\b.*", re.IGNORECASE)
 
 
@@ -54,6 +54,13 @@ def write_conditions(
     )
 
 
+def _spells_limits(text: str, condition: Condition) -> bool:
+    limits = [it.value for it in c.operands(condition.predicate) if isinstance(it, c.Constant)]
+    spellings = [_NUMBER_WORDS.get(it) or re.escape(it) for it in map(str, limits)]
+    said = _DEFAULT.sub("", text)
+    return bool(limits) and all(re.search(rf"(?<![\w.])(?:{it})(?!\w)", said) for it in spellings)
+
+
 def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
     for condition in wanted:
         is_left_to_raises = condition.exception and draft.may_say_already(condition)
@@ -61,6 +68,7 @@ def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
             draft = draft.with_demand_in_entry(condition) or draft
     for exception in dict.fromkeys(it.exception for it in wanted if it.exception):
         cases = [it for it in wanted if it.exception == exception and draft.progress(it) < 2]
+        cases = [it for it in cases if not draft.may_name_already(it)]
         sayable = [it for it in cases if draft.with_refusals(exception, [it])]
         is_few = 0 < len(sayable) <= _MOST_CASES_IN_A_SENTENCE
         if joined := is_few and draft.with_refusals(exception, sayable):
@@ -130,17 +138,21 @@ class _Draft:
 
     def may_say_already(self, condition: Condition) -> bool:
         """Whether its entry has the type or the limits, in words that we could not read."""
-        entry = " ".join(
-            it.text for it in self.spec.segments if condition.parameter in it.context.parameters
+        entry = (it for it in self.spec.segments if condition.parameter in it.context.parameters)
+        is_about_type = any(
+            isinstance(it, c.IsType | c.InstanceOf) for it in c.walk(condition.predicate)
         )
-        parts = list(c.walk(condition.predicate))
-        limits = [it.value for it in c.operands(condition.predicate) if isinstance(it, c.Constant)]
-        spellings = [_ZERO if it == 0 else re.escape(str(it)) for it in limits]
-        said = _DEFAULT.sub("", entry)
-        is_spelled = spellings and all(
-            re.search(rf"(?<![\w.])(?:{it})(?!\w)", said) for it in spellings
+        return is_about_type or _spells_limits(" ".join(it.text for it in entry), condition)
+
+    def may_name_already(self, condition: Condition) -> bool:
+        """Whether its exception's entry has the limits, in words that we could not read."""
+        read = [it.span for it in self.spec.conditions]
+        return any(
+            same_exception(it.context.exception, condition.exception)
+            and not any(map(it.span.overlaps, read))
+            and _spells_limits(it.text, condition)
+            for it in self.spec.segments
         )
-        return bool(is_spelled) or any(isinstance(it, c.IsType | c.InstanceOf) for it in parts)
 
     def with_demand_in_entry(self, condition: Condition) -> "_Draft | None":
         if not (entry := self.page.entry_of(condition.parameter)):
