@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from slice_engine.actions import jobs
@@ -12,7 +13,6 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings, load_settings
 from slice_engine.checks.run import findings_of
 from slice_engine.runtime.models.pool import ModelPool
-from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
 
@@ -54,7 +54,9 @@ def generate(
 
     module, chosen = _prepare(source, path, settings)
     functions = [module.find(function)] if function else jobs.stubs_of(module)
-    return _run(pipeline.generate, module, functions, chosen)
+    with ModelPool() as models:
+        job = partial(pipeline.generate, settings=chosen, models=models)
+        return _outcome(module, jobs.run_steps(module, functions, job, keep_failing=True))
 
 
 def guard(
@@ -65,7 +67,10 @@ def guard(
 
     module, chosen = _prepare(source, path, settings)
     functions = [module.find(function)] if function else jobs.guardable(module, chosen)
-    return _run(pipeline.guard, module, functions, chosen)
+    with ModelPool() as models:
+        workspace = Workspace(python=chosen.python)
+        drafts = pipeline.draft_guards(module, functions, chosen, models, workspace)
+    return _outcome(module, pipeline.guard_steps(module, pipeline.written(module, drafts, chosen)))
 
 
 def check(source: str, *, path: FilePath | None = None) -> list[Diagnostic]:
@@ -88,21 +93,13 @@ def _prepare(
     return jobs.parse_whole(source, file), load_settings(file, settings, warnings.warn)
 
 
-def _run(
-    job: Callable[[Module, Function, Settings, ModelPool], Result],
-    module: Module,
-    functions: list[Function],
-    settings: Settings,
-) -> Outcome:
+def _outcome(module: Module, steps: Iterable[jobs.Step]) -> Outcome:
     reports = []
-    with ModelPool() as models:
-        for step in jobs.run_steps(
-            module, functions, lambda m, f: job(m, f, settings, models), keep_failing=True
-        ):
-            if not step.result:
-                raise SliceError(f"{step.name}: {step.error}")
-            module = step.module
-            reports.append(_report(step.result))
+    for step in steps:
+        if not step.result:
+            raise SliceError(f"{step.name}: {step.error}")
+        module = step.module
+        reports.append(_report(step.result))
     return Outcome(module.text, tuple(reports))
 
 

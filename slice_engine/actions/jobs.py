@@ -1,8 +1,9 @@
 """Run the pipeline over the functions of one module, each seeing the changes before it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from slice_engine.actions.results import Result
 from slice_engine.base.errors import SetupError, SliceError
@@ -13,6 +14,9 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -58,10 +62,17 @@ def stubs_of(module: Module) -> list[Function]:
     ]
 
 
-def guardable(module: Module, settings: Settings) -> list[Function]:
-    """Return the implemented functions that may have a contract, unless their author said no."""
+def guardable(
+    module: Module, settings: Settings, among: Container[str] | None = None
+) -> list[Function]:
+    """Return the implemented functions that may have a contract, unless their author said no.
+
+    `among` holds the qualified names of those that have one, if that is already known.
+    """
 
     def has_contract(function: Function) -> bool:
+        if among is not None:
+            return function.qualified_name in among
         spec = specify(function)
         return settings.reader is Reader.MODEL or bool(
             spec.conditions or spec.unread or spec.conflicts
@@ -85,22 +96,36 @@ def run_steps(
     keep_failing: bool,
 ) -> Iterator[Step]:
     original = module
+
+    def turn(module: Module, function: Function, place: Place) -> tuple[Result, Module]:
+        _require_sound_cell(original, place)
+        result = job(module, module.keyed(original.key_of(function)))
+        if result.change.after != result.change.before and (keep_failing or not result.failures):
+            module, _ = result.change.applied(module)
+        return result, module
+
     for function in functions:
         place = original.place(function.name_span.start)
-        try:
-            _require_sound_cell(original, place)
-            result = job(module, _same(function, original, module))
-            if result.change.after != result.change.before and (
-                keep_failing or not result.failures
-            ):
-                module, _ = result.change.applied(module)
+        done = attempt(turn, module, function, place)
+        if isinstance(done, SliceError):
+            yield Step(function.qualified_name, place, None, str(done), module)
+        else:
+            result, module = done
             yield Step(function.qualified_name, place, result, None, module)
-        except SetupError:
-            raise
-        except SliceError as error:
-            yield Step(function.qualified_name, place, None, str(error), module)
-        except RecursionError:
-            yield Step(function.qualified_name, place, None, TOO_DEEP, module)
+
+
+def attempt(
+    work: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
+) -> _Result | SliceError:
+    """Return the error that stops the work on one function, so that the others go on."""
+    try:
+        return work(*args, **kwargs)
+    except SetupError:
+        raise
+    except SliceError as error:
+        return error
+    except RecursionError:
+        return SliceError(TOO_DEEP)
 
 
 def _require_sound_cell(module: Module, place: Place) -> None:
@@ -108,13 +133,3 @@ def _require_sound_cell(module: Module, place: Place) -> None:
         error = module.place(span.start)
         if error.cell == place.cell:
             raise UnparsableError(cause, error.line, error.column)
-
-
-def _same(function: Function, before: Module, after: Module) -> Function:
-    """Find a function again. Changes add and remove others, but none of the same name."""
-
-    index = before.named(function.qualified_name).index(function)
-    now = after.named(function.qualified_name)
-    if index >= len(now):
-        raise SliceError("it went with the body of the function around it")
-    return now[index]

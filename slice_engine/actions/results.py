@@ -92,7 +92,7 @@ class Result:
 
     @property
     def summary(self) -> str:
-        tried = sum(guard.is_proven for guard in self.guards)
+        tried = sum(guard.is_tried for guard in self.guards)
         share = (
             "" if len(self.guards) == 1 else "all " if tried == len(self.guards) else f"{tried} "
         )
@@ -119,7 +119,7 @@ class Result:
             ),
             *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
             *(("differs", str(it)) for it in [self.disagreement] if it),
-            *(("tried" if it.is_proven else "guard", it.report) for it in self.guards),
+            *(("tried" if it.is_tried else "guard", it.report) for it in self.guards),
             *(("dropped", f"{it.words}: {it.reason}") for it in self.dropped),
             *(("unread", one_line(sentence, 200)) for sentence in self.unread),
         ]

@@ -1,31 +1,20 @@
-"""`slice generate` and `slice guard`."""
+"""What `slice generate` and `slice guard` share: each file's report, told and written."""
 
 import argparse
+import contextlib
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from pathlib import Path
 
-from slice_engine.actions import jobs
-from slice_engine.actions.generate.pipeline import generate
-from slice_engine.actions.guard.pipeline import guard
+from slice_engine.actions.jobs import Step
 from slice_engine.actions.results import Result
-from slice_engine.actions.verify.proposal import Proposal, propose
-from slice_engine.actions.verify.verdicts import LeftOut, Verification, reasons_for
-from slice_engine.base.cores import over_cores
 from slice_engine.base.errors import SetupError, SliceError
-from slice_engine.base.settings import Reader
 from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.diff import unified_diff
-from slice_engine.cli.targets import Target, expand, passed_over
-from slice_engine.cli.verify import run_tests, tell_verification, verification_as_json
 from slice_engine.cli.writing import Writer
-from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.files import SourceFile
-from slice_engine.syntax.function import Function
-from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place
 
 _COLOURS = {
@@ -36,7 +25,7 @@ _COLOURS = {
 
 
 @dataclass(frozen=True)
-class _Done:
+class Done:
     name: str
     place: Place
     result: Result | None
@@ -45,42 +34,59 @@ class _Done:
 
 
 @dataclass
-class _FileReport:
+class FileReport:
     path: Path
-    functions: list[_Done] = field(default_factory=list)
+    functions: list[Done] = field(default_factory=list)
     diff: bytes = b""
     is_written: bool = False
     error: str | None = None
-    draft: tuple[SourceFile, str] | None = None
+    pending: tuple[SourceFile, str] | None = None
     """The file and its new text, until they are written."""
-    proposal: Proposal | None = None
     skipped: list[str] = field(default_factory=list)
 
+    @contextlib.contextmanager
+    def catching(self) -> Iterator[None]:
+        """Keep an error that concerns only this file, so that the others go on."""
+        try:
+            yield
+        except SetupError:
+            raise
+        except SliceError as error:
+            self.error = str(error)
 
-def run(options: argparse.Namespace, console: Console) -> int:
-    targets = expand(options, console)
-    reports = []
-    with Writer(console, is_active=options.write) as writer, ModelPool(console.progress) as models:
-        verification = None
-        if _is_verifying(options):
-            found, verification = _verified(targets, options, models, console)
-        else:
-            found = _reports(targets, options, models, partial(_tell, console))
-        for report in found:
-            reports.append(report)
-            if options.write:
-                _write(report, writer)
-            for reason in report.skipped:
-                console.note((f"{report.path}: ", "bold"), (reason, "yellow"))
-            if report.error:
-                console.note((f"{report.path}: ", "bold"), (report.error, "red"))
-            if report.diff and not (options.write or console.as_json):
-                console.diff(report.diff)
-    document: dict[str, object] = {"files": [_as_json(report) for report in reports]}
-    if verification:
-        tell_verification(verification, console)
-        document["verification"] = verification_as_json(verification)
-    console.document(document)
+    def follow(
+        self, file: SourceFile, steps: Iterable[Step], hear: Callable[[Done], None] | None = None
+    ) -> None:
+        text, started = file.text, time.monotonic()
+        for step in steps:
+            done = Done(step.name, step.place, step.result, step.error, time.monotonic() - started)
+            self.functions.append(done)
+            text, started = step.module.text, time.monotonic()
+            if hear:
+                hear(done)
+        self.diff = unified_diff(self.path, file.content, file.encode(text))
+        self.pending = (file, text) if self.diff else None
+
+
+def deliver(
+    report: FileReport, options: argparse.Namespace, writer: Writer, console: Console
+) -> None:
+    """Write the file, or show its diff."""
+    if options.write:
+        _write(report, writer)
+    for reason in report.skipped:
+        console.note((f"{report.path}: ", "bold"), (reason, "yellow"))
+    if report.error:
+        console.note((f"{report.path}: ", "bold"), (report.error, "red"))
+    if report.diff and not (options.write or console.as_json):
+        console.diff(report.diff)
+
+
+def conclude(
+    reports: list[FileReport], options: argparse.Namespace, console: Console, **more: object
+) -> int:
+    """Sum up, and return the exit status. `more` goes into the JSON."""
+    console.document({"files": [_as_json(report) for report in reports], **more})
     done = [function for report in reports for function in report.functions]
     has_error = any(it.error for it in done) or any(report.error for report in reports)
     if not has_error or any(it.result for it in done):
@@ -88,104 +94,17 @@ def run(options: argparse.Namespace, console: Console) -> int:
     return int(has_error or any(it.result and it.result.failures for it in done))
 
 
-def _write(report: _FileReport, writer: Writer) -> None:
+def _write(report: FileReport, writer: Writer) -> None:
     try:
-        if report.draft:
-            writer.write(*report.draft)
+        if report.pending:
+            writer.write(*report.pending)
             report.is_written = True
     except SliceError as error:
         report.error = str(error)
-    report.draft = None
+    report.pending = None
 
 
-def _is_verifying(options: argparse.Namespace) -> bool:
-    return getattr(options, "verify", None) is not None
-
-
-def _verified(
-    targets: list[Target], options: argparse.Namespace, models: ModelPool, console: Console
-) -> tuple[Iterator[_FileReport], Verification]:
-    """Draft every file, and run the tests. The reports then come without the guards that tripped."""
-    drafts = list(_reports(targets, options, models, lambda path, done: None))
-    verification = run_tests(options.verify, [it.proposal for it in drafts if it.proposal], console)
-
-    def finish(target: Target, first: _FileReport) -> _FileReport:
-        left_out = [it for it in verification.left_out if it.site.path == target.path]
-        report = _change(target, options, models, None, left_out) if left_out else first
-        for function in report.functions:
-            _tell(console, report.path, function)
-        if first.draft and report.draft:
-            # The file as first read refuses the write if it was edited during the tests.
-            report.draft = first.draft[0], report.draft[1]
-        return report
-
-    return map(finish, targets, drafts), verification
-
-
-def _reports(
-    targets: list[Target],
-    options: argparse.Namespace,
-    models: ModelPool,
-    tell: Callable[[Path, _Done], None],
-) -> Iterator[_FileReport]:
-    if options.command == "guard" and all(
-        t.settings.reader in (None, Reader.RULES) for t in targets
-    ):
-        for report in over_cores(
-            partial(_change, options=options, models=None, tell=None), targets
-        ):
-            for function in report.functions:
-                tell(report.path, function)
-            yield report
-    else:
-        yield from (_change(target, options, models, tell) for target in targets)
-
-
-def _change(
-    target: Target,
-    options: argparse.Namespace,
-    models: ModelPool | None,
-    tell: Callable[[Path, _Done], None] | None,
-    left_out: Sequence[LeftOut] = (),
-) -> _FileReport:
-    report = _FileReport(target.path)
-    is_new = options.command == "generate"
-    pool = models or ModelPool()
-
-    def job(module: Module, function: Function) -> Result:
-        if is_new:
-            return generate(module, function, target.settings, pool)
-        reasons = reasons_for(left_out, module, function)
-        return guard(module, function, target.settings, pool, leave_out=reasons)
-
-    try:
-        file, module = target.open()
-        report.skipped = passed_over(file, module)
-        functions = target.named_in(module) or (
-            jobs.stubs_of(module) if is_new else jobs.guardable(module, target.settings)
-        )
-        original, steps, started = module, [], time.monotonic()
-        keep_failing = not options.write or getattr(options, "force", False)
-        for step in jobs.run_steps(module, functions, job, keep_failing=keep_failing):
-            done = _Done(step.name, step.place, step.result, step.error, time.monotonic() - started)
-            report.functions.append(done)
-            steps.append(step)
-            module, started = step.module, time.monotonic()
-            if tell:
-                tell(target.path, done)
-        report.diff = unified_diff(target.path, file.content, file.encode(module.text))
-        if report.diff and options.write:
-            report.draft = file, module.text
-        if report.diff and _is_verifying(options):
-            report.proposal = propose(target.path, file.content, original, steps)
-    except SetupError:
-        raise
-    except SliceError as error:
-        report.error = str(error)
-    return report
-
-
-def _tell(console: Console, path: Path, done: _Done) -> None:
+def tell(console: Console, path: Path, done: Done) -> None:
     heading = (f"{done.place.label(path)}: {done.name}: ", "bold")
     if not done.result:
         console.note(heading, (done.error or "", "red"))
@@ -195,9 +114,7 @@ def _tell(console: Console, path: Path, done: _Done) -> None:
             console.note((f"  {label:<8}", _COLOURS[label]), text)
 
 
-def _closing_line(
-    reports: list[_FileReport], done: list[_Done], options: argparse.Namespace
-) -> str:
+def _closing_line(reports: list[FileReport], done: list[Done], options: argparse.Namespace) -> str:
     results = [it.result for it in done if it.result]
     changed = sum(report.is_written if options.write else bool(report.diff) for report in reports)
     failing = sum(bool(result.failures) for result in results)
@@ -213,7 +130,7 @@ def _closing_line(
     return f"{counted(changed, 'file')} would change; --write{' --force' * bool(failing)} applies this."
 
 
-def _as_json(report: _FileReport) -> dict[str, object]:
+def _as_json(report: FileReport) -> dict[str, object]:
     return {
         "path": str(report.path),
         "error": report.error,
@@ -247,7 +164,7 @@ def _result_as_json(result: Result) -> dict[str, object]:
                 "condition": guard.words,
                 "test": guard.test,
                 "by_model": guard.is_model_written,
-                "proven": guard.is_proven,
+                "proven": guard.is_tried,
                 "evidence": guard.evidence,
             }
             for guard in result.guards

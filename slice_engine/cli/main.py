@@ -78,10 +78,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     console = Console(as_json=options.json or getattr(options, "format", "") == "json")
-    module = "change" if options.command in ("generate", "guard") else options.command
+    module = f"slice_engine.cli.{options.command}"
     try:
         with console:
-            return int(importlib.import_module(f"slice_engine.cli.{module}").run(options, console))
+            return int(importlib.import_module(module).run(options, console))
     except SliceError as error:
         console.fatal(str(error))
         return 2 if isinstance(error, SetupError) else 1

@@ -40,7 +40,7 @@ def is_about_types(predicate: c.Predicate) -> bool:
 
 
 def _relying_on(earlier: Sequence[Condition], condition: Condition) -> Condition:
-    proven = {
+    known = {
         c.About(check.parameter, c.IsType((kind,)))
         for check in earlier
         if isinstance(check.predicate, c.IsType)
@@ -51,4 +51,4 @@ def _relying_on(earlier: Sequence[Condition], condition: Condition) -> Condition
         )
         for kind in set.intersection(*({k} | _IMPLIED.get(k, set()) for k in check.predicate.kinds))
     }
-    return replace(condition, only_for=tuple(p for p in condition.only_for if p not in proven))
+    return replace(condition, only_for=tuple(p for p in condition.only_for if p not in known))

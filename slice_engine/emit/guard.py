@@ -17,7 +17,7 @@ class Guard:
     code: str
     """The whole statement."""
     imports: tuple[Import, ...] = ()
-    is_proven: bool = False
+    is_tried: bool = False
     evidence: str = ""
     """What trying it on its witnesses showed."""
 
@@ -28,7 +28,7 @@ class Guard:
     @property
     def report(self) -> str:
         origin = " (written by the model)" * self.is_model_written
-        doubt = "" if self.is_proven else "not tried, as "
+        doubt = "" if self.is_tried else "not tried, as "
         return f"{self.words}{origin}" + f": {doubt}{self.evidence}" * bool(self.evidence)
 
     @property

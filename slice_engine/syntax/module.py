@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
 from slice_engine.base.limits import LARGEST_FILE
@@ -26,6 +27,13 @@ from slice_engine.syntax.signature import Source
 from slice_engine.syntax.text import LINE_BREAK, Lines, Place, Span
 
 _bound_by = per_node(bound_names)
+
+
+class FunctionKey(NamedTuple):
+    """Finds a function after changes, which add and remove others but none of the same name."""
+
+    qualified_name: str
+    occurrence: int
 
 
 class Module:
@@ -103,6 +111,16 @@ class Module:
         if scopes and name in BUILDERS:
             namesakes = namesakes + self.functions_by_name.get(scopes[-1], [])
         return [function for function in namesakes if function.qualified_name == qualified_name]
+
+    def key_of(self, function: Function) -> FunctionKey:
+        name = function.qualified_name
+        return FunctionKey(name, self.named(name).index(function))
+
+    def keyed(self, key: FunctionKey) -> Function:
+        namesakes = self.named(key.qualified_name)
+        if key.occurrence >= len(namesakes):
+            raise SliceError("it went with the body of the function around it")
+        return namesakes[key.occurrence]
 
     @cached_property
     def documented(self) -> list[Function]:

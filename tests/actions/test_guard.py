@@ -9,6 +9,7 @@ import numpy
 import pytest
 
 from slice_engine import guard
+from slice_engine.runtime.sandbox import run as sandbox
 from tests.support import code, function_with, load
 
 
@@ -392,3 +393,25 @@ def test_guarded_code_still_passes_ruff_and_mypy(tmp_path, style, configuration)
         command = [sys.executable, "-m", *tool, file.name]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout
+
+
+def test_one_child_tries_the_examples_of_a_whole_file(monkeypatch):
+    started, child = [], sandbox._child
+    monkeypatch.setattr(sandbox, "_child", lambda *given: started.append(1) or child(*given))
+    functions = {"a": "len([])", "b": "len([1])", "c": "len('')"}
+    source = "".join(
+        f'def {name}(n):\n    """n must be positive.\n\n    >>> {name}({argument})\n'
+        f'    >>> len = None\n    """\n    print(n)\n'
+        for name, argument in functions.items()
+    )
+    assert [bool(it.guards) for it in guard(source).reports] == [False, True, False]
+    assert len(started) == 1
+
+
+def test_an_example_that_kills_the_child_costs_only_its_own_function():
+    source = "".join(
+        f'def {name}(n):\n    """n must be positive.\n\n    >>> {name}({argument})\n    """\n'
+        "    print(n)\n"
+        for name, argument in {"a": "__import__('os')._exit(1)", "b": "len([])"}.items()
+    )
+    assert [bool(it.guards) for it in guard(source).reports] == [True, False]

@@ -2,12 +2,13 @@
 
 from types import SimpleNamespace
 
-from slice_engine.actions.guard.screen import insert_guards, screened_guards
+from slice_engine.actions.guard.screen import screened_guards
 from slice_engine.base.settings import Settings
 from slice_engine.contract.conditions import About
 from slice_engine.contract.facts import gather_facts
 from slice_engine.contract.normalise import to_conditions
 from slice_engine.contract.shapes import shared_dimensions
+from slice_engine.emit.insertion import insert_guards
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Span
 
@@ -20,7 +21,7 @@ def contract_for(predicate, parameters="x", label="", body="pass", above="", pat
     facts = gather_facts(function.signature_with_uses, {"x": label}, [])
     conditions = to_conditions(About("x", predicate), Span(0, 1), facts)
     conditions += shared_dimensions(conditions, facts)
-    return module, function, SimpleNamespace(facts=facts, conditions=conditions)
+    return module, function, SimpleNamespace(facts=facts, conditions=conditions, examples=())
 
 
 def guard_for(predicate, *arguments, style=None, **options):

@@ -1,4 +1,4 @@
-"""Witnesses, the guards that they prove, and conditions that contradict each other."""
+"""Witnesses, the guards that are tried on them, and conditions that contradict each other."""
 
 import pytest
 
@@ -65,11 +65,11 @@ def test_valid_inputs_vary_the_examples_and_are_not_guessed():
 
 
 @pytest.mark.parametrize("style", ["assert", "raise"])
-def test_a_guard_is_proven_without_running_the_body(style):
+def test_a_guard_is_tried_without_running_the_body(style):
     docstring = "n must be positive. name must be an existing file."
     module = Module(function_with(docstring, "n: int, name: str", "while True: pass"))
     result = pipeline.guard(module, module.functions[0], Settings(style=style), ModelPool())
-    assert [it.is_proven for it in result.guards] == [True, False]
+    assert [it.is_tried for it in result.guards] == [True, False]
     assert result.guards[0].evidence.startswith("it refuses f(0, ")
     assert result.summary == "2 guards added (1 tried)"
 

@@ -10,15 +10,16 @@ from slice_engine.actions.generate.recursion import with_inner_recursion
 from slice_engine.actions.generate.repeats import without_repeated_checks
 from slice_engine.actions.generate.selection import Selection, select
 from slice_engine.actions.generate.trial import Candidate, Trial
+from slice_engine.actions.guard.evidence import with_evidence
 from slice_engine.actions.guard.model_writer import write_assertions
 from slice_engine.actions.guard.plan import omissions, plan_for_new
-from slice_engine.actions.guard.proof import prove
-from slice_engine.actions.guard.screen import insert_guards, screened_guards
+from slice_engine.actions.guard.screen import screened_guards
 from slice_engine.actions.reading import read_docstring, require_specification
 from slice_engine.actions.results import CandidateResult, Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.progress import Update
 from slice_engine.base.settings import Reader, Settings
+from slice_engine.emit.insertion import insert_guards
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.runtime.models.protocol import Models, Request
 from slice_engine.syntax.constructor import Constructor
@@ -67,12 +68,14 @@ def generate(
     guards, screened = screened_guards(
         conditions, spec, module, function, settings, may_run=method.screening
     )
-    guards, disproven = prove(guards, spec, module, settings) if method.witnesses else (guards, [])
+    guards, condemned = (
+        with_evidence(guards, spec, module, settings) if method.witnesses else (guards, [])
+    )
     guarded = insert_guards(guards, module, function)
     return Result(
         written.then(guarded),
         guards=tuple(guards),
-        dropped=(*omissions(reading), *unwritten, *unsafe, *screened, *disproven),
+        dropped=(*omissions(reading), *unwritten, *unsafe, *screened, *condemned),
         unread=tuple(span.of(spec.text) for span in spec.unread),
         examples=run_examples(*guarded.applied(module), settings, give_up=True),
         candidates=tuple(_summary(it, selection) for it in selection.candidates),

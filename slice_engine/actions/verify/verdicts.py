@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from slice_engine.actions.verify.proposal import Proposal, Site
-from slice_engine.syntax.function import Function
-from slice_engine.syntax.module import Module
+from slice_engine.syntax.module import FunctionKey
 
 Event = tuple[Any, ...]
 """A line of the watcher's log: its kind, and then what `watcher/calls.py` gives that kind."""
@@ -77,12 +77,14 @@ def judge(proposals: Sequence[Proposal], events: Sequence[Event], status: int) -
     )
 
 
-def reasons_for(left_out: Sequence[LeftOut], module: Module, function: Function) -> dict[str, str]:
-    """Pick one function's guards from those left out of its file, by their words."""
-    name = function.qualified_name
-    key = name, module.named(name).index(function)
-    own = (it for it in left_out if (it.site.function, it.site.occurrence) == key)
-    return {it.site.words: it.reason for it in own}
+def reasons_in(path: Path, left_out: Sequence[LeftOut]) -> dict[FunctionKey, dict[str, str]]:
+    """For each function of a file, say why its guards are left out, by their words."""
+    reasons: dict[FunctionKey, dict[str, str]] = {}
+    for it in left_out:
+        if it.site.path == path:
+            key = FunctionKey(it.site.function, it.site.occurrence)
+            reasons.setdefault(key, {})[it.site.words] = it.reason
+    return reasons
 
 
 def _left_out(calls: list[_Call]) -> dict[Site, LeftOut]:

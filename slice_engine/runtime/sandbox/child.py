@@ -75,10 +75,11 @@ class _Session:
         # As in doctest, what an example assigns does not change the module.
         self.names = dict(self.names)
         exec(self.job["setup"], self.names)
+        self.fresh_names = dict(self.names)
 
-    def screen(self, *tests: Callable[[], object]) -> None:
+    def screen(self, first: int, *tests: Callable[[], object]) -> None:
         """Note which guards would stop the current call, without stopping it."""
-        for index, test in enumerate(tests):
+        for index, test in enumerate(tests, first):
             try:
                 if not test():
                     self.refusals.setdefault(index, "refuses")
@@ -87,6 +88,8 @@ class _Session:
 
     def run(self, snippet: dict[str, Any]) -> dict[str, Any]:
         self.refusals = {}
+        if snippet["starts_afresh"]:
+            self.names = dict(self.fresh_names)
         output, raised = _Output(), None
         expected = (snippet["exception"] or snippet["expected"]).rstrip("\n")
         try:

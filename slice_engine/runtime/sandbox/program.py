@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from slice_engine.syntax.blocks import INDENT_WRAPPER, Block
@@ -39,20 +39,33 @@ class _Statement(NamedTuple):
     needs: set[str]
 
 
-def program_for(module: Module, function: Function, sources: Iterable[str]) -> list[Piece]:
-    """Return the statements to run, in order, so that `sources` can call the function."""
+def program_for(
+    module: Module, function: Function, sources: Iterable[str], others: Iterable[Function] = ()
+) -> list[Piece]:
+    """Return the statements to run, in order, so that `sources` can call the function.
+
+    `others` are to be called too, and have the same `surroundings`.
+    """
     statements = [*_top_level(module, function), *_hoisted(module, function)]
-    needed = {function.qualified_name.partition(".")[0], function.name, "*", "sys.path"}
+    functions = [function, *others]
+    needed = {name for it in functions for name in (it.qualified_name.partition(".")[0], it.name)}
+    needed |= {"*", "sys.path"}
     needed.update(name for source in sources for name in re.findall(r"\w+", source))
     chosen: set[int] = set()
     while more := [i for i, s in enumerate(statements) if i not in chosen and s.gives & needed]:
         chosen.update(more)
         needed.update(*(statements[index].needs for index in more))
     pieces = [statements[index].piece for index in sorted(chosen)]
-    if len(function.scopes) == 1 and function.decorators & {"staticmethod", "classmethod"}:
-        alias = f"globals().setdefault({function.name!r}, {function.qualified_name})"
-        pieces.append(Piece(1, alias))
+    for it in functions:
+        if len(it.scopes) == 1 and it.decorators & {"staticmethod", "classmethod"}:
+            pieces.append(Piece(1, f"globals().setdefault({it.name!r}, {it.qualified_name})"))
     return pieces
+
+
+def surroundings(module: Module, function: Function) -> Hashable:
+    """Return what functions must have in common to share a program."""
+    cell = module.place(function.span.start).cell
+    return cell, *(it for it in function.parents if isinstance(it, FunctionNode))
 
 
 def _top_level(module: Module, function: Function) -> list[_Statement]:

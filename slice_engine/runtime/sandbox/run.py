@@ -8,8 +8,10 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +20,7 @@ from slice_engine.base.processes import tied_process
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
-from slice_engine.runtime.sandbox.program import Piece, program_for
+from slice_engine.runtime.sandbox.program import Piece, program_for, surroundings
 from slice_engine.runtime.sandbox.snippets import Outcome, Raised, Snippet
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -60,6 +62,24 @@ def run_snippets(
     return run_program(program, snippets, settings, module.path, give_up=give_up)
 
 
+def run_for_each(
+    module: Module, snippets: Mapping[Function, Sequence[Snippet]], settings: Settings
+) -> dict[Function, list[Outcome]]:
+    """Run several functions' snippets in as few children as may be. Each gives up by itself."""
+    groups = defaultdict(list)
+    for function in snippets:
+        groups[surroundings(module, function)].append(function)
+    found: dict[Function, list[Outcome]] = {}
+    for functions in groups.values():
+        runs = (enumerate(snippets[it]) for it in functions)
+        joined = [replace(it, starts_afresh=not index) for run in runs for index, it in run]
+        sources = [settings.example_setup, *(snippet.source for snippet in joined)]
+        program = program_for(module, functions[0], sources, functions[1:])
+        outcomes = iter(run_program(program, joined, settings, module.path, give_up=True))
+        found |= {it: list(islice(outcomes, len(snippets[it]))) for it in functions}
+    return found
+
+
 def run_program(
     program: list[Piece],
     snippets: Sequence[Snippet],
@@ -97,8 +117,13 @@ def run_program(
         if len(fatal) >= (1 if give_up else _MOST_UNFINISHED):
             earlier = "an earlier example" if give_up else f"{len(fatal)} earlier examples"
             skipped = f"it was not run, since {earlier} did not finish"
+            later = range(max(fatal) + 1, len(snippets))
+            end = next((i for i in later if snippets[i].starts_afresh), len(snippets))
             return [
-                outcomes.get(i) or _failed(snippet, skipped) for i, snippet in enumerate(snippets)
+                *(outcomes.get(i) or _failed(snippets[i], skipped) for i in range(end)),
+                *run_program(
+                    program, snippets[end:], settings, path, give_up=give_up, is_saved=is_saved
+                ),
             ]
     return [outcomes[index] for index in range(len(snippets))]
 

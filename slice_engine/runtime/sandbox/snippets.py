@@ -27,6 +27,8 @@ class Snippet:
     """The last line of the expected traceback."""
     options: tuple[str, ...] = ()
     """Doctest flags, such as `+ELLIPSIS`."""
+    starts_afresh: bool = False
+    """Whether it is kept from the names that earlier snippets have set."""
 
 
 class Raised(NamedTuple):

@@ -49,7 +49,7 @@ class _Sample:
         return [*self.witnesses.inside, *self.witnesses.outside, *self.valid]
 
 
-def prove(
+def with_evidence(
     guards: Sequence[Guard], spec: Specification, module: Module, settings: Settings
 ) -> tuple[list[Guard], list[Dropped]]:
     """Return the guards with their evidence, less those of a model that the evidence condemns."""
@@ -70,7 +70,7 @@ def prove(
         if fault and guard.is_model_written:
             dropped.append(Dropped(guard.words, fault))
             continue
-        kept.append(replace(guard, is_proven=evidence.is_proof, evidence=fault or evidence.words))
+        kept.append(replace(guard, is_tried=evidence.is_complete, evidence=fault or evidence.words))
         stopped = stopped | {call for call, verdict in verdicts.items() if verdict == REFUSES}
     return kept, dropped
 
@@ -190,7 +190,7 @@ class _Evidence:
         return None
 
     @property
-    def is_proof(self) -> bool:
+    def is_complete(self) -> bool:
         inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
         wanted = [*((call, ALLOWS) for call in inside), *((call, REFUSES) for call in outside)]
         return bool(inside and outside) and all(
@@ -200,7 +200,7 @@ class _Evidence:
     @property
     def words(self) -> str:
         inside, outside = self.sample.witnesses.inside, self.sample.witnesses.outside
-        if self.is_proof:
+        if self.is_complete:
             return f"it refuses {self._shown(outside[0])} and allows {self._shown(inside[0])}"
         for verdict, verb in ((ALLOWS, "allows"), (CRASHES, "crashes on")):
             if missed := self._those(verdict, outside):
