@@ -1,5 +1,6 @@
 """`unenforced-condition`: a documented condition that bad input is known to get past."""
 
+import re
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
@@ -13,8 +14,14 @@ from slice_engine.workspace.workspace import Workspace
 
 def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
     for decision in decide(workspace, routine):
-        if decision.is_unenforced:
+        if decision.is_unenforced and not _has_dead_guard(routine, decision.condition.parameter):
             condition, name = decision.condition, routine.definition.called_as
             severity = Severity.HINT if condition.grade is Grade.DESCRIBED else Severity.INFORMATION
             message = f"{to_words(condition)}, but {name} does not check it"
             yield Finding(decision.stated, Code.UNENFORCED, severity, message, routine)
+
+
+def _has_dead_guard(routine: Routine, parameter: str) -> bool:
+    """That finding already says what is wrong, and on a better line."""
+    flaws = routine.contract.details.body.dead_guards if routine.contract else ()
+    return any(parameter in re.findall(r"\w+", routine.at(it.span).text) for it in flaws)

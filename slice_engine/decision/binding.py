@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.formulas import UNREAD, Apply, Formula, Mention, Opaque, Passed
-from slice_engine.syntax.terms import Term
+from slice_engine.syntax.terms import Operation, Term
 from slice_engine.workspace.file import File
-from slice_engine.workspace.meanings import Callee
+from slice_engine.workspace.meanings import Callee, Expression
 from slice_engine.workspace.workspace import Workspace
 
 NUMERICAL = frozenset("math cmath numpy torch jax cupy tensorflow".split())
@@ -30,10 +30,10 @@ class Frame(NamedTuple):
 
     def bound(self, formula: Formula) -> Formula:
         if type(formula) is Apply:
-            operands = [self.bound(it) for it in formula.operands]
             if formula.operator == "call":
-                return self._answer(formula.operands[0], operands[1:])
-            return f.folded(formula.operator, operands)
+                function, *given = formula.operands
+                return self._answer(function, list(map(self.bound, given)))
+            return f.folded(formula.operator, list(map(self.bound, formula.operands)))
         if type(formula) is Mention:
             return self._constant(formula)
         if self.arguments is None:
@@ -80,8 +80,9 @@ class Frame(NamedTuple):
             )
         bound |= {name: it for name, it in keywords.items() if "." in name}
         if definition.keywords:
-            bound[definition.keywords] = f.opaque(
-                *(it for k, it in keywords.items() if "." not in k)
+            surplus = [it for name, it in keywords.items() if "." not in name]
+            bound[definition.keywords] = (
+                f.opaque(*surplus) if is_open else Apply(f.VALUES, (*surplus,))
             )
         return inner
 
@@ -103,9 +104,18 @@ class Frame(NamedTuple):
         if is_class or self.package_of(mention.term) in NUMERICAL:
             return mention
         formula = f.formula_of(self.workspace.value(self.file, mention.term))
-        return mention if formula == UNREAD else formula
+        return self._keys(mention) or mention if formula == UNREAD else formula
 
-    def _answer(self, function: Formula, arguments: list[Formula]) -> Formula:
+    def _keys(self, mention: Mention) -> Formula | None:
+        """Read a table whose values are functions or classes, and so have no value that we know."""
+        match self.workspace.resolver.meaning(self.file, mention.term):
+            case Expression(file, Operation("Dict", parts), via) if parts:
+                keys = tuple(f.formula_of(self.workspace.value(file, it)) for it in parts[::2])
+                if UNREAD not in keys and not self.workspace.may_set((file, it) for it in via):
+                    return Apply("Dict", keys)
+        return None
+
+    def _answer(self, function: Formula, given: list[Formula]) -> Formula:
         """Read `is_positive(n)` by what the function returns."""
         if type(function) is Mention and self.depth < _DEEPEST_ANSWER:
             package = self.package_of(function.term)
@@ -113,5 +123,8 @@ class Frame(NamedTuple):
                 callee = self.workspace.resolver.callee(self.file, function.term)
                 contract = callee and callee.is_sure and callee.routine.contract
                 if callee and contract and contract.details.body.answer:
-                    return self.enter(callee, arguments, {}).bound(contract.details.body.answer)
-        return f.opaque(*arguments)
+                    named = [it for it in given if type(it) is Apply and it.operator == f.KEYWORD]
+                    keywords = {str(f.value_of(it.operands[0])): it.operands[1] for it in named}
+                    inner = self.enter(callee, given[: len(given) - len(named)], keywords)
+                    return inner.bound(contract.details.body.answer)
+        return f.opaque(*given)

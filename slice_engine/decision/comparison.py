@@ -221,6 +221,8 @@ def _spellings(condition: Condition) -> Iterator[Condition]:
     predicate = condition.predicate
     if predicate == c.IsType((Kind.INTEGER,)):
         yield replace(condition, predicate=c.MultipleOf(c.Constant(1)))
+    elif predicate in (c.NON_EMPTY, c.Not(c.EMPTY)):
+        yield replace(condition, predicate=c.Compare("!=", c.Constant("")))
     elif isinstance(predicate, c.Of) and predicate.step is Step.EACH:
         # `np.any(x < 0)` is lifted as a bound on x, and so is a bound on an array in prose.
         yield replace(condition, predicate=predicate.predicate)
@@ -261,6 +263,8 @@ def _topic(atom: Atom) -> tuple[str, frozenset[Subject]]:
 def _alike(check: Check, bound: Bound) -> Iterator[Predicate]:
     """Yield the ways in which a check refuses that test the same thing as the bound does."""
     topics = {_topic(it) for it in _atoms(bound.about(bound.test)) if it.operator != "free"}
+    if bound.about(bound.test) == c.About(bound.parameter, c.NON_EMPTY):
+        topics.add(("value", frozenset([Subject(bound.parameter)])))  # As in `if items:`.
     *premises, last = c.conjuncts(check.refused) or (c.ANYTHING,)
     for option in c.disjuncts(last):
         refused = c.all_of([*premises, option])

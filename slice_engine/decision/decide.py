@@ -1,6 +1,5 @@
 """The one decision on each documented condition, which hover, findings and every action show."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -24,10 +23,6 @@ from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Location, Routine
 from slice_engine.workspace.workspace import Workspace
-
-_RAISED_BY_OPERATIONS = re.compile(
-    r"(?:ZeroDivision|Key|Index|Lookup|Attribute|OS|IO|File\w+)Error"
-)
 
 
 class State(Enum):
@@ -179,7 +174,7 @@ class _Judge:
             return settled(State.UNKNOWN, reason)
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)
-        is_unenforced = not self._fails_by_itself(condition)
+        is_unenforced = not evidence.is_stopped_anyway()
         if reason := self._hindrance(condition, evidence):
             return settled(State.HELD_BACK, reason, is_unenforced)
         return replace(decision, is_unenforced=is_unenforced)
@@ -206,8 +201,3 @@ class _Judge:
                 words = "a guard would get in front of a later check on the same argument"
                 return Reason(words, late.place)
         return None
-
-    def _fails_by_itself(self, condition: Condition) -> bool:
-        """Whether the documented exception is one that `a / b` or `table[key]` raises unasked."""
-        is_natural = _RAISED_BY_OPERATIONS.fullmatch(condition.exception or "")
-        return bool(is_natural) and condition.parameter in self.contract.details.body.used

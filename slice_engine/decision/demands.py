@@ -22,6 +22,7 @@ class Demand:
     location: Location
     test: Condition
     """As it is evaluated."""
+    is_case_blind: bool = False
 
     def is_broken_by(self, arguments: Arguments) -> bool:
         """Whether these arguments surely break it. Those that are left out are not known."""
@@ -29,7 +30,10 @@ class Demand:
             return holds(self.test, arguments) is False
         # Lifting takes `not x <= 0` for `x > 0`, which NaN tells apart, and a crash is no refusal.
         values = [arguments.get(name) for name in self.test.parameters]
-        return not any(map(_holds_nan, values)) and judge(self.test, arguments) is Truth.BROKEN
+        spellings = [arguments, *(_respelled(arguments) if self.is_case_blind else ())]
+        return not any(map(_holds_nan, values)) and all(
+            judge(self.test, it) is Truth.BROKEN for it in spellings
+        )
 
 
 def demands(workspace: Workspace, routine: Routine) -> tuple[Demand, ...]:
@@ -52,7 +56,8 @@ def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iter
         if is_deferred or not converted.isdisjoint(condition.parameters):
             continue
         if check.is_enforced or not _is_accepted(workspace, routine, condition):
-            yield Demand(for_readers(condition, details), check.source, check.place, condition)
+            readable = for_readers(condition, details)
+            yield Demand(readable, check.source, check.place, condition, check.is_case_blind)
 
 
 def _is_overruled(
@@ -60,6 +65,9 @@ def _is_overruled(
 ) -> bool:
     """Whether the code is known to accept values that this part of its docstring forbids."""
     evidence = Evidence(workspace, routine, contract, item, item.condition)
+    is_listing = isinstance(item.condition.predicate, c.OneOf)
+    if is_listing and any(it.is_case_blind for it in evidence.checks):
+        return True
     if evidence.enforcer:
         return False
     if evidence.treatment() or (contract.details.is_question and evidence.trail.treatments):
@@ -80,6 +88,11 @@ def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -
     ):
         return isinstance(condition.predicate, c.OneOf)
     return bool(Evidence(workspace, routine, contract, item, condition).treatment())
+
+
+def _respelled(arguments: Arguments) -> Iterator[Arguments]:
+    for case in (str, str.lower, str.upper, str.title, str.capitalize):
+        yield {name: case(it.strip()) if type(it) is str else it for name, it in arguments.items()}
 
 
 def _holds_nan(value: object) -> bool:

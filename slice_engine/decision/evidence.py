@@ -16,6 +16,7 @@ from slice_engine.decision.comparison import Comparison, Difference, is_decidabl
 from slice_engine.decision.exceptions import lineage
 from slice_engine.decision.surroundings import Reason
 from slice_engine.decision.trail import Check, Doubt, Source, trail_of
+from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
@@ -24,6 +25,14 @@ _EXACT_ENDS = re.compile(
     r"inclu|exclu|strict|[<>≤≥]|[\[(]\s*-?[\d.]+\s*,|at (?:least|most)|equal|non-?neg"
 )
 _FRACTIONAL = (NUMBERS | ARRAYS) - {Sort.INTEGER, Sort.SCALAR}
+_RAISED_BY_OPERATIONS = re.compile(
+    r"(?:ZeroDivision|Key|Index|Lookup|Attribute|OS|IO|File\w+)Error"
+)
+_DECLARED_BY: dict[c.Predicate, frozenset[Sort]] = {
+    c.IsType((Kind.INTEGER,)): frozenset({Sort.INTEGER}),
+    c.IsType((Kind.NUMBER,)): NUMBERS,
+    c.IsType((Kind.STRING,)): frozenset({Sort.TEXT, Sort.LITERAL}),
+}
 _SHAPES = (c.HasShape, c.SameShape)
 
 
@@ -52,9 +61,9 @@ class Evidence:
         self.routine = routine
         self.contract = contract
         self.item = item
-        self.condition = condition = item.condition
-        self.names = frozenset(condition.parameters)
+        self.names = frozenset(item.condition.parameters)
         self.trail = trail_of(workspace, routine, self.names)
+        self.condition = condition = _as_the_checks_spell_it(item.condition, self.trail.checks)
         others = [it.condition for it in contract.documented if it is not item]
         self.own_guard = next(
             (it for it in self.trail.checks if _is_guard_of(it, condition, guarded)), None
@@ -125,13 +134,27 @@ class Evidence:
             return Reason("it is enforced if the argument is an integer", check.place)
         check = self.comparison.sometimes_enforced_by()
         is_used_anyway = self.condition.parameter in self.contract.details.body.always_used
-        if check and (check.helpers or not is_used_anyway):
+        if check and (check.helpers or not is_used_anyway or not _turns_on_arguments(check)):
             return Reason("it is checked on some paths only", check.place)
-        if not (check or self.comparison.is_let_through()):
+        # A rule on each item of a pair may be checked on `size[0]` and `size[1]`.
+        is_itemised = not _is_about_length(self.condition) and any(
+            _speaks_of_items(it.refused) for it in self.comparison.checks
+        )
+        if is_itemised or not (check or self.comparison.is_let_through()):
             return Reason(
                 "a check here may enforce it in another form", self.comparison.checks[0].place
             )
         return None
+
+    def is_stopped_anyway(self) -> bool:
+        """Whether Python, or a type checker, stops a value that breaks it, though no check does."""
+        condition, details = self.condition, self.contract.details
+        if _is_about_length(condition) and not self.names.isdisjoint(self.trail.unpacked):
+            return True
+        if condition.predicate in _DECLARED_BY and condition.parameter in details.annotated:
+            return _DECLARED_BY[condition.predicate] >= details.sorts(condition.parameter)
+        is_natural = _RAISED_BY_OPERATIONS.fullmatch(condition.exception or "")
+        return bool(is_natural) and condition.parameter in details.body.used
 
     def _unread(self) -> Reason | None:
         condition = self.condition
@@ -223,9 +246,7 @@ def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> 
     Given a condition, add those of its parameters of which nothing suggests a fraction.
     """
     details = contract.details
-    names = {
-        name for name in details.types if details.sorts(name) - {Sort.SCALAR} == {Sort.INTEGER}
-    }
+    names = set(filter(details.is_integer, details.types))
     whole = c.IsType((Kind.INTEGER,))
     names |= {
         it.condition.parameter
@@ -242,6 +263,16 @@ def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> 
     return names
 
 
+def _as_the_checks_spell_it(condition: Condition, checks: list[Check]) -> Condition:
+    """The docstring's "L-BFGS" is the "l-bfgs" that `method.lower()` is compared with."""
+    if not isinstance(condition.predicate, c.OneOf):
+        return condition
+    named = (it for check in checks if check.is_case_blind for it in c.operands(check.refused))
+    spellings = {str(it.value).lower(): it for it in named if isinstance(it, c.Constant)}
+    choices = (spellings.get(str(it.value).lower(), it) for it in condition.predicate.choices)
+    return replace(condition, predicate=c.OneOf(tuple(dict.fromkeys(choices))))
+
+
 def _is_guard_of(check: Check, *conditions: Condition) -> bool:
     """Whether it is a guard that we wrote and cannot lift, which its message then tells."""
     refusal = check.refusal
@@ -254,6 +285,21 @@ def _is_guard_of(check: Check, *conditions: Condition) -> bool:
             if not is_plain or (not is_about_types(condition.predicate) and condition.only_for):
                 return True
     return False
+
+
+def _turns_on_arguments(check: Check) -> bool:
+    """Whether a caller can tell from the arguments alone that the check will be passed over."""
+    is_of_state = any("." in name for name in c.mentioned(check.refused))
+    return not is_of_state and NOT_READ not in c.walk(check.refused)
+
+
+def _is_about_length(condition: Condition) -> bool:
+    return isinstance(condition.predicate, c.Of) and condition.predicate.step is c.Step.LENGTH
+
+
+def _speaks_of_items(predicate: c.Predicate) -> bool:
+    parts = c.walk(predicate)
+    return any(isinstance(it, c.Of) and type(it.step) is int for it in parts)
 
 
 def _is_about_shape(predicate: c.Predicate, or_length: bool = False) -> bool:

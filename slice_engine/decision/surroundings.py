@@ -35,14 +35,20 @@ def checked_by_callers(
     """Find the check that a private helper's caller has made before it hands the argument on."""
     if not _is_private(routine) or depth >= _FARTHEST_CALLER:
         return None
-    for site in calls_to(workspace, routine):
+    sites = calls_to(workspace, routine)
+    name = re.escape(routine.definition.called_as)
+    if not sites and re.search(rf"[(,=:\[]\s*(?:self\.)?{name}\s*[,)\]}}\r\n]", routine.file.text):
+        return Reason("it is private, and is reached through callers that cannot be followed")
+    for site in sites:
         caller, call = site.caller, _handover_at(site)
         if not (caller and call) or caller is routine:
             continue
         inner = Frame(workspace, caller.file).enter(
             site.callee, [*call.arguments], dict(call.keywords)
         )
-        for name in f.parameters_in(inner.bound(f.Passed(parameter))):
+        given = inner.bound(f.Passed(parameter))
+        # A check of an image says nothing of the width that is taken from it.
+        for name in () if f.is_applied(given, "Subscript") else f.parameters_in(given):
             checks = trail_of(workspace, caller, frozenset([name])).checks
             earlier = (it for it in checks if routine not in it.helpers and name not in it.untyped)
             if check := next((it for it in earlier if it.entry.within < call.span), None):

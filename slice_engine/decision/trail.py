@@ -7,19 +7,22 @@ from typing import NamedTuple
 
 from slice_engine.contract.conditions import Predicate
 from slice_engine.contract.logic import NEVER
+from slice_engine.decision.aliases import spelled_out
 from slice_engine.decision.binding import NUMERICAL, Frame
 from slice_engine.readers.annotations import Declaration
 from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.body import (
     SOUNDS_LIKE_A_CHECK,
+    Branch,
     Form,
     Handover,
     Path,
     Raised,
     Refusal,
 )
-from slice_engine.readers.code.formulas import UNREAD, Formula
-from slice_engine.readers.code.lifting import lift, test_of
+from slice_engine.readers.code.formulas import UNREAD, Formula, Passed
+from slice_engine.readers.code.lifting import is_case_blind, lift, test_of
+from slice_engine.readers.contract import Details
 from slice_engine.syntax import terms as t
 from slice_engine.workspace.meanings import Callee, Object
 from slice_engine.workspace.parts import Location, Routine
@@ -47,6 +50,7 @@ class Check(NamedTuple):
     statement: int
     refusal: Refusal
     helpers: tuple[Routine, ...] = ()
+    is_case_blind: bool = False
     source: Source = Source.CODE
     is_enforced: bool = True
     """False for an annotation that nothing checks."""
@@ -92,6 +96,7 @@ class Trail:
     treatments: list[Treatment] = field(default_factory=list)
     escapes: list[Escape] = field(default_factory=list)
     respelled: set[str] = field(default_factory=set)
+    unpacked: set[str] = field(default_factory=set)
     raised: set[str] = field(default_factory=set)
     """The exceptions that are raised for reasons that we cannot tie to an argument."""
 
@@ -132,6 +137,8 @@ class _Tracker:
 
     def run(self, workspace: Workspace, routine: Routine) -> Trail:
         self.first = routine
+        details = routine.contract.details if routine.contract else Details()
+        self.integers = [it for it in self.wanted if details.is_integer(it)]
         self._visit(routine, Frame(workspace, routine.file), _Way())
         self.trail.checks.sort(key=lambda it: (it.statement, it.entry.within))
         return self.trail
@@ -147,7 +154,8 @@ class _Tracker:
         for declaration in details.declarations:
             is_binding = declaration.is_enforced or not way.helpers
             if is_binding and not names.isdisjoint(f.parameters_in(declaration.test)):
-                self._declaration(declaration, routine, frame, way)
+                for it in spelled_out(declaration, frame):
+                    self._declaration(it, routine, frame, way)
         for refusal in body.refusals:
             is_ours = not names.isdisjoint(f.parameters_in(*refusal.path))
             if is_ours or (is_reached_for_them and not refusal.path):
@@ -157,25 +165,25 @@ class _Tracker:
         if self.is_sure_only:
             return
         self.trail.raised.update(body.raised)
-        self.trail.respelled |= f.parameters_in(
-            *(frame.bound(f.Passed(it)) for it in body.respelled)
-        )
+        self.trail.respelled |= f.parameters_in(*(frame.bound(Passed(it)) for it in body.respelled))
+        unpacked = (frame.bound(Passed(it)) for it in body.unpacked)
+        self.trail.unpacked.update(it.name for it in unpacked if type(it) is Passed)
         for branch in body.branches:
             if not names.isdisjoint(f.parameters_in(branch.test)):
-                test = frame.bound(branch.test)
-                is_whole = type(branch.test) is f.Opaque
-                if (
-                    not is_whole
-                    or type(frame.bound(f.Passed(*f.parameters_in(branch.test)))) is f.Passed
-                ):
-                    self.trail.treatments.append(
-                        Treatment(
-                            None if is_whole else lift(test).predicate,
-                            frozenset(f.parameters_in(test)),
-                            routine.at(branch.span),
-                            branch.is_clamp,
-                        )
-                    )
+                self._branch(branch, routine, frame)
+
+    def _branch(self, branch: Branch, routine: Routine, frame: Frame) -> None:
+        test = frame.bound(branch.test)
+        has_limits = type(branch.test) is not f.Opaque
+        if has_limits or type(frame.bound(Passed(*f.parameters_in(branch.test)))) is Passed:
+            self.trail.treatments.append(
+                Treatment(
+                    lift(test, self.integers).predicate if has_limits else None,
+                    frozenset(f.parameters_in(test)),
+                    routine.at(branch.span),
+                    branch.is_clamp,
+                )
+            )
 
     def _declaration(self, found: Declaration, routine: Routine, frame: Frame, way: _Way) -> None:
         refusal = Refusal((f.negated(found.test),), found.span, -1, Raised(""))
@@ -191,8 +199,10 @@ class _Tracker:
             return
         own = tuple(map(frame.bound, refusal.path))
         concerns = self._concerns(own if own else way.path) or self._concerns(way.path + own)
-        lifted = lift(f.simplified(test_of(way.path + own)))
-        if not concerns or lifted.predicate == NEVER:
+        if not concerns:
+            return
+        test = f.simplified(test_of(way.path + own))
+        if (lifted := lift(test, self.integers)).predicate == NEVER:
             return
         if way.helpers:
             raised = Raised("") if way.is_caught else refusal.raised
@@ -210,6 +220,7 @@ class _Tracker:
                 statement,
                 refusal,
                 way.helpers,
+                is_case_blind(test),
             )
         )
 
@@ -241,7 +252,7 @@ class _Tracker:
         entry = way.entry or routine.at(call.span)
         if callee and self._can_follow(callee, way):
             self.visits += 1
-            keywords = {it: frame.bound(f.Passed(it)) for it in inherited}
+            keywords = {it: frame.bound(Passed(it)) for it in inherited}
             keywords |= {name: frame.bound(it) for name, it in call.keywords}
             arguments = list(map(frame.bound, call.arguments))
             inner = frame.enter(callee, arguments, keywords, call.spread is not None)
@@ -260,8 +271,9 @@ class _Tracker:
             self._escape(lost, call, entry, Doubt.LIKELY)
         elif not self.is_sure_only:
             is_check = SOUNDS_LIKE_A_CHECK.search(call.name) and not call.name.endswith("=")
-            lost = [*map(frame.bound, given), *(path[-1:] if is_check else ())]
-            lost += [frame.bound(f.Passed(it)) for it in inherited if is_check]
+            lost = [it for it in map(frame.bound, given[:-1]) if is_check or _is_an_argument(it)]
+            lost += [frame.bound(given[-1]), *(path[-1:] if is_check else ())]
+            lost += [frame.bound(Passed(it)) for it in inherited if is_check]
             if doubt := Doubt.LIKELY if callee else _doubt(call, package, names, frame):
                 self._escape(lost, call, entry, doubt)
 
@@ -296,6 +308,11 @@ def _is_unread(path: Path) -> bool:
     return any(type(it) is f.Opaque for it in tests)
 
 
+def _is_an_argument(formula: Formula) -> bool:
+    """What is calculated from several arguments is a new thing, whose checks are not theirs."""
+    return f.is_applied(formula, "Tuple", "IfExp", "Or") or len(f.parameters_in(formula)) == 1
+
+
 def _may_check(callee: Callee) -> bool:
     contract = callee.routine.contract
     return bool(contract and (contract.details.body.refusals or contract.details.body.handovers))
@@ -310,7 +327,7 @@ def _doubt(call: Handover, package: str, names: frozenset[str], frame: Frame) ->
     if package in NUMERICAL or package in sys.stdlib_module_names:
         return Doubt.CHOICES
     is_function = bool(package) or "." not in call.spelling
-    is_delegated = any(name in names and it == f.Passed(name) for name, it in call.keywords)
+    is_delegated = any(name in names and it == Passed(name) for name, it in call.keywords)
     return Doubt.LIKELY if call.is_on_receiver or is_function or is_delegated else Doubt.SOME
 
 

@@ -21,6 +21,8 @@ _MUTATORS = frozenset(
     "append extend insert add update pop popitem remove discard clear setdefault sort".split()
 )
 _PATCHERS = frozenset({"setattr", "patch", "object", "setitem", "multiple"})
+_KEPT_WHOLE = frozenset({"partial", "Field", "Interval", "Meta"})
+"""Calls whose arguments matter later: to a call of the result, or within a type alias."""
 _BRACKETS = {"Tuple": "({},)", "List": "[{}]", "Set": "{{{}}}"}
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
@@ -152,8 +154,8 @@ class ExpressionReader:
             self.note_call(node, callee, arguments, keywords, is_open)
         if getattr(callee, "owner", None) is UNKNOWN_OWNER:
             return None
-        is_kept = name == "partial" or (0 < len(arguments) <= 3 and all(map(_is_plain, arguments)))
-        if is_kept and not is_open and (name == "partial" or not keywords):
+        is_plain = 0 < len(arguments) <= 3 and not keywords and all(map(_is_plain, arguments))
+        if (is_plain or name in _KEPT_WHOLE) and not is_open:
             return t.Result(callee, (*arguments,), (*keywords,))
         return t.Result(callee)
 

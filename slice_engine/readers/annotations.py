@@ -1,6 +1,7 @@
 """Read the conditions that annotations, field specifiers and contract decorators declare."""
 
 import ast
+import builtins
 import copy
 from collections.abc import Iterator
 
@@ -10,6 +11,7 @@ from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.calls import CallReader
 from slice_engine.readers.code.expressions import TermOf
 from slice_engine.readers.code.formulas import Fixed, Formula, Passed, apply
+from slice_engine.syntax.blocks import Code
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
@@ -19,9 +21,16 @@ from slice_engine.syntax.nodes import (
     parameter_nodes,
     parse_expression,
 )
+from slice_engine.syntax.signature import Signature
+from slice_engine.syntax.terms import Attribute, Global, Term
 from slice_engine.syntax.text import Span
 
-ENFORCING_DECORATORS = frozenset({"validate_call", "validate_arguments"})
+_VALIDATING = frozenset({"validate_call", "validate_arguments"})
+_TYPE_CHECKING = frozenset({"beartype", "typechecked"})
+"""These enforce a `Literal`, and pass over the constraints of other libraries."""
+ENFORCING_DECORATORS = _VALIDATING | _TYPE_CHECKING
+ALIAS = "alias"
+"""The test that a value fits the type that a name stands for."""
 CONTRACT_DECORATORS = frozenset({"require", "pre"})
 
 _BOUNDS = {"gt": "Gt", "ge": "GtE", "lt": "Lt", "le": "LtE"}
@@ -54,15 +63,18 @@ def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration,
     arguments = [it for it in parameter_nodes(function.node) if it.annotation]
     if not (arguments or function.node.decorator_list or isinstance(function, Constructor)):
         return ()
-    reader = _Reader(function, term_of)
-    spec = function.node.args
-    is_enforced = function.signature.is_coercing or bool(function.decorators & ENFORCING_DECORATORS)
+    reader = _Reader(function.block.code, term_of, function.signature)
+    spec, decorators = function.node.args, function.decorators
+    is_enforced = function.signature.is_coercing or bool(decorators & _VALIDATING)
+    is_type_checked = bool(decorators & _TYPE_CHECKING)
     found = [
-        (test, node, is_enforced)
+        (test, node, is_enforced or (is_type_checked and not isinstance(node, ast.Call)))
         for argument in arguments
         if argument.annotation and argument not in (spec.vararg, spec.kwarg)
         for test, node in reader.annotation(argument.annotation, Passed(argument.arg))
     ]
+    for argument, default in _with_defaults(spec) if decorators & _VALIDATING else ():
+        found += ((*it, True) for it in reader.constraint(default, Passed(argument.arg)))
     for field in function.fields if isinstance(function, Constructor) else ():
         subject, specifier = Passed(field.parameter.name), field.specifier
         if specifier and specifier is field.node.value:
@@ -75,13 +87,38 @@ def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration,
     return tuple(Declaration(test, span(node), enforced) for test, node, enforced in found)
 
 
+def read_alias(definition: str, subject: Formula) -> list[Formula]:
+    """Return the tests that a type alias declares, given the code on the right of its `=`."""
+    code = Code.parse(definition)
+    node = getattr(code.statements[0], "value", None) if code and code.statements else None
+    if not (code and node):
+        return []
+    reader = _Reader(code, lambda _: None, Signature("", ()))
+    return [test for test, _ in reader.annotation(node, subject)]
+
+
+def _with_defaults(spec: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr]]:
+    positional = [*spec.posonlyargs, *spec.args]
+    yield from zip(positional[::-1], spec.defaults[::-1], strict=False)
+    yield from ((it, d) for it, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if d)
+
+
+def _global(node: ast.AST) -> Term | None:
+    """Nothing follows the names within annotations, and nearly all are the module's."""
+    if isinstance(node, ast.Attribute):
+        return (owner := _global(node.value)) and Attribute(owner, node.attr)
+    return Global(node.id) if isinstance(node, ast.Name) else None
+
+
 class _Reader:
-    def __init__(self, function: Function, term_of: TermOf) -> None:
-        self.signature = function.signature
-        self.expressions = CallReader(function.block.code, term_of, "", self.signature.receiver)
+    def __init__(self, code: Code, term_of: TermOf, signature: Signature) -> None:
+        self.signature = signature
+        self.expressions = CallReader(
+            code, lambda node: term_of(node) or _global(node), "", signature.receiver
+        )
         self.read = self.expressions.read
 
-    def annotation(self, node: ast.expr, subject: Passed) -> _Found:
+    def annotation(self, node: ast.expr, subject: Formula) -> _Found:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             quoted = parse_expression(node.value) if "[" in node.value else None
             yield from (
@@ -100,7 +137,7 @@ class _Reader:
             for test, place in self._one_type(kinds[0], subject):
                 yield f.joined("Or", [*spared, test]), place
 
-    def _one_type(self, node: ast.expr, subject: Passed) -> _Found:
+    def _one_type(self, node: ast.expr, subject: Formula) -> _Found:
         if isinstance(node, ast.Subscript) and last_name(node) == "Annotated":
             kind, *extras = _items(node)
             yield from self.annotation(kind, subject)
@@ -110,8 +147,10 @@ class _Reader:
             yield from self.constraint(node, subject)
         elif operator := _SIGNED_TYPES.get(last_name(node)):
             yield apply(operator, subject, Fixed(0)), node
+        elif not hasattr(builtins, dotted_name(node)) and (term := _global(node)):
+            yield apply(ALIAS, subject, f.Mention(term, dotted_name(node))), node
 
-    def constraint(self, node: ast.expr, subject: Passed) -> _Found:
+    def constraint(self, node: ast.expr, subject: Formula) -> _Found:
         """Read `Gt(0)` or `Field(gt=0)`. Neither applies to None."""
         if not isinstance(node, ast.Call):
             return
@@ -127,7 +166,7 @@ class _Reader:
         if known := [test for test in tests if test]:
             yield f.joined("Or", [apply("Is", subject, f.NONE), f.joined("And", known)]), node
 
-    def validator(self, node: ast.expr, subject: Passed) -> _Found:
+    def validator(self, node: ast.expr, subject: Formula) -> _Found:
         """Read the validators of attrs."""
         name, arguments = last_name(node), node.args if isinstance(node, ast.Call) else []
         if isinstance(node, ast.List | ast.Tuple) or name == "and_":
@@ -163,7 +202,7 @@ class _Reader:
         yield self.read(body), test.body
         self.expressions.names = {}
 
-    def _limit(self, key: str, subject: Passed, node: ast.expr) -> Formula | None:
+    def _limit(self, key: str, subject: Formula, node: ast.expr) -> Formula | None:
         is_known = key in _BOUNDS or key in _LENGTHS or key in ("multiple_of", "multipleof")
         if not is_known or (limit := self.read(node)) == f.NONE:
             return None

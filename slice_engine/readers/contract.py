@@ -10,9 +10,10 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from slice_engine.base.wording import one_line
-from slice_engine.contract.conditions import Condition
+from slice_engine.contract.conditions import Condition, IsType, Kind
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.sorts import Sort, declared
+from slice_engine.contract.words import to_words
 from slice_engine.flow.block import Flow
 from slice_engine.readers.annotations import Declaration, read_declarations
 from slice_engine.readers.code.body import Body, Flaw
@@ -25,6 +26,10 @@ from slice_engine.syntax.signature import Parameter
 from slice_engine.syntax.text import Span
 
 _QUESTION = re.compile(r"_?(?:is|has|can|may|should|looks)_")
+_RULED_OUT_BY = {
+    "str": (IsType((Kind.INTEGER,)), IsType((Kind.NUMBER,))),
+    **dict.fromkeys(["int", "float", "bool"], (IsType((Kind.STRING,)),)),
+}
 _DOTTED_NAME = re.compile(r"(\w+)(?:\.\w+)*")
 
 
@@ -60,6 +65,7 @@ class Details(Struct, frozen=True, array_like=True, omit_defaults=True):
     declarations: tuple[Declaration, ...] = ()
     types: dict[str, str] = {}
     """Each parameter's annotation, or else its label in the docstring."""
+    annotated: tuple[str, ...] = ()
     looks: dict[str, str] = {}
     """For the others, "float" or "bool" where the default is one."""
     converted: tuple[str, ...] = ()
@@ -77,6 +83,9 @@ class Details(Struct, frozen=True, array_like=True, omit_defaults=True):
         """Return the sorts of value that a parameter is declared to take, None aside."""
         text = self.types.get(parameter) or (may_guess and self.looks.get(parameter))
         return declared(text).sorts - {Sort.NONE} if text else frozenset()
+
+    def is_integer(self, parameter: str) -> bool:
+        return self.sorts(parameter) - {Sort.SCALAR} == {Sort.INTEGER}
 
 
 class Contract(NamedTuple):
@@ -101,6 +110,7 @@ def read_contract(function: Function, flow: Flow) -> Contract | None:
         body,
         declarations,
         labels | {it.name: it.annotation for it in parameters if it.annotation},
+        tuple(it.name for it in parameters if it.annotation) if spec else (),
         {it.name: look for it in parameters if (look := _look_of(it))},
         tuple(dict(converters(function))),
         tuple(_defaults(function)) if spec else (),
@@ -182,6 +192,12 @@ def _conflicts(function: Function, spec: Specification) -> Iterator[Flaw]:
         yield Flaw(
             _locate(function, (conflict.example or conflict.condition).span), conflict.message
         )
+    annotations = {it.name: it.annotation for it in function.signature.parameters}
+    for it in spec.conditions:
+        annotation = annotations.get(it.parameter)
+        if it.predicate in _RULED_OUT_BY.get(annotation or "", ()) and not it.when:
+            message = f"{to_words(it)}, but its annotation is {annotation}"
+            yield Flaw(_locate(function, it.span), message)
     # A decorator may add a parameter, and a base class may add a field.
     is_whole = not (
         function.decorators - {"staticmethod", "classmethod"} or function.signature.is_partial

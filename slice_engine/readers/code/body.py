@@ -31,6 +31,8 @@ class Form(Enum):
     """The test of an `if` whose body does nothing but raise."""
     ASSERT = auto()
     """The test of an `assert`."""
+    IMPLICIT = auto()
+    """An operation that fails by itself, such as a look-up in a literal table."""
     OTHER = auto()
 
 
@@ -100,6 +102,8 @@ class Body(_Data, frozen=True):
     """Those that it reads on every path, other than to test them."""
     respelled: tuple[str, ...] = ()
     """Those that it normalises or looks up in a table, so that it may know choices of its own."""
+    unpacked: tuple[str, ...] = ()
+    """Those that it takes apart in a way that fails for any other length."""
     stored: tuple[tuple[str, str], ...] = ()
     """Each `self.name` that is left holding an argument, with that argument."""
     raised: tuple[str, ...] = ()
@@ -107,7 +111,7 @@ class Body(_Data, frozen=True):
     opening: tuple[bool, ...] = ()
     """The first statements, as far as a guard may follow: for each, whether it has no effect."""
     answer: Formula | None = None
-    """What it returns, if it is nothing but a test of its arguments."""
+    """What it returns, if that is a test of its arguments or one of them."""
     is_lazy: bool = False
     """Whether it is a generator, whose checks wait for the first item."""
     is_unread: bool = False

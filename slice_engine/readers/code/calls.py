@@ -24,11 +24,12 @@ ARRAY_LIBRARIES = frozenset("np numpy xp jnp torch tf cp".split())
 _FUNCTIONS = {
     **{it: it for it in "len abs bool float int range isinstance callable type sum".split()},
     **{it: it for it in "min max any all enumerate".split()},
-    **dict.fromkeys("sorted list tuple set frozenset".split(), "sorted"),
+    **dict.fromkeys("sorted set frozenset".split(), "sorted"),
+    **dict.fromkeys("list tuple".split(), "list"),
 }
 _LIBRARY_FUNCTIONS = {
     **{it: it for it in "isfinite isnan isinf any all abs min max ndim shape".split()},
-    **dict.fromkeys("asarray asanyarray array as_tensor".split(), "array"),
+    **dict.fromkeys("asarray asanyarray ascontiguousarray array as_tensor".split(), "array"),
 }
 _METHODS = frozenset(
     "any all min max keys values items startswith endswith is_integer strip isdigit isalpha "
@@ -36,7 +37,8 @@ _METHODS = frozenset(
 )
 _TYPE_TESTS = frozenset("hasattr issubclass isscalar issubdtype is_tensor iterable".split())
 _CLAMPS = frozenset("min max clip clamp minimum maximum".split())
-_NORMALISERS = frozenset("lower upper casefold strip title capitalize startswith".split())
+_CASES = frozenset("lower upper casefold title capitalize".split())
+_NORMALISERS = _CASES | frozenset("strip startswith endswith replace split".split())
 MUTATORS = frozenset(
     "append extend insert add update pop popitem remove discard clear setdefault sort".split()
 )
@@ -55,6 +57,11 @@ class CallReader(ExpressionReader):
             owner = None if name and name not in self.names else self.read(function)
         arguments = [self.read(it) for it in node.args]
         keywords = [(it.arg or "", self.read(it.value)) for it in node.keywords]
+        if name in ("abs", "fabs") and arguments and type(arguments[0]) is Passed:
+            negative = apply("Lt", arguments[0], Fixed(0))
+            self.notes.branches += [
+                Branch(negative, self.code.span(node), True)
+            ] * self.is_computing
         if name in _CLAMPS:
             self._note_clamp(node, [*([owner] if type(owner) is Passed else []), *arguments])
         if owner is None and name in _BUILTINS:
@@ -68,17 +75,27 @@ class CallReader(ExpressionReader):
         given = [*arguments, *(value for _, value in keywords)]
         if name in _TYPE_TESTS:
             return opaque(*given, is_about_type=True)
-        if not keywords and type(owner) in (Mention, type(None)) and f.parameters_in(*given):
-            return apply("call", self._mention(function), *arguments)
+        if type(owner) in (Mention, type(None)) and f.parameters_in(*given):
+            named = (apply(f.KEYWORD, Fixed(key), value) for key, value in keywords)
+            is_spread = any(type(it) is ast.Starred for it in node.args) or "" in dict(keywords)
+            if not is_spread:
+                return apply("call", self._mention(function), *arguments, *named)
         return opaque(owner or UNREAD, *given)
 
     def _builtin(
-        self, name: str, arguments: list[Formula], keywords: list[tuple[str, Formula]]
+        self,
+        name: str,
+        arguments: list[Formula],
+        keywords: list[tuple[str, Formula]],
     ) -> Formula:
+        if name == "dict" and not arguments and all(k and not carries(v) for k, v in keywords):
+            return Apply("Dict", tuple(Fixed(key) for key, _ in keywords)) if keywords else UNREAD
+        if name == "zip" and ("strict", f.TRUE) in keywords:
+            self.notes.unpacked |= {it.name for it in arguments if type(it) is Passed}
         if name in ("locals", "vars") and not arguments:
             return opaque(*self.names.values())
         if name in _FUNCTIONS and arguments and not keywords:
-            return Apply(_FUNCTIONS[name], tuple(arguments))
+            return f.folded(_FUNCTIONS[name], arguments)
         given = [*arguments, *(value for _, value in keywords)]
         return opaque(*given, is_about_type=name in _TYPE_TESTS)
 
@@ -94,6 +111,12 @@ class CallReader(ExpressionReader):
         if type(owner) is not Mention or name == "keys":
             if name in _NORMALISERS:
                 self.notes.respelled |= f.parameters_in(owner)
+            if name in _CASES:
+                return apply(f.CASED, owner)
+            if name == "get" and arguments:
+                self.notes.respelled |= f.parameters_in(arguments[0])
+            if name in ("items", "values") and isinstance(function.value, ast.Dict):
+                owner = Apply(f.VALUES, tuple(map(self.read, function.value.values)))
             if name == "dim" and not arguments:
                 return apply("ndim", owner)
             return apply(name, owner, *arguments) if name in _METHODS and not keywords else None

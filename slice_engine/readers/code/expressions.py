@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slice_engine.readers.code import formulas as f
-from slice_engine.readers.code.body import Branch, Handover, Raised, Refusal
+from slice_engine.readers.code.body import Branch, Form, Handover, Raised, Refusal
 from slice_engine.readers.code.formulas import (
     UNREAD,
     Apply,
@@ -42,6 +42,7 @@ class Notes:
     read: list[Formula] = field(default_factory=list)
     """What each name that was read stood for, in order."""
     respelled: set[str] = field(default_factory=set)
+    unpacked: set[str] = field(default_factory=set)
     raised: set[str] = field(default_factory=set)
     is_lazy: bool = False
 
@@ -56,22 +57,51 @@ class ExpressionReader(ABC):
         self.names: dict[str, Formula] = {}
         self.path: list[Formula] = []
         self.statement = 0
+        self.is_computing = False
+        """Whether what is being read is a value to be kept or returned, and not a test."""
 
     def read(self, node: ast.AST) -> Formula:
         reader = _READERS.get(type(node))
         return reader(self, node) if reader else opaque(*map(self.read, children(node)))
+
+    def compute(self, node: ast.expr) -> Formula:
+        self.is_computing = True
+        value = self.read(node)
+        self.is_computing = False
+        return value
 
     def bind(self, target: ast.expr, value: Formula) -> None:
         if isinstance(target, ast.Name):
             self.names[target.id] = bounded(value)
         elif isinstance(target, ast.Tuple | ast.List):
             is_plain = not any(isinstance(it, ast.Starred) for it in target.elts)
+            if is_plain and type(value) is Passed:
+                self.notes.unpacked.add(value.name)
             for index, part in enumerate(target.elts):
                 self.bind(part, _part(value, index) if is_plain else opaque(value))
         elif isinstance(target, ast.Attribute):
             self._store(target, value)
         elif isinstance(target, ast.Subscript | ast.Starred):
             self._mutate(target.value, value)
+
+    def pattern(self, pattern: ast.pattern, subject: Formula) -> Formula:
+        """Return the test that a `case` matches, and bind what it captures."""
+        match pattern:
+            case ast.MatchValue(value=value):
+                return apply("Eq", subject, self.read(value))
+            case ast.MatchSingleton(value=value):
+                return apply("Is", subject, f.formula_of(value))
+            case ast.MatchOr(patterns=options):
+                return f.joined("Or", [self.pattern(it, subject) for it in options])
+            case ast.MatchAs(pattern=inner, name=name):
+                self.names.update({name: subject} if name else {})
+                return self.pattern(inner, subject) if inner else f.TRUE
+            case ast.MatchClass(cls=kind, patterns=[], kwd_patterns=[]):
+                return apply("isinstance", subject, self.read(kind))
+        for part in ast.walk(pattern):
+            if name := getattr(part, "name", None) or getattr(part, "rest", None):
+                self.names[name] = opaque(subject)
+        return opaque(subject)
 
     def item_of(self, source: Formula) -> tuple[Formula, Formula]:
         """Return what a loop really runs over, and what its variable stands for."""
@@ -84,7 +114,9 @@ class ExpressionReader(ABC):
     def refuse(self, test: Formula, node: ast.expr, exception: str) -> None:
         """Note an operation that fails on purpose, as a look-up in a literal table does."""
         path, span = (*self.path, test), self.code.span(node)
-        self.notes.refusals.append(Refusal(path, span, self.statement, Raised(exception)))
+        self.notes.refusals.append(
+            Refusal(path, span, self.statement, Raised(exception), Form.IMPLICIT)
+        )
 
     @abstractmethod
     def call(self, node: ast.Call, is_statement: bool = False) -> Formula: ...
@@ -117,7 +149,11 @@ class ExpressionReader(ABC):
     def _mutate(self, container: ast.expr, *values: Formula) -> None:
         name = dotted_name(container)
         if name in self.names:
-            self.names[name] = opaque(self.names[name], *values)
+            # What is gathered from several arguments is a new thing, whose checks are not theirs.
+            is_mixed = f.parameters_in(self.names[name]) and not any(
+                type(it) is Passed for it in values
+            )
+            self.names[name] = opaque(self.names[name], *(() if is_mixed else values))
 
     def _mention(self, node: ast.expr) -> Formula:
         term = t.without_variables(self.term_of(node))
@@ -127,7 +163,7 @@ class ExpressionReader(ABC):
 
     def _name(self, node: ast.Name) -> Formula:
         if (known := self.names.get(node.id)) is None:
-            return self._mention(node)
+            return f.TRUE if node.id == "__debug__" else self._mention(node)
         self.notes.read.append(known)
         return known
 
@@ -187,6 +223,8 @@ class ExpressionReader(ABC):
             operands.append(operand := self.read(value))
             self.path.append(operand if isinstance(node.op, ast.And) else f.negated(operand))
         del self.path[depth:]
+        if self.is_computing and isinstance(node.op, ast.Or) and type(operands[0]) is Passed:
+            self.note_branches([f.negated(operands[0])], node)
         return Apply(type(node.op).__name__, tuple(operands))
 
     def _conditional(self, node: ast.IfExp) -> Formula:

@@ -57,6 +57,12 @@ PAST: Final = "past"
 """In a path: the test that keeps control from leaving earlier."""
 SOME: Final = "some"
 """Whether the second operand is true of any item of the first."""
+CASED: Final = "cased"
+"""A string in upper or in lower case."""
+KEYWORD: Final = "keyword"
+"""Among the operands of a call: a name and its value."""
+VALUES: Final = "Values"
+"""A dictionary of which only the values are kept."""
 
 TRUE: Final = Fixed(True)
 FALSE: Final = Fixed(False)
@@ -73,6 +79,7 @@ _CALCULATIONS: dict[str, Callable[..., Any]] = {
     "Subscript": operator.getitem, "Slice": lambda items, low, high: items[low:high],
     "Mult": lambda a, b: (a + 0) * (b + 0), "Mod": lambda a, b: (a + 0) % b,
     "Pow": lambda a, b: a**b if abs(b) <= 64 else UNKNOWN, "RShift": operator.rshift,
+    "LShift": lambda a, b: a << b if b <= 64 else UNKNOWN,
 }  # fmt: skip
 
 
@@ -184,7 +191,7 @@ def folded(name: str, operands: list[Formula]) -> Formula:
     ):
         return Fixed(first == NONE)
     if type(first) is Apply and first.operator in ("Tuple", "Dict"):
-        if name in ("sorted", "keys"):
+        if name in ("sorted", "list", "keys"):
             return Apply("Tuple", first.operands)
         if name == SOME:
             item = apply(ITEM, first)
@@ -192,6 +199,8 @@ def folded(name: str, operands: list[Formula]) -> Formula:
         index = value_of(operands[-1])
         if name == "Subscript" and first.operator == "Tuple" and type(index) is int:
             return first.operands[index] if 0 <= index < len(first.operands) else opaque(first)
+    if name == "values" and type(first) is Apply and first.operator == VALUES:
+        return Apply("Tuple", first.operands)
     if name in _CALCULATIONS:
         values = list(map(value_of, operands))
         if not any(value is UNKNOWN for value in values):

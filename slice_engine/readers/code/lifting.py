@@ -1,6 +1,6 @@
 """Lift a formula into the same predicates that a sentence becomes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from slice_engine.contract import conditions as c
@@ -16,6 +16,8 @@ _SIGNS: dict[str, Operator] = {
     "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "Eq": "==", "NotEq": "!=",
 }  # fmt: skip
 _ARITHMETIC = {"Add": "+", "Sub": "-", "Mult": "*"}
+_CONVERSIONS = ("float", "array", "list")
+"""These change a value's type, and leave its size and its items as they are."""
 _QUALITIES = {
     "isfinite": qualities.FINITE, "isnan": qualities.NAN, "isinf": qualities.INFINITE,
     "isdigit": qualities.DIGIT, "isalpha": qualities.LETTER, "isalnum": qualities.ALPHANUMERIC,
@@ -49,9 +51,15 @@ class Lifted(NamedTuple):
     """Those whose types it tests in such a way."""
 
 
-def lift(test: Formula) -> Lifted:
-    lifter = _Lifter()
+def lift(test: Formula, integers: Collection[str] = ()) -> Lifted:
+    """`integers` are the parameters that `int` leaves as they are."""
+    lifter = _Lifter(integers)
     return Lifted(lifter.test(test), frozenset(lifter.unread), frozenset(lifter.untyped))
+
+
+def is_case_blind(test: Formula) -> bool:
+    """Whether it takes other spellings of a string than those that its predicate names."""
+    return any(f.is_applied(it, f.CASED, "strip") for it in f.parts_of(test))
 
 
 def test_of(path: Sequence[Formula]) -> Formula:
@@ -66,7 +74,9 @@ def test_of(path: Sequence[Formula]) -> Formula:
 
 
 class _Lifter:
-    def __init__(self) -> None:
+    def __init__(self, integers: Collection[str]) -> None:
+        self.integers = integers
+        self.is_negated = False
         self.unread: set[str] = set()
         self.untyped: set[str] = set()
         self.item: Formula | None = None
@@ -77,7 +87,10 @@ class _Lifter:
             case Fixed(value):
                 return c.ANYTHING if value else NEVER
             case Apply("Not" | "Invert", (inner,)):
-                return opposite(self.test(inner))
+                self.is_negated = not self.is_negated
+                predicate = opposite(self.test(inner))
+                self.is_negated = not self.is_negated
+                return predicate
             case Apply("bool", (inner,)):
                 return self.test(inner)
             case Apply("And" | "BitAnd", parts) if _is_logical(formula):
@@ -89,18 +102,21 @@ class _Lifter:
                 return c.any_of([taken, both([opposite(self.test(test)), self.test(if_false)])])
             case Apply(f.SOME, (source, test)):
                 return self._some(source, test) or self._unread(formula)
+            case Apply("each", (source, wanted, _)) if wanted != f.TRUE:
+                return self.test(f.simplified(apply(f.SOME, source, wanted)))
             case Apply("any", (Apply("each", (source, wanted, test)),)):
                 return self.test(
                     f.simplified(apply(f.SOME, source, f.joined("And", [wanted, test])))
                 )
             case Apply("all", (Apply("each", (source, wanted, test)),)):
-                return opposite(
-                    self.test(apply("any", apply("each", source, wanted, f.negated(test))))
-                )
+                failing = apply("each", source, wanted, f.negated(test))
+                return self.test(f.negated(apply("any", failing)))
             case Apply("any" | "all", (Apply("Tuple", parts),)):
                 return self.test(Apply("Or" if formula.operator == "any" else "And", parts))
             case Apply("any" | "all", (inner,)) if _is_elementwise(formula):
-                return self.test(inner)
+                # One bad element must be enough, which in `if np.all(x < 0): raise` it is not.
+                is_enough = (formula.operator == "all") == self.is_negated
+                return self.test(inner) if is_enough else self._unread(formula)
         if choice := _choice_in(formula):
             ways = (f.replaced(formula, choice, value) for value in choice.operands[-2:])
             return self.test(apply("IfExp", choice.operands[0], *ways))
@@ -158,6 +174,8 @@ class _Lifter:
                 return self._about(subject, _QUALITIES[name])
             case Apply("len" | "Mod" | "ndim", _):
                 return self._compare(formula, "!=", Fixed(0))
+            case Apply("list", (items,)):
+                return self._simple(apply("len", items))
         return self._about(formula, qualities.TRUTHY, is_exact=True)
 
     def _compare(self, left: Formula, sign: Operator, right: Formula) -> Predicate | None:
@@ -167,6 +185,8 @@ class _Lifter:
             return predicate and (predicate if sign == "==" else opposite(predicate))
 
         match left, right:
+            case Apply(f.CASED | "strip", _), Fixed(str(text)) if is_equality and text:
+                return self._about(_as_written(left), c.Compare(sign, c.Constant(text)))
             case Apply("type", (subject,)), _ if is_equality:
                 return signed(self._instance(subject, right))
             case Apply("int", (subject,)), _ if is_equality and subject == right:
@@ -242,7 +262,7 @@ class _Lifter:
             case Apply("Tuple" | "Dict", options) if options:
                 if not (choices := _constants(container)) or f.is_applied(item, "type", "shape"):
                     return self.test(f.joined("Or", [apply("Eq", item, it) for it in options]))
-                return self._about(item, c.OneOf(choices))
+                return self._about(_as_written(item), c.OneOf(choices))
             case Passed(name) if "." not in name:
                 if type(item) is Fixed:
                     return c.About(name, c.Contains(c.Constant(item.value)))
@@ -269,7 +289,7 @@ class _Lifter:
         self, subject: Formula, predicate: Predicate, is_exact: bool = False
     ) -> Predicate | None:
         """`is_exact` is for tests that can tell a value from what `float` or `asarray` makes of it."""
-        if is_exact and f.is_applied(subject, "float", "array", "sorted"):
+        if is_exact and f.is_applied(subject, *_CONVERSIONS, "int", "sorted"):
             return None
         place = self._place(subject)
         return place(predicate) if place else None
@@ -281,7 +301,9 @@ class _Lifter:
         match formula:
             case Passed(name):
                 return lambda predicate: c.About(name, predicate)
-            case Apply("float" | "array", (inner,)):
+            case Apply(name, (inner,)) if name in _CONVERSIONS:
+                return self._place(inner)
+            case Apply("int", (Passed(name) as inner,)) if name in self.integers:
                 return self._place(inner)
             case Apply("len", (Apply("shape", (inner,)),)) | Apply("ndim", (inner,)):
                 step = Step.NDIM
@@ -304,7 +326,9 @@ class _Lifter:
                 return c.Constant(c.Named(spelling))
             case Passed(name) | Apply("float" | "array", (Passed(name),)):
                 return c.Argument(name)
-            case Apply("len", (Passed(name) | Apply("array", (Passed(name),)),)):
+            case Apply("int", (Passed(name),)) if name in self.integers:
+                return c.Argument(name)
+            case Apply("len", (Passed(name) | Apply("array" | "list", (Passed(name),)),)):
                 return c.LengthOf(name)
             case Apply("Subscript", (Apply("shape", (inner,)), Fixed(int(axis)))):
                 array = self._operand(inner)
@@ -316,6 +340,13 @@ class _Lifter:
                         (*_bracketed(first), _ARITHMETIC[name], *_bracketed(second))
                     )
         return None
+
+
+def _as_written(formula: Formula) -> Formula:
+    """See the choice in `mode.lower()`. `is_case_blind` tells whoever uses the result."""
+    while type(formula) is Apply and formula.operator in (f.CASED, "strip"):
+        formula = formula.operands[0]
+    return formula
 
 
 def _is_logical(formula: Apply) -> bool:

@@ -69,8 +69,6 @@ def _read(function: Function, term_of: TermOf) -> Body:
         opening = _walk(reader, function.node, passed)
     notes = expressions.notes
     is_generated = isinstance(function, Constructor)
-    statements = statements_of(function.node)
-    is_answer = len(statements) == 1 and isinstance(statements[0], ast.Return)
     return Body(
         tuple(it for it in notes.refusals if it.path != (f.FALSE,)),
         tuple(notes.handovers),
@@ -79,6 +77,7 @@ def _read(function: Function, term_of: TermOf) -> Body:
         signature.names if is_generated else _among(notes.read, passed),
         signature.names if is_generated else _among(reader.always_used, passed),
         tuple(sorted(notes.respelled)),
+        tuple(sorted(notes.unpacked)),
         tuple(
             (name, it.name)
             for name, it in expressions.names.items()
@@ -86,9 +85,19 @@ def _read(function: Function, term_of: TermOf) -> Body:
         ),
         tuple(sorted(notes.raised - {""})),
         tuple(opening),
-        bounded(reader.returned) if is_answer and type(reader.returned) is f.Apply else None,
+        _answer(reader, statements_of(function.node)),
         notes.is_lazy,
     )
+
+
+def _answer(reader: StatementReader, statements: list[ast.stmt]) -> Formula | None:
+    if reader.exits != [ast.Return] or not (statements and isinstance(statements[-1], ast.Return)):
+        return None
+    answer = given = reader.returned
+    while type(given) is f.Apply and given.operator in ("int", "float", "array"):
+        given = given.operands[0]
+    is_test = len(statements) == 1 and type(answer) is f.Apply
+    return bounded(answer) if is_test or type(given) is Passed else None
 
 
 def _walk(reader: StatementReader, node: FunctionNode, names: Mapping[str, Formula]) -> list[bool]:

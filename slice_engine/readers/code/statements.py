@@ -132,7 +132,7 @@ class StatementReader:
             if not remaining:
                 return _GOES_ON
             case = remaining[0]
-            test = self._pattern(case.pattern, subject)
+            test = self.expressions.pattern(case.pattern, subject)
             test = f.joined("And", [test, self.read(case.guard) if case.guard else TRUE])
             if test == TRUE:
                 outcome = self.block(case.body)
@@ -149,24 +149,6 @@ class StatementReader:
             return outcome
 
         return cases(node.cases, [])
-
-    def _pattern(self, pattern: ast.pattern, subject: Formula) -> Formula:
-        match pattern:
-            case ast.MatchValue(value=value):
-                return apply("Eq", subject, self.read(value))
-            case ast.MatchSingleton(value=value):
-                return apply("Is", subject, f.formula_of(value))
-            case ast.MatchOr(patterns=options):
-                return f.joined("Or", [self._pattern(it, subject) for it in options])
-            case ast.MatchAs(pattern=inner, name=name):
-                self.expressions.names.update({name: subject} if name else {})
-                return self._pattern(inner, subject) if inner else TRUE
-            case ast.MatchClass(cls=kind, patterns=[], kwd_patterns=[]):
-                return apply("isinstance", subject, self.read(kind))
-        for part in ast.walk(pattern):
-            if name := getattr(part, "name", None) or getattr(part, "rest", None):
-                self.expressions.names[name] = opaque(subject)
-        return opaque(subject)
 
     def _raise(self, node: ast.Raise) -> _Outcome:
         test, self._test = self._test, None
@@ -228,7 +210,7 @@ class StatementReader:
     def _assign(self, node: ast.Assign | ast.AnnAssign) -> _Outcome:
         if not node.value:
             return _GOES_ON
-        value = self.read(node.value)
+        value = self.expressions.compute(node.value)
         if isinstance(node.value, ast.JoinedStr):  # It may be the message of a `raise` to come.
             value = apply("text", f.formula_of(self._opening_words(node.value)), value)
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
@@ -251,7 +233,7 @@ class StatementReader:
         return _GOES_ON
 
     def _return(self, node: ast.Return) -> _Outcome:
-        value = self.read(node.value) if node.value else f.NONE
+        value = self.expressions.compute(node.value) if node.value else f.NONE
         if node.value and f.is_applied(value, *_TESTS):
             self.expressions.note_branches([value, f.negated(value)], node.value)
         self.returned = value
@@ -316,10 +298,13 @@ class StatementReader:
         refusals, handovers = self.notes.refusals, self.notes.handovers
         for index in range(start[0], end[0]):
             refusal = refusals[index]
-            if not _catches(caught, refusal.raised.name):
+            if (is_caught := _catches(caught, refusal.raised.name)) is False:
                 continue
             if outcome.raises:
                 refusals[index] = replace(refusal, raised=Raised(""))
+                continue
+            if is_caught is None:
+                refusals[index] = replace(refusal, path=(opaque(*refusal.path),))
                 continue
             refusals[index] = replace(refusal, path=(FALSE,))
             if refusal.path and not isinstance(handler.body[0], ast.Pass):
@@ -421,12 +406,14 @@ def _merged(test: Formula, first: _Arm, second: _Arm) -> dict[str, Formula]:
     return names
 
 
-def _catches(caught: list[str], raised: str) -> bool:
+def _catches(caught: list[str], raised: str) -> bool | None:
+    """Return None where it turns on the bases of the user's own exception."""
     name = raised.rpartition(".")[2]
     kind = getattr(builtins, name, None)
     bases = [it.__name__ for it in kind.__mro__] if isinstance(kind, type) else None
-    # We do not know the bases of the user's own exceptions, so any handler may catch one.
-    return bases is None or any(it in ("", *bases) for it in caught)
+    if any(it in ("", *(bases or (name, "Exception", "BaseException"))) for it in caught):
+        return True
+    return False if bases else None
 
 
 _READERS: dict[type, Callable[[StatementReader, Any], _Outcome]] = {

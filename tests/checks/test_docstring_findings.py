@@ -1,0 +1,81 @@
+"""`contract-conflict`, `unenforced-condition` and `undocumented-condition`."""
+
+import pytest
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Severity
+from tests.decision.support import findings, messages, source_with
+
+TYPING = """
+    from typing import Annotated, Literal
+    from annotated_types import Gt
+    Mode = Literal["r", "w"]
+"""
+SIZE = "Shrink it.\n\nArgs:\n    size: {}"
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters", "words"),
+    [
+        ("n must be less than 5.", "n: Annotated[int, Gt(10)]", "the annotation refuses it"),
+        ("n must be non-negative.", "n: Annotated[int, Gt(0)]", "allows 0"),
+        ('n must be "r", "w" or "x".', "n: Literal['r', 'w']", 'allows "x"'),
+        ('n must be "r", "w" or "x".', "n: Mode", 'allows "x"'),
+        ("n must be a string.", "n: int", "annotation"),
+        ("n must be positive.", "n=-3", "default"),
+        ("n must be at least 10. n must be less than 5.", "n", "n must be"),
+        (SIZE.format("Must be positive."), "n", "size, which is not a parameter of f"),
+    ],
+)
+def test_a_conflict(docstring, parameters, words):
+    found = messages(source_with("return n", docstring, parameters, TYPING), Code.CONFLICT)
+    assert found
+    assert words in found[0]
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters"),
+    [
+        ("n must be less than 50.", "n: Annotated[int, Gt(10)]"),
+        ("n must be an integer.", "n: float"),
+        (SIZE.format("The new size."), "n"),
+        (SIZE.format("Must be positive."), "n, **options"),
+    ],
+)
+def test_no_conflict(docstring, parameters):
+    assert not findings(source_with("return n", docstring, parameters, TYPING), Code.CONFLICT)
+
+
+def test_an_unenforced_condition_is_a_hint_where_it_is_only_described():
+    described = "Do it.\n\nParameters\n----------\nn : int > 0\n    The size."
+    for docstring, severity in (
+        ("n must be positive.", Severity.INFORMATION),
+        (described, Severity.HINT),
+    ):
+        found = findings(source_with("return n", docstring), Code.UNENFORCED)
+        assert {it.severity for it in found} == {severity}
+
+
+def test_a_dead_guard_is_not_also_unenforced():
+    found = findings(source_with("if n <= 0:\n    ValueError(n)\nreturn n"))
+    assert [it.code for it in found] == [Code.DEAD_GUARD]
+
+
+def test_an_undocumented_check_is_a_hint_on_its_line():
+    (finding,) = findings(source_with("assert n > 0\nassert n <= 9"))
+    assert (finding.code, finding.severity) == (Code.UNDOCUMENTED, Severity.HINT)
+    assert finding.location.text == "n <= 9"
+    assert finding.message == "n must be at most 9, but the docstring does not say so"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(n):\n    assert n > 0",
+        'def _f(n):\n    """Do it."""\n    assert n > 0',
+        source_with("assert isinstance(n, int)", "Do it.", "n: int"),
+        source_with("assert n in ('r', 'w')", "Reads with r, and writes with w."),
+    ],
+)
+def test_a_check_that_needs_no_documenting(source):
+    assert not findings(source)

@@ -1,0 +1,71 @@
+import pytest
+
+from slice_engine.base.settings import Code
+from tests.decision.support import findings, messages, source_with
+
+RAISES = "Do it.\n\nRaises:\n    ValueError: If n is negative."
+
+
+def refusing(test, exception="ValueError"):
+    return f"if {test}:\n    raise {exception}('no')\nreturn n"
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters", "test", "verdict"),
+    [
+        ("n must be between 0 and 100.", "n: float", "not 0 <= n <= 1", "allows 100"),
+        ("n must be non-negative.", "n: int", "n <= 0", "allows 0"),
+        ("n must be positive.", "n: float", "n < 0", "forbids 0"),
+        ("n must be at most 100.", "n: int", "n > 500", "forbids 500"),
+        ("n must be positive.", "n", "n > 0", "allows 1"),
+        ("n must be at least 1.", "n: float", "n <= 0", "forbids 0.5"),
+        ("n must be less than m.", "n, m", "n > m", "forbids n == 0 with m == 0"),
+        ("n must have at most 8 items.", "n", "len(n) > 7", "allows len(n) == 8"),
+        ("n must not be empty.", "n", "n", "allows"),
+        ("n must be even.", "n: int", "n % 2 == 0", "allows 0"),
+        ("n must be a string.", "n", "isinstance(n, str)", "allows"),
+        ('n must be one of "a", "b" or "c".', "n", "n not in ('a', 'b')", 'allows "c"'),
+        ('n must be one of "a" or "b".', "n", "n not in ('a', 'b', 'zzz')", 'forbids "zzz"'),
+        ("Each item of n must be positive.", "n", "any(it < 0 for it in n)", "forbids n[i] == 0"),
+        ("n must be positive.", "n=None", "n is not None and n < 0", "forbids 0"),
+    ],
+)
+def test_the_message_gives_a_value_on_which_the_two_differ(docstring, parameters, test, verdict):
+    (message,) = messages(source_with(refusing(test), docstring, parameters), Code.MISMATCH)
+    assert f"the docstring {verdict}" in message
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters", "body"),
+    [
+        ("n must be between 0 and 100.", "n", refusing("n < 0")),
+        ("n must be positive.", "n", refusing("n <= 0 or n > 1000")),
+        ("n must be positive.", "n", refusing("n < 1")),
+        ("n must be positive.", "n: float", refusing("n < 1e-8")),
+        ("n must be between 0 and 1.", "n: float", refusing("not 0 < n < 1")),
+        ("n must be non-negative.", "n", refusing("n == 0", "NotImplementedError")),
+        ("n must be non-negative.", "n, log", refusing("log and n <= 0")),
+        ("n must be positive.", "n", "if n == 0:\n    return 0\n" + refusing("n < 0")),
+        (RAISES, "n", refusing("n < 0", "UnicodeError")),
+        (RAISES, "n", refusing("n < 0", "unknown.Refusal")),
+    ],
+)
+def test_a_check_that_says_less_or_more_is_no_mismatch(docstring, parameters, body):
+    assert not findings(source_with(body, docstring, parameters), Code.MISMATCH)
+
+
+def test_another_exception():
+    (message,) = messages(source_with(refusing("n < 0", "TypeError"), RAISES), Code.MISMATCH)
+    assert message.endswith("the docstring says ValueError, and the check raises TypeError")
+
+
+def test_a_subclass_of_the_documented_exception_will_do():
+    own = "class Refusal(ValueError): pass\nclass Other(Exception): pass"
+    assert not findings(source_with(refusing("n < 0", "Refusal"), RAISES, above=own), Code.MISMATCH)
+    assert findings(source_with(refusing("n < 0", "Other"), RAISES, above=own), Code.MISMATCH)
+
+
+def test_it_stands_on_the_check_and_points_to_the_sentence():
+    (finding,) = findings(source_with(refusing("n < 5"), parameters="n: int"))
+    assert (finding.code, finding.location.text) == (Code.MISMATCH, "n < 5")
+    assert "positive" in finding.related.location.text
