@@ -23,7 +23,7 @@ def spelled_out(declaration: Declaration, frame: Frame) -> Iterator[Declaration]
         yield declaration
         return
     subject, name = use.operands
-    if type(name) is not f.Mention or frame.package_of(name.term):
+    if type(name) is not f.Mention or frame.is_from_a_library(name.term):
         return  # To look would mean reading a library for each class of it that is named.
     if isinstance(alias := frame.workspace.resolver.meaning(frame.file, name.term), Expression):
         home = Frame(frame.workspace, alias.file)

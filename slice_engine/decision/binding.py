@@ -91,6 +91,15 @@ class Frame(NamedTuple):
         package = self.workspace.resolver.dotted(self.file, term).partition(".")[0]
         return "" if package in self.file.path.parts else package
 
+    def is_from_a_library(self, term: Term | None) -> bool:
+        """Whether a term is imported from another package that is installed. No file is read."""
+        package = self.package_of(term)
+        if not package or package in sys.stdlib_module_names or package in NUMERICAL:
+            return bool(package)
+        workspace = self.workspace
+        file = workspace.module_file(workspace.layout.imported(self.file.path, package))
+        return bool(file and workspace.is_library(file))
+
     def _argument(self, name: str) -> Formula:
         assert self.arguments is not None
         is_shared = self.shares_receiver and "." in name
@@ -101,7 +110,7 @@ class Frame(NamedTuple):
         is_class = hasattr(builtins, name) or (
             name.lstrip("_")[:1].isupper() and not name.isupper()
         )
-        if is_class or self.package_of(mention.term) in NUMERICAL:
+        if is_class or self.is_from_a_library(mention.term):
             return mention
         formula = f.formula_of(self.workspace.value(self.file, mention.term))
         return self._keys(mention) or mention if formula == UNREAD else formula
@@ -117,14 +126,13 @@ class Frame(NamedTuple):
 
     def _answer(self, function: Formula, given: list[Formula]) -> Formula:
         """Read `is_positive(n)` by what the function returns."""
-        if type(function) is Mention and self.depth < _DEEPEST_ANSWER:
-            package = self.package_of(function.term)
-            if package not in NUMERICAL and package not in sys.stdlib_module_names:
-                callee = self.workspace.resolver.callee(self.file, function.term)
-                contract = callee and callee.is_sure and callee.routine.contract
-                if callee and contract and contract.details.body.answer:
-                    named = [it for it in given if type(it) is Apply and it.operator == f.KEYWORD]
-                    keywords = {str(f.value_of(it.operands[0])): it.operands[1] for it in named}
-                    inner = self.enter(callee, given[: len(given) - len(named)], keywords)
-                    return inner.bound(contract.details.body.answer)
-        return f.opaque(*given)
+        term = function.term if type(function) is Mention else None
+        if self.depth >= _DEEPEST_ANSWER or self.is_from_a_library(term):
+            return f.opaque(*given)
+        callee = self.workspace.resolver.callee(self.file, term)
+        contract = callee and callee.is_sure and callee.routine.contract
+        if not (callee and contract and (answer := contract.details.body.answer)):
+            return f.opaque(*given)
+        named = [it for it in given if type(it) is Apply and it.operator == f.KEYWORD]
+        keywords = {str(f.value_of(it.operands[0])): it.operands[1] for it in named}
+        return self.enter(callee, given[: len(given) - len(named)], keywords).bound(answer)

@@ -8,7 +8,7 @@ from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.logic import conditions_of, opposite
 from slice_engine.contract.sorts import NUMBERS, Sort
-from slice_engine.decision.trail import Check, Source, sure_checks
+from slice_engine.decision.trail import Check, Reach, Source, sure_checks
 from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Details
 from slice_engine.syntax.text import Span
@@ -28,17 +28,19 @@ class Checked(NamedTuple):
         return self.check.source
 
 
-def checked_conditions(workspace: Workspace, routine: Routine) -> tuple[Checked, ...]:
+def checked_conditions(
+    workspace: Workspace, routine: Routine, reach: Reach = Reach.SURE
+) -> tuple[Checked, ...]:
     """Return each condition that was read in full, and whose check surely runs."""
 
     def find() -> tuple[Checked, ...]:
         found: dict[tuple[object, ...], Checked] = {}
-        for check in sure_checks(workspace, routine):
+        for check in sure_checks(workspace, routine, reach):
             for it in conditions_checked_by(check):
                 found.setdefault((*it.rule, it.when, it.unless), Checked(it, check))
         return tuple(found.values())
 
-    return workspace.memo.get(("checked", routine), find) if routine.contract else ()
+    return workspace.memo.get(("checked", routine, reach), find) if routine.contract else ()
 
 
 def conditions_checked_by(check: Check) -> list[Condition]:

@@ -61,7 +61,8 @@ class Comparison:
             broken = c.Not(meaning(spelling))
             is_tested = spelling is self.condition or _atoms(broken)[-1].subject in tested
             if is_tested and self._is_stopped(broken, self.checks):
-                alone = (it for it in self.checks if self._is_stopped(broken, [it]))
+                is_single = len(self.checks) == 1
+                alone = (it for it in self.checks if is_single or self._is_stopped(broken, [it]))
                 sharing = (it for it in self.checks if self._ask(broken, it.refused).is_possible)
                 if found := next(alone, None) or next(sharing, None):
                     return found
@@ -75,6 +76,8 @@ class Comparison:
         allowed = [meaning(it) for it in self.others if it.parameter == self.condition.parameter]
         premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
         for check in (it for it in self.checks if it.is_final):
+            if self._ask(meaning(self.condition), check.refused).is_possible is False:
+                continue  # They agree, as nearly all do.
             for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):
                     for edge in self._edges(bound):

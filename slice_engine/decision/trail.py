@@ -38,6 +38,17 @@ class Source(Enum):
     ANNOTATION = "annotation"
 
 
+class Reach(Enum):
+    """How far arguments are followed."""
+
+    ALL = auto()
+    """Everywhere, noting also what cannot be read."""
+    SURE = auto()
+    """As far as they go unchanged, by ways that are read, and into no other library."""
+    MEANT = auto()
+    """The same, but only into the helpers that are called in order to check."""
+
+
 class Check(NamedTuple):
     refused: Predicate
     """True of the arguments that it refuses. A part that could not be lifted is `NOT_READ`."""
@@ -104,18 +115,14 @@ class Trail:
 def trail_of(workspace: Workspace, routine: Routine, parameters: frozenset[str]) -> Trail:
     """Return everything that may happen to some of a routine's arguments."""
     key = "trail", routine, parameters
-    return workspace.memo.get(key, lambda: _Tracker(parameters, False).run(workspace, routine))
+    return workspace.memo.get(key, lambda: _Tracker(parameters, Reach.ALL).run(workspace, routine))
 
 
-def sure_checks(workspace: Workspace, routine: Routine) -> list[Check]:
+def sure_checks(workspace: Workspace, routine: Routine, reach: Reach) -> list[Check]:
     """Return the checks on any argument whose way holds no test that is wholly unread."""
-
-    def find() -> list[Check]:
-        definition = routine.definition
-        names = [*(it.name for it in definition.slots), definition.variadic, definition.keywords]
-        return _Tracker(frozenset(filter(None, names)), True).run(workspace, routine).checks
-
-    return workspace.memo.get(("sure checks", routine), find)
+    definition = routine.definition
+    names = [*(it.name for it in definition.slots), definition.variadic, definition.keywords]
+    return _Tracker(frozenset(filter(None, names)), reach).run(workspace, routine).checks
 
 
 class _Way(NamedTuple):
@@ -129,9 +136,10 @@ class _Way(NamedTuple):
 
 
 class _Tracker:
-    def __init__(self, wanted: frozenset[str], is_sure_only: bool) -> None:
+    def __init__(self, wanted: frozenset[str], reach: Reach) -> None:
         self.wanted = wanted
-        self.is_sure_only = is_sure_only
+        self.reach = reach
+        self.is_sure_only = reach is not Reach.ALL
         self.trail = Trail()
         self.visits = 0
 
@@ -199,7 +207,7 @@ class _Tracker:
             return
         own = tuple(map(frame.bound, refusal.path))
         concerns = self._concerns(own if own else way.path) or self._concerns(way.path + own)
-        if not concerns:
+        if not concerns or (self.is_sure_only and _is_unread(own)):
             return
         test = f.simplified(test_of(way.path + own))
         if (lifted := lift(test, self.integers)).predicate == NEVER:
@@ -238,18 +246,18 @@ class _Tracker:
         inherited = {it for it in names if "." in it} if call.is_on_receiver else set()
         if not (is_given or inherited or not names.isdisjoint(f.parameters_in(*call.path[-1:]))):
             return
-        package = frame.package_of(call.callee)
-        is_standard = package in sys.stdlib_module_names
-        if self.is_sure_only and (is_standard or package in NUMERICAL or _is_unread(call.path)):
+        if self.is_sure_only and not self._may_lead_to_a_sure_check(call, names, frame, way):
             return
-        path = tuple(map(frame.bound, call.path))
-        if f.FALSE in path:
+        package, path = frame.package_of(call.callee), tuple(map(frame.bound, call.path))
+        if f.FALSE in path or (self.is_sure_only and _is_unread(path)):
             return
         resolver = frame.workspace.resolver
         callee = None if package in NUMERICAL else resolver.callee(frame.file, call.callee)
         if callee and callee.routine in (self.first, *way.helpers):
             return
         entry = way.entry or routine.at(call.span)
+        if self.is_sure_only and not (callee and callee.is_sure and _may_check(callee)):
+            return
         if callee and self._can_follow(callee, way):
             self.visits += 1
             keywords = {it: frame.bound(Passed(it)) for it in inherited}
@@ -276,6 +284,22 @@ class _Tracker:
             lost += [frame.bound(Passed(it)) for it in inherited if is_check]
             if doubt := Doubt.LIKELY if callee else _doubt(call, package, names, frame):
                 self._escape(lost, call, entry, doubt)
+
+    def _may_lead_to_a_sure_check(
+        self, call: Handover, names: frozenset[str], frame: Frame, way: _Way
+    ) -> bool:
+        """This is asked before the callee is looked up, which may mean reading its file."""
+        is_meant = (
+            call.is_statement or call.name.endswith("=") or SOUNDS_LIKE_A_CHECK.search(call.name)
+        )
+        if _is_unread(call.path) or not (is_meant or way.helpers or self.reach is Reach.SURE):
+            return False
+        parts = f.parts_of(*call.arguments, *(it for _, it in call.keywords))
+        is_as_passed = any(
+            type(it) is Passed and it.name in names and type(frame.bound(it)) is not f.Opaque
+            for it in parts
+        )
+        return (is_as_passed or call.is_statement) and not frame.is_from_a_library(call.callee)
 
     def _can_follow(self, callee: Callee, way: _Way) -> bool:
         if len(way.helpers) >= DEEPEST_CALL or self.visits >= _MOST_HELPERS:
@@ -314,8 +338,10 @@ def _is_an_argument(formula: Formula) -> bool:
 
 
 def _may_check(callee: Callee) -> bool:
-    contract = callee.routine.contract
-    return bool(contract and (contract.details.body.refusals or contract.details.body.handovers))
+    details = (contract := callee.routine.contract) and contract.details
+    return bool(
+        details and (details.body.refusals or details.body.handovers or details.declarations)
+    )
 
 
 def _doubt(call: Handover, package: str, names: frozenset[str], frame: Frame) -> Doubt | None:

@@ -9,7 +9,7 @@ from slice_engine.contract.implication import meaning, satisfy
 from slice_engine.decision.checks import Checked, checked_conditions, for_readers
 from slice_engine.decision.decide import decide
 from slice_engine.decision.evidence import integers_of
-from slice_engine.decision.trail import Source
+from slice_engine.decision.trail import Reach, Source
 from slice_engine.readers.contract import Contract
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
@@ -22,9 +22,8 @@ def undocumented(workspace: Workspace, routine: Routine) -> list[Checked]:
 
 
 def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) -> Iterator[Checked]:
-    checked = [
-        it for it in checked_conditions(workspace, routine) if it.check.is_meant or _only_checks(it)
-    ]
+    found = checked_conditions(workspace, routine, Reach.MEANT)
+    checked = [it for it in found if it.check.is_meant or _only_checks(it)]
     if not any(it.source is Source.CODE for it in checked):
         return
     details = contract.details

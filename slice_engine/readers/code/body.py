@@ -70,6 +70,8 @@ class Handover(_Data, frozen=True):
     spread: Formula | None = None
     """What goes in by `*` or `**`."""
     is_on_receiver: bool = False
+    is_statement: bool = False
+    """Whether its result is thrown away."""
     is_caught: bool = False
     """Whether a handler around it may turn its exception into another."""
 

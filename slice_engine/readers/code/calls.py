@@ -179,6 +179,7 @@ class CallReader(ExpressionReader):
                 (*((key, bounded(value)) for key, value in keywords if key), *stored),
                 opaque(*spread) if spread else None,
                 is_on_receiver,
+                is_statement,
             )
         )
 
