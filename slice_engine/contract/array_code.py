@@ -19,6 +19,7 @@ from slice_engine.contract.fragments import (
 )
 from slice_engine.contract.shapes import axes, labelled_axes
 from slice_engine.contract.sorts import NUMBERS, PANDAS, SHAPED, Sort
+from slice_engine.syntax.signature import Use
 
 _UFUNCS = {
     "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal",
@@ -127,8 +128,12 @@ class ArrayCode:
         whole = f"{length}({self.fact.name})"
         if self._shaped and Sort.TENSOR in self.fact.sorts:
             return as_wanted(f"{length}({self._shaped}.unique(dim=0)) == {whole}", holds)
-        if self._shaped or not self.fact.items or not self.fact.items <= NUMBERS:
+        if self._shaped:
             return None
+        if not self.fact.items or not self.fact.items <= NUMBERS:
+            # `unique` sorts, which mixed objects refuse.
+            distinct = f"{length}({self.names('set')}({self.fact.name}))"
+            return self._along_one_axis(f"{distinct} == {whole}", holds)
         return as_wanted(
             f"{length}({self._numpy('unique', self.fact.name, 'axis=0')}) == {whole}", holds
         )
@@ -206,7 +211,10 @@ class ArrayCode:
         raise UnwritableError(_NO_TEST)
 
     def _compared(self, values: str, operator: str, limit: str) -> str:
-        if self._shaped or values != self.fact.name:
+        # A list could not have stood for a number in the body's own arithmetic.
+        is_number = self.fact.sorts <= NUMBERS and Use.AS_ARRAY not in self.fact.uses
+        has_operators = is_number and Use.IN_ARITHMETIC in self.fact.uses
+        if self._shaped or has_operators or values != self.fact.name:
             return f"{values} {operator} {limit}"
         return self._numpy(_UFUNCS[operator], values, limit)
 

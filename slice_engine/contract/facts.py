@@ -51,7 +51,7 @@ _HASHABLE = NUMBERS | {
     Sort.NONE,
 }
 _SIZED = SHAPED | {Sort.ITEMS, Sort.MAPPING, Sort.BYTES}
-_NOT_BROADCAST = frozenset({Use.AS_SCALAR, Use.AS_TEXT, Use.AS_MAPPING, Use.CALLED})
+NOT_BROADCAST = frozenset({Use.AS_SCALAR, Use.AS_TEXT, Use.AS_MAPPING, Use.CALLED})
 _NEED_NUMPY = frozenset("numpy pandas scipy sklearn skimage matplotlib".split())
 _ARRAY_WORDS = re.compile(r"\b(?:ndarray|tensor|numpy|array[-_]like)", re.IGNORECASE)
 _SEARCH_WORDS = re.compile(r"\bbinary[- ]search|\bbisection\b", re.IGNORECASE)
@@ -251,7 +251,7 @@ def _items_seen(passed: Iterable[object]) -> frozenset[Sort]:
 
 def _may_be_array(parameter: Parameter, sorts: frozenset[Sort], *, is_shown: bool) -> bool:
     uses = parameter.uses
-    if not sorts <= {Sort.FLOAT, Sort.NUMBER} or not uses.isdisjoint(_NOT_BROADCAST):
+    if not sorts <= {Sort.FLOAT, Sort.NUMBER} or not uses.isdisjoint(NOT_BROADCAST):
         return False
     if Use.IN_UFUNC in uses:
         return True

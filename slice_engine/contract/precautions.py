@@ -6,7 +6,7 @@ from dataclasses import replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Domain, Kind, Of, Predicate
 from slice_engine.contract.domains import domain_of, is_for_numbers
-from slice_engine.contract.facts import Fact, Facts, Shape
+from slice_engine.contract.facts import NOT_BROADCAST, Fact, Facts, Shape
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, SHAPED, Sort
 from slice_engine.syntax.signature import Use
 
@@ -97,16 +97,20 @@ def _is_array(fact: Fact, domain: Domain, facts: Facts) -> bool:
         return False
     if domain is Domain.COLLECTION:
         return fact.may_be_array and Use.ITERATED not in fact.uses
-    # With nothing but arithmetic in the body, only the module shows that arrays are about.
+    # With nothing but a formula in the body, only the module shows that arrays are about.
+    in_maths = Use.IN_MATHS in fact.uses and not facts.imports_any({"math"})
     is_formula = (
         facts.imports_any({"numpy"})
         and fact.sorts <= {Sort.FLOAT, Sort.NUMBER}
-        and fact.is_required
-        and not fact.annotation
-        and Use.IN_ARITHMETIC in fact.uses
-        and fact.uses <= {Use.IN_ARITHMETIC, Use.COUNTED}
+        and fact.uses.isdisjoint(NOT_BROADCAST)
+        and (in_maths or _is_only_in_arithmetic(fact))
     )
     return domain is not Domain.SIZED and (fact.may_be_array or is_formula)
+
+
+def _is_only_in_arithmetic(fact: Fact) -> bool:
+    is_open = fact.is_required and not fact.annotation
+    return is_open and fact.uses - {Use.COUNTED} == {Use.IN_ARITHMETIC}
 
 
 def _test_for(domain: Domain, fact: Fact, is_array: bool, facts: Facts) -> Predicate | None:

@@ -1,9 +1,9 @@
 """Turn a condition into a Python expression that is right for each kind of value it may meet."""
 
 import ast
-import math
 import re
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from itertools import count
 
 from slice_engine.contract import conditions as c
@@ -24,33 +24,11 @@ from slice_engine.contract.fragments import (
 )
 from slice_engine.contract.precautions import is_symbolic
 from slice_engine.contract.sorts import NUMBERS, Sort
+from slice_engine.contract.spelling import calculation_code, literal_code, operand_code
+from slice_engine.contract.type_code import type_tests
 from slice_engine.syntax.nodes import parse_expression
 
-_CLASSES = {
-    Kind.INTEGER: ["numbers.Integral"],
-    Kind.NUMBER: ["numbers.Real", "decimal.Decimal"],
-    Kind.COMPLEX: ["numbers.Number"],
-    Kind.BOOL: ["bool"],
-    Kind.STRING: ["str"],
-    Kind.BYTES: ["bytes", "bytearray", "memoryview"],
-    Kind.LIST: ["list", "tuple"],
-    Kind.TUPLE: ["tuple"],
-    Kind.SET: ["set", "frozenset"],
-    Kind.MAPPING: ["collections.abc.Mapping"],
-    Kind.ITERABLE: ["collections.abc.Iterable"],
-    Kind.SIZED: ["collections.abc.Sized"],
-    Kind.COLLECTION: ["collections.abc.Collection"],
-    Kind.SEQUENCE: ["collections.abc.Sequence"],
-    Kind.PATH: ["os.PathLike"],
-}
-# Type checkers do not know that an int is Integral, and would take the body for unreachable.
-_FOR_TYPE_CHECKERS = {
-    Kind.INTEGER: ["int"],
-    Kind.NUMBER: ["int", "float"],
-    Kind.COMPLEX: ["complex"],
-}
-# What a number can do, for a project whose own numbers.py hides the standard one.
-_METHODS = {Kind.INTEGER: "__index__", Kind.NUMBER: "__float__", Kind.COMPLEX: "__abs__"}
+_EXACT_MODULES = ("decimal", "fractions")
 _IS_NUMBER = c.IsType((Kind.NUMBER,))
 _SQUARE = c.AnyOf((c.Of(Step.NDIM, c.Compare(">", c.Constant(2))), c.HasShape(("n", "n"))))
 
@@ -80,32 +58,6 @@ def to_python(
         return Writer(condition, facts, names).test(negated=negated)
     except UnwritableError:
         return ""
-
-
-def operand_code(operand: Operand | str) -> str:
-    match operand:
-        case c.Constant(value):
-            return literal_code(value)
-        case c.Argument(name):
-            return name
-        case c.LengthOf(name):
-            return f"len({name})"
-        case c.SizeOf(name, axis):
-            return f"{name}.shape[{axis}]"
-        case c.Arithmetic(parts):
-            return _calculation([operand_code(part) for part in parts])
-    return operand
-
-
-def literal_code(value: object) -> str:
-    """Return a literal, in double quotes where that needs no more escapes."""
-    if isinstance(value, float) and not math.isfinite(value):
-        return f'float("{value}")'
-    code = repr(value)
-    if isinstance(value, str | bytes) and code.endswith("'") and '"' not in code:
-        prefix, _, text = code[:-1].partition("'")
-        return f'{prefix}"{text}"'
-    return code
 
 
 @dataclass
@@ -146,7 +98,7 @@ class Writer:
             case c.SizeOf(name, axis):
                 return f"{self.array(name).measure('shape')}[{axis}]"
             case c.Arithmetic(parts):
-                return _calculation([self.operand(part) for part in parts])
+                return calculation_code([self.operand(part) for part in parts])
         return operand_code(operand)
 
     def length(self, fact: Fact) -> str:
@@ -309,10 +261,16 @@ class Writer:
 
     def _text(self, fact: Fact) -> str:
         subject = fact.name
-        return f"{self.names('os.fsdecode')}({subject})" if fact.may_be_path else subject
+        if not fact.may_be_path:
+            return subject
+        is_text = bool(fact.annotation) and Sort.BYTES not in fact.sorts
+        return f"{self.names('os.fspath' if is_text else 'os.fsdecode')}({subject})"
 
     def _number(self, fact: Fact, comparison: Predicate) -> str:
         subject = fact.name
+        if self._may_be_exact(fact) and any(map(_is_rounded, c.operands(comparison))):
+            # Decimal("0.01") is less than the float 0.01.
+            return f"{self.names('float')}({subject})"
         if Sort.DURATION not in fact.sorts or domain_of(comparison) is not Domain.NUMBER:
             return subject
         if fact.sorts != {Sort.DURATION}:
@@ -321,6 +279,10 @@ class Writer:
             )
             return f"({subject}.total_seconds() if {is_duration} else {subject})"
         return f"{subject}.total_seconds()"
+
+    def _may_be_exact(self, fact: Fact) -> bool:
+        is_open = fact.sorts <= {Sort.NUMBER} and not is_symbolic(self.facts)
+        return Sort.EXACT in fact.sorts or (is_open and self.facts.imports_any(_EXACT_MODULES))
 
     def _membership(self, predicate: Predicate, fact: Fact) -> tuple[str, str]:
         subject = fact.name
@@ -407,26 +369,14 @@ class Writer:
         return as_wanted(close, holds)
 
     def _type(self, kinds: tuple[Kind, ...], fact: Fact, holds: bool) -> Code:
-        subject, is_typed = fact.name, self.facts.is_annotated
-        by_method = [kind for kind in kinds if kind in _METHODS and not self.dialect.has_numbers]
-        by_class = [kind for kind in kinds if kind not in by_method]
-        builtins = [n for kind in by_class if is_typed for n in _FOR_TYPE_CHECKERS.get(kind, ())]
-        classes = dict.fromkeys(builtins + [n for kind in by_class for n in _CLASSES.get(kind, ())])
-        is_demanded = c.IsType(kinds) in c.walk(self.condition.predicate)
-        if kinds == (Kind.NUMBER,) and classes and not (is_demanded or is_typed):
-            classes = {"numbers.Number": None}  # As a precaution, one name is enough.
-        tests = [f'{self.names("hasattr")}({subject}, "{_METHODS[kind]}")' for kind in by_method]
-        if classes:
-            options = one_or_tuple(map(self.names, classes))
-            # isinstance narrows Any, after which a body that passed mypy may not.
-            if is_typed and fact.name in self.facts.untyped:
-                tests.append(
-                    f"{self.names('issubclass')}({self.names('type')}({subject}), {options})"
-                )
-            else:
-                tests.append(f"{self.names('isinstance')}({subject}, {options})")
-        if Kind.CALLABLE in kinds:
-            tests.append(f"{self.names('callable')}({subject})")
+        tests = type_tests(
+            kinds,
+            fact.name,
+            self.facts,
+            self.names,
+            is_demanded=c.IsType(kinds) in c.walk(self.condition.predicate),
+            has_numbers=self.dialect.has_numbers,
+        )
         codes = [as_wanted(test, holds) for test in tests]
         if Kind.BOOLEAN in kinds:
             codes.append(self._write(c.OneOf((c.Constant(True), c.Constant(False))), fact, holds))
@@ -459,16 +409,18 @@ def _compares_whole(predicate: Predicate) -> bool:
     return False
 
 
+def _is_rounded(operand: Operand) -> bool:
+    """Whether it is a float that differs from the number written, as 0.1 does and 0.5 does not."""
+    value = operand.value if isinstance(operand, c.Constant) else None
+    return isinstance(value, float) and Decimal(value) != Decimal(repr(value))
+
+
 def _may_be_nan(fact: Fact, comparison: c.Compare) -> bool:
     return (
         fact.is_float
         and comparison.operator[0] in "<>"
         and isinstance(comparison.operand, c.Constant)
     )
-
-
-def _calculation(parts: list[str]) -> str:
-    return " ".join(parts).replace("( ", "(").replace(" )", ")")
 
 
 def _model_written(expression: str) -> Code:

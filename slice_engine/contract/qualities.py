@@ -6,6 +6,7 @@ from slice_engine.contract.conditions import Domain, Has, Predicate, Quality
 from slice_engine.contract.facts import Fact
 
 GLOBAL = re.compile(r"\$([\w.]+)")
+_ROWS = re.compile(r"^\w+\[(?:list|tuple)\[(?:(?:int|float|str|bool|\.\.\.),? ?)+\]\]", re.I)
 
 
 def _has(words: str, domain: Domain, code: str, is_pure: bool = True) -> Has:
@@ -13,7 +14,7 @@ def _has(words: str, domain: Domain, code: str, is_pure: bool = True) -> Has:
 
 
 def _neighbours(words: str, operator: str) -> Has:
-    code = f"$all(one {operator} two for one, two in $itertools.pairwise(@))"
+    code = f"$all(a {operator} b for a, b in $itertools.pairwise(@))"
     return _has(words, Domain.COLLECTION, code)
 
 
@@ -34,8 +35,7 @@ ORDERS: dict[Predicate, str] = {ASCENDING: "<=", DESCENDING: ">=", INCREASING: "
 UNIQUE = _has(
     "free of duplicates",
     Domain.COLLECTION,
-    "$len({one if $isinstance(one, $collections.abc.Hashable) and not $isinstance(one, $tuple) "
-    "else $repr(one) for one in @}) == $len(@)",
+    "$len({x if x.__hash__ and not $isinstance(x, $tuple) else $repr(x) for x in @}) == $len(@)",
 )
 SQUARE = _has("square", Domain.COLLECTION, "$all($len(row) == $len(@) for row in @)")
 EVEN_LENGTHS = _has(
@@ -74,5 +74,7 @@ def code_for(predicate: Has, fact: Fact, *, has_pairwise: bool) -> str:
     """Return the plainest form of a quality's test that is right for the subject."""
     if predicate == UNIQUE and fact.has_hashable_items and not fact.is_array:
         return "$len($set(@)) == $len(@)"
+    if predicate == UNIQUE and _ROWS.search(fact.annotation):
+        return "$len($set($map($tuple, @))) == $len(@)"
     code = predicate.quality.code
     return code if has_pairwise else code.replace("$itertools.pairwise(@)", "$zip(@, $list(@)[1:])")

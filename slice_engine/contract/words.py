@@ -5,7 +5,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.fragments import tuple_code
-from slice_engine.contract.python import literal_code, operand_code
+from slice_engine.contract.spelling import literal_code, operand_code
 
 _OPERATORS = {
     "<": "less than", "<=": "at most", ">": "greater than", ">=": "at least",

@@ -9,7 +9,7 @@ from slice_engine.contract.atoms import COMPARISONS, Atom, Subject, atoms_in, fl
 from slice_engine.contract.conditions import Condition, Kind, Predicate, Step
 from slice_engine.contract.implication import Answer, Example, meaning, satisfy
 from slice_engine.contract.logic import opposite
-from slice_engine.contract.python import literal_code
+from slice_engine.contract.spelling import literal_code
 from slice_engine.decision.trail import Check
 
 _JUST_INSIDE = 0.001

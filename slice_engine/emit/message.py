@@ -4,11 +4,13 @@ import re
 import textwrap
 
 from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Domain, Predicate, Step
 from slice_engine.contract.domains import domain_of, is_for_numbers
 from slice_engine.contract.facts import Fact, Shape
-from slice_engine.contract.python import Writer, literal_code
+from slice_engine.contract.python import Writer
 from slice_engine.contract.sorts import Sort
+from slice_engine.contract.spelling import literal_code
 from slice_engine.contract.words import to_words
 
 GOT = ", got "
@@ -76,6 +78,11 @@ def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
             return [writer.total(fact)] if " if " not in writer.total(fact) else []
         case c.Of(Step.EACH, c.Compare(operator, c.Constant(int() | float()))):
             return _extreme(operator, fact, writer)
+        case c.Of(Step.VALUES, c.Compare(operator, c.Constant(int() | float()))):
+            extreme = _EXTREMES.get(operator)
+            return [f"{writer.names(extreme)}({name}.values())"] if extreme else []
+        case c.Not(c.Compare("==") | q.NAN) | c.Compare("!=", c.Constant()):
+            return []  # The words name the one value that is refused.
         case _ if is_for_numbers(predicate) and _is_a_number(predicate, fact, writer):
             limits = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
             return [name, *limits] if len(limits) == 1 else [name]

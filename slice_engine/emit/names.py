@@ -38,6 +38,8 @@ class Speller:
             raise UnwritableError(f"the project's own {package}.py hides the module that it needs")
         if not origin and name in _OFTEN_REPLACED and any(map(_may_replace, self._present)):
             return self.namespace(f"builtins.{name}")
+        if origin == "os.path" and not self.namespace.has(Import(origin, name)):
+            return f"{self.namespace('os.path')}.{name}"
         aliased = [it for it in self._present if it.module == origin and not it.name and it.alias]
         if found := next(filter(self.namespace.has, aliased), None):
             return f"{found.alias}.{name}"

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from slice_engine.base.wording import one_line
-from slice_engine.contract.python import literal_code
+from slice_engine.contract.spelling import literal_code
 from slice_engine.emit.linting import ruff
 from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
 from slice_engine.emit.suite import Case, Suite, is_generator

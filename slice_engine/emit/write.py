@@ -16,6 +16,7 @@ from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
 from slice_engine.emit.message import message_code
 from slice_engine.emit.names import Speller, in_own_names, is_bound_at_run_time, libraries_of
+from slice_engine.syntax.compiled import is_passed_to_compiler
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import local_names, names_in
@@ -42,6 +43,8 @@ class GuardWriter:
 
     def write(self, condition: Condition) -> Guard:
         """Return the guard for a condition that is `in_place`, or raise UnwritableError."""
+        if is_passed_to_compiler(self._function, self._module):
+            raise UnwritableError("the module compiles the function")
         if reason := obstacle(condition, self._facts):
             raise UnwritableError(reason)
         names = Speller(self._module, self._function, self._conventions)

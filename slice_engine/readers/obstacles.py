@@ -10,13 +10,11 @@ from slice_engine.contract.ordering import is_about_types
 from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS
 from slice_engine.readers.code.body import Body
 from slice_engine.readers.docstring.specification import Specification
+from slice_engine.syntax.compiled import has_compiling_decorator
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import last_name, walk
 
-_COMPILERS = frozenset(
-    "jit njit vectorize guvectorize cfunc script script_method kernel stencil ccall".split()
-)
 _HARMLESS_DECORATORS = frozenset(
     "lru_cache cache wraps retry timeout deprecated staticmethod classmethod setter".split()
 )
@@ -60,7 +58,7 @@ def converters(function: Function) -> Iterator[tuple[str, str]]:
 def local_obstacle(
     condition: Condition, function: Function, spec: Specification, body: Body
 ) -> str | None:
-    if function.decorators & _COMPILERS:
+    if has_compiling_decorator(function):
         return "a decorator compiles the function"
     if isinstance(function, Constructor) and function.obstacle:
         return function.obstacle

@@ -61,6 +61,8 @@ class Use(Enum):
     """The function works with an array library, so what looks like a number may be many."""
     IN_UFUNC = auto()
     """It goes into a NumPy function that works element by element."""
+    IN_MATHS = auto()
+    """It goes into a bare `sqrt` or its like, which may be NumPy's or the standard one."""
     IN_ARITHMETIC = auto()
     AS_SCALAR = auto()
     """It decides a branch or is converted, which an array could not be."""
@@ -203,6 +205,8 @@ def _uses_in(function: FunctionNode) -> dict[str, set[Use]]:
                     uses[operand.id].add(use)
                 elif isinstance(operand, ast.Attribute) and isinstance(operand.value, ast.Name):
                     uses[dotted_name(operand)].add(use)
+    for name in _searched_by_recursion(function):
+        uses[name].add(Use.SEARCHED)
     return uses
 
 
@@ -298,6 +302,8 @@ def _numerical_uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
                 yield from ((it, Use.RESHAPED) for it in [*arguments, owner or callee])
             elif name in _UFUNCS and library in _ARRAY_LIBRARIES:
                 yield from ((it, Use.IN_UFUNC) for it in _terms(*arguments))
+            elif name in _UFUNCS and not owner:
+                yield from ((it, Use.IN_MATHS) for it in _terms(*arguments))
             elif library == "math" or (not owner and name in _SCALAR_CALLEES):
                 yield from ((it, Use.AS_SCALAR) for it in _terms(*arguments))
             elif name.startswith("bisect") or name == "searchsorted":
@@ -330,6 +336,14 @@ def _terms(*expressions: ast.expr) -> Iterator[ast.expr]:
                 pending += [] if isinstance(operator, ast.Is | ast.IsNot) else [left, *others]
             case term:
                 yield term
+
+
+def _searched_by_recursion(function: FunctionNode) -> Iterator[str]:
+    parts = list(walk(*function.body))
+    calls = (last_name(it) for it in parts if isinstance(it, ast.Call))
+    if any(map(_is_midpoint, parts)) and function.name in calls:
+        items = (it for it in parts if isinstance(it, ast.Subscript))
+        yield from (dotted_name(it.value) for it in items if not isinstance(it.slice, ast.Slice))
 
 
 def _is_midpoint(node: ast.AST) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from keyword import iskeyword
 
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.contract.python import literal_code
+from slice_engine.contract.spelling import literal_code
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module

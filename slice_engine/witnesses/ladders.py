@@ -15,7 +15,7 @@ from slice_engine.contract.conditions import Domain, Kind, Operand, Predicate, S
 from slice_engine.contract.domains import is_for_numbers
 from slice_engine.contract.evaluate import LONGEST_LITERAL
 from slice_engine.contract.expressions import fold
-from slice_engine.contract.python import operand_code
+from slice_engine.contract.spelling import operand_code
 from slice_engine.syntax.nodes import UNKNOWN, parse_expression
 from slice_engine.witnesses.containers import (
     CONTAINERS,

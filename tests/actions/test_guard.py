@@ -415,3 +415,19 @@ def test_an_example_that_kills_the_child_costs_only_its_own_function():
         for name, argument in {"a": "__import__('os')._exit(1)", "b": "len([])"}.items()
     )
     assert [bool(it.guards) for it in guard(source).reports] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("decorator", "is_guarded"),
+    [
+        ("nb.njit(cache=True)", False),
+        ("partial(jax.jit, static_argnums=9)", False),
+        ("torch.jit.script", False),
+        ("register_jitable", False),
+        ("tf.function", False),
+        ("app.function", True),
+    ],
+)
+def test_compiled_code_gets_no_guard(decorator, is_guarded):
+    source = f"@{decorator}\n{function_with('n must be positive.', 'n', 'return n')}"
+    assert (guard(source).source != source) == is_guarded

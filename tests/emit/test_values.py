@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from fractions import Fraction
 from math import inf, nan
 from pathlib import Path
 
@@ -84,6 +85,13 @@ CASES = [
     case(SUMS_TO_ONE, [[Decimal("0.4"), Decimal("0.6")]], [[Decimal("0.4")]], parameters='x: "list[Decimal]"'),
     case(POSITIVE, [{"a": 1}], [{"a": 0}], parameters="x: dict[str, int]"),
     case(POSITIVE, [[1.0, None]], [[None, -1.0]], parameters="x: list[float | None]"),
+    case(c.Between(Constant(0.01), Constant(0.3)), [Decimal("0.01"), Decimal("0.3"), 0.3], [Decimal("0.31")], parameters='x: "Decimal"'),
+    case(c.Compare(">=", Constant(0.1)), [frozenset([Fraction(1, 10)])], [frozenset([Fraction(1, 11)])], parameters='x: "list[Fraction]"'),
+    case(c.Compare(">=", Constant(0.1)), [Decimal("0.1")], [0], above="import decimal"),
+    case(POSITIVE, [[1, 2], np.ones(2)], [0, [1, 0]], label="float", body="sqrt(x)", above="from numpy import sqrt"),
+    case(q.UNIQUE, [[[1], [2]], [(1, 2)]], [[[1], [1]]], parameters="x: list[list[int]]"),
+    case(q.UNIQUE, [np.array([1, "a"], dtype=object), np.eye(2)], [["a", "a"]], label="array_like", above=NP),
+    case(q.ABSOLUTE, [Path("/a")], [Path("a")], parameters='x: "Path"'),
     case(TENTH, [0.3, 0.7, 0, 1e9 + 0.1], [0.35], parameters="x: float"),
     case(TENTH, [Decimal("0.3")], [Decimal("0.35")], parameters='x: "Decimal"'),
     case(POSITIVE, [timedelta(microseconds=1)], [timedelta(0)], parameters='x: "timedelta"'),
@@ -139,6 +147,8 @@ def test_holds_agrees_with_the_guard_on_literals(predicate, kept, refused, place
         (q.ASCENDING, {"parameters": "x: list[Event]"}, "no order"),
         (q.ASCENDING, {"body": "bisect.bisect(x, 1)"}, "binary search"),
         (q.ASCENDING, {"body": "while a < b: a = x[(a + b) // 2]"}, "binary search"),
+        (q.ASCENDING, {"body": "m = (a + b) // 2; return x[m] or f(x)"}, "binary search"),
+        (POSITIVE, {"body": "pass\nfast = numba.njit(cache=True)(f)"}, "compiles"),
         (shape("n", 3), {"body": "np.atleast_2d(x)", "above": NP}, "adapts"),
         (c.Compare("!=", Constant(0)), {"label": "ndarray", "above": NP}, "whole array"),
         (
@@ -189,6 +199,7 @@ def test_uniqueness_compares_no_pairs_of_hashable_items():
         (shape("n", 3), "x", [1], "x must have shape (n, 3), got (1,)"),
         (one_of("{a}", "b"), "x", "c", """x must be "{a}" or "b", got 'c'"""),
         (c.IsType((c.Kind.INTEGER,)), "x", "hush", "x must be an integer, got str"),
+        (POSITIVE, "x: dict", {"a": -2}, "each value of x must be positive, got -2"),
         (CSV, "x: str", "hush", 'x must end with ".csv"'),
         (c.Compare("<", c.Argument("y")), "x, y='a'", "hush", "x must be less than y"),
         (c.Compare("<", c.Argument("y")), "x, y=1", 2, "x must be less than y, got 2 and 1"),

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Operator
-from slice_engine.contract.python import operand_code
+from slice_engine.contract.spelling import operand_code
 from slice_engine.decision.comparison import Bound, bounds_of, spelled
 from slice_engine.decision.evidence import Mismatch
 from slice_engine.syntax.function import Function

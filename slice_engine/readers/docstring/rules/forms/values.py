@@ -7,7 +7,7 @@ from itertools import chain
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Operand, Step
 from slice_engine.contract.expressions import fold
-from slice_engine.contract.python import operand_code
+from slice_engine.contract.spelling import operand_code
 from slice_engine.readers.docstring.rules.matching import Form, same
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
 from slice_engine.readers.docstring.rules.tokens import Token

@@ -1,0 +1,31 @@
+"""Tell the functions that a library compiles or traces, where not all of Python works."""
+
+import ast
+import re
+
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import dotted_name, walk
+
+_COMPILER = re.compile(
+    r"(?:^|[._])(?:[np]?jit|jitclass|jitable|(?:gu)?vectorize|stencil|cfunc|ccall|kernel|"
+    r"script(?:_method|_if_tracing)?)$|\.jit\.(?:export|trace)$|"
+    r"^(?:(?:tf|tensorflow)\.function|torch\.compile|(?:ti|taichi|wp|warp)\.func)$"
+)
+# NumPy's `vectorize` compiles nothing, and a bare `kernel(f)` is more often the project's own.
+_CALLED_COMPILER = r"\b(?:[np]?jit|jit\.script)(?:\([^()]*\))?\(\s*"
+
+
+def has_compiling_decorator(function: Function) -> bool:
+    """Whether it or a definition around it has one, perhaps as in `@partial(jit, ...)`."""
+    decorators = [it for node in (*function.parents, function.node) for it in node.decorator_list]
+    names = (it for it in walk(*decorators) if isinstance(it, ast.Name | ast.Attribute))
+    return any(_COMPILER.search(dotted_name(it)) for it in names)
+
+
+def is_passed_to_compiler(function: Function, module: Module) -> bool:
+    """Whether its module says something like `fast = njit(kernel)`."""
+    name = re.escape(function.signature.called_as)
+    return "jit" in module.text and bool(
+        re.search(rf"{_CALLED_COMPILER}{name}\s*[,)]", module.text)
+    )
