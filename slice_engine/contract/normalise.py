@@ -103,10 +103,11 @@ def _simplify(predicate: Predicate, holds: bool = True) -> Predicate:
 def _merged(predicate: Predicate) -> Predicate:
     """Gather the single values among alternatives into one membership test."""
     options = c.disjuncts(predicate)
-    sets = [option for option in options if isinstance(option, c.OneOf)]
+    sets = [it for it in options if _is_single_value(it) and not isinstance(it, c.IsNone)]
     if len(sets) < 2:
         return predicate
-    choices = c.OneOf(tuple(dict.fromkeys(choice for option in sets for choice in option.choices)))
+    listed = (choice for it in sets for choice in c.operands(it) if isinstance(choice, c.Constant))
+    choices = c.OneOf(tuple(dict.fromkeys(listed)))
     return c.any_of([*(option for option in options if option not in sets), choices])
 
 

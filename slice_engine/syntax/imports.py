@@ -191,7 +191,9 @@ def _merge(module: Module, header: _Header, group: list[Import]) -> list[Edit]:
     """Add names to a plain `from` import of the same module: on one line, or one to a line."""
     for span, statement in header:
         existing = imports_in(statement)
-        together = sorted(existing + group, key=_order)
+        together = list(existing)
+        for item in group:  # The names that are there keep their order.
+            together.insert(sum(_order(it) < _order(item) for it in together), item)
         if any(i.module != group[0].module or i.name in (None, "*") or i.alias for i in together):
             continue
         old = ast.unparse(statement)

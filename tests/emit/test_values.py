@@ -88,7 +88,7 @@ CASES = [
     case(c.Between(Constant(0.01), Constant(0.3)), [Decimal("0.01"), Decimal("0.3"), 0.3], [Decimal("0.31")], parameters='x: "Decimal"'),
     case(c.Compare(">=", Constant(0.1)), [frozenset([Fraction(1, 10)])], [frozenset([Fraction(1, 11)])], parameters='x: "list[Fraction]"'),
     case(c.Compare(">=", Constant(0.1)), [Decimal("0.1")], [0], above="import decimal"),
-    case(POSITIVE, [[1, 2], np.ones(2)], [0, [1, 0]], label="float", body="sqrt(x)", above="from numpy import sqrt"),
+    case(POSITIVE, [[1, 2], np.ones(2)], [0, np.zeros(1)], label="float", body="sqrt(x)", above="from numpy import sqrt"),
     case(q.UNIQUE, [[[1], [2]], [(1, 2)]], [[[1], [1]]], parameters="x: list[list[int]]"),
     case(q.UNIQUE, [np.array([1, "a"], dtype=object), np.eye(2)], [["a", "a"]], label="array_like", above=NP),
     case(q.ABSOLUTE, [Path("/a")], [Path("a")], parameters='x: "Path"'),
