@@ -7,3 +7,7 @@ class SliceError(Exception):
 
 class SetupError(SliceError):
     """A setting, an install or a model server is wrong, so no further work can succeed."""
+
+
+class KeyRefusedError(SetupError):
+    """A model server wants a key, or another one."""

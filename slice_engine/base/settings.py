@@ -61,6 +61,8 @@ class Settings:
     example_timeout: float = 5.0
     probe_seconds: float = 3.0
     """The time budget of `probe`, for each function."""
+    generate_seconds: float = 120.0
+    """The time budget of `generate`, for each function."""
     confine_examples: bool = True
 
 
@@ -219,5 +221,6 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "example_setup": _text,
     "example_timeout": _number(0.1, 3600),
     "probe_seconds": _number(0.1, 3600),
+    "generate_seconds": _number(0.1, 86400),
     "confine_examples": _flag,
 }

@@ -35,6 +35,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
         "sandbox": _sandbox,
         "model": _server if settings.base_url else _embedded,
         "embedder": _embedder,
+        **({"gpu": _gpu} if has_local_extra() and not settings.base_url else {}),
     }
     report = {}
     for topic, examine in topics.items():
@@ -93,19 +94,30 @@ def _embedded(settings: Settings) -> list[str]:
             f"none, so generate cannot run: run {INSTALL_LOCAL}, or set SLICE_BASE_URL"
         )
     name = settings.model or store.default_model()
-    size = f" ({store.DOWNLOAD_GIGABYTES[name]} GB)" if name in store.DOWNLOAD_GIGABYTES else ""
-    pending = "converted" if store.local_source(name) else f"downloaded{size} and converted"
+    pending = "converted" if store.local_source(name) else f"downloaded{_size(name)} and converted"
     state = (
         f"ready in {store.folder_of(name)}"
         if store.is_ready(name)
         else f"it will be {pending} on first use"
     )
     lines = [f"{name}, embedded (CTranslate2, int8)", state]
-    if not settings.model and name == store.FALLBACK_MODEL:
-        lines.append(
-            f"the hub refused {store.PREFERRED_MODEL}; to try again, delete {store.fallback_marker()}"
-        )
+    if not settings.model and name != (best := store.PREFERRED_MODEL):
+        verdict = "a better model" if name == store.FALLBACK_MODEL else "a measured model"
+        lines.append(f"{verdict} exists: to switch, generate once with --model {best}{_size(best)}")
     return lines
+
+
+def _size(model: str) -> str:
+    return f" ({store.DOWNLOAD_GIGABYTES[model]} GB)" if model in store.DOWNLOAD_GIGABYTES else ""
+
+
+def _gpu(settings: Settings) -> list[str]:
+    from slice_engine.runtime.models.gpu import compute_type
+
+    try:
+        return [f"CUDA, in {compute_type()}; the CPU takes over if the model does not work there"]
+    except SliceError as error:
+        return [f"not used: {error}"]
 
 
 def _embedder(settings: Settings) -> list[str]:

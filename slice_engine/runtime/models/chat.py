@@ -38,6 +38,16 @@ class Chat:
         tokens: list[str] = self.tokenizer.encode(text, add_special_tokens=False).tokens
         return tokens
 
+    def healed(self, opening: str, lead_in: str) -> str:
+        """Extend an opening to where a token would end in the whole reply.
+
+        A model that is used to `):\\n` as one token is lost after a bare `):`.
+        """
+        ids = self.tokenizer.encode(f"{opening}{lead_in}x", add_special_tokens=False).ids
+        whole, shorter = self.tokenizer.decode_batch([ids, ids[:-1]])
+        kept = len(lead_in) + 1 - (len(whole) - len(shorter))
+        return opening + lead_in[: max(kept, 0)]
+
     def tokens_holding(self, texts: tuple[str, ...]) -> list[list[str]]:
         vocabulary = self.tokenizer.get_vocab() if texts else ()
         return [[token] for token in vocabulary if any(text in token for text in texts)]

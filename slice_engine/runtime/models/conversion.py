@@ -13,14 +13,21 @@ from slice_engine.base.wording import one_line
 from slice_engine.runtime.models import hub, store
 from slice_engine.runtime.models.quantisation import save_in_int8
 
+_SHARE_IN_INT8 = 0.51  # Of 16-bit weights, with their scales.
+
 
 class Converter:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
 
     def prepare(self, model: str) -> None:
-        source = store.local_source(model) or hub.download(model, self._progress)
         folder = store.folder_of(model)
+        if not (source := store.local_source(model) or hub.cached(model)):
+            downloads, lacking, whole = hub.sizes(model)
+            store.require_room(model, (downloads, lacking), (folder, whole * _SHARE_IN_INT8))
+            source = hub.download(model, self._progress)
+        weights = sum(file.stat().st_size for file in source.glob("*.safetensors"))
+        store.require_room(model, (folder, weights * _SHARE_IN_INT8))
         draft = folder.with_name(f"{folder.name}.partial")
         self._progress(Update(f"Converting {model}", "needed once; about a minute"))
         try:
@@ -42,7 +49,6 @@ class Converter:
 
 
 def _convert(source: Path, draft: Path) -> None:
-    from ctranslate2.converters import TransformersConverter
     from transformers import AutoTokenizer
 
     if not any(source.glob("*.safetensors")):
@@ -71,5 +77,4 @@ def _convert(source: Path, draft: Path) -> None:
         "context_length": config.get("max_position_embeddings", 2048),
     }
     (draft / store.CHAT_FILE).write_text(json.dumps(chat), encoding="utf-8")
-    converter = TransformersConverter(str(source), load_as_float16=True, low_cpu_mem_usage=True)
-    save_in_int8(converter._load(), draft)  # Its `convert` has no step between rounding and saving.
+    save_in_int8(source, draft)

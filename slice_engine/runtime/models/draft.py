@@ -9,10 +9,9 @@ from tokenizers.decoders import DecodeStream
 
 from slice_engine.runtime.models.chat import Chat
 from slice_engine.runtime.models.protocol import Reply, Request, Token
+from slice_engine.runtime.models.text import is_looping
 
 _MAJORITY = math.log(0.5)
-_LOOP_LINES = 12
-_LONGEST_PERIOD = 4
 
 
 class Step(NamedTuple):
@@ -47,7 +46,7 @@ class Draft:
             is_finished = self._request.is_finished
             self._is_complete = bool(is_finished and is_finished(self._text))
         is_full = len(self.steps) >= self._request.most_tokens
-        self.is_over = self._is_complete or is_full or _is_looping(self._text)
+        self.is_over = self._is_complete or is_full or is_looping(self._text)
 
     def certain_continuation(self, samples: Sequence["Draft"]) -> list[Step]:
         """Return the steps that greedy decoding must take next, as far as the samples show them.
@@ -61,11 +60,3 @@ class Draft:
 
     def reply(self) -> Reply:
         return Reply(self._text, tuple(self._tokens), not self._is_complete, len(self.steps))
-
-
-def _is_looping(text: str) -> bool:
-    """A small model that starts to repeat its lines goes on until it is cut off."""
-    lines = text.split("\n")[-_LOOP_LINES - 1 : -1]
-    return len(lines) == _LOOP_LINES and any(
-        lines[period:] == lines[:-period] for period in range(1, _LONGEST_PERIOD + 1)
-    )

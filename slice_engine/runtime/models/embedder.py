@@ -20,10 +20,8 @@ class SentenceEmbedder:
 
     @cached_property
     def _model(self) -> Any:
+        folder = hub.cached(EMBEDDER) or hub.download(EMBEDDER, self._progress)
         self._progress(Update("Loading the embedder"))
         from sentence_transformers import SentenceTransformer
 
-        try:
-            return SentenceTransformer(EMBEDDER, device="cpu", local_files_only=True)
-        except (OSError, ValueError):
-            return SentenceTransformer(str(hub.download(EMBEDDER, self._progress)), device="cpu")
+        return SentenceTransformer(str(folder), device="cpu")

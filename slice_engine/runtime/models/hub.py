@@ -1,10 +1,13 @@
 """Fetch a model from its publisher on the hub, with progress."""
 
+import contextlib
 import io
+import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
+from huggingface_hub import constants, snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from tqdm.auto import tqdm
 
@@ -16,6 +19,26 @@ from slice_engine.runtime.models.store import RefusedError
 # Only safetensors: the other formats can run code as they load.
 _WANTED = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja"]
 _UNWANTED = ["onnx/*", "openvino/*", "runs/*", "original/*"]
+
+
+def cached(model: str) -> Path | None:
+    """Return the model's folder if all of it was downloaded before. The hub is not asked."""
+    try:
+        folder = Path(_snapshot(model, local_files_only=True))
+        index = folder / "model.safetensors.index.json"
+        shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else None
+    except (OSError, ValueError, KeyError):
+        return None
+    needed = {*(shards or ["model.safetensors"]), "config.json", "tokenizer_config.json"}
+    return folder if all((folder / name).exists() for name in needed) else None
+
+
+def sizes(model: str) -> tuple[Path, int, int]:
+    """Return where a download would go, the bytes that it lacks, and those of the whole model."""
+    with _explained(model):
+        files = _snapshot(model, dry_run=True)
+    lacking = sum(it.file_size for it in files if it.will_download)
+    return Path(constants.HF_HUB_CACHE).absolute(), lacking, sum(it.file_size for it in files)
 
 
 def download(model: str, progress: Progress) -> Path:
@@ -35,11 +58,20 @@ def download(model: str, progress: Progress) -> Path:
 
     progress(Update(stage))
     try:
-        return Path(
-            huggingface_hub.snapshot_download(
-                model, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, tqdm_class=Bar
-            )
-        )
+        with _explained(model):
+            return Path(_snapshot(model, tqdm_class=Bar))
+    finally:
+        is_over = True
+
+
+def _snapshot(model: str, **options: Any) -> Any:
+    return snapshot_download(model, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, **options)
+
+
+@contextlib.contextmanager
+def _explained(model: str) -> Iterator[None]:
+    try:
+        yield
     except HFValidationError:
         raise SetupError(
             f"the model {model} is neither a folder nor a hub id; check --model"
@@ -54,8 +86,6 @@ def download(model: str, progress: Progress) -> Path:
             f"cannot download {model} ({one_line(str(error), 120)}); check the network and the "
             "free disk space, or give --model a local folder"
         ) from None
-    finally:
-        is_over = True
 
 
 def _http_status(error: BaseException | None) -> int | None:

@@ -1,11 +1,12 @@
 """Hand out the models that the settings ask for, loading each on first use and keeping it warm."""
 
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Self
 
-from slice_engine.base.errors import SetupError
+from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import Progress, Update, silent
 from slice_engine.base.settings import Settings
 from slice_engine.base.worker import Worker
@@ -19,6 +20,10 @@ _ALLOCATOR = ":".join(
     f"glibc.malloc.{setting}"
     for setting in ("hugetlb=1", f"mmap_threshold={32 << 20}", f"trim_threshold={512 << 20}")
 )
+# This one would keep each matrix that conversion frees.
+_FRUGAL_ALLOCATOR = f"glibc.malloc.mmap_threshold={1 << 20}"
+
+Consent = Callable[[store.Download], bool]
 
 
 def has_local_extra() -> bool:
@@ -26,17 +31,26 @@ def has_local_extra() -> bool:
 
 
 class ModelPool:
-    def __init__(self, progress: Progress = silent) -> None:
+    def __init__(self, progress: Progress = silent, may_download: Consent = lambda _: True) -> None:
         self.progress = progress
-        self._models: dict[tuple[str | None, ...], Model] = {}
+        self._may_download = may_download
+        self._servers: dict[tuple[str | None, ...], Model] = {}
         self._runtime = _worker("runtime:Runtime", "the embedded model", GLIBC_TUNABLES=_ALLOCATOR)
-        self._embedder = _LocalEmbedder(progress)
+        self._embedder = _LocalEmbedder(progress, may_download)
 
     def model(self, settings: Settings) -> Model:
+        """Return a model that is ready to be asked, which may take a download."""
+        if not settings.base_url:
+            return _EmbeddedModel(self._prepared(settings.model), self._runtime, self.progress)
         key = (settings.base_url, settings.model, settings.api_key)
-        if key not in self._models:
-            self._models[key] = self._open(settings)
-        return self._models[key]
+        if key not in self._servers:
+            from slice_engine.runtime.models.server import ServerModel
+
+            self._servers[key] = ServerModel(*key, self.progress)
+        return self._servers[key]
+
+    def now(self) -> float:
+        return time.monotonic()
 
     def embedder(self) -> Embedder | None:
         return self._embedder if has_local_extra() else None
@@ -51,64 +65,76 @@ class ModelPool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _open(self, settings: Settings) -> Model:
-        if settings.base_url:
-            from slice_engine.runtime.models.server import ServerModel
-
-            return ServerModel(settings.base_url, settings.model, settings.api_key, self.progress)
+    def _prepared(self, wanted: str | None) -> str:
         if not has_local_extra():
             raise SetupError(
                 f"the embedded model is not installed; run {INSTALL_LOCAL}, "
                 "or name an OpenAI-compatible server with --base-url"
             )
-        return _EmbeddedModel(settings.model, self._runtime, self.progress)
+        name = wanted or store.default_model()
+        try:
+            return name if store.is_ready(name) else self._converted(name)
+        except store.RefusedError:
+            if wanted:
+                raise
+        notice = f"the hub refused {name}, so {store.FALLBACK_MODEL} is used from now on"
+        self.progress(Update(notice, is_notice=True))
+        return self._converted(store.FALLBACK_MODEL)
+
+    def _converted(self, name: str) -> str:
+        if not _can_be_had(name, self._may_download):
+            raise SetupError(f"{name} was not downloaded; allow that, or choose another model")
+        # Conversion needs torch and several gigabytes, which end with this process.
+        converter = _worker(
+            "conversion:Converter", "the model's conversion", GLIBC_TUNABLES=_FRUGAL_ALLOCATOR
+        )
+        try:
+            converter.call("prepare", name, progress=self.progress)
+        finally:
+            converter.close()
+        return name
 
 
 class _EmbeddedModel:
-    def __init__(self, wanted: str | None, runtime: Worker, progress: Progress) -> None:
-        self._wanted = wanted
+    def __init__(self, name: str, runtime: Worker, progress: Progress) -> None:
+        self.name = name
         self._runtime = runtime
         self._progress = progress
 
-    @property
-    def name(self) -> str:
-        return self._wanted or store.default_model()
-
     def complete(self, request: Request) -> list[Reply]:
-        if not store.is_ready(self.name):
-            self._prepare()
         folder = store.folder_of(self.name)
         replies: list[Reply] = self._runtime.call(
             "complete", folder, request, progress=self._progress
         )
         return replies
 
-    def _prepare(self) -> None:
-        # Conversion needs torch and several gigabytes, which end with this process.
-        converter = _worker("conversion:Converter", "the model's conversion")
-        try:
-            converter.call("prepare", self.name, progress=self._progress)
-        except store.RefusedError:
-            if self._wanted or self.name == store.FALLBACK_MODEL:
-                raise
-            notice = f"the hub refused {self.name}, so {store.FALLBACK_MODEL} is used from now on"
-            self._progress(Update(notice, is_notice=True))
-            converter.call("prepare", store.FALLBACK_MODEL, progress=self._progress)
-            store.keep_to_fallback()
-        finally:
-            converter.close()
-
 
 class _LocalEmbedder:
-    def __init__(self, progress: Progress) -> None:
+    def __init__(self, progress: Progress, may_download: Consent) -> None:
         self.worker = _worker("embedder:SentenceEmbedder", "the embedder")
-        self._progress = progress
+        self._progress, self._may_download = progress, may_download
+        self._is_given_up = False
 
-    def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> list[list[float]]:
-        table: list[list[float]] = self.worker.call(
-            "cosines", rows, columns, progress=self._progress
-        )
-        return table
+    def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> list[list[float]] | None:
+        try:
+            if not self._is_given_up and _can_be_had(store.EMBEDDER, self._may_download):
+                table: list[list[float]] = self.worker.call(
+                    "cosines", rows, columns, progress=self._progress
+                )
+                return table
+        except SliceError as error:
+            cause = str(error).partition("; ")[0]  # Its remedy is for the model that writes.
+            self._progress(Update(f"going on without the embedder: {cause}", is_notice=True))
+            self.worker.close()
+        self._is_given_up = True
+        return None
+
+
+def _can_be_had(model: str, may_download: Consent) -> bool:
+    from slice_engine.runtime.models import hub
+
+    download = store.Download(model, store.DOWNLOAD_GIGABYTES.get(model), model == store.EMBEDDER)
+    return bool(store.local_source(model) or hub.cached(model)) or may_download(download)
 
 
 def _worker(factory: str, description: str, **defaults: str) -> Worker:

@@ -21,9 +21,17 @@ class Request:
     """What to call this work in progress reports."""
     temperatures: tuple[float, ...] = (0.0,)
     """One reply is made for each."""
+    first: int = 0
+    """How many replies to these messages were asked for before."""
+    seconds: float | None = None
+    """After this long, a reply that is not finished is given up."""
     # The rest steers the embedded model. A server cannot be relied on for any of it.
     opening: str = ""
     """Words put into the model's mouth. They are part of each reply."""
+    lead_in: str = ""
+    """What is sure to follow the opening, which may share a token with it."""
+    may_be_asked_again: bool = False
+    """Whether it pays to keep the prompt in the model's memory."""
     banned: tuple[str, ...] = ()
     """Text that no token of the reply may hold."""
     is_finished: Callable[[str], bool] | None = None
@@ -53,7 +61,8 @@ class Model(Protocol):
 
 
 class Embedder(Protocol):
-    def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> list[list[float]]: ...
+    def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> list[list[float]] | None:
+        """Return None if the embedder cannot be had."""
 
 
 class Models(Protocol):
@@ -62,3 +71,6 @@ class Models(Protocol):
     def model(self, settings: Settings) -> Model: ...
 
     def embedder(self) -> Embedder | None: ...
+
+    def now(self) -> float:
+        """The clock of time budgets, in seconds."""

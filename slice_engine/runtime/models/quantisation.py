@@ -5,33 +5,41 @@ Small errors can also keep a model from forming the huge activation on its first
 attention rests on. It then writes nonsense. Which rounding does that cannot be foreseen, so we try.
 """
 
+import gc
 from pathlib import Path
 from typing import Any
 
 import numpy
 
 from slice_engine.base.worker import Worker
+from slice_engine.runtime.models.architectures import spec_of
 
-_WEIGHTS = "model.bin"
+_FULL_RANGE = 127
 _NARROWER_RANGES = (63, 56, 48)  # From 63 down, nothing can overflow.
 _MOST_SURPRISE = 1.0
 
 
-def save_in_int8(spec: Any, folder: Path) -> None:
-    """`spec` is CTranslate2's description of the model. The folder has its chat files already."""
-    spec.validate()
-    spec.optimize(quantization="int8")
-    spec.save(str(folder))
+def save_in_int8(source: Path, folder: Path) -> None:
+    """The folder has its chat files already."""
+    _save(source, folder, _FULL_RANGE)
     if _works(folder):
         return
-    finest = (folder / _WEIGHTS).rename(folder / "finest.bin")
     for largest in _NARROWER_RANGES:
-        _narrow(spec.variables(), largest)
-        spec.save(str(folder))
+        _save(source, folder, largest)
         if _works(folder):
-            finest.unlink()
             return
-    finest.replace(folder / _WEIGHTS)  # Then it is the model that is weak, and not the rounding.
+    _save(source, folder, _FULL_RANGE)  # Then it is the model that is weak, and not the rounding.
+
+
+def _save(source: Path, folder: Path, largest: int) -> None:
+    """The weights leave this process's memory before the trial takes them into another's."""
+    spec = spec_of(source)
+    gc.collect()  # The model that lent its weights to the spec would keep their pages.
+    spec.validate()
+    spec.optimize(quantization="int8_float32")
+    if largest < _FULL_RANGE:
+        _narrow(spec.variables(), largest)
+    spec.save(str(folder))
 
 
 def _narrow(variables: dict[str, Any], largest: int) -> None:

@@ -1,7 +1,9 @@
 """Generate with CTranslate2. Runs in a worker, apart from torch."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -14,6 +16,7 @@ from slice_engine.base.progress import Progress, Update
 from slice_engine.base.wording import one_line
 from slice_engine.runtime.models.chat import Chat
 from slice_engine.runtime.models.draft import Draft, Step
+from slice_engine.runtime.models.gpu import NoGpuError, generator_on_gpu
 from slice_engine.runtime.models.protocol import Message, Reply, Request
 
 _SEED = 20260101
@@ -28,12 +31,18 @@ class Runtime:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._loaded: tuple[Path, Any, Chat] | None = None
-        self._cached_tokens = 0
+        self._cached_prompts: set[tuple[str, ...]] = set()
+        self._may_use_gpu = True
         ctranslate2.set_random_seed(_SEED)
 
     def complete(self, folder: Path, request: Request) -> list[Reply]:
-        job = _Job(*self._load(folder), request, self._progress)
-        self._cached_tokens += job.cached_tokens
+        deadline = time.monotonic() + (math.inf if request.seconds is None else request.seconds)
+        # CTranslate2 never evicts a prompt, so only loading again empties its cache.
+        if not request.first and sum(map(len, self._cached_prompts)) > _MOST_CACHED_TOKENS:
+            self._loaded = None
+        job = _Job(*self._load(folder), request, self._progress, deadline)
+        if job.keeps_prompt:
+            self._cached_prompts.add(tuple(job.prompt))
         return job.run()
 
     def surprise_at_copying(self, folder: Path) -> float:
@@ -46,10 +55,9 @@ class Runtime:
         return -fmean(scored.log_probs[len(begun) - 1 :])
 
     def _load(self, folder: Path) -> tuple[Any, Chat]:
-        # CTranslate2 never evicts a prompt, so only loading again empties its cache.
-        if self._loaded and self._loaded[0] == folder and self._cached_tokens < _MOST_CACHED_TOKENS:
+        if self._loaded and self._loaded[0] == folder:
             return self._loaded[1:]
-        self._loaded, self._cached_tokens = None, 0
+        self._loaded, self._cached_prompts = None, set()
         self._progress(Update("Loading the model"))
         try:
             chat = Chat(folder)
@@ -62,16 +70,14 @@ class Runtime:
         return self._loaded[1:]
 
     def _on_gpu(self, folder: Path, chat: Chat) -> Any:
-        if not ctranslate2.get_cuda_device_count():
-            return None
         try:
-            generator = ctranslate2.Generator(str(folder), device="cuda", compute_type="auto")
-            # A missing CUDA library shows only at the first step.
-            generator.generate_batch([[chat.tokenizer.id_to_token(0)]], max_length=2)
-        except (RuntimeError, ValueError) as error:
-            self._progress(Update("Loading the model", f"on the CPU: {one_line(str(error), 80)}"))
-            return None
-        return generator
+            if self._may_use_gpu:
+                return generator_on_gpu(folder, chat.prompt([Message("user", _COPIED)], ""))
+        except SliceError as error:
+            self._may_use_gpu = False
+            if not isinstance(error, NoGpuError):
+                self._progress(Update(f"the GPU is not used: {error}", is_notice=True))
+        return None
 
 
 def _on_cpu(folder: Path) -> Any:
@@ -82,22 +88,24 @@ def _on_cpu(folder: Path) -> Any:
 class _Job:
     """One request. A batch has one temperature, so the samples go first and the greedy reply last."""
 
-    def __init__(self, generator: Any, chat: Chat, request: Request, progress: Progress) -> None:
+    def __init__(self, generator: Any, chat: Chat, request: Request, progress: Progress, deadline: float) -> None:
+        request = replace(request, opening=chat.healed(request.opening, request.lead_in))
+        self._deadline = deadline
         self._generator, self._chat = generator, chat
         self._request, self._progress = request, progress
-        self._prompt = chat.prompt(request.messages, request.opening)
-        if len(self._prompt) + request.most_tokens > chat.context_length:
+        self.prompt = chat.prompt(request.messages, request.opening)
+        if len(self.prompt) + request.most_tokens > chat.context_length:
             raise SliceError(
-                f"the prompt of {len(self._prompt)} tokens is too long for this model; shorten the "
+                f"the prompt of {len(self.prompt)} tokens is too long for this model; shorten the "
                 "docstring, or use a model with a longer context"
             )
         self._banned = chat.tokens_holding(request.banned)
-        self._drafts = [Draft(request, chat, self._prompt) for _ in request.temperatures]
+        self._drafts = [Draft(request, chat, self.prompt) for _ in request.temperatures]
         self._reported = 0.0
-        self.cached_tokens = len(self._prompt) if len(set(request.temperatures)) > 1 else 0
+        self.keeps_prompt = request.may_be_asked_again or len(set(request.temperatures)) > 1
 
     def run(self) -> list[Reply]:
-        self._progress(Update(self._request.stage, f"reading {len(self._prompt)} tokens", 0))
+        self._progress(Update(self._request.stage, f"reading {len(self.prompt)} tokens", 0))
         batches: dict[float, list[Draft]] = {}
         for temperature, draft in zip(self._request.temperatures, self._drafts, strict=True):
             batches.setdefault(temperature, []).append(draft)
@@ -115,7 +123,7 @@ class _Job:
             cost = 2 + len(draft.steps) // _TOKENS_READ_IN_A_STEP
             return len(draft.certain_continuation(samples)) > cost
 
-        while not draft.is_over:
+        while not (draft.is_over or self._is_late()):
             for step in draft.certain_continuation(samples):
                 draft.add(step)
             if not draft.is_over:
@@ -128,13 +136,13 @@ class _Job:
             draft: Draft = batch[step.batch_id]
             draft.add(Step(step.token_id, step.log_prob))
             self._report()
-            return draft.is_over or pause()
+            return draft.is_over or self._is_late() or pause()
 
         token_of = self._chat.tokenizer.id_to_token
         self._generator.generate_batch(
-            [[self._prompt[-1], *map(token_of, draft.ids)] for draft in batch],
-            static_prompt=self._prompt[:-1],  # It is read once for the whole batch.
-            cache_static_prompt=bool(self.cached_tokens),
+            [[self.prompt[-1], *map(token_of, draft.ids)] for draft in batch],
+            static_prompt=self.prompt[:-1],  # It is read once for the whole batch.
+            cache_static_prompt=self.keeps_prompt,
             include_prompt_in_result=False,
             max_length=self._request.most_tokens,
             sampling_topk=0 if temperature else 1,
@@ -144,6 +152,9 @@ class _Job:
             return_scores=True,
             callback=on_token,
         )
+
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def _report(self) -> None:
         if time.monotonic() - self._reported >= _REPORT_SECONDS:

@@ -2,32 +2,38 @@
 
 import codecs
 import contextlib
+import ipaddress
 import os
 import queue
 import re
 import threading
+import time
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
-from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.errors import KeyRefusedError, SetupError, SliceError
 from slice_engine.base.progress import Progress, Update
 from slice_engine.base.wording import listed, one_line
 from slice_engine.runtime.models.protocol import Reply, Request, Token
+from slice_engine.runtime.models.text import is_looping, without_thought
 
 TIMEOUT_SECONDS = 300.0
-"""Generous, because some servers answer the five requests one after another."""
+"""Generous, because some servers answer requests one after another."""
 
 _OPENAI_HOST = "api.openai.com"
 _LOWEST_LOG_PROBABILITY = -30.0  # -9999 marks a token outside the top 20, and would ruin a mean.
 _ROOM_FOR_PROSE = 512  # A server's reply cannot be started for it, or stopped where the code ends.
-_ROOM_FOR_REASONING = 8192
-_THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A(?:(?!```).)*?</think>", re.DOTALL)
+_ROOM_FOR_REASONING = 16384
 _TOO_LONG = re.compile(r"context (?:length|size|window)|too long|too many tokens", re.IGNORECASE)
-_OPTIONAL_FIELDS = ("max_tokens", "top_logprobs", "logprobs", "temperature", "seed")
+_UNKNOWN_MODEL = re.compile(
+    r"model.*(?:not[ _]found|not exist)|(?:unknown|invalid|no such|not a valid)[ _]model", re.IGNORECASE
+)
+_LIMITS = ("max_tokens", "max_completion_tokens")
+_OPTIONAL_FIELDS = (*_LIMITS, "top_logprobs", "logprobs", "temperature", "seed")
 
 
 class ServerModel:
@@ -41,10 +47,13 @@ class ServerModel:
         self._wanted = model
         self._progress = progress
         self._refused: set[str] = set()
+        self._is_reasoning = False
         self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         # Given no key, the client would send OPENAI_API_KEY to whatever address it has.
         self._client = openai.OpenAI(
-            base_url=address,
+            base_url=parts._replace(query="", fragment="").geturl(),
+            default_query=dict(parse_qsl(parts.query)),
+            http_client=openai.DefaultHttpxClient(trust_env=not _is_loopback(parts.hostname or "")),
             api_key=key or "none",
             timeout=openai.Timeout(TIMEOUT_SECONDS, connect=5),
         )
@@ -75,7 +84,7 @@ class ServerModel:
 
         def ask(index: int) -> None:
             try:
-                answers.put((index, self._ask(model, request, index)))
+                answers.put((index, self._reply(model, request, index)))
             except BaseException as error:
                 answers.put((index, error))
 
@@ -84,16 +93,20 @@ class ServerModel:
             threading.Thread(target=ask, args=(index,), daemon=True).start()
         replies: dict[int, Reply] = {}
         failures: list[SliceError] = []
+        deadline = None if request.seconds is None else time.monotonic() + request.seconds
         for done in range(total):
             self._progress(Update(request.stage, f"{done} of {total} done", done / total))
-            index, answer = answers.get()
+            try:
+                index, answer = answers.get(timeout=deadline and max(deadline - time.monotonic(), 0))
+            except queue.Empty:
+                break
             if isinstance(answer, Reply):
                 replies[index] = answer
             elif isinstance(answer, SliceError):
                 failures.append(answer)
             else:
                 raise answer
-        if not replies:
+        if failures and not replies:
             raise failures[0]
         if failures:
             self._progress(
@@ -101,37 +114,56 @@ class ServerModel:
             )
         return [replies.get(index, Reply("")) for index in range(total)]
 
+    def _reply(self, model: str, request: Request, index: int) -> Reply:
+        """Only a model that is seen to need it gets room to reason, since a loop would fill it."""
+        had_room = self._is_reasoning
+        reply = self._ask(model, request, index)
+        if had_room or not reply.is_truncated or is_looping(reply.text):
+            return reply
+        self._is_reasoning = True
+        return self._ask(model, request, index)
+
     def _ask(self, model: str, request: Request, index: int) -> Reply:
         messages: Any = [message._asdict() for message in request.messages]
         with self._explained():
             while True:
                 fields = self._fields(request, index)
                 try:
-                    completion = self._client.chat.completions.create(
-                        model=model, messages=messages, **fields
+                    return _to_reply(
+                        self._client.chat.completions.create(
+                            model=model, messages=messages, **fields
+                        )
                     )
-                except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                    named = [
-                        f
-                        for f in _OPTIONAL_FIELDS
-                        if f in fields and re.search(rf"\b{f}\b", str(error))
-                    ]
-                    if not named or _TOO_LONG.search(str(error)):
+                except openai.APIStatusError as error:
+                    if not (blamed := self._blamed(error, fields)):
                         raise
-                    self._refused.add(named[0])
-                else:
-                    return _to_reply(completion)
+                    self._refused.update(blamed)
+                    # Only reasoning models insist on the newer name.
+                    self._is_reasoning |= "max_tokens" in blamed
+
+    def _blamed(self, error: openai.APIStatusError, fields: dict[str, Any]) -> tuple[str, ...]:
+        """Return the optional fields to do without."""
+        if error.status_code not in (400, 403, 422):
+            return ()
+        if _TOO_LONG.search(error.response.text):
+            # Given no limit, a server allows what is left of its context.
+            return _LIMITS if self._is_reasoning and fields.keys() & _LIMITS else ()
+        # The message comes first, since the rest may quote the whole request.
+        for text in (_message_of(error), error.response.text):
+            for name in _OPTIONAL_FIELDS:
+                if name in fields and name.replace("_", "") in text.lower().replace("_", ""):
+                    return (name,)
+        return ()
 
     def _fields(self, request: Request, index: int) -> dict[str, Any]:
+        room = _ROOM_FOR_REASONING if self._is_reasoning else _ROOM_FOR_PROSE
         fields = {
-            "max_tokens": request.most_tokens + _ROOM_FOR_PROSE,
+            _LIMITS["max_tokens" in self._refused]: request.most_tokens + room,
             "temperature": request.temperatures[index],
-            "seed": index,
+            "seed": request.first + index,
             "logprobs": True,
             "top_logprobs": 1,
         }
-        if "max_tokens" in self._refused:  # Only reasoning models insist on the newer name.
-            fields["max_completion_tokens"] = request.most_tokens + _ROOM_FOR_REASONING
         if "logprobs" in self._refused:
             del fields["top_logprobs"]
         return {name: value for name, value in fields.items() if name not in self._refused}
@@ -160,20 +192,17 @@ class ServerModel:
             ) from None
 
     def _status_error(self, server: str, error: openai.APIStatusError) -> SliceError:
-        body = error.body[0] if isinstance(error.body, list) and error.body else error.body
-        body = body.get("error", body) if isinstance(body, dict) else body
-        said = self._said(body.get("message", body) if isinstance(body, dict) else body or error)
-        status = error.status_code
+        said, status = self._said(_message_of(error)), error.status_code
         if status in (401, 403):
             problem = "refused the key" if self._key else "wants a key"
-            return SetupError(
-                f"{server} {problem} (HTTP {status}); set SLICE_API_KEY to a valid one"
-            )
+            # A 403 may be about the model or the region, and a 401 may quote part of the key.
+            cause = f"HTTP 403: {said}" if status == 403 else "HTTP 401"
+            return KeyRefusedError(f"{server} {problem} ({cause}); set SLICE_API_KEY to a valid one")
         if _TOO_LONG.search(said):
             return SliceError(
                 f"the prompt is too long for {server} ({said}); shorten the docstring"
             )
-        if status in (400, 404, 422) and "model" in said.lower():
+        if (status == 404 and "model" in said.lower()) or _UNKNOWN_MODEL.search(said):
             return SetupError(
                 f"{server} does not know the model {self._wanted} ({said}); check --model"
             )
@@ -191,6 +220,20 @@ class ServerModel:
         return one_line(str(words).replace(self._key, "***") if self._key else str(words), 160)
 
 
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified
+
+
+def _message_of(error: openai.APIStatusError) -> str:
+    body = error.body[0] if isinstance(error.body, list) and error.body else error.body
+    body = body.get("error", body) if isinstance(body, dict) else body
+    return str(body.get("message", body) if isinstance(body, dict) else body or error)
+
+
 def _to_reply(completion: Any) -> Reply:
     if getattr(completion, "error", None) or completion.choices[0].finish_reason == "error":
         raise SliceError(
@@ -198,7 +241,9 @@ def _to_reply(completion: Any) -> Reply:
         )
     choice = completion.choices[0]
     whole = choice.message.content or ""
-    text = _THOUGHT.sub("", whole)
+    if isinstance(whole, list):
+        whole = "".join(part["text"] for part in whole if part.get("type") == "text")
+    text = without_thought(whole)
     entries = (choice.logprobs and choice.logprobs.content) or []
     count = getattr(completion.usage, "completion_tokens", None) or len(entries)
     return Reply(text, _aligned(entries, text), choice.finish_reason == "length", count)

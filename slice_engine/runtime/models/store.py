@@ -2,15 +2,19 @@
 
 import hashlib
 import re
+import shutil
+from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from slice_engine.base.errors import SetupError
 from slice_engine.base.settings import cache_folder
 
-PREFERRED_MODEL = "Qwen/Qwen2.5-Coder-1.5B-Instruct"
+PREFERRED_MODEL = "ibm-granite/granite-3.3-2b-instruct"
 FALLBACK_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+FORMER_DEFAULT = "Qwen/Qwen2.5-Coder-1.5B-Instruct"
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-DOWNLOAD_GIGABYTES = {PREFERRED_MODEL: 3.1, FALLBACK_MODEL: 3.4}
+DOWNLOAD_GIGABYTES = {PREFERRED_MODEL: 5.1, FALLBACK_MODEL: 3.4, FORMER_DEFAULT: 3.1, EMBEDDER: 0.5}
 
 CHAT_FILE = "chat.json"
 _LAYOUT = "models-v1"
@@ -20,16 +24,30 @@ class RefusedError(SetupError):
     """The hub answered, and will not give this model."""
 
 
-def fallback_marker() -> Path:
-    return cache_folder() / "use-fallback-model"
-
-
-def keep_to_fallback() -> None:
-    fallback_marker().write_text(f"The hub refused {PREFERRED_MODEL}. Delete this to try again.\n")
+class Download(NamedTuple):
+    model: str
+    gigabytes: float | None
+    is_optional: bool
+    """Whether the work can go on without it."""
 
 
 def default_model() -> str:
-    return FALLBACK_MODEL if fallback_marker().exists() else PREFERRED_MODEL
+    """A model that is on disk stays in use, until the user fetches the preferred one."""
+    return next(filter(is_ready, (PREFERRED_MODEL, FORMER_DEFAULT, FALLBACK_MODEL)), PREFERRED_MODEL)
+
+
+def require_room(model: str, *needs: tuple[Path, float]) -> None:
+    """Each need is a folder, which may not exist yet, and the bytes that will be written there."""
+    totals = Counter[int]()
+    for folder, size in needs:
+        existing = next(it for it in (folder, *folder.parents) if it.exists())
+        disk, free = existing.stat().st_dev, shutil.disk_usage(existing).free
+        totals[disk] += int(size)
+        if totals[disk] > free:
+            raise SetupError(
+                f"{model} needs {totals[disk] / 1e9:.1f} GB on the disk of {folder}, which has "
+                f"{free / 1e9:.1f} GB free; make room, or set HF_HOME and SLICE_CACHE_DIR to another"
+            )
 
 
 def local_source(model: str) -> Path | None:
