@@ -28,6 +28,7 @@ from slice_engine.runtime.models.chat import Chat
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.runtime.models.protocol import Request
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 _MODEL = store.FALLBACK_MODEL
 Runtime = Callable[[Request], int]
@@ -36,7 +37,9 @@ Runtime = Callable[[Request], int]
 
 def rows() -> Iterator[Row]:
     module = Module((ROOT / "examples/stubs.py").read_text(encoding="utf-8"))
-    requests = [request_candidates(module, it, specify(it).view) for it in module.documented]
+    requests = [
+        request_candidates(module, it, specify(it).view, Workspace()) for it in module.documented
+    ]
     times = {}
     for name, start in {"slice": _ours, "transformers": _transformers, "llama.cpp": _llama}.items():
         with start() as runtime:

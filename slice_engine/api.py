@@ -51,11 +51,13 @@ def generate(
 ) -> Outcome:
     """Write a guarded body for the function named, or for every documented stub."""
     from slice_engine.actions.generate import pipeline
+    from slice_engine.actions.generate.stubs import stubs_of
 
     module, chosen = _prepare(source, path, settings)
-    functions = [module.find(function)] if function else jobs.stubs_of(module)
+    workspace = Workspace(python=chosen.python)
+    functions = [module.find(function)] if function else stubs_of(module, workspace)[0]
     with ModelPool() as models:
-        job = partial(pipeline.generate, settings=chosen, models=models)
+        job = partial(pipeline.generate, settings=chosen, models=models, workspace=workspace)
         return _outcome(module, jobs.run_steps(module, functions, job, keep_failing=True))
 
 

@@ -34,6 +34,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.flags = ["--base-url", self.url, "--model", "scripted"]
         self.requests = []
         self.keys = []
+        self.paths = []
         self.models = ["scripted"]
         self.asked = threading.Event()
         self.may_answer = threading.Event()
@@ -69,6 +70,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.keys.append(self.headers["Authorization"])
+        self.server.paths.append(self.path)
         self.server.asked.set()
         self.server.may_answer.wait(60)
         response = self.server.respond(request)

@@ -54,14 +54,6 @@ class UnparsableError(SliceError):
         return f"syntax error on line {self.line}: {self.cause}"
 
 
-def stubs_of(module: Module) -> list[Function]:
-    return [
-        function
-        for function in module.functions
-        if function.is_stub and function.own_docstring.strip() and not function.is_declaration
-    ]
-
-
 def guardable(
     module: Module, settings: Settings, among: Container[str] | None = None
 ) -> list[Function]:

@@ -51,6 +51,8 @@ class Disagreement:
     call: str
     chosen: str
     others: tuple[str, ...]
+    bodies: tuple[str, ...] = ()
+    """For the chosen result and then each of the others, the reply of a candidate that gives it."""
 
     def __str__(self) -> str:
         others = listed((one_line(it, 60) for it in self.others), "or")

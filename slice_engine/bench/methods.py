@@ -1,12 +1,14 @@
 """The methods that can be compared. Each turns a stub into a finished module."""
 
 import inspect
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from slice_engine.actions.generate import pipeline
 from slice_engine.actions.generate.candidate import UnusableError, body_from
 from slice_engine.actions.generate.method import DEFAULT, PUBLISHED, Method
 from slice_engine.actions.generate.prompt import request_candidates
+from slice_engine.actions.generate.rounds import Rounds
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Reader, Settings
 from slice_engine.readers.docstring.specification import specify
@@ -14,6 +16,7 @@ from slice_engine.runtime.models.protocol import Message, Models
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.workspace.workspace import Workspace
 
 _BASE_INSTRUCTION = (
     "You are an expert Python programmer. Start the function with one assert statement for each "
@@ -51,12 +54,20 @@ class Entrant:
         return pipeline.generate(module, function, settings, models, self.method).change
 
     def choose(
-        self, module: Module, function: Function, settings: Settings, models: Models
+        self,
+        module: Module,
+        function: Function,
+        settings: Settings,
+        models: Models,
+        recorded: Sequence[str],
     ) -> Change:
         """Run selection alone, guards aside."""
-        method = replace(self.method or replace(DEFAULT, selection=False), repair=False)
-        chosen = pipeline.choose_body(specify(function), module, function, settings, models, method)
-        return chosen.body.change(module, function)
+        method = self.method or replace(DEFAULT, selection=False)
+        rounds = Rounds(specify(function), module, function, settings, models, method, Workspace())
+        replies = [f"```python\n{code}\n```" for code in recorded]
+        return rounds.among(replies[: None if method.selection else 1]).body.change(
+            module, function
+        )
 
 
 METHODS = {
@@ -71,7 +82,9 @@ def without(part: str) -> Entrant:
 
 
 def _undivided(module: Module, function: Function, settings: Settings, models: Models) -> Change:
-    request = request_candidates(module, function, inspect.cleandoc(function.docstring))
+    request = request_candidates(
+        module, function, inspect.cleandoc(function.docstring), Workspace()
+    )
     messages = (
         Message("system", _BASE_INSTRUCTION),
         Message("user", _BASE_EXAMPLE[0]),

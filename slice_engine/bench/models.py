@@ -1,11 +1,10 @@
-"""The models as one task of a benchmark sees them: cached and metered, or replayed."""
+"""The models as one task of a benchmark sees them: cached and metered."""
 
 import threading
 import time
-from collections.abc import Sequence
 from typing import Self
 
-from slice_engine.base.progress import Progress, silent
+from slice_engine.base.progress import Progress
 from slice_engine.base.settings import Settings
 from slice_engine.bench.replies import ReplyCache
 from slice_engine.runtime.models.protocol import Embedder, Models, Reply, Request
@@ -34,6 +33,9 @@ class Metered:
     def name(self) -> str:
         return self._models.model(self._settings).name
 
+    def now(self) -> float:
+        return self.seconds
+
     def model(self, settings: Settings) -> Self:
         return self
 
@@ -58,23 +60,3 @@ class Metered:
     @property
     def _identity(self) -> str:
         return f"{self._settings.base_url or ''} {self.name}"
-
-
-class Recorded:
-    """Answers with recorded candidates, which have no log-probabilities."""
-
-    name = "recorded candidates"
-
-    def __init__(self, candidates: Sequence[str]) -> None:
-        self.progress: Progress = silent
-        self._candidates = candidates
-
-    def model(self, settings: Settings) -> Self:
-        return self
-
-    def embedder(self) -> None:
-        return None
-
-    def complete(self, request: Request) -> list[Reply]:
-        wanted = self._candidates[: 1 if len(request.temperatures) == 1 else None]
-        return [Reply(f"```python\n{code}\n```") for code in wanted]

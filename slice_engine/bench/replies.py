@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,9 +53,17 @@ class ReplyCache:
         return list(map(Timed, replies, shares))
 
     def _files(self, model: str, request: Request) -> list[Path]:
-        asked = replace(request, temperatures=(), stage="", is_finished=None)
+        asked = {
+            "messages": request.messages,
+            "most_tokens": request.most_tokens,
+            "stage": "",
+            "temperatures": (),
+            "opening": request.opening,
+            "banned": request.banned,
+            "is_finished": None,
+        }
         keys = (
-            json.dumps([_FORMAT, model, asdict(asked), index, temperature])
-            for index, temperature in enumerate(request.temperatures)
+            json.dumps([_FORMAT, model, asked, index, temperature])
+            for index, temperature in enumerate(request.temperatures, request.first)
         )
         return [self._folder / f"{hashlib.sha256(k.encode()).hexdigest()[:32]}.json" for k in keys]

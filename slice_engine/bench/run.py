@@ -8,7 +8,7 @@ from multiprocessing.pool import ThreadPool
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.bench.methods import Entrant
-from slice_engine.bench.models import Metered, Recorded
+from slice_engine.bench.models import Metered
 from slice_engine.bench.replies import ReplyCache
 from slice_engine.bench.score import Score, score
 from slice_engine.bench.tasks import Task
@@ -52,10 +52,14 @@ class Bench:
         with self._turn:
             module = Module(task.stub)
             job = (module, module.find(task.entry_point), self.settings)
+            if not self.recordings:
+                self.models.model(
+                    self.settings
+                )  # A conversion is no part of the first task's time.
             metered = Metered(self.models, self.settings, self.cache, self._turn)
             try:
                 change = (
-                    entrant.choose(*job, Recorded(self.recordings[task.id]))
+                    entrant.choose(*job, metered, self.recordings[task.id])
                     if self.recordings
                     else entrant.write(*job, metered)
                 )

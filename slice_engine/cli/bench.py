@@ -10,7 +10,6 @@ from slice_engine.base.errors import SetupError
 from slice_engine.bench import report
 from slice_engine.bench.chart import chart
 from slice_engine.bench.methods import METHODS, without
-from slice_engine.bench.models import Recorded
 from slice_engine.bench.replies import ReplyCache
 from slice_engine.bench.run import Attempt, Bench
 from slice_engine.bench.tasks import read_recordings, read_tasks
@@ -48,7 +47,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
             count = f"[{len(done)}/{len(tasks) * len(entrants)}] "
             verdict = _verdict(attempt, has_guards=not recordings)
             console.note((count, "dim"), f"{attempt.task.id} {attempt.method}: ", verdict)
-        model = Recorded.name if recordings else models.model(settings).name
+        model = "recorded candidates" if recordings else models.model(settings).name
 
     attempts = [done[entrant.name, task.id] for entrant in entrants for task in tasks]
     results = report.results(attempts, model, has_guards=not recordings)

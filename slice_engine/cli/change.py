@@ -58,14 +58,17 @@ class FileReport:
         self, file: SourceFile, steps: Iterable[Step], hear: Callable[[Done], None] | None = None
     ) -> None:
         text, started = file.text, time.monotonic()
-        for step in steps:
-            done = Done(step.name, step.place, step.result, step.error, time.monotonic() - started)
-            self.functions.append(done)
-            text, started = step.module.text, time.monotonic()
-            if hear:
-                hear(done)
-        self.diff = unified_diff(self.path, file.content, file.encode(text))
-        self.pending = (file, text) if self.diff else None
+        try:
+            for step in steps:
+                seconds = time.monotonic() - started
+                done = Done(step.name, step.place, step.result, step.error, seconds)
+                self.functions.append(done)
+                text, started = step.module.text, time.monotonic()
+                if hear:
+                    hear(done)
+        finally:
+            self.diff = unified_diff(self.path, file.content, file.encode(text))
+            self.pending = (file, text) if self.diff else None
 
 
 def deliver(
@@ -152,11 +155,13 @@ def _as_json(report: FileReport) -> dict[str, object]:
 
 
 def _result_as_json(result: Result) -> dict[str, object]:
+    dispute = result.disagreement
     return {
         "status": result.status,
         "model": result.model,
         "choice": result.choice,
-        "disagreement": result.disagreement and asdict(result.disagreement),
+        "disagreement": dispute
+        and {"call": dispute.call, "chosen": dispute.chosen, "others": dispute.others},
         "candidates": [asdict(candidate) for candidate in result.candidates],
         "examples": [example.as_json() for example in result.examples],
         "guards": [

@@ -145,6 +145,14 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             action="store_true",
             help="with --write, also write a body that fails an example",
         )
+    if name in ("generate", "bench"):
+        add(
+            "--budget",
+            dest="generate_seconds",
+            type=float,
+            metavar="SECONDS",
+            help="the time for each function, after which the best body so far is taken (default: 120)",
+        )
     if name == "check":
         add("--format", choices=["text", "github", "json"], default="text", help="default: text")
         add(

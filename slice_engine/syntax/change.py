@@ -1,12 +1,13 @@
 """A finished change to one function, which can be applied to a later version of its module."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.imports import Import, Namespace, import_edits
+from slice_engine.syntax.imports import Import, Namespace, definition_edits, import_edits
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import bound_names, parse
 from slice_engine.syntax.text import Edit, apply_edits, smallest_edit
 
 
@@ -18,6 +19,8 @@ class Change:
     imports: tuple[Import, ...] = ()
     occurrence: int = 0
     """Tells apart functions of one name and text, as in the branches of an `if`."""
+    definitions: tuple[str, ...] = ()
+    """New statements for the module, which go just above the function or its class."""
 
     @classmethod
     def of(
@@ -30,7 +33,7 @@ class Change:
 
     def then(self, later: "Change") -> "Change":
         imports = self.imports + later.imports
-        return Change(self.qualified_name, self.before, later.after, imports, self.occurrence)
+        return replace(self, after=later.after, imports=imports)
 
     def find(self, module: Module) -> Function:
         """Return the function, wherever it now stands, if it is as it was."""
@@ -48,10 +51,13 @@ class Change:
                 raise SliceError(
                     f"the name {item.binding} was taken meanwhile, so nothing was applied"
                 )
+        for name in bound_names(*parse("\n".join(self.definitions)).body) & module.bindings.keys():
+            raise SliceError(f"the name {name} was taken meanwhile, so nothing was applied")
         missing = [item for item in self.imports if not namespace.has(item)]
         after = self.after.rstrip("\r\n") + function.text[len(function.text.rstrip("\r\n")) :]
         return [
             *import_edits(module, missing, function.span.start),
+            *definition_edits(module, self.definitions, function),
             smallest_edit(function.text, after, function.span.start),
         ]
 

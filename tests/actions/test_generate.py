@@ -9,6 +9,7 @@ from tests.scripted_server import completion
 from tests.support import code, fenced, function_with, load
 
 DOUBLE = function_with("Double n; n must be positive.\n\n>>> f(2)\n4", body="...")
+UNVOUCHED = function_with("Double n.", body="...")
 RIGHT, WRONG = fenced("def f(n):\n    return n * 2"), fenced("def f(n):\n    return n + 1")
 
 
@@ -22,12 +23,28 @@ def scored(*lines):
     return completion("".join(token for token, _ in tokens), logprobs=tokens)
 
 
-def test_five_candidates_are_asked_for_from_the_functional_view(server):
+def test_a_greedy_body_that_nothing_speaks_against_is_the_only_one_asked_for(server):
     server.script(RIGHT)
     generate(DOUBLE, **server.options)
-    assert sorted(request["temperature"] for request in server.requests) == [0, 0.7, 0.7, 0.7, 0.7]
-    assert len({request["seed"] for request in server.requests}) == 5
-    assert all("Double n." in prompt and "positive" not in prompt for prompt in server.prompts)
+    assert [request["temperature"] for request in server.requests] == [0]
+    assert "Double n." in server.prompts[0]
+    assert "positive" not in server.prompts[0]
+
+
+@pytest.mark.parametrize(
+    ("docstring", "expression"),
+    [
+        ("Double n.\n\nf(2) = 4", "n + 1"),
+        ("Double n.", "n * 2"),
+        ("Say whether n is even.\n\nf(2) = True", "n % 2 == 0"),
+        ("Double n.\n\nf(2) = 4", "[0, 2, 4][n]"),
+    ],
+)
+def test_samples_are_asked_for_when_nothing_vouches_for_it(server, docstring, expression):
+    server.script(fenced(f"def f(n):\n    return {expression}"), RIGHT)
+    generate(function_with(docstring, body="..."), **server.options)
+    asked = sorted((request["seed"], request["temperature"]) for request in server.requests)
+    assert asked == [(0, 0), (1, 0.7), (2, 0.7), (3, 0.7), (4, 0.7)]
 
 
 def test_the_model_is_not_shown_imports_that_only_guards_need(server):
@@ -55,17 +72,17 @@ def test_a_tie_goes_to_the_best_diff_lp_over_the_lines_that_differ(server):
         scored(("m  =  n", -9), ("return m * 2", -0.2)),
         scored(("m = n", -0.01), ("return m + m", -0.9)),
     )
-    assert "return m * 2" in generate(DOUBLE, **server.options).source
+    assert "return m * 2" in generate(UNVOUCHED, **server.options).source
 
 
 def test_a_candidate_with_no_line_of_its_own_can_win(server):
     server.script(scored(("n = n", -2), ("return n * 2", -0.1)), scored(("return n * 2", -0.1)))
-    assert "n = n" not in generate(DOUBLE, **server.options).source
+    assert "n = n" not in generate(UNVOUCHED, **server.options).source
 
 
 def test_without_log_probabilities_the_most_common_code_wins(server):
     server.script(fenced("def f(n):\n    return n + n"), RIGHT)
-    assert "return n * 2" in generate(DOUBLE, **server.options).source
+    assert "return n * 2" in generate(UNVOUCHED, **server.options).source
 
 
 def test_a_result_says_when_it_is_unverified_or_failing(server):
@@ -171,7 +188,7 @@ def test_the_models_own_check_of_a_stated_condition_gives_way_to_the_guard(
 ):
     server.script(fenced(f"def f(n):\n    {opening}\n    return n * 2"))
     rest = generate(DOUBLE, **server.options).source.partition('positive, got {n}"\n')[2]
-    assert rest == f"    {opening}\n" * is_kept + "    return n * 2\n"
+    assert rest.split() == f"{opening.replace(';', '') * is_kept} return n * 2".split()
 
 
 def test_the_models_own_check_does_not_break_a_caller_whose_guard_is_held_back(server):
@@ -282,7 +299,7 @@ def test_each_model_written_guard_is_screened_by_itself(server):
         "it crashes with TypeError on the example f(2)",
     ]
     assert "return n * 2" in server.prompts[-1]
-    assert not any("positive" in prompt for prompt in server.prompts[1:6])
+    assert not any("positive" in prompt for prompt in server.prompts[1:-1])
 
 
 def test_a_rewrite_does_not_stop_a_call_that_worked(server):

@@ -3,10 +3,16 @@
 import json
 
 from slice_engine import generate
+from slice_engine.runtime.models.pool import ModelPool
 from tests.scripted_server import failure
 from tests.support import fenced, function_with, load, run_slice
 
 LARGEST = function_with("Return the largest of xs, or 0.\n\nf([1, 2, 3]) = 3", "xs", "...")
+
+
+UNTELLING = function_with(
+    "Return the largest of xs, or 0.\n\n>>> f([1, 2, 3]) == 3 or 0\nTrue", "xs", "..."
+)
 
 
 def body(expression):
@@ -22,7 +28,7 @@ def test_a_candidate_that_crashes_or_hangs_on_a_valid_input_loses(server):
 def test_agreement_wins_and_the_disputed_input_is_shown(server, tmp_path):
     right = ["max(xs, default=0)", "sorted(xs or [0])[-1]", "max(xs or [0])"]
     server.script(*map(body, ["len(xs)", "len(xs)", *right]))
-    (tmp_path / "a.py").write_text(LARGEST)
+    (tmp_path / "a.py").write_text(UNTELLING)
     result = run_slice("generate", tmp_path / "a.py", "--json", "--write", *server.flags)
     [function] = json.loads(result.stdout)["files"][0]["functions"]
     names = load((tmp_path / "a.py").read_text())
@@ -53,3 +59,27 @@ def test_a_candidate_that_breaks_a_promise_loses_to_one_that_keeps_it(server):
     stub = function_with("Return a sorted list.\n\nf([1, 2, 3]) = [1, 2, 3]", "xs", "...")
     server.script(*map(body, ["xs", "list(xs)", "xs[:]", "[*xs]", "sorted(xs)"]))
     assert "sorted(xs)" in generate(stub, **server.options).source
+
+
+TRIANGLE = function_with("Add up 1 to n. n must be a positive integer.\n\nf(3) = 6", body="...")
+RECURSIVE = fenced("def f(n):\n    return n and n + f(n - 1)")
+LOOPING = fenced("def f(n):\n    return sum(range(n + 1))")
+
+
+def test_a_body_that_overflows_on_a_large_input_loses_or_is_repaired(server):
+    server.script(RECURSIVE, RECURSIVE, LOOPING, RECURSIVE)
+    assert load(generate(TRIANGLE, **server.options).source)["f"](5000) == 12502500
+    server.respond = lambda request: LOOPING if "RecursionError" in str(request) else RECURSIVE
+    assert load(generate(TRIANGLE, **server.options).source)["f"](5000) == 12502500
+
+
+def test_at_the_end_of_the_budget_the_best_so_far_is_given(server, monkeypatch):
+    server.script(body("min(xs)"), body("max(xs)"))
+    monkeypatch.setattr(ModelPool, "now", lambda _: 70.0 * len(server.requests))
+    assert "min(xs)" in generate(LARGEST, **server.options).source
+    assert len(server.requests) == 1
+
+
+def test_a_failure_of_the_samples_leaves_the_greedy_body(server):
+    server.script(body("min(xs)"), failure(429, "quota"))
+    assert "min(xs)" in generate(LARGEST, **server.options).source

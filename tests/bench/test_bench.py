@@ -55,7 +55,7 @@ def test_a_run_that_was_stopped_resumes_without_asking_again(bench, server):
     assert bench("--limit", "2", "--jobs", "1").returncode == 2
     server.respond, server.requests = right_body, []
     assert bench("--limit", "2", "--without", "selection").returncode == 0
-    assert ["`initials`" in prompt for prompt in server.prompts] == [True] * 5
+    assert ["`initials`" in prompt for prompt in server.prompts] == [True]
 
 
 def test_tasks_wait_for_a_server_side_by_side(bench, server):
@@ -66,7 +66,7 @@ def test_tasks_wait_for_a_server_side_by_side(bench, server):
 
 def test_without_the_view_the_model_sees_the_contract(bench, server):
     bench("--limit", "1", "--without", "view")
-    assert ["must not exceed" in prompt for prompt in server.prompts] == [False] * 5 + [True] * 5
+    assert ["must not exceed" in prompt for prompt in server.prompts] == [False, True]
 
 
 def test_recorded_candidates_are_replayed_without_a_model(bench, server, tmp_path):

@@ -24,6 +24,8 @@ def ask(server, model="scripted", key=None):
     [
         (failure(401, "bad key sk-secret"), "refused the key.*SLICE_API_KEY"),
         (failure(404, "model 'scripted' not found"), "does not know the model scripted.*--model"),
+        (failure(400, "this model takes no system role"), "HTTP 400: this model takes no"),
+        (failure(403, "not in your region"), "not in your region"),
         (failure(404, "nothing here"), "/v1"),
         (failure(429, "slow down"), "busy or out of quota"),
         ((500, [{"error": {"message": "oops\nsk-secret"}}]), r"HTTP 500: oops \*\*\*"),
@@ -87,6 +89,67 @@ def test_a_refused_field_is_dropped_or_renamed_and_remembered(server):
     assert [set(it) for it in server.requests] == [
         {"model", "messages", "seed", "max_completion_tokens"}
     ]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (400, [{"error": {"message": "Bad request", "details": [{"field": "Logprobs"}]}}]),
+        (422, {"detail": [{"loc": ["body", "logprobs"], "msg": "Extra inputs"}]}),
+        failure(403, "You are not allowed to request logprobs from this model"),
+    ],
+)
+def test_a_refused_field_is_found_wherever_the_error_names_it(server, refusal):
+    server.respond = lambda request: refusal if "logprobs" in request else "ok"
+    assert ask(server).text == "ok"
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ([{"type": "thinking", "thinking": []}, {"type": "text", "text": "ok"}], "ok"),
+        ("```\nfirst\n```\nNo.\n</think>ok", "ok"),
+        ("```\nfirst\n```\nNo.</think>\nok", "\nok"),
+        ("def f(x): return x.split('</think>')", "def f(x): return x.split('</think>')"),
+    ],
+)
+def test_only_the_answer_is_taken_from_the_content(server, content, text):
+    server.script(completion(content))
+    assert ask(server).text == text
+
+
+@pytest.mark.parametrize("context", [4096, 10**6])
+def test_a_reasoning_model_gets_room_once_it_is_seen_to_need_it(server, context):
+    def respond(request):
+        if (limit := request.get("max_tokens", context)) > context:
+            return failure(400, "max_tokens is over the maximum context length")
+        return "ok" if limit > 4000 else completion(None, "length")
+
+    server.respond = respond
+    model = ServerModel(server.url, "scripted", None, silent)
+    assert model.complete(REQUEST)[0].text == "ok"
+    server.requests.clear()
+    assert (model.complete(REQUEST)[0].text, len(server.requests)) == ("ok", 1)
+
+
+@pytest.mark.parametrize("loop", ["x += 1\n" * 20, "[1, " * 100])
+def test_a_reply_that_loops_gets_no_more_room(server, loop):
+    server.script(completion(loop, "length"))
+    assert (ask(server).is_truncated, len(server.requests)) == (True, 1)
+
+
+def test_a_request_is_given_up_after_its_time(server):
+    server.may_answer.clear()
+    model = ServerModel(server.url, "scripted", None, silent)
+    assert model.complete(replace(REQUEST, seconds=0.01))[0].text == ""
+
+
+def test_the_query_of_the_address_reaches_the_server_and_no_proxy_does(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    ServerModel(f"{server.url}?api-version=1", "scripted", None, silent).complete(REQUEST)
+    assert server.paths == ["/v1/chat/completions?api-version=1"]  # A proxy is sent the host too.
 
 
 def test_openais_key_goes_to_no_other_address(server, monkeypatch):

@@ -1,20 +1,23 @@
 """Make a reply into a body for the user's function.
 
-Only the body is taken, so the signature, decorators and docstring cannot change. Helpers go
-inside the function, where they cannot clash with the module's names.
+Only the body is taken, so the signature, decorators and docstring cannot change.
 """
 
 import ast
+import builtins
 import copy
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import libcst as cst
 from libcst import matchers
 
+from slice_engine.actions.generate.companions import companions_of, is_a_copy
+from slice_engine.actions.generate.context import header_of
 from slice_engine.actions.generate.imports import place_imports
-from slice_engine.actions.generate.prompt import header_of
+from slice_engine.actions.generate.recursion import as_helper, calls_itself
 from slice_engine.actions.generate.reply import Found, find_function, is_empty
+from slice_engine.emit.formatting import formatted
 from slice_engine.runtime.models.protocol import Reply
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
@@ -26,11 +29,13 @@ from slice_engine.syntax.nodes import (
     FunctionNode,
     bound_names,
     docstring_node,
+    last_name,
     local_names,
     names_in,
     parameter_nodes,
     parse,
     statements_of,
+    try_parse,
 )
 from slice_engine.syntax.rewrite import as_block, with_body
 
@@ -43,9 +48,24 @@ class UnusableError(Exception):
 class Body:
     code: str
     imports: tuple[Import, ...]
+    state: tuple[str, ...] = ()
+    """Statements for the top of the module, since what they make must outlive a call."""
 
     def change(self, module: Module, function: Function) -> Change:
-        return Change.of(module, function, with_body(function, self.code), self.imports)
+        change = Change.of(module, function, with_body(function, self.code), self.imports)
+        return replace(change, definitions=self.state)
+
+    def with_imports_inside(self) -> "Body":
+        return replace(self, code=_after(self.imports, self.code), imports=())
+
+    def tidied(self, module: Module, function: Function) -> "Body":
+        """Format the code as the project would, unless that changes a string that spans lines."""
+        stripped = "\n".join(line.rstrip() for line in self.code.split("\n"))
+        meaning = ast.dump(parse(self.code))
+        for code in (formatted(stripped, module, function), stripped):
+            if (tree := try_parse(code)) and ast.dump(tree) == meaning:
+                return replace(self, code=code)
+        return self
 
 
 def body_from(reply: Reply, module: Module, function: Function) -> Body:
@@ -69,114 +89,131 @@ def body_from(reply: Reply, module: Module, function: Function) -> Body:
     return body
 
 
-def renamed(code: str, names: dict[str, str]) -> str:
+def _renamed(code: str, names: dict[str, str]) -> str:
     """Rename variables, leaving attributes and keyword arguments alone."""
+    if all(old == new for old, new in names.items()):
+        return code
     tree = cst.parse_module(code)
     fixed = {
-        id(node.attr)
-        for node in matchers.findall(tree, matchers.Attribute())
-        if isinstance(node, cst.Attribute)
-    }
-    fixed |= {
-        id(node.keyword)
-        for node in matchers.findall(tree, matchers.Arg())
-        if isinstance(node, cst.Arg)
+        id(node.attr if isinstance(node, cst.Attribute) else cst.ensure_type(node, cst.Arg).keyword)
+        for node in matchers.findall(tree, matchers.Attribute() | matchers.Arg())
     }
 
     class Renamer(cst.CSTTransformer):
         def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.Name:
-            is_variable = id(original_node) not in fixed and original_node.value in names
-            return (
-                updated_node.with_changes(value=names[original_node.value])
-                if is_variable
-                else updated_node
-            )
+            new = None if id(original_node) in fixed else names.get(original_node.value)
+            return updated_node.with_changes(value=new) if new else updated_node
 
-    return tree.visit(Renamer()).code if names else code
+    return tree.visit(Renamer()).code
 
 
 def _assemble(found: Found, module: Module, function: Function) -> Body:
-    own = statements_of(found.function)
-    helpers = _helpers(found, module, function)
+    helpers, state, attributes = companions_of(found, module, function)
+    theirs, extras = found.function, _extra_parameters(found.function, function.node)
+    used = names_in(*statements_of(theirs), *helpers)
+    names = _renames(theirs, function.node, used, extras)
+    names |= {name: _free(name, module) for name in bound_names(*state)}
+    own = _renamed(_body_source(found, module), names)
+    caches = [it for it in theirs.decorator_list if last_name(it) in ("cache", "lru_cache")]
+    caches = caches if function.decorators.isdisjoint(("cache", "lru_cache")) else []
+    if (extras or caches) and calls_itself(own, function):
+        definition = copy.copy(theirs)
+        definition.decorator_list, definition.body = caches, [ast.Pass()]
+        header = _renamed(ast.unparse(definition), names).rpartition("\n")[0]
+        own = as_helper(header, own, function)
+        extras = {}
     pieces = [
-        *_extra_parameters(found.function, function.node),
-        *(_source(found, h) for h in helpers),
+        *(_source(found, helper) for helper in helpers),
+        *(f"{name} = {ast.unparse(value)}" for name, value in extras.items() if name in used),
+        *map(_set_once, attributes),
     ]
     separator = "\n\n" if any(isinstance(helper, DefinitionNode) for helper in helpers) else "\n"
-    code = separator.join([*pieces, _body_source(found)])
-    code = renamed(code, _renames(found.function, function.node, names_in(*own, *helpers)))
+    code = separator.join([*(_renamed(piece, names) for piece in pieces), own])
+    lasting = tuple(_renamed(_source(found, statement), names) for statement in state)
 
-    outer, inner = place_imports(parse(code), found.code.statements, module, function)
-    if inner:
-        code = "\n".join([*(item.statement for item in inner), "", code])
-    return Body(code, tuple(outer))
-
-
-def _helpers(found: Found, module: Module, function: Function) -> list[ast.stmt]:
-    """Return the reply's other definitions that the body needs, and that the module lacks."""
-    available = [
-        statement
-        for statement in found.code.statements
-        if isinstance(statement, DefinitionNode | ast.Assign | ast.AnnAssign)
-        and found.function not in ast.walk(statement)
-        and not bound_names(statement) & {function.name, found.function.name}
-        and not _is_in_module(statement, module)
-    ]
-    needed = names_in(*found.function.body) - local_names(found.function)
-    chosen: list[ast.stmt] = []
-    while more := [s for s in available if s not in chosen and bound_names(s) & needed]:
-        chosen += more
-        needed |= names_in(*more)
-    return [statement for statement in available if statement in chosen]
+    whole = parse("\n".join([*lasting, code]))
+    outer, inner = place_imports(whole, found.code.statements, module, function)
+    return Body(_after(inner, code), tuple(outer), lasting)
 
 
-def _is_in_module(statement: ast.stmt, module: Module) -> bool:
-    """Whether the reply merely repeats, or stands in for, one of the module's own definitions."""
+def _after(imports: Sequence[Import], code: str) -> str:
+    return "\n".join([*(item.statement for item in imports), "", code]) if imports else code
 
-    def essence(node: ast.stmt) -> list[str]:
-        return [
-            ast.dump(s)
-            for s in (statements_of(node) if isinstance(node, DefinitionNode) else [node])
-        ]
 
-    existing = [other for name in bound_names(statement) for other in module.bindings.get(name, [])]
-    is_stand_in = isinstance(statement, FunctionNode) and is_empty(statement)
-    return any(is_stand_in or essence(other) == essence(statement) for other in existing)
+def _free(name: str, module: Module) -> str:
+    """A new global must hide nothing from the module's other functions."""
+    mentioned = names_in(*(statement for _, statement in module.statements))
+    while name in module.bindings or (name in mentioned and hasattr(builtins, name)):
+        name = f"_{name}"
+    return name
+
+
+def _set_once(assignment: ast.Assign) -> str:
+    target = assignment.targets[0]
+    assert isinstance(target, ast.Attribute)
+    test = f"hasattr({ast.unparse(target.value)}, {target.attr!r})"
+    return f"if not {test}:\n    {ast.unparse(assignment)}"
 
 
 def _source(found: Found, statement: ast.stmt) -> str:
     return found.code.whole_lines(statement).of(found.code.text).rstrip()
 
 
-def _body_source(found: Found) -> str:
+def _body_source(found: Found, module: Module) -> str:
     """Return the statements after the docstring, unindented, with their comments."""
     source = _source(found, found.function)
     tree = cst.parse_module(f"if 1:\n{source}" if found.function.col_offset else source)
     definition = cst.ensure_type(matchers.findall(tree, matchers.FunctionDef())[0], cst.FunctionDef)
-    statements = as_block(definition.body).body[bool(docstring_node(found.function)) :]
-    return "".join(map(tree.code_for_node, statements)).strip("\n")
+    lines = as_block(definition.body).body[bool(docstring_node(found.function)) :]
+    codes = [tree.code_for_node(line) for line in lines]
+    kept = [code for code in codes if not _hides_the_users(code, found.function, module)]
+    return "".join(kept or codes).strip("\n")
 
 
-def _renames(theirs: FunctionNode, ours: FunctionNode, used: set[str]) -> dict[str, str]:
+def _hides_the_users(code: str, theirs: FunctionNode, module: Module) -> bool:
+    """Whether a statement of the body is a copy of one of the module's constants or definitions."""
+    match parse(code).body:
+        case [ast.Assign(targets=[ast.Name(id=name)]) as copied] if name.isupper() and name[1:]:
+            return sum(name in bound_names(it) for it in theirs.body) == 1 and (
+                not names_in(copied.value) and is_a_copy(copied, module)
+            )
+        case [ast.FunctionDef() | ast.ClassDef() as copied]:
+            inherited = names_in(copied) - {
+                it.arg for it in ast.walk(copied) if isinstance(it, ast.arg)
+            }
+            is_closure = (inherited - bound_names(*copied.body) - {copied.name}) & local_names(
+                theirs
+            )
+            return not is_closure and copied.name != theirs.name and is_a_copy(copied, module)
+    return False
+
+
+def _renames(
+    theirs: FunctionNode, ours: FunctionNode, used: set[str], extras: dict[str, ast.expr]
+) -> dict[str, str]:
     """Map the reply's names for the function and its parameters to the user's."""
-    old, new = ([a.arg for a in parameter_nodes(node)] for node in (theirs, ours))
+    old = [it.arg for it in parameter_nodes(theirs) if it.arg not in extras]
+    new = [it.arg for it in parameter_nodes(ours)]
     pairs = zip([n for n in old if n not in new], [n for n in new if n not in old], strict=False)
     names = (
         {before: after for before, after in pairs if after not in used}
         if len(old) == len(new)
         else {}
     )
-    return names if theirs.name == ours.name else {**names, theirs.name: ours.name}
+    return {**names, theirs.name: ours.name}
 
 
-def _extra_parameters(theirs: FunctionNode, ours: FunctionNode) -> Iterator[str]:
-    """Turn parameters that the reply added, with their defaults, into local variables."""
-    added = local_names(theirs) - {a.arg for a in parameter_nodes(ours)}
-    if len(parameter_nodes(theirs)) > len(parameter_nodes(ours)):
-        defaults = zip(reversed(theirs.args.args), reversed(theirs.args.defaults), strict=False)
-        for argument, default in defaults:
-            if argument.arg in added & names_in(*theirs.body):
-                yield f"{argument.arg} = {ast.unparse(default)}"
+def _extra_parameters(theirs: FunctionNode, ours: FunctionNode) -> dict[str, ast.expr]:
+    """Return the parameters that the reply added at the end, with their defaults."""
+    spec, known = theirs.args, {it.arg for it in parameter_nodes(ours)}
+    positional = [*spec.posonlyargs, *spec.args]
+    defaults = [
+        *zip(positional[len(positional) - len(spec.defaults) :], spec.defaults, strict=True),
+        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
+    ]
+    added = [(it.arg, default) for it, default in defaults if default and it.arg not in known]
+    surplus = len(parameter_nodes(theirs)) - len(known)
+    return dict(added[-surplus:]) if surplus > 0 else {}
 
 
 def _in_context(code: str, function: Function) -> ast.Module:

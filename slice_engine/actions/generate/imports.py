@@ -24,7 +24,7 @@ def place_imports(
     stated = [item for statement in reply for item in imports_in(statement)]
     inner = []
     for name in sorted(names_in(body) - names.locals):
-        wanted = [item for item in stated if item.binding == name]
+        wanted = [it for it in stated if it.binding == name and not _is_the_users(it, module)]
         if not wanted and not _is_defined(name, body, module, function):
             wanted = list(_forgotten(name, body))[:1]
         for item in wanted:
@@ -35,11 +35,16 @@ def place_imports(
     return names.imports, inner
 
 
+def _is_the_users(item: Import, module: Module) -> bool:
+    """A model that was shown a definition may import it from a module of its own invention."""
+    is_standard = item.module.partition(".")[0] in sys.stdlib_module_names
+    return bool(item.name) and not is_standard and item.binding in module.bindings
+
+
 def _is_harmless(item: Import, module: Module) -> bool:
-    """At the top, an import could hide a builtin from other functions, or fail for them all."""
-    package = item.module.partition(".")[0]
-    used = {other.module.partition(".")[0] for _, s in module.statements for other in imports_in(s)}
-    is_available = package in sys.stdlib_module_names or package in used
+    """At the top, an import could hide a name from other functions, or start a circle."""
+    used = {other.module for _, statement in module.statements for other in imports_in(statement)}
+    is_available = item.module.partition(".")[0] in sys.stdlib_module_names or item.module in used
     return is_available and not hasattr(builtins, item.binding) and "*" not in module.bindings
 
 

@@ -9,6 +9,8 @@ class Method:
     """Without it, the model that writes the body sees the whole docstring."""
     selection: bool = True
     """Without it, only the greedy candidate is written."""
+    thrift: bool = True
+    """Without it, samples are always written, and there is no time budget."""
     screening: bool = True
     witnesses: bool = True
     repair: bool = True
@@ -17,4 +19,4 @@ class Method:
 
 
 DEFAULT = Method()
-PUBLISHED = Method(witnesses=False, repair=False, precautions=False)
+PUBLISHED = Method(thrift=False, witnesses=False, repair=False, precautions=False)

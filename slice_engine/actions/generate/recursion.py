@@ -1,38 +1,101 @@
-"""Keep a recursive body from running into its own guards."""
+"""Recursive bodies: they must not run into their own guards, nor out of stack."""
 
 import ast
+import re
 import textwrap
-from dataclasses import replace
 
-from slice_engine.actions.generate.candidate import Body, renamed
-from slice_engine.actions.generate.prompt import header_of
+import libcst as cst
+from libcst import matchers
+
+from slice_engine.actions.generate.context import header_of
+from slice_engine.contract.evaluate import Arguments
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import names_in, walk_scope
+from slice_engine.syntax.nodes import FunctionNode, dotted_name, names_in, parse, walk, walk_scope
 from slice_engine.syntax.signature import Passing
+from slice_engine.witnesses.containers import CONTAINERS, resized
+from slice_engine.witnesses.search import Search
 
 _PREFIXES = {Passing.POSITIONAL: "", Passing.VARIADIC: "*", Passing.KEYWORDS: "**"}
+_LARGE = 3000  # Python allows 1,000 frames, and a step may take two items.
 
 
-def with_inner_recursion(body: Body, function: Function) -> Body:
+def with_inner_recursion(code: str, function: Function) -> str:
     """Move the recursion into a helper, since its base case often lies outside the contract."""
-    tree = ast.parse(body.code)
+    tree = parse(code)
     is_plain = isinstance(function.node, ast.FunctionDef) and not function.is_method
-    is_generator = any(isinstance(n, ast.Yield | ast.YieldFrom) for n in walk_scope(tree))
     # A decorator, such as a cache, must go on seeing the recursive calls.
-    if function.name not in names_in(tree) or not is_plain or is_generator or function.decorators:
-        return body
+    if not (is_plain and calls_itself(code, function)) or function.decorators:
+        return code
     if any(
         isinstance(n, ast.Constant) and "\n" in str(n.value) and n.lineno != n.end_lineno
         for n in ast.walk(tree)
     ):
-        return body  # Indenting would change a string that spans lines.
-    helper = "recurse"
-    while helper in names_in(tree) or helper in function.signature.names:
+        return code  # Indenting would change a string that spans lines.
+    return code if _yields(tree) else as_helper(header_of(function.node), code, function)
+
+
+def as_helper(header: str, code: str, function: Function) -> str:
+    """Return a body that defines the code under that header, with another name, and calls it."""
+    helper, receiver = "recurse", function.signature.receiver
+    while helper in names_in(parse(code)) or helper in function.signature.names:
         helper += "_"
-    inner = renamed(
-        f"{header_of(function.node)}\n{textwrap.indent(body.code, '    ')}", {function.name: helper}
+    # The receiver is in sight of the helper, and need not be passed.
+    taken = rf"(?:{receiver}\b[^,)]*(?:, )?)?" if receiver else ""
+    header = re.sub(rf"def \w+\({taken}", f"def {helper}(", header, count=1)
+
+    def is_own(node: cst.CSTNode) -> bool:
+        return cst.Module([]).code_for_node(node) == _spelling(function)
+
+    inner = matchers.replace(
+        cst.parse_module(code),
+        matchers.Call(func=matchers.MatchIfTrue(is_own)),
+        lambda call, _: call.with_changes(func=cst.Name(helper)),
     )
     arguments = ", ".join(
         _PREFIXES.get(p.passing, f"{p.name}=") + p.name for p in function.signature.parameters
     )
-    return replace(body, code=f"{inner}\n\nreturn {helper}({arguments})")
+    way = "yield from" if _yields(parse(code)) else "return"
+    way = "return await" if isinstance(function.node, ast.AsyncFunctionDef) else way
+    definition = textwrap.indent(cst.ensure_type(inner, cst.Module).code, "    ")
+    return f"{header}\n{definition}\n\n{way} {helper}({arguments})"
+
+
+def calls_itself(code: str, function: Function) -> bool:
+    return _calls(parse(code), _spelling(function))
+
+
+def recurses(code: str, function: Function) -> bool:
+    helpers = (it for it in walk(parse(code)) if isinstance(it, FunctionNode))
+    return calls_itself(code, function) or any(_calls(it, it.name) for it in helpers)
+
+
+def large_inputs(search: Search) -> list[Arguments]:
+    """Return an example's input with each argument in turn made large, where that is valid."""
+    starts = [] if search.guessed else search.starts[:2]
+    calls = (
+        {**start, name: large}
+        for start in starts
+        for name, value in start.items()
+        for large in _enlarged(value)
+    )
+    return list(filter(search.is_valid, calls))
+
+
+def _enlarged(value: object) -> list[object]:
+    if isinstance(value, CONTAINERS):
+        return resized(value, _LARGE)
+    return [_LARGE] if type(value) is int else []
+
+
+def _spelling(function: Function) -> str:
+    """Return how a body names its own function."""
+    owner = function.signature.receiver or function.signature.owner
+    return f"{owner}.{function.name}" if owner else function.name
+
+
+def _calls(node: ast.AST, name: str) -> bool:
+    return any(isinstance(it, ast.Call) and dotted_name(it.func) == name for it in walk(node))
+
+
+def _yields(tree: ast.Module) -> bool:
+    return any(isinstance(it, ast.Yield | ast.YieldFrom) for it in walk_scope(tree))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from slice_engine.actions.generate.candidate import Body
 from slice_engine.actions.generate.likelihood import diff_lp, lines_of
@@ -33,10 +34,11 @@ def select(candidates: Sequence[Candidate], trial: Trial | None) -> Selection:
         raise SliceError(
             f"the model gave no usable code ({problem}); try again, or use another --model"
         )
-    best = tied = _best(usable, lambda it: it.score)
+    best = tied = _best(usable, lambda it: it.merit)
     reason = "it passed the most examples" if len(usable) > 1 else "it is the only one"
+    if trial and (_differ(best) or not best[0].failures):
+        best = tied = [trial.observed(candidate) for candidate in best]
     if trial and _differ(best) and trial.calls:
-        best = [trial.observed(candidate) for candidate in best]
         tied = _best(best, lambda it: -it.crashes - it.broken_promises)
         fault = (
             "crashed or broke a promise" if any(it.broken_promises for it in best) else "crashed"
@@ -47,16 +49,20 @@ def select(candidates: Sequence[Candidate], trial: Trial | None) -> Selection:
             reason = f"of {len(best)} tied, it agreed most with the others on valid inputs"
     elif len(best) > 1:
         reason = f"the {len(best)} best candidates are the same code"
+    if len(sound := _best(tied, lambda it: not it.overflows)) < len(tied):
+        tied, reason = sound, f"of {len(tied)} tied, it does not overflow on a large valid input"
     winner = tied[0]
     if _differ(tied):
         tied, winner, reason = _by_likelihood(tied)
     ranked = {candidate.number: candidate for candidate in [*candidates, *best, *tied]}
+    if winner.overflows:
+        reason += "; it recurses too deeply on a large valid input"
     # Beside a failing example, a disagreement is no news.
     dispute = _dispute(winner, best, trial.calls) if trial and winner.observed else None
     return Selection(tuple(ranked.values()), winner, reason, None if winner.failures else dispute)
 
 
-def _best(candidates: list[Candidate], merit: Callable[[Candidate], float]) -> list[Candidate]:
+def _best(candidates: list[Candidate], merit: Callable[[Candidate], Any]) -> list[Candidate]:
     merits = list(map(merit, candidates))
     return [it for it, own in zip(candidates, merits, strict=True) if own == max(merits)]
 
@@ -89,8 +95,11 @@ def _by_likelihood(tied: list[Candidate]) -> tuple[list[Candidate], Candidate, s
 def _dispute(winner: Candidate, rivals: list[Candidate], calls: list[str]) -> Disagreement | None:
     """Return the shortest call on which the winner and a rival give different values."""
     for index, (call, own) in enumerate(zip(calls, winner.observed, strict=True)):
-        theirs = (rival.observed[index] for rival in rivals)
-        others = [it.actual for it in theirs if it.passed and not agree(own, it)]
+        others: dict[str, str] = {}
+        for rival in rivals:
+            if (theirs := rival.observed[index]).passed and not agree(own, theirs):
+                others.setdefault(theirs.actual, rival.reply.text)
         if others:
-            return Disagreement(call, own.actual, tuple(dict.fromkeys(others)))
+            bodies = (winner.reply.text, *others.values())
+            return Disagreement(call, own.actual, tuple(others), bodies)
     return None

@@ -1,9 +1,12 @@
 """Try a candidate on the examples, and on valid witnesses."""
 
+import ast
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
+from slice_engine.actions.generate.loading import Loading
+from slice_engine.actions.generate.recursion import large_inputs, recurses
 from slice_engine.actions.probe.promises import broken_by, promises_of
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.settings import Settings
@@ -13,14 +16,18 @@ from slice_engine.readers.docstring.specification import Specification
 from slice_engine.readers.promises.reading import Promises
 from slice_engine.runtime.models.protocol import Reply
 from slice_engine.runtime.sandbox.run import run_snippets
-from slice_engine.runtime.sandbox.snippets import Outcome
+from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.syntax.nodes import UNKNOWN, ImportNode, literal_value, parse, parse_expression
+from slice_engine.syntax.text import Span
 from slice_engine.witnesses.calls import call_code, callee_code
 from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.search import Search
 from slice_engine.witnesses.variety import valid_inputs
+
+NO_PLACE = Span(0, 0)
+"""The span of a check that is not in the docstring."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,13 @@ class Candidate:
     """What it did on each witness. Only candidates that tie on the examples are tried."""
     broken_promises: int = 0
     """On how many witnesses its result was not what the docstring says of it."""
+    overflows: bool = False
+    """Whether it recurses too deeply on a large valid input."""
     diff_lp: float | None = None
+
+    @property
+    def merit(self) -> tuple[int, bool]:
+        return self.score, not self.failures
 
     @property
     def crashes(self) -> int:
@@ -51,8 +64,9 @@ class Trial:
     ) -> None:
         self._spec, self._module, self._function, self._settings = spec, module, function, settings
         self._examples = [it for it in spec.examples if not _is_for_a_guard(it, spec)]
+        self.loading = Loading(module, function, settings)
         self._scored: dict[Body, Candidate] = {}
-        self._observed: dict[Body, tuple[Outcome, ...]] = {}
+        self._observed: dict[Body, tuple[tuple[Outcome, ...], bool]] = {}
 
     def scored(self, number: int, reply: Reply) -> Candidate:
         try:
@@ -60,12 +74,7 @@ class Trial:
         except UnusableError as error:
             return Candidate(number, reply, problem=str(error))
         if body not in self._scored:
-            snippets = [example.snippet for example in self._examples]
-            outcomes = run_snippets(*self._with(body), snippets, self._settings, give_up=True)
-            pairs = list(zip(self._examples, outcomes, strict=True))
-            score = sum(outcome.passed and not example.is_setup for example, outcome in pairs)
-            failures = tuple(ExampleResult.of(*pair) for pair in pairs if not pair[1].passed)
-            self._scored[body] = Candidate(number, reply, body, score=score, failures=failures)
+            self._scored[body] = self._score(Candidate(number, reply), body)
         return replace(self._scored[body], number=number, reply=reply)
 
     def observed(self, candidate: Candidate) -> Candidate:
@@ -73,10 +82,46 @@ class Trial:
         assert body
         if body not in self._observed:
             outcomes = observe(*self._with(body), self.calls, self._settings, give_up=True)
-            self._observed[body] = tuple(outcomes)
-        observed = self._observed[body]
+            self._observed[body] = tuple(outcomes), self._overflows(body)
+        observed, overflows = self._observed[body]
         broken = sum(map(self._breaks_a_promise, self._inputs.values(), observed))
-        return replace(candidate, observed=observed, broken_promises=broken)
+        return replace(candidate, observed=observed, broken_promises=broken, overflows=overflows)
+
+    def vouches_for(self, candidate: Candidate, *, with_witnesses: bool) -> bool:
+        """Whether there is evidence for a candidate, and none against it."""
+        answers = {_answer(it.snippet) for it in self._examples if not it.is_setup}
+        # Half of all wrong predicates pass examples that expect one answer.
+        is_telling = len(answers) > 1 or bool(answers - {"True", "False"})
+        if not (is_telling and candidate.score) or candidate.failures:
+            return False
+        seen = self.observed(candidate) if with_witnesses else candidate
+        return not (seen.crashes or seen.broken_promises or seen.overflows)
+
+    def _score(self, candidate: Candidate, body: Body) -> Candidate:
+        harm = self._harm(body)
+        if harm and body.imports:
+            harm = self._harm(body := body.with_imports_inside())
+        if harm:
+            return replace(candidate, problem=f"the module would no longer load: {harm}")
+        examples = [*self._examples, *_imports_of(body)]
+        snippets = [example.snippet for example in examples]
+        outcomes = run_snippets(*self._with(body), snippets, self._settings, give_up=True)
+        pairs = list(zip(examples, outcomes, strict=True))
+        score = sum(outcome.passed and not example.is_setup for example, outcome in pairs)
+        failures = tuple(ExampleResult.of(*pair) for pair in pairs if not pair[1].passed)
+        return replace(candidate, body=body, score=score, failures=failures)
+
+    def _harm(self, body: Body) -> str | None:
+        if not (body.imports or body.state or self.loading.runs_the_function):
+            return None
+        return self.loading.harm(body.change(self._module, self._function))
+
+    def _overflows(self, body: Body) -> bool:
+        if not recurses(body.code, self._function):
+            return False
+        calls = list(self._calls(large_inputs(self._search)))
+        outcomes = observe(*self._with(body), calls, self._settings, give_up=True)
+        return any(it.raised and it.raised.name == "RecursionError" for it in outcomes)
 
     @property
     def calls(self) -> list[str]:
@@ -85,9 +130,15 @@ class Trial:
     @cached_property
     def _inputs(self) -> dict[str, Arguments]:
         """The valid witnesses by their calls, the shortest first."""
+        return self._calls(valid_inputs(self._search))
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._spec)
+
+    def _calls(self, inputs: list[Arguments]) -> dict[str, Arguments]:
         callee = callee_code(self._module, self._function)
-        inputs = valid_inputs(Search(self._spec)) if callee else []
-        calls = {call_code(callee or "", self._spec.signature, it): it for it in inputs}
+        calls = {call_code(callee, self._spec.signature, it): it for it in inputs} if callee else {}
         return {call: calls[call] for call in sorted(calls, key=len)}
 
     @cached_property
@@ -102,6 +153,23 @@ class Trial:
 
     def _with(self, body: Body) -> tuple[Module, Function]:
         return body.change(self._module, self._function).applied(self._module)
+
+
+def _imports_of(body: Body) -> list[Example]:
+    """An import that fails shows a body wrong, even where the docstring has no example."""
+    imports = (it for it in parse(body.code).body if isinstance(it, ImportNode))
+    return [Example(Snippet(Mode.SETUP, ast.unparse(it)), NO_PLACE) for it in imports]
+
+
+def _answer(snippet: Snippet) -> str:
+    if snippet.mode is not Mode.ASSERTION:
+        return snippet.exception or snippet.expected.strip()
+    match parse(snippet.source.strip()).body[-1]:
+        case ast.Assert(test=ast.Compare() as test) | ast.Expr(value=ast.Compare() as test):
+            return ast.unparse(test.comparators[-1])
+        case ast.Assert(test=ast.UnaryOp()):
+            return "False"
+    return "True"
 
 
 def _is_for_a_guard(example: Example, spec: Specification) -> bool:

@@ -40,6 +40,8 @@ def _save(source: Path, folder: Path, largest: int) -> None:
     if largest < _FULL_RANGE:
         _narrow(spec.variables(), largest)
     spec.save(str(folder))
+    del spec
+    gc.collect()
 
 
 def _narrow(variables: dict[str, Any], largest: int) -> None:

@@ -88,7 +88,9 @@ def _on_cpu(folder: Path) -> Any:
 class _Job:
     """One request. A batch has one temperature, so the samples go first and the greedy reply last."""
 
-    def __init__(self, generator: Any, chat: Chat, request: Request, progress: Progress, deadline: float) -> None:
+    def __init__(
+        self, generator: Any, chat: Chat, request: Request, progress: Progress, deadline: float
+    ) -> None:
         request = replace(request, opening=chat.healed(request.opening, request.lead_in))
         self._deadline = deadline
         self._generator, self._chat = generator, chat

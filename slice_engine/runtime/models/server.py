@@ -30,7 +30,8 @@ _ROOM_FOR_PROSE = 512  # A server's reply cannot be started for it, or stopped w
 _ROOM_FOR_REASONING = 16384
 _TOO_LONG = re.compile(r"context (?:length|size|window)|too long|too many tokens", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(
-    r"model.*(?:not[ _]found|not exist)|(?:unknown|invalid|no such|not a valid)[ _]model", re.IGNORECASE
+    r"model.*(?:not[ _]found|not exist)|(?:unknown|invalid|no such|not a valid)[ _]model",
+    re.IGNORECASE,
 )
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _OPTIONAL_FIELDS = (*_LIMITS, "top_logprobs", "logprobs", "temperature", "seed")
@@ -97,7 +98,9 @@ class ServerModel:
         for done in range(total):
             self._progress(Update(request.stage, f"{done} of {total} done", done / total))
             try:
-                index, answer = answers.get(timeout=deadline and max(deadline - time.monotonic(), 0))
+                index, answer = answers.get(
+                    timeout=deadline and max(deadline - time.monotonic(), 0)
+                )
             except queue.Empty:
                 break
             if isinstance(answer, Reply):
@@ -197,7 +200,9 @@ class ServerModel:
             problem = "refused the key" if self._key else "wants a key"
             # A 403 may be about the model or the region, and a 401 may quote part of the key.
             cause = f"HTTP 403: {said}" if status == 403 else "HTTP 401"
-            return KeyRefusedError(f"{server} {problem} ({cause}); set SLICE_API_KEY to a valid one")
+            return KeyRefusedError(
+                f"{server} {problem} ({cause}); set SLICE_API_KEY to a valid one"
+            )
         if _TOO_LONG.search(said):
             return SliceError(
                 f"the prompt is too long for {server} ({said}); shorten the docstring"

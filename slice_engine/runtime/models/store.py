@@ -33,7 +33,9 @@ class Download(NamedTuple):
 
 def default_model() -> str:
     """A model that is on disk stays in use, until the user fetches the preferred one."""
-    return next(filter(is_ready, (PREFERRED_MODEL, FORMER_DEFAULT, FALLBACK_MODEL)), PREFERRED_MODEL)
+    return next(
+        filter(is_ready, (PREFERRED_MODEL, FORMER_DEFAULT, FALLBACK_MODEL)), PREFERRED_MODEL
+    )
 
 
 def require_room(model: str, *needs: tuple[Path, float]) -> None:

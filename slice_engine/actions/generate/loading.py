@@ -1,0 +1,66 @@
+"""See in the sandbox that a changed module still loads."""
+
+import ast
+from functools import cached_property
+
+from slice_engine.base.settings import Settings
+from slice_engine.runtime.sandbox.program import Piece, program_for
+from slice_engine.runtime.sandbox.run import run_program
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet
+from slice_engine.syntax.change import Change
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import FunctionNode, bound_names, names_in, walk_scope
+
+_NOTHING = Snippet(Mode.SETUP, "pass")
+
+
+class Loading:
+    """The module's script is run only if it reaches the function, since only then can we break it."""
+
+    def __init__(self, module: Module, function: Function, settings: Settings) -> None:
+        self._module, self._function, self._settings = module, function, settings
+        self.runs_the_function = not module.cells and _is_reached_on_import(module, function)
+
+    def harm(self, change: Change) -> str | None:
+        """Say why the changed module does not load, unless it did not before."""
+        error = self._error(self._program(*change.applied(self._module)))
+        if not error or self._loaded_before:
+            return error
+        added = [*(item.statement for item in change.imports), *change.definitions]
+        return self._error([Piece(1, "\n".join(added))]) if added else None
+
+    @cached_property
+    def _loaded_before(self) -> bool:
+        return not self._error(self._program(self._module, self._function))
+
+    def _program(self, module: Module, function: Function) -> list[Piece]:
+        if self.runs_the_function:
+            return [Piece(1, module.text.removeprefix("\ufeff"))]
+        return program_for(module, function, [self._settings.example_setup])
+
+    def _error(self, program: list[Piece]) -> str | None:
+        [outcome] = run_program(program, [_NOTHING], self._settings, self._module.path)
+        return None if outcome.passed else outcome.actual.removeprefix("the module did not load: ")
+
+
+def _is_reached_on_import(module: Module, function: Function) -> bool:
+    statements = [statement for _, statement in module.statements]
+    leading = {function.qualified_name.partition(".")[0]}
+    mentions = {statement: names_in(statement) for statement in statements}
+    while more := bound_names(*(it for it in statements if mentions[it] & leading)) - leading:
+        leading |= more
+    return any(_used_at_once(statement) & leading for statement in statements)
+
+
+def _used_at_once(statement: ast.stmt) -> set[str]:
+    match statement:
+        case ast.If(test=test) if "__name__" in names_in(test):
+            return set()
+        case ast.ClassDef():
+            header = names_in(*statement.decorator_list, *statement.bases, *statement.keywords)
+            return header.union(*map(_used_at_once, statement.body))
+    if isinstance(statement, FunctionNode):
+        defaults = [*statement.args.defaults, *filter(None, statement.args.kw_defaults)]
+        return names_in(*statement.decorator_list, *defaults)
+    return {node.id for node in walk_scope(statement) if isinstance(node, ast.Name)}
