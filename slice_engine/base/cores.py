@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from slice_engine.base.errors import SliceError
 from slice_engine.base.tuning import collect_rarely
@@ -19,23 +19,17 @@ _ITEMS_AT_A_TIME = 4
 _MOST_PROCESSES = 61  # Windows can wait for no more.
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_work: Callable[[Any], Any]
+"""In a helper process, what it is there for."""
 
 
-def over_cores(
-    work: Callable[[_Item], _Result],
-    items: Sequence[_Item],
-    initializer: Callable[..., object] | None = None,
-    initargs: tuple[object, ...] = (),
-) -> Iterator[_Result]:
+def over_cores(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
     """Yield each item's result in order, using every core where that pays.
 
-    `initializer(*initargs)` runs first in each process that does the work. For a few items, or
-    one core, that is this process.
+    Each process is given `work` once, so it may hold state that grows from item to item.
     """
     count = min(usable_cores(), len(items) // _ITEMS_AT_A_TIME, _MOST_PROCESSES)
     if len(items) < FEWEST_FOR_A_POOL or count < 2:
-        if initializer:
-            initializer(*initargs)
         yield from map(work, items)
         return
     import multiprocessing
@@ -47,9 +41,9 @@ def over_cores(
     try:
         with contextlib.ExitStack() as stack:
             with contextlib.nullcontext() if may_fork else _safe_path():
-                pool = ProcessPoolExecutor(count, context, _prepare, (initializer, initargs))
+                pool = ProcessPoolExecutor(count, context, _prepare, (work,))
                 stack.callback(pool.shutdown, cancel_futures=True)
-                results = pool.map(work, items, chunksize=_ITEMS_AT_A_TIME)
+                results = pool.map(_do, items, chunksize=_ITEMS_AT_A_TIME)
             yield from results
     except BrokenExecutor:
         raise SliceError("a helper process was killed, perhaps for lack of memory") from None
@@ -78,7 +72,13 @@ def _safe_path() -> Iterator[None]:
             os.environ.pop("PYTHONSAFEPATH", None)
 
 
-def _prepare(initializer: Callable[..., object] | None, initargs: tuple[object, ...]) -> None:
+def _do(item: Any) -> Any:
+    return _work(item)
+
+
+def _prepare(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
     collect_rarely()
     # A terminal signals every process. The parent answers, and lets the files in hand be finished.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -86,8 +86,6 @@ def _prepare(initializer: Callable[..., object] | None, initargs: tuple[object, 
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    if initializer:
-        initializer(*initargs)
 
 
 def _end_with_parent() -> None:

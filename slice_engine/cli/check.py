@@ -2,19 +2,15 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from pathlib import Path
 
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
-from slice_engine.checks.finding import Related
-from slice_engine.checks.run import findings_of
+from slice_engine.checks.survey import Link, Request, Row, survey
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import Target, expand, workspace_for
-from slice_engine.syntax.files import is_notebook
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.text import Place
-from slice_engine.workspace.workspace import Workspace
+from slice_engine.workspace.file import File
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _GITHUB_LEVELS = {
@@ -25,91 +21,69 @@ _GITHUB_LEVELS = {
 }
 
 
-@dataclass(frozen=True)
-class _Row:
-    path: str
-    start: Place
-    end: Place
-    code: str
-    severity: str
-    message: str
-    related: dict[str, object] | None = None
-
-    def as_json(self) -> dict[str, object]:
-        return {
-            "path": self.path,
-            **self.start.cell_key,
-            "line": self.start.line,
-            "column": self.start.column,
-            "end_line": self.end.line,
-            "end_column": self.end.column,
-            "code": self.code,
-            "severity": self.severity,
-            "message": self.message,
-            **({"related": self.related} if self.related else {}),
-        }
-
-
 def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), workspace_for(options)
-    workspace.index([target.path for target in targets])
     ignored = () if options.contract_only else (Code.CONTRACT_ONLY,)
-    rows, skipped = [], 0
-    for target in targets:
-        for row in _check(workspace, target, (*ignored, *target.settings.ignore)):
-            rows.append(row)
-            _print(row, options.format, console)
-        if reason := workspace.file(target.path).skipped:
-            console.warn(f"{target.path} is left out, as {reason}")
+    requests = [Request(it.path, (*ignored, *sorted(it.settings.ignore))) for it in targets]
+    found, skipped = [], 0
+    for rows, target in zip(survey(workspace, requests), targets, strict=True):
+        file = workspace.file(target.path)
+        for row in _named(rows, target, file):
+            found.append(_as_json(str(target.path), row))
+            _print(str(target.path), row, options.format, console)
+        if file.skipped:
+            console.warn(f"{target.path} is left out, as {file.skipped}")
             skipped += 1
-    console.document({"findings": [row.as_json() for row in rows]})
-    hints = Counter(row.severity for row in rows)["hint"]
-    totals = f"{counted(len(rows) - hints, 'finding')} and {counted(hints, 'hint')}"
+    console.document({"findings": found})
+    hints = Counter(it["severity"] for it in found)["hint"]
+    totals = f"{counted(len(found) - hints, 'finding')} and {counted(hints, 'hint')}"
     console.note(
-        f"{totals if rows else 'No findings'} in {counted(len(targets) - skipped, 'file')}."
+        f"{totals if found else 'No findings'} in {counted(len(targets) - skipped, 'file')}."
     )
-    return int(len(rows) > hints)
+    return int(len(found) > hints)
 
 
-def _check(workspace: Workspace, target: Target, ignored: tuple[Code, ...]) -> Iterator[_Row]:
-    path, file = str(target.path), workspace.file(target.path)
-    for span, cause in file.syntax_errors:
-        place = file.place(span.start)
-        yield _Row(path, place, place, "syntax-error", "error", cause)
-    if file.problem:
-        yield _Row(path, Place(1, 1), Place(1, 1), "unreadable-file", "error", file.problem)
-    if file.problem or (file.syntax_errors and not is_notebook(file.path)):
-        return
-    named = target.named_in(Module(file.text)) if target.names else []
-    wanted = {function.qualified_name for function in named}
-    for finding in findings_of(workspace, file, ignored):
-        routine = finding.routine
-        if not wanted or (routine.file is file and routine.definition.qualified_name in wanted):
-            start, end = map(file.place, finding.location.span)
-            severity, related = finding.severity.name.lower(), _related(finding.related)
-            yield _Row(path, start, end, finding.code.value, severity, finding.message, related)
+def _named(rows: list[Row], target: Target, file: File) -> list[Row]:
+    """Keep what is about the functions that the target names."""
+    if not target.names or any(it.severity == "error" and not it.start.cell for it in rows):
+        return rows
+    wanted = {it.qualified_name for it in target.named_in(Module(file.text))}
+    return [it for it in rows if it.about in wanted or it.severity == "error"]
 
 
-def _related(related: Related | None) -> dict[str, object] | None:
-    if not related:
-        return None
-    place = related.location.file.place(related.location.span.start)
+def _as_json(path: str, row: Row) -> dict[str, object]:
     return {
-        "path": related.location.file.label,
-        **place.cell_key,
-        "line": place.line,
-        "column": place.column,
-        "message": related.message,
+        "path": path,
+        **row.start.cell_key,
+        "line": row.start.line,
+        "column": row.start.column,
+        "end_line": row.end.line,
+        "end_column": row.end.column,
+        "code": row.code,
+        "severity": row.severity,
+        "message": row.message,
+        **({"related": _link_as_json(row.related)} if row.related else {}),
     }
 
 
-def _print(row: _Row, style: str, console: Console) -> None:
+def _link_as_json(link: Link) -> dict[str, object]:
+    path, here = Path(link.path), Path.cwd()
+    return {
+        "path": str(path.relative_to(here) if path.is_relative_to(here) else path),
+        **link.place.cell_key,
+        "line": link.place.line,
+        "column": link.place.column,
+        "message": link.message,
+    }
+
+
+def _print(path: str, row: Row, style: str, console: Console) -> None:
     start, end = row.start, row.end
     if style != "github":
-        place = f"{start.label(row.path)}:{start.column}: "
+        place = f"{start.label(path)}:{start.column}: "
         console.out((place, "bold"), (row.code, _COLOURS[row.severity]), f" {row.message}")
         return
-    fields: dict[str, object] = {"file": row.path}
+    fields: dict[str, object] = {"file": path}
     if not start.cell:  # GitHub knows a notebook only as JSON.
         fields |= {"line": start.line, "col": start.column, "endLine": end.line}
         if start.line == end.line:  # It takes an end column only within one line.

@@ -67,7 +67,7 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
         if contract
         else set()
     )
-    if not (contract and stored and routine.file.summary.classes.get(definition.owner)):
+    if not (contract and stored and routine.file.summary.class_named(definition.owner)):
         return None
     own = contract.details.body
     # A generated constructor's hook and validators are part of it.
@@ -98,7 +98,7 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
 
 def _is_private(routine: Routine) -> bool:
     definition = routine.definition
-    is_nested = bool(definition.owner) and definition.owner not in routine.file.summary.classes
+    is_nested = bool(definition.owner) and not routine.file.summary.class_named(definition.owner)
     return is_nested or bool(_PRIVATE.match(definition.called_as))
 
 

@@ -42,13 +42,14 @@ class Module:
         text: str,
         path: Path | None = None,
         previous: "Module | None" = None,
+        only: list[Span] | None = None,
     ) -> None:
-        """Parse the text. Whatever is unchanged since `previous` is not parsed again."""
+        """Parse the text, or `only` some of it. What is unchanged since `previous` is reused."""
         self.text = text
         self.path = path
         self.cells: list[Span] = cell_spans(text)
         """In a notebook, the cells. Each is parsed by itself."""
-        regions = [] if self.is_too_large else self._regions
+        regions = [] if self.is_too_large else only or self._regions
         blocks, broken = split_blocks(
             text, regions, previous.blocks if previous else (), are_cells=bool(self.cells)
         )

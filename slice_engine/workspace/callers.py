@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from slice_engine.flow.outline import Call
 from slice_engine.syntax import terms as t
-from slice_engine.workspace.file import File, calls_named
+from slice_engine.workspace.file import File
 from slice_engine.workspace.inherited_fields import inherited_calls
 from slice_engine.workspace.meanings import Callee, Object, Type
 from slice_engine.workspace.parts import Location, Part, Routine
@@ -52,12 +52,12 @@ def may_be_overridden(workspace: Workspace, caller: File, callee: Callee) -> boo
 
 def subclasses_of(workspace: Workspace, base: Type, near: File | None = None) -> Iterator[Type]:
     """Yield the classes that derive from one, in its own project or in that of another file."""
-    _, files = _uses(workspace, near or base.file, base.name)
+    names, files = _uses(workspace, near or base.file, base.name)
     for file in files:
-        for qualified_name, outline in file.summary.classes.items():
-            it = Type(file, qualified_name)
-            if outline and outline.bases and base in workspace.resolver.classes.ancestry(it)[1:]:
-                yield it
+        classes = file.summary.classes_mentioning(names)
+        for name in sorted(it.qualified_name for it in classes):
+            if base in workspace.resolver.classes.ancestry(Type(file, name))[1:]:
+                yield Type(file, name)
 
 
 def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
@@ -68,7 +68,6 @@ def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
     if is_by_class:
         names = [*names, definition.name]
     for name in names:
-        workspace.memo.note(calls_named(name))
         is_searched = name not in _CALLED_BY_CLASS
         for file in workspace.mentioning(name, routine.file) if is_searched else files:
             for part, call in file.calls(name):
@@ -98,10 +97,14 @@ def _may_reach(workspace: Workspace, file: File, call: Call, routine: Routine) -
 
 def _uses(workspace: Workspace, near: File, name: str) -> tuple[list[str], list[File]]:
     """Return a name with its aliases and subclasses, and the files that mention any of them."""
+    return workspace.memo.get(("uses", near, name), lambda: _find_uses(workspace, near, name))
+
+
+def _find_uses(workspace: Workspace, near: File, name: str) -> tuple[list[str], list[File]]:
     names, files = [name], dict[File, None]()
     for it in names:  # It grows as it is read.
         for file in workspace.mentioning(it, near):
             files[file] = None
             if len(names) < _MOST_NAMES:
-                names += sorted(file.aliases.get(it, set()).difference(names))
+                names += sorted(file.aliases_of(it).difference(names))
     return names, list(files)

@@ -1,6 +1,5 @@
 """One file as the workspace knows it: an open text over the disk's, and the cache over parsing."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 
@@ -15,10 +14,11 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import cell_spans, place_in
 from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import codec
-from slice_engine.workspace.parts import LivePart, Part, Routine, StoredPart
-from slice_engine.workspace.record import Record, aliases_in, name_called, words_of
+from slice_engine.workspace.parts import DormantPart, LivePart, Part, Routine, StoredPart
+from slice_engine.workspace.record import UNNAMED, Record, name_called, words_of
+from slice_engine.workspace.sights import Look
 from slice_engine.workspace.stamp import Stamp, stamp_of
-from slice_engine.workspace.store import Store
+from slice_engine.workspace.store import Store, decode_record
 from slice_engine.workspace.summary import ModuleSummary
 
 ANY_SUMMARY = "any summary"
@@ -41,10 +41,10 @@ class File:
         """Why it has no text for us, though it is in order."""
         self._saved: str | None = None
         self._stamp: Stamp | None = None
+        self._whole: bytes | None = None
         self._record: Record | None = None
         self._parts: list[Part] | None = None
         self._lines: tuple[Lines, list[Span]] | None = None
-        self._calls: dict[str, list[tuple[Part, Call]]] | None = None
 
     @property
     def text(self) -> str:
@@ -55,15 +55,13 @@ class File:
         return self._saved
 
     @property
-    def label(self) -> str:
-        """Its path for a report: from the current folder, if it lies within that."""
-        here = Path.cwd()
-        return str(self.path.relative_to(here) if self.path.is_relative_to(here) else self.path)
-
-    @property
     def is_stale(self) -> bool:
         """Whether the disk has changed since it was read."""
         return not self.module and self._stamp is not None and self._stamp != stamp_of(self.path)
+
+    @property
+    def is_whole(self) -> bool:
+        return self._whole is not None
 
     @property
     def lines(self) -> Lines:
@@ -80,7 +78,9 @@ class File:
     def parts(self) -> list[Part]:
         if self._parts is None:
             pairs = enumerate(zip(self._stored.origins, self._stored.outlines, strict=True))
-            self._parts = [StoredPart(self, *pair, number) for number, pair in pairs]
+            parts: list[Part] = [StoredPart(self, *pair, number) for number, pair in pairs]
+            parts += (DormantPart(self, section) for section in self._stored.dormant)
+            self._parts = sorted(parts, key=lambda part: part.origin)
         return self._parts
 
     @property
@@ -89,26 +89,19 @@ class File:
 
     @property
     def summary(self) -> ModuleSummary:
+        self.store.memo.note(self, self)
         return self.store.memo.get(self, lambda: ModuleSummary(self.parts))
 
-    @property
-    def aliases(self) -> dict[str, set[str]]:
-        """For a name, the names here that may stand for it or inherit from it."""
-
-        def gather() -> dict[str, set[str]]:
-            self.store.memo.note(self)
-            found = defaultdict(set)
-            for part in self.parts:
-                for name, alias in aliases_in(part.outline.summary):
-                    found[name].add(alias)
-            return found
-
-        return self.store.memo.get(("aliases", self), gather)
+    def aliases_of(self, name: str) -> set[str]:
+        """Return the names here that may stand for a name, or inherit from it."""
+        self.store.memo.note(self, self)
+        parts = (it for it in self.parts if it.may_mention(name))
+        return {alias for part in parts for alias in part.aliases.get(name, ())}
 
     @property
     def mentions(self) -> Iterable[str]:
         """At least the names that it calls, sets, or gives another name."""
-        return self._record.mentions if self._record else words_of(self._saved or self._read())
+        return self._stored.mentions if self._whole else words_of(self._saved or self._read())
 
     def routine_of(self, function: Function) -> Routine:
         """Return a function of the open text."""
@@ -117,29 +110,20 @@ class File:
         return part.routines[part.functions.index(function)]
 
     def calls(self, name: str) -> list[tuple[Part, Call]]:
-        if self._calls is None:
-            calls = defaultdict(list)
-            for part in self.parts:
-                for call in part.outline.calls:
-                    calls[name_called(call)].append((part, call))
-            self._calls = calls
-        return self._calls.get(name, [])
+        self.store.memo.note(calls_named(name), self)
+        parts = (it for it in self.parts if name == UNNAMED or it.may_mention(name))
+        return [(part, call) for part in parts for call in part.calls.get(name, ())]
 
-    def load_cached(self) -> bool:
-        """Take its whole record from the cache, and say whether it was there."""
-        record = None if self._parts else self.store.cached(self.text)
-        self._record = self._record or record
-        return bool(self._parts or (record and record.contracts is not None))
+    def load(self, whole: bytes) -> None:
+        """Take its whole record, encoded."""
+        self._whole = whole
 
-    def load(self, record: Record) -> None:
-        """Take a record that another process has made."""
-        self._record = record
-
-    def stored_contract(self, number: int, index: int) -> Contract | None:
+    def stored_contract(self, block: int | Span, index: int) -> Contract | None:
         contracts = self._stored.contracts
-        data = (
-            contracts[number][index] if contracts else self.store.contract(self.text, number, index)
-        )
+        if contracts and isinstance(block, int):
+            data = contracts[block][index]
+        else:
+            data = self.store.contract(self.text, block, index)
         contract: Contract | None = codec.decode(data)
         return contract
 
@@ -168,10 +152,11 @@ class File:
         """Forget all, so that the disk is read afresh."""
         self._forget(self._parts or ())
         self.module = self.problem = self.skipped = None
-        self._saved = self._stamp = self._record = self._parts = self._lines = None
+        self._saved = self._stamp = self._whole = self._record = self._parts = self._lines = None
 
     def _read(self) -> str:
-        self._stamp = self._stamp or stamp_of(self.path)
+        self._stamp = stamp_of(self.path) if self._stamp is None else self._stamp
+        self.store.sights[Look.FILE, str(self.path)] = ascii(self._stamp)
         try:
             source = SourceFile.read(self.path)
         except SliceError as error:
@@ -187,7 +172,6 @@ class File:
         if not part or (flow := Flow(block, functions)).outline.summary != part.outline.summary:
             return None
         if flow.outline.calls != part.outline.calls:
-            self._calls = None
             calls = (*flow.outline.calls, *part.outline.calls)
             self.store.memo.forget(*(calls_named(name_called(call)) for call in calls))
         part.move(block, functions)
@@ -196,14 +180,16 @@ class File:
         return part
 
     def _forget(self, gone: Iterable[Part]) -> None:
-        self._calls = None
         self.store.memo.forget(self, ANY_SUMMARY)
         for part in gone:
             self.store.memo.forget(part, *part.known_routines)
 
     @property
     def _stored(self) -> Record:
-        self._record = self._record or self.store.record(self.text)
+        if not self._record:
+            self._record = (
+                decode_record(self._whole) if self._whole else self.store.sketch(self.text)
+            )
         return self._record
 
     @property

@@ -36,7 +36,7 @@ def inherited_calls(
 def class_of(routine: Routine) -> Type | None:
     """Return the class of a generated constructor."""
     definition = routine.definition
-    is_known = definition.is_generated and routine.file.summary.classes.get(definition.owner)
+    is_known = definition.is_generated and routine.file.summary.class_named(definition.owner)
     return Type(routine.file, definition.owner) if is_known else None
 
 

@@ -37,7 +37,7 @@ class Type:
 
     @property
     def outline(self) -> Class:
-        outline = self.file.summary.classes[self.qualified_name]
+        outline = self.file.summary.class_named(self.qualified_name)
         assert outline, "a name that two classes share gives no type"
         return outline
 

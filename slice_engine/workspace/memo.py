@@ -1,7 +1,12 @@
-"""Remember answers, and forget just those that a change reaches."""
+"""Remember answers, and forget just those that a change reaches.
 
+An answer also has its bases: the files and the names that it rests on, in the end. They tell a later
+run whether it still holds.
+"""
+
+import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 _Answer = TypeVar("_Answer")
@@ -9,39 +14,61 @@ _Answer = TypeVar("_Answer")
 
 class Memo:
     def __init__(self) -> None:
-        self._answers: dict[Hashable, Any] = {}
+        self._answers: dict[Hashable, tuple[Any, tuple[Hashable, ...]]] = {}
         self._readers: dict[Hashable, set[Hashable]] = defaultdict(set)
         self._open: dict[Hashable, None] = {}
         """The questions being answered, innermost last."""
         self._reader: Hashable = None
         self._circles: set[Hashable] = set()
         """The open questions that were asked again."""
+        self._bases: set[Hashable] = set()
+        """Those of the answer being worked out."""
 
     def get(self, key: Hashable, compute: Callable[[], _Answer], circular: Any = None) -> _Answer:
         """Return the answer. A question that its own answer needs gives `circular` there."""
         self.note(key)
         answer: _Answer
         if key in self._answers:
-            answer = self._answers[key]
+            answer, bases = self._answers[key]
+            self._bases.update(bases)
             return answer
         if key in self._open:
             self._circles.add(key)
             answer = circular
             return answer
         outer, self._reader, self._open[key] = self._reader, key, None
+        outer_bases, self._bases = self._bases, set()
         try:
-            answer = compute()
+            answer, bases = compute(), tuple(self._bases)
         finally:
             self._reader = outer
+            outer_bases |= self._bases
+            self._bases = outer_bases
             del self._open[key]
             self._circles.discard(key)
         # Within a circle an answer depends on where the circle was entered, so it is not kept.
         if not self._circles:
-            self._answers[key] = answer
+            self._answers[key] = answer, bases
         return answer
 
-    def note(self, key: Hashable) -> None:
+    @contextlib.contextmanager
+    def resting_on(self, name: str) -> Iterator[None]:
+        """Let one name stand for all the bases of what is asked meanwhile."""
+        before, self._bases = self._bases, set()
+        try:
+            yield
+        finally:
+            self._bases = before
+            before.add(name)
+
+    def with_bases(self, compute: Callable[[], _Answer]) -> tuple[_Answer, set[Hashable]]:
+        self._bases = set()
+        return compute(), {*self._bases}
+
+    def note(self, key: Hashable, basis: Hashable = None) -> None:
         """Record that the answer being worked out depends on something."""
+        if basis:
+            self._bases.add(basis)
         if self._reader is not None:
             self._readers[key].add(self._reader)
 
@@ -55,3 +82,4 @@ class Memo:
     def clear(self) -> None:
         self._answers.clear()
         self._readers.clear()
+        self._bases.clear()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.workspace.environment import PACKAGE_FOLDERS, Environment
+from slice_engine.workspace.sights import Look, Sights
 from slice_engine.workspace.stamp import Stamp, stamp_of
 from slice_engine.workspace.walk import SUFFIXES
 
@@ -35,11 +36,12 @@ class Layout:
     """The folders as they stand. The workspace makes a new one when a file comes or goes."""
 
     def __init__(
-        self, folders: Sequence[Path], python: str | None, unsaved: Iterable[Path]
+        self, folders: Sequence[Path], python: str | None, unsaved: Iterable[Path], sights: Sights
     ) -> None:
         """`folders` are those that the user has named or opened."""
         self._folders = folders
         self._python = python
+        self._sights = sights
         self._unsaved = list(unsaved)
         self._listings: dict[Path, set[str]] = {}
         self._stamps: dict[Path, Stamp] = {}
@@ -72,10 +74,8 @@ class Layout:
         """Return the nearest folder that holds a project, short of the installed packages."""
         if folder not in self._projects:
             is_top = folder.name in PACKAGE_FOLDERS or folder == folder.parent
-            is_marked = not _PROJECT_MARKS.isdisjoint(self._listing(folder))
-            is_project = is_marked and (
-                not self._is_package(folder) or ".git" in self._listing(folder)
-            )
+            is_marked = any(self.has(folder, mark) for mark in sorted(_PROJECT_MARKS))
+            is_project = is_marked and (not self._is_package(folder) or self.has(folder, ".git"))
             self._projects[folder] = (
                 None if is_top else folder if is_project else self.project_of(folder.parent)
             )
@@ -101,7 +101,18 @@ class Layout:
             if interpreter not in self._environments:
                 self._environments[interpreter] = Environment.of(Path(interpreter))
             self._environments[root] = self._environments[interpreter]
+            self._sights[Look.ENVIRONMENT, str(root)] = ascii(self._environments[root])
         return self._environments[root]
+
+    def has(self, folder: Path, name: str) -> bool:
+        is_there = name in self._listing(folder)
+        self._sights[Look.NAME, os.path.join(folder, name)] = "yes" * is_there
+        return is_there
+
+    def is_filled(self, folder: Path) -> bool:
+        is_filled = bool(self._listing(folder))
+        self._sights[Look.FOLDER, str(folder)] = "yes" * is_filled
+        return is_filled
 
     def _find(self, folder: Path, module: str) -> Found:
         dots = len(module) - len(module.lstrip("."))
@@ -134,24 +145,24 @@ class Layout:
         """Return the folders that may be on the path of code in this one."""
         tops = [it for it in (self.project_of(folder), self.opened(folder)) if it]
         between = [it for it in own.parents if any(map(it.is_relative_to, tops))]
-        sources = [top / it for top in tops for it in _SOURCE_FOLDERS if it in self._listing(top)]
+        sources = [top / it for top in tops for it in _SOURCE_FOLDERS if self.has(top, it)]
         roots = dict.fromkeys([own, *between, *sources])
         return [it for it in roots if not self._is_package(it)]
 
     def _among(self, folders: Iterable[Path], name: str, dotted: str) -> Found | None:
         portions = []
         for folder in folders:
-            listing = self._listing(folder)
-            if name in listing and self._is_package(folder / name):
+            is_there = self.has(folder, name)
+            if is_there and self._is_package(folder / name):
                 return Found(dotted, folder / name / "__init__.py", (folder / name,))
-            if f"{name}.py" in listing:
+            if self.has(folder, f"{name}.py"):
                 return Found(dotted, folder / f"{name}.py")
-            if name in listing and self._listing(folder / name):
+            if is_there and self.is_filled(folder / name):
                 portions.append(folder / name)
         return Found(dotted, None, tuple(portions)) if portions else None
 
     def _is_package(self, folder: Path) -> bool:
-        return "__init__.py" in self._listing(folder)
+        return self.has(folder, "__init__.py")
 
     def _listing(self, folder: Path) -> set[str]:
         if folder not in self._listings:

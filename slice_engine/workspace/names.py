@@ -58,7 +58,7 @@ class Names:
         if name in file.summary.bindings:
             return self.of_module(file, name)
         if hasattr(builtins, name):
-            is_replaced = any(name in it.owners for it in self._starred(file))
+            is_replaced = any(name in it.owners for it in self._starred(file, name))
             return None if is_replaced else Known(f"builtins.{name}")
         return self.of_module(file, name)
 
@@ -70,7 +70,7 @@ class Names:
         if not is_submodule:
             return name in file.summary.bindings or bool(file.summary.stars)
         if name not in file.summary.bindings:
-            starred = self._starred(file)
+            starred = self._starred(file, name)
             return any(
                 self._differs(it, name) for star in starred for it in star.owners.get(name, ())
             )
@@ -91,7 +91,7 @@ class Names:
         if name in summary.bindings:
             meanings.append(self._follow(file, summary.bindings[name]))
         for star in summary.stars[summary.stars_before.get(name, 0) :]:
-            exports = self._exports_of(file, star)
+            exports = self._exports_of(file, star, name)
             owners = [it for it in exports.owners.get(name, ()) if it is not file]
             meanings += (self.of_module(owner, name) for owner in owners)
             if exports.is_open and meanings and not owners:
@@ -101,13 +101,16 @@ class Names:
             return None if STAR in summary.rebound else replace(meaning, via=meaning.via | {name})
         return meaning
 
-    def _starred(self, file: File) -> list[_Exports]:
-        return [self._exports_of(file, star) for star in file.summary.stars]
+    def _starred(self, file: File, name: str) -> list[_Exports]:
+        return [self._exports_of(file, star, name) for star in file.summary.stars]
 
-    def _exports_of(self, importer: File, star: Imported) -> _Exports:
+    def _exports_of(self, importer: File, star: Imported, name: str) -> _Exports:
+        """A star import may gather a whole package, so the answer rests on the one name alone."""
+        memo = self._files.memo
         module = self._files.layout.imported(importer.path, star.module)
         if file := self._files.module_file(module):
-            return self._files.memo.get(("exports", file), lambda: self._gather(file))
+            with memo.resting_on(name):
+                return memo.get(("exports", file), lambda: self._gather(file))
         return _Exports({}) if module.is_namespace else _ANYTHING
 
     def _gather(self, root: File) -> _Exports:

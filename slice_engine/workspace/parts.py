@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from slice_engine.flow.block import Flow
-from slice_engine.flow.outline import Definition, Outline
+from slice_engine.flow.outline import Call, Definition, Outline
 from slice_engine.readers.contract import Contract, read_contract
 from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.function import Function
+from slice_engine.syntax.sections import Section
 from slice_engine.syntax.text import Span
+from slice_engine.workspace.record import aliases_in, name_called
 
 if TYPE_CHECKING:
     from slice_engine.workspace.file import File
@@ -22,6 +26,7 @@ class Part:
         self.file = file
         self.origin = origin
         self._routines: list[Routine] | None = None
+        self._calls: dict[str, list[Call]] | None = None
 
     @property
     def outline(self) -> Outline:
@@ -29,6 +34,28 @@ class Part:
 
     def read_contract(self, index: int) -> Contract | None:
         raise NotImplementedError
+
+    def may_mention(self, word: str) -> bool:
+        """Ask this before reading an outline in search of a word."""
+        return True
+
+    @cached_property
+    def aliases(self) -> dict[str, list[str]]:
+        """For a name, the names here that may stand for it or inherit from it."""
+        found = defaultdict(list)
+        for name, alias in aliases_in(self.outline.summary):
+            found[name].append(alias)
+        return found
+
+    @property
+    def calls(self) -> dict[str, list[Call]]:
+        """By the name that each is listed under."""
+        if self._calls is None:
+            calls = defaultdict(list)
+            for call in self.outline.calls:
+                calls[name_called(call)].append(call)
+            self._calls = calls
+        return self._calls
 
     @property
     def routines(self) -> list[Routine]:
@@ -55,6 +82,27 @@ class StoredPart(Part):
 
     def read_contract(self, index: int) -> Contract | None:
         return self.file.stored_contract(self._number, index)
+
+
+class DormantPart(Part):
+    """A lone definition in a file that is only consulted. It is read when it is asked for."""
+
+    def __init__(self, file: File, section: Section) -> None:
+        super().__init__(file, section.span.start)
+        self.name = section.name
+        self._span = section.span
+        self._outline: Outline | None = None
+
+    @property
+    def outline(self) -> Outline:
+        self._outline = self._outline or self.file.store.outline(self.file.text, self._span)
+        return self._outline
+
+    def read_contract(self, index: int) -> Contract | None:
+        return self.file.stored_contract(self._span, index)
+
+    def may_mention(self, word: str) -> bool:
+        return self.file.text.find(word, *self._span) >= 0
 
 
 class LivePart(Part):
@@ -91,7 +139,7 @@ class LivePart(Part):
 
     def rewrite(self, flow: Flow) -> None:
         """Take new text that defines the same things."""
-        self._flow = flow
+        self._flow, self._calls = flow, None
         for routine in self.known_routines:
             routine.reread()
 
@@ -134,7 +182,7 @@ class Routine:
 
     @property
     def contract(self) -> Contract | None:
-        self.file.store.memo.note(self)
+        self.file.store.memo.note(self, self.file)
         if not self._is_read:
             self._contract, self._is_read = self.part.read_contract(self.index), True
         return self._contract

@@ -1,5 +1,6 @@
 """The files that may use a file's definitions, and which of them mention a name."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -10,6 +11,8 @@ class Project:
     def __init__(self, files: Iterable[File]) -> None:
         self._unread = list(files)[::-1]
         self.files = set(self._unread)
+        paths = ascii([str(file.path) for file in self._unread])
+        self.digest = hashlib.sha256(paths.encode()).hexdigest()[:16]
         self._mentioning: dict[str, list[File]] = defaultdict(list)
 
     def mentioning(self, name: str) -> list[File]:

@@ -11,20 +11,28 @@ from slice_engine.readers.contract import read_contract
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.sections import Section
 from slice_engine.syntax.terms import Term
 from slice_engine.syntax.text import Span
 from slice_engine.workspace import codec
+
+UNNAMED = "__call__"
+"""What a call is listed under if its callee has no name."""
 
 _WORD = re.compile(r"\w+")
 
 
 class Record(Struct, array_like=True):
+    """A file that is checked has a whole record. One that is only consulted has a sketch."""
+
     origins: list[int] = []
     outlines: list[Outline] = []
     contracts: list[list[bytes]] | None = None
-    """Encoded, for each definition of each block. A library's are read only as they are needed."""
+    """Encoded, for each definition of each block. A sketch has none."""
     mentions: list[str] = []
     syntax_errors: list[tuple[Span, str]] = []
+    dormant: list[Section] = []
+    """The definitions that a sketch leaves unread."""
 
 
 def record_of(module: Module, with_contracts: bool) -> Record:
@@ -48,7 +56,7 @@ def encoded_contract(function: Function, flow: Flow) -> bytes:
 
 def words_of(text: str) -> set[str]:
     """Return all that a file can mention, without parsing it."""
-    return {*_WORD.findall(text), "__call__"}
+    return {*_WORD.findall(text), UNNAMED}
 
 
 def name_called(call: Call) -> str:
@@ -56,7 +64,7 @@ def name_called(call: Call) -> str:
     callee = call.callee
     if isinstance(callee, t.Result) and callee.arguments and _name_of(callee.callee) == "partial":
         return _name_of(callee.arguments[0])
-    return _name_of(callee) or "__call__"
+    return _name_of(callee) or UNNAMED
 
 
 def aliases_in(summary: Summary) -> Iterator[tuple[str, str]]:

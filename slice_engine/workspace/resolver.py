@@ -62,9 +62,8 @@ class Resolver:
 
     def _called(self, file: File, term: Term) -> Callee | None:
         callee = self._as_callable(self.meaning(file, term))
-        is_patched = (
-            getattr(term, "name", None) in file.summary.stored and type(term) is not t.Setter
-        )
+        name = type(term) is not t.Setter and getattr(term, "name", None)
+        is_patched = callee and name and file.summary.stores(name)
         return replace(callee, is_sure=False) if callee and is_patched else callee
 
     def _follow(self, file: File, term: Term) -> Meaning | None:
@@ -102,7 +101,7 @@ class Resolver:
         return Expression(file, term)
 
     def _defined(self, file: File, qualified_name: str) -> Meaning | None:
-        if outline := file.summary.classes.get(qualified_name):
+        if outline := file.summary.class_named(qualified_name):
             for decorator in outline.decorators:
                 is_known = self._known_name(file, decorator) in known.KEEP_CLASSES
                 if not (is_known or self._wrapping(file, decorator) is Wrapping.KEEPS):

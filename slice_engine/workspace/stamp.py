@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-Stamp = tuple[int, int, int]
+Stamp = tuple[int, ...]
 
 
 def stamp_of(path: Path) -> Stamp:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
-        return 0, 0, 0
-    return status.st_mtime_ns, status.st_size, status.st_ino
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

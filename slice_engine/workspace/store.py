@@ -1,4 +1,4 @@
-"""Get a file's record from the cache, or else by parsing it."""
+"""Get what is known of a text from the cache, or else by parsing as little of it as will do."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,15 +7,20 @@ from typing import TypeVar
 from msgspec import msgpack
 
 from slice_engine.flow.block import Flow
+from slice_engine.flow.outline import Outline, Summary
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.notebook import cell_spans
+from slice_engine.syntax.sections import Section, sections_of
+from slice_engine.syntax.text import Span
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.memo import Memo
 from slice_engine.workspace.pace import Pace
 from slice_engine.workspace.record import Record, encoded_contract, record_of
+from slice_engine.workspace.sights import Sights
 
-_MODULES_KEPT = 12
-"""A library's file is often asked for one contract after another."""
-_RECORD = msgpack.Decoder(Record)
+_TREES_KEPT = 48
+"""A block is often asked for one contract after another."""
+_RECORD, _OUTLINE = msgpack.Decoder(Record), msgpack.Decoder(Outline)
 _Kept = TypeVar("_Kept")
 
 
@@ -25,55 +30,81 @@ class Store:
     def __init__(self, cache: Cache | None) -> None:
         self.memo = Memo()
         self.pace = Pace()
-        self._cache = cache
+        self.cache = cache
+        self.sights: Sights = {}
         self._recent: dict[object, object] = {}
 
-    def cached(self, text: str) -> Record | None:
-        data = self._get(text, "")
-        return _RECORD.decode(data) if data else None
-
-    def record(self, text: str) -> Record:
-        self.pace.step()
-        if not (record := self.cached(text)):
-            record = record_of(self._module(text), with_contracts=False)
-            self._put(text, "", msgpack.encode(record))
-        return record
-
-    def contract(self, text: str, number: int, index: int) -> bytes:
-        """Return one contract of a file whose record has none."""
-        self.pace.step()
-        if not (data := self._get(text, f"-{number}-{index}")):
-            module = self._module(text)
-            functions = module.functions_by_block[block := module.blocks[number]]
-            flow = self._kept(block, lambda: Flow(block, functions))
-            data = encoded_contract(functions[index], flow)
-            self._put(text, f"-{number}-{index}", data)
-        return data
+    def whole(self, text: str) -> bytes | None:
+        """Return a text's whole record, encoded, if the cache has it."""
+        return self.cache.get(self.cache.key(text)) if self.cache else None
 
     @property
     def indexer(self) -> Callable[[str], bytes]:
         """A function for another process, which gives a text's whole record."""
-        return partial(_index, self._cache)
+        return partial(_index, self.cache)
 
-    def make_room(self) -> None:
-        if self._cache:
-            self._cache.make_room()
+    def sketch(self, text: str) -> Record:
+        def draw() -> bytes:
+            module, dormant = self._awake(text)
+            record = record_of(module, with_contracts=False)
+            record.dormant = dormant
+            return msgpack.encode(record)
 
-    def _module(self, text: str) -> Module:
-        return self._kept(text, lambda: Module(text))
+        return decode_record(self._entry(text, "sketch", draw))
+
+    def outline(self, text: str, span: Span) -> Outline:
+        """Return the outline of a definition that a sketch has left unread."""
+
+        def read() -> bytes:
+            module = self._section(text, span)
+            flow = self._flow(module, 0) if module.blocks else None
+            return msgpack.encode(flow.outline if flow else Outline(Summary()))
+
+        return _OUTLINE.decode(self._entry(text, f"at{span.start}", read))
+
+    def contract(self, text: str, block: int | Span, index: int) -> bytes:
+        """Return one contract of a sketch's block, given by its number or, if dormant, its span."""
+
+        def read() -> bytes:
+            module = self._section(text, block) if isinstance(block, Span) else self._awake(text)[0]
+            number = block if isinstance(block, int) else 0
+            function = module.functions_by_block[module.blocks[number]][index]
+            return encoded_contract(function, self._flow(module, number))
+
+        place = f"at{block.start}" if isinstance(block, Span) else block
+        return self._entry(text, f"{place}-{index}", read)
+
+    def _awake(self, text: str) -> tuple[Module, list[Section]]:
+        """Parse all but the definitions that can wait."""
+
+        def parse() -> tuple[Module, list[Section]]:
+            sections = [] if cell_spans(text) else list(sections_of(text))
+            module = Module(text, only=[it.span for it in sections if not it.name])
+            return module, [it for it in sections if it.name and not module.is_too_large]
+
+        return self._kept(text, parse)
+
+    def _section(self, text: str, span: Span) -> Module:
+        return self._kept((text, span), lambda: Module(text, only=[span]))
+
+    def _flow(self, module: Module, number: int) -> Flow:
+        block = module.blocks[number]
+        return self._kept(block, lambda: Flow(block, module.functions_by_block[block]))
 
     def _kept(self, key: object, make: Callable[[], _Kept]) -> _Kept:
         self._recent[key] = kept = self._recent.pop(key, None) or make()
-        if len(self._recent) > _MODULES_KEPT:
+        if len(self._recent) > _TREES_KEPT:
             del self._recent[next(iter(self._recent))]
         return kept  # type: ignore[return-value]
 
-    def _get(self, text: str, suffix: str) -> bytes | None:
-        return self._cache.get(self._cache.key(text) + suffix) if self._cache else None
-
-    def _put(self, text: str, suffix: str, data: bytes) -> None:
-        if self._cache:
-            self._cache.put(self._cache.key(text) + suffix, data)
+    def _entry(self, text: str, part: str, make: Callable[[], bytes]) -> bytes:
+        self.pace.step()
+        if not (cache := self.cache):
+            return make()
+        name = f"{self._kept(('key', text), lambda: cache.key(text))}-{part}"
+        if not (data := cache.get(name)):
+            cache.put(name, data := make())
+        return data
 
 
 def _index(cache: Cache | None, text: str) -> bytes:

@@ -17,7 +17,8 @@ from slice_engine.workspace.modules import Found, Layout
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.project import Project
 from slice_engine.workspace.resolver import Resolver
-from slice_engine.workspace.store import Store, decode_record
+from slice_engine.workspace.sights import Look
+from slice_engine.workspace.store import Store
 from slice_engine.workspace.values import Evaluation
 from slice_engine.workspace.walk import python_files
 
@@ -30,13 +31,19 @@ class Workspace:
         self, folders: Iterable[Path] = (), python: str | None = None, cache: Cache | None = None
     ) -> None:
         """`folders` are those that the user has named or opened, and `python` is their setting."""
+        self.cache = cache
         self._store = Store(cache)
         self.memo = self._store.memo
         self.pace = self._store.pace
+        self.sights = self._store.sights
         self.resolver = Resolver(self)
         self._files: dict[Path, File] = {}
         self._open: dict[File, None] = {}
         self.configure(folders, python)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A process that is not forked starts afresh, from the same cache."""
+        return Workspace, (self.folders, self.python, self.cache)
 
     def configure(self, folders: Iterable[Path], python: str | None) -> None:
         self.folders, self.python = [folder.resolve() for folder in folders], python
@@ -87,7 +94,7 @@ class Workspace:
 
     def survey(self) -> None:
         """Look afresh at which files there are."""
-        self.layout = Layout(self.folders, self.python, (file.path for file in self._open))
+        self.layout = Layout(self.folders, self.python, (it.path for it in self._open), self.sights)
         self._projects: dict[Path, Project] = {}
         self.memo.clear()
 
@@ -100,18 +107,26 @@ class Workspace:
     def may_set(self, names: Iterable[tuple[File, str]]) -> bool:
         """Whether any code of a file's project assigns, patches or mutates something of that name."""
         return any(
-            name in it.summary.stored for file, name in names for it in self.mentioning(name, file)
+            it.summary.stores(name) for file, name in names for it in self.mentioning(name, file)
         )
 
-    def index(self, paths: Sequence[Path]) -> None:
+    def index(self, paths: Sequence[Path], on_every_core: bool = True) -> None:
         """Read many files at once, on every core, where the cache does not have them."""
-        missing = [file for file in map(self.file, paths) if not file.load_cached()]
+        missing = []
+        for file in map(self.file, paths):
+            if file.is_whole:
+                continue
+            if whole := self._store.whole(file.text):
+                file.load(whole)
+            else:
+                missing.append(file)
         missing.sort(key=lambda file: -len(file.text))
-        if missing:
-            self._store.make_room()
-        records = over_cores(self._store.indexer, [file.text for file in missing])
+        if missing and self.cache:
+            self.cache.make_room()
+        spread = over_cores if on_every_core else map
+        records = spread(self._store.indexer, [file.text for file in missing])
         for file, data in zip(missing, records, strict=True):
-            file.load(decode_record(data))
+            file.load(data)
 
     def is_library(self, file: File) -> bool:
         """Whether a file is installed, and not among those that the user works on."""
@@ -121,19 +136,20 @@ class Workspace:
 
     def mentioning(self, name: str, near: File) -> list[File]:
         """Return the files of a file's project that may mention a name, that file first."""
-        self.memo.note(ANY_SUMMARY)
+        self.memo.note(ANY_SUMMARY, name)
         if self.is_library(near):
             return [near]
-        project = self._project_of(near.path.parent)
+        project = self.project_of(near.path.parent)
         unsaved = (
             it for it in self._open if it in project.files or it.path.parent == near.path.parent
         )
         others = {*project.mentioning(name), *(it for it in unsaved if it.path.parent != NOWHERE)}
         return [near, *sorted(others - {near}, key=lambda file: str(file.path))]
 
-    def _project_of(self, folder: Path) -> Project:
+    def project_of(self, folder: Path) -> Project:
         if folder not in self._projects:
-            self._projects[folder] = self._project_around(folder)
+            self._projects[folder] = project = self._project_around(folder)
+            self.sights[Look.PROJECT, str(folder)] = project.digest
         return self._projects[folder]
 
     def _project_around(self, folder: Path) -> Project:
@@ -143,7 +159,7 @@ class Workspace:
         tops += [above / folder.relative_to(above).parts[0]] if above != folder else []
         top = min(tops, default=folder)
         if top != folder:
-            return self._project_of(top)
+            return self.project_of(top)
         is_loose = above != folder and not self.layout.environment(folder).holds(folder)
         paths = [*islice(python_files(top), MOST_PROJECT_FILES)] if tops else []
         paths += python_files(above, is_deep=False) if is_loose or not tops else ()

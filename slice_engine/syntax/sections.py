@@ -1,0 +1,41 @@
+"""Cut a text where its blocks would be cut, without parsing it, and name the lone definitions."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from slice_engine.syntax.constructor import PACKAGES
+from slice_engine.syntax.nodes import COMMENT, STRING
+from slice_engine.syntax.text import Span
+
+_MARGIN = re.compile(
+    rf"{COMMENT}|{STRING}|[\r\n](?P<line>@|(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)|(?=[^\s#)\]]))"
+)
+_REACHES_OUT = re.compile(r"global|exec\b|__all__")
+_MAY_GENERATE = re.compile(rf"(?:import|from) [\w, ]*?\b(?:{'|'.join(PACKAGES)})")
+
+
+class Section(NamedTuple):
+    span: Span
+    name: str = ""
+    """The one name that it binds, if it is a definition that can be read without the rest."""
+
+
+def sections_of(text: str) -> Iterator[Section]:
+    has_fields = "class " in text and any(it in text for it in PACKAGES)
+    has_fields = has_fields and bool(_MAY_GENERATE.search(text))
+    start, name, is_decorated = int(text.startswith("\ufeff")), "", False
+
+    def section(end: int) -> Section:
+        is_alone = name.isascii() and not _REACHES_OUT.search(text, start, end)
+        is_alone = is_alone and not (has_fields and text.find("class ", start, end) >= 0)
+        return Section(Span(start, end), name if is_alone else "")
+
+    for match in _MARGIN.finditer(text):
+        if (line := match["line"]) is None:
+            continue
+        if line and not is_decorated:
+            yield section(match.start("line"))
+            start = match.start("line")
+        name, is_decorated = match["name"] or "", line == "@" or (is_decorated and not line)
+    yield section(len(text))

@@ -1,0 +1,104 @@
+"""Keep the results of a run over many files, each with what it rests on, for the next such run."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct, msgpack
+
+from slice_engine.workspace.file import File
+from slice_engine.workspace.parts import StoredPart
+from slice_engine.workspace.sights import Look, Sights
+from slice_engine.workspace.stamp import stamp_of
+from slice_engine.workspace.store import decode_record
+from slice_engine.workspace.summary import ModuleSummary
+from slice_engine.workspace.workspace import Workspace
+
+
+class Entry(NamedTuple):
+    result: bytes
+    bases: list[bytes]
+    """Paths and names. A name stands for the search of a project, or of a star import, for it."""
+
+
+class _Page(Struct, array_like=True):
+    texts: list[str]
+    """The cache's key for each file."""
+    entries: list[Entry]
+    sights: list[tuple[Look, bytes, str]]
+
+
+class Ledger:
+    def __init__(self, workspace: Workspace, files: Sequence[File], purpose: object) -> None:
+        """`purpose` holds whatever else the results depend on, and has a faithful `repr`."""
+        self._workspace, self._files, self._cache = workspace, files, workspace.cache
+        self._sights: Sights = {}
+        run = ([it.path for it in files], workspace.folders, workspace.python, purpose)
+        self._name = f"{self._cache.key(ascii(run))}-ledger" if self._cache else ""
+        self._texts = [self._cache.key(it.text) for it in files] if self._cache else []
+
+    def recall(self) -> dict[int, Entry]:
+        """Return the entries that still hold, by the number of their file."""
+        data = self._cache.get(self._name) if self._cache else None
+        if not data:
+            return {}
+        page = msgpack.decode(data, type=_Page)
+        sights = {(look, os.fsdecode(place)): answer for look, place, answer in page.sights}
+        if any(self._look(*question) != answer for question, answer in sights.items()):
+            return {}
+        changed: set[bytes] = set()
+        for file, old, new in zip(self._files, page.texts, self._texts, strict=True):
+            if old != new:
+                if (names := self._names_changed(file, old)) is None:
+                    return {}
+                changed.update(map(_spelled, [file, *names]))
+        self._sights = sights
+        return {n: it for n, it in enumerate(page.entries) if changed.isdisjoint(it.bases)}
+
+    def keep(self, entries: Mapping[int, Entry], seen: Iterable[Sights]) -> None:
+        """Take an entry for every file, and what was seen of the disk while new ones were made."""
+        if not self._cache:
+            return
+        for sights in seen:
+            self._sights |= sights
+        for file in self._files:  # These are known by their content.
+            self._sights.pop((Look.FILE, str(file.path)), None)
+        rows = [
+            (look, os.fsencode(place), answer) for (look, place), answer in self._sights.items()
+        ]
+        page = _Page(self._texts, [entries[n] for n in range(len(self._files))], rows)
+        self._cache.put(self._name, msgpack.encode(page))
+
+    def _look(self, look: Look, place: str) -> str:
+        layout, path = self._workspace.layout, Path(place)
+        if look is Look.FILE:
+            return ascii(stamp_of(path))
+        if look is Look.NAME:
+            layout.has(path.parent, path.name)
+        elif look is Look.FOLDER:
+            layout.is_filled(path)
+        elif look is Look.ENVIRONMENT:
+            layout.environment(path)
+        else:
+            self._workspace.project_of(path)
+        return self._workspace.sights.get((look, place), "")
+
+    def _names_changed(self, file: File, old_key: str) -> set[str] | None:
+        """Return the names that a search may now find elsewhere, or None if it may be any."""
+        if not (self._cache and (data := self._cache.get(old_key))):
+            return None
+        self._workspace.index([file.path])
+        record = decode_record(data)
+        old = ModuleSummary(StoredPart(file, 0, outline, 0) for outline in record.outlines)
+        names = old.starred_otherwise(file.summary)
+        return names if names is None else names | ({*record.mentions} ^ {*file.mentions})
+
+
+def entry_of(workspace: Workspace, file: File, compute: Callable[[], bytes]) -> Entry:
+    result, bases = workspace.memo.with_bases(compute)
+    return Entry(result, [_spelled(it) for it in {file, *bases}])
+
+
+def _spelled(basis: object) -> bytes:
+    return os.fsencode(basis.path) if isinstance(basis, File) else ascii(basis).encode()
