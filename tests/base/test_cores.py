@@ -7,16 +7,6 @@ from slice_engine.base import cores
 from slice_engine.base.cores import FEWEST_FOR_A_POOL, over_cores, usable_cores
 from slice_engine.base.errors import SliceError
 
-prepared = {}
-
-
-def prepare(offset):
-    prepared[os.getpid()] = offset
-
-
-def shifted(item):
-    return item + prepared[os.getpid()], os.getpid()
-
 
 @pytest.fixture
 def two_cores(monkeypatch):
@@ -24,8 +14,10 @@ def two_cores(monkeypatch):
 
 
 @pytest.mark.parametrize("count", [3, FEWEST_FOR_A_POOL])
-def test_results_come_in_order_from_prepared_processes(two_cores, count):
-    results, processes = zip(*over_cores(shifted, range(count), prepare, (100,)), strict=True)
+def test_results_come_in_order_and_a_pool_is_only_for_many(two_cores, count):
+    results, processes = zip(
+        *over_cores(lambda n: (n + 100, os.getpid()), range(count)), strict=True
+    )
     assert results == tuple(range(100, 100 + count))
     assert (os.getpid() in processes) == (count < FEWEST_FOR_A_POOL)
 

@@ -1,0 +1,101 @@
+import os
+import pickle
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from slice_engine.checks import survey as surveying
+from slice_engine.checks.survey import Request, survey
+from slice_engine.workspace.cache import Cache
+from slice_engine.workspace.workspace import Workspace
+from tests.project import SHOP, write
+
+FILES = SHOP | {
+    "m.py": "from shop import *\nfrom late import N\nsplit(1, MOST)\nsplit(1, N)\nsplit(1, EXTRA)",
+    "b.py": "from shop.pricing import Bucket, pick\ndef use(b: Bucket):\n    b.take(0)",
+    "other.py": "import os\n",
+}
+CHANGES = [
+    ("shop/limits.py", "24", "2"),
+    ("shop/limits.py", "SIZES", "EXTRA = 0\nSIZES"),
+    ("shop/limits.py", "NONE", "__all__ = ['SIZES']\nNONE"),
+    ("shop/__init__.py", "import *", "import Settings"),
+    ("shop/pricing.py", "12", "99"),
+    ("shop/pricing.py", "def split", "\n\ndef split"),
+    ("shop/pricing.py", "class Bucket:", "class Bucket("),
+    ("other.py", "import os", "import os, shop\nshop.MOST = 1"),
+    ("other.py", "os\n", "os\nfrom b import *\nclass Big(Bucket):\n    def take(self, n): ...\n"),
+    ("other.py", "os\n", "os\nfrom b import pick\npick([])\n"),
+    ("../late.py", "N = 1", "N = 0"),
+    ("late.py", "N = 1", "N = 13"),
+]
+
+
+def rows(folder, cache):
+    requests = [Request(folder / name) for name in FILES]
+    return list(survey(Workspace([folder], cache=cache), requests))
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    names, real = [], surveying.findings_of
+
+    def findings_of(workspace, file, ignored):
+        names.append(file.path.name)
+        return real(workspace, file, ignored)
+
+    monkeypatch.setattr(surveying, "findings_of", findings_of)
+    return names
+
+
+@settings(max_examples=30)
+@given(st.lists(st.sampled_from(CHANGES), min_size=3, max_size=6))
+def test_the_cache_never_changes_a_result(tmp_path_factory, changes):
+    top = tmp_path_factory.mktemp("project")
+    write(folder := top / "app", FILES | {"../pyproject.toml": ""})
+    rows(folder, Cache(top / ".cache"))
+    for name, one, other in changes:
+        text = (folder / name).read_text() if (folder / name).exists() else one
+        changed = text.replace(other, one, 1) if other in text else text.replace(one, other, 1)
+        (folder / name).write_text(changed)
+        assert rows(folder, Cache(top / ".cache")) == rows(folder, None)
+
+
+def test_only_the_files_that_a_change_can_reach_are_checked_again(tmp_path, checked):
+    write(folder := tmp_path / "app", FILES)
+    first = rows(folder, Cache(tmp_path))
+    checked.clear()
+    (folder / "notes").touch()
+    assert (rows(folder, Cache(tmp_path)), checked) == (first, [])
+    write(folder, {"other.py": "import os\ndef unrelated(): pass"})
+    assert (rows(folder, Cache(tmp_path)), checked) == (first, ["other.py"])
+
+
+def test_an_edit_that_keeps_the_size_and_the_time_is_seen(tmp_path):
+    write(folder := tmp_path / "app", FILES | {"late.py": "N = 1"})
+    first, before = rows(folder, Cache(tmp_path)), (folder / "late.py").stat()
+    write(folder, {"late.py": "N = 0"})
+    os.utime(folder / "late.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert rows(folder, Cache(tmp_path)) == rows(folder, None) != first
+
+
+def test_a_process_that_is_not_forked_finds_the_same(tmp_path):
+    write(tmp_path, FILES)
+    workspace, paths = Workspace([tmp_path]), [tmp_path / name for name in FILES]
+    workspace.index(paths)
+    here = surveying._Checker(workspace, paths)
+    there, request = pickle.loads(pickle.dumps(here)), Request(tmp_path / "m.py")
+    assert there(request)[0].result == here(request)[0].result
+
+
+def test_two_runs_at_once_share_a_cache(tmp_path):
+    write(tmp_path, FILES | {f"m{n}.py": f"import shop\nshop.split(1, {n})" for n in range(30)})
+    command = [sys.executable, "-m", "slice_engine.cli", "check", tmp_path]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    outputs = [run.communicate()[0] for run in runs]
+    outputs.append(subprocess.run(command, capture_output=True, text=True).stdout)
+    assert len(set(outputs)) == 1
+    assert outputs[0].count("breaks the contract of split") == 19
