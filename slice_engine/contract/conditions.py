@@ -144,7 +144,7 @@ class Quality:
     domain: Domain
     code: str
     is_pure: bool = True
-    """False where the answer depends on the world, so that it cannot be checked statically."""
+    """False where no literal shows the answer, as where it depends on the world."""
 
 
 class Step(Enum):

@@ -13,11 +13,17 @@ from slice_engine.syntax.signature import Use
 _SYMBOLIC = frozenset("sympy symengine casadi cvxpy z3 jax tensorflow".split())
 _OTHER_ARRAYS = _SYMBOLIC | {"torch", "cupy"}
 _NUMERIC = NUMBERS | {Sort.BOOL, Sort.LITERAL}
+_TELLS_MANY = (
+    (NUMBERS | {Sort.BOOL, Sort.ITEMS}, c.IsType((Kind.COLLECTION,))),
+    ({Sort.TEXT, Sort.LITERAL, Sort.ITEMS}, c.Not(c.IsType((Kind.STRING,)))),
+    (_NUMERIC | ARRAYS | {Sort.TEXT}, c.IsType((Kind.ARRAY,))),
+)
 _ARRAY_DOMAINS = (Domain.NUMBER, Domain.ORDERED, Domain.COLLECTION, Domain.SIZED, Domain.ARRAY)
 
 
 def with_precautions(condition: Condition, facts: Facts) -> Condition:
     """Say which parameters are taken as arrays, and which values must pass untested."""
+    condition = _with_plain_premise(condition, facts)
     name, premise = condition.parameter, condition.when or c.ANYTHING
     typed = {
         part.parameter
@@ -42,6 +48,20 @@ def with_precautions(condition: Condition, facts: Facts) -> Condition:
         only_for=tuple(dict.fromkeys([*condition.only_for, *tests])),
         arrays=tuple(dict.fromkeys(arrays)),
     )
+
+
+def _with_plain_premise(condition: Condition, facts: Facts) -> Condition:
+    """Where one test tells the several values from the single one, do not make two."""
+    name, parts = condition.parameter, c.conjuncts(condition.when or c.ANYTHING)
+    many = (About(name, _is(Kind.COLLECTION)), About(name, c.Not(_is(Kind.STRING))))
+    sorts = facts[name].sorts
+    if not (sorts and {*many} <= {*parts}):
+        return condition
+    tests = (test for allowed, test in _TELLS_MANY if sorts <= allowed)
+    if (test := next(tests, None)) is None:
+        return condition
+    others = (it for it in parts if it not in many)
+    return replace(condition, when=c.all_of([About(name, test), *others]))
 
 
 def is_symbolic(facts: Facts) -> bool:

@@ -216,10 +216,8 @@ class Writer:
         plain = Writer(replace(self.condition, arrays=()), self.facts, self.names, self.dialect)
         kind = c.IsType((Kind.STRING,)) if is_text else c.Not(c.IsType((Kind.ARRAY,)))
         test = plain._write(predicate, Fact(fact.name), holds)
-        if (
-            c.About(fact.name, kind) in self.condition.only_for
-            and predicate == self.condition.predicate
-        ):
+        known = (*self.condition.only_for, *c.conjuncts(self.condition.when or c.ANYTHING))
+        if c.About(fact.name, kind) in known and predicate == self.condition.predicate:
             return test
         return joined([self._write(kind, fact, holds), test], is_and=holds)
 

@@ -66,7 +66,7 @@ EXISTS = _has("an existing path", Domain.PATH, "$os.path.exists(@)", is_pure=Fal
 FILE = _has("an existing file", Domain.PATH, "$os.path.isfile(@)", is_pure=False)
 DIRECTORY = _has("an existing directory", Domain.PATH, "$os.path.isdir(@)", is_pure=False)
 
-AWARE = _has("timezone-aware", Domain.ANY, "@.utcoffset() is not None")
+AWARE = _has("timezone-aware", Domain.ANY, "@.utcoffset() is not None", is_pure=False)
 TRUTHY = _has("truthy", Domain.ANY, "$bool(@)")
 
 

@@ -14,17 +14,23 @@ _BATCH = frozenset({"b", "batch", "batch_size"})
 def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Condition]:
     """Return the further conditions that tie the `n` of one shape to the `n` of an earlier one."""
     first: dict[str, c.SizeOf] = {}
+    owners: dict[c.HasShape, str] = {}
     ties = []
     # An array that is always there is the better one to measure the others by.
     for condition in sorted(conditions, key=lambda it: bool(it.unless)):
         if condition.when or not isinstance(condition.predicate, c.HasShape):
             continue
-        for label, axis in labelled_axes(condition.predicate).items():
-            size = first.setdefault(label, c.SizeOf(condition.parameter, axis))
+        shape, name = condition.predicate, condition.parameter
+        demands: list[c.Predicate] = []
+        for label, axis in labelled_axes(shape).items():
+            size = first.setdefault(label, c.SizeOf(name, axis))
             # One item is often broadcast over a whole batch.
-            if size.name != condition.parameter and label.lower() not in _BATCH:
-                tie = c.Of(c.Axis(axis), c.Compare("==", size))
-                ties.append(fitted(replace(condition, predicate=tie, message=None), facts))
+            if size.name != name and label.lower() not in _BATCH:
+                demands.append(c.Of(c.Axis(axis), c.Compare("==", size)))
+        twin = owners.setdefault(shape, name)
+        if twin != name and 1 < len(demands) == len(shape.dimensions):
+            demands = [c.SameShape(c.Argument(twin))]
+        ties += [fitted(replace(condition, predicate=it, message=None), facts) for it in demands]
     return ties
 
 

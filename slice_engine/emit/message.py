@@ -1,5 +1,6 @@
 """A guard's message: the demand, and what was refused, unless that could be a secret."""
 
+import math
 import re
 import textwrap
 
@@ -19,7 +20,8 @@ _SECRET = re.compile(
     r"(?:^|_)(?:pass(?:word|wd|code|phrase)?|secret|token|pin|otp|cvv|api_?key)$", re.I
 )
 # The formatter joins the pieces again wherever they fit on one line.
-_LONGEST_PIECE = 56
+_LONGEST_PIECE = 64
+_SLACK = 12
 _EXTREMES = {">": "min", ">=": "min", "<": "max", "<=": "max"}
 
 
@@ -34,10 +36,11 @@ def message_code(writer: Writer) -> str:
         if isinstance(condition.predicate, c.Holds)
         else _refused(condition.predicate, fact, writer)
     )
-    words = to_words(condition)
+    words = to_words(condition) + "," * bool(shown)
+    lines = math.ceil(len(words) / _LONGEST_PIECE)
     pieces = textwrap.wrap(
-        words + "," * bool(shown),
-        _LONGEST_PIECE,
+        words,
+        min(len(words) // lines + _SLACK, _LONGEST_PIECE),
         drop_whitespace=False,
         replace_whitespace=False,
         expand_tabs=False,

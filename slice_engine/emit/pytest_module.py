@@ -26,6 +26,7 @@ _LIBRARIES = {"numpy": "np", "pandas": "pd", "torch": "torch"}
 _RESERVED = frozenset(
     {*LOADER_IMPORTS, "pytest", "request", "asyncio", "importlib", "next", *_LIBRARIES.values()}
 )
+_PUBLIC_HOMES = {"pydantic_core._pydantic_core": "pydantic"}
 _ROOT = re.compile(r"\w+")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 
@@ -136,7 +137,8 @@ class _Writer:
             return raised.name
         if "<" in raised.name or not raised.module.isascii() or raised.module == "__main__":
             return "Exception"
-        return self._reference(raised.module or home_of(suite.module), raised.name)
+        home = _PUBLIC_HOMES.get(raised.module, raised.module)
+        return self._reference(home or home_of(suite.module), raised.name)
 
     def _reference(self, origin: str, expression: str) -> str:
         """Import the name that an expression starts with, under an alias if it needs one."""

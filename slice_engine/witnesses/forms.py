@@ -22,6 +22,8 @@ Refer = Callable[[str, str], str]
 """Gives the code for a name of a module, where that code will stand."""
 
 _FIRST_DAY = datetime.datetime(2024, 1, 1)
+_NAIVE = 0
+"""The number of the one moment that has no time zone."""
 _RUN = [1.0, 2.0, 3.0]
 
 
@@ -31,7 +33,7 @@ class Form:
     dress: Callable[[Any, Refer], str | None] | None = None
     """Spells a value, or gives None for one of another sort, which then stays as it is."""
     members: tuple[object, ...] = ()
-    """Every value of an enum."""
+    """Every value of an enum, or others that only a trial can judge."""
 
     def code(self, value: object, refer: Refer) -> str:
         return (self.dress and self.dress(value, refer)) or value_code(value)
@@ -116,11 +118,19 @@ def _moment(name: str, unit: str, fields: slice) -> Form:
     return Form(3, for_numbers(dress))
 
 
+def _in_a_zone(value: object, refer: Refer) -> str | None:
+    moment = STANDARD["datetime"].code(value, refer)
+    if value in (_NAIVE, None):
+        return moment
+    return f"{moment}.replace(tzinfo={refer('datetime', 'timezone')}.utc)"
+
+
 def _duration(seconds: object, refer: Refer) -> str | None:
     is_number = type(seconds) in (int, float)
     return f"{refer('datetime', 'timedelta')}(seconds={seconds})" if is_number else None
 
 
+AWARE_MOMENT = Form(3, _in_a_zone, members=(_NAIVE,))
 _ARRAY_MAKERS = {
     Sort.NDARRAY: ("numpy", "array"),
     Sort.TENSOR: ("torch", "tensor"),

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from slice_engine.base.errors import SliceError
 from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
 from slice_engine.contract.sorts import ARRAYS, Sort, declared
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.runtime.sandbox.identity import identify
@@ -16,6 +17,7 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, code_of, dotted_name, last_name, parse_expression
 from slice_engine.witnesses.calls import argument_list, without_defaults
 from slice_engine.witnesses.forms import (
+    AWARE_MOMENT,
     STANDARD,
     Form,
     Refer,
@@ -82,6 +84,8 @@ class _Types:
         own = [it.predicate for it in spec.conditions if it.parameter == name]
         if fact.is_gathered or any(isinstance(it, c.IsType) for it in own):
             return Form()
+        if q.AWARE in own:
+            return AWARE_MOMENT
         if fact.annotation:
             form = self.of(parse_expression(fact.annotation))
         else:

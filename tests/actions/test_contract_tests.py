@@ -116,7 +116,7 @@ ORDERS = code('''
     ''')
 TYPED = code('''
     import sqlite3
-    from datetime import date
+    from datetime import date, datetime
     from decimal import Decimal
     from orders import Item
 
@@ -128,6 +128,10 @@ TYPED = code('''
         """items must not be empty. rate must be at most 1."""
         return [item.due.year * rate.normalize() for item in items]
 
+    def book(at: datetime, seats: int):
+        """at must be timezone-aware. seats must be positive."""
+        return at.timestamp() * seats
+
     def save(connection: sqlite3.Connection, count: int):
         """count must be positive."""
         return connection.execute("")
@@ -138,6 +142,8 @@ def test_inputs_have_the_annotated_type_or_a_note_says_that_they_cannot(tmp_path
     (tmp_path / "orders.py").write_text(ORDERS)
     result = write_tests(tmp_path, guard(TYPED).source)
     assert "span(date(2024, 1, 4), date(2024, 1, 4))" in result.stdout
+    assert "book(datetime(2024, 1, 1), 3)" in result.stdout
+    assert "tzinfo=timezone.utc), 0)" in result.stdout
     assert "mark.xfail" not in result.stdout
     assert "no sqlite3.Connection can be made for connection" in result.stderr
     assert run_tests(tmp_path).returncode == 0

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from slice_engine import guard
 from slice_engine.base.settings import Style
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Constant, Free, Of, Step
 from slice_engine.contract.evaluate import holds
 from tests.emit.support import contract_for, guard_for
-from tests.support import load
+from tests.support import function_with, load
 
 # The table reads best with one case to a line.
 # ruff: noqa: E501
@@ -88,7 +89,7 @@ CASES = [
     case(c.Between(Constant(0.01), Constant(0.3)), [Decimal("0.01"), Decimal("0.3"), 0.3], [Decimal("0.31")], parameters='x: "Decimal"'),
     case(c.Compare(">=", Constant(0.1)), [frozenset([Fraction(1, 10)])], [frozenset([Fraction(1, 11)])], parameters='x: "list[Fraction]"'),
     case(c.Compare(">=", Constant(0.1)), [Decimal("0.1")], [0], above="import decimal"),
-    case(POSITIVE, [[1, 2], np.ones(2)], [0, np.zeros(1)], label="float", body="sqrt(x)", above="from numpy import sqrt"),
+    case(POSITIVE, [range(1, 3), np.ones(2)], [0, np.zeros(1)], label="float", body="sqrt(x)", above="from numpy import sqrt"),
     case(q.UNIQUE, [[[1], [2]], [(1, 2)]], [[[1], [1]]], parameters="x: list[list[int]]"),
     case(q.UNIQUE, [np.array([1, "a"], dtype=object), np.eye(2)], [["a", "a"]], label="array_like", above=NP),
     case(q.ABSOLUTE, [Path("/a")], [Path("a")], parameters='x: "Path"'),
@@ -210,3 +211,18 @@ def test_a_message_shows_what_was_refused_but_no_free_text(predicate, parameters
     with pytest.raises(AssertionError) as refusal:
         load(guard_for(predicate, parameters, above=NP)[0])["f"](value)
     assert str(refusal.value) == message
+
+
+@pytest.mark.parametrize(
+    ("entries", "tests"),
+    [
+        ("x : ndarray, 1D, shape (n,)", ["np.ndim(x) == 1"]),
+        ("x : {'a', 'b'}", ['x in ("a", "b")']),
+        ("x : array_like or 'mean'", ['not isinstance(x, str) or x == "mean"']),
+        ("x : float, or array of same shape as y", ["np.ndim(x) == 0 or np.shape(x) == np.shape(y)"]),
+        ("x, y : (M, N) array", ["np.ndim(x) == 2", "np.ndim(y) == 2", "np.shape(y) == np.shape(x)"]),
+    ],
+)  # fmt: skip
+def test_a_guard_says_nothing_twice(entries, tests):
+    source = function_with(f"Do it.\n\nParameters\n----------\n{entries}", "x, y", "return x, y")
+    assert list(guard(f"{NP}\n{source}").reports[0].guards) == tests

@@ -134,7 +134,9 @@ class _EdgeFinder:
                 yield Case(call, raised._replace(message=raised.message.partition(GOT)[0]))
             elif raised and state is State.ENFORCED:
                 # A check such as operator.index(n) refuses in words that vary with the version.
-                yield Case(call, raised._replace(message=""))
+                # pydantic wraps a guard's own words in others.
+                words = to_words(self.condition)
+                yield Case(call, raised._replace(message=words * (words in raised.message)))
             elif state in (State.HELD_BACK, State.UNKNOWN):
                 self._note(f"it is not enforced, since {self.decision.reason}")
             else:

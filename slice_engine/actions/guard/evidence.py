@@ -82,7 +82,7 @@ def _needed_by(guard: Guard, spec: Specification) -> str | None:
     sorts = spec.facts[guard.condition.parameter].sorts
     if sorts & {Sort.DURATION, Sort.DATE}:
         return "dates or durations"
-    return "arrays" if guard.condition.arrays else None
+    return "arrays" if guard.condition.arrays or Sort.FRAME in sorts else None
 
 
 def _tried(

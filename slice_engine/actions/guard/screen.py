@@ -67,6 +67,8 @@ class Sieve:
                 except UnwritableError as error:
                     faults[condition] = str(error)
             if not faults:
+                # "1-D, of shape (n,)" says one thing twice.
+                self.guards = list({it.test: it for it in self.guards}.values())
                 return
             self._drop(faults)
 
