@@ -9,6 +9,8 @@ import pytest
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import silent
 from slice_engine.base.settings import Settings
+from slice_engine.runtime.models import store
+from slice_engine.runtime.models.chat import Chat
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.runtime.models.protocol import Message, Request
 from tests.lsp_client import editor_session
@@ -81,3 +83,15 @@ def test_a_wrong_model_is_named(model, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SetupError, match=message):
         complete(model, Request(MESSAGES, 1, "Asking"))
+
+
+def test_a_reply_is_given_up_when_its_time_is_over():
+    [reply] = complete(SMALLEST_MODEL, Request(MESSAGES, 200, "Asking", (0.7,), seconds=0))
+    assert (reply.is_truncated, reply.token_count) == (True, 1)
+
+
+def test_an_opening_is_extended_to_where_a_token_ends():
+    ModelPool().model(Settings(model=SMALLEST_MODEL))
+    chat = Chat(store.folder_of(SMALLEST_MODEL))
+    begun = chat.prompt(MESSAGES, chat.healed("def f():", "\n    "))
+    assert chat.prompt(MESSAGES, "def f():\n    return") == [*begun, "Ġreturn"]

@@ -1,12 +1,13 @@
-"""Converting models, tried on a tiny copy of the default one."""
+"""Converting models, tried on a tiny Qwen and on the default one."""
 
 import math
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing, suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from slice_engine.base.progress import silent
@@ -71,7 +72,7 @@ def test_the_greedy_reply_is_the_same_beside_samples_as_alone():
     assert len({reply.text for reply in beside}) > 1
 
 
-def test_the_default_architecture_and_template_agree_with_transformers(tiny_qwen):
+def test_qwens_architecture_and_template_agree_with_transformers(tiny_qwen):
     import torch
     import transformers
 
@@ -116,19 +117,14 @@ def test_two_processes_can_convert_one_model_at_once(tiny_qwen, tmp_path):
 def test_weights_are_narrowed_only_as_far_as_makes_the_model_work(
     tiny_qwen, tmp_path, monkeypatch, verdicts, largest
 ):
-    from ctranslate2.converters import TransformersConverter
-
-    spec, saved = TransformersConverter(str(tiny_qwen))._load(), {}
-
-    def works(folder):
-        head = spec.variables()["decoder/layer_0/ffn/linear_0/weight"].numpy()
-        saved[(folder / "model.bin").read_bytes()] = abs(head).max()
-        return verdicts[len(saved) - 1]
-
-    monkeypatch.setattr(quantisation, "_works", works)
-    quantisation.save_in_int8(spec, tmp_path)
-    assert [file.name for file in tmp_path.glob("*.bin")] == ["model.bin"]
-    assert saved[(tmp_path / "model.bin").read_bytes()] == largest
+    tried, saved = iter(verdicts), []
+    monkeypatch.setattr(quantisation, "_works", lambda _: next(tried))
+    monkeypatch.setattr(
+        "ctranslate2.specs.TransformerDecoderModelSpec.save",
+        lambda spec, _: saved.append(spec.variables()["decoder/layer_0/ffn/linear_0/weight"]),
+    )
+    quantisation.save_in_int8(tiny_qwen, tmp_path)
+    assert abs(saved[-1].numpy()).max() == largest
 
 
 def test_the_trial_tells_a_working_model_from_a_random_one(tiny_qwen):
@@ -137,7 +133,7 @@ def test_the_trial_tells_a_working_model_from_a_random_one(tiny_qwen):
         assert quantisation._works(store.folder_of(str(model))) is works
 
 
-def test_a_refused_default_falls_back_once_and_says_so(tiny_qwen, monkeypatch):
+def test_a_refused_default_falls_back_once_and_says_so(tiny_qwen, monkeypatch, tmp_path):
     real_call, asked, updates = Worker.call, [], []
 
     def refusing_hub(worker, method, *arguments, **options):
@@ -148,9 +144,42 @@ def test_a_refused_default_falls_back_once_and_says_so(tiny_qwen, monkeypatch):
 
     monkeypatch.setattr(Worker, "call", refusing_hub)
     monkeypatch.setattr(store, "FALLBACK_MODEL", str(tiny_qwen))
+    monkeypatch.setenv("SLICE_CACHE_DIR", str(tmp_path))
     for _ in range(2):
         complete(None, Request(MESSAGES, 1, "Asking"), updates.append)
     assert asked == ["prepare"]
     assert [
         update.stage.startswith("the hub refused") for update in updates if update.is_notice
     ] == [True]
+
+
+def test_the_default_model_converts_within_4_gb_and_agrees_with_transformers(monkeypatch, tmp_path):
+    import torch
+    import transformers
+
+    monkeypatch.setenv("SLICE_CACHE_DIR", str(tmp_path))
+    question, peak = (Message("user", "Count to five."),), 0
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(complete, None, Request(question, 8, "Asking"))
+        while wait([answer], timeout=0.5).not_done:
+            with suppress(psutil.Error):
+                workers = psutil.Process().children(recursive=True)
+                peak = max(peak, sum(it.memory_info().rss for it in workers))
+    print(f"peak memory: {peak / 1e9:.1f} GB")
+    assert peak < 4e9
+
+    [reply] = answer.result()
+    source = hub.cached(store.PREFERRED_MODEL)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+    turns = [message._asdict() for message in question]
+    text = tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
+    assert Chat(store.folder_of(store.PREFERRED_MODEL)).render(question) == text
+    written = tokenizer.encode(reply.text, add_special_tokens=False)
+    ids = torch.tensor([tokenizer.encode(text, add_special_tokens=False) + written])
+    model = transformers.AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
+    with torch.no_grad():
+        theirs = model(ids).logits[0, -len(written) - 1 : -1].log_softmax(-1)
+    expected = theirs[range(len(written)), written].tolist()
+    ours = [token.log_probability for token in reply.tokens[1:]]
+    print("log-probabilities:", *(f"{a:.2f}/{b:.2f}" for a, b in zip(ours, expected, strict=True)))
+    assert ours == pytest.approx(expected, abs=0.5)
