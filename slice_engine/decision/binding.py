@@ -1,7 +1,6 @@
 """Put a helper's formulas into its caller's terms, and look up the constants that they name."""
 
 import builtins
-import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -86,19 +85,8 @@ class Frame(NamedTuple):
             )
         return inner
 
-    def package_of(self, term: Term | None) -> str:
-        """Return the package that a term is imported from, unless it is this file's own."""
-        package = self.workspace.resolver.dotted(self.file, term).partition(".")[0]
-        return "" if package in self.file.path.parts else package
-
     def is_from_a_library(self, term: Term | None) -> bool:
-        """Whether a term is imported from another package that is installed. No file is read."""
-        package = self.package_of(term)
-        if not package or package in sys.stdlib_module_names or package in NUMERICAL:
-            return bool(package)
-        workspace = self.workspace
-        file = workspace.module_file(workspace.layout.imported(self.file.path, package))
-        return bool(file and workspace.is_library(file))
+        return self.workspace.is_from_a_library(self.file, term)
 
     def _argument(self, name: str) -> Formula:
         assert self.arguments is not None
@@ -130,8 +118,7 @@ class Frame(NamedTuple):
         if self.depth >= _DEEPEST_ANSWER or self.is_from_a_library(term):
             return f.opaque(*given)
         callee = self.workspace.resolver.callee(self.file, term)
-        contract = callee and callee.is_sure and callee.routine.contract
-        if not (callee and contract and (answer := contract.details.body.answer)):
+        if not (callee and callee.is_sure and (answer := callee.routine.code.body.answer)):
             return f.opaque(*given)
         named = [it for it in given if type(it) is Apply and it.operator == f.KEYWORD]
         keywords = {str(f.value_of(it.operands[0])): it.operands[1] for it in named}

@@ -1,7 +1,8 @@
 """The whole contract that a caller is held to: docstring, annotations and checks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
@@ -22,10 +23,15 @@ class Demand:
     location: Location
     test: Condition
     """As it is evaluated."""
+    is_waived: Callable[[], bool] | None
+    """Whether the code accepts what it forbids. That is dear to learn, and few calls break it."""
     is_case_blind: bool = False
 
     def is_broken_by(self, arguments: Arguments) -> bool:
         """Whether these arguments surely break it. Those that are left out are not known."""
+        return self._forbids(arguments) and not (self.is_waived and self.is_waived())
+
+    def _forbids(self, arguments: Arguments) -> bool:
         if self.source is Source.DOCSTRING:
             return holds(self.test, arguments) is False
         # Lifting takes `not x <= 0` for `x > 0`, which NaN tells apart, and a crash is no refusal.
@@ -45,19 +51,29 @@ def demands(workspace: Workspace, routine: Routine) -> tuple[Demand, ...]:
 
 
 def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iterator[Demand]:
+    def lazily(key: object, question: Callable[[], bool]) -> Callable[[], bool]:
+        return partial(workspace.memo.get, ("waived", routine, key), question)
+
     details = contract.details
     converted = set(details.converted)
-    for item in contract.documented:
-        is_as_passed = converted.isdisjoint(item.condition.parameters)
-        if is_as_passed and not _is_overruled(workspace, routine, contract, item):
-            yield Demand(item.condition, Source.DOCSTRING, routine.at(item.span), item.condition)
+    for number, item in enumerate(contract.documented):
+        if converted.isdisjoint(item.condition.parameters):
+            is_waived = lazily(number, partial(_is_overruled, workspace, routine, contract, item))
+            place = routine.at(item.span)
+            yield Demand(item.condition, Source.DOCSTRING, place, item.condition, is_waived)
     for condition, check in checked_conditions(workspace, routine):
         is_deferred = details.body.is_lazy and check.source is Source.CODE
         if is_deferred or not converted.isdisjoint(condition.parameters):
             continue
-        if check.is_enforced or not _is_accepted(workspace, routine, condition):
-            readable = for_readers(condition, details)
-            yield Demand(readable, check.source, check.place, condition, check.is_case_blind)
+        is_accepted = lazily(condition, partial(_is_accepted, workspace, routine, condition))
+        yield Demand(
+            for_readers(condition, details),
+            check.source,
+            check.place,
+            condition,
+            None if check.is_enforced else is_accepted,
+            check.is_case_blind,
+        )
 
 
 def _is_overruled(

@@ -152,9 +152,7 @@ class _Tracker:
         return self.trail
 
     def _visit(self, routine: Routine, frame: Frame, way: _Way) -> None:
-        if not routine.contract:
-            return
-        details = routine.contract.details
+        details = routine.code
         body, names = details.body, frame.names_for(self.wanted)
         is_reached_for_them = bool(way.path) and self._concerns(way.path)
         if way.helpers and body.is_lazy:
@@ -248,7 +246,10 @@ class _Tracker:
             return
         if self.is_sure_only and not self._may_lead_to_a_sure_check(call, names, frame, way):
             return
-        package, path = frame.package_of(call.callee), tuple(map(frame.bound, call.path))
+        package, path = (
+            frame.workspace.package_of(frame.file, call.callee),
+            tuple(map(frame.bound, call.path)),
+        )
         if f.FALSE in path or (self.is_sure_only and _is_unread(path)):
             return
         resolver = frame.workspace.resolver
@@ -304,18 +305,13 @@ class _Tracker:
     def _can_follow(self, callee: Callee, way: _Way) -> bool:
         if len(way.helpers) >= DEEPEST_CALL or self.visits >= _MOST_HELPERS:
             return False
-        contract = callee.routine.contract
-        return not contract or (contract.details.has_body and not contract.details.body.is_unread)
+        return callee.routine.code.has_body and not callee.routine.code.body.is_unread
 
     def _blur_converted(self, callee: Callee, inner: Frame) -> list[Formula]:
         """End the trail of what a decorator of the helper may change, and return it."""
-        contract, arguments = callee.routine.contract, inner.arguments
+        arguments = inner.arguments
         assert isinstance(arguments, dict)
-        lost = {
-            it: arguments[it]
-            for it in (contract.details.converted if contract else ())
-            if it in arguments
-        }
+        lost = {it: arguments[it] for it in callee.routine.code.converted if it in arguments}
         arguments.update((name, f.opaque(it)) for name, it in lost.items())
         return list(lost.values())
 
@@ -338,10 +334,8 @@ def _is_an_argument(formula: Formula) -> bool:
 
 
 def _may_check(callee: Callee) -> bool:
-    details = (contract := callee.routine.contract) and contract.details
-    return bool(
-        details and (details.body.refusals or details.body.handovers or details.declarations)
-    )
+    details = callee.routine.code
+    return bool(details.body.refusals or details.body.handovers or details.declarations)
 
 
 def _doubt(call: Handover, package: str, names: frozenset[str], frame: Frame) -> Doubt | None:

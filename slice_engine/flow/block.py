@@ -42,8 +42,8 @@ class _Waiting(NamedTuple):
 
 class Flow:
     def __init__(self, block: Block, functions: Sequence[Function]) -> None:
-        self._notes = Notes(block.code)
-        self._bound = binder(block.code.text)
+        self._notes = Notes(block.code, binder(block.code.text))
+        self._keywords = {it for it in ("global", "nonlocal") if it in block.code.text}
         self._waiting: list[_Waiting] = []
         self._scopes: dict[ast.AST, Scope] = {}
         """The scope that holds each function, and each class's own."""
@@ -65,6 +65,8 @@ class Flow:
             frozenset(self._notes.stored),
             frozenset(self._notes.for_typing),
         )
+        # The readers refer back to us, and a cycle would keep the whole tree for the collector.
+        self._waiting, self._classes, self._scopes = [], [], {}
         is_in_sight = all(outer.is_class for outer in block.scopes)
         self.outline = Outline(
             summary,
@@ -109,10 +111,10 @@ class Flow:
         around.scope.bind(node.name, defined)
 
     def _read_function(self, node: FunctionNode, around: StatementReader) -> None:
-        parameters, text = parameter_nodes(node), self._notes.code.text
-        own = {it.arg for it in parameters} | self._bound(node.body)
-        unstable = _declared(ast.Nonlocal, walk(*node.body)) if "nonlocal" in text else set()
-        shared = _declared(ast.Global, statements_within(node.body)) if "global" in text else set()
+        parameters, used = parameter_nodes(node), self._keywords
+        own = {it.arg for it in parameters} | self._notes.bound(node.body)
+        unstable = _declared(ast.Nonlocal, walk(*node.body)) if "nonlocal" in used else set()
+        shared = _declared(ast.Global, statements_within(node.body)) if "global" in used else set()
         self._notes.rebound |= shared & own
         prefix = f"{around.scope.prefix}{node.name}."
         scope = FunctionScope(prefix, around.scope, own - shared, unstable)

@@ -24,6 +24,8 @@ _PATCHERS = frozenset({"setattr", "patch", "object", "setitem", "multiple"})
 _KEPT_WHOLE = frozenset({"partial", "Field", "Interval", "Meta"})
 """Calls whose arguments matter later: to a call of the result, or within a type alias."""
 _BRACKETS = {"Tuple": "({},)", "List": "[{}]", "Set": "{{{}}}"}
+_NAMESPACES = frozenset({t.Global, t.Imported, t.Attribute, t.Defined})
+_OBJECTS = frozenset({t.Instance, t.Entered, t.Awaited, t.Subclass, t.Super})
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
@@ -32,6 +34,8 @@ class Notes:
     """What is gathered from all the scopes of a block."""
 
     code: Code
+    bound: Callable[[Sequence[ast.AST]], set[str]]
+    """Lists the names that some statements bind."""
     terms: dict[ast.AST, Term | None] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
     stored: set[str] = field(default_factory=set)
@@ -317,11 +321,11 @@ def _combined(operator: str, operands: Sequence[Term | None]) -> Term | None:
 
 def _is_object(term: Term) -> bool:
     """Whether it can have no value that we could calculate with."""
-    if isinstance(term, t.Result):
+    if type(term) is t.Result:
         return term.arguments is None
-    if isinstance(term, t.Attribute):
-        return not isinstance(term.owner, t.Global | t.Imported | t.Attribute | t.Defined)
-    return isinstance(term, t.Instance | t.Entered | t.Awaited | t.Subclass | t.Super)
+    if type(term) is t.Attribute:
+        return type(term.owner) not in _NAMESPACES
+    return type(term) in _OBJECTS
 
 
 def _is_plain(term: Term | None) -> bool:

@@ -8,7 +8,7 @@ from slice_engine.flow.annotations import annotated
 from slice_engine.flow.expressions import ExpressionReader, Notes, expects_failure
 from slice_engine.flow.outline import EXPECTED, STAR
 from slice_engine.flow.premises import Premise
-from slice_engine.flow.scope import Scope, binder, statements_within
+from slice_engine.flow.scope import Scope, statements_within
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.nodes import DefinitionNode, bound_names, children, dotted_name, last_name
 from slice_engine.syntax.terms import Term, without_variables
@@ -32,7 +32,7 @@ class StatementReader(ExpressionReader):
         self.instance: str | None = None
         """The name of the receiver, in a method."""
         self._define = define
-        self._bound = binder(notes.code.text)
+        self._bound = notes.bound
 
     def run(self, statements: Sequence[ast.stmt]) -> None:
         depth = len(self.premises)

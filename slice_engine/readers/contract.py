@@ -96,12 +96,13 @@ class Contract(NamedTuple):
     """Only where something is documented."""
 
 
-def read_contract(function: Function, flow: Flow) -> Contract | None:
+def read_contract(function: Function, flow: Flow, with_prose: bool = True) -> Contract | None:
     signature, term_of = function.signature, flow.term
     has_body = not (function.is_stub or function.is_declaration)
     body = read_body(function, term_of) if has_body else EMPTY
     declarations = read_declarations(function, term_of) if signature.parameters else ()
-    spec = specify(function) if signature.parameters and function.docstring.strip() else None
+    has_prose = with_prose and signature.parameters and function.docstring.strip()
+    spec = specify(function) if has_prose else None
     if not (spec or declarations or body != EMPTY or not has_body):
         return None
     parameters = signature.parameters

@@ -135,12 +135,16 @@ def parts_of(term: Term) -> list[Term]:
     """Return a term and all the terms within it."""
     found = [term]
     for part in found:  # It grows as it is read.
-        pending = list(astuple(part))
-        for field in pending:
-            if isinstance(field, _Term):
-                found.append(field)  # type: ignore[arg-type]
-            elif isinstance(field, tuple):
-                pending += field
+        if type(part) is Variable:
+            found += (part.value,) if part.value else ()
+        elif type(part) is Operation:
+            found += part.operands
+        elif type(part) is Result:
+            found.append(part.callee)
+            found += filter(None, part.arguments or ())
+            found += (it for _, it in part.keywords if it) if part.keywords else ()
+        elif type(part) is not Literal:
+            found += [it for it in astuple(part) if isinstance(it, _Term)]  # type: ignore[misc]
     return found
 
 

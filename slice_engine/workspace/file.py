@@ -118,12 +118,12 @@ class File:
         """Take its whole record, encoded."""
         self._whole = whole
 
-    def stored_contract(self, block: int | Span, index: int) -> Contract | None:
+    def stored_contract(self, block: int | Span, index: int, with_prose: bool) -> Contract | None:
         contracts = self._stored.contracts
         if contracts and isinstance(block, int):
             data = contracts[block][index]
         else:
-            data = self.store.contract(self.text, block, index)
+            data = self.store.contract(self.text, block, index, with_prose)
         contract: Contract | None = codec.decode(data)
         return contract
 

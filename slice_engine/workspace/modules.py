@@ -146,7 +146,9 @@ class Layout:
         tops = [it for it in (self.project_of(folder), self.opened(folder)) if it]
         between = [it for it in own.parents if any(map(it.is_relative_to, tops))]
         sources = [top / it for top in tops for it in _SOURCE_FOLDERS if self.has(top, it)]
-        roots = dict.fromkeys([own, *between, *sources])
+        # A folder of tests may have no `__init__.py`, and yet lie within the package that it tests.
+        packages = [it for it in own.parents if self._is_package(it)]
+        roots = dict.fromkeys([own, *between, *sources, *map(self.import_root, packages)])
         return [it for it in roots if not self._is_package(it)]
 
     def _among(self, folders: Iterable[Path], name: str, dotted: str) -> Found | None:

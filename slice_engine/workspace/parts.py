@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from slice_engine.flow.block import Flow
 from slice_engine.flow.outline import Call, Definition, Outline
-from slice_engine.readers.contract import Contract, read_contract
+from slice_engine.readers.contract import Contract, Details, read_contract
 from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.sections import Section
@@ -17,6 +17,8 @@ from slice_engine.workspace.record import aliases_in, name_called
 
 if TYPE_CHECKING:
     from slice_engine.workspace.file import File
+
+_NOTHING = Details()
 
 
 class Part:
@@ -32,7 +34,7 @@ class Part:
     def outline(self) -> Outline:
         raise NotImplementedError
 
-    def read_contract(self, index: int) -> Contract | None:
+    def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
         raise NotImplementedError
 
     def may_mention(self, word: str) -> bool:
@@ -80,8 +82,8 @@ class StoredPart(Part):
     def outline(self) -> Outline:
         return self._outline
 
-    def read_contract(self, index: int) -> Contract | None:
-        return self.file.stored_contract(self._number, index)
+    def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
+        return self.file.stored_contract(self._number, index, with_prose)
 
 
 class DormantPart(Part):
@@ -98,8 +100,8 @@ class DormantPart(Part):
         self._outline = self._outline or self.file.store.outline(self.file.text, self._span)
         return self._outline
 
-    def read_contract(self, index: int) -> Contract | None:
-        return self.file.stored_contract(self._span, index)
+    def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
+        return self.file.stored_contract(self._span, index, with_prose)
 
     def may_mention(self, word: str) -> bool:
         return self.file.text.find(word, *self._span) >= 0
@@ -129,10 +131,10 @@ class LivePart(Part):
     def known_outline(self) -> Outline | None:
         return self._flow.outline if self._flow else None
 
-    def read_contract(self, index: int) -> Contract | None:
+    def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
         flow = self.flow
         self.file.store.pace.step()
-        return read_contract(self.functions[index], flow)
+        return read_contract(self.functions[index], flow, with_prose)
 
     def move(self, block: Block, functions: list[Function]) -> None:
         self.origin, self.block, self.functions = block.origin, block, functions
@@ -186,6 +188,20 @@ class Routine:
         if not self._is_read:
             self._contract, self._is_read = self.part.read_contract(self.index), True
         return self._contract
+
+    @property
+    def code(self) -> Details:
+        """What its body and annotations say. A library's long docstring is not read for this."""
+        if self.file.is_whole or self.file.module:
+            contract = self.contract
+        else:
+            self.file.store.memo.note(self, self.file)
+            contract = self._without_prose
+        return contract.details if contract else _NOTHING
+
+    @cached_property
+    def _without_prose(self) -> Contract | None:
+        return self.part.read_contract(self.index, with_prose=False)
 
     @property
     def headers(self) -> tuple[Span, ...]:

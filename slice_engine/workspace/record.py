@@ -50,8 +50,8 @@ def record_of(module: Module, with_contracts: bool) -> Record:
     return record
 
 
-def encoded_contract(function: Function, flow: Flow) -> bytes:
-    return codec.encode(read_contract(function, flow))
+def encoded_contract(function: Function, flow: Flow, with_prose: bool = True) -> bytes:
+    return codec.encode(read_contract(function, flow, with_prose))
 
 
 def words_of(text: str) -> set[str]:

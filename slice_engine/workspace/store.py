@@ -62,17 +62,17 @@ class Store:
 
         return _OUTLINE.decode(self._entry(text, f"at{span.start}", read))
 
-    def contract(self, text: str, block: int | Span, index: int) -> bytes:
+    def contract(self, text: str, block: int | Span, index: int, with_prose: bool) -> bytes:
         """Return one contract of a sketch's block, given by its number or, if dormant, its span."""
 
         def read() -> bytes:
             module = self._section(text, block) if isinstance(block, Span) else self._awake(text)[0]
             number = block if isinstance(block, int) else 0
             function = module.functions_by_block[module.blocks[number]][index]
-            return encoded_contract(function, self._flow(module, number))
+            return encoded_contract(function, self._flow(module, number), with_prose)
 
         place = f"at{block.start}" if isinstance(block, Span) else block
-        return self._entry(text, f"{place}-{index}", read)
+        return self._entry(text, f"{place}-{index}-{with_prose:d}", read)
 
     def _awake(self, text: str) -> tuple[Module, list[Section]]:
         """Parse all but the definitions that can wait."""

@@ -67,6 +67,8 @@ class Evaluation:
                 return self._turns[loop]
             case t.Declared(value):
                 return self._of(file, value)
+            case t.Result(t.Attribute(name=name)) if name not in _MAKERS_NAMES:
+                pass  # Looking it up could mean reading a library.
             case t.Result(callee, arguments) if arguments is not None:
                 maker = self._resolver.meaning(file, callee)
                 if isinstance(maker, Known):
@@ -191,3 +193,4 @@ _MAKERS: dict[str, Callable[..., object]] = {
     "builtins.set": _short(set),
     "builtins.frozenset": _short(frozenset),
 }
+_MAKERS_NAMES = frozenset(name.rpartition(".")[2] for name in _MAKERS)

@@ -1,6 +1,7 @@
 """The owner of every file that is analysed. Each front end makes one, and asks it."""
 
 import os
+import sys
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -130,9 +131,27 @@ class Workspace:
 
     def is_library(self, file: File) -> bool:
         """Whether a file is installed, and not among those that the user works on."""
-        folder = file.path.parent
-        is_named = file in self._open or self.layout.opened(folder)
-        return not is_named and self.layout.environment(folder).holds(file.path)
+
+        def is_installed() -> bool:
+            folder = file.path.parent
+            return not self.layout.opened(folder) and self.layout.environment(folder).holds(
+                file.path
+            )
+
+        return file not in self._open and self.memo.get(("is library", file), is_installed)
+
+    def package_of(self, file: File, term: Term | None) -> str:
+        """Return the package that a term is imported from, unless it is the file's own."""
+        package = self.resolver.dotted(file, term).partition(".")[0]
+        return "" if package in file.path.parts else package
+
+    def is_from_a_library(self, file: File, term: Term | None) -> bool:
+        """Whether a term is imported from another package that is installed. No file is read."""
+        package = self.package_of(file, term)
+        if not package or package in sys.stdlib_module_names:
+            return bool(package)
+        found = self.module_file(self.layout.imported(file.path, package))
+        return bool(found and self.is_library(found))
 
     def mentioning(self, name: str, near: File) -> list[File]:
         """Return the files of a file's project that may mention a name, that file first."""

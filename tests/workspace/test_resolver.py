@@ -1,6 +1,7 @@
 import pytest
 
-from tests.project import SHOP, check_marks
+from slice_engine.workspace.workspace import Workspace
+from tests.project import SHOP, bad_calls, check_marks, write
 from tests.support import code
 
 PAD = 'def pad(width):\n    """width must be even."""\n    return width\n'
@@ -313,3 +314,8 @@ def test_packages_are_read_from_the_environment_and_nothing_is_run(tmp_path):
         "m.py": "import editable, kit\nkit.pad(1)  # !\neditable.pad(1)  # !",
     }
     check_marks(tmp_path, files)
+
+
+def test_loose_tests_within_a_package_import_that_package(tmp_path):
+    write(tmp_path, SHOP | {"shop/tests/test_it.py": "import shop\nshop.split(1, 0)"})
+    assert bad_calls(Workspace([tmp_path / "shop"]), tmp_path / "shop/tests/test_it.py")

@@ -84,7 +84,7 @@ def _role_by_custom(function: Function, docstring: str) -> str | None:
 
 def _overriding(module: Module, function: Function, workspace: Workspace) -> str | None:
     file, owner = workspace.open(module), function.qualified_name.rpartition(".")[0]
-    if function.name in BUILDERS or not file.summary.classes.get(owner):
+    if function.name in BUILDERS or not file.summary.class_named(owner):
         return None
     heirs = subclasses_of(workspace, Type(file, owner))
     return next((it.name for it in heirs if function.name in it.outline.members), None)
