@@ -26,7 +26,8 @@ def contradictions(conditions: Sequence[Condition]) -> Iterator[tuple[Condition,
 def _may_clash(group: Sequence[Condition]) -> bool:
     if len(group) == 1:
         return any(isinstance(it, c.AllOf | c.Between | c.Of) for it in c.walk(group[0].predicate))
-    return all(
+    # A rule on an argument that may be left out says nothing against leaving it out.
+    return len({it.is_about_presence for it in group}) == 1 and all(
         any({*one.parameters} & {*other.parameters} for other in group if other is not one)
         for one in group
     )

@@ -1,5 +1,6 @@
 """What a phrase claims of the arguments, and how firmly: stated, described or forbidden."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Grade, Not, Of, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.contract.normalise import to_conditions
+from slice_engine.contract.sorts import NUMBERS
 from slice_engine.contract.sorts import Sort as Declared
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.meaning import attach, learn
@@ -22,6 +24,12 @@ class Claim(NamedTuple):
     subjects: Subjects | None = None
     said: Predicate = c.ANYTHING
     """The predicate as the words gave it."""
+
+    @property
+    def is_only_an_exception(self) -> bool:
+        """Whether it just says what breaking the parameter's other rules raises."""
+        is_empty = isinstance(self.demand, About) and self.demand.predicate == c.ANYTHING
+        return is_empty and self.exception is not None
 
 
 Claims = tuple[Claim, ...]
@@ -62,7 +70,7 @@ def to_checked(claim: Claim, span: Span, scope: Scope) -> list[Condition] | None
     """Return a claim's conditions, or None if it cannot be checked faithfully."""
     demand = _with_types(claim.demand, is_demand=True)
     when = claim.when and _with_types(claim.when, is_demand=False)
-    if not demand or (claim.when and not when):
+    if not demand or (claim.when and not (when and _is_decidable(claim.when, scope))):
         return None
     exception = claim.exception or scope.context.exception
     facts = scope.document.facts
@@ -74,7 +82,20 @@ def to_checked(claim: Claim, span: Span, scope: Scope) -> list[Condition] | None
         is_optional = scope.parameter(it.parameter).default == "None"
         if is_optional and it.predicate == c.GIVEN and not (it.when or it.exception):
             return None
+        # "If it is omitted, it is assumed to be 1" gives a default.
+        if About(it.parameter, c.IsNone()) in c.conjuncts(it.when or c.ANYTHING):
+            return None
     return conditions
+
+
+def _is_decidable(premise: Predicate, scope: Scope) -> bool:
+    """Whether "if it is an array" can be told from the other things that it may be."""
+    for test in (part for part in c.walk(premise) if isinstance(part, About)):
+        if {n.ARRAY, n.SEQUENCE} & {*c.walk(test.predicate)}:
+            rivals = scope.fact(test.parameter).sorts - _NO_COLLECTIONS
+            if len(rivals) != 1:
+                return False
+    return True
 
 
 def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
@@ -135,6 +156,7 @@ def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.Sort | None, Predic
             yield sort, c.any_of([rule, *numbers])
 
 
+_NO_COLLECTIONS = NUMBERS | {Declared.TEXT, Declared.LITERAL, Declared.BOOL, Declared.CALLABLE}
 _NEVER_MANY = {Shape.NUMBER, Shape.TEXT, Shape.CALLABLE}
 
 
@@ -169,4 +191,6 @@ def _narrows_a_union(scope: Scope, subjects: Subjects, predicate: Predicate) -> 
     name = subjects.whole
     sort = n.sort_of(predicate) if not isinstance(predicate, c.AnyOf) else None
     is_union = name and scope.shape(name) is Shape.MIXED and scope.declared(name).strip()
-    return bool(is_union and sort and sort.widest != c.ANYTHING)
+    # Of a dtype, "must be a float" is about the type that it names.
+    is_a_type = name and re.search(r"(?i)dtype|^type\b", f"{scope.declared(name).strip()} {name}")
+    return bool((is_union or is_a_type) and sort and sort.widest != c.ANYTHING)

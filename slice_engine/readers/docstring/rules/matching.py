@@ -31,6 +31,9 @@ Matches = list[tuple[int, Any]]
 
 _Symbols = tuple["str | list[_Symbols]", ...]
 _SYMBOL = r"\\.|\{\w+\}|~\w+\+?|[()\[\]|]|[가-힣]|[^\s()\[\]|{}\\가-힣]+"
+_NOTHING = " "
+"""Stands among the first symbols of a table that can match no token at all."""
+_MOST_REMEMBERED = 50_000
 
 
 def same(meaning: Any) -> Any:
@@ -84,23 +87,63 @@ class Grammar:
     def __init__(self, *forms: Form) -> None:
         self.terminals: dict[str, Terminal] = {}
         self.rules: dict[str, list[Rule]] = defaultdict(list)
-        self._starts: dict[str, _State] = {}
+        self._firsts: dict[str, set[str]] = {"scope": {_NOTHING}}
+        self._opened: dict[object, frozenset[str]] = {}
         for name, table in (item for form in forms for item in form.items()):
             if callable(table):
                 self.terminals[name] = table
+                self._firsts[name] = {f"~{name}"}
                 continue
             for pattern, meaning in ({table: True} if isinstance(table, str) else table).items():
                 self.rules[name].append(Rule(len(self.rules[name]), pattern, meaning))
 
-    def start(self, name: str) -> _State:
-        if name not in self._starts:
-            assert name in self.rules, f"there is no table {name}"
-            rests = [
-                ((_options(iter(re.findall(_SYMBOL, rule.pattern))),), rule)
-                for rule in self.rules[name]
+    @cached_property
+    def starts(self) -> dict[str, _State]:
+        return {
+            name: _State([((_options(iter(re.findall(_SYMBOL, it.pattern))),), it) for it in rules])
+            for name, rules in self.rules.items()
+        }
+
+    @cached_property
+    def _openers(self) -> dict[str, set[str]]:
+        """For each word and terminal, the tables that can begin with it."""
+        openers = defaultdict(set)
+        for name in (*self.rules, *self.terminals, "scope"):
+            for symbol in self._first(name):
+                openers[symbol] |= {name, f"{name}+"}
+        return dict(openers)
+
+    def opened_by(self, token: Token | None) -> frozenset[str]:
+        """Return the tables that can begin with a token. Most cannot, and are never tried."""
+        key = token and (token.word, token.text, token.name, token.is_code)
+        if key not in self._opened:
+            kinds = [
+                f"~{name}" for name, it in self.terminals.items() if token and it(token) is not None
             ]
-            self._starts[name] = _State(list(rests))
-        return self._starts[name]
+            symbols = frozenset(
+                [_NOTHING, *kinds, *([token.word] if token else [])] & self._openers.keys()
+            )
+            if len(self._opened) > _MOST_REMEMBERED:
+                self._opened.clear()
+            if symbols not in self._opened:
+                self._opened[symbols] = frozenset().union(*map(self._openers.__getitem__, symbols))
+            self._opened[key] = self._opened[symbols]
+        return self._opened[key]
+
+    def _first(self, name: str) -> set[str]:
+        if name not in self._firsts:
+            self._firsts[name] = self._first_from(self.starts[name])
+        return self._firsts[name]
+
+    def _first_from(self, state: _State) -> set[str]:
+        finished, words, phrases = state.moves
+        symbols = {*words, *[_NOTHING] * bool(finished)}
+        for name, _, following in phrases:
+            inner = self._first(name.removesuffix("+"))
+            symbols |= (
+                inner - {_NOTHING} | self._first_from(following) if _NOTHING in inner else inner
+            )
+        return symbols
 
 
 class Parser:
@@ -111,6 +154,7 @@ class Parser:
         self.scope = scope
         self._grammar = grammar
         self._words = [*(token.word for token in tokens), ""]
+        self._opened = [*map(grammar.opened_by, tokens), grammar.opened_by(None)]
         self._known: list[dict[str, Matches]] = [
             {"scope": [(start, scope)]} for start in range(len(tokens) + 1)
         ]
@@ -118,24 +162,23 @@ class Parser:
     def matches(self, name: str, start: int) -> Matches:
         found = self._known[start].get(name)
         if found is None:
-            found = self._known[start][name] = self._find(name, start)
+            found = self._find(name, start) if name in self._opened[start] else []
+            self._known[start][name] = found
         return found
 
     def anywhere(self, name: str) -> Iterator[tuple[int, int, Any]]:
         """Yield the start, end and meaning of each such phrase that is not denied."""
-        for start in range(len(self.tokens)):
-            is_denied = self._words[start - 1] in ("non", "not", "no", "never")
-            for end, meaning in () if is_denied else self.matches(name, start):
-                yield start, end, meaning
+        for start, opened in enumerate(self._opened):
+            if name in opened and self._words[start - 1] not in ("non", "not", "no", "never"):
+                yield from ((start, end, meaning) for end, meaning in self.matches(name, start))
 
     def _find(self, name: str, start: int) -> Matches:
         if terminal := self._grammar.terminals.get(name):
-            meaning = terminal(self.tokens[start]) if start < len(self.tokens) else None
-            return [] if meaning is None else [(start + 1, meaning)]
+            return [(start + 1, terminal(self.tokens[start]))]
         if name.endswith("+"):
             return self._run_of(name[:-1], start)
         candidates: list[tuple[Rule, int, tuple[Any, ...]]] = []
-        self._walk(self._grammar.start(name), start, (), candidates)
+        self._walk(self._grammar.starts[name], start, (), candidates)
         if not candidates:
             return []
         meanings: dict[int, Any] = {}
@@ -167,9 +210,10 @@ class Parser:
             candidates.append((rule, position, parts))
         if following := words.get(self._words[position]):
             self._walk(following, position + 1, parts, candidates)
+        opened = self._opened[position]
         for name, is_passed, following in phrases:
             # Longest first, so that a detail goes with the nearest noun that will have it.
-            for end, meaning in self.matches(name, position):
+            for end, meaning in self.matches(name, position) if name in opened else ():
                 self._walk(following, end, (*parts, meaning) if is_passed else parts, candidates)
 
 

@@ -66,12 +66,18 @@ def attach(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate 
 
 def situation(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
     """Say the predicate of the subjects, as a case: one bad item is enough to make it so."""
-    is_of_all = subjects.says_all or (len(subjects.members) > 1 and not subjects.is_either)
+    is_of_several = len(subjects.members) > 1 and not subjects.is_either
+    is_of_all = subjects.says_all or subjects.says_each or is_of_several
     is_denial = isinstance(predicate, Not) and predicate not in (c.GIVEN, Not(n.PASSED))
     if subjects.is_denied or (is_of_all and not is_denial):
         return attach(scope, subjects, predicate)
     allowed = attach(scope, subjects._replace(is_either=False), n.negation(predicate))
     return allowed and Not(allowed)
+
+
+def passed(scope: Scope, subjects: Subjects | None) -> Predicate | None:
+    """Return the test that the caller gave these arguments."""
+    return subjects and attach(scope, subjects, n.PASSED)
 
 
 def learn(scope: Scope, subjects: Subjects, predicate: Predicate) -> Scope:
@@ -165,7 +171,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             return (part := _resolve(scope, subject.then(step), inner)) and _of(step, part)
         case c.Compare(operator, c.Argument(other)) if subject.steps[-1:] == (Step.LENGTH,):
             # In "its length must equal heights", the other collection stands for its own length.
-            if scope.shape(other) in COLLECTIONS:
+            if scope.shape(other) in COLLECTIONS and other != subject.parameter:
                 return c.Compare(operator, c.LengthOf(other))
     return predicate if _operands_fit(scope, subject, predicate) else None
 
@@ -179,13 +185,15 @@ def _of_each_number(scope: Scope, subject: Subject, predicate: Predicate) -> Pre
     if isinstance(simple, c.Compare) and simple.operator in ("==", "!="):
         return None  # A non-zero vector may hold zeros.
     if scope.fact(subject.parameter).has_no_numbers and not isinstance(simple, c.MemberOf):
-        return None  # "Folders, must be at least one" counts them.
+        return None  # "Folders, must be at least one" may count them.
     return (each := _resolve(scope, subject.then(Step.EACH), predicate)) and Of(Step.EACH, each)
 
 
 def _given(scope: Scope, subject: Subject) -> Predicate | None:
     parameter, fact = scope.parameter(subject.parameter), scope.fact(subject.parameter)
-    if subject.steps or parameter.default in (None, "None"):
+    if subject.steps:
+        return None
+    if parameter.default in (None, "None"):
         return c.Compare("==", c.Constant(True)) if fact.is_flag and parameter.default else c.GIVEN
     # A flag that is off was not "given". Any other default may have been passed or not.
     return c.Compare("==", c.Constant(True)) if parameter.default == "False" else None
@@ -204,8 +212,8 @@ def _measure(scope: Scope, subject: Subject, noun: str) -> Part | None:
 
 def _among_items(subject: Subject, shape: Shape, relation: Relation) -> Predicate | None:
     # "A unique name" is about the world, and not about its letters.
-    is_plural = shape is Shape.UNKNOWN and singular(subject.parameter) != subject.parameter
-    if not (shape in (Shape.ITEMS, Shape.ARRAY) or is_plural):
+    is_plural = not subject.steps and singular(subject.parameter) != subject.parameter
+    if not (shape in (Shape.ITEMS, Shape.ARRAY) or (shape is Shape.UNKNOWN and is_plural)):
         return None
     return {Relation.DIFFERENT: q.UNIQUE, Relation.SAME_LENGTH: q.EVEN_LENGTHS}.get(relation)
 
@@ -270,7 +278,8 @@ def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
 
 def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
     others = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
-    if subject.parameter in others:
+    measured = (it.name for it in c.operands(predicate) if isinstance(it, c.LengthOf))
+    if subject.parameter in others or any(scope.shape(it) is Shape.NUMBER for it in measured):
         return False
     if isinstance(predicate, c.MemberOf):
         container = predicate.container.name

@@ -56,18 +56,22 @@ class Provisions:
             cases = list(self._cases(scan, condition.parameter))
             if any(_contradicts(case, condition) for case in cases):
                 return scan
-            if (
-                is_near
-                and isinstance(condition.predicate, c.HasShape)
-                and self._find(scan, "stack")
-            ):
+            is_shape = isinstance(condition.predicate, c.HasShape)
+            if is_near and is_shape and self._find(scan, "stack"):
                 condition = allowing_stacks(condition)
             elif is_near and not cases and self._undoes(scan, condition, home):
                 return scan
             for value in self._special_values(scan, condition.parameter, is_near):
-                condition = exempting(condition, value)
+                if condition.predicate != c.Not(n.one_of((value,))):
+                    condition = exempting(condition, value)
+                elif not (condition.when or condition.exception):
+                    return scan
             if is_near and not scan.roles and any(token.word == "nan" for token in scan.tokens):
                 condition = exempting_nan(condition)
+        # Such a default only marks an argument that was not given.
+        default = home.scope.parameter(condition.parameter).default_value
+        if default in ("deprecated", "warn"):
+            return exempting(condition, Constant(default))
         return condition
 
     def _is_near(self, scan: Scan, condition: Condition, home: Scan) -> bool:
@@ -84,7 +88,9 @@ class Provisions:
     def _find(self, scan: Scan, table: str) -> list[Any]:
         """Return the meanings of a table's phrases, among the words that make no claim."""
         if (scan, table) not in self._found:
-            binding = [it for it in scan.roles if it.name in (*CLAIMING, *PREMISES, "purpose")]
+            binding = [
+                it for it in scan.roles if it.name in (*CLAIMING, *PREMISES, "purpose", "denial")
+            ]
             self._found[scan, table] = [
                 meaning
                 for start, _, meaning in scan.parser.anywhere(table)
@@ -100,7 +106,9 @@ class Provisions:
 
     def _cases(self, scan: Scan, parameter: str) -> Iterator[Predicate]:
         """Yield the situations, such as "if n is negative", that a sentence provides for."""
-        for case in self._find(scan, "provided_case"):
+        # Of `*args`, "empty ones" are some of the arguments.
+        is_gathered = scan.scope.fact(parameter).is_gathered
+        for case in () if is_gathered else self._find(scan, "provided_case"):
             match case:
                 case c.Not(c.About(name, inner)) if name == parameter:
                     case = n.negation(inner)
@@ -125,19 +133,19 @@ class Provisions:
         is_of_values = not (is_about_types(condition.predicate) or is_of_shape)
         is_of_names = isinstance(condition.predicate, c.OneOf)
         is_described = condition.grade is Grade.DESCRIBED
+        if is_described and is_of_shape:
+            is_unused = any(end == len(scan.tokens) for end, _ in scan.parser.matches("disuse", 0))
+            return is_unused or bool(self._find(scan, "other_shape") and not condition.when)
+        if is_of_names and self._find(scan, "other_name"):
+            return True
         if (is_described or is_of_names) and self._find(scan, "extension") and not condition.when:
             return True
-        if is_described and is_of_shape and self._find(scan, "other_shape"):
-            return True
-        if is_described and any(
-            end == len(scan.tokens) for end, _ in scan.parser.matches("disuse", 0)
-        ):
-            return True
-        if not is_of_values or scan.sentence.span < home.sentence.span:
+        # A type line is the last word on the choices, whatever the entry says of "other values".
+        is_settled = is_of_names and home.sentence.context.is_label
+        if not is_of_values or is_settled or scan.sentence.span < home.sentence.span:
             return False
-        return bool(
-            self._find(scan, "catch_all") or (not is_of_names and self._find(scan, "repair"))
-        )
+        is_repaired = not is_of_names and self._find(scan, "repair")
+        return bool(is_repaired or self._find(scan, "catch_all"))
 
 
 def _is_testable(predicate: Predicate) -> bool:
@@ -169,4 +177,7 @@ def _sample_calls(case: Predicate, condition: Condition) -> list[dict[str, objec
 def _tested(predicate: Predicate) -> set[str]:
     """A rule on items says nothing of an empty list, so the two are kept apart."""
     steps = (part.step for part in c.walk(predicate) if isinstance(part, c.Of))
-    return {"length" if step is c.Step.LENGTH else "items" for step in steps}
+    is_of_shape = domain_of(c.disjuncts(predicate)[0]) is Domain.ARRAY
+    return (
+        {"shape"} if is_of_shape else {"length" if it is c.Step.LENGTH else "items" for it in steps}
+    )

@@ -60,7 +60,8 @@ def read_sentences(sentences: Sequence[Sentence], document: Document) -> Reading
 def _without_default(label: Sentence) -> Sentence:
     default = re.search(r"(?i)[,;.]?\s*[(\[]?\b(?:by )?defaults?\b(?![\"'])", label.text)
     is_last = default and not re.match(r"[)\]].*\w", label.text[default.end() :])
-    return replace(label, text=label.text[: default.start()]) if default and is_last else label
+    text = label.text[: default.start()] if default and is_last else label.text
+    return replace(label, text=text.rstrip(", "))
 
 
 def _weighed(scans: list[Scan]) -> tuple[list[Condition], list[Cancelled]]:

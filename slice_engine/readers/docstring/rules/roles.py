@@ -4,7 +4,6 @@ A role is a table of `forms`. A sentence is read only if it is a chain of roles,
 token to its last, in an order that `_FOLLOWERS` allows.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,54 +14,50 @@ from slice_engine.readers.docstring.rules.forms import GRAMMAR
 from slice_engine.readers.docstring.rules.matching import Parser
 from slice_engine.readers.docstring.rules.meaning import learn
 from slice_engine.readers.docstring.rules.scope import NOBODY, Scope, Subject, named
-from slice_engine.readers.docstring.rules.tokens import Token
 
 CLAIMING = frozenset(
-    "statement own_relative description attached measured aside relative given label".split()
+    "statement refusal own_relative description attached measured aside relative given label".split()
 )
 PREMISES = ("premise", "proviso")
 
 _END = "end"
-_AFTER_STATEMENT = (_END, "proviso", "link", "remark")
-_AFTER_DESCRIPTION = (_END, "pause", "link", "remark", "tail")
-_AFTER_ASIDE = (_END, "proviso", "aside_link", "remark", "resumption")
+_AFTER_STATEMENT = "end proviso if_given link denial remark consequence"
+_AFTER_DESCRIPTION = "end pause link denial remark tail"
+_AFTER_ASIDE = "end proviso aside_link remark consequence resumption"
 _FOLLOWERS = {
-    "sentence": (
-        "statement",
-        "lead",
-        "premise",
-        "description",
-        "naming",
-        "gloss",
-        "given",
-        "purpose",
-    ),
-    "type line": ("label",),
-    "label": (_END,),
-    "lead": ("statement", "lead", "premise", "description", "naming", "gloss"),
-    "premise": ("then",),
-    "then": ("statement", "description"),
+    "type line": "label",
+    "label": "end",
+    "sentence": "refusal statement if_given lead premise description naming gloss given purpose",
+    "lead": "statement if_given lead premise description naming gloss",
+    "if_given": "end statement premise description naming gloss remark",
+    "premise": "then",
+    "then": "statement description",
     "statement": _AFTER_STATEMENT,
-    "link": ("statement",),
-    "proviso": (_END, "remark"),
-    "remark": (_END, "remark", "link"),
+    "link": "statement",
+    "proviso": "end remark consequence",
+    "remark": "end remark link consequence",
+    "denial": "end remark link",
+    "consequence": "end",
+    # Under "Raises", "and" belongs to one case, so only "or" can join two.
+    "refusal": "end remark or_else",
+    "or_else": "refusal",
     # An entry's first sentence names the parameter, and may go on to describe it.
-    "naming": ("attached",),
-    "gloss": ("measured", "own_relative", "pause"),
-    "pause": ("statement", "lead", "premise", "description"),
+    "naming": "attached",
+    "gloss": "measured own_relative pause",
+    "pause": "statement if_given lead premise description",
     "own_relative": _AFTER_STATEMENT,
     "description": _AFTER_DESCRIPTION,
     "attached": _AFTER_DESCRIPTION,
     "measured": _AFTER_DESCRIPTION,
-    "tail": (_END, "measured", "pause", "remark"),
+    "tail": "end measured pause remark",
     # Prose says what the function is for, and may put demands in as asides.
-    "purpose": ("where", "relative"),
-    "given": ("where", "resumption"),
-    "where": ("aside",),
+    "purpose": "where relative",
+    "given": "where resumption",
+    "where": "aside",
     "aside": _AFTER_ASIDE,
     "relative": _AFTER_ASIDE,
-    "aside_link": ("aside",),
-    "resumption": (_END, "where", "relative"),
+    "aside_link": "aside",
+    "resumption": "end where relative",
 }
 
 
@@ -75,15 +70,14 @@ class Role(NamedTuple):
     """The scope for what follows it."""
 
 
-def assign_roles(tokens: Sequence[Token], scope: Scope) -> list[Role] | None:
-    start = "type line" if scope.context.is_label else "sentence"
-    return _chain(Parser(GRAMMAR, tokens, scope), start, 0, set())
+def assign_roles(parser: Parser) -> list[Role] | None:
+    return _chain(parser, "type line" if parser.scope.context.is_label else "sentence", 0, set())
 
 
 def _chain(
     parser: Parser, last: str, start: int, failed: set[tuple[str, int]]
 ) -> list[Role] | None:
-    for name in _FOLLOWERS[last]:
+    for name in _FOLLOWERS[last].split():
         if name == _END:
             if start == len(parser.tokens):
                 return []
@@ -94,7 +88,8 @@ def _chain(
         # As much as possible is claimed, and as little as possible passed over.
         for end, meaning in matches if name in (*CLAIMING, *PREMISES) else matches[::-1]:
             scope = _scope_after(name, meaning, parser.scope)
-            following = parser if scope is parser.scope else Parser(GRAMMAR, parser.tokens, scope)
+            is_same = scope is parser.scope or end == len(parser.tokens)
+            following = parser if is_same else Parser(GRAMMAR, parser.tokens, scope)
             if (rest := _chain(following, name, end, failed)) is not None:
                 return [Role(name, start, end, meaning, scope), *rest]
         failed.add((name, start))

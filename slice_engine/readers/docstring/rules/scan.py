@@ -1,7 +1,7 @@
 """Read sentences one by one, each with what the ones before it have established."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -11,8 +11,10 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules.claims import to_checked
+from slice_engine.readers.docstring.rules.cues import may_hold_rule
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
 from slice_engine.readers.docstring.rules.matching import Parser
+from slice_engine.readers.docstring.rules.meaning import passed
 from slice_engine.readers.docstring.rules.roles import (
     CLAIMING,
     PREMISES,
@@ -23,20 +25,9 @@ from slice_engine.readers.docstring.rules.roles import (
 )
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
 from slice_engine.readers.docstring.rules.tokens import Token, tokenize
-from slice_engine.readers.docstring.sentences import Section, Sentence
+from slice_engine.readers.docstring.sentences import Sentence
 from slice_engine.syntax.signature import Source
 from slice_engine.syntax.text import Span
-
-# Few sentences hold a rule, and none can without one of these, so the rest are not even split.
-_CUE = (
-    r"must|should|shall|cannot|n['’]t|(?:may|can|do) n[oe]|ha(?:s|ve) to|need|requir|assum|expect"
-    r"|rais|throw|given an? (?:pos|non)|exclusive|only|ed to |not both|one of|neither|^no |none of|invalid|illegal"
-    r"|(?:not|no \w+) (?:allowed|permitted|accepted|supported|valid)|[가-힣]"
-)
-_DESCRIPTION_CUE = (
-    r"""[\d'"<>≤≥{]|[(\[][^)\]]*,|shape|length|same|positive|negative|zero|empty|sorted|creasing"""
-    r"|odd|even|two|three|pair|unique|square|path|least|most|between|case|compatible|mandatory|`, "
-)
 
 
 @dataclass(eq=False)
@@ -79,7 +70,7 @@ def scan_sentences(sentences: Sequence[Sentence], scope: Scope) -> list[Scan]:
     scans: list[Scan] = []
     for index, sentence in enumerate(sentences):
         previous = scans[-1] if scans else None
-        is_cued = _is_cued(sentence) or bool(sentence.keys)
+        is_cued = may_hold_rule(sentence, scope.names)
         if is_cued:
             is_opening = bool(scope.entry) and index == 0 and not sentence.is_bullet
             scope = replace(scope, is_opening=is_opening, has_spoken=False, topic=_topic(previous))
@@ -99,15 +90,6 @@ def tokens_of(sentence: Sentence, scope: Scope) -> list[Token]:
         names[signature.name] = signature.names[0]
     names |= {name: name for name in (*signature.names, *signature.attributes)}
     return tokenize(sentence.text, sentence.span.start, names)
-
-
-def _is_cued(sentence: Sentence) -> bool:
-    context, text = sentence.context, sentence.text.lower()
-    if context.section in (Section.RAISES, Section.PRECONDITIONS):
-        return True
-    if context.parameters and re.search(_DESCRIPTION_CUE, text):
-        return True
-    return not context.is_label and bool(re.search(_CUE, text + sentence.lead_in))
 
 
 def _topic(previous: Scan | None) -> Subjects | None:
@@ -132,12 +114,13 @@ def _read(scan: Scan, previous: Scan | None) -> None:
     premise = _standing_premise(previous) if previous else None
     scope = after_premise(premise, scan.scope) if premise else scan.scope
     for tokens in _wordings(scan):
-        try:
-            roles = assign_roles(tokens, scope) if len(tokens) <= LONGEST_SENTENCE else None
-        except RecursionError:
-            roles = None
-        if roles and _take(scan, tokens, roles, premise):
-            return
+        if len(tokens) > LONGEST_SENTENCE:
+            continue
+        is_as_written = tokens is scan.tokens and scope is scan.scope
+        with suppress(RecursionError):
+            roles = assign_roles(scan.parser if is_as_written else Parser(GRAMMAR, tokens, scope))
+            if roles and _take(scan, tokens, roles, premise):
+                return
 
 
 def _standing_premise(previous: Scan) -> Predicate | None:
@@ -192,36 +175,32 @@ def _with_choices(scan: Scan) -> Iterator[list[Token]]:
 
 def _take(scan: Scan, tokens: list[Token], roles: list[Role], standing: Predicate | None) -> bool:
     """Turn the roles into conditions, if every claim among them can be checked."""
-    premises = [role.meaning for role in roles if role.name in PREMISES] or [standing] * bool(
-        standing
-    )
+    scope = scan.scope
+    premises = [role.meaning for role in roles if role.name in PREMISES]
     if len(premises) > 1:
         return False
+    is_if_given = any(role.name == "if_given" for role in roles)
     conditions, exceptions = [], []
     for role in (role for role in roles if role.name in CLAIMING):
         span = Span(tokens[role.start].span.start, tokens[role.end - 1].span.end)
         for claim in role.meaning:
-            if (
-                isinstance(claim.demand, c.About)
-                and claim.exception
-                and claim.demand.predicate == c.ANYTHING
-            ):
+            if claim.is_only_an_exception:
                 exceptions.append((claim.demand.parameter, claim.exception))
                 continue
-            if scan.scope.context.is_of_class and claim.grade is Grade.DESCRIBED:
+            if scope.context.is_of_class and claim.grade is Grade.DESCRIBED:
                 return False  # An attribute is described as it is after the constructor has run.
-            when = c.all_of(filter(None, [*premises, claim.when]))
-            found = to_checked(
-                claim._replace(when=None if when == c.ANYTHING else when), span, scan.scope
-            )
+            cases = [*(premises or [standing]), claim.when]
+            if is_if_given and set(c.mentioned(claim.demand)).isdisjoint(scope.entry):
+                # A rule on the entry's own parameter lets None through anyway.
+                if not (given := passed(scope, scope.own())):
+                    return False
+                cases.append(given)
+            when = c.all_of(filter(None, cases)) if any(cases) else None
+            found = to_checked(claim._replace(when=when), span, scope)
             if found is None:
                 return False
             conditions += found
     if conditions or exceptions:
-        scan.roles, scan.conditions, scan.exceptions, scan.tokens = (
-            roles,
-            conditions,
-            exceptions,
-            tokens,
-        )
+        scan.roles, scan.tokens = roles, tokens
+        scan.conditions, scan.exceptions = conditions, exceptions
     return bool(scan.roles)

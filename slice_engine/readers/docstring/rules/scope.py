@@ -15,6 +15,8 @@ Part = Step | int | Axis | Arithmetic
 COLLECTIONS = (Shape.ITEMS, Shape.MAPPING, Shape.ARRAY)
 _ARRAY_TYPE = r"(?i)array|tensor|matrix"
 _HOLDER_TYPE = r"(?i)\b(?:list|tuple|sequence|iterable|dict|mapping|callable|function|pair)"
+_OPENING_NOUNS = r"((?:\w+ ){0,3}?\w+)(?:[.,:]| (?:of|for|to|in|at|that|which|used)\b)"
+_NO_ARRAY = r"(?i)func|callable|callback|\bdict"
 _HOLDER_OF_ARRAYS = _HOLDER_TYPE + r"\w*(?:\[| of )[\w.:`~ ]*(?:array|tensor|matri)"
 
 
@@ -113,11 +115,13 @@ class Scope:
         declared = self.declared(name)
         if re.search("shape|size", name) or self.fact(name).is_gathered:
             return False
+        opening = self.entry_text.partition("shape")[0]
+        if not declared.strip() and re.search(_NO_ARRAY, f"{name} {opening}"):
+            return False
         if self.context.is_label or dict(self.learned).get(Subject(name)) is Shape.ARRAY:
             return True
         if re.search(_ARRAY_TYPE, declared):
             return not re.search(_HOLDER_OF_ARRAYS, declared)
-        opening = self.entry_text.partition("shape")[0]
         is_plain = self.shape(name) in (Shape.UNKNOWN, Shape.ITEMS, Shape.ARRAY, Shape.OBJECT)
         return is_plain and not re.search(_HOLDER_TYPE, f"{declared} {opening}")
 
@@ -180,6 +184,12 @@ class Scope:
         names = self.entry or self.names
         exact = [name for name in names if name.lower().replace("_", "") in spellings]
         return _only(exact or [name for name in names if (_head(name),) == words])
+
+    def glossed(self, *words: str) -> Subjects | None:
+        """Resolve "the quantile" in an entry that opens with "Quantile to compute"."""
+        opening = re.match(_OPENING_NOUNS, self.entry_text.lower())
+        is_its_name = opening and opening[1].split()[-len(words) :] == list(words)
+        return self.own() if is_its_name and len(self.entry) == 1 else None
 
     def collection_of(self, noun: str) -> Subjects | None:
         """Resolve "score" to `scores` or `score_list`."""

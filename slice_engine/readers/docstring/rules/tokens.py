@@ -60,7 +60,7 @@ _NAMED_VALUES = {"None": None, "True": True, "False": False}
 def tokenize(text: str, origin: int, names: Names) -> list[Token]:
     """Return the tokens of a sentence that starts at `origin`, without its final stop."""
     tokens = list(_tokens(text, origin, names))
-    while tokens and tokens[-1].word in (".", ";", "!", ","):
+    while tokens and tokens[-1].word in (".", ";", "!"):
         tokens.pop()
     return tokens
 

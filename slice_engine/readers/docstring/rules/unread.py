@@ -8,7 +8,7 @@ from slice_engine.readers.docstring.sentences import Section
 from slice_engine.syntax.text import Span
 
 _ARGUMENT_ERRORS = ("ValueError", "TypeError")
-_UNDERSTOOD = ("statement", "premise", "clause", "start_of_demand")
+_UNDERSTOOD = ("refusal", "statement", "premise", "clause", "start_of_demand", "start_of_case")
 
 
 def sounds_like_condition(scan: Scan) -> bool:
@@ -20,7 +20,9 @@ def sounds_like_condition(scan: Scan) -> bool:
     if context.section is Section.PRECONDITIONS:
         return any(token.name for token in scan.tokens)
     if context.section is Section.RAISES:
-        return context.exception in _ARGUMENT_ERRORS and any(it.name for it in scan.tokens[:6])
+        return context.exception in _ARGUMENT_ERRORS and bool(
+            scan.parser.matches("sounding_case", 0)
+        )
     if scan.is_about_instances:
         return False
     words = [token.word for token in scan.tokens]

@@ -30,7 +30,7 @@ from slice_engine.readers.docstring.rules.matching import Grammar
 
 # Where two forms read the same words, the earlier wins.
 _FORMS = (
-    *(values, subjects, choices, bounds, lengths, shapes, items, strings, sorts, presence),
+    *(values, subjects, choices, bounds, lengths, shapes, items, strings, presence, sorts),
     *(exceptions, clauses, labels, harmless, provisions, korean),
 )
 GRAMMAR = Grammar(*(form.FORM for form in _FORMS))

@@ -44,6 +44,10 @@ def _loosely(span: Between) -> Between:
     return _with_ends(span, _CLOSED) if is_whole and is_round else span
 
 
+def _interval(span: Between) -> Between:
+    return span if (span.low, span.high) == (n.ZERO, n.ONE) else _loosely(span)
+
+
 def _finite(span: Between) -> Predicate | None:
     ends = [
         end for end in span.ends if getattr(end.operand, "number", 0) not in (math.inf, -math.inf)
@@ -70,6 +74,11 @@ def _of_number(scope: Scope, span: Between) -> Claims | None:
     is_constant = isinstance(span.low, Constant) and isinstance(span.high, Constant)
     bound = _finite(span) if is_number and is_constant and not span.excludes_low else None
     return described(scope, scope.own(), bound) if bound else None
+
+
+def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
+    is_number = all(scope.shape(name) in (Shape.NUMBER, Shape.UNKNOWN) for name in scope.entry)
+    return described(scope, scope.own(), rule) if is_number and scope.is_opening else None
 
 
 FORM: Form = {
@@ -106,9 +115,10 @@ FORM: Form = {
         r"{quantity} \( ~plain_word+ \) (to|and) {quantity} \( ~plain_word+ \)": _between,
     },
     "span": {
-        "[from|within|between] {stretch} | (in|within) {interval}": same,
+        "[from|within|between] {stretch}": same,
+        "((in|within|to) [the] interval|in|within) {interval}": _interval,
         "[in] between {end} and {end}": _between,
-        f"[in|within|of] {_RANGE} [of|from|:] {{stretch}} | (in|within|to) [the] [closed|open|half open] interval {{interval}}": same,
+        f"[in|within|of] {_RANGE} [of|from|:] {{stretch}} | (in|within|to) [the] (closed|open|half open) interval {{interval}}": same,
         f"([in|within|of] {_RANGE} [of|:]|between) {{interval}}": _loosely,
         f"(in|within) {_RANGE} [of|between] {{end}} and {{end}}": _between,
         "strictly between {end} and {end}": lambda low, high: _between(low, high, _OPEN),
@@ -161,9 +171,16 @@ FORM: Form = {
     },
     # A formula whose variable is the entry's parameter under another name.
     "own_formula": {"{end} {operator} (x|value|val) {operator} {end}": _chain},
+    "measured": {
+        "{scope} as a [normalized|normalised] {phrase}": _of_one_number,
+    },
     "attached": {
         "{scope} {range}": lambda scope, bound: described(scope, scope.own(), bound),
         "{scope} {interval}": _of_number,
     },
-    "description": {"{scope} {interval}": _of_number},
+    "description": {
+        "{scope} {interval}": _of_number,
+        # "Positive" alone may be part of a name, as in "positive label".
+        "{scope} [a|optional] non negative ~content+": lambda scope: _of_one_number(scope, n.NON_NEGATIVE),
+    },
 }  # fmt: skip

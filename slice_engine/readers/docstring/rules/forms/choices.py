@@ -3,6 +3,7 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Predicate
 from slice_engine.contract.facts import Shape
+from slice_engine.contract.sorts import Sort as Declared
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described
 from slice_engine.readers.docstring.rules.matching import Form, same
@@ -23,9 +24,22 @@ def _bare_word(token: Token) -> Constant | None:
 
 
 def _unquoted(scope: Scope, words: _Choices) -> _Choices | None:
-    """Words without quotes are strings if the default is one of them."""
-    defaults = [Constant(scope.parameter(name).default_value) for name in scope.entry]
-    return words if defaults and all(default in words for default in defaults) else None
+    """Words without quotes are strings if a default is one of them."""
+    defaults = (
+        Constant(scope.parameter(name).default_value) for name in scope.entry or scope.names
+    )
+    return words if any(default in words for default in defaults) else None
+
+
+def _marked(scope: Scope, words: _Choices) -> _Choices | None:
+    """In backticks they are strings too where nothing else is taken, unless they name constants."""
+    is_text = scope.entry and all(scope.fact(name).sorts == {Declared.TEXT} for name in scope.entry)
+    are_lower = all(str(word.value).islower() and word.value not in scope.names for word in words)
+    return words if is_text and are_lower else _unquoted(scope, words)
+
+
+def _slashed(first: Constant, rest: _Choices) -> _Choices | None:
+    return _then(first, rest) if first.number is None else None
 
 
 def _then(first: Constant, rest: _Choices) -> _Choices:
@@ -59,7 +73,8 @@ FORM: Form = {
     "choice": {"({literal}|{named_constant}) [~about_choice]": same},
     "choice_list": {
         "{choice}": lambda last: (last,),
-        r"{choice} (,|or|, or|\||/) {choice_list}": _then,
+        r"{choice} (,|or|, or|\|) {choice_list}": _then,
+        "{choice} / {choice_list}": _slashed,
     },
     # What a value is for. After the last of a bare list, such words could limit the whole rule.
     "explained": {"{choice} (for|to|meaning) [no] ~plain_word+": same},
@@ -67,24 +82,37 @@ FORM: Form = {
         "{explained} (,|[,] or|[,] and) {explained}": lambda *choices: choices,
         "{explained} , {explained_list}": _then,
     },
+    "told": {"{quoted} [~about_choice] ~content [~plain_word+]": same},
+    "told_list": {
+        "{told} , [and] {told} , [and] {told}": lambda *choices: choices,
+        "{told} , {told_list}": _then,
+    },
     # After "one of", a list may end in "and".
     "choice_set": {
         "{choice_list} | {explained_list}": same,
         "{choice_list} [,] and {choice}": lambda first, last: (*first, last),
-        "{scope} {word_list}": _unquoted,
+        "{scope} {word_list}": _marked,
+    },
+    "plain_list": {
+        "{content} (,|[,] or|[,] and) {content}": lambda *words: tuple(map(Constant, words)),
+        "{content} , {plain_list}": lambda first, rest: (Constant(first), *rest),
     },
     "word_list": {
         "{bare_word} [~about_choice]": lambda last: (last,),
         "{bare_word} [~about_choice] (,|[,] or|[,] and) {word_list}": _then,
     },
     "enclosed": {r"\{ {choice_set} \} | \[ {choice_set} \] | \( {choice_set} \)": same},
-    "listing": {"[:] ({choice_set}|{enclosed})": same},
+    "listing": {
+        "[:] ({choice_set}|{enclosed})": same,
+        r"{scope} [:] ({plain_list}|\[ {plain_list} \]|\{ {plain_list} \})": _unquoted,
+    },
     "key": {"{key_token} [~about_choice]": lambda token: (token,)},
     "keys": {"{key}": same, r"{key} (,|or|, or|/|\|) {keys}": lambda first, rest: first + rest},
     "bullet_key": {"[if|~name ==] {keys}": same},
     "state": {
         "{choice_list} | {explained_list}": n.one_of,
         f"(one|any [one]|either) of [the|these] [following] [{_ALLOWED}] [{_VALUES}] {{listing}}": _several,
+        "none of {listing}": lambda choices: c.Not(n.one_of(choices)),
         r"(either|chosen from|among) {listing} | (in|from) \{ {choice_set} \}": _several,
         "in {enclosed}": lambda choices: _several(choices) if len(choices) > 2 or choices[0].number is None else None,
         "(in|present in|contained in|a (key|member) (of|in)|one of) {name}": lambda name: c.MemberOf(c.Argument(name)),
@@ -92,7 +120,8 @@ FORM: Form = {
     "description": {
         f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] (are|:|are :) {{listing}}": _listed,
         "{scope} [it|this] (can be|may be|accepts|supports) [either] {listing}": _offered,
-        "{scope} [it|this] (can|may) be (one|any) of [the following] {listing}": _listed,
+        "{scope} ([it|this] (can|may) be (one|any) of [the following]|choose (from|between|among)) {listing}": _listed,
+        "{scope} {told_list}": _listed,
         r"{scope} \{ {choice_set} \}": _listed,
     },
 }  # fmt: skip

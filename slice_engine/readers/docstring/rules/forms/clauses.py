@@ -6,7 +6,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Grade, Not, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described, stated
+from slice_engine.readers.docstring.rules.claims import Claim, Claims, described, forbidden, stated
 from slice_engine.readers.docstring.rules.matching import Form, same
 from slice_engine.readers.docstring.rules.meaning import attach, situation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
@@ -15,6 +15,7 @@ from slice_engine.readers.docstring.sentences import Section
 _Clause = tuple[Subjects, Predicate]
 
 _FILLER = "[also|always|all|both|each|already|then|actually]"
+_IS = "(is|are|was|were)"
 _AND = "(,|and|but|, and|, but)"
 
 
@@ -32,6 +33,18 @@ def _or_special(rule: Predicate, value: c.Constant) -> Predicate | None:
 
 def _elided(scope: Scope, demand: Predicate) -> Claims | None:
     return None if scope.has_spoken else stated(scope, scope.own(), demand)
+
+
+def _only_when(
+    scope: Scope, subjects: Subjects, state: Predicate, case: Predicate
+) -> Claims | None:
+    """ "Can only be False when x" demands x of a call that passes False, and not the reverse."""
+    return (Claim(case, when=when),) if (when := attach(scope, subjects, state)) else None
+
+
+def _not_both(scope: Scope, subjects: Subjects, state: Predicate) -> Claims | None:
+    is_pair = len(subjects.members) == 2 and state != n.PASSED
+    return forbidden(case) if is_pair and (case := attach(scope, subjects, state)) else None
 
 
 def _of_fitting_input(scope: Scope, demand: Predicate) -> Claims | None:
@@ -58,15 +71,15 @@ def _own_case(scope: Scope, state: Predicate) -> Predicate | None:
 def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     """Take a phrase of an entry for a rule, unless it only remarks on some of the values."""
     parts = list(c.walk(n.of_one(predicate)))
-    is_remark = any(it in (n.PASSED, c.EMPTY, n.NEGATIVE) for it in parts) or isinstance(
-        predicate, n.Mutual
-    )
+    is_remark = {n.PASSED, c.EMPTY, n.NEGATIVE}.intersection(parts) and predicate != Not(n.NEGATIVE)
     is_flag = any(isinstance(getattr(it, "value", None), bool) for it in c.operands(predicate))
     # "The items to merge (at least two)" counts them.
     is_count = isinstance(predicate, c.Compare) and not all(
         _is_number(scope, it) for it in scope.entry
     )
-    return None if is_remark or is_flag or is_count else described(scope, scope.own(), predicate)
+    if is_remark or is_flag or is_count or isinstance(predicate, n.Mutual):
+        return None
+    return described(scope, scope.own(), predicate)
 
 
 def _is_number(scope: Scope, name: str) -> bool:
@@ -94,7 +107,7 @@ def _given(scope: Scope, thing: Predicate, name: str) -> Claims | None:
 FORM: Form = {
     "caller": "you | [the] (caller|callers|user|users)",
     "must": f"(must|should|shall|has to|have to|needs to|need to|[is|are] (required|expected|assumed|guaranteed) to) {_FILLER}",
-    "must_not": f"((must|should|shall|may|can) (not|never)|cannot|(is|are) not allowed to) {_FILLER}",
+    "must_not": "((must|should|shall|may|can) (not|never)|cannot|(is|are) not allowed to) [also|actually]",
     "states": {
         "{state}": same,
         "[either] {state} (or|, or) {states} | [either] {state} , {alternatives}": n.either,
@@ -125,15 +138,15 @@ FORM: Form = {
     },
     "obligation": {
         "~must {verbs} | ~must_not {refused}": same,
-        "(can|may) only be {complement} | (can|may) {only_action}": same,
+        "(can|may) only be {complement} | (can|may) ({only_action}|only (contain|have|hold) {size})": same,
         "(is|are) (restricted|limited|constrained) to ({bare_range}|be {complement}|{size})": same,
     },
     "only_action": {"(contain only|only contain) {characters}": lambda kinds: c.Of(c.Step.EACH, kinds)},
     "demand": {"{obligation}": same, f"{{obligation}} {_AND} {{demand}}": n.both},
     # The same predicates, said as facts.
     "fact": {
-        "(is|are) {complement} | {holding} | {action}": same,
-        "(does|do) not {refused}": same,
+        f"{_IS} {{complement}} | (has|have) [also] been {{complement}} | {{holding}} | {{action}}": same,
+        "(does|do|did) not {refused}": same,
     },
     "finite": {
         "{fact}": same,
@@ -143,7 +156,7 @@ FORM: Form = {
     "clause": {
         "{formula}": same,
         "{subjects} {finite}": lambda subjects, predicate: (subjects, predicate),
-        "{subject} (==|is set to) {literal}": lambda subjects, value: (subjects, n.one_of((value,))),
+        "{subject} (==|(is|was) set to) {literal}": lambda subjects, value: (subjects, n.one_of((value,))),
         "{subject} != {literal}": lambda subjects, value: (subjects, Not(n.one_of((value,)))),
     },
     "case": {"{scope} {clause}": lambda scope, clause: situation(scope, *clause)},
@@ -157,7 +170,10 @@ FORM: Form = {
     },
     "proviso": {r"[,|\(] {premise}": same},
     "statement": {
+        "{scope} {speaker} (can|may) only be {state} (if|when) {cases}": _only_when,
         "{scope} {subjects} {demand}": stated,
+        "{scope} {subjects} ~must_not both be {states}": _not_both,
+        "{scope} {content} {demand}": lambda scope, noun, demand: stated(scope, scope.glossed(noun), demand),
         "{scope} {demand}": _elided,
         "{scope} the input {demand}": _of_fitting_input,
         "{scope} {subjects} (may|can) {verbs}":
@@ -165,7 +181,7 @@ FORM: Form = {
         "{scope} {subject} (is|are|can|may) ~free+ (and|but) {demand}": stated,
         "{scope} (for {reference} , the value|{reference} , which) {demand}": stated,
         "{scope} ~assumption {clause} [and {clause}]": _assumed,
-        "{scope} ~must (satisfy|meet the condition|be) {formula}": _assumed,
+        "{scope} ~must (satisfy|meet the condition|be|have) {formula}": _assumed,
         "{scope} {clause}": _listed,
         "{scope} [~must (be|satisfy)] {own_formula}": _elided,
     },
@@ -197,7 +213,7 @@ FORM: Form = {
         "{scope} {name} and {name} , both of which {demand}":
             lambda scope, one, other, demand: stated(scope, named(one, other), demand),
     },
-    "own_relative": {"{scope} , which {demand}": _elided},
+    "own_relative": {"{scope} , (which|that) {demand}": _elided},
     "given": {
         "{scope} [you are] given {thing} {name}": _given,
         "{scope} [you are] given {thing}":
@@ -208,8 +224,9 @@ FORM: Form = {
         "{scope} {formula}": lambda scope, clause: _own_clause(scope, *clause),
         "{scope} {subject} [is|are|range|ranges] {range} | {scope} {subject} has {shaping}": _own_clause,
         "{scope} each {complement}": lambda scope, rule: described(scope, scope.them() or scope.own(), rule),
-        "{scope} ([the] [valid|allowed] range [of values] (is|:) ({bare_range}|{range})|(valid|allowed) values are {bound})":
+        "{scope} [the] [valid|allowed] range [of values] [is|:] ({bare_range}|{range})": _described,
+        "{scope} (valid|allowed|possible|accepted) values (are|range|:) ({bound}|{bare_range})":
             _described,
-        "{scope} (has {shaping}|ranges {range}|with values {bound}|(can|may) contain {size}|can be {range})": _described,
+        "{scope} (has {shaping}|ranges {range}|with values {bound}|(can|may) contain {size}|[~reference] can be {range}|[~reference] (can|may) be of {shaping})": _described,
     },
 }  # fmt: skip

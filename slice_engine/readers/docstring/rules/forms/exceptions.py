@@ -20,7 +20,7 @@ def _exception(token: Token) -> str | None:
     return token.text if re.fullmatch(r"[\w.]*(?:[A-Z]\w*Error|Exception)", token.text) else None
 
 
-def _in_raises(scope: Scope, case: Predicate) -> Claims | None:
+def in_raises(scope: Scope, case: Predicate) -> Claims | None:
     is_warning = (scope.context.exception or "").endswith("Warning")
     return forbidden(case) if scope.context.section is Section.RAISES and not is_warning else None
 
@@ -55,14 +55,26 @@ FORM: Form = {
             lambda scope, state, shape: (owner := scope.the_one_with(shape)) and situation(scope, owner, state),
     },
     "invalid": {
-        "{subjects} (is|are) (invalid|not valid|out of (range|bounds)|unknown|not supported|not one of the ~content+)": same,
+        "{subjects} (is|are) (invalid|unknown|out of (range|bounds)|not (valid|supported|recognized|recognised))": same,
+        "{subjects} (is|are) not (one of the|among the|a (valid|supported)) ~content+": same,
+        "a (invalid|unknown|unsupported) [value for] {subject} (is|was) (given|passed|provided|specified)": same,
     },
+    # The start of a case that is about an argument, whether or not the rest can be read.
+    "start_of_case": f"[raised] [{_IF}] ~subjects [is|are|was|were|does|do] [not]",
+    "sounding_case": {
+        f"[raised] [{_IF}] ~subjects ((is|are|was|were|does|do) not|has|have|contains|contain|exceeds|~operator)": True,
+        f"[raised] [{_IF}] (~clause|~subjects (is|are|was|were) (a|~order|~adjective))": True,
+    },
+    "refusal": {
+        f"{{scope}} [~exception [:]|raised|thrown|or ,] [{_IF}] {{cases}} | {{scope}} (on|for) {{sample}}": in_raises,
+        f"{{scope}} [{_IF}] {{invalid}}": _invalid,
+    },
+    # Only a `Raises` clause shows that no other type will do.
+    "state": {"{scope} a {marked_class} [instance|object]": lambda scope, sort: sort if scope.context.exception else None},
     "statement": {
         f"{{raising}} {_IF} {{cases}} | {{raising}} (on|for) {{sample}}": lambda name, case: forbidden(case, name),
         "{raising} unless {cases}": lambda name, case: forbidden(Not(case), name),
         f"{_IF} {{cases}} [,] [then] {{raising}} | {{sample}} {{raising}}": forbidden,
-        f"{{scope}} [~exception [:]|raised|thrown] [{_IF}] {{cases}} | {{scope}} (on|for) {{sample}}": _in_raises,
-        f"{{scope}} [{_IF}] {{invalid}}": _invalid,
         f"{{sample}} (is|are) {_REFUSED} | do not pass {{sample}}": forbidden,
         "{scope} only {things} (is|are) (allowed|permitted|accepted|supported|valid)":
             lambda scope, things: stated(scope, scope.own(), n.without_sorts(things)),

@@ -7,8 +7,10 @@ a part that is built without them does neither.
 
 import re
 
+from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules.forms.values import SPELLED_NUMBERS
 from slice_engine.readers.docstring.rules.matching import Form
+from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
 # Articles, pronouns, plain prepositions and auxiliaries.
@@ -55,29 +57,41 @@ def _free(token: Token) -> bool | None:
     return (token.word not in _LIMITERS and token.word not in _MODALS) or None
 
 
+def _is_of_one_type(scope: Scope) -> bool:
+    is_declared = all(scope.declared(name).strip() for name in scope.entry)
+    return is_declared and {*map(scope.shape, scope.entry)} in ({Shape.NUMBER}, {Shape.ARRAY})
+
+
 _DESCRIBING = (
     "(giving|specifying|representing|indicating|describing|defining|controlling|denoting|storing"
     "|expressing|used|applied|passed)"
 )
+_EXAMPLE = "(e.g.|i.e.|for example|such as|like|see|given as)"
 _DEFAULT = "([the] default [value] [is|:|==]|defaults [to|:]|defaulting to|by default)"
 
 FORM: Form = {
     "content": _content,
     "plain_word": _plain_word,
     "free": _free,
+    "inside": lambda token: None if token.word in ("(", ")") else _free(token),
+    "bracketed": r"~inside | \( ~inside+ \)",
     "unbinding": lambda token: token.word not in _MODALS or None,
     "plain": {
-        "~plain_word | (the|a) (given|provided)": True,
+        "~plain_word | (the|a) (given|provided) | ~manner": True,
         r"\( ~plain_word+ \) | \[ ~plain_word+ \]": True,
+        # With one declared type, an "or" offers no second kind of value.
+        "{scope} ~content or [a|the] ~content": lambda scope: _is_of_one_type(scope) or None,
     },
+    # Most adverbs hedge, as "usually" does.
+    "manner": "automatically | randomly | directly | explicitly | uniformly | internally",
     # The words with which an entry says what its parameter is.
     "gloss": {
-        "{scope} (a|the|how|whether|what|where|~content|~numeral) [~plain+]":
+        "{scope} (a|the|how|whether|what|where|~content|~numeral|~manner) [~plain+]":
             lambda scope: scope.is_opening or None,
     },
     # A gloss so simple that what follows it can only be about its head.
     "naming": {
-        "{scope} [a|the] ~content+ [of (the|a|each) ~content+] [in ~unit]":
+        "{scope} [a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]":
             lambda scope: scope.is_opening or None,
     },
     "pause": r", | : | \( | -- | -",
@@ -93,25 +107,29 @@ FORM: Form = {
         "(because|since) ~free+ ,": True,
         f"{_DEFAULT} ~literal (and|,)": True,
         r"\( [~thing ,] (optional|required|in ~unit|~thing) \) | (optional|required) (,|:)": True,
-        r"(if|when) [it is|this is] (given|provided|specified|set|used|passed|supplied|not none) [,]": True,
     },
+    "if_given": "[,] (if|when) [it is|this is] (given|provided|specified|set|used|passed|supplied|present|not none) [,]",
     "then": "[,|:] [then]",
     "link": r", [and|but] | and | but | [,] where | \( | \) , | , and also",
     "aside_link": "~link",
+    "or_else": "[,] or | ,",
     "remark": {
         r"\)": True,
-        r"(,|\(|--|:) (e.g.|i.e.|for example|such as|like|see|given as) ~free+": True,
-        "[,] (because|since|so that) ~free+ | , returning ~free+": True,
-        rf"(,|\(|and|, and) {_DEFAULT} [~free+]": True,
-        r"(,|\() (optional|[measured|expressed] in ~unit)": True,
-        r"\( no ~free+ | \( ~numeral ~free+": True,
+        rf"(,|--|:) {_EXAMPLE} ~free+ | \( ({_EXAMPLE}|~numeral|{_DEFAULT}) [~bracketed+] \)": True,
+        "[,] (because|since) ~free+ | , (so that|returning) ~free+": True,
+        f"(,|and|, and) {_DEFAULT} [~free+]": True,
+        r"(,|\() (optional|required|[measured|expressed] in (~unit|the units of ~plain+))": True,
         "(, where|where ~token (is|are)|, with) ~free+": True,
         f"[,] {_DESCRIBING} ~plain+": True,
         "[,] and [it] (is used|are used|will be used|give|gives|specify|specifies|represents|defines) ~free+": True,
-        "[,] [and] ignored otherwise | as well | , otherwise ~free+": True,
+        "[,] [and] ignored otherwise | as well | , or ~explained": True,
     },
+    "denial": r"\( no ~bracketed+ \)",
+    # What comes of breaking a demand. `provisions` finds out whether that is a failure.
+    "consequence": ", otherwise ~free+ | [,] or [else] ~raising",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} [\)] (of|that|which) ~plain+": lambda scope: scope.is_opening or None,
+        r"{scope} [\)] (of|that|which|for the|, the|, ~content of|[,] before) ~plain+":
+            lambda scope: scope.is_opening or None,
     },
 }  # fmt: skip

@@ -5,7 +5,8 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Between, Compare, Constant, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described, forbidden, stated
+from slice_engine.readers.docstring.rules.claims import described, forbidden, stated
+from slice_engine.readers.docstring.rules.forms.exceptions import in_raises
 from slice_engine.readers.docstring.rules.forms.presence import among, at_most_one
 from slice_engine.readers.docstring.rules.matching import Form, same
 from slice_engine.readers.docstring.rules.meaning import situation
@@ -19,7 +20,6 @@ from slice_engine.readers.docstring.rules.notions import (
     one_of,
 )
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
-from slice_engine.readers.docstring.sentences import Section
 
 _TOPIC = "(은|는|이|가|의 값은|값은|도|에는|에) [반드시|항상|모두|꼭|둘 다|각각]"
 _ENDS = "(한다|합니다|함|해요|하며|하고|된다|됩니다)"
@@ -28,6 +28,8 @@ _CANNOT = "수 [는] (없다|없습니다|없음|없으며|없고)"
 _RAISED = (
     "(가|이|를|을) (발생한다|발생합니다|발생|발생시킨다|발생시킵니다|던진다|던집니다|일으킨다)"
 )
+_ALLOWED = "(허용된다|허용됩니다|허용한다|허용합니다|가능하다|가능합니다)"
+_GIVE = "(지정|전달|사용|제공)"
 _IF = "(면|라면|인 경우|은 경우|는 경우|때|때는)"
 
 
@@ -43,10 +45,6 @@ def _count_of(scope: Scope) -> Subjects | None:
 
 def _made_of(characters: Predicate) -> Predicate:
     return Of(Step.EACH, characters)
-
-
-def _in_raises(scope: Scope, case: Predicate) -> Claims | None:
-    return forbidden(case) if scope.context.section is Section.RAISES else None
 
 
 FORM: Form = {
@@ -89,6 +87,7 @@ FORM: Form = {
         "{ko_limit}": same,
         "{ko_limit} [,|이고|이면서] {ko_limit}": both,
         r"{ko_operand} (과|와|에서|부터|\~) {ko_operand} (사이|까지|범위 [안|내])": Between,
+        "{bare_range} (범위|구간) [안|내]": same,
         r"{number} \~ {number}": lambda low, high: Between(Constant(low), Constant(high)),
     },
     "ko_counter": "자|글자|자리|개|개의 (원소|요소|항목|값)",
@@ -98,6 +97,7 @@ FORM: Form = {
             lambda count: length(Compare(">=", Constant(count))),
         "({number} ~ko_counter (이하|이내)|최대 {number} ~ko_counter)":
             lambda count: length(Compare("<=", Constant(count))),
+        "최대 {number} ~ko_counter 까지": lambda count: length(Compare("<=", Constant(count))),
         "{number} ~ko_counter 이상 [,] {number} ~ko_counter 이하":
             lambda low, high: length(Between(Constant(low), Constant(high))),
         "하나 이상 [의 (원소|요소|항목|값)]": c.NON_EMPTY,
@@ -118,6 +118,7 @@ FORM: Form = {
         "{ko_bound} (의|인)": same,
         "{ko_size} [의]": same,
         "{number} 차원": lambda rank: Of(Step.NDIM, n.exactly(rank)),
+        "(shape|모양|형태|크기) (가|이) {shapes} 인 | {shapes} (모양|형태|크기) 의": same,
         "{ko_operand} 보다 큰": compare(">"),
         "{ko_operand} 보다 작은": compare("<"),
         "{ko_characters} (로만|으로만) (이루어진|구성된|된)": _made_of,
@@ -130,7 +131,7 @@ FORM: Form = {
         "리스트|목록": n.LIST,
         "딕셔너리": n.MAPPING,
         "배열|텐서|행렬": n.ARRAY,
-        "값|수": n.VALUE,
+        "값|수|확률|비율": n.VALUE,
         "양수": n.POSITIVE,
         "음수": n.NEGATIVE,
         "짝수": n.EVEN,
@@ -160,6 +161,8 @@ FORM: Form = {
         "{ko_operand} 보다 크거나 (같아|같으)": compare(">="),
         "{ko_operand} 보다 작거나 (같아|같으)": compare("<="),
         "{ko_operand} (을|를) (넘으|넘어서|넘을|넘|초과하|초과해서|초과할)": compare(">"),
+        "{number} ~ko_counter (을|를) (넘으|넘어서|넘을|넘|초과하|초과해서|초과할)":
+            lambda most: length(Compare(">", Constant(most))),
         "{ko_operand} (와|과) (같아|같으|같을|같아서)": compare("=="),
         "{ko_operand} (와|과) (달라|다르)": compare("!="),
         "{ko_operand} (로|으로) 나누어 (떨어져|떨어지)": c.MultipleOf,
@@ -185,7 +188,7 @@ FORM: Form = {
     "ko_signed": {
         "{ko_state}": same,
         "{ko_state} 지 (않아|않으)": Not,
-        "{ko_nominal} (이|가) (아니어|아니)": Not,
+        "{ko_nominal} (이|가) (아니어|아니|아닐)": Not,
         "{ko_state} (고|며|면서) [,] {ko_signed}": both,
         "{ko_state} 거나 {ko_signed}": either,
     },
@@ -194,9 +197,19 @@ FORM: Form = {
         f"{{ko_state}} (면|는) {_NOT_ALLOWED}": Not,
         f"{{ko_state}} {_CANNOT}": Not,
         f"{{ko_nominal}} (이|가) 될 {_CANNOT}": Not,
+        f"({{ko_nominal}} 만|{{ko_size}}) {_ALLOWED}": same,
         "{ko_nominal} (이라고|라고) (가정한다|가정합니다)": same,
     },
-    "ko_case": {f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_signed}} {_IF}": situation},
+    "ko_case": {
+        f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_signed}} {_IF}": situation,
+        f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_nominal}} (이|가) 아닌 경우":
+            lambda scope, subjects, rule: situation(scope, subjects, Not(rule)),
+        f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_signed}} 거나 {{ko_case}}":
+            lambda scope, subjects, rule, rest: (case := situation(scope, subjects, rule)) and either(case, rest),
+    },
+    "refusal": {"{scope} {ko_case} [발생 [한다|합니다]]": in_raises},
+    "sounding": {f"~ko_subject {_TOPIC} ~token+ (야 [만] {_ENDS}|{_NOT_ALLOWED}|{_CANNOT})": True},
+    "start_of_demand": {f"~ko_subject {_TOPIC} | [여|이어] 야 [만] {_ENDS}": True},
     "ko_clause": {
         f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_demand}}": stated,
         "{scope} [반드시] {ko_demand}": lambda scope, demand: stated(scope, scope.it(), demand),
@@ -215,7 +228,12 @@ FORM: Form = {
         "{ko_clause}": same,
         "{ko_clause} [,] {ko_clause}": lambda first, second: first + second,
         f"{{ko_case}} [,] {{exception}} {_RAISED}": forbidden,
-        "{scope} {ko_case} [발생 [한다|합니다]]": _in_raises,
+        f"{{scope}} {{ko_reference}} 중 [적어도|최소] 하나 (는|를|이상은) [반드시] {_GIVE} (해|되어) 야 {_ENDS}":
+            lambda scope, many: among(scope, c.any_of, many),
+        f"{{scope}} {{ko_reference}} 중 하나만 {_GIVE} (할 수 (있다|있습니다)|해야 {_ENDS})":
+            lambda scope, many: among(scope, at_most_one, many),
+        "{scope} {ko_nominal} (은|는) 허용 (되지|하지) (않는다|않습니다)":
+            lambda scope, rule: stated(scope, scope.the_input(), Not(rule)),
         f"{{scope}} {{ko_reference}} (은|는) (함께|동시에) (쓸|사용할|지정할|줄) {_CANNOT}":
             lambda scope, many: among(scope, at_most_one, many),
         "{scope} 필수 [이다|입니다]": lambda scope: stated(scope, scope.own(), n.PASSED),

@@ -18,7 +18,13 @@ _LENGTH = "(length|lengths|number of (items|elements|entries))"
 
 def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
     is_measure = singular(noun) in MEASURES or scope.collection_of(noun)
-    return Counted(amount, noun) if is_measure else None
+    # In "the kernel size", kernel is no amount, although it may name a parameter.
+    is_bare = isinstance(amount, Compare) and amount.operator == "=="
+    names = [it.name for it in c.operands(amount) if isinstance(it, c.Argument) and is_bare]
+    are_counts = all(
+        scope.shape(it) in (Shape.NUMBER, Shape.UNKNOWN) and it not in scope.entry for it in names
+    )
+    return Counted(amount, noun) if is_measure and are_counts else None
 
 
 def _as_long_as(other: Subjects) -> Predicate | None:
@@ -39,11 +45,10 @@ def _tuple_of(amount: Predicate) -> Predicate:
     return n.both(n.SEQUENCE, length(amount))
 
 
-def _needed(scope: Scope, counted: Counted) -> Claims | None:
+def _needed(scope: Scope, counted: Counted, *more: Predicate) -> Claims | None:
     is_generic = singular(counted.noun) in ("item", "element", "value")
-    return stated(
-        scope, scope.collection() if is_generic else scope.collection_of(counted.noun), counted
-    )
+    owner = scope.collection() if is_generic else scope.collection_of(counted.noun)
+    return stated(scope, owner, n.both(counted, *more))
 
 
 def _fields(scope: Scope, count: int) -> Claims | None:
@@ -51,7 +56,8 @@ def _fields(scope: Scope, count: int) -> Claims | None:
     own = scope.own()
     if not (own and own.whole and scope.shape(own.whole) is Shape.ITEMS):
         return None
-    is_flat = scope.declared(own.whole).strip() and not scope.fact(own.whole).has_no_numbers
+    is_flat = scope.fact(own.whole).items and not scope.fact(own.whole).has_no_numbers
+    is_flat = is_flat or scope.declared(own.whole).lower().split()[:1] in (["tuple"], ["tuple,"])
     return described(scope, own, length(n.exactly(count))) if is_flat else None
 
 
@@ -65,12 +71,14 @@ FORM: Form = {
     },
     "counted": {
         "{scope} {amount} {content}": _counted,
-        "{number} {content} or (less|fewer|shorter)":
+        "{number} {content} or (less|fewer|shorter|smaller)":
             lambda most, noun: Counted(Compare("<=", c.Constant(most)), noun),
+        "{number} {content} (or more|at least)": lambda least, noun: Counted(Compare(">=", c.Constant(least)), noun),
         "a {adjective} number of {content}": Counted,
     },
     "size": {
         "{counted} [long|in length]": same,
+        "{order} length {operand}": lambda order, limit: length(Compare(order, limit)),
         "[a] length [of|:] {amount} [characters] | {amount} in length | a {adjective} length": length,
         "[a] (maximum|max) length [of|is|:] {operand}": lambda most: length(Compare("<=", most)),
         "[a] (minimum|min) length [of|is|:] {operand}": lambda least: length(Compare(">=", least)),
@@ -109,9 +117,14 @@ FORM: Form = {
     },
     "statement": {
         "{scope} (there ~must be|~caller ~must (supply|pass|give|provide)|need|needs) {counted}": _needed,
+        "{scope} there ~must be {counted} , (all|each) of them {complement}": _needed,
         "{scope} {counted} (is|are) required": _needed,
     },
-    "attached": {"{scope} [in] {fields}": _fields},
+    "attached": {"{scope} [in|as] {fields}": _fields},
+    "marked_fields": {r"(\(|\[) ~field , {marked_names} (\)|\])": lambda count: count + 1},
+    "field": lambda token: token.text if token.is_code and token.text.isidentifier() else None,
+    "marked_names": {"~field": 1, "~field , {marked_names}": lambda count: count + 1},
+    "measured": {"{scope} [in|as] {marked_fields}": _fields},
     "description": {
         "{scope} [a] length [-] {number} ~content+":
             lambda scope, count: described(scope, scope.own(), length(n.exactly(count))),

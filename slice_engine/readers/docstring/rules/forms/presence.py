@@ -8,12 +8,12 @@ from slice_engine.contract.conditions import Not, Predicate
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claim, Claims
 from slice_engine.readers.docstring.rules.matching import Form, same
-from slice_engine.readers.docstring.rules.meaning import attach
+from slice_engine.readers.docstring.rules.meaning import passed
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects
 
 _Combination = Callable[[list[Predicate]], Predicate]
 
-_PASSED = "(given|provided|specified|set|passed [in]|supplied|present|defined|used|input)"
+_PASSED = "(given|provided|specified|set|passed [in]|supplied|defined|used|input)"
 _PASS = "(pass|give|provide|specify|set|supply|use)"
 _WITH = "([together|along|simultaneously|in (combination|conjunction)] with|at the same time as|alongside)"
 
@@ -30,22 +30,18 @@ def _all_or_none(given: list[Predicate]) -> Predicate:
     return n.either(c.all_of(map(Not, given)), c.all_of(given))
 
 
-def _passed(scope: Scope, subjects: Subjects | None) -> Predicate | None:
-    return subjects and attach(scope, subjects, n.PASSED)
-
-
 def among(scope: Scope, combination: _Combination, subjects: Subjects) -> Claims | None:
-    given = [it for member in subjects.members if (it := _passed(scope, Subjects((member,))))]
+    given = [it for member in subjects.members if (it := passed(scope, Subjects((member,))))]
     is_readable = len(given) == len(subjects.members) > 1
     return (Claim(combination(given)),) if is_readable else None
 
 
 def _requiring(scope: Scope, subjects: Subjects, needed: Predicate) -> Claims | None:
-    return (Claim(needed, when=when),) if (when := _passed(scope, subjects)) else None
+    return (Claim(needed, when=when),) if (when := passed(scope, subjects)) else None
 
 
 def _excluding(scope: Scope, subjects: Subjects, rivals: Predicate) -> Claims | None:
-    given = _passed(scope, subjects)
+    given = passed(scope, subjects)
     if not given:
         return None
     return tuple(_not_both(given, rival) for rival in c.disjuncts(rivals))
@@ -60,13 +56,13 @@ def _not_both(*cases: Predicate) -> Claim:
 
 
 def _required(scope: Scope, subjects: Subjects, premise: Predicate) -> Claims | None:
-    return (Claim(given, when=premise),) if (given := _passed(scope, subjects)) else None
+    return (Claim(given, when=premise),) if (given := passed(scope, subjects)) else None
 
 
 FORM: Form = {
     "state": {
         f"[explicitly] {_PASSED} [as well|too]": n.PASSED,
-        "omitted|missing|unset|unspecified|left out": Not(n.PASSED),
+        "omitted|unset|unspecified|left out": Not(n.PASSED),
     },
     "how_many": {
         "(exactly|one and only) one of": lambda: _exactly_one,
@@ -75,7 +71,12 @@ FORM: Form = {
     },
     # The parameter that a sentence is about, named or not.
     "speaker": {"{reference}": same, "{scope}": Scope.own},
-    "company": {"{scope} {subjects}": _passed, "{cases}": same},
+    "case": {
+        "{scope} ~caller (specified|passed|provided|gave) {subjects}": passed,
+        f"{{scope}} {{subjects}} (is|are|was|were) {_PASSED} {_WITH} {{subjects}}":
+            lambda scope, one, other: passed(scope, Subjects(one.members + other.members)),
+    },
+    "company": {"{scope} {subjects}": passed, "{cases}": same},
     "statement": {
         f"{{scope}} {{how_many}} {{subject_list}} ((~must|may|can) be {_PASSED}|is (required|allowed))": among,
         f"{{scope}} [~caller ~must] {_PASS} {{how_many}} {{subject_list}}": among,
@@ -87,7 +88,7 @@ FORM: Form = {
             lambda scope, many: among(scope, _all_or_none, many),
         f"{{scope}} {{speaker}} (~must_not be ({_PASSED}|combined) {_WITH}|[is] (mutually exclusive|incompatible|not compatible) (with|to)) {{company}}":
             _excluding,
-        f"{{scope}} {{speaker}} (requires|~must be {_PASSED} {_WITH}|(can|may|should) only be {_PASSED} ({_WITH}|if|when)) {{company}} [to be {_PASSED}]":
+        f"{{scope}} {{speaker}} (requires|~must be {_PASSED} {_WITH}|((can|may|should) only|only to) be {_PASSED} ({_WITH}|if|when)) {{company}} [to be {_PASSED}]":
             _requiring,
         "{scope} {speaker} [is] [only] (required|mandatory) [only] {premise}": _required,
     },

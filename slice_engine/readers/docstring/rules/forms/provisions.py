@@ -42,10 +42,18 @@ FORM: Form = {
     },
     # A description is not the whole story.
     "extension": {
-        "(can|may) also | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
+        "(can|may) also (be|pass|use|specify|give|take|accept|contain|have) | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
         "(combination|combinations|mixture) of": True,
     },
-    "other_shape": "(or|if|when|can|may) [~token+] (scalar|vector|single|stack|batch|batched|~rank|~bare_shapes|shape ~shapes|broadcast)",
+    "other_name": {
+        "case insensitive | not case sensitive | regardless of case | ignoring case | alias | aliases": True,
+        "abbreviated | abbreviations | where ~symbol is | or lower case": True,
+    },
+    "some_words": "~token [~token [~token [~token [~token]]]]",
+    "other_shape": {
+        "(or|if|when|can|may|also) [~some_words] (scalar|vector|single|stack|batch|batched|~rank|~bare_shapes)": True,
+        "(or|if|when|can|may|also) [~some_words] (shape|shapes) ~shapes | broadcast | broadcastable": True,
+    },
     "stack": "or [a] (stack|batch) (thereof|of (them|these|such))",
     "disuse": "[this (parameter|argument) is] (ignored|not used|unused)",
     "precedence": "(if both|otherwise) ~token+ (ignored|precedence|priority|overrides|wins)",
@@ -57,7 +65,7 @@ FORM: Form = {
     # The function tests the rules that it lists, so bad input is its job.
     "verdict": {
         "(whether|if|that) ~token+ (valid|acceptable|allowed|legal|eligible|strong|qualifies|satisfies|meets|passes)": True,
-        "validate | validates | verify | verifies | 유효한지 | 검증": True,
+        "(validate|validates|verify|verifies) (~content|a|the|that|this|whether|if) | 유효한지 | 검증": True,
         "(list|lists|return|returns|report|reports|find|collect) [~token+] (problems|violations|what (stops|prevents|is wrong))": True,
         "only ~token+ (that|which|who) (pass|qualify)": True,
     },

@@ -24,10 +24,16 @@ _ARRAY = "(array [like]|ndarray|tensor|matrix)"
 def _label(scope: Scope, token: Token) -> Dimension | None:
     if not re.fullmatch(r"[A-Za-z]\w*", token.text) or token.value:
         return None
-    if re.search("shape|dims", token.text):
+    if re.search(r"shape|dims|[A-Z\d]x[A-Z\d]", token.text):
         return None  # It stands for several dimensions.
+    if token.word in ("int", "float", "bool", "str", "callable"):
+        return None
     is_count = token.name == token.text and scope.shape(token.text) is Shape.NUMBER
     return c.Argument(token.text) if is_count else token.text
+
+
+def _size(size: float) -> Dimension | None:
+    return c.Constant(size) if isinstance(size, int) and size else None
 
 
 def _shape(dimensions: _Dimensions) -> Predicate | None:
@@ -76,7 +82,7 @@ FORM: Form = {
     "dimension": {
         ".. | * | * ~content": Free.MANY,
         "none | any | ? | - 1 | _": Free.ONE,
-        "{numeral}": lambda size: c.Constant(size) if isinstance(size, int) and size else None,
+        "{numeral}": _size,
         "{scope} {token}": _label,
         "~size_term (+|-|*|/|//|**) ~size_formula | ~numeral ~content": Free.ONE,
     },
@@ -84,16 +90,22 @@ FORM: Form = {
         "{dimension} [,]": lambda last: (last,),
         "{dimension} , {dimension_list}": lambda first, rest: (first, *rest),
     },
+    "side_token": lambda token: token if token.is_code or re.fullmatch(r"[b-z]|[A-Z]|\w+_\w+|n[a-z]+s", token.text) else None,
+    "side": {"{numeral}": _size, "{scope} {side_token}": _label},
     "grid": {
-        "{dimension} (x|by|- by -) {dimension}": lambda *sizes: sizes,
-        "{dimension} x {grid}": lambda first, rest: (first, *rest),
+        "{side} (x|by|- by -) {side}": lambda *sizes: sizes,
+        "{side} x {grid}": lambda first, rest: (first, *rest),
     },
     "one_shape": {r"\( {dimension_list} \) | \[ {dimension_list} \] | {grid}": _shape},
-    "shapes": {"{one_shape}": same, "{one_shape} (,|or|, or) [shape] {shapes}": n.either},
+    "shapes": {"{one_shape}": same, "{one_shape} (,|or|, or) [shape [==]] {shapes}": n.either},
     "bare_shapes": {"{shapes}": _unmistakable},
+    "ranks": {
+        "{number} [-] [d] [,] or {number}": lambda *ranks: ranks,
+        "{number} [-] [d] , {ranks}": lambda first, rest: (first, *rest),
+    },
     "rank": {
         "{number} [-] (d|dimensional|dim)": n.exactly,
-        "{number} [-] [d] or {number} [-] (d|dimensional)": lambda *ranks: n.one_of(tuple(map(c.Constant, ranks))),
+        "{ranks} [-] (d|dimensional)": lambda ranks: n.one_of(tuple(map(c.Constant, ranks))),
         "at least {number} [-] (d|dimensional)": lambda least: c.Compare(">=", c.Constant(least)),
     },
     "shaping": {
@@ -107,7 +119,7 @@ FORM: Form = {
     },
     "noun": {
         f"{{rank}} [numpy|~sort] {_ARRAY} | {_ARRAY} , {{rank}}": lambda rank: n.both(n.ARRAY, Of(Step.NDIM, rank)),
-        f"{{shapes}} [numpy|~sort] {_ARRAY}": lambda shapes: n.both(n.ARRAY, shapes),
+        f"{{shapes}} [~content] {_ARRAY}": lambda shapes: n.both(n.ARRAY, shapes),
     },
     "adjective": {"square": q.SQUARE, "non square": Not(q.SQUARE)},
     "detail": {f"({WITH}|in) {{shaping}}": same},
@@ -121,7 +133,7 @@ FORM: Form = {
         f"{HAVE} [the] (column|columns) {{listing}} | {HAVE} [a|the] {{listing}} (column|columns)": _columns,
     },
     "shaped": {
-        "{scope} [the|its] shape": Scope.own,
+        "{scope} [the|its] shape [of the (array|tensor)]": Scope.own,
         "[the] shape of {reference} | {reference} (.|'s) shape": same,
     },
     "shape_value": {"{shapes}": same, "[that of|the shape of] {reference} [. shape]": _same_as},
@@ -132,5 +144,5 @@ FORM: Form = {
         "{scope} (of|with|having|in) {shaping}": _of_own,
         "{scope} in {bare_shapes} format": _of_own,
     },
-    "attached": {"{scope} {bare_shapes}": _of_own},
+    "attached": {"{scope} [of] {bare_shapes}": _of_own},
 }  # fmt: skip

@@ -34,6 +34,11 @@ _SORTS = {
     }.items()
     for word in words.split()
 }
+_COVERING: dict[frozenset[Predicate], Sort] = {
+    frozenset({n.INTEGER, n.FLOAT}): n.NUMBER,
+    frozenset({n.LIST, n.TUPLE}): n.LIST,
+    frozenset({n.ARRAY}): n.ARRAY,
+}
 
 
 def _sort(token: Token) -> Predicate | None:
@@ -60,19 +65,19 @@ def _qualified(noun: Predicate, detail: Predicate) -> Predicate | None:
     return Plural(whole) if isinstance(noun, Plural) else whole
 
 
-def _numeric(first: Predicate, second: Predicate) -> Predicate | None:
+def _alike(first: Predicate, second: Predicate) -> Predicate | None:
     """In "a positive int or float" both are positive."""
-    if {n.of_one(first), n.of_one(second)} != {n.INTEGER, n.FLOAT}:
-        return None
-    return Plural(n.NUMBER) if isinstance(second, Plural) else n.NUMBER
+    sort = _COVERING.get(frozenset({n.of_one(first), n.of_one(second)}))
+    return Plural(sort) if sort and isinstance(second, Plural) else sort
 
 
 FORM: Form = {
     "sort_word": _sort,
     "class_name": _class,
+    "marked_class": lambda token: _class(token) if token.is_code else None,
     "sort": {
         "[python|numpy|torch|valid] {sort_word} [like|object]": same,
-        "{sort_word} (or|/) {sort_word}": _numeric,
+        "[python|numpy] {sort_word} (or|/) [numpy|torch] {sort_word}": _alike,
         "whole number": n.INTEGER,
         "(real|floating point|float) (number|value) | floating point": n.NUMBER,
         "complex number": n.COMPLEX,
@@ -99,7 +104,7 @@ FORM: Form = {
     },
     "state": {
         "{adjective} | {thing}": same,
-        r"(of type|[a] instance of|instances of) ({types}|\( {types} \)) | of {types} type": same,
+        r"(of [a] type|[a] instance of|instances of) ({types}|\( {types} \)) | of {types} type": same,
         "a {class_name} (instance|object)": same,
     },
 }  # fmt: skip

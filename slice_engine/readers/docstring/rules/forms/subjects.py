@@ -65,6 +65,11 @@ def _joined(first: Subjects, rest: Subjects) -> Subjects | None:
     return rest._replace(members=first.members + rest.members) if is_plain else None
 
 
+def _both_described(scope: Scope, one: str, other: str) -> Subjects | None:
+    first, second = scope.described(one), scope.described(other)
+    return first and second and _joined(first, second)
+
+
 def _either(first: Subjects, rest: Subjects) -> Subjects | None:
     is_uniform = rest.is_either or len(rest.members) == 1
     return _joined(first, rest._replace(is_either=True)) if is_uniform else None
@@ -86,7 +91,7 @@ FORM: Form = {
     "reference": {
         f"[the|a] [given|specified] [{_INPUT}|~shape_noun|value of] {{name}} [{_INPUT}|~shape_noun|value|option]":
             named,
-        "the ~content {name}": named,
+        "(the [input|given]|input) [~content] {marked_name} | input {name}": named,
         f"{{scope}} (this [{_INPUT}|value|option|~shape_noun]|[the] value)": Scope.own,
         "{scope} it": Scope.it,
         f"{{scope}} [the] {_INPUT} [value]": Scope.the_input,
@@ -101,6 +106,7 @@ FORM: Form = {
         f"{{scope}} (the|all [the]) {_INPUTS}": Scope.all_inputs,
         "{scope} the input ~content ~content": Scope.the_input,
         "{scope} the [input|given|specified] {content} [{content}]": Scope.described,
+        "{scope} (the|this) {content} [{content}]": Scope.glossed,
     },
     # What has a number as its measure, and so can stand in arithmetic too.
     "measurable": {
@@ -109,7 +115,8 @@ FORM: Form = {
         "{scope} the lengths": lambda scope: (it := scope.all_with(Shape.ITEMS)) and it.then(Step.LENGTH),
         "{reference}": same,
         "[the] (length of|lengths of|number of (items|elements|entries) in|that of) {subjects}": _part(Step.LENGTH),
-        r"len \( {reference} \) | {reference} ['s] length": _part(Step.LENGTH),
+        r"len \( {reference} \) | {reference} 's length": _part(Step.LENGTH),
+        "{name} length": lambda name: named(name).then(Step.LENGTH),
         "{scope} [the] number of {content}":
             lambda scope, noun: (owner := scope.collection_of(noun)) and owner.then(Step.LENGTH),
         "[the] (number of dimensions|dimensionality) of {reference} | {reference} . ndim": _part(Step.NDIM),
@@ -151,12 +158,13 @@ FORM: Form = {
         "{subject}": same,
         "{subject} (,|and|, and) {subject_list}": _joined,
         "{subject} (or|, or|nor) {subject_list}": _either,
-        "{bare_subject} and {bare_subject} | {subject} and {bare_subject}": _joined,
+        "{scope} {subject} and {content}":
+            lambda scope, first, noun: (rest := scope.described(noun)) and _joined(first, rest),
     },
-    "bare_subject": {"{scope} {content}": Scope.described},
     "subjects": {
         "[both|either|each of|all of] {subject_list}": same,
-        "(any|one) of {subject_list}": lambda many: many._replace(is_either=True) if len(many.members) > 1 else None,
+        "{scope} both {content} and {content}": _both_described,
+        "(any|one|either) of {subject_list}": lambda many: many._replace(is_either=True) if len(many.members) > 1 else None,
         "(neither|none of) {subject_list}": lambda many: many._replace(is_either=False, is_denied=True),
     },
 }  # fmt: skip

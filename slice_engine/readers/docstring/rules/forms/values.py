@@ -85,6 +85,9 @@ def _named_constant(token: Token) -> Constant | None:
 FORM: Form = {
     "token": same,
     "name": lambda token: token.name,
+    # A name that is no word of the sentence.
+    "symbol": lambda token: token.text if token.is_code or re.fullmatch(r"\w\d?|\w*_\w*", token.text) else None,
+    "marked_name": lambda token: token.name if token.is_code or len(token.text) < 3 or "_" in token.text else None,
     "numeral": lambda token: token.value.number if token.value else None,
     "number_word": lambda token: SPELLED_NUMBERS.get(token.word),
     "unit": _unit,
