@@ -41,10 +41,15 @@ class Client:
         """The resident memory of the server's own process."""
         return psutil.Process(self.process.pid).memory_info().rss / 1e6
 
+    @property
+    def latest(self) -> list[Json]:
+        """The last diagnostics that have been read since the last edit."""
+        return list(self._published[-1]["diagnostics"]) if self._published else []
+
     def diagnostics(self) -> list[Json]:
         """Wait for the first diagnostics since the last edit."""
         self._read_until(lambda: bool(self._published))
-        return list(self._published[-1]["diagnostics"])
+        return self.latest
 
     def edit(self, start: int, end: int, text: str) -> None:
         between = {"start": self._position(start), "end": self._position(end)}

@@ -1,9 +1,10 @@
 """What the benchmarks share: the programs, the inputs, and the table."""
 
 import statistics
+import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -35,6 +36,14 @@ def milliseconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return 1000 * (time.perf_counter() - started)
+
+
+def timed_command(*words: str | Path, variables: Mapping[str, str] | None = None) -> float:
+    def run() -> None:
+        done = subprocess.run(words, capture_output=True, text=True, env=variables)
+        assert done.returncode in (0, 1) and "Traceback (" not in done.stderr, done.stderr
+
+    return milliseconds(run)
 
 
 def medians(rounds: int, *rivals: Callable[[], float]) -> Iterable[float]:

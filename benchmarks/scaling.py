@@ -1,4 +1,4 @@
-"""How time and memory grow when a file, a docstring or a project is ten times its size."""
+"""How time and memory grow when a file, a docstring, a project or a caller is ten times its size."""
 
 import os
 import subprocess
@@ -42,20 +42,32 @@ def _project(scale: int) -> list[str]:
     return [_FUNCTION.format(number) for number in range(30 * scale)]
 
 
+def _calls(scale: int) -> list[str]:
+    calls = "".join(
+        f"    if flag > {n}:\n        part_0([], {n + 1})\n" for n in range(500 * scale)
+    )
+    return [f"{_FUNCTION.format(0)}def many(flag):\n{calls}"]
+
+
 def _cost(command: str, make: Callable[[int], list[str]], scale: int) -> tuple[float, float]:
     """Return the processor seconds of all processes, and the megabytes of the largest."""
     with tempfile.TemporaryDirectory() as folder:
         for number, text in enumerate(make(scale)):
             Path(folder, f"m{number}.py").write_text(text, encoding="utf-8")
         quiet = subprocess.DEVNULL
-        process = subprocess.Popen([OURS / "slice", command, folder], stdout=quiet, stderr=quiet)
+        words, variables = (
+            [OURS / "slice", command, folder],
+            os.environ | {"SLICE_CACHE_DIR": folder},
+        )
+        process = subprocess.Popen(words, stdout=quiet, stderr=quiet, env=variables)
         _, status, usage = os.wait4(process.pid, 0)
         assert os.waitstatus_to_exitcode(status) == (command == "check")
         return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
 
 
 print("| Ten times the | Command | Processor seconds | Megabytes |\n|---|---|---|---|")
-for name, make in {"file": _file, "docstring": _docstring, "project": _project}.items():
+_MAKERS = {"file": _file, "docstring": _docstring, "project": _project, "call sites": _calls}
+for name, make in _MAKERS.items():
     for command in ("check", "guard"):
         costs = zip(_cost(command, make, 1), _cost(command, make, 10), strict=True)
         cells = (f"{usual:.3g} to {large:.3g}, ×{large / usual:.1f}" for usual, large in costs)

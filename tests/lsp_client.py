@@ -122,7 +122,7 @@ async def until(condition, seconds=20):
 
 
 @contextlib.asynccontextmanager
-async def editor_session(encoding="utf-16", **options):
+async def editor_session(encoding="utf-16", root=None, **options):
     editor = Editor(encoding)
     await editor.start_io(sys.executable, "-m", "slice_lsp")
     capabilities = types.ClientCapabilities(
@@ -134,7 +134,9 @@ async def editor_session(encoding="utf-16", **options):
         ),
     )
     await editor.initialize_async(
-        types.InitializeParams(capabilities, initialization_options=options)
+        types.InitializeParams(
+            capabilities, root_uri=root and root.as_uri(), initialization_options=options
+        )
     )
     editor.initialized(types.InitializedParams())
     try:

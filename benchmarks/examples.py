@@ -1,14 +1,12 @@
-"""`slice check` beside pydoclint, and a function's examples beside doctest."""
+"""A function's examples beside doctest."""
 
-import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.client import Client
-from benchmarks.common import OURS, PEERS, Row, installed, medians, milliseconds
+from benchmarks.common import OURS, Row, medians, milliseconds, timed_command
 
 _MODULE = '''\
 def chunks(items, size):
@@ -27,14 +25,6 @@ def chunks(items, size):
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        package = shutil.copytree(installed("networkx"), Path(folder, "networkx"))
-        ours, peer = medians(
-            3,
-            lambda: _command(OURS / "slice", "check", package),
-            lambda: _command(PEERS / "pydoclint", "--quiet", package),
-        )
-        yield Row("`slice check` on networkx", ours, "pydoclint", peer, "ms")
-
         file = Path(folder, "lists.py")
         file.write_text(_MODULE, encoding="utf-8")
         with Client(OURS / "slice-lsp", file) as client:
@@ -42,17 +32,9 @@ def rows() -> Iterator[Row]:
             ours, peer = medians(
                 21,
                 lambda: milliseconds(lambda: _examples(client)),
-                lambda: _command(sys.executable, "-m", "doctest", file),
+                lambda: timed_command(sys.executable, "-m", "doctest", file),
             )
         yield Row("A function's examples, warm", ours, "`python -m doctest`", peer, "ms")
-
-
-def _command(*words: str | Path) -> float:
-    def run() -> None:
-        done = subprocess.run(words, capture_output=True, text=True)
-        assert done.returncode in (0, 1) and "Traceback (" not in done.stderr, done.stderr
-
-    return milliseconds(run)
 
 
 def _examples(client: Client) -> None:
