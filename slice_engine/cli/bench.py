@@ -25,6 +25,8 @@ def run(options: argparse.Namespace, console: Console) -> int:
         raise SetupError("slice bench needs the timers of a POSIX system")
     # The project that it is run from must not change a score.
     settings = settings_for(None, options, console)
+    if options.replay and {"codetree", "specfix"}.intersection(options.method or ()):
+        raise SetupError("codetree and specfix must ask a model, so they cannot be replayed")
     tasks = read_tasks(options.tasks)
     recordings = read_recordings(options.replay) if options.replay else {}
     recordings = {name: codes[: options.candidates] for name, codes in recordings.items()}

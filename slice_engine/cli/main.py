@@ -201,14 +201,14 @@ def _add_bench_options(command: argparse.ArgumentParser) -> None:
     add(
         "--method",
         action="append",
-        choices=["base", "published", "default"],
+        choices=["base", "codetree", "specfix", "published", "default"],
         help="what to measure; repeat it to compare (default: default)",
     )
     add(
         "--without",
         action="append",
         default=[],
-        choices=["view", "selection", "screening", "witnesses", "repair"],
+        choices=["view", "selection", "thrift", "screening", "witnesses", "repair"],
         help="also measure the default method without this part; may be repeated",
     )
     add(
