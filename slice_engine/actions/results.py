@@ -115,7 +115,7 @@ class Result:
             *(
                 (
                     "body",
-                    f"candidate {it.number} of {len(self.candidates)} from {self.model}: {self.choice}",
+                    f"candidate {it.number} of {len(self.candidates)} from {self.model or 'those given'}: {self.choice}",
                 )
                 for it in chosen
             ),

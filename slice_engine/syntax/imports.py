@@ -159,15 +159,18 @@ def definition_edits(module: Module, definitions: Sequence[str], function: Funct
     """Put statements above the function's top-level statement, its overloads and their comments."""
     if not definitions:
         return []
-    namesakes = module.bindings.get(function.qualified_name.partition(".")[0], [])
-    start = min(
+    floor = (
+        cell_body(module.text, module.cells[cell_at(module.cells, function.span.start)]).start
+        if module.cells
+        else _place(module, list(_header(module)), Import("__future__"))
+    )
+    namesakes = module.bindings[function.qualified_name.partition(".")[0]]
+    starts = (
         block.origin + block.code.whole_lines(statement).start
         for block, statement in module.statements
         if statement in namesakes
     )
-    if module.cells:
-        start = cell_body(module.text, module.cells[cell_at(module.cells, start)]).start
-    floor = start if module.cells else _place(module, list(_header(module)), Import("__future__"))
+    start = min(it for it in starts if it >= floor)
     while start > floor and module.lines.around(start - 1).of(module.text).startswith("#"):
         start = module.lines.around(start - 1).start
     text = "\n".join([*definitions, "\n\n"]).replace("\n", newline_of(module.text))
