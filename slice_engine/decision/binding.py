@@ -34,7 +34,8 @@ class Frame(NamedTuple):
                 return self._answer(function, list(map(self.bound, given)))
             return f.folded(formula.operator, list(map(self.bound, formula.operands)))
         if type(formula) is Mention:
-            return self._constant(formula)
+            key = "constant", self.file, formula
+            return self.workspace.memo.get(key, lambda: self._constant(formula), formula)
         if self.arguments is None:
             return formula
         if type(formula) is Passed:

@@ -21,7 +21,7 @@ from slice_engine.readers.code.body import (
     Refusal,
 )
 from slice_engine.readers.code.formulas import UNREAD, Formula, Passed
-from slice_engine.readers.code.lifting import is_case_blind, lift, test_of
+from slice_engine.readers.code.lifting import is_case_blind, lift, needs_the_unread, test_of
 from slice_engine.readers.contract import Details
 from slice_engine.syntax import terms as t
 from slice_engine.workspace.meanings import Callee, Object
@@ -321,11 +321,7 @@ class _Tracker:
 
 
 def _is_unread(path: Path) -> bool:
-    tests = (
-        it.operands[0] if type(it) is f.Apply and it.operator in (f.PAST, f.LOOP) else it
-        for it in path
-    )
-    return any(type(it) is f.Opaque for it in tests)
+    return any(map(needs_the_unread, path))
 
 
 def _is_an_argument(formula: Formula) -> bool:

@@ -57,6 +57,19 @@ def lift(test: Formula, integers: Collection[str] = ()) -> Lifted:
     return Lifted(lifter.test(test), frozenset(lifter.unread), frozenset(lifter.untyped))
 
 
+def needs_the_unread(test: Formula, wanted: bool = True) -> bool:
+    """Whether nothing that can be read makes a test come out as wanted. It is quicker than lifting."""
+    if type(test) is not Apply:
+        return type(test) is f.Opaque
+    name, parts = test.operator, test.operands
+    if name in ("And", "Or"):
+        needed = any if (name == "And") == wanted else all
+        return needed(needs_the_unread(it, wanted) for it in parts)
+    if name in ("Not", f.PAST):
+        return needs_the_unread(parts[0], wanted != (name == "Not"))
+    return name != "IfExp" and any(type(it) is f.Opaque for it in parts)
+
+
 def is_case_blind(test: Formula) -> bool:
     """Whether it takes other spellings of a string than those that its predicate names."""
     return any(f.is_applied(it, f.CASED, "strip") for it in f.parts_of(test))
