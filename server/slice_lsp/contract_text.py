@@ -25,8 +25,9 @@ def describe(workspace: Workspace, routine: Routine, parameter: str | None) -> s
     items = [
         *_documented(workspace, routine, contract, parameter),
         *_checked(workspace, routine, contract, parameter),
-        *(_set_aside(routine, contract) if parameter is None else ()),
     ]
+    if parameter is None and not workspace.is_library(routine.file):
+        items += _set_aside(routine, contract)
     title = f"**Contract of** {_code(routine.definition.qualified_name)}"
     return "\n".join([title, "", *items]) if items else ""
 

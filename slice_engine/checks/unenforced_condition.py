@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
-from slice_engine.checks.finding import Finding, Severity
+from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.conditions import Grade
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
@@ -13,12 +13,20 @@ from slice_engine.workspace.workspace import Workspace
 
 
 def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    name = routine.definition.called_as
     for decision in decide(workspace, routine):
-        if decision.is_unenforced and not _has_dead_guard(routine, decision.condition.parameter):
-            condition, name = decision.condition, routine.definition.called_as
+        condition, mismatch = decision.condition, decision.mismatch
+        if decision.is_unenforced and not _has_dead_guard(routine, condition.parameter):
             severity = Severity.HINT if condition.grade is Grade.DESCRIBED else Severity.INFORMATION
             message = f"{to_words(condition)}, but {name} does not check it"
             yield Finding(decision.stated, Code.UNENFORCED, severity, message, routine)
+        elif mismatch and mismatch.is_looser:
+            # The warning stands on the check. This marks the sentence, which is the other suspect.
+            message = f"{to_words(condition)}, but the check in {name} is looser"
+            related = Related(mismatch.check.entry, mismatch.words)
+            yield Finding(
+                decision.stated, Code.UNENFORCED, Severity.HINT, message, routine, related
+            )
 
 
 def _has_dead_guard(routine: Routine, parameter: str) -> bool:

@@ -8,7 +8,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, holds, judge
 from slice_engine.decision.checks import checked_conditions, for_readers
-from slice_engine.decision.evidence import Evidence
+from slice_engine.decision.evidence import Evidence, is_about_shape
 from slice_engine.decision.trail import Source, trail_of
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Location, Routine
@@ -33,7 +33,10 @@ class Demand:
 
     def _forbids(self, arguments: Arguments) -> bool:
         if self.source is Source.DOCSTRING:
-            return holds(self.test, arguments) is False
+            # A shape in a type line seldom means to rule out the single number that broadcasts.
+            is_loose = self.test.grade is c.Grade.DESCRIBED and is_about_shape(self.test.predicate)
+            is_single = not isinstance(arguments.get(self.test.parameter), list | tuple)
+            return not (is_loose and is_single) and holds(self.test, arguments) is False
         # Lifting takes `not x <= 0` for `x > 0`, which NaN tells apart, and a crash is no refusal.
         values = [arguments.get(name) for name in self.test.parameters]
         spellings = [arguments, *(_respelled(arguments) if self.is_case_blind else ())]
@@ -86,6 +89,8 @@ def _is_overruled(
         return True
     if evidence.enforcer:
         return False
+    if item.obstacle and is_about_shape(item.condition.predicate):
+        return True
     if evidence.treatment() or (contract.details.is_question and evidence.trail.treatments):
         return True
     # Whichever of the two is wrong, the check still holds the call to its own limit.

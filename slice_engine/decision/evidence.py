@@ -43,6 +43,10 @@ class Mismatch(NamedTuple):
     is_stricter: bool = False
 
     @property
+    def is_looser(self) -> bool:
+        return not (self.is_stricter or self.is_of_exceptions or self.is_with_own_annotation)
+
+    @property
     def is_with_own_annotation(self) -> bool:
         return self.check.source is Source.ANNOTATION and not self.check.helpers
 
@@ -162,16 +166,15 @@ class Evidence:
             is_unread = not self.names.isdisjoint(check.unread) or not is_decidable(
                 check.refused, self.names
             )
-            is_about_shape = _is_about_shape(meaning(condition)) and _is_about_shape(
+            is_of_shape = is_about_shape(meaning(condition)) and is_about_shape(
                 check.refused, or_length=True
             )
-            if is_unread or is_about_shape or (self._is_about_kind and self.names & check.untyped):
+            if is_unread or is_of_shape or (self._is_about_kind and self.names & check.untyped):
                 return Reason("a check on the argument could not be read in full", check.place)
-        least = Doubt.LIKELY
-        if any(isinstance(it, c.OneOf | c.HasShape) for it in c.walk(condition.predicate)):
-            least = Doubt.CHOICES if isinstance(condition.predicate, c.OneOf) else least
-        elif condition.exception:
-            least = Doubt.SOME
+        least = Doubt.SOME if condition.exception else Doubt.LIKELY
+        if isinstance(condition.predicate, c.OneOf):
+            is_option = any(isinstance(it.value, str) for it in condition.predicate.choices)
+            least = Doubt.CHOICES if is_option else least
         for escape in self.trail.escapes:
             if escape.doubt.value >= least.value:
                 words = f"the argument goes to {escape.spelling}, which could not be read, and may check it"
@@ -302,7 +305,7 @@ def _speaks_of_items(predicate: c.Predicate) -> bool:
     return any(isinstance(it, c.Of) and type(it.step) is int for it in parts)
 
 
-def _is_about_shape(predicate: c.Predicate, or_length: bool = False) -> bool:
+def is_about_shape(predicate: c.Predicate, or_length: bool = False) -> bool:
     steps = (c.Step.NDIM, c.Step.LENGTH) if or_length else (c.Step.NDIM,)
     return any(
         isinstance(it, _SHAPES)

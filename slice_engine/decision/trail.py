@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from slice_engine.contract.conditions import Predicate
+from slice_engine.contract.conditions import Predicate, walk
 from slice_engine.contract.logic import NEVER
 from slice_engine.decision.aliases import spelled_out
 from slice_engine.decision.binding import NUMERICAL, Frame
@@ -21,7 +21,13 @@ from slice_engine.readers.code.body import (
     Refusal,
 )
 from slice_engine.readers.code.formulas import UNREAD, Formula, Passed
-from slice_engine.readers.code.lifting import is_case_blind, lift, needs_the_unread, test_of
+from slice_engine.readers.code.lifting import (
+    NOT_READ,
+    is_case_blind,
+    lift,
+    needs_the_unread,
+    test_of,
+)
 from slice_engine.readers.contract import Details
 from slice_engine.syntax import terms as t
 from slice_engine.workspace.meanings import Callee, Object
@@ -133,6 +139,7 @@ class _Way(NamedTuple):
     entry: Location | None = None
     statement: int = 0
     is_caught: bool = False
+    is_in_python: bool = False
 
 
 class _Tracker:
@@ -210,6 +217,8 @@ class _Tracker:
         test = f.simplified(test_of(way.path + own))
         if (lifted := lift(test, self.integers)).predicate == NEVER:
             return
+        if way.is_in_python and NOT_READ in walk(lifted.predicate):
+            return  # Python's own library tests for its own needs, and knows nothing of our rule.
         if way.helpers:
             raised = Raised("") if way.is_caught else refusal.raised
             refusal = Refusal((), refusal.span, 0, raised, Form.OTHER)
@@ -272,6 +281,7 @@ class _Tracker:
                 entry,
                 way.statement if way.helpers else call.statement,
                 way.is_caught or call.is_caught,
+                way.is_in_python or package in sys.stdlib_module_names,
             )
             lost = self._blur_converted(callee, inner)
             self._visit(callee.routine, inner, onward)

@@ -128,7 +128,8 @@ class CallReader(ExpressionReader):
             self.notes.respelled |= f.parameters_in(arguments[0])
         if owner.spelling == "math" or owner.spelling in ARRAY_LIBRARIES:
             operator = _LIBRARY_FUNCTIONS.get(name)
-            if operator and len(arguments) == 1 and (operator == "array" or not keywords):
+            is_plain = not keywords or (operator == "array" and "ndmin" not in dict(keywords))
+            if operator and len(arguments) == 1 and is_plain:
                 return apply(operator, arguments[0])
         return None
 
