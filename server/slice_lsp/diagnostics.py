@@ -121,11 +121,11 @@ class _Publisher:
     def _of_runs(self, buffer: Buffer) -> Iterator[tuple[Span, _Json]]:
         module, settings = buffer.module, self._server.configuration.settings_for(buffer.path)
         code = Code.FAILING_EXAMPLE
-        for function in module.documented if buffer.results and code not in settings.ignore else ():
-            if not is_silenced(module.lines, function.header_spans, code):
-                for it in buffer.results.get(function.span.start, ()):
-                    if not it.passed:
-                        yield function.locate(it.span), _row(code, Severity.ERROR, it.failure)
+        for result in buffer.results.values() if code not in settings.ignore else ():
+            if not is_silenced(module.lines, result.headers, code):
+                yield from (
+                    (it.span, _row(code, Severity.ERROR, it.report)) for it in result.failures
+                )
         for found in (it for report in buffer.probes.values() for it in report.counterexamples):
             if found.code not in settings.ignore:
                 message = f"{found.message}\n{found.doctest}"

@@ -5,11 +5,12 @@ import math
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from slice_engine.actions.examples.listings import Listing, listings_in
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import Notebook
@@ -17,11 +18,18 @@ from slice_engine.syntax.text import Edit, Lines, apply_edits
 from slice_lsp.positions import Positions
 
 if TYPE_CHECKING:
+    from slice_engine.actions.examples.pipeline import DocstringResult
     from slice_engine.actions.probe.report import Report
-    from slice_engine.actions.results import ExampleResult
 
 _PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.
 _LONGEST_WAIT_SECONDS = 5
+
+
+class Imported(NamedTuple):
+    """A file as it was when examples ran it."""
+
+    run_at: float
+    modified_at: int | None
 
 
 class Buffer:
@@ -35,12 +43,17 @@ class Buffer:
         self.order: list[str] = []
         """The address of each cell, also of those whose text we are not sent."""
         self.documents: list[Document] = []
-        self.results: dict[int, tuple[ExampleResult, ...]] = {}
-        """By the offset of the function. Any edit may change them, so any edit clears them."""
+        self.results: dict[int, DocstringResult] = {}
+        """By the offset of the docstring's anchor. Any edit may change them, so any edit clears them."""
         self.probes: dict[int, Report] = {}
         """Kept and cleared in the same way."""
+        self.imported: dict[Path, Imported] = {}
+        """The other files that the results depend on."""
+        self.running: list[str] = []
+        """The names of the docstrings whose examples are under way."""
         self.revision = 0
-        self._edited_at = -math.inf
+        self._listed: tuple[int, list[Listing]] | None = None
+        self.edited_at = -math.inf
         self._parsed: tuple[int, Module, Notebook | None] | None = None
 
     @property
@@ -50,6 +63,12 @@ class Buffer:
     @property
     def module(self) -> Module:
         return self._parse()[0]
+
+    @property
+    def listings(self) -> list[Listing]:
+        if not self._listed or self._listed[0] != self.revision:
+            self._listed = self.revision, listings_in(self.module)
+        return self._listed[1]
 
     def origin_of(self, document: "Document") -> int:
         """Return where a document's text begins in the module's."""
@@ -75,13 +94,16 @@ class Buffer:
 
     def touch(self, is_typed: bool = False) -> None:
         self.revision += 1
-        self.results, self.probes = {}, {}
-        self._edited_at = time.monotonic() if is_typed else self._edited_at
+        self.forget_runs()
+        self.edited_at = time.monotonic() if is_typed else self.edited_at
+
+    def forget_runs(self) -> None:
+        self.results, self.probes, self.imported = {}, {}, {}
 
     async def pause_in_typing(self) -> None:
         """Wait until the editor can be holding no keystroke back, or give up after a while."""
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
-        while (left := min(self._edited_at + _PAUSE_SECONDS, deadline) - time.monotonic()) > 0:
+        while (left := min(self.edited_at + _PAUSE_SECONDS, deadline) - time.monotonic()) > 0:
             await asyncio.sleep(left)
 
     def _parse(self) -> tuple[Module, Notebook | None]:

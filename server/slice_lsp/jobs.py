@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from slice_engine.actions.probe.report import Report
-from slice_engine.actions.results import ExampleResult, Result
+from slice_engine.actions.results import Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.progress import Progress
 from slice_engine.base.settings import Settings
@@ -13,18 +14,22 @@ from slice_engine.syntax.module import Module
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from slice_engine.actions.examples.pipeline import ModuleResult
+
 
 @dataclass(frozen=True)
 class Snapshot:
     text: str
     path: Path | None
-    function_index: int
+    function_index: int | None
     settings: Settings
     folders: tuple[Path, ...]
     others: dict[Path, str]
     """The texts of the other open files."""
 
     def parse(self) -> tuple[Module, Function]:
+        assert self.function_index is not None
         module = Module(self.text, self.path)
         return module, module.functions[self.function_index]
 
@@ -53,10 +58,14 @@ class Jobs:
 
         return guard(*snapshot.parse(), snapshot.settings, self._models, may_run=may_run)
 
-    def run_examples(self, snapshot: Snapshot) -> tuple[ExampleResult, ...]:
-        from slice_engine.actions.examples import run_examples
+    def run_examples(self, snapshot: Snapshot, indexes: list[int]) -> "ModuleResult":
+        from slice_engine.actions.examples.listings import listings_in
+        from slice_engine.actions.examples.pipeline import Request, run_modules
 
-        return run_examples(*snapshot.parse(), snapshot.settings)
+        listings = listings_in(module := Module(snapshot.text, snapshot.path))
+        request = Request(module, snapshot.settings, listings, [listings[it] for it in indexes])
+        [(_, result)] = run_modules([request], snapshot.others)
+        return result
 
     def probe(self, snapshot: Snapshot) -> Report:
         from slice_engine.actions.probe.pipeline import probe

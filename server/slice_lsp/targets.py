@@ -15,15 +15,18 @@ WRITE_TESTS, PROBE, DOCUMENT = "slice.writeTests", "slice.probe", "slice.documen
 
 
 def command_for(title: str, command: str, document: Document, function: Function) -> types.Command:
-    argument = {
-        "uri": document.uri,
-        "position": document.positions.as_json(function.name_span.start),
-        "name": function.qualified_name,
-    }
+    return command_at(title, command, document, function.name_span.start, function.qualified_name)
+
+
+def command_at(
+    title: str, command: str, document: Document, offset: int, name: str
+) -> types.Command:
+    argument = {"uri": document.uri, "position": document.positions.as_json(offset), "name": name}
     return types.Command(title=title, command=command, arguments=[argument])
 
 
-def resolve(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, Function]:
+def locate(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, int, str | None]:
+    """Return the document, the offset in its module, and the name if one is given."""
     match arguments:
         case [
             {"uri": str(uri), "position": {"line": int(line), "character": int(column)}} as target
@@ -34,10 +37,16 @@ def resolve(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, 
     if not document:
         raise SliceError("the document is not open")
     position = types.Position(line=max(line, 0), character=max(column, 0))
-    function = document.module.function_at(document.positions.offset(position))
+    name = target.get("name")
+    return document, document.positions.offset(position), str(name) if name else None
+
+
+def resolve(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, Function]:
+    document, offset, name = locate(server, arguments)
+    function = document.module.function_at(offset)
     # The text may have moved since the action was offered.
-    if (name := target.get("name")) and not (function and function.qualified_name == name):
-        function = document.module.find(str(name))
+    if name and not (function and function.qualified_name == name):
+        function = document.module.find(name)
     if not function:
         raise SliceError("put the cursor in a function that has a docstring")
     return document, function
@@ -48,14 +57,14 @@ def require_trust(server: SliceServer) -> None:
         raise SliceError("this runs code, so it needs a trusted workspace")
 
 
-def snapshot(server: SliceServer, document: Document, function: Function) -> Snapshot:
+def snapshot(server: SliceServer, document: Document, function: Function | None = None) -> Snapshot:
     """Copy what a job needs, since the document changes while it runs."""
     project = server.project
     others = (it for it in project.buffers.values() if it is not document.buffer)
     return Snapshot(
         document.module.text,
         document.path,
-        document.module.functions.index(function),
+        document.module.functions.index(function) if function else None,
         server.configuration.settings_for(document.path),
         tuple(project.workspace.folders),
         {it.path: it.module.text for it in others if it.path},

@@ -1,6 +1,8 @@
 """What a job did to one function, with its evidence, as plain values."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
+from textwrap import indent
 
 from slice_engine.base.wording import counted, listed, one_line
 from slice_engine.emit.guard import Dropped, Guard
@@ -14,7 +16,7 @@ from slice_engine.syntax.text import Span
 class ExampleResult:
     source: str
     span: Span
-    """Where it stands in the docstring's text."""
+    """Where it stands: in the docstring's text or, for a run of whole modules, in the module's."""
     passed: bool
     expected: str
     actual: str
@@ -28,6 +30,23 @@ class ExampleResult:
     @property
     def failure(self) -> str:
         return f"expected {one_line(self.expected, 200)}, got {one_line(self.actual, 300)}"
+
+    @property
+    def report(self) -> str:
+        """The failure in full, on one line if that loses nothing."""
+        if self.failure == f"expected {self.expected}, got {self.actual}":
+            return self.failure
+        return "\n".join(f"{label}:\n{indent(text, '    ')}" for label, text in self.sides)
+
+    @property
+    def sides(self) -> list[tuple[str, str]]:
+        """Both texts in full, each with its label, and a difference that the eye would miss."""
+        sides = [("expected", self.expected), ("actual", self.actual)]
+        if self.expected != self.actual and self.expected.split() == self.actual.split():
+            pairs = zip_longest(self.expected.split("\n"), self.actual.split("\n"), fillvalue="")
+            wanted, got = next((it for it in pairs if it[0] != it[1]), ("", ""))
+            sides.append(("note", f"only white space differs, first in {wanted!r} and {got!r}"))
+        return sides
 
     def as_json(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in ("source", "passed", "expected", "actual")}

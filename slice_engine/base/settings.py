@@ -73,7 +73,7 @@ USER_ONLY = frozenset({"model", "base_url", "api_key", "python", "confine_exampl
 _VARIABLES = {"model": "SLICE_MODEL", "base_url": "SLICE_BASE_URL", "api_key": "SLICE_API_KEY"}
 _DOCTEST_FLAGS = (
     "ELLIPSIS", "NORMALIZE_WHITESPACE", "IGNORE_EXCEPTION_DETAIL", "DONT_ACCEPT_TRUE_FOR_1",
-    "DONT_ACCEPT_BLANKLINE",
+    "DONT_ACCEPT_BLANKLINE", "NUMBER", "ALLOW_UNICODE", "ALLOW_BYTES",
 )  # fmt: skip
 
 

@@ -1,74 +1,94 @@
 """`slice examples`."""
 
 import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from slice_engine.actions.examples import run_examples
+from slice_engine.actions.examples.pipeline import (
+    DocstringResult,
+    Request,
+    request_for,
+    run_modules,
+)
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.errors import SetupError, SliceError
-from slice_engine.base.progress import Update
 from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
+from slice_engine.syntax.module import Module
+
+Row = dict[str, object]
+
+
+@dataclass
+class _Rows:
+    examples: list[Row] = field(default_factory=list)
+    skipped: list[Row] = field(default_factory=list)
+    errors: list[Row] = field(default_factory=list)
+    notes: list[Row] = field(default_factory=list)
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
-    rows: list[dict[str, object]] = []
-    errors: list[dict[str, str]] = []
+    rows = _Rows()
+    requests = _requests(options, rows, console)
+    for request, result in run_modules(requests, progress=console.progress):
+        path = request.module.path
+        for note in result.notes:
+            console.note((f"{path}: ", "bold"), (note, "yellow"))
+            rows.notes.append({"path": str(path), "note": note})
+        for docstring in result.docstrings:
+            _report(docstring, request.module, rows, console)
+    console.document(vars(rows))
+    total, passed = len(rows.examples), sum(bool(row["passed"]) for row in rows.examples)
+    summary = f"{passed} of {counted(total, 'example')} passed" if total else "No examples"
+    skipped = f"; {counted(len(rows.skipped), 'docstring')} skipped" * bool(rows.skipped)
+    console.note(f"{summary}{skipped}.")
+    return int(passed < total or bool(rows.errors))
 
-    def report(error: SliceError, path: Path, place: object) -> None:
-        if isinstance(error, SetupError):
-            raise error
-        console.note((f"{place}: ", "bold"), (str(error), "red"))
-        errors.append({"path": str(path), "error": str(error)})
 
+def _requests(options: argparse.Namespace, rows: _Rows, console: Console) -> Iterator[Request]:
+    named = {Path(it.partition("::")[0]) for it in options.targets}
     for target in expand(options, console):
         try:
             _, module = target.open()
         except SliceError as error:
-            report(error, target.path, target.path)
+            console.note((f"{target.path}: ", "bold"), (str(error), "red"))
+            rows.errors.append({"path": str(target.path), "error": str(error)})
             continue
-        for function in target.named_in(module) or module.documented:
-            name = function.qualified_name
-            console.progress(Update("Running examples", name))
-            try:
-                results = run_examples(module, function, target.settings)
-            except SliceError as error:
-                report(error, target.path, f"{target.path}::{name}")
-                continue
-            if not results:
-                continue
-            failed = sum(not result.passed for result in results)
-            verdict = (
-                (f"{failed} of {len(results)} failed", "red")
-                if failed
-                else (f"{len(results)} passed", "green")
-            )
-            console.out((f"{target.path}::{name}: ", "bold"), verdict)
-            for result in results:
-                place = module.place(function.locate(result.span).start)
-                rows.append(
-                    {
-                        "path": str(target.path),
-                        "function": name,
-                        "line": place.line,
-                        **place.cell_key,
-                        **result.as_json(),
-                    }
-                )
-                if not result.passed:
-                    _print_failure(f"{place.label(target.path)}:{place.column}: ", result, console)
-    console.document({"examples": rows, "errors": errors})
-    failures = sum(not row["passed"] for row in rows)
-    console.note(
-        f"{len(rows) - failures} of {counted(len(rows), 'example')} passed."
-        if rows
-        else "No examples."
-    )
-    return int(bool(failures or errors))
+        try:
+            yield request_for(module, target.settings, target.names, is_named=target.path in named)
+        except SliceError as error:
+            raise SetupError(f"{target.path}: {error}") from error
+
+
+def _report(result: DocstringResult, module: Module, rows: _Rows, console: Console) -> None:
+    def row_at(offset: int) -> Row:
+        place = module.place(offset)
+        return {
+            "path": str(module.path),
+            "function": result.name,
+            "line": place.line,
+            **place.cell_key,
+        }
+
+    heading = (f"{module.path}::{result.name}: ", "bold")
+    if result.error:
+        console.note(heading, (result.error, "red"))
+        rows.errors.append({**row_at(result.anchor.start), "error": result.error})
+        return
+    is_skipped = result.skipped is not None and not result.failures
+    colour = "red" if result.failures else "yellow" if is_skipped else "green"
+    console.out(heading, (result.verdict, colour))
+    if is_skipped:
+        rows.skipped.append({**row_at(result.anchor.start), "reason": result.skipped})
+    rows.examples += [{**row_at(it.span.start), **it.as_json()} for it in result.examples]
+    for failure in result.failures:
+        place = module.place(failure.span.start)
+        _print_failure(f"{place.label(Path(module.path or ''))}:{place.column}: ", failure, console)
 
 
 def _print_failure(place: str, result: ExampleResult, console: Console) -> None:
     console.out(place, ("failing-example ", "red"), result.source.replace("\n", "\n    "))
-    for label, text in (("expected", result.expected), ("actual", result.actual)):
+    for label, text in result.sides:
         console.out((f"  {label:<10}", "dim"), text.replace("\n", "\n" + " " * 12))

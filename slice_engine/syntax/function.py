@@ -90,12 +90,7 @@ class Function:
 
     @property
     def name_span(self) -> Span:
-        code = self.block.code
-        start = code.span(self.definition).start
-        keyword = _KEYWORD.match(code.text, start)
-        return Span(0, len(self.definition.name)).shifted(
-            self.block.origin + (keyword.end() if keyword else start)
-        )
+        return name_span(self.block, self.definition)
 
     @property
     def header_spans(self) -> list[Span]:
@@ -198,6 +193,14 @@ class Function:
         if any(dotted_name(it) == f"{self.name}.setter" for it in self.node.decorator_list):
             return _getters_of(owner).get(self.name)
         return None
+
+
+def name_span(block: Block, definition: DefinitionNode) -> Span:
+    start = block.code.span(definition).start
+    keyword = _KEYWORD.match(block.code.text, start)
+    return Span(0, len(definition.name)).shifted(
+        block.origin + (keyword.end() if keyword else start)
+    )
 
 
 @per_node

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from slice_engine.base.settings import Settings
-from slice_engine.runtime.sandbox.child import is_close
+from slice_engine.runtime.sandbox.inside.comparing import is_close
 from slice_engine.runtime.sandbox.run import run_snippets
 from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
 from slice_engine.syntax.function import Function

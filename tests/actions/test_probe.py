@@ -76,6 +76,11 @@ def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstrin
         ("xs: list[int], i: int", "Pick.", "return xs[i]"),
         ("s: str", "Read a time.\n\n>>> f('1:30')\n30", "return int(s[0] and s.split(':')[1])"),
         ("n: int", "Count.", "return f(n - 1) if 0 < n < 5000 else 0"),
+        (
+            "ks, n: int | None = None",
+            "Pair.\n\n>>> f([1], 2)\n{1: 2}\n>>> f([(1, 2)])\n{1: 2}",
+            "return dict(ks) if n is None else dict.fromkeys(ks, n)",
+        ),
         ("n: int", "Count down.", "while n != 1:\n    n -= 2\nreturn n"),
         ("n: int", "Return a number between 0 and 0.3.", "return 0.1 + 0.2"),
         ("a: int, b: int", "Return a value between a and b.", "return a"),

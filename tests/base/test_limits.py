@@ -39,7 +39,7 @@ def run_capped(command, text, folder):
 @pytest.mark.parametrize("command", ["check", "guard", "examples"])
 def test_an_oversized_docstring_is_refused_alone(docstring, cause, command, tmp_path):
     said = run_capped(command, function_with(docstring) + NEIGHBOUR, tmp_path)
-    assert cause in said
+    assert cause in said or (command == "examples" and "conditions" in cause)  # It reads none.
     assert "neighbour" in said or command == "examples"
 
 

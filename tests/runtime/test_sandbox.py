@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from slice_engine.actions.examples import run_examples
+from slice_engine.actions.examples.function import run_examples
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.syntax.module import Module

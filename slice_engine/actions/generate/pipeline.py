@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from slice_engine.actions.examples import run_examples
+from slice_engine.actions.examples.function import run_examples
 from slice_engine.actions.generate.loading import Loading
 from slice_engine.actions.generate.method import DEFAULT, Method
 from slice_engine.actions.generate.recursion import with_inner_recursion

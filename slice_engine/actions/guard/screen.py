@@ -15,7 +15,7 @@ from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.emit.insertion import placing
 from slice_engine.emit.write import GuardWriter
 from slice_engine.readers.docstring.specification import Specification
-from slice_engine.runtime.sandbox.child import SCREEN
+from slice_engine.runtime.sandbox.inside.session import SCREEN
 from slice_engine.runtime.sandbox.run import run_for_each
 from slice_engine.runtime.sandbox.snippets import Outcome
 from slice_engine.syntax.function import Function

@@ -9,10 +9,11 @@ from typing import Any
 from slice_engine.actions.probe.calls import Call
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
+from slice_engine.runtime.sandbox.identity import identify, is_saved
+from slice_engine.runtime.sandbox.inside.session import HELPER
 from slice_engine.runtime.sandbox.program import program_for
 from slice_engine.runtime.sandbox.run import run_program
 from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
-from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
@@ -69,7 +70,7 @@ def attempt(
     """Make the calls in order, in one fresh process."""
     seconds = settings.probe_seconds
     arguments = f"{function.name!r}, {int(seconds * _LINES_PER_SECOND)}, {seconds!r}"
-    harness = f"__import__('runpy').run_path({str(_HARNESS)!r})['Harness']"
+    harness = f"{HELPER}({str(_HARNESS)!r})['Harness']"
     sources = [f"_slice_probe({call.prelude!r}, {call.code!r})" for call in calls]
     snippets = [
         Snippet(Mode.SETUP, f"_slice_probe = {harness}(globals(), {arguments})"),
@@ -78,19 +79,14 @@ def attempt(
     needed = {text for call in calls for text in (call.prelude, call.code)}
     program = program_for(module, function, [settings.example_setup, *needed])
     hurried = replace(settings, example_timeout=max(seconds, 2))
+    # A module in a package is no script, so all of it may run.
+    is_imported = bool(identify(module.path).package) and is_saved(module) and not module.cells
     loaded, *outcomes = run_program(
-        program, snippets, hurried, module.path, give_up=True, is_saved=_is_saved(module)
+        program, snippets, hurried, module.path, give_up=True, is_imported=is_imported
     )
     if not loaded.passed:
         raise SliceError(loaded.actual)
     return list(map(_read, calls, outcomes))
-
-
-def _is_saved(module: Module) -> bool:
-    try:
-        return module.path is not None and SourceFile.read(module.path).text == module.text
-    except SliceError:
-        return False
 
 
 def _read(call: Call, outcome: Outcome) -> Attempt:

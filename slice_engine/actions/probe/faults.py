@@ -64,6 +64,8 @@ class Evidence:
         loose = [name for name in call.changed if not self.ranges[name].is_closed]
         if any(self._is_far_fetched(name, call.arguments[name]) for name in loose):
             return False
+        if any(self._is_another_mode(name, call) for name in call.changed):
+            return False
         if "RecursionError" in crash.names and _weight([*call.arguments.values()]) > _DEEPEST:
             return False
         # With one parameter, and a rule on it, there is no tie to another that could go unsaid.
@@ -85,6 +87,12 @@ class Evidence:
             return True
         is_known_good = any(it.call.arguments.get(name) == value for it in self._working)
         return name in self._formatted and not is_known_good
+
+    def _is_another_mode(self, name: str, call: Call) -> bool:
+        """A None that works only beside another example's arguments changes what those mean."""
+        working = (it.call for it in self._working if it.call.arguments.get(name, UNKNOWN) is None)
+        starts = {it.start for it in working}
+        return call.arguments[name] is None and bool(starts) and call.start not in starts
 
     @cached_property
     def _working(self) -> list[Attempt]:

@@ -1,6 +1,7 @@
 """Pick the parts of a module that a function's examples need, leaving its script out."""
 
 import ast
+import builtins
 import re
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
@@ -46,20 +47,22 @@ def program_for(
 
     `others` are to be called too, and have the same `surroundings`.
     """
-    statements = [*_top_level(module, function), *_hoisted(module, function)]
+    statements = [*_top_level(module, function.span.start), *_hoisted(module, function)]
     functions = [function, *others]
-    needed = {name for it in functions for name in (it.qualified_name.partition(".")[0], it.name)}
-    needed |= {"*", "sys.path"}
-    needed.update(name for source in sources for name in re.findall(r"\w+", source))
-    chosen: set[int] = set()
-    while more := [i for i, s in enumerate(statements) if i not in chosen and s.gives & needed]:
-        chosen.update(more)
-        needed.update(*(statements[index].needs for index in more))
-    pieces = [statements[index].piece for index in sorted(chosen)]
-    for it in functions:
-        if len(it.scopes) == 1 and it.decorators & {"staticmethod", "classmethod"}:
-            pieces.append(Piece(1, f"globals().setdefault({it.name!r}, {it.qualified_name})"))
-    return pieces
+    names = [name for it in functions for name in (it.qualified_name.partition(".")[0], it.name)]
+    return _chosen(statements, [*names, *sources]) + _aliases(functions)
+
+
+def program_at(module: Module, offset: int, sources: Iterable[str]) -> list[Piece]:
+    """Return the statements that the examples of a class or a module need."""
+    return _chosen(_top_level(module, offset), sources)
+
+
+def additions_for(module: Module, function: Function, sources: Iterable[str]) -> list[Piece]:
+    """Return what `sources` need, beyond the whole module, to call the function by its name."""
+    aliases = [] if hasattr(builtins, function.name) else _aliases([function])
+    hoisted = _hoisted(module, function)
+    return _chosen(hoisted, [function.name, *sources]) if hoisted else aliases
 
 
 def surroundings(module: Module, function: Function) -> Hashable:
@@ -68,9 +71,27 @@ def surroundings(module: Module, function: Function) -> Hashable:
     return cell, *(it for it in function.parents if isinstance(it, FunctionNode))
 
 
-def _top_level(module: Module, function: Function) -> list[_Statement]:
+def _chosen(statements: list[_Statement], sources: Iterable[str]) -> list[Piece]:
+    needed = {"*", "sys.path", *(name for it in sources for name in re.findall(r"\w+", it))}
+    chosen: set[int] = set()
+    while more := [i for i, s in enumerate(statements) if i not in chosen and s.gives & needed]:
+        chosen.update(more)
+        needed.update(*(statements[index].needs for index in more))
+    return [statements[index].piece for index in sorted(chosen)]
+
+
+def _aliases(functions: Iterable[Function]) -> list[Piece]:
+    """Let an example call a static or a class method by its bare name."""
+    return [
+        Piece(1, f"globals().setdefault({it.name!r}, {it.qualified_name})")
+        for it in functions
+        if len(it.scopes) == 1 and it.decorators & {"staticmethod", "classmethod"}
+    ]
+
+
+def _top_level(module: Module, offset: int) -> list[_Statement]:
     """Later cells of a notebook only fill gaps, since they often define a name anew."""
-    end = module.cells[cell_at(module.cells, function.span.start)].end if module.cells else None
+    end = module.cells[cell_at(module.cells, offset)].end if module.cells else None
     earlier: list[_Statement] = []
     later: list[_Statement] = []
     for block, node in module.statements:

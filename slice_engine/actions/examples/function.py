@@ -1,4 +1,4 @@
-"""Run a function's examples as they stand."""
+"""Run one function's examples beside only the parts of its module that they need."""
 
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.errors import SliceError

@@ -1,7 +1,4 @@
-"""Limit the current process, using what the system offers without privileges.
-
-It runs in the project's interpreter, so it keeps to the standard library of Python 3.9.
-"""
+"""Limit the current process, using what the system offers without privileges."""
 
 from __future__ import annotations
 

@@ -1,0 +1,1 @@
+"""Run the examples in docstrings."""

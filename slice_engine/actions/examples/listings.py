@@ -1,0 +1,91 @@
+"""Find the docstrings of a module that hold examples: its own, its classes' and its functions'."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from slice_engine.base.limits import LONGEST_DOCSTRING, LimitError, limit_docstring
+from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.examples import Example
+from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.function import Function, name_span
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import docstring_node
+from slice_engine.syntax.signature import Signature
+from slice_engine.syntax.text import Span
+
+OF_THE_MODULE = "__doc__"
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """One docstring, with the examples that can be seen in its text."""
+
+    name: str
+    anchor: Span
+    """In the module: the name of its definition, or else its own opening."""
+    function: Function | None
+    """The function that it speaks for, which for a class is the constructor."""
+    _block: Block
+    _node: ast.Constant
+
+    @property
+    def text(self) -> str:
+        return str(self._node.value)
+
+    @property
+    def span(self) -> Span:
+        return self._block.code.span(self._node).shifted(self._block.origin)
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return self._reading[0]
+
+    @property
+    def refusal(self) -> str | None:
+        return self._reading[1]
+
+    @property
+    def count(self) -> int:
+        """How many examples a report would show if all passed."""
+        return sum(not it.is_setup for it in self.examples) or self.text.count(">>>")
+
+    def locate(self, span: Span) -> Span:
+        """Return where a part of its text stands in the module."""
+        return self._block.code.docstring(self._node).locate(span).shifted(self.span.start)
+
+    @cached_property
+    def _reading(self) -> tuple[tuple[Example, ...], str | None]:
+        name = self.name.rpartition(".")[2]
+        signature = self.function.signature if self.function else Signature(name, ())
+        try:
+            limit_docstring(len(self.text), LONGEST_DOCSTRING, "characters")
+            return Document(self.text, signature).examples, None
+        except LimitError as error:
+            return (), str(error)
+
+
+def listings_in(module: Module) -> list[Listing]:
+    return [it for it in _docstrings(module) if it.count or it.refusal]
+
+
+def listings_of(function: Function, listings: list[Listing]) -> list[Listing]:
+    """Return those that speak for a function. A getter's examples are not its setter's."""
+    spans = function.docstring_spans
+    return [it for it in listings if it.function is function and it.span in spans]
+
+
+def _docstrings(module: Module) -> Iterator[Listing]:
+    for block, statement in module.statements[:1]:
+        if node := docstring_node(ast.Module([statement], [])):
+            opening = Span(0, 1).shifted(block.code.span(node).start + block.origin)
+            yield Listing(OF_THE_MODULE, opening, None, block, node)
+    for block, functions in module.functions_by_block.items():
+        speakers = {owner: it for it in functions[::-1] for owner in it.docstring_owners}
+        for definition, parents in block.code.definitions:
+            if node := docstring_node(definition):
+                name = ".".join(it.name for it in (*block.scopes, *parents, definition))
+                yield Listing(
+                    name, name_span(block, definition), speakers.get(definition), block, node
+                )

@@ -1,0 +1,241 @@
+"""Load each module of a job, find its docstrings as pytest does, and run their examples."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import contextlib
+import doctest
+import functools
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from .comparing import PYTEST_FLAGS, Leniency
+from .loading import Project, import_whole
+from .session import MOST_OUTPUT, Report, Session, describe
+
+_FENCE = re.compile(r"^```\s*\Z", re.MULTILINE)
+_SKIPS = ("Skipped", "XFailed")
+
+
+class Found(NamedTuple):
+    """A docstring to run."""
+
+    name: str
+    text: str
+    written: int | None
+    """Which of those in the module's text it is. None for one that is made as the module loads."""
+
+    @property
+    def key(self) -> str:
+        return self.name if self.written is None else str(self.written)
+
+
+class Runner:
+    def __init__(self, job: dict[str, Any], project: Project, report: Report) -> None:
+        self.job, self.project, self.report = job, project, report
+        self.modules: dict[str, dict[str, Any]] = {it["file"]: it for it in job["modules"]}
+        self.loaded: dict[str, ModuleType] = {}
+        self._pending: dict[str, list[Found]] = {}
+        for name in PYTEST_FLAGS:
+            doctest.register_optionflag(name)
+
+    def run(self) -> None:
+        if self.job["pytest"]:
+            self._run_within_pytest()
+        else:
+            self.project.enter()
+        for file in self.modules:
+            for found in self.docstrings_of(file):
+                self.run_docstring(file, found, {})
+        self.report({"event": "end"})
+
+    def docstrings_of(self, file: str) -> list[Found]:
+        """Return those that have not run yet. The first call loads the module."""
+        if file not in self._pending:
+            self._pending[file] = []
+            self._load(file)
+        return self._pending[file][:]
+
+    def run_docstring(self, file: str, found: Found, extra_names: dict[str, Any]) -> None:
+        module, top = self.modules[file], found.name.partition(".")[0]
+        if file in self.loaded and not hasattr(self.loaded[file], top):
+            self.skip_docstring(file, found, f"the module does not define {top} here")
+            return
+        program = [] if found.written is None else module["written"][found.written]["program"]
+        snippets = self._begin(file, found)
+        leniency = Leniency.SPELLING if self.job["is_forgiving"] else Leniency.NONE
+        session = Session(self.project, module, self.job["flags"], leniency, MOST_OUTPUT)
+        try:
+            session.load(program, self.job["setup"], self.loaded.get(file))
+        except BaseException as error:
+            self.report({"event": "unready", "cause": describe(error)})
+            skipped = None
+        else:
+            session.names.update(extra_names)
+            skipped = self._run_snippets(session, snippets, module["fatal"].get(found.key, ()))
+        sys.stdout = sys.__stdout__
+        vars(builtins)["_"] = None
+        self._end(file, found, skipped)
+
+    def skip_docstring(self, file: str, found: Found, reason: str) -> None:
+        self._begin(file, found)
+        self._end(file, found, reason)
+
+    def skip_module(self, file: str, reason: str) -> None:
+        self._pending[file] = []
+        self._finish(file, reason)
+
+    def _run_within_pytest(self) -> None:
+        try:
+            with self.project.set_aside():
+                from .fixtures import run_within_pytest
+        except Exception as error:
+            self.project.enter()
+            self.report({"event": "pytest failed", "cause": describe(error)})
+        else:
+            run_within_pytest(self)
+
+    def _load(self, file: str) -> None:
+        module, docstrings = self.modules[file], {}
+        if not module["is_partial"]:
+            self.report({"event": "loading", "file": file})
+            try:
+                self.loaded[file] = import_whole(module)
+            except BaseException as error:
+                if type(error).__name__ in (*_SKIPS, "SkipTest"):
+                    self._finish(file, str(error))
+                else:
+                    self.report({"event": "unloaded", "file": file, "cause": describe(error)})
+                return
+            docstrings = _docstrings_in(self.loaded[file])
+            self.report({"event": "loaded"})
+        self._pending[file] = [
+            found
+            for found in _paired(docstrings, module["written"])
+            if found.key not in module["done"]
+            and (module["wanted"] is None or found.written in module["wanted"])
+        ]
+        if not self._pending[file]:
+            self._finish(file)
+
+    def _begin(self, file: str, found: Found) -> list[dict[str, Any]]:
+        written = self.modules[file]["written"]
+        ours = [] if found.written is None else written[found.written]["snippets"]
+        is_forgiving, problem = self.job["is_forgiving"], None
+        # Before Python 3.13, an example on the opening line would expect indented output.
+        text = inspect.cleandoc(found.text) if is_forgiving else found.text
+        try:
+            examples = doctest.DocTestParser().get_examples(text, found.name)
+            snippets = [_snippet(it, is_forgiving) for it in examples if not _is_skipped(it)]
+            snippets += [it for it in ours if not it["is_doctest"]]
+        except ValueError as error:
+            snippets = ours if is_forgiving else []
+            problem = None if snippets else str(error)
+        self.report(
+            {"event": "begin", "file": file, "key": found.key, "name": found.name,
+             "written": found.written, "snippets": snippets, "problem": problem}
+        )  # fmt: skip
+        return snippets
+
+    def _run_snippets(
+        self, session: Session, snippets: list[dict[str, Any]], fatal: list[int]
+    ) -> str | None:
+        """Return the reason, if an example asks to skip the rest."""
+        for number, snippet in enumerate(snippets):
+            if number not in fatal:
+                self.report({"event": "running", "number": number})
+                outcome = session.run(snippet)
+                if outcome["raised"] and outcome["raised"][1] in _SKIPS and not outcome["passed"]:
+                    return str(outcome["raised"][2])
+                self.report({"event": "outcome", "outcome": outcome})
+        return None if snippets else "every example has +SKIP"
+
+    def _end(self, file: str, found: Found, skipped: str | None) -> None:
+        self.report({"event": "ran", "skipped": skipped})
+        self._pending[file].remove(found)
+        if not self._pending[file]:
+            self._finish(file)
+
+    def _finish(self, file: str, skipped: str | None = None) -> None:
+        files = self.project.files_loaded() if len(self.modules) == 1 else []
+        self.report({"event": "finished", "file": file, "skipped": skipped, "files": files})
+
+
+class _Finder(doctest.DocTestFinder):
+    """Notes each docstring unparsed, so that one which is malformed costs only itself."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.docstrings: dict[str, str] = {}
+
+    def _get_test(self, item: object, name: str, *_: object) -> None:
+        text = item if isinstance(item, str) else getattr(item, "__doc__", None)
+        if isinstance(text, str) and ">>>" in text:
+            self.docstrings[name] = text
+
+    def _from_module(self, module: ModuleType, item: object) -> bool:
+        item = item.func if isinstance(item, functools.cached_property) else item
+        return bool(super()._from_module(module, item))  # type: ignore[misc]
+
+
+def _docstrings_in(module: ModuleType) -> dict[str, str]:
+    finder = _Finder()
+    # A mock or a proxy may end the search. The docstrings in the module's text still run.
+    with contextlib.suppress(Exception):
+        finder.find(module, "")
+    found = sorted(finder.docstrings.items())
+    return {name[1:] or "__doc__": text for name, text in found if re.search(r"(?m)^\s*>>>", text)}
+
+
+def _paired(docstrings: dict[str, str], written: list[dict[str, Any]]) -> list[Found]:
+    """Match the docstrings that the module has with those in its text, and keep both kinds."""
+    likenesses: list[Callable[[str, str], object]] = [
+        lambda name, text: (name, *text.split()),
+        lambda _, text: tuple(text.split()),
+        lambda name, _: name,
+    ]
+    paired: dict[str, int] = {}
+    unpaired = dict(enumerate(written))
+    for likeness in likenesses:
+        by_likeness = {likeness(it["name"], it["text"]): n for n, it in unpaired.items()}
+        for name, text in docstrings.items():
+            if name not in paired and likeness(name, text) in by_likeness:
+                paired[name] = by_likeness.pop(likeness(name, text))
+                del unpaired[paired[name]]
+    return [
+        *(Found(name, text, paired.get(name)) for name, text in docstrings.items()),
+        *(Found(it["name"], it["text"], index) for index, it in unpaired.items()),
+    ]
+
+
+def _is_skipped(example: doctest.Example) -> bool:
+    return example.options.get(doctest.SKIP, False)
+
+
+def _snippet(example: doctest.Example, is_forgiving: bool) -> dict[str, Any]:
+    expected = _FENCE.sub("", example.want) if is_forgiving else example.want
+    is_assertion = not expected and _is_assertion(example.source, is_forgiving)
+    return {
+        "mode": "assertion" if is_assertion else "doctest",
+        "source": example.source.rstrip("\n"),
+        "expected": expected,
+        "exception": example.exc_msg and _FENCE.sub("", example.exc_msg),
+        "options": [
+            ("+" if example.options[flag] else "-") + name
+            for name, flag in doctest.OPTIONFLAGS_BY_NAME.items()
+            if flag in example.options
+        ],
+    }
+
+
+def _is_assertion(source: str, is_forgiving: bool) -> bool:
+    with contextlib.suppress(SyntaxError, ValueError):
+        [statement] = ast.parse(source).body
+        is_comparison = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Compare)
+        return isinstance(statement, ast.Assert) or (is_comparison and is_forgiving)
+    return False

@@ -1,0 +1,134 @@
+"""Run the docstrings within pytest, for the sake of the project's fixtures, marks and filters.
+
+pytest only sets the stage. What it does not get to is run without it afterwards.
+"""
+
+from __future__ import annotations
+
+import doctest
+import io
+import os
+import re
+import sys
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+from _pytest.doctest import DoctestItem
+
+from .docstrings import Found, Runner
+from .session import describe
+
+# The project's own `addopts` could start workers, stop at a failure or write a report.
+_OPTIONS = (
+    "-s", "--assert=plain", "--continue-on-collection-errors", "-p", "no:cacheprovider",
+    "-o", "addopts=", "-o", "log_file=",
+)  # fmt: skip
+_CAUSE = re.compile(r"\b(?:ERROR|[\w.]+(?:Error|Exception|Warning)): .*")
+
+
+def run_within_pytest(runner: Runner) -> None:
+    setup, plugin = runner.job["pytest"], _Plugin(runner)
+    named = [file for file, it in runner.modules.items() if it["is_named"]]
+    others = [os.path.dirname(file) for file in runner.modules if file not in named]
+    # Only within a folder does pytest leave out what the project tells it to.
+    places = [*named, *([os.path.commonpath(others)] if others else [])]
+    options = [f"--{name}={setup['root']}" for name in ("rootdir", "confcutdir")]
+    options += ["-c", setup["file"]] if setup["file"] else []
+    sys.stderr = complaints = io.StringIO()
+    try:
+        status = pytest.main([*_OPTIONS, *options, *places], [plugin])
+        if status not in (0, 1, 5):
+            plugin.fail(complaints.getvalue())
+    except BaseException as error:
+        plugin.fail(describe(error))
+    sys.stderr = sys.__stderr__
+    plugin.pytest_load_initial_conftests()
+    if plugin.is_sound:
+        for file in runner.modules:
+            if file not in plugin.collected:
+                runner.skip_module(file, "the project's settings keep pytest from collecting it")
+
+
+class _Plugin:
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.is_sound = True
+        self.collected: set[str] = set()
+        self._has_entered = False
+        self._on_the_way = {
+            part for file in map(Path, runner.modules) for part in (file, *file.parents)
+        }
+
+    def fail(self, text: str) -> None:
+        self.is_sound = False
+        cause = [text.strip() or "it stopped early", *_CAUSE.findall(text)][-1]
+        self.runner.report({"event": "pytest failed", "cause": cause})
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        if not self._has_entered:  # By now pytest has imported its own modules.
+            self._has_entered = True
+            self.runner.project.enter()
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        return None if collection_path in self._on_the_way else True
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collect_file(self, file_path: Path, parent: Any) -> Generator[None, Any, None]:
+        outcome = yield
+        # pytest 7 makes a package's node from its __init__.py.
+        nodes: list[pytest.Collector] = [
+            it for it in outcome.get_result() if isinstance(it, pytest.Package)
+        ]
+        if str(file_path) in self.runner.modules:
+            self.collected.add(str(file_path))
+            nodes.append(_Module.from_parent(parent, path=file_path, runner=self.runner))
+        outcome.force_result(nodes)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.fail(report.longreprtext)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if report.when == "setup" and report.skipped and isinstance(item, _Docstring):
+            reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "marked to fail"
+            self.runner.skip_docstring(str(item.path), item.found, reason.removeprefix("Skipped: "))
+        elif report.when == "setup" and report.failed:
+            self.fail(report.longreprtext)
+
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        for item in items:
+            if isinstance(item, _Docstring):
+                self.runner.skip_docstring(str(item.path), item.found, "pytest deselects it")
+
+
+class _Module(pytest.Module):
+    def __init__(self, *, runner: Runner, **options: Any) -> None:
+        super().__init__(**options)
+        self.runner = runner
+
+    def collect(self) -> Iterator[_Docstring]:
+        file = str(self.path)
+        docstrings, module = self.runner.docstrings_of(file), self.runner.loaded.get(file)
+        self.obj = module or type(sys)(self.path.stem)
+        self.session._fixturemanager.parsefactories(self)  # It may define fixtures of its own.
+        for found in docstrings:
+            name = f"{self.runner.modules[file]['name']}.{found.name}".removesuffix(".__doc__")
+            test = doctest.DocTest([], {}, name, file, 0, found.text)
+            item = _Docstring.from_parent(self, name=name, runner=self.runner, dtest=test)  # type: ignore[arg-type]
+            item.found = found
+            yield item
+
+
+class _Docstring(DoctestItem):
+    """Its base puts `getfixture` and the `doctest_namespace` among the test's globals."""
+
+    found: Found
+    runner: Any
+
+    def runtest(self) -> None:
+        self.runner.run_docstring(str(self.path), self.found, self.dtest.globs)

@@ -1,0 +1,109 @@
+"""Import the project's modules as Python would, and our own helpers as if it were not there."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import importlib.util
+import linecache
+import os
+import sys
+from collections.abc import Iterator
+from importlib.machinery import PathFinder, SourceFileLoader
+from types import CodeType, ModuleType
+from typing import Any
+
+
+class Project:
+    def __init__(self, paths: list[str], python_path: list[str], texts: dict[str, str]) -> None:
+        """`texts` stand in for the files of those names, which an editor has changed."""
+        self._paths, self._python_path = paths, python_path
+        self._own_path = sys.path[:]
+        entries = (it for folder in paths + python_path for it in _entries(folder))
+        names = {entry.partition(".")[0] for entry in entries} - set(sys.modules)
+        self._shadows = {it for it in names if it and PathFinder.find_spec(it, self._own_path)}
+        if texts:
+            _substitute(texts)
+
+    def enter(self) -> None:
+        sys.path[:0] = [it for it in self._paths + self._python_path if it not in sys.path[:1]]
+        os.environ["PYTHONPATH"] = os.pathsep.join(self._python_path)
+
+    @contextlib.contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Within this, `import random` gives the standard module, and afterwards the project's."""
+        path, theirs = sys.path[:], self._take_shadows()
+        # A tool such as pytest may itself be on PYTHONPATH.
+        sys.path[:] = self._own_path + self._python_path
+        try:
+            yield
+        finally:
+            self._take_shadows()
+            sys.modules.update(theirs)
+            sys.path[:] = path
+
+    def files_loaded(self) -> list[str]:
+        roots = tuple(os.path.join(it, "") for it in self._paths + self._python_path)
+        files = (getattr(it, "__dict__", {}).get("__file__") for it in list(sys.modules.values()))
+        own = {it for it in files if isinstance(it, str) and it.startswith(roots)}
+        return sorted(it for it in own if "site-packages" not in it)
+
+    def _take_shadows(self) -> dict[str, ModuleType]:
+        names = [it for it in sys.modules if it.partition(".")[0] in self._shadows]
+        return {name: sys.modules.pop(name) for name in names}
+
+
+def import_whole(identity: dict[str, Any]) -> ModuleType:
+    name, file = identity["name"], identity["file"]
+    spec = importlib.util.find_spec(name)
+    if spec and spec.origin and os.path.realpath(spec.origin) == os.path.realpath(file):
+        return importlib.import_module(name)
+    # It is not saved yet, or its name belongs to a module that Python has loaded already.
+    loader = SourceFileLoader(name, file)
+    spec = importlib.util.spec_from_file_location(name, file, loader=loader)
+    assert spec
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(name, module)
+    loader.exec_module(module)
+    return module
+
+
+def blank_module(identity: dict[str, Any]) -> ModuleType:
+    """Return an empty module under the file's name, for a part of its code to run in."""
+    name, package = identity["name"], identity["package"]
+    if package:
+        # The package comes first, since its __init__ may import the saved copy of this module.
+        with contextlib.suppress(Exception):
+            importlib.import_module(package)
+    module = ModuleType(name)
+    vars(module).update(__file__=identity["file"], __package__=package)
+    holder = sys.modules.get(name)
+    if package or not holder or getattr(holder, "__file__", None) == identity["file"]:
+        sys.modules[name] = module
+    return module
+
+
+def remember_source(file: str, text: str) -> None:
+    """Let tracebacks and `inspect` find code that is in no file."""
+    linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
+
+
+def _substitute(texts: dict[str, str]) -> None:
+    by_real_path = {os.path.realpath(file): text for file, text in texts.items()}
+    from_disk = SourceFileLoader.get_code
+
+    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+        text = by_real_path.get(os.path.realpath(loader.path))
+        if text is None:
+            return from_disk(loader, name)
+        remember_source(loader.path, text)
+        return compile(text, loader.path, "exec", dont_inherit=True)
+
+    SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
+
+
+def _entries(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []

@@ -1,0 +1,63 @@
+"""Confine this process, do the job, and report each step on one line of JSON."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from typing import Any
+
+from . import confinement
+from .loading import Project
+from .session import Output, Report, Session, describe
+
+
+def main(job_file: str) -> None:
+    wire = os.fdopen(os.dup(1), "w", encoding="ascii")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    os.dup2(1, 2)
+    our_process = os.getpid()
+
+    def report(message: dict[str, Any]) -> None:
+        if os.getpid() != our_process:  # An example forked, and its copy came back to us.
+            os._exit(0)
+        print(json.dumps(message), file=wire, flush=True)
+
+    with open(job_file, encoding="ascii") as stream:
+        job = json.load(stream)
+    in_force = confinement.limit_resources()
+    in_force += confinement.confine(os.getcwd()) if job["confine"] else []
+    if job["folder"] and ("writes" in in_force or not job["confine"]):
+        _link_files_of(job["folder"])
+    project = Project(job["paths"], job["python_path"], job["texts"])
+    if "modules" in job:
+        with project.set_aside():
+            from .docstrings import Runner
+        Runner(job, project, report).run()
+    else:
+        _run_snippets(job, project, report, in_force)
+
+
+def _link_files_of(folder: str) -> None:
+    """Let an example read `data/prices.csv`. What it creates still lands in the scratch folder."""
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            if not name.startswith("."):
+                os.symlink(os.path.join(folder, name), name)
+
+
+def _run_snippets(
+    job: dict[str, Any], project: Project, report: Report, in_force: list[str]
+) -> None:
+    sys.stdout = Output()
+    try:
+        project.enter()
+        session = Session(project, job["module"], job["flags"])
+        session.load(job["program"], job["setup"])
+    except BaseException as error:
+        report({"error": describe(error)})
+        return
+    report({"in_force": in_force, "version": sys.version.split()[0]})
+    for snippet in job["snippets"]:
+        report(session.run(snippet))
