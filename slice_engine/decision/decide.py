@@ -174,8 +174,13 @@ class _Judge:
             return settled(State.UNKNOWN, reason)
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)
-        is_unenforced = not evidence.is_stopped_anyway()
-        if reason := self._hindrance(condition, evidence):
+        is_unenforced = not (evidence.is_stopped_anyway() or evidence.is_cushioned())
+        exception = condition.exception
+        if exception and (words := why_not_raisable(workspace, routine.file, exception)):
+            if evidence.may_raise(exception):
+                return settled(State.HELD_BACK, Reason(words), is_unenforced)
+            decision = replace(decision, condition=replace(condition, exception=None))
+        if reason := self._later_check(evidence):
             return settled(State.HELD_BACK, reason, is_unenforced)
         return replace(decision, is_unenforced=is_unenforced)
 
@@ -190,14 +195,10 @@ class _Judge:
             workspace, routine, condition.parameter
         )
 
-    def _hindrance(self, condition: Condition, evidence: Evidence) -> Reason | None:
-        """Find why a check that is really missing cannot be written by us."""
-        exception, file = condition.exception, self.routine.file
-        if exception and (words := why_not_raisable(self.workspace, file, exception)):
-            return Reason(words)
-        if evidence.checks:
-            position = guard_position(self.workspace, self.routine, self.contract)
-            if late := next((it for it in evidence.checks if it.statement >= position), None):
-                words = "a guard would get in front of a later check on the same argument"
-                return Reason(words, late.place)
-        return None
+    def _later_check(self, evidence: Evidence) -> Reason | None:
+        if not evidence.checks:
+            return None
+        position = guard_position(self.workspace, self.routine, self.contract)
+        late = next((it for it in evidence.checks if it.statement >= position), None)
+        words = "a guard would get in front of a later check on the same argument"
+        return late and Reason(words, late.place)

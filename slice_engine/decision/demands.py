@@ -91,7 +91,11 @@ def _is_overruled(
         return False
     if item.obstacle and is_about_shape(item.condition.predicate):
         return True
-    if evidence.treatment() or (contract.details.is_question and evidence.trail.treatments):
+    if (
+        evidence.treatment()
+        or evidence.is_cushioned()
+        or (contract.details.is_question and evidence.trail.treatments)
+    ):
         return True
     # Whichever of the two is wrong, the check still holds the call to its own limit.
     mismatch = evidence.mismatch()

@@ -15,7 +15,8 @@ from slice_engine.contract.words import to_words
 from slice_engine.decision.comparison import Comparison, Difference, is_decidable
 from slice_engine.decision.exceptions import lineage
 from slice_engine.decision.surroundings import Reason
-from slice_engine.decision.trail import Check, Doubt, Source, trail_of
+from slice_engine.decision.trail import Check, Doubt, Source, Treatment, trail_of
+from slice_engine.readers.code.body import Manner
 from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Routine
@@ -108,15 +109,12 @@ class Evidence:
     def treatment(self) -> Reason | None:
         """Find where the code gives a value that breaks it a meaning of its own."""
         condition = self.condition
-        for it in self.trail.treatments:
-            if self.names.isdisjoint(it.concerns) or (it.is_clamp and condition.is_type_check):
-                continue
-            if it.test is None or self.likely.singles_out(it.test):
-                if it.is_clamp:
-                    return Reason("the body brings the argument into range itself", it.place)
-                is_listing = isinstance(condition.predicate, c.OneOf)
-                words = _MORE_CHOICES if is_listing else "the body handles such values on purpose"
-                return Reason(words, it.place)
+        if it := self._treated(Manner.BRANCH, *[Manner.CLAMP] * (not condition.is_type_check)):
+            if it.manner is Manner.CLAMP:
+                return Reason("the body brings the argument into range itself", it.place)
+            is_listing = isinstance(condition.predicate, c.OneOf)
+            words = _MORE_CHOICES if is_listing else "the body handles such values on purpose"
+            return Reason(words, it.place)
         if isinstance(condition.predicate, c.OneOf):
             declared = [
                 it for it in self.trail.checks if it.is_enforced or it.source is Source.ANNOTATION
@@ -159,6 +157,22 @@ class Evidence:
             return _DECLARED_BY[condition.predicate] >= details.sorts(condition.parameter)
         is_natural = _RAISED_BY_OPERATIONS.fullmatch(condition.exception or "")
         return bool(is_natural) and condition.parameter in details.body.used
+
+    def is_cushioned(self) -> bool:
+        """Whether the body keeps such a value from doing harm, without giving it a meaning."""
+        return bool(self._treated(Manner.ASIDE))
+
+    def may_raise(self, exception: str) -> bool:
+        """Whether the body could give this exception for the argument, so that a guard would replace it."""
+        body = self.contract.details.body
+        is_natural = hasattr(builtins, exception) and not self.names.isdisjoint(body.used)
+        return is_natural or bool(body.refusals or self.trail.raised or self.trail.escapes)
+
+    def _treated(self, *manners: Manner) -> Treatment | None:
+        own = (
+            it for it in self.trail.treatments if it.manner in manners and self.names & it.concerns
+        )
+        return next((it for it in own if not it.test or self.likely.singles_out(it.test)), None)
 
     def _unread(self) -> Reason | None:
         condition = self.condition

@@ -16,6 +16,7 @@ from slice_engine.readers.code.body import (
     Branch,
     Form,
     Handover,
+    Manner,
     Path,
     Raised,
     Refusal,
@@ -88,7 +89,7 @@ class Treatment(NamedTuple):
     """True of the values that are treated apart. None where a clamp's limits are not known."""
     concerns: frozenset[str]
     place: Location
-    is_clamp: bool
+    manner: Manner
 
 
 class Doubt(Enum):
@@ -194,7 +195,7 @@ class _Tracker:
                     lift(test, self.integers).predicate if has_limits else None,
                     frozenset(f.parameters_in(test)),
                     routine.at(branch.span),
-                    branch.is_clamp,
+                    branch.manner,
                 )
             )
 

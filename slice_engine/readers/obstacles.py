@@ -71,7 +71,7 @@ def local_obstacle(
         return "the body never uses the argument, so a decorator may"
     return (
         _protocol(condition, function)
-        or _hidden_exception(condition, spec)
+        or _hidden_exception(condition, spec, body)
         or obstacle(condition, spec.facts)
     )
 
@@ -92,9 +92,9 @@ def _protocol(condition: Condition, function: Function) -> str | None:
     return None
 
 
-def _hidden_exception(condition: Condition, spec: Specification) -> str | None:
+def _hidden_exception(condition: Condition, spec: Specification, body: Body) -> str | None:
     """A guard in front of an exception that is documented in words we did not read would replace it."""
-    if condition.exception:
+    if condition.exception or not (condition.parameter in body.used or body.raised):
         return None
     for entry in spec.raises:
         is_read = any(

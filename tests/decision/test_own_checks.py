@@ -110,12 +110,10 @@ def test_a_value_is_known_to_get_through(docstring, parameters, body):
         (POSITIVE, "if n == -1:\n    n = 99\nreturn n"),
         (POSITIVE, "return max(n, 1)"),
         (POSITIVE, "return 1 / n if n > 0 else 0"),
-        (POSITIVE, "return abs(n)"),
         (RANGE, "return np.clip(n, 1, 12)"),
         (CHOICES, "if n == 'append':\n    return 0\nreturn n"),
         (CHOICES, "return n.lower() == 'r'"),
         (FILLED, "if not n:\n    return 0\nreturn n[0]"),
-        (FILLED, "return n or 'nothing'"),
     ],
 )
 def test_values_that_are_handled_on_purpose_get_no_guard(docstring, body):
@@ -142,12 +140,12 @@ def test_what_cannot_be_read_is_unknown(body):
         ("n must have exactly 3 items.", "n", "x, y, z = n"),
         ("n and m must have the same length.", "n, m", "return list(zip(n, m, strict=True))"),
         ("n must be an integer.", "n: int", "return n"),
+        (POSITIVE, "n", "return abs(n)"),
+        (FILLED, "n", "return n or 'nothing'"),
         ("Raises:\n    ZeroDivisionError: If n is zero.", "n", "return 1 / n"),
     ],
 )
-def test_what_python_or_a_type_checker_stops_may_be_guarded_but_is_no_finding(
-    docstring, parameters, body
-):
+def test_what_can_do_no_silent_harm_may_be_guarded_but_is_no_finding(docstring, parameters, body):
     assert outcome(source_with(body, docstring, parameters)) == "not enforced"
 
 
@@ -172,3 +170,11 @@ def test_a_guard_does_not_get_in_front_of_a_later_check():
     (decision,) = decisions(source_with("print(n)\nassert n <= 12\nreturn n", RANGE))
     assert (decision.state.value, decision.is_unenforced) == ("held back", True)
     assert "in front of a later check" in decision.reason
+
+
+def test_an_exception_that_cannot_be_raised_holds_a_guard_back_only_if_the_body_may_raise_it():
+    docstring = "Raises:\n    Refusal: If n is negative."
+    (plain,) = decisions(source_with("return n", docstring))
+    assert (plain.state.value, plain.condition.exception) == ("not enforced", None)
+    (held,) = decisions(source_with("assert n < 9\nreturn n", docstring))
+    assert held.reason == "the documented Refusal is not defined or imported in this module"

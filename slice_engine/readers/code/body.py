@@ -80,12 +80,21 @@ class Handover(_Data, frozen=True):
         return self.spelling.rpartition(".")[2]
 
 
+class Manner(Enum):
+    """How some values are given a treatment of their own."""
+
+    BRANCH = auto()
+    CLAMP = auto()
+    ASIDE = auto()
+    """By `abs(n)` or `n or 1`, which as often keeps off a crash as it gives them a meaning."""
+
+
 class Branch(_Data, frozen=True):
     """Values that are given a treatment of their own, and are not refused."""
 
     test: Formula
     span: Span
-    is_clamp: bool = False
+    manner: Manner = Manner.BRANCH
 
 
 class Flaw(_Data, frozen=True):

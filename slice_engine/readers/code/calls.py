@@ -4,7 +4,7 @@ import ast
 import builtins
 
 from slice_engine.readers.code import formulas as f
-from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Branch, Handover
+from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Branch, Handover, Manner
 from slice_engine.readers.code.expressions import ExpressionReader, bounded, carries
 from slice_engine.readers.code.formulas import (
     UNREAD,
@@ -57,11 +57,8 @@ class CallReader(ExpressionReader):
             owner = None if name and name not in self.names else self.read(function)
         arguments = [self.read(it) for it in node.args]
         keywords = [(it.arg or "", self.read(it.value)) for it in node.keywords]
-        if name in ("abs", "fabs") and arguments and type(arguments[0]) is Passed:
-            negative = apply("Lt", arguments[0], Fixed(0))
-            self.notes.branches += [
-                Branch(negative, self.code.span(node), True)
-            ] * self.is_computing
+        if name == "abs" and self.is_computing and arguments and type(arguments[0]) is Passed:
+            self.note_branches([apply("Lt", arguments[0], Fixed(0))], node, Manner.ASIDE)
         if name in _CLAMPS:
             self._note_clamp(node, [*([owner] if type(owner) is Passed else []), *arguments])
         if owner is None and name in _BUILTINS:
@@ -109,7 +106,7 @@ class CallReader(ExpressionReader):
     ) -> Formula | None:
         name = function.attr
         if type(owner) is not Mention or name == "keys":
-            if name in _NORMALISERS:
+            if name in _NORMALISERS and not f.is_applied(owner, "Slice", "Subscript"):
                 self.notes.respelled |= f.parameters_in(owner)
             if name in _CASES:
                 return apply(f.CASED, owner)
@@ -140,10 +137,12 @@ class CallReader(ExpressionReader):
             limits = [it for it in operands if type(it) in (Fixed, Mention)]
             name = dotted_name(node).rpartition(".")[2]
             if name in ("clip", "clamp"):
-                self.notes.branches.append(Branch(opaque(*moved), self.code.span(node), True))
+                self.notes.branches.append(
+                    Branch(opaque(*moved), self.code.span(node), Manner.CLAMP)
+                )
             for limit in limits if name[0] == "m" else ():
                 test = apply("Lt" if name.startswith("max") else "Gt", moved[0], limit)
-                self.notes.branches.append(Branch(test, self.code.span(node), True))
+                self.notes.branches.append(Branch(test, self.code.span(node), Manner.CLAMP))
 
     def _note_handover(
         self,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slice_engine.readers.code import formulas as f
-from slice_engine.readers.code.body import Branch, Form, Handover, Raised, Refusal
+from slice_engine.readers.code.body import Branch, Form, Handover, Manner, Raised, Refusal
 from slice_engine.readers.code.formulas import (
     UNREAD,
     Apply,
@@ -224,7 +224,7 @@ class ExpressionReader(ABC):
             self.path.append(operand if isinstance(node.op, ast.And) else f.negated(operand))
         del self.path[depth:]
         if self.is_computing and isinstance(node.op, ast.Or) and type(operands[0]) is Passed:
-            self.note_branches([f.negated(operands[0])], node)
+            self.note_branches([f.negated(operands[0])], node, Manner.ASIDE)
         return Apply(type(node.op).__name__, tuple(operands))
 
     def _conditional(self, node: ast.IfExp) -> Formula:
@@ -237,8 +237,11 @@ class ExpressionReader(ABC):
         self.note_branches([test, f.negated(test)], node.test)
         return apply("IfExp", test, if_true, if_false)
 
-    def note_branches(self, tests: Sequence[Formula], node: ast.expr | ast.stmt) -> None:
-        self.notes.branches += (Branch(it, self.code.span(node)) for it in tests if _sorts(it))
+    def note_branches(
+        self, tests: Sequence[Formula], node: ast.expr | ast.stmt, manner: Manner = Manner.BRANCH
+    ) -> None:
+        span = self.code.span
+        self.notes.branches += (Branch(it, span(node), manner) for it in tests if _sorts(it))
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set) -> Formula:
         items = list(map(self.read, node.elts))
