@@ -1,6 +1,7 @@
 """Start the server on stdio."""
 
 import argparse
+import gc
 import os
 
 from slice_engine import __version__
@@ -18,7 +19,7 @@ def main() -> None:
     wire = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # A stray print would corrupt the stream.
 
-    collect_rarely()
+    gc.disable()  # Start-up makes many objects, and all of them stay.
     from slice_lsp import (
         actions,
         commands,
@@ -47,6 +48,9 @@ def main() -> None:
         contract_tests,
     ):
         feature.register(server)
+    gc.freeze()
+    gc.enable()
+    collect_rarely()
     try:
         server.start_io(stdout=wire)
     finally:
