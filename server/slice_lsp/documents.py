@@ -18,7 +18,7 @@ from slice_engine.syntax.text import Edit, Lines, apply_edits
 from slice_lsp.positions import Positions
 
 if TYPE_CHECKING:
-    from slice_engine.actions.examples.pipeline import DocstringResult
+    from slice_engine.actions.examples.report import DocstringResult
     from slice_engine.actions.probe.report import Report
 
 _PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.

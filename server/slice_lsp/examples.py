@@ -18,7 +18,7 @@ from slice_lsp.server import Reply, SliceServer
 from slice_lsp.targets import RUN_EXAMPLES, command_at, locate, require_trust, resolve, snapshot
 
 if TYPE_CHECKING:
-    from slice_engine.actions.examples.pipeline import DocstringResult, ModuleResult
+    from slice_engine.actions.examples.report import DocstringResult, ModuleResult
 
 
 def register(server: SliceServer) -> None:

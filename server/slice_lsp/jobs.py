@@ -15,7 +15,7 @@ from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from slice_engine.actions.examples.pipeline import ModuleResult
+    from slice_engine.actions.examples.report import ModuleResult
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slice_engine.actions.examples.pipeline import (
-    DocstringResult,
     Request,
     request_for,
     run_modules,
 )
+from slice_engine.actions.examples.report import DocstringResult
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.wording import counted
@@ -56,8 +56,10 @@ def _requests(options: argparse.Namespace, rows: _Rows, console: Console) -> Ite
             console.note((f"{target.path}: ", "bold"), (str(error), "red"))
             rows.errors.append({"path": str(target.path), "error": str(error)})
             continue
+        way = [it for it in (target.path, *target.path.parents) if it in named]
+        folder = way[0] if way and way[0] != target.path else None
         try:
-            yield request_for(module, target.settings, target.names, is_named=target.path in named)
+            yield request_for(module, target.settings, target.names, folder)
         except SliceError as error:
             raise SetupError(f"{target.path}: {error}") from error
 

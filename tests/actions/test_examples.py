@@ -65,6 +65,7 @@ DOCTESTS = [
     ">>> def g(): pass\n>>> import inspect; print(inspect.getsource(g), end='')\ndef g(): pass",
     ">>> getfixture('tmp_path').is_dir()\nTrue",
     ">>> open('data.txt').read()\n'kept\\n'",
+    ">>> with open('data.txt', 'w') as file: file.write('kept\\n')\n5",
 ]
 
 
@@ -185,9 +186,13 @@ def test_the_projects_fixtures_marks_and_filters_hold(run):
             "old.py": module_with(">>> 1 / 0").replace("f0", "old"),
             "conftest.py": CONFTEST,
             "tox.ini": "[pytest]\nfilterwarnings = error:boo\naddopts = -x -n 9",
-        }
+            "gpu/conftest.py": "import pytest; pytest.importorskip('no_such_package')",
+            "gpu/n.py": module_with(">>> 1 / 0").replace("f0", "gpu"),
+        },
+        "gpu/..",
     )
     expected = {"f0": "passed", "f1": "passed", "f2": "skipped", "f3": "failed", "old": "skipped"}
+    expected["gpu"] = "skipped"
     assert (verdicts(document), document["notes"]) == (expected, [])
 
 

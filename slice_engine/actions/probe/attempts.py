@@ -9,7 +9,7 @@ from typing import Any
 from slice_engine.actions.probe.calls import Call
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
-from slice_engine.runtime.sandbox.identity import identify, is_saved
+from slice_engine.runtime.sandbox.identity import identify, is_saved, may_be_imported
 from slice_engine.runtime.sandbox.inside.session import HELPER
 from slice_engine.runtime.sandbox.program import program_for
 from slice_engine.runtime.sandbox.run import run_program
@@ -80,7 +80,9 @@ def attempt(
     program = program_for(module, function, [settings.example_setup, *needed])
     hurried = replace(settings, example_timeout=max(seconds, 2))
     # A module in a package is no script, so all of it may run.
-    is_imported = bool(identify(module.path).package) and is_saved(module) and not module.cells
+    is_imported = (
+        bool(identify(module.path).package) and may_be_imported(module) and is_saved(module)
+    )
     loaded, *outcomes = run_program(
         program, snippets, hurried, module.path, give_up=True, is_imported=is_imported
     )

@@ -1,5 +1,6 @@
 """Have one child run the docstrings of several modules, and another take over if it dies."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.runtime.sandbox.process import LOAD_SECONDS, Child, Stopped, start_child
 from slice_engine.runtime.sandbox.program import Piece
 from slice_engine.runtime.sandbox.pytest_setup import pytest_setup
-from slice_engine.runtime.sandbox.run import MOST_UNFINISHED, not_run
+from slice_engine.runtime.sandbox.run import MOST_UNFINISHED, not_loaded, not_run
 from slice_engine.runtime.sandbox.snippets import Outcome, Snippet
 
 
@@ -46,8 +47,8 @@ class ModuleRun:
     written: Sequence[Written]
     wanted: Sequence[int] | None
     """None stands for all, with those that are made as the module loads."""
-    is_named: bool
-    """Whether it is to run even if pytest would pass it over."""
+    folder: Path | None
+    """The folder in which it was found. Only there may pytest pass it over."""
     is_partial: bool
     """Whether each docstring gets only the parts of the module that it needs."""
     ran: dict[str, Ran] = field(default_factory=dict)
@@ -56,6 +57,9 @@ class ModuleRun:
     notes: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """The project's files that were loaded for it, if it ran alone."""
+
+    def wants(self, index: int) -> bool:
+        return self.wanted is None or index in self.wanted
 
 
 class Supervisor:
@@ -149,7 +153,7 @@ class Supervisor:
             case {"event": "outcome", "outcome": outcome} if self._running is not None:
                 ran.outcomes[self._running], self._running = Outcome.of(outcome), None
             case {"event": "unready", "cause": cause}:
-                _fail_the_rest(ran, f"the module did not load: {cause}")
+                _fail_the_rest(ran, not_loaded(cause))
             case {"event": "ran", "skipped": skipped}:
                 ran.skipped, run.ran[key] = skipped, ran
                 self._open = self._running = None
@@ -160,7 +164,7 @@ class Supervisor:
             run, key, ran = self._open
             fatal = run.fatal.setdefault(key, {})
             if self._running is None:
-                _fail_the_rest(run.ran.setdefault(key, ran), f"the module did not load: {cause}")
+                _fail_the_rest(run.ran.setdefault(key, ran), not_loaded(cause))
                 return
             fatal[self._running] = Outcome.failure(ran.snippets[self._running], cause)
             if len(fatal) >= MOST_UNFINISHED:
@@ -185,11 +189,9 @@ class Supervisor:
         while self._left:
             run = self._left.pop(next(iter(self._left)))
             for index, it in enumerate(run.written):
-                if str(index) not in run.ran and (run.wanted is None or index in run.wanted):
+                if str(index) not in run.ran and run.wants(index):
                     ran = Ran(it.name, index, [snippet for snippet, _ in it.snippets], None)
-                    _fail_the_rest(
-                        run.ran.setdefault(str(index), ran), f"the module did not load: {cause}"
-                    )
+                    _fail_the_rest(run.ran.setdefault(str(index), ran), not_loaded(cause))
             yield run
 
 
@@ -203,7 +205,7 @@ def _described(run: ModuleRun) -> dict[str, object]:
         **identify(run.path)._asdict(),
         "is_imported": False,
         "is_partial": run.is_partial,
-        "is_named": run.is_named,
+        "folder": run.folder and os.path.abspath(run.folder),
         "wanted": run.wanted,
         "done": list(run.ran),
         "fatal": {key: list(numbers) for key, numbers in run.fatal.items()},
@@ -212,9 +214,7 @@ def _described(run: ModuleRun) -> dict[str, object]:
                 "name": it.name,
                 "text": it.text,
                 "snippets": [{**asdict(s), "is_doctest": mark} for s, mark in it.snippets],
-                "program": it.program(run.is_partial)
-                if run.wanted is None or index in run.wanted
-                else [],
+                "program": it.program(run.is_partial) if run.wants(index) else [],
             }
             for index, it in enumerate(run.written)
         ],

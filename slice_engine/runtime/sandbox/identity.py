@@ -1,5 +1,6 @@
 """Name a module as an import would, so that its relative imports work."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class Identity(NamedTuple):
 def identify(path: Path | None) -> Identity:
     if path is None:
         return Identity("untitled", "", "<untitled>", [])
-    path = path.absolute()
+    path = Path(os.path.abspath(path))
     root = path.parent
     packages: list[str] = []
     while (root / "__init__.py").is_file() and root != root.parent:
@@ -31,6 +32,12 @@ def identify(path: Path | None) -> Identity:
     name = ".".join(packages if path.stem == "__init__" else [*packages, path.stem])
     paths = dict.fromkeys(str(p) for p in (root, project / "src", project) if p.is_dir())
     return Identity(name, ".".join(packages), str(path), list(paths))
+
+
+def may_be_imported(module: Module) -> bool:
+    """Whether it is a file of Python, and none of those that are always scripts."""
+    path = module.path
+    return bool(path and path.suffix == ".py" and path.name not in ("__main__.py", "setup.py"))
 
 
 def is_saved(module: Module) -> bool:

@@ -1,6 +1,7 @@
 """Find what a project tells pytest, as far as it bears on doctests."""
 
 import configparser
+import os
 import shlex
 import tomllib
 from collections.abc import Mapping
@@ -29,16 +30,14 @@ class PytestSetup:
 
     def bears_on(self, path: Path) -> bool:
         """Whether pytest may set something up for the file."""
-        folders = (
-            it for it in path.absolute().parents if self.root and it.is_relative_to(self.root)
-        )
+        folders = (it for it in _folders_above(path) if self.root and it.is_relative_to(self.root))
         return bool(self.file) or any((it / "conftest.py").is_file() for it in folders)
 
 
 def pytest_setup(path: Path | None) -> PytestSetup:
     if path is None:
         return PytestSetup()
-    folders = path.absolute().parents
+    folders = _folders_above(path)
     for folder in folders:
         for file in (folder / name for name in _FILES):
             if file.is_file() and (options := _options_in(file)) is not None:
@@ -48,6 +47,10 @@ def pytest_setup(path: Path | None) -> PytestSetup:
     marked = (it for it in folders if any((it / mark).exists() for mark in _PROJECT_MARKS))
     top = Path(identify(path).paths[0]) if path.parent.is_dir() else None
     return PytestSetup(next(marked, Path.cwd() if top and Path.cwd() in top.parents else top))
+
+
+def _folders_above(path: Path) -> list[Path]:
+    return list(Path(os.path.abspath(path)).parents)
 
 
 def _from_options(file: Path, options: Mapping[str, object]) -> PytestSetup:

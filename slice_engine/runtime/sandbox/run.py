@@ -77,10 +77,7 @@ def run_program(
                 if error := child.read(max(LOAD_SECONDS, settings.example_timeout)).get("error"):
                     raise Stopped(error)
             except Stopped as stop:
-                return [
-                    Outcome.failure(snippet, f"the module did not load: {stop}")
-                    for snippet in snippets
-                ]
+                return [Outcome.failure(snippet, not_loaded(str(stop))) for snippet in snippets]
             for index in order:
                 try:
                     report = child.read(settings.example_timeout)
@@ -116,6 +113,10 @@ def sandbox_capabilities(settings: Settings) -> Capabilities:
             raise SetupError(
                 "the interpreter cannot run examples; it must be Python 3.9 or later"
             ) from None
+
+
+def not_loaded(cause: str) -> str:
+    return f"the module did not load: {cause}"
 
 
 def not_run(unfinished: int) -> str:

@@ -87,8 +87,9 @@ class Runner:
         self._end(file, found, reason)
 
     def skip_module(self, file: str, reason: str) -> None:
-        self._pending[file] = []
-        self._finish(file, reason)
+        if file not in self._pending:
+            self._pending[file] = []
+            self._finish(file, reason)
 
     def _run_within_pytest(self) -> None:
         try:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import doctest
 import io
-import os
 import re
 import sys
 from collections.abc import Generator, Iterator
@@ -30,10 +29,7 @@ _CAUSE = re.compile(r"\b(?:ERROR|[\w.]+(?:Error|Exception|Warning)): .*")
 
 def run_within_pytest(runner: Runner) -> None:
     setup, plugin = runner.job["pytest"], _Plugin(runner)
-    named = [file for file, it in runner.modules.items() if it["is_named"]]
-    others = [os.path.dirname(file) for file in runner.modules if file not in named]
-    # Only within a folder does pytest leave out what the project tells it to.
-    places = [*named, *([os.path.commonpath(others)] if others else [])]
+    places = dict.fromkeys(it["folder"] or file for file, it in runner.modules.items())
     options = [f"--{name}={setup['root']}" for name in ("rootdir", "confcutdir")]
     options += ["-c", setup["file"]] if setup["file"] else []
     sys.stderr = complaints = io.StringIO()
@@ -45,24 +41,23 @@ def run_within_pytest(runner: Runner) -> None:
         plugin.fail(describe(error))
     sys.stderr = sys.__stderr__
     plugin.pytest_load_initial_conftests()
-    if plugin.is_sound:
-        for file in runner.modules:
-            if file not in plugin.collected:
-                runner.skip_module(file, "the project's settings keep pytest from collecting it")
+    for file in map(Path, runner.modules):
+        if reasons := [
+            plugin.left_out[it] for it in (file, *file.parents) if it in plugin.left_out
+        ]:
+            runner.skip_module(str(file), reasons[0])
 
 
 class _Plugin:
     def __init__(self, runner: Runner) -> None:
         self.runner = runner
-        self.is_sound = True
-        self.collected: set[str] = set()
+        self.left_out: dict[Path, str] = {}
         self._has_entered = False
         self._on_the_way = {
             part for file in map(Path, runner.modules) for part in (file, *file.parents)
         }
 
     def fail(self, text: str) -> None:
-        self.is_sound = False
         cause = [text.strip() or "it stopped early", *_CAUSE.findall(text)][-1]
         self.runner.report({"event": "pytest failed", "cause": cause})
 
@@ -72,8 +67,13 @@ class _Plugin:
             self._has_entered = True
             self.runner.project.enter()
 
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        return None if collection_path in self._on_the_way else True
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_ignore_collect(self, collection_path: Path) -> Generator[None, Any, None]:
+        outcome = yield
+        if collection_path not in self._on_the_way:
+            outcome.force_result(True)
+        elif outcome.get_result():
+            self.left_out[collection_path] = "the project tells pytest to ignore it"
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collect_file(self, file_path: Path, parent: Any) -> Generator[None, Any, None]:
@@ -83,20 +83,20 @@ class _Plugin:
             it for it in outcome.get_result() if isinstance(it, pytest.Package)
         ]
         if str(file_path) in self.runner.modules:
-            self.collected.add(str(file_path))
             nodes.append(_Module.from_parent(parent, path=file_path, runner=self.runner))
         outcome.force_result(nodes)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.fail(report.longreprtext)
+        elif report.skipped:
+            self.left_out[Path(self.runner.job["pytest"]["root"], report.fspath)] = _reason(report)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
         report = (yield).get_result()
         if report.when == "setup" and report.skipped and isinstance(item, _Docstring):
-            reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "marked to fail"
-            self.runner.skip_docstring(str(item.path), item.found, reason.removeprefix("Skipped: "))
+            self.runner.skip_docstring(str(item.path), item.found, _reason(report))
         elif report.when == "setup" and report.failed:
             self.fail(report.longreprtext)
 
@@ -132,3 +132,9 @@ class _Docstring(DoctestItem):
 
     def runtest(self) -> None:
         self.runner.run_docstring(str(self.path), self.found, self.dtest.globs)
+
+
+def _reason(report: pytest.CollectReport | pytest.TestReport) -> str:
+    if isinstance(report.longrepr, tuple):
+        return report.longrepr[2].removeprefix("Skipped: ")
+    return "it is marked to fail"

@@ -26,7 +26,7 @@ class Project:
             _substitute(texts)
 
     def enter(self) -> None:
-        sys.path[:0] = [it for it in self._paths + self._python_path if it not in sys.path[:1]]
+        sys.path[:0] = self._paths + self._python_path
         os.environ["PYTHONPATH"] = os.pathsep.join(self._python_path)
 
     @contextlib.contextmanager

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import json
 import os
 import sys
@@ -11,6 +12,9 @@ from typing import Any
 from . import confinement
 from .loading import Project
 from .session import Output, Report, Session, describe
+
+_MOST_MIRRORED = 500
+_LARGEST_COPY = 100_000
 
 
 def main(job_file: str) -> None:
@@ -28,8 +32,8 @@ def main(job_file: str) -> None:
         job = json.load(stream)
     in_force = confinement.limit_resources()
     in_force += confinement.confine(os.getcwd()) if job["confine"] else []
-    if job["folder"] and ("writes" in in_force or not job["confine"]):
-        _link_files_of(job["folder"])
+    if job["folder"] and ("writes" in in_force or ("modules" in job and not job["confine"])):
+        _mirror(job["folder"])
     project = Project(job["paths"], job["python_path"], job["texts"])
     if "modules" in job:
         with project.set_aside():
@@ -39,12 +43,19 @@ def main(job_file: str) -> None:
         _run_snippets(job, project, report, in_force)
 
 
-def _link_files_of(folder: str) -> None:
+def _mirror(folder: str) -> None:
     """Let an example read `data/prices.csv`. What it creates still lands in the scratch folder."""
-    with contextlib.suppress(OSError):
-        for name in os.listdir(folder):
-            if not name.startswith("."):
-                os.symlink(os.path.join(folder, name), name)
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in itertools.islice(entries, _MOST_MIRRORED):
+            if entry.name.startswith("."):
+                continue
+            with contextlib.suppress(OSError):
+                # A copy can be written over, as an example may do with what it left last time.
+                if entry.is_file() and entry.stat().st_size < _LARGEST_COPY:
+                    with open(entry.path, "rb") as source, open(entry.name, "wb") as copy:
+                        copy.write(source.read())
+                else:
+                    os.symlink(entry.path, entry.name)
 
 
 def _run_snippets(
