@@ -87,7 +87,8 @@ class ArrayCode:
         return self._numpy("sum", self.fact.name, *axis)
 
     def is_close(self, total: str, target: str) -> str:
-        if self.facts.has_numpy and Sort.TENSOR not in self.fact.sorts:
+        needs_numpy = not self._shaped or self.facts.imports_any({"numpy"})
+        if needs_numpy and Sort.TENSOR not in self.fact.sorts:
             return self._numpy("allclose", total, target)
         return f"({self.names('abs')}({total} - {target}) < 1e-5).all()"
 
@@ -106,6 +107,10 @@ class ArrayCode:
 
     def in_order(self, operator: str, holds: bool) -> Code:
         self._require_dense()
+        if self._shaped and self.fact.sorts == {Sort.SERIES}:
+            way = "increasing" if "<" in operator else "decreasing"
+            tests = [f"is_monotonic_{way}", *["is_unique"] * ("=" not in operator)]
+            return joined((as_wanted(f"{self._shaped}.{it}", holds) for it in tests), holds)
         # `diff` wraps around on unsigned integers, and fails on strings.
         is_tensor = self._shaped and not self.fact.sorts & PANDAS
         values = self._shaped if is_tensor else self._numpy("asarray", self.fact.name)
@@ -115,8 +120,6 @@ class ArrayCode:
 
     def _along_one_axis(self, test: str, holds: bool) -> Code:
         """With more axes than one, the words do not say which is meant."""
-        if self._shaped and self.fact.sorts == {Sort.SERIES}:
-            return as_wanted(test, holds)
         is_other = Code(f"{self.measure('ndim')} {'!=' if holds else '=='} 1")
         return joined([is_other, as_wanted(test, holds)], is_and=not holds)
 

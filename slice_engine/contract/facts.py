@@ -117,12 +117,12 @@ class Fact:
 
     @property
     def may_be_path(self) -> bool:
-        is_named_so = _PATH_NAME.search(self.name) and self.sorts <= {Sort.TEXT}
+        looks_so = Use.AS_PATH in self.uses or _PATH_NAME.search(self.name)
         is_encoded = self.sorts >= {Sort.TEXT, Sort.BYTES}
         return (
             Sort.PATH in self.sorts
             or is_encoded
-            or bool(is_named_so and Use.AS_TEXT not in self.uses)
+            or bool(looks_so and self.sorts <= {Sort.TEXT} and Use.AS_TEXT not in self.uses)
         )
 
 

@@ -120,17 +120,19 @@ def _is_array(fact: Fact, domain: Domain, facts: Facts) -> bool:
     # With nothing but a formula in the body, only the module shows that arrays are about.
     in_maths = Use.IN_MATHS in fact.uses and not facts.imports_any({"math"})
     is_formula = (
-        facts.imports_any({"numpy"})
+        facts.imports_any({"numpy", "pandas"})
         and fact.sorts <= {Sort.FLOAT, Sort.NUMBER}
         and fact.uses.isdisjoint(NOT_BROADCAST)
-        and (in_maths or _is_only_in_arithmetic(fact))
+        and (in_maths or _is_only_in_arithmetic(fact, facts))
     )
     return domain is not Domain.SIZED and (fact.may_be_array or is_formula)
 
 
-def _is_only_in_arithmetic(fact: Fact) -> bool:
-    is_open = fact.is_required and not fact.annotation
-    return is_open and fact.uses - {Use.COUNTED} == {Use.IN_ARITHMETIC}
+def _is_only_in_arithmetic(fact: Fact, facts: Facts) -> bool:
+    # Beside an array or an object, a number with a default is a setting.
+    is_datum = fact.is_required or all(it.shape is Shape.NUMBER for it in facts.parameters)
+    uses = fact.uses - {Use.COUNTED, Use.AMONG_ARRAYS}
+    return is_datum and not fact.annotation and uses == {Use.IN_ARITHMETIC}
 
 
 def _test_for(domain: Domain, fact: Fact, is_array: bool, facts: Facts) -> Predicate | None:

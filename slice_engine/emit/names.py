@@ -21,7 +21,7 @@ from slice_engine.syntax.nodes import bound_names, dotted_name, last_name, liter
 _OFTEN_REPLACED = frozenset("abs all any bool filter max min round sum".split())
 _USUAL_ALIASES = {"numpy": "np"}
 _WELL_KNOWN = sys.stdlib_module_names - {"typing"} | {"numpy", "pandas", "torch"}
-_NEVER_KEPT_BY_A_CLASS = (c.IsType((Kind.NUMBER,)), c.IsType((Kind.STRING,)))
+_NEVER_KEPT_BY_A_CLASS = {c.IsType((Kind.NUMBER,)), c.IsType((Kind.STRING,))}
 
 
 class Speller:
@@ -61,28 +61,37 @@ def libraries_of(module: Module, function: Function) -> frozenset[str]:
 
 def in_own_names(condition: Condition, fact: Fact, namespace: Namespace) -> Condition:
     """Spell the condition's constants as the module does, or raise UnwritableError."""
-    names = _OwnNames(namespace, _annotated_class(fact, namespace.module))
-    predicate = condition.predicate
-    if names.own_class and fact.sorts == {Sort.OBJECT}:
-        if members := names.members_for(predicate):
+    module, predicate = namespace.module, condition.predicate
+    own_class = _annotated_class(_outermost(fact.annotation), module)
+    names = _OwnNames(namespace, own_class or _annotated_class(fact.annotation, module))
+    if fact.sorts == {Sort.OBJECT}:
+        if own_class and (members := names.members_for(predicate)):
             others = tuple(it for it in condition.only_for if it.parameter != fact.name)
             return replace(condition, predicate=members, only_for=others)
-        is_waved_through = not names.own_class.bases and any(
-            c.About(fact.name, test) in condition.only_for for test in _NEVER_KEPT_BY_A_CLASS
-        )
-        if is_waved_through:
-            raise UnwritableError(f"it cannot be checked on a {names.own_class.name}")
+        tests = {it.predicate for it in condition.only_for if it.parameter == fact.name}
+        if tests & _NEVER_KEPT_BY_A_CLASS and (name := _plain_class(fact.annotation, module)):
+            raise UnwritableError(f"it cannot be checked on a {name}")
     resolved = replace(
         condition,
         predicate=names.resolved(predicate),
         unless=tuple(map(names.resolved, condition.unless)),
         when=condition.when and names.resolved(condition.when),
     )
-    if names.own_class and fact.sorts - {Sort.OBJECT} and resolved.predicate != predicate:
+    if own_class and fact.sorts - {Sort.OBJECT} and resolved.predicate != predicate:
         # The function also takes a member's name or its value.
-        is_member = c.About(fact.name, c.InstanceOf((names.own_class.name,)))
+        is_member = c.About(fact.name, c.InstanceOf((own_class.name,)))
         return replace(resolved, only_for=(*resolved.only_for, is_member))
     return resolved
+
+
+def idle_exemptions(spelled: Condition) -> set[Predicate]:
+    """Return those of the default, as in `mode is Mode.FAST`, that the test allows anyway."""
+    defaults = (it for it in spelled.unless if isinstance(it, c.IsDefault))
+    constants = (it for it in c.operands(spelled.predicate) if isinstance(it, c.Constant))
+    listed = {repr(it.value) for it in constants}
+    if isinstance(spelled.predicate, c.OneOf):
+        return {it for it in defaults if it.name in listed}
+    return set()
 
 
 def is_bound_at_run_time(name: str, module: Module) -> bool:
@@ -181,9 +190,24 @@ def _may_replace(item: Import) -> bool:
     return item.name == "*" and item.module not in sys.stdlib_module_names
 
 
-def _annotated_class(fact: Fact, module: Module) -> ast.ClassDef | None:
-    outermost = re.sub(r"\b(?!Optional|Union)\w+\[.*\]", "", fact.annotation)
-    classes = [own for name in re.findall(r"\w+", outermost) if (own := _class_named(name, module))]
+def _outermost(annotation: str) -> str:
+    return re.sub(r"\b(?!Optional|Union)\w+\[.*\]", "", annotation)
+
+
+def _plain_class(annotation: str, module: Module) -> str | None:
+    """Return the annotated class, if it is known to be neither a number nor a string."""
+    name = re.sub(r"""["'\] ]|Optional\[|\|? ?\bNone\b ?\|?""", "", annotation)
+    if own := _class_named(name, module):
+        return None if own.bases else name
+    origin = module.origins.get(name.partition(".")[0], "")
+    # A class of another file may derive from either, but far more often does not.
+    is_imported = bool(origin) and not origin.startswith(("typing", "_typeshed", "numpy"))
+    return name if is_imported or name == "complex" else None
+
+
+def _annotated_class(annotation: str, module: Module) -> ast.ClassDef | None:
+    names = re.findall(r"\w+", annotation)
+    classes = [own for name in names if (own := _class_named(name, module))]
     return classes[0] if len(classes) == 1 else None
 
 

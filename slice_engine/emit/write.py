@@ -15,7 +15,13 @@ from slice_engine.contract.python import Dialect, Writer
 from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
 from slice_engine.emit.message import message_code
-from slice_engine.emit.names import Speller, in_own_names, is_bound_at_run_time, libraries_of
+from slice_engine.emit.names import (
+    Speller,
+    idle_exemptions,
+    in_own_names,
+    is_bound_at_run_time,
+    libraries_of,
+)
 from slice_engine.syntax.compiled import is_passed_to_compiler
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -49,6 +55,8 @@ class GuardWriter:
             raise UnwritableError(reason)
         names = Speller(self._module, self._function, self._conventions)
         spelled = in_own_names(condition, self._facts[condition.parameter], names.namespace)
+        idle = idle_exemptions(spelled)
+        condition, spelled = (_without(idle, it) for it in (condition, spelled))
         writer = Writer(spelled, self._facts, names, self._dialect)
         test = writer.test()
         if isinstance(condition.predicate, c.Holds) and "math." in test:
@@ -70,6 +78,10 @@ class GuardWriter:
         taken = {*self._facts.names, *(names_in(node) - local_names(node))}
         name = next(it for it in ("msg", "message", "refusal", "_refusal") if it not in taken)
         return f"    {name} = {message}\n    raise {exception}({name})"
+
+
+def _without(exemptions: set[c.Predicate], condition: Condition) -> Condition:
+    return replace(condition, unless=tuple(it for it in condition.unless if it not in exemptions))
 
 
 def exception_for(condition: Condition, module: Module, style: Style) -> str:

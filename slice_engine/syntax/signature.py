@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -51,6 +52,7 @@ class Use(Enum):
     INDEXED = auto()
     AS_TEXT = auto()
     AS_MAPPING = auto()
+    AS_PATH = auto()
     AS_OBJECT = auto()
     AS_ARRAY = auto()
     CALLED = auto()
@@ -237,6 +239,10 @@ _USE_BY_CALLEE = {
     ),
     **dict.fromkeys(["reversed", "any", "all", "Counter", "pairwise"], Use.ITERATED),
 }
+_TAKES_PATHS = re.compile(
+    r"(?:os(?:\.path)?|osp|shutil)\.(?!getenv|system)\w+|(?:\w+\.)?(?:open|(?:Pure)?Path)|"
+    r"(?:np|numpy)\.(?:load|save)\w*|(?:pd|pandas)\.read_\w+"
+)
 _USE_BY_ATTRIBUTE = {
     **dict.fromkeys(set(dir(float)) | set(dir(int)), Use.COUNTED),
     **dict.fromkeys(set(dir(str)) - set(dir(list)) - {"replace"}, Use.AS_TEXT),
@@ -272,6 +278,8 @@ def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
             ):
                 passed = [*arguments, *(keyword.value for keyword in node.keywords)]
                 yield from ((argument, Use.PASSED_ON) for argument in passed)
+            if _TAKES_PATHS.fullmatch(dotted_name(callee)):
+                yield from ((argument, Use.AS_PATH) for argument in arguments[:1])
             if name == "zip" or (name in ("min", "max", "join") and len(arguments) == 1):
                 yield from ((argument, Use.ITERATED) for argument in arguments)
             elif use := _USE_BY_CALLEE.get(name):
@@ -281,7 +289,7 @@ def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
 _UFUNCS = frozenset(
     "abs absolute add arccos arcsin arctan arctan2 cbrt ceil cos cosh deg2rad degrees divide exp "
     "exp2 expm1 floor hypot log log10 log1p log2 multiply power rad2deg radians sin sinh sqrt "
-    "square subtract tan tanh".split()
+    "square subtract tan tanh clip interp maximum minimum mod sign sinc where".split()
 )
 _SCALAR_CALLEES = frozenset("int float round max min range".split())
 _RESHAPERS = frozenset(
@@ -300,7 +308,7 @@ def _numerical_uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
             library = owner.id if isinstance(owner, ast.Name) else ""
             if name in _RESHAPERS:
                 yield from ((it, Use.RESHAPED) for it in [*arguments, owner or callee])
-            elif name in _UFUNCS and library in _ARRAY_LIBRARIES:
+            elif (name in _UFUNCS and library in _ARRAY_LIBRARIES) or library == "special":
                 yield from ((it, Use.IN_UFUNC) for it in _terms(*arguments))
             elif name in _UFUNCS and not owner:
                 yield from ((it, Use.IN_MATHS) for it in _terms(*arguments))

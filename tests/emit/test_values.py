@@ -92,6 +92,11 @@ CASES = [
     case(POSITIVE, [range(1, 3), np.ones(2)], [0, np.zeros(1)], label="float", body="sqrt(x)", above="from numpy import sqrt"),
     case(q.UNIQUE, [[[1], [2]], [(1, 2)]], [[[1], [1]]], parameters="x: list[list[int]]"),
     case(q.UNIQUE, [np.array([1, "a"], dtype=object), np.eye(2)], [["a", "a"]], label="array_like", above=NP),
+    case(CSV, [Path("a.csv")], ["a"], label="str", body="os.path.basename(x)", above="import os"),
+    case(POSITIVE, [np.ones(2)], [0], label="float", body="np.interp(x, [0], [0])", above=NP),
+    case(POSITIVE, [np.ones(2)], [0], parameters="x=1.0", body="np.pi * x**2", above=NP),
+    case(POSITIVE, [pd.Series([1, 2])], [0], body="x * 2", above=PD),
+    case(SUMS_TO_ONE, [pd.Series([0.1] * 10)], [pd.Series([2])], parameters="x: pd.Series", above=PD),
     case(q.ABSOLUTE, [Path("/a")], [Path("a")], parameters='x: "Path"'),
     case(TENTH, [0.3, 0.7, 0, 1e9 + 0.1], [0.35], parameters="x: float"),
     case(TENTH, [Decimal("0.3")], [Decimal("0.35")], parameters='x: "Decimal"'),
@@ -142,6 +147,7 @@ def test_holds_agrees_with_the_guard_on_literals(predicate, kept, refused, place
         (POSITIVE, {"label": "{array-like, sparse matrix}", "above": NP}, "sparse"),
         (POSITIVE, {"parameters": "x: date"}, "cannot be compared"),
         (POSITIVE, {"parameters": "x: Money", "above": "class Money: pass"}, "on a Money"),
+        (POSITIVE, {"parameters": "x: Money | None", "above": "from a import Money"}, "on a Money"),
         (SHARE, {"parameters": "x: timedelta"}, "without a unit"),
         (c.NON_EMPTY, {"parameters": "x: Iterator[int]"}, "use it up"),
         (q.ASCENDING, {"parameters": "x: list[dict]"}, "no order"),
@@ -173,6 +179,23 @@ def test_choices_are_the_members_of_an_annotated_enum(choices):
     names["f"](names["Mode"].FAST)
     with pytest.raises(AssertionError, match=r"got <Mode\.OFF"):
         names["f"](names["Mode"].OFF)
+
+
+@pytest.mark.parametrize(
+    ("parameter", "sentence", "test"),
+    [
+        ("x: Mode = Mode.FAST", "x must be FAST or SAFE.", "x in (Mode.FAST, Mode.SAFE)"),
+        (
+            "x: list[Mode]",
+            "Each item of x must be FAST or SAFE.",
+            "all(item in (Mode.FAST, Mode.SAFE) for item in x)",
+        ),
+    ],
+)
+def test_members_are_spelled_once_and_in_full(parameter, sentence, test):
+    once = guard(f"{MODE}\n{function_with(sentence, parameter, 'return x')}")
+    assert once.reports[0].guards == (test,)
+    assert guard(once.source).source == once.source
 
 
 def test_uniqueness_compares_no_pairs_of_hashable_items():
