@@ -244,7 +244,7 @@ class Evidence:
             if names is None or wanted in names or raised.name.endswith(documented):
                 return None
         name = enforcer.refusal.raised.name
-        if not name or self._unread_escape_before(enforcer):
+        if not name or name.endswith(documented) or self._unread_escape_before(enforcer):
             return None
         words = f"the docstring says {documented}, and the check raises {name}"
         return Mismatch(enforcer, words, is_of_exceptions=True)

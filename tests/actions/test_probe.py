@@ -51,6 +51,7 @@ def calls_for(docstring, parameters, above=""):
             "i = 0\nwhile n >= 1000:\n    n //= 1000\n    i += 1\nreturn 'BK'[i]",
             "f(1000000)",
         ),
+        ("n: int", "Invert.\n\n>>> lib.f(2)\n0.5", "return 1 / n", "f(0)"),
         ("d: Decimal", "Return a positive number.", "return d * d", 'f(decimal.Decimal("0.0"))'),
         (
             "box, n: int",
@@ -81,6 +82,7 @@ def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstrin
             "Pair.\n\n>>> f([1], 2)\n{1: 2}\n>>> f([(1, 2)])\n{1: 2}",
             "return dict(ks) if n is None else dict.fromkeys(ks, n)",
         ),
+        ("n: int, style: str = '%d'", "Show.", "return style % n if n == 77 else n"),
         ("n: int", "Count down.", "while n != 1:\n    n -= 2\nreturn n"),
         ("n: int", "Return a number between 0 and 0.3.", "return 0.1 + 0.2"),
         ("a: int, b: int", "Return a value between a and b.", "return a"),

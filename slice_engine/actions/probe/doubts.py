@@ -14,6 +14,7 @@ from slice_engine.readers.docstring.layout import Form
 from slice_engine.readers.docstring.segments import Segment
 from slice_engine.readers.docstring.sentences import Section
 from slice_engine.readers.docstring.specification import Specification
+from slice_engine.syntax.signature import Parameter
 from slice_engine.syntax.text import Span
 
 _DEMAND = re.compile(
@@ -48,6 +49,8 @@ _NEGATION = re.compile(r"\b(?:not|no)\b|n't")
 _SPECIAL_CASE = re.compile(
     r"\breturn.*\b(?:if|when|whether)\b|\b(?:if|when)\b.*\breturn", re.I | re.S
 )
+_FIELD = re.compile(r"%[-\d.]*[a-zA-Z(]|\{\w*[:}]")
+_TEMPLATE_NAME = re.compile(r"(?:^|_)(?:fmt|format_str(?:ing)?|template|pattern|regexp?)$")
 _PROBABILITY = re.compile(r"\bprob(?:ability)?\b", re.IGNORECASE)
 
 
@@ -57,6 +60,7 @@ def doubted(spec: Specification, understood: Iterable[Span]) -> set[str]:
         return set(spec.signature.names)
     read = [*understood, *(it.span for it in spec.conditions), *(it.span for it in spec.examples)]
     found = {name for conflict in spec.conflicts for name in conflict.condition.parameters}
+    found.update(it.name for it in spec.signature.parameters if _is_template(it))
     for label in spec.document.layout.labels:
         if _LIMIT.search(label.text.partition("default")[0]) and not any(
             map(label.span.overlaps, read)
@@ -99,6 +103,13 @@ def _limited(segment: Segment, spec: Specification) -> Iterable[str]:
     if section is Section.TEXT and _QUALIFIED.search(_RESULT_PHRASE.sub("", text)):
         return concerned or (every if is_summary or re.search(r"input|argument", text) else ())
     return [n for n in concerned if re.search(rf"\b{n}{_RELATION}|[<≤]=? ?`*{n}\b", text)]
+
+
+def _is_template(parameter: Parameter) -> bool:
+    """A format or a pattern is text in a language of its own, which no docstring spells out."""
+    default = parameter.default_value
+    has_fields = isinstance(default, str) and _FIELD.search(default)
+    return bool(has_fields or _TEMPLATE_NAME.search(parameter.name))
 
 
 def _is_flag(fact: Fact) -> bool:

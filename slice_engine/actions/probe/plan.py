@@ -35,7 +35,7 @@ def inputs_for(module: Module, function: Function, workspace: Workspace) -> Inpu
             if it.source is not Source.CODE or _is_plain(it.condition)
         ),
     ]
-    examples = list(starts_in(spec.examples, spec.signature))
+    examples = [_reachable(it, module, function) for it in starts_in(spec.examples, spec.signature)]
     shown = [start.values for start in examples]
     stub_module, declared = _declaration(module, function)
     typed = {
@@ -58,6 +58,13 @@ def inputs_for(module: Module, function: Function, workspace: Workspace) -> Inpu
     return Inputs(
         function, conditions, typed, held, starts if examples else [], starts[0] if bare else None
     )
+
+
+def _reachable(start: Start, module: Module, function: Function) -> Start:
+    """An example may call `nx.path_graph` and leave the import to the project's test set-up."""
+    prefix = start.callee.partition(".")[0]
+    is_bound = prefix in module.bindings or any(prefix in it for it in start.setup)
+    return start if is_bound or function.scopes else replace(start, callee=function.name)
 
 
 def _stand_ins(form: Form) -> Values | None:
