@@ -25,6 +25,7 @@ def refusing(test):
     ("body", "case"),
     [
         (refusing("not 0 <= n <= 9"), "n is not between 0 and 9"),
+        (refusing("not n") + "[0]", "n is empty"),
         (refusing("len(n) != 4 and len(n) != 2"), "the length of n is not 2 or 4"),
         (refusing("len(n) != 0 and n[0] < 0"), "the first item of n is negative"),
         (

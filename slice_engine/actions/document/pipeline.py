@@ -1,10 +1,11 @@
 """Decide what a docstring lacks, and have it written."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from slice_engine.base.wording import counted
-from slice_engine.contract.conditions import Condition
+from slice_engine.contract.conditions import NON_EMPTY, Condition
+from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.words import to_words
 from slice_engine.decision.checks import checked_conditions
 from slice_engine.decision.trail import Source
@@ -15,8 +16,11 @@ from slice_engine.emit.docstring.writer import write_conditions
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.signature import Use
 from slice_engine.syntax.text import Edit, smallest_edit
 from slice_engine.workspace.workspace import Workspace
+
+_SIZED = {Use.ITERATED, Use.MEASURED, Use.INDEXED, Use.AS_TEXT, Use.AS_MAPPING}
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,15 @@ def missing(workspace: Workspace, module: Module, function: Function) -> list[Co
         and not re.search(rf"\b{condition.exception.rpartition('.')[2]}\b", function.docstring)
         and follows(condition, specify(function).conditions, specify(function))
     ]
-    return unnamed + omitted
+    return [_by_its_use(it, function) for it in unnamed + omitted]
+
+
+def _by_its_use(condition: Condition, function: Function) -> Condition:
+    """`if not names` refuses an empty collection, if the body takes `names` for a collection."""
+    parameters = function.signature_with_uses.parameters
+    is_sized = any(it.name == condition.parameter and it.uses & _SIZED for it in parameters)
+    is_truth = condition.predicate == TRUTHY
+    return replace(condition, predicate=NON_EMPTY) if is_truth and is_sized else condition
 
 
 def document(

@@ -114,7 +114,8 @@ class Supervisor:
     def _follow(self, child: Child) -> Iterator[ModuleRun]:
         seconds = self._settings.example_timeout
         while True:
-            event = child.read(max(LOAD_SECONDS, seconds) if self._running is None else seconds)
+            limit = max(LOAD_SECONDS, seconds) if self._running is None else seconds
+            event = child.read(limit, is_patient=True)
             if event["event"] == "end":
                 return
             if event["event"] == "finished":

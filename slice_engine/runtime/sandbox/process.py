@@ -8,6 +8,7 @@ import signal
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -23,6 +24,7 @@ LOAD_SECONDS = 30.0
 """Importing a large library takes far longer than any example should."""
 
 _CHILD = Path(__file__).with_name("child.py")
+_SHORTEST_WAIT = 0.1
 _LONGEST_REPORT = 1 << 25
 # Anything else could hold a secret.
 _PASSED_ON = (
@@ -41,9 +43,11 @@ class Child:
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._listen, args=(process.stdout,), daemon=True).start()
 
-    def read(self, seconds: float) -> dict[str, Any]:
+    def read(self, seconds: float, *, is_patient: bool = False) -> dict[str, Any]:
+        """If it `is_patient`, the time that the child spends waiting for a core does not count."""
         try:
-            return dict(json.loads(self._lines.get(timeout=seconds)))
+            line = self._await(seconds) if is_patient else self._lines.get(timeout=seconds)
+            return dict(json.loads(line))
         except queue.Empty:
             raise Stopped(f"it ran for more than {seconds:g} s") from None
         except (ValueError, TypeError):
@@ -56,6 +60,21 @@ class Child:
                 else f"exited with status {status}"
             )
             raise Stopped(f"the process {how}") from None
+
+    def _await(self, seconds: float) -> bytes:
+        with contextlib.suppress(queue.Empty):
+            return self._lines.get_nowait()
+        start = time.monotonic() - self._seconds_queued()
+        while (left := start + seconds + self._seconds_queued() - time.monotonic()) > 0:
+            with contextlib.suppress(queue.Empty):
+                return self._lines.get(timeout=max(left, _SHORTEST_WAIT))
+        return self._lines.get_nowait()
+
+    def _seconds_queued(self) -> float:
+        """Only Linux tells."""
+        with contextlib.suppress(OSError):
+            return int(Path(f"/proc/{self._process.pid}/schedstat").read_text().split()[1]) / 1e9
+        return 0
 
     def _listen(self, stream: IO[bytes]) -> None:
         with stream:
