@@ -1,4 +1,4 @@
-"""How slow work tells its caller where it is."""
+"""How slow work tells its caller where it is, and asks it for what only the caller has."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,8 +11,16 @@ class Update(NamedTuple):
     is_notice: bool = False
     """Whether the user must be able to read it after the work has moved on."""
 
+    @property
+    def text(self) -> str:
+        return f"{self.stage}: {self.detail}" if self.detail else self.stage
+
 
 Progress = Callable[[Update], None]
+
+
+class Question(NamedTuple):
+    content: object
 
 
 def silent(update: Update) -> None:

@@ -17,18 +17,19 @@ import tempfile
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
 from slice_engine.base.errors import SliceError
-from slice_engine.base.progress import Progress, Update, silent
+from slice_engine.base.progress import Progress, Question, Update, silent
 
 _GRACE_SECONDS = 1.0
 
 
 class Worker:
     def __init__(self, factory: str, description: str, env: dict[str, str] | None = None) -> None:
-        """`factory` names a class as `module:Name`. It is called with the progress callback."""
+        """`factory` names a class as `module:Name`. It is called with a `Parent`."""
         self._factory = factory
         self._description = description
         self._env = env
@@ -36,13 +37,23 @@ class Worker:
         self._is_retired = False
         self._lock = threading.RLock()
 
-    def call(self, method: str, *arguments: object, progress: Progress = silent) -> Any:
+    def call(
+        self,
+        method: str,
+        *arguments: object,
+        progress: Progress = silent,
+        answer: Callable[[Any], object] = lambda _: None,
+    ) -> Any:
+        """`progress` hears of the method's updates, and `answer` serves its `Parent.ask`."""
         process, log = self._running()
         assert process.stdin and process.stdout
         try:
             _send(process.stdin, (method, arguments))
-            while isinstance(message := pickle.load(process.stdout), Update):
-                progress(message)
+            while isinstance(message := pickle.load(process.stdout), Update | Question):
+                if isinstance(message, Update):
+                    progress(message)
+                else:
+                    _send(process.stdin, answer(message.content))
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             cause = _cause_of_death(process, log)
             self.close()
@@ -117,16 +128,28 @@ def _send(stream: IO[bytes], message: object) -> None:
     stream.flush()
 
 
+class Parent:
+    """The caller, as the object in the worker sees it. It is also the progress callback."""
+
+    def __init__(self, wire: IO[bytes], inbox: "queue.SimpleQueue[Any]") -> None:
+        self._wire = wire
+        self._inbox = inbox
+        self._lock = threading.Lock()
+
+    def __call__(self, message: object) -> None:
+        with self._lock:
+            _send(self._wire, message)
+
+    def ask(self, question: object) -> Any:
+        """Wait for the caller's answer. Only the thread that runs the method may ask."""
+        self(Question(question))
+        return self._inbox.get()
+
+
 def _serve(factory: str) -> None:
-    wire = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Libraries print, which would corrupt the replies.
-    lock = threading.Lock()
-
-    def reply(message: object) -> None:
-        with lock:
-            _send(wire, message)
-
     calls: queue.SimpleQueue[tuple[str, tuple[object, ...]]] = queue.SimpleQueue()
+    reply = Parent(os.fdopen(os.dup(1), "wb"), calls)
+    os.dup2(2, 1)  # Libraries print, which would corrupt the replies.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=_listen, args=(os.dup(0), calls), daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
