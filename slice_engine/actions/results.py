@@ -73,6 +73,10 @@ class Disagreement:
     bodies: tuple[str, ...] = ()
     """For the chosen result and then each of the others, the reply of a candidate that gives it."""
 
+    @property
+    def results(self) -> tuple[str, ...]:
+        return (self.chosen, *self.others)
+
     def __str__(self) -> str:
         others = listed((one_line(it, 60) for it in self.others), "or")
         return (

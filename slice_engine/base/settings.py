@@ -82,7 +82,11 @@ def refuse(problem: str) -> None:
 
 
 def load_settings(
-    path: Path | None, chosen: Mapping[str, object], warn: Report, reject: Report = refuse
+    path: Path | None,
+    chosen: Mapping[str, object],
+    warn: Report,
+    reject: Report = refuse,
+    variables: Mapping[str, str] = os.environ,
 ) -> Settings:
     """Return the settings for a file: the user's choices, the environment, then its project's.
 
@@ -100,7 +104,7 @@ def load_settings(
             del table[name]
         settings = _updated(settings, table, origin, warn, reject)
     for name, variable in _VARIABLES.items():
-        settings = _updated(settings, {name: os.environ.get(variable)}, variable, warn, reject)
+        settings = _updated(settings, {name: variables.get(variable)}, variable, warn, reject)
     return _updated(settings, chosen, "the setting", warn, reject)
 
 

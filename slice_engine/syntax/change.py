@@ -32,8 +32,8 @@ class Change:
         )
 
     def then(self, later: "Change") -> "Change":
-        imports = self.imports + later.imports
-        return replace(self, after=later.after, imports=imports)
+        imports, definitions = self.imports + later.imports, self.definitions + later.definitions
+        return replace(self, after=later.after, imports=imports, definitions=definitions)
 
     def find(self, module: Module) -> Function:
         """Return the function, wherever it now stands, if it is as it was."""

@@ -16,6 +16,7 @@ from slice_engine.syntax.text import Edit, Lines, Span, indent_of
 _WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'|\S)+""")
 _SIGNATURE_SECTIONS = (Section.PARAMETERS, Section.RESULT, Section.ATTRIBUTES, Section.RAISES)
 _FIELD = re.compile(r"[:@](?:param|arg|key|kw|type|return|rtype|yield|raise|except)")
+_EXAMPLES_TITLES = {Markup.GOOGLE: ("Examples:",), Markup.NUMPY: ("Examples", "--------")}
 _TAB_WIDTH = 4
 
 
@@ -76,6 +77,22 @@ class Page:
         if self.markup is Markup.SPHINX:
             return self._with_field(exception, clauses, entries)
         return self._with_entry(exception, clauses, entries)
+
+    def with_doctest(self, lines: Sequence[str]) -> Edit:
+        """Add a doctest after the last one, or else where the style keeps its examples."""
+        doctests = [it for it in self._passages if it.form is Form.DOCTEST]
+        titles = [it for it in self._titles if it.context.section is Section.EXAMPLES]
+        indent = self._margin + self._step * (self.markup is Markup.GOOGLE)
+        if doctests:
+            end, indent = doctests[-1].span.end, self._indent_at(doctests[-1].span.start)
+            lead = "\n"
+        elif titles:
+            end, lead = self._section_end(titles[-1]), "\n\n"
+        else:
+            title = _EXAMPLES_TITLES.get(self.markup, ())
+            end, lead = self._end_before(None), "\n\n"
+            lead += "".join(f"{self._margin}{line}\n" for line in title)
+        return self._inserted(end, lead + "\n".join(indent + line for line in lines))
 
     def _with_prose_refusal(self, sentence: str) -> Edit:
         for passage in self._passages[1:]:

@@ -1,0 +1,54 @@
+"""Settle a disagreement between candidates by the user's word on which result is right."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from slice_engine.actions.document.house import house_style
+from slice_engine.actions.generate.pipeline import generate
+from slice_engine.actions.results import Disagreement, Result
+from slice_engine.base.errors import SliceError
+from slice_engine.base.settings import Settings
+from slice_engine.emit.docstring.example import with_example
+from slice_engine.runtime.models.protocol import Models
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import parse_expression
+from slice_engine.workspace.workspace import Workspace
+
+
+def settle(
+    module: Module,
+    function: Function,
+    settings: Settings,
+    models: Models,
+    workspace: Workspace,
+    disagreement: Disagreement,
+    index: int,
+) -> Result:
+    """Take the body that gave one of the results, and make that result an example."""
+    right, given = disagreement.results[index], [disagreement.bodies[index]]
+    for source, output in _doctests(disagreement.call, right):
+        noted = with_example(module, function, source, output, house_style(module))
+        result = generate(
+            *noted.applied(module), settings, models, workspace=workspace, given=given
+        )
+        if any(it.source == source and it.passed for it in result.examples):
+            choice = f"you chose its result for {disagreement.call}"
+            return replace(result, change=noted.then(result.change), choice=choice)
+    raise SliceError(f"no doctest can say that {disagreement.call} gives {right}; write an example")
+
+
+def _doctests(call: str, result: str) -> Iterator[tuple[str, str]]:
+    """Yield ways to say that a call was observed to give a result, the likeliest first."""
+    tree = parse_expression(result)
+    if result.startswith("prints "):
+        lines = ast.literal_eval(result.removeprefix("prints ")).removesuffix("\n").split("\n")
+        yield call, "\n".join(line if line.strip() else "<BLANKLINE>" for line in lines)
+    elif result == "None":
+        yield f"{call} is None", "True"
+    else:
+        has_no_order = tree and any(isinstance(it, ast.Set) for it in ast.walk(tree))
+        # An iterator is observed as a list.
+        for value in [call, f"list({call})"] if result.startswith("[") else [call]:
+            yield (f"{value} == {result}", "True") if has_no_order else (value, result)
