@@ -29,6 +29,10 @@ class Editor(LanguageClient):
         self.text, self.version, self.uri = "", 0, URI
         self.published, self.messages, self.questions, self.updates = {}, [], [], []
         self.answer = None
+        self.statuses, self.failures = [], []
+        self.feature("slice/status")(lambda p: self.statuses.append(p))
+        self.feature("slice/failure")(lambda p: self.failures.append(p))
+        self.feature(types.WINDOW_SHOW_DOCUMENT)(lambda p: self.show(p.uri))
         self.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
             lambda p: self.published.update({p.uri: p})
         )
@@ -42,6 +46,11 @@ class Editor(LanguageClient):
     def choose(self, question):
         self.questions.append(question.message)
         return next((action for action in question.actions if action.title == self.answer), None)
+
+    def show(self, uri):
+        if uri == self.uri:
+            self.open(self.text, uri)
+        return types.ShowDocumentResult(success=True)
 
     def apply(self, edit):
         [change] = edit.document_changes
@@ -127,7 +136,10 @@ async def editor_session(encoding="utf-16", root=None, **options):
     await editor.start_io(sys.executable, "-m", "slice_lsp")
     capabilities = types.ClientCapabilities(
         general=types.GeneralClientCapabilities(position_encodings=[encoding]),
-        window=types.WindowClientCapabilities(work_done_progress=True),
+        window=types.WindowClientCapabilities(
+            work_done_progress=True,
+            show_document=types.ShowDocumentClientCapabilities(support=True),
+        ),
         workspace=types.WorkspaceClientCapabilities(
             apply_edit=True,
             workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True),

@@ -10,10 +10,19 @@ from slice_engine.base.wording import counted
 from slice_engine.decision.decide import decide
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
+from slice_lsp.documenting import has_undocumented_checks
 from slice_lsp.documents import Document
 from slice_lsp.quick_fixes import quick_fixes
 from slice_lsp.server import SliceServer
-from slice_lsp.targets import GENERATE, GUARD, PROBE, RUN_EXAMPLES, WRITE_TESTS, command_for
+from slice_lsp.targets import (
+    DOCUMENT,
+    GENERATE,
+    GUARD,
+    PROBE,
+    RUN_EXAMPLES,
+    WRITE_TESTS,
+    command_for,
+)
 
 _QUICK_FIX, _REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
 _OTHER = types.CodeActionKind.Refactor
@@ -34,7 +43,10 @@ async def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[t
         is_guardable = await ls.project.answer_soon(
             lambda: _is_guardable(ls, document, function), True
         )
-        fixes += _actions(ls, document, function, params.context, is_guardable)
+        is_undocumented = await ls.project.answer_soon(
+            lambda: has_undocumented_checks(ls, document, function), False
+        )
+        fixes += _actions(ls, document, function, params.context, is_guardable, is_undocumented)
     wanted = [getattr(kind, "value", kind) for kind in params.context.only or [""]]
     return [
         action
@@ -58,6 +70,7 @@ def _actions(
     function: Function,
     context: types.CodeActionContext,
     is_guardable: bool,
+    is_undocumented: bool,
 ) -> Iterator[types.CodeAction]:
     def action(title: str, command: str, kind: types.CodeActionKind) -> types.CodeAction:
         return types.CodeAction(
@@ -68,6 +81,11 @@ def _actions(
         fix = action("Add missing guards", GUARD, _QUICK_FIX)
         fix.diagnostics = [it for it in context.diagnostics if it.code == Code.UNENFORCED] or None
         fix.is_preferred = True
+        yield fix
+    if is_undocumented:
+        hints = [it for it in context.diagnostics if it.code == Code.UNDOCUMENTED]
+        fix = action("Document the checks", DOCUMENT, _QUICK_FIX if hints else _REWRITE)
+        fix.diagnostics = hints or None
         yield fix
     if not ls.is_trusted:
         return

@@ -1,79 +1,124 @@
-"""Show a long job's progress in the editor, and let the user cancel it."""
+"""Run a job that uses the model: show its progress, answer its questions, let it be cancelled."""
 
 import asyncio
 import contextlib
 import uuid
 from collections.abc import AsyncIterator, Callable
+from functools import partial
 
 from lsprotocol import types
 
+from slice_engine.actions.results import Result
+from slice_engine.base.errors import SetupError
 from slice_engine.base.progress import Progress, Update
-from slice_engine.base.settings import Settings
-from slice_engine.runtime.models import store
+from slice_engine.runtime.models.store import Download
+from slice_lsp.dialogue import ask
+from slice_lsp.editor_model import complete
+from slice_lsp.jobs import Prompt
 from slice_lsp.server import SliceServer
+from slice_lsp.status import send_status
 
-STATUS = "slice/status"
 _CREATE_SECONDS = 2
+_DOWNLOAD = "Download"
 
 
-def model_name(settings: Settings) -> str:
-    return settings.model or ("the server's model" if settings.base_url else store.default_model())
+async def run_with_model(server: SliceServer, title: str, *call: object) -> Result:
+    """`call` is the name of a method of `Jobs`, and its arguments."""
+    task, lane = asyncio.current_task(), server.model_lane
+    assert task
+    choice = server.configuration.model_choice
+    async with _activity(server, title, task.cancel) as progress:
+        progress(Update("Waiting for the job before it" if lane.is_busy else "Starting"))
+        try:
+            result: Result = await lane.run(
+                *call,
+                idle_seconds=server.configuration.idle_seconds,
+                progress=progress,
+                answer=partial(_answer, server, progress, task.cancel),
+            )
+        except SetupError as error:
+            server.model_failure = choice, error
+            raise
+        server.model_failure = None
+        return result
 
 
-def send_status(server: SliceServer, update: Update | None = None) -> None:
-    if not server.has_own_progress:
-        return
-    status: dict[str, object] = {
-        "state": "working" if update else "warm" if server.model_lane.is_warm else "idle",
-        "model": model_name(server.configuration.settings_for(None)),
-        "message": _text(update) if update else "",
-    }
-    if update and update.fraction is not None:
-        status["percentage"] = round(100 * update.fraction)
-    server.protocol.notify(STATUS, status)
+async def _answer(
+    server: SliceServer,
+    progress: Progress,
+    cancel: Callable[[], object],
+    question: Prompt | Download,
+) -> object:
+    if isinstance(question, Prompt):
+        return await complete(server, question)
+    progress(Update("Waiting for your answer"))
+    is_allowed = await _may_download(server, question)
+    if not (is_allowed or question.is_optional):
+        cancel()
+    return is_allowed
+
+
+async def _may_download(server: SliceServer, download: Download) -> bool:
+    if download in server.declined:
+        return False
+    size = (
+        f"It is about {download.gigabytes:.1f} GB" if download.gigabytes else "It may be several GB"
+    )
+    detail = f"{size}. It is fetched once from Hugging Face, and then runs on this machine."
+    if download.is_optional:
+        detail += (
+            " It helps to match conditions to sentences. Slice goes on without it if you say no."
+        )
+    answer = await ask(
+        server,
+        f"Download {download.model}?",
+        [_DOWNLOAD],
+        unasked=_DOWNLOAD,
+        detail=detail,
+        remedy=None if download.is_optional else "model",
+    )
+    if download.is_optional and not answer:
+        server.declined.add(download)
+    return answer == _DOWNLOAD
 
 
 @contextlib.asynccontextmanager
-async def activity(
+async def _activity(
     server: SliceServer, title: str, cancel: Callable[[], object]
 ) -> AsyncIterator[Progress]:
-    token = await _begin(server, title, cancel)
-    is_running = True
+    identity = str(uuid.uuid4())
+    has_bar = await _begin(server, identity, title, cancel)
+    server.working[identity] = Update(title)
 
     def report(update: Update) -> None:
         if update.is_notice:
             server.warn(update.stage)
-        elif is_running:
-            send_status(server, update)
-            if token:
+        elif identity in server.working:
+            server.working[identity] = update
+            send_status(server)
+            if has_bar:
                 server.work_done_progress.report(
-                    token, types.WorkDoneProgressReport(message=_text(update))
+                    identity, types.WorkDoneProgressReport(message=update.text)
                 )
 
-    report(Update("Reading the docstring"))
     try:
         yield report
     finally:
-        is_running = False
+        del server.working[identity]
         send_status(server)
-        if token:
-            server.work_done_progress.end(token, types.WorkDoneProgressEnd())
-            server.work_done_progress.tokens.pop(token, None)
+        if has_bar:
+            server.work_done_progress.end(identity, types.WorkDoneProgressEnd())
+            server.work_done_progress.tokens.pop(identity, None)
 
 
-async def _begin(server: SliceServer, title: str, cancel: Callable[[], object]) -> str | None:
-    window = server.client_capabilities.window
+async def _begin(server: SliceServer, token: str, title: str, cancel: Callable[[], object]) -> bool:
+    window, progress = server.client_capabilities.window, server.work_done_progress
     if server.has_own_progress or not (window and window.work_done_progress):
-        return None
-    token, progress = str(uuid.uuid4()), server.work_done_progress
+        return False
     try:
         await asyncio.wait_for(asyncio.shield(progress.create_async(token)), _CREATE_SECONDS)
     except Exception:  # A client that will not show progress still gets its function.
-        return None
+        return False
     progress.tokens[token].add_done_callback(lambda _: cancel())
     progress.begin(token, types.WorkDoneProgressBegin(title=title, cancellable=True))
-    return token
-
-
-def _text(update: Update) -> str:
-    return f"{update.stage}: {update.detail}" if update.detail else update.stage
+    return True

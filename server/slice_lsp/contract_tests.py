@@ -35,7 +35,6 @@ async def write_tests(ls: SliceServer, *arguments: Any) -> dict[str, object]:
     ls.log("\n  ".join([summary, *notes]))
     remarks = "".join(f" {note}." for note in notes[:2])
     ls.tell(summary + remarks, types.MessageType.Warning if notes else types.MessageType.Info)
-    window = ls.client_capabilities.window
-    if window and window.show_document and window.show_document.support:
+    if ls.can_show_documents:
         ls.window_show_document(types.ShowDocumentParams(uri=file.as_uri(), take_focus=True))
     return {"uri": file.as_uri()}

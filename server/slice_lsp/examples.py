@@ -65,8 +65,7 @@ async def run_examples(ls: SliceServer, *arguments: Any) -> Reply:
     failures = [failure for it in results for failure in it.failures]
     summary = "; ".join(f"{it.name}: {it.verdict}" for it in results) or f"{name}: no examples"
     ls.log("\n".join([summary, *(f">>> {it.source}\n{it.report}" for it in failures)]))
-    text_document = ls.client_capabilities.text_document
-    if not (results and text_document and text_document.code_lens and ls.has_own_progress):
+    if not (results and (ls.has_own_interface or ls.has_own_progress)):  # Our extension has lenses.
         ls.tell(summary, types.MessageType.Warning if failures else types.MessageType.Info)
     return {
         "passed": sum(len(it.examples) for it in results) - len(failures),

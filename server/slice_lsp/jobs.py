@@ -2,20 +2,31 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from slice_engine.actions.probe.report import Report
-from slice_engine.actions.results import Result
+from slice_engine.actions.results import Disagreement, Result
 from slice_engine.base.errors import SliceError
-from slice_engine.base.progress import Progress
 from slice_engine.base.settings import Settings
+from slice_engine.base.worker import Parent
+from slice_engine.runtime.models.protocol import Message, Models
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from slice_engine.actions.document.pipeline import Documented
     from slice_engine.actions.examples.report import ModuleResult
+
+
+class Prompt(NamedTuple):
+    """What a job asks of one of the editor's models."""
+
+    model: str
+    messages: tuple[Message, ...]
+    temperatures: tuple[float, ...]
+    seconds: float | None
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,7 @@ class Snapshot:
     path: Path | None
     function_index: int | None
     settings: Settings
+    editor_model: str | None
     folders: tuple[Path, ...]
     others: dict[Path, str]
     """The texts of the other open files."""
@@ -43,20 +55,38 @@ class Snapshot:
 class Jobs:
     """Its imports are late, because the server's own process reads this module too."""
 
-    def __init__(self, progress: Progress) -> None:
-        from slice_engine.runtime.models.pool import ModelPool
+    def __init__(self, parent: Parent) -> None:
+        from slice_lsp.job_models import JobModels
 
-        self._models = ModelPool(progress)
+        self._models = JobModels(parent)
 
     def generate(self, snapshot: Snapshot) -> Result:
         from slice_engine.actions.generate.pipeline import generate
 
-        return generate(*snapshot.parse(), snapshot.settings, self._models)
+        models, workspace = self._models_for(snapshot), snapshot.workspace()
+        return generate(*snapshot.parse(), snapshot.settings, models, workspace=workspace)
+
+    def settle(self, snapshot: Snapshot, disagreement: Disagreement, index: int) -> Result:
+        from slice_engine.actions.generate.settlement import settle
+
+        models, workspace = self._models_for(snapshot), snapshot.workspace()
+        return settle(*snapshot.parse(), snapshot.settings, models, workspace, disagreement, index)
 
     def guard(self, snapshot: Snapshot, may_run: bool) -> Result:
         from slice_engine.actions.guard.pipeline import guard
 
-        return guard(*snapshot.parse(), snapshot.settings, self._models, may_run=may_run)
+        models, workspace = self._models_for(snapshot), snapshot.workspace()
+        return guard(
+            *snapshot.parse(), snapshot.settings, models, may_run=may_run, workspace=workspace
+        )
+
+    def document(self, snapshot: Snapshot) -> "Documented":
+        from slice_engine.actions.document.house import house_style
+        from slice_engine.actions.document.pipeline import document, missing
+
+        module, function = snapshot.parse()
+        conditions = missing(snapshot.workspace(), module, function)
+        return document(module, function, conditions, house_style(module))
 
     def run_examples(self, snapshot: Snapshot, indexes: list[int]) -> "ModuleResult":
         from slice_engine.actions.examples.listings import listings_in
@@ -69,9 +99,8 @@ class Jobs:
 
     def probe(self, snapshot: Snapshot) -> Report:
         from slice_engine.actions.probe.pipeline import probe
-        from slice_engine.workspace.workspace import Workspace
 
-        return probe(*snapshot.parse(), snapshot.settings, Workspace())
+        return probe(*snapshot.parse(), snapshot.settings, snapshot.workspace())
 
     def write_tests(self, snapshot: Snapshot) -> tuple[str, list[str]]:
         from slice_engine.actions.contract_tests.cases import suite_for
@@ -81,3 +110,7 @@ class Jobs:
         if not suite.edges:
             raise SliceError(f"there is nothing to test ({'; '.join(suite.notes)})")
         return module_for([suite], snapshot.path), suite.notes
+
+    def _models_for(self, snapshot: Snapshot) -> Models:
+        self._models.editor_model = snapshot.editor_model
+        return self._models

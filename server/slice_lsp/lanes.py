@@ -2,7 +2,8 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from typing import Any
 
 from slice_engine.base.progress import Progress, Update, silent
@@ -21,24 +22,42 @@ class Lane:
     def is_warm(self) -> bool:
         return self._worker is not None
 
+    @property
+    def is_busy(self) -> bool:
+        return self._turn.locked()
+
     async def run(
-        self, method: str, *arguments: object, idle_seconds: float, progress: Progress = silent
+        self,
+        *call: Any,
+        idle_seconds: float,
+        progress: Progress = silent,
+        answer: Callable[[Any], Coroutine[None, None, object]] | None = None,
     ) -> Any:
-        """Call a method of `Jobs`. Cancelling the caller ends the worker, and so the work."""
+        """Call a method of `Jobs` by name. Cancelling the caller ends the worker, and so the work."""
         loop = asyncio.get_running_loop()
+        answers: list[Future[object]] = []
+
+        def relay(update: Update) -> None:
+            loop.call_soon_threadsafe(progress, update)
+
+        def relay_question(question: object) -> object:
+            assert answer
+            answers.append(asyncio.run_coroutine_threadsafe(answer(question), loop))
+            return answers[-1].result()
+
         async with self._turn:
             if self._idle:
                 self._idle.cancel()
             worker = self._worker = self._worker or Worker("slice_lsp.jobs:Jobs", self._description)
-
-            def relay(update: Update) -> None:
-                loop.call_soon_threadsafe(progress, update)
-
             try:
                 # pygls's own threads also read stdin, so a long job must not take one of them.
-                return await asyncio.to_thread(worker.call, method, *arguments, progress=relay)
+                return await asyncio.to_thread(
+                    worker.call, *call, progress=relay, answer=relay_question
+                )
             except asyncio.CancelledError:
                 self.stop()
+                for pending in answers:
+                    pending.cancel()
                 raise
             finally:
                 self._idle = loop.call_later(idle_seconds, self._release)

@@ -7,6 +7,9 @@ from lsprotocol import types
 
 from slice_lsp.disk import place_project, watch
 from slice_lsp.server import SliceServer
+from slice_lsp.status import send_status
+
+_OPTIONS = ("trusted", "ownProgress", "ownInterface")
 
 
 def register(server: SliceServer) -> None:
@@ -22,16 +25,15 @@ def initialize(ls: SliceServer, params: types.InitializeParams) -> None:
     )
     ls.is_trusted = options.get("trusted", True) is True
     ls.has_own_progress = options.get("ownProgress") is True
+    ls.has_own_interface = options.get("ownInterface") is True
     if (section := _section(options.get("settings", options))) is not None:
-        own = {
-            key: value for key, value in section.items() if key not in ("trusted", "ownProgress")
-        }
-        ls.configuration.update(own)
+        ls.configuration.update({k: v for k, v in section.items() if k not in _OPTIONS})
     place_project(ls)
 
 
 async def initialized(ls: SliceServer, params: types.InitializedParams) -> None:
     ls.watcher = asyncio.ensure_future(watch(ls))
+    send_status(ls)
     if section := await _pull(ls):
         _apply(ls, section)
 
@@ -67,3 +69,4 @@ def _apply(ls: SliceServer, section: dict[str, Any]) -> None:
     ls.configuration.update(section)
     place_project(ls)
     ls.changed(None)
+    send_status(ls)

@@ -26,10 +26,12 @@ def main() -> None:
         contract_tests,
         diagnostics,
         disk,
+        documenting,
         examples,
         hover,
         lifecycle,
         probe,
+        status,
         sync,
     )
     from slice_lsp.server import SliceServer
@@ -45,7 +47,9 @@ def main() -> None:
         examples,
         probe,
         commands,
+        documenting,
         contract_tests,
+        status,
     ):
         feature.register(server)
     gc.freeze()

@@ -9,8 +9,10 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from slice_engine import __version__
-from slice_engine.base.errors import SliceError
-from slice_lsp.configuration import Configuration
+from slice_engine.base.errors import KeyRefusedError, SliceError
+from slice_engine.base.progress import Update
+from slice_engine.runtime.models.store import Download
+from slice_lsp.configuration import Configuration, ModelChoice
 from slice_lsp.documents import Buffer, Document
 from slice_lsp.lanes import Lane
 from slice_lsp.project import Project
@@ -50,6 +52,12 @@ class SliceServer(LanguageServer):
         self.is_trusted = True
         self.has_own_progress = False
         """Whether the client shows `slice/status` in place of the standard progress."""
+        self.has_own_interface = False
+        """Whether it takes `slice/status`, `slice/ask` and `slice/failure`, as our extension does."""
+        self.working: dict[str, Update] = {}
+        """The last word of each job that has the model or waits for it."""
+        self.model_failure: tuple[ModelChoice, SliceError] | None = None
+        self.declined: set[Download] = set()
         self.model_lane = Lane("generation")
         self.quick_lane = Lane("the helper process")
         self.on_change: list[Callable[[Buffer | None], None]] = []
@@ -78,6 +86,11 @@ class SliceServer(LanguageServer):
         encoding = self.workspace.position_encoding or "utf-16"
         return getattr(encoding, "value", encoding)
 
+    @property
+    def can_show_documents(self) -> bool:
+        window = self.client_capabilities.window
+        return bool(window and window.show_document and window.show_document.support)
+
     def changed(self, buffer: Buffer | None) -> None:
         """Announce a change to a buffer or, with None, to the disk or the settings."""
         for listener in self.on_change:
@@ -103,11 +116,25 @@ class SliceServer(LanguageServer):
         return message.replace("](", "] (")
 
     def complain(self, error: SliceError) -> None:
-        """Show an error, with its remedy in terms of settings instead of flags."""
+        message = f"slice: {self.explained(error)}"
+        if self.has_own_interface:
+            self.protocol.notify(
+                "slice/failure", {"message": message, "remedy": self._remedy(error)}
+            )
+        else:
+            self.tell(message, types.MessageType.Error)
+
+    def _remedy(self, error: SliceError) -> str | None:
+        if isinstance(error, KeyRefusedError):
+            return "key"
+        return "model" if self.model_failure and self.model_failure[1] is error else None
+
+    def explained(self, error: SliceError) -> str:
+        """Return an error's words, with its remedy in terms of settings instead of flags."""
         message = str(error)
         for flag, setting in _SETTING_OF_FLAG.items():
             message = message.replace(flag, setting)
-        self.tell(f"slice: {message}", types.MessageType.Error)
+        return message.replace("SLICE_API_KEY", "its key") if self.has_own_interface else message
 
     def warn(self, message: str) -> None:
         self.tell(f"slice: {message}", types.MessageType.Warning)

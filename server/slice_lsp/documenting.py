@@ -1,0 +1,57 @@
+"""`slice.document`: write the conditions that a function checks into its docstring."""
+
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+
+from slice_engine.base.errors import SliceError
+from slice_engine.base.wording import one_line
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Edit
+from slice_lsp.documents import Document
+from slice_lsp.edits import apply_edits
+from slice_lsp.server import Reply, SliceServer
+from slice_lsp.targets import DOCUMENT, resolve, snapshot
+
+if TYPE_CHECKING:
+    from slice_engine.actions.document.pipeline import Documented
+
+
+def register(server: SliceServer) -> None:
+    server.add_command(DOCUMENT, document_checks)
+
+
+def has_undocumented_checks(server: SliceServer, document: Document, function: Function) -> bool:
+    # Late, since the first diagnostics need none of what it imports.
+    from slice_engine.actions.document.pipeline import missing
+
+    return bool(missing(server.project.workspace, document.module, function))
+
+
+async def document_checks(ls: SliceServer, *arguments: Any) -> Reply:
+    try:
+        document, function = resolve(ls, arguments)
+        name, job = function.qualified_name, snapshot(ls, document, function)
+        result: Documented = await ls.quick_lane.run(
+            "document", job, idle_seconds=ls.configuration.idle_seconds
+        )
+        if edit := result.edit:
+            await apply_edits(
+                ls, document.uri, name, lambda now: [_still_fitting(edit, job.text, now)]
+            )
+    except SliceError as error:
+        ls.complain(error)
+        return {"applied": False, "message": str(error)}
+    if result.left_out:
+        words = one_line("; ".join(result.left_out), 160)
+        ls.tell(f"{name}: {result.summary}. Left out: {words}.", types.MessageType.Warning)
+    else:
+        ls.tell(f"{name}: {result.summary}.")
+    return {"applied": bool(result.edit), "message": result.summary}
+
+
+def _still_fitting(edit: Edit, text: str, module: Module) -> Edit:
+    if module.text != text:
+        raise SliceError("the file was edited meanwhile, so nothing was applied")
+    return edit

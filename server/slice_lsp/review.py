@@ -1,0 +1,68 @@
+"""The user's say on a job's result, before it becomes an edit."""
+
+import asyncio
+import contextlib
+
+from lsprotocol import types
+
+from slice_engine.actions.results import Disagreement, Result
+from slice_engine.base.errors import SliceError
+from slice_engine.base.wording import one_line
+from slice_lsp.dialogue import Diff, ask
+from slice_lsp.documents import Document
+from slice_lsp.server import SliceServer
+
+_LONGEST_BUTTON = 24
+_OPEN_SECONDS = 10
+_NOT_SURE, _NONE_OF_THESE = "Not sure", "None of these"
+
+
+async def is_wanted(server: SliceServer, uri: str, result: Result) -> bool:
+    document = server.documents.get(uri) or await _reopened(server, uri, result.name)
+    if not document:
+        return False
+    module, diff = document.module, None
+    if result.candidates and not result.change.find(module).is_stub:
+        diff = Diff(result.name, module.text, result.change.applied(module)[0].text)
+    if result.failures:
+        first, yes = result.failures[0], "Apply anyway"
+        question = (
+            f"{result.name}: the best body fails {len(result.failures)} of {len(result.examples)} "
+            f"examples. {one_line(first.source, 80)}: {one_line(first.failure, 160)}"
+        )
+        return await ask(server, question, [yes, "Discard"], diff=diff) == yes
+    if diff:
+        question, yes = f"{result.name}: {result.summary}. Replace the body that it has?", "Replace"
+        return await ask(server, question, [yes, "Keep mine"], diff=diff, unasked=yes) == yes
+    return True
+
+
+async def right_result(server: SliceServer, name: str, disagreement: Disagreement) -> int | None:
+    """Return the index of the result that the user says is right, if they know."""
+    call, results = one_line(disagreement.call, 100), disagreement.results
+    question = f"{name}: the best candidates disagree on {call}. Which result is right?"
+    labels = list(results)
+    if any(len(it) > _LONGEST_BUTTON or "\n" in it for it in results):
+        labels = [chr(ord("A") + index) for index in range(len(results))]
+        question += "".join(
+            f" ({label}) {one_line(it, 150)}" for label, it in zip(labels, results, strict=True)
+        )
+    answer = await ask(server, question, [*labels, _NONE_OF_THESE, _NOT_SURE])
+    if answer == _NONE_OF_THESE:
+        raise SliceError(f"nothing was applied; add {call} as an example, and generate again")
+    return labels.index(answer) if answer in labels else None
+
+
+async def _reopened(server: SliceServer, uri: str, name: str) -> Document | None:
+    if not server.can_show_documents:
+        raise SliceError("the document was closed meanwhile, so nothing was applied")
+    question, yes = f"{name} is ready, but its file was closed meanwhile.", "Open and apply"
+    if await ask(server, question, [yes, "Discard"]) != yes:
+        return None
+    await server.window_show_document_async(types.ShowDocumentParams(uri=uri, take_focus=True))
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_OPEN_SECONDS):
+            while uri not in server.documents:
+                await asyncio.sleep(0.05)
+            return server.documents[uri]
+    raise SliceError("the editor could not open the document again, so nothing was applied")

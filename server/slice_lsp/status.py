@@ -1,0 +1,43 @@
+"""Tell our own extension which model is in use, and how it fares."""
+
+from slice_engine.runtime.models import store
+from slice_engine.runtime.models.pool import has_local_extra
+from slice_lsp.server import Reply, SliceServer
+
+
+def register(server: SliceServer) -> None:
+    server.feature("slice/modelInfo")(model_info)
+    server.model_lane.on_release = lambda: send_status(server)
+
+
+def model_info(ls: SliceServer, params: object) -> Reply:
+    name, is_embedded = _model_name(ls), ls.configuration.model_choice.is_embedded
+    return {
+        "model": name,
+        "isEmbedded": is_embedded,
+        "isInstalled": has_local_extra(),
+        "isDownloaded": not is_embedded or store.is_ready(name) or bool(store.local_source(name)),
+        "downloadGigabytes": store.DOWNLOAD_GIGABYTES.get(name),
+    }
+
+
+def send_status(server: SliceServer) -> None:
+    if not (server.has_own_progress or server.has_own_interface):
+        return
+    update = next(iter(server.working.values()), None)
+    status: dict[str, object] = {
+        "state": "working" if update else "warm" if server.model_lane.is_warm else "idle",
+        "model": _model_name(server),
+        "message": update.text if update else "",
+    }
+    if update and update.fraction is not None:
+        status["percentage"] = round(100 * update.fraction)
+    if server.model_failure and server.model_failure[0] == server.configuration.model_choice:
+        status["failure"] = server.explained(server.model_failure[1])
+    server.protocol.notify("slice/status", status)
+
+
+def _model_name(server: SliceServer) -> str:
+    choice = server.configuration.model_choice
+    unnamed = store.default_model() if choice.is_embedded else "the server's model"
+    return choice.editor_model or choice.model or unnamed
