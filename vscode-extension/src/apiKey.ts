@@ -1,32 +1,30 @@
-/** The model server's key, which is kept in the secret store and never in a setting. */
+/** The "Set API Key" command. */
 
-import { type Disposable, type SecretStorage, window } from "vscode";
+import { window } from "vscode";
+import type { Keyring } from "./keyring";
+import { offerRemedy } from "./messages";
+import { addressInUse } from "./settings";
+import { shownAddress } from "./wording";
 
-const SECRET = "slice.apiKey";
-
-export class ApiKey {
-  constructor(private readonly secrets: SecretStorage) {}
-
-  get(): Thenable<string | undefined> {
-    return this.secrets.get(SECRET);
+export async function setApiKey(keyring: Keyring): Promise<void> {
+  const address = addressInUse();
+  if (!address) {
+    const message = "A key belongs to one model server, so choose the server first.";
+    return offerRemedy(message, "model");
   }
-
-  async ask(): Promise<void> {
-    const key = await window.showInputBox({
-      title: "API key for the model server",
-      prompt: "It is kept in VS Code's secret store. Leave this empty to remove it.",
-      password: true,
-      ignoreFocusOut: true,
-    });
-    if (key === undefined) return;
-    const trimmed = key.trim();
-    await (trimmed ? this.secrets.store(SECRET, trimmed) : this.secrets.delete(SECRET));
-    void window.showInformationMessage(`The API key is ${trimmed ? "saved" : "removed"}.`);
-  }
-
-  onDidChange(listener: () => void): Disposable {
-    return this.secrets.onDidChange(({ key }) => {
-      if (key === SECRET) listener();
-    });
-  }
+  const shown = shownAddress(address);
+  const key = await window.showInputBox({
+    title: `API key for ${shown}`,
+    prompt:
+      "It is kept in VS Code's secret store, and sent only there. Leave this empty to remove it.",
+    password: true,
+    ignoreFocusOut: true,
+    validateInput: (text) =>
+      /^[ -~]*$/.test(text.trim()) ? undefined : "A key is one line of ASCII text.",
+  });
+  if (key === undefined) return;
+  await keyring.save(address, key.trim());
+  void window.showInformationMessage(
+    `The key for ${shown} is ${key.trim() ? "saved" : "removed"}.`,
+  );
 }

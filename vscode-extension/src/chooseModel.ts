@@ -1,50 +1,108 @@
 /** The "Choose Model" command. */
 
-import { ConfigurationTarget, type QuickPickItem, window, workspace } from "vscode";
+import {
+  ConfigurationTarget,
+  lm,
+  type QuickPickItem,
+  QuickPickItemKind,
+  window,
+  workspace,
+} from "vscode";
+import { modelKey } from "./completion";
+import { type LocalServer, servedModels } from "./localServers";
+import { shownAddress } from "./wording";
 
-/** An absent value clears its setting. */
+/** Each is a setting, and an absent value clears it. */
 interface Choice {
-  model?: string;
+  editorModel?: string;
   baseUrl?: string;
+  model?: string;
+  useEnvironment?: boolean;
 }
 
 interface Source extends QuickPickItem {
-  ask: (current: Choice) => Promise<Choice | undefined>;
+  choose?: (current: Choice) => Choice | Promise<Choice | undefined>;
 }
 
-const SOURCES: Source[] = [
+const SETTINGS = ["baseUrl", "model", "editorModel", "useEnvironment"] as const;
+
+const OTHERS: Source[] = [
   {
     label: "The default model",
     detail: "Downloaded once, and run on this machine",
-    ask: () => Promise.resolve({}),
+    choose: () => ({}),
   },
   {
     label: "Another model on this machine…",
     detail: "A Hugging Face id, or a folder",
-    ask: askForLocalModel,
+    choose: askForLocalModel,
   },
   {
     label: "A model server…",
-    detail: "Ollama, llama-server, vLLM, OpenAI or any compatible API. It will see your code.",
-    ask: askForServer,
+    detail: "vLLM, OpenAI or any compatible API. It will see your code.",
+    choose: askForServer,
   },
 ];
 
 export async function chooseModel(): Promise<void> {
   const settings = workspace.getConfiguration("slice");
-  const current: Choice = { model: settings.get("model"), baseUrl: settings.get("baseUrl") };
-  const source = await window.showQuickPick(SOURCES, { title: "Which model writes the bodies?" });
-  const choice = await source?.ask(current);
+  const source = await window.showQuickPick(sources(settings.get("localServers", [])), {
+    title: "Which model writes the bodies?",
+    matchOnDescription: true,
+  });
+  const current = {
+    model: settings.get<string>("model"),
+    baseUrl: settings.get<string>("baseUrl"),
+  };
+  const choice = await source?.choose?.(current);
   if (!choice) return;
-  await settings.update("baseUrl", choice.baseUrl, ConfigurationTarget.Global);
-  await settings.update("model", choice.model, ConfigurationTarget.Global);
+  const values = { useEnvironment: false, ...choice };
+  for (const key of SETTINGS) await settings.update(key, values[key], ConfigurationTarget.Global);
+}
+
+async function sources(localServers: LocalServer[]): Promise<Source[]> {
+  const [own, running] = await Promise.all([editorSources(), runningSources(localServers)]);
+  return [
+    ...section("from VS Code", own),
+    ...section("running on this machine", running),
+    ...section("others", [...OTHERS, ...environmentSources()]),
+  ];
+}
+
+function section(label: string, members: Source[]): Source[] {
+  return members.length ? [{ label, kind: QuickPickItemKind.Separator }, ...members] : [];
+}
+
+async function editorSources(): Promise<Source[]> {
+  // A provider that fails must not take the other choices with it.
+  const models = await lm.selectChatModels().then(undefined, () => []);
+  return models.map((model) => ({
+    label: model.name,
+    description: model.vendor,
+    choose: () => ({ editorModel: modelKey(model) }),
+  }));
+}
+
+async function runningSources(localServers: LocalServer[]): Promise<Source[]> {
+  return (await servedModels(localServers)).map(({ server, baseUrl, model }) => ({
+    label: model,
+    description: server,
+    choose: () => ({ baseUrl, model }),
+  }));
+}
+
+function environmentSources(): Source[] {
+  const { SLICE_MODEL: model, SLICE_BASE_URL: address } = process.env;
+  const detail = [model, address && shownAddress(address)].filter(Boolean).join(" at ");
+  const choose = () => ({ useEnvironment: undefined });
+  return detail ? [{ label: "The one that the environment names", detail, choose }] : [];
 }
 
 async function askForLocalModel(current: Choice): Promise<Choice | undefined> {
   const model = await window.showInputBox({
     title: "Hugging Face id or folder",
     value: current.baseUrl ? "" : current.model,
-    placeHolder: "Qwen/Qwen2.5-Coder-1.5B-Instruct",
+    placeHolder: "publisher/model",
     ignoreFocusOut: true,
   });
   return model?.trim() ? { model: model.trim() } : undefined;
@@ -54,7 +112,7 @@ async function askForServer(current: Choice): Promise<Choice | undefined> {
   const baseUrl = await window.showInputBox({
     title: "Address of the server",
     value: current.baseUrl,
-    placeHolder: "http://localhost:11434/v1",
+    placeHolder: "https://api.openai.com/v1",
     ignoreFocusOut: true,
     validateInput: (text) =>
       /^https?:\/\/\S+$/.test(text.trim()) ? undefined : "Begin with http:// or https://.",
@@ -63,7 +121,7 @@ async function askForServer(current: Choice): Promise<Choice | undefined> {
   const model = await window.showInputBox({
     title: "Name of the model",
     prompt: "Leave this empty if the server has only one.",
-    value: current.baseUrl ? current.model : "",
+    value: current.baseUrl === baseUrl.trim() ? current.model : "",
     ignoreFocusOut: true,
   });
   if (model === undefined) return undefined;

@@ -8,16 +8,24 @@ import {
   RevealOutputChannelOn,
   ShowMessageNotification,
   ShowMessageRequest,
+  State,
+  WorkDoneProgressCancelNotification,
 } from "vscode-languageclient/node";
-import { relayMessage, relayQuestion } from "./messages";
+import { complete } from "./editorModels";
+import { relayFailure, relayMessage, relayQuestion } from "./messages";
+import { JobProgress } from "./progress";
+import type { Proposals } from "./proposals";
+import { askRequest, completeRequest, failureNotification } from "./protocol";
+import { ask } from "./questions";
 import { type ServerSettings, serverSettings } from "./settings";
 
 interface Launch {
   program: string;
   folder: string;
-  apiKey: string | undefined;
+  keys: Record<string, string>;
   settings: ServerSettings;
   log: LogOutputChannel;
+  proposals: Proposals;
   executeCommand: Middleware["executeCommand"];
 }
 
@@ -25,9 +33,12 @@ const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 const START_SECONDS = 30;
 
 export function createClient(launch: Launch): LanguageClient {
-  // The key travels in the environment, because a trace of the messages would show it.
-  const env = { ...process.env, ...(launch.apiKey && { SLICE_API_KEY: launch.apiKey }) };
-  const client = new LanguageClient(
+  // The keys travel in the environment, because a trace of the messages would show them.
+  const env = { ...process.env, SLICE_SAVED_KEYS: JSON.stringify(launch.keys) };
+  const jobs = new JobProgress((token) =>
+    client.sendNotification(WorkDoneProgressCancelNotification.type, { token }),
+  );
+  const client: LanguageClient = new LanguageClient(
     "slice",
     "Slice",
     { command: launch.program, options: { cwd: launch.folder, env } },
@@ -35,13 +46,17 @@ export function createClient(launch: Launch): LanguageClient {
       documentSelector: SCHEMES.map((scheme) => ({ scheme, language: "python" })),
       initializationOptions: {
         trusted: workspace.isTrusted,
-        ownProgress: true,
+        ownInterface: true,
         settings: launch.settings,
       },
       outputChannel: launch.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       middleware: {
         executeCommand: launch.executeCommand,
+        handleWorkDoneProgress: (token, step, next) => {
+          jobs.show(token, step);
+          if (step.kind === "end") next(token, step); // The client then forgets the token.
+        },
         workspace: {
           configuration: async ({ items }) => {
             const settings = await serverSettings();
@@ -51,8 +66,14 @@ export function createClient(launch: Launch): LanguageClient {
       },
     },
   );
-  client.onNotification(ShowMessageNotification.type, (it) => void relayMessage(it, launch.log));
+  client.onNotification(ShowMessageNotification.type, (it) => void relayMessage(it));
+  client.onNotification(failureNotification, (it) => void relayFailure(it));
   client.onRequest(ShowMessageRequest.type, relayQuestion);
+  client.onRequest(askRequest, (question) => ask(question, launch.proposals));
+  client.onRequest(completeRequest, complete);
+  client.onDidChangeState(({ newState }) => {
+    if (newState === State.Stopped) jobs.endAll();
+  });
   return client;
 }
 

@@ -1,23 +1,34 @@
 /** The palette's commands. The language client registers the server's own under their ids. */
 
 import { commands, Disposable, type LogOutputChannel, window } from "vscode";
-import type { ApiKey } from "./apiKey";
+import { setApiKey } from "./apiKey";
 import { chooseModel } from "./chooseModel";
 import type { Connection } from "./connection";
-import { GENERATE, GUARD, RUN_EXAMPLES, type Target, WRITE_TESTS } from "./protocol";
+import type { Keyring } from "./keyring";
+import {
+  DOCUMENT,
+  GENERATE,
+  GUARD,
+  PROBE,
+  RUN_EXAMPLES,
+  type Target,
+  WRITE_TESTS,
+} from "./protocol";
 
 export function registerCommands(
   connection: Connection,
-  apiKey: ApiKey,
+  keyring: Keyring,
   log: LogOutputChannel,
 ): Disposable {
   const handlers: Record<string, () => unknown> = {
     "slice.generateAtCursor": () => atCursor(connection, GENERATE),
     "slice.guardAtCursor": () => atCursor(connection, GUARD),
+    "slice.documentAtCursor": () => atCursor(connection, DOCUMENT),
+    "slice.probeAtCursor": () => atCursor(connection, PROBE),
     "slice.runExamplesAtCursor": () => atCursor(connection, RUN_EXAMPLES),
     "slice.writeTestsAtCursor": () => atCursor(connection, WRITE_TESTS),
     "slice.chooseModel": chooseModel,
-    "slice.setApiKey": () => apiKey.ask(),
+    "slice.setApiKey": () => setApiKey(keyring),
     "slice.restart": () => connection.restart(),
     "slice.showLog": () => log.show(true),
   };

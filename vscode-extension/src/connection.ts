@@ -7,13 +7,14 @@ import {
   type LanguageClient,
   State,
 } from "vscode-languageclient/node";
-import type { ApiKey } from "./apiKey";
 import { createClient, startInTime } from "./client";
 import type { Installer } from "./installer";
 import { selectedInterpreter } from "./interpreter";
+import type { Keyring } from "./keyring";
 import { locateServer } from "./locate";
 import { showFailure } from "./messages";
-import { modelInfoRequest, type Status, statusNotification } from "./protocol";
+import { Proposals } from "./proposals";
+import { type Status, statusNotification } from "./protocol";
 import { serverPath, serverSettings } from "./settings";
 
 export type ConnectionStatus = Status | { state: "starting" | "missing" | "stopped" };
@@ -29,18 +30,20 @@ export type CommandWrapper = (
 export class Connection {
   private readonly statusChanged = new EventEmitter<ConnectionStatus>();
   readonly onDidChangeStatus = this.statusChanged.event;
+  private readonly proposals = new Proposals();
   private client: LanguageClient | undefined;
   private program: string | undefined;
-  private model = "";
   private lastChange = Promise.resolve();
 
   constructor(
     private readonly context: ExtensionContext,
     readonly installer: Installer,
-    private readonly apiKey: ApiKey,
+    private readonly keyring: Keyring,
     private readonly log: LogOutputChannel,
     private readonly wrapCommand: CommandWrapper,
-  ) {}
+  ) {
+    context.subscriptions.push(this.proposals);
+  }
 
   /** Returns the client once any start in progress is over, unless no server runs. */
   async ready(): Promise<LanguageClient | undefined> {
@@ -68,7 +71,6 @@ export class Connection {
       } else if (this.client?.isRunning()) {
         const settings = { slice: await serverSettings() };
         await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings });
-        await this.announceModel(this.client);
       }
     });
   }
@@ -111,33 +113,25 @@ export class Connection {
     const client = createClient({
       program,
       folder: this.workingFolder(),
-      apiKey: await this.apiKey.get(),
+      keys: await this.keyring.all(),
       settings: await serverSettings(),
       log: this.log,
+      proposals: this.proposals,
       executeCommand: (command, args, next) => this.wrapCommand(this, command, args, next),
     });
     client.onNotification(statusNotification, (status) => this.announce(status));
     client.onDidChangeState(({ newState }) => {
       if (client !== this.client) return;
       if (newState === State.Stopped) this.announce({ state: "stopped" });
-      // The client restarts a server that crashed, and that start does not pass through here.
-      if (newState === State.Running)
-        this.announce({ state: "idle", model: this.model, message: "" });
+      // The server then reports its model, also when the client restarts it after a crash.
+      if (newState === State.Running) this.announce({ state: "idle", model: "", message: "" });
     });
     this.program = program;
     this.client = client;
     await startInTime(client, program);
-    await this.announceModel(client);
-  }
-
-  /** The server reports its status only around a generation, so a new model is asked for. */
-  private async announceModel(client: LanguageClient): Promise<void> {
-    const { model } = await client.sendRequest(modelInfoRequest, {});
-    if (model !== this.model) this.announce({ state: "idle", model, message: "" });
   }
 
   private announce(status: ConnectionStatus): void {
-    if ("model" in status) this.model = status.model;
     this.statusChanged.fire(status);
   }
 

@@ -1,30 +1,33 @@
 /** The entry point. All knowledge of Python lives in the server; this side only presents it. */
 
 import { type ExtensionContext, window, workspace } from "vscode";
-import { ApiKey } from "./apiKey";
 import { registerCommands } from "./commands";
 import { Connection } from "./connection";
 import { markContracts } from "./contractMarks";
 import { executeWithModel } from "./generation";
 import { Installer } from "./installer";
 import { onDidSelectInterpreter } from "./interpreter";
+import { Keyring, KEYS } from "./keyring";
+import { addressInUse } from "./settings";
 import { showStatus } from "./statusBar";
 
 let running: Connection | undefined;
 
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("Slice", { log: true });
-  const apiKey = new ApiKey(context.secrets);
+  const keyring = new Keyring(context.secrets, addressInUse);
   const installer = new Installer(context, log);
-  const connection = new Connection(context, installer, apiKey, log, executeWithModel);
+  const connection = new Connection(context, installer, keyring, log, executeWithModel);
   running = connection;
 
   context.subscriptions.push(
     log,
     showStatus(connection),
     markContracts(),
-    registerCommands(connection, apiKey, log),
-    apiKey.onDidChange(() => void connection.restart()),
+    registerCommands(connection, keyring, log),
+    context.secrets.onDidChange(async ({ key }) => {
+      if (key === KEYS) await connection.restart();
+    }),
     workspace.onDidGrantWorkspaceTrust(() => connection.restart()),
     workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("slice")) await connection.refresh();

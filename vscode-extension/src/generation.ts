@@ -1,12 +1,17 @@
-/** What surrounds a server command that uses the model: consent before, and progress during. */
+/** What comes before a server command that uses the model: the runtime, and a tab that stays. */
 
-import { commands, ProgressLocation, window, workspace } from "vscode";
-import type { ExecuteCommandSignature, LanguageClient } from "vscode-languageclient/node";
+import { commands, window, workspace } from "vscode";
+import type { ExecuteCommandSignature } from "vscode-languageclient/node";
 import type { Connection } from "./connection";
-import { askForDownload, askForRuntime } from "./consent";
-import { cancelNotification, GENERATE, GUARD, modelInfoRequest, type Target } from "./protocol";
-import { chosenValue } from "./settings";
-import { withoutLinks } from "./wording";
+import { GENERATE, GUARD, modelInfoRequest, type Target } from "./protocol";
+import { ask } from "./questions";
+import { chosenValue, serverPath } from "./settings";
+
+// PyTorch's default build for Linux brings CUDA with it.
+const RUNTIME_SIZE =
+  process.platform === "linux"
+    ? "6 GB (1.5 GB if pip is set to take a CPU build of PyTorch)"
+    : "1.5 GB";
 
 export async function executeWithModel(
   connection: Connection,
@@ -18,13 +23,13 @@ export async function executeWithModel(
   const client = await connection.ready();
   if (!client || !target || !usesModel(command)) return next(command, args);
 
+  // A preview tab closes when the next file is opened, which may well be before the answer comes.
+  if (window.activeTextEditor?.document.uri.toString() === target.uri) {
+    await commands.executeCommand("workbench.action.keepEditor");
+  }
   const info = await client.sendRequest(modelInfoRequest, {});
   if (info.isEmbedded && !info.isInstalled) return installAndResume(connection, command, target);
-  if (info.isEmbedded && !info.isDownloaded && !(await askForDownload(info))) return undefined;
-
-  const verb = command === GENERATE ? "Generating" : "Guarding";
-  const title = target.name ? `${verb} ${target.name}` : verb;
-  return withProgress(connection, client, title, () => Promise.resolve(next(command, args)));
+  return next(command, args);
 }
 
 function usesModel(command: string): boolean {
@@ -45,27 +50,22 @@ async function installAndResume(connection: Connection, command: string, target:
   else void window.showInformationMessage("The model runtime is installed. Run the action again.");
 }
 
-function versionOf({ uri }: Target): number | undefined {
-  return workspace.textDocuments.find((document) => document.uri.toString() === uri)?.version;
+function askForRuntime(): Promise<string | null> {
+  const program = serverPath();
+  const question = program
+    ? {
+        message: "This server cannot run a model on this machine.",
+        detail: `${program} was installed without the extra "local". Add it there, or clear slice.serverPath to let Slice install a server of its own.`,
+        answers: [],
+      }
+    : {
+        message: "Install the model runtime?",
+        detail: `Slice needs it to run a model on this machine. It goes into an environment of its own and takes about ${RUNTIME_SIZE}. VS Code's own models and model servers need no install.`,
+        answers: ["Install"],
+      };
+  return ask({ ...question, diff: null, remedy: "model" });
 }
 
-/** The standard work-done progress keeps Cancel two clicks away, behind the status bar. */
-function withProgress(
-  connection: Connection,
-  client: LanguageClient,
-  title: string,
-  work: () => Promise<unknown>,
-): Thenable<unknown> {
-  const options = { location: ProgressLocation.Notification, title, cancellable: true };
-  return window.withProgress(options, async (progress, token) => {
-    token.onCancellationRequested(() => client.sendNotification(cancelNotification, {}));
-    const updates = connection.onDidChangeStatus((status) => {
-      if (status.state === "working") progress.report({ message: withoutLinks(status.message) });
-    });
-    try {
-      return await work();
-    } finally {
-      updates.dispose();
-    }
-  });
+function versionOf({ uri }: Target): number | undefined {
+  return workspace.textDocuments.find((document) => document.uri.toString() === uri)?.version;
 }

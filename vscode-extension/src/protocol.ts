@@ -1,10 +1,13 @@
 /** What the server and this client say to each other beyond LSP. */
 
 import { NotificationType, type Position, RequestType } from "vscode-languageclient/node";
+import type { Completion, Prompt } from "./completion";
 
 export const GENERATE = "slice.generate";
 export const GUARD = "slice.guard";
+export const DOCUMENT = "slice.document";
 export const RUN_EXAMPLES = "slice.runExamples";
+export const PROBE = "slice.probe";
 export const WRITE_TESTS = "slice.writeTests";
 
 /** The one argument of each server command. */
@@ -18,7 +21,8 @@ export interface Status {
   state: "idle" | "working" | "warm";
   model: string;
   message: string;
-  percentage?: number | null;
+  /** Why the model failed when it was last used. */
+  failure?: string;
 }
 
 export interface ModelInfo {
@@ -26,10 +30,33 @@ export interface ModelInfo {
   isEmbedded: boolean;
   /** Whether the server has the extra `local`. */
   isInstalled: boolean;
-  isDownloaded: boolean;
-  downloadGigabytes: number | null;
+}
+
+/** What the user may want to change. It becomes a button. */
+export type Remedy = "key" | "model";
+
+export interface Failure {
+  message: string;
+  remedy: Remedy | null;
+}
+
+export interface Diff {
+  name: string;
+  before: string;
+  after: string;
+}
+
+export interface Question {
+  message: string;
+  answers: string[];
+  /** Given for a question of consent, which is asked in a dialog. */
+  detail: string | null;
+  diff: Diff | null;
+  remedy: Remedy | null;
 }
 
 export const statusNotification = new NotificationType<Status>("slice/status");
-export const cancelNotification = new NotificationType<object>("slice/cancel");
+export const failureNotification = new NotificationType<Failure>("slice/failure");
 export const modelInfoRequest = new RequestType<object, ModelInfo, void>("slice/modelInfo");
+export const askRequest = new RequestType<Question, string | null, void>("slice/ask");
+export const completeRequest = new RequestType<Prompt, Completion, void>("slice/complete");

@@ -7,15 +7,21 @@ import { expandPath } from "./paths";
 export type ServerSettings = Record<string, unknown>;
 
 const SENT_TO_SERVER = [
+  "editorModel",
   "model",
   "baseUrl",
+  "useEnvironment",
   "idleMinutes",
   "reader",
   "style",
+  "statedOnly",
+  "ignore",
   "runExamplesOnSave",
   "doctestFlags",
   "exampleSetup",
   "exampleTimeout",
+  "probeSeconds",
+  "generateSeconds",
   "confineExamples",
 ];
 
@@ -24,6 +30,13 @@ export async function serverSettings(): Promise<ServerSettings> {
   const settings = Object.fromEntries(SENT_TO_SERVER.map((key) => [key, chosenValue(key)]));
   const project = workspace.workspaceFolders?.[0]?.uri.fsPath;
   return { ...settings, python: pathSetting("python", project) ?? (await selectedInterpreter()) };
+}
+
+/** The model server's address, unless the model is the editor's or runs on this machine. */
+export function addressInUse(): string | undefined {
+  const settings = workspace.getConfiguration("slice");
+  const inherited = settings.get("useEnvironment") ? process.env.SLICE_BASE_URL : undefined;
+  return settings.get("editorModel") ? undefined : settings.get<string>("baseUrl") || inherited;
 }
 
 export function serverPath(): string | undefined {

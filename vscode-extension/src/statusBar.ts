@@ -1,6 +1,13 @@
 /** The status bar item: the model and its state, and a click away from the commands. */
 
-import { type Command, Disposable, StatusBarAlignment, window, workspace } from "vscode";
+import {
+  type Command,
+  Disposable,
+  StatusBarAlignment,
+  ThemeColor,
+  window,
+  workspace,
+} from "vscode";
 import type { Connection, ConnectionStatus } from "./connection";
 import { shortModelName } from "./wording";
 
@@ -8,6 +15,7 @@ interface Appearance {
   text: string;
   tooltip: string;
   command: string | Command;
+  backgroundColor?: ThemeColor;
 }
 
 const LIST_COMMANDS: Command = {
@@ -17,7 +25,7 @@ const LIST_COMMANDS: Command = {
 };
 
 const MODEL_STATES = {
-  idle: { icon: "circle-outline", words: "is not loaded" },
+  idle: { icon: "circle-outline", words: "has not been used lately" },
   warm: { icon: "circle-filled", words: "is ready" },
   working: { icon: "loading~spin", words: "is working" },
 };
@@ -28,7 +36,7 @@ export function showStatus(connection: Connection): Disposable {
   let status: ConnectionStatus = { state: "starting" };
 
   const update = () => {
-    Object.assign(item, appearance(status));
+    Object.assign(item, { backgroundColor: undefined }, appearance(status));
     const isPython = window.activeTextEditor?.document.languageId === "python";
     if (isPython || status.state === "working") item.show();
     else item.hide();
@@ -68,6 +76,14 @@ function appearance(status: ConnectionStatus): Appearance {
       text: "$(shield) Slice: restricted",
       tooltip: "Trust this workspace to run examples and generate code",
       command: "workbench.trust.manage",
+    };
+  }
+  if (status.failure && status.state !== "working") {
+    return {
+      text: `$(error) Slice: ${shortModelName(status.model)} failed`,
+      tooltip: status.failure,
+      command: LIST_COMMANDS,
+      backgroundColor: new ThemeColor("statusBarItem.errorBackground"),
     };
   }
   const { icon, words } = MODEL_STATES[status.state];

@@ -10,6 +10,7 @@ export function shortModelName(model: string): string {
   return model.split(/[\\/]/).findLast(Boolean) ?? model;
 }
 
-export function downloadSize(gigabytes: number): string {
-  return gigabytes < 1 ? `${Math.round(gigabytes * 1000)} MB` : `${gigabytes.toFixed(1)} GB`;
+/** Leaves out a user name, a password and a query, any of which may be a secret. */
+export function shownAddress(address: string): string {
+  return address.replace(/(?<=\/\/)[^/]*@/, "").replace(/[?#].*/, "");
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { downloadSize, shortModelName, withoutLinks } from "../src/wording";
+import { shortModelName, shownAddress, withoutLinks } from "../src/wording";
 
 test("quoted text cannot become a link, and code is left alone", () => {
   assert.equal(
@@ -16,7 +16,7 @@ test("a model is named by its last part", () => {
   assert.equal(shortModelName("llama3:8b"), "llama3:8b");
 });
 
-test("a size below a gigabyte is in megabytes", () => {
-  assert.equal(downloadSize(0.27), "270 MB");
-  assert.equal(downloadSize(3.14), "3.1 GB");
+test("an address is shown without its secrets", () => {
+  assert.equal(shownAddress("https://me:p@ss@host.test/v1?key=1"), "https://host.test/v1");
+  assert.equal(shownAddress("http://host.test/@team/v1"), "http://host.test/@team/v1");
 });

@@ -4,15 +4,16 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { becomes, shows } from "./support/eventually";
 import { Neovim } from "./support/neovim";
-import { sample } from "./support/paths";
+import { sample, write } from "./support/paths";
 import { RIGHT_BODY, ScriptedModel } from "./support/scriptedModel";
 
 const GENERATE = "Generate guarded implementation";
+const QUANTILES = "violating-call: statistics.quantiles([1, 2, 3], n=0)";
 
 const model = await ScriptedModel.start();
 const neovim = new Neovim({
-  SLICE_BASE_URL: model.settings.baseUrl,
-  SLICE_MODEL: model.settings.model,
+  SLICE_BASE_URL: model.baseUrl,
+  SLICE_MODEL: model.name,
 });
 after(async () => {
   await neovim.stop();
@@ -31,6 +32,30 @@ test("diagnostics cover the right text after an emoji and Korean", async () => {
   await neovim.type("A limit must be even.<Esc>1G0f)i, limit<Esc>");
   await shows(neovim.diagnostics, /^contract-only: limit must be even\.$/m);
   assert.match(await neovim.diagnostics(), /^contract-only: times must be positive\.$/m);
+});
+
+test("a call into the standard library is held to its checks", async () => {
+  await neovim.open("checkout.py");
+  await becomes(neovim.diagnostics, QUANTILES);
+  assert.match(await neovim.links(), /^statistics\.py:\d+$/m);
+});
+
+test("an unsaved edit to a callee rechecks its open caller", async () => {
+  await neovim.open("checkout.py");
+  await becomes(neovim.diagnostics, QUANTILES);
+  await neovim.switchTo("text.py");
+  await neovim.type(":2s/positive/at most 5/<CR>");
+  await neovim.switchTo("checkout.py");
+  await shows(neovim.diagnostics, /^violating-call: repeat\("ha", 7\)$/m);
+  assert.match(await neovim.links(), /^text\.py:2$/m);
+});
+
+test("a callee that changes on disk is read again", async (context) => {
+  context.after(() => write(neovim.project, "text.py", `${sample("text.py")}\n`));
+  await neovim.open("checkout.py");
+  await becomes(neovim.diagnostics, QUANTILES);
+  write(neovim.project, "text.py", sample("text.py").replace("positive", "at most 5"));
+  await shows(neovim.diagnostics, /^violating-call: repeat/m);
 });
 
 test("the quick fix adds the guard and clears its diagnostic", async () => {
@@ -57,13 +82,14 @@ test("grx runs the lens", async () => {
 
 test("the edit follows the function while the user types above it", async () => {
   await neovim.open("billing.py");
+  model.hold();
   await neovim.runAction(GENERATE);
   await model.asked();
   await neovim.type("ggOTIP = 0.15<CR><CR><Esc>");
   const typed = `TIP = 0.15\n\n\n${sample("billing.py")}`;
   assert.equal(await neovim.text(), typed);
 
-  await model.answer(RIGHT_BODY);
+  model.answer(RIGHT_BODY);
   const text = await shows(neovim.text, /assert .*return round\(total \/ people, 2\)/s);
   assert(text.includes(typed), text);
   await shows(neovim.messages, /2 of 2 examples passed/);
@@ -73,10 +99,21 @@ test("the edit follows the function while the user types above it", async () => 
 
 test("nothing is applied if the function itself was changed meanwhile", async () => {
   await neovim.open("billing.py");
+  model.hold();
   await neovim.runAction(GENERATE);
   await model.asked();
   await neovim.type("ggf)i, tip<Esc>");
-  await model.answer(RIGHT_BODY);
+  model.answer(RIGHT_BODY);
   await shows(neovim.messages, /split_bill was edited meanwhile/);
   assert.equal(await neovim.text(), sample("billing.py").replace("people)", "people, tip)"));
+});
+
+test("a body that the user wrote is replaced only after a yes to the diff", async () => {
+  await neovim.open("billing.py");
+  await neovim.type("Go<C-u>    return 0<Esc>gg");
+  model.answer(RIGHT_BODY);
+  await neovim.willAnswer("Replace");
+  await neovim.runAction(GENERATE);
+  await shows(neovim.text, /return round/);
+  assert.match(await neovim.messages(), /^- +return 0$.*^\+ +return round/ms);
 });

@@ -11,10 +11,8 @@ const test = await vscodeSuite({ hasPythonExtension: true, settings: { "slice.st
 
 test("a real model writes a body, and it is guarded", async (code) => {
   await code.open("double.py");
-  await shows(code.status, /Qwen/);
-  await code.runCommand("Slice: Choose Model");
-  await code.askedFor("Which model");
-  await code.answer("", "Another model on this machine");
+  await shows(code.status, /Slice: \w/);
+  await code.chooseModel("Another model on this machine");
   await code.askedFor("Hugging Face id");
   await code.answer(REAL_MODEL);
   await shows(code.status, /SmolLM2-135M-Instruct/);

@@ -2,12 +2,12 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync } from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS, shows } from "./eventually";
-import { cleanEnvironment, CODE_SERVER, findOnPath, makeScratch, PACKAGE } from "./paths";
-import { installPythonExtension } from "./pythonExtension";
+import { installModelProvider, installPythonExtension } from "./extensions";
+import { cleanEnvironment, CODE_SERVER, findOnPath, makeScratch, PACKAGE, write } from "./paths";
 import { Workbench } from "./workbench";
 
 type Settings = Record<string, unknown>;
@@ -18,6 +18,8 @@ interface Options {
   files?: Record<string, string>;
   isTrusted?: boolean;
   hasPythonExtension?: boolean;
+  hasModelProvider?: boolean;
+  environment?: NodeJS.ProcessEnv;
   viewport?: { width: number; height: number };
   scale?: number;
 }
@@ -42,6 +44,7 @@ const QUIET_SETTINGS = {
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
+const START_MS = 3 * PATIENCE_MS;
 const SERVE = [
   "--bind-addr=127.0.0.1:0",
   "--auth=none",
@@ -64,10 +67,13 @@ export async function startVsCode(options: Options): Promise<VsCode> {
   for (const [name, text] of Object.entries(options.files ?? {})) write(project, name, text);
   write(scratch, "data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
   // In a remote window, which this is, only the machine's file can give machine-scoped settings.
-  write(scratch, "data/Machine/settings.json", JSON.stringify(options.settings ?? {}));
+  // The developer's own model servers, at their usual ports, are left alone.
+  const settings = { "slice.localServers": [], ...options.settings };
+  write(scratch, "data/Machine/settings.json", JSON.stringify(settings));
+  if (options.hasModelProvider) installModelProvider(scratch);
   if (options.hasPythonExtension) installPythonExtension(scratch);
 
-  const server = serve(scratch, options.isTrusted ?? true);
+  const server = serve(scratch, options);
   const browser = chromium.launch({
     executablePath: findOnPath("chromium"),
     args: OFFLINE_BROWSER,
@@ -80,17 +86,19 @@ export async function startVsCode(options: Options): Promise<VsCode> {
     const viewport = options.viewport ?? { width: 1280, height: 860 };
     const page = await (await browser).newPage({ viewport, deviceScaleFactor: options.scale });
     page.setDefaultTimeout(PATIENCE_MS);
-    await page.goto(`${await server.address()}?folder=${encodeURIComponent(project)}`);
-    return { workbench: new Workbench(page), stop };
+    const address = `${await server.address()}?folder=${encodeURIComponent(project)}`;
+    await page.goto(address, { timeout: START_MS });
+    return { workbench: new Workbench(page, project), stop };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-function serve(scratch: string, isTrusted: boolean) {
+function serve(scratch: string, { isTrusted = true, environment }: Options) {
   const env = {
     ...cleanEnvironment(path.dirname(CODE_SERVER)),
+    ...environment,
     EXTENSIONS_GALLERY: "{}",
     SLICE_CACHE_DIR: path.join(scratch, "cache"),
     XDG_DATA_HOME: scratch,
@@ -126,10 +134,4 @@ function serve(scratch: string, isTrusted: boolean) {
       await exited;
     },
   };
-}
-
-function write(folder: string, name: string, text: string): void {
-  const file = path.join(folder, name);
-  mkdirSync(path.dirname(file), { recursive: true });
-  writeFileSync(file, text);
 }

@@ -10,6 +10,7 @@ import { becomes } from "./eventually";
 import { cleanEnvironment, makeScratch, NEOVIM, REPOSITORY, SERVER } from "./paths";
 
 export class Neovim {
+  readonly project: string;
   private readonly scratch: string;
   private readonly child: ChildProcess;
   private readonly client: NeovimClient;
@@ -19,6 +20,7 @@ export class Neovim {
     const setup = path.join(scratch, "init.lua");
     writeFileSync(setup, documentedSetup());
     this.scratch = scratch;
+    this.project = project;
     this.child = spawn(NEOVIM, ["--clean", "--embed", "--headless", "-n", "-u", setup], {
       cwd: project,
       env: {
@@ -56,6 +58,21 @@ export class Neovim {
       end):join('\\n')
     `);
 
+  /** The places that the diagnostics link to, each as a file's name and a line. */
+  readonly links = () =>
+    this.lua(`
+      return vim.iter(vim.diagnostic.get(0)):map(function(it)
+        return it.user_data.lsp.relatedInformation
+      end):flatten():map(function(it)
+        return vim.fs.basename(it.location.uri) .. ':' .. it.location.range.start.line + 1
+      end):join('\\n')
+    `);
+
+  /** Goes to another file, and keeps the unsaved text of this one. */
+  async switchTo(name: string): Promise<void> {
+    await this.client.command(`hide edit ${name}`);
+  }
+
   /** Opens a fresh copy of a file, with the cursor on the name of its first function. */
   async open(name: string): Promise<void> {
     await this.client.command(`%bwipeout! | edit ${name} | normal! w`);
@@ -71,6 +88,19 @@ export class Neovim {
     const choose = `
       local title = ...
       vim.lsp.buf.code_action({ apply = true, filter = function(it) return it.title == title end })
+      return ''
+    `;
+    await this.lua(choose, title);
+  }
+
+  /** Answers the next question with the choice whose title matches, as a picker plugin would. */
+  async willAnswer(title: string): Promise<void> {
+    const choose = `
+      local title = ...
+      vim.ui.select = function(items, options, done)
+        vim.notify(options.prompt)
+        done(vim.iter(items):find(function(it) return it.title == title end))
+      end
       return ''
     `;
     await this.lua(choose, title);

@@ -1,6 +1,6 @@
 /** Where `make editor-acceptance` puts things, and a scratch copy of the sample project. */
 
-import { cpSync, existsSync, mkdtempSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 
@@ -20,6 +20,12 @@ export function makeScratch(): { scratch: string; project: string } {
   const project = path.join(scratch, "project");
   cpSync(SAMPLES, project, { recursive: true });
   return { scratch, project };
+}
+
+export function write(folder: string, name: string, text: string): void {
+  const file = path.join(folder, name);
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, text);
 }
 
 export function findOnPath(name: string): string {

@@ -3,37 +3,50 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
 import { becomes } from "./eventually";
-
-const CANDIDATES = 5;
-export const REPAIRS = 4;
 
 export const RIGHT_BODY = "def split_bill(total, people):\n    return round(total / people, 2)";
 export const WRONG_BODY = "def split_bill(total, people):\n    return total / people";
 
 export class ScriptedModel {
-  lastRequest: IncomingMessage | undefined;
-  private readonly waiting = new Set<ServerResponse>();
-  private readonly server = createServer((request, response) => {
-    this.lastRequest = request;
-    request.resume().on("end", () => this.waiting.add(response));
-    response.on("close", () => this.waiting.delete(response));
-  });
+  readonly requests: IncomingMessage[] = [];
+  /** If set, a completion is refused without it. */
+  key: string | undefined;
+  private bodies: string[] = [];
+  /** The number of the candidate that each request asks for. */
+  private readonly waiting = new Map<ServerResponse, number>();
+  private readonly server = createServer((request, response) => void this.take(request, response));
 
-  static async start(): Promise<ScriptedModel> {
-    const model = new ScriptedModel();
+  private constructor(readonly name: string) {}
+
+  static async start(name = "scripted"): Promise<ScriptedModel> {
+    const model = new ScriptedModel(name);
     await once(model.server.listen(0, "127.0.0.1"), "listening");
     return model;
   }
 
-  get settings(): { baseUrl: string; model: string } {
-    const { port } = this.server.address() as AddressInfo;
-    return { baseUrl: `http://127.0.0.1:${port}/v1`, model: "scripted" };
+  get port(): number {
+    return (this.server.address() as AddressInfo).port;
   }
 
-  /** Resolves once a generation is waiting for all its candidates. */
-  asked(count = CANDIDATES): Promise<void> {
-    return becomes(() => this.waiting.size, count);
+  get baseUrl(): string {
+    return `http://127.0.0.1:${this.port}/v1`;
+  }
+
+  /** Keeps requests waiting until the next `answer`. */
+  hold(): void {
+    this.bodies = [];
+  }
+
+  /** From now on, gives the nth candidate the nth body, or else the last. */
+  answer(...bodies: string[]): void {
+    this.bodies = bodies;
+    for (const [response, number] of this.waiting) this.complete(response, number);
+  }
+
+  asked(): Promise<void> {
+    return becomes(() => this.waiting.size > 0, true);
   }
 
   /** Resolves once every request has been hung up on. */
@@ -41,18 +54,39 @@ export class ScriptedModel {
     return becomes(() => this.waiting.size, 0);
   }
 
-  async answer(code: string, count = CANDIDATES): Promise<void> {
-    await this.asked(count);
-    const message = { role: "assistant", content: "```python\n" + code + "\n```" };
-    const completion = JSON.stringify({ choices: [{ index: 0, message, finish_reason: "stop" }] });
-    for (const response of this.waiting) {
-      response.setHeader("Content-Type", "application/json").end(completion);
-    }
-    this.waiting.clear();
-  }
-
   stop(): void {
     this.server.close();
     this.server.closeAllConnections();
   }
+
+  private async take(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    this.requests.push(request);
+    if (request.method === "GET") {
+      send(response, 200, { data: [{ id: this.name }] });
+    } else if (this.key && request.headers.authorization !== `Bearer ${this.key}`) {
+      send(response, 401, { error: { message: "wrong key" } });
+    } else {
+      response.on("close", () => this.waiting.delete(response));
+      const { seed } = JSON.parse(await text(request)) as { seed: number };
+      if (this.bodies.length) this.complete(response, seed);
+      else this.waiting.set(response, seed);
+    }
+  }
+
+  private complete(response: ServerResponse, number: number): void {
+    this.waiting.delete(response);
+    const message = {
+      role: "assistant",
+      content: fenced(this.bodies[number] ?? this.bodies.at(-1)),
+    };
+    send(response, 200, { choices: [{ index: 0, message, finish_reason: "stop" }] });
+  }
+}
+
+export function fenced(code = ""): string {
+  return "```python\n" + code + "\n```";
+}
+
+function send(response: ServerResponse, status: number, body: object): void {
+  response.writeHead(status, { "Content-Type": "application/json" }).end(JSON.stringify(body));
 }

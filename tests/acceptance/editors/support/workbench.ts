@@ -9,12 +9,20 @@ const RETRY_MS = 5000;
 const EDITOR = ":is(.editor-instance, .notebookOverlay:focus-within)";
 
 export class Workbench {
-  constructor(readonly page: Page) {}
+  constructor(
+    readonly page: Page,
+    readonly project: string,
+  ) {}
 
   readonly lenses = () => this.read(".editor-instance .codelens-decoration a");
   readonly notifications = () => this.read(".notification-list-item-message");
   readonly dialog = () => this.read(".monaco-dialog-box .dialog-message-container");
   readonly status = () => this.read('[id="slice-lsp.slice-lsp.status"]');
+  readonly tabs = () => this.read(".tab .label-name");
+  readonly choices = () => this.read(".quick-input-list-entry .label-name");
+  readonly spinners = () =>
+    this.visible(".notification-list-item .monaco-progress-container.active").count();
+  readonly proposal = () => this.read(".monaco-diff-editor .editor.modified .view-line");
   readonly output = () => this.read(".output-view .view-line");
 
   /** VS Code reuses the elements of lines, so their order is that of their places on screen. */
@@ -45,7 +53,7 @@ export class Workbench {
   };
 
   squiggles(severity: "error" | "warning" | "info" | "hint"): Promise<number> {
-    return this.page.locator(`.editor-instance .squiggly-${severity}`).count();
+    return this.page.locator(`${EDITOR} .squiggly-${severity}`).count();
   }
 
   async open(name: string): Promise<void> {
@@ -53,9 +61,32 @@ export class Workbench {
     await this.visible(`.editor-instance .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
   }
 
+  /** Opens a file with one click, in the tab that the next such file takes over. */
+  async preview(name: string): Promise<void> {
+    await this.visible(`.explorer-folders-view .monaco-list-row[aria-label^="${name}"]`).click();
+    await this.visible(`.editor-instance .monaco-editor[data-uri$="/${name}"]`).waitFor();
+  }
+
+  /** Opens the Problems panel, which gives each problem's message, code, place and links. */
+  async showProblems(): Promise<() => Promise<string>> {
+    await this.runCommand("View: Focus Problems");
+    return () => this.read(".markers-panel .monaco-list-row");
+  }
+
+  async chooseModel(row: string): Promise<void> {
+    await this.runCommand("Slice: Choose Model");
+    await this.askedFor("Which model");
+    await this.answer(row, row);
+  }
+
   async openFirstCell(notebook: string): Promise<void> {
     await this.visible(".explorer-folders-view .monaco-list-row", notebook).dblclick();
-    await this.visible(".notebookOverlay .view-line", "def").first().click();
+    await this.clickLine("def");
+  }
+
+  /** Puts the cursor at the end of a line of a notebook. */
+  async clickLine(text: string): Promise<void> {
+    await this.visible(".notebookOverlay .view-line", text).first().click();
   }
 
   async discardEditor(): Promise<void> {
@@ -127,9 +158,9 @@ export class Workbench {
     await this.visible(".editor-instance .codelens-decoration a", title).click();
   }
 
-  /** Clicks a button of a notification or a dialog. */
-  async clickButton(label: string): Promise<void> {
-    const places = this.page.locator(".notification-list-item, .monaco-dialog-box");
+  /** Clicks a button of a notification or a dialog: of the one that says `hasText`, if given. */
+  async clickButton(label: string, hasText?: string): Promise<void> {
+    const places = this.visible(".notification-list-item, .monaco-dialog-box", hasText);
     await places.getByRole("button", { name: label, exact: true }).click();
   }
 
