@@ -34,6 +34,8 @@ Example = Mapping[Subject, object]
 """Values for as many subjects as it takes. The others may be anything."""
 
 _MOST_STEPS = 1500
+_MOST_WORK = 20_000
+"""Each step rewrites the whole test, so a test of many atoms gets fewer steps."""
 _LARGEST_PERIOD = 100
 
 
@@ -75,13 +77,14 @@ def satisfy(predicate: Predicate, integers: Collection[str] = (), is_strict: boo
 class _Search:
     def __init__(self, test: Test, integers: Collection[str], is_strict: bool) -> None:
         self.is_strict = is_strict
-        self.atoms = [atom for atom in atoms_in(test) if atom.operator != "free"]
+        atoms = list(atoms_in(test))
+        self.atoms = [atom for atom in atoms if atom.operator != "free"]
         self.subjects = {it for atom in self.atoms for it in _subjects(atom)}
         self.integers = integers
         self.is_complete = True
         self.samples: dict[Subject, list[object]] = {}
         self.failed: set[Test] = set()
-        self.steps = 0
+        self.steps_left = min(_MOST_STEPS, _MOST_WORK // (len(atoms) or 1))
 
     def run(self, test: Test, values: Example) -> Example | None:
         if test is Ending.TRUE:
@@ -93,7 +96,7 @@ class _Search:
         if not (subject := next(subjects, None)):
             if _passes_either_way(test):
                 return values
-            self.is_complete &= not self._passes_some_way(test)
+            self.is_complete = self.is_complete and not self._passes_some_way(test)
             return None
         subject = self._outermost(subject, values)
         for value in self._samples(subject):
@@ -110,9 +113,9 @@ class _Search:
         return Atom(subject, "free", object(), True) if is_open else rest
 
     def _may_go_on(self) -> bool:
-        self.steps += 1
-        self.is_complete &= self.steps <= _MOST_STEPS
-        return self.steps <= _MOST_STEPS
+        self.steps_left -= 1
+        self.is_complete &= self.steps_left >= 0
+        return self.steps_left >= 0
 
     def _passes_some_way(self, test: Test) -> bool:
         if not may_pass(test):
