@@ -13,7 +13,8 @@ from slice_engine.workspace.workspace import Workspace
 def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
     if not (contract := routine.contract):
         return
-    for it in contract.details.conflicts:
+    # Two rules that contradict each other in one sentence are one fault.
+    for it in {it.span: it for it in reversed(contract.details.conflicts)}.values():
         yield Finding(routine.at(it.span), Code.CONFLICT, Severity.WARNING, it.message, routine)
     for decision in decide(workspace, routine) if contract.details.declarations else ():
         mismatch = decision.mismatch

@@ -63,7 +63,7 @@ def _clause(predicate: Predicate, subject: str, is_demand: bool) -> str:
             return _clause(inner, f"{_part(step, inner)} {subject}", is_demand)
         case c.AnyOf(parts) if is_demand and (words := _presence(parts, subject)):
             return words
-        case c.AnyOf([c.Not(c.IsType() as kind), *rest]) if is_demand:
+        case c.AnyOf([c.Not(c.IsType() | c.InstanceOf() as kind), *rest]) if is_demand:
             return f"{_clause(c.any_of(rest), subject, is_demand)} if it is {_complement(kind)}"
         case c.AnyOf(parts) if all(isinstance(part, c.HasShape) for part in parts):
             pass

@@ -171,8 +171,18 @@ class Comparison:
                         if isinstance(it, c.IsDefault)
                         or (isinstance(it, c.IsNone) and not self._is_about_presence)
                     )
-        integers = () if self.condition.is_type_check else self.integers
+        ordinary += self._flags
+        is_of_types = any(isinstance(it, c.IsType) for it in c.walk(self.condition.predicate))
+        integers = () if is_of_types else self.integers
         return satisfy(c.AllOf((*dict.fromkeys(ordinary), *predicates)), integers)
+
+    @property
+    def _flags(self) -> Iterator[Predicate]:
+        """A docstring's "if sparse is True" is about a bool, so `sparse is True` tests the same."""
+        for part in c.walk(self.condition.when or c.ANYTHING):
+            match part:
+                case c.About(name, c.Compare("==", c.Constant(bool()))):
+                    yield c.About(name, c.IsType((Kind.BOOL,)))
 
     @property
     def _is_about_presence(self) -> bool:

@@ -9,7 +9,7 @@ from slice_engine.contract.implication import meaning, satisfy
 from slice_engine.decision.checks import Checked, checked_conditions, for_readers
 from slice_engine.decision.decide import decide
 from slice_engine.decision.evidence import integers_of
-from slice_engine.decision.trail import Reach, Source
+from slice_engine.decision.trail import Check, Reach, Source
 from slice_engine.readers.contract import Contract
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
@@ -37,6 +37,8 @@ def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) ->
             continue
         if satisfy(c.Not(meaning(condition))).is_possible is False:
             continue  # The way to it rules out all that it refuses.
+        if _is_dead(check, routine) or any("." in it for it in condition.parameters):
+            continue
         readable = for_readers(condition, details)
         if condition.parameter in details.types and _is_about_kind(condition):
             continue
@@ -53,6 +55,12 @@ def _only_checks(checked: Checked) -> bool:
     """Whether a helper takes the test itself, or does nothing but raise, as `_need(n > 0)` does."""
     contract = checked.check.helpers[0].contract
     return bool(contract and not contract.details.body.always_used and not contract.documented)
+
+
+def _is_dead(check: Check, routine: Routine) -> bool:
+    contract = (routine, *check.helpers)[-1].contract
+    flaws = contract.details.body.dead_guards if contract else ()
+    return any(it.span == check.place.within for it in flaws)
 
 
 def _is_about_kind(condition: Condition) -> bool:
