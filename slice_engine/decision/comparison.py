@@ -59,12 +59,14 @@ class Comparison:
         tested = {it.subject for check in self.checks for it in _atoms(check.refused)}
         for spelling in _spellings(self.condition) if self.checks else ():
             broken = c.Not(meaning(spelling))
-            is_tested = spelling is self.condition or _atoms(broken)[-1].subject in tested
-            if is_tested and self._is_stopped(broken, self.checks):
-                is_single = len(self.checks) == 1
-                alone = (it for it in self.checks if is_single or self._is_stopped(broken, [it]))
+            if spelling is not self.condition and _atoms(broken)[-1].subject not in tested:
+                continue
+            # Each check is tried by itself first, since many together can be too much to decide.
+            if alone := next((it for it in self.checks if self._is_stopped(broken, [it])), None):
+                return alone
+            if len(self.checks) > 1 and self._is_stopped(broken, self.checks):
                 sharing = (it for it in self.checks if self._ask(broken, it.refused).is_possible)
-                if found := next(alone, None) or next(sharing, None):
+                if found := next(sharing, None):
                     return found
         return None
 

@@ -185,7 +185,7 @@ class Evidence:
             )
             if is_unread or is_of_shape or (self._is_about_kind and self.names & check.untyped):
                 return Reason("a check on the argument could not be read in full", check.place)
-        least = Doubt.SOME if condition.exception else Doubt.LIKELY
+        least = Doubt.CHOICES if condition.exception else Doubt.LIKELY
         if isinstance(condition.predicate, c.OneOf):
             is_option = any(isinstance(it.value, str) for it in condition.predicate.choices)
             least = Doubt.CHOICES if is_option else least

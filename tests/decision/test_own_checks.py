@@ -178,3 +178,23 @@ def test_an_exception_that_cannot_be_raised_holds_a_guard_back_only_if_the_body_
     assert (plain.state.value, plain.condition.exception) == ("not enforced", None)
     (held,) = decisions(source_with("assert n < 9\nreturn n", docstring))
     assert held.reason == "the documented Refusal is not defined or imported in this module"
+
+
+def test_the_guards_of_earlier_versions_still_enforce():
+    docstring = "n must be a list of integers, with at least one even and one odd number."
+    body = """
+        assert isinstance(n, (list, tuple)), "n must be a list"
+        assert all(isinstance(item, Integral) for item in n), "each item of n must be an integer"
+        assert any(isinstance(item, (Real, Decimal)) and item % 2 == 0 for item in n), "even"
+        assert any(isinstance(item, (Real, Decimal)) and item % 2 != 0 for item in n), "odd"
+    """
+    above = "from decimal import Decimal\nfrom numbers import Integral, Real"
+    assert {it.state.value for it in decisions(source_with(body, docstring, above=above))} == {
+        "enforced"
+    }
+
+
+def test_a_flag_is_tested_as_the_docstring_words_it():
+    body = "if n is not None and sparse is True:\n    raise ValueError"
+    docstring = "n must be None if sparse is True."
+    assert outcome(source_with(body, docstring, "n=None, sparse=False")) == "enforced"
