@@ -1,0 +1,33 @@
+"""What a caller is held to: the docstring, the annotations and the checks together."""
+
+import pytest
+
+from slice_engine.base.settings import Code
+from tests.decision.support import messages, source_with
+
+CHOICES = 'n must be one of "r" or "w".'
+VECTOR = "Do it.\n\nParameters\n----------\nn : (N,) array_like\n    The data."
+ABOVE = "import numpy as np\nfrom typing import Literal\nTABLE = {'r': open, 'w': print}"
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters", "body", "bad", "good"),
+    [
+        ("Do it.", "n", "assert n > 0", ["0"], ["1", "'a'", "float('nan')"]),
+        ("Do it.", "n, m=1", "assert m or n > 0", ["0, 0"], ["0", "1, 0"]),
+        ("Do it.", "n", "assert n in TABLE", ["'x'"], ["'r'"]),
+        ("Do it.", "n: Literal['r', 'w']", "return n", ["'x'"], ["'w'"]),
+        ("Do it.", "n: Literal['r']", "return 0 if n == 'old' else n", [], ["'old'"]),
+        (CHOICES, "n", "assert n.strip().lower() in ('r', 'w')", ["'x'"], ["'R'", "' w'"]),
+        (CHOICES, "n", "assert n in ('r', 'w', 'append')", ["'x'"], ["'append'"]),
+        ("n must be positive.", "n", "return n if n > 0 else 0", [], ["0"]),
+        ("n must be positive.", "n", "assert n >= 0", ["-1"], ["0"]),
+        ("Do it.", "n", "assert n > 0\nyield n", [], ["0"]),
+        ("Do it.", "n", "if np.all(n < 0):\n    raise ValueError", [], ["[-1, 1]"]),
+        (VECTOR, "n", "return np.sum(n)", ["[[1], [2]]"], ["[1]", "3"]),
+    ],
+)
+def test_a_call_is_held_to_what_the_callee_really_demands(docstring, parameters, body, bad, good):
+    callee = source_with(body, docstring, parameters, ABOVE)
+    broken = [it for it in bad + good if messages(f"{callee}\nf({it})", Code.VIOLATING_CALL)]
+    assert broken == bad
