@@ -15,7 +15,8 @@ def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Findi
         return
     # Two rules that contradict each other in one sentence are one fault.
     for it in {it.span: it for it in reversed(contract.details.conflicts)}.values():
-        yield Finding(routine.at(it.span), Code.CONFLICT, Severity.WARNING, it.message, routine)
+        severity = Severity.WARNING if it.is_sure else Severity.HINT
+        yield Finding(routine.at(it.span), Code.CONFLICT, severity, it.message, routine)
     for decision in decide(workspace, routine) if contract.details.declarations else ():
         mismatch = decision.mismatch
         if mismatch and mismatch.is_with_own_annotation:

@@ -223,6 +223,11 @@ class Evidence:
                 self.routine.at(it).text for it in self.contract.details.docstrings
             ).lower()
             return all(str(it).lower() in text for it in found.extras)
+        if isinstance(predicate, c.OneOf):
+            # The reader also allows what the rest of the entry mentions, which is no promise.
+            return (
+                found.value.strip('"').lower() not in self.routine.at(self.item.span).text.lower()
+            )
         ranges = [it for it in c.walk(predicate) if isinstance(it, c.Between)]
         is_loose = bool(ranges) and not _EXACT_ENDS.search(self.item.quote)
         return (

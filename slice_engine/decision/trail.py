@@ -37,6 +37,7 @@ from slice_engine.workspace.workspace import Workspace
 
 DEEPEST_CALL = 4
 _MOST_HELPERS = 60
+_ARITHMETIC = ("Add", "Sub", "Mult", "Div", "FloorDiv", "Pow", "USub")
 
 
 class Source(Enum):
@@ -263,7 +264,11 @@ class _Tracker:
         if f.FALSE in path or (self.is_sure_only and _is_unread(path)):
             return
         resolver = frame.workspace.resolver
-        callee = None if package in NUMERICAL else resolver.callee(frame.file, call.callee)
+        is_check = bool(SOUNDS_LIKE_A_CHECK.search(call.name)) and not call.name.endswith("=")
+        # Reading an installed package is slow, so only its validators are worth it.
+        is_foreign = package not in sys.stdlib_module_names and frame.is_from_a_library(call.callee)
+        is_closed = package in NUMERICAL or (is_foreign and not is_check)
+        callee = None if is_closed else resolver.callee(frame.file, call.callee)
         if callee and callee.routine in (self.first, *way.helpers):
             return
         entry = way.entry or routine.at(call.span)
@@ -289,8 +294,7 @@ class _Tracker:
             if call.spread and _may_check(callee):
                 lost.append(frame.bound(call.spread))
             self._escape(lost, call, entry, Doubt.LIKELY)
-        elif not self.is_sure_only:
-            is_check = SOUNDS_LIKE_A_CHECK.search(call.name) and not call.name.endswith("=")
+        elif not (self.is_sure_only or way.is_in_python):
             lost = [it for it in map(frame.bound, given[:-1]) if is_check or _is_an_argument(it)]
             lost += [frame.bound(given[-1]), *(path[-1:] if is_check else ())]
             lost += [frame.bound(Passed(it)) for it in inherited if is_check]
@@ -352,6 +356,10 @@ def _doubt(call: Handover, package: str, names: frozenset[str], frame: Frame) ->
     if SOUNDS_LIKE_A_CHECK.search(call.name):
         return Doubt.LIKELY
     if package in NUMERICAL or package in sys.stdlib_module_names:
+        return Doubt.CHOICES
+    given = [*call.arguments, *(it for _, it in call.keywords), call.spread or UNREAD]
+    own = (it for it in given if not names.isdisjoint(f.parameters_in(it)))
+    if package and all(f.is_applied(it, *_ARITHMETIC) for it in own):
         return Doubt.CHOICES
     is_function = bool(package) or "." not in call.spelling
     is_delegated = any(name in names and it == Passed(name) for name, it in call.keywords)

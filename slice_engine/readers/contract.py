@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from slice_engine.base.wording import one_line
-from slice_engine.contract.conditions import Condition, IsType, Kind
+from slice_engine.contract.conditions import Condition, Grade, IsType, Kind
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.sorts import Sort, declared
 from slice_engine.contract.words import to_words
@@ -190,9 +190,10 @@ def _prose(
 
 def _conflicts(function: Function, spec: Specification) -> Iterator[Flaw]:
     for conflict in spec.conflicts:
-        yield Flaw(
-            _locate(function, (conflict.example or conflict.condition).span), conflict.message
-        )
+        span = _locate(function, (conflict.example or conflict.condition).span)
+        # A description that its own docstring belies is more often loose than wrong.
+        is_stated = all(it.grade is Grade.STATED for it in (conflict.condition, *conflict.rivals))
+        yield Flaw(span, conflict.message, is_stated)
     annotations = {it.name: it.annotation for it in function.signature.parameters}
     for it in spec.conditions:
         annotation = annotations.get(it.parameter)

@@ -89,6 +89,9 @@ def test_a_check_enforces_however_it_is_spelled(docstring, parameters, body):
     [
         (POSITIVE, "n", "return n * 2"),
         (POSITIVE, "n, m", "assert m > 0\nreturn n"),
+        (POSITIVE, "n, key", "return key(n)"),
+        ('n must end with ".csv".', "n", "from pathlib import Path\nreturn Path(n).stem"),
+        (POSITIVE, "n", "from scipy import stats\nreturn stats.norm.ppf(1 - n / 2)"),
         (POSITIVE, "n", "assert isinstance(n, int)\nreturn n"),
         (POSITIVE, "n", "assert n < 100\nreturn n"),
         (POSITIVE, "n, loud=False", "if loud:\n    assert n > 0\nreturn n"),

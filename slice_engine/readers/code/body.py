@@ -100,6 +100,7 @@ class Branch(_Data, frozen=True):
 class Flaw(_Data, frozen=True):
     span: Span
     message: str
+    is_sure: bool = True
 
 
 class Body(_Data, frozen=True):

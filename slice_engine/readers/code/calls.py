@@ -68,7 +68,9 @@ class CallReader(ExpressionReader):
                 return known
             if name in MUTATORS:
                 self._mutate(function.value, *arguments)
-        self._note_handover(node, name, arguments, keywords, is_statement)
+        is_callback = isinstance(function, ast.Name) and type(owner) is Passed
+        if not is_callback or SOUNDS_LIKE_A_CHECK.search(name):
+            self._note_handover(node, name, arguments, keywords, is_statement)
         given = [*arguments, *(value for _, value in keywords)]
         if name in _TYPE_TESTS:
             return opaque(*given, is_about_type=True)
