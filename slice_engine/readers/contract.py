@@ -192,8 +192,8 @@ def _conflicts(function: Function, spec: Specification) -> Iterator[Flaw]:
     for conflict in spec.conflicts:
         span = _locate(function, (conflict.example or conflict.condition).span)
         # A description that its own docstring belies is more often loose than wrong.
-        is_stated = all(it.grade is Grade.STATED for it in (conflict.condition, *conflict.rivals))
-        yield Flaw(span, conflict.message, is_stated)
+        sides = (conflict.condition, *(conflict.rivals or ()))
+        yield Flaw(span, conflict.message, all(it.grade is Grade.STATED for it in sides))
     annotations = {it.name: it.annotation for it in function.signature.parameters}
     for it in spec.conditions:
         annotation = annotations.get(it.parameter)
