@@ -91,7 +91,7 @@ def to_sentences(text: str, passages: list[Passage], parameters: Collection[str]
     for passage in passages:
         context, is_bullet = passage.context, passage.form is Form.BULLET
         if leader is not None and (
-            sentences[leader].context != context or passage.form is Form.HEADING
+            sentences[leader].context != context or passage.form not in (Form.PROSE, Form.BULLET)
         ):
             leader = None
         if context.is_label or not (is_bullet or passage.form is Form.PROSE):

@@ -12,7 +12,7 @@ from slice_engine.contract.sorts import NUMBERS
 from slice_engine.contract.sorts import Sort as Declared
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.meaning import attach, learn
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+from slice_engine.readers.docstring.rules.scope import Scope, Subject, Subjects
 from slice_engine.syntax.text import Span
 
 
@@ -54,6 +54,7 @@ def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> 
             known = scope.knowing(subject, sort.shape) if sort else learn(scope, one, predicate)
             if not (demand := attach(known, one, rule)):
                 return None
+            sort = sort or _sort_among_others(scope, subject, predicate)
             when = About(subject.parameter, sort) if sort else _string_premise(known, one, rule)
             claims.append(Claim(demand, Grade.DESCRIBED, when, None, one, predicate))
     return tuple(claims) or None
@@ -130,7 +131,7 @@ def _types_first(options: list[Predicate]) -> Predicate:
 def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.Sort | None, Predicate]]:
     """Yield each rule of a description, with the sort that it is limited to."""
     options = c.disjuncts(predicate)
-    values = [it for it in options if isinstance(it, c.IsNone | c.OneOf) or _is_equality(it)]
+    values = [it for it in options if n.values_of(it)]
     others = [option for option in options if option not in values]
     sorts = {sort for option in others if (sort := n.sort_of(option))}
     if (
@@ -166,10 +167,6 @@ def _overlaps(sort: n.Sort, sorts: set[n.Sort]) -> bool:
     return len(numeric) > 1 and sort in numeric and sort is not n.FLOAT
 
 
-def _is_equality(predicate: Predicate) -> bool:
-    return isinstance(predicate, c.Compare) and predicate.operator == "=="
-
-
 def _strings_among(values: list[Predicate]) -> tuple[c.Constant, ...]:
     constants = (it for value in values for it in c.operands(value) if isinstance(it, c.Constant))
     return tuple(it for it in constants if isinstance(it.value, str))
@@ -184,6 +181,13 @@ def _string_premise(scope: Scope, subjects: Subjects, rule: Predicate) -> Predic
     is_listed = scope.fact(name).sorts == {Declared.LITERAL}
     is_union = scope.shape(name) in (Shape.MIXED, Shape.OBJECT) and not is_listed
     return About(name, n.STRING) if is_union else None
+
+
+def _sort_among_others(scope: Scope, subject: Subject, described: Predicate) -> n.Sort | None:
+    """For a `str or tuple`, "a 2-tuple" describes only the tuples."""
+    is_union = not subject.steps and scope.fact(subject.parameter).shape is Shape.MIXED
+    sort = n.sort_of(described) if is_union and not scope.context.is_label else None
+    return sort if sort and sort.shape in (Shape.ITEMS, Shape.ARRAY) else None
 
 
 def _narrows_a_union(scope: Scope, subjects: Subjects, predicate: Predicate) -> bool:

@@ -1,49 +1,95 @@
-"""Pass over the sentences that cannot hold a rule, which are nearly all, before they are split.
+"""Pass over the text that cannot hold a rule, which is nearly all, before it is split into tokens.
 
-A cue only saves time. A sentence that has one must still be read in full.
+A cue only saves time: a sentence that has one must still be read in full. Every line of the forms
+has a test that must get past these.
 """
 
 import re
 from collections.abc import Sequence
 
-from slice_engine.readers.docstring.sentences import Section, Sentence
+from slice_engine.readers.docstring.sentences import Context, Section, Sentence
 
-_DEMAND = r"""(?x) \b(?: must | should | shall | cannot | can[’']t | (?:may|can|do)\ (?:not|never|only)
-    | ha(?:s|ve)\ to | needs?\ (?:to|at) | requir | assum | expect | rais | throw | exclusive
-    | given\ an?\ (?:pos|non) | (?:restrict|limit|constrain|guarante)ed\ to | not\ both | one\ of
-    | only\ (?:defined|to\ be) | contain\ only | neither | (?:no|none)\ .*\ (?:may|can) | illegal | forbidden
-    | (?:is|are)\ (?:invalid|rejected) | incompatible | mandatory
-    | (?:not|no|only)\ .*(?:allowed|permitted|accepted|supported|valid|compatible) ) | [가-힣]"""
+_DEMAND = r"""(?x) \b(?:
+      (?: must | should | shall | (?:ha(?:s|ve)|needs?|expected|guaranteed|allowed|required)\s+to
+        | cannot | can[’']t | (?:may|can)\s+(?:not|never|only) )
+      (?: \W+ (?:not|never|al\w+|both|each|then|actually|only|evenly) )*
+      \W+ (?: be | have | con[ts] | hold | incl | match | lie | fall | come | range | e[xnq] | s[ua][mtp]
+            | add | start | di[fv] | meet | pass | give | provide | specify | set | use | corr | $ )
+    | requires?\b | required(?:\W*$|\s+(?:if|when|unless|only|that)) | mandatory | needs?\s+at
+    | assumes?\b | assumed\s+(?:that|to\s+be) | expects | exclusive | incompatible | not\s+both
+    | given\s+an?\s+(?:pos|non) | (?:restrict|limit|constrain)ed\s+to | one\s+of\s[^.]*(?:,|\sand\s|\sor\s)
+    | only\s+(?:defined|to\s+be) | contain\s+only | do\s+not\s+pass | illegal | forbidden
+    | (?:neither|no|none)\s[^.]*\s(?:may|can)\s+(?:be|have|contain) | (?:is|are)\s+(?:invalid|rejected)
+    | (?:not|no|only)\s[^.]*\b(?:allowed|permitted|accepted|supported|valid|compatible)\b
+    | (?:raises?|throws?)\W[^.]*error\W+(?:if|when|unless|on|for|in\s) | \w+error\W+(?:\w+\W+){1,3}(?:raised|thrown) )
+    | (?:raises?|throws?)\W[^.]*error\W*$ | [가-힣]"""
 _NUMBER = r"""[-+`$]*(?:\.?\d|zero|one\b|two|three|four|five|six)"""
-_PROPERTY = rf"""(?x) [<>≤≥⩽⩾]|\\[lg]e|\\in\b
-    | \b(?: shape[ds]?\W+(?:of\W+|is\W+|as\b|[\w.*]+\W*(?:[,)\]]|x\b)) | same\ (?:length|number|shape)
-      | length\W+(?:of\b|\w+$|\d) | positive | (?:non\W?)?(?:negative|empty|zero\b) | sorted | finite
-      | \w\wcreasing | \w+scending | odd\b | even\ (?:int|num) | pair\b | unique | distinct | square
-      | (?:existing|absolute)\ (?:path|file|dir) | (?:low|upp)er\W?case | multiple\ of | power\ of
-      | (?:between|from|than|least|most|up\ to|equal\ to|exactly|minimum|maximum|min|max|range|above
-         |below|length|size|tuple\ of|(?:list|array|sequence)\ of)\W+(?:(?:value|possible|is|of)\W+)*{_NUMBER} )
-    | {_NUMBER}[-\ ]?(?:d\b|dim|tuple|vector|element|item|length|component|x\ ?\w|or\ (?:more|less|fewer))
-    | \d\W*(?:-|\ to\ |\.\.|~|\ or\ |\ for\ .*\ or\ )\W*\d"""
-_TUPLE = r"""[(\[]\s*[-+.*\w`]+\s*(?:,|\.\.|;)"""
-_CHOICES = r"""(?x) ['"`”’*]\)?\s*(?:\([^()]*\)\s*)?(?:,|/|\||or\b|for\b)\s*(?:\w+\ )?\S*['"`“‘*]
-    | ^\W*(?:either\ )?['"`] | (?:options|choices|values)\W*(?:are|:) | choose"""
-_UNNAMED = r"""(?x) \b(?: input | argument | value | length | element | item | list | array | string
-    | number | negative | empty | it\b | they | both ) | [가-힣]"""
-_IN_LABEL = r"""\d|['"{]|(?<!\w)\[|tuple\[|\(.*,.*\)|length"""
+# A quality is read only where a phrase begins.
+_QUALITY = r"""(?x) (?:^|[,:;(.]|-\s) \W* (?:\w+\W+){0,4}?
+    (?: positive | (?:non\W?)?(?:negative|empty|zero\b) | sorted | finite | \w\wcreasing | \w+scending
+      | odd\b | even\s+(?:int|num) | pair\b | unique | distinct | square | (?:low|upp)er\W?case
+      | (?:existing|absolute)\s+(?:path|file|dir) | (?:multiple|power)\s+of | one\s+of\b | choose
+      | (?:\d+|zero|one|two|three|four|five|six) [-\ ]?
+        (?: d\b | dim | tuple | vector | element | item | length | component | x\ ?\w | or\s+(?:more|less|fewer) )
+      | (?:options|choices|values)\W*(?:are|:) | \w*\s[<>]=?\s | \w*[<>]=?\W*\d | \w*[<>]= | \w+\ x\ [\w`]
+      | ['"`“‘][^\s,]+\s*(?:\([^()]*\)\s*)? (?:,|/|\||or\b|for\b|and\b|\w+s\ ) | \d+\s*(?:,|or\b|for\b) )"""
+_MEASURE = rf"""(?x) [≤≥⩽⩾] | \\(?:[lg]e|in\b) | [(\[] \s* [-+.*\w`]+ \s* (?:,|\.\.|;) | ['"`]\s*(?:,|or\b)\s*['"`]
+    | \b(?: shape[ds]?\W+(?:of\W|is\W|as\b|[\w.*]+\W*(?:[,)\]]|x\b)) | same\s+(?:length|number|shape)
+      | length\W+(?:of\b|\w+$) | size\s+\w+\ x
+      | (?: between | from | than | least | most | up\s+to | equal\s+to | exactly | minimum | maximum | min | max
+          | range | above | below | length | size | (?:tuple|list|array|sequence)\s+of )
+        \W+ (?:(?:value|possible|is|of)\W+)* {_NUMBER} )
+    | \d\W*(?:-|\ to\ |\.\.|~)\W*\d"""
+_CASE = r"""(?x) [\d'"=] | \b(?: in\s+[`(\[{] | given | provided | specified | passed | none | true | false
+    | instance | type | int | float | number | str | bool | list | tuple | dict | callable | valid | invalid
+    | unknown | supported | recogni | range | positive | negative | empty | zero | finite | sorted | square | shape | dim | odd
+    | duplicate | differ | match | nan | even | than | exceed | contain )
+    | [<>] | rows | \b(?:an?|of)\s+\W*(?:class\W+)?`"""
+_UNNAMED = r"""(?x) \b(?: input | argument | parameter | value | length | element | item | entr | list | array
+    | which | tuple | sublist | string | number | key | rows? | column | negative | empty | it\b | they | both | all\s | each ) | [가-힣]"""
+_TYPE_LINE = r"""\d|['"{]|(?<!\w)\[|tuple\[|\(.*,.*\)|length|shape|positive|negative|empty|square|pair|tuple of|-tuple|case"""
+_OPENING_LENGTH = 70
 
 
-def may_hold_rule(sentence: Sentence, names: Sequence[str]) -> bool:
-    context, text = sentence.context, sentence.text.lower()
+def may_hold_rule(text: str, context: Context, names: Sequence[str]) -> bool:
+    """Whether a sentence, or a whole passage, is worth a closer look."""
+    text = text.lower()
     if context.is_label:
-        return bool(re.search(_IN_LABEL, text) or re.search(_PROPERTY, text))
+        return bool(re.search(_TYPE_LINE, text) or re.search(r"[<>≤≥]|dimension|sorted", text))
     if context.section is Section.PRECONDITIONS:
         return True
+    if context.parameters:
+        return any(re.search(it, text) for it in (_MEASURE, _QUALITY, _DEMAND))
     if context.section is Section.RAISES:
-        parts = {it.rstrip("s") for name in names for it in (name, *name.split("_"))}
-        words = {it.rstrip("s") for it in re.findall(r"\w+", text)}
-        return any(it.lower() in words for it in parts) or bool(re.search(_UNNAMED, text))
-    if context.parameters and (
-        sentence.keys or any(re.search(it, text) for it in (_PROPERTY, _TUPLE, _CHOICES))
+        is_reported = context.exception in ("ValueError", "TypeError")
+        is_case = is_reported or any(re.search(it, text) for it in (_CASE, _MEASURE))
+        return is_case and _has_subject(text, names)
+    return bool(re.search(_DEMAND, text)) and (len(names) == 1 or _has_subject(text, names))
+
+
+def is_worth_reading(sentence: Sentence, names: Sequence[str], is_opening: bool) -> bool:
+    text, context = sentence.text, sentence.context
+    if (
+        context.parameters
+        and sentence.keys
+        and re.match(r"[\W\d]|None|[Ii]f ", sentence.keys[0].text)
     ):
         return True
-    return bool(re.search(_DEMAND, f"{text} {sentence.lead_in.lower()}"))
+    if context.parameters and not (
+        is_opening or context.is_label or re.search(_DEMAND, text.lower())
+    ):
+        if sentence.is_bullet:
+            return bool(re.search(_DEMAND, sentence.lead_in.lower().rstrip(":") + " "))
+        # Only an entry's first sentence may put a gloss before its rule.
+        premise = re.match(r"(?:If|When)\b[^,]*,", text)
+        text = text[premise.end() if premise else 0 :][:_OPENING_LENGTH]
+    return may_hold_rule(f"{sentence.lead_in.rstrip(':')} {text}".lstrip(), context, names)
+
+
+def _has_subject(text: str, names: Sequence[str]) -> bool:
+    words = {word.rstrip("s") for word in re.findall(r"\w+", text)}
+    parts = (
+        part.rstrip("s") for name in map(str.lower, names) for part in (name, *name.split("_"))
+    )
+    is_abbreviated = any(len(name) <= 2 for name in names) and re.match(r"\W*the \w+ ", text)
+    return not words.isdisjoint(parts) or bool(is_abbreviated or re.search(_UNNAMED, text))

@@ -28,7 +28,7 @@ from slice_engine.readers.docstring.rules.scope import (
 _ORDERING_PARAMETERS = {"key", "cmp", "reverse", "descending", "ascending"}
 _ITEM_NOUNS = {"element", "item", "entry", "value", "member", "coordinate", "component"}
 _ARRAY_MEASURES: dict[str, Part] = {"row": c.Axis(0), "column": c.Axis(1), "dimension": Step.NDIM}
-MEASURES = {*_ITEM_NOUNS, *_ARRAY_MEASURES, "character", "char"}
+MEASURES = {*_ITEM_NOUNS, *_ARRAY_MEASURES, "character", "char", "byte"}
 """What a subject can be counted in."""
 _UNFIT = {
     Domain.NUMBER: {Shape.TEXT, Shape.CALLABLE},
@@ -203,6 +203,8 @@ def _measure(scope: Scope, subject: Subject, noun: str) -> Part | None:
     shape = scope.shape(subject)
     if noun in ("character", "char"):
         return Step.LENGTH if shape not in COLLECTIONS else None
+    if noun == "byte":
+        return Step.LENGTH if scope.fact(subject.parameter).sorts == {Declared.BYTES} else None
     if noun in _ARRAY_MEASURES:
         return _ARRAY_MEASURES[noun] if not subject.steps else None
     owner = scope.collection_of(noun)
@@ -265,6 +267,8 @@ def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
             return shape not in COLLECTIONS
         case c.OneOf() if shape in (*COLLECTIONS, Shape.CALLABLE):
             return Declared.BYTES in scope.fact(name).sorts
+        case q.FILE | q.DIRECTORY | q.ABSOLUTE if shape is Shape.OBJECT:
+            return Declared.PATH in scope.fact(name).sorts
         case q.EXISTS:
             # A user or a theme can exist too.
             return bool(re.search("(?i)path|file|dir|folder", name + scope.declared(name)))

@@ -126,6 +126,18 @@ def one_of(choices: tuple[Constant, ...]) -> Predicate:
     return c.IsNone() if choices[0].value is None else Compare("==", choices[0])
 
 
+def values_of(predicate: Predicate) -> tuple[Constant, ...]:
+    """Return the values that a predicate lists, if it does nothing else."""
+    match predicate:
+        case c.IsNone():
+            return (Constant(None),)
+        case c.OneOf(choices):
+            return choices
+        case Compare("==", Constant() as value):
+            return (value,)
+    return ()
+
+
 def of_one(predicate: Predicate) -> Predicate:
     """Return what a plural says of each thing."""
     if isinstance(predicate, c.AnyOf):

@@ -45,9 +45,10 @@ class Provisions:
 
     def weigh(self, condition: Condition, home: Scan) -> Condition | Scan:
         """Return the condition with its special values, or the sentence that cancels it."""
+        mention = re.compile(rf"(?<![A-Za-z_]){re.escape(condition.parameter)}(?![A-Za-z_])")
         for scan in self._scans:
             is_near = self._is_near(scan, condition, home)
-            if not (is_near or condition.parameter in scan.sentence.text) or self._is_failure(scan):
+            if not (is_near or mention.search(scan.sentence.text)) or self._is_failure(scan):
                 continue
             if condition.is_about_presence:
                 if is_near and self._find(scan, "precedence"):
@@ -61,7 +62,11 @@ class Provisions:
                 condition = allowing_stacks(condition)
             elif is_near and not cases and self._undoes(scan, condition, home):
                 return scan
-            for value in self._special_values(scan, condition.parameter, is_near):
+            # What an entry offers in general, a rule for one case may well rule out.
+            is_narrower = _is_for_one_case(condition)
+            is_elsewhere = scan.sentence.context != home.sentence.context
+            specials = self._special_values(scan, condition.parameter, is_near)
+            for value in () if is_narrower and is_elsewhere else specials:
                 if condition.predicate != c.Not(n.one_of((value,))):
                     condition = exempting(condition, value)
                 elif not (condition.when or condition.exception):
@@ -148,14 +153,24 @@ class Provisions:
         return bool(is_repaired or self._find(scan, "catch_all"))
 
 
+def _is_for_one_case(condition: Condition) -> bool:
+    """Whether it names the values to use, or to avoid, while another argument is so."""
+    is_of_values = n.values_of(condition.predicate) or n.values_of(n.negation(condition.predicate))
+    others = set(c.mentioned(condition.when or c.ANYTHING)) - {condition.parameter}
+    return bool(is_of_values and others)
+
+
 def _is_testable(predicate: Predicate) -> bool:
     return all(type(part).__module__ == c.__name__ for part in c.walk(predicate))
 
 
 def _contradicts(case: Predicate, condition: Condition) -> bool:
     """Whether all that the case describes, its limits aside, breaks the condition."""
-    is_single = isinstance(case, c.IsNone | c.OneOf) or getattr(case, "operator", "") == "=="
-    if is_single or condition.is_type_check or _tested(case) != _tested(condition.predicate):
+    if (
+        n.values_of(case)
+        or condition.is_type_check
+        or _tested(case) != _tested(condition.predicate)
+    ):
         return False
     as_condition = Condition(condition.parameter, case, condition.span)
     described = [call for call in _sample_calls(case, condition) if holds(as_condition, call)]

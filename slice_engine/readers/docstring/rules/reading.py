@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from slice_engine.base.limits import MOST_CONDITIONS, limit_docstring
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.shapes import shared_dimensions
 from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.layout import Form, Passage
+from slice_engine.readers.docstring.rules.cues import may_hold_rule
 from slice_engine.readers.docstring.rules.provisions import Provisions, is_judge
 from slice_engine.readers.docstring.rules.scan import Scan, scan_sentences
 from slice_engine.readers.docstring.rules.scope import Scope
@@ -24,18 +26,53 @@ _READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Secti
 def read_docstring(document: Document) -> Reading:
     if not document.signature.parameters:
         return Reading()
-    passages = [it for it in document.layout.passages if it.context.section in _READ_SECTIONS]
-    sentences = to_sentences(document.text, passages, document.signature.names)
-    labels = [_without_default(label) for label in document.layout.labels]
-    return read_sentences([*labels, *sentences], document)
+    text, names, layout = document.text, document.signature.names, document.layout
+    labels = [
+        _without_default(it) for it in layout.labels if may_hold_rule(it.text, it.context, names)
+    ]
+    readable = (it for it in layout.passages if it.context.section in _READ_SECTIONS)
+    groups = [list(group) for _, group in groupby(readable, key=lambda it: it.context)]
+
+    def scan(group: list[Passage]) -> list[Scan]:
+        return _scanned(to_sentences(text, group, names), document)
+
+    found = [scan(group) if _is_cued(group, document) else None for group in groups]
+    first = _scanned(labels, document)
+    if not any(
+        it.conditions or sounds_like_condition(it)
+        for scans in (first, *found)
+        for it in scans or ()
+    ):
+        return Reading()
+    # The rest matters only now, since it may take a rule back.
+    rest = (scans or scan(group) for group, scans in zip(groups, found, strict=True))
+    return _read(list(chain(first, *rest)), document)
 
 
 def read_sentences(sentences: Sequence[Sentence], document: Document) -> Reading:
+    return _read(_scanned(sentences, document), document)
+
+
+def _is_cued(group: list[Passage], document: Document) -> bool:
+    context = group[0].context
+    prose = " ".join(
+        it.span.of(document.text) for it in group if it.form in (Form.PROSE, Form.BULLET)
+    )
+    is_list = context.parameters and any(it.form is Form.BULLET for it in group)
+    is_cued = is_list or may_hold_rule(prose, context, document.signature.names)
+    return bool(prose and is_cued and not context.is_label)
+
+
+def _scanned(sentences: Sequence[Sentence], document: Document) -> list[Scan]:
     scans: list[Scan] = []
     for context, group in groupby(sentences, key=lambda sentence: sentence.context):
         together = list(group)
         entry_text = " ".join(it.text for it in together) if context.parameters else ""
         scans += scan_sentences(together, Scope(document, context, entry_text))
+    return scans
+
+
+def _read(scans: list[Scan], document: Document) -> Reading:
     limit_docstring(sum(len(scan.conditions) for scan in scans), MOST_CONDITIONS, "conditions")
     unread = [scan for scan in scans if sounds_like_condition(scan)]
     if (unread or any(scan.conditions for scan in scans)) and is_judge(scans, document):

@@ -11,7 +11,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules.claims import to_checked
-from slice_engine.readers.docstring.rules.cues import may_hold_rule
+from slice_engine.readers.docstring.rules.cues import is_worth_reading
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
 from slice_engine.readers.docstring.rules.matching import Parser
 from slice_engine.readers.docstring.rules.meaning import passed
@@ -70,9 +70,8 @@ def scan_sentences(sentences: Sequence[Sentence], scope: Scope) -> list[Scan]:
     scans: list[Scan] = []
     for index, sentence in enumerate(sentences):
         previous = scans[-1] if scans else None
-        is_cued = may_hold_rule(sentence, scope.names)
-        if is_cued:
-            is_opening = bool(scope.entry) and index == 0 and not sentence.is_bullet
+        is_opening = bool(scope.entry) and index == 0 and not sentence.is_bullet
+        if is_cued := is_worth_reading(sentence, scope.names, is_opening):
             scope = replace(scope, is_opening=is_opening, has_spoken=False, topic=_topic(previous))
         scan = Scan(sentence, scope, is_candidate=is_cued)
         scans.append(scan)

@@ -129,4 +129,5 @@ def _plain(text: str, span: Span, names: Names) -> list[Token]:
             *_plain(rest, span, {}),
         ]
     # `np.ndarray` is matched as "ndarray".
-    return [Token(lowered.rpartition(".")[2] or lowered, text, span)]
+    last = lowered.rpartition(".")[2]
+    return [Token(lowered if last in ("", "none", "true", "false") else last, text, span)]

@@ -61,6 +61,8 @@ def _listed(scope: Scope, choices: _Choices) -> Claims | None:
     is_of_names = any(isinstance(choice.value, str) for choice in choices)
     if is_of_names and any(scope.shape(name) is Shape.NUMBER for name in scope.entry):
         return None
+    if not is_of_names and any(Declared.TEXT in scope.fact(name).sorts for name in scope.entry):
+        return None  # The list leaves out the strings that are taken too.
     return described(scope, scope.own(), rule) if (rule := _several(choices)) else None
 
 
@@ -122,6 +124,6 @@ FORM: Form = {
         "{scope} [it|this] (can be|may be|accepts|supports) [either] {listing}": _offered,
         "{scope} ([it|this] (can|may) be (one|any) of [the following]|choose (from|between|among)) {listing}": _listed,
         "{scope} {told_list}": _listed,
-        r"{scope} \{ {choice_set} \}": _listed,
+        r"{scope} \{ {choice_set} \} [or none]": _listed,
     },
 }  # fmt: skip

@@ -27,8 +27,7 @@ def _denied(predicate: Predicate) -> Predicate | None:
 
 
 def _or_special(rule: Predicate, value: c.Constant) -> Predicate | None:
-    is_list = isinstance(rule, c.OneOf) or getattr(rule, "operator", "") == "=="
-    return None if is_list else n.either(rule, n.one_of((value,)))
+    return None if n.values_of(rule) else n.either(rule, n.one_of((value,)))
 
 
 def _elided(scope: Scope, demand: Predicate) -> Claims | None:
@@ -77,6 +76,8 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     is_count = isinstance(predicate, c.Compare) and not all(
         _is_number(scope, it) for it in scope.entry
     )
+    # "One or more indices" allows a lone one.
+    is_count |= isinstance(predicate, n.Counted) and Shape.MIXED in map(scope.shape, scope.entry)
     if is_remark or is_flag or is_count or isinstance(predicate, n.Mutual):
         return None
     return described(scope, scope.own(), predicate)
@@ -213,7 +214,7 @@ FORM: Form = {
         "{scope} {name} and {name} , both of which {demand}":
             lambda scope, one, other, demand: stated(scope, named(one, other), demand),
     },
-    "own_relative": {"{scope} , (which|that) {demand}": _elided},
+    "own_relative": {"{scope} , (which|that) {demand}": _elided, "{scope} , where {subjects} {demand}": stated},
     "given": {
         "{scope} [you are] given {thing} {name}": _given,
         "{scope} [you are] given {thing}":

@@ -77,7 +77,7 @@ FORM: Form = {
         f"{_IF} {{cases}} [,] [then] {{raising}} | {{sample}} {{raising}}": forbidden,
         f"{{sample}} (is|are) {_REFUSED} | do not pass {{sample}}": forbidden,
         "{scope} only {things} (is|are) (allowed|permitted|accepted|supported|valid)":
-            lambda scope, things: stated(scope, scope.own(), n.without_sorts(things)),
+            lambda scope, things: stated(scope, scope.own(), n.without_sorts(n.of_one(things))),
         "{scope} only {choice_set} are (allowed|permitted|accepted|supported|valid)":
             lambda scope, choices: stated(scope, scope.own(), n.one_of(choices)),
     },

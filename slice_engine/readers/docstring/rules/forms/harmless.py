@@ -34,6 +34,7 @@ _LIMITERS = frozenset(
 )
 _MODALS = frozenset("must should shall cannot".split())
 _CLOSED = _LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
+_ADVERB = "(?<!p)(?<!fami)(?<!anoma)(?<!assemb)(?<!po)ly$"
 _KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
 
 
@@ -42,7 +43,7 @@ def _content(token: Token) -> str | None:
     word = token.word
     if not word or token.is_code:
         return token.name or (word if word[:1].isalpha() else None)
-    is_open = word[0].isalpha() and word not in _CLOSED and not word.endswith("ly")
+    is_open = word[0].isalpha() and word not in _CLOSED and not re.search(_ADVERB, word)
     return (
         word if is_open and (word.isascii() or not re.search(_KOREAN_LIMITER, token.text)) else None
     )

@@ -98,8 +98,6 @@ FORM: Form = {
         "({number} ~ko_counter (이하|이내)|최대 {number} ~ko_counter)":
             lambda count: length(Compare("<=", Constant(count))),
         "최대 {number} ~ko_counter 까지": lambda count: length(Compare("<=", Constant(count))),
-        "{number} ~ko_counter 이상 [,] {number} ~ko_counter 이하":
-            lambda low, high: length(Between(Constant(low), Constant(high))),
         "하나 이상 [의 (원소|요소|항목|값)]": c.NON_EMPTY,
     },
     "ko_characters": {
@@ -113,7 +111,6 @@ FORM: Form = {
         "음이 아닌|음수가 아닌": n.NON_NEGATIVE,
         "0 이 아닌": Compare("!=", n.ZERO),
         "비어 있지 않은": c.NON_EMPTY,
-        "빈": c.EMPTY,
         "[오름차순으로] 정렬된": q.ASCENDING,
         "{ko_bound} (의|인)": same,
         "{ko_size} [의]": same,
@@ -187,23 +184,23 @@ FORM: Form = {
     },
     "ko_signed": {
         "{ko_state}": same,
-        "{ko_state} 지 (않아|않으)": Not,
-        "{ko_nominal} (이|가) (아니어|아니|아닐)": Not,
+        "{ko_state} 지 (않아|않으)": n.negation,
+        "{ko_nominal} (이|가) (아니어|아니|아닐)": n.negation,
         "{ko_state} (고|며|면서) [,] {ko_signed}": both,
         "{ko_state} 거나 {ko_signed}": either,
     },
     "ko_demand": {
         f"{{ko_signed}} 야 [만] {_ENDS}": same,
-        f"{{ko_state}} (면|는) {_NOT_ALLOWED}": Not,
-        f"{{ko_state}} {_CANNOT}": Not,
-        f"{{ko_nominal}} (이|가) 될 {_CANNOT}": Not,
+        f"{{ko_state}} (면|는) {_NOT_ALLOWED}": n.negation,
+        f"{{ko_state}} {_CANNOT}": n.negation,
+        f"{{ko_nominal}} (이|가) 될 {_CANNOT}": n.negation,
         f"({{ko_nominal}} 만|{{ko_size}}) {_ALLOWED}": same,
         "{ko_nominal} (이라고|라고) (가정한다|가정합니다)": same,
     },
     "ko_case": {
         f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_signed}} {_IF}": situation,
         f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_nominal}} (이|가) 아닌 경우":
-            lambda scope, subjects, rule: situation(scope, subjects, Not(rule)),
+            lambda scope, subjects, rule: situation(scope, subjects, n.negation(rule)),
         f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_signed}} 거나 {{ko_case}}":
             lambda scope, subjects, rule, rest: (case := situation(scope, subjects, rule)) and either(case, rest),
     },
@@ -233,7 +230,7 @@ FORM: Form = {
         f"{{scope}} {{ko_reference}} 중 하나만 {_GIVE} (할 수 (있다|있습니다)|해야 {_ENDS})":
             lambda scope, many: among(scope, at_most_one, many),
         "{scope} {ko_nominal} (은|는) 허용 (되지|하지) (않는다|않습니다)":
-            lambda scope, rule: stated(scope, scope.the_input(), Not(rule)),
+            lambda scope, rule: stated(scope, scope.the_input(), n.negation(rule)),
         f"{{scope}} {{ko_reference}} (은|는) (함께|동시에) (쓸|사용할|지정할|줄) {_CANNOT}":
             lambda scope, many: among(scope, at_most_one, many),
         "{scope} 필수 [이다|입니다]": lambda scope: stated(scope, scope.own(), n.PASSED),

@@ -3,8 +3,9 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Predicate
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import described
+from slice_engine.readers.docstring.rules.claims import Claims, described
 from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
 
@@ -23,6 +24,13 @@ def _annotated(head: Predicate, note: Predicate) -> Predicate:
         return n.both(n.ARRAY, note) if is_of_shape else n.VALUE
     is_of_names = head == n.STRING and isinstance(note, c.OneOf)
     return note if is_of_names else n.both(n.ARRAY if head == n.SOME_CLASS else head, note)
+
+
+def _label(scope: Scope, types: Predicate) -> Claims | None:
+    options = c.disjuncts(types)
+    values = [value for option in options for value in n.values_of(option)]
+    is_list = all(map(n.values_of, options))
+    return described(scope, scope.own(), n.one_of(tuple(values)) if is_list else types)
 
 
 FORM: Form = {
@@ -63,6 +71,6 @@ FORM: Form = {
         r"{type_option} (,|or|, or|\|) {type_options}": n.either,
     },
     "label": {
-        r"{scope} {type_options} [, optional|\( optional \)]": lambda scope, types: described(scope, scope.own(), types),
+        r"{scope} {type_options} [, optional|\( optional \)]": _label,
     },
 }  # fmt: skip

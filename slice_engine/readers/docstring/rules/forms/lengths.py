@@ -98,7 +98,6 @@ FORM: Form = {
         "{number} [-] tuples": lambda count: n.Plural(_tuple_of(n.exactly(count))),
         "pair": _tuple_of(n.exactly(2)),
         "tuple [of] {fields}": lambda count: _tuple_of(n.exactly(count)),
-        "single character": n.both(n.STRING, length(n.exactly(1))),
     },
     "detail": {
         f"{WITH} {{size}}": same,

@@ -79,7 +79,11 @@ def _named_constant(token: Token) -> Constant | None:
     is_constant = re.fullmatch(
         r"(?:\w+\.)*[A-Z][A-Z\d_]{2,}|(?:\w+\.)*[A-Z]\w+\.[a-z]\w*", token.text
     )
-    return Constant(c.Named(token.text)) if is_constant and not token.name else None
+    return (
+        Constant(c.Named(token.text))
+        if is_constant and not token.name and token.word != "ascii"
+        else None
+    )
 
 
 FORM: Form = {
