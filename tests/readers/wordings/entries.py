@@ -6,6 +6,7 @@ READINGS = [
     ("n", "Args:\n    n: Values must be odd.", "n must be odd"),
     ("xs: list", "Args:\n    xs: Elements are between 0 and 1.", "each item of xs must be between 0 and 1"),
     ("size: int | tuple[int, int]", "Args:\n    size: Window sides, each a positive odd integer.", "size must be odd; size must be positive"),
+    ("n", "Args:\n    n: How much of the time to spend on it, which must be odd.", "n must be odd"),
     ("n=1", "Args:\n    n: Must be odd, if provided.", "n must be odd"),
     ("n", "Args:\n    n: The offset, not negative.", "n must not be negative"),
     ("n", "Args:\n    n: Non-negative threshold.", "n must be non-negative"),

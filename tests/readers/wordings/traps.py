@@ -101,6 +101,7 @@ NO_CONDITION = [
     ("n", "n은 0 이상 9 이하여야 한다. 그 외에는 0을 돌려준다."),
     ("mode", 'Args:\n    mode: Either "a" or "b". Abbreviations work too.'),
     ("n", "n should be at most 9. Larger values are clipped instead of raising an error."),
+    ("kinds='ab'", "Args:\n    kinds: The allowed values are 'a', 'b'."),
 ]
 
 UNREAD = [

@@ -86,7 +86,12 @@ def to_checked(claim: Claim, span: Span, scope: Scope) -> list[Condition] | None
         # "If it is omitted, it is assumed to be 1" gives a default.
         if About(it.parameter, c.IsNone()) in c.conjuncts(it.when or c.ANYTHING):
             return None
-    return conditions
+    # Of a number or a pair of them, "an integer" is said of each.
+    return conditions and [
+        it
+        for it in conditions
+        if it.when or not (it.is_type_check and facts[it.parameter].is_one_or_several)
+    ]
 
 
 def _is_decidable(premise: Predicate, scope: Scope) -> bool:

@@ -46,7 +46,8 @@ _CASE = r"""(?x) [\d'"=] | \b(?: in\s+[`(\[{] | given | provided | specified | p
     | duplicate | differ | match | nan | even | than | exceed | contain )
     | [<>] | rows | \b(?:an?|of)\s+\W*(?:class\W+)?`"""
 _UNNAMED = r"""(?x) \b(?: input | argument | parameter | value | length | element | item | entr | list | array
-    | which | tuple | sublist | string | number | key | rows? | column | negative | empty | it\b | they | both | all\s | each ) | [가-힣]"""
+    | which | tuple | sublist | string | number | key | rows? | column | negative | empty | it\b | they | both | all\s | each
+    | the(?:\s+\w+){1,2}\s+(?:must|should|cannot) ) | [가-힣]"""
 _TYPE_LINE = r"""\d|['"{]|(?<!\w)\[|tuple\[|\(.*,.*\)|length|shape|positive|negative|empty|square|pair|tuple of|-tuple|case"""
 _OPENING_LENGTH = 70
 
@@ -91,5 +92,4 @@ def _has_subject(text: str, names: Sequence[str]) -> bool:
     parts = (
         part.rstrip("s") for name in map(str.lower, names) for part in (name, *name.split("_"))
     )
-    is_abbreviated = any(len(name) <= 2 for name in names) and re.match(r"\W*the \w+ ", text)
-    return not words.isdisjoint(parts) or bool(is_abbreviated or re.search(_UNNAMED, text))
+    return not words.isdisjoint(parts) or bool(re.search(_UNNAMED, text))

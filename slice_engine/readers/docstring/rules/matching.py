@@ -33,6 +33,7 @@ _Symbols = tuple["str | list[_Symbols]", ...]
 _SYMBOL = r"\\.|\{\w+\}|~\w+\+?|[()\[\]|]|[가-힣]|[^\s()\[\]|{}\\가-힣]+"
 _NOTHING = " "
 """Stands among the first symbols of a table that can match no token at all."""
+_BINDING_THE_NEXT = frozenset("non not no never than < <= > >= + - * / **".split())
 _MOST_REMEMBERED = 50_000
 
 
@@ -167,9 +168,9 @@ class Parser:
         return found
 
     def anywhere(self, name: str) -> Iterator[tuple[int, int, Any]]:
-        """Yield the start, end and meaning of each such phrase that is not denied."""
+        """Yield the start, end and meaning of each such phrase that stands by itself."""
         for start, opened in enumerate(self._opened):
-            if name in opened and self._words[start - 1] not in ("non", "not", "no", "never"):
+            if name in opened and self._words[start - 1] not in _BINDING_THE_NEXT:
                 yield from ((start, end, meaning) for end, meaning in self.matches(name, start))
 
     def _find(self, name: str, start: int) -> Matches:

@@ -24,6 +24,7 @@ from slice_engine.readers.docstring.rules.special_values import (
     exempting_nan,
 )
 from slice_engine.readers.docstring.sentences import Section
+from slice_engine.syntax.nodes import UNKNOWN
 
 _JUDGE_NAME = r"(?i)(?:^|_)(?:valid(?:ate)?|verify|acceptable|allowed|eligible|legal|ok)(?:_|$)"
 _CONTAINERS: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1], [0], [1, 2, 3]]
@@ -77,6 +78,11 @@ class Provisions:
         default = home.scope.parameter(condition.parameter).default_value
         if default in ("deprecated", "warn"):
             return exempting(condition, Constant(default))
+        # A list in passing that leaves out the default is not the whole list.
+        is_in_passing = condition.grade is Grade.DESCRIBED and not home.sentence.context.is_label
+        is_list = isinstance(condition.predicate, c.OneOf) and default is not UNKNOWN
+        if is_in_passing and is_list and holds(condition, {condition.parameter: default}) is False:
+            return home
         return condition
 
     def _is_near(self, scan: Scan, condition: Condition, home: Scan) -> bool:
@@ -149,7 +155,7 @@ class Provisions:
         is_settled = is_of_names and home.sentence.context.is_label
         if not is_of_values or is_settled or scan.sentence.span < home.sentence.span:
             return False
-        is_repaired = not is_of_names and self._find(scan, "repair")
+        is_repaired = not (is_of_names or self._find(scan, "result")) and self._find(scan, "repair")
         return bool(is_repaired or self._find(scan, "catch_all"))
 
 

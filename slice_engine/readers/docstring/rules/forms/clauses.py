@@ -224,7 +224,6 @@ FORM: Form = {
         "{scope} {complement}": _described,
         "{scope} {formula}": lambda scope, clause: _own_clause(scope, *clause),
         "{scope} {subject} [is|are|range|ranges] {range} | {scope} {subject} has {shaping}": _own_clause,
-        "{scope} each {complement}": lambda scope, rule: described(scope, scope.them() or scope.own(), rule),
         "{scope} [the] [valid|allowed] range [of values] [is|:] ({bare_range}|{range})": _described,
         "{scope} (valid|allowed|possible|accepted) values (are|range|:) ({bound}|{bare_range})":
             _described,

@@ -120,14 +120,14 @@ FORM: Form = {
         "[,] (because|since) ~free+ | , (so that|returning) ~free+": True,
         f"(,|and|, and) {_DEFAULT} [~free+]": True,
         r"(,|\() (optional|required|[measured|expressed] in (~unit|the units of ~plain+))": True,
-        "(, where|where ~token (is|are)|, with) ~free+": True,
+        "(, where|where [each|the] ~token (is|are)|, with) ~free+": True,
         f"[,] {_DESCRIBING} ~plain+": True,
         "[,] and [it] (is used|are used|will be used|give|gives|specify|specifies|represents|defines) ~free+": True,
         "[,] [and] ignored otherwise | as well | , or ~explained": True,
     },
     "denial": r"\( no ~bracketed+ \)",
     # What comes of breaking a demand. `provisions` finds out whether that is a failure.
-    "consequence": ", otherwise ~free+ | [,] or [else] ~raising",
+    "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
         r"{scope} [\)] (of|that|which|for the|, the|, ~content of|[,] before) ~plain+":

@@ -40,6 +40,7 @@ FORM: Form = {
         f"{_REPAIRED} | outside | out of (range|bounds) | 보정 | 잘라": True,
         f"(larger|smaller|longer|shorter|higher|lower|otherwise) [~free+] {_HANDLED}": True,
     },
+    "result": "the (output|result|returned)",
     # A description is not the whole story.
     "extension": {
         "(can|may) also (be|pass|use|specify|give|take|accept|contain|have) | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
