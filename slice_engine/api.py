@@ -12,6 +12,7 @@ from slice_engine.actions.results import Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings, load_settings
 from slice_engine.checks.run import findings_of
+from slice_engine.checks.selection import for_file
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
@@ -92,7 +93,9 @@ def _prepare(
     if unknown := settings.keys() - Settings.__dataclass_fields__.keys():
         raise TypeError(f"there is no setting named {min(unknown)}")
     file = Path(path) if path else None
-    return jobs.parse_whole(source, file), load_settings(file, settings, warnings.warn)
+    return jobs.parse_whole(source, file), for_file(
+        load_settings(file, settings, warnings.warn), file
+    )
 
 
 def _outcome(module: Module, steps: Iterable[jobs.Step]) -> Outcome:

@@ -8,7 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from slice_engine.base.errors import SetupError
 from slice_engine.base.settings import Settings, find_project_file, load_settings
+from slice_engine.checks.baseline import Baseline
+from slice_engine.checks.selection import for_file
 from slice_engine.workspace.stamp import Stamp, stamp_of
 
 _FOR_THE_CLIENT = ("serverPath", "trace", "localServers")
@@ -35,6 +38,7 @@ class Configuration:
         self._saved_keys: dict[str, str] = json.loads(os.environ.pop("SLICE_SAVED_KEYS", "{}"))
         self._editor_model: str | None = None
         self._uses_environment = True
+        self._baselines: dict[Path, tuple[Stamp, Baseline | None]] = {}
         self.runs_on_save = False
         self.idle_seconds = _DEFAULT_IDLE_MINUTES * 60
 
@@ -55,18 +59,32 @@ class Configuration:
         self.settings_for(None)  # A bad value is reported now, and not at its first use.
 
     def refresh(self) -> bool:
-        """Forget the settings of projects whose file has changed, and say whether any has."""
+        """Forget the settings and baselines whose file has changed, and say whether any has."""
         stale = [it for it, (stamp, _) in self._loaded.items() if it and stamp_of(it) != stamp]
         for file in stale:
             del self._loaded[file]
-        return bool(stale)
+        outdated = [it for it, (stamp, _) in self._baselines.items() if stamp_of(it) != stamp]
+        for file in outdated:
+            del self._baselines[file]
+        return bool(stale or outdated)
 
     def settings_for(self, path: Path | None) -> Settings:
         project_file = find_project_file(path)
         stamp = stamp_of(project_file) if project_file else None
         if project_file not in self._loaded or self._loaded[project_file][0] != stamp:
             self._loaded[project_file] = stamp, self._load(path)
-        return self._loaded[project_file][1]
+        return for_file(self._loaded[project_file][1], path)
+
+    def baseline_for(self, path: Path) -> Baseline | None:
+        if not (name := self.settings_for(path).baseline):
+            return None
+        if (file := Path(name)) not in self._baselines:
+            self._baselines[file] = stamp_of(file), None
+            try:
+                self._baselines[file] = stamp_of(file), Baseline(file)
+            except SetupError as error:
+                self._warn_once(str(error))
+        return self._baselines[file][1]
 
     @property
     def model_choice(self) -> ModelChoice:

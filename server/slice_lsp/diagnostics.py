@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from slice_engine.base.settings import Code
+from slice_engine.checks.baseline import mark_of
 from slice_engine.checks.finding import Finding, Related, Severity, is_silenced
 from slice_engine.checks.run import findings_in, stages_of
 from slice_engine.syntax.text import Span
@@ -94,6 +95,9 @@ class _Publisher:
         self._publish(buffer, await project.answer(go_on))
 
     def _publish(self, buffer: Buffer, findings: list[Finding]) -> None:
+        if buffer.path and (baseline := self._server.configuration.baseline_for(buffer.path)):
+            in_order = sorted(findings, key=lambda it: it.location.span)
+            findings, _ = baseline.sift(buffer.path, in_order, mark_of)
         rows = [(it.location.span, self._described(it)) for it in findings]
         rows += self._of_runs(buffer)
         shares: dict[Document, list[_Json]] = {it: [] for it in buffer.documents}

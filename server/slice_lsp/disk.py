@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 
 from slice_lsp.server import SliceServer
 
-_WATCHED = "**/{*.py,*.ipynb,pyproject.toml,.gitignore}"
+_WATCHED = "**/{*.py,*.ipynb,pyproject.toml,.gitignore,*baseline*}"
 _POLL_SECONDS = 2
 _POLL_SECONDS_WHEN_WATCHED = 15
 """No editor reports what is installed outside its folders, and some miss a folder that is deleted."""
@@ -24,6 +24,7 @@ def register(server: SliceServer) -> None:
 def did_change_watched_files(ls: SliceServer, params: types.DidChangeWatchedFilesParams) -> None:
     workspace = ls.project.workspace
     workspace.refresh()
+    ls.configuration.refresh()
     if any(
         it.type != types.FileChangeType.Changed or PurePosixPath(it.uri).name == ".gitignore"
         for it in params.changes

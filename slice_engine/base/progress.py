@@ -25,3 +25,11 @@ class Question(NamedTuple):
 
 def silent(update: Update) -> None:
     """Discard an update."""
+
+
+Count = Callable[[str, int, int], None]
+"""Hears of a stage, how many of its files are done, and how many there are."""
+
+
+def uncounted(stage: str, done: int, total: int) -> None:
+    pass

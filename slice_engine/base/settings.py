@@ -56,6 +56,9 @@ class Settings:
     overlap_threshold: float = 0.45
     exclude: tuple[str, ...] = ()
     ignore: tuple[Code, ...] = ()
+    select: tuple[Code, ...] | None = None
+    per_file_ignores: tuple[tuple[str, tuple[Code, ...]], ...] = ()
+    baseline: str | None = None
     doctest_flags: tuple[str, ...] = ()
     example_setup: str = ""
     example_timeout: float = 5.0
@@ -103,6 +106,8 @@ def load_settings(
             warn(f"{origin} may not set {name.replace('_', '-')}, so it is ignored")
             del table[name]
         settings = _updated(settings, table, origin, warn, reject)
+        if settings.baseline:
+            settings = replace(settings, baseline=str(project_file.parent / settings.baseline))
     for name, variable in _VARIABLES.items():
         settings = _updated(settings, {name: variables.get(variable)}, variable, warn, reject)
     return _updated(settings, chosen, "the setting", warn, reject)
@@ -209,6 +214,15 @@ def _list_of(item: Callable[[object], Any]) -> Callable[[object], tuple[Any, ...
     return parse
 
 
+def _codes_by_pattern(value: object) -> tuple[tuple[str, tuple[Code, ...]], ...]:
+    try:
+        if not isinstance(value, Mapping):
+            raise ValueError("a list of codes")
+        return tuple((str(key), _list_of(_choice(Code))(codes)) for key, codes in value.items())
+    except ValueError as error:
+        raise ValueError(f"a table that gives each pattern {error}") from error
+
+
 _PARSERS: dict[str, Callable[[object], Any]] = {
     "model": _text,
     "base_url": _address,
@@ -221,6 +235,9 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "overlap_threshold": _number(0, 1),
     "exclude": _list_of(_text),
     "ignore": _list_of(_choice(Code)),
+    "select": _list_of(_choice(Code)),
+    "per_file_ignores": _codes_by_pattern,
+    "baseline": _text,
     "doctest_flags": _list_of(_choice(_DOCTEST_FLAGS)),
     "example_setup": _text,
     "example_timeout": _number(0.1, 3600),

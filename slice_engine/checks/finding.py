@@ -33,6 +33,8 @@ class Finding(NamedTuple):
     routine: Routine
     """The one whose contract it is about."""
     related: Related | None = None
+    within: str | None = None
+    """For a call, the qualified name of the definition around it."""
 
 
 def is_silenced(lines: Lines, spans: Iterable[Span], code: Code) -> bool:

@@ -1,12 +1,15 @@
 """Check many files: on every core, and only those that a change since the last run can reach."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from slice_engine.base.cores import over_cores
+from slice_engine.base.progress import Count, uncounted
 from slice_engine.base.settings import Code
+from slice_engine.checks.baseline import Mark, mark_of, new_mark
 from slice_engine.checks.finding import Related
+from slice_engine.checks.rules import SYNTAX_ERROR, UNREADABLE
 from slice_engine.checks.run import findings_of
 from slice_engine.syntax.files import is_notebook
 from slice_engine.syntax.text import Place
@@ -24,8 +27,15 @@ class Request(NamedTuple):
 
 class Link(NamedTuple):
     path: str
-    place: Place
+    start: Place
+    end: Place
     message: str
+
+    @property
+    def label(self) -> str:
+        """Its path for a report: from the current folder, if it lies within that."""
+        path, here = Path(self.path), Path.cwd()
+        return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
 class Row(NamedTuple):
@@ -33,30 +43,48 @@ class Row(NamedTuple):
 
     start: Place
     end: Place
-    code: str
+    mark: Mark
     severity: str
     message: str
     about: str | None = None
     """The qualified name of the definition whose contract it is about, if that is in this file."""
     related: Link | None = None
 
+    @property
+    def code(self) -> str:
+        return self.mark.code
 
-def survey(workspace: Workspace, requests: Sequence[Request]) -> Iterator[list[Row]]:
+    def as_json(self, path: Path) -> dict[str, object]:
+        start, end, link = self.start, self.end, self.related
+        row: dict[str, object] = {"path": str(path), **start.cell_key}
+        row |= {"line": start.line, "column": start.column}
+        row |= {"end_line": end.line, "end_column": end.column}
+        row |= {"code": self.code, "severity": self.severity, "message": self.message}
+        if link:
+            place = {**link.start.cell_key, "line": link.start.line, "column": link.start.column}
+            row["related"] = {"path": link.label, **place, "message": link.message}
+        return row
+
+
+def survey(
+    workspace: Workspace, requests: Sequence[Request], count: Count = uncounted
+) -> Iterator[list[Row]]:
     """Yield the rows of each file in turn."""
     files = [workspace.file(it.path) for it in requests]
     ledger = Ledger(workspace, files, [it.ignored for it in requests])
     entries = ledger.recall()
     due = [it for number, it in enumerate(requests) if number not in entries]
     if due:
-        workspace.index([it.path for it in requests])
+        workspace.index([it.path for it in requests], count=count)
     seen = [_taken(workspace.sights)]
     fresh = over_cores(_Checker(workspace, [it.path for it in requests]), due)
     for number, file in enumerate(files):
         if number not in entries:
             entries[number], sights = next(fresh)
             seen.append(sights)
+            count("Checking", len(seen) - 1, len(due))
         if file.problem:  # Its text is empty whatever the cause, so this is not kept.
-            yield [Row(Place(1, 1), Place(1, 1), "unreadable-file", "error", file.problem)]
+            yield [_fault(UNREADABLE, Place(1, 1), file.problem)]
         else:
             yield codec.decode(entries[number].result)
     if due:
@@ -76,25 +104,32 @@ class _Checker:
 
     def __call__(self, request: Request) -> tuple[Entry, Sights]:
         workspace, file = self._workspace, self._workspace.file(request.path)
-        entry = entry_of(workspace, file, lambda: codec.encode([*self._rows(file, request)]))
+        entry = entry_of(
+            workspace, file, lambda: codec.encode(rows_of(workspace, file, request.ignored))
+        )
         return entry, _taken(workspace.sights)
 
-    def _rows(self, file: File, request: Request) -> Iterator[Row]:
-        for span, cause in file.syntax_errors:
-            place = file.place(span.start)
-            yield Row(place, place, "syntax-error", "error", cause)
-        if file.syntax_errors and not is_notebook(file.path):
-            return
-        for it in findings_of(self._workspace, file, request.ignored):
-            start, end = map(file.place, it.location.span)
-            about = it.routine.definition.qualified_name if it.routine.file is file else None
-            severity, link = it.severity.name.lower(), it.related and _link(it.related)
-            yield Row(start, end, it.code.value, severity, it.message, about, link)
+
+def rows_of(workspace: Workspace, file: File, ignored: Collection[Code]) -> list[Row]:
+    rows = [_fault(SYNTAX_ERROR, file.place(it.start), cause) for it, cause in file.syntax_errors]
+    if rows and not is_notebook(file.path):
+        return rows
+    for it in findings_of(workspace, file, ignored):
+        start, end = map(file.place, it.location.span)
+        about = it.routine.definition.qualified_name if it.routine.file is file else None
+        severity, link = it.severity.name.lower(), it.related and _link(it.related)
+        rows.append(Row(start, end, mark_of(it), severity, it.message, about, link))
+    return rows
+
+
+def _fault(code: str, place: Place, cause: str) -> Row:
+    return Row(place, place, new_mark(code, "", cause), "error", cause)
 
 
 def _link(related: Related) -> Link:
     file = related.location.file
-    return Link(str(file.path), file.place(related.location.span.start), related.message)
+    start, end = map(file.place, related.location.span)
+    return Link(str(file.path), start, end, related.message)
 
 
 def _taken(sights: Sights) -> Sights:

@@ -34,6 +34,7 @@ def violating_calls(workspace: Workspace, part: Part) -> Iterator[Finding]:
                 f"this call breaks the contract of {name}: {rule}, but {breach.words}",
                 callee.routine,
                 Related(demand.location, rule),
+                site.call.within,
             )
 
 

@@ -1,16 +1,25 @@
 """`slice check`."""
 
 import argparse
+import shlex
+import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
+from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
-from slice_engine.checks.survey import Link, Request, Row, survey
+from slice_engine.checks.finding import Severity
+from slice_engine.checks.rules import RULES
+from slice_engine.checks.survey import Request, Row, rows_of, survey
+from slice_engine.cli.baselines import Baselines
 from slice_engine.cli.console import Console
-from slice_engine.cli.targets import Target, expand, workspace_for
+from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
+from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.file import File
+from slice_engine.workspace.workspace import Workspace
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _GITHUB_LEVELS = {
@@ -23,24 +32,64 @@ _GITHUB_LEVELS = {
 
 def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), workspace_for(options)
-    ignored = () if options.contract_only else (Code.CONTRACT_ONLY,)
-    requests = [Request(it.path, (*ignored, *sorted(it.settings.ignore))) for it in targets]
-    found, skipped = [], 0
-    for rows, target in zip(survey(workspace, requests), targets, strict=True):
+    baselines = Baselines(options, targets)
+    is_terminal = sys.stdout.isatty() and options.format == "text" and not console.as_json
+    found: list[tuple[Path, Row]] = []
+    for rows, target in zip(_rows(options, targets, workspace, console), targets, strict=True):
         file = workspace.file(target.path)
-        for row in _named(rows, target, file):
-            found.append(_as_json(str(target.path), row))
+        for row in baselines.sift(target, _named(rows, target, file), _ignored(options, target)):
+            found.append((target.path, row))
             _print(str(target.path), row, options.format, console)
+            if is_terminal and row.severity != "hint":
+                from slice_engine.cli.excerpts import excerpt_of
+
+                for line in excerpt_of(row, target.path, workspace, _COLOURS[row.severity]):
+                    console.out(*line)
         if file.skipped:
             console.warn(f"{target.path} is left out, as {file.skipped}")
-            skipped += 1
-    console.document({"findings": found})
-    hints = Counter(it["severity"] for it in found)["hint"]
-    totals = f"{counted(len(found) - hints, 'finding')} and {counted(hints, 'hint')}"
-    console.note(
-        f"{totals if found else 'No findings'} in {counted(len(targets) - skipped, 'file')}."
-    )
-    return int(len(found) > hints)
+    remarks = baselines.finish()
+    if options.format == "sarif":
+        from slice_engine.cli.sarif import as_sarif
+
+        console.document(as_sarif(found))
+    else:
+        findings = [row.as_json(path) for path, row in found]
+        console.document({"findings": findings, **baselines.as_json})
+    if is_terminal:
+        _tell_codes([row for _, row in found], options, console)
+    if not options.write_baseline:
+        read = sum(not workspace.file(it.path).skipped for it in targets)
+        hints = sum(row.severity == "hint" for _, row in found)
+        totals = f"{counted(len(found) - hints, 'finding')} and {counted(hints, 'hint')}"
+        console.note(f"{totals if found else 'No findings'} in {counted(read, 'file')}.")
+    for remark in remarks:
+        console.note(remark)
+    least = Severity[options.fail_on.upper()]
+    return int(any(Severity[row.severity.upper()] <= least for _, row in found))
+
+
+def _rows(
+    options: argparse.Namespace, targets: list[Target], workspace: Workspace, console: Console
+) -> Iterator[list[Row]]:
+    if options.targets != [STDIN]:
+        requests = [Request(it.path, _ignored(options, it)) for it in targets]
+        yield from survey(workspace, requests, console.count)
+        return
+    content = sys.stdin.buffer.read()
+    for target in targets:  # There is none if its name is excluded.
+        try:
+            text = SourceFile.decode(target.path, content).text
+        except SliceError as error:
+            raise SetupError(f"{target.path}: {error}") from error
+        file = workspace.open(Module(text, target.path))
+        yield rows_of(workspace, file, _ignored(options, target))
+
+
+def _ignored(options: argparse.Namespace, target: Target) -> tuple[Code, ...]:
+    ignored = {*target.settings.ignore, *(options.also_ignored or ())}
+    if not (options.contract_only or Code.CONTRACT_ONLY in (options.select or ())):
+        ignored.add(Code.CONTRACT_ONLY)
+    return tuple(sorted(ignored))
 
 
 def _named(rows: list[Row], target: Target, file: File) -> list[Row]:
@@ -51,30 +100,15 @@ def _named(rows: list[Row], target: Target, file: File) -> list[Row]:
     return [it for it in rows if it.about in wanted or it.severity == "error"]
 
 
-def _as_json(path: str, row: Row) -> dict[str, object]:
-    return {
-        "path": path,
-        **row.start.cell_key,
-        "line": row.start.line,
-        "column": row.start.column,
-        "end_line": row.end.line,
-        "end_column": row.end.column,
-        "code": row.code,
-        "severity": row.severity,
-        "message": row.message,
-        **({"related": _link_as_json(row.related)} if row.related else {}),
-    }
-
-
-def _link_as_json(link: Link) -> dict[str, object]:
-    path, here = Path(link.path), Path.cwd()
-    return {
-        "path": str(path.relative_to(here) if path.is_relative_to(here) else path),
-        **link.place.cell_key,
-        "line": link.place.line,
-        "column": link.place.column,
-        "message": link.message,
-    }
+def _tell_codes(rows: list[Row], options: argparse.Namespace, console: Console) -> None:
+    counts = Counter(row.code for row in rows)
+    if rows and rows[-1].severity == "hint":
+        console.note()
+    for code, rule in RULES.items():
+        if counts[code]:
+            command = rule.command and shlex.join(["slice", rule.command, *options.targets])
+            fix = f"{'':{24 - len(code)}}fix with: {command} --write" if command else ""
+            console.note(f"{counts[code]:5}  {code}", (fix, "dim"))
 
 
 def _print(path: str, row: Row, style: str, console: Console) -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+import time
 from typing import TYPE_CHECKING, Self, TextIO
 
 from slice_engine.base.progress import Update
@@ -11,6 +12,10 @@ from slice_engine.base.progress import Update
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+Part = str | tuple[str, str]
+"""Text, or text and its colour."""
+
+_QUIET_SECONDS = 0.5
 _COLOURS = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -39,6 +44,8 @@ class Console:
         self._stage = ""
         self._quarter = 0
         self._bar: Progress | None = None
+        self._started = time.monotonic()
+        self._counter = ""
 
     def __enter__(self) -> Self:
         return self
@@ -46,12 +53,12 @@ class Console:
     def __exit__(self, *_: object) -> None:
         self._clear()
 
-    def out(self, *parts: str | tuple[str, str]) -> None:
-        """Print a line of the result. A part is text, or text and its colour."""
+    def out(self, *parts: Part) -> None:
+        """Print a line of the result."""
         if not self.as_json:
             self._print(sys.stdout, parts)
 
-    def note(self, *parts: str | tuple[str, str]) -> None:
+    def note(self, *parts: Part) -> None:
         self._print(sys.stderr, parts)
 
     def warn(self, message: str) -> None:
@@ -99,6 +106,12 @@ class Console:
                 self._stage, self._quarter = update.stage, quarter
                 self.note(f"{update.stage}: {update.detail}".rstrip(": "))
 
+    def count(self, stage: str, done: int, total: int) -> None:
+        """A bar has a thread, and a process with threads cannot fork its helpers."""
+        if sys.stderr.isatty() and time.monotonic() > self._started + _QUIET_SECONDS:
+            self._counter = f"{stage}: {done} of {total} files".ljust(len(self._counter))
+            print(f"\r{self._counter}", end="", file=sys.stderr, flush=True)
+
     def _draw(self, update: Update) -> None:
         from rich import console, progress
 
@@ -120,7 +133,7 @@ class Console:
         done = min(update.fraction or 0, 0.999)  # A full bar would stop the spinner and the clock.
         self._bar.update(task, description=update.stage, completed=done, detail=update.detail)
 
-    def _print(self, stream: TextIO, parts: tuple[str | tuple[str, str], ...]) -> None:
+    def _print(self, stream: TextIO, parts: tuple[Part, ...]) -> None:
         self._clear()
         pairs = ((part, "") if isinstance(part, str) else part for part in parts)
         print(
@@ -130,6 +143,9 @@ class Console:
         )
 
     def _clear(self) -> None:
+        if self._counter:
+            print(f"\r{'':{len(self._counter)}}\r", end="", file=sys.stderr, flush=True)
+            self._counter = ""
         if self._bar:
             self._bar.stop()
             self._bar = None

@@ -12,8 +12,9 @@ from pathlib import Path
 from slice_engine import __version__
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.limits import TOO_DEEP
-from slice_engine.base.settings import Reader, Style
+from slice_engine.base.settings import Code, Reader, Style
 from slice_engine.base.tuning import collect_rarely
+from slice_engine.base.wording import listed
 from slice_engine.cli.console import Console
 
 _TARGET = "a file, a folder, or FILE::Qualified.name"
@@ -39,7 +40,7 @@ _COMMANDS = {
     ),
     "check": (
         "report where code and contract disagree; loads no model and runs no code",
-        "slice check .\nslice check src --format github",
+        "slice check .\nslice check src --format github\nslice check . --write-baseline slice-baseline.txt",
     ),
     "examples": ("run the docstring examples", "slice examples stats.py"),
     "probe": (
@@ -77,7 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
-    console = Console(as_json=options.json or getattr(options, "format", "") == "json")
+    console = Console(as_json=options.json or getattr(options, "format", "") in ("json", "sarif"))
     module = f"slice_engine.cli.{options.command}"
     try:
         with console:
@@ -154,14 +155,7 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             help="the time for each function, after which the best body so far is taken (default: 120)",
         )
     if name == "check":
-        add("--format", choices=["text", "github", "json"], default="text", help="default: text")
-        add(
-            "--python",
-            metavar="PATH",
-            help="whose installed packages calls are checked against (default: the project's)",
-        )
-        add("--no-cache", action="store_true", help="neither read nor write the analysis cache")
-        add("--contract-only", action="store_true", help="also list the contract-only segments")
+        _add_check_options(command)
     if name == "probe":
         add(
             "--budget",
@@ -193,6 +187,51 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             const=False,
             help="let examples use the network and write files",
         )
+
+
+def _add_check_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add(
+        "--format",
+        choices=["text", "github", "json", "sarif"],
+        default="text",
+        help="default: text",
+    )
+    add(
+        "--select",
+        type=_codes,
+        action="extend",
+        metavar="CODES",
+        help="report only these, as in a,b",
+    )
+    add(
+        "--ignore",
+        dest="also_ignored",
+        type=_codes,
+        action="extend",
+        metavar="CODES",
+        help="leave these out",
+    )
+    add(
+        "--fail-on",
+        choices=["information", "warning", "error"],
+        default="information",
+        help="the least severity that gives status 1 (default: information)",
+    )
+    add("--baseline", metavar="FILE", help="report only the findings that it does not hold")
+    add("--write-baseline", metavar="FILE", help="record today's findings there")
+    add(
+        "--stdin-filename",
+        metavar="NAME",
+        help="with - for TARGET, the file that the input stands for",
+    )
+    add(
+        "--python",
+        metavar="PATH",
+        help="whose installed packages calls are checked against (default: the project's)",
+    )
+    add("--no-cache", action="store_true", help="neither read nor write the analysis cache")
+    add("--contract-only", action="store_true", help="also list the contract-only segments")
 
 
 def _add_bench_options(command: argparse.ArgumentParser) -> None:
@@ -240,6 +279,13 @@ def _add_bench_options(command: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where results and cached replies go; the same folder resumes (default: slice-bench)",
     )
+
+
+def _codes(text: str) -> list[Code]:
+    try:
+        return [Code(word) for word in text.replace(",", " ").split() or [text]]
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"must be among {listed(Code)}, not {text!r}") from None
 
 
 def _positive(text: str) -> int:

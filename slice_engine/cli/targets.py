@@ -10,6 +10,7 @@ from pathlib import Path
 from slice_engine.actions.jobs import parse_whole
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Settings, find_project_file, load_settings
+from slice_engine.checks.selection import for_file
 from slice_engine.cli.console import Console
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.syntax.files import SourceFile
@@ -18,6 +19,8 @@ from slice_engine.syntax.module import Module
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.walk import ignore_patterns, python_files
 from slice_engine.workspace.workspace import Workspace
+
+STDIN = "-"
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ def settings_for(path: Path | None, options: argparse.Namespace, console: Consol
     chosen = {
         name: value for name, value in vars(options).items() if name in Settings.__annotations__
     }
+    if chosen.get("select"):  # As in ruff, it replaces all that the project has chosen.
+        chosen["ignore"] = []
     return load_settings(path, chosen, console.warn)
 
 
@@ -63,6 +68,12 @@ def workspace_for(options: argparse.Namespace) -> Workspace:
 def expand(options: argparse.Namespace, console: Console) -> list[Target]:
     settings_in = cache(lambda folder: settings_for(folder, options, console))
     excluded_in = cache(lambda folder: _exclusions(folder, settings_in(folder)))
+    if options.command == "check" and (STDIN in options.targets or options.stdin_filename):
+        if options.targets != [STDIN]:
+            raise SetupError("to check standard input, give - as the only target")
+        file = Path(options.stdin_filename or STDIN)
+        piped = Target(file, (), for_file(settings_in(file.parent), file))
+        return [] if excluded_in(file.parent)(file) else [piped]
     found: dict[Path, Target] = {}
     for argument in options.targets:
         text, separator, name = (
@@ -88,7 +99,7 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
                 if is_whole
                 else tuple(dict.fromkeys([*(earlier.names if earlier else ()), name]))
             )
-            found[file.resolve()] = Target(file, names, settings_in(file.parent))
+            found[file.resolve()] = Target(file, names, for_file(settings_in(file.parent), file))
     return list(found.values())
 
 

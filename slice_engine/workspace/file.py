@@ -70,6 +70,12 @@ class File:
     def place(self, offset: int) -> Place:
         return place_in(*self._measured, offset)
 
+    def line(self, place: Place) -> str:
+        """Return the text of the line that a place is on."""
+        lines, cells = self._measured
+        first = lines.position(cells[place.cell - 1].start)[0] if place.cell else 0
+        return lines.span(first + place.line - 1).of(self.text)
+
     @property
     def syntax_errors(self) -> list[tuple[Span, str]]:
         return (self.module or self._stored).syntax_errors

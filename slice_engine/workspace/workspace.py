@@ -8,6 +8,7 @@ from pathlib import Path
 
 from slice_engine.base.cores import over_cores
 from slice_engine.base.limits import MOST_PROJECT_FILES
+from slice_engine.base.progress import Count, uncounted
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN
@@ -111,7 +112,9 @@ class Workspace:
             it.summary.stores(name) for file, name in names for it in self.mentioning(name, file)
         )
 
-    def index(self, paths: Sequence[Path], on_every_core: bool = True) -> None:
+    def index(
+        self, paths: Sequence[Path], on_every_core: bool = True, count: Count = uncounted
+    ) -> None:
         """Read many files at once, on every core, where the cache does not have them."""
         missing = []
         for file in map(self.file, paths):
@@ -126,8 +129,9 @@ class Workspace:
             self.cache.make_room()
         spread = over_cores if on_every_core else map
         records = spread(self._store.indexer, [file.text for file in missing])
-        for file, data in zip(missing, records, strict=True):
+        for done, (file, data) in enumerate(zip(missing, records, strict=True), 1):
             file.load(data)
+            count("Reading", done, len(missing))
 
     def is_library(self, file: File) -> bool:
         """Whether a file is installed, and not among those that the user works on."""

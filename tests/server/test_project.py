@@ -5,6 +5,7 @@ from lsprotocol import types
 
 from tests.lsp_client import editor_session, until
 from tests.project import SHOP, write
+from tests.support import run_slice
 
 CALLER = "from shop import split\nfrom shop.pricing import Bucket\n\nsplit(9, 13)\nb = Bucket(1)\nb.take(1)\n"
 
@@ -83,3 +84,10 @@ async def test_a_cell_is_checked_with_the_cells_above_it(editor, tmp_path):
         )
     )
     await until(lambda: shown(editor, "cell:2") == [])
+
+
+async def test_the_projects_baseline_hides_only_what_it_holds(editor, tmp_path):
+    run_slice("check", tmp_path, "--write-baseline", tmp_path / "old.txt")
+    write(tmp_path, {"pyproject.toml": "[tool.slice]\nbaseline = 'old.txt'"})
+    editor.type(0, 0, "from shop import split\nsplit(9, 14)\n")
+    assert await editor.diagnostics() == [("violating-call", "split(9, 14)")]

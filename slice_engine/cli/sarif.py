@@ -1,0 +1,74 @@
+"""Findings as SARIF 2.1.0, for code scanning."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import quote
+
+from slice_engine import __version__
+from slice_engine.checks.rules import RULES
+from slice_engine.checks.survey import Row
+from slice_engine.syntax.text import Place
+
+_Json = dict[str, object]
+_LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
+
+
+def as_sarif(found: Iterable[tuple[Path, Row]]) -> _Json:
+    results, seen, codes = [], Counter[object](), list(RULES)
+    for path, row in found:
+        seen[path, row.mark] += 1
+        cell = f"cell {row.start.cell}, line {row.start.line}: " if row.start.cell else ""
+        fingerprint = f"{row.mark.definition}:{row.mark.digest}:{seen[path, row.mark]}"
+        result: _Json = {
+            "ruleId": row.code,
+            "ruleIndex": codes.index(row.code),
+            "level": _LEVELS[row.severity],
+            "message": _message(cell + row.message),
+            "locations": [_location(path, row.start, row.end)],
+            "partialFingerprints": {"slice/v1": fingerprint},
+        }
+        if link := row.related:
+            place = _location(Path(link.path), link.start, link.end)
+            result["relatedLocations"] = [{"id": 1, **place, "message": _message(link.message)}]
+        results.append(result)
+    rules = [
+        {
+            "id": code,
+            "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": rule.summary},
+            "help": {"text": rule.remedy},
+        }
+        for code, rule in RULES.items()
+    ]
+    driver = {"name": "slice", "version": __version__, "rules": rules}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [
+            {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+        ],
+    }
+
+
+def _message(text: str) -> _Json:
+    """In SARIF's plain text, `[words](target)` is a link."""
+    return {"text": text.replace("](", "] (")}
+
+
+def _location(path: Path, start: Place, end: Place) -> _Json:
+    absolute, here = Path(os.path.abspath(path)), Path.cwd()
+    is_near = absolute.is_relative_to(here)
+    uri = (
+        quote(os.fsencode(absolute.relative_to(here).as_posix())) if is_near else absolute.as_uri()
+    )
+    region = {
+        "startLine": start.line,
+        "startColumn": start.column,
+        "endLine": end.line,
+        "endColumn": end.column,
+    }
+    # A viewer knows a notebook only as JSON.
+    within = {"startLine": 1} if start.cell else region
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": within}}

@@ -1,0 +1,163 @@
+"""`slice check` in a team: choosing codes, baselines, SARIF, standard input and the terminal."""
+
+import io
+import json
+import sys
+
+import pytest
+
+from slice_engine.cli.main import main
+from tests.project import write
+from tests.support import code
+
+OLD = code('''
+    def share(total, parts):
+        """parts must be at least 1."""
+        return total / parts
+
+    def pad(width):
+        """width must be even."""
+        assert width % 2 == 0
+        return width
+
+    def report():
+        return pad(3)
+    ''')
+BOTH = ["unenforced-condition", "violating-call"]
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    write(tmp_path, {"my app/m.py": OLD})
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def check(capsys):
+    def run(*words):
+        capsys.readouterr()
+        status = main(["check", *words, "--json"])
+        answer = json.loads(capsys.readouterr().out)
+        run.answer = answer
+        return status, [it["code"] for it in answer.get("findings", ())]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "expected"),
+    [
+        ("", "", (1, BOTH)),
+        ("", "--select violating-call,dead-guard", (1, BOTH[1:])),
+        ("", "--ignore violating-call --ignore unenforced-condition", (0, [])),
+        ("", "--fail-on error", (0, BOTH)),
+        ("", "--fail-on warning --ignore violating-call", (0, BOTH[:1])),
+        ("select = ['violating-call']", "", (1, BOTH[1:])),
+        ("ignore = ['violating-call']", "--ignore unenforced-condition", (0, [])),
+        ("ignore = ['violating-call']", "--select violating-call", (1, BOTH[1:])),
+        ("per-file-ignores = {'m.py' = ['violating-call']}", "", (1, BOTH[:1])),
+        ("per-file-ignores = {'my app/**' = ['violating-call']}", "", (1, BOTH[:1])),
+        ("per-file-ignores = {'tests/' = ['violating-call']}", "", (1, BOTH)),
+        ("per-file-ignores = {'m.py' = 'violating-call'}", "", (2, [])),
+    ],
+)
+def test_choosing_codes(project, check, table, flags, expected):
+    write(project, {"pyproject.toml": f"[tool.slice]\n{table}"})
+    assert check(".", *flags.split()) == expected
+
+
+def test_a_baseline_follows_old_findings_and_hides_no_new_one(project, check):
+    assert check(".", "--write-baseline", "b.txt") == (0, [])
+    header, *lines = (project / "b.txt").read_text().splitlines()
+    assert (header, len(lines), lines) == ("# slice baseline, format 1", 2, sorted(lines))
+    (project / "b.txt").write_text("\r\n".join([header, *lines]), encoding="utf-8-sig")
+    moved = "import os\n\n" + OLD.replace("pad(3)", "pad(\n        3,\n    )")
+    for text, new in [
+        (moved, []),
+        (moved + "    pad(3)", BOTH[1:]),
+        (moved + "pad(3)", BOTH[1:]),
+        (OLD.replace("pad(3)", "pad(5)"), BOTH[1:]),
+        (OLD.replace("at least 1", "at least 2"), BOTH[:1]),
+    ]:
+        write(project, {"my app/m.py": text})
+        assert check(".", "--baseline", "b.txt") == (int(bool(new)), new)
+
+
+def test_only_what_was_looked_for_is_obsolete_or_dropped(project, check, monkeypatch):
+    write(project, {"other.py": OLD, "pyproject.toml": "[tool.slice]\nbaseline = 'b.txt'"})
+    assert check(".")[0] == 2 and "--write-baseline" in check.answer["error"]
+    check(".", "--write-baseline", "b.txt")
+    write(project, {"my app/m.py": OLD.replace("pad(3)", "pad(4)")})
+    monkeypatch.chdir("my app")
+    for words, obsolete in [(".", 1), (". --ignore violating-call", 0), ("m.py::share", 0)]:
+        assert check(*words.split()) == (0, [])
+        assert check.answer["baseline"] == {"hidden": 1, "obsolete": obsolete}
+    check(".", "--write-baseline", "../b.txt")
+    assert check("..") == (0, []) and check.answer["baseline"] == {"hidden": 3, "obsolete": 0}
+    (project / "other.py").unlink()
+    assert check("..") == (0, []) and check.answer["baseline"] == {"hidden": 1, "obsolete": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("import os\n", "is not a baseline"),
+        ("# slice baseline, format 2\n", "needs a newer slice"),
+        (
+            "# slice baseline, format 1\n<<<<<<< HEAD\n",
+            "b.txt:2: the baseline has a merge conflict",
+        ),
+    ],
+)
+def test_another_file_is_not_written_over(project, check, text, cause):
+    (project / "b.txt").write_text(text)
+    assert check(".", "--write-baseline", "b.txt")[0] == 2
+    assert cause in check.answer["error"] and (project / "b.txt").read_text() == text
+
+
+def test_sarif_has_help_links_and_fingerprints_that_outlive_a_move(project, check):
+    def results():
+        assert check(".", "--format", "sarif")[0] == 1
+        [run] = check.answer["runs"]
+        rules = run["tool"]["driver"]["rules"]
+        assert all(rules[it["ruleIndex"]]["id"] == it["ruleId"] for it in run["results"])
+        assert all(rule["help"]["text"] for rule in rules)
+        return run["results"]
+
+    before = results()
+    place = before[1]["locations"][0]["physicalLocation"]
+    assert place["artifactLocation"]["uri"] == "my%20app/m.py"
+    assert place["region"] == {"startLine": 11, "startColumn": 12, "endLine": 11, "endColumn": 18}
+    assert before[1]["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == 6
+    write(project, {"my app/m.py": "import os\n" + OLD})
+    marks = [[it["partialFingerprints"] for it in found] for found in (before, results())]
+    assert marks[0] == marks[1]
+
+
+def test_standard_input_stands_for_a_file_among_its_neighbours(project, check, monkeypatch):
+    text = "# coding: latin-1\nfrom m import pad\npad(1)  # é\n"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode("latin-1"))))
+    assert check("-", "--stdin-filename", "my app/new.py") == (1, BOTH[1:])
+    assert check.answer["findings"][0]["path"] == "my app/new.py"
+    assert check("-", ".")[0] == 2
+
+
+def test_a_terminal_gets_the_source_and_the_remedy(capsys, monkeypatch):
+    main(["check", "."])
+    assert len(capsys.readouterr().out.splitlines()) == 2
+    monkeypatch.setenv("NO_COLOR", "1")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    main(["check", "."])
+    out, err = capsys.readouterr()
+    assert out.endswith(
+        code('''
+        11 |     return pad(3)
+           |            ^^^^^^
+           = my app/m.py:6:8: width must be even
+         6 |     """width must be even."""
+           |        ------------------
+        ''')
+        + "\n"
+    )
+    assert "1  unenforced-condition    fix with: slice guard . --write" in err
