@@ -1,7 +1,13 @@
 """`slice generate`."""
 
 import argparse
+import json
+import sys
 from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
 
 from slice_engine.actions import jobs
 from slice_engine.actions.generate.pipeline import generate
@@ -9,13 +15,14 @@ from slice_engine.actions.generate.stubs import stubs_of
 from slice_engine.base.errors import SetupError
 from slice_engine.cli.change import FileReport, conclude, deliver, tell
 from slice_engine.cli.console import Console
-from slice_engine.cli.targets import Target, expand, passed_over, workspace_for
+from slice_engine.cli.targets import STDIN, Target, expand, passed_over, workspace_for
 from slice_engine.cli.writing import Writer
 from slice_engine.runtime.models.pool import ModelPool
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), workspace_for(options)
+    given = _bodies(options.bodies, targets) if options.bodies else []
     reports: list[FileReport] = []
     keep_failing = options.force or not options.write
 
@@ -25,7 +32,9 @@ def run(options: argparse.Namespace, console: Console) -> int:
             (target.named_in(module), []) if target.names else stubs_of(module, workspace)
         )
         report.skipped = [*passed_over(file, module), *left_empty]
-        job = partial(generate, settings=target.settings, models=models, workspace=workspace)
+        job = partial(
+            generate, settings=target.settings, models=models, workspace=workspace, given=given
+        )
         steps = jobs.run_steps(module, functions, job, keep_failing=keep_failing)
         report.follow(file, steps, partial(tell, console, target.path))
 
@@ -45,3 +54,15 @@ def run(options: argparse.Namespace, console: Console) -> int:
                 return 2
             deliver(report, options, writer, console)
     return conclude(reports, options, console)
+
+
+def _bodies(source: str, targets: list[Target]) -> list[str]:
+    if [len(target.names) for target in targets] != [1]:
+        raise SetupError("with --bodies, name one function, as FILE::Qualified.name")
+    try:
+        content = sys.stdin.buffer.read() if source == STDIN else Path(source).read_bytes()
+        return msgspec.convert(
+            json.loads(content), Annotated[list[str], msgspec.Meta(min_length=1)]
+        )
+    except (OSError, ValueError) as error:
+        raise SetupError(f"--bodies takes a JSON list of texts: {error}") from error

@@ -55,6 +55,10 @@ _COMMANDS = {
         "show how a docstring is read: segments, conditions, graph and functional view",
         "slice explain stats.py::median\nslice explain stats.py::median --reader model",
     ),
+    "mcp": (
+        "serve a coding agent over the Model Context Protocol, on stdio, within the current folder",
+        "slice mcp",
+    ),
     "bench": (
         "measure SSR, pass@1 and CSR on a file of tasks",
         "slice bench examples/tasks.jsonl\n"
@@ -121,6 +125,9 @@ def build_parser() -> argparse.ArgumentParser:
 def _add_options(command: argparse.ArgumentParser, name: str) -> None:
     add = command.add_argument
     command.set_defaults(python=None, no_cache=False)
+    if name == "mcp":
+        add("--json", action="store_true", help="report a failure to start as JSON")
+        return
     if name == "bench":
         _add_bench_options(command)
     elif name != "doctor":
@@ -154,6 +161,14 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             metavar="SECONDS",
             help="the time for each function, after which the best body so far is taken (default: 120)",
         )
+<<<<<<< Updated upstream
+=======
+        add(
+            "--bodies",
+            metavar="FILE",
+            help="choose among the bodies in this JSON list, and ask no model; - is standard input",
+        )
+>>>>>>> Stashed changes
     if name == "check":
         _add_check_options(command)
     if name == "probe":

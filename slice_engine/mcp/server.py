@@ -1,0 +1,119 @@
+"""The tools. Their docstrings are what the agent is told of them."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from slice_engine import __version__
+from slice_engine.base.errors import SliceError
+from slice_engine.mcp.commands import Output, run
+from slice_engine.mcp.pages import Pages
+
+_INSTRUCTIONS = """\
+A Python docstring says what a function does and what its inputs must satisfy. Before you write a \
+documented function's body, call `contract`. Then give your candidates to `submit_body`, and apply the \
+diff that it returns. After you edit Python, call `check`. No tool changes a file."""
+_RULES = ("--reader", "rules")
+_TARGET = "a file, a folder, or FILE::Qualified.name, from the project's folder"
+Targets = Annotated[list[str], Field(description=f"Each is {_TARGET}")]
+Page = Annotated[int, Field(description="Which page of a long answer")]
+
+
+def build_server(folder: Path) -> MCPServer[Any]:
+    server = MCPServer[Any](
+        "slice", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    tool, pages = server.tool(annotations=hints, structured_output=False), Pages()
+
+    async def answer(
+        words: Sequence[str],
+        targets: Sequence[str],
+        page: int,
+        show: Callable[[Output], str] = lambda it: it.report + it.result,
+        given: str = "",
+    ) -> str:
+        async def text() -> str:
+            return show(await run(folder, words, targets, given))
+
+        try:
+            return await pages.of((*words, *targets, given), page, text)
+        except SliceError as error:
+            raise ToolError(str(error)) from error
+
+    @tool
+    async def contract(targets: Targets, page: Page = 1) -> str:
+        """Give each documented function's conditions on its inputs, and whether its code enforces
+        them. Also give the functional view: the docstring without those conditions. Write a body from
+        that view, and leave the checks to `submit_body`."""
+        return await answer(["explain", "--json", *_RULES], targets, page, _contracts)
+
+    @tool
+    async def check(targets: Targets, page: Page = 1) -> str:
+        """Report calls that break a contract, checks that disagree with their docstring or can never
+        fire, and documented conditions that nothing enforces. It runs no code."""
+        return await answer(["check"], targets, page)
+
+    @tool
+    async def guard(targets: Targets, page: Page = 1) -> str:
+        """Return a diff that adds a guard for each documented condition that the code does not
+        enforce, with the reason for any that is held back. Bodies stay as they are."""
+        return await answer(["guard", *_RULES], targets, page, _with_diff)
+
+    @tool
+    async def examples(targets: Targets, page: Page = 1) -> str:
+        """Run the docstrings' examples in a sandbox, and give expected and actual for each failure."""
+        return await answer(["examples"], targets, page)
+
+    @tool
+    async def submit_body(
+        target: Annotated[str, Field(description="The function, as FILE::Qualified.name")],
+        bodies: Annotated[
+            list[str],
+            Field(
+                min_length=1,
+                max_length=20,
+                description="Candidates, best first. Each is the body's statements, or the whole `def` with the imports that it needs.",
+            ),
+        ],
+        page: Page = 1,
+    ) -> str:
+        """Run your candidate bodies in a sandbox on the docstring's examples and on boundary inputs,
+        choose the best, and put a guard for each condition at its entry. Returns the evidence and a
+        diff, which is yours to apply."""
+        if "::" not in target:
+            raise ToolError("name the function, as FILE::Qualified.name")
+        words = ["generate", "--bodies", "-", *_RULES]
+        return await answer(words, [target], page, _with_diff, json.dumps(bodies))
+
+    return server
+
+
+def _with_diff(output: Output) -> str:
+    """The closing line speaks of --write, which no tool has."""
+    lines = [it for it in output.report.splitlines() if not it.endswith(" applies this.")]
+    lines += ["No file was changed. Apply this diff:"] * bool(output.result)
+    return "\n".join([*lines, output.result])
+
+
+def _contracts(output: Output) -> str:
+    functions = json.loads(output.result).get("functions", [])
+    texts = ("\n".join(_contract(it)) for it in functions)
+    return output.report + "\n\n".join(texts)
+
+
+def _contract(function: dict[str, Any]) -> Iterator[str]:
+    yield f"{function['path']}::{function['name']} (line {function['line']})"
+    for it in function["conditions"]:
+        yield f"- {it['condition']}: `{it['check']}`" + f" ({it['status']})" * bool(it["status"])
+    yield from (f"- no guard for {it['condition']}: {it['reason']}" for it in function["set_aside"])
+    yield from (f"- not understood, so check it yourself: {it}" for it in function["unread"])
+    if not function["conditions"]:
+        yield "- no condition was read"
+    yield f"Functional view:\n{function['functional_view']}"
