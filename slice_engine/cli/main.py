@@ -161,14 +161,11 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
             metavar="SECONDS",
             help="the time for each function, after which the best body so far is taken (default: 120)",
         )
-<<<<<<< Updated upstream
-=======
         add(
             "--bodies",
             metavar="FILE",
             help="choose among the bodies in this JSON list, and ask no model; - is standard input",
         )
->>>>>>> Stashed changes
     if name == "check":
         _add_check_options(command)
     if name == "probe":
