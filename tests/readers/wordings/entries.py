@@ -46,7 +46,12 @@ READINGS = [
     ("point: tuple", "Args:\n    point: Length 3 position.", "the length of point must be 3"),
     ("point: tuple", "Args:\n    point: Position as (x, y, z).", "the length of point must be 3"),
     ("box: tuple", "Args:\n    box: Fit the view to a box ``(x0, x1, y0, y1)``.", "the length of box must be 4"),
+    ("n: float", "Args:\n    n: Blend. This can be a float between 0 and 1.", "n must be between 0 and 1"),
+    ("color: tuple", "Args:\n    color: The color of the caret with each channel between 0 and 255.", "each item of color must be between 0 and 255"),
+    ("frames: list", "Args:\n    frames: List of non-negative frame indices.", "each item of frames must be non-negative"),
+    ("xs: list", "Args:\n    xs: Shares. All should fall between 0 and 1.", "each item of xs must be between 0 and 1"),
     # Choices
+    ("mode", "Args:\n    mode: The following options are available:\n\n        - 'a': ants\n        - 'b': bees", 'mode must be "a" or "b"'),
     ("mode", "Args:\n    mode: Valid options are 'a', 'b' and 'c'.", 'mode must be "a", "b" or "c"'),
     ("mode", "Args:\n    mode: Can be 'a' (default) or 'b'.", 'mode must be "a" or "b"'),
     ("mode", "Args:\n    mode: Choose from 'a', 'b'.", 'mode must be "a" or "b"'),

@@ -73,6 +73,7 @@ READINGS = [
     ("xs: list, ys: list", "The sum of xs must be 1.", "the sum of xs must be 1"),
     ("xs: list", "The sum must be 1.", "the sum of xs must be 1"),
     ("a, b, c", "a, b and c must be odd.", "a must be odd; b must be odd; c must be odd"),
+    ("w, h", "The width and height must be positive.", "w must be positive; h must be positive"),
     ("w, h", "Both width and height must be positive.", "w must be positive; h must be positive"),
     ("a=None, b=None", "One of a and b must be given.", "at least one of a and b must be given"),
     ("n", "n is doubled first and must be even.", "n must be even"),

@@ -47,7 +47,7 @@ _CASE = r"""(?x) [\d'"=] | \b(?: in\s+[`(\[{] | given | provided | specified | p
     | [<>] | rows | \b(?:an?|of)\s+\W*(?:class\W+)?`"""
 _UNNAMED = r"""(?x) \b(?: input | argument | parameter | value | length | element | item | entr | list | array
     | which | tuple | sublist | string | number | key | rows? | column | negative | empty | it\b | they | both | all\s | each
-    | the(?:\s+\w+){1,2}\s+(?:must|should|cannot) ) | [가-힣]"""
+    | the(?:\s+\w+){1,3}\s+(?:must|should|cannot) ) | [가-힣]"""
 _TYPE_LINE = r"""\d|['"{]|(?<!\w)\[|tuple\[|\(.*,.*\)|length|shape|positive|negative|empty|square|pair|tuple of|-tuple|case"""
 _OPENING_LENGTH = 70
 

@@ -108,7 +108,7 @@ class Grammar:
     @cached_property
     def _openers(self) -> dict[str, set[str]]:
         """For each word and terminal, the tables that can begin with it."""
-        openers = defaultdict(set)
+        openers: dict[str, set[str]] = defaultdict(set)
         for name in (*self.rules, *self.terminals, "scope"):
             for symbol in self._first(name):
                 openers[symbol] |= {name, f"{name}+"}

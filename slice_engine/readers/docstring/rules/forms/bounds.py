@@ -78,7 +78,11 @@ def _of_number(scope: Scope, span: Between) -> Claims | None:
 
 def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
     is_number = all(scope.shape(name) in (Shape.NUMBER, Shape.UNKNOWN) for name in scope.entry)
-    return described(scope, scope.own(), rule) if is_number and scope.is_opening else None
+    return described(scope, scope.own(), rule) if is_number else None
+
+
+def _not_negative(scope: Scope) -> Claims | None:
+    return described(scope, scope.own(), n.NON_NEGATIVE) if scope.is_opening else None
 
 
 FORM: Form = {
@@ -172,6 +176,8 @@ FORM: Form = {
     # A formula whose variable is the entry's parameter under another name.
     "own_formula": {"{end} {operator} (x|value|val) {operator} {end}": _chain},
     "measured": {
+        "{scope} with (each ~content|values|components|elements) {range}":
+            lambda scope, bound: described(scope, scope.items_of(scope.own()), bound),
         "{scope} as a [normalized|normalised] {phrase}": _of_one_number,
     },
     "attached": {
@@ -180,7 +186,8 @@ FORM: Form = {
     },
     "description": {
         "{scope} {interval}": _of_number,
+        "{scope} [it|this] can be a ~sort [value] {range}": _of_one_number,
         # "Positive" alone may be part of a name, as in "positive label".
-        "{scope} [a|optional] non negative ~content+": lambda scope: _of_one_number(scope, n.NON_NEGATIVE),
+        "{scope} [a|optional] non negative ~content+": _not_negative,
     },
 }  # fmt: skip

@@ -13,7 +13,7 @@ from slice_engine.readers.docstring.rules.tokens import Token
 _Choices = tuple[Constant, ...]
 
 _VALUES = "(values|options|choices|strings|names|modes|methods|types|~content)"
-_ALLOWED = "(valid|possible|allowed|supported|accepted|acceptable|available|permitted|legal)"
+_ALLOWED = "(valid|possible|allowed|supported|accepted|acceptable|available|permitted|legal|recognized|recognised)"
 
 
 def _bare_word(token: Token) -> Constant | None:
@@ -123,6 +123,7 @@ FORM: Form = {
         f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] (are|:|are :) {{listing}}": _listed,
         "{scope} [it|this] (can be|may be|accepts|supports) [either] {listing}": _offered,
         "{scope} ([it|this] (can|may) be (one|any) of [the following]|choose (from|between|among)) {listing}": _listed,
+        f"{{scope}} the following {_VALUES} are {_ALLOWED} {{listing}}": _listed,
         "{scope} {told_list}": _listed,
         r"{scope} \{ {choice_set} \} [or none]": _listed,
     },

@@ -65,7 +65,7 @@ def _is_of_one_type(scope: Scope) -> bool:
 
 _DESCRIBING = (
     "(giving|specifying|representing|indicating|describing|defining|controlling|denoting|storing"
-    "|expressing|used|applied|passed)"
+    "|expressing|containing|holding|encoding|determining|used|applied|passed)"
 )
 _EXAMPLE = "(e.g.|i.e.|for example|such as|like|see|given as)"
 _DEFAULT = "([the] default [value] [is|:|==]|defaults [to|:]|defaulting to|by default)"
@@ -87,7 +87,7 @@ FORM: Form = {
     "manner": "automatically | randomly | directly | explicitly | uniformly | internally",
     # The words with which an entry says what its parameter is.
     "gloss": {
-        "{scope} (a|the|how|whether|what|where|~content|~numeral|~manner) [~plain+]":
+        "{scope} (a|the|how|whether|what|where|per|~content|~numeral|~manner) [~plain+]":
             lambda scope: scope.is_opening or None,
     },
     # A gloss so simple that what follows it can only be about its head.
@@ -117,7 +117,7 @@ FORM: Form = {
     "remark": {
         r"\)": True,
         rf"(,|--|:) {_EXAMPLE} ~free+ | \( ({_EXAMPLE}|~numeral|{_DEFAULT}) [~bracketed+] \)": True,
-        "[,] (because|since) ~free+ | , (so that|returning) ~free+": True,
+        "[,] (because|since) ~free+ | , (so that|returning|as (this|it)) ~free+": True,
         f"(,|and|, and) {_DEFAULT} [~free+]": True,
         r"(,|\() (optional|required|[measured|expressed] in (~unit|the units of ~plain+))": True,
         "(, where|where [each|the] ~token (is|are)|, with) ~free+": True,
@@ -130,7 +130,7 @@ FORM: Form = {
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} [\)] (of|that|which|for the|, the|, ~content of|[,] before) ~plain+":
+        r"{scope} [\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before) ~plain+":
             lambda scope: scope.is_opening or None,
     },
 }  # fmt: skip

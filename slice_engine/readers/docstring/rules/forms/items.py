@@ -58,6 +58,7 @@ FORM: Form = {
     "detail": {
         "(of|containing only|consisting [only] of|with only) {things}": _each,
         "with values {bound} | where (each|every|all) ~item_noun (is|are) {complement}": lambda rule: Of(Step.EACH, rule),
+        "of non negative ~content+": Of(Step.EACH, n.NON_NEGATIVE),
         "(with no|without) {contents}": n.negation,
         "(summing|that sum|that sums) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),
     },

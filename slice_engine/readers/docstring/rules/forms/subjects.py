@@ -147,7 +147,7 @@ FORM: Form = {
         "{scope} keys": lambda scope: scope.items_of(scope.own(), "key"),
         "(no|none of the) {items}": lambda items: items._replace(is_denied=True),
         "(at least one|some) {items}": _some,
-        "{scope} (they|each [one]|(all|each [one]|every one) of them)": _each,
+        "{scope} (they|all|each [one]|(all|each [one]|every one) of them)": _each,
         f"the {{ordinal}} (element|item|entry|value) {_OF} {{subject}}": lambda index, owner: owner.then(index),
         f"item {{number}} {_OF} {{subject}}": lambda index, owner: owner.then(int(index)),
         r"the (sum|total) of {subject} | sum \( {subject} \)": _part(Step.SUM),
