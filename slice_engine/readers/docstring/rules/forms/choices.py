@@ -123,7 +123,6 @@ FORM: Form = {
         f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] (are|:|are :) {{listing}}": _listed,
         "{scope} [it|this] (can be|may be|accepts|supports) [either] {listing}": _offered,
         "{scope} ([it|this] (can|may) be (one|any) of [the following]|choose (from|between|among)) {listing}": _listed,
-        f"{{scope}} the following {_VALUES} are {_ALLOWED} {{listing}}": _listed,
         "{scope} {told_list}": _listed,
         r"{scope} \{ {choice_set} \} [or none]": _listed,
     },
