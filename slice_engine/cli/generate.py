@@ -61,8 +61,9 @@ def _bodies(source: str, targets: list[Target]) -> list[str]:
         raise SetupError("with --bodies, name one function, as FILE::Qualified.name")
     try:
         content = sys.stdin.buffer.read() if source == STDIN else Path(source).read_bytes()
-        return msgspec.convert(
+        bodies: list[str] = msgspec.convert(
             json.loads(content), Annotated[list[str], msgspec.Meta(min_length=1)]
         )
     except (OSError, ValueError) as error:
         raise SetupError(f"--bodies takes a JSON list of texts: {error}") from error
+    return bodies
