@@ -15,6 +15,7 @@ from slice_engine.syntax.terms import Term, without_variables
 
 _ENDS_LOOP = (ast.Break, ast.Return, ast.Raise)
 _LEAVES = (*_ENDS_LOOP, ast.Continue)
+_NEVER = (t.Literal("False"), t.Literal("0"))
 _EXITS = frozenset({"exit", "skip", "fail", "abort"})
 
 
@@ -34,10 +35,14 @@ class StatementReader(ExpressionReader):
         self._define = define
         self._bound = notes.bound
 
-    def run(self, statements: Sequence[ast.stmt]) -> None:
-        depth = len(self.premises)
+    def run(self, statements: Sequence[ast.stmt], is_dead: bool = False) -> None:
+        depth, caught = len(self.premises), self.caught
         for statement in statements:
+            if is_dead:  # A call that is never made can fail at no cost.
+                self.caught = (EXPECTED,)
             _READERS.get(type(statement), StatementReader._simple)(self, statement)
+            is_dead = is_dead or type(statement) in _LEAVES
+        self.caught = caught
         del self.premises[depth:]
 
     def assign(self, target: ast.expr, value: Term | None) -> None:
@@ -131,7 +136,7 @@ class StatementReader(ExpressionReader):
             premise = self.premise(branch.test)
             before.update((it, self.scope.names.get(it)) for it in self._bound([branch.test]))
             self.premises.append(premise)
-            self.run(branch.body)
+            self.run(branch.body, is_dead=premise.test in _NEVER)
             if last_name(branch.test) == "TYPE_CHECKING":
                 self.notes.for_typing |= self._bound(branch.body) - self._bound(branch.orelse)
             self.scope.names.update(before)

@@ -235,3 +235,17 @@ def test_a_finding_gives_the_rule_and_the_value_and_links_to_the_sentence(tmp_pa
     assert finding.message == f"this call breaks the contract of split: {rule}, but {passed}"
     assert finding.related.location.file.path == tmp_path / "shop/pricing.py"
     assert finding.related.location.text.rstrip(".") == rule
+
+
+def test_code_that_never_runs_makes_no_call(tmp_path):
+    caller = """
+        from shop import split
+        def f():
+            if False:
+                split(1, 0)
+            else:
+                split(1, 0)  # !
+            return
+            split(1, 0)
+    """
+    check_marks(tmp_path, SHOP | {"m.py": caller})
