@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN = .venv/bin
 SLICE = "$(CURDIR)/$(BIN)/slice"
 SHARED = ../shared
-CASES = calls guards drift
+CASES = calls guards drift generation examples adoption
 
-.PHONY: setup demo lint bytecode test cases engine-acceptance acceptance bench scaling soak fuzz
+.PHONY: setup demo lint bytecode self-check test wheel-test cases engine-acceptance acceptance bench scaling soak fuzz
 
 setup: .venv/.installed
 
@@ -27,8 +27,18 @@ lint: setup
 bytecode: setup
 	$(BIN)/python -m compileall -q slice_engine server
 
-test: lint bytecode
+self-check: bytecode
+	$(BIN)/slice check slice_engine server
+	$(BIN)/slice examples slice_engine server
+
+test: lint self-check
 	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
+
+.tools/python/bin/python:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/python" --channel conda-forge python
+
+wheel-test: setup .tools/python/bin/python
+	$(BIN)/pytest tests/acceptance/engine/test_wheel.py
 
 .tools/llama/bin/llama-server:
 	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/llama" --channel conda-forge 'llama.cpp=*=cpu*'
@@ -37,7 +47,7 @@ test: lint bytecode
 	$(BIN)/python -m pip install --constraint constraints.txt -r tests/acceptance/requirements.txt
 	touch $@
 
-engine-acceptance: bytecode .venv/.acceptance .tools/llama/bin/llama-server
+engine-acceptance: bytecode .tools/python/bin/python .venv/.acceptance .tools/llama/bin/llama-server
 	$(BIN)/pytest tests/acceptance/engine -rP
 
 # Some cases hold only if the Python that judges them has numpy, pandas and the like.

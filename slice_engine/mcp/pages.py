@@ -15,7 +15,11 @@ class Pages:
     async def of(
         self, question: Hashable, number: int, answer: Callable[[], Awaitable[str]]
     ) -> str:
-        """Later pages come from the answer that gave the first, so that they fit together."""
+        """Later pages come from the answer that gave the first, so that they fit together.
+
+        Raises:
+            SetupError: If number is less than 1, or beyond the last page.
+        """
         asked, pages = self._last
         if number == 1 or asked != question:
             pages = _cut(await answer())

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.syntax.constructor import PACKAGES
 from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.text import Span
 
@@ -12,7 +11,6 @@ _MARGIN = re.compile(
     rf"{COMMENT}|{STRING}|[\r\n](?P<line>@|(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)|(?=[^\s#)\]]))"
 )
 _REACHES_OUT = re.compile(r"global|exec\b|__all__")
-_MAY_GENERATE = re.compile(rf"(?:import|from) [\w, ]*?\b(?:{'|'.join(PACKAGES)})")
 
 
 class Section(NamedTuple):
@@ -22,13 +20,12 @@ class Section(NamedTuple):
 
 
 def sections_of(text: str) -> Iterator[Section]:
-    has_fields = "class " in text and any(it in text for it in PACKAGES)
-    has_fields = has_fields and bool(_MAY_GENERATE.search(text))
+    has_models = "pydantic" in text  # A class is a model if one above it is.
     start, name, is_decorated = int(text.startswith("\ufeff")), "", False
 
     def section(end: int) -> Section:
         is_alone = name.isascii() and not _REACHES_OUT.search(text, start, end)
-        is_alone = is_alone and not (has_fields and text.find("class ", start, end) >= 0)
+        is_alone = is_alone and not (has_models and text.find("class ", start, end) >= 0)
         return Section(Span(start, end), name if is_alone else "")
 
     for match in _MARGIN.finditer(text):

@@ -85,7 +85,13 @@ class Store:
         return self._kept(text, parse)
 
     def _section(self, text: str, span: Span) -> Module:
-        return self._kept((text, span), lambda: Module(text, only=[span]))
+        def parse() -> Module:
+            module = Module(text, only=[span])
+            if text.find("class ", *span) >= 0:  # The imports say whether it has fields.
+                module.origins = self._awake(text)[0].origins
+            return module
+
+        return self._kept((text, span), parse)
 
     def _flow(self, module: Module, number: int) -> Flow:
         block = module.blocks[number]

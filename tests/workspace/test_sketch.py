@@ -36,7 +36,7 @@ TRICKY = code('''
 
 def test_only_a_definition_that_binds_just_its_name_can_wait():
     assert [it.name for it in sections_of(TRICKY) if it.name] == ["one", "two", "four", "six"]
-    assert not any(it.name for it in sections_of("import attrs\n@attrs.define\nclass A: pass"))
+    assert not any(it.name for it in sections_of("import pydantic\nclass A(B): pass"))
 
 
 @pytest.mark.parametrize("name", ["tricky", "statistics", "textwrap", "pstats", "json.decoder"])
