@@ -9,6 +9,7 @@ from slice_engine.contract.atoms import COMPARISONS, Atom, Subject, atoms_in, fl
 from slice_engine.contract.conditions import Condition, Kind, Predicate, Step
 from slice_engine.contract.implication import Answer, Example, meaning, satisfy
 from slice_engine.contract.logic import opposite
+from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.spelling import literal_code
 from slice_engine.decision.trail import Check
 
@@ -77,9 +78,11 @@ class Comparison:
         """
         allowed = [meaning(it) for it in self.others if it.parameter == self.condition.parameter]
         premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
-        for check in (it for it in self.checks if it.is_final):
+        for check in self.checks:
             if self._ask(meaning(self.condition), check.refused).is_possible is False:
                 continue  # They agree, as nearly all do.
+            if not (check.is_final or self._is_stopped(c.Not(meaning(self.condition)), [check])):
+                continue
             for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):
                     for edge in self._edges(bound):
@@ -181,10 +184,10 @@ class Comparison:
     @property
     def _flags(self) -> Iterator[Predicate]:
         """A docstring's "if sparse is True" is about a bool, so `sparse is True` tests the same."""
-        for part in c.walk(self.condition.when or c.ANYTHING):
-            match part:
-                case c.About(name, c.Compare("==", c.Constant(bool()))):
-                    yield c.About(name, c.IsType((Kind.BOOL,)))
+        for atom in _atoms(meaning(self.condition)):
+            is_flag = atom.operator == "truth" or type(atom.operand) is bool
+            if is_flag and not atom.subject.path and TRUTHY not in c.walk(self.condition.predicate):
+                yield c.About(atom.subject.parameter, c.IsType((Kind.BOOL,)))
 
     @property
     def _is_about_presence(self) -> bool:
@@ -204,6 +207,7 @@ class Comparison:
                 step = 1 if is_whole and limit % 1 == 0 else _JUST_INSIDE
                 inside = limit + step if sign == ">" else limit - step
                 yield bound.about(c.Compare("==", c.Constant(inside)))
+                yield bound.about(c.Compare(sign, c.Constant(inside)))
         yield bound.about(bound.test)
 
 

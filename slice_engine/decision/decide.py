@@ -170,7 +170,8 @@ class _Judge:
         if reason := evidence.treatment():
             self.handled += 1
             return settled(State.HELD_BACK, reason)
-        if reason := evidence.doubt() or checked_later(workspace, routine, condition.parameter):
+        later = (checked_later(workspace, *it) for it in evidence.trail.keepers)
+        if reason := evidence.doubt() or next(filter(None, later), None):
             return settled(State.UNKNOWN, reason)
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)

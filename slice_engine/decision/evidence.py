@@ -16,7 +16,7 @@ from slice_engine.decision.comparison import Comparison, Difference, is_decidabl
 from slice_engine.decision.exceptions import lineage
 from slice_engine.decision.surroundings import Reason
 from slice_engine.decision.trail import Check, Doubt, Source, Treatment, trail_of
-from slice_engine.readers.code.body import Manner
+from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Manner
 from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Routine
@@ -93,13 +93,16 @@ class Evidence:
         ):
             return None
         declared = [it for it in self.trail.checks if not it.is_enforced]
-        with_declared = replace(self.likely, checks=[*declared, *self.likely.checks])
+        reached = [it._replace(refused=it.once_reached or it.refused) for it in self.likely.checks]
+        with_declared = replace(self.likely, checks=[*declared, *reached])
         found = with_declared.stricter()
         if found and not self._is_within_the_words(found):
             return Mismatch(found.check, _in_words(found), is_stricter=True)
         if self.enforcer:
             return self._other_exception(self.enforcer)
-        found = None if self._unread() or self.likely.enforcer() else with_declared.looser()
+        found = (
+            None if self._may_be_completed() or self.likely.enforcer() else with_declared.looser()
+        )
         if found and not self._is_within_the_words(found) and not self.treatment():
             is_listing = isinstance(self.condition.predicate, c.OneOf)
             if found.check.source is Source.CODE or is_listing:
@@ -174,17 +177,16 @@ class Evidence:
         )
         return next((it for it in own if not it.test or self.likely.singles_out(it.test)), None)
 
+    def _may_be_completed(self) -> bool:
+        """Whether a check that we cannot read may be the other half of one that falls short."""
+        checks = (it for it in self.comparison.checks if it.is_meant)
+        escapes = (it for it in self.trail.escapes if SOUNDS_LIKE_A_CHECK.search(it.spelling))
+        return any(map(self._is_unread, checks)) or any(escapes)
+
     def _unread(self) -> Reason | None:
         condition = self.condition
-        for check in self.comparison.checks:
-            is_unread = not self.names.isdisjoint(check.unread) or not is_decidable(
-                check.refused, self.names
-            )
-            is_of_shape = is_about_shape(meaning(condition)) and is_about_shape(
-                check.refused, or_length=True
-            )
-            if is_unread or is_of_shape or (self._is_about_kind and self.names & check.untyped):
-                return Reason("a check on the argument could not be read in full", check.place)
+        if check := next(filter(self._is_unread, self.comparison.checks), None):
+            return Reason("a check on the argument could not be read in full", check.place)
         least = Doubt.CHOICES if condition.exception else Doubt.LIKELY
         if isinstance(condition.predicate, c.OneOf):
             is_option = any(isinstance(it.value, str) for it in condition.predicate.choices)
@@ -197,10 +199,20 @@ class Evidence:
             return Reason(f"the body raises {condition.exception} itself, perhaps for this")
         return None
 
+    def _is_unread(self, check: Check) -> bool:
+        is_of_shape = is_about_shape(meaning(self.condition))
+        return (
+            not self.names.isdisjoint(check.unread)
+            or not is_decidable(check.refused, self.names)
+            or (is_of_shape and is_about_shape(check.refused, or_length=True))
+            or (self._is_about_kind and not self.names.isdisjoint(check.untyped))
+        )
+
     @property
     def _is_about_kind(self) -> bool:
         kinds = (c.IsType, c.InstanceOf, c.IsNone)
-        return any(isinstance(it, kinds) for it in c.walk(self.condition.predicate))
+        parts = c.walk(c.AllOf((self.condition.predicate, self.condition.when or c.ANYTHING)))
+        return any(isinstance(it, kinds) for it in parts)
 
     def _may_bear(self, check: Check) -> bool:
         """A test of a class that we do not know says nothing of a bound, and would only cloud it."""

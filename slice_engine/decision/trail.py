@@ -70,6 +70,8 @@ class Check(NamedTuple):
     refusal: Refusal
     helpers: tuple[Routine, ...] = ()
     is_case_blind: bool = False
+    once_reached: Predicate | None = None
+    """What it refuses if no earlier `return` is taken, where one turns on something unread."""
     source: Source = Source.CODE
     is_enforced: bool = True
     """False for an annotation that nothing checks."""
@@ -116,6 +118,8 @@ class Trail:
     escapes: list[Escape] = field(default_factory=list)
     respelled: set[str] = field(default_factory=set)
     unpacked: set[str] = field(default_factory=set)
+    keepers: list[tuple[Routine, str]] = field(default_factory=list)
+    """Each routine that stores an argument on its receiver, with its own name for it."""
     raised: set[str] = field(default_factory=set)
     """The exceptions that are raised for reasons that we cannot tie to an argument."""
 
@@ -181,6 +185,7 @@ class _Tracker:
             return
         self.trail.raised.update(body.raised)
         self.trail.respelled |= f.parameters_in(*(frame.bound(Passed(it)) for it in body.respelled))
+        self.trail.keepers += ((routine, it) for _, it in body.stored if it in names)
         unpacked = (frame.bound(Passed(it)) for it in body.unpacked)
         self.trail.unpacked.update(it.name for it in unpacked if type(it) is Passed)
         for branch in body.branches:
@@ -238,8 +243,19 @@ class _Tracker:
                 refusal,
                 way.helpers,
                 is_case_blind(test),
+                self._once_reached(way.path + own),
             )
         )
+
+    def _once_reached(self, path: Path) -> Predicate | None:
+        rest = [
+            it
+            for it in path
+            if not (f.is_applied(it, f.PAST) and needs_the_unread(it))
+            or self.wanted & f.parameters_in(it)
+        ]
+        is_other = len(rest) < len(path)
+        return lift(f.simplified(test_of(rest)), self.integers).predicate if is_other else None
 
     def _concerns(self, path: Path) -> frozenset[str]:
         """What an earlier `return` tested is not what a later check is about."""

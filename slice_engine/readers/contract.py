@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition, Grade, IsType, Kind
+from slice_engine.contract.evaluate import Truth, judge
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.sorts import Sort, declared
 from slice_engine.contract.words import to_words
@@ -18,7 +19,7 @@ from slice_engine.flow.block import Flow
 from slice_engine.readers.annotations import Declaration, read_declarations
 from slice_engine.readers.code.body import Body, Flaw
 from slice_engine.readers.code.reader import EMPTY, read_body
-from slice_engine.readers.docstring.specification import Specification, specify
+from slice_engine.readers.docstring.specification import Conflict, Specification, specify
 from slice_engine.readers.obstacles import converters, local_obstacle
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN, local_names
@@ -30,6 +31,10 @@ _RULED_OUT_BY = {
     "str": (IsType((Kind.INTEGER,)), IsType((Kind.NUMBER,))),
     **dict.fromkeys(["int", "float", "bool"], (IsType((Kind.STRING,)),)),
 }
+_MODAL = re.compile(
+    r"must|should|shall|can ?not|can't|ha(?:s|ve) to|needs? to|require|only|never|야\b|안 ?(?:된|됩)",
+    re.I,
+)
 _DOTTED_NAME = re.compile(r"(\w+)(?:\.\w+)*")
 
 
@@ -191,9 +196,7 @@ def _prose(
 def _conflicts(function: Function, spec: Specification) -> Iterator[Flaw]:
     for conflict in spec.conflicts:
         span = _locate(function, (conflict.example or conflict.condition).span)
-        # A description that its own docstring belies is more often loose than wrong.
-        sides = (conflict.condition, *(conflict.rivals or ()))
-        yield Flaw(span, conflict.message, all(it.grade is Grade.STATED for it in sides))
+        yield Flaw(span, conflict.message, _is_sure(conflict, function, spec))
     annotations = {it.name: it.annotation for it in function.signature.parameters}
     for it in spec.conditions:
         annotation = annotations.get(it.parameter)
@@ -204,10 +207,29 @@ def _conflicts(function: Function, spec: Specification) -> Iterator[Flaw]:
     is_whole = not (
         function.decorators - {"staticmethod", "classmethod"} or function.signature.is_partial
     )
-    for entry in spec.stale_entries if is_whole else ():
+    stale = spec.stale_entries if is_whole else ()
+    # So many strangers are the parameters of something else, such as a decorator that it serves.
+    for entry in stale if len(stale) <= len(function.signature.parameters) + 1 else ():
         if entry.states_rule:
             message = f"this gives a rule for {entry.name}, which is not a parameter of {function.signature.called_as}"
             yield Flaw(_locate(function, entry.span), message)
+
+
+def _is_sure(conflict: Conflict, function: Function, spec: Specification) -> bool:
+    """Words that their own docstring belies are more often loose, or misread, than wrong."""
+    sides = (conflict.condition, *(conflict.rivals or ()))
+    is_demanded = all(
+        it.grade is Grade.STATED and (it.exception or _MODAL.search(_sentence_of(it, spec)))
+        for it in sides
+    )
+    defaults = {it.name: it.default_value for it in function.signature.parameters}
+    is_of_another_sort = judge(conflict.condition, defaults) is Truth.CRASHES
+    return is_demanded and not (is_of_another_sort or conflict.condition.is_about_presence)
+
+
+def _sentence_of(condition: Condition, spec: Specification) -> str:
+    around = (it.text for it in spec.segments if it.span.overlaps(condition.span))
+    return " ".join(around) or condition.span.of(spec.text)
 
 
 def _ruled_out(function: Function, spec: Specification) -> Iterator[Ruled]:

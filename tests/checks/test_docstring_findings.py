@@ -79,3 +79,15 @@ def test_an_undocumented_check_is_a_hint_on_its_line():
 )
 def test_a_check_that_needs_no_documenting(source):
     assert not findings(source)
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters", "severity"),
+    [
+        ("n must be positive.", "n=-3", Severity.WARNING),
+        ("Parameters\n----------\nn : int > 0\n    The size.", "n=-3", Severity.HINT),
+    ],
+)
+def test_a_conflict_is_a_warning_only_where_the_rule_is_demanded(docstring, parameters, severity):
+    (finding,) = findings(source_with("return n", docstring, parameters), Code.CONFLICT)
+    assert finding.severity is severity

@@ -18,6 +18,7 @@ def refusing(test, exception="ValueError"):
         ("n must be positive.", "n: float", "n < 0", "forbids 0"),
         ("n must be at most 100.", "n: int", "n > 500", "forbids 500"),
         ("n must be positive.", "n", "n > 0", "allows 1"),
+        ("n must be positive.", "n: int", "n > 1", "allows 2"),
         ("n must be at least 1.", "n: float", "n <= 0", "forbids 0.5"),
         ("n must be less than m.", "n, m", "n > m", "forbids n == 0 with m == 0"),
         ("n must have at most 8 items.", "n", "len(n) > 7", "allows len(n) == 8"),
@@ -69,3 +70,15 @@ def test_it_stands_on_the_check_and_points_to_the_sentence():
     (finding,) = findings(source_with(refusing("n < 5"), parameters="n: int"))
     assert (finding.code, finding.location.text) == (Code.MISMATCH, "n < 5")
     assert "positive" in finding.related.location.text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if is_cached():\n    return 0\n" + refusing("n not in ('a',)"),
+        refusing("n not in ('a',)", "NotImplementedError"),
+        refusing("n not in ('a', 'b', 'zzz')").replace("return n", "return elsewhere(n)"),
+    ],
+)
+def test_what_surrounds_a_check_does_not_hide_its_mismatch(body):
+    assert findings(source_with(body, 'n must be one of "a" or "b".'), Code.MISMATCH)

@@ -197,7 +197,14 @@ def test_the_guards_of_earlier_versions_still_enforce():
     }
 
 
-def test_a_flag_is_tested_as_the_docstring_words_it():
-    body = "if n is not None and sparse is True:\n    raise ValueError"
-    docstring = "n must be None if sparse is True."
+@pytest.mark.parametrize(
+    ("docstring", "test"),
+    [
+        ("n must be None if sparse is True.", "n is not None and sparse is True"),
+        ("sparse must be False if n is not None.", "sparse and n is not None"),
+        ("sparse must be True if n is not None.", "n is not None and sparse is False"),
+    ],
+)
+def test_a_flag_is_tested_as_the_docstring_words_it(docstring, test):
+    body = f"if {test}:\n    raise ValueError"
     assert outcome(source_with(body, docstring, "n=None, sparse=False")) == "enforced"

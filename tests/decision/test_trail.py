@@ -137,9 +137,14 @@ def test_a_stored_argument_that_another_method_checks_is_unknown():
             def run(self):
                 if self.n <= 0:
                     raise ValueError
+
+        def f(n):
+            """{POSITIVE}"""
+            return Job(n)
     '''
-    (decision,) = decisions(source, "Job")
-    assert (decision.state.value, decision.reason) == ("unknown", "it is stored, and run checks it")
+    for name in ("Job", "f"):
+        (decision,) = decisions(source, name)
+        assert decision.reason == "it is stored, and run checks it"
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,7 @@ def _is_worth_a_look(test: ast.expr) -> bool:
         case ast.Compare(left=left, ops=[operator], comparators=[right]):
             is_size = isinstance(left, ast.Call) and last_name(left) in ("len", "abs")
             is_order = isinstance(operator, ast.Lt | ast.GtE) and getattr(right, "value", 1) == 0
+            is_order = is_order or isinstance(right, ast.UnaryOp)
             return (is_size and is_order) or last_name(right) in ("nan", "float")
         case ast.Constant(value=value):
             return isinstance(value, str) and bool(value)
