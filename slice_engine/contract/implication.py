@@ -36,8 +36,6 @@ Example = Mapping[Subject, object]
 _MOST_STEPS = 1500
 _MOST_WORK = 20_000
 """Each step rewrites the whole test, so a test of many atoms gets fewer steps."""
-_ATOMS_IN_A_STEP = 10
-"""A step rewrites the whole test, so a large one gets fewer."""
 _LARGEST_PERIOD = 100
 
 

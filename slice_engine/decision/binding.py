@@ -15,6 +15,7 @@ NUMERICAL = frozenset("math cmath numpy torch jax cupy tensorflow".split())
 """These calculate with whatever number they are given, and so check no bound."""
 
 _DEEPEST_ANSWER = 4
+_LARGEST_TEST = 40
 
 
 class Frame(NamedTuple):
@@ -44,6 +45,15 @@ class Frame(NamedTuple):
             parts = map(self._argument, formula.parameters)
             return f.opaque(*parts, is_about_type=formula.is_about_type)
         return formula
+
+    def step(self, test: Formula) -> Formula:
+        """Bind one test of a path. One that has grown too large to be worth lifting is unread."""
+        bound = self.bound(test)
+        parts = [it for it in f.parts_of(bound) if type(it) is Apply]
+        if len(parts) <= _LARGEST_TEST:
+            return bound
+        is_marked = type(bound) is Apply and bound.operator in (f.PAST, f.LOOP)
+        return f.apply(parts[0].operator, f.opaque(bound)) if is_marked else f.opaque(bound)
 
     def names_for(self, wanted: frozenset[str]) -> frozenset[str]:
         """Return its own names for whatever depends on these parameters of the first function."""

@@ -21,6 +21,7 @@ from slice_engine.readers.code.body import (
     Raised,
     Refusal,
 )
+from slice_engine.readers.code.expressions import bounded
 from slice_engine.readers.code.formulas import UNREAD, Formula, Passed
 from slice_engine.readers.code.lifting import (
     NOT_READ,
@@ -217,7 +218,7 @@ class _Tracker:
     def _refusal(self, refusal: Refusal, routine: Routine, frame: Frame, way: _Way) -> None:
         if self.is_sure_only and _is_unread(refusal.path):
             return
-        own = tuple(map(frame.bound, refusal.path))
+        own = tuple(map(frame.step, refusal.path))
         concerns = self._concerns(own if own else way.path) or self._concerns(way.path + own)
         if not concerns or (self.is_sure_only and _is_unread(own)):
             return
@@ -275,7 +276,7 @@ class _Tracker:
             return
         package, path = (
             frame.workspace.package_of(frame.file, call.callee),
-            tuple(map(frame.bound, call.path)),
+            tuple(map(frame.step, call.path)),
         )
         if f.FALSE in path or (self.is_sure_only and _is_unread(path)):
             return
@@ -293,8 +294,8 @@ class _Tracker:
         if callee and self._can_follow(callee, way):
             self.visits += 1
             keywords = {it: frame.bound(Passed(it)) for it in inherited}
-            keywords |= {name: frame.bound(it) for name, it in call.keywords}
-            arguments = list(map(frame.bound, call.arguments))
+            keywords |= {name: bounded(frame.bound(it)) for name, it in call.keywords}
+            arguments = [bounded(frame.bound(it)) for it in call.arguments]
             inner = frame.enter(callee, arguments, keywords, call.spread is not None)
             inner = inner._replace(shares_receiver=frame.shares_receiver and call.is_on_receiver)
             onward = _Way(

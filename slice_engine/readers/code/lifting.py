@@ -12,6 +12,8 @@ from slice_engine.readers.code.formulas import Apply, Fixed, Formula, Mention, P
 
 NOT_READ = c.Holds("")
 
+_MOST_FORKS = 12
+"""Each value that depends on the way taken doubles the test that holds it."""
 _SIGNS: dict[str, Operator] = {
     "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "Eq": "==", "NotEq": "!=",
 }  # fmt: skip
@@ -90,6 +92,7 @@ class _Lifter:
     def __init__(self, integers: Collection[str]) -> None:
         self.integers = integers
         self.is_negated = False
+        self.forks = 0
         self.unread: set[str] = set()
         self.untyped: set[str] = set()
         self.item: Formula | None = None
@@ -111,8 +114,12 @@ class _Lifter:
             case Apply("Or" | "BitOr", parts) if _is_logical(formula):
                 return c.any_of(map(self.test, parts))
             case Apply("IfExp", (test, if_true, if_false)):
-                taken = both([self.test(test), self.test(if_true)])
-                return c.any_of([taken, both([opposite(self.test(test)), self.test(if_false)])])
+                self.forks += 1
+                if self.forks > _MOST_FORKS:
+                    return self._unread(formula)
+                chosen = self.test(test)
+                taken = both([chosen, self.test(if_true)])
+                return c.any_of([taken, both([opposite(chosen), self.test(if_false)])])
             case Apply(f.SOME, (source, test)):
                 return self._some(source, test) or self._unread(formula)
             case Apply("each", (source, wanted, _)) if wanted != f.TRUE:
