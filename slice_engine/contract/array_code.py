@@ -19,7 +19,7 @@ from slice_engine.contract.fragments import (
 )
 from slice_engine.contract.shapes import axes, labelled_axes
 from slice_engine.contract.sorts import NUMBERS, PANDAS, SHAPED, Sort
-from slice_engine.syntax.signature import Use
+from slice_engine.syntax.uses import Use
 
 _UFUNCS = {
     "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal",

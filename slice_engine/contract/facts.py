@@ -13,7 +13,8 @@ from functools import cached_property
 
 from slice_engine.contract.sorts import ARRAYS, LOOPED, NUMBERS, SHAPED, Declared, Sort, declared
 from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.syntax.signature import Parameter, Passing, Signature, Use
+from slice_engine.syntax.signature import Parameter, Passing, Signature
+from slice_engine.syntax.uses import Use
 
 
 class Shape(Enum):
@@ -153,10 +154,6 @@ class Facts:
 
     def __getitem__(self, name: str) -> Fact:
         return next((fact for fact in self.parameters if fact.name == name), Fact(name))
-
-    def with_shape(self, name: str, shape: Shape) -> "Facts":
-        changed = (replace(f, shape=shape) if f.name == name else f for f in self.parameters)
-        return replace(self, parameters=tuple(changed))
 
 
 def gather_facts(

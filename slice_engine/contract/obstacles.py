@@ -12,7 +12,7 @@ from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.precautions import with_precautions
 from slice_engine.contract.python import Writer
 from slice_engine.contract.sorts import ARRAYS, LOOPED, NUMBERS, Sort
-from slice_engine.syntax.signature import Use
+from slice_engine.syntax.uses import Use
 
 _NEVER_NUMBERS = frozenset({Sort.TEXT, Sort.DATE, Sort.PATH, Sort.CALLABLE, *LOOPED, Sort.MAPPING})
 _UNORDERED = frozenset({Sort.MAPPING, Sort.OBJECT, Sort.CALLABLE, Sort.NONE})

@@ -8,7 +8,7 @@ from slice_engine.contract.conditions import About, Condition, Domain, Kind, Of,
 from slice_engine.contract.domains import domain_of, is_for_numbers
 from slice_engine.contract.facts import NOT_BROADCAST, Fact, Facts, Shape
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, SHAPED, Sort
-from slice_engine.syntax.signature import Use
+from slice_engine.syntax.uses import Use
 
 _SYMBOLIC = frozenset("sympy symengine casadi cvxpy z3 jax tensorflow".split())
 _OTHER_ARRAYS = _SYMBOLIC | {"torch", "cupy"}

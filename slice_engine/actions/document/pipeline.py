@@ -16,8 +16,8 @@ from slice_engine.emit.docstring.writer import write_conditions
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.signature import Use
 from slice_engine.syntax.text import Edit, smallest_edit
+from slice_engine.syntax.uses import Use
 from slice_engine.workspace.workspace import Workspace
 
 _SIZED = {Use.ITERATED, Use.MEASURED, Use.INDEXED, Use.AS_TEXT, Use.AS_MAPPING}

@@ -73,7 +73,7 @@ def passes(folder, name, source, tests):
     if (child := os.fork()) == 0:
         status = 1
         try:
-            signal.alarm(3)
+            signal.setitimer(signal.ITIMER_PROF, 3)  # On a busy machine, a slow run is no hang.
             sys.dont_write_bytecode = True
             os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
             os.chdir(folder)
