@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from slice_engine.contract.conditions import Condition, Grade
+from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf, operands
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
@@ -87,7 +87,22 @@ def decide_on(
             Decision(it.condition, it.stated, State.HELD_BACK, words) if it.is_unenforced else it
             for it in decisions
         ]
-    return tuple(decisions)
+    return tuple(_with_sure_axes(it, decisions) for it in decisions)
+
+
+def _with_sure_axes(decision: Decision, others: Sequence[Decision]) -> Decision:
+    """`a.shape[1] == b.shape[0]` would crash on an array that may lack the documented shape."""
+    condition = decision.condition
+    is_tie = any(isinstance(it, SizeOf) for it in operands(condition.predicate))
+    if decision.state is not State.GUARD or not is_tie:
+        return decision
+    for other in others:
+        name, is_shape = other.condition.parameter, isinstance(other.condition.predicate, HasShape)
+        is_unsure = other.state not in (State.GUARD, State.ENFORCED)
+        if is_shape and is_unsure and other is not decision and name in condition.parameters:
+            reason = f"it relies on the shape of {name}, which gets no guard"
+            return Decision(condition, decision.stated, State.UNKNOWN, reason)
+    return decision
 
 
 def in_order(decisions: Sequence[Decision]) -> list[Decision]:

@@ -67,7 +67,7 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
         if contract
         else set()
     )
-    if not (contract and stored and routine.file.summary.class_named(definition.owner)):
+    if not (contract and routine.file.summary.class_named(definition.owner)):
         return None
     own = contract.details.body
     # A generated constructor's hook and validators are part of it.
@@ -89,7 +89,8 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
                     f"it is stored, and {other.definition.name} checks it", other.at(span)
                 )
     instance = Object(Type(routine.file, definition.owner), is_instance=True)
-    members = ("_parameter_constraints", "fit", "_validate_params")
+    # A subclass hands its parameters to its base, and stores none itself.
+    members = ("_parameter_constraints", "_validate_params", *["fit"] * bool(stored))
     only_stores = definition.name == "__init__" and not contract.details.body.refusals
     if only_stores and any(workspace.resolver.classes.owner_of(it, instance) for it in members):
         return Reason("an estimator only stores its parameters, and checks them in fit")

@@ -1,15 +1,23 @@
 """Lay out guards as the project's own formatter would."""
 
+import re
 import textwrap
+from collections import Counter
+from collections.abc import Iterator
 
 from slice_engine.emit.linting import ruff
+from slice_engine.emit.tools import LINE_LENGTH_KEYS, tool_settings
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.text import indent_of
+
+_COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
+_FEWEST_FOR_A_HABIT = 10
 
 
 def formatted(code: str, module: Module, function: Function) -> str:
-    """Return the code as one unindented block. Ruff reads the project's line length and quotes."""
+    """Return the code as one unindented block, with the project's line length and quotes."""
     own = indent_of(function.text)
     body = indent_of(
         module.lines.around(function.span_of(function.definition.body[0]).start).of(module.text)
@@ -20,12 +28,24 @@ def formatted(code: str, module: Module, function: Function) -> str:
     # Nesting gives ruff the room that the guards will really have.
     nest = "".join(f"{' ' * width * level}if _:\n" for level in range(depth))
     options = [f"indent-width={width}", "format.indent-style='space'", "format.line-ending='lf'"]
+    options += _house_options(module)
     nested = nest + textwrap.indent(code, " " * width * depth)
     result = ruff("format", nested, module.path, [f"--config={it}" for it in options])
     if result is None:  # A ruff configuration that ruff refuses costs only the wrapping.
         return "\n".join(_reindented(line, 4, unit) for line in code.split("\n"))
     lines = result.rstrip("\n").split("\n")[depth:]
     return "\n".join(_reindented(line[width * depth :], width, unit) for line in lines)
+
+
+def _house_options(module: Module) -> Iterator[str]:
+    """Tell ruff what it would not find in its own settings."""
+    settings = tool_settings(module.path.absolute().parent)[1] if module.path else {}
+    lengths = (str(settings.get(key)) for key in LINE_LENGTH_KEYS)
+    if length := next(filter(str.isdecimal, lengths), None):
+        yield f"line-length={length}"
+    used = Counter(it[0] for it in _COMMENT_OR_STRING.findall(module.text) if it[:3] != it[0] * 3)
+    if used["'"] >= max(2 * used['"'], _FEWEST_FOR_A_HABIT):
+        yield "format.quote-style='single'"
 
 
 def _reindented(line: str, width: int, unit: str) -> str:

@@ -431,3 +431,23 @@ def test_an_example_that_kills_the_child_costs_only_its_own_function():
 def test_compiled_code_gets_no_guard(decorator, is_guarded):
     source = f"@{decorator}\n{function_with('n must be positive.', 'n', 'return n')}"
     assert (guard(source).source != source) == is_guarded
+
+
+def test_a_shared_dimension_is_not_guarded_where_a_shape_may_differ():
+    docstring = "Parameters\n----------\nx : (n, k) array\ny : (k,) array"
+    body = "return np.atleast_2d(x) @ y"
+    assert guards_for(docstring, "x, y", body, above="import numpy as np\n") == ["np.ndim(y) == 1"]
+
+
+def test_an_estimator_that_hands_its_parameters_on_gets_no_guard():
+    source = code('''
+        class Base:
+            _parameter_constraints = {}
+            def __init__(self, tol):
+                self.tol = tol
+        class Lasso(Base):
+            """tol must be positive."""
+            def __init__(self, tol):
+                super().__init__(tol)
+        ''')
+    assert guard(source).source == source

@@ -87,3 +87,21 @@ def test_a_standard_module_that_the_project_hides_is_not_imported(tmp_path):
     with pytest.raises(AssertionError):
         load(source)["f"](2.0)
     assert "re.py" in guard_for(c.Matches("a"), "x: str", path=tmp_path / "m.py")[1][0]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "lines"),
+    [
+        (".flake8", "[flake8]\nmax-line-length = 45", 3),
+        ("pyproject.toml", "[tool.black]\nline-length = 60", 1),
+    ],
+)
+def test_a_guard_keeps_to_another_tools_line_length(tmp_path, file, text, lines):
+    (tmp_path / file).write_text(text)
+    source, _ = guard_for(POSITIVE, path=tmp_path / "m.py")
+    assert source[source.index("assert") : source.index("pass")].count("\n") == lines
+
+
+@pytest.mark.parametrize(("names", "quote"), [("a", '"'), ("abcdefghijkl", "'")])
+def test_a_guard_has_the_quotes_that_its_module_prefers(names, quote):
+    assert f"f{quote}x must" in guard_for(POSITIVE, above=f"NAMES = {list(names)}")[0]
