@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -212,6 +213,12 @@ def test_a_projects_file_never_stands_in_for_a_module_of_ours(run, tmp_path, mon
     document = run({**files, **extra, "secrets.py": "KEY = 'abc'", "m.py": source}, "m.py")
     assert [it["actual"] for it in document["examples"]] == ["1", "'abc'", "1"]
     assert [it["passed"] for it in document["examples"]] == [True, True, False]
+
+
+def test_pytest_may_lie_on_the_projects_own_path(run, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(pytest.__file__).parents[1]))
+    document = run({"m.py": module_with(">>> basket\n[]"), "conftest.py": CONFTEST})
+    assert (verdicts(document), document["notes"]) == ({"f0": "passed"}, [])
 
 
 def test_a_failure_is_shown_whole_with_its_white_space(run, capsys):

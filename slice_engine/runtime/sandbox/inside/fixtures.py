@@ -24,7 +24,7 @@ _OPTIONS = (
     "-s", "--assert=plain", "--continue-on-collection-errors", "-p", "no:cacheprovider",
     "-o", "addopts=", "-o", "log_file=",
 )  # fmt: skip
-_CAUSE = re.compile(r"\b(?:ERROR|[\w.]+(?:Error|Exception|Warning)): .*")
+_CAUSE = re.compile(r"\b(?:ERROR: .*|[\w.]+(?:Error|Exception|Warning)(?:: .*|$))", re.MULTILINE)
 
 
 def run_within_pytest(runner: Runner) -> None:
@@ -32,14 +32,14 @@ def run_within_pytest(runner: Runner) -> None:
     places = dict.fromkeys(it["folder"] or file for file, it in runner.modules.items())
     options = [f"--{name}={setup['root']}" for name in ("rootdir", "confcutdir")]
     options += ["-c", setup["file"]] if setup["file"] else []
-    sys.stderr = complaints = io.StringIO()
+    sys.stdout = sys.stderr = complaints = io.StringIO()
     try:
         status = pytest.main([*_OPTIONS, *options, *places], [plugin])
         if status not in (0, 1, 5):
             plugin.fail(complaints.getvalue())
     except BaseException as error:
         plugin.fail(describe(error))
-    sys.stderr = sys.__stderr__
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     plugin.pytest_load_initial_conftests()
     for file in map(Path, runner.modules):
         if reasons := [
@@ -58,7 +58,7 @@ class _Plugin:
         }
 
     def fail(self, text: str) -> None:
-        cause = [text.strip() or "it stopped early", *_CAUSE.findall(text)][-1]
+        cause = [text.strip().rpartition("\n")[2] or "it stopped early", *_CAUSE.findall(text)][-1]
         self.runner.report({"event": "pytest failed", "cause": cause})
 
     @pytest.hookimpl(tryfirst=True)

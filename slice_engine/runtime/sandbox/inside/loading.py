@@ -21,7 +21,12 @@ class Project:
         self._own_path = sys.path[:]
         entries = (it for folder in paths + python_path for it in _entries(folder))
         names = {entry.partition(".")[0] for entry in entries} - set(sys.modules)
-        self._shadows = {it for it in names if it and PathFinder.find_spec(it, self._own_path)}
+        self._shadows = {
+            name
+            for name in filter(None, names)
+            if (ours := _origin(name, self._own_path))
+            and _origin(name, paths + python_path) not in (ours, None)
+        }
         if texts:
             _substitute(texts)
 
@@ -100,6 +105,11 @@ def _substitute(texts: dict[str, str]) -> None:
         return compile(text, loader.path, "exec", dont_inherit=True)
 
     SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
+
+
+def _origin(name: str, folders: list[str]) -> str | None:
+    spec = PathFinder.find_spec(name, folders)
+    return os.path.realpath(spec.origin) if spec and spec.origin else None
 
 
 def _entries(folder: str) -> list[str]:
