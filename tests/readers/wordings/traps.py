@@ -102,6 +102,7 @@ NO_CONDITION = [
     ("mode", 'Args:\n    mode: Either "a" or "b". Abbreviations work too.'),
     ("n", "n should be at most 9. Larger values are clipped instead of raising an error."),
     ("kinds='ab'", "Args:\n    kinds: The allowed values are 'a', 'b'."),
+    ("flag=False", "Parameters\n----------\nflag : {False, True}, optional\n    Text."),
 ]
 
 UNREAD = [

@@ -45,6 +45,9 @@ def stated(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Cla
 
 def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Claims | None:
     """Take what a description says beyond types. With a choice of types, each has its own rule."""
+    values = n.values_of(predicate)
+    if values and all(isinstance(it.value, bool | None) for it in values):
+        return None  # `{True, False}` is a way to write `bool`.
     claims = []
     for subject in subjects.members if subjects else ():
         one = Subjects((subject,))

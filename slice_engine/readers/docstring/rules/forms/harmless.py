@@ -109,7 +109,7 @@ FORM: Form = {
         f"{_DEFAULT} ~literal (and|,)": True,
         r"\( [~thing ,] (optional|required|in ~unit|~thing) \) | (optional|required) (,|:)": True,
     },
-    "if_given": "[,] (if|when) [it is|this is] (given|provided|specified|set|used|passed|supplied|present|not none) [,]",
+    "if_given": "[,] (if|when) [it is|this [parameter|argument] is] (given|provided|specified|set|used|passed|supplied|present|not none) [,]",
     "then": "[,|:] [then]",
     "link": r", [and|but] | and | but | [,] where | \( | \) , | , and also",
     "aside_link": "~link",
