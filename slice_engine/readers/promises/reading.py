@@ -5,7 +5,6 @@ import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 from slice_engine.base.wording import one_line
@@ -15,8 +14,8 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.layout import Form
 from slice_engine.readers.docstring.sentences import Section
-from slice_engine.readers.docstring.specification import read_specification, specify
-from slice_engine.readers.promises.phrases import RESULT, Phrases
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.readers.promises.phrases import RESULT, read_clauses, read_description
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import literal_value, parse_expression
 from slice_engine.syntax.signature import Parameter, Signature
@@ -66,7 +65,6 @@ class _Sentence(NamedTuple):
 def read_promises(function: Function) -> Promises:
     returns = ast.unparse(function.node.returns) if function.node.returns else None
     signature = _with_result(function.signature, returns)
-    phrases = Phrases(partial(_read, signature), function.signature.names)
     conditions: list[Condition] = []
     may_be_none = re.search(r"\bNone\b|\bOptional\b", f"{function.docstring} {returns or ''}")
     special: list[object] = [None] if may_be_none else []
@@ -76,7 +74,7 @@ def read_promises(function: Function) -> Promises:
         if fallback := _FALLBACK.search(text):
             text = text[: fallback.start()]
             special += _values(fallback["value"])
-        if found := _promised(text, sentence, phrases):
+        if found := _promised(text, sentence, signature):
             conditions += (replace(it, span=sentence.span) for it in found)
             continue
         others.append(text)
@@ -108,17 +106,19 @@ def promise_words(promise: Condition) -> str:
     return to_words(promise).replace(RESULT, "the result")
 
 
-def _promised(text: str, sentence: _Sentence, phrases: Phrases) -> list[Condition] | None:
+def _promised(text: str, sentence: _Sentence, signature: Signature) -> list[Condition] | None:
     if len(text) > _LONGEST_PROMISE or _CASE.search(text):
         return None
     text = re.sub(r" \(([a-z][^()]*)\)$", r", \1", text)
     if subject := _SUBJECT.match(text) or (sentence.is_under_returns and _PRONOUN.match(text)):
         rest = text[subject.end() :]
-        return phrases.description(rest.removeprefix("is ")) or phrases.clauses(rest)
+        return read_description(rest.removeprefix("is "), signature) or read_clauses(
+            rest, signature
+        )
     if verb := _RETURNS.match(text):
-        return phrases.description(text[verb.end() :])
-    described = phrases.description(text) if sentence.is_first else None
-    return described or (phrases.clauses(text) if sentence.is_under_returns else None)
+        return read_description(text[verb.end() :], signature)
+    described = read_description(text, signature) if sentence.is_first else None
+    return described or (read_clauses(text, signature) if sentence.is_under_returns else None)
 
 
 def _sentences(function: Function) -> Iterator[_Sentence]:
@@ -163,18 +163,6 @@ def _with_result(signature: Signature, annotation: str | None) -> Signature:
     # Without defaults, no promise is weighed against a default or waived for None.
     own = (Parameter(it.name, annotation=it.annotation) for it in signature.parameters)
     return Signature("promised", (Parameter(RESULT, annotation=annotation), *own))
-
-
-def _read(signature: Signature, sentence: str) -> list[Condition] | None:
-    spec = read_specification(f"{sentence}.", signature)
-    if spec.unread or any(it.parameter != RESULT for it in spec.conditions):
-        return None
-    # A type in prose is loose, and is the type checker's business.
-    return [
-        it
-        for it in spec.conditions
-        if not any(isinstance(p, c.IsType | c.InstanceOf) for p in c.walk(it.predicate))
-    ] or None
 
 
 def _values(words: str) -> list[object]:

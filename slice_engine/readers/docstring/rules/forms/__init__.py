@@ -29,8 +29,9 @@ from slice_engine.readers.docstring.rules.forms import (
 from slice_engine.readers.docstring.rules.matching import Grammar
 
 # Where two forms read the same words, the earlier wins.
-_FORMS = (
+_MODULES = (
     *(values, subjects, choices, bounds, lengths, shapes, items, strings, presence, sorts),
     *(exceptions, clauses, labels, harmless, provisions, korean),
 )
-GRAMMAR = Grammar(*(form.FORM for form in _FORMS))
+FORMS = tuple(module.FORM for module in _MODULES)
+GRAMMAR = Grammar(*FORMS)
