@@ -103,6 +103,11 @@ NO_CONDITION = [
     ("n", "n should be at most 9. Larger values are clipped instead of raising an error."),
     ("kinds='ab'", "Args:\n    kinds: The allowed values are 'a', 'b'."),
     ("flag=False", "Parameters\n----------\nflag : {False, True}, optional\n    Text."),
+    ("signature, arguments", "Return the names of the arguments that must be passed."),
+    (
+        "meta: bool",
+        "Args:\n    meta: Also return a header. Valid keys:\n\n        - 'size': its size\n        - 'name': its name",
+    ),
 ]
 
 UNREAD = [

@@ -59,9 +59,10 @@ def _offered(scope: Scope, choices: _Choices) -> Claims | None:
 
 def _listed(scope: Scope, choices: _Choices) -> Claims | None:
     is_of_names = any(isinstance(choice.value, str) for choice in choices)
-    if is_of_names and any(scope.shape(name) is Shape.NUMBER for name in scope.entry):
+    facts = [scope.fact(name) for name in scope.entry]
+    if is_of_names and any(it.shape is Shape.NUMBER or it.sorts == {Declared.BOOL} for it in facts):
         return None
-    if not is_of_names and any(Declared.TEXT in scope.fact(name).sorts for name in scope.entry):
+    if not is_of_names and any(Declared.TEXT in it.sorts for it in facts):
         return None  # The list leaves out the strings that are taken too.
     return described(scope, scope.own(), rule) if (rule := _several(choices)) else None
 

@@ -204,7 +204,7 @@ FORM: Form = {
     # A statement within a sentence that says what the function is for.
     "aside": {"{statement}": same},
     "relative": {
-        "{scope} {name} [,] (which|that) {demand}": lambda scope, name, demand: stated(scope, named(name), demand),
+        "{scope} ({name} ,|{marked_name}) which {demand}": lambda scope, name, demand: stated(scope, named(name), demand),
         "{scope} {content} , which {demand}":
             lambda scope, noun, demand: stated(scope, scope.described(noun), demand),
         "{scope} the {content} of (a|the) {content} , which {demand}":
