@@ -16,10 +16,10 @@ from slice_engine.decision.surroundings import (
     Reason,
     broken_by_caller,
     checked_by_callers,
+    checked_by_decorator,
     checked_later,
 )
 from slice_engine.decision.trail import Check, trail_of
-from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Location, Routine
 from slice_engine.workspace.workspace import Workspace
@@ -131,7 +131,7 @@ def guard_position(workspace: Workspace, routine: Routine, contract: Contract) -
     """Count the statements that new guards must follow, so that existing checks speak first."""
     body = contract.details.body
     checking = {it.statement for it in body.refusals}
-    checking |= {it.statement for it in body.handovers if SOUNDS_LIKE_A_CHECK.search(it.name)}
+    checking |= {it.statement for it in body.handovers if it.may_check}
     for item in contract.documented:
         trail = trail_of(workspace, routine, frozenset(item.condition.parameters))
         checking.update(it.statement for it in trail.checks)
@@ -186,7 +186,8 @@ class _Judge:
             self.handled += 1
             return settled(State.HELD_BACK, reason)
         later = (checked_later(workspace, *it) for it in evidence.trail.keepers)
-        if reason := evidence.doubt() or next(filter(None, later), None):
+        reason = evidence.doubt() or next(filter(None, later), None)
+        if reason := reason or checked_by_decorator(workspace, routine):
             return settled(State.UNKNOWN, reason)
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)

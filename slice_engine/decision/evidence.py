@@ -13,9 +13,10 @@ from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort
 from slice_engine.contract.words import to_words
 from slice_engine.decision.comparison import Comparison, Difference, is_decidable
+from slice_engine.decision.escapes import Doubt
 from slice_engine.decision.exceptions import lineage
 from slice_engine.decision.surroundings import Reason
-from slice_engine.decision.trail import Check, Doubt, Source, Treatment, trail_of
+from slice_engine.decision.trail import Check, Source, Treatment, trail_of
 from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Manner
 from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Contract, Documented

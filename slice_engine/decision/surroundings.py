@@ -9,7 +9,7 @@ from slice_engine.decision.binding import Frame
 from slice_engine.decision.breaches import breaking_call
 from slice_engine.decision.trail import trail_of
 from slice_engine.readers.code import formulas as f
-from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Handover
+from slice_engine.readers.code.body import Handover
 from slice_engine.workspace.callers import Site, calls_to
 from slice_engine.workspace.meanings import Object, Type
 from slice_engine.workspace.parts import Location, Routine
@@ -17,6 +17,7 @@ from slice_engine.workspace.workspace import Workspace
 
 _PRIVATE = re.compile(r"_(?!_\w*__$)")
 _FARTHEST_CALLER = 3
+_REFUSALS = frozenset({"ValueError", "TypeError", "AssertionError"})
 
 
 class Reason(NamedTuple):
@@ -80,9 +81,7 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
         tests = [(it.path[-1:], it.span) for it in body.refusals]
         # `len(self.items) == self.capacity` is a test of the object's state.
         tests = [it for it in tests if f.parameters_in(*it[0]) <= arguments]
-        tests += [
-            (it.arguments, it.span) for it in body.handovers if SOUNDS_LIKE_A_CHECK.search(it.name)
-        ]
+        tests += [(it.arguments, it.span) for it in body.handovers if it.may_check]
         for formulas, span in tests:
             if span not in seen and not stored.isdisjoint(f.parameters_in(*formulas)):
                 return Reason(
@@ -94,6 +93,22 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
     only_stores = definition.name == "__init__" and not contract.details.body.refusals
     if only_stores and any(workspace.resolver.classes.owner_of(it, instance) for it in members):
         return Reason("an estimator only stores its parameters, and checks them in fit")
+    return None
+
+
+def checked_by_decorator(workspace: Workspace, routine: Routine) -> Reason | None:
+    """Find a decorator of the project whose wrapper refuses some calls."""
+    frame = Frame(workspace, routine.file)
+    for term in routine.definition.decorators:
+        callee = (
+            None if frame.is_from_a_library(term) else workspace.resolver.callee(routine.file, term)
+        )
+        if (
+            callee
+            and not callee.receiver
+            and _REFUSALS.intersection(callee.routine.code.body.raised)
+        ):
+            return Reason(f"its decorator {callee.routine.definition.name} may check it")
     return None
 
 

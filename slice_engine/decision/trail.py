@@ -9,6 +9,7 @@ from slice_engine.contract.conditions import Predicate, walk
 from slice_engine.contract.logic import NEVER
 from slice_engine.decision.aliases import spelled_out
 from slice_engine.decision.binding import NUMERICAL, Frame
+from slice_engine.decision.escapes import Doubt, Escape, doubt_of, is_an_argument
 from slice_engine.readers.annotations import Declaration
 from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.body import (
@@ -31,14 +32,12 @@ from slice_engine.readers.code.lifting import (
     test_of,
 )
 from slice_engine.readers.contract import Details
-from slice_engine.syntax import terms as t
-from slice_engine.workspace.meanings import Callee, Object
+from slice_engine.workspace.meanings import Callee
 from slice_engine.workspace.parts import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
 DEEPEST_CALL = 4
 _MOST_HELPERS = 60
-_ARITHMETIC = ("Add", "Sub", "Mult", "Div", "FloorDiv", "Pow", "USub")
 
 
 class Source(Enum):
@@ -85,7 +84,7 @@ class Check(NamedTuple):
     @property
     def is_meant(self) -> bool:
         """Whether it is there for this function's contract, and not for a helper's own needs."""
-        return all(SOUNDS_LIKE_A_CHECK.search(it.definition.name) for it in self.helpers[:1])
+        return all(map(_is_there_to_check, self.helpers[:1]))
 
 
 class Treatment(NamedTuple):
@@ -94,22 +93,6 @@ class Treatment(NamedTuple):
     concerns: frozenset[str]
     place: Location
     manner: Manner
-
-
-class Doubt(Enum):
-    """How likely unreadable code is to check what it is handed."""
-
-    CHOICES = auto()
-    """It calculates, and refuses only an option that it does not know."""
-    SOME = auto()
-    LIKELY = auto()
-
-
-class Escape(NamedTuple):
-    concerns: frozenset[str]
-    spelling: str
-    place: Location
-    doubt: Doubt
 
 
 @dataclass
@@ -274,30 +257,17 @@ class _Tracker:
             return
         if self.is_sure_only and not self._may_lead_to_a_sure_check(call, names, frame, way):
             return
-        package, path = (
-            frame.workspace.package_of(frame.file, call.callee),
-            tuple(map(frame.step, call.path)),
-        )
+        path = tuple(map(frame.step, call.path))
         if f.FALSE in path or (self.is_sure_only and _is_unread(path)):
             return
-        resolver = frame.workspace.resolver
-        is_check = bool(SOUNDS_LIKE_A_CHECK.search(call.name)) and not call.name.endswith("=")
-        # Reading an installed package is slow, so only its validators are worth it.
-        is_foreign = package not in sys.stdlib_module_names and frame.is_from_a_library(call.callee)
-        is_closed = package in NUMERICAL or (is_foreign and not is_check)
-        callee = None if is_closed else resolver.callee(frame.file, call.callee)
+        package = frame.workspace.package_of(frame.file, call.callee)
+        callee = _callee(call, package, frame)
         if callee and callee.routine in (self.first, *way.helpers):
             return
-        entry = way.entry or routine.at(call.span)
         if self.is_sure_only and not (callee and callee.is_sure and _may_check(callee)):
             return
+        entry = way.entry or routine.at(call.span)
         if callee and self._can_follow(callee, way):
-            self.visits += 1
-            keywords = {it: frame.bound(Passed(it)) for it in inherited}
-            keywords |= {name: bounded(frame.bound(it)) for name, it in call.keywords}
-            arguments = [bounded(frame.bound(it)) for it in call.arguments]
-            inner = frame.enter(callee, arguments, keywords, call.spread is not None)
-            inner = inner._replace(shares_receiver=frame.shares_receiver and call.is_on_receiver)
             onward = _Way(
                 way.path + path + (() if callee.is_sure else (UNREAD,)),
                 (*way.helpers, callee.routine),
@@ -306,25 +276,37 @@ class _Tracker:
                 way.is_caught or call.is_caught,
                 way.is_in_python or package in sys.stdlib_module_names,
             )
-            lost = self._blur_converted(callee, inner)
-            self._visit(callee.routine, inner, onward)
-            if call.spread and _may_check(callee):
-                lost.append(frame.bound(call.spread))
+            lost = self._follow(call, callee, inherited, frame, onward)
             self._escape(lost, call, entry, Doubt.LIKELY)
         elif not (self.is_sure_only or way.is_in_python):
-            lost = [it for it in map(frame.bound, given[:-1]) if is_check or _is_an_argument(it)]
-            lost += [frame.bound(given[-1]), *(path[-1:] if is_check else ())]
-            lost += [frame.bound(Passed(it)) for it in inherited if is_check]
-            if doubt := Doubt.LIKELY if callee else _doubt(call, package, names, frame):
+            lost = [
+                it for it in map(frame.bound, given[:-1]) if call.may_check or is_an_argument(it)
+            ]
+            lost.append(frame.bound(given[-1]))
+            if call.may_check:
+                lost += [*path[-1:], *(frame.bound(Passed(it)) for it in inherited)]
+            if doubt := Doubt.LIKELY if callee else doubt_of(call, package, names, frame):
                 self._escape(lost, call, entry, doubt)
+
+    def _follow(
+        self, call: Handover, callee: Callee, inherited: set[str], frame: Frame, way: _Way
+    ) -> list[Formula]:
+        """Visit a helper, and return what was given to it that could not be followed there."""
+        self.visits += 1
+        keywords = {it: frame.bound(Passed(it)) for it in inherited}
+        keywords |= {name: bounded(frame.bound(it)) for name, it in call.keywords}
+        arguments = [bounded(frame.bound(it)) for it in call.arguments]
+        inner = frame.enter(callee, arguments, keywords, call.spread is not None)
+        inner = inner._replace(shares_receiver=frame.shares_receiver and call.is_on_receiver)
+        lost = self._blur_converted(callee, inner)
+        self._visit(callee.routine, inner, way)
+        return [*lost, frame.bound(call.spread)] if call.spread and _may_check(callee) else lost
 
     def _may_lead_to_a_sure_check(
         self, call: Handover, names: frozenset[str], frame: Frame, way: _Way
     ) -> bool:
         """This is asked before the callee is looked up, which may mean reading its file."""
-        is_meant = (
-            call.is_statement or call.name.endswith("=") or SOUNDS_LIKE_A_CHECK.search(call.name)
-        )
+        is_meant = call.is_statement or call.is_assignment or call.may_check
         if _is_unread(call.path) or not (is_meant or way.helpers or self.reach is Reach.SURE):
             return False
         parts = f.parts_of(*call.arguments, *(it for _, it in call.keywords))
@@ -352,44 +334,24 @@ class _Tracker:
             self.trail.escapes.append(Escape(concerns, call.spelling.rstrip("="), entry, doubt))
 
 
+def _callee(call: Handover, package: str, frame: Frame) -> Callee | None:
+    """Reading an installed package is slow, so only its validators are worth it."""
+    is_foreign = package not in sys.stdlib_module_names and frame.is_from_a_library(call.callee)
+    is_closed = package in NUMERICAL or (is_foreign and not call.may_check)
+    return None if is_closed else frame.workspace.resolver.callee(frame.file, call.callee)
+
+
+def _is_there_to_check(helper: Routine) -> bool:
+    """By its name, or as it does nothing with its arguments but test them and give them back."""
+    body = helper.code.body
+    is_idle = not (body.always_used or body.branches) or type(body.answer) is Passed
+    return is_idle or bool(SOUNDS_LIKE_A_CHECK.search(helper.definition.name))
+
+
 def _is_unread(path: Path) -> bool:
     return any(map(needs_the_unread, path))
-
-
-def _is_an_argument(formula: Formula) -> bool:
-    """What is calculated from several arguments is a new thing, whose checks are not theirs."""
-    return f.is_applied(formula, "Tuple", "IfExp", "Or") or len(f.parameters_in(formula)) == 1
 
 
 def _may_check(callee: Callee) -> bool:
     details = callee.routine.code
     return bool(details.body.refusals or details.body.handovers or details.declarations)
-
-
-def _doubt(call: Handover, package: str, names: frozenset[str], frame: Frame) -> Doubt | None:
-    """Judge a call that cannot be read, by where it goes and how the argument is passed."""
-    if call.name.endswith("="):
-        return _doubt_of_store(call, names, frame)
-    if SOUNDS_LIKE_A_CHECK.search(call.name):
-        return Doubt.LIKELY
-    if package in NUMERICAL or package in sys.stdlib_module_names:
-        return Doubt.CHOICES
-    given = [*call.arguments, *(it for _, it in call.keywords), call.spread or UNREAD]
-    own = (it for it in given if not names.isdisjoint(f.parameters_in(it)))
-    if package and all(f.is_applied(it, *_ARITHMETIC) for it in own):
-        return Doubt.CHOICES
-    is_function = bool(package) or "." not in call.spelling
-    is_delegated = any(name in names and it == Passed(name) for name, it in call.keywords)
-    return Doubt.LIKELY if call.is_on_receiver or is_function or is_delegated else Doubt.SOME
-
-
-def _doubt_of_store(call: Handover, names: frozenset[str], frame: Frame) -> Doubt | None:
-    """An attribute checks what it is given only if its class has a descriptor of that name."""
-    resolver, name = frame.workspace.resolver, call.name.rstrip("=")
-    owner = isinstance(call.callee, t.Setter) and resolver.meaning(frame.file, call.callee.owner)
-    if not isinstance(owner, Object):
-        return Doubt.LIKELY if name in names else None
-    holder = resolver.classes.owner_of(name, owner)
-    member = holder and holder.outline.members.get(name)
-    is_watched = resolver.classes.owner_of("__setattr__", owner)
-    return Doubt.LIKELY if isinstance(member, t.Result | t.Defined) or is_watched else None

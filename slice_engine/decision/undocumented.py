@@ -23,7 +23,7 @@ def undocumented(workspace: Workspace, routine: Routine) -> list[Checked]:
 
 def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) -> Iterator[Checked]:
     found = checked_conditions(workspace, routine, Reach.MEANT)
-    checked = [it for it in found if it.check.is_meant or _only_checks(it)]
+    checked = [it for it in found if it.check.is_meant]
     if not any(it.source is Source.CODE for it in checked):
         return
     details = contract.details
@@ -51,15 +51,8 @@ def follows_from_docstring(condition: Condition, contract: Contract) -> bool:
     return _follows(for_readers(condition, contract.details), said, contract)
 
 
-def _only_checks(checked: Checked) -> bool:
-    """Whether a helper takes the test itself, or does nothing but raise, as `_need(n > 0)` does."""
-    contract = checked.check.helpers[0].contract
-    return bool(contract and not contract.details.body.always_used and not contract.documented)
-
-
 def _is_dead(check: Check, routine: Routine) -> bool:
-    contract = (routine, *check.helpers)[-1].contract
-    flaws = contract.details.body.dead_guards if contract else ()
+    flaws = (routine, *check.helpers)[-1].code.body.dead_guards
     return any(it.span == check.place.within for it in flaws)
 
 

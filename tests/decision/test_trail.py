@@ -73,6 +73,8 @@ HELPERS = """
         ("return Size(n)", "enforced"),
         ("n = within(n, high=100)\nassert n > 0", "enforced"),
         ("within(n, low=3)", "differs"),
+        ("within(n, low=-3)", "differs"),
+        ("need(n >= 0)", "differs"),
         ("within(n, high=100)", "unenforced"),
         ("within(5, low=1)\nreturn n", "unenforced"),
         ("check_nothing(n)", "unenforced"),
@@ -154,6 +156,25 @@ def test_a_stored_argument_that_another_method_checks_is_unknown():
 def test_a_private_helper_may_leave_the_check_to_its_caller(caller, expected):
     source = f'def _f(n):\n    """{POSITIVE}"""\n    return n\n\ndef public(size):\n    {caller}'
     assert outcome(source, "_f") == expected
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "expected"), [("assert min(args) > 0", "unknown"), ("print(args)", "unenforced")]
+)
+def test_a_decorator_of_the_project_may_check(wrapper, expected):
+    source = f'''
+        def wrapped(function):
+            def wrapper(*args):
+                {wrapper}
+                return function(*args)
+            return wrapper
+
+        @wrapped
+        def f(n):
+            """{POSITIVE}"""
+            return n
+    '''
+    assert outcome(source) == expected
 
 
 DECLARING = """

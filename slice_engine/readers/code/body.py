@@ -79,6 +79,15 @@ class Handover(_Data, frozen=True):
     def name(self) -> str:
         return self.spelling.rpartition(".")[2]
 
+    @property
+    def is_assignment(self) -> bool:
+        return self.spelling.endswith("=")
+
+    @property
+    def may_check(self) -> bool:
+        """Whether it is a call whose name sounds like a check."""
+        return not self.is_assignment and bool(SOUNDS_LIKE_A_CHECK.search(self.name))
+
 
 class Manner(Enum):
     """How some values are given a treatment of their own."""
