@@ -101,9 +101,12 @@ class Evidence:
             return Mismatch(found.check, _in_words(found), is_stricter=True)
         if self.enforcer:
             return self._other_exception(self.enforcer)
-        found = (
-            None if self._may_be_completed() or self.likely.enforcer() else with_declared.looser()
-        )
+        if self._may_be_completed() or self.likely.enforcer():
+            return None
+        read = [
+            it for it in with_declared.checks if it.is_meant or NOT_READ not in c.walk(it.refused)
+        ]
+        found = replace(with_declared, checks=read).looser()
         if found and not self._is_within_the_words(found) and not self.treatment():
             is_listing = isinstance(self.condition.predicate, c.OneOf)
             if found.check.source is Source.CODE or is_listing:

@@ -232,12 +232,13 @@ class _Tracker:
         )
 
     def _once_reached(self, path: Path) -> Predicate | None:
-        rest = [
-            it
-            for it in path
-            if not (f.is_applied(it, f.PAST) and needs_the_unread(it))
-            or self.wanted & f.parameters_in(it)
-        ]
+        def is_aside(test: Formula) -> bool:
+            is_unread = any(type(it) is f.Opaque for it in f.parts_of(test))
+            return (
+                f.is_applied(test, f.PAST) and is_unread and not self.wanted & f.parameters_in(test)
+            )
+
+        rest = [it for it in path if not is_aside(it)]
         is_other = len(rest) < len(path)
         return lift(f.simplified(test_of(rest)), self.integers).predicate if is_other else None
 

@@ -71,6 +71,7 @@ def test_a_check_that_cannot_do_its_work(source, words):
         refusing("not isinstance(n, str) and n < 0"),
         refusing("not isinstance(n, int) and len(n) != 2"),
         refusing("not isinstance(n, int)", "n: int"),
+        refusing("not n and not isinstance(n, str)", "n: list | str"),
         refusing("n is None", "n: int"),
         refusing("n not in ('a', 'b')", "n: Literal['a', 'b']"),
         function("assert False, 'unreachable'"),

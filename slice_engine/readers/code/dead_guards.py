@@ -188,7 +188,7 @@ def _is_meant_for(test: Predicate, kind: Predicate, annotation: str) -> bool:
         case c.Of(Step.LENGTH, c.Compare()):
             return kind in _SEQUENCES or (kind == _TEXT and annotation == "str")
         case c.Not(qualities.TRUTHY):
-            return kind == _TEXT or is_declared
+            return (kind == _TEXT and annotation in ("", "str")) or is_declared
         case c.Not(c.OneOf(choices)):
             return kind == _TEXT and all(type(it.value) is str for it in choices)
     return False

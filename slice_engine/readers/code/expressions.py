@@ -322,6 +322,9 @@ def _comparison(operator: ast.cmpop, left: Formula, right: Formula) -> Formula:
 
 
 def _part(value: Formula, index: int) -> Formula:
+    match value:
+        case Apply("each", (Apply("Tuple") as source, f.TRUE, result)):
+            return f.replaced(result, apply(f.ITEM, source), _part(source, index))
     if type(value) is Apply and value.operator == "Tuple":
         return value.operands[index] if index < len(value.operands) else opaque(value)
     return _combined("Subscript", [value, Fixed(index)])
