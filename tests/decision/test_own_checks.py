@@ -62,7 +62,7 @@ IMPORTS = "import math, operator, re\nimport numpy as np\nLIMIT = 12\nMODES = ('
         (CHOICES, "n", "table = dict(r=1, w=2)\nif n not in table.keys():\n    raise ValueError"),
         (CHOICES, "n, m", "m, n = (it.lower() for it in (m, n))\nassert n in MODES"),
         (CHOICES, "n", "if n.lower() not in MODES:\n    raise ValueError"),
-        (CHOICES, "n", "n = n.strip().lower()\nassert n in {'r', 'w'}"),
+        (CHOICES, "n", "n = str(n).strip().lower()\nassert n in {'r', 'w'}"),
         (CHOICES, "n", "match n:\n    case 'r' | 'w':\n        return\nraise ValueError"),
         (EACH, "n", "assert all(it > 0 for it in n)"),
         (EACH, "n", "assert min(n) > 0"),

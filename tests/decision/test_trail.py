@@ -41,8 +41,14 @@ HELPERS = """
     def check_nothing(value):
         print(value)
 
-    def same(value):
-        return value
+    def whole(value, optional=False):
+        if optional and value is None:
+            return None
+        if hasattr(value, "item"):
+            value = value.item()
+        if isinstance(value, int):
+            return int(value)
+        raise TypeError(value)
 
     def lazily(value):
         assert value > 0
@@ -72,6 +78,7 @@ HELPERS = """
         ("indirect(n)", "enforced"),
         ("return Size(n)", "enforced"),
         ("n = within(n, high=100)\nassert n > 0", "enforced"),
+        ("n = whole(n, optional=True)\nassert n is None or n > 0", "enforced"),
         ("within(n, low=3)", "differs"),
         ("within(n, low=-3)", "differs"),
         ("need(n >= 0)", "differs"),

@@ -23,7 +23,7 @@ ARRAY_LIBRARIES = frozenset("np numpy xp jnp torch tf cp".split())
 
 _FUNCTIONS = {
     **{it: it for it in "len abs bool float int range isinstance callable type sum".split()},
-    **{it: it for it in "min max any all enumerate".split()},
+    **{it: it for it in "min max any all enumerate str".split()},
     **dict.fromkeys("sorted set frozenset".split(), "sorted"),
     **dict.fromkeys("list tuple".split(), "list"),
 }

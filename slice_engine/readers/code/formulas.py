@@ -187,7 +187,7 @@ def folded(name: str, operands: list[Formula]) -> Formula:
     if (
         name == "Is"
         and operands[1] == NONE
-        and (type(first) is Fixed or is_applied(first, "Tuple"))
+        and (type(first) is Fixed or is_applied(first, "Tuple", "float"))
     ):
         return Fixed(first == NONE)
     if type(first) is Apply and first.operator in ("Tuple", "Dict"):

@@ -364,8 +364,9 @@ class _Lifter:
 
 def _as_written(formula: Formula) -> Formula:
     """See the choice in `mode.lower()`. `is_case_blind` tells whoever uses the result."""
-    while type(formula) is Apply and formula.operator in (f.CASED, "strip"):
-        formula = formula.operands[0]
+    peeled: tuple[str, ...] = (f.CASED, "strip")
+    while type(formula) is Apply and formula.operator in peeled:
+        formula, peeled = formula.operands[0], (f.CASED, "strip", "str")
     return formula
 
 

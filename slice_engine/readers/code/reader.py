@@ -85,19 +85,38 @@ def _read(function: Function, term_of: TermOf) -> Body:
         ),
         tuple(sorted(notes.raised - {""})),
         tuple(opening),
-        _answer(reader, statements_of(function.node)),
+        _answer(reader.returned, statements_of(function.node)),
         notes.is_lazy,
     )
 
 
-def _answer(reader: StatementReader, statements: list[ast.stmt]) -> Formula | None:
-    if reader.exits != [ast.Return] or not (statements and isinstance(statements[-1], ast.Return)):
+def _answer(returned: list[Formula], statements: list[ast.stmt]) -> Formula | None:
+    if not (returned and statements and isinstance(statements[-1], ast.Return | ast.Raise)):
         return None
-    answer = given = reader.returned
-    while type(given) is f.Apply and given.operator in ("int", "float", "array"):
-        given = given.operands[0]
-    is_test = len(statements) == 1 and type(answer) is f.Apply
-    return bounded(answer) if is_test or type(given) is Passed else None
+    if len(statements) == len(returned) == 1 and type(returned[0]) is f.Apply:
+        return bounded(returned[0])
+    values = {it for it in returned if it != f.NONE}
+    if len(names := f.parameters_in(*values)) != 1:
+        return None
+    answer: Formula = Passed(*names)
+    if all(_is_as_number(it, answer) for it in values):
+        number = f.apply("float", answer)
+        is_optional = f.NONE in returned
+        return (
+            f.apply("IfExp", f.apply("Is", answer, f.NONE), f.NONE, number)
+            if is_optional
+            else number
+        )
+    is_given_back = len(values) == 1 and {answer, f.apply("array", answer)} >= set(returned)
+    return returned[0] if is_given_back else None
+
+
+def _is_as_number(value: Formula, argument: Formula) -> bool:
+    """Whether it is `int(n)` or `float(n)`, as a helper that converts its argument returns."""
+    match value:
+        case f.Apply("int" | "float", (f.Apply("IfExp", (_, _, inner)) | inner,)):
+            return inner == argument
+    return False
 
 
 def _walk(reader: StatementReader, node: FunctionNode, names: Mapping[str, Formula]) -> list[bool]:

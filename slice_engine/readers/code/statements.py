@@ -50,7 +50,7 @@ class StatementReader:
         self.always_used: list[Formula] = []
         self.exits: list[type] = []
         """Each `return` and `break` that was met."""
-        self.returned: Formula = UNREAD
+        self.returned: list[Formula] = []
         self._test: ast.expr | None = None
 
     def block(self, statements: Sequence[ast.stmt]) -> _Outcome:
@@ -236,7 +236,7 @@ class StatementReader:
         value = self.expressions.compute(node.value) if node.value else f.NONE
         if node.value and f.is_applied(value, *_TESTS):
             self.expressions.note_branches([value, f.negated(value)], node.value)
-        self.returned = value
+        self.returned.append(value)
         self.exits.append(ast.Return)
         return _LEAVES
 
@@ -328,14 +328,14 @@ class StatementReader:
 
     def _definition(self, node: FunctionNode) -> _Outcome:
         """A nested function may check what it closes over, at a time that we cannot tell."""
-        exits, is_lazy = len(self.exits), self.notes.is_lazy
+        exits, returns, is_lazy = len(self.exits), len(self.returned), self.notes.is_lazy
 
         def read() -> _Outcome:
             self.expressions.names.update((it.arg, UNREAD) for it in parameter_nodes(node))
             return self.block(node.body)
 
         self._arm(UNREAD, read)
-        del self.exits[exits:]
+        del self.exits[exits:], self.returned[returns:]
         self.notes.is_lazy = is_lazy
         names = self.expressions.names
         names.pop(node.name, None)
