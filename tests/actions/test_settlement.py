@@ -6,7 +6,6 @@ import pytest
 
 from slice_engine.actions.generate.settlement import settle
 from slice_engine.actions.results import Disagreement
-from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.emit.docstring.example import with_example
 from slice_engine.emit.docstring.style import HouseStyle
@@ -57,7 +56,7 @@ def settled(server, body, result):
 @pytest.mark.parametrize(
     ("body", "result", "source"),
     [
-        ("return n or None if n > 1 else None", "None", "f(1) is None"),
+        ("return n - 1 or None", "None", "f(1) is None"),
         ("return {'a', 'b', str(n)}", "{'b', '1', 'a'}", "f(1) == {'b', '1', 'a'}"),
         ("yield n", "[1]", "list(f(1))"),
         ("print(n, n, sep='\\n\\n')", "prints '1\\n\\n1\\n'", "f(1)"),
@@ -71,6 +70,7 @@ def test_the_example_passes_under_doctest_whatever_the_result(server, body, resu
     assert server.requests == []
 
 
-def test_a_result_that_changes_with_each_run_is_no_example(server):
-    with pytest.raises(SliceError, match="no doctest can say"):
-        settled(server, "return [n, object()]", "[1, <object object at 0x1>]")
+def test_a_result_that_changes_with_each_run_picks_the_body_but_is_no_example(server):
+    body = "return [n, object()]"
+    text = settled(server, body, "[1, <object object at 0x1>]")
+    assert text == function_with("Do something with n.", body=body)

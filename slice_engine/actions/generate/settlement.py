@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from slice_engine.actions.document.house import house_style
 from slice_engine.actions.generate.pipeline import generate
 from slice_engine.actions.results import Disagreement, Result
-from slice_engine.base.errors import SliceError
+from slice_engine.base.progress import Update
 from slice_engine.base.settings import Settings
 from slice_engine.emit.docstring.example import with_example
 from slice_engine.runtime.models.protocol import Models
@@ -27,16 +28,22 @@ def settle(
     index: int,
 ) -> Result:
     """Take the body that gave one of the results, and make that result an example."""
-    right, given = disagreement.results[index], [disagreement.bodies[index]]
-    for source, output in _doctests(disagreement.call, right):
+    call, right = disagreement.call, disagreement.results[index]
+    finish = partial(
+        generate,
+        settings=settings,
+        models=models,
+        workspace=workspace,
+        given=[disagreement.bodies[index]],
+    )
+    choice = f"you chose its result for {call}"
+    for source, output in _doctests(call, right):
         noted = with_example(module, function, source, output, house_style(module))
-        result = generate(
-            *noted.applied(module), settings, models, workspace=workspace, given=given
-        )
+        result = finish(*noted.applied(module))
         if any(it.source == source and it.passed for it in result.examples):
-            choice = f"you chose its result for {disagreement.call}"
             return replace(result, change=noted.then(result.change), choice=choice)
-    raise SliceError(f"no doctest can say that {disagreement.call} gives {right}; write an example")
+    models.progress(Update(f"no doctest can repeat {call}, so none was added", is_notice=True))
+    return replace(finish(module, function), choice=choice)
 
 
 def _doctests(call: str, result: str) -> Iterator[tuple[str, str]]:
