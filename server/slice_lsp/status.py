@@ -1,8 +1,13 @@
 """Tell our own extension which model is in use, and how it fares."""
 
+import sys
+from importlib.util import find_spec
+
 from slice_engine.runtime.models import store
 from slice_engine.runtime.models.pool import has_local_extra
 from slice_lsp.server import Reply, SliceServer
+
+_MCP_COMMAND = [sys.executable, "-P", "-m", "slice_engine.cli", "mcp"]
 
 
 def register(server: SliceServer) -> None:
@@ -18,6 +23,7 @@ def model_info(ls: SliceServer, params: object) -> Reply:
         "isInstalled": has_local_extra(),
         "isDownloaded": not is_embedded or store.is_ready(name) or bool(store.local_source(name)),
         "downloadGigabytes": store.DOWNLOAD_GIGABYTES.get(name),
+        "mcpCommand": _MCP_COMMAND if find_spec("mcp") else None,
     }
 
 

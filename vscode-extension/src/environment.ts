@@ -59,7 +59,7 @@ export class Environment {
       // pip would keep the old files if the version number were the same.
       await run(this.python, [...PIP_INSTALL, "--force-reinstall", "--no-deps", wheel], watcher);
     }
-    const requirement = edition === "local" ? `${wheel}[local]` : wheel;
+    const requirement = edition === "local" ? `${wheel}[mcp,local]` : `${wheel}[mcp]`;
     await run(this.python, [...PIP_INSTALL, requirement], watcher);
     await writeFile(this.receipt, JSON.stringify({ edition, wheelDigest: await digest(wheel) }));
   }

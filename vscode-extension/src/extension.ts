@@ -8,6 +8,7 @@ import { executeWithModel } from "./generation";
 import { Installer } from "./installer";
 import { onDidSelectInterpreter } from "./interpreter";
 import { Keyring, KEYS } from "./keyring";
+import { offerMcpServer } from "./mcp";
 import { addressInUse } from "./settings";
 import { showStatus } from "./statusBar";
 
@@ -24,6 +25,7 @@ export function activate(context: ExtensionContext): void {
     log,
     showStatus(connection),
     markContracts(),
+    offerMcpServer(connection),
     registerCommands(connection, keyring, log),
     context.secrets.onDidChange(async ({ key }) => {
       if (key === KEYS) await connection.restart();

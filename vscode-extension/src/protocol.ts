@@ -30,6 +30,8 @@ export interface ModelInfo {
   isEmbedded: boolean;
   /** Whether the server has the extra `local`. */
   isInstalled: boolean;
+  /** What starts `slice mcp`, if the server has that extra. */
+  mcpCommand?: string[] | null;
 }
 
 /** What the user may want to change. It becomes a button. */

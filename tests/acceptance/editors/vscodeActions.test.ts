@@ -6,7 +6,11 @@ import { SELECTED_ENVIRONMENT } from "./support/extensions";
 import { sample, write } from "./support/paths";
 import { vscodeSuite } from "./support/vscodeSuite";
 
-const test = await vscodeSuite({ hasPythonExtension: true, settings: { "slice.style": "raise" } });
+const test = await vscodeSuite({
+  hasPythonExtension: true,
+  settings: { "slice.style": "raise" },
+  hasAgents: true,
+});
 
 test("a contract-only sentence is marked from its first word to its last", async (code) => {
   await code.open("text.py");
@@ -92,4 +96,11 @@ test("a change on disk to a callee or to pyproject.toml needs no restart", async
   await becomes(() => code.squiggles("warning"), 2);
   write(code.project, "pyproject.toml", '[tool.slice]\nignore = ["violating-call"]\n');
   await becomes(() => code.squiggles("warning"), 0);
+});
+
+test("the editor's agents are offered the MCP server, and it starts", async (code) => {
+  await code.runCommand("MCP: List Servers");
+  await code.answer("Slice", "Slice");
+  await code.answer("Start", "Start Server");
+  await shows(code.output, /Discovered 5 tools/);
 });

@@ -19,6 +19,7 @@ interface Options {
   isTrusted?: boolean;
   hasPythonExtension?: boolean;
   hasModelProvider?: boolean;
+  hasAgents?: boolean;
   environment?: NodeJS.ProcessEnv;
   viewport?: { width: number; height: number };
   scale?: number;
@@ -30,7 +31,6 @@ export interface VsCode {
 }
 
 const QUIET_SETTINGS = {
-  "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
@@ -65,7 +65,8 @@ const OFFLINE_BROWSER = [
 export async function startVsCode(options: Options): Promise<VsCode> {
   const { scratch, project } = makeScratch();
   for (const [name, text] of Object.entries(options.files ?? {})) write(project, name, text);
-  write(scratch, "data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
+  const user = { ...QUIET_SETTINGS, "chat.disableAIFeatures": !options.hasAgents };
+  write(scratch, "data/User/settings.json", JSON.stringify(user));
   // In a remote window, which this is, only the machine's file can give machine-scoped settings.
   // The developer's own model servers, at their usual ports, are left alone.
   const settings = { "slice.localServers": [], ...options.settings };
@@ -88,7 +89,9 @@ export async function startVsCode(options: Options): Promise<VsCode> {
     page.setDefaultTimeout(PATIENCE_MS);
     const address = `${await server.address()}?folder=${encodeURIComponent(project)}`;
     await page.goto(address, { timeout: START_MS });
-    return { workbench: new Workbench(page, project), stop };
+    const workbench = new Workbench(page, project);
+    await workbench.ready(START_MS);
+    return { workbench, stop };
   } catch (error) {
     await stop();
     throw error;
@@ -100,6 +103,8 @@ function serve(scratch: string, { isTrusted = true, environment }: Options) {
     ...cleanEnvironment(path.dirname(CODE_SERVER)),
     ...environment,
     EXTENSIONS_GALLERY: "{}",
+    // Whether a download is asked about must not depend on the developer's own models.
+    HF_HUB_CACHE: path.join(scratch, "hub"),
     SLICE_CACHE_DIR: path.join(scratch, "cache"),
     XDG_DATA_HOME: scratch,
   };

@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const PATIENCE_MS = 60_000;
+/** A machine that is busy with other work needs more. */
+export const PATIENCE_MS = 1000 * Number(process.env.EDITOR_PATIENCE_SECONDS ?? 60);
 
 /** Repeats `check` until it stops throwing, and passes on its last failure. */
 export async function eventually<T>(check: () => T | Promise<T>, ms = PATIENCE_MS): Promise<T> {

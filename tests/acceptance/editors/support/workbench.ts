@@ -56,6 +56,10 @@ export class Workbench {
     return this.page.locator(`${EDITOR} .squiggly-${severity}`).count();
   }
 
+  async ready(timeout: number): Promise<void> {
+    await this.visible(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout });
+  }
+
   async open(name: string): Promise<void> {
     await this.visible(`.explorer-folders-view .monaco-list-row[aria-label^="${name}"]`).dblclick();
     await this.visible(`.editor-instance .monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
