@@ -183,7 +183,11 @@ class Evidence:
 
     def _may_be_completed(self) -> bool:
         """Whether a check that we cannot read may be the other half of one that falls short."""
-        checks = (it for it in self.comparison.checks if it.is_meant)
+        checks = (
+            it
+            for it in self.comparison.checks
+            if it.is_meant and not self.names.isdisjoint(re.findall(r"\w+", it.entry.text))
+        )
         escapes = (it for it in self.trail.escapes if SOUNDS_LIKE_A_CHECK.search(it.spelling))
         return any(map(self._is_unread, checks)) or any(escapes)
 
