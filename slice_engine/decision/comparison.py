@@ -81,7 +81,9 @@ class Comparison:
         for check in self.checks:
             if self._ask(meaning(self.condition), check.refused).is_possible is False:
                 continue  # They agree, as nearly all do.
-            if not (check.is_final or self._is_stopped(c.Not(meaning(self.condition)), [check])):
+            # "Not implemented" for one choice is no fault, but for all but a few it is the check.
+            sides = (c.Not(meaning(self.condition)), meaning(self.condition))
+            if not (check.is_final or any(self._is_stopped(it, [check]) for it in sides)):
                 continue
             for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):

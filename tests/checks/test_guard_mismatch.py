@@ -77,6 +77,7 @@ def test_it_stands_on_the_check_and_points_to_the_sentence():
     [
         "if is_cached():\n    return 0\n" + refusing("n not in ('a',)"),
         refusing("n not in ('a',)", "NotImplementedError"),
+        refusing("n in ('a', 'b')", "NotImplementedError"),
         refusing("n not in ('a', 'b', 'zzz')").replace("return n", "return elsewhere(n)"),
     ],
 )
