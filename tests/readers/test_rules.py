@@ -38,6 +38,19 @@ def test_only_if_is_not_read_backwards(verb):
     assert [to_words(it) for it in spec.conditions] == ["lines must be True when rows is given"]
 
 
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "The result must be a prime.",
+        "The connection must be open.",
+        "Args:\n    n: How to compare.\n\n        - 'same': all values must be alike.",
+        "Raises:\n    OSError: If n is not on the disk.",
+    ],
+)
+def test_a_sentence_that_is_no_demand_on_an_argument_gets_no_hint(docstring):
+    assert spec_of(docstring).unread == ()
+
+
 def test_a_condition_points_at_its_own_words():
     spec = spec_of("Add them, where a must be even and\nb must be odd.", "a, b")
     assert [it.span.of(spec.text) for it in spec.conditions] == ["a must be even", "b must be odd"]

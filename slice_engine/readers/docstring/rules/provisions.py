@@ -49,41 +49,35 @@ class Provisions:
         mention = re.compile(rf"(?<![A-Za-z_]){re.escape(condition.parameter)}(?![A-Za-z_])")
         for scan in self._scans:
             is_near = self._is_near(scan, condition, home)
-            if not (is_near or mention.search(scan.sentence.text)) or self._is_failure(scan):
-                continue
-            if condition.is_about_presence:
-                if is_near and self._find(scan, "precedence"):
+            if (is_near or mention.search(scan.sentence.text)) and not self._is_failure(scan):
+                if not (weighed := self._against(scan, condition, home, is_near)):
                     return scan
-                continue
-            cases = list(self._cases(scan, condition.parameter))
-            if any(_contradicts(case, condition) for case in cases):
-                return scan
-            is_shape = isinstance(condition.predicate, c.HasShape)
-            if is_near and is_shape and self._find(scan, "stack"):
-                condition = allowing_stacks(condition)
-            elif is_near and not cases and self._undoes(scan, condition, home):
-                return scan
-            # What an entry offers in general, a rule for one case may well rule out.
-            is_narrower = _is_for_one_case(condition)
-            is_elsewhere = scan.sentence.context != home.sentence.context
-            specials = self._special_values(scan, condition.parameter, is_near)
-            for value in () if is_narrower and is_elsewhere else specials:
-                if condition.predicate != c.Not(n.one_of((value,))):
-                    condition = exempting(condition, value)
-                elif not (condition.when or condition.exception):
-                    return scan
-            if is_near and not scan.roles and any(token.word == "nan" for token in scan.tokens):
-                condition = exempting_nan(condition)
-        # Such a default only marks an argument that was not given.
-        default = home.scope.parameter(condition.parameter).default_value
-        if default in ("deprecated", "warn"):
-            return exempting(condition, Constant(default))
-        # A list in passing that leaves out the default is not the whole list.
-        is_in_passing = condition.grade is Grade.DESCRIBED and not home.sentence.context.is_label
-        is_list = isinstance(condition.predicate, c.OneOf) and default is not UNKNOWN
-        if is_in_passing and is_list and holds(condition, {condition.parameter: default}) is False:
-            return home
-        return condition
+                condition = weighed
+        return _against_default(condition, home) or home
+
+    def _against(
+        self, scan: Scan, condition: Condition, home: Scan, is_near: bool
+    ) -> Condition | None:
+        """Return what one sentence leaves of a condition."""
+        if condition.is_about_presence:
+            return None if is_near and self._find(scan, "precedence") else condition
+        cases = list(self._cases(scan, condition.parameter))
+        if any(_contradicts(case, condition) for case in cases):
+            return None
+        if is_near and isinstance(condition.predicate, c.HasShape) and self._find(scan, "stack"):
+            condition = allowing_stacks(condition)
+        elif is_near and not cases and self._undoes(scan, condition, home):
+            return None
+        # What an entry offers in general, a rule for one case may well rule out.
+        if _is_for_one_case(condition) and scan.sentence.context != home.sentence.context:
+            return condition
+        for value in self._special_values(scan, condition.parameter, is_near):
+            if condition.predicate != c.Not(n.one_of((value,))):
+                condition = exempting(condition, value)
+            elif not (condition.when or condition.exception):
+                return None
+        speaks_of_nan = is_near and not scan.roles and any(it.word == "nan" for it in scan.tokens)
+        return exempting_nan(condition) if speaks_of_nan else condition
 
     def _is_near(self, scan: Scan, condition: Condition, home: Scan) -> bool:
         """Whether a sentence may go on about the condition's parameter without naming it."""
@@ -157,6 +151,17 @@ class Provisions:
             return False
         is_repaired = not (is_of_names or self._find(scan, "result")) and self._find(scan, "repair")
         return bool(is_repaired or self._find(scan, "catch_all"))
+
+
+def _against_default(condition: Condition, home: Scan) -> Condition | None:
+    default = home.scope.parameter(condition.parameter).default_value
+    if default in ("deprecated", "warn"):  # These only mark an argument that was not given.
+        return exempting(condition, Constant(default))
+    # A list in passing that leaves out the default is not the whole list.
+    is_in_passing = condition.grade is Grade.DESCRIBED and not home.sentence.context.is_label
+    if is_in_passing and isinstance(condition.predicate, c.OneOf) and default is not UNKNOWN:
+        return None if holds(condition, {condition.parameter: default}) is False else condition
+    return condition
 
 
 def _is_for_one_case(condition: Condition) -> bool:

@@ -17,6 +17,8 @@ def sounds_like_condition(scan: Scan) -> bool:
         return False
     if sentence.keys and not context.parameters:
         return False  # Its bullets answer for it.
+    if sentence.is_bullet and scan.parser.matches("bullet_key", 0) and scan.tokens[0].value:
+        return False  # It says what one option does.
     if context.section is Section.PRECONDITIONS:
         return any(token.name for token in scan.tokens)
     if context.section is Section.RAISES:
