@@ -31,7 +31,7 @@ _SAYS_SO = re.compile(
 _CONDITIONAL = re.compile(r"\b(?:if|when|unless|otherwise)\b[^.;]*\Z", re.IGNORECASE)
 _ANNOUNCES_AN_EVENT = re.compile(r"\W*(?:called|invoked|triggered|fired)\b", re.IGNORECASE)
 _EVENT = re.compile(r"_*(?:on|before|after|pre|post)_\w+|\w+_hook")
-_DOES_NOTHING = re.compile(r"_*(?:null|no_?op|dummy)", re.IGNORECASE)
+_DOES_NOTHING = re.compile(r"\b_*(?:Null[A-Z]|(?i:no_?op|dummy))")
 _BASE = re.compile(r"_?(?:Base|Abstract)(?:[A-Z]\w*)?|\w+(?:Base|Mixin|Interface)")
 
 
@@ -73,7 +73,7 @@ def _role_by_custom(function: Function, docstring: str) -> str | None:
     if all(isinstance(it, ast.Pass) for it in body):
         if owner and (_EVENT.fullmatch(function.name) or _ANNOUNCES_AN_EVENT.match(docstring)):
             return "a hook"
-        if _DOES_NOTHING.match(owner.name if owner else "") or function.name.strip("_") == "noop":
+        if _DOES_NOTHING.search(function.qualified_name):
             return "a no-op"
     if owner and not any(isinstance(it, ast.Expr) for it in body):
         bases = {*map(last_name, owner.bases), *(last_name(it.value) for it in owner.keywords)}
