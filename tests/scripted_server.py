@@ -35,6 +35,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.requests = []
         self.keys = []
         self.paths = []
+        self.reply_headers = {"retry-after-ms": "1"}
         self.models = ["scripted"]
         self.asked = threading.Event()
         self.may_answer = threading.Event()
@@ -82,7 +83,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(content)))
-        self.send_header("retry-after-ms", "1")
+        for header in self.server.reply_headers.items():
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(content)
 

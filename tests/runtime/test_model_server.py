@@ -45,7 +45,7 @@ def test_a_fault_is_one_line_with_its_cause_and_without_the_key(server, response
 
 
 def test_a_stall_ends_with_its_cause(server, monkeypatch):
-    monkeypatch.setattr("slice_engine.runtime.models.server.TIMEOUT_SECONDS", 0.1)
+    monkeypatch.setattr("slice_engine.runtime.models.endpoint.TIMEOUT_SECONDS", 0.1)
     server.may_answer.clear()
     with pytest.raises(SliceError, match="did not answer in time"):
         ask(server)
@@ -74,6 +74,27 @@ def test_a_busy_server_is_tried_again(server):
     answers = iter([failure(503, "loading"), "done"])
     server.respond = lambda request: next(answers)
     assert ask(server).text == "done"
+
+
+@pytest.mark.parametrize(
+    ("headers", "pauses"),
+    [
+        ({}, [0.5, 1.0]),
+        ({"Retry-After": "7"}, [7, 7]),
+        ({"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}, [0.5, 1.0]),
+        ({"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, []),
+    ],
+)
+def test_the_wait_is_the_one_that_the_server_asks_for_if_that_is_short(
+    server, monkeypatch, headers, pauses
+):
+    slept = []
+    monkeypatch.setattr("slice_engine.runtime.models.endpoint.time.sleep", slept.append)
+    server.script(failure(429, "slow down"))
+    server.reply_headers = headers
+    with pytest.raises(SliceError, match="429"):
+        ask(server)
+    assert ([it for it in slept if it], len(server.requests)) == (pauses, len(pauses) + 1)
 
 
 def test_a_refused_field_is_dropped_or_renamed_and_remembered(server):
