@@ -133,12 +133,13 @@ class Result:
     @property
     def details(self) -> list[tuple[str, str]]:
         """The full report, as a label and a text for each line."""
+        author = self.model or "those given"
         chosen = [it for it in self.candidates if it.is_chosen]
         return [
             *(
                 (
                     "body",
-                    f"candidate {it.number} of {len(self.candidates)} from {self.model or 'those given'}: {self.choice}",
+                    f"candidate {it.number} of {len(self.candidates)} from {author}: {self.choice}",
                 )
                 for it in chosen
             ),

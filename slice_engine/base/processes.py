@@ -25,9 +25,18 @@ def tied_process(command: str | Sequence[str], **options: Any) -> Iterator[subpr
 
 
 def signal_group(process: subprocess.Popen[bytes], number: signal.Signals) -> None:
-    """Signal a tied process and all that it started. Windows can only end the one process."""
+    """Signal a tied process and all that it started."""
     if sys.platform == "win32":
-        process.kill()
+        # Its console has given it the Ctrl+C already. Once it has ended, its tree cannot be found.
+        if number != signal.SIGINT and process.poll() is None:
+            taskkill = os.path.expandvars(r"%SYSTEMROOT%\System32\taskkill.exe")
+            with contextlib.suppress(OSError):
+                subprocess.run(
+                    [taskkill, "/F", "/T", "/PID", str(process.pid)],
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                )
+            process.kill()
         return
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, number)

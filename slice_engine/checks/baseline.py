@@ -1,5 +1,6 @@
 """A file of the findings that a project has accepted for now, one to a line so that it merges well."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -85,7 +86,9 @@ class Baseline:
 
     def _name(self, file: Path) -> str:
         real = os.path.join(os.path.realpath(file.parent), file.name)
-        return Path(os.path.relpath(real, self._folder)).as_posix()
+        with contextlib.suppress(ValueError):  # On Windows, no path leads to another drive.
+            real = os.path.relpath(real, self._folder)
+        return Path(real).as_posix()
 
 
 def _read(path: Path) -> Iterable[Entry]:

@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -106,7 +107,7 @@ def _tell_codes(rows: list[Row], options: argparse.Namespace, console: Console) 
         console.note()
     for code, rule in RULES.items():
         if counts[code]:
-            command = rule.command and shlex.join(["slice", rule.command, *options.targets])
+            command = rule.command and _as_typed(["slice", rule.command, *options.targets])
             fix = f"{'':{24 - len(code)}}fix with: {command} --write" if command else ""
             console.note(f"{counts[code]:5}  {code}", (fix, "dim"))
 
@@ -133,3 +134,7 @@ def _print(path: str, row: Row, style: str, console: Console) -> None:
 
 def _escaped(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _as_typed(words: list[str]) -> str:
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

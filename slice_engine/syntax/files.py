@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import sys
 import tempfile
 import tokenize
 from collections.abc import Iterator
@@ -15,6 +16,9 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.limits import LARGEST_FILE, LARGEST_NOTEBOOK, too_large
 from slice_engine.syntax.ipynb import read_ipynb, with_sources
 from slice_engine.syntax.notebook import Notebook
+
+# Elsewhere `copystat` leaves out access lists and attributes, and Windows cannot replace an open file.
+_RENAMES_KEEP_ALL = sys.platform == "linux"
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,9 @@ class SourceFile:
             if not (status.st_mode & 0o222 and os.access(target, os.W_OK)):
                 raise SliceError("the file is read-only, so it was left as it is")
             with _beside(target, content) as draft:
-                can_rename = status.st_nlink == 1 and _take_owner(draft, status)
+                can_rename = (
+                    _RENAMES_KEEP_ALL and status.st_nlink == 1 and _take_owner(draft, status)
+                )
                 if target.read_bytes() != self.content:
                     raise SliceError(
                         "the file changed meanwhile, so it was left as it is; run again"

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.program import Piece, program_for
-from slice_engine.runtime.sandbox.run import run_program
+from slice_engine.runtime.sandbox.run import not_loaded, run_program
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
@@ -41,7 +41,7 @@ class Loading:
 
     def _error(self, program: list[Piece]) -> str | None:
         [outcome] = run_program(program, [_NOTHING], self._settings, self._module.path)
-        return None if outcome.passed else outcome.actual.removeprefix("the module did not load: ")
+        return None if outcome.passed else outcome.actual.removeprefix(not_loaded(""))
 
 
 def _is_reached_on_import(module: Module, function: Function) -> bool:

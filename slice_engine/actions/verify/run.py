@@ -9,6 +9,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ _PACKAGE = "_slice_watcher"
 _CANNOT_START = (126, 127, 9009)  # From a POSIX shell, and from cmd.exe.
 _SECONDS_TO_TIDY = 10
 _STDERR = 2
+_SET_IN_CMD = re.compile(r'\bset\s+"?PYTHONPATH=', re.IGNORECASE)
 _OWN_SEARCH_PATH = re.compile(r"(?:^|[;&|(])\s*(?:(?:env|export)\s+)?(?:\w+=\S*\s+)*?PYTHONPATH=")
 
 
@@ -68,8 +70,11 @@ def _run(command: str, folder: Path) -> int:
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search))}
     environment.pop("PYTEST_CURRENT_TEST", None)
     # `PYTHONPATH=src pytest` would put the watcher out of reach.
-    prefix = shlex.quote(f"{folder}{os.pathsep}")
-    command = _OWN_SEARCH_PATH.sub(lambda assignment: assignment[0] + prefix, command)
+    prefix = f"{folder}{os.pathsep}"
+    if sys.platform == "win32":
+        command = _SET_IN_CMD.sub(lambda assignment: assignment[0] + prefix, command)
+    else:
+        command = _OWN_SEARCH_PATH.sub(lambda it: it[0] + shlex.quote(prefix), command)
     with tied_process(
         command, shell=True, env=environment, stdin=subprocess.DEVNULL, stdout=_STDERR
     ) as process:

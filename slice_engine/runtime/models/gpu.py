@@ -60,5 +60,6 @@ def _cublas_of_pip() -> list[str]:
 
 def _can_load(library: str) -> bool:
     with contextlib.suppress(OSError):
-        return bool(ctypes.CDLL(library))
+        # On Windows, mode 0 looks along PATH, as CTranslate2 will.
+        return bool(ctypes.CDLL(library, winmode=None if Path(library).is_absolute() else 0))
     return False

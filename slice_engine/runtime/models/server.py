@@ -1,6 +1,7 @@
 """A model behind an OpenAI-compatible server. docs/models.md lists the quirks allowed for."""
 
 import codecs
+import math
 import os
 import queue
 import re
@@ -22,6 +23,7 @@ from slice_engine.runtime.models.text import is_looping, without_thought
 _OPENAI_HOST = "api.openai.com"
 _OPENAI_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 _MALFORMED = (ValueError, TypeError, AttributeError, LookupError)
+_WAKE_SECONDS = 0.5  # On Windows, Ctrl+C does not interrupt a wait.
 _LOWEST_LOG_PROBABILITY = -30.0  # -9999 marks a token outside the top 20, and would ruin a mean.
 _ROOM_FOR_PROSE = 512  # A server's reply cannot be started for it, or stopped where the code ends.
 _ROOM_FOR_REASONING = 16384
@@ -85,15 +87,13 @@ class ServerModel:
             threading.Thread(target=ask, args=(index,), daemon=True).start()
         replies: dict[int, Reply] = {}
         failures: list[SliceError] = []
-        deadline = None if request.seconds is None else time.monotonic() + request.seconds
-        for done in range(total):
+        deadline = time.monotonic() + (math.inf if request.seconds is None else request.seconds)
+        while (done := len(replies) + len(failures)) < total and time.monotonic() < deadline:
             self._progress(Update(request.stage, f"{done} of {total} done", done / total))
             try:
-                index, answer = answers.get(
-                    timeout=deadline and max(deadline - time.monotonic(), 0)
-                )
+                index, answer = answers.get(timeout=_WAKE_SECONDS)
             except queue.Empty:
-                break
+                continue
             if isinstance(answer, Reply):
                 replies[index] = answer
             elif isinstance(answer, SliceError):

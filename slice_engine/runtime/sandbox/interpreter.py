@@ -11,8 +11,8 @@ from slice_engine.base.errors import SetupError
 def find_interpreter(setting: str | None, path: Path | None) -> tuple[str, str]:
     """Return an interpreter, and why it was chosen."""
     if setting:
-        wanted = Path(setting).expanduser()
-        found = _within(wanted) if wanted.is_dir() else shutil.which(wanted)
+        wanted = os.path.expanduser(setting)  # Before 3.12, `which` finds no Path on Windows.
+        found = _within(Path(wanted)) if os.path.isdir(wanted) else shutil.which(wanted)
         if not found:
             raise SetupError(f"there is no interpreter at {setting}; check --python")
         return os.path.abspath(found), "the python setting"
