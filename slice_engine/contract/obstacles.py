@@ -64,6 +64,9 @@ def _unfit(predicate: Predicate, fact: Fact) -> str | None:
         return "no one test fits all of its documented types"
     if domain is Domain.ARRAY and Use.RESHAPED in fact.uses:
         return "the body adapts to other shapes than the documented one"
+    is_plain_run = bool(sorts) and sorts <= LOOPED and not (fact.items & NUMBERS or fact.is_array)
+    if is_plain_run and _is_flat(predicate):
+        return "its items may be anything, and so may have dimensions of their own"
     if predicate in q.ORDERS and fact.items & _UNORDERED:
         return "its items have no order of their own"
     match predicate:
@@ -74,6 +77,13 @@ def _unfit(predicate: Predicate, fact: Fact) -> str | None:
             if fact.items and fact.items <= _NEVER_NUMBERS and not fact.is_array:
                 return "its documented items cannot be compared with a number"
     return None
+
+
+def _is_flat(predicate: Predicate) -> bool:
+    match predicate:
+        case c.Of(Step.NDIM, c.Compare("==", c.Constant(1))) | c.HasShape([str() | c.Free.ONE]):
+            return True
+    return False
 
 
 def _too_slow(predicate: Predicate, fact: Fact) -> str | None:

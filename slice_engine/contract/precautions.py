@@ -132,6 +132,8 @@ def _is_only_in_arithmetic(fact: Fact, facts: Facts) -> bool:
     # Beside an array or an object, a number with a default is a setting.
     is_datum = fact.is_required or all(it.shape is Shape.NUMBER for it in facts.parameters)
     uses = fact.uses - {Use.COUNTED, Use.AMONG_ARRAYS}
+    if fact.is_float and fact.is_required and Use.PASSED_ON in uses:
+        uses = uses - {Use.PASSED_ON} | {Use.IN_ARITHMETIC}  # The formula may be the callee's.
     return is_datum and not fact.annotation and uses == {Use.IN_ARITHMETIC}
 
 

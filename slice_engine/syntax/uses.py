@@ -149,7 +149,7 @@ def _numerical_uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
             library = owner.id if isinstance(owner, ast.Name) else ""
             if name in _RESHAPERS:
                 yield from ((it, Use.RESHAPED) for it in [*arguments, owner or callee])
-            elif (name in _UFUNCS and library in _ARRAY_LIBRARIES) or library == "special":
+            elif (name in _UFUNCS and library in _ARRAY_LIBRARIES) or _is_scipys(callee):
                 yield from ((it, Use.IN_UFUNC) for it in _terms(*arguments))
             elif name in _UFUNCS and not owner:
                 yield from ((it, Use.IN_MATHS) for it in _terms(*arguments))
@@ -168,6 +168,11 @@ def _numerical_uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
             parts = list(walk(*body))
             if any(map(_is_midpoint, parts)):
                 yield from ((p.value, Use.SEARCHED) for p in parts if isinstance(p, ast.Subscript))
+
+
+def _is_scipys(callee: ast.expr) -> bool:
+    """Its special functions and its distributions all work element by element."""
+    return dotted_name(callee).removeprefix("scipy.").startswith(("special.", "stats."))
 
 
 def _terms(*expressions: ast.expr) -> Iterator[ast.expr]:
