@@ -89,6 +89,9 @@ def _is_overruled(
         return True
     if evidence.enforcer:
         return False
+    is_described = item.condition.grade is c.Grade.DESCRIBED
+    if is_described and workspace.is_library(routine.file) and not evidence.doubt():
+        return True  # Its code takes any value, and a list in a type line is often not the whole.
     if item.obstacle and is_about_shape(item.condition.predicate):
         return True
     if (
