@@ -156,6 +156,10 @@ class Comparison:
                 return True
         return False
 
+    def is_covered_by(self, test: Predicate) -> bool:
+        """Whether a test is true of every value that breaks it."""
+        return self._ask(c.Not(meaning(self.condition)), c.Not(test)).is_possible is False
+
     def _is_only_at_the_end(self, refused: Predicate) -> bool:
         ends = [it for it in bounds_of(self.condition) if isinstance(it.test, c.Compare)]
         inside = [it.about(replace(it.test, operator="!=")) for it in ends]  # type: ignore[type-var]

@@ -184,7 +184,7 @@ class _Judge:
             return settled(State.HELD_BACK, Reason(item.obstacle))
         if reason := evidence.treatment():
             self.handled += 1
-            return settled(State.HELD_BACK, reason)
+            return settled(State.HELD_BACK, reason, evidence.is_treated_as_absent())
         later = (checked_later(workspace, *it) for it in evidence.trail.keepers)
         reason = evidence.doubt() or next(filter(None, later), None)
         if reason := reason or checked_by_decorator(workspace, routine):

@@ -10,6 +10,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Kind
 from slice_engine.contract.implication import meaning
 from slice_engine.contract.ordering import is_about_types
+from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort
 from slice_engine.contract.words import to_words
 from slice_engine.decision.comparison import Comparison, Difference, is_decidable
@@ -20,6 +21,7 @@ from slice_engine.decision.trail import Check, Source, Treatment, trail_of
 from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Manner
 from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Contract, Documented
+from slice_engine.syntax.terms import Literal
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -166,8 +168,19 @@ class Evidence:
         return bool(is_natural) and condition.parameter in details.body.used
 
     def is_cushioned(self) -> bool:
-        """Whether the body keeps such a value from doing harm, without giving it a meaning."""
-        return bool(self._treated(Manner.ASIDE))
+        """Whether the body keeps every such value from doing harm, without giving it a meaning."""
+        found = self._treated(Manner.ASIDE)
+        return bool(found and found.test and self.likely.is_covered_by(found.test))
+
+    def is_treated_as_absent(self) -> bool:
+        """Whether all that is handled is the 0 that `if length:` takes for the default None."""
+        name, found = self.condition.parameter, self._treated(Manner.BRANCH, Manner.CLAMP)
+        default = next(
+            (it.default for it in self.routine.definition.slots if it.name == name), None
+        )
+        is_of_truth = found and found.test == c.About(name, c.Not(TRUTHY))
+        is_partial = is_of_truth and not self.likely.is_covered_by(c.About(name, c.Not(TRUTHY)))
+        return bool(is_partial) and default == Literal("None") and not self.doubt()
 
     def may_raise(self, exception: str) -> bool:
         """Whether the body could give this exception for the argument, so that a guard would replace it."""
@@ -245,9 +258,9 @@ class Evidence:
             return all(str(it).lower() in text for it in found.extras)
         if isinstance(predicate, c.OneOf):
             # The reader also allows what the rest of the entry mentions, which is no promise.
-            return (
-                found.value.strip('"').lower() not in self.routine.at(self.item.span).text.lower()
-            )
+            value, listing = found.value.strip('"'), self.routine.at(self.item.span).text
+            is_blind = found.check.is_case_blind
+            return value.lower() not in listing.lower() if is_blind else value not in listing
         ranges = [it for it in c.walk(predicate) if isinstance(it, c.Between)]
         is_loose = bool(ranges) and not _EXACT_ENDS.search(self.item.quote)
         return (

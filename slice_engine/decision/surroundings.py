@@ -17,7 +17,9 @@ from slice_engine.workspace.workspace import Workspace
 
 _PRIVATE = re.compile(r"_(?!_\w*__$)")
 _FARTHEST_CALLER = 3
-_REFUSALS = frozenset({"ValueError", "TypeError", "AssertionError"})
+_LOOK_UPS = ("__getattr__", "__getitem__")
+"""These raise for what is asked of them, and not to check what was stored."""
+_REFUSALS = frozenset({"ValueError", "AssertionError"})
 
 
 class Reason(NamedTuple):
@@ -77,6 +79,8 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
     for other in routine.part.routines:
         if other is routine or other.definition.owner != definition.owner or not other.contract:
             continue
+        if other.definition.name in _LOOK_UPS:
+            continue
         body = other.contract.details.body
         tests = [(it.path[-1:], it.span) for it in body.refusals]
         # `len(self.items) == self.capacity` is a test of the object's state.
@@ -90,9 +94,9 @@ def checked_later(workspace: Workspace, routine: Routine, parameter: str) -> Rea
     instance = Object(Type(routine.file, definition.owner), is_instance=True)
     # A subclass hands its parameters to its base, and stores none itself.
     members = ("_parameter_constraints", "_validate_params", *["fit"] * bool(stored))
-    only_stores = definition.name == "__init__" and not contract.details.body.refusals
-    if only_stores and any(workspace.resolver.classes.owner_of(it, instance) for it in members):
-        return Reason("an estimator only stores its parameters, and checks them in fit")
+    owner_of = workspace.resolver.classes.owner_of
+    if definition.name == "__init__" and any(owner_of(it, instance) for it in members):
+        return Reason("an estimator stores its parameters, and checks them in fit")
     return None
 
 
@@ -103,12 +107,10 @@ def checked_by_decorator(workspace: Workspace, routine: Routine) -> Reason | Non
         callee = (
             None if frame.is_from_a_library(term) else workspace.resolver.callee(routine.file, term)
         )
-        if (
-            callee
-            and not callee.receiver
-            and _REFUSALS.intersection(callee.routine.code.body.raised)
-        ):
-            return Reason(f"its decorator {callee.routine.definition.name} may check it")
+        if not callee or callee.receiver or "deprecat" in (name := callee.routine.definition.name):
+            continue
+        if not _REFUSALS.isdisjoint(callee.routine.code.body.raised):
+            return Reason(f"its decorator {name} may check it")
     return None
 
 

@@ -301,7 +301,7 @@ class _Tracker:
         inner = inner._replace(shares_receiver=frame.shares_receiver and call.is_on_receiver)
         lost = self._blur_converted(callee, inner)
         self._visit(callee.routine, inner, way)
-        return [*lost, frame.bound(call.spread)] if call.spread and _may_check(callee) else lost
+        return [*lost, frame.bound(call.spread)] if call.spread and _may_check_any(callee) else lost
 
     def _may_lead_to_a_sure_check(
         self, call: Handover, names: frozenset[str], frame: Frame, way: _Way
@@ -356,3 +356,12 @@ def _is_unread(path: Path) -> bool:
 def _may_check(callee: Callee) -> bool:
     details = callee.routine.code
     return bool(details.body.refusals or details.body.handovers or details.declarations)
+
+
+def _may_check_any(callee: Callee) -> bool:
+    """Whether it may check what it gets by `*` or `**`, itself or by handing that on whole."""
+    details = callee.routine.code
+    is_handed_on = any(
+        it.spread or it.may_check or it.is_assignment for it in details.body.handovers
+    )
+    return bool(details.body.refusals or details.declarations) or is_handed_on

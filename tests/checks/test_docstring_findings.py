@@ -91,3 +91,8 @@ def test_a_check_that_needs_no_documenting(source):
 def test_a_conflict_is_a_warning_only_where_the_rule_is_demanded(docstring, parameters, severity):
     (finding,) = findings(source_with("return n", docstring, parameters), Code.CONFLICT)
     assert finding.severity is severity
+
+
+def test_an_annotation_may_spell_a_choice_otherwise_than_a_check_that_ignores_case():
+    body, docstring = "assert n.lower() in ('r', 'w')", 'n must be one of "R" or "w".'
+    assert not findings(source_with(body, docstring, "n: Literal['R', 'w']", TYPING), Code.CONFLICT)

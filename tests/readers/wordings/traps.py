@@ -87,7 +87,10 @@ NO_CONDITION = [
     ("n", "Args:\n    n: Must be positive. Can also be negative."),
     ("n", "n should be at most 9. Larger numbers are ignored."),
     ("n", "n should be at most 9. Anything else gives 0 and no error."),
-    ("xs: list, ys: list", "xs and ys should have the same length. If they do not, the shorter wins."),
+    (
+        "xs: list, ys: list",
+        "xs and ys should have the same length. If they do not, the shorter wins.",
+    ),
     ("n", "Validate a size. n must be even."),
     ("n", "List the problems with a size. n must be even."),
     ("x: np.ndarray | pd.Series, n=None", "If x is an ndarray, n must be given."),
@@ -101,7 +104,10 @@ NO_CONDITION = [
     ("kinds='ab'", "Args:\n    kinds: The allowed values are 'a', 'b'."),
     ("flag=False", "Parameters\n----------\nflag : {False, True}, optional\n    Text."),
     ("signature, arguments", "Return the names of the arguments that must be passed."),
-    ("meta: bool", "Args:\n    meta: Also return a header. Valid keys:\n\n        - 'size': its size\n        - 'name': its name"),
+    (
+        "meta: bool",
+        "Args:\n    meta: Also return a header. Valid keys:\n\n        - 'size': its size\n        - 'name': its name",
+    ),
 ]
 
 UNREAD = [
