@@ -95,7 +95,8 @@ class Evidence:
             or self.names & {*self.contract.details.converted}
         ):
             return None
-        declared = [it for it in self.trail.checks if not it.is_enforced]
+        is_as_written = self.condition == self.item.condition
+        declared = [it for it in self.trail.checks if is_as_written and not it.is_enforced]
         reached = [it._replace(refused=it.once_reached or it.refused) for it in self.likely.checks]
         with_declared = replace(self.likely, checks=[*declared, *reached])
         found = with_declared.stricter()

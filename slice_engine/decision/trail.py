@@ -354,14 +354,15 @@ def _is_unread(path: Path) -> bool:
 
 
 def _may_check(callee: Callee) -> bool:
-    details = callee.routine.code
-    return bool(details.body.refusals or details.body.handovers or details.declarations)
+    return _refuses(callee) or bool(callee.routine.code.body.handovers)
 
 
 def _may_check_any(callee: Callee) -> bool:
     """Whether it may check what it gets by `*` or `**`, itself or by handing that on whole."""
+    calls = callee.routine.code.body.handovers
+    return _refuses(callee) or any(it.spread or it.may_check or it.is_assignment for it in calls)
+
+
+def _refuses(callee: Callee) -> bool:
     details = callee.routine.code
-    is_handed_on = any(
-        it.spread or it.may_check or it.is_assignment for it in details.body.handovers
-    )
-    return bool(details.body.refusals or details.declarations) or is_handed_on
+    return bool(details.body.refusals) or any(it.is_enforced for it in details.declarations)

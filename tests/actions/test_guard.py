@@ -240,7 +240,7 @@ def test_a_new_guard_goes_after_the_checks_that_are_there():
         ("n must be at most 9.", "n = min(n, 9)", "brings the argument into range"),
         ("n must be 'a' or 'b'.", "return n.lower()", "more spellings"),
         ("n must be 'a' or 'b'.", "return n if n in ('a', 'b') else 'c'", "more spellings"),
-        ("Raises:\n    OddError: If n is odd.", "return n", "not defined or imported"),
+        ("Raises:\n    OddError: If n is odd.", "assert n < 9", "not defined or imported"),
         (
             "Raises:\n    ValueError: If n is empty.",
             "for first in iter(n):\n    return first\nraise g() or ValueError()",
