@@ -27,4 +27,4 @@ def test_docstring_cases(tmp_path, style):
         f"{len(broken)} of {accepts} broken; {refused} of {rejects} refused; {len(crashed)} crashed"
     )
     assert broken == []
-    assert refused / rejects >= 0.85
+    assert refused >= 170
