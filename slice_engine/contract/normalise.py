@@ -20,7 +20,7 @@ from slice_engine.contract.conditions import (
 from slice_engine.contract.domains import domain_of, is_for_numbers
 from slice_engine.contract.facts import Fact, Facts, Shape
 from slice_engine.contract.precautions import with_precautions
-from slice_engine.contract.sorts import Sort
+from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.syntax.text import Span
 
 # "Must not be a float" cannot be checked with our idea of a number, which takes in ints.
@@ -193,11 +193,18 @@ def _meant(predicate: Predicate, fact: Fact, facts: Facts) -> Predicate:
         case Of(Step.EACH | Step.VALUES as step, item) if Sort.NONE in fact.items:
             has_gap = c.IsNone() in c.walk(item)
             return predicate if has_gap else Of(step, c.any_of([c.IsNone(), item]))
+        case Of(Step.EACH, item) if _has_rows_too(fact) and is_for_numbers(item):
+            return Of(Step.EACH, c.any_of([Not(c.IsType((Kind.NUMBER,))), item]))
         case c.Affix(choices=choices) | c.OneOf(choices) if fact.sorts == {Sort.BYTES}:
             return replace(predicate, choices=tuple(map(_encoded, choices)))
         case c.Contains(c.Constant() as member) if fact.sorts == {Sort.BYTES}:
             return c.Contains(_encoded(member))
     return predicate
+
+
+def _has_rows_too(fact: Fact) -> bool:
+    """Whether an item may be a number or a run of them, as in "tuple of ints or of pairs"."""
+    return Sort.ITEMS in fact.items and bool(fact.items & NUMBERS) and not fact.is_array
 
 
 def _encoded(constant: c.Constant) -> c.Constant:

@@ -99,6 +99,7 @@ CASES = [
     case(SUMS_TO_ONE, [pd.Series([0.1] * 10)], [pd.Series([2])], parameters="x: pd.Series", above=PD),
     case(SHARE, [np.ones(2)], [2], label="float", body="g(x)", above=f"{NP}; g = abs"),
     case(SHARE, [np.ones(2)], [2], parameters="x: float = 0.5", body="stats.norm.isf(x)", above="from scipy import stats"),
+    case(SHARE, [(0, 1), (range(2),)], [(0, 2)], label="{tuple of tuples of ints, tuple of ints}"),
     case(q.ABSOLUTE, [Path("/a")], [Path("a")], parameters='x: "Path"'),
     case(TENTH, [0.3, 0.7, 0, 1e9 + 0.1], [0.35], parameters="x: float"),
     case(TENTH, [Decimal("0.3")], [Decimal("0.35")], parameters='x: "Decimal"'),
