@@ -14,12 +14,9 @@ from benchmarks.common import OURS, PEERS, Row, installed, milliseconds
 _FILES = 2_000
 _PEER = "jedi-language-server"
 _MODULE = '''\
-import networkx as nx
-
-
 def copy(size):
-    """Make a path. size must be positive."""
-    return nx.path_graph(size)
+    """Make a row. size must be positive."""
+    return [0] * size
 
 
 def half(n):
@@ -38,6 +35,7 @@ def rows() -> Iterator[Row]:
             while not any(it["code"] == "unenforced-condition" for it in ours.latest):
                 waits.append(milliseconds(lambda: _answered(hover())))
                 time.sleep(0.05)
+                assert len(waits) < 2_000, "the finding never came"
             theirs = [milliseconds(peer.hover(_MODULE.index("half"))) for _ in waits[:40]]
             yield Row(
                 "Slowest hover while 2,000 files are indexed", max(waits), _PEER, max(theirs), "ms"

@@ -92,7 +92,7 @@ def _is_overruled(
     is_described = item.condition.grade is c.Grade.DESCRIBED
     if is_described and workspace.is_library(routine.file) and not evidence.doubt():
         return True  # Its code takes any value, and a list in a type line is often not the whole.
-    if item.obstacle and is_about_shape(item.condition.predicate):
+    if item.obstacle and (is_listing or is_about_shape(item.condition.predicate)):
         return True
     if (
         evidence.treatment()
@@ -109,6 +109,13 @@ def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -
     """Whether the body knows values that its annotation does not, such as old spellings."""
     contract = routine.contract
     assert contract
+    listed = (
+        it.condition for it in contract.documented if it.condition.parameter == condition.parameter
+    )
+    if isinstance(condition.predicate, c.OneOf) and any(
+        type(it.predicate) is c.OneOf for it in listed
+    ):
+        return True  # Where the two lists differ, the call is held to the docstring's.
     item = Documented(condition, condition.span, "")
     if (
         condition.parameter

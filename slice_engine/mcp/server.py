@@ -79,7 +79,7 @@ def build_server(folder: Path) -> MCPServer[Any]:
             Field(
                 min_length=1,
                 max_length=20,
-                description="Candidates, best first. Each is the body's statements, or the whole `def` with the imports that it needs.",
+                description="Best first. Each is the statements, or the whole `def` with its imports.",
             ),
         ],
         page: Page = 1,

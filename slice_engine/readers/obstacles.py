@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from slice_engine.contract.conditions import Condition
+from slice_engine.contract.conditions import Condition, Constant, OneOf
 from slice_engine.contract.obstacles import obstacle
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS
@@ -72,8 +72,24 @@ def local_obstacle(
     return (
         _protocol(condition, function)
         or _hidden_exception(condition, spec, body)
+        or _unlisted_choice(condition, function)
         or obstacle(condition, spec.facts)
     )
+
+
+def _unlisted_choice(condition: Condition, function: Function) -> str | None:
+    """A table in the body that has most of the choices, and more, shows the list to be incomplete."""
+    if not isinstance(condition.predicate, OneOf):
+        return None
+    choices = (it.value for it in condition.predicate.choices if isinstance(it, Constant))
+    listed = {it for it in choices if isinstance(it, str)}
+    for table in walk(*function.node.body) if len(listed) > 1 else ():
+        if isinstance(table, ast.Dict):
+            keys = (it.value for it in table.keys if isinstance(it, ast.Constant))
+            known = {it for it in keys if isinstance(it, str)}
+            if 2 * len(known & listed) > len(listed) and (more := known - listed):
+                return f"a table in the body also has {min(more)!r}"
+    return None
 
 
 def _protocol(condition: Condition, function: Function) -> str | None:

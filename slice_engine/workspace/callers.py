@@ -1,6 +1,7 @@
 """Search a project for what uses a definition: its calls and its overrides."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from slice_engine.flow.outline import Call
@@ -9,6 +10,7 @@ from slice_engine.workspace.file import File
 from slice_engine.workspace.inherited_fields import inherited_calls
 from slice_engine.workspace.meanings import Callee, Object, Type
 from slice_engine.workspace.parts import Location, Part, Routine
+from slice_engine.workspace.record import UNNAMED
 from slice_engine.workspace.workspace import Workspace
 
 _CALLED_BY_CLASS = ("__init__", "__new__", "__call__")
@@ -64,23 +66,34 @@ def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
     definition = routine.definition
     owner = definition.owner.rpartition(".")[2]
     is_by_class = definition.has_receiver and definition.name in _CALLED_BY_CLASS
-    names, files = _uses(workspace, routine.file, owner if is_by_class else definition.name)
+    names, files = _uses(
+        workspace,
+        routine.file,
+        owner if is_by_class else definition.name,
+        definition.name == UNNAMED,
+    )
     if is_by_class:
         names = [*names, definition.name]
     for name in names:
         is_searched = name not in _CALLED_BY_CLASS
         for file in workspace.mentioning(name, routine.file) if is_searched else files:
-            for part, call in file.calls(name):
-                callee = workspace.resolver.callee(file, call.callee)
-                if callee and callee.routine is routine:
-                    yield Site(part, call, callee)
-                elif callee and definition.is_generated:
-                    inherited = inherited_calls(workspace, call, callee)
-                    yield from (Site(part, *it) for it in inherited if it[1].routine is routine)
-                elif (
-                    not callee and _may_reach(workspace, file, call, routine) and owner in file.text
-                ):
-                    yield Site(part, call, Callee(routine, is_sure=False))
+            # Kept for each file, since a search in slices starts over many times.
+            search = partial(_sites_in, workspace, routine, file, name)
+            yield from workspace.memo.get(("calls in", routine, file, name), search)
+
+
+def _sites_in(workspace: Workspace, routine: Routine, file: File, name: str) -> list[Site]:
+    sites, owner = [], routine.definition.owner.rpartition(".")[2]
+    for part, call in file.calls(name):
+        callee = workspace.resolver.callee(file, call.callee)
+        if callee and callee.routine is routine:
+            sites.append(Site(part, call, callee))
+        elif callee and routine.definition.is_generated:
+            inherited = inherited_calls(workspace, call, callee)
+            sites += (Site(part, *it) for it in inherited if it[1].routine is routine)
+        elif not callee and _may_reach(workspace, file, call, routine) and owner in file.text:
+            sites.append(Site(part, call, Callee(routine, is_sure=False)))
+    return sites
 
 
 def _may_reach(workspace: Workspace, file: File, call: Call, routine: Routine) -> bool:
@@ -95,16 +108,19 @@ def _may_reach(workspace: Workspace, file: File, call: Call, routine: Routine) -
     )
 
 
-def _uses(workspace: Workspace, near: File, name: str) -> tuple[list[str], list[File]]:
+def _uses(
+    workspace: Workspace, near: File, name: str, with_instances: bool = False
+) -> tuple[list[str], list[File]]:
     """Return a name with its aliases and subclasses, and the files that mention any of them."""
-    return workspace.memo.get(("uses", near, name), lambda: _find_uses(workspace, near, name))
 
+    def find() -> tuple[list[str], list[File]]:
+        names, files = [name], dict[File, None]()
+        for it in names:  # It grows as it is read.
+            for file in workspace.mentioning(it, near):
+                files[file] = None
+                aliases = file.aliases_of(it) if len(names) < _MOST_NAMES else ()
+                found = {alias.name for alias in aliases if alias.is_same or with_instances}
+                names += sorted(found.difference(names))
+        return names, list(files)
 
-def _find_uses(workspace: Workspace, near: File, name: str) -> tuple[list[str], list[File]]:
-    names, files = [name], dict[File, None]()
-    for it in names:  # It grows as it is read.
-        for file in workspace.mentioning(it, near):
-            files[file] = None
-            if len(names) < _MOST_NAMES:
-                names += sorted(file.aliases_of(it).difference(names))
-    return names, list(files)
+    return workspace.memo.get(("uses", near, name, with_instances), find)

@@ -15,7 +15,7 @@ from slice_engine.syntax.notebook import cell_spans, place_in
 from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import codec
 from slice_engine.workspace.parts import DormantPart, LivePart, Part, Routine, StoredPart
-from slice_engine.workspace.record import UNNAMED, Record, name_called, words_of
+from slice_engine.workspace.record import UNNAMED, Alias, Record, name_called, words_of
 from slice_engine.workspace.sights import Look
 from slice_engine.workspace.stamp import Stamp, stamp_of
 from slice_engine.workspace.store import Store, decode_record
@@ -98,11 +98,15 @@ class File:
         self.store.memo.note(self, self)
         return self.store.memo.get(self, lambda: ModuleSummary(self.parts))
 
-    def aliases_of(self, name: str) -> set[str]:
-        """Return the names here that may stand for a name, or inherit from it."""
-        self.store.memo.note(self, self)
-        parts = (it for it in self.parts if it.may_mention(name))
-        return {alias for part in parts for alias in part.aliases.get(name, ())}
+    def aliases_of(self, name: str) -> set[Alias]:
+        """Return the names here that may be made from a name."""
+
+        def gather() -> set[Alias]:
+            self.store.memo.note(self, self)
+            parts = (it for it in self.parts if it.may_mention(name))
+            return {alias for part in parts for alias in part.aliases.get(name, ())}
+
+        return self.store.memo.get(("aliases", self, name), gather)
 
     @property
     def mentions(self) -> Iterable[str]:
@@ -116,7 +120,8 @@ class File:
         return part.routines[part.functions.index(function)]
 
     def calls(self, name: str) -> list[tuple[Part, Call]]:
-        self.store.memo.note(calls_named(name), self)
+        self.store.memo.note(self, self)
+        self.store.memo.note(calls_named(name))
         parts = (it for it in self.parts if name == UNNAMED or it.may_mention(name))
         return [(part, call) for part in parts for call in part.calls.get(name, ())]
 

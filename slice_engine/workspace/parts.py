@@ -13,7 +13,7 @@ from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.sections import Section
 from slice_engine.syntax.text import Span
-from slice_engine.workspace.record import aliases_in, name_called
+from slice_engine.workspace.record import Alias, aliases_in, name_called, words_of
 
 if TYPE_CHECKING:
     from slice_engine.workspace.file import File
@@ -42,8 +42,8 @@ class Part:
         return True
 
     @cached_property
-    def aliases(self) -> dict[str, list[str]]:
-        """For a name, the names here that may stand for it or inherit from it."""
+    def aliases(self) -> dict[str, list[Alias]]:
+        """For a name, the names here that may be made from it."""
         found = defaultdict(list)
         for name, alias in aliases_in(self.outline.summary):
             found[name].append(alias)
@@ -93,6 +93,8 @@ class DormantPart(Part):
         super().__init__(file, section.span.start)
         self.name = section.name
         self._span = section.span
+        self._idle: tuple[str, ...] = ()
+        """Words that were asked for, and stand only in its prose."""
         self._outline: Outline | None = None
 
     @property
@@ -104,7 +106,12 @@ class DormantPart(Part):
         return self.file.stored_contract(self._span, index, with_prose)
 
     def may_mention(self, word: str) -> bool:
-        return self.file.text.find(word, *self._span) >= 0
+        text = self.file.text
+        if word in self._idle or text.find(word, *self._span) < 0:
+            return False
+        if not (self._outline or word in words_of(self._span.of(text))):
+            self._idle += (word,)
+        return word not in self._idle
 
 
 class LivePart(Part):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from slice_engine.readers.contract import read_contract
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.sections import Section
 from slice_engine.syntax.terms import Term
 from slice_engine.syntax.text import Span
@@ -19,7 +21,15 @@ from slice_engine.workspace import codec
 UNNAMED = "__call__"
 """What a call is listed under if its callee has no name."""
 
-_WORD = re.compile(r"\w+")
+_PIECE = re.compile(rf"{COMMENT}|(?=\"{{3}}|'{{3}})(?:{STRING})|({STRING}|[^#\"']+)")
+"""Captures all but comments and long strings. A short one may be an annotation, or patch a name."""
+_WORD = re.compile(r"\b[^\W\d]\w*")
+
+
+class Alias(NamedTuple):
+    name: str
+    is_same: bool
+    """Whether it is the thing itself, a subclass or a `partial`, and not an instance or a result."""
 
 
 class Record(Struct, array_like=True):
@@ -56,19 +66,16 @@ def encoded_contract(function: Function, flow: Flow, with_prose: bool = True) ->
 
 def words_of(text: str) -> set[str]:
     """Return all that a file can mention, without parsing it."""
-    return {*_WORD.findall(text), UNNAMED}
+    return {*_WORD.findall(" ".join(_PIECE.findall(text))), UNNAMED}
 
 
 def name_called(call: Call) -> str:
     """Return the name that a call is listed under."""
-    callee = call.callee
-    if isinstance(callee, t.Result) and callee.arguments and _name_of(callee.callee) == "partial":
-        return _name_of(callee.arguments[0])
-    return _name_of(callee) or UNNAMED
+    return _name_of(_unwrapped(call.callee)) or UNNAMED
 
 
-def aliases_in(summary: Summary) -> Iterator[tuple[str, str]]:
-    """Yield each name that a block binds, after a name that it may stand for or inherit from."""
+def aliases_in(summary: Summary) -> Iterator[tuple[str, Alias]]:
+    """Yield each name that a block binds, after a name that it may be made from."""
     pairs = list(summary.bindings)
     for it in summary.classes:
         pairs += [*it.members.items(), *it.attributes.items()]
@@ -76,7 +83,27 @@ def aliases_in(summary: Summary) -> Iterator[tuple[str, str]]:
     pairs += ((it.name, it.returns) for it in summary.definitions)
     for alias, term in pairs:
         if not isinstance(term, t.Literal | t.Operation | t.Defined | None):
-            yield from ((name, alias) for it in t.parts_of(term) if (name := _name_of(it)))
+            same = _names_of(term)
+            names = filter(None, map(_name_of, t.parts_of(term)))
+            yield from ((name, Alias(alias, is_same=name in same)) for name in names)
+
+
+def _names_of(term: Term | None) -> set[str]:
+    """Return the names of what a call of the term would reach, or of the class that it is."""
+    match term := _unwrapped(t.without_variables(term)):
+        case t.Declared(value, annotation):
+            return _names_of(value) | _names_of(annotation)
+        case t.Global(name, assigned):
+            return {name, *_names_of(assigned)}
+        case t.Subclass(of):
+            return _names_of(of)
+    return {_name_of(term)}
+
+
+def _unwrapped(term: Term | None) -> Term | None:
+    while isinstance(term, t.Result) and term.arguments and _name_of(term.callee) == "partial":
+        term = t.without_variables(term.arguments[0])
+    return term
 
 
 def _mentions(outline: Outline) -> Iterator[str]:

@@ -18,8 +18,9 @@ from slice_engine.workspace.pace import Pace
 from slice_engine.workspace.record import Record, encoded_contract, record_of
 from slice_engine.workspace.sights import Sights
 
-_TREES_KEPT = 48
-"""A block is often asked for one contract after another."""
+_CHARACTERS_KEPT = 300_000
+"""Of parsed text. A block is often asked for one contract after another, but its tree is large."""
+_FEWEST_KEPT = 4
 _RECORD, _OUTLINE = msgpack.Decoder(Record), msgpack.Decoder(Outline)
 _Kept = TypeVar("_Kept")
 
@@ -32,7 +33,8 @@ class Store:
         self.pace = Pace()
         self.cache = cache
         self.sights: Sights = {}
-        self._recent: dict[object, object] = {}
+        self._recent: dict[object, tuple[object, int]] = {}
+        self._recent_size = 0
 
     def whole(self, text: str) -> bytes | None:
         """Return a text's whole record, encoded, if the cache has it."""
@@ -82,7 +84,7 @@ class Store:
             module = Module(text, only=[it.span for it in sections if not it.name])
             return module, [it for it in sections if it.name and not module.is_too_large]
 
-        return self._kept(text, parse)
+        return self._kept(text, parse, lambda it: sum(len(b.code.text) for b in it[0].blocks))
 
     def _section(self, text: str, span: Span) -> Module:
         def parse() -> Module:
@@ -91,23 +93,30 @@ class Store:
                 module.origins = self._awake(text)[0].origins
             return module
 
-        return self._kept((text, span), parse)
+        return self._kept((text, span), parse, lambda _: span.end - span.start)
 
     def _flow(self, module: Module, number: int) -> Flow:
         block = module.blocks[number]
-        return self._kept(block, lambda: Flow(block, module.functions_by_block[block]))
+        return self._kept(
+            block,
+            lambda: Flow(block, module.functions_by_block[block]),
+            lambda _: len(block.code.text),
+        )
 
-    def _kept(self, key: object, make: Callable[[], _Kept]) -> _Kept:
-        self._recent[key] = kept = self._recent.pop(key, None) or make()
-        if len(self._recent) > _TREES_KEPT:
-            del self._recent[next(iter(self._recent))]
-        return kept  # type: ignore[return-value]
+    def _kept(self, key: object, make: Callable[[], _Kept], size: Callable[[_Kept], int]) -> _Kept:
+        if not (entry := self._recent.pop(key, None)):
+            entry = (made := make()), size(made) + _CHARACTERS_KEPT // 200
+            self._recent_size += entry[1]
+        while self._recent_size > _CHARACTERS_KEPT and len(self._recent) > _FEWEST_KEPT:
+            self._recent_size -= self._recent.pop(next(iter(self._recent)))[1]
+        self._recent[key] = entry
+        return entry[0]  # type: ignore[return-value]
 
     def _entry(self, text: str, part: str, make: Callable[[], bytes]) -> bytes:
         self.pace.step()
         if not (cache := self.cache):
             return make()
-        name = f"{self._kept(('key', text), lambda: cache.key(text))}-{part}"
+        name = f"{self._kept(('key', text), lambda: cache.key(text), lambda _: 0)}-{part}"
         if not (data := cache.get(name)):
             cache.put(name, data := make())
         return data

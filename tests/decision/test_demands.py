@@ -20,6 +20,8 @@ ABOVE = "import numpy as np\nfrom typing import Literal\nTABLE = {'r': open, 'w'
         ("Do it.", "n: Literal['r']", "return 0 if n == 'old' else n", [], ["'old'"]),
         (CHOICES, "n", "assert n.strip().lower() in ('r', 'w')", ["'x'"], ["'R'", "' w'"]),
         (CHOICES, "n", "assert n in ('r', 'w', 'append')", ["'x'"], ["'append'"]),
+        (CHOICES, "n: Literal['r']", "return n", ["'x'"], ["'w'"]),
+        (CHOICES, "n", "modes = {'r': 1, 'w': 2, 'a': 3}\nreturn modes.get(n)", [], ["'a'"]),
         ("n must be positive.", "n", "return n if n > 0 else 0", [], ["0"]),
         ("n must be positive.", "n", "assert n >= 0", ["-1"], ["0"]),
         ("Do it.", "n", "assert n > 0\nyield n", [], ["0"]),
