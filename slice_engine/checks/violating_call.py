@@ -39,7 +39,7 @@ def violating_calls(workspace: Workspace, part: Part) -> Iterator[Finding]:
 
 
 def _sites(workspace: Workspace, part: Part) -> Iterator[Site]:
-    for call in part.outline.calls:
+    for call in part.calls:
         arguments = [*call.arguments, *(value for _, value in call.keywords)]
         if EXPECTED in call.caught or (not any(arguments) and (arguments or call.is_open)):
             continue

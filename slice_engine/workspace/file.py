@@ -123,7 +123,7 @@ class File:
         self.store.memo.note(self, self)
         self.store.memo.note(calls_named(name))
         parts = (it for it in self.parts if name == UNNAMED or it.may_mention(name))
-        return [(part, call) for part in parts for call in part.calls.get(name, ())]
+        return [(part, call) for part in parts for call in part.calls_named(name)]
 
     def load(self, whole: bytes) -> None:
         """Take its whole record, encoded."""

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import msgpack
+from msgspec.structs import replace
 
 from slice_engine.flow.block import Flow
 from slice_engine.flow.outline import Call, Definition, Outline
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
     from slice_engine.workspace.file import File
 
 _NOTHING = Details()
+_CALLS = msgpack.Decoder(list[Call])
 
 
 class Part:
@@ -50,14 +55,16 @@ class Part:
         return found
 
     @property
-    def calls(self) -> dict[str, list[Call]]:
-        """By the name that each is listed under."""
+    def calls(self) -> Sequence[Call]:
+        return self.outline.calls
+
+    def calls_named(self, name: str) -> list[Call]:
         if self._calls is None:
             calls = defaultdict(list)
-            for call in self.outline.calls:
+            for call in self.calls:
                 calls[name_called(call)].append(call)
             self._calls = calls
-        return self._calls
+        return self._calls.get(name, [])
 
     @property
     def routines(self) -> list[Routine]:
@@ -96,11 +103,25 @@ class DormantPart(Part):
         self._idle: tuple[str, ...] = ()
         """Words that were asked for, and stand only in its prose."""
         self._outline: Outline | None = None
+        self._encoded_calls = b""
 
     @property
     def outline(self) -> Outline:
-        self._outline = self._outline or self.file.store.outline(self.file.text, self._span)
+        """Without its calls. A search wakes many parts, and those would be most of their memory."""
+        if not self._outline:
+            whole = self.file.store.outline(self.file.text, self._span)
+            self._outline, self._encoded_calls = (
+                replace(whole, calls=()),
+                msgpack.encode(whole.calls),
+            )
         return self._outline
+
+    @property
+    def calls(self) -> Sequence[Call]:
+        return _CALLS.decode(self._encoded_calls) if self.outline else ()
+
+    def calls_named(self, name: str) -> list[Call]:
+        return [call for call in self.calls if name_called(call) == name]
 
     def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
         return self.file.stored_contract(self._span, index, with_prose)
