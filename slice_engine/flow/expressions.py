@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from slice_engine.flow.loops import column, some_items
 from slice_engine.flow.outline import EXPECTED, STAR, Call
 from slice_engine.flow.premises import Premise, bearing_on
 from slice_engine.flow.scope import FunctionScope, Scope
@@ -113,6 +114,27 @@ class ExpressionReader:
             pair
             for index, part in enumerate(target.elts)
             for pair in self.unpack(part, _part(value, index, len(target.elts)))
+        ]
+
+    def items(
+        self, target: ast.expr, iterable: ast.expr, loop: int, reach: t.Reach
+    ) -> list[tuple[ast.expr, Term | None]]:
+        """Pair each variable of a loop with what it takes. The iterable must have been read."""
+
+        def known(node: ast.AST) -> Term | None:
+            return _if_known(self.notes.terms.get(node))
+
+        if source := known(iterable):
+            return self.unpack(target, t.Item(loop, source, reach))
+        parts = target.elts if isinstance(target, ast.Tuple | ast.List) else []
+        columns = [
+            (it, column(iterable, n), next(self.scope.numbers)) for n, it in enumerate(parts)
+        ]
+        return [
+            pair
+            for part, values, number in columns or [(target, iterable, loop)]
+            for some in [some_items(values, known)]
+            for pair in self.unpack(part, some and t.Item(number, some, t.Reach.NONE))
         ]
 
     def _other(self, node: ast.AST) -> None:
@@ -298,9 +320,9 @@ class ExpressionReader:
         depth, loops = len(self.premises), len(scope.loops)
         reach = t.Reach.FIRST if isinstance(node, ast.GeneratorExp) else t.Reach.ALL
         for clause in node.generators:
-            source, loop = self.read(clause.iter), next(scope.numbers)
-            scope.loops.append(loop)
-            pairs = self.unpack(clause.target, source and t.Item(loop, source, reach))
+            self.read(clause.iter)
+            scope.loops.append(loop := next(scope.numbers))
+            pairs = self.items(clause.target, clause.iter, loop, reach)
             scope.inner = scope.inner | {
                 it.id: scope.variable(it.id, value)
                 for it, value in pairs

@@ -162,7 +162,8 @@ class StatementReader(ExpressionReader):
 
     def _loop(self, statement: ast.For | ast.AsyncFor | ast.While) -> None:
         changed, loop = self._bound([statement]), next(self.scope.numbers)
-        source = None if isinstance(statement, ast.While) else self.read(statement.iter)
+        if not isinstance(statement, ast.While):
+            self.read(statement.iter)
         self.scope.forget(changed)
         self.scope.loops.append(loop)
         if isinstance(statement, ast.While):
@@ -172,7 +173,8 @@ class StatementReader(ExpressionReader):
         else:
             may_end = any(isinstance(it, _ENDS_LOOP) for it in statements_within(statement.body))
             reach = t.Reach.FIRST if may_end else t.Reach.ALL
-            self.assign(statement.target, source and t.Item(loop, source, reach))
+            for part, item in self.items(statement.target, statement.iter, loop, reach):
+                self.assign(part, item)
             self.run(statement.body)
         self.scope.loops.pop()
         self._alternatives(changed, [statement.orelse])
