@@ -199,11 +199,10 @@ class _Tracker:
         ]
 
     def _refusal(self, refusal: Refusal, routine: Routine, frame: Frame, way: _Way) -> None:
-        if self.is_sure_only and _is_unread(refusal.path):
+        if (own := self._bound_path(refusal.path, frame)) is None:
             return
-        own = tuple(map(frame.step, refusal.path))
         concerns = self._concerns(own if own else way.path) or self._concerns(way.path + own)
-        if not concerns or (self.is_sure_only and _is_unread(own)):
+        if not concerns:
             return
         test = f.simplified(test_of(way.path + own))
         if (lifted := lift(test, self.integers)).predicate == NEVER:
@@ -227,9 +226,20 @@ class _Tracker:
                 refusal,
                 way.helpers,
                 is_case_blind(test),
-                self._once_reached(way.path + own),
+                None if self.is_sure_only else self._once_reached(way.path + own),
             )
         )
+
+    def _bound_path(self, path: Path, frame: Frame) -> Path | None:
+        """Return None as soon as a test is never true or, where that is no use, is unread."""
+        if self.is_sure_only and _is_unread(path):
+            return None
+        bound = []
+        for test in map(frame.step, reversed(path)):
+            if test == f.FALSE or (self.is_sure_only and needs_the_unread(test)):
+                return None
+            bound.append(test)
+        return tuple(reversed(bound))
 
     def _once_reached(self, path: Path) -> Predicate | None:
         def is_aside(test: Formula) -> bool:
@@ -258,8 +268,7 @@ class _Tracker:
             return
         if self.is_sure_only and not self._may_lead_to_a_sure_check(call, names, frame, way):
             return
-        path = tuple(map(frame.step, call.path))
-        if f.FALSE in path or (self.is_sure_only and _is_unread(path)):
+        if (path := self._bound_path(call.path, frame)) is None:
             return
         package = frame.workspace.package_of(frame.file, call.callee)
         callee = _callee(call, package, frame)
