@@ -50,6 +50,7 @@ READINGS = [
     ("color: tuple", "Args:\n    color: The color of the caret with each channel between 0 and 255.", "each item of color must be between 0 and 255"),
     ("frames: list", "Args:\n    frames: List of non-negative frame indices.", "each item of frames must be non-negative"),
     ("xs: list", "Args:\n    xs: Shares. All should fall between 0 and 1.", "each item of xs must be between 0 and 1"),
+    ("zone: int", "Args:\n    zone: Shipping zone, 1 through 5.", "zone must be between 1 and 5"),
     # Choices
     ("mode", "Args:\n    mode: The following options are available:\n\n        - 'a': ants\n        - 'b': bees", 'mode must be "a" or "b"'),
     ("mode", "Args:\n    mode: Valid options are 'a', 'b' and 'c'.", 'mode must be "a", "b" or "c"'),

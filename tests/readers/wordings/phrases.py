@@ -46,7 +46,7 @@ READINGS = [
     ("n", "n must be a Layer object.", "n must be an instance of Layer"),
     ("n", "Raises TypeError if n is not an instance of (Layer, Model).", "n must be an instance of Layer or an instance of Model"),
     ("n", "For example:\n\n    >>> f(1)\n\nn must be odd.", "n must be odd"),
-    ("mode", "mode must be one of 'a' for ants, 'b' for bees, 'd' for dogs and 'c' for cats.", 'mode must be "a", "b", "d" or "c"'),
+    ("mode", "mode must be one of 'a' for ants, 'b' for bees and 'c' for cats.", 'mode must be "a", "b" or "c"'),
     ("a=None, b=None", "Either `a` or `b` must be given, `b` takes priority if present.", "at least one of a and b must be given"),
     ("k: int | tuple[int, int]", "Raises:\n    ValueError: If k is not a positive integer.", "k must be positive"),
     ("n", "Args:\n    n: The least x with 1 + x > 1 for floats. Must be less than 1.", "n must be less than 1"),

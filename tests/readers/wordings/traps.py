@@ -108,6 +108,9 @@ NO_CONDITION = [
         "meta: bool",
         "Args:\n    meta: Also return a header. Valid keys:\n\n        - 'size': its size\n        - 'name': its name",
     ),
+    ("a", "Args:\n    a: Should be a `(n, 3)` array of 0.0-1.0 values."),
+    ("xs", "xs must be a list of 0-255 integers."),
+    ("xs", "xs must be a list of 0-255 values."),
 ]
 
 UNREAD = [

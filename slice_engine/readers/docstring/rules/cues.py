@@ -39,7 +39,7 @@ _MEASURE = rf"""(?x) [≤≥⩽⩾] | \\(?:[lg]e|in\b) | [(\[] \s* [-+.*\w`]+ \s
       | (?: between | from | than | least | most | up\s+to | equal\s+to | exactly | minimum | maximum | min | max
           | range | above | below | length | size | (?:tuple|list|array|sequence)\s+of )
         \W+ (?:(?:value|possible|is|of)\W+)* {_NUMBER} )
-    | \d\W*(?:-|\ to\ |\.\.|~)\W*\d"""
+    | \d\W*(?:-|\ to\ |\ through\ |\.\.|~)\W*\d"""
 _CASE = r"""(?x) [\d'"=] | \b(?: in\s+[`(\[{] | given | provided | specified | passed | none | true | false
     | instance | type | int | float | number | str | bool | list | tuple | dict | callable | valid | invalid
     | unknown | supported | recogni | range | positive | negative | empty | zero | finite | sorted | square | shape | dim | odd

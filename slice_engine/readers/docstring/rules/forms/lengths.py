@@ -16,7 +16,20 @@ _SAME = "[the|a] (same|equal|identical)"
 _LENGTH = "(length|lengths|number of (items|elements|entries))"
 
 
+def _whole(amount: Predicate) -> Predicate | None:
+    """In "an array of 0.0-1.0 values" the numbers count nothing."""
+    limits = (it.value for it in c.operands(amount) if isinstance(it, c.Constant))
+    return None if any(isinstance(limit, float) for limit in limits) else amount
+
+
+def _may_be_values(amount: Predicate) -> bool:
+    """Whether "0-255" may be the range of the things, and not how many there are."""
+    return isinstance(amount, c.Between) and amount.low == n.ZERO
+
+
 def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
+    if singular(noun) == "value" and _may_be_values(amount):
+        return None
     is_measure = singular(noun) in MEASURES or scope.collection_of(noun)
     # In "the kernel size", kernel is no amount, although it may name a parameter.
     is_bare = isinstance(amount, Compare) and amount.operator == "=="
@@ -34,6 +47,8 @@ def _as_long_as(other: Subjects) -> Predicate | None:
 def _so_many(amount: Predicate, things: Predicate) -> Predicate | None:
     """Read "two strings". "At least one even number" says nothing of the other items."""
     thing = n.of_one(things)
+    if _may_be_values(amount):
+        return None
     if not (isinstance(amount, Compare) and amount.operator[0] == ">"):
         return n.both(n.SEQUENCE, length(amount), Of(Step.EACH, thing))
     if n.without_sorts(thing) == c.ANYTHING:
@@ -63,7 +78,7 @@ def _fields(scope: Scope, count: int) -> Claims | None:
 
 FORM: Form = {
     "amount": {
-        "{limit} | {range}": same,
+        "{limit} | {range}": _whole,
         "[exactly|equal to] {operand}": n.compare("=="),
         "{limit} [,] (and|but) {limit}": n.both,
         "{number} (,|or) {choice_list}": lambda first, rest: n.one_of((c.Constant(first), *rest)),
