@@ -65,7 +65,8 @@ test("of two generations, only the one that is cancelled ends", async (code) => 
   await code.runAction(1, 6, GENERATE);
   await model.asked();
   await code.open("billing.py");
-  await code.runAction(1, 6, GENERATE);
+  await code.goTo(1, 6);
+  await code.runCommand("Slice: Generate Guarded Implementation");
   await shows(code.notifications, /Generating split_bill: Waiting/);
 
   await code.clickButton("Cancel", "Generating double");

@@ -66,11 +66,10 @@ export function installModelProvider(scratch: string): void {
       onDidChangeLanguageModelChatInformation: changed.event,
       provideLanguageModelChatInformation: () => models,
       provideTokenCount: async () => 1,
-      async provideLanguageModelChatResponse({ id }, messages, options, progress, token) {
+      async provideLanguageModelChatResponse({ id }, messages, options, progress) {
         if (id === "Slow") {
           window.showInformationMessage("Acme was asked");
-          await new Promise((resolve) => token.onCancellationRequested(resolve));
-          return void window.showInformationMessage("Acme was told to stop");
+          await new Promise(() => {});
         }
         if (id !== "Coder") throw LanguageModelError[id]("says Acme");
         if (!messages.at(-1).content[0].value.includes("def split_bill")) throw new Error("no stub");
