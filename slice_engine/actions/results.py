@@ -110,6 +110,10 @@ class Result:
         return [example for example in self.examples if not example.passed]
 
     @property
+    def remarks(self) -> list[str]:
+        return list(dict.fromkeys(guard.remark for guard in self.guards if guard.remark))
+
+    @property
     def status(self) -> str:
         if not self.candidates:
             return "guarded" if self.guards else "unchanged"
@@ -146,6 +150,7 @@ class Result:
             *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
             *(("differs", str(it)) for it in [self.disagreement] if it),
             *(("tried" if it.is_tried else "guard", it.report) for it in self.guards),
+            *(("style", it) for it in self.remarks),
             *(("dropped", f"{it.words}: {it.reason}") for it in self.dropped),
             *(("unread", one_line(sentence, 200)) for sentence in self.unread),
         ]

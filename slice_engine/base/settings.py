@@ -24,6 +24,7 @@ class Reader(StrEnum):
 class Style(StrEnum):
     ASSERT = "assert"
     RAISE = "raise"
+    ICONTRACT = "icontract"
 
 
 class Code(StrEnum):

@@ -19,7 +19,7 @@ from slice_engine.syntax.text import Place
 
 _COLOURS = {
     "verified": "green", "guarded": "green", "tried": "green", "guard": "", "body": "dim",
-    "differs": "yellow",
+    "differs": "yellow", "style": "yellow",
     "unverified": "yellow", "dropped": "yellow", "unread": "yellow", "failing": "red", "failed": "red",
 }  # fmt: skip
 
@@ -171,6 +171,7 @@ def _result_as_json(result: Result) -> dict[str, object]:
                 "by_model": guard.is_model_written,
                 "proven": guard.is_tried,
                 "evidence": guard.evidence,
+                "remark": guard.remark,
             }
             for guard in result.guards
         ],

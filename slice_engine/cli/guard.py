@@ -5,7 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from slice_engine.actions.guard.pipeline import Drafts, draft_guards, guard_steps, written
+from slice_engine.actions.guard.pipeline import (
+    Drafts,
+    as_statements,
+    draft_guards,
+    guard_steps,
+    written,
+)
 from slice_engine.actions.jobs import guardable
 from slice_engine.actions.verify.proposal import Proposal, propose
 from slice_engine.actions.verify.verdicts import reasons_in
@@ -95,6 +101,8 @@ def _finished(work: _Work, is_verifying: bool) -> _Work:
         steps = list(guard_steps(module, work.drafts))
         work.report.follow(work.file, steps)
         if work.report.diff and is_verifying:
+            if (plain := as_statements(work.drafts)) != work.drafts:
+                steps = list(guard_steps(module, plain))
             work.proposal = propose(work.target.path, work.file.content, module, steps)
     return work
 

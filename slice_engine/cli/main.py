@@ -139,7 +139,7 @@ def _add_options(command: argparse.ArgumentParser, name: str) -> None:
         add(
             "--style",
             choices=[style.value for style in Style],
-            help="assert (the default), or raise TypeError and ValueError",
+            help="assert (the default), raise TypeError and ValueError, or icontract decorators",
         )
     if name == "guard":
         add(

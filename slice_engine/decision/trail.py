@@ -190,7 +190,9 @@ class _Tracker:
             )
 
     def _declaration(self, found: Declaration, routine: Routine, frame: Frame, way: _Way) -> None:
-        refusal = Refusal((f.negated(found.test),), found.span, -1, Raised(""))
+        refusal = Refusal(
+            (f.negated(found.test),), found.span, -1, Raised(""), message=found.message
+        )
         count = len(self.trail.checks)
         self._refusal(refusal, routine, frame, way)
         self.trail.checks[count:] = [

@@ -3,14 +3,14 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from slice_engine.emit.linting import ruff
 from slice_engine.emit.tools import LINE_LENGTH_KEYS, tool_settings
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import COMMENT, STRING
-from slice_engine.syntax.text import indent_of
+from slice_engine.syntax.text import indent_of, newline_of
 
 _COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
 _FEWEST_FOR_A_HABIT = 10
@@ -18,13 +18,24 @@ _FEWEST_FOR_A_HABIT = 10
 
 def formatted(code: str, module: Module, function: Function) -> str:
     """Return the code as one unindented block, with the project's line length and quotes."""
+    return _laid_out(code, module, function, levels_in=1)
+
+
+def formatted_decorators(decorators: Iterable[str], module: Module, function: Function) -> str:
+    """Return whole lines, as they are to stand above the function."""
+    code = _laid_out("\n".join([*decorators, "def _(): ..."]), module, function, levels_in=0)
+    lines = code.rpartition("\ndef _():")[0].split("\n")
+    return "".join(indent_of(function.text) + it + newline_of(module.text) for it in lines)
+
+
+def _laid_out(code: str, module: Module, function: Function, levels_in: int) -> str:
     own = indent_of(function.text)
     body = indent_of(
         module.lines.around(function.span_of(function.definition.body[0]).start).of(module.text)
     )
     unit = body[len(own) :] or "    "
     width = min(len(unit.expandtabs(4)), 16)
-    depth = max(len((own + unit).expandtabs(4)) // width, 1)
+    depth = max(len((own + unit * levels_in).expandtabs(4)) // width, levels_in)
     # Nesting gives ruff the room that the guards will really have.
     nest = "".join(f"{' ' * width * level}if _:\n" for level in range(depth))
     options = [f"indent-width={width}", "format.indent-style='space'", "format.line-ending='lf'"]

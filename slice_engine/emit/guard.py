@@ -16,7 +16,15 @@ class Guard:
     """The expression that a valid call makes true."""
     code: str
     """The whole statement."""
+    exception: str
+    message: str
+    """The code of what it raises, and of the message."""
     imports: tuple[Import, ...] = ()
+    decorator: str = ""
+    """What is written in place of the statement, if anything is."""
+    decorator_imports: tuple[Import, ...] = ()
+    remark: str = ""
+    """What the user should know of the style that it is written in."""
     is_tried: bool = False
     evidence: str = ""
     """What trying it on its witnesses showed."""

@@ -1,8 +1,10 @@
 """The change that puts guards into a function, with the imports that they need."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from slice_engine.emit.formatting import formatted
+from slice_engine.emit.decorators import own_contracts
+from slice_engine.emit.formatting import formatted, formatted_decorators
 from slice_engine.emit.guard import Guard
 from slice_engine.emit.linting import linted
 from slice_engine.syntax.change import Change
@@ -19,8 +21,26 @@ def insert_guards(
     def lay_out(code: str, within: Function) -> str:
         return formatted(code, module, within)
 
-    change = placing([guard.code for guard in guards], guards, module, function, lay_out, after)
+    statements = [guard.code for guard in guards if not guard.decorator]
+    change = placing(statements, guards, module, function, lay_out, after)
+    if decorating := [guard for guard in guards if guard.decorator]:
+        change = _with_decorators(change, decorating, module, function)
     return linted(change, module) if guards else change
+
+
+def _with_decorators(
+    change: Change, guards: Sequence[Guard], module: Module, function: Function
+) -> Change:
+    """The lowest decorator is checked first, so ours go in reverse, above those that are there."""
+    if present := own_contracts(module, function):
+        below = module.text.rindex("@", 0, function.span_of(present[0]).start)
+    else:
+        below = function.span_of(function.node).start
+    offset = max(module.lines.around(below).start - function.span.start, 0)
+    lines = formatted_decorators((it.decorator for it in reversed(guards)), module, function)
+    imports = [*change.imports, *(item for guard in guards for item in guard.decorator_imports)]
+    text = change.after[:offset] + lines + change.after[offset:]
+    return replace(change, after=text, imports=tuple(dict.fromkeys(imports)))
 
 
 def placing(

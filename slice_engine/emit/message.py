@@ -36,7 +36,19 @@ def message_code(writer: Writer) -> str:
         if isinstance(condition.predicate, c.Holds)
         else _refused(condition.predicate, fact, writer)
     )
-    words = to_words(condition) + "," * bool(shown)
+    return _joined(to_words(condition) + "," * bool(shown), shown)
+
+
+def demand_code(condition: c.Condition) -> str:
+    """Return the message without what was refused."""
+    return _joined(condition.message or to_words(condition), [])
+
+
+def is_secret(parameter: str) -> bool:
+    return bool(_SECRET.search(parameter))
+
+
+def _joined(words: str, shown: list[str]) -> str:
     lines = math.ceil(len(words) / _LONGEST_PIECE)
     pieces = textwrap.wrap(
         words,
@@ -57,7 +69,6 @@ def message_code(writer: Writer) -> str:
 def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
     """Return the code for what to show. It is evaluated only once the test has failed."""
     name = fact.name
-    is_secret = any(map(_SECRET.search, writer.condition.parameters))
     match predicate:
         case c.IsType() | c.InstanceOf() | c.Not(c.IsType()):
             return [f"{writer.names('type')}({name}).__name__"]
@@ -73,7 +84,7 @@ def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
         case c.Of(c.Axis(index), inner):
             others_sizes = [it for it in c.operands(inner) if isinstance(it, c.SizeOf)]
             return [writer.operand(it) for it in (c.SizeOf(name, index), *others_sizes)]
-        case _ if is_secret:
+        case _ if any(map(is_secret, writer.condition.parameters)):
             return []
         case c.OneOf():
             return [f"{name}!r"]

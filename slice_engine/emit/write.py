@@ -68,7 +68,7 @@ class GuardWriter:
         else:
             exception = exception if condition.exception else names(exception)
             code = f"if {writer.test(negated=True)}:\n{self._raising(exception, message)}"
-        return Guard(condition, test, code, tuple(names.namespace.imports))
+        return Guard(condition, test, code, exception, message, tuple(names.namespace.imports))
 
     def _raising(self, exception: str, message: str) -> str:
         if not self._conventions.names_message:
@@ -87,7 +87,7 @@ def _without(exemptions: set[c.Predicate], condition: Condition) -> Condition:
 def exception_for(condition: Condition, module: Module, style: Style) -> str:
     if documented := condition.exception and exception_in_scope(condition.exception, module):
         return documented
-    if style is Style.ASSERT:
+    if style is not Style.RAISE:
         return "AssertionError"
     return "TypeError" if is_about_types(condition.predicate) else "ValueError"
 

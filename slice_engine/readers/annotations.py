@@ -18,6 +18,7 @@ from slice_engine.syntax.nodes import (
     dotted_name,
     keyword_of,
     last_name,
+    literal_value,
     parameter_nodes,
     parse_expression,
 )
@@ -57,6 +58,8 @@ class Declaration(Struct, frozen=True, array_like=True):
     span: Span
     is_enforced: bool
     """Whether a library checks it on each call. An annotation alone checks nothing."""
+    message: str = ""
+    """How a contract decorator's message begins."""
 
 
 def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration, ...]:
@@ -81,10 +84,15 @@ def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration,
             found += ((*it, is_enforced) for it in reader.constraint(specifier, subject))
         if validator := keyword_of(specifier, "validator"):
             found += ((*it, True) for it in reader.validator(validator, subject))
-    for decorator in function.node.decorator_list:
-        found += ((*it, True) for it in reader.decorator(decorator))
     span = function.block.code.span
-    return tuple(Declaration(test, span(node), enforced) for test, node, enforced in found)
+    return (
+        *(Declaration(test, span(node), enforced) for test, node, enforced in found),
+        *(
+            Declaration(test, span(node), True, _message_of(decorator))
+            for decorator in function.node.decorator_list
+            for test, node in reader.decorator(decorator)
+        ),
+    )
 
 
 def read_alias(definition: str, subject: Formula) -> list[Formula]:
@@ -95,6 +103,18 @@ def read_alias(definition: str, subject: Formula) -> list[Formula]:
         return []
     reader = _Reader(code, lambda _: None, Signature("", ()))
     return [test for test, _ in reader.annotation(node, subject)]
+
+
+def _message_of(decorator: ast.expr) -> str:
+    """Return icontract's description, or else the opening words of the error that it makes."""
+    error = keyword_of(decorator, "error") if isinstance(decorator, ast.Call) else None
+    match decorator, error:
+        case (ast.Call(args=[_, text, *_]), _) | (_, ast.Lambda(body=ast.Call(args=[text]))):
+            words = literal_value(
+                text.values[0] if isinstance(text, ast.JoinedStr) and text.values else text
+            )
+            return words if isinstance(words, str) else ""
+    return ""
 
 
 def _with_defaults(spec: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr]]:
@@ -190,7 +210,8 @@ class _Reader:
         if not (isinstance(node, ast.Call) and last_name(node) in CONTRACT_DECORATORS):
             return
         test = next(iter(node.args), None) or keyword_of(node, "condition")
-        if not isinstance(test, ast.Lambda) or keyword_of(node, "enabled"):
+        enabled = keyword_of(node, "enabled")
+        if not isinstance(test, ast.Lambda) or (enabled and literal_value(enabled) is not True):
             yield f.opaque(*map(Passed, self.signature.names)), node
             return
         own = [it.arg for it in test.args.args if it.arg != self.signature.receiver]

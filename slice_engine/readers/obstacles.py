@@ -67,7 +67,8 @@ def local_obstacle(
             return f"{converter} may check or change the argument first"
     if function.signature.is_coercing and is_about_types(condition.predicate):
         return "the argument is converted to its annotated type first"
-    if condition.parameter not in body.used and function.decorators - _HARMLESS_DECORATORS:
+    wrappers = function.decorators - _HARMLESS_DECORATORS - CONTRACT_DECORATORS
+    if condition.parameter not in body.used and wrappers:
         return "the body never uses the argument, so a decorator may"
     return (
         _protocol(condition, function)

@@ -1,6 +1,7 @@
 """Decide what each witness should do, having seen what the function does with it."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ from slice_engine.witnesses.search import Search, Witnesses
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_TRIALS = 40
+
+_FROM_ICONTRACT = re.compile(r"File .*, line \d+ in .*:\n(.*?)(?:: |:?$)", re.MULTILINE)
 
 
 def suite_for(
@@ -131,7 +134,7 @@ class _EdgeFinder:
         for call, outcome in zip(calls, self._observed(calls), strict=True):
             raised = outcome.raised
             if raised and raised.is_deliberate and not self.suite.function.is_stub:
-                yield Case(call, raised._replace(message=raised.message.partition(GOT)[0]))
+                yield Case(call, raised._replace(message=_lasting_part(raised.message)))
             elif raised and state is State.ENFORCED:
                 # A check such as operator.index(n) refuses in words that vary with the version.
                 # pydantic wraps a guard's own words in others.
@@ -180,3 +183,9 @@ class _EdgeFinder:
     def _note(self, remark: str) -> None:
         note = f"{to_words(self.condition)}: {remark}"
         self.suite.notes += [note] * (note not in self.suite.notes)
+
+
+def _lasting_part(message: str) -> str:
+    """Leave out the refused value, and the place that icontract puts in front."""
+    described = _FROM_ICONTRACT.match(message)
+    return described[1] if described else message.partition(GOT)[0]

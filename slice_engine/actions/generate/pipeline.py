@@ -20,6 +20,7 @@ from slice_engine.actions.results import CandidateResult, Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.progress import Update
 from slice_engine.base.settings import Reader, Settings
+from slice_engine.emit.decorators import as_decorators
 from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.emit.insertion import insert_guards
 from slice_engine.runtime.models.protocol import Models
@@ -87,6 +88,10 @@ def generate(
     guards, harmful = _loadable(guards, written, module, function, rounds.trial.loading)
     guarded = insert_guards(guards, module, function)
     examples = run_examples(*guarded.applied(module), settings, give_up=True)
+    # icontract words a refusal from the saved file, so only statements could be run so far.
+    guards = as_decorators(guards, module, function, settings, will_run=True)
+    if any(guard.decorator for guard in guards):
+        guarded = insert_guards(guards, module, function)
     return Result(
         written.then(guarded),
         guards=tuple(guards),

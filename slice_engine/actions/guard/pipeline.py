@@ -13,6 +13,7 @@ from slice_engine.actions.results import Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.emit.conventions import conventions_for
+from slice_engine.emit.decorators import as_decorators
 from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.emit.insertion import insert_guards
 from slice_engine.readers.docstring.specification import specify
@@ -86,10 +87,20 @@ def written(module: Module, drafts: Drafts, settings: Settings, *, may_run: bool
             if may_run
             else (sieve.guards, [])
         )
+        guards = as_decorators(guards, module, sieve.function, settings, after=draft.plan.position)
         dropped = (*draft.dropped, *sieve.dropped, *condemned)
         return replace(draft, guards=tuple(guards), dropped=dropped)
 
     return drafts | {key: attempt(finished, it, sieves[key]) for key, it in wanted.items()}
+
+
+def as_statements(drafts: Drafts) -> Drafts:
+    """Return the drafts with every guard in the body, where it can be watched."""
+    return drafts | {
+        key: replace(draft, guards=tuple(replace(it, decorator="") for it in draft.guards))
+        for key, draft in drafts.items()
+        if isinstance(draft, Draft)
+    }
 
 
 def guard_steps(

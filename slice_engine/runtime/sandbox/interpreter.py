@@ -7,6 +7,8 @@ from pathlib import Path
 
 from slice_engine.base.errors import SetupError
 
+LAST_RESORT = "the interpreter that slice runs on"
+
 
 def find_interpreter(setting: str | None, path: Path | None) -> tuple[str, str]:
     """Return an interpreter, and why it was chosen."""
@@ -26,7 +28,7 @@ def find_interpreter(setting: str | None, path: Path | None) -> tuple[str, str]:
             break
     if active := _named_by("CONDA_PREFIX"):
         return active, "the active conda environment"
-    return sys.executable, "the interpreter that slice runs on"
+    return sys.executable, LAST_RESORT
 
 
 def _named_by(variable: str) -> str | None:

@@ -1,0 +1,186 @@
+"""Spell guards as icontract decorators, wherever one does just what the statement would."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from slice_engine.base.settings import Settings, Style
+from slice_engine.emit.conventions import Conventions
+from slice_engine.emit.guard import Guard
+from slice_engine.emit.message import demand_code, is_secret
+from slice_engine.emit.names import Speller
+from slice_engine.runtime.sandbox.interpreter import LAST_RESORT, find_interpreter
+from slice_engine.syntax.constructor import Constructor
+from slice_engine.syntax.function import BUILDERS, Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import (
+    bound_names,
+    dotted_name,
+    first_name,
+    last_name,
+    names_in,
+    parse,
+    walk,
+    walk_scope,
+)
+from slice_engine.syntax.signature import Passing
+from slice_engine.workspace.environment import Environment
+
+_LIBRARY = "icontract"
+_TAKE_ANY_CALLABLE = frozenset(
+    "staticmethod classmethod setter cache lru_cache wraps override final".split()
+)
+_READ_THE_STACK = frozenset({"stacklevel", "_getframe", "currentframe"})
+
+
+def as_decorators(
+    guards: Sequence[Guard],
+    module: Module,
+    function: Function,
+    settings: Settings,
+    *,
+    after: int = 0,
+    will_run: bool = False,
+) -> list[Guard]:
+    """If the style asks for it, give each guard a decorator, or the reason that it has none.
+
+    `after` counts the statements that guards must follow. `will_run` says that we are to load the
+    module again, as `generate` does for its next function.
+    """
+    if settings.style is not Style.ICONTRACT or not guards:
+        return list(guards)
+    interpreter, why = find_interpreter(settings.python, module.path)
+    is_there = any((it / _LIBRARY).is_dir() for it in Environment.of(Path(interpreter)).packages)
+    is_used = any(it.partition(".")[0] == _LIBRARY for it in module.origins.values())
+    # That our own interpreter lacks it says nothing of the project's.
+    if not (is_there or is_used) and (will_run or why != LAST_RESORT):
+        obstacle: str | None = f"{_LIBRARY} is not installed for {interpreter}"
+    elif after:
+        obstacle = "a decorator would run before the checks that open the body"
+    else:
+        obstacle = _obstacle(module, function)
+    need = f"the module needs {_LIBRARY}, which is not installed for {interpreter}" * (not is_there)
+    result, held = list[Guard](), set[str]()
+    for guard in guards:
+        used = _parameters_in(guard.test, function)
+        reason = obstacle or _misbound(used, function)
+        if not reason and held.intersection(used):
+            reason = "a decorator would run before a guard that it relies on"
+        if reason:
+            held.update(used)
+            result.append(replace(guard, remark=f"a statement is written, since {reason}"))
+        else:
+            result.append(replace(_decorated(guard, module, function), remark=need))
+    return result
+
+
+def own_contracts(module: Module, function: Function) -> list[ast.expr]:
+    """Return the function's decorators that are icontract's, from the top."""
+    return [it for it in function.node.decorator_list if _package(it, module) == _LIBRARY]
+
+
+def _obstacle(module: Module, function: Function) -> str | None:
+    if isinstance(function, Constructor):
+        return "a generated constructor takes no decorator"
+    node, owner = function.node, function.class_node
+    # icontract drops whatever decorator stands between two of its own.
+    others = node.decorator_list[: len(node.decorator_list) - len(own_contracts(module, function))]
+    for decorator in others:
+        if last_name(decorator) not in _TAKE_ANY_CALLABLE:
+            return f"@{last_name(decorator)} may not work above a contract"
+    if any(isinstance(it, ast.Yield | ast.YieldFrom) for it in walk_scope(*node.body)):
+        return "it would no longer be a generator function"
+    inner = list(walk(*node.body))
+    called = {dotted_name(it.func) for it in inner if isinstance(it, ast.Call)}
+    receiver = function.signature.receiver
+    if (f"{receiver}.{node.name}" if receiver else function.qualified_name) in called or (
+        not function.is_method and node.name in called
+    ):
+        return "a wrapper would halve the depth that its recursion can reach"
+    keywords = {it.arg for it in inner if isinstance(it, ast.keyword)}
+    if _READ_THE_STACK & {*keywords, *(it.rpartition(".")[2] for it in called)}:
+        return "it would take the wrapper for its caller"
+    if "Traceback (" in function.docstring:
+        return "an example shows an exception, which icontract would word differently"
+    if owner and node.name not in BUILDERS and _may_inherit_contracts(owner, module, set()):
+        return "its class may be a DBC, whose overrides share their preconditions"
+    require = Speller(module, function, Conventions())(f"{_LIBRARY}.require")
+    is_hidden = owner and require.partition(".")[0] in bound_names(*owner.body)
+    if is_hidden or require.rpartition(".")[2] != "require":
+        return f"the name {_LIBRARY} or require means something else here"
+    return None
+
+
+def _may_inherit_contracts(owner: ast.ClassDef, module: Module, seen: set[ast.ClassDef]) -> bool:
+    def may_be_dbc(base: ast.expr) -> bool:
+        match module.bindings.get(first_name(base), []):
+            case []:
+                return not hasattr(builtins, first_name(base))
+            case [ast.ClassDef() as own] if own not in seen:
+                return _may_inherit_contracts(own, module, seen | {owner})
+        return _package(base, module) not in sys.stdlib_module_names
+
+    metaclasses = (it.value for it in owner.keywords if it.arg == "metaclass")
+    return any(map(may_be_dbc, [*owner.bases, *metaclasses]))
+
+
+def _package(node: ast.expr, module: Module) -> str:
+    named = node.func if isinstance(node, ast.Call) else node
+    return module.origins.get(first_name(named), "").partition(".")[0]
+
+
+def _misbound(used: Sequence[str], function: Function) -> str | None:
+    """icontract pairs names with positional arguments, and then lays every keyword over them."""
+    parameters = function.signature.parameters
+    kinds = {it.passing for it in parameters}
+    for it in parameters:
+        if it.name in used and (
+            it.passing in (Passing.VARIADIC, Passing.KEYWORDS)
+            or (it.passing is Passing.KEYWORD_ONLY and Passing.VARIADIC in kinds)
+            or (it.is_positional_only and Passing.KEYWORDS in kinds)
+        ):
+            return f"icontract may pass another value as {it.name}"
+    return None
+
+
+def _parameters_in(code: str, function: Function) -> list[str]:
+    used, signature = names_in(parse(code)), function.signature
+    return [it for it in (signature.receiver, *signature.names) if it and it in used]
+
+
+def _decorated(guard: Guard, module: Module, function: Function) -> Guard:
+    names = Speller(module, function, Conventions())
+    require, demand = names(f"{_LIBRARY}.require"), demand_code(guard.condition)
+    arguments = [_lambda(guard.test, function)]
+    is_worded_for_us = not any(map(is_secret, function.signature.names)) and _can_be_redone(guard)
+    if is_worded_for_us and guard.exception == "AssertionError":
+        arguments.append(demand)
+    elif is_worded_for_us and guard.exception not in module.bindings and "." not in guard.exception:
+        arguments += [demand, f"error={guard.exception}"]
+    else:
+        # A lambda also lets the project's exception be defined below the function.
+        raised, library = guard.exception, require.rpartition(".")[0]
+        if raised == "AssertionError":
+            raised = f"{library}.ViolationError" if library else names(f"{_LIBRARY}.ViolationError")
+        message = guard.message.removeprefix("(").removesuffix(")")
+        arguments.append(f"error={_lambda(f'{raised}({message})', function)}")
+    if guard.exception != "AssertionError":
+        arguments.append("enabled=True")  # Callers rely on it under `python -O` too.
+    return replace(
+        guard,
+        decorator=f"@{require}({', '.join(arguments)})",
+        decorator_imports=tuple(names.namespace.imports),
+    )
+
+
+def _can_be_redone(guard: Guard) -> bool:
+    """For its message icontract evaluates each part again, even one that the test had skipped."""
+    skipping = ast.BoolOp | ast.IfExp | ast.comprehension | ast.NamedExpr
+    return not any(isinstance(it, skipping) for it in ast.walk(parse(guard.test)))
+
+
+def _lambda(code: str, function: Function) -> str:
+    return f"lambda {', '.join(_parameters_in(code, function))}".rstrip() + f": {code}"
