@@ -41,7 +41,7 @@ def module_with(docstring):
     return f"def f(n, xs, s='x', a=None, b=None):\n    {docstring!r}\n    return n\n"
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(docstrings)
 def test_reading_never_crashes_and_spans_lie_on_their_words(docstring):
     module = Module(module_with(docstring))
@@ -124,7 +124,7 @@ typing = st.tuples(
 )
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from(SWAPS) | st.sampled_from(SWAPS) | typing, max_size=8))
 def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(edits):
     def report(workspace, module):

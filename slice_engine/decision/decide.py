@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from slice_engine.base.limits import TOO_DEEP
 from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf, operands
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.ordering import in_guard_order
@@ -168,9 +169,7 @@ class _Judge:
         if not details.has_body:
             return settled(State.UNKNOWN, Reason("there is no body to check it"))
         if details.body.is_unread:
-            return settled(
-                State.UNKNOWN, Reason("the body does not parse, or is nested too deeply")
-            )
+            return settled(State.UNKNOWN, Reason(f"the body does not parse, or {TOO_DEEP}"))
         evidence = Evidence(workspace, routine, self.contract, item, condition)
         if mismatch := evidence.mismatch():
             return replace(

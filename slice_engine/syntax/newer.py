@@ -6,7 +6,7 @@ Each new form is blanked to `(   )`, and the nearest old node takes that tuple's
 |---|---|
 | `def f[T](x)`, `class C[T]` | the same, with no type parameters |
 | `type Row[T] = list[T]` | `Row = list[T]` |
-| `f"{row["a"]}"`, `t"{x}"` | `"{}".format(row["a"])`, `Template("{}", x)` |
+| `f"{row["a"]}"`, `t"{x}"` | `"{}".format(row["a"])`, `object("{}", x)` |
 | `except A, B:` | `except (A, B):` |
 | `lazy import json` | `import json` |
 """
@@ -165,7 +165,7 @@ class _Lowering:
             for it in token.expressions or ()
         ]
         if re.match(r"(?i)r?t", span.of(self._text)):
-            name = self._placed(ast.Name("Template", ast.Load()), span)
+            name = self._placed(ast.Name("object", ast.Load()), span)
             self._dig(span, self._placed(ast.Call(name, [template, *values], []), span))
         else:
             method = self._placed(ast.Attribute(template, "format", ast.Load()), span)

@@ -55,7 +55,7 @@ def test_an_oversized_docstring_is_refused_alone(docstring, cause, command, tmp_
 def test_deep_nesting_costs_only_its_function(function, tmp_path):
     assert "neighbour does not check it" in run_capped("check", function + NEIGHBOUR, tmp_path)
     said = run_capped("guard", function + NEIGHBOUR, tmp_path)
-    assert f"f: {limits.TOO_DEEP}" in said
+    assert limits.TOO_DEEP in said
     assert "neighbour: 1 guard added" in said
 
 

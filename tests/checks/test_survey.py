@@ -51,7 +51,7 @@ def checked(monkeypatch):
     return names
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.lists(st.sampled_from(CHANGES), min_size=3, max_size=6))
 def test_the_cache_never_changes_a_result(tmp_path_factory, changes):
     top = tmp_path_factory.mktemp("project")

@@ -75,7 +75,7 @@ def test_a_baseline_follows_old_findings_and_hides_no_new_one(project, check):
     moved = "import os\n\n" + OLD.replace("pad(3)", "pad(\n        3,\n    )")
     for text, new in [
         (moved, []),
-        (moved + "    pad(3)", BOTH[1:]),
+        (moved.replace("    return pad", "    pad(3)\n    return pad"), BOTH[1:]),
         (moved + "pad(3)", BOTH[1:]),
         (OLD.replace("pad(3)", "pad(5)"), BOTH[1:]),
         (OLD.replace("at least 1", "at least 2"), BOTH[:1]),

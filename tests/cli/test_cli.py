@@ -143,18 +143,26 @@ def test_check_reports_each_kind_of_finding(file):
 
         def g(f):
             return f(9)
+
+        def h(n):
+            """n must be even."""
+            return n
         '''
     file.write_text(code(source))
     result = run_slice("check", "a.py")
     assert result.returncode == 1
     assert result.stdout.splitlines() == [
-        "a.py:2:8: unenforced-condition n must be even, but f does not check it",
         "a.py:2:24: contract-conflict the default of m breaks the contract: m must be positive",
-        "a.py:2:44: unread-condition this sounds like a condition, but it was not understood in full",
-        "a.py:5:1: violating-call this call breaks the contract of f: n must be even",
+        'a.py:2:44: unread-condition this sounds like a condition, but "a prime" could not be read',
+        "a.py:5:1: violating-call this call breaks the contract of f: n must be even, but n is 3",
+        "a.py:14:8: unenforced-condition n must be even, but h does not check it",
     ]
-    assert run_slice("check", "a.py", "--format", "github").stdout.startswith(
-        "::warning file=a.py,line=2,col=8,endLine=2,endColumn=22,title=slice (unenforced-condition)::n must"
+    assert (
+        run_slice("check", "a.py", "--format", "github")
+        .stdout.splitlines()[-1]
+        .startswith(
+            "::warning file=a.py,line=14,col=8,endLine=14,endColumn=22,title=slice (unenforced-condition)::n must"
+        )
     )
 
 

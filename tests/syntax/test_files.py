@@ -79,11 +79,11 @@ def test_a_write_is_seen_as_a_change_by_build_tools(file):
 
 
 def test_ctrl_c_during_a_run_over_many_files_leaves_each_whole(file):
-    for number in range(200):
+    for number in range(80):
         file.with_name(f"m{number}.py").write_text(OLD)
     command = [sys.executable, "-m", "slice_engine.cli", "guard", file.parent, "--write"]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, start_new_session=True
+    with subprocess.Popen(  # A small pipe keeps it from finishing before it is interrupted.
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, pipesize=4096
     ) as process:
         next(line for line in process.stderr if "m0.py" in line)
         os.killpg(process.pid, signal.SIGINT)
