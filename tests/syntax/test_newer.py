@@ -37,7 +37,7 @@ NEW = '''
         (r'rf"\d{f"{"#"}" != b = }"', r'"\\d{}".format("{}".format("#") != b)', 12),
         ("def f[T = int](): type in [1]", "def f(): type in [1]", 13),
         ("try: a\nexcept* A, b.C,: a", "try: a\nexcept* (A, b.C): a", 14),
-        ('t"a{b}"', 'Template("a{}", b)', 14),
+        ('t"a{b}"', 'object("a{}", b)', 14),
         ("lazy from a import b", "pass; from a import b", 15),
     ],
 )
@@ -54,7 +54,7 @@ def test_every_name_keeps_its_place(newline):
         node.id: block.code.span(node).of(block.code.text)
         for block, statement in module.statements
         for node in ast.walk(statement)
-        if isinstance(node, ast.Name) and node.id != "Template"
+        if isinstance(node, ast.Name) and node.id != "object"
     }
     assert names == {name: name for name in names}
     assert {"Größe", "É", "xs", "IndexError", "size", "width"} <= names.keys()

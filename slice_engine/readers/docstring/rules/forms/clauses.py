@@ -191,7 +191,7 @@ FORM: Form = {
     "start_of_demand": "[~subjects] (~must|~must_not) [be|have|contain]",
     "stative": {
         "be {token}": lambda token: None if re.search("(?<!sort)ed$|^(?:set|run|left|kept|done)$", token.word) else True,
-        "have|contain|match|lie|exceed|equal|consist|satisfy|start|end|sum|exist|include|correspond": True,
+        "have|hold|contain|match|meet|lie|fall|exceed|equal|differ|divide|consist|satisfy|start|end|sum|exist|include|correspond": True,
     },
     "sounding": {
         "[the ~content+ (of|in)|~how_many] ~subjects (~must|~must_not) ~stative": True,
