@@ -13,7 +13,7 @@ import { selectedInterpreter } from "./interpreter";
 import { showFailure } from "./messages";
 import { withoutLinks } from "./wording";
 
-const LIGHT_SIZE = "about 70 MB";
+const LIGHT_SIZE = "about 140 MB";
 const TITLES = { light: "Installing the Slice server", local: "Installing the model runtime" };
 /** The lines of pip's output that tell a user something, without their long tails. */
 const STEP = /^\s*(Creating an environment|Collecting [\w.-]+|Downloading .*|Installing)/;

@@ -20,7 +20,8 @@ test("in an untrusted folder reading works, and nothing runs or generates", asyn
   await code.open("text.py");
   await code.hover(1, 6, /Contract of repeat/);
   await becomes(code.tinted, "times must be positive.");
-  assert.equal(await code.actions(2, 45, "Add missing guards"), "Add missing guards");
+  const offered = await code.actions(2, 45, "Add missing guards");
+  assert.equal(offered, "Add missing guards\nIgnore this finding");
   assert.equal(await code.lenses(), "");
 });
 
