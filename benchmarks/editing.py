@@ -1,7 +1,6 @@
 """Start-up, edits, hovers and memory, beside jedi-language-server."""
 
 import contextlib
-import os
 import random
 import re
 import statistics
@@ -9,7 +8,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from unittest.mock import patch
 
 from benchmarks.client import Client
 from benchmarks.common import OURS, PEERS, Row, installed, medians, milliseconds
@@ -31,7 +29,6 @@ def large_module() -> str:
 
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, SLICE_CACHE_DIR=folder))
         file = Path(folder, "large.py")
         file.write_text(large_module() + _STUB, encoding="utf-8")
         ours, peer = medians(_STARTS, *(lambda s=s: _start_up(s, file) for s in _SERVERS))

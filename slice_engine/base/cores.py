@@ -1,6 +1,7 @@
 """Spread work over the cores that this process may use."""
 
 import contextlib
+import gc
 import math
 import os
 import signal
@@ -79,6 +80,7 @@ def _do(item: Any) -> Any:
 def _prepare(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    gc.freeze()  # A collection would touch, and so copy, all that a fork shares.
     collect_rarely()
     # A terminal signals every process. The parent answers, and lets the files in hand be finished.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
