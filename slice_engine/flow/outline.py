@@ -12,7 +12,7 @@ EXPECTED = "*"
 STAR = "*"
 
 
-class _Data(Struct, frozen=True, array_like=True, omit_defaults=True):
+class _Data(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     pass
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 
-class _Term(Struct, frozen=True, tag=True, array_like=True, cache_hash=True):
+class _Term(Struct, frozen=True, tag=True, array_like=True, cache_hash=True, gc=False):
     pass
 
 
