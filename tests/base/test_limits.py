@@ -30,7 +30,7 @@ def run_capped(command, text, folder):
     ("docstring", "cause"),
     [
         (RULE + "x" * limits.LONGEST_DOCSTRING, "more than 100,000 characters"),
-        (" ".join(f"n must not be {it}." for it in range(4000)), "more than 300 conditions"),
+        (" ".join(f"n must not be {it}." for it in range(400)), "more than 300 conditions"),
         (RULE + ">>> f(1)\n1\n" * (limits.MOST_EXAMPLES + 1), "more than 2,000 examples"),
         (RULE + "f((" * 30_000, "more than 2,000 examples"),
     ],

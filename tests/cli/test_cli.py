@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from slice_engine import __version__
+from slice_engine.cli.main import main
 from tests.scripted_server import failure
 from tests.support import code, fenced, function_with, run_slice
 
@@ -204,7 +205,9 @@ def test_a_project_sets_its_style_but_never_an_address(file, server):
     assert "may not set base-url" in doctor.stderr
     assert server.url not in doctor.stdout
     file.with_name("pyproject.toml").write_text("[tool.slice]\nstyle = 'shout'\n")
-    assert "style must be assert or raise, not 'shout'" in run_slice("guard", file).stderr
+    assert (
+        "style must be assert, raise or icontract, not 'shout'" in run_slice("guard", file).stderr
+    )
 
 
 def test_examples_reports_the_line_of_a_failure(file):
@@ -216,14 +219,14 @@ def test_examples_reports_the_line_of_a_failure(file):
     ]  # fmt: skip
 
 
-def test_explain_shows_fates_and_both_scores_of_an_edge(file, server):
+def test_explain_shows_fates_and_both_scores_of_an_edge(file, server, capsys):
     file.write_text(STUB)
     text = run_slice("explain", file).stdout
     assert "removed: contract-only" in text
     assert "[example: >>>]" in text
     server.script(conditions="n must be positive")
-    result = run_slice("explain", file, "--reader", "model", "--json", *server.flags)
-    [function] = json.loads(result.stdout)["functions"]
+    assert main(["explain", str(file), "--reader", "model", "--json", *server.flags]) == 0
+    [function] = json.loads(capsys.readouterr().out)["functions"]
     [edge] = function["edges"]
     assert (edge["segment"], edge["overlap"], edge["grounded"]) == (2, 1, "by both tests")
     assert 0.8 < edge["cosine"] <= 1

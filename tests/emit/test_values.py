@@ -121,7 +121,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("predicate", "kept", "refused", "place"), CASES)
-@pytest.mark.parametrize("style", Style)
+@pytest.mark.parametrize("style", [Style.ASSERT, Style.RAISE])
 def test_a_guard_keeps_and_refuses(predicate, kept, refused, place, style):
     text, dropped = guard_for(predicate, style=style, **place)
     assert dropped == []

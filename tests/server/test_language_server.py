@@ -241,7 +241,10 @@ async def test_settings_apply_at_once_and_a_bad_one_gives_the_default(editor):
         await editor.run("Add missing guards", "Halve")
         assert expected in editor.text
         assert "Add missing guards" not in await editor.actions("Halve")
-    assert "style must be assert or raise, not 'shout'; the default is used" in editor.messages[1]
+    assert (
+        "style must be assert, raise or icontract, not 'shout'; the default is used"
+        in editor.messages[1]
+    )
 
 
 async def test_examples_run_on_the_buffer_and_an_edit_clears_them(editor):

@@ -82,8 +82,15 @@ def test_ctrl_c_during_a_run_over_many_files_leaves_each_whole(file):
     for number in range(80):
         file.with_name(f"m{number}.py").write_text(OLD)
     command = [sys.executable, "-m", "slice_engine.cli", "guard", file.parent, "--write"]
-    with subprocess.Popen(  # A small pipe keeps it from finishing before it is interrupted.
-        command, stderr=subprocess.PIPE, text=True, start_new_session=True, pipesize=4096
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        pipesize=4096,  # So that it cannot finish before it is interrupted.
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.SIG_DFL
+        ),  # A background job ignores it.
     ) as process:
         next(line for line in process.stderr if "m0.py" in line)
         os.killpg(process.pid, signal.SIGINT)
