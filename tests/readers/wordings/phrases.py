@@ -82,6 +82,7 @@ READINGS = [
     # Demands within a sentence about the purpose
     ("a, n", "Repeat a for `n` which must be even.", "n must be even"),
     ("r, scale", "Draw a disc of some radius, which must be positive.", "r must be positive"),
+    ("n", "Halve a number n that must be even.", "n must be even"),
     ("box_width, n", "Scale by the width of a box, which must be even.", "box_width must be even"),
     ("a, b", "Multiply two factors, which must be odd.", "a must be odd; b must be odd"),
     ("a, b", "Multiply a and b, both of which must be odd.", "a must be odd; b must be odd"),

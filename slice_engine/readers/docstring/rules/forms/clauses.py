@@ -205,6 +205,8 @@ FORM: Form = {
     "aside": {"{statement}": same},
     "relative": {
         "{scope} ({name} ,|{marked_name}) which {demand}": lambda scope, name, demand: stated(scope, named(name), demand),
+        # After its noun, a word can only be the parameter's name.
+        "{scope} a ~phrase {name} (which|that) {demand}": lambda scope, name, demand: stated(scope, named(name), demand),
         "{scope} {content} , which {demand}":
             lambda scope, noun, demand: stated(scope, scope.described(noun), demand),
         "{scope} the {content} of (a|the) {content} , which {demand}":
