@@ -61,12 +61,20 @@ def _breaches(
     for turn in turns_of(workspace.resolver, file, call, bound):
         for index, (condition, is_broken_by) in live if turn.is_sure or not must_be_sure else ():
             is_known = not turn.values.keys().isdisjoint(condition.parameters)
-            is_broken = is_known and is_broken_by(turn.values)
+            is_broken = is_known and (
+                not must_be_sure or _is_the_callers_doing(condition, turn.values, bound)
+            )
+            is_broken = is_broken and is_broken_by(turn.values)
             if is_broken and not (must_be_sure and workspace.may_set(turn.via)):
                 yield Breach(index, _passed(condition, turn.values, bound))
     for index, test in live if call.premises else ():
         if words := _ruled_out(workspace, site, bound, test):
             yield Breach(index, words)
+
+
+def _is_the_callers_doing(condition: Condition, values: Arguments, bound: Bound) -> bool:
+    """A rule that the defaults break by themselves is misread, unless None marks an omission."""
+    return any(name in bound.given or values.get(name) is None for name in condition.parameters)
 
 
 def _ruled_out(workspace: Workspace, site: Site, bound: Bound, test: Test) -> str | None:

@@ -7,9 +7,11 @@ from functools import partial
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, holds, judge
+from slice_engine.contract.qualities import TRUTHY
 from slice_engine.decision.checks import checked_conditions, for_readers
 from slice_engine.decision.evidence import Evidence, is_about_shape
 from slice_engine.decision.trail import Source, trail_of
+from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Location, Routine
 from slice_engine.workspace.workspace import Workspace
@@ -66,7 +68,9 @@ def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iter
             yield Demand(item.condition, Source.DOCSTRING, place, item.condition, is_waived)
     for condition, check in checked_conditions(workspace, routine):
         is_deferred = details.body.is_lazy and check.source is Source.CODE
-        if is_deferred or not converted.isdisjoint(condition.parameters):
+        if is_deferred or _is_asked_to_fail(routine, condition):
+            continue
+        if not converted.isdisjoint(condition.parameters):
             continue
         is_accepted = lazily(condition, partial(_is_accepted, workspace, routine, condition))
         yield Demand(
@@ -77,6 +81,15 @@ def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iter
             None if check.is_enforced else is_accepted,
             check.is_case_blind,
         )
+
+
+def _is_asked_to_fail(routine: Routine, condition: Condition) -> bool:
+    """Whether failing is a service: to exit the program, or to make the caller's assertion."""
+    name = routine.definition.name
+    is_verdict = condition.predicate == TRUTHY and bool(SOUNDS_LIKE_A_CHECK.search(name))
+    return (
+        condition.exception == "SystemExit" or is_verdict or name.lstrip("_").startswith("assert")
+    )
 
 
 def _is_overruled(

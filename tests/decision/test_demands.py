@@ -33,3 +33,20 @@ def test_a_call_is_held_to_what_the_callee_really_demands(docstring, parameters,
     callee = source_with(body, docstring, parameters, ABOVE)
     broken = [it for it in bad + good if messages(f"{callee}\nf({it})", Code.VIOLATING_CALL)]
     assert broken == bad
+
+
+@pytest.mark.parametrize(
+    ("source", "count"),
+    [
+        ("import unittest\nunittest.main()\nunittest.main(exit=True)", 0),
+        (
+            "import unittest\nclass T(unittest.TestCase):\n    def t(self): self.assertTrue(False)",
+            0,
+        ),
+        ("def require(ok):\n    if not ok: raise ValueError\nrequire(False)", 0),
+        ("def check_size(n):\n    if n < 0: raise ValueError\ncheck_size(-1)", 1),
+        ("def f(key=None):\n    if key is None: raise ValueError\nf()", 1),
+    ],
+)
+def test_a_failure_that_the_caller_asks_for_is_no_breach(source, count):
+    assert len(messages(source, Code.VIOLATING_CALL)) == count
