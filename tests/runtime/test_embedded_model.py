@@ -90,6 +90,16 @@ def test_a_reply_is_given_up_when_its_time_is_over():
     assert (reply.is_truncated, reply.token_count) == (True, 1)
 
 
+def test_a_template_may_mark_its_replies_for_training(tmp_path):
+    ModelPool().model(Settings(model=SMALLEST_MODEL))
+    folder = store.folder_of(SMALLEST_MODEL)
+    (tmp_path / "tokenizer.json").symlink_to(folder / "tokenizer.json")
+    template = "Q {%- generation %}\n{{ messages[0].content }}{% endgeneration -%} !"
+    config = json.loads((folder / store.CHAT_FILE).read_bytes()) | {"template": template}
+    (tmp_path / store.CHAT_FILE).write_text(json.dumps(config))
+    assert Chat(tmp_path).render([Message("user", "why")]) == "Qwhy!"
+
+
 def test_an_opening_is_extended_to_where_a_token_ends():
     ModelPool().model(Settings(model=SMALLEST_MODEL))
     chat = Chat(store.folder_of(SMALLEST_MODEL))

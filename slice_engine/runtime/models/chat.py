@@ -1,6 +1,7 @@
 """A converted model's tokenizer and chat template."""
 
 import json
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -10,6 +11,9 @@ from tokenizers import Tokenizer
 
 from slice_engine.runtime.models.protocol import Message
 from slice_engine.runtime.models.store import CHAT_FILE
+
+# transformers' own tag, which only marks the replies for training.
+_GENERATION_TAG = re.compile(r"(\{%-?\s*)(end)?generation(?=\s*-?%\})")
 
 
 class Chat:
@@ -22,7 +26,8 @@ class Chat:
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
         helpers = {"strftime_now": datetime.now().strftime, **config["special_tokens"]}
-        self._template = environment.from_string(config["template"], helpers)
+        template = _GENERATION_TAG.sub(r"\1\2with", config["template"])
+        self._template = environment.from_string(template, helpers)
         self._special = [
             t.content for t in self.tokenizer.get_added_tokens_decoder().values() if t.special
         ]
