@@ -76,3 +76,12 @@ def test_a_traceback_states_a_condition_only_if_its_input_breaks_it():
     [condition] = spec_of(doctest.format(0)).conditions
     assert (condition.exception, condition.message) == ("ValueError", "n must be positive")
     assert spec_of(doctest.format(5)).conditions == ()
+
+
+def test_the_exception_for_a_bad_value_is_not_that_for_a_missing_one():
+    spec = spec_of(
+        'kind must be "a" or "b". kind and size are mutually exclusive.\n\n'
+        "Raises:\n    KeyError: If kind is invalid.",
+        "kind=None, size=None",
+    )
+    assert [it.exception for it in spec.conditions] == ["KeyError", None]

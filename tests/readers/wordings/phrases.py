@@ -201,6 +201,8 @@ READINGS = [
     ("n", "Raises:\n    ValueError: If n is not a valid size, or if n is odd.", "n must be even"),
     ("n", "Raises:\n    ValueError: If an invalid n is given, or if n is odd.", "n must be even"),
     # Special values
+    ("n", "n must be at most 1. A value of 2/7 is usual.", "n must be at most 1"),
+    ("n", "n must be positive. It is 0.2-0.6 for most soils.", "n must be positive"),
     ("n", "n must be positive. If -1, all are taken.", "n must be positive, unless it is -1"),
     ("n", "n must be positive. -1 means no limit.", "n must be positive, unless it is -1"),
     ("n", "n must be positive. Use 0 instead.", "n must be positive, unless it is 0"),

@@ -5,7 +5,7 @@ clamped." is no condition at all. A provision cancels only what it contradicts.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from slice_engine.contract import conditions as c
@@ -23,6 +23,7 @@ from slice_engine.readers.docstring.rules.special_values import (
     exempting,
     exempting_nan,
 )
+from slice_engine.readers.docstring.rules.tokens import Token
 from slice_engine.readers.docstring.sentences import Section
 from slice_engine.syntax.nodes import UNKNOWN
 
@@ -98,8 +99,9 @@ class Provisions:
             ]
             self._found[scan, table] = [
                 meaning
-                for start, _, meaning in scan.parser.anywhere(table)
+                for start, end, meaning in scan.parser.anywhere(table)
                 if not any(role.start <= start < role.end for role in binding)
+                and not (_cuts_a_figure(scan.tokens, start) or _cuts_a_figure(scan.tokens, end))
             ]
         return self._found[scan, table]
 
@@ -151,6 +153,16 @@ class Provisions:
             return False
         is_repaired = not (is_of_names or self._find(scan, "result")) and self._find(scan, "repair")
         return bool(is_repaired or self._find(scan, "catch_all"))
+
+
+def _cuts_a_figure(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a cut before this token parts a figure such as "2/7" or "0.1-0.4"."""
+    for start in range(max(index - 2, 0), min(index, len(tokens) - 2)):
+        first, sign, last = tokens[start : start + 3]
+        is_joined = first.span.end == sign.span.start and sign.word in ("/", "-", "*", "**")
+        if is_joined and first.word[:1].isdigit() and last.word[:1].isdigit():
+            return True
+    return False
 
 
 def _against_default(condition: Condition, home: Scan) -> Condition | None:

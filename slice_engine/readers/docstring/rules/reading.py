@@ -138,11 +138,12 @@ def _merged(first: Condition, again: Condition) -> Condition:
 
 
 def _with_exceptions(conditions: list[Condition], scans: list[Scan]) -> Iterator[Condition]:
-    """Apply "ValueError: if n is out of range" to the rules that n has."""
+    """Apply "ValueError: if n is out of range" to the rules on the value of n."""
     documented = {name: exception for scan in scans for name, exception in scan.exceptions}
     for condition in conditions:
         exception = documented.get(condition.parameter)
-        is_apt = exception and (exception == "TypeError") == condition.is_type_check
+        is_of_its_kind = (exception == "TypeError") == condition.is_type_check
+        is_apt = exception and is_of_its_kind and not condition.is_about_presence
         yield (
             replace(condition, exception=condition.exception or exception) if is_apt else condition
         )

@@ -33,6 +33,13 @@ def _between(low: Operand, high: Operand, ends: _Ends = _CLOSED) -> Between | No
     return None if is_backwards else Between(low, high, *ends)
 
 
+def _from_to(first: Operand, last: Operand) -> Between | None:
+    """Nothing shows whether "from n to 0" runs up or down."""
+    ends_at_number = isinstance(last, Constant) and last.number != math.inf
+    is_unsure = ends_at_number and isinstance(first, c.Argument | c.LengthOf)
+    return None if is_unsure else _between(first, last)
+
+
 def _with_ends(span: Between, ends: _Ends) -> Between:
     return Between(span.low, span.high, *ends)
 
@@ -113,7 +120,7 @@ FORM: Form = {
         "{opener} {end} (,|..|;) {end} {closer}": lambda left, low, high, right: _between(low, high, _Ends(left, right)),
     },
     "stretch": {
-        r"{end} (to|through|..|->|\~) {end} | {quantity} - {quantity}": _between,
+        r"{end} (to|through|..|->|\~) {end} | {quantity} - {quantity}": _from_to,
         "{end} {is_excluded} (to|and) {end} {is_excluded}":
             lambda low, left, high, right: _between(low, high, _Ends(left, right)),
         r"{quantity} \( ~plain_word+ \) (to|and) {quantity} \( ~plain_word+ \)": _between,
