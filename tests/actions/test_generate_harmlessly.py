@@ -65,6 +65,15 @@ def test_the_users_definition_wins_over_a_copy_but_not_over_a_namesake(server, o
     assert load(written(server, source, reply).source)["f"](2) == 6
 
 
+@pytest.mark.parametrize(
+    ("own", "count"), [("from math import prod", 1), ("from operator import mul as prod", 2)]
+)
+def test_an_import_that_the_module_has_is_not_repeated_in_the_body(server, own, count):
+    reply = "def f(n):\n    from math import prod\n    return prod([n, 3])"
+    source = written(server, f"{own}\n{function_with('Scale n.', body='...')}", reply).source
+    assert (source.count("import"), load(source)["f"](2)) == (count, 6)
+
+
 FIBONACCI = "n if n < 2 else {0}(n - 1{1}) + {0}(n - 2{1})"
 
 

@@ -21,7 +21,7 @@ from slice_engine.emit.formatting import formatted
 from slice_engine.runtime.models.protocol import Reply
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.imports import Import
+from slice_engine.syntax.imports import Import, Namespace, imports_in
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import (
     PARSE_ERRORS,
@@ -113,7 +113,7 @@ def _assemble(found: Found, module: Module, function: Function) -> Body:
     used = names_in(*statements_of(theirs), *helpers)
     names = _renames(theirs, function.node, used, extras)
     names |= {name: _free(name, module) for name in bound_names(*state)}
-    own = _renamed(_body_source(found, module), names)
+    own = _renamed(_body_source(found, module, function), names)
     caches = [it for it in theirs.decorator_list if last_name(it) in ("cache", "lru_cache")]
     caches = caches if function.decorators.isdisjoint(("cache", "lru_cache")) else []
     if (extras or caches) and calls_itself(own, function):
@@ -159,24 +159,30 @@ def _source(found: Found, statement: ast.stmt) -> str:
     return found.code.whole_lines(statement).of(found.code.text).rstrip()
 
 
-def _body_source(found: Found, module: Module) -> str:
+def _body_source(found: Found, module: Module, function: Function) -> str:
     """Return the statements after the docstring, unindented, with their comments."""
     source = _source(found, found.function)
     tree = cst.parse_module(f"if 1:\n{source}" if found.function.col_offset else source)
     definition = cst.ensure_type(matchers.findall(tree, matchers.FunctionDef())[0], cst.FunctionDef)
     lines = as_block(definition.body).body[bool(docstring_node(found.function)) :]
     codes = [tree.code_for_node(line) for line in lines]
-    kept = [code for code in codes if not _hides_the_users(code, found.function, module)]
+    names = Namespace(module, function)
+    kept = [code for code in codes if not _hides_the_users(code, found.function, names)]
     return "".join(kept or codes).strip("\n")
 
 
-def _hides_the_users(code: str, theirs: FunctionNode, module: Module) -> bool:
-    """Whether a statement of the body is a copy of one of the module's constants or definitions."""
+def _hides_the_users(code: str, theirs: FunctionNode, names: Namespace) -> bool:
+    """Whether a statement of the body is a copy of an import, a constant or a definition."""
+    module = names.module
+
+    def is_bound_once(name: str) -> bool:
+        return sum(name in bound_names(it) for it in theirs.body) == 1
+
     match parse(code).body:
+        case [ast.Import() | ast.ImportFrom() as copied]:
+            return all(names.has(it) and is_bound_once(it.binding) for it in imports_in(copied))
         case [ast.Assign(targets=[ast.Name(id=name)]) as copied] if name.isupper() and name[1:]:
-            return sum(name in bound_names(it) for it in theirs.body) == 1 and (
-                not names_in(copied.value) and is_a_copy(copied, module)
-            )
+            return is_bound_once(name) and not names_in(copied.value) and is_a_copy(copied, module)
         case [ast.FunctionDef() | ast.ClassDef() as copied]:
             inherited = names_in(copied) - {
                 it.arg for it in ast.walk(copied) if isinstance(it, ast.arg)
