@@ -9,6 +9,7 @@ prove an implication, but never gives an example.
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -53,6 +54,23 @@ def implies(a: Condition, b: Condition, integers: Collection[str] = ()) -> bool 
 def difference(a: Condition, b: Condition, integers: Collection[str] = ()) -> Example | None:
     """Return a value that `a` lets through and `b` refuses, if one is known."""
     return satisfy(c.AllOf((meaning(a), c.Not(meaning(b)))), integers).example
+
+
+def without_needless_options(condition: Condition) -> Condition:
+    """`if jitter and jitter > 1` spares 0, which would pass anyway."""
+
+    def is_of_type(option: Predicate) -> bool:
+        return all(isinstance(it, c.Not | c.IsType | c.InstanceOf) for it in c.walk(option))
+
+    options = list(c.disjuncts(condition.predicate))
+    for option in options[:]:
+        rest = [it for it in options if it is not option]
+        # A type may spare values on which a test of their size would mean nothing.
+        covering = [it for it in rest if is_of_type(it) or not is_of_type(option)]
+        one, others = (Condition("it", it, condition.span) for it in (option, c.any_of(covering)))
+        if covering and implies(one, others):
+            options = rest
+    return replace(condition, predicate=c.any_of(options))
 
 
 def meaning(condition: Condition) -> Predicate:

@@ -33,6 +33,11 @@ def refusing(test):
             "raise ValueError",
             "n is less than 1",
         ),
+        (
+            "if isinstance(n, str):\n    return 0\n"
+            + refusing("isinstance(n, float) and n % 1 != 0"),
+            "n is an instance of float and n is not a multiple of\n    1",
+        ),
     ],
 )
 def test_a_check_is_said_plainly_and_leaves_nothing_to_report(tmp_path, run, body, case):
@@ -41,6 +46,14 @@ def test_a_check_is_said_plainly_and_leaves_nothing_to_report(tmp_path, run, bod
     assert f"Raises ValueError if {case}.\n" in path.read_text()
     assert run("check", "a.py")["findings"] == []
     assert run("document", "a.py")["files"][0]["diff"] == ""
+
+
+def test_a_case_of_a_wider_check_is_not_said_beside_it(tmp_path, run):
+    body = "if m is None and n < 0:\n    raise ValueError\n" + refusing("n < 0")
+    (path := tmp_path / "a.py").write_text(function_with("Do it.", "n, m=None", body))
+    run("document", "a.py", "--write")
+    assert "Raises ValueError if n is negative.\n" in path.read_text()
+    assert run("check", "a.py")["findings"] == []
 
 
 def test_a_check_that_refuses_nothing_is_not_documented(tmp_path, run):

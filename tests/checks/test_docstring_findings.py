@@ -2,6 +2,7 @@
 
 import pytest
 
+import slice_engine
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Severity
 from tests.decision.support import findings, messages, source_with
@@ -79,6 +80,12 @@ def test_an_undocumented_check_is_a_hint_on_its_line():
 )
 def test_a_check_that_needs_no_documenting(source):
     assert not findings(source)
+
+
+@pytest.mark.parametrize(("name", "count"), [("test_sums.py", 0), ("testing.py", 1)])
+def test_the_assertions_of_a_test_file_need_no_documenting(tmp_path, name, count):
+    found = slice_engine.check(source_with("assert n <= 9", "Do it."), path=tmp_path / name)
+    assert [it.code for it in found] == ["undocumented-condition"] * count
 
 
 @pytest.mark.parametrize(

@@ -5,26 +5,23 @@ from dataclasses import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
-from slice_engine.contract.implication import implies
+from slice_engine.contract.implication import implies, without_needless_options
 from slice_engine.contract.logic import with_ranges
 
 
 def tidied(conditions: Sequence[Condition]) -> list[Condition]:
-    plain = [replace(it, predicate=_plain(_without_needless_options(it))) for it in conditions]
+    general = [it for it in conditions if not any(_is_a_case_of(it, other) for other in conditions)]
+    plain = [
+        replace(it, predicate=_plain(without_needless_options(it).predicate)) for it in general
+    ]
     # Bounds on one parameter can only be joined where they stand side by side.
     order = list(dict.fromkeys(it.parameter for it in plain))
     return with_ranges(sorted(dict.fromkeys(plain), key=lambda it: order.index(it.parameter)))
 
 
-def _without_needless_options(condition: Condition) -> Predicate:
-    """`if jitter and jitter > 1` spares 0, which would pass anyway."""
-    options = list(c.disjuncts(condition.predicate))
-    for option in options[:]:
-        rest = [it for it in options if it is not option]
-        one, others = (Condition("it", it, condition.span) for it in (option, c.any_of(rest)))
-        if rest and implies(one, others):
-            options = rest
-    return c.any_of(options)
+def _is_a_case_of(one: Condition, other: Condition) -> bool:
+    is_narrower = one.when and not other.when and one.exception == other.exception
+    return bool(is_narrower and one.parameter == other.parameter and implies(other, one))
 
 
 def _plain(predicate: Predicate) -> Predicate:
