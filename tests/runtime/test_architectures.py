@@ -41,7 +41,7 @@ def test_the_logits_are_those_of_transformers(kind, options, tmp_path):
     from slice_engine.runtime.models.architectures import spec_of
 
     source = hub.cached(SMALLEST_MODEL) or hub.download(SMALLEST_MODEL, silent)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, bos_token=None)  # As SmolLM3.
     tokenizer.save_pretrained(tmp_path / "source")
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(kind, vocab_size=len(tokenizer), **SIZES, **options)

@@ -16,7 +16,9 @@ _HEADER_LENGTH_BYTES = 8
 
 def spec_of(source: Path) -> Any:
     # Its `convert` has no step between rounding and saving.
-    return _MappingConverter(str(source))._load()
+    spec = _MappingConverter(str(source))._load()
+    spec.config.bos_token = spec.config.bos_token or ""  # It could not load the null that it saves.
+    return spec
 
 
 class _MappingConverter(TransformersConverter):  # type: ignore[misc]

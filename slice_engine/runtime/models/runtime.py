@@ -40,7 +40,14 @@ class Runtime:
         # CTranslate2 never evicts a prompt, so only loading again empties its cache.
         if not request.first and sum(map(len, self._cached_prompts)) > _MOST_CACHED_TOKENS:
             self._loaded = None
-        job = _Job(*self._load(folder), request, self._progress, deadline)
+        try:
+            generator, chat = self._load(folder)
+        except Exception as error:
+            raise SetupError(
+                f"cannot load the model ({one_line(str(error), 120)}); delete {folder} "
+                "to have it converted again"
+            ) from None
+        job = _Job(generator, chat, request, self._progress, deadline)
         if job.keeps_prompt:
             self._cached_prompts.add(tuple(job.prompt))
         return job.run()
@@ -59,14 +66,8 @@ class Runtime:
             return self._loaded[1:]
         self._loaded, self._cached_prompts = None, set()
         self._progress(Update("Loading the model"))
-        try:
-            chat = Chat(folder)
-            self._loaded = folder, self._on_gpu(folder, chat) or _on_cpu(folder), chat
-        except Exception as error:
-            raise SetupError(
-                f"cannot load the model ({one_line(str(error), 120)}); delete {folder} "
-                "to have it converted again"
-            ) from None
+        chat = Chat(folder)
+        self._loaded = folder, self._on_gpu(folder, chat) or _on_cpu(folder), chat
         return self._loaded[1:]
 
     def _on_gpu(self, folder: Path, chat: Chat) -> Any:
