@@ -214,8 +214,8 @@ class ArrayCode:
         raise UnwritableError(_NO_TEST)
 
     def _compared(self, values: str, operator: str, limit: str) -> str:
-        # A list could not have stood for a number in the body's own arithmetic.
-        is_number = self.fact.sorts <= NUMBERS and Use.AS_ARRAY not in self.fact.uses
+        # A list could hardly have stood for a float in the body's own arithmetic.
+        is_number = self.fact.sorts <= {Sort.FLOAT} and Use.AS_ARRAY not in self.fact.uses
         has_operators = is_number and Use.IN_ARITHMETIC in self.fact.uses
         if self._shaped or has_operators or values != self.fact.name:
             return f"{values} {operator} {limit}"

@@ -119,11 +119,13 @@ def _is_array(fact: Fact, domain: Domain, facts: Facts) -> bool:
         return fact.may_be_array and Use.ITERATED not in fact.uses
     # With nothing but a formula in the body, only the module shows that arrays are about.
     in_maths = Use.IN_MATHS in fact.uses and not facts.imports_any({"math"})
+    # "numeric" is what such a module says where "float" would be too narrow.
+    is_numeric = Sort.NUMBER in fact.sorts and not fact.annotation
     is_formula = (
         facts.imports_any({"numpy", "pandas"})
         and fact.sorts <= {Sort.FLOAT, Sort.NUMBER}
         and fact.uses.isdisjoint(NOT_BROADCAST)
-        and (in_maths or _is_only_in_arithmetic(fact, facts))
+        and (in_maths or is_numeric or _is_only_in_arithmetic(fact, facts))
     )
     return domain is not Domain.SIZED and (fact.may_be_array or is_formula)
 
@@ -132,8 +134,9 @@ def _is_only_in_arithmetic(fact: Fact, facts: Facts) -> bool:
     # Beside an array or an object, a number with a default is a setting.
     is_datum = fact.is_required or all(it.shape is Shape.NUMBER for it in facts.parameters)
     uses = fact.uses - {Use.COUNTED, Use.AMONG_ARRAYS}
-    if fact.is_float and fact.is_required and Use.PASSED_ON in uses:
-        uses = uses - {Use.PASSED_ON} | {Use.IN_ARITHMETIC}  # The formula may be the callee's.
+    if fact.is_float and fact.is_required:
+        # The formula may be a callee's, or have it under another name.
+        uses = uses - {Use.PASSED_ON} | {Use.IN_ARITHMETIC}
     return is_datum and not fact.annotation and uses == {Use.IN_ARITHMETIC}
 
 
