@@ -6,6 +6,7 @@ attention rests on. It then writes nonsense. Which rounding does that cannot be 
 """
 
 import gc
+import os
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +56,8 @@ def _narrow(variables: dict[str, Any], largest: int) -> None:
 
 
 def _works(folder: Path) -> bool:
-    runtime = Worker("slice_engine.runtime.models.runtime:Runtime", "the converted model")
+    unpacked = os.environ | {"CT2_PACKED_GEMM": "0"}  # Packing, for speed, doubles the peak.
+    runtime = Worker("slice_engine.runtime.models.runtime:Runtime", "the converted model", unpacked)
     try:
         return bool(runtime.call("surprise_at_copying", folder) <= _MOST_SURPRISE)
     finally:

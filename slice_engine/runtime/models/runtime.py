@@ -1,6 +1,8 @@
 """Generate with CTranslate2. Runs in a worker, apart from torch."""
 
+import ctypes
 import math
+import platform
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -83,7 +85,11 @@ class Runtime:
 
 def _on_cpu(folder: Path) -> Any:
     threads = min(usable_cores(), _MOST_THREADS)
-    return ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=threads)
+    generator = ctranslate2.Generator(str(folder), compute_type="int8", intra_threads=threads)
+    # On Intel, loading repacks every matrix, and glibc's heap would keep the first copies.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+    return generator
 
 
 class _Job:
