@@ -102,7 +102,7 @@ def _embedded(settings: Settings) -> list[str]:
     )
     lines = [f"{name}, embedded (CTranslate2, int8)", state]
     if not settings.model and name != (best := store.PREFERRED_MODEL):
-        verdict = "a better model" if name == store.FALLBACK_MODEL else "a measured model"
+        verdict = "a measured model" if name == store.FORMER_DEFAULT else "a better model"
         lines.append(f"{verdict} exists: to switch, generate once with --model {best}{_size(best)}")
     return lines
 

@@ -32,8 +32,9 @@ def test_a_model_on_disk_stays_in_use_and_doctor_names_the_better_one():
         f"a better model exists: to switch, generate once with --model {store.PREFERRED_MODEL}"
         in report
     )
-    pretend_converted(store.PREFERRED_MODEL)
-    assert store.default_model() == store.PREFERRED_MODEL
+    for better in (store.SECOND_MODEL, store.PREFERRED_MODEL):
+        pretend_converted(better)
+        assert store.default_model() == better
 
 
 def test_nothing_is_downloaded_without_consent(nothing_downloaded):
@@ -42,7 +43,7 @@ def test_nothing_is_downloaded_without_consent(nothing_downloaded):
         pool.ModelPool(may_download=asked.append).model(Settings())
     embedder = pool._LocalEmbedder(silent, asked.append)
     assert [embedder.cosines(["a"], ["b"]) for _ in range(2)] == [None, None]
-    assert asked == [(store.PREFERRED_MODEL, 5.1, False), (store.EMBEDDER, 0.5, True)]
+    assert asked == [(store.PREFERRED_MODEL, 6.2, False), (store.EMBEDDER, 0.5, True)]
 
 
 def test_an_embedder_that_cannot_be_had_is_done_without(nothing_downloaded, monkeypatch):

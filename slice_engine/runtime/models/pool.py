@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Self
 
@@ -72,14 +73,15 @@ class ModelPool:
                 "or name an OpenAI-compatible server with --base-url"
             )
         name = wanted or store.default_model()
-        try:
-            return name if store.is_ready(name) else self._converted(name)
-        except store.RefusedError:
-            if wanted:
-                raise
-        notice = f"the hub refused {name}, so {store.FALLBACK_MODEL} is used from now on"
-        self.progress(Update(notice, is_notice=True))
-        return self._converted(store.FALLBACK_MODEL)
+        if store.is_ready(name):
+            return name
+        for substitute in () if wanted else (store.SECOND_MODEL, store.FALLBACK_MODEL):
+            with suppress(store.RefusedError):
+                return self._converted(name)
+            notice = f"the hub refused {name}, so {substitute} is used from now on"
+            self.progress(Update(notice, is_notice=True))
+            name = substitute
+        return self._converted(name)
 
     def _converted(self, name: str) -> str:
         if not _can_be_had(name, self._may_download):

@@ -10,11 +10,18 @@ from typing import NamedTuple
 from slice_engine.base.errors import SetupError
 from slice_engine.base.settings import cache_folder
 
-PREFERRED_MODEL = "ibm-granite/granite-3.3-2b-instruct"
+PREFERRED_MODEL = "HuggingFaceTB/SmolLM3-3B"
+SECOND_MODEL = "ibm-granite/granite-3.3-2b-instruct"
 FALLBACK_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 FORMER_DEFAULT = "Qwen/Qwen2.5-Coder-1.5B-Instruct"
 EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-DOWNLOAD_GIGABYTES = {PREFERRED_MODEL: 5.1, FALLBACK_MODEL: 3.4, FORMER_DEFAULT: 3.1, EMBEDDER: 0.5}
+DOWNLOAD_GIGABYTES = {
+    PREFERRED_MODEL: 6.2,
+    SECOND_MODEL: 5.1,
+    FALLBACK_MODEL: 3.4,
+    FORMER_DEFAULT: 3.1,
+    EMBEDDER: 0.5,
+}
 
 CHAT_FILE = "chat.json"
 _LAYOUT = "models-v1"
@@ -33,9 +40,8 @@ class Download(NamedTuple):
 
 def default_model() -> str:
     """A model that is on disk stays in use, until the user fetches the preferred one."""
-    return next(
-        filter(is_ready, (PREFERRED_MODEL, FORMER_DEFAULT, FALLBACK_MODEL)), PREFERRED_MODEL
-    )
+    known = (PREFERRED_MODEL, SECOND_MODEL, FORMER_DEFAULT, FALLBACK_MODEL)
+    return next(filter(is_ready, known), PREFERRED_MODEL)
 
 
 def require_room(model: str, *needs: tuple[Path, float]) -> None:

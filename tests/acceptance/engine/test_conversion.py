@@ -1,4 +1,4 @@
-"""Converting models, tried on a tiny Qwen and on the default one."""
+"""Converting models, tried on a tiny Qwen and on the two best."""
 
 import math
 import os
@@ -11,10 +11,11 @@ import psutil
 import pytest
 
 from slice_engine.base.progress import silent
-from slice_engine.base.settings import cache_folder
+from slice_engine.base.settings import Settings, cache_folder
 from slice_engine.base.worker import Worker
 from slice_engine.runtime.models import hub, quantisation, store
 from slice_engine.runtime.models.chat import Chat
+from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.runtime.models.protocol import Message, Request
 from tests.runtime.test_embedded_model import MESSAGES, complete
 from tests.support import SMALLEST_MODEL
@@ -137,8 +138,8 @@ def test_a_refused_default_falls_back_once_and_says_so(tiny_qwen, monkeypatch, t
     real_call, asked, updates = Worker.call, [], []
 
     def refusing_hub(worker, method, *arguments, **options):
-        if arguments[0] == store.PREFERRED_MODEL:
-            asked.append(method)
+        if arguments[0] in (store.PREFERRED_MODEL, store.SECOND_MODEL):
+            asked.append(arguments[0])
             raise store.RefusedError("403")
         return real_call(worker, method, *arguments, **options)
 
@@ -147,33 +148,37 @@ def test_a_refused_default_falls_back_once_and_says_so(tiny_qwen, monkeypatch, t
     monkeypatch.setenv("SLICE_CACHE_DIR", str(tmp_path))
     for _ in range(2):
         complete(None, Request(MESSAGES, 1, "Asking"), updates.append)
-    assert asked == ["prepare"]
-    assert [
-        update.stage.startswith("the hub refused") for update in updates if update.is_notice
-    ] == [True]
+    assert asked == [store.PREFERRED_MODEL, store.SECOND_MODEL]
+    notices = [update.stage.partition(",")[0] for update in updates if update.is_notice]
+    assert notices == [f"the hub refused {name}" for name in asked]
 
 
-def test_the_default_model_converts_within_4_gb_and_agrees_with_transformers(monkeypatch, tmp_path):
+@pytest.mark.parametrize("name", [store.PREFERRED_MODEL, store.SECOND_MODEL])
+def test_a_large_model_converts_within_4_gb_and_agrees_with_transformers(
+    name, monkeypatch, tmp_path
+):
     import torch
     import transformers
 
     monkeypatch.setenv("SLICE_CACHE_DIR", str(tmp_path))
     question, peak = (Message("user", "Count to five."),), 0
     with ThreadPoolExecutor() as pool:
-        answer = pool.submit(complete, None, Request(question, 8, "Asking"))
-        while wait([answer], timeout=0.5).not_done:
+        conversion = pool.submit(ModelPool().model, Settings(model=name))
+        while wait([conversion], timeout=0.5).not_done:
             with suppress(psutil.Error):
                 workers = psutil.Process().children(recursive=True)
                 peak = max(peak, sum(it.memory_info().rss for it in workers))
-    print(f"peak memory: {peak / 1e9:.1f} GB")
+    print(f"peak memory of converting {conversion.result().name}: {peak / 1e9:.1f} GB")
     assert peak < 4e9
 
-    [reply] = answer.result()
-    source = hub.cached(store.PREFERRED_MODEL)
+    [reply] = complete(name, Request(question, 8, "Asking"))
+    source = hub.cached(name)
     tokenizer = transformers.AutoTokenizer.from_pretrained(source)
     turns = [message._asdict() for message in question]
-    text = tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
-    assert Chat(store.folder_of(store.PREFERRED_MODEL)).render(question) == text
+    text = tokenizer.apply_chat_template(
+        turns, add_generation_prompt=True, tokenize=False, enable_thinking=False
+    )
+    assert Chat(store.folder_of(name)).render(question) == text
     written = tokenizer.encode(reply.text, add_special_tokens=False)
     ids = torch.tensor([tokenizer.encode(text, add_special_tokens=False) + written])
     model = transformers.AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32)
@@ -182,4 +187,7 @@ def test_the_default_model_converts_within_4_gb_and_agrees_with_transformers(mon
     expected = theirs[range(len(written)), written].tolist()
     ours = [token.log_probability for token in reply.tokens[1:]]
     print("log-probabilities:", *(f"{a:.2f}/{b:.2f}" for a, b in zip(ours, expected, strict=True)))
-    assert ours == pytest.approx(expected, abs=0.5)
+    # int8 shifts a token that is a close call. test_architectures.py compares exactly, in float32.
+    errors = [abs(a - b) for a, b in zip(ours, expected, strict=True)]
+    assert max(errors) < 1
+    assert sum(errors) / len(errors) < 0.25
