@@ -95,9 +95,22 @@ class Editor(LanguageClient):
             types.DidChangeConfigurationParams({"slice": settings})
         )
 
+    @property
+    def shown(self):
+        published = self.published.get(self.uri)
+        if published and published.version == self.version:
+            return [(it.code, self.words(it.range)) for it in published.diagnostics]
+        return None
+
     async def diagnostics(self):
-        await until(lambda: getattr(self.published.get(self.uri), "version", None) == self.version)
-        return [(it.code, self.words(it.range)) for it in self.published[self.uri].diagnostics]
+        await until(lambda: self.shown is not None)
+        return self.shown
+
+    async def assert_shows(self, expected):
+        """One version may be published many times: after a run, or in parts on a slow machine."""
+        with contextlib.suppress(TimeoutError):
+            await until(lambda: self.shown == expected)
+        assert self.shown == expected, self.shown
 
     async def hover(self, words):
         params = types.HoverParams(self.document, self.position(self.text.index(words)))

@@ -5,7 +5,7 @@ import os
 
 from lsprotocol import types
 
-from tests.lsp_client import editor_session, until
+from tests.lsp_client import editor_session
 from tests.support import code
 
 TAXED = code('''
@@ -38,9 +38,9 @@ async def test_a_result_lasts_until_a_file_that_it_ran_changes(tmp_path):
         assert await running == {"passed": 1, "failed": 0}
         await click(editor, 0)
         assert await editor.lenses() == ["1 of 1 failed", "1 passed"]
-        assert await editor.diagnostics() == [("failing-example", '>>> print("a  b")')]
+        await editor.assert_shows([("failing-example", '>>> print("a  b")')])
         assert "actual:\n    a  b" in editor.published[editor.uri].diagnostics[0].message
         rates.write_text("RATE = 3\n")
         os.utime(rates, (1, 1))
         assert await editor.lenses() == ["Run 1 example"] * 2
-        await until(lambda: not editor.published[editor.uri].diagnostics)
+        await editor.assert_shows([])

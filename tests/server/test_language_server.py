@@ -52,12 +52,14 @@ async def test_diagnostics_lie_on_their_words(encoding, newline):
     async with editor_session(encoding) as editor:
         editor.open(("# \x0c \u2028\n\x0c\n" + HALF).replace("\n", newline))
         editor.type(*[editor.text.index("절반")] * 2, "🎉 ")
-        assert await editor.diagnostics() == [
-            ("contract-only", "n must be even."),
-            ("unenforced-condition", 'label must be "<b>*x*</b>" or "y"'),
-            ("contract-only", 'label must be "<b>*x*</b>" or "y".'),
-            ("violating-call", 'half(3, "y")'),
-        ]
+        await editor.assert_shows(
+            [
+                ("contract-only", "n must be even."),
+                ("unenforced-condition", 'label must be "<b>*x*</b>" or "y"'),
+                ("contract-only", 'label must be "<b>*x*</b>" or "y".'),
+                ("violating-call", 'half(3, "y")'),
+            ]
+        )
 
 
 async def test_hover_shows_each_condition_with_its_words_check_and_state(editor):
@@ -84,7 +86,7 @@ async def test_hover_shows_each_condition_with_its_words_check_and_state(editor)
 async def test_an_error_elsewhere_blanks_nothing(editor, broken):
     for text in (broken + STUB, STUB + broken):
         editor.open(text)
-        assert await editor.diagnostics() == [("contract-only", "n must be a positive integer.")]
+        await editor.assert_shows([("contract-only", "n must be a positive integer.")])
         assert GENERATE in await editor.actions("...")
 
 
@@ -98,6 +100,7 @@ async def test_a_half_typed_method_keeps_its_hover_and_its_neighbours(editor):
 async def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(editor):
     chance = random.Random(1)
     editor.open(HALF + STUB + HALF.replace("half", "other"))
+    await editor.diagnostics()  # Only a document's first analysis may come in parts.
     for _ in range(25):
         for _ in range(2):
             start = chance.randrange(len(editor.text))
@@ -106,7 +109,7 @@ async def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(editor)
             )
         edited = await editor.diagnostics()
         editor.open(editor.text)
-        assert await editor.diagnostics() == edited
+        await editor.assert_shows(edited)
 
 
 async def test_generation_edits_the_document_and_reports(editor):
@@ -252,7 +255,7 @@ async def test_examples_run_on_the_buffer_and_an_edit_clears_them(editor):
     assert await editor.lenses() == ["Run 2 examples"]
     await editor.run("Run 2 examples", "Same")
     assert await editor.lenses() == ["1 of 2 failed"]
-    assert await editor.diagnostics() == [("failing-example", ">>> f(2)")]
+    await editor.assert_shows([("failing-example", ">>> f(2)")])
     assert editor.published[editor.uri].diagnostics[0].message == "expected 3, got 2"
     editor.type(editor.text.index("3"), editor.text.index("3") + 1, "2")
     assert (await editor.lenses(), await editor.diagnostics()) == (["Run 2 examples"], [])

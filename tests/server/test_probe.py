@@ -15,6 +15,7 @@ RATE = code('''
         """Count."""
         return count
     ''')
+CONTRACT = ("contract-only", "seconds must be non-negative.")
 UNHANDLED = ("unhandled-input", "return count / seconds")
 
 
@@ -24,10 +25,10 @@ async def test_a_finding_lies_on_its_line_until_the_next_edit():
         assert await editor.lenses() == ["Probe"]
         reply = await editor.run("Probe the function", "rate")
         assert reply["findings"][0]["doctest"].startswith(">>> rate(1, 0)\n")
-        assert UNHANDLED in await editor.diagnostics()
+        await editor.assert_shows([CONTRACT, UNHANDLED])
         assert await editor.lenses() == [f"Probe: 1 finding in {reply['calls']} calls"]
         editor.type(0, 0, "\n")
-        assert UNHANDLED not in await editor.diagnostics()
+        assert await editor.diagnostics() == [CONTRACT]
 
 
 async def test_nothing_is_run_in_an_untrusted_workspace():

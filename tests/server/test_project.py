@@ -15,7 +15,7 @@ async def editor(tmp_path):
     write(tmp_path, SHOP | {"m.py": CALLER})
     async with editor_session(root=tmp_path) as session:
         session.open(CALLER, (tmp_path / "m.py").as_uri())
-        assert await session.diagnostics() == [("violating-call", "split(9, 13)")]
+        await session.assert_shows([("violating-call", "split(9, 13)")])
         yield session
 
 
@@ -90,4 +90,4 @@ async def test_the_projects_baseline_hides_only_what_it_holds(editor, tmp_path):
     run_slice("check", tmp_path, "--write-baseline", tmp_path / "old.txt")
     write(tmp_path, {"pyproject.toml": "[tool.slice]\nbaseline = 'old.txt'"})
     editor.type(0, 0, "from shop import split\nsplit(9, 14)\n")
-    assert await editor.diagnostics() == [("violating-call", "split(9, 14)")]
+    await editor.assert_shows([("violating-call", "split(9, 14)")])
