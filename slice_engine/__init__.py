@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from slice_engine.base.errors import SetupError, SliceError
 
 if TYPE_CHECKING:
-    from slice_engine.api import Diagnostic, Outcome, Report, check, generate, guard
+    from slice_engine.api import Diagnostic, check, generate, guard
+    from slice_engine.base.outcome import Outcome, Report
 
 __version__ = "0.1.0"
 __all__ = [

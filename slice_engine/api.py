@@ -10,6 +10,7 @@ from pathlib import Path
 from slice_engine.actions import jobs
 from slice_engine.actions.results import Result
 from slice_engine.base.errors import SliceError
+from slice_engine.base.outcome import Outcome, Report
 from slice_engine.base.settings import Settings, load_settings
 from slice_engine.checks.run import findings_of
 from slice_engine.checks.selection import for_file
@@ -18,25 +19,6 @@ from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
 
 FilePath = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class Report:
-    """What was done to one function."""
-
-    name: str
-    status: str
-    guards: tuple[str, ...]
-    dropped: tuple[str, ...]
-    unread: tuple[str, ...]
-    failures: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    source: str
-    """The whole module, with the changes."""
-    reports: tuple[Report, ...]
 
 
 @dataclass(frozen=True)
@@ -100,11 +82,15 @@ def _prepare(
 
 def _outcome(module: Module, steps: Iterable[jobs.Step]) -> Outcome:
     reports = []
-    for step in steps:
-        if not step.result:
-            raise SliceError(f"{step.name}: {step.error}")
-        module = step.module
-        reports.append(_report(step.result))
+    try:
+        for step in steps:
+            if not step.result:
+                raise SliceError(f"{step.name}: {step.error}")
+            module = step.module
+            reports.append(_report(step.result))
+    except SliceError as error:
+        error.outcome = Outcome(module.text, tuple(reports)) if reports else None
+        raise
     return Outcome(module.text, tuple(reports))
 
 

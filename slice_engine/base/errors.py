@@ -1,8 +1,16 @@
 """The failures that a user can act on. Each message is one line: the cause, then the remedy."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from slice_engine.base.outcome import Outcome
+
 
 class SliceError(Exception):
     """A function or file could not be done. The others can go on."""
+
+    outcome: "Outcome | None" = None
+    """What a call of the API had finished before this error, if anything."""
 
 
 class SetupError(SliceError):

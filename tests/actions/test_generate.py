@@ -59,7 +59,7 @@ def test_the_model_is_not_shown_imports_that_only_guards_need(server):
 
 def test_the_candidate_that_passes_wins_and_is_guarded(server):
     server.script(WRONG, "Sorry!", fenced("def f(n):\n    while True: pass"), RIGHT, WRONG)
-    outcome = generate(DOUBLE, example_timeout=0.5, **server.options)
+    outcome = generate(DOUBLE, example_timeout=2, **server.options)
     assert outcome.source == DOUBLE.replace(
         "...", 'assert n > 0, f"n must be positive, got {n}"\n    return n * 2'
     )

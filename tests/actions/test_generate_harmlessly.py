@@ -182,6 +182,23 @@ def test_the_bodies_before_a_failure_of_the_server_are_kept(server, tmp_path):
     assert [load(file.read_text())[name](4) for name in "fg"] == [8, None]
 
 
+@pytest.mark.parametrize(
+    ("reply", "cause"), [(failure(429, "quota"), "HTTP 429"), ("I cannot.", "^g: ")]
+)
+def test_an_error_of_the_api_carries_the_bodies_before_it(server, reply, cause):
+    right = fenced("def f(n):\n    return n * 2")
+    server.respond = lambda it: reply if "`g`" in str(it) else right
+    source = DOUBLE + DOUBLE.replace(" f(", " g(")
+    with pytest.raises(SliceError, match=cause) as raised:
+        generate(source, **server.options)
+    outcome = raised.value.outcome
+    assert [report.name for report in outcome.reports] == ["f"]
+    assert [load(outcome.source)[name](4) for name in "fg"] == [8, None]
+    with pytest.raises(SliceError, match=cause) as raised:
+        generate(source, "g", **server.options)
+    assert raised.value.outcome is None
+
+
 def test_the_model_is_shown_what_the_stub_mentions_of_the_project(server, tmp_path):
     long_body = "\n    ".join(f"step_{n} = {n}" for n in range(80))
     taxes = function_with(
