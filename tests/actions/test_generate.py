@@ -191,6 +191,28 @@ def test_the_models_own_check_of_a_stated_condition_gives_way_to_the_guard(
     assert rest.split() == f"{opening.replace(';', '') * is_kept} return n * 2".split()
 
 
+@pytest.mark.parametrize(
+    "refuted",
+    [
+        "assert n > 10",
+        "if n % 2 == 0:\n        raise ValueError('even')",
+        "assert isinstance(n, float)\n    assert n != 2",
+    ],
+)
+def test_a_right_body_is_not_lost_for_its_own_check_that_refuses_an_example(server, refuted):
+    server.script(fenced(f"def f(n):\n    {refuted}\n    assert n < 100\n    return n * 2"))
+    outcome = generate(DOUBLE, **server.options)
+    assert outcome.source.endswith('got {n}"\n    assert n < 100\n    return n * 2\n')
+    assert (outcome.reports[0].status, len(server.prompts)) == ("verified", 1)
+
+
+def test_the_models_own_check_stays_where_an_example_catches_its_refusal(server):
+    server.script(fenced("def f(n):\n    assert n != 7\n    return n * 2"))
+    caught = ">>> try: f(7)\n... except AssertionError: print('unlucky')\nunlucky"
+    source = function_with(f"Double n.\n\n{caught}\n>>> f(2)\n5", body="...")
+    assert "assert n != 7" in generate(source, **server.options).source
+
+
 def test_the_models_own_check_does_not_break_a_caller_whose_guard_is_held_back(server):
     server.script(fenced("def f(n):\n    assert n > 0\n    return n * 2"))
     source = DOUBLE.replace("...", "return n + n") + "\n\ndef zero():\n    return f(0)\n"

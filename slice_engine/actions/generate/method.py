@@ -15,7 +15,7 @@ class Method:
     witnesses: bool = True
     repair: bool = True
     precautions: bool = True
-    """Dropping a model's invented conditions and repeated checks; recursion behind the guards."""
+    """Dropping a model's invented conditions and needless checks; recursion behind the guards."""
 
 
 DEFAULT = Method()

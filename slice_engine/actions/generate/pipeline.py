@@ -6,8 +6,8 @@ from dataclasses import replace
 from slice_engine.actions.examples.function import run_examples
 from slice_engine.actions.generate.loading import Loading
 from slice_engine.actions.generate.method import DEFAULT, Method
+from slice_engine.actions.generate.own_checks import without_repeated_checks
 from slice_engine.actions.generate.recursion import with_inner_recursion
-from slice_engine.actions.generate.repeats import without_repeated_checks
 from slice_engine.actions.generate.rounds import Rounds
 from slice_engine.actions.generate.selection import Selection
 from slice_engine.actions.generate.trial import NO_PLACE, Candidate

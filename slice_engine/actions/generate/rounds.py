@@ -33,7 +33,11 @@ class Rounds:
     ) -> None:
         # Witnesses come from typed conditions, which the rules give whatever the reader is.
         self.trial = Trial(
-            spec if spec.conditions else specify(function), module, function, settings
+            spec if spec.conditions else specify(function),
+            module,
+            function,
+            settings,
+            drops_refuted_checks=method.precautions,
         )
         view = spec.view if method.view else inspect.cleandoc(spec.text)
         self._request = request_candidates(module, function, view, workspace)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
 from slice_engine.actions.generate.loading import Loading
+from slice_engine.actions.generate.own_checks import without_refuted_checks
 from slice_engine.actions.generate.recursion import large_inputs, recurses
 from slice_engine.actions.probe.promises import broken_by, promises_of
 from slice_engine.actions.results import ExampleResult
@@ -60,8 +61,15 @@ class Trial:
     """Runs candidates in the function's place. Identical bodies run once."""
 
     def __init__(
-        self, spec: Specification, module: Module, function: Function, settings: Settings
+        self,
+        spec: Specification,
+        module: Module,
+        function: Function,
+        settings: Settings,
+        *,
+        drops_refuted_checks: bool = False,
     ) -> None:
+        self._drops_refuted_checks = drops_refuted_checks
         self._spec, self._module, self._function, self._settings = spec, module, function, settings
         self._examples = [it for it in spec.examples if not _is_for_a_guard(it, spec)]
         self.loading = Loading(module, function, settings)
@@ -73,9 +81,9 @@ class Trial:
             body = body_from(reply, self._module, self._function)
         except UnusableError as error:
             return Candidate(number, reply, problem=str(error))
-        if body not in self._scored:
-            self._scored[body] = self._score(Candidate(number, reply), body)
-        return replace(self._scored[body], number=number, reply=reply)
+        if self._drops_refuted_checks and self._tried(body).failures:
+            body = without_refuted_checks(body, lambda it: self._tried(it).score)
+        return replace(self._tried(body), number=number, reply=reply)
 
     def observed(self, candidate: Candidate) -> Candidate:
         body = candidate.body
@@ -97,7 +105,13 @@ class Trial:
         seen = self.observed(candidate) if with_witnesses else candidate
         return not (seen.crashes or seen.broken_promises or seen.overflows)
 
-    def _score(self, candidate: Candidate, body: Body) -> Candidate:
+    def _tried(self, body: Body) -> Candidate:
+        if body not in self._scored:
+            self._scored[body] = self._score(body)
+        return self._scored[body]
+
+    def _score(self, body: Body) -> Candidate:
+        candidate = Candidate(0, Reply(""))  # Many replies may hold this body.
         harm = self._harm(body)
         if harm and body.imports:
             harm = self._harm(body := body.with_imports_inside())
