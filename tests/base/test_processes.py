@@ -26,6 +26,14 @@ list(cores.over_cores(time.sleep, [100] * {FEWEST_FOR_A_POOL}))
 ENDINGS = pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=["hup", "kill"])
 
 
+@pytest.fixture(autouse=True)
+def hangups_are_heard():
+    """Under nohup, every process that a test starts would ignore them."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)
+
+
 def is_alive(process):
     with contextlib.suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
