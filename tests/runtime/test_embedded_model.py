@@ -2,6 +2,7 @@
 
 import json
 import os
+import weakref
 
 import psutil
 import pytest
@@ -50,6 +51,28 @@ async def test_the_code_action_generates_through_the_smallest_model(monkeypatch)
         await editor.run("Generate guarded implementation", "...")
         assert load(editor.text)["add"](20, 22) == 42
         assert "assert a > 0" in editor.text
+
+
+def test_a_callback_that_outlives_its_request_does_not_keep_the_generator(monkeypatch):
+    """The generator's thread would free it then, wait for itself, and abort the process."""
+    import ctranslate2
+
+    from slice_engine.runtime.models.runtime import Runtime
+
+    callbacks, generators = [], weakref.WeakSet()
+
+    class SlowToLetGo(ctranslate2.Generator):
+        def generate_batch(self, *prompts, **options):
+            callbacks.append(options["callback"])
+            generators.add(self)
+            return super().generate_batch(*prompts, **options)
+
+    request = Request(MESSAGES, 1, "Asking")
+    complete(SMALLEST_MODEL, request)  # This converts it, if no test has yet.
+    monkeypatch.setattr(ctranslate2, "Generator", SlowToLetGo)
+    Runtime(silent).complete(store.folder_of(SMALLEST_MODEL), request)
+    assert callbacks
+    assert not generators
 
 
 def test_a_killed_runtime_is_named_and_the_next_request_works(monkeypatch):

@@ -4,6 +4,7 @@ import ctypes
 import math
 import platform
 import time
+import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -100,7 +101,8 @@ class _Job:
     ) -> None:
         request = replace(request, opening=chat.healed(request.opening, request.lead_in))
         self._deadline = deadline
-        self._generator, self._chat = generator, chat
+        # The generator's own thread is the last to hold our callback, and cannot free the generator.
+        self._generator, self._chat = weakref.proxy(generator), chat
         self._request, self._progress = request, progress
         self.prompt = chat.prompt(request.messages, request.opening)
         if len(self.prompt) + request.most_tokens > chat.context_length:
