@@ -19,40 +19,42 @@ class Timed(NamedTuple):
 
 
 class ReplyCache:
-    """One file a reply. Asking for the greedy one alone finds the first of an earlier five."""
+    """One file a reply, kept under the request that it answered, and again for others to share.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    So a resumed run gets just what it got before, and asking for the greedy reply alone finds the
+    first of an earlier five.
+    """
+
+    def __init__(self, folder: Path, budget: float) -> None:
+        self._folder, self._budget = folder, budget
 
     def get(self, model: str, request: Request) -> list[Timed] | None:
-        try:
-            records = [json.loads(file.read_bytes()) for file in self._files(model, request)]
-            return [
-                Timed(
-                    Reply(
-                        **it["reply"] | {"tokens": tuple(Token(*t) for t in it["reply"]["tokens"])}
-                    ),
-                    it["seconds"],
-                )
-                for it in records
-            ]
-        except (OSError, ValueError, LookupError, TypeError):
-            return None
+        if own := _read(self._own_files(model, request)):
+            return own
+        shared = _read(self._files(model, request))
+        return shared if shared and _is_in_time(request, sum(it.seconds for it in shared)) else None
 
     def put(
         self, model: str, request: Request, replies: list[Reply], seconds: float
     ) -> list[Timed]:
         weights = [reply.token_count or 1 for reply in replies]
-        shares = [seconds * weight / sum(weights) for weight in weights]
+        timed = list(map(Timed, replies, (seconds * weight / sum(weights) for weight in weights)))
         self._folder.mkdir(parents=True, exist_ok=True)
-        for file, reply, share in zip(self._files(model, request), replies, shares, strict=True):
-            if reply != Reply(""):  # That stands for a request that failed.
-                draft = file.with_suffix(f".{uuid.uuid4().hex}")
-                draft.write_text(json.dumps({"reply": asdict(reply), "seconds": share}), "ascii")
-                draft.replace(file)
-        return list(map(Timed, replies, shares))
+        files = self._own_files(model, request), self._files(model, request)
+        for each, own, shared in zip(timed, *files, strict=True):
+            if each.reply == Reply(""):  # That stands for a request that failed.
+                continue
+            _write(own, each)
+            # What one method's budget cut short would be a handicap to another.
+            if _is_in_time(request, seconds) and not shared.exists():
+                _write(shared, each)
+        return timed
 
-    def _files(self, model: str, request: Request) -> list[Path]:
+    def _own_files(self, model: str, request: Request) -> list[Path]:
+        budget = None if request.seconds is None else self._budget
+        return self._files(model, request, request.temperatures, budget)
+
+    def _files(self, model: str, request: Request, *owner: object) -> list[Path]:
         asked = {
             "messages": request.messages,
             "most_tokens": request.most_tokens,
@@ -63,7 +65,31 @@ class ReplyCache:
             "is_finished": None,
         }
         keys = (
-            json.dumps([_FORMAT, model, asked, index, temperature])
+            json.dumps([_FORMAT, model, asked, index, temperature, *owner])
             for index, temperature in enumerate(request.temperatures, request.first)
         )
         return [self._folder / f"{hashlib.sha256(k.encode()).hexdigest()[:32]}.json" for k in keys]
+
+
+def _is_in_time(request: Request, seconds: float) -> bool:
+    return request.seconds is None or seconds < request.seconds
+
+
+def _read(files: list[Path]) -> list[Timed] | None:
+    try:
+        records = [json.loads(file.read_bytes()) for file in files]
+        return [
+            Timed(
+                Reply(**it["reply"] | {"tokens": tuple(Token(*t) for t in it["reply"]["tokens"])}),
+                it["seconds"],
+            )
+            for it in records
+        ]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _write(file: Path, timed: Timed) -> None:
+    draft = file.with_suffix(f".{uuid.uuid4().hex}")
+    draft.write_text(json.dumps({"reply": asdict(timed.reply), "seconds": timed.seconds}), "ascii")
+    draft.replace(file)

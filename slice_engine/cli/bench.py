@@ -40,7 +40,8 @@ def run(options: argparse.Namespace, console: Console) -> int:
 
     done: dict[tuple[str, str], Attempt] = {}
     with ModelPool(console.progress) as models:
-        bench = Bench(settings, models, ReplyCache(options.out / "replies"), recordings)
+        cache = ReplyCache(options.out / "replies", settings.generate_seconds)
+        bench = Bench(settings, models, cache, recordings)
         _write(options.out / ".gitignore", "*\n", only_if_new=True)
         for attempt in bench.run(tasks, entrants, jobs):
             done[attempt.method, attempt.task.id] = attempt
