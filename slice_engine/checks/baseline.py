@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from slice_engine.base.errors import SetupError
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.writing import write_file
 from slice_engine.checks.finding import Finding
+from slice_engine.syntax.text import LINE_BREAK
 
 _HEADER = "# slice baseline, format 1"
 _ANY_HEADER = re.compile(r"# slice baseline, format (\d+)")
@@ -49,7 +51,8 @@ class Baseline:
         self.path = path
         self._folder = os.path.realpath(path.parent)
         self._marks: dict[str, Counter[Mark]] = {}
-        for entry in () if may_be_missing and not path.exists() else _read(path):
+        self._content = None if may_be_missing and not path.exists() else _read(path)
+        for entry in _entries(path, self._content or b""):
             self._marks.setdefault(entry.path, Counter())[entry.mark] += 1
 
     def sift(
@@ -79,9 +82,9 @@ class Baseline:
         ]
         text = "\n".join([_HEADER, *sorted(lines), ""])
         try:
-            self.path.write_text(text, encoding="utf-8", errors="surrogateescape", newline="\n")
-        except OSError as error:
-            raise SetupError(f"cannot write the baseline {self.path}: {error.strerror}") from error
+            write_file(self.path, text.encode(errors="surrogateescape"), self._content)
+        except SliceError as error:
+            raise SetupError(f"{self.path}: {error}") from error
         return len(lines)
 
     def _name(self, file: Path) -> str:
@@ -91,15 +94,19 @@ class Baseline:
         return Path(real).as_posix()
 
 
-def _read(path: Path) -> Iterable[Entry]:
+def _read(path: Path) -> bytes:
     if path.exists() and not path.is_file():
         raise SetupError(f"the baseline {path} is not a file")
     try:
-        text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+        return path.read_bytes()
     except OSError as error:
         remedy = "; make it with --write-baseline" * isinstance(error, FileNotFoundError)
         raise SetupError(f"cannot read the baseline {path}: {error.strerror}{remedy}") from error
-    first, *lines = (line.rstrip() for line in text.split("\n"))
+
+
+def _entries(path: Path, content: bytes) -> Iterable[Entry]:
+    text = content.decode("utf-8-sig", errors="surrogateescape")
+    first, *lines = (line.rstrip() for line in LINE_BREAK.split(text))
     if text.strip() and first != _HEADER:
         problem = "needs a newer slice" if _ANY_HEADER.match(first) else "is not a baseline"
         raise SetupError(f"{path} {problem}, so it was left as it is")

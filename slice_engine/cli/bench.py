@@ -6,7 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from slice_engine.base.errors import SetupError
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.writing import write_file
 from slice_engine.bench import report
 from slice_engine.bench.chart import chart
 from slice_engine.bench.methods import METHODS, without
@@ -76,6 +77,8 @@ def _write(file: Path, text: str, only_if_new: bool = False) -> None:
     try:
         if not (only_if_new and file.parent.exists()):
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text, encoding="utf-8", newline="")
+            write_file(file, text.encode(), file.read_bytes() if file.exists() else None)
     except OSError as error:
         raise SetupError(f"cannot write {file}: {error.strerror}; check --out") from error
+    except SliceError as error:
+        raise SetupError(f"{file}: {error}") from error

@@ -11,6 +11,8 @@ from itertools import count
 import pytest
 
 from slice_engine.base.errors import SliceError
+from slice_engine.base.writing import write_file
+from slice_engine.cli.main import main
 from slice_engine.syntax.files import SourceFile
 from tests.support import function_with, run_slice
 
@@ -70,6 +72,26 @@ def test_if_the_old_text_cannot_be_put_back_the_new_one_is_kept(file, monkeypatc
         SourceFile.read(file).write(NEW)
     [kept] = set(file.parent.iterdir()) - {file}
     assert (kept.read_text(), str(caught.value).endswith(str(kept))) == (NEW, True)
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_full_disk_leaves_a_baseline_as_it_was(file, monkeypatch, capsys, exists):
+    command = ["check", str(file), "--write-baseline", str(file.with_name("accepted.txt"))]
+    if exists:
+        main(command)
+    file.write_text(OLD.replace("even", "odd"))
+    before = {path: path.read_bytes() for path in file.parent.iterdir()}
+    fail_to_sync(monkeypatch, FULL_DISK, 1)
+    assert main(command) == 2
+    assert FULL_DISK.strerror in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in file.parent.iterdir()} == before
+
+
+def test_a_new_file_has_the_usual_mode_and_replaces_no_other(file):
+    write_file(new := file.with_name("b.py"), b"first", None)
+    with pytest.raises(SliceError, match="changed meanwhile"):
+        write_file(new, b"second", None)
+    assert (new.read_bytes(), new.stat().st_mode) == (b"first", file.stat().st_mode)
 
 
 def test_a_write_is_seen_as_a_change_by_build_tools(file):

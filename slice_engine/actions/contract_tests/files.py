@@ -1,11 +1,12 @@
 """Put a test module into a new file."""
 
+import os
 from collections.abc import Collection
 from itertools import count
 from pathlib import Path
 
-from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import find_project_file
+from slice_engine.base.writing import write_file
 from slice_engine.runtime.sandbox.identity import identify
 
 
@@ -19,14 +20,7 @@ def create_test_file(
     folder = project.parent / "tests" if project and is_packaged else tested.parent
     stem = "_".join(["test", tested.stem.strip("_"), *function.lower().split(".")])
     names = (stem + f"_{number}" * (number > 1) for number in count(1))
-    for file in (folder / f"{name}.py" for name in names):
-        try:
-            if file not in open_files:
-                with file.open("x", encoding="utf-8", newline="") as stream:
-                    stream.write(source)
-                break
-        except FileExistsError:
-            continue
-        except OSError as error:
-            raise SliceError(f"cannot write {file}: {error.strerror}") from error
+    files = (folder / f"{name}.py" for name in names)
+    file = next(file for file in files if file not in open_files and not os.path.lexists(file))
+    write_file(file, source.encode(), None)
     return file
