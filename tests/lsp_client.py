@@ -29,6 +29,9 @@ class Editor(LanguageClient):
         self.text, self.version, self.uri = "", 0, URI
         self.published, self.messages, self.questions, self.updates = {}, [], [], []
         self.answer = None
+        self.settings = asyncio.Queue()
+        """The answers to the server's requests for settings."""
+        self.feature(types.WORKSPACE_CONFIGURATION)(self.give_settings())
         self.statuses, self.failures = [], []
         self.feature("slice/status")(lambda p: self.statuses.append(p))
         self.feature("slice/failure")(lambda p: self.failures.append(p))
@@ -46,6 +49,12 @@ class Editor(LanguageClient):
     def choose(self, question):
         self.questions.append(question.message)
         return next((action for action in question.actions if action.title == self.answer), None)
+
+    def give_settings(self):
+        async def answer(params):
+            return [await self.settings.get()]
+
+        return answer
 
     def show(self, uri):
         if uri == self.uri:
@@ -144,7 +153,7 @@ async def until(condition, seconds=20):
 
 
 @contextlib.asynccontextmanager
-async def editor_session(encoding="utf-16", root=None, **options):
+async def editor_session(encoding="utf-16", root=None, pulls_settings=False, **options):
     editor = Editor(encoding)
     await editor.start_io(sys.executable, "-m", "slice_lsp")
     capabilities = types.ClientCapabilities(
@@ -155,6 +164,7 @@ async def editor_session(encoding="utf-16", root=None, **options):
         ),
         workspace=types.WorkspaceClientCapabilities(
             apply_edit=True,
+            configuration=pulls_settings,
             workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True),
         ),
     )

@@ -4,17 +4,18 @@ import asyncio
 import contextlib
 import uuid
 from collections.abc import AsyncIterator, Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from lsprotocol import types
 
-from slice_engine.actions.results import Result
 from slice_engine.base.errors import SetupError
 from slice_engine.base.progress import Progress, Update
 from slice_engine.runtime.models.store import Download
 from slice_lsp.dialogue import ask
 from slice_lsp.editor_model import complete
-from slice_lsp.jobs import Prompt
+from slice_lsp.jobs import Prompt, Snapshot
 from slice_lsp.server import SliceServer
 from slice_lsp.status import send_status
 
@@ -22,23 +23,32 @@ _CREATE_SECONDS = 2
 _DOWNLOAD = "Download"
 
 
-async def run_with_model(server: SliceServer, title: str, *call: object) -> Result:
-    """`call` is the name of a method of `Jobs`, and its arguments."""
-    task, lane = asyncio.current_task(), server.model_lane
+async def run_with_model(
+    server: SliceServer, title: str, method: str, job: Snapshot, *arguments: object
+) -> Any:
+    """Call a method of `Jobs`, with the model that is chosen when its turn comes."""
+    task, lane, configuration = asyncio.current_task(), server.model_lane, server.configuration
     assert task
-    choice = server.configuration.model_choice
     async with _activity(server, title, task.cancel) as progress:
-        progress(Update("Waiting for the job before it" if lane.is_busy else "Starting"))
-        try:
-            result: Result = await lane.run(
-                *call,
-                idle_seconds=server.configuration.idle_seconds,
-                progress=progress,
-                answer=partial(_answer, server, progress, task.cancel),
+        progress(Update("Waiting for the job before it" if lane.turn.locked() else "Starting"))
+        async with lane.turn:
+            async with server.settings_lock:
+                choice, key = configuration.model_choice, configuration.settings_for(None).api_key
+            settings = replace(
+                job.settings, model=choice.model, base_url=choice.base_url, api_key=key
             )
-        except SetupError as error:
-            server.model_failure = choice, error
-            raise
+            try:
+                result = await lane.call(
+                    method,
+                    replace(job, settings=settings, editor_model=choice.editor_model),
+                    *arguments,
+                    idle_seconds=configuration.idle_seconds,
+                    progress=progress,
+                    answer=partial(_answer, server, progress, task.cancel),
+                )
+            except SetupError as error:
+                server.model_failure = choice, error
+                raise
         server.model_failure = None
         return result
 

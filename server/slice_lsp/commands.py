@@ -54,10 +54,10 @@ async def _run(command: str, server: SliceServer, *arguments: Any) -> Reply:
 async def _generate(server: SliceServer, name: str, job: Snapshot) -> Result:
     require_trust(server)
     title = f"Generating {name}"
-    result = await run_with_model(server, title, "generate", job)
+    result: Result = await run_with_model(server, title, "generate", job)
     dispute = result.disagreement
     if dispute and (index := await right_result(server, result.name, dispute)) is not None:
-        settled = await run_with_model(server, title, "settle", job, dispute, index)
+        settled: Result = await run_with_model(server, title, "settle", job, dispute, index)
         return replace(settled, model=result.model)
     return result
 
@@ -66,12 +66,13 @@ async def _guard(server: SliceServer, name: str, job: Snapshot) -> Result:
     # A quick fix starts a model only by the user's own setting, never by a project's.
     is_by_rules = server.configuration.settings_for(None).reader in (None, Reader.RULES)
     if server.is_trusted and not is_by_rules:
-        return await run_with_model(server, f"Guarding {name}", "guard", job, True)
+        result: Result = await run_with_model(server, f"Guarding {name}", "guard", job, True)
+        return result
     job = replace(job, settings=replace(job.settings, reader=Reader.RULES))
-    result: Result = await server.quick_lane.run(
+    guarded: Result = await server.quick_lane.run(
         "guard", job, server.is_trusted, idle_seconds=server.configuration.idle_seconds
     )
-    return result
+    return guarded
 
 
 def _message(result: Result) -> str:

@@ -15,25 +15,26 @@ class Lane:
         self.on_release: Callable[[], None] = lambda: None
         self._description = description
         self._worker: Worker | None = None
-        self._turn = asyncio.Lock()
+        self.turn = asyncio.Lock()
         self._idle: asyncio.TimerHandle | None = None
 
     @property
     def is_warm(self) -> bool:
         return self._worker is not None
 
-    @property
-    def is_busy(self) -> bool:
-        return self._turn.locked()
+    async def run(self, *call: Any, idle_seconds: float, progress: Progress = silent) -> Any:
+        """Wait for a turn, and call a method of `Jobs` by name."""
+        async with self.turn:
+            return await self.call(*call, idle_seconds=idle_seconds, progress=progress)
 
-    async def run(
+    async def call(
         self,
         *call: Any,
         idle_seconds: float,
-        progress: Progress = silent,
+        progress: Progress,
         answer: Callable[[Any], Coroutine[None, None, object]] | None = None,
     ) -> Any:
-        """Call a method of `Jobs` by name. Cancelling the caller ends the worker, and so the work."""
+        """The caller holds `turn`. Cancelling the caller ends the worker, and so the work."""
         loop = asyncio.get_running_loop()
         answers: list[Future[object]] = []
 
@@ -45,22 +46,21 @@ class Lane:
             answers.append(asyncio.run_coroutine_threadsafe(answer(question), loop))
             return answers[-1].result()
 
-        async with self._turn:
-            if self._idle:
-                self._idle.cancel()
-            worker = self._worker = self._worker or Worker("slice_lsp.jobs:Jobs", self._description)
-            try:
-                # pygls's own threads also read stdin, so a long job must not take one of them.
-                return await asyncio.to_thread(
-                    worker.call, *call, progress=relay, answer=relay_question
-                )
-            except asyncio.CancelledError:
-                self.stop()
-                for pending in answers:
-                    pending.cancel()
-                raise
-            finally:
-                self._idle = loop.call_later(idle_seconds, self._release)
+        if self._idle:
+            self._idle.cancel()
+        worker = self._worker = self._worker or Worker("slice_lsp.jobs:Jobs", self._description)
+        try:
+            # pygls's own threads also read stdin, so a long job must not take one of them.
+            return await asyncio.to_thread(
+                worker.call, *call, progress=relay, answer=relay_question
+            )
+        except asyncio.CancelledError:
+            self.stop()
+            for pending in answers:
+                pending.cancel()
+            raise
+        finally:
+            self._idle = loop.call_later(idle_seconds, self._release)
 
     def stop(self) -> None:
         worker, self._worker = self._worker, None

@@ -34,17 +34,19 @@ def initialize(ls: SliceServer, params: types.InitializeParams) -> None:
 async def initialized(ls: SliceServer, params: types.InitializedParams) -> None:
     ls.watcher = asyncio.ensure_future(watch(ls))
     send_status(ls)
-    if section := await _pull(ls):
-        _apply(ls, section)
+    async with ls.settings_lock:
+        if section := await _pull(ls):
+            _apply(ls, section)
 
 
 async def did_change_configuration(
     ls: SliceServer, params: types.DidChangeConfigurationParams
 ) -> None:
     pushed = params.settings.get("slice") if isinstance(params.settings, dict) else None
-    section = pushed if isinstance(pushed, dict) else await _pull(ls)
-    if section is not None:
-        _apply(ls, section)
+    async with ls.settings_lock:
+        section = pushed if isinstance(pushed, dict) else await _pull(ls)
+        if section is not None:
+            _apply(ls, section)
 
 
 def shutdown(ls: SliceServer, params: None) -> None:

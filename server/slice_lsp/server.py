@@ -49,6 +49,8 @@ class SliceServer(LanguageServer):
         self.documents: dict[str, Document] = {}
         self.project = Project()
         self.configuration = Configuration(self.warn)
+        self.settings_lock = asyncio.Lock()
+        """Held from the news of a change until it is applied, which may take a round trip."""
         self.is_trusted = True
         self.has_own_progress = False
         """Whether the client shows `slice/status` in place of the standard progress."""

@@ -46,6 +46,37 @@ def test_the_choice_of_the_default_model_wins_over_the_environment(monkeypatch):
     assert configured(monkeypatch, variables, useEnvironment=False).model_choice == (None,) * 3
 
 
+async def test_a_generation_waits_for_the_settings_that_are_on_their_way(
+    server, monkeypatch, no_hub
+):
+    monkeypatch.setenv("SLICE_BASE_URL", server.url)
+    async with editor_session(pulls_settings=True) as editor:
+        editor.open(STUB)
+        task = asyncio.ensure_future(editor.run(GENERATE, "..."))
+        await until(lambda: editor.updates)
+        editor.settings.put_nowait({"useEnvironment": False})
+        await task
+        assert editor.questions[0].startswith("Download")
+        assert server.requests == []
+
+
+async def test_a_waiting_generation_takes_the_model_that_was_chosen_meanwhile(server, no_hub):
+    server.script(RIGHT)
+    server.may_answer.clear()
+    async with editor_session(settings={"baseUrl": server.url, "model": "scripted"}) as editor:
+        editor.open(STUB + function_with("Keep a secret.", body="pass", name="g"))
+        first = asyncio.ensure_future(editor.run(GENERATE, "Double"))
+        await until(server.asked.is_set)
+        second = asyncio.ensure_future(editor.run(GENERATE, "secret"))
+        await until(lambda: "Waiting" in str(editor.updates[-1].value))
+        editor.configure()
+        await editor.lenses()
+        server.may_answer.set()
+        assert [reply["applied"] for reply in await asyncio.gather(first, second)] == [True, False]
+        assert editor.questions[0].startswith("Download")
+        assert not any("def g" in prompt for prompt in server.prompts)
+
+
 async def test_the_status_keeps_the_last_failure_until_a_success_or_another_choice(server):
     settings = {"baseUrl": server.url, "model": "scripted"}
     async with editor_session(ownInterface=True, settings=settings) as editor:

@@ -9,6 +9,7 @@ import {
   workspace,
 } from "vscode";
 import { modelKey } from "./completion";
+import type { Connection } from "./connection";
 import { type LocalServer, servedModels } from "./localServers";
 import { shownAddress } from "./wording";
 
@@ -24,7 +25,8 @@ interface Source extends QuickPickItem {
   choose?: (current: Choice) => Choice | Promise<Choice | undefined>;
 }
 
-const SETTINGS = ["baseUrl", "model", "editorModel", "useEnvironment"] as const;
+/** Other windows see each write. In this order, they use only the old server or the new one. */
+const SETTINGS = ["useEnvironment", "baseUrl", "model", "editorModel"] as const;
 
 const OTHERS: Source[] = [
   {
@@ -44,7 +46,7 @@ const OTHERS: Source[] = [
   },
 ];
 
-export async function chooseModel(): Promise<void> {
+export async function chooseModel(connection: Connection): Promise<void> {
   const settings = workspace.getConfiguration("slice");
   const source = await window.showQuickPick(sources(settings.get("localServers", [])), {
     title: "Which model writes the bodies?",
@@ -57,7 +59,9 @@ export async function chooseModel(): Promise<void> {
   const choice = await source?.choose?.(current);
   if (!choice) return;
   const values = { useEnvironment: false, ...choice };
-  for (const key of SETTINGS) await settings.update(key, values[key], ConfigurationTarget.Global);
+  await connection.changeSettings(async () => {
+    for (const key of SETTINGS) await settings.update(key, values[key], ConfigurationTarget.Global);
+  });
 }
 
 async function sources(localServers: LocalServer[]): Promise<Source[]> {

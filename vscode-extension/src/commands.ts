@@ -27,7 +27,7 @@ export function registerCommands(
     "slice.probeAtCursor": () => atCursor(connection, PROBE),
     "slice.runExamplesAtCursor": () => atCursor(connection, RUN_EXAMPLES),
     "slice.writeTestsAtCursor": () => atCursor(connection, WRITE_TESTS),
-    "slice.chooseModel": chooseModel,
+    "slice.chooseModel": () => chooseModel(connection),
     "slice.setApiKey": () => setApiKey(keyring),
     "slice.restart": () => connection.restart(),
     "slice.showLog": () => log.show(true),

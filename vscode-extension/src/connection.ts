@@ -75,6 +75,13 @@ export class Connection {
     });
   }
 
+  /** Holds commands back until `write` has ended and the server has all that it wrote. */
+  async changeSettings(write: () => Promise<void>): Promise<void> {
+    const written = this.lastChange.then(write);
+    this.lastChange = written.catch(() => undefined); // The caller hears of a failure.
+    await Promise.all([written, this.refresh()]);
+  }
+
   stop(): Promise<void> {
     return this.inTurn(() => this.shutDown());
   }

@@ -8,6 +8,9 @@ import { RIGHT_BODY, ScriptedModel } from "./support/scriptedModel";
 import { vscodeSuite } from "./support/vscodeSuite";
 import type { Workbench } from "./support/workbench";
 
+/** Quicker than the palette, so that it comes while the settings are being written. */
+const GENERATE_KEY = "F7";
+
 const inherited = await ScriptedModel.start("inherited");
 const local = await ScriptedModel.start("coder:7b");
 for (const model of [inherited, local]) {
@@ -18,6 +21,7 @@ for (const model of [inherited, local]) {
 const test = await vscodeSuite({
   hasPythonExtension: true,
   hasModelProvider: true,
+  keybindings: { [GENERATE_KEY]: "slice.generateAtCursor" },
   environment: { SLICE_BASE_URL: inherited.baseUrl, SLICE_MODEL: inherited.name },
   settings: { "slice.localServers": [{ name: "Ollama", port: local.port }] },
 });
@@ -77,6 +81,22 @@ test("the default model wins over the environment, and is not fetched without a 
   await becomes(code.dialog, "");
   await becomes(code.notifications, "");
   assert.equal(inherited.requests.length, asked);
+});
+
+test("a generation that follows a choice at once does not go to the old server", async (code) => {
+  await code.open("billing.py");
+  await code.goTo(1, 6);
+  const asked = inherited.requests.length;
+  for (const before of ["The one that the environment names", "Acme Coder"]) {
+    await code.chooseModel(before);
+    await shows(code.status, /inherited|Coder/);
+    await code.chooseModel("The default model");
+    await code.page.keyboard.press(GENERATE_KEY);
+    await code.clickButton("Cancel", "Download");
+    await becomes(code.notifications, "");
+  }
+  assert.equal(inherited.requests.length, asked);
+  assert.equal(await code.text(), sample("billing.py"));
 });
 
 test("one of the editor's models writes the body", async (code) => {

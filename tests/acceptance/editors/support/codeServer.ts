@@ -16,6 +16,8 @@ interface Options {
   settings?: Settings;
   /** Files to add to the sample project. */
   files?: Record<string, string>;
+  /** The command for each key. */
+  keybindings?: Record<string, string>;
   isTrusted?: boolean;
   hasPythonExtension?: boolean;
   hasModelProvider?: boolean;
@@ -67,6 +69,11 @@ export async function startVsCode(options: Options): Promise<VsCode> {
   for (const [name, text] of Object.entries(options.files ?? {})) write(project, name, text);
   const user = { ...QUIET_SETTINGS, "chat.disableAIFeatures": !options.hasAgents };
   write(scratch, "data/User/settings.json", JSON.stringify(user));
+  const keys = Object.entries(options.keybindings ?? {}).map(([key, command]) => ({
+    key,
+    command,
+  }));
+  write(scratch, "data/User/keybindings.json", JSON.stringify(keys));
   // In a remote window, which this is, only the machine's file can give machine-scoped settings.
   // The developer's own model servers, at their usual ports, are left alone.
   const settings = { "slice.localServers": [], ...options.settings };
