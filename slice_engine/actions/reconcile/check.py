@@ -2,88 +2,119 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Operator
+from slice_engine.contract.conditions import Operator
+from slice_engine.contract.facts import Facts
+from slice_engine.contract.fragments import UnwritableError
+from slice_engine.contract.python import to_python
 from slice_engine.contract.spelling import operand_code
-from slice_engine.decision.comparison import Bound, bounds_of, spelled
-from slice_engine.decision.evidence import Mismatch
+from slice_engine.decision.comparison import Bound, bounds_of
+from slice_engine.decision.evidence import Evidence
+from slice_engine.decision.exceptions import why_not_raisable
+from slice_engine.decision.trail import Check
+from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import names_in, walk
+from slice_engine.syntax.nodes import STRING, names_in, walk
 from slice_engine.syntax.text import Edit, Span
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e-?\d+)?(?!\w|\.\d)")
 
-
-def check_slots(condition: Condition, mismatch: Mismatch, function: Function) -> list[list[Edit]]:
-    check = mismatch.check
-    if mismatch.is_of_exceptions:
-        name = check.refusal.raised.span
-        is_own = name and not check.helpers and condition.exception
-        span = name and name.shifted(check.place.part.origin)
-        return [[Edit(span, condition.exception or "")]] if is_own and span else []
-    editor = _Editor(function, list(bounds_of(condition)))
-    nodes = (it for it in walk(function.definition) if isinstance(it, ast.expr))
-    test = next((it for it in nodes if function.span_of(it) == check.entry.span), None)
-    return [slot for slot in editor.slots(test, bool(check.helpers)) if slot] if test else []
+_COMMENT = re.compile(r"#[^\r\n]*[\r\n]")
+_OPPOSITES: dict[type, str] = {
+    ast.Eq: "!=", ast.NotEq: "==", ast.Is: "is not", ast.IsNot: "is", ast.In: "not in", ast.NotIn: "in",
+}  # fmt: skip
+_PLAIN = (
+    ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Name, ast.Constant, ast.Tuple, ast.List, ast.Set,
+    ast.Call,
+)  # fmt: skip
 
 
-def with_message(edits: tuple[Edit, ...], function: Function, test: Span) -> tuple[Edit, ...]:
-    """Also correct a limit that the check's message repeats."""
-    origin, text = function.block.origin, function.block.code.text
-    renumbered = {}
-    for edit in edits:
-        old, new = NUMBER.findall(edit.span.shifted(-origin).of(text)), NUMBER.findall(edit.text)
-        if len(old) == len(new) == 1 and old != new:
-            renumbered[old[0]] = new[0]
-    spans = [function.span_of(it) for it in _messages(function, test)]
-    found = [it for span in spans for it in NUMBER.finditer(text, *span.shifted(-origin))]
-    numbers = [it[0] for it in found]
-    return edits + tuple(
-        Edit(Span(*it.span()).shifted(origin), renumbered[it[0]])
-        for it in found
-        if it[0] in renumbered and numbers.count(it[0]) == 1 and _is_in_prose(it)
-    )
+class CheckEditor:
+    """Proposes edits to one check. Most are wrong, and a trial picks the one that is right."""
 
-
-def _messages(function: Function, test: Span) -> Iterator[ast.expr]:
-    for node in walk(function.definition):
-        match node:
-            case (
-                ast.Assert(test=own, msg=ast.Constant() | ast.JoinedStr() as message)
-                | ast.If(
-                    test=own,
-                    body=[
-                        ast.Raise(exc=ast.Call(args=[ast.Constant() | ast.JoinedStr() as message]))
-                    ],
-                )
-            ) if function.span_of(own) == test:
-                yield message
-
-
-def _is_in_prose(number: re.Match[str]) -> bool:
-    """Whether it stands outside the braces of an f-string."""
-    before = number.string[number.pos : number.start()]
-    return before.count("{") == before.count("}")
-
-
-class _Editor:
-    def __init__(self, function: Function, bounds: list[Bound]) -> None:
+    def __init__(self, function: Function, check: Check, disputed: Sequence[Evidence]) -> None:
         self._function = function
-        self._bounds = bounds
+        self._check = check
+        self._disputed = disputed
+        self._facts = disputed[0].contract.facts or Facts(())
+        self._bounds = [bound for item in disputed for bound in bounds_of(item.condition)]
+        nodes = (node for node in walk(function.definition) if isinstance(node, ast.expr))
+        self._tests = [node for node in nodes if function.span_of(node) == check.entry.span][:1]
 
-    def slots(self, test: ast.expr, is_call: bool) -> Iterator[list[Edit]]:
-        for node in walk(test):
+    def renaming(self) -> Iterator[Edit]:
+        """Raise the documented exception."""
+        raised, evidence = self._check.refusal.raised, self._disputed[0]
+        name = evidence.condition.exception
+        if not (name and raised.span) or self._check.helpers or name == raised.name:
+            return
+        if not why_not_raisable(evidence.workspace, evidence.routine.file, name):
+            yield Edit(evidence.routine.at(raised.span).span, name)
+
+    def negations(self) -> Iterator[Edit]:
+        """Put back a `not`, or take one away."""
+        for node in self._operands():
+            span, code = self._function.span_of(node), self._code(node)
+            match node:
+                case ast.UnaryOp(op=ast.Not()):
+                    yield Edit(span, code.removeprefix("not").lstrip())
+                case ast.Compare(left, [sign], [right]) if type(sign) in _OPPOSITES:
+                    between = self._function.span_of(left).end, self._function.span_of(right).start
+                    yield Edit(Span(*between), f" {_OPPOSITES[type(sign)]} ")
+                case ast.Compare(ops=[_]) if not self._may_be_nan():
+                    pass  # `n <= 0` reads better than `not n > 0`, and `slots` offers it.
+                case ast.BoolOp() if self._text(Span(span.start - 1, span.start)) == "(":
+                    yield Edit(Span(span.start - 1, span.end + 1), f"not ({code})")
+                case _:
+                    yield Edit(span, f"not ({code})" if type(node) is ast.BoolOp else f"not {code}")
+
+    def slots(self) -> Iterator[list[Edit]]:
+        for node in walk(*self._tests):
             if isinstance(node, ast.Compare):
-                sides = [node.left, *node.comparators]
-                for left, right in pairwise(sides):
-                    yield [*self._comparisons(left, right), *self._listings(left, right)]
-            elif isinstance(node, ast.Call) and (is_call or names_in(node.func) == {"range"}):
-                for argument in (*node.args, *(it.value for it in node.keywords)):
-                    yield list(self._limits(argument))
-        yield list(self._wholes(test))
+                for left, right in pairwise([node.left, *node.comparators]):
+                    edits = [*self._comparisons(left, right), *self._listings(left, right)]
+                    yield list(filter(self._is_safe, edits))
+            elif isinstance(node, ast.Call) and (
+                self._check.helpers or names_in(node.func) == {"range"}
+            ):
+                for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
+                    yield list(filter(self._is_safe, self._limits(argument)))
+
+    def mergers(self) -> Iterator[Edit]:
+        """Replace more comparisons than the docstring has limits, so that no idle one is left."""
+        for node in self._operands():
+            if sum(isinstance(part, ast.Compare) for part in walk(node)) > len(self._bounds):
+                yield from self._rewritten(node)
+
+    def rewritings(self) -> Iterator[Edit]:
+        for node in reversed(self._operands()):
+            yield from self._rewritten(node)
+
+    def _rewritten(self, node: ast.expr) -> Iterator[Edit]:
+        """Write a part that tests only the condition's parameters as its guard would."""
+        guarded = replace(self._disputed[0].condition, only_for=())
+        is_own = names_in(node) <= {*guarded.parameters, "len"} and "None" not in self._code(node)
+        if not (is_own and all(isinstance(part, _PLAIN) for part in walk(node))):
+            return
+        for condition in dict.fromkeys([replace(guarded, unless=(), when=None), guarded]):
+            for negated in (True, False):
+                code = to_python(condition, self._facts, _builtin, negated=negated)
+                if code and self._is_safe(edit := Edit(self._function.span_of(node), code)):
+                    yield edit
+
+    def _operands(self) -> list[ast.expr]:
+        """Return the test and what it joins with `and`, `or` and `not`, outermost first."""
+        nodes = [] if self._check.helpers else list(self._tests)
+        for node in nodes:  # It grows as it is read.
+            match node:
+                case ast.BoolOp(values=values):
+                    nodes += values
+                case ast.UnaryOp(op=ast.Not(), operand=operand):
+                    nodes.append(operand)
+        return nodes
 
     def _comparisons(self, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
         """Keep the user's spelling of what is tested, and change the sign and the limit."""
@@ -93,11 +124,14 @@ class _Editor:
                 continue
             limit = operand_code(bound.test.operand)
             signs: tuple[Operator, ...] = (bound.test.operator, c.OPPOSITE[bound.test.operator])
+            if bound.about(bound.test) == c.About(bound.parameter, c.NON_EMPTY):
+                signs = ">", "=="
             if self._is_subject(left, bound):
-                yield from (Edit(Span(first.end, second.end), f" {it} {limit}") for it in signs)
+                span = Span(first.end, second.end)
+                yield from (Edit(span, f" {sign} {limit}") for sign in signs)
             elif self._is_subject(right, bound):
                 span = Span(first.start, second.start)
-                yield from (Edit(span, f"{limit} {c.MIRRORED[it]} ") for it in signs)
+                yield from (Edit(span, f"{limit} {c.MIRRORED[sign]} ") for sign in signs)
 
     def _listings(self, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
         if isinstance(right, ast.Tuple | ast.List | ast.Set):
@@ -105,7 +139,7 @@ class _Editor:
             for bound in self._bounds:
                 if isinstance(bound.test, c.OneOf) and self._is_subject(left, bound):
                     listing = self._listing(bound.test, right)
-                    yield from (Edit(span, f" {it} {listing}") for it in ("not in", "in"))
+                    yield from (Edit(span, f" {sign} {listing}") for sign in ("not in", "in"))
 
     def _limits(self, argument: ast.expr) -> Iterator[Edit]:
         """Change a number that is handed to a helper, or to `range`."""
@@ -115,35 +149,92 @@ class _Editor:
                     case c.Compare(_, c.Constant(int() | float() as limit)):
                         near = [limit, limit + 1, limit - 1] if type(limit) is int else [limit]
                         span = self._function.span_of(argument)
-                        yield from (Edit(span, repr(it)) for it in near)
-
-    def _wholes(self, test: ast.expr) -> Iterator[Edit]:
-        """Write `mode != "a" and mode != "b"` anew, as one list."""
-        match self._bounds:
-            case [Bound(name, (), c.OneOf() as choices)] if names_in(test) == {name}:
-                nodes = walk(test)
-                if all(isinstance(it, _PLAIN) for it in nodes) and "None" not in self._code(test):
-                    span, listing = self._function.span_of(test), self._listing(choices, test)
-                    yield from (Edit(span, f"{name} {it} {listing}") for it in ("not in", "in"))
+                        yield from (Edit(span, repr(number)) for number in near)
 
     def _listing(self, choices: c.OneOf, old: ast.expr) -> str:
-        items = [operand_code(it) for it in choices.choices]
+        items = [operand_code(choice) for choice in choices.choices]
         if "'" in self._code(old):
-            items = [repr(it.value) for it in choices.choices]
+            items = [repr(choice.value) for choice in choices.choices]
         brackets = {ast.List: "[]", ast.Set: "{}"}.get(type(old), "()")
         comma = "," * (len(items) == 1 and brackets == "()")
         return f"{brackets[0]}{', '.join(items)}{comma}{brackets[1]}"
 
     def _is_subject(self, node: ast.expr, bound: Bound) -> bool:
-        """A local name may stand for it, as a loop's variable does. The trial will tell."""
+        """A local name may stand for the parameter, as a loop's variable does."""
         is_local = isinstance(node, ast.Name) and node.id not in self._function.signature.names
-        code = self._code(node)
-        is_own = code in (spelled(bound.subject), f"self.{bound.parameter}")
-        return is_own or (is_local and not code.isupper())
+        if is_local and not self._code(node).isupper():
+            # Where a part of the check was not read, the name may stand for something else too.
+            return NOT_READ not in c.walk(self._check.once_reached or self._check.refused)
+        return bound.parameter in names_in(node) or self._code(node) == f"self.{bound.parameter}"
+
+    def _is_safe(self, edit: Edit) -> bool:
+        """Rule out the harm that a trial cannot see: a lost comment, or a choice in the wrong case."""
+        old = self._text(edit.span)
+        if self._check.is_case_blind and not _is_of_one_case(old + edit.text):
+            return False
+        return old != edit.text and not _COMMENT.search(old)
+
+    def _may_be_nan(self) -> bool:
+        return any(self._facts[bound.parameter].is_float for bound in self._bounds)
 
     def _code(self, node: ast.expr) -> str:
-        code = self._function.block.code
-        return code.span(node).of(code.text)
+        return self._text(self._function.span_of(node))
+
+    def _text(self, span: Span) -> str:
+        return span.shifted(-self._function.block.origin).of(self._function.block.code.text)
 
 
-_PLAIN = (ast.BoolOp, ast.UnaryOp, ast.Compare, ast.Name, ast.Constant)
+def _builtin(name: str) -> str:
+    if "." in name:
+        raise UnwritableError("a fix adds no import")
+    return name
+
+
+def _is_of_one_case(code: str) -> bool:
+    strings = "".join(re.findall(STRING, code))
+    return strings.islower() or strings.isupper()
+
+
+def with_message(edits: tuple[Edit, ...], function: Function) -> tuple[Edit, ...]:
+    """Also correct a limit that an edited check's message repeats."""
+    origin, text = function.block.origin, function.block.code.text
+    corrections = []
+    for test, message in _messages(function):
+        renumbered = {}
+        for edit in (edit for edit in edits if edit.span.overlaps(function.span_of(test))):
+            old, new = (
+                NUMBER.findall(edit.span.shifted(-origin).of(text)),
+                NUMBER.findall(edit.text),
+            )
+            if len(old) == len(new) == 1 and old != new:
+                renumbered[old[0]] = new[0]
+        found = list(NUMBER.finditer(text, *function.span_of(message).shifted(-origin)))
+        numbers = [number[0] for number in found]
+        corrections += [
+            Edit(Span(*number.span()).shifted(origin), renumbered[number[0]])
+            for number in found
+            if number[0] in renumbered and numbers.count(number[0]) == 1 and _is_in_prose(number)
+        ]
+    return (*edits, *corrections)
+
+
+def _messages(function: Function) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Yield each check's test with its message."""
+    for node in walk(function.definition):
+        match node:
+            case (
+                ast.Assert(test=test, msg=ast.Constant() | ast.JoinedStr() as message)
+                | ast.If(
+                    test=test,
+                    body=[
+                        ast.Raise(exc=ast.Call(args=[ast.Constant() | ast.JoinedStr() as message]))
+                    ],
+                )
+            ):
+                yield test, message
+
+
+def _is_in_prose(number: re.Match[str]) -> bool:
+    """Whether it stands outside the braces of an f-string."""
+    before = number.string[number.pos : number.start()]
+    return before.count("{") == before.count("}")

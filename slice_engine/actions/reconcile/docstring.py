@@ -8,9 +8,11 @@ from slice_engine.actions.reconcile.check import NUMBER
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checks import conditions_checked_by
-from slice_engine.decision.evidence import Evidence, Mismatch
+from slice_engine.decision.checks import conditions_checked_by, for_readers
+from slice_engine.decision.evidence import Evidence
+from slice_engine.decision.trail import Check
 from slice_engine.emit.docstring.sentences import refusal
+from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.syntax.text import Edit, Span
 from slice_engine.workspace.parts import Location
 
@@ -30,33 +32,32 @@ _CASE = re.compile(r"\b(?:if|when)\s+", re.IGNORECASE)
 _PLAIN_TEXT = re.compile(r"[^\\\r\n]*")
 
 
-def docstring_slots(evidence: Evidence, mismatch: Mismatch) -> list[list[Edit]]:
-    if mismatch.is_of_exceptions:
-        return [list(_exceptions(evidence, mismatch))]
-    stated, checked = evidence.routine.at(evidence.item.span), _checked(evidence, mismatch)
+def docstring_slots(evidence: Evidence, checks: list[Check]) -> list[list[Edit]]:
+    stated, checked = evidence.routine.at(evidence.item.span), _checked(evidence, checks)
+    exceptions = list(_exceptions(evidence, checks[0]))
     if isinstance(evidence.condition.predicate, c.OneOf):
-        return [[it for own in checked for it in _listings(stated, evidence.condition, own)]]
-    operands = (it for own in checked for it in c.operands(own.predicate))
-    limits = [repr(it.value) for it in operands if isinstance(it, c.Constant)]
-    limits = [it for it in dict.fromkeys(limits) if NUMBER.fullmatch(it)]
+        listings = [edit for own in checked for edit in _listings(stated, evidence.condition, own)]
+        return [exceptions, listings]
+    operands = (operand for own in checked for operand in c.operands(own.predicate))
+    limits = [repr(operand.value) for operand in operands if isinstance(operand, c.Constant)]
+    limits = list(filter(NUMBER.fullmatch, dict.fromkeys(limits)))
     places = [
-        *((it, limits) for it in NUMBER.finditer(stated.text)),
-        *((it, _kindred(it[0])) for it in _WORD.finditer(stated.text)),
-        *((it, [_OTHER_BRACKET[it[0]]]) for it in _BRACKET.finditer(stated.text)),
+        *((number, limits) for number in NUMBER.finditer(stated.text)),
+        *((word, _kindred(word[0])) for word in _WORD.finditer(stated.text)),
+        *((end, [_OTHER_BRACKET[end[0]]]) for end in _BRACKET.finditer(stated.text)),
     ]
-    return [
-        [Edit(Span(*place.span()).shifted(stated.span.start), it) for it in texts if it != place[0]]
-        for place, texts in places
+    return [exceptions] + [
+        [Edit(Span(*old.span()).shifted(stated.span.start), new) for new in texts if new != old[0]]
+        for old, texts in places
     ]
 
 
-def restatements(evidence: Evidence, mismatch: Mismatch) -> list[Edit]:
+def restatements(evidence: Evidence, checks: list[Check]) -> Iterator[Edit]:
     """Say the rule anew from its "must" or its "if", where no change of a word or a number will do."""
     stated, condition = evidence.routine.at(evidence.item.span), evidence.condition
-    sharing = [it for it in evidence.contract.documented if it.span.overlaps(evidence.item.span)]
+    sharing = [item.span.overlaps(evidence.item.span) for item in evidence.contract.documented]
     end = stated.span.start + len(stated.text.rstrip("."))
-    edits = []
-    for own in _checked(evidence, mismatch) if len(sharing) == 1 else ():
+    for own in tidied(_checked(evidence, checks)) if sum(sharing) == 1 else ():
         if modal := _MODAL.search(stated.text):
             start, words = modal.end(), to_words(own).partition(" must")[2]
         elif condition.exception:
@@ -64,13 +65,14 @@ def restatements(evidence: Evidence, mismatch: Mismatch) -> list[Edit]:
             start, words = case.end() if case else 0, refusal(own)
         else:
             continue
-        edits.append(Edit(Span(stated.span.start + start, end), words))
-    return [it for it in edits if it.text and _PLAIN_TEXT.fullmatch(it.text)]
+        if words and _PLAIN_TEXT.fullmatch(words):
+            yield Edit(Span(stated.span.start + start, end), words)
 
 
-def _checked(evidence: Evidence, mismatch: Mismatch) -> list[Condition]:
-    conditions = conditions_checked_by(mismatch.check)
-    return [it for it in conditions if it.parameter in evidence.condition.parameters]
+def _checked(evidence: Evidence, checks: list[Check]) -> list[Condition]:
+    details, parameters = evidence.contract.details, evidence.condition.parameters
+    conditions = (condition for check in checks for condition in conditions_checked_by(check))
+    return [for_readers(own, details) for own in conditions if own.parameter in parameters]
 
 
 def _kindred(word: str) -> list[str]:
@@ -78,16 +80,16 @@ def _kindred(word: str) -> list[str]:
     return [it for it in group if it != "nonnegative"]
 
 
-def _exceptions(evidence: Evidence, mismatch: Mismatch) -> Iterator[Edit]:
-    documented = evidence.condition.exception or ""
+def _exceptions(evidence: Evidence, check: Check) -> Iterator[Edit]:
+    documented, raised = evidence.condition.exception, check.refusal.raised.name
     for name, span in evidence.contract.details.raises:
         entry = evidence.routine.at(span)
-        if name == documented and span.overlaps(evidence.item.span):
+        if name == documented and raised not in ("", name) and span.overlaps(evidence.item.span):
             # The entry's span may begin after the name.
             limit = evidence.routine.at(evidence.item.span).span.end
             start = entry.file.text.rfind(name, evidence.routine.part.origin, limit)
             if start >= 0:
-                yield Edit(Span(start, start + len(name)), mismatch.check.refusal.raised.name)
+                yield Edit(Span(start, start + len(name)), raised)
 
 
 def _listings(stated: Location, condition: Condition, checked: Condition) -> Iterator[Edit]:

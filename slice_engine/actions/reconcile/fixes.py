@@ -1,11 +1,21 @@
 """Try small edits to one side of a mismatch, and keep the smallest after which the two agree."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice, product
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
-from slice_engine.actions.reconcile.check import check_slots, with_message
+from slice_engine.actions.reconcile.agreement import (
+    Agreement,
+    disputed_checks,
+    evidence_of,
+    findings_about,
+    mends_check,
+    mends_docstring,
+)
+from slice_engine.actions.reconcile.check import CheckEditor, with_message
 from slice_engine.actions.reconcile.docstring import docstring_slots, restatements
+from slice_engine.base.settings import Code
 from slice_engine.decision.evidence import Evidence, Mismatch
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -13,113 +23,122 @@ from slice_engine.syntax.text import Edit, Span, apply_edits
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_TRIALS = 60
-_MOST_COMBINATIONS = 5000
+
+_Edits = tuple[Edit, ...]
 
 
 class Fix(NamedTuple):
     title: str
-    edits: tuple[Edit, ...]
+    edits: _Edits
     finding: Span
     """Where the mismatch that it settles is reported."""
 
 
-class _Standing(NamedTuple):
-    """How a function's documented conditions fare."""
-
-    conditions: int
-    unread: int
-    enforced: int
-    differing: int
+class _Plan(NamedTuple):
+    side: str
+    candidates: list[_Edits]
+    """The preferred ones come first."""
+    places: list[Span]
+    """The tests or sentences that a title quotes, if they are edited."""
+    finding: Span
+    before: Agreement
+    disputed: int
+    """How many documented conditions differ from the check."""
+    mends: Callable[[Agreement, Agreement], bool]
 
 
 def fixes_for(scratch: Workspace, module: Module, function: Function) -> list[Fix]:
     """Return up to two fixes for each mismatch. The workspace is left holding a text that was tried."""
-    # Every location is read before the first trial, which moves them.
-    plans = [
-        plan
-        for evidence in _evidence(scratch, module, function)
-        if (mismatch := evidence.mismatch()) and not mismatch.is_with_own_annotation
-        for plan in _plans(evidence, mismatch, function)
-    ]
-    trial = _Trial(scratch, module, function)
+    routine = scratch.routine(module, function)
+    disputes = defaultdict(list)
+    for evidence in evidence_of(scratch, routine):
+        if (mismatch := evidence.mismatch()) and not mismatch.is_with_own_annotation:
+            disputes[mismatch.check.entry.span].append((evidence, mismatch))
+    # All that is needed of the present text is read before the first trial replaces it.
+    plans = [plan for dispute in disputes.values() for plan in _plans(dispute, function)]
+    findings = findings_about(scratch, routine)
     fixes = []
-    for side, shown, finding, candidates in plans:
-        if edits := trial.best(candidates):
-            within = [Edit(it.span.shifted(-shown.start), it.text) for it in edits]
-            title = (
-                f"Fix the {side}: {' '.join(apply_edits(shown.of(module.text), within).split())}"
-            )
-            edits = with_message(edits, function, finding) if side == "check" else edits
-            fixes.append(Fix(title, edits, finding))
-    return list(dict.fromkeys(fixes))
+    for plan in plans:
+        for edits in plan.candidates:
+            if _settles(edits, plan, findings, scratch, module, function):
+                title = f"Fix the {plan.side}: {_quote(edits, plan.places, module.text)}"
+                fixes.append(Fix(title, with_message(edits, function), plan.finding))
+                break
+    return fixes
 
 
-def _plans(
-    evidence: Evidence, mismatch: Mismatch, function: Function
-) -> Iterator[tuple[str, Span, Span, list[tuple[Edit, ...]]]]:
-    finding = mismatch.check.entry.span
-    for side, slots, others in (
-        ("check", check_slots(evidence.condition, mismatch, function), []),
-        ("docstring", docstring_slots(evidence, mismatch), restatements(evidence, mismatch)),
-    ):
-        candidates = [*_combinations(slots), *((it,) for it in others)]
-        stated = evidence.routine.at(evidence.item.span).span
-        spans = [it.span for edits in candidates for it in edits]
-        spans += [] if mismatch.is_of_exceptions else [finding if side == "check" else stated]
-        if candidates:
-            shown = Span(min(it.start for it in spans), max(it.end for it in spans))
-            yield side, shown, finding, candidates
+def _plans(dispute: list[tuple[Evidence, Mismatch]], function: Function) -> Iterator[_Plan]:
+    """Plan both fixes for one check, and for all the conditions that differ from it."""
+    disputed = [evidence for evidence, _ in dispute]
+    first, reported = disputed[0], dispute[0][1].check
+    parameters = {evidence.condition.parameter for evidence in disputed}
+    before = Agreement(first.workspace, first.routine, parameters)
+    others = [check for evidence in disputed for check in disputed_checks(evidence)]
+    checks = list({check.place: check for check in [reported, *others]}.values())
+    shared = reported.entry.span, before, len(dispute)
+
+    editors = [CheckEditor(function, check, disputed) for check in checks]
+    # The exception goes with every other edit, since a wrong limit hides a wrong exception.
+    renamings = dict.fromkeys([(), tuple(edit for editor in editors for edit in editor.renaming())])
+    changes = [
+        (),
+        *((edit,) for edit in (*editors[0].negations(), *editors[0].mergers())),
+        *_combinations([slot for editor in editors for slot in editor.slots()]),
+        *((edit,) for edit in editors[0].rewritings()),
+    ]
+    candidates = [edits + renaming for renaming in [*renamings][::-1] for edits in changes]
+    tests = [check.entry.span for check in checks]
+    yield _Plan("check", [*filter(None, candidates)], tests, *shared, mends_check)
+
+    slots = [slot for evidence in disputed for slot in docstring_slots(evidence, checks)]
+    anew = product(*(restatements(evidence, checks) for evidence in disputed))
+    sentences = [evidence.routine.at(evidence.item.span).span for evidence in disputed]
+    yield _Plan("docstring", [*_combinations(slots), *anew], sentences, *shared, mends_docstring)
 
 
-def _combinations(slots: list[list[Edit]]) -> list[tuple[Edit, ...]]:
-    """Return the ways to take at most one edit from each slot, the smallest first."""
-    ways = islice(product(*([None, *slot] for slot in slots)), 1, _MOST_COMBINATIONS)
-    chosen = (tuple(sorted(filter(None, way))) for way in ways)
-    apart = (it for it in chosen if not any(map(_overlap, it, it[1:])))
-    return sorted(apart, key=len)[:_MOST_TRIALS]
+def _combinations(slots: list[list[Edit]]) -> Iterator[_Edits]:
+    """Yield the first ways to take at most one edit from each slot, with the fewest edits first."""
+    distinct = list(dict.fromkeys(tuple(slot) for slot in slots if slot))
+    ways = (
+        edits
+        for size in range(1, len(distinct) + 1)
+        for chosen in combinations(distinct, size)
+        for edits in product(*chosen)
+    )
+    for edits in islice(ways, _MOST_TRIALS):
+        if not any(one.span.overlaps(other.span) for one, other in combinations(edits, 2)):
+            yield edits
 
 
-def _overlap(first: Edit, second: Edit) -> bool:
-    return first.span.overlaps(second.span)
+def _settles(
+    edits: _Edits,
+    plan: _Plan,
+    findings: Counter[Code],
+    scratch: Workspace,
+    old: Module,
+    function: Function,
+) -> bool:
+    module = Module(apply_edits(old.text, edits), old.path, old)
+    if len(module.broken) > len(old.broken) or len(module.functions) != len(old.functions):
+        return False
+    routine = scratch.routine(module, module.functions[old.functions.index(function)])
+    after = Agreement(scratch, routine, plan.before.parameters)
+    return (
+        after.settled >= plan.before.settled + plan.disputed
+        and plan.mends(plan.before, after)
+        and findings_about(scratch, routine) <= findings
+    )
 
 
-class _Trial:
-    def __init__(self, scratch: Workspace, module: Module, function: Function) -> None:
-        self._scratch = scratch
-        self._module = module
-        self._index = module.functions.index(function)
-        self._before = self._after(())
-
-    def best(self, candidates: Iterable[tuple[Edit, ...]]) -> tuple[Edit, ...] | None:
-        """Prefer an edit after which the condition is enforced to one that leaves it half checked."""
-        before, fallback = self._before, None
-        for edits in candidates:
-            after = self._after(edits)
-            if not (before and after) or after[:2] != before[:2]:
-                continue
-            if after.differing < before.differing and after.enforced >= before.enforced:
-                if after.enforced > before.enforced:
-                    return edits
-                fallback = fallback or edits
-        return fallback
-
-    def _after(self, edits: tuple[Edit, ...]) -> _Standing | None:
-        old = self._module
-        module = Module(apply_edits(old.text, edits), old.path, old)
-        if len(module.broken) > len(old.broken) or len(module.functions) != len(old.functions):
-            return None
-        evidence = _evidence(self._scratch, module, module.functions[self._index])
-        agreeing = [it for it in evidence if not it.mismatch()]
-        return _Standing(
-            len(evidence),
-            len(evidence[0].contract.details.unread) if evidence else 0,
-            sum(bool(it.enforcer or it.likely.enforcer()) for it in agreeing),
-            len(evidence) - len(agreeing),
-        )
-
-
-def _evidence(workspace: Workspace, module: Module, function: Function) -> list[Evidence]:
-    routine = workspace.routine(module, function)
-    if not (contract := routine.contract):
-        return []
-    return [Evidence(workspace, routine, contract, it, it.condition) for it in contract.documented]
+def _quote(edits: _Edits, places: list[Span], text: str) -> str:
+    """Return the tests or sentences that the edits touch, as they will read."""
+    groups: dict[Span, list[Edit]] = defaultdict(list)
+    for edit in sorted(edits):
+        touched = (place for place in places if place.overlaps(edit.span))
+        groups[next(touched, edit.span)].append(edit)
+    quotes = []
+    for place, own in groups.items():
+        shown = Span(min(place.start, own[0].span.start), max(place.end, own[-1].span.end))
+        within = [Edit(edit.span.shifted(-shown.start), edit.text) for edit in own]
+        quotes.append(" ".join(apply_edits(shown.of(text), within).split()))
+    return "; ".join(quotes)

@@ -28,6 +28,8 @@ def _plain(predicate: Predicate) -> Predicate:
     match predicate:
         case c.AnyOf([c.EMPTY, c.Of(int() | Step.EACH) | c.Not(c.Of(int())) as item]):
             return item  # What is empty has no item to refuse.
+        case c.Of(Step.LENGTH, c.Compare("<=", c.Constant(0)) | c.Compare("<", c.Constant(1))):
+            return c.EMPTY
         case c.AnyOf(options) if lengths := _lengths(options):
             return c.Of(Step.LENGTH, c.OneOf(lengths))
         case c.AnyOf([c.Compare(">", c.Constant(int(limit))), c.OneOf(choices)]) if set(

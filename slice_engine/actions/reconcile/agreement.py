@@ -1,0 +1,147 @@
+"""Judge a trial edit by comparing what a function refuses and documents before and after it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.run import findings_in
+from slice_engine.contract import conditions as c
+from slice_engine.contract.conditions import Predicate
+from slice_engine.contract.implication import meaning, satisfy
+from slice_engine.decision.comparison import Comparison
+from slice_engine.decision.evidence import Evidence, integers_of
+from slice_engine.decision.trail import Check, trail_of
+from slice_engine.workspace.callers import calls_to
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+_CODES = tuple(code for code in Code if code is not Code.CONTRACT_ONLY)
+
+
+class Case(NamedTuple):
+    """One way to be refused. `if n < 0 or n > 9: raise ValueError` has two."""
+
+    test: Predicate
+    exception: str
+
+
+class Agreement:
+    """A snapshot of how a function's checks and docstring agree on some of its parameters."""
+
+    def __init__(self, workspace: Workspace, routine: Routine, parameters: set[str]) -> None:
+        assert routine.contract
+        everything = evidence_of(workspace, routine)
+        evidence = [item for item in everything if item.condition.parameter in parameters]
+        names = frozenset(slot.name for slot in routine.definition.slots)
+        checks = trail_of(workspace, routine, names | parameters).checks
+        self.parameters = parameters
+        self.integers = integers_of(routine.contract)
+        self.unread = len(routine.contract.details.unread)
+        self.conditions = [item.condition for item in evidence]
+        self.other_conditions = [
+            meaning(item.condition) for item in everything if item not in evidence
+        ]
+        self.cases = {case for check in checks if check.is_enforced for case in _cases(check)}
+        self.too_strict = {case for item in evidence for case in _too_strict(item)}
+        # How many of the conditions are enforced, with no mismatch.
+        self.settled = sum(
+            bool(not item.mismatch() and _once_reached(item, item.likely.checks).enforcer())
+            for item in evidence
+        )
+
+    def forbids(self, case: Case) -> bool:
+        """Whether the docstring rules out every value that a case refuses, None aside."""
+        given = [
+            c.About(condition.parameter, c.GIVEN)
+            for condition in self.conditions
+            if not condition.is_about_presence
+        ]
+        return self._is_impossible(*given, *map(meaning, self.conditions), case.test)
+
+    def refuses(self, case: Case) -> bool:
+        """Whether the checks stop every value that a case refuses."""
+        return case in self.cases or any(
+            self._is_impossible(case.test, c.Not(own.test))
+            for own in self.cases
+            if own.exception == case.exception or self.forbids(case)
+        )
+
+    def accepts_none(self, parameter: str) -> bool:
+        """Whether None gets past the checks, with no crash, and the docstring allows it."""
+        own = [case.test for case in self.cases if {*c.mentioned(case.test)} == {parameter}]
+        passing = [*map(c.Not, own), *map(meaning, self.conditions)]
+        return bool(satisfy(c.AllOf((c.About(parameter, c.IsNone()), *passing))).is_possible)
+
+    def _is_impossible(self, *predicates: Predicate) -> bool:
+        return satisfy(c.AllOf(predicates), self.integers).is_possible is False
+
+
+def mends_check(before: Agreement, after: Agreement) -> bool:
+    """Whether the checks treat every value as they did, but for those in dispute."""
+    return (
+        not after.too_strict
+        and all(map(after.forbids, after.cases - before.cases))
+        and all(map(after.refuses, before.cases - before.too_strict))
+        and all(map(after.accepts_none, filter(before.accepts_none, before.parameters)))
+    )
+
+
+def mends_docstring(before: Agreement, after: Agreement) -> bool:
+    """Whether the docstring now says what the checks do, and has lost nothing that was true."""
+    owed = before.too_strict | set(filter(before.forbids, before.cases))
+    return (
+        (after.unread, after.other_conditions) == (before.unread, before.other_conditions)
+        and len(after.conditions) == len(before.conditions)
+        and all(map(after.forbids, owed))
+    )
+
+
+def findings_about(workspace: Workspace, routine: Routine) -> Counter[Code]:
+    """Count the findings on a function and its callers.
+
+    A disputed check gets no `undocumented-condition`, so a fix may uncover one without causing it.
+    """
+    parts = {routine.part, *(site.part for site in calls_to(workspace, routine))}
+    return Counter(
+        finding.code
+        for part in parts
+        for finding in findings_in(workspace, part, _CODES)
+        if finding.code is not Code.UNDOCUMENTED
+    )
+
+
+def evidence_of(workspace: Workspace, routine: Routine) -> list[Evidence]:
+    if not (contract := routine.contract):
+        return []
+    return [
+        Evidence(workspace, routine, contract, item, item.condition) for item in contract.documented
+    ]
+
+
+def disputed_checks(evidence: Evidence) -> Iterator[Check]:
+    """Yield every check that differs from the condition. A finding names only the first."""
+    for check in evidence.likely.checks:
+        alone = _once_reached(evidence, [check])
+        if alone.stricter() or alone.looser():
+            yield check
+
+
+def _too_strict(evidence: Evidence) -> Iterator[Case]:
+    for check in evidence.likely.checks:
+        for case in _cases(check):
+            if replace(evidence.likely, checks=[check._replace(refused=case.test)]).stricter():
+                yield case
+
+
+def _once_reached(evidence: Evidence, checks: Iterable[Check]) -> Comparison:
+    """Compare as if no earlier `return` that we cannot read were taken."""
+    reached = [check._replace(refused=check.once_reached or check.refused) for check in checks]
+    return replace(evidence.likely, checks=reached)
+
+
+def _cases(check: Check) -> Iterator[Case]:
+    *premises, last = c.conjuncts(check.once_reached or check.refused) or (c.ANYTHING,)
+    for option in c.disjuncts(last):
+        yield Case(c.all_of([*premises, option]), check.refusal.raised.name)
