@@ -1,23 +1,17 @@
 """What a project asks of new code: its style of refusal, its oldest Python, its own modules."""
 
-import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from slice_engine.base.settings import Settings, Style
 from slice_engine.emit.linting import lint, uses_ruff
+from slice_engine.emit.tools import ASSUMED_PYTHON, oldest_python
 from slice_engine.runtime.sandbox.identity import identify
 
 _SAMPLE = 'def _(n):\n    assert n\n    if n:\n        raise ValueError(f"n is {n}")\n    raise ValueError("no n")\n'
 _BANS_ASSERT = "S101"
 _BANS_INLINE_MESSAGE = frozenset({"EM101", "EM102", "TRY003"})
-_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "ruff.toml", ".ruff.toml")
-_OLDEST = re.compile(
-    r"""\b(?:requires-python|python_requires|python)\s*=\s*["']?[^\n"']*?(?:>=?|~=|==|\^|~)\s*3\.(\d+)"""
-    r"""|\btarget[-_]version\s*=\s*\[?\s*["']py3(\d+)"""
-)
-_ASSUMED_PYTHON = (3, 10)
 
 
 @dataclass(frozen=True)
@@ -25,7 +19,7 @@ class Conventions:
     style: Style = Style.ASSERT
     names_message: bool = False
     """Whether a message is given a name before it is raised."""
-    oldest_python: tuple[int, int] = _ASSUMED_PYTHON
+    oldest_python: tuple[int, int] = ASSUMED_PYTHON
     import_roots: tuple[Path, ...] = ()
 
     def hides(self, module: str) -> bool:
@@ -47,15 +41,6 @@ def conventions_for(path: Path | None, settings: Settings) -> Conventions:
     return Conventions(
         settings.style or (Style.RAISE if _BANS_ASSERT in broken else Style.ASSERT),
         names_message=not broken.isdisjoint(_BANS_INLINE_MESSAGE),
-        oldest_python=_oldest_python(path),
+        oldest_python=oldest_python(path),
         import_roots=tuple(map(Path, identify(path).paths)),
     )
-
-
-def _oldest_python(path: Path) -> tuple[int, int]:
-    for folder in path.absolute().parents:
-        files = (file for name in _PROJECT_FILES if (file := folder / name).is_file())
-        text = "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
-        if minors := [int(first or second) for first, second in _OLDEST.findall(text)]:
-            return 3, min(minors)
-    return _ASSUMED_PYTHON

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from slice_engine.emit.linting import ruff
+from slice_engine.emit.ruff import ruff
 from slice_engine.emit.tools import LINE_LENGTH_KEYS, tool_settings
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -14,6 +14,8 @@ from slice_engine.syntax.text import indent_of, newline_of
 
 _COMMENT_OR_STRING = re.compile(f"{COMMENT}|{STRING}")
 _FEWEST_FOR_A_HABIT = 10
+_LONGEST_LINE = 320
+"""Older versions of ruff refuse more."""
 
 
 def formatted(code: str, module: Module, function: Function) -> str:
@@ -41,8 +43,8 @@ def _laid_out(code: str, module: Module, function: Function, levels_in: int) -> 
     options = [f"indent-width={width}", "format.indent-style='space'", "format.line-ending='lf'"]
     options += _house_options(module)
     nested = nest + textwrap.indent(code, " " * width * depth)
-    result = ruff("format", nested, module.path, [f"--config={it}" for it in options])
-    if result is None:  # A ruff configuration that ruff refuses costs only the wrapping.
+    flags = ["--no-force-exclude", *(f"--config={option}" for option in options)]
+    if (result := ruff("format", nested, module.path, flags)) is None:
         return "\n".join(_reindented(line, 4, unit) for line in code.split("\n"))
     lines = result.rstrip("\n").split("\n")[depth:]
     return "\n".join(_reindented(line[width * depth :], width, unit) for line in lines)
@@ -53,9 +55,10 @@ def _house_options(module: Module) -> Iterator[str]:
     settings = tool_settings(module.path.absolute().parent)[1] if module.path else {}
     lengths = (str(settings.get(key)) for key in LINE_LENGTH_KEYS)
     if length := next(filter(str.isdecimal, lengths), None):
-        yield f"line-length={length}"
+        yield f"line-length={min(max(int(length), 1), _LONGEST_LINE)}"
     used = Counter(it[0] for it in _COMMENT_OR_STRING.findall(module.text) if it[:3] != it[0] * 3)
-    if used["'"] >= max(2 * used['"'], _FEWEST_FOR_A_HABIT):
+    is_habit = used["'"] >= max(2 * used['"'], _FEWEST_FOR_A_HABIT)
+    if is_habit and settings.get("ruff.format.quote-style") != "double":
         yield "format.quote-style='single'"
 
 

@@ -2,23 +2,18 @@
 
 import difflib
 import json
-import re
-import subprocess
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
-
+from slice_engine.emit.ruff import ruff
+from slice_engine.emit.tools import ruff_settings
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Edit, Lines, Span, apply_edits, split_lines
 
-_RUFF_SECONDS = 20
 _MOST_ROUNDS = 4
-_RUFF_TABLE = re.compile(rb"^\[+tool\.ruff\b", re.MULTILINE)
 
 
 class Problem(NamedTuple):
@@ -50,12 +45,7 @@ def linted(change: Change, module: Module) -> Change:
 
 def uses_ruff(path: Path) -> bool:
     """Whether the project has settings for ruff, which the file is held to."""
-    return any(
-        (folder / "ruff.toml").is_file()
-        or (folder / ".ruff.toml").is_file()
-        or ((file := folder / "pyproject.toml").is_file() and _RUFF_TABLE.search(file.read_bytes()))
-        for folder in path.absolute().parents
-    )
+    return bool(ruff_settings(path.absolute().parent)[0])
 
 
 def lint(source: str, path: Path) -> list[Problem]:
@@ -67,20 +57,6 @@ def lint(source: str, path: Path) -> list[Problem]:
         for item in json.loads(report or "[]")
         if item["code"]
     ]
-
-
-def ruff(command: str, source: str, path: Path | None, options: Sequence[str] = ()) -> str | None:
-    """Run ruff on code as if it stood in that file, or return None if ruff refuses."""
-    # Whatever the file is, such as a notebook, the code here is plain Python.
-    name = path and path.absolute().parent / f"{path.stem}.py"
-    place = [f"--stdin-filename={name}"] if name else ["--isolated", "-"]
-    result = subprocess.run(
-        [find_ruff_bin(), command, "--no-cache", *options, *place],
-        input=source.encode(errors="replace"),
-        capture_output=True,
-        timeout=_RUFF_SECONDS,
-    )
-    return None if result.returncode else result.stdout.decode()
 
 
 def _fix(item: dict[str, Any], lines: Lines) -> tuple[Edit, ...]:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract.spelling import literal_code
-from slice_engine.emit.linting import ruff
 from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
+from slice_engine.emit.ruff import ruff
 from slice_engine.emit.suite import Case, Suite, is_generator
 from slice_engine.runtime.sandbox.snippets import Raised
 from slice_engine.witnesses.calls import argument_list, without_defaults

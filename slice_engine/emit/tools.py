@@ -1,42 +1,94 @@
 """The settings that a project gives its formatters and linters."""
 
 import configparser
+import os
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+Table = dict[str, Any]
+
 LINE_LENGTH_KEYS = (
     "ruff.line-length", "black.line-length", "flake8.max-line-length", "pycodestyle.max-line-length",
     "pylint.format.max-line-length",
 )  # fmt: skip
 """In order of precedence."""
-_CONFIG_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml", "setup.cfg", "tox.ini", ".flake8")
+ASSUMED_PYTHON = (3, 10)
+
+_RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
+_CONFIG_FILES = (*_RUFF_FILES, "setup.cfg", "tox.ini", ".flake8")
+_RUFF_LINE_LENGTH = 88
+_OLDEST = re.compile(
+    r"""\b(?:requires-python|python_requires|python)\s*=\s*["']?[^\n"']*?(?:>=?|~=|==|\^|~)\s*3\.(\d+)"""
+    r"""|\btarget[-_]version\s*=\s*\[?\s*["']py3(\d+)"""
+)
 
 
 def tool_settings(folder: Path) -> tuple[Path | None, dict[str, object]]:
-    """Return the nearest folder that configures tools, and its settings by dotted name."""
+    """Return the nearest folder that configures tools, and their settings by dotted name."""
+    files: list[Path] = []
     for parent in (folder, *folder.parents):
-        if files := [parent / name for name in _CONFIG_FILES if (parent / name).is_file()]:
-            return parent, {k: v for file in files[::-1] for k, v in _flattened(_tools_in(file))}
-    return None, {}
+        files += _present(parent, _CONFIG_FILES)
+        if (parent / ".git").exists():
+            break
+    # Each tool reads only the nearest file that has a table for it.
+    tools = {name: table for file in files[::-1] for name, table in _tools_in(file).items()}
+    tools.pop("ruff", None)
+    settings = dict(_flattened(tools))
+    for table in ruff_settings(folder)[1]:
+        if "format" in table:  # ruff is the formatter, so even its default beats another tool's.
+            settings.setdefault("ruff.line-length", _RUFF_LINE_LENGTH)
+        settings.update(_flattened(table, "ruff."))
+    return files[0].parent if files else None, settings
 
 
-def _tools_in(file: Path) -> dict[str, Any]:
+def ruff_settings(folder: Path) -> tuple[Path | None, list[Table]]:
+    """Return the folder of ruff's settings, and their tables, each after the one that it extends."""
+    files = (file for parent in (folder, *folder.parents) for file in _present(parent, _RUFF_FILES))
+    if not (nearest := next((file for file in files if "ruff" in _tools_in(file)), None)):
+        return None, []
+    tables: dict[Path, Table] = {}
+    file = nearest
+    while file not in tables:
+        tables[file] = _tools_in(file, is_extended=True).get("ruff", {})
+        if isinstance(extended := tables[file].pop("extend", None), str):
+            path = os.path.expanduser(os.path.expandvars(extended))
+            file = Path(os.path.normpath(file.parent / path))
+    return nearest.parent, [*reversed(tables.values())]
+
+
+def oldest_python(path: Path) -> tuple[int, int]:
+    for folder in path.absolute().parents:
+        files = _present(folder, (*_RUFF_FILES, "setup.cfg", "setup.py"))
+        text = "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in files)
+        if minors := [int(first or second) for first, second in _OLDEST.findall(text)]:
+            return 3, min(minors)
+    return ASSUMED_PYTHON
+
+
+def _present(folder: Path, names: tuple[str, ...]) -> list[Path]:
+    return [folder / name for name in names if (folder / name).is_file()]
+
+
+def _tools_in(file: Path, is_extended: bool = False) -> dict[str, Table]:
     # The tools themselves report a broken file, and all that it costs here is a default.
-    with suppress(OSError, ValueError, configparser.Error):
+    with suppress(OSError, ValueError, TypeError, configparser.Error):
         text = file.read_text(encoding="utf-8-sig")
-        if file.suffix == ".toml":
-            table = tomllib.loads(text)
-            return {"ruff": table} if "ruff" in file.name else dict(table.get("tool", {}))
+        if file.name == "pyproject.toml":
+            tools = dict(tomllib.loads(text).get("tool", {}))
+            return {name: table for name, table in tools.items() if isinstance(table, dict)}
+        if is_extended or file.name in _RUFF_FILES:
+            return {"ruff": tomllib.loads(text)}
         parser = configparser.ConfigParser(interpolation=None)
         parser.read_string(text)
         return {name: dict(parser[name]) for name in parser.sections()}
     return {}
 
 
-def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+def _flattened(table: Table, prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in table.items():
         name = prefix + key.replace("_", "-")
         yield from _flattened(value, f"{name}.") if isinstance(value, dict) else [(name, value)]

@@ -10,6 +10,7 @@ from slice_engine.base.settings import Style
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from tests.emit.support import guard_for
+from tests.project import write
 from tests.support import code, load
 
 POSITIVE = c.Compare(">", c.Constant(0))
@@ -89,17 +90,55 @@ def test_a_standard_module_that_the_project_hides_is_not_imported(tmp_path):
     assert "re.py" in guard_for(c.Matches("a"), "x: str", path=tmp_path / "m.py")[1][0]
 
 
+BLACK = "[tool.black]\nline-length = 45\n"
+RUFF = "[tool.ruff]\nline-length = 45\n"
+
+
 @pytest.mark.parametrize(
-    ("file", "text", "lines"),
+    ("files", "is_wrapped"),
     [
-        (".flake8", "[flake8]\nmax-line-length = 45", 3),
-        ("pyproject.toml", "[tool.black]\nline-length = 60", 1),
+        ({".flake8": "[flake8]\nmax-line-length = 45"}, True),
+        ({".flake8": "[flake8]\nmax-line-length = 99999"}, False),
+        ({"pyproject.toml": BLACK.replace("45", "60")}, False),
+        ({"pyproject.toml": BLACK, "src/tox.ini": "[tox]"}, True),
+        ({"pyproject.toml": BLACK, "src/.git": ""}, False),
+        ({"pyproject.toml": f"{BLACK}[tool.ruff.lint]"}, True),
+        ({"pyproject.toml": f"{BLACK}[tool.ruff.format]"}, False),
+        ({"pyproject.toml": RUFF, "src/pyproject.toml": BLACK.replace("45", "99")}, True),
+        ({"pyproject.toml": RUFF, "ruff.toml": ""}, False),
+        ({"pyproject.toml": f"{RUFF}required-version = '==0.1.0'"}, True),
+        ({"pyproject.toml": f"{RUFF}exclude = ['src']\nforce-exclude = true"}, True),
+        ({"pyproject.toml": f"{BLACK}[tool.ruff]\nextend = 'a/b'", "a/b": "line-length = 99"}, False),
+        ({"src/ruff.toml": "extend = '../pyproject.toml'", "pyproject.toml": RUFF}, True),
+        ({"ruff.toml": "extend = 'ruff.toml'\nline-length = 45"}, True),
+        ({"ruff.toml": "extend = 'gone.toml'\nline-length = 45"}, True),
+        ({"ruff.toml": "line-length = [", "pyproject.toml": "tool = 1"}, False),
     ],
+)  # fmt: skip
+def test_a_guard_keeps_to_the_projects_line_length(tmp_path, files, is_wrapped):
+    write(tmp_path, files)
+    source, _ = guard_for(POSITIVE, path=tmp_path / "src" / "m.py")
+    lines = source[source.index("assert") : source.index("pass")].count("\n")
+    assert lines == (3 if is_wrapped else 1)
+    assert '"x must be positive, got {x}"' in source
+
+
+@pytest.mark.parametrize(
+    "unloadable",
+    ["required-version = '==0.1.0'", "lint.extend-select = ['UP038', 'XY1']", "lint.new = {a = 1}"],
 )
-def test_a_guard_keeps_to_another_tools_line_length(tmp_path, file, text, lines):
-    (tmp_path / file).write_text(text)
-    source, _ = guard_for(POSITIVE, path=tmp_path / "m.py")
-    assert source[source.index("assert") : source.index("pass")].count("\n") == lines
+def test_settings_for_another_version_of_ruff_still_hold(tmp_path, unloadable):
+    own = "extend = 'base.toml'\nlint.per-file-ignores = {'my_tests/*' = ['S101', 'XY2']}"
+    base = "lint.select = ['S', 'EM', 'XY3']\nformat.quote-style = 'single'"
+    write(tmp_path, {"ruff.toml": f"{own}\n{unloadable}", "base.toml": base})
+    assert "msg = f'x must" in guard_for(POSITIVE, path=tmp_path / "m.py")[0]
+    assert "assert" in guard_for(POSITIVE, path=tmp_path / "my_tests" / "m.py")[0]
+
+
+def test_ruffs_quotes_beat_the_modules_habit(tmp_path):
+    write(tmp_path, {"ruff.toml": "format.quote-style = 'double'"})
+    above = f"NAMES = {list('abcdefghijkl')}"
+    assert 'f"x must' in guard_for(POSITIVE, above=above, path=tmp_path / "m.py")[0]
 
 
 @pytest.mark.parametrize(("names", "quote"), [("a", '"'), ("abcdefghijkl", "'")])
