@@ -4,6 +4,7 @@ import builtins
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from slice_engine.base.secrecy import shown
 from slice_engine.base.wording import listed, one_line
 from slice_engine.contract import conditions as c
 from slice_engine.contract.atoms import Subject
@@ -41,12 +42,15 @@ def sure_breach(workspace: Workspace, site: Site, tests: Sequence[Test]) -> Brea
     return None if breach and may_be_overridden(workspace, site.part.file, site.callee) else breach
 
 
-def breaking_call(workspace: Workspace, routine: Routine, condition: Condition) -> Location | None:
-    """Return a call in the project that may work today, and that a guard would stop."""
+def breaking_call(
+    workspace: Workspace, routine: Routine, condition: Condition
+) -> tuple[Location, str] | None:
+    """Return a call in the project that a guard would stop, with what it passes."""
     tests = [(condition, lambda arguments: holds(condition, arguments) is False)]
-    sites = calls_to(workspace, routine)
-    broken = (it for it in sites if any(_breaches(workspace, it, tests, must_be_sure=False)))
-    return next((site.location for site in broken), None)
+    for site in calls_to(workspace, routine):
+        for breach in _breaches(workspace, site, tests, must_be_sure=False):
+            return site.location, breach.words
+    return None
 
 
 def _breaches(
@@ -106,8 +110,10 @@ def _is_provided_for(condition: Condition, caught: tuple[str, ...]) -> bool:
 
 
 def _passed(condition: Condition, values: Arguments, bound: Bound) -> str:
-    return listed(
-        f"{name} is {one_line(repr(values[name]), 60)}" + " by default" * (name not in bound.given)
-        for name in condition.parameters
-        if name in values
-    )
+    is_choice = any(isinstance(part, c.OneOf) for part in c.walk(condition.predicate))
+
+    def words(name: str) -> str:
+        value = one_line(shown(values[name], name, is_choice=is_choice), 60)
+        return f"{name} is {value}" + " by default" * (name not in bound.given)
+
+    return listed(words(name) for name in condition.parameters if name in values)

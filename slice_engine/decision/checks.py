@@ -1,8 +1,11 @@
 """The conditions that a function's code and annotations impose, in the words of a docstring."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from slice_engine.base.secrecy import may_show
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Predicate
@@ -11,6 +14,7 @@ from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.decision.trail import Check, Reach, Source, sure_checks
 from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Details
+from slice_engine.syntax.nodes import STRING
 from slice_engine.syntax.text import Span
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
@@ -44,6 +48,8 @@ def checked_conditions(
 
 
 def conditions_checked_by(check: Check) -> list[Condition]:
+    if compares_with_secret(check):
+        return []
     name = check.refusal.raised.name
     exception = name if name and name != "AssertionError" else None
     return [
@@ -52,6 +58,29 @@ def conditions_checked_by(check: Check) -> list[Condition]:
         if NOT_READ not in c.walk(c.AllOf((it.predicate, it.when or c.ANYTHING)))
         and "." not in it.parameter
     ]
+
+
+def compares_with_secret(check: Check) -> bool:
+    """Whether putting a check into words would give away a value, as for `key not in _KEYS`."""
+    values = list(_values_in(check.refused))
+    code = re.sub(STRING, "", f"{check.place.text} {check.entry.text}") if values else ""
+    names = [*c.mentioned(check.refused), *re.findall(r"[\w.]+", code)]
+    return not all(may_show(value, *names, is_choice=True) for value in values)
+
+
+def _values_in(predicate: Predicate) -> Iterator[object]:
+    """Yield the values that an argument is matched against. Limits and sizes are not among them."""
+    match predicate:
+        case c.Of(c.Step.LENGTH | c.Step.NDIM | c.Axis()):
+            pass
+        case c.Of(predicate=inner) | c.About(predicate=inner) | c.Not(inner):
+            yield from _values_in(inner)
+        case c.AllOf(parts) | c.AnyOf(parts):
+            yield from (value for part in parts for value in _values_in(part))
+        case c.Compare("==" | "!=") | c.OneOf() | c.Affix() | c.Contains():
+            for operand in c.operands(predicate):
+                if isinstance(operand, c.Constant) and not isinstance(operand.value, c.Named):
+                    yield operand.value
 
 
 def for_readers(condition: Condition, details: Details) -> Condition:

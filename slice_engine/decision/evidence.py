@@ -13,6 +13,7 @@ from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort
 from slice_engine.contract.words import to_words
+from slice_engine.decision.checks import compares_with_secret
 from slice_engine.decision.comparison import Comparison, Difference, is_decidable
 from slice_engine.decision.escapes import Doubt
 from slice_engine.decision.exceptions import lineage
@@ -371,6 +372,7 @@ def _in_words(found: Difference) -> str:
     other = "annotation" if found.check.source is Source.ANNOTATION else "check"
     if found.check.helpers:
         other += f" in {found.check.helpers[-1].definition.called_as}"
+    value = "some value" if compares_with_secret(found.check) else found.value
     if found.is_stricter:
-        return f"the docstring allows {found.value}, and the {other} refuses it"
-    return f"the docstring forbids {found.value}, and the {other} lets it through"
+        return f"the docstring allows {value}, and the {other} refuses it"
+    return f"the docstring forbids {value}, and the {other} lets it through"

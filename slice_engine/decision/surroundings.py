@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
 from slice_engine.decision.binding import Frame
 from slice_engine.decision.breaches import breaking_call
@@ -28,8 +27,10 @@ class Reason(NamedTuple):
 
 
 def broken_by_caller(workspace: Workspace, routine: Routine, condition: Condition) -> Reason | None:
-    call = breaking_call(workspace, routine, condition)
-    return call and Reason(f"it would stop the call {one_line(call.text, 60)}", call)
+    if not (found := breaking_call(workspace, routine, condition)):
+        return None
+    place, passed = found
+    return Reason(f"it would stop a call in which {passed}", place)
 
 
 def checked_by_callers(

@@ -8,10 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from slice_engine.base.settings import Settings, Style
+from slice_engine.contract.facts import Shape
 from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
-from slice_engine.emit.message import demand_code, is_secret
+from slice_engine.emit.message import demand_code, may_show_numbers
 from slice_engine.emit.names import Speller
+from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.interpreter import LAST_RESORT, find_interpreter
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import BUILDERS, Function
@@ -155,7 +157,7 @@ def _decorated(guard: Guard, module: Module, function: Function) -> Guard:
     names = Speller(module, function, Conventions())
     require, demand = names(f"{_LIBRARY}.require"), demand_code(guard.condition)
     arguments = [_lambda(guard.test, function)]
-    is_worded_for_us = not any(map(is_secret, function.signature.names)) and _can_be_redone(guard)
+    is_worded_for_us = _may_show_arguments(function) and _can_be_redone(guard)
     if is_worded_for_us and guard.exception == "AssertionError":
         arguments.append(demand)
     elif is_worded_for_us and guard.exception not in module.bindings and "." not in guard.exception:
@@ -174,6 +176,13 @@ def _decorated(guard: Guard, module: Module, function: Function) -> Guard:
         decorator=f"@{require}({', '.join(arguments)})",
         decorator_imports=tuple(names.namespace.imports),
     )
+
+
+def _may_show_arguments(function: Function) -> bool:
+    """icontract's own message shows every argument, and `self` too."""
+    facts = specify(function).facts
+    are_numbers = all(fact.shape is Shape.NUMBER or fact.is_flag for fact in facts.parameters)
+    return are_numbers and not facts.is_method and may_show_numbers(*facts.names)
 
 
 def _can_be_redone(guard: Guard) -> bool:

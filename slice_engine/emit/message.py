@@ -1,9 +1,9 @@
 """A guard's message: the demand, and what was refused, unless that could be a secret."""
 
 import math
-import re
 import textwrap
 
+from slice_engine.base.secrecy import may_show
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Domain, Predicate, Step
@@ -16,9 +16,6 @@ from slice_engine.contract.words import to_words
 
 GOT = ", got "
 
-_SECRET = re.compile(
-    r"(?:^|_)(?:pass(?:word|wd|code|phrase)?|secret|token|pin|otp|cvv|api_?key)$", re.I
-)
 # The formatter joins the pieces again wherever they fit on one line.
 _LONGEST_PIECE = 64
 _SLACK = 12
@@ -44,8 +41,8 @@ def demand_code(condition: c.Condition) -> str:
     return _joined(condition.message or to_words(condition), [])
 
 
-def is_secret(parameter: str) -> bool:
-    return bool(_SECRET.search(parameter))
+def may_show_numbers(*names: str) -> bool:
+    return may_show(0, *names)
 
 
 def _joined(words: str, shown: list[str]) -> str:
@@ -84,7 +81,7 @@ def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
         case c.Of(c.Axis(index), inner):
             others_sizes = [it for it in c.operands(inner) if isinstance(it, c.SizeOf)]
             return [writer.operand(it) for it in (c.SizeOf(name, index), *others_sizes)]
-        case _ if any(map(is_secret, writer.condition.parameters)):
+        case _ if not may_show_numbers(*writer.condition.parameters):
             return []
         case c.OneOf():
             return [f"{name}!r"]

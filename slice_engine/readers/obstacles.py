@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from slice_engine.base.secrecy import shown
 from slice_engine.contract.conditions import Condition, Constant, OneOf
 from slice_engine.contract.obstacles import obstacle
 from slice_engine.contract.ordering import is_about_types
@@ -89,7 +90,8 @@ def _unlisted_choice(condition: Condition, function: Function) -> str | None:
             keys = (it.value for it in table.keys if isinstance(it, ast.Constant))
             known = {it for it in keys if isinstance(it, str)}
             if 2 * len(known & listed) > len(listed) and (more := known - listed):
-                return f"a table in the body also has {min(more)!r}"
+                extra = shown(min(more), condition.parameter, is_choice=True)
+                return f"a table in the body also has {extra}"
     return None
 
 

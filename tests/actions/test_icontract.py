@@ -195,7 +195,7 @@ def test_where_no_decorator_fits_a_statement_is_written_and_explained(file, capf
 def test_only_the_guards_that_must_stay_in_the_body_do(guarded):
     docstring = "Each item of rest must be an integer. n must be positive."
     source, _ = guarded(function_with(docstring, "n, *rest", "return n"))
-    assert source.count("@icontract.require(lambda n: n > 0") == source.count("assert") == 1
+    assert source.count("lambda n: n > 0") == source.count("assert") == 1
 
 
 def test_a_project_without_icontract_still_loads(file, capfd):

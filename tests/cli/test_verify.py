@@ -220,3 +220,25 @@ def test_a_run_that_shows_nothing_is_an_error(verify, tmp_path, command, cause):
     assert status == 2
     assert cause in document["error"]
     assert (tmp_path / "m.py").read_text() == positive("f")
+
+
+def test_the_report_shows_numbers_and_choices_but_no_other_text(verify):
+    library = [
+        function_with("password must be at least 12 characters long.", "password", name="login"),
+        function_with('url must start with "https".', "url", name="fetch"),
+        function_with("userPin must be at least 5000.", "userPin", name="unlock"),
+        function_with('mode must be "r" or "w".', "mode", name="reopen"),
+    ]
+    use = """
+        import json, m
+        text, number, mode = json.loads('["hunter2", 4711, "rw"]')
+        m.login(text), m.fetch(text), m.unlock(number), m.reopen(mode)
+    """
+    _, document = verify(f"{PYTHON} use.py", {"m.py": "".join(library), "use.py": use})
+    assert [trip["values"] for trip in document["verification"]["left_out"]] == [
+        "password=<str of length 7>",
+        "url=<str of length 7>",
+        "userPin=<int>",
+        "mode='rw'",
+    ]
+    assert "hunter2" not in f"{document}{verify.said}"

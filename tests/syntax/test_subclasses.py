@@ -30,7 +30,7 @@ HOOKED = "class Hooked:\n    def __post_init__(self): ...\n"
     ("other", "reason", "warnings"),
     [
         (f"{CHILD}Child(2, '')\nChild(name='')", "", 0),
-        (f"{CHILD}Child(0, 'a')\nChild(size=-1)", "it would stop the call Child(0, 'a')", 2),
+        (f"{CHILD}Child(0, 'a')\nChild(size=-1)", "it would stop a call in which size is 0", 2),
         (f"{CHILD}    size: int = 3", "", 0),
         (f"{CHILD}    size: int = 0\nChild(0)", "its subclass Child declares size again", 0),
         (f"{CHILD}    size: int = field(init=False)", "its subclass Child declares size again", 0),

@@ -36,7 +36,8 @@ def caller_of(folder, name, text):
 
 @pytest.mark.parametrize(("name", "text"), CALLERS)
 def test_a_call_that_may_work_today_is_found(tmp_path, name, text):
-    assert caller_of(tmp_path, name, text).file.path == tmp_path / "app/m.py"
+    place, _ = caller_of(tmp_path, name, text)
+    assert place.file.path == tmp_path / "app/m.py"
 
 
 @pytest.mark.parametrize(("name", "text"), BYSTANDERS)

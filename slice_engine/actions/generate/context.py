@@ -14,6 +14,7 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Import, imports_in
+from slice_engine.syntax.masking import masked
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import (
     DefinitionNode,
@@ -129,7 +130,7 @@ def _serves_guards(item: Import, module: Module) -> bool:
 def _outline(statement: ast.stmt, module: Module) -> str:
     """Show as much of a statement as there is room for."""
     for has_bodies in (True, False):
-        code = ast.unparse(_abridged(statement, module, has_bodies))
+        code = ast.unparse(masked(_abridged(statement, module, has_bodies)))
         if len(code) <= _LONGEST_NEIGHBOUR:
             return code
     if isinstance(statement, DefinitionNode):
@@ -173,6 +174,7 @@ def _is_check(statement: ast.stmt) -> bool:
 
 
 def _declaration(statement: ast.stmt) -> str:
+    statement = masked(statement)
     first = header_of(statement) if isinstance(statement, FunctionNode) else ast.unparse(statement)
     return first.partition("\n")[0][:200] + " ..."
 

@@ -18,6 +18,7 @@ from typing import Any
 
 from slice_engine.actions.verify.proposal import Proposal
 from slice_engine.actions.verify.verdicts import Event, Verification, judge
+from slice_engine.base import secrecy
 from slice_engine.base.errors import SetupError
 from slice_engine.base.processes import signal_group, tied_process
 
@@ -45,6 +46,7 @@ def verify(command: str, proposals: Sequence[Proposal]) -> Verification:
 def _install(folder: Path, proposals: Sequence[Proposal]) -> None:
     source = Path(__file__).with_name("watcher")
     shutil.copytree(source, folder / _PACKAGE, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(secrecy.__file__, folder / _PACKAGE)
     (folder / "sitecustomize.py").write_text(f"from {_PACKAGE}.startup import start\n\nstart()\n")
     index, count = defaultdict(list), 0
     for number, proposal in enumerate(proposals):

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 
+from slice_engine.base.secrecy import shown
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Kind, Predicate, Step
@@ -20,7 +21,7 @@ from slice_engine.readers.code.lifting import lift
 from slice_engine.readers.code.unraised import unraised
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import last_name, walk
+from slice_engine.syntax.nodes import last_name, names_in, walk
 
 _ALWAYS_TRUE = {
     ast.Tuple: "a tuple", ast.JoinedStr: "a string", ast.Constant: "a string",
@@ -144,7 +145,8 @@ def _why(test: ast.expr, is_never_true: bool) -> str:
     for part in walk(test):
         if isinstance(part, ast.BoolOp) and isinstance(part.op, ast.Or):
             for constant in (it for it in part.values if isinstance(it, ast.Constant) and it.value):
-                return f"`or {constant.value!r}` is always true, and compares nothing"
+                value = shown(constant.value, *names_in(test), is_choice=True)
+                return f"`or {value}` is always true, and compares nothing"
     words = f"its test is {'never' if is_never_true else 'always'} true"
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == is_never_true:
         written, meant = ("and", "or") if is_never_true else ("or", "and")

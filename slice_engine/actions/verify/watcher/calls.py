@@ -39,7 +39,7 @@ def spared(value: object) -> object:
     return value
 
 
-def trip(site: int, arguments: tuple[str, ...]) -> None:
+def trip(site: int, arguments: dict[str, bool]) -> None:
     """Note that the exception in hand would have stopped the call."""
     error, frame = sys.exc_info()[1], sys._getframe(1)
     if not isinstance(error, Exception):

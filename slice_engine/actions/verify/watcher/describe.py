@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import enum
-import numbers
 import os
 import re
-import reprlib
 import sys
 import threading
 from collections.abc import Iterator
 from types import FrameType
 
+if __name__.startswith("slice_engine."):
+    from slice_engine.base.secrecy import shown
+else:  # Among the project's tests, a copy of that module lies beside this one.
+    from .secrecy import shown  # type: ignore[import-not-found, no-redef]
+
 PARENT_TEST = "SLICE_PARENT_TEST"
 """Holds, in a child process, the name of the test that started it."""
 
 _LONGEST = 80
-# Showing any other object could run a query, or fail on one that is half built.
-_PLAIN_TYPES = {"builtins", "collections", "datetime", "numpy", "pandas", "pathlib", "uuid"}
 _READS_MESSAGE = re.compile(r"(?i)'(match|\w*regex\w*|\w*message\w*|value|exception|args|str)'")
 
 
@@ -39,27 +39,19 @@ def running_test(frame: FrameType) -> tuple[str, bool]:
     return f"{place.f_code.co_filename}:{place.f_lineno}", reads_messages
 
 
-def values_of(arguments: tuple[str, ...], frame: FrameType) -> str:
-    shown = []
-    for argument in arguments:
+def values_of(arguments: dict[str, bool], frame: FrameType) -> str:
+    """`arguments` says for each whether it is one with documented choices."""
+    values = []
+    for argument, is_choice in arguments.items():
         name, _, attribute = argument.partition(".")
         try:
             value = frame.f_locals[name]
-            text = _Shown().repr(getattr(value, attribute) if attribute else value)
+            value = getattr(value, attribute) if attribute else value
+            text = shown(value, argument, is_choice=is_choice)
         except Exception:
             text = "?"
-        text = " ".join(text.split()) if "\n" in text else text
-        shown.append(f"{attribute or name}={text[:_LONGEST]}{'...' * (len(text) > _LONGEST)}")
-    return ", ".join(shown)
-
-
-class _Shown(reprlib.Repr):
-    def repr_instance(self, value: object, level: int) -> str:
-        kind = type(value)
-        is_plain = kind.__module__.partition(".")[0] in _PLAIN_TYPES
-        if is_plain or issubclass(kind, (numbers.Number, enum.Enum)):
-            return re.sub(r" at 0x\w+>", ">", repr(value))
-        return f"<{kind.__name__}>"
+        values.append(f"{attribute or name}={text[:_LONGEST]}{'...' * (len(text) > _LONGEST)}")
+    return ", ".join(values)
 
 
 def _outwards(frame: FrameType | None) -> Iterator[FrameType]:

@@ -7,7 +7,7 @@ A function with one guard becomes, with its lines numbered as they are on disk:
             if 7 not in watch.reached: watch.reach(7)
             try:
                 if not n > 0: raise watch.Refusal(AssertionError("n must be positive"))
-            except: watch.trip(7, ("n",))
+            except: watch.trip(7, {"n": False})
             ...
         except:
             if watch.pending: watch.raised()
@@ -114,8 +114,8 @@ def _watch_function(
 
 def _arguments_in(
     guard: ast.stmt, function: ast.FunctionDef | ast.AsyncFunctionDef
-) -> tuple[str, ...]:
-    """Name what a guard looks at: parameters, and the fields of `self`."""
+) -> dict[str, bool]:
+    """Name the parameters and fields that a guard looks at, and say which are choices."""
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     names = []
     for node in ast.walk(guard):
@@ -123,7 +123,10 @@ def _arguments_in(
             names.append(f"self.{node.attr}")
         elif isinstance(node, ast.Name) and node.id in parameters - {"self"}:
             names.append(node.id)
-    return tuple(dict.fromkeys(names))
+    # A guard's message quotes its argument only where that is a choice.
+    fields = (node for node in ast.walk(guard) if isinstance(node, ast.FormattedValue))
+    quoted = {ast.unparse(field.value) for field in fields if field.conversion == ord("r")}
+    return {name: name in quoted for name in names}
 
 
 class _Harmless(ast.NodeTransformer):
