@@ -1,5 +1,4 @@
 import os
-import threading
 import uuid
 from contextlib import closing
 
@@ -64,7 +63,4 @@ def one_embedder(warm_embedder, monkeypatch):
 @pytest.fixture
 def server():
     with ScriptedServer() as scripted:
-        threading.Thread(target=scripted.serve_forever, args=(0.01,), daemon=True).start()
         yield scripted
-        scripted.may_answer.set()
-        scripted.shutdown()

@@ -34,6 +34,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.flags = ["--base-url", self.url, "--model", "scripted"]
         self.requests = []
         self.keys = []
+        self.headers = []
         self.paths = []
         self.reply_headers = {"retry-after-ms": "1"}
         self.models = ["scripted"]
@@ -41,6 +42,15 @@ class ScriptedServer(ThreadingHTTPServer):
         self.may_answer = threading.Event()
         self.may_answer.set()
         self.script("")
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self.may_answer.set()
+        self.shutdown()
+        super().__exit__(*exception)
 
     def script(self, *bodies, conditions="NONE", assertions=""):
         """Answer candidate n with the nth body, or the last. Each is text or a whole response."""
@@ -65,12 +75,14 @@ class ScriptedServer(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.headers.append(self.headers)
         self.answer(200, {"object": "list", "data": [{"id": name} for name in self.server.models]})
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         self.server.keys.append(self.headers["Authorization"])
+        self.server.headers.append(self.headers)
         self.server.paths.append(self.path)
         self.server.asked.set()
         self.server.may_answer.wait(60)

@@ -48,14 +48,15 @@ def generate(
     settings = replace(settings, reader=settings.reader or Reader.BOTH)
     workspace = workspace or Workspace(python=settings.python)
     # A first use downloads and converts the model, which is no part of the budget.
-    name = None if given else models.model(settings).name
+    model = None if given else models.model(settings)
+    name = model.name if model else None
     started = models.now()
     reading = read_docstring(function, settings, models)
     reading = reading if method.precautions else reading.with_inventions()
     spec = reading.specification
 
     rounds = Rounds(spec, module, function, settings, models, method, workspace)
-    selection = rounds.among(given) if given else rounds.run(started)
+    selection = rounds.run(model, started) if model else rounds.among(given)
     body = selection.body
     if method.precautions and (spec.conditions or reading.statements):
         body = without_repeated_checks(body, spec.conditions, function)
@@ -65,7 +66,9 @@ def generate(
     module, function = written.applied(module)
 
     asserted, unwritten = (
-        write_assertions(models.model(settings), reading, function, Namespace(module, function))
+        write_assertions(
+            model or models.model(settings), reading, function, Namespace(module, function)
+        )
         if reading.statements
         else ([], [])
     )

@@ -12,7 +12,7 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.progress import Update
 from slice_engine.base.settings import Settings
 from slice_engine.readers.docstring.specification import Specification, specify
-from slice_engine.runtime.models.protocol import Models, Reply, Request
+from slice_engine.runtime.models.protocol import Model, Models, Reply, Request
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
@@ -52,49 +52,49 @@ class Rounds:
         self._add(map(Reply, replies))
         return self._select()
 
-    def run(self, started: float) -> Selection:
+    def run(self, model: Model, started: float) -> Selection:
         """`started` is when the time budget began. The first round is always waited for."""
         request, method = self._request, self._method
         greedy, samples = request.temperatures[:1], request.temperatures[1:]
         if method.thrift:
             self._deadline = started + self._settings.generate_seconds * _SHARE_FOR_BODIES
         if not method.selection:
-            self._ask_first(replace(request, temperatures=greedy))
+            self._ask_first(model, replace(request, temperatures=greedy))
         elif not method.thrift:
-            self._ask_first(request)
+            self._ask_first(model, request)
         else:
             request = replace(request, may_be_asked_again=True)
-            self._ask_first(replace(request, temperatures=greedy))
+            self._ask_first(model, replace(request, temperatures=greedy))
             if self.trial.vouches_for(self._candidates[0], with_witnesses=method.witnesses):
                 return replace(self._select(), reason="nothing that was tried speaks against it")
-            self._ask_more(replace(request, temperatures=samples, first=len(greedy)))
+            self._ask_more(model, replace(request, temperatures=samples, first=len(greedy)))
         selection = self._select()
         if method.repair and (selection.winner.failures or selection.winner.overflows):
-            selection = self._repaired(selection)
+            selection = self._repaired(model, selection)
         if self._is_out_of_time:
             spent = f"the budget of {self._settings.generate_seconds:g} s allowed no more"
             return replace(selection, reason=f"{selection.reason}; {spent}")
         return selection
 
-    def _repaired(self, selection: Selection) -> Selection:
+    def _repaired(self, model: Model, selection: Selection) -> Selection:
         old = selection.winner
         request = request_repair(self._request, self._function, selection.body.code, old.failures)
         if not self._method.selection:
             request = replace(request, temperatures=request.temperatures[:1])
-        self._ask_more(request)
+        self._ask_more(model, request)
         repaired = self._select()
         new = repaired.winner
         if new.merit > old.merit or (old.overflows and not new.overflows):
             return replace(repaired, reason=f"it is a repair, and {repaired.reason}")
         return replace(selection, candidates=repaired.candidates)
 
-    def _ask_first(self, request: Request) -> None:
+    def _ask_first(self, model: Model, request: Request) -> None:
         asked_at = self._models.now()
-        replies = self._models.model(self._settings).complete(request)
+        replies = model.complete(request)
         self._first_seconds = self._models.now() - asked_at
         self._add(replies)
 
-    def _ask_more(self, request: Request) -> None:
+    def _ask_more(self, model: Model, request: Request) -> None:
         """What we have is kept, whatever becomes of this round."""
         is_needed = not any(candidate.body for candidate in self._candidates)
         left = None if self._deadline is None else self._deadline - self._models.now()
@@ -102,7 +102,7 @@ class Rounds:
             self._is_out_of_time = True
             return
         try:
-            replies = self._models.model(self._settings).complete(replace(request, seconds=left))
+            replies = model.complete(replace(request, seconds=left))
         except SliceError as error:
             if is_needed:
                 raise

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import Progress, Update, silent
@@ -13,6 +13,9 @@ from slice_engine.base.settings import Settings
 from slice_engine.base.worker import Worker
 from slice_engine.runtime.models import store
 from slice_engine.runtime.models.protocol import Embedder, Model, Reply, Request
+
+if TYPE_CHECKING:
+    from slice_engine.runtime.models.server import ServerModel
 
 INSTALL_LOCAL = "pip install 'slice-lsp[local]'"
 
@@ -35,19 +38,24 @@ class ModelPool:
     def __init__(self, progress: Progress = silent, may_download: Consent = lambda _: True) -> None:
         self.progress = progress
         self._may_download = may_download
-        self._servers: dict[tuple[str | None, ...], Model] = {}
+        self._servers: dict[tuple[str | None, ...], ServerModel] = {}
         self._runtime = _worker("runtime:Runtime", "the embedded model", GLIBC_TUNABLES=_ALLOCATOR)
         self._embedder = _LocalEmbedder(progress, may_download)
 
     def model(self, settings: Settings) -> Model:
-        """Return a model that is ready to be asked, which may take a download."""
+        """Return a model that is ready to be asked, which may take a download.
+
+        A busy server is waited for only within the time budget, which starts with this call.
+        """
         if not settings.base_url:
             return _EmbeddedModel(self._prepared(settings.model), self._runtime, self.progress)
         key = (settings.base_url, settings.model, settings.api_key)
         if key not in self._servers:
+            # Imported here, since `openai` takes about a second to load.
             from slice_engine.runtime.models.server import ServerModel
 
             self._servers[key] = ServerModel(*key, self.progress)
+        self._servers[key].start_budget(settings.generate_seconds)
         return self._servers[key]
 
     def now(self) -> float:

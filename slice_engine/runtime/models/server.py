@@ -1,105 +1,97 @@
 """A model behind an OpenAI-compatible server. docs/models.md lists the quirks allowed for."""
 
-import codecs
 import math
-import os
-import queue
 import re
 import threading
 import time
-from functools import cached_property
-from typing import Any
-from urllib.parse import urlsplit
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 from httpx2 import Response
 
-from slice_engine.base.errors import KeyRefusedError, SetupError, SliceError
+from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import Progress, Update
 from slice_engine.base.wording import listed
 from slice_engine.runtime.models.endpoint import Endpoint
-from slice_engine.runtime.models.protocol import Reply, Request, Token
-from slice_engine.runtime.models.text import is_looping, without_thought
+from slice_engine.runtime.models.protocol import Message, Reply, Request
+from slice_engine.runtime.models.responses import (
+    MALFORMED,
+    TOO_LONG,
+    message_of,
+    to_error,
+    to_reply,
+)
+from slice_engine.runtime.models.text import is_looping
 
-_OPENAI_HOST = "api.openai.com"
-_OPENAI_HEADERS = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
-_MALFORMED = (ValueError, TypeError, AttributeError, LookupError)
+_Result = TypeVar("_Result")
+
 _WAKE_SECONDS = 0.5  # On Windows, Ctrl+C does not interrupt a wait.
-_LOWEST_LOG_PROBABILITY = -30.0  # -9999 marks a token outside the top 20, and would ruin a mean.
 _ROOM_FOR_PROSE = 512  # A server's reply cannot be started for it, or stopped where the code ends.
 _ROOM_FOR_REASONING = 16384
-_TOO_LONG = re.compile(r"context (?:length|size|window)|too long|too many tokens", re.IGNORECASE)
-_UNKNOWN_MODEL = re.compile(
-    r"model.*(?:not[ _]found|not exist)|(?:unknown|invalid|no such|not a valid)[ _]model",
-    re.IGNORECASE,
-)
+_LEAST_ROOM = 128
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _OPTIONAL_FIELDS = (*_LIMITS, "top_logprobs", "logprobs", "temperature", "seed")
+_SYSTEM_ROLE = "system"
+_NO_SYSTEM_ROLE = re.compile(
+    r"system\W+(?:role|message|prompt|instruction)|role.{0,60}\bsystem\b|roles must alternate"
+    r"|only user and assistant|developer instruction",
+    re.IGNORECASE,
+)
 
 
 class ServerModel:
     def __init__(
         self, address: str, model: str | None, key: str | None, progress: Progress
     ) -> None:
-        parts, headers = urlsplit(address), {}
-        if (parts.scheme, parts.hostname) == ("https", _OPENAI_HOST):
-            key = key or os.environ.get("OPENAI_API_KEY")
-            headers = {to: os.environ[it] for it, to in _OPENAI_HEADERS.items() if it in os.environ}
-        self._endpoint = Endpoint(address, key, headers)
+        self._endpoint = Endpoint(address, key)
         self.address = self._endpoint.address
-        self._has_key = bool(key)
         self._wanted = model
         self._progress = progress
         self._refused: set[str] = set()
         self._is_reasoning = False
+        self._most_room = _ROOM_FOR_REASONING
+
+    def start_budget(self, seconds: float) -> None:
+        """Wait for a busy or loading server for at most that long from now, over all requests."""
+        self._endpoint.deadline = time.monotonic() + seconds
 
     @cached_property
     def name(self) -> str:
         if self._wanted:
             return self._wanted
         served = self.served_models()
+        served = [name for name in served if "embed" not in name.lower()] or served
         if len(served) != 1:
-            choice = f"it has {listed(served[:8])}" if served else "it lists none"
+            choice = self._endpoint.said(
+                f"it has {listed(served[:8])}" if served else "it lists none"
+            )
             raise SetupError(f"choose a model of {self.address} with --model; {choice}")
         return served[0]
 
     def served_models(self) -> list[str]:
-        response = self._endpoint.send("models")
+        [listing] = self._side_by_side([self._endpoint.list_models], "Asking for the models")
+        response = listing.result()
         if not response.is_success and response.status_code != 404:
-            raise self._failure(response)
+            raise to_error(response, self._endpoint)
         try:
             return [str(model["id"]) for model in response.json()["data"]]
-        except _MALFORMED:
+        except MALFORMED:
             return []
 
     def complete(self, request: Request) -> list[Reply]:
-        """Make one request a reply, side by side. Many servers ignore or refuse `n`."""
-        model, total = self.name, len(request.temperatures)
-        answers: queue.SimpleQueue[tuple[int, Reply | BaseException]] = queue.SimpleQueue()
-
-        def ask(index: int) -> None:
-            try:
-                answers.put((index, self._reply(model, request, index)))
-            except BaseException as error:
-                answers.put((index, error))
-
-        for index in range(total):
-            # Daemon threads, so that Ctrl+C does not wait for a slow server.
-            threading.Thread(target=ask, args=(index,), daemon=True).start()
+        """Make one request a reply. Many servers ignore or refuse `n`."""
+        total = len(request.temperatures)
+        calls = [partial(self._reply, self.name, request, index) for index in range(total)]
         replies: dict[int, Reply] = {}
         failures: list[SliceError] = []
-        deadline = time.monotonic() + (math.inf if request.seconds is None else request.seconds)
-        while (done := len(replies) + len(failures)) < total and time.monotonic() < deadline:
-            self._progress(Update(request.stage, f"{done} of {total} done", done / total))
+        for index, future in enumerate(self._side_by_side(calls, request.stage, request.seconds)):
             try:
-                index, answer = answers.get(timeout=_WAKE_SECONDS)
-            except queue.Empty:
-                continue
-            if isinstance(answer, Reply):
-                replies[index] = answer
-            elif isinstance(answer, SliceError):
-                failures.append(answer)
-            else:
-                raise answer
+                if future.done():
+                    replies[index] = future.result()
+            except SliceError as error:
+                failures.append(error)
         if failures and not replies:
             raise failures[0]
         if failures:
@@ -107,6 +99,19 @@ class ServerModel:
                 Update(f"{len(failures)} of {total} requests failed: {failures[0]}", is_notice=True)
             )
         return [replies.get(index, Reply("")) for index in range(total)]
+
+    def _side_by_side(
+        self, calls: Sequence[Callable[[], _Result]], stage: str, seconds: float | None = None
+    ) -> list[Future[_Result]]:
+        """Report progress until all the calls are done, or the time is up."""
+        futures = list(map(_started, calls))
+        deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+        done, total = 0, len(futures)
+        while done < total and (left := deadline - time.monotonic()) > 0:
+            detail = self._endpoint.waiting_for or f"{done} of {total} done"
+            self._progress(Update(stage, detail, done / total))
+            done = len(wait(futures, min(left, _WAKE_SECONDS)).done)
+        return futures
 
     def _reply(self, model: str, request: Request, index: int) -> Reply:
         """Only a model that is seen to need it gets room to reason, since a loop would fill it."""
@@ -118,41 +123,47 @@ class ServerModel:
         return self._ask(model, request, index)
 
     def _ask(self, model: str, request: Request, index: int) -> Reply:
-        question = {"model": model, "messages": [it._asdict() for it in request.messages]}
+        most_room = self._most_room
         while True:
-            fields = self._fields(request, index)
-            response = self._endpoint.send("chat/completions", question | fields)
+            room = min(most_room, _ROOM_FOR_REASONING if self._is_reasoning else _ROOM_FOR_PROSE)
+            messages = (
+                _folded(request.messages) if _SYSTEM_ROLE in self._refused else request.messages
+            )
+            fields = self._fields(request, index, room)
+            turns = [message._asdict() for message in messages]
+            response = self._endpoint.chat({"model": model, "messages": turns, **fields})
             if response.is_success:
-                break
-            if not (blamed := self._blamed(response, fields)):
-                raise self._failure(response)
-            self._refused.update(blamed)
-            # Only reasoning models insist on the newer name.
-            self._is_reasoning |= "max_tokens" in blamed
-        try:
-            return _to_reply(response.json())
-        except _MALFORMED:
-            raise SetupError(
-                f"the server at {self.address} sent a reply that is no chat completion; check that "
-                "--base-url is the root of its API, which usually ends in /v1"
-            ) from None
+                self._most_room = most_room  # Not before: an empty account refuses every limit.
+                return to_reply(response, self._endpoint)
+            # Groq and OpenRouter refuse a limit that the account could not pay for in full.
+            if response.status_code in (402, 413) and room > _LEAST_ROOM:
+                most_room = room // 2
+            elif blamed := self._blamed(response, fields, messages):
+                self._refused.update(blamed)
+                # Only reasoning models insist on the newer name.
+                self._is_reasoning |= "max_tokens" in blamed
+            else:
+                raise to_error(response, self._endpoint, model)
 
-    def _blamed(self, response: Response, fields: dict[str, Any]) -> tuple[str, ...]:
-        """Return the optional fields to do without."""
-        if response.status_code not in (400, 403, 422):
-            return ()
-        if _TOO_LONG.search(response.text):
+    def _blamed(
+        self, response: Response, fields: dict[str, Any], messages: tuple[Message, ...]
+    ) -> tuple[str, ...]:
+        """Return the optional fields to do without, or else the system role."""
+        is_refusal = response.status_code in (400, 403, 422)
+        if is_refusal and TOO_LONG.search(response.text):
             # Given no limit, a server allows what is left of its context.
             return _LIMITS if self._is_reasoning and fields.keys() & _LIMITS else ()
         # The message comes first, since the rest may quote the whole request.
-        for text in (_message_of(response), response.text):
-            for name in _OPTIONAL_FIELDS:
+        for text in (message_of(response), response.text):
+            for name in _OPTIONAL_FIELDS if is_refusal else ():
                 if name in fields and name.replace("_", "") in text.lower().replace("_", ""):
                     return (name,)
+            # The status may be 500, which llama-server gives for an error in a chat template.
+            if _folded(messages) != messages and _NO_SYSTEM_ROLE.search(text):
+                return (_SYSTEM_ROLE,)
         return ()
 
-    def _fields(self, request: Request, index: int) -> dict[str, Any]:
-        room = _ROOM_FOR_REASONING if self._is_reasoning else _ROOM_FOR_PROSE
+    def _fields(self, request: Request, index: int, room: int) -> dict[str, Any]:
         fields = {
             _LIMITS["max_tokens" in self._refused]: request.most_tokens + room,
             "temperature": request.temperatures[index],
@@ -164,73 +175,24 @@ class ServerModel:
             del fields["top_logprobs"]
         return {name: value for name, value in fields.items() if name not in self._refused}
 
-    def _failure(self, response: Response) -> SliceError:
-        """Return one line with the cause and the remedy."""
-        server, status = f"the server at {self.address}", response.status_code
-        said = self._endpoint.said(_message_of(response))
-        if status in (401, 403):
-            problem = "refused the key" if self._has_key else "wants a key"
-            # A 403 may be about the model or the region, and a 401 may quote part of the key.
-            cause = f"HTTP 403: {said}" if status == 403 else "HTTP 401"
-            return KeyRefusedError(
-                f"{server} {problem} ({cause}); set SLICE_API_KEY to a valid one"
-            )
-        if _TOO_LONG.search(said):
-            return SliceError(
-                f"the prompt is too long for {server} ({said}); shorten the docstring"
-            )
-        if (status == 404 and "model" in said.lower()) or _UNKNOWN_MODEL.search(said):
-            return SetupError(
-                f"{server} does not know the model {self._wanted} ({said}); check --model"
-            )
-        if status == 404:
-            return SetupError(
-                f"{server} has no chat API (HTTP 404); --base-url usually ends in /v1"
-            )
-        if status == 429:
-            return SetupError(
-                f"{server} is busy or out of quota (HTTP 429: {said}); try again later"
-            )
-        return SetupError(f"{server} failed (HTTP {status}: {said}); see its log, or try again")
+
+def _folded(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    """Put the system message at the top of the user's first."""
+    match messages:
+        case [Message("system", instruction), Message("user", question), *rest]:
+            return (Message("user", f"{instruction}\n\n{question}"), *rest)
+    return messages
 
 
-def _message_of(response: Response) -> str:
-    try:
-        body = response.json()
-    except ValueError:
-        return response.text or response.reason_phrase
-    body = body[0] if isinstance(body, list) and body else body
-    body = body.get("error", body) if isinstance(body, dict) else body
-    return str(body.get("message", body) if isinstance(body, dict) else body)
+def _started(call: Callable[[], _Result]) -> Future[_Result]:
+    """Run it in a daemon thread. An executor's thread would make Ctrl+C wait for a slow server."""
+    future: Future[_Result] = Future()
 
+    def run() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:
+            future.set_exception(error)
 
-def _to_reply(completion: Any) -> Reply:
-    if completion.get("error") or completion["choices"][0].get("finish_reason") == "error":
-        raise SliceError(
-            "the server reported a failure within its reply; see its log, or try again"
-        )
-    choice = completion["choices"][0]
-    whole = choice["message"].get("content") or ""
-    if isinstance(whole, list):
-        whole = "".join(part["text"] for part in whole if part.get("type") == "text")
-    text = without_thought(whole)
-    entries = (choice.get("logprobs") or {}).get("content") or []
-    count = (completion.get("usage") or {}).get("completion_tokens") or len(entries)
-    return Reply(text, _aligned(entries, text), choice.get("finish_reason") == "length", count)
-
-
-def _aligned(entries: list[Any], text: str) -> tuple[Token, ...]:
-    """Place tokens in the text. A list that is all zeros or spells something else is discarded."""
-    decoder = codecs.getincrementaldecoder("utf-8")("replace")
-    spelled, ends = "", []
-    for entry in entries:
-        spelled += decoder.decode(bytes(entry.get("bytes") or entry["token"].encode()))
-        ends.append(len(spelled))
-    start = spelled.rfind(text)  # Reasoning may come before it, and an end token after.
-    if start < 0 or not any(entry.get("logprob") for entry in entries):
-        return ()
-    return tuple(
-        Token(end - start, max(entry.get("logprob") or 0.0, _LOWEST_LOG_PROBABILITY))
-        for end, entry in zip(ends, entries, strict=True)
-        if start < end <= start + len(text)
-    )
+    threading.Thread(target=run, daemon=True).start()
+    return future

@@ -35,4 +35,4 @@ def test_a_wrong_key_is_one_line(llama, tmp_path):
     )
     assert (result.returncode, file.read_text()) == (2, ADD_STUB)
     [line] = result.stderr.splitlines()
-    assert "refused the key" in line
+    assert "refused the key (HTTP 401: Invalid API Key)" in line
