@@ -6,10 +6,12 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from slice_engine.base.settings import Code
+from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.text import Lines, Span
 from slice_engine.workspace.parts import Location, Routine
 
 IGNORE = re.compile(r"#\s*slice:\s*ignore(?:\[([^\]\r\n]*)\])?")
+_LINE_ENDS = re.compile(rf"{COMMENT}|{STRING}|\\(?:\r\n?|\n)|(?P<end>[\r\n]|\Z)")
 
 
 class Severity(IntEnum):
@@ -35,6 +37,27 @@ class Finding(NamedTuple):
     related: Related | None = None
     within: str | None = None
     """For a call, the qualified name of the definition around it."""
+
+    @property
+    def headers(self) -> list[Span]:
+        """Where a comment on the definition silences it. A call has only its own lines."""
+        spans = () if self.code is Code.VIOLATING_CALL else self.routine.headers
+        return [span.shifted(self.location.part.origin) for span in spans]
+
+    @property
+    def is_in_docstring(self) -> bool:
+        docstrings = () if self.code is Code.VIOLATING_CALL else self.routine.code.docstrings
+        return any(map(self.location.within.overlaps, docstrings))
+
+
+def commentable_line(lines: Lines, origin: int, offset: int) -> Span:
+    """Return the first line from an offset on that ends neither within a string nor in a backslash.
+
+    `origin` is an earlier offset that is known to be outside any string.
+    """
+    tokens = _LINE_ENDS.finditer(lines.text, origin)
+    ends = (token.start() for token in tokens if token.lastgroup)
+    return lines.around(next(end for end in ends if end >= offset))
 
 
 def is_silenced(lines: Lines, spans: Iterable[Span], code: Code) -> bool:

@@ -6,7 +6,7 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.contract_conflict import contract_conflicts
 from slice_engine.checks.contract_only import contract_only_texts
 from slice_engine.checks.dead_guard import dead_guards
-from slice_engine.checks.finding import Finding, is_silenced
+from slice_engine.checks.finding import Finding, commentable_line, is_silenced
 from slice_engine.checks.guard_mismatch import guard_mismatches
 from slice_engine.checks.undocumented_condition import undocumented_conditions
 from slice_engine.checks.unenforced_condition import unenforced_conditions
@@ -62,6 +62,7 @@ def _is_silenced(finding: Finding) -> bool:
     part, file = finding.location.part, finding.location.file
     if "slice:" not in file.text:
         return False
-    headers = () if finding.code is Code.VIOLATING_CALL else finding.routine.headers
-    spans = [finding.location.span, *(it.shifted(part.origin) for it in headers)]
+    spans = [finding.location.span, *finding.headers]
+    if not finding.is_in_docstring:
+        spans.append(commentable_line(file.lines, part.origin, finding.location.span.start))
     return is_silenced(file.lines, spans, finding.code)
