@@ -2,15 +2,21 @@
 
 import doctest
 import json
+import textwrap
 from dataclasses import replace
 
 import pytest
 
+from slice_engine.actions.probe.attempts import Attempt, Crash
+from slice_engine.actions.probe.calls import Call, Start
+from slice_engine.actions.probe.counterexamples import counterexample
 from slice_engine.actions.probe.pipeline import probe
 from slice_engine.actions.probe.plan import inputs_for
 from slice_engine.actions.probe.report import Obstacle
 from slice_engine.base.settings import Code, Settings
+from slice_engine.contract.conditions import Condition, IsNone
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import Span
 from slice_engine.workspace.workspace import Workspace
 from tests.support import code, function_with, load, run_slice
 
@@ -67,6 +73,30 @@ def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstrin
     assert found.call == call
     pasted = doctest.DocTestParser().get_doctest(found.doctest, load(source), "f", None, 0)
     assert doctest.DocTestRunner().run(pasted).failed == 0
+
+
+@pytest.mark.parametrize(
+    "text", ["\n", "a\\b", "a\n\nb\n", "\t\r\0", '"""', "'''", 'it\'s "so"\\', b"\xff\n"]
+)
+def test_the_doctest_can_be_pasted_into_any_docstring(text):
+    """The example, call or result holds the text, and so do the messages of the errors."""
+    module = Module(function_with("Returns a number."))
+    start = Start("f", module.functions[0].signature, {}, setup=(f"kept = {text!r}.upper()",))
+    call = Call(start, {"n": text})
+    crash = Crash(["KeyError"], "Exception", f"{text}, {text!r}", [], is_accident=True)
+    promise = Condition("result", IsNone(), Span(0, 7))
+    for body, fault, attempt in [
+        ("return [n]", promise, Attempt(call, shown=repr([text]), value=[text])),
+        ("return slice(n)", promise, Attempt(call, shown=repr(slice(text)))),
+        ("raise Exception(f'{n}, {n!r}')", crash.symptom, Attempt(call, crash=crash)),
+    ]:
+        shown = counterexample(fault, attempt, module, module.functions[0]).doctest
+        for opening in ('"""', 'r"""', "'''"):
+            literal = f"{opening}Do it.\n\n{shown}\n{opening[-3:]}"
+            names = load("def f(n):\n" + textwrap.indent(f"{literal}\n{body}", "    "))
+            [pasted] = doctest.DocTestFinder().find(names["f"], module=False, globs=names)
+            assert doctest.DocTestRunner().run(pasted, clear_globs=False) == (0, 2), shown
+            assert pasted.globs["kept"] == text.upper()
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from slice_engine.actions.probe.report import Counterexample
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
+from slice_engine.emit.docstring.pasteable import TRACEBACK, is_pasteable, pasteable_doctest
 from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -18,10 +19,7 @@ def counterexample(
     call = attempt.form.format(attempt.call.code)
     if isinstance(fault, Condition):
         message = f"{promise_words(fault)}, but {call} gives {one_line(attempt.shown, 80)}"
-        # The interpreter shows nothing for None.
-        doctest = _doctest(
-            attempt, f"print({call})" if attempt.value is None else call, attempt.shown
-        )
+        doctest = _doctest(attempt, *_showing_result(attempt, call))
         return Counterexample(
             Code.BROKEN_PROMISE, function.locate(fault.span), message, call, doctest
         )
@@ -32,15 +30,22 @@ def counterexample(
         _failing_line(attempt.crash, module, function),
         f"the contract allows {call}, but it raises {one_line(error, 120)}",
         call,
-        _doctest(attempt, call, f"Traceback (most recent call last):\n  ...\n{error}"),
+        _doctest(attempt, call, TRACEBACK + error),
     )
 
 
-def _doctest(attempt: Attempt, call: str, output: str) -> str:
+def _showing_result(attempt: Attempt, call: str) -> tuple[str, str]:
+    """Return a doctest's last line of source, and its output."""
+    if attempt.value is None:  # The interpreter shows nothing for None.
+        return f"print({call})", attempt.shown
+    if not is_pasteable(attempt.shown) and attempt.shown == repr(attempt.value):
+        return f"{call} == {attempt.shown}", "True"
+    return call, attempt.shown
+
+
+def _doctest(attempt: Attempt, source: str, output: str) -> str:
     imports = ["import asyncio"] * ("asyncio" in attempt.form)
-    last = f"{call}  # doctest: +ELLIPSIS" if output.endswith("...") else call
-    sources = [*imports, *attempt.call.setup, last]
-    return "\n".join([*(">>> " + it.replace("\n", "\n... ") for it in sources), output])
+    return pasteable_doctest([*imports, *attempt.call.setup, source], output)
 
 
 def _failing_line(crash: Crash, module: Module, function: Function) -> Span:
