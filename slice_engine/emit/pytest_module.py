@@ -2,12 +2,14 @@
 
 import ast
 import keyword
+import os
 import re
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from slice_engine.base.settings import find_project_file
 from slice_engine.base.wording import one_line
 from slice_engine.contract.spelling import literal_code
 from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
@@ -19,8 +21,8 @@ from slice_engine.witnesses.inputs import home_of
 
 _DOCSTRING = '''"""Contract tests: inputs just inside and just outside each documented condition.
 
-They call the real functions. An xfail marks an input that the contract allows and the body does
-not handle.
+They call the real functions. An xfail marks an input that the contract allows
+and the body does not handle.
 """'''
 _LIBRARIES = {"numpy": "np", "pandas": "pd", "torch": "torch"}
 _RESERVED = frozenset(
@@ -43,6 +45,7 @@ class _Writer:
     def __init__(self, suites: Sequence[Suite]) -> None:
         self._notebooks = {home_of(suite.module) for suite in suites if suite.module.cells}
         self._standard: set[str] = set()
+        self._path_lines = _path_lines(suites)
         self._imported: dict[tuple[str, str], str] = {}
         self._libraries: set[str] = set()
         self._titles: set[str] = set()
@@ -60,13 +63,14 @@ class _Writer:
                 lookups.append(f"{alias} = importlib.import_module({origin!r}).{name}")
         standard = self._standard | ({"importlib"} if lookups else set())
         standard.update(LOADER_IMPORTS if loaded else ())
+        standard.update(("pathlib", "sys") if self._path_lines else ())
         lookups += loading_lines(loaded)
         lines = {origin: f"from {origin} import {', '.join(it)}" for origin, it in clauses.items()}
         froms = [lines.pop(origin) for origin in list(lines) if origin in sys.stdlib_module_names]
         aliases = {"pytest": "pytest", **{name: _LIBRARIES[name] for name in self._libraries}}
         libraries = [f"import {n}" + f" as {it}" * (it != n) for n, it in sorted(aliases.items())]
         plain = [f"import {name}" for name in sorted(standard)]
-        groups = ([*plain, *froms], libraries, list(lines.values()), lookups)
+        groups = ([*plain, *froms], libraries, self._path_lines, list(lines.values()), lookups)
         return ("\n".join(group) for group in groups if group)
 
     def tests(self, suite: Suite) -> Iterator[str]:
@@ -159,6 +163,24 @@ class _Writer:
         title = next(it for it in (title, *numbered) if it not in self._titles)
         self._titles.add(title)
         return title
+
+
+def _path_lines(suites: Sequence[Suite]) -> list[str]:
+    """Put what is not installed on `sys.path`, from wherever in the project the tests are saved."""
+    modules = {folder: suite.module.path for suite in suites for folder in suite.import_folders}
+    lines = []
+    for folder, module in modules.items():
+        assert module
+        project = find_project_file(Path(os.path.abspath(module)))
+        tops = [project and project.parent, not module.is_absolute() and Path.cwd()]
+        top = next((top for top in tops if top and folder.is_relative_to(top)), folder)
+        within = literal_code(folder.relative_to(top).as_posix())
+        landmark = literal_code(Path(os.path.relpath(module, top)).as_posix())
+        lines.append(
+            f"sys.path.extend(str(top{f' / {within}' * (folder != top)}) "
+            f"for top in pathlib.Path(__file__).resolve().parents if (top / {landmark}).exists())"
+        )
+    return ["# The tested code is not installed, so show pytest where it is.", *lines] * bool(lines)
 
 
 def _entry(codes: list[str], mark: str | None) -> str:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from slice_engine.contract.evaluate import Arguments
 from slice_engine.runtime.sandbox.snippets import Raised
@@ -38,6 +39,8 @@ class Suite:
     edges: list[Edge] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What is not tested, and which tests will fail."""
+    import_folders: list[Path] = field(default_factory=list)
+    """The folders that the module needs on `sys.path`, and that pytest may not have there."""
 
     def call(self, arguments: str, refer: Refer) -> str:
         holder, name = self.holder(refer), self.function.name

@@ -6,7 +6,13 @@ import sys
 import pytest
 
 from slice_engine import guard
+from slice_engine.actions.contract_tests.cases import suite_for
+from slice_engine.actions.contract_tests.files import create_test_file
+from slice_engine.base.settings import Settings
+from slice_engine.emit.pytest_module import module_for
+from slice_engine.syntax.module import Module
 from tests.lsp_client import editor_session
+from tests.project import write
 from tests.support import code, function_with, run_slice
 
 SHOP = code('''
@@ -26,7 +32,8 @@ SHOP = code('''
 
 
 def run_tests(folder):
-    command = [sys.executable, "-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    """`-P` keeps the current folder off the path, as bare `pytest` does."""
+    command = [sys.executable, "-B", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
@@ -35,6 +42,11 @@ def write_tests(folder, source):
     result = run_slice("tests", folder / "shop.py")
     (folder / "test_shop.py").write_text(result.stdout)
     return result
+
+
+def module_of(file):
+    module = Module(file.read_text(), file)
+    return module_for([suite_for(module, module.functions[0], Settings())], file)
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +85,32 @@ def test_tests_for_a_missing_guard_fail_until_it_is_added(tmp_path):
     assert run_tests(tmp_path).returncode == 1
     (tmp_path / "shop.py").write_text(guard(source).source)
     assert run_tests(tmp_path).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("tested", "others"),
+    [
+        ("shop.py", []),
+        ("shop/orders.py", ["shop/__init__.py"]),
+        ("src/shop/orders.py", ["src/shop/__init__.py", "tests/__init__.py"]),
+        ("src/shop/orders.py", []),
+    ],
+)
+def test_bare_pytest_finds_code_that_is_not_installed(tmp_path, tested, others):
+    source = function_with("n must be positive.", "n: int", "assert n > 0")
+    write(
+        tmp_path, {tested: source, **dict.fromkeys(["pyproject.toml", "tests/data", *others], "")}
+    )
+    tests = module_of(tmp_path / tested)
+    assert create_test_file(tests, tmp_path / tested, "f", []).parent == tmp_path / "tests"
+    assert str(tmp_path) not in tests
+    assert run_tests(tmp_path).returncode == 0
+
+
+def test_the_path_is_left_alone_where_pytest_is_told_of_the_folder(tmp_path):
+    source = function_with("n must be positive.", "n: int", "assert n > 0")
+    write(tmp_path, {"shop.py": source, "pytest.ini": "[pytest]\npythonpath = ."})
+    assert "sys.path" not in module_of(tmp_path / "shop.py")
 
 
 def test_a_file_without_conditions_gives_no_module(tmp_path):

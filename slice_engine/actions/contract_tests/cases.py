@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from slice_engine.actions.contract_tests.files import missing_import_folders
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
@@ -46,6 +47,7 @@ def suite_for(
             "an example with literal arguments or a default would give one"
         )
     workspace = workspace or Workspace(python=settings.python)
+    suite.import_folders = missing_import_folders(module, workspace)
     decisions = decide(workspace, workspace.routine(module, function))
     for decision in in_order(decisions):
         suite.edges += _EdgeFinder(suite, search, decision, settings).edges()
