@@ -1,7 +1,6 @@
 """One prompt for the contract and the body together: `base`, and what the baselines build on."""
 
 import inspect
-import textwrap
 from dataclasses import replace
 
 from slice_engine.actions.generate.candidate import Body
@@ -13,6 +12,7 @@ from slice_engine.base.settings import Settings
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.models.protocol import Message, Model, Request
 from slice_engine.syntax.function import Function
+from slice_engine.syntax.indentation import indented
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
 
@@ -76,7 +76,7 @@ class Writer:
 
     def shown(self, candidate: Candidate) -> str:
         """Return a candidate with its failures, for a question about it."""
-        code = textwrap.indent(body_of(candidate).code, "    ")
+        code = indented(body_of(candidate).code)
         failures = failures_in_words(candidate.failures)
         verdict = f"These examples fail:\n{failures}" if failures else "No example fails."
         return f"```python\n{header_of(self.function.node)}\n{code}\n```\n{verdict}"

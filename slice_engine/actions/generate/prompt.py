@@ -10,6 +10,7 @@ from slice_engine.actions.results import ExampleResult
 from slice_engine.base.wording import one_line
 from slice_engine.runtime.models.protocol import Message, Request
 from slice_engine.syntax.function import Function
+from slice_engine.syntax.indentation import indented
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
 
@@ -69,7 +70,7 @@ def request_repair(
 
 def continued(first: Request, body: str, question: str) -> Request:
     """Go on from a reply with that body."""
-    code = f"{first.opening}\n{textwrap.indent(body, '    ')}\n```"
+    code = f"{first.opening}\n{indented(body)}\n```"
     turns = Message("assistant", code), Message("user", question)
     return replace(first, messages=(*first.messages, *turns))
 

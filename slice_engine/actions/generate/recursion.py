@@ -2,7 +2,6 @@
 
 import ast
 import re
-import textwrap
 
 import libcst as cst
 from libcst import matchers
@@ -10,6 +9,7 @@ from libcst import matchers
 from slice_engine.actions.generate.context import header_of
 from slice_engine.contract.evaluate import Arguments
 from slice_engine.syntax.function import Function
+from slice_engine.syntax.indentation import indented
 from slice_engine.syntax.nodes import FunctionNode, dotted_name, names_in, parse, walk, walk_scope
 from slice_engine.syntax.signature import Passing
 from slice_engine.witnesses.containers import CONTAINERS, resized
@@ -26,11 +26,6 @@ def with_inner_recursion(code: str, function: Function) -> str:
     # A decorator, such as a cache, must go on seeing the recursive calls.
     if not (is_plain and calls_itself(code, function)) or function.decorators:
         return code
-    if any(
-        isinstance(n, ast.Constant) and "\n" in str(n.value) and n.lineno != n.end_lineno
-        for n in ast.walk(tree)
-    ):
-        return code  # Indenting would change a string that spans lines.
     return code if _yields(tree) else as_helper(header_of(function.node), code, function)
 
 
@@ -56,7 +51,7 @@ def as_helper(header: str, code: str, function: Function) -> str:
     )
     way = "yield from" if _yields(parse(code)) else "return"
     way = "return await" if isinstance(function.node, ast.AsyncFunctionDef) else way
-    definition = textwrap.indent(cst.ensure_type(inner, cst.Module).code, "    ")
+    definition = indented(cst.ensure_type(inner, cst.Module).code)
     return f"{header}\n{definition}\n\n{way} {helper}({arguments})"
 
 

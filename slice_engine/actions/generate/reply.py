@@ -2,17 +2,18 @@
 
 import ast
 import re
-import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.syntax.blocks import Code
-from slice_engine.syntax.nodes import FunctionNode, is_placeholder, statements_of, try_parse
+from slice_engine.syntax.blocks import INDENT_WRAPPER, Code
+from slice_engine.syntax.indentation import dedented, indented, margin_of
+from slice_engine.syntax.nodes import STRING, FunctionNode, is_placeholder, statements_of, try_parse
+from slice_engine.syntax.text import LINE_BREAK
 
 _FENCED = re.compile(
-    r"^[ \t]*(?:```|~~~)[^\n]*\n(.*?)(?:^[ \t]*(?:```|~~~)|```[ \t]*$|\Z)", re.M | re.S
+    r"^([ \t]*)(`{3,}+|~{3,}+)[^\n]*\n(.*?)(?:^[ \t]*\2|\2[ \t]*$|\Z)", re.M | re.S
 )
-_CODE_START = re.compile(r"^[ \t]*(?:async def|def|class|import|from) ", re.MULTILINE)
+_CODE_START = re.compile(rf"{STRING}|^[ \t]*(async def|def|class|import|from) ", re.MULTILINE)
 _UNINDENTED = re.compile(r"\n(?=\S)")
 _MOST_RETRIES = 20
 
@@ -24,12 +25,8 @@ class Found(NamedTuple):
 
 def find_function(reply: str, name: str, header: str) -> Found | None:
     """Return the definition called `name`; failing that, the last one; failing that, a bare body."""
-    reply = reply.replace("\r\n", "\n")
-    blocks = _FENCED.findall(reply)
-    if not blocks:
-        start = _CODE_START.search(reply)
-        blocks = [reply, reply[start.start() :]] if start else [reply]
-    parsed = [code for block in blocks if (code := _longest_valid(textwrap.dedent(block)))]
+    blocks = _blocks(LINE_BREAK.sub("\n", reply))
+    parsed = [code for block in blocks if (code := _longest_valid(block))]
     definitions = [Found(code, node) for code in parsed for node in _definitions(code.statements)]
     if named := [found for found in definitions if found.function.name == name]:
         return named[-1] if len({id(found.code) for found in named}) == 1 else _first_real(named)
@@ -40,10 +37,27 @@ def find_function(reply: str, name: str, header: str) -> Found | None:
             if not isinstance(s, FunctionNode | ast.ClassDef)
             for node in ast.walk(s)
         ):
-            whole = Code.parse(f"{header}\n{textwrap.indent(code.text, '    ')}")
+            whole = Code.parse(f"{header}\n{indented(code.text)}")
             if whole and isinstance(whole.statements[0], FunctionNode):
                 return Found(whole, whole.statements[0])
     return definitions[-1] if definitions else None
+
+
+def _blocks(reply: str) -> list[str]:
+    if _parsed(reply):
+        return [reply]  # What looks like a fence may stand in a string.
+    if fenced := _FENCED.findall(reply):
+        return [_without_margin(block, margin) for margin, _, block in fenced]
+    start = next((match for match in _CODE_START.finditer(reply) if match[1]), None)
+    return [reply, reply[start.start() :]] if start else [reply]
+
+
+def _without_margin(block: str, margin: str) -> str:
+    """In Markdown, the indentation of a fence is no part of any line, even within a string."""
+    lines = block.split("\n")
+    if all(line.startswith(margin) for line in lines if line.strip()):
+        return "\n".join(line.removeprefix(margin) for line in lines)
+    return block
 
 
 def _first_real(named: list[Found]) -> Found:
@@ -64,7 +78,15 @@ def _definitions(statements: list[ast.stmt]) -> Iterator[FunctionNode]:
 def _longest_valid(text: str) -> Code | None:
     """Parse the text, dropping prose or a cut-off statement from its end."""
     ends = [len(text), *(match.start() for match in _UNINDENTED.finditer(text))]
-    for end in sorted(ends, reverse=True)[:_MOST_RETRIES]:
-        if (tree := try_parse(text[:end])) and tree.body:
-            return Code(text[:end], tree.body, first_line=1)
-    return None
+    prefixes = (text[:end] for end in sorted(ends, reverse=True)[:_MOST_RETRIES])
+    return next(filter(None, map(_parsed, prefixes)), None)
+
+
+def _parsed(text: str) -> Code | None:
+    if margin_of(text):
+        block = try_parse(f"{INDENT_WRAPPER}\n{text}")
+        if not block or len(block.body) > 1:
+            return None  # A statement further left is no part of this code.
+        text = dedented(text)
+    tree = try_parse(text)
+    return Code(text, tree.body, first_line=1) if tree and tree.body else None
