@@ -3,5 +3,5 @@
   description: Report where code and its docstring's contract disagree.
   entry: slice check
   language: python
-  types: [python]
+  types_or: [python, jupyter]
   require_serial: true # It spreads over the cores by itself.

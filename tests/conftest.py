@@ -22,6 +22,8 @@ def plain_environment(monkeypatch):
         "NO_COLOR",
         "VIRTUAL_ENV",
         "CONDA_PREFIX",
+        "PRE_COMMIT",
+        "UV_PROJECT_ENVIRONMENT",
     ):
         monkeypatch.delenv(name, raising=False)
 

@@ -14,8 +14,8 @@ from slice_engine.cli.console import Console
 from slice_engine.cli.targets import settings_for
 from slice_engine.runtime.models import store
 from slice_engine.runtime.models.pool import INSTALL_LOCAL, has_local_extra
-from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.runtime.sandbox.run import sandbox_capabilities
+from slice_engine.workspace.workspace import Workspace
 
 _PREVENTS = {
     "memory": "using over 4 GB of memory",
@@ -60,8 +60,8 @@ def _installation(settings: Settings) -> list[str]:
 
 
 def _interpreter(settings: Settings) -> list[str]:
-    python, why = find_interpreter(settings.python, None)
-    return [f"{python} ({why})"]
+    first, *others = Workspace(python=settings.python).layout.interpreters(Path.cwd())
+    return [str(first), *(f"check also reads the packages of {other}" for other in others)]
 
 
 def _sandbox(settings: Settings) -> list[str]:

@@ -16,6 +16,7 @@ from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import codec
 from slice_engine.workspace.parts import DormantPart, LivePart, Part, Routine, StoredPart
 from slice_engine.workspace.record import UNNAMED, Alias, Record, name_called, words_of
+from slice_engine.workspace.requirements import required_modules
 from slice_engine.workspace.sights import Look
 from slice_engine.workspace.stamp import Stamp, stamp_of
 from slice_engine.workspace.store import Store, decode_record
@@ -79,6 +80,11 @@ class File:
     @property
     def syntax_errors(self) -> list[tuple[Span, str]]:
         return (self.module or self._stored).syntax_errors
+
+    @property
+    def required(self) -> list[str]:
+        """The modules that it needs, if it is open or whole."""
+        return required_modules(self.module) if self.module else self._stored.required
 
     @property
     def parts(self) -> list[Part]:

@@ -80,6 +80,8 @@ class Ledger:
             layout.is_filled(path)
         elif look is Look.ENVIRONMENT:
             layout.environment(path)
+        elif look is Look.TEST_PATH:
+            layout.test_path(path)
         else:
             self._workspace.project_of(path)
         return self._workspace.sights.get((look, place), "")

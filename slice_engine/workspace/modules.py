@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from slice_engine.runtime.sandbox.interpreter import find_interpreter
-from slice_engine.workspace.environment import PACKAGE_FOLDERS, Environment
+from slice_engine.runtime.sandbox.interpreter import Interpreter, find_interpreters
+from slice_engine.runtime.sandbox.pytest_setup import pytest_python_path
+from slice_engine.workspace.environment import PACKAGE_FOLDERS, Environment, Redirects
 from slice_engine.workspace.sights import Look, Sights
 from slice_engine.workspace.stamp import Stamp, stamp_of
 from slice_engine.workspace.walk import SUFFIXES
@@ -16,6 +17,8 @@ from slice_engine.workspace.walk import SUFFIXES
 _PROJECT_MARKS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
 _MARKS = _PROJECT_MARKS | {".venv"}
 _SOURCE_FOLDERS = ("src", "lib", "python")
+_COMPILED = (".so", ".pyd", ".pyc")
+_ALWAYS_THERE = sys.stdlib_module_names | {"__main__", "_typeshed"}
 
 
 class Found(NamedTuple):
@@ -26,6 +29,9 @@ class Found(NamedTuple):
     file: Path | None
     """None for a namespace package, and for what is compiled or missing."""
     folders: tuple[Path, ...] = ()
+    redirects: Redirects = ()
+    """The modules below it that an editable install keeps elsewhere."""
+    is_missing: bool = False
 
     @property
     def is_namespace(self) -> bool:
@@ -47,13 +53,20 @@ class Layout:
         self._stamps: dict[Path, Stamp] = {}
         self._imports: dict[tuple[Path, str], Found] = {}
         self._projects: dict[Path, Path | None] = {}
-        self._environments: dict[Path | str, Environment] = {}
+        self._environments: dict[Path, Environment] = {}
+        self._installed: dict[tuple[Interpreter, ...], Environment] = {}
+        self._test_paths: dict[Path, list[Path]] = {}
 
     @property
     def is_stale(self) -> bool:
-        """Whether a module has come or gone in a folder that was looked into."""
+        """Whether a module has come or gone in a folder that was looked into, or an environment."""
         touched = (it for it, stamp in self._stamps.items() if stamp_of(it) != stamp)
-        return any(self._list(folder) != self._listings[folder] for folder in touched)
+        fresh = Layout(self._folders, self._python, self._unsaved, {})
+        return (
+            any(self._list(folder) != self._listings[folder] for folder in touched)
+            or any(fresh.environment(root) != old for root, old in self._environments.items())
+            or any(fresh.test_path(root) != old for root, old in self._test_paths.items())
+        )
 
     def watch(self, folders: Iterable[Path]) -> None:
         for folder in folders:
@@ -68,7 +81,17 @@ class Layout:
 
     def submodule(self, package: Found, name: str) -> Found:
         dotted = package.name and f"{package.name}.{name}"
-        return self._among(package.folders, name, dotted) or Found(dotted, None)
+        return self._search(package.folders, name, dotted, package.redirects)
+
+    def missing(self, importer: Path, module: str) -> str | None:
+        """Return the name of the package that an absolute import needs, if it is not there."""
+        top, *names = module.split(".")
+        if top in _ALWAYS_THERE:
+            return None
+        found = self.imported(importer, top)
+        while names and found.is_namespace:  # Several installs may share one, such as `google`.
+            found = self.submodule(found, names.pop(0))
+        return found.name if found.is_missing else None
 
     def project_of(self, folder: Path) -> Path | None:
         """Return the nearest folder that holds a project, short of the installed packages."""
@@ -94,15 +117,27 @@ class Layout:
             folder = folder.parent
         return folder
 
+    def interpreters(self, folder: Path) -> tuple[Interpreter, ...]:
+        return tuple(find_interpreters(self._python, self.root_of(folder) / "_"))
+
+    def root_of(self, folder: Path) -> Path:
+        """Return the folder whose environment and settings hold for code in this one."""
+        return self.project_of(folder) or self.import_root(folder)
+
     def environment(self, folder: Path) -> Environment:
-        root = self.project_of(folder) or self.import_root(folder)
-        if root not in self._environments:
-            interpreter, _ = find_interpreter(self._python, root / "_")
-            if interpreter not in self._environments:
-                self._environments[interpreter] = Environment.of(Path(interpreter))
-            self._environments[root] = self._environments[interpreter]
+        if (root := self.root_of(folder)) not in self._environments:
+            if (found := self.interpreters(root)) not in self._installed:
+                self._installed[found] = Environment.of(*(Path(path) for path, _ in found))
+            self._environments[root] = self._installed[found]
             self._sights[Look.ENVIRONMENT, str(root)] = ascii(self._environments[root])
         return self._environments[root]
+
+    def test_path(self, folder: Path) -> list[Path]:
+        """Return the folders that pytest is told to put on the path."""
+        if folder not in self._test_paths:
+            self._test_paths[folder] = [] if _is_installed(folder) else pytest_python_path(folder)
+            self._sights[Look.TEST_PATH, str(folder)] = ascii(self._test_paths[folder])
+        return self._test_paths[folder]
 
     def has(self, folder: Path, name: str) -> bool:
         is_there = name in self._listing(folder)
@@ -129,6 +164,8 @@ class Layout:
         if own != folder and folder.relative_to(own).parts[0] == name:
             return Found(name, own / name / "__init__.py", (own / name,))
         roots = self._roots(folder, own)
+        # Under pytest too, a file's own folder comes first.
+        roots += [] if self.has(own, f"{name}.py") else self.test_path(own)
         nearby = {it.file: it for root in roots if (it := self._among([root], name, name))}
         regular = [it for file, it in nearby.items() if file]
         if name in sys.stdlib_module_names:
@@ -138,7 +175,7 @@ class Layout:
         elif regular:
             found = regular[0] if len(regular) == 1 else None
         else:
-            found = self._among([*roots, *environment.packages], name, name)
+            found = self._search([*roots, *environment.packages], name, name, environment.redirects)
         return found or Found(name, None)
 
     def _roots(self, folder: Path, own: Path) -> list[Path]:
@@ -151,6 +188,22 @@ class Layout:
         roots = dict.fromkeys([own, *between, *sources, *map(self.import_root, packages)])
         return [it for it in roots if not self._is_package(it)]
 
+    def _search(
+        self, folders: Iterable[Path], name: str, dotted: str, redirects: Redirects
+    ) -> Found:
+        """Look in the folders, and then where editable installs lead."""
+        found = self._among(folders, name, dotted)
+        below = tuple(pair for pair in redirects if pair[0].startswith(f"{dotted}."))
+        place = dict(redirects).get(dotted)
+        if place and (not found or found.is_namespace):
+            if self._is_package(place):
+                found = Found(dotted, place / "__init__.py", (place,))
+            else:
+                found = self._among([place.parent], place.name, dotted) or found
+        if not found and below:  # The import hook makes up the namespace package.
+            found = Found(dotted, None, (Path(os.devnull),))
+        return found._replace(redirects=below) if found else Found(dotted, None, is_missing=True)
+
     def _among(self, folders: Iterable[Path], name: str, dotted: str) -> Found | None:
         portions = []
         for folder in folders:
@@ -159,6 +212,8 @@ class Layout:
                 return Found(dotted, folder / name / "__init__.py", (folder / name,))
             if self.has(folder, f"{name}.py"):
                 return Found(dotted, folder / f"{name}.py")
+            if self.has(folder, f"{name}.so"):
+                return Found(dotted, None)
             if is_there and self.is_filled(folder / name):
                 portions.append(folder / name)
         return Found(dotted, None, tuple(portions)) if portions else None
@@ -173,11 +228,15 @@ class Layout:
         return self._listings[folder]
 
     def _list(self, folder: Path) -> set[str]:
-        """Return the names that matter to an import. An editor's swap files do not."""
+        """Return the names that matter to an import. An editor's swap files do not.
+
+        Every compiled module is listed as `NAME.so`.
+        """
         names = [it.name for it in self._unsaved if it.parent == folder]
         with contextlib.suppress(OSError, ValueError):
             names += os.listdir(folder)
-        return {
+        compiled = {f"{name.partition('.')[0]}.so" for name in names if name.endswith(_COMPILED)}
+        return compiled | {
             name
             for name in names
             if name.endswith(SUFFIXES)

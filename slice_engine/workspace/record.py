@@ -17,6 +17,7 @@ from slice_engine.syntax.sections import Section
 from slice_engine.syntax.terms import Term
 from slice_engine.syntax.text import Span
 from slice_engine.workspace import codec
+from slice_engine.workspace.requirements import required_modules
 
 UNNAMED = "__call__"
 """What a call is listed under if its callee has no name."""
@@ -43,6 +44,8 @@ class Record(Struct, array_like=True):
     syntax_errors: list[tuple[Span, str]] = []
     dormant: list[Section] = []
     """The definitions that a sketch leaves unread."""
+    required: list[str] = []
+    """The modules that it needs. A sketch has none."""
 
 
 def record_of(module: Module, with_contracts: bool) -> Record:
@@ -55,7 +58,8 @@ def record_of(module: Module, with_contracts: bool) -> Record:
         mentions.update(_mentions(flow.outline))
         if with_contracts:
             contracts.append([encoded_contract(function, flow) for function in functions])
-    record.contracts = contracts if with_contracts else None
+    if with_contracts:
+        record.contracts, record.required = contracts, required_modules(module)
     record.mentions = sorted(mentions)
     return record
 

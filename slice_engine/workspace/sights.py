@@ -10,6 +10,7 @@ class Look(IntEnum):
     FOLDER = auto()
     """Whether a folder holds anything."""
     ENVIRONMENT = auto()
+    TEST_PATH = auto()
     PROJECT = auto()
 
 

@@ -45,6 +45,22 @@ def python_files(
     return walk(folder, absolute, _inherited_ignores(Path(absolute), warn))
 
 
+def repository_root(folder: Path) -> Path | None:
+    return next((top for top in [folder, *folder.parents] if os.path.exists(top / ".git")), None)
+
+
+def repository_path(file: Path) -> str | None:
+    """Spell a file as a code host does: from the root of the repository that we are run in.
+
+    Failing that, it is from the file's own repository, or else from the current folder.
+    """
+    real, here = Path(os.path.realpath(file.parent), file.name), Path.cwd()
+    roots = filter(None, [repository_root(here), repository_root(real.parent), here])
+    return next(
+        (real.relative_to(top).as_posix() for top in roots if real.is_relative_to(top)), None
+    )
+
+
 def ignore_patterns(lines: Sequence[str], origin: Path) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
@@ -91,7 +107,7 @@ def _is_pattern(line: str) -> bool:
 
 def _inherited_ignores(folder: Path, warn: Warn) -> _Ignores:
     """Return the ignore files between the repository's root and the folder, unless they hide it."""
-    root = next((f for f in [folder, *folder.parents] if os.path.exists(f / ".git")), folder)
+    root = repository_root(folder) or folder
     above = [parent for parent in reversed(folder.parents) if parent.is_relative_to(root)]
     ignores = tuple(pair for parent in above for pair in _ignore_file(str(parent), warn))
     return () if _is_ignored(f"{folder}/", ignores) else ignores
