@@ -97,7 +97,9 @@ class _Publisher:
     def _publish(self, buffer: Buffer, findings: list[Finding]) -> None:
         if buffer.path and (baseline := self._server.configuration.baseline_for(buffer.path)):
             in_order = sorted(findings, key=lambda it: it.location.span)
-            findings, _ = baseline.sift(buffer.path, in_order, mark_of)
+            marks = [mark_of(finding, buffer.module) for finding in in_order]
+            hidden, _ = baseline.match(buffer.path, marks)
+            findings = [finding for index, finding in enumerate(in_order) if index not in hidden]
         rows = [(it.location.span, self._described(it)) for it in findings]
         rows += self._of_runs(buffer)
         shares: dict[Document, list[_Json]] = {it: [] for it in buffer.documents}

@@ -1,86 +1,119 @@
-"""A file of the findings that a project has accepted for now, one to a line so that it merges well."""
+"""A file of the findings that a project has accepted for now, one to a line so that it merges well.
+
+A line of format 2 ends in a fingerprint. A line of format 1 ends in a hash that includes the
+message, which a later release cannot work out again, so it hides one finding of its code in its
+definition. A file of format 2 may hold both kinds: a run converts only the lines that it checks.
+"""
 
 import contextlib
-import hashlib
 import os
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.settings import Code
 from slice_engine.base.writing import write_file
 from slice_engine.checks.finding import Finding
-from slice_engine.syntax.text import LINE_BREAK
+from slice_engine.checks.fingerprint import digest, fingerprint
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.text import LINE_BREAK, newline_of
 
-_HEADER = "# slice baseline, format 1"
-_ANY_HEADER = re.compile(r"# slice baseline, format (\d+)")
-_LINE = re.compile(r"(.+) ([a-z-]+) (\S+) ([0-9a-f]{12})")
+_FORMAT = 2
+_HEADER = re.compile(r"# slice baseline, format (\d+)")
+_LINE = re.compile(r"(.+) ([a-z-]+) (\S+) ([0-9a-f]{12}(?:-[0-9a-f]{4})?)")
 _LAYOUT = re.compile(r"""[\s,'"()\\]""")
-"""What a formatter may add or take away."""
-_Found = TypeVar("_Found")
+"""What format 1 left out of its hash."""
 
 
-class Mark(NamedTuple):
-    """What tells a finding from the others of its file. It holds no position."""
+class Entry(NamedTuple):
+    """A line of a baseline, without its path."""
 
     code: str
     definition: str
     digest: str
 
+    @property
+    def loosened(self) -> "Entry":
+        """Keep only a fingerprint's anchor, and nothing of format 1's hash."""
+        return self._replace(digest=self.digest.rpartition("-")[0])
 
-class Entry(NamedTuple):
-    path: str
-    """From the baseline's folder, with forward slashes."""
-    mark: Mark
+
+class Mark(NamedTuple):
+    """What tells a finding from the others of its file. It holds no position."""
+
+    entry: Entry
+    format_1_digest: str
+    """While the wording is the same, it tells which of several findings an old line is for."""
 
 
-def mark_of(finding: Finding) -> Mark:
+def mark_of(finding: Finding, module: Module) -> Mark:
     within = finding.routine.definition.qualified_name if finding.within is None else finding.within
-    return new_mark(finding.code.value, within, finding.location.text + finding.message)
+    code, location = finding.code, finding.location
+    identity = fingerprint(module, location.span, is_call=code is Code.VIOLATING_CALL)
+    worded = digest(_LAYOUT.sub("", location.text + finding.message))
+    return Mark(Entry(code.value, within or "-", identity), worded)
 
 
-def new_mark(code: str, definition: str, words: str) -> Mark:
-    digest = hashlib.sha256(_LAYOUT.sub("", words).encode(errors="surrogatepass")).hexdigest()
-    return Mark(code, definition or "-", digest[:12])
+def mark_of_file(code: str) -> Mark:
+    """Mark a fault of the whole file. Its place and its cause depend on the version of Python."""
+    return Mark(Entry(code, "-", "000000000000-0000"), "")
 
 
 class Baseline:
     def __init__(self, path: Path, may_be_missing: bool = False) -> None:
         self.path = path
         self._folder = os.path.realpath(path.parent)
-        self._marks: dict[str, Counter[Mark]] = {}
+        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        self._comments: list[str] = []
         self._content = None if may_be_missing and not path.exists() else _read(path)
-        for entry in _entries(path, self._content or b""):
-            self._marks.setdefault(entry.path, Counter())[entry.mark] += 1
+        text = (self._content or b"").decode("utf-8-sig", errors="surrogateescape")
+        self._newline = newline_of(text)
+        self._parse(text)
 
-    def sift(
-        self, file: Path, found: Iterable[_Found], mark: Callable[[_Found], Mark]
-    ) -> tuple[list[_Found], list[Mark]]:
-        """Return a file's new findings, and the entries that none matched. An entry hides only one."""
-        left, new = Counter(self._marks.get(self._name(file), ())), []
-        for it in found:
-            left[own := mark(it)] -= 1
-            if left[own] < 0:
-                new.append(it)
-        return new, list(left.elements())
+    @property
+    def has_format_1(self) -> bool:
+        return any(not entry.loosened.digest for own in self._entries.values() for entry in own)
 
-    def change(self, file: Path, added: Iterable[Mark], removed: Iterable[Mark]) -> None:
-        old = self._marks.get(name := self._name(file), Counter())
-        self._marks[name] = old + Counter(added) - Counter(removed)
+    def match(self, file: Path, marks: Sequence[Mark]) -> tuple[dict[int, Entry], list[Entry]]:
+        """Return the entries that hide a mark, by its index, and the others. Each hides only one."""
+        matched: dict[int, Entry] = {}
+        left = self._entries.get(self._name(file), [])
+        for is_exact in (True, False):
+            waiting = defaultdict(list)
+            for entry in left:
+                waiting[entry if is_exact else entry.loosened].append(entry)
+            for index, (entry, worded) in enumerate(marks):
+                own = entry if is_exact else entry.loosened
+                old = entry._replace(digest=worded if is_exact else "")
+                if index not in matched and (entries := waiting.get(own) or waiting.get(old)):
+                    matched[index] = entries.pop()
+            left = [entry for entries in waiting.values() for entry in entries]
+        return matched, left
 
-    def drop_missing_files(self) -> int:
-        """Forget the entries of files that are gone, and count them."""
-        gone = [it for it in self._marks if not os.path.exists(os.path.join(self._folder, it))]
-        return sum(self._marks.pop(name).total() for name in gone)
+    def change(self, file: Path, added: Iterable[Entry], removed: Iterable[Entry]) -> None:
+        entries = self._entries[self._name(file)]
+        for entry in removed:
+            entries.remove(entry)
+        entries += added
+
+    def drop_missing_files(self, folders: Sequence[Path]) -> int:
+        """Forget the entries of the files that are gone from these folders, and count them."""
+        paths = {name: Path(os.path.normpath(Path(self._folder, name))) for name in self._entries}
+        gone = [
+            name
+            for name, path in paths.items()
+            if _is_gone(path) and any(map(path.is_relative_to, folders))
+        ]
+        return sum(len(self._entries.pop(name)) for name in gone)
 
     def write(self) -> int:
         """Return the number of entries."""
-        lines = [
-            " ".join((name, *it)) for name, own in self._marks.items() for it in own.elements()
-        ]
-        text = "\n".join([_HEADER, *sorted(lines), ""])
+        lines = [" ".join((name, *entry)) for name, own in self._entries.items() for entry in own]
+        header = f"# slice baseline, format {_FORMAT}"
+        text = self._newline.join([header, *self._comments, *sorted(lines), ""])
         try:
             write_file(self.path, text.encode(errors="surrogateescape"), self._content)
         except SliceError as error:
@@ -93,6 +126,25 @@ class Baseline:
             real = os.path.relpath(real, self._folder)
         return Path(real).as_posix()
 
+    def _parse(self, text: str) -> None:
+        path, lines = self.path, [line.rstrip() for line in LINE_BREAK.split(text)]
+        if text.strip() and not any(map(_HEADER.fullmatch, lines)):
+            raise SetupError(f"{path} is not a baseline, so it was left as it is")
+        for number, line in enumerate(lines, 1):
+            if header := _HEADER.fullmatch(line):
+                if int(header[1]) > _FORMAT:
+                    raise SetupError(f"{path} needs a newer slice, so it was left as it is")
+            elif line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+                raise SetupError(
+                    f"{path}:{number}: the baseline has a merge conflict; keep both sides"
+                )
+            elif match := _LINE.fullmatch(line):
+                self._entries[match[1]].append(Entry(*match.groups()[1:]))
+            elif line.startswith("#"):
+                self._comments.append(line)
+            elif line:
+                raise SetupError(f"{path}:{number}: this is not a line of a baseline")
+
 
 def _read(path: Path) -> bytes:
     if path.exists() and not path.is_file():
@@ -104,16 +156,10 @@ def _read(path: Path) -> bytes:
         raise SetupError(f"cannot read the baseline {path}: {error.strerror}{remedy}") from error
 
 
-def _entries(path: Path, content: bytes) -> Iterable[Entry]:
-    text = content.decode("utf-8-sig", errors="surrogateescape")
-    first, *lines = (line.rstrip() for line in LINE_BREAK.split(text))
-    if text.strip() and first != _HEADER:
-        problem = "needs a newer slice" if _ANY_HEADER.match(first) else "is not a baseline"
-        raise SetupError(f"{path} {problem}, so it was left as it is")
-    for number, line in enumerate(lines, 2):
-        if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
-            raise SetupError(f"{path}:{number}: the baseline has a merge conflict; keep both sides")
-        if match := _LINE.fullmatch(line):
-            yield Entry(match[1], Mark(*match.groups()[1:]))
-        elif line and not line.startswith("#"):
-            raise SetupError(f"{path}:{number}: this is not a line of a baseline")
+def _is_gone(path: Path) -> bool:
+    """A file in a folder that we may not read can still be there."""
+    try:
+        path.lstat()
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False

@@ -1,5 +1,6 @@
 """Check many files: on every core, and only those that a change since the last run can reach."""
 
+import os
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -7,11 +8,12 @@ from typing import NamedTuple
 from slice_engine.base.cores import over_cores
 from slice_engine.base.progress import Count, uncounted
 from slice_engine.base.settings import Code
-from slice_engine.checks.baseline import Mark, mark_of, new_mark
+from slice_engine.checks.baseline import Mark, mark_of, mark_of_file
 from slice_engine.checks.finding import Related
 from slice_engine.checks.rules import SYNTAX_ERROR, UNREADABLE
 from slice_engine.checks.run import findings_of
 from slice_engine.syntax.files import is_notebook
+from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place
 from slice_engine.workspace import codec
 from slice_engine.workspace.file import File
@@ -52,7 +54,7 @@ class Row(NamedTuple):
 
     @property
     def code(self) -> str:
-        return self.mark.code
+        return self.mark.entry.code
 
     def as_json(self, path: Path) -> dict[str, object]:
         start, end, link = self.start, self.end, self.related
@@ -66,10 +68,20 @@ class Row(NamedTuple):
         return row
 
 
+class Report(NamedTuple):
+    """What checking one file gave."""
+
+    rows: list[Row]
+    missing: list[str]
+    """The imported packages that were not found."""
+    bases: Sequence[bytes] = ()
+    """What it rests on, as the ledger spells it."""
+
+
 def survey(
     workspace: Workspace, requests: Sequence[Request], count: Count = uncounted
-) -> Iterator[list[Row]]:
-    """Yield the rows of each file in turn."""
+) -> Iterator[Report]:
+    """Yield the report of each file in turn."""
     files = [workspace.file(it.path) for it in requests]
     ledger = Ledger(workspace, files, [it.ignored for it in requests])
     entries = ledger.recall()
@@ -84,11 +96,22 @@ def survey(
             seen.append(sights)
             count("Checking", len(seen) - 1, len(due))
         if file.problem:  # Its text is empty whatever the cause, so this is not kept.
-            yield [_fault(UNREADABLE, Place(1, 1), file.problem)]
+            yield Report([_fault(UNREADABLE, Place(1, 1), file.problem)], [])
         else:
-            yield codec.decode(entries[number].result)
+            yield codec.decode(entries[number].result)._replace(bases=entries[number].bases)
     if due:
         ledger.keep(entries, seen)
+
+
+def incomplete(workspace: Workspace, report: Report) -> bool:
+    """Whether findings may be absent, for a missing import or a file that could not be read."""
+    paths = [Path(os.fsdecode(basis)) for basis in report.bases if os.path.isabs(basis)]
+    files = [file for file in map(workspace.file, paths) if not workspace.is_library(file)]
+    return (
+        bool(report.missing)
+        or any(row.severity == "error" for row in report.rows)
+        or any(map(workspace.has_gaps, files))
+    )
 
 
 class _Checker:
@@ -105,25 +128,29 @@ class _Checker:
     def __call__(self, request: Request) -> tuple[Entry, Sights]:
         workspace, file = self._workspace, self._workspace.file(request.path)
         entry = entry_of(
-            workspace, file, lambda: codec.encode(rows_of(workspace, file, request.ignored))
+            workspace, file, lambda: codec.encode(report_of(workspace, file, request.ignored))
         )
         return entry, _taken(workspace.sights)
 
 
-def rows_of(workspace: Workspace, file: File, ignored: Collection[Code]) -> list[Row]:
+def report_of(workspace: Workspace, file: File, ignored: Collection[Code]) -> Report:
     rows = [_fault(SYNTAX_ERROR, file.place(it.start), cause) for it, cause in file.syntax_errors]
     if rows and not is_notebook(file.path):
-        return rows
-    for it in findings_of(workspace, file, ignored):
-        start, end = map(file.place, it.location.span)
-        about = it.routine.definition.qualified_name if it.routine.file is file else None
-        severity, link = it.severity.name.lower(), it.related and _link(it.related)
-        rows.append(Row(start, end, mark_of(it), severity, it.message, about, link))
-    return rows
+        return Report(rows, [])
+    if findings := findings_of(workspace, file, ignored):
+        module = file.module or Module(file.text)
+    for finding in findings:
+        start, end = map(file.place, finding.location.span)
+        routine, mark = finding.routine, mark_of(finding, module)
+        about = routine.definition.qualified_name if routine.file is file else None
+        severity, link = finding.severity.name.lower(), finding.related and _link(finding.related)
+        rows.append(Row(start, end, mark, severity, finding.message, about, link))
+    missing = {workspace.layout.missing(file.path, name) for name in file.required}
+    return Report(rows, sorted(filter(None, missing)))
 
 
 def _fault(code: str, place: Place, cause: str) -> Row:
-    return Row(place, place, new_mark(code, "", cause), "error", cause)
+    return Row(place, place, mark_of_file(code), "error", cause)
 
 
 def _link(related: Related) -> Link:

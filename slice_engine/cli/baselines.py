@@ -6,9 +6,10 @@ from pathlib import Path
 
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
-from slice_engine.checks.baseline import Baseline
-from slice_engine.checks.survey import Row
+from slice_engine.checks.baseline import Baseline, Entry
+from slice_engine.checks.survey import Report, Row, incomplete
 from slice_engine.cli.targets import Target
+from slice_engine.workspace.workspace import Workspace
 
 
 class Baselines:
@@ -16,31 +17,51 @@ class Baselines:
         self._written: str | None = options.write_baseline
         names = [self._written] if self._written else [it.settings.baseline for it in targets]
         self._by_name = {it: Baseline(Path(it), bool(self._written)) for it in {*names} if it}
+        self._unmatched: list[tuple[Baseline, Path, Report, list[Entry]]] = []
         self._hidden = self._obsolete = 0
 
-    def sift(self, target: Target, rows: list[Row], ignored: Collection[Code]) -> list[Row]:
-        """Return the rows that are to be reported."""
+    def sift(
+        self, target: Target, report: Report, wanted: list[Row], ignored: Collection[Code]
+    ) -> list[Row]:
+        """Return those of a file's `wanted` rows that are to be reported."""
         if not (baseline := self._by_name.get(self._written or target.settings.baseline or "")):
-            return rows
-        new, unmatched = baseline.sift(target.path, rows, lambda row: row.mark)
-        # Only a finding that was looked for is known to be gone.
-        is_whole = not (target.names or any(it.severity == "error" for it in rows))
-        gone = [it for it in unmatched if is_whole and it.code not in ignored]
-        self._hidden += len(rows) - len(new)
-        self._obsolete += len(gone)
-        baseline.change(target.path, (it.mark for it in new), gone)
-        return [] if self._written else new
+            return wanted
+        matched, left = baseline.match(target.path, [row.mark for row in report.rows])
+        # Only a finding that was looked for can be gone.
+        if not target.names and (left := [entry for entry in left if entry.code not in ignored]):
+            self._unmatched.append((baseline, target.path, report, left))
+        wanted_rows = set(wanted)
+        chosen = {index: row for index, row in enumerate(report.rows) if row in wanted_rows}
+        if self._written:
+            replaced = [matched[index] for index in chosen if index in matched]
+            baseline.change(target.path, [row.mark.entry for row in wanted], replaced)
+            return []
+        new = [row for index, row in chosen.items() if index not in matched]
+        self._hidden += len(wanted) - len(new)
+        return new
 
-    def finish(self) -> list[str]:
+    def finish(self, workspace: Workspace) -> list[str]:
         """Write the baseline if that was asked for, and return what the user should hear."""
-        self._obsolete += sum(it.drop_missing_files() for it in self._by_name.values())
+        kept = 0
+        for baseline, path, report, entries in self._unmatched:
+            if incomplete(workspace, report):
+                kept += len(entries)
+            else:
+                baseline.change(path, (), entries)
+                self._obsolete += len(entries)
+        for baseline in self._by_name.values():
+            self._obsolete += baseline.drop_missing_files(workspace.folders)
         if self._written:
             count = self._by_name[self._written].write()
-            return [f"Wrote {counted(count, 'finding')} to {self._written}."]
+            why = "could not be checked, for a file that cannot be read or an import that was not found"
+            written = f"Wrote {counted(count, 'finding')} to {self._written}."
+            return [written, *([f"Kept {counted(kept, 'line')} that {why}."] if kept else [])]
         remarks = [f"The baseline hides {self._hidden}."] if self._hidden else []
         if self._obsolete:
             lines = counted(self._obsolete, "obsolete line")
             remarks.append(f"The baseline has {lines}; --write-baseline drops what is gone.")
+        if any(baseline.has_format_1 for baseline in self._by_name.values()):
+            remarks.append("The baseline has lines of format 1; --write-baseline makes them exact.")
         return remarks
 
     @property

@@ -10,18 +10,21 @@ from pathlib import Path
 
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code
-from slice_engine.base.wording import counted
+from slice_engine.base.wording import counted, listed
 from slice_engine.checks.finding import Severity
 from slice_engine.checks.rules import RULES
-from slice_engine.checks.survey import Request, Row, rows_of, survey
+from slice_engine.checks.survey import Report, Request, Row, report_of, survey
 from slice_engine.cli.baselines import Baselines
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
+from slice_engine.runtime.sandbox.interpreter import Interpreter
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.file import File
+from slice_engine.workspace.walk import repository_path
 from slice_engine.workspace.workspace import Workspace
 
+_MOST_NAMES = 8
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _GITHUB_LEVELS = {
     "error": "error",
@@ -36,11 +39,14 @@ def run(options: argparse.Namespace, console: Console) -> int:
     baselines = Baselines(options, targets)
     is_terminal = sys.stdout.isatty() and options.format == "text" and not console.as_json
     found: list[tuple[Path, Row]] = []
-    for rows, target in zip(_rows(options, targets, workspace, console), targets, strict=True):
+    missing: set[str] = set()
+    for report, target in zip(_reports(options, targets, workspace, console), targets, strict=True):
         file = workspace.file(target.path)
-        for row in baselines.sift(target, _named(rows, target, file), _ignored(options, target)):
+        missing.update(report.missing)
+        wanted = _named(report.rows, target, file)
+        for row in baselines.sift(target, report, wanted, _ignored(options, target)):
             found.append((target.path, row))
-            _print(str(target.path), row, options.format, console)
+            _print(target.path, row, options.format, console)
             if is_terminal and row.severity != "hint":
                 from slice_engine.cli.excerpts import excerpt_of
 
@@ -48,14 +54,17 @@ def run(options: argparse.Namespace, console: Console) -> int:
                     console.out(*line)
         if file.skipped:
             console.warn(f"{target.path} is left out, as {file.skipped}")
-    remarks = baselines.finish()
+    remarks = baselines.finish(workspace)
+    interpreters = _interpreters(targets, workspace)
     if options.format == "sarif":
         from slice_engine.cli.sarif import as_sarif
 
         console.document(as_sarif(found))
     else:
         findings = [row.as_json(path) for path, row in found]
-        console.document({"findings": findings, **baselines.as_json})
+        environments = [interpreter._asdict() for interpreter in interpreters]
+        surroundings = {"environments": environments, "missing_imports": sorted(missing)}
+        console.document({"findings": findings, **baselines.as_json, **surroundings})
     if is_terminal:
         _tell_codes([row for _, row in found], options, console)
     if not options.write_baseline:
@@ -65,13 +74,15 @@ def run(options: argparse.Namespace, console: Console) -> int:
         console.note(f"{totals if found else 'No findings'} in {counted(read, 'file')}.")
     for remark in remarks:
         console.note(remark)
+    if interpreters:
+        _tell_environment(interpreters, sorted(missing), console)
     least = Severity[options.fail_on.upper()]
     return int(any(Severity[row.severity.upper()] <= least for _, row in found))
 
 
-def _rows(
+def _reports(
     options: argparse.Namespace, targets: list[Target], workspace: Workspace, console: Console
-) -> Iterator[list[Row]]:
+) -> Iterator[Report]:
     if options.targets != [STDIN]:
         requests = [Request(it.path, _ignored(options, it)) for it in targets]
         yield from survey(workspace, requests, console.count)
@@ -83,7 +94,7 @@ def _rows(
         except SliceError as error:
             raise SetupError(f"{target.path}: {error}") from error
         file = workspace.open(Module(text, target.path))
-        yield rows_of(workspace, file, _ignored(options, target))
+        yield report_of(workspace, file, _ignored(options, target))
 
 
 def _ignored(options: argparse.Namespace, target: Target) -> tuple[Code, ...]:
@@ -112,13 +123,35 @@ def _tell_codes(rows: list[Row], options: argparse.Namespace, console: Console) 
             console.note(f"{counts[code]:5}  {code}", (fix, "dim"))
 
 
-def _print(path: str, row: Row, style: str, console: Console) -> None:
+def _interpreters(targets: list[Target], workspace: Workspace) -> list[Interpreter]:
+    layout = workspace.layout
+    folders = dict.fromkeys(workspace.file(target.path).path.parent for target in targets)
+    roots = dict.fromkeys(map(layout.root_of, folders))
+    return list(dict.fromkeys(found for root in roots for found in layout.interpreters(root)))
+
+
+def _tell_environment(
+    interpreters: list[Interpreter], missing: list[str], console: Console
+) -> None:
+    console.note(f"Environment: {', and '.join(map(str, interpreters))}.")
+    if not missing:
+        console.note(("0 imports not found.", "dim"))
+        return
+    names, others = missing[:_MOST_NAMES], missing[_MOST_NAMES:]
+    console.note(
+        (f"{counted(len(missing), 'import')} not found", "yellow"),
+        f": {listed([*names, *[f'{len(others)} more'] * bool(others)])}.",
+        " Calls into what is missing were not checked; install it, or give --python.",
+    )
+
+
+def _print(path: Path, row: Row, style: str, console: Console) -> None:
     start, end = row.start, row.end
     if style != "github":
         place = f"{start.label(path)}:{start.column}: "
         console.out((place, "bold"), (row.code, _COLOURS[row.severity]), f" {row.message}")
         return
-    fields: dict[str, object] = {"file": path}
+    fields: dict[str, object] = {"file": repository_path(path) or path}
     if not start.cell:  # GitHub knows a notebook only as JSON.
         fields |= {"line": start.line, "col": start.column, "endLine": end.line}
         if start.line == end.line:  # It takes an end column only within one line.

@@ -10,6 +10,7 @@ from slice_engine import __version__
 from slice_engine.checks.rules import RULES
 from slice_engine.checks.survey import Row
 from slice_engine.syntax.text import Place
+from slice_engine.workspace.walk import repository_path
 
 _Json = dict[str, object]
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
@@ -18,9 +19,10 @@ _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint"
 def as_sarif(found: Iterable[tuple[Path, Row]]) -> _Json:
     results, seen, codes = [], Counter[object](), list(RULES)
     for path, row in found:
-        seen[path, row.mark] += 1
+        entry = row.mark.entry.loosened
+        seen[path, entry] += 1
         cell = f"cell {row.start.cell}, line {row.start.line}: " if row.start.cell else ""
-        fingerprint = f"{row.mark.definition}:{row.mark.digest}:{seen[path, row.mark]}"
+        fingerprint = f"{entry.definition}:{entry.digest}:{seen[path, entry]}"
         result: _Json = {
             "ruleId": row.code,
             "ruleIndex": codes.index(row.code),
@@ -58,11 +60,8 @@ def _message(text: str) -> _Json:
 
 
 def _location(path: Path, start: Place, end: Place) -> _Json:
-    absolute, here = Path(os.path.abspath(path)), Path.cwd()
-    is_near = absolute.is_relative_to(here)
-    uri = (
-        quote(os.fsencode(absolute.relative_to(here).as_posix())) if is_near else absolute.as_uri()
-    )
+    relative = repository_path(path)
+    uri = quote(os.fsencode(relative)) if relative else Path(os.path.abspath(path)).as_uri()
     region = {
         "startLine": start.line,
         "startColumn": start.column,

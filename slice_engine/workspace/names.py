@@ -29,6 +29,8 @@ class _Exports(NamedTuple):
     """For each name that a star import takes, the files that bind it."""
     is_open: bool = False
     """Whether it may take any other name too."""
+    broken: tuple[File, ...] = ()
+    """The files on the way that may bind more than we could read."""
 
 
 _ANYTHING = _Exports({}, is_open=True)
@@ -110,7 +112,10 @@ class Names:
         module = self._files.layout.imported(importer.path, star.module)
         if file := self._files.module_file(module):
             with memo.resting_on(name):
-                return memo.get(("exports", file), lambda: self._gather(file))
+                exports: _Exports = memo.get(("exports", file), lambda: self._gather(file))
+            for broken in exports.broken:
+                memo.note(broken, broken)
+            return exports
         return _Exports({}) if module.is_namespace else _ANYTHING
 
     def _gather(self, root: File) -> _Exports:
@@ -132,4 +137,4 @@ class Names:
                 elif inner not in seen:
                     seen.add(inner)
                     pending.append((inner, path))
-        return _Exports(owners, is_open)
+        return _Exports(owners, is_open, tuple(f for f in seen if f.syntax_errors or f.problem))

@@ -20,7 +20,7 @@ from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.project import Project
 from slice_engine.workspace.resolver import Resolver
 from slice_engine.workspace.sights import Look
-from slice_engine.workspace.store import Store
+from slice_engine.workspace.store import Store, decode_record
 from slice_engine.workspace.values import Evaluation
 from slice_engine.workspace.walk import python_files
 
@@ -143,6 +143,16 @@ class Workspace:
             )
 
         return file not in self._open and self.memo.get(("is library", file), is_installed)
+
+    def has_gaps(self, file: File) -> bool:
+        """Whether a saved file cannot be read or parsed, or needs a module that was not found."""
+
+        def look() -> bool:
+            record = decode_record(self._store.whole(file.text) or self._store.indexer(file.text))
+            missing = (self.layout.missing(file.path, name) for name in record.required)
+            return bool(file.problem or record.syntax_errors or any(missing))
+
+        return self.memo.get(("has gaps", file), look)
 
     def package_of(self, file: File, term: Term | None) -> str:
         """Return the package that a term is imported from, unless it is the file's own."""

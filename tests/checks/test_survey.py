@@ -36,7 +36,7 @@ CHANGES = [
 
 def rows(folder, cache):
     requests = [Request(folder / name) for name in FILES]
-    return list(survey(Workspace([folder], cache=cache), requests))
+    return [report[:2] for report in survey(Workspace([folder], cache=cache), requests)]
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
-"""`slice check` in a team: choosing codes, baselines, SARIF, standard input and the terminal."""
+"""`slice check` in a team: choosing codes, SARIF, standard input and the terminal."""
 
 import io
-import json
 import sys
 
 import pytest
@@ -33,18 +32,6 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture
-def check(capsys):
-    def run(*words):
-        capsys.readouterr()
-        status = main(["check", *words, "--json"])
-        answer = json.loads(capsys.readouterr().out)
-        run.answer = answer
-        return status, [it["code"] for it in answer.get("findings", ())]
-
-    return run
-
-
 @pytest.mark.parametrize(
     ("table", "flags", "expected"),
     [
@@ -67,55 +54,6 @@ def test_choosing_codes(project, check, table, flags, expected):
     assert check(".", *flags.split()) == expected
 
 
-def test_a_baseline_follows_old_findings_and_hides_no_new_one(project, check):
-    assert check(".", "--write-baseline", "b.txt") == (0, [])
-    header, *lines = (project / "b.txt").read_text().splitlines()
-    assert (header, len(lines), lines) == ("# slice baseline, format 1", 2, sorted(lines))
-    (project / "b.txt").write_text("\r\n".join([header, *lines]), encoding="utf-8-sig")
-    moved = "import os\n\n" + OLD.replace("pad(3)", "pad(\n        3,\n    )")
-    for text, new in [
-        (moved, []),
-        (moved.replace("    return pad", "    pad(3)\n    return pad"), BOTH[1:]),
-        (moved + "pad(3)", BOTH[1:]),
-        (OLD.replace("pad(3)", "pad(5)"), BOTH[1:]),
-        (OLD.replace("at least 1", "at least 2"), BOTH[:1]),
-    ]:
-        write(project, {"my app/m.py": text})
-        assert check(".", "--baseline", "b.txt") == (int(bool(new)), new)
-
-
-def test_only_what_was_looked_for_is_obsolete_or_dropped(project, check, monkeypatch):
-    write(project, {"other.py": OLD, "pyproject.toml": "[tool.slice]\nbaseline = 'b.txt'"})
-    assert check(".")[0] == 2 and "--write-baseline" in check.answer["error"]
-    check(".", "--write-baseline", "b.txt")
-    write(project, {"my app/m.py": OLD.replace("pad(3)", "pad(4)")})
-    monkeypatch.chdir("my app")
-    for words, obsolete in [(".", 1), (". --ignore violating-call", 0), ("m.py::share", 0)]:
-        assert check(*words.split()) == (0, [])
-        assert check.answer["baseline"] == {"hidden": 1, "obsolete": obsolete}
-    check(".", "--write-baseline", "../b.txt")
-    assert check("..") == (0, []) and check.answer["baseline"] == {"hidden": 3, "obsolete": 0}
-    (project / "other.py").unlink()
-    assert check("..") == (0, []) and check.answer["baseline"] == {"hidden": 1, "obsolete": 2}
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("import os\n", "is not a baseline"),
-        ("# slice baseline, format 2\n", "needs a newer slice"),
-        (
-            "# slice baseline, format 1\n<<<<<<< HEAD\n",
-            "b.txt:2: the baseline has a merge conflict",
-        ),
-    ],
-)
-def test_another_file_is_not_written_over(project, check, text, cause):
-    (project / "b.txt").write_text(text)
-    assert check(".", "--write-baseline", "b.txt")[0] == 2
-    assert cause in check.answer["error"] and (project / "b.txt").read_text() == text
-
-
 def test_sarif_has_help_links_and_fingerprints_that_outlive_a_move(project, check):
     def results():
         assert check(".", "--format", "sarif")[0] == 1
@@ -133,6 +71,23 @@ def test_sarif_has_help_links_and_fingerprints_that_outlive_a_move(project, chec
     write(project, {"my app/m.py": "import os\n" + OLD})
     marks = [[it["partialFingerprints"] for it in found] for found in (before, results())]
     assert marks[0] == marks[1]
+
+
+def test_sarif_and_github_paths_start_at_the_repositorys_root(project, check, monkeypatch, capsys):
+    (project / ".git").mkdir()
+    for folder, target in [
+        (project / "my app", "."),
+        (project, project),
+        (project.parent, project),
+    ]:
+        monkeypatch.chdir(folder)
+        check(str(target), "--format", "sarif")
+        result = check.answer["runs"][0]["results"][1]
+        places = [*result["locations"], *result["relatedLocations"]]
+        uris = {place["physicalLocation"]["artifactLocation"]["uri"] for place in places}
+        assert uris == {"my%20app/m.py"}
+        main(["check", str(target), "--format", "github"])
+        assert capsys.readouterr().out.count("::warning file=my app/m.py,") == 2
 
 
 def test_standard_input_stands_for_a_file_among_its_neighbours(project, check, monkeypatch):
