@@ -89,6 +89,6 @@ class _Masked(reprlib.Repr):
             return super().repr1(x, level)
         if kind in (str, bytes, bytearray):
             return f"<{kind.__name__} of length {len(x)}>"
-        if _library_of(x) in ("numpy", "pandas", "torch") and getattr(x, "shape", ()):
+        if _library_of(x) in ("numpy", "pandas", "torch") and hasattr(x, "shape") and x.shape:
             return f"<{kind.__name__} of shape {tuple(x.shape)}>"
         return f"<{kind.__name__}>"

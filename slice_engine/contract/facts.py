@@ -82,7 +82,9 @@ class Fact:
     name: str
     shape: Shape = Shape.UNKNOWN
     is_sized: bool = False
-    """Whether every working caller passes something with a length, and so no iterator."""
+    """Whether every working caller passes something with a length."""
+    is_reusable: bool = False
+    """Whether a guard may loop over it. An annotation does not show that: Python checks none."""
     is_text: bool = False
     """Whether every working caller passes a string."""
     is_optional: bool = False
@@ -170,7 +172,9 @@ def gather_facts(
         parameters = tuple(replace(p, uses=p.uses | {Use.SEARCHED}) for p in parameters)
     return Facts(
         tuple(
-            _fact(p, labels.get(p.name, ""), [call.get(p.name, UNKNOWN) for call in calls])
+            _fact(
+                p, labels.get(p.name, ""), [call.get(p.name, UNKNOWN) for call in calls], signature
+            )
             for p in parameters
         ),
         signature.attributes,
@@ -180,7 +184,7 @@ def gather_facts(
     )
 
 
-def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
+def _fact(parameter: Parameter, label: str, passed: list[object], signature: Signature) -> Fact:
     annotation, uses, default = parameter.annotation or "", parameter.uses, parameter.default_value
     annotated, labelled = declared(annotation), declared(label)
     whole = _weighed(annotated, labelled)
@@ -189,6 +193,7 @@ def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
             parameter.name,
             Shape.ITEMS if parameter.passing is Passing.VARIADIC else Shape.MAPPING,
             is_sized=True,
+            is_reusable=True,
             is_required=False,
             is_gathered=True,
             items=annotated.sorts,
@@ -204,18 +209,21 @@ def _fact(parameter: Parameter, label: str, passed: list[object]) -> Fact:
     is_text = is_uniform and shape is Shape.TEXT and (Sort.TEXT in sorts or Use.AS_TEXT in uses)
     is_lazy = not sorts.isdisjoint({Sort.ITERABLE, Sort.ITERATOR})
     is_concrete = bool(annotated.sorts) and bool(sorts) and sorts <= _SIZED
-    is_measured = bool(uses & {Use.MEASURED, Use.INDEXED, Use.AS_MAPPING}) and not (
-        shape is Shape.ARRAY or is_lazy
-    )
+    shown = frozenset[Use]() if shape is Shape.ARRAY or is_lazy else uses
+    is_reusable = is_text or Use.ALWAYS_INDEXED in shown or (is_concrete and signature.is_coercing)
+    # A body that only loops over a "list", or hands it on, works on a generator too.
+    takes_iterators = Sort.ITEMS in sorts and not uses.isdisjoint({Use.ITERATED, Use.PASSED_ON})
+    is_sized = is_reusable or Use.ALWAYS_MEASURED in shown or (is_concrete and not takes_iterators)
     return Fact(
         parameter.name,
         shape,
-        is_sized=is_uniform and (shape is Shape.TEXT or is_concrete or is_measured),
+        is_sized=is_uniform and is_sized,
+        is_reusable=is_uniform and is_reusable,
         is_text=is_text,
         is_optional=default is None or Use.TESTED_FOR_NONE in uses or Sort.NONE in whole.sorts,
         is_float=shape is Shape.NUMBER and Sort.FLOAT in sorts,
         is_flag=type(default) is bool or sorts == {Sort.BOOL},
-        has_hashable_items=is_text or (bool(items) and items <= _HASHABLE),
+        has_hashable_items=is_text or (bool(whole.items) and items <= _HASHABLE),
         has_no_numbers=bool(whole.items) and whole.items.isdisjoint(NUMBERS),
         is_required=parameter.default is None,
         is_passed_on=Use.PASSED_ON in uses,

@@ -7,6 +7,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Domain, Kind, Of, Predicate
 from slice_engine.contract.domains import domain_of, is_for_numbers
 from slice_engine.contract.facts import NOT_BROADCAST, Fact, Facts, Shape
+from slice_engine.contract.model_tests import names_read_by
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, SHAPED, Sort
 from slice_engine.syntax.uses import Use
 
@@ -31,6 +32,11 @@ def with_precautions(condition: Condition, facts: Facts) -> Condition:
         if isinstance(part, About) and isinstance(part.predicate, c.IsType | c.InstanceOf)
     }
     needs = [*_needs(name, condition.predicate), *_needs(name, premise)]
+    if isinstance(condition.predicate, c.Holds):
+        # On a number, such a test is the model's mistake, and screening should see it crash.
+        read = (facts[other] for other in names_read_by(condition.predicate.expression))
+        given = (fact for fact in read if fact.name in facts and fact.shape is not Shape.NUMBER)
+        needs += [(fact.name, Domain.COLLECTION) for fact in given]
     arrays = [
         other
         for other, domain in needs
@@ -41,7 +47,7 @@ def with_precautions(condition: Condition, facts: Facts) -> Condition:
         for other, domain in needs
         if other not in typed and (test := _test_for(domain, facts[other], other in arrays, facts))
     ]
-    if _indexes(condition.predicate) and not facts[name].is_sized and name not in arrays:
+    if _indexes(condition.predicate) and not facts[name].is_reusable and name not in arrays:
         tests = [it for it in tests if it.parameter != name] + [About(name, _is(Kind.SEQUENCE))]
     return replace(
         condition,
@@ -64,6 +70,11 @@ def _with_plain_premise(condition: Condition, facts: Facts) -> Condition:
     return replace(condition, when=c.all_of([About(name, test), *others]))
 
 
+def is_computed_with(fact: Fact) -> bool:
+    """Whether the body does arithmetic on it, which it could not on a generator or a set."""
+    return not fact.uses.isdisjoint({Use.IN_UFUNC, Use.IN_ARITHMETIC})
+
+
 def is_symbolic(facts: Facts) -> bool:
     """Whether a symbol may stand for "a positive number". Comparing it gives no truth value."""
     return facts.imports_any(_SYMBOLIC)
@@ -80,6 +91,9 @@ def _needs(name: str, predicate: Predicate) -> Iterator[tuple[str, Domain]]:
             # Alternatives that test the type sort the value out for themselves.
             if not any(isinstance(part, c.IsType) for part in c.walk(predicate)):
                 yield from (need for part in parts for need in _needs(name, part))
+        case Of(c.Step.VALUES):
+            yield name, Domain.SIZED  # A mapping's values can be read without using it up.
+            yield from _operand_needs(predicate)
         case c.OneOf(choices):
             if all(isinstance(choice.value, str) for choice in choices):
                 yield name, Domain.ANY
@@ -116,7 +130,7 @@ def _is_array(fact: Fact, domain: Domain, facts: Facts) -> bool:
     if not facts.has_numpy or facts.imports_any(_OTHER_ARRAYS):
         return False
     if domain is Domain.COLLECTION:
-        return fact.may_be_array and Use.ITERATED not in fact.uses
+        return fact.may_be_array and is_computed_with(fact) and Use.ITERATED not in fact.uses
     # With nothing but a formula in the body, only the module shows that arrays are about.
     in_maths = Use.IN_MATHS in fact.uses and not facts.imports_any({"math"})
     # "numeric" is what such a module says where "float" would be too narrow.
@@ -152,7 +166,7 @@ def _test_for(domain: Domain, fact: Fact, is_array: bool, facts: Facts) -> Predi
             return None if is_sure else _is(Kind.STRING, Kind.PATH)
         case Domain.SIZED if not fact.is_sized:
             return _is(Kind.SIZED)
-        case Domain.COLLECTION if not fact.is_sized:
+        case Domain.COLLECTION if not fact.is_reusable:
             return _is(Kind.COLLECTION)
         case Domain.TEXT if not fact.is_text and fact.sorts != {Sort.BYTES}:
             return _is(Kind.STRING)
@@ -182,14 +196,16 @@ def _array_test(domain: Domain, fact: Fact, facts: Facts) -> Predicate | None:
         return None
     others = fact.sorts - ARRAYS - {Sort.ITEMS}
     if fact.sorts <= {Sort.VECTOR, Sort.ITEMS} and fact.sorts and not facts.has_numpy:
-        return None if fact.is_sized else _is(Kind.SEQUENCE)
+        return None if fact.is_reusable else _is(Kind.SEQUENCE)
     if domain is Domain.SIZED:
         return None if fact.is_sized or (fact.sorts and fact.sorts <= SHAPED) else _is(Kind.SIZED)
     if domain in (Domain.NUMBER, Domain.ORDERED):
         others -= NUMBERS
         if others and others <= {Sort.TEXT, Sort.LITERAL}:
             return c.Not(_is(Kind.STRING))
-    if others or not (facts.has_numpy or fact.annotation):
+    # NumPy would crash on a generator or a set, or use it up.
+    takes_iterators = Use.COPIED in fact.uses and fact.sorts.isdisjoint(NUMBERS)
+    if others or takes_iterators or not (facts.has_numpy or fact.annotation):
         return _is(Kind.ARRAY)
     return None
 

@@ -1,6 +1,5 @@
 """Turn a condition into a Python expression that is right for each kind of value it may meet."""
 
-import ast
 import re
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -22,14 +21,16 @@ from slice_engine.contract.fragments import (
     one_or_tuple,
     tuple_code,
 )
+from slice_engine.contract.model_tests import sparing_items
 from slice_engine.contract.precautions import is_symbolic
 from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.contract.spelling import calculation_code, literal_code, operand_code
 from slice_engine.contract.type_code import type_tests
-from slice_engine.syntax.nodes import parse_expression
 
 _EXACT_MODULES = ("decimal", "fractions")
+_BUILT_IN = re.compile(r"(?i)(?:list|tuple|set|frozenset|bytes)\b[^|]*(?:\| None)?$")
 _IS_NUMBER = c.IsType((Kind.NUMBER,))
+_IS_COLLECTION = c.IsType((Kind.COLLECTION,))
 _SQUARE = c.AnyOf((c.Of(Step.NDIM, c.Compare(">", c.Constant(2))), c.HasShape(("n", "n"))))
 
 
@@ -71,8 +72,6 @@ class Writer:
 
     def test(self, *, negated: bool = False) -> str:
         condition, holds = self.condition, not negated
-        if isinstance(condition.predicate, c.Holds):
-            return as_wanted(_model_written(condition.predicate.expression), holds).text
         name = condition.parameter
         escapes = [*condition.unless, *map(c.Not, condition.only_for)]
         escapes += [c.Not(condition.when)] if condition.when else []
@@ -89,7 +88,8 @@ class Writer:
 
     def skips_items(self, fact: Fact) -> bool:
         """Whether some of its items may be rows or symbols, where numbers are expected."""
-        return self._is_nested_list(fact) or (is_symbolic(self.facts) and not fact.annotation)
+        is_open = is_symbolic(self.facts) or fact.may_be_array
+        return self._is_nested_list(fact) or (is_open and not fact.annotation)
 
     def operand(self, operand: Operand | str) -> str:
         match operand:
@@ -124,9 +124,22 @@ class Writer:
     # The subject of each method below is a Fact. A part of a parameter has its code for a name.
 
     def _write(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
-        subject = fact.name
         if code := self._on_array(predicate, fact, holds):
             return code
+        if self._reads_every_row(predicate, fact):
+            has_iterators = c.Of(Step.SOME, c.Not(_IS_COLLECTION))
+            tests = [self._write(has_iterators, fact, holds), self._plain(predicate, fact, holds)]
+            return joined(tests, is_and=not holds)
+        return self._plain(predicate, fact, holds)
+
+    def _reads_every_row(self, predicate: Predicate, fact: Fact) -> bool:
+        """Whether the test takes all the rows at once, so that none can be passed over."""
+        is_by_column = isinstance(predicate, c.Of) and predicate.step is Step.COLUMNS
+        is_of_rows = is_by_column or predicate in (q.SQUARE, q.EVEN_LENGTHS)
+        return is_of_rows and not self.is_array(fact.name) and fact.items != {Sort.TEXT}
+
+    def _plain(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+        subject = fact.name
         match predicate:
             case c.Not(c.Compare() as inner) if _may_be_nan(fact, inner):
                 # "Not negative" lets NaN through, and `x >= 0` would not.
@@ -155,8 +168,9 @@ class Writer:
             case c.OneOf([choice]) if isinstance(choice.value, str):
                 return self._write(c.Compare("==", choice), fact, holds)
             case c.OneOf() | c.MemberOf() | c.Contains():
-                member, container = self._membership(predicate, fact)
-                return Code(f"{member} {'in' if holds else 'not in'} {container}")
+                return self._membership(predicate, fact, holds)
+            case c.Holds(expression):
+                return as_wanted(joined(sparing_items(expression, self.names), False), holds)
             case c.HasShape():
                 return self.array(fact.name).has_shape(predicate, holds)
         return as_wanted(self._positive(predicate, fact), holds)
@@ -282,14 +296,27 @@ class Writer:
         is_open = fact.sorts <= {Sort.NUMBER} and not is_symbolic(self.facts)
         return Sort.EXACT in fact.sorts or (is_open and self.facts.imports_any(_EXACT_MODULES))
 
-    def _membership(self, predicate: Predicate, fact: Fact) -> tuple[str, str]:
-        subject = fact.name
+    def _membership(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+        member, containers = fact.name, [tuple_code(map(self.operand, c.operands(predicate)))]
         match predicate:
-            case c.Contains(member):
-                return self.operand(member), self._text(fact)
+            case c.Contains(item):
+                member, containers = self.operand(item), [self._text(fact)]
+                is_text = isinstance(item, c.Constant) and isinstance(item.value, str | bytes)
+                if not (is_text and fact.shape is Shape.UNKNOWN):
+                    containers += self._values_of(fact)
             case c.MemberOf(container):
-                return subject, container.name
-        return subject, tuple_code(map(self.operand, c.operands(predicate)))
+                containers = [container.name, *self._values_of(self.facts[container.name])]
+        tests = (Code(f"{member} {'in' if holds else 'not in'} {code}") for code in containers)
+        # The words may mean either, so the guard refuses only what both refuse.
+        is_forbidden = c.Not(predicate) in c.walk(self.condition.predicate)
+        return joined(tests, is_and=is_forbidden == holds)
+
+    def _values_of(self, fact: Fact) -> list[str]:
+        """Return the code for its values if it may be a Series, whose own `in` tests the index."""
+        is_vague = not _BUILT_IN.match(fact.annotation)
+        may_be_series = fact.shape not in (Shape.TEXT, Shape.MAPPING) and not fact.may_be_path
+        may_be_series &= not fact.is_gathered and (is_vague or self.facts.imports_any({"pandas"}))
+        return [f"{self.names('list')}({fact.name})"] * may_be_series
 
     def _multiple(self, divisor: Operand, fact: Fact, holds: bool) -> Code:
         subject, code = fact.name, self.operand(divisor)
@@ -322,6 +349,7 @@ class Writer:
             case int():
                 is_there = c.Of(Step.LENGTH, c.Compare(">", c.Constant(max(step, ~step))))
                 item = Fact(f"{fact.name}{'.iloc' * (fact.sorts == {Sort.SERIES})}[{step}]")
+                inner = _sparing_items(inner)
                 parts = [self._write(is_there, fact, holds), self._write(inner, item, holds)]
                 return joined(parts, is_and=holds)
             case Step.NDIM:
@@ -349,6 +377,9 @@ class Writer:
         if step is Step.EACH and self.skips_items(fact) and domain_of(inner) is Domain.NUMBER:
             inner = c.any_of([c.Not(_IS_NUMBER), inner])
         sorts = frozenset() if step is Step.KEYS else fact.items - {Sort.NONE}
+        is_own_row = step is Step.COLUMNS or (step is Step.ROWS and self.is_array(fact.name))
+        if step is not Step.KEYS and not is_own_row and sorts != {Sort.TEXT}:
+            inner = _sparing_items(inner)
         part = Fact(item, Shape.MAPPING if sorts == {Sort.MAPPING} else Shape.UNKNOWN, sorts=sorts)
         function = self.names("all" if (step is Step.SOME) != holds else "any")
         return Code(f"{function}({self._write(inner, part, holds).text} for {item} in {source})")
@@ -400,6 +431,16 @@ def _item_name(step: Step, inner: Predicate, fact: Fact) -> str:
     return special.get(step, usual)
 
 
+def _sparing_items(predicate: Predicate) -> Predicate:
+    """Let an item pass untested if it is an iterator, and the test would read or measure it."""
+    match predicate:
+        case c.AllOf(parts) | c.AnyOf(parts):
+            return type(predicate)(tuple(map(_sparing_items, parts)))
+    if domain_of(predicate) in (Domain.COLLECTION, Domain.SIZED):
+        return c.AnyOf((c.Not(_IS_COLLECTION), predicate))
+    return predicate
+
+
 def _compares_whole(predicate: Predicate) -> bool:
     match predicate:
         case c.OneOf() | c.Compare("==", c.Constant(str())):
@@ -419,8 +460,3 @@ def _may_be_nan(fact: Fact, comparison: c.Compare) -> bool:
         and comparison.operator[0] in "<>"
         and isinstance(comparison.operand, c.Constant)
     )
-
-
-def _model_written(expression: str) -> Code:
-    is_loose = isinstance(parse_expression(expression), ast.BoolOp | ast.IfExp)
-    return Code(expression, Binding.OR if is_loose else Binding.TIGHT)

@@ -6,6 +6,7 @@ from slice_engine.contract.conditions import Domain, Has, Predicate, Quality
 from slice_engine.contract.facts import Fact
 
 GLOBAL = re.compile(r"\$([\w.]+)")
+_PAIRWISE = re.compile(r"\$itertools\.pairwise\((@|\$sorted\(.*?\))\)")
 _ROWS = re.compile(r"^\w+\[(?:list|tuple)\[(?:(?:int|float|str|bool|\.\.\.),? ?)+\]\]", re.I)
 
 
@@ -31,11 +32,13 @@ DESCENDING = _neighbours("sorted in descending order", ">=")
 INCREASING = _neighbours("strictly increasing", "<")
 DECREASING = _neighbours("strictly decreasing", ">")
 ORDERS: dict[Predicate, str] = {ASCENDING: "<=", DESCENDING: ">=", INCREASING: "<", DECREASING: ">"}
-# Items that cannot be hashed are told apart by their repr. A tuple may hold such an item.
+# Items may be unhashable, and `==` on arrays has no truth value. Those that print alike may still
+# differ, so they are compared.
 UNIQUE = _has(
     "free of duplicates",
     Domain.COLLECTION,
-    "$len({x if x.__hash__ and not $isinstance(x, $tuple) else $repr(x) for x in @}) == $len(@)",
+    "($len($set($map($repr, @))) == $len(@) or $all($getattr(a, 'ndim', 0) or a != b "
+    "for a, b in $itertools.pairwise($sorted(@, key=$repr))))",
 )
 SQUARE = _has("square", Domain.COLLECTION, "$all($len(row) == $len(@) for row in @)")
 EVEN_LENGTHS = _has(
@@ -77,4 +80,4 @@ def code_for(predicate: Has, fact: Fact, *, has_pairwise: bool) -> str:
     if predicate == UNIQUE and _ROWS.search(fact.annotation):
         return "$len($set($map($tuple, @))) == $len(@)"
     code = predicate.quality.code
-    return code if has_pairwise else code.replace("$itertools.pairwise(@)", "$zip(@, $list(@)[1:])")
+    return code if has_pairwise else _PAIRWISE.sub(r"$zip(\1, $list(\1)[1:])", code)

@@ -9,6 +9,7 @@ from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf,
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
+from slice_engine.decision.entry_points import harmed_callers
 from slice_engine.decision.evidence import Evidence, Mismatch
 from slice_engine.decision.exceptions import why_not_raisable
 from slice_engine.decision.self_calls import breaking_self_call
@@ -121,6 +122,7 @@ def decide_for_new_body(
     def decision(item: Documented) -> Decision:
         condition = allowing_defaults(workspace, routine, item.condition)
         reason = has_callers and broken_by_caller(workspace, routine, item.condition)
+        reason = reason or harmed_callers(workspace, routine, item.condition)
         if reason := reason or (None if condition else Reason(UNKNOWN_DEFAULT)):
             return Decision(item.condition, routine.at(item.span), State.HELD_BACK, *reason)
         return Decision(condition or item.condition, routine.at(item.span), State.GUARD)
@@ -191,6 +193,9 @@ class _Judge:
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)
         is_unenforced = not (evidence.is_stopped_anyway() or evidence.is_cushioned())
+        if reason := harmed_callers(workspace, routine, condition):
+            is_sure = workspace.resolver.decorated(routine).is_sure
+            return settled(State.HELD_BACK, reason, is_unenforced and is_sure)
         exception = condition.exception
         if exception and (words := why_not_raisable(workspace, routine.file, exception)):
             if evidence.may_raise(exception):

@@ -10,11 +10,14 @@ from itertools import chain
 
 from slice_engine.syntax.nodes import (
     FunctionNode,
+    children,
+    code_of,
     dotted_name,
     last_name,
     literal_value,
     per_node,
     walk,
+    walk_scope,
 )
 
 
@@ -25,6 +28,12 @@ class Use(Enum):
     ITERATED = auto()
     MEASURED = auto()
     INDEXED = auto()
+    ALWAYS_MEASURED = auto()
+    """Every call takes its length, so no caller passes a generator."""
+    ALWAYS_INDEXED = auto()
+    """Every call subscripts it or looks a key up, so it can be read more than once."""
+    COPIED = auto()
+    """Its items are gathered first, as by `xs = list(xs)`, so it may be any iterable."""
     AS_TEXT = auto()
     AS_MAPPING = auto()
     AS_PATH = auto()
@@ -52,18 +61,25 @@ class Use(Enum):
 @per_node
 def uses_in(function: FunctionNode) -> dict[str, set[Use]]:
     uses = defaultdict(set)
+    copied = _copied_at(function)
     for part in walk(*function.body):
         if isinstance(part, ast.Name):
             if part.id in _ARRAY_LIBRARIES:
                 uses[EVERY_NAME].add(Use.AMONG_ARRAYS)
         elif not isinstance(part, ast.Constant):
-            for operand, use in chain(_uses(part), _numerical_uses(part)):
+            for operand, use in chain(uses_of(part), _numerical_uses(part)):
                 if isinstance(operand, ast.Name):
-                    uses[operand.id].add(use)
+                    is_of_copy = operand.lineno > copied.get(operand.id, operand.lineno)
+                    if not (is_of_copy and use in (Use.AS_ARRAY, Use.IN_UFUNC)):
+                        uses[operand.id].add(use)
                 elif isinstance(operand, ast.Attribute) and isinstance(operand.value, ast.Name):
                     uses[dotted_name(operand)].add(use)
     for name in _searched_by_recursion(function):
         uses[name].add(Use.SEARCHED)
+    for name in copied:
+        uses[name].add(Use.COPIED)
+    for name, use in _certain_uses(function.body):
+        uses[name].add(use)
     return uses
 
 
@@ -79,6 +95,7 @@ _USE_BY_CALLEE = {
         Use.ITERATED,
     ),
     **dict.fromkeys(["reversed", "any", "all", "Counter", "pairwise"], Use.ITERATED),
+    **dict.fromkeys(["frozenset", "deque", "fromiter"], Use.ITERATED),
 }
 _TAKES_PATHS = re.compile(
     r"(?:os(?:\.path)?|osp|shutil)\.(?!getenv|system)\w+|(?:\w+\.)?(?:open|(?:Pure)?Path)|"
@@ -93,7 +110,7 @@ _USE_BY_ATTRIBUTE = {
 }
 
 
-def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
+def uses_of(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
     match node:
         case ast.For(iter=source) | ast.comprehension(iter=source) | ast.Starred(value=source):
             yield source, Use.ITERATED
@@ -125,6 +142,75 @@ def _uses(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
                 yield from ((argument, Use.ITERATED) for argument in arguments)
             elif use := _USE_BY_CALLEE.get(name):
                 yield from ((a, use) for a in (arguments if name == "range" else arguments[:1]))
+
+
+def _copied_at(function: FunctionNode) -> dict[str, int]:
+    """Return the line after which each name holds a copy of its items, as after `xs = list(xs)`."""
+    lines: dict[str, int] = {}
+    for node in walk_scope(*function.body):
+        match node:
+            case ast.Assign([ast.Name(name)], value) if name not in lines:
+                uses = (pair for part in walk(value) for pair in uses_of(part))
+                if any(
+                    use is Use.ITERATED and dotted_name(operand) == name for operand, use in uses
+                ):
+                    lines[name] = node.end_lineno or node.lineno
+    return lines
+
+
+_CERTAIN = {
+    Use.MEASURED: Use.ALWAYS_MEASURED,
+    Use.INDEXED: Use.ALWAYS_INDEXED,
+    Use.AS_MAPPING: Use.ALWAYS_INDEXED,
+}
+
+
+def _certain_uses(body: list[ast.stmt]) -> Iterator[tuple[str, Use]]:
+    """Yield what every call does with the argument itself, before it returns or rebinds the name."""
+    rebound: set[str] = set()
+    survivor = None
+    for statement in body:
+        for node in _always_run(statement):
+            for operand, use in uses_of(node):
+                name = code_of(operand) if use in _CERTAIN else ""
+                if name and name not in rebound and survivor in (None, name):
+                    yield name, _CERTAIN[use]
+        parts = list(walk_scope(statement))
+        targets = (part for part in parts if isinstance(getattr(part, "ctx", None), ast.Store))
+        rebound |= {code_of(part) for part in targets if isinstance(part, ast.Name | ast.Attribute)}
+        if any(isinstance(part, ast.Return) for part in parts):
+            # An iterator is neither false nor None, so it gets past `if not xs: return`.
+            absent = _absent_name(statement)
+            if not absent or survivor not in (None, absent):
+                return
+            survivor = absent
+
+
+def _absent_name(statement: ast.stmt) -> str | None:
+    match statement:
+        case ast.If(ast.UnaryOp(ast.Not(), ast.Name(name)), _, []):
+            return name
+        case ast.If(ast.Compare(ast.Name(name), [ast.Is()], [ast.Constant(None)]), _, []):
+            return name
+    return None
+
+
+def _always_run(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield the parts of a statement that run whenever it does."""
+    yield node
+    match node:
+        case ast.If(first) | ast.IfExp(first) | ast.While(first) | ast.For(iter=first):
+            parts: list[ast.AST] = [first]
+        case ast.Assert(first) | ast.BoolOp(values=[first, *_]):
+            parts = [first]
+        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+            parts = [node.generators[0].iter]
+        case ast.Lambda():
+            parts = []
+        case _:
+            parts = [] if isinstance(getattr(node, "body", None), list) else children(node)
+    for part in parts:
+        yield from () if isinstance(part, ast.match_case) else _always_run(part)
 
 
 _UFUNCS = frozenset(

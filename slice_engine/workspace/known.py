@@ -23,6 +23,25 @@ KEEP_CALLS = {
     *_within("functools", "cache lru_cache wraps"),
     *_typing("final override no_type_check deprecated"),
 }
+KEEP_ARGUMENTS = {
+    *KEEP_CALLS,
+    *PROPERTIES,
+    *_within("functools", "singledispatch singledispatchmethod"),
+    *_within("icontract", "require ensure snapshot"),
+    *_within("deal", "pre post ensure"),
+    *_within("backoff", "on_exception on_predicate"),
+    *_within("torch", "no_grad enable_grad inference_mode"),
+    "beartype.beartype",
+    "pydantic.validate_call",
+    "tenacity.retry",
+    "typeguard.typechecked",
+}
+"""Decorators below which a guard sees the caller's own arguments, though they may refuse some."""
+FRAMEWORKS = frozenset(
+    "aiohttp bottle click cyclopts django falcon fastapi fire flask flask_restful litestar ninja "
+    "quart rest_framework sanic starlette tornado typer".split()
+)
+"""These answer a client or a terminal, and each has its own way to refuse an argument."""
 KEEP_CLASSES = {
     "dataclasses.dataclass",
     "pydantic.dataclasses.dataclass",

@@ -103,32 +103,32 @@ class Resolver:
     def _defined(self, file: File, qualified_name: str) -> Meaning | None:
         if outline := file.summary.class_named(qualified_name):
             for decorator in outline.decorators:
-                is_known = self._known_name(file, decorator) in known.KEEP_CLASSES
-                if not (is_known or self._wrapping(file, decorator) is Wrapping.KEEPS):
+                is_known = self.known_name(file, decorator) in known.KEEP_CLASSES
+                if not (is_known or self.wrapping(file, decorator) is Wrapping.KEEPS):
                     return None
             is_alone = not file.summary.routine(qualified_name)
             return Object(Type(file, qualified_name), is_instance=False) if is_alone else None
         routine = file.summary.routine(qualified_name)
-        return self._decorated(routine) if routine else None
+        return self.decorated(routine) if routine else None
 
-    def _decorated(self, routine: Routine) -> Callee:
+    def decorated(self, routine: Routine) -> Callee:
         definition, is_sure = routine.definition, True
         for decorator in definition.decorators:
-            name = self._known_name(routine.file, decorator)
+            name = self.known_name(routine.file, decorator)
             if name not in known.KEEP_CALLS and name not in known.PROPERTIES:
-                wrapping = self._wrapping(routine.file, decorator)
+                wrapping = self.wrapping(routine.file, decorator)
                 is_vouched_for = wrapping is Wrapping.UNKNOWN and definition.documents_parameters
                 is_sure &= wrapping is Wrapping.KEEPS or is_vouched_for
         return Callee(routine, needs_receiver=definition.has_receiver, is_sure=is_sure)
 
-    def _known_name(self, file: File, decorator: Term | None) -> str:
+    def known_name(self, file: File, decorator: Term | None) -> str:
         meaning = self.meaning(file, _maker(decorator) or decorator)
         return meaning.name if isinstance(meaning, Known) else ""
 
     def _decorators(self, routine: Routine) -> set[str]:
-        return {self._known_name(routine.file, it) for it in routine.definition.decorators}
+        return {self.known_name(routine.file, it) for it in routine.definition.decorators}
 
-    def _wrapping(self, file: File, decorator: Term | None) -> Wrapping:
+    def wrapping(self, file: File, decorator: Term | None) -> Wrapping:
         maker = _maker(decorator)
         callee = self.meaning(file, maker or decorator)
         if not (isinstance(callee, Callee) and callee.is_sure):

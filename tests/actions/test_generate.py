@@ -302,7 +302,7 @@ def test_a_model_written_guard_is_tidy_and_repeats_no_other(server):
     )
     assert report.guards[1:] == (
         "all(isinstance(item, str) for item in xs)",
-        "all(len(x) < 9 for x in xs)",
+        "not all(isinstance(x, Collection) for x in xs) or all(len(x) < 9 for x in xs)",
     )
 
 

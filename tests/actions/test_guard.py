@@ -274,8 +274,9 @@ def test_a_bound_lets_symbols_and_arrays_through_where_they_are_to_be_expected()
 
 
 def test_a_dispatcher_is_left_to_its_decorator():
+    traced = "def traced(function):\n    return function\n@traced\n"
     assert guards_for("n must be positive.", above="@dispatch\n") == []
-    assert guards_for("n must be positive.", body="return n", above="@traced\n") == ["n > 0"]
+    assert guards_for("n must be positive.", body="return n", above=traced) == ["n > 0"]
 
 
 def test_a_premise_on_a_flag_tests_its_truth():
@@ -418,19 +419,19 @@ def test_an_example_that_kills_the_child_costs_only_its_own_function():
 
 
 @pytest.mark.parametrize(
-    ("decorator", "is_guarded"),
+    ("decorator", "is_compiled"),
     [
-        ("nb.njit(cache=True)", False),
-        ("partial(jax.jit, static_argnums=9)", False),
-        ("torch.jit.script", False),
-        ("register_jitable", False),
-        ("tf.function", False),
-        ("app.function", True),
+        ("nb.njit(cache=True)", True),
+        ("partial(jax.jit, static_argnums=9)", True),
+        ("torch.jit.script", True),
+        ("register_jitable", True),
+        ("tf.function", True),
+        ("app.function", False),
     ],
 )
-def test_compiled_code_gets_no_guard(decorator, is_guarded):
+def test_compiled_code_gets_no_guard(decorator, is_compiled):
     source = f"@{decorator}\n{function_with('n must be positive.', 'n', 'return n')}"
-    assert (guard(source).source != source) == is_guarded
+    assert ("compiles" in guard(source).reports[0].dropped[0]) == is_compiled
 
 
 def test_a_shared_dimension_is_not_guarded_where_a_shape_may_differ():

@@ -171,7 +171,7 @@ DOC = '"""n must be positive."""'
         (f"def f(*rest, n):\n  {DOC}\n  return n\n", "another value as n"),
         (f"def f(n, /, **more):\n  {DOC}\n  return n\n", "another value as n"),
         (f"import sys\ndef f(n):\n  {DOC}\n  return sys._getframe(1), n\n", "its caller"),
-        (f"from x import task\n@task\ndef f(n):\n  {DOC}\n  return n\n", "@task"),
+        (f"def task(f): return f\n@task\ndef f(n):\n  {DOC}\n  return n\n", "@task"),
         (
             "import functools, icontract\n@icontract.ensure(lambda result: result)\n"
             f"@functools.cache\ndef f(n):\n  {DOC}\n  return n\n",

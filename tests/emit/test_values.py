@@ -113,7 +113,7 @@ CASES = [
     case(c.NON_EMPTY, [Path("a")], [""], parameters='x: "str | os.PathLike"'),
     case(CSV, [b"a.csv"], [b"a"], parameters="x: bytes"),
     case(CSV, [b"a.csv", "a.csv"], [b"a", "a"], parameters="x: str | bytes"),
-    case(q.UNIQUE, [[[1], [2]], [("a", [1]), ("a", [2])], [1, "1"]], [[[1], [1]], [1, 1.0]], parameters="x: list"),
+    case(q.UNIQUE, [[[1], [2]], [("a", [1]), ("a", [2])], [1, "1"]], [[[1], [1]], [(1, 2), 0, (1, 2)]], parameters="x: list"),
     case(q.UNIQUE, [[[1, 1], [1, 2]]], [np.ones(2), np.ones((2, 2))], label="array of float", above=NP),
     case(q.UNIQUE, [pd.Series([1, 2])], [pd.Series([1, 1])], parameters="x: pd.Series", above=PD),
     case(one_of("a", "b"), ["a", len, np.ones(2)], ["c"], label="str, callable or array_like", above=NP),
@@ -195,7 +195,7 @@ def test_choices_are_the_members_of_an_annotated_enum(choices):
         (
             "x: list[Mode]",
             "Each item of x must be FAST or SAFE.",
-            "all(item in (Mode.FAST, Mode.SAFE) for item in x)",
+            "not isinstance(x, Collection) or all(item in (Mode.FAST, Mode.SAFE) for item in x)",
         ),
     ],
 )
