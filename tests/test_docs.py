@@ -40,4 +40,5 @@ def test_every_command_flag_setting_and_code_is_in_the_manual():
         "--help",
         "api-key",
         "confine-examples",
+        "trusts-code",
     }

@@ -1,12 +1,39 @@
-"""Start a process that cannot outlive us, and whose own children cannot either."""
+"""Processes and scratch folders that cannot outlive us."""
 
 import contextlib
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
+
+# It waits for the end of its input. What ran in the folder may have left part of it read-only.
+_REMOVE_FOLDER = 'read line; rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Make a temporary folder that goes when the block ends or, except on Windows, we are killed."""
+    if sys.platform == "win32":
+        with tempfile.TemporaryDirectory(prefix="slice-", ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+        return
+    folder = os.path.realpath(tempfile.mkdtemp(prefix="slice-"))
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _REMOVE_FOLDER, folder],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={"PATH": os.pathsep.join([os.defpath, *os.get_exec_path()])},
+        start_new_session=True,
+    ) as remover:
+        try:
+            yield Path(folder)
+        finally:
+            remover.communicate(b"\n")  # A fork of ours may hold the pipe open.
 
 
 @contextlib.contextmanager

@@ -68,6 +68,8 @@ class Settings:
     generate_seconds: float = 120.0
     """The time budget of `generate`, for each function."""
     confine_examples: bool = True
+    trusts_code: bool = True
+    """False while the code to run may come from a model or an agent. It then reads fewer files."""
 
 
 Report = Callable[[str], None]

@@ -10,7 +10,7 @@ from slice_engine.runtime.sandbox.program import Piece
 from slice_engine.runtime.sandbox.run import run_program
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet
 
-_SETTINGS = Settings(python=sys.executable, example_timeout=120)
+_SETTINGS = Settings(python=sys.executable, example_timeout=120, trusts_code=False)
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,12 @@ from slice_engine.workspace.workspace import Workspace
 _PREVENTS = {
     "memory": "using over 4 GB of memory",
     "writes": "writing outside the scratch folder",
+    "attributes": "changing a mode or owner or time outside it",
+    "reads": "a model's or an agent's code reading outside the project",
     "network": "opening sockets",
     "signals": "signalling other processes",
     "detaching": "leaving a process behind",
 }
-_NEVER_PREVENTED = ["reading your files", "changing their modes and times"]
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
@@ -71,7 +72,7 @@ def _sandbox(settings: Settings) -> list[str]:
     return [
         f"Python {found.version}; {settings.example_timeout:g} s and 1 MB of output an example, no stdin, no secrets",
         *([f"prevented: {listed(stopped)}"] if stopped else []),
-        f"not prevented: {listed([*possible, *_NEVER_PREVENTED])}",
+        f"not prevented: {listed([*possible, 'your own examples reading your files'])}",
     ]
 
 

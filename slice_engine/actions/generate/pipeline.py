@@ -45,7 +45,7 @@ def generate(
     require_specification(function)
     if isinstance(function, Constructor):
         raise SliceError("it is generated from the class's fields, and takes no body; use guard")
-    settings = replace(settings, reader=settings.reader or Reader.BOTH)
+    settings = replace(settings, reader=settings.reader or Reader.BOTH, trusts_code=False)
     workspace = workspace or Workspace(python=settings.python)
     # A first use downloads and converts the model, which is no part of the budget.
     model = None if given else models.model(settings)

@@ -69,6 +69,7 @@ class Trial:
         *,
         drops_refuted_checks: bool = False,
     ) -> None:
+        settings = replace(settings, trusts_code=False)
         self._drops_refuted_checks = drops_refuted_checks
         self._spec, self._module, self._function, self._settings = spec, module, function, settings
         self._examples = [it for it in spec.examples if not _is_for_a_guard(it, spec)]

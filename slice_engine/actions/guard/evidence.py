@@ -98,7 +98,7 @@ def _tried(
     table = ", ".join(value_code(dict(call)) for call in inputs)
     program = [Piece(1, f"{inspect.getsource(harness)}\nINPUTS = [{table}]")]
     snippets = [Snippet(Mode.OBSERVE, f"verdicts(*{trial!r}, INPUTS)") for trial in trials]
-    return run_program(program, snippets, replace(settings, example_setup=""))
+    return run_program(program, snippets, replace(settings, example_setup="", trusts_code=False))
 
 
 def _is_bounded(condition: Condition) -> bool:

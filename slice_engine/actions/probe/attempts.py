@@ -10,7 +10,7 @@ from slice_engine.actions.probe.calls import Call
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.identity import identify, is_saved, may_be_imported
-from slice_engine.runtime.sandbox.inside.session import HELPER
+from slice_engine.runtime.sandbox.inside.session import HELPER, STOP_EFFECTS
 from slice_engine.runtime.sandbox.program import program_for
 from slice_engine.runtime.sandbox.run import run_program
 from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
@@ -69,7 +69,9 @@ def attempt(
 ) -> list[Attempt]:
     """Make the calls in order, in one fresh process."""
     seconds = settings.probe_seconds
-    arguments = f"{function.name!r}, {int(seconds * _LINES_PER_SECOND)}, {seconds!r}"
+    arguments = (
+        f"{function.name!r}, {int(seconds * _LINES_PER_SECOND)}, {seconds!r}, {STOP_EFFECTS}"
+    )
     harness = f"{HELPER}({str(_HARNESS)!r})['Harness']"
     sources = [f"_slice_probe({call.prelude!r}, {call.code!r})" for call in calls]
     snippets = [

@@ -9,12 +9,11 @@ from __future__ import annotations
 import itertools
 import numbers
 import opcode
-import os
 import random
 import sys
 import time
 import types
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping, Sized
 from decimal import Decimal
 from typing import Any
 
@@ -24,14 +23,6 @@ _LONGEST_VALUE = 1000
 _LONGEST_TEXT = 200
 _DEEPEST_VALUE = 4
 _CALL_FILE = "<probe>"
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
-# Nobody chose these calls, so they get no effects, even where the kernel cannot confine them.
-_EFFECTS = (
-    "os.ch", "os.exec", "os.fork", "os.kill", "os.link", "os.mkdir", "os.posix_spawn", "os.remove",
-    "os.rename", "os.rmdir", "os.setxattr", "os.spawn", "os.startfile", "os.symlink", "os.system",
-    "os.truncate", "os.utime", "shutil.", "socket.", "subprocess.", "sqlite3.connect", "syslog.",
-    "webbrowser.", "winreg.", "ctypes.", "builtins.input", "_thread.start",
-)  # fmt: skip
 
 
 class _Stop(BaseException):
@@ -39,7 +30,14 @@ class _Stop(BaseException):
 
 
 class Harness:
-    def __init__(self, names: dict[str, Any], function: str, lines: int, seconds: float) -> None:
+    def __init__(
+        self,
+        names: dict[str, Any],
+        function: str,
+        lines: int,
+        seconds: float,
+        stop_effects: Callable[..., None],
+    ) -> None:
         self._names, self._function = names, function
         self._lines_left = lines
         self._deadline = time.process_time() + seconds
@@ -47,8 +45,8 @@ class Harness:
         self._stopped = ""
         self._is_watching = False
         self._imports = 0
-        sys.addaudithook(self._audit)
-        time.sleep = self._sleep
+        # Nobody chose these calls, so they get no effects, not even in the scratch folder.
+        stop_effects(self._on_effect)
 
     def __call__(self, prelude: str, call: str) -> dict[str, Any]:
         if self._stopped == "effects" or self._lines_left <= 0:
@@ -136,7 +134,7 @@ class Harness:
         return None if self._imports else self._count
 
     def _import(self, frame: types.FrameType, event: str, argument: object) -> Any:
-        """An import in the body is not the call's own work, nor are its effects."""
+        """An import in the body is not the call's own work."""
         self._imports -= event == "return"
         return self._import
 
@@ -146,13 +144,9 @@ class Harness:
             raise self._stop("long")
         return self._count
 
-    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        is_effect = arguments[2] & _WRITING if event == "open" else event.startswith(_EFFECTS)
-        if is_effect and self._is_watching and not self._imports:
+    def _on_effect(self, event: str) -> None:
+        if self._is_watching:
             raise self._stop("effects")
-
-    def _sleep(self, seconds: object) -> None:
-        raise self._stop("effects")
 
     def _stop(self, reason: str) -> _Stop:
         self._stopped = reason

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from slice_engine.base.errors import SetupError
-from slice_engine.base.processes import tied_process
+from slice_engine.base.processes import scratch_folder, tied_process
 from slice_engine.base.settings import Settings
+from slice_engine.runtime.sandbox.attributes import attribute_watch
 from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.runtime.sandbox.pytest_setup import pytest_setup
@@ -90,26 +91,23 @@ def start_child(
 ) -> Iterator[Child]:
     """Have the job done in the surroundings of the file at `path`."""
     python, _ = find_interpreter(settings.python, path)
-    with tempfile.TemporaryDirectory(prefix="slice-", ignore_cleanup_errors=True) as folder:
-        job_file, scratch = Path(folder, "job.json"), Path(folder, "scratch")
+    with scratch_folder() as folder, contextlib.ExitStack() as stack:
+        job_file, scratch = folder / "job.json", folder / "scratch"
         scratch.mkdir()
         job_file.write_text(json.dumps({**_surroundings(path, settings), **job}), encoding="ascii")
         starting = tied_process(
             [python, "-B", str(_CHILD), str(job_file)],
-            stdin=subprocess.DEVNULL,
+            stdin=stack.enter_context(attribute_watch(scratch)),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=scratch,
             env=_environment(scratch),
         )
-        with contextlib.ExitStack() as stack:
-            try:
-                process = stack.enter_context(starting)
-            except OSError as error:
-                raise SetupError(
-                    f"cannot start {python} ({error.strerror}); check --python"
-                ) from error
-            yield Child(process)
+        try:
+            process = stack.enter_context(starting)
+        except OSError as error:
+            raise SetupError(f"cannot start {python} ({error.strerror}); check --python") from error
+        yield Child(process)
 
 
 def _surroundings(path: Path | None, settings: Settings) -> dict[str, object]:
@@ -120,10 +118,11 @@ def _surroundings(path: Path | None, settings: Settings) -> dict[str, object]:
         # In the environment, it would come before the standard library for our own imports too.
         "python_path": list(map(os.path.abspath, python_path)),
         "folder": setup.root and str(setup.root),
-        "texts": {},
         "flags": [*setup.flags, *settings.doctest_flags],
         "setup": settings.example_setup,
         "confine": settings.confine_examples,
+        "is_trusted": settings.trusts_code,
+        "temp": tempfile.gettempdir(),
     }
 
 

@@ -25,7 +25,7 @@ from slice_engine.syntax.notebook import cell_at
 from slice_engine.syntax.text import LINE_BREAK, Span
 
 _MUTATORS = frozenset(
-    "append extend insert update add setdefault sort reverse pop remove discard register".split()
+    "append extend insert update add setdefault sort reverse pop clear remove discard register".split()
 )
 
 
@@ -69,6 +69,18 @@ def surroundings(module: Module, function: Function) -> Hashable:
     """Return what functions must have in common to share a program."""
     cell = module.place(function.span.start).cell
     return cell, *(it for it in function.parents if isinstance(it, FunctionNode))
+
+
+def changed_in_place(*statements: ast.stmt) -> set[str]:
+    """Return the names, some dotted, whose objects these statements plainly change."""
+    names = set()
+    for node in walk_scope(*statements):
+        match node:
+            case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
+                names.add(first_name(node))
+            case ast.Call(func=ast.Attribute(value=owner)) if last_name(node) in _MUTATORS:
+                names.add(dotted_name(owner))
+    return names
 
 
 def _chosen(statements: list[_Statement], sources: Iterable[str]) -> list[Piece]:
@@ -140,12 +152,9 @@ def _dependencies(statement: ast.stmt) -> tuple[set[str], set[str]]:
     gives = bound_names(statement)
     if isinstance(statement, ast.For | ast.With):  # Their own variables are scratch.
         gives = bound_names(*statement.body)
+    gives = gives | changed_in_place(statement)
     for node in walk_scope(statement):
         match node:
-            case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                gives.add(first_name(node))
-            case ast.Call(func=ast.Attribute(value=owner)) if last_name(node) in _MUTATORS:
-                gives.add(dotted_name(owner))
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 gives.update(
                     first_name(d) for d in node.decorator_list if "regist" in dotted_name(d)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from slice_engine.base.errors import SetupError
 from slice_engine.base.settings import Settings
-from slice_engine.runtime.sandbox.identity import identify
+from slice_engine.runtime.sandbox.identity import identify, may_be_imported
 from slice_engine.runtime.sandbox.process import LOAD_SECONDS, Child, Stopped, start_child
 from slice_engine.runtime.sandbox.program import Piece, program_for, surroundings
 from slice_engine.runtime.sandbox.snippets import Outcome, Snippet
@@ -42,7 +42,13 @@ def run_snippets(
 def run_for_each(
     module: Module, snippets: Mapping[Function, Sequence[Snippet]], settings: Settings
 ) -> dict[Function, list[Outcome]]:
-    """Run several functions' snippets in as few children as may be. Each gives up by itself."""
+    """Run several functions' snippets in as few children as may be. Each gives up by itself.
+
+    A snippet that imports the module gets this text, and not the saved one.
+    """
+    texts = (
+        {str(module.path): module.text.removeprefix("\ufeff")} if may_be_imported(module) else {}
+    )
     groups = defaultdict(list)
     for function in snippets:
         groups[surroundings(module, function)].append(function)
@@ -52,7 +58,9 @@ def run_for_each(
         joined = [replace(it, starts_afresh=not index) for run in runs for index, it in run]
         sources = [settings.example_setup, *(snippet.source for snippet in joined)]
         program = program_for(module, functions[0], sources, functions[1:])
-        outcomes = iter(run_program(program, joined, settings, module.path, give_up=True))
+        outcomes = iter(
+            run_program(program, joined, settings, module.path, give_up=True, texts=texts)
+        )
         found |= {it: list(islice(outcomes, len(snippets[it]))) for it in functions}
     return found
 
@@ -65,14 +73,19 @@ def run_program(
     *,
     give_up: bool = False,
     is_imported: bool = False,
+    texts: Mapping[str, str] = {},
 ) -> list[Outcome]:
-    """With `is_imported`, the file is imported, and the program is run only if that fails."""
+    """With `is_imported`, the file is imported, and the program is run only if that fails.
+
+    `texts` stand in for the files of those names.
+    """
     fatal: dict[int, Outcome] = {}
     outcomes: dict[int, Outcome] = {}
     while len(outcomes) < len(snippets):
         # Earlier snippets run again, since later ones may rely on what they set up.
         order = [index for index in range(len(snippets)) if index not in fatal]
-        with _child(program, [snippets[i] for i in order], path, settings, is_imported) as child:
+        chosen = [snippets[index] for index in order]
+        with _child(program, chosen, path, settings, is_imported, texts) as child:
             try:
                 if error := child.read(max(LOAD_SECONDS, settings.example_timeout)).get("error"):
                     raise Stopped(error)
@@ -98,6 +111,7 @@ def run_program(
                     path,
                     give_up=give_up,
                     is_imported=is_imported,
+                    texts=texts,
                 ),
             ]
     return [outcomes[index] for index in range(len(snippets))]
@@ -105,13 +119,14 @@ def run_program(
 
 def sandbox_capabilities(settings: Settings) -> Capabilities:
     """Start an empty child, and ask it what holds."""
-    with _child([], [], None, settings) as child:
+    with _child([], [], None, replace(settings, trusts_code=False)) as child:
         try:
             report = child.read(LOAD_SECONDS)
             return Capabilities(report["version"], tuple(report["in_force"]))
         except (Stopped, KeyError):
+            name = settings.python or "the interpreter"
             raise SetupError(
-                "the interpreter cannot run examples; it must be Python 3.9 or later"
+                f"{name} cannot run examples; it must be Python 3.9 or later"
             ) from None
 
 
@@ -130,7 +145,8 @@ def _child(
     path: Path | None,
     settings: Settings,
     is_imported: bool = False,
+    texts: Mapping[str, str] = {},
 ) -> AbstractContextManager[Child]:
     module = {**identify(path)._asdict(), "is_imported": is_imported}
     job = {"module": module, "program": program, "snippets": list(map(asdict, snippets))}
-    return start_child(job, path, settings)
+    return start_child({**job, "texts": texts}, path, settings)

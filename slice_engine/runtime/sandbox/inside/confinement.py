@@ -8,21 +8,19 @@ import struct
 import sys
 from typing import Any
 
+from .system_calls import Machine, this_machine
+
 MEMORY_BYTES = 4 << 30
 FILE_BYTES = 64 << 20
 
 _LANDLOCK_CREATE, _LANDLOCK_ADD, _LANDLOCK_RESTRICT = 444, 445, 446
-_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
-_WRITE_FILE, _TRUNCATE = 1 << 1, 1 << 14
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_SET_FILTER, _NEW_LISTENER = 1, 1 << 3
+_WRITE_FILE, _READ_FILE, _READ_FOLDER, _TRUNCATE = 1 << 1, 1 << 2, 1 << 3, 1 << 14
 # Writing, removing and making files of each kind; then what each later version of Landlock adds.
 _WRITE_RIGHTS = {1: _WRITE_FILE | 0b1_1111_1111 << 4, 2: 1 << 13, 3: _TRUNCATE}
+_FILE_RIGHTS = _WRITE_FILE | _READ_FILE | _TRUNCATE
 _SIGNAL_SCOPE_VERSION = 6
-
-# For each machine: its audit number, then socket, setsid, setpgid and io_uring_setup.
-_DENIED_CALLS = {
-    "x86_64": (0xC000003E, (41, 112, 109, 425)),
-    "aarch64": (0xC00000B7, (198, 157, 154, 425)),
-}
 
 
 def limit_resources() -> list[str]:
@@ -45,59 +43,89 @@ def limit_resources() -> list[str]:
     return in_force if sys.platform == "linux" else [n for n in in_force if n != "memory"]
 
 
-def confine(scratch: str) -> list[str]:
-    """Shut off what the kernel lets us, and return the names of what was shut off."""
+def confine(scratch: str, readable: list[str] | None) -> list[str]:
+    """Shut off what the kernel lets us, and return the names of what was shut off.
+
+    With `readable`, no other file or folder can be read, except the scratch folder.
+    """
     if sys.platform != "linux":
         return []
     try:
-        import ctypes
+        kernel = _Kernel()
     except ImportError:
         return []
-    libc = ctypes.CDLL(None)
+    kernel.prctl(_PR_SET_PDEATHSIG, 9)
+    kernel.prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    machine = this_machine()
+    # Landlock comes last, since it may hide what the first step must read.
+    shut = _filter_calls(kernel, machine) if machine else []
+    return shut + _restrict_files(kernel, scratch, readable)
 
-    def call(function: Any, *arguments: int | bytes | None) -> int:
-        return int(function(*(ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)))
 
-    call(libc.prctl, _PR_SET_PDEATHSIG, 9, 0, 0, 0)
-    call(libc.prctl, _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    shut = []
+class _Kernel:
+    def __init__(self) -> None:
+        import ctypes
 
-    version = call(libc.syscall, _LANDLOCK_CREATE, None, 0, 1)
-    rights = sum(bits for since, bits in _WRITE_RIGHTS.items() if version >= since)
+        self._ctypes, self._libc = ctypes, ctypes.CDLL(None)
+
+    def call(self, *arguments: int | bytes | None) -> int:
+        return self._invoke(self._libc.syscall, *arguments)
+
+    def prctl(self, option: int, value: int) -> None:
+        self._invoke(self._libc.prctl, option, value, 0, 0, 0)
+
+    def add_filter(self, machine: Machine, code: bytes, flags: int) -> int:
+        buffer = self._ctypes.create_string_buffer(code)
+        program = struct.pack("HP", len(code) // 8, self._ctypes.addressof(buffer))
+        return self.call(machine.seccomp, _SET_FILTER, flags, program)
+
+    def _invoke(self, function: Any, *arguments: int | bytes | None) -> int:
+        widen = self._ctypes.c_long
+        return int(function(*(widen(a) if isinstance(a, int) else a for a in arguments)))
+
+
+def _restrict_files(kernel: _Kernel, scratch: str, readable: list[str] | None) -> list[str]:
+    version = kernel.call(_LANDLOCK_CREATE, None, 0, 1)
+    reading = 0 if readable is None else _READ_FILE | _READ_FOLDER
+    rights = reading + sum(bits for since, bits in _WRITE_RIGHTS.items() if version >= since)
     scopes = 0b11 if version >= _SIGNAL_SCOPE_VERSION else 0
-    ruleset = call(libc.syscall, _LANDLOCK_CREATE, struct.pack("QQQ", rights, 0, scopes), 24, 0)
-    if ruleset >= 0:
-        for path, allowed in ((scratch, rights), (os.devnull, rights & (_WRITE_FILE | _TRUNCATE))):
+    ruleset = kernel.call(_LANDLOCK_CREATE, struct.pack("QQQ", rights, 0, scopes), 24, 0)
+    if ruleset < 0:
+        return []
+    rules = {**dict.fromkeys(readable or [], reading), scratch: rights, os.devnull: rights}
+    for path, allowed in rules.items():
+        with contextlib.suppress(OSError):
             descriptor = os.open(path, os.O_PATH)
-            call(
-                libc.syscall, _LANDLOCK_ADD, ruleset, 1, struct.pack("=Qi", allowed, descriptor), 0
+            rule = struct.pack(
+                "=Qi", allowed if os.path.isdir(path) else allowed & _FILE_RIGHTS, descriptor
             )
+            kernel.call(_LANDLOCK_ADD, ruleset, 1, rule, 0)
             os.close(descriptor)
-        if call(libc.syscall, _LANDLOCK_RESTRICT, ruleset, 0) == 0:
-            shut += ["writes", "signals"] if scopes else ["writes"]
-        os.close(ruleset)
-
-    if sys.maxsize > 2**32 and (machine := _DENIED_CALLS.get(os.uname().machine)):
-        code = _filter(*machine)
-        buffer = ctypes.create_string_buffer(code)
-        program = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
-        if call(libc.prctl, _PR_SET_SECCOMP, 2, program, 0, 0) == 0:
-            shut += ["network", "detaching"]
-    return shut
+    is_restricted = kernel.call(_LANDLOCK_RESTRICT, ruleset, 0) == 0
+    os.close(ruleset)
+    shut = {"writes": rights, "reads": reading, "signals": scopes}
+    return [name for name, bits in shut.items() if bits and is_restricted]
 
 
-def _filter(architecture: int, denied: tuple[int, ...]) -> bytes:
-    """Return a seccomp program that fails the denied calls, and all foreign ones, with EPERM."""
-    load, if_equal, if_at_least, give = 0x20, 0x15, 0x35, 0x06
-    allow, refuse, foreign_calls = 0x7FFF0000, 0x00050001, 0x40000000
-    count = len(denied)
-    steps = [
-        (load, 0, 0, 4),
-        (if_equal, 0, count + 3, architecture),
-        (load, 0, 0, 0),
-        (if_at_least, count + 1, 0, foreign_calls),
-        *((if_equal, count - index, 0, number) for index, number in enumerate(denied)),
-        (give, 0, 0, allow),
-        (give, 0, 0, refuse),
-    ]
-    return b"".join(struct.pack("HBBI", *step) for step in steps)
+def _filter_calls(kernel: _Kernel, machine: Machine) -> list[str]:
+    if kernel.add_filter(machine, machine.denying_filter(), 0) < 0:
+        return []
+    return ["network", "detaching"] + ["attributes"] * _ask_parent(kernel, machine)
+
+
+def _ask_parent(kernel: _Kernel, machine: Machine) -> bool:
+    """Have the parent judge each change of attributes. It offers to by making stdin a socket."""
+    import _socket  # `socket` takes far longer to load.
+
+    try:
+        channel = _socket.socket(fileno=os.dup(0))
+    except OSError:
+        return False
+    with contextlib.closing(channel):
+        listener = kernel.add_filter(machine, machine.asking_filter(), _NEW_LISTENER)
+        if listener < 0:  # A process has only one listener, and some containers have taken it.
+            return False
+        rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", listener))
+        channel.sendmsg([b"."], [rights])
+        os.close(listener)
+    return True

@@ -27,6 +27,8 @@ class Project:
             if (ours := _origin(name, self._own_path))
             and _origin(name, paths + python_path) not in (ours, None)
         }
+        # Imports use the listings that this caches, where the folders can no longer be listed.
+        PathFinder.find_spec("_no_such_module", paths + python_path)
         if texts:
             _substitute(texts)
 

@@ -10,7 +10,9 @@ import sys
 from typing import Any
 
 from . import confinement
+from .effects import stop_attribute_changes, stop_effects
 from .loading import Project
+from .readable import readable_paths
 from .session import Output, Report, Session, describe
 
 _MOST_MIRRORED = 500
@@ -31,16 +33,33 @@ def main(job_file: str) -> None:
     with open(job_file, encoding="ascii") as stream:
         job = json.load(stream)
     in_force = confinement.limit_resources()
-    in_force += confinement.confine(os.getcwd()) if job["confine"] else []
+    project = Project(job["paths"], job["python_path"], job["texts"])
+    in_force += _confine(job) if job["confine"] else []
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     if job["folder"] and ("writes" in in_force or ("modules" in job and not job["confine"])):
         _mirror(job["folder"])
-    project = Project(job["paths"], job["python_path"], job["texts"])
     if "modules" in job:
         with project.set_aside():
             from .docstrings import Runner
         Runner(job, project, report).run()
     else:
         _run_snippets(job, project, report, in_force)
+
+
+def _confine(job: dict[str, Any]) -> list[str]:
+    """What the kernel cannot stop is stopped in Python, as far as that can see."""
+    scratch, readable = os.getcwd(), None
+    if not job["is_trusted"]:
+        readable = readable_paths([job["folder"], *job["paths"], *job["python_path"]], job["temp"])
+        # A library then finds no settings of the user's, where it would fail to read them.
+        os.environ.update(HOME=scratch, USERPROFILE=scratch)
+    in_force = confinement.confine(scratch, readable)
+    is_users_own_run = job["is_trusted"] and "modules" in job
+    if not is_users_own_run and not {"writes", "network"} <= set(in_force):
+        stop_effects(scratch=scratch, readable=readable)
+    elif "attributes" not in in_force:
+        stop_attribute_changes(scratch)
+    return in_force
 
 
 def _mirror(folder: str) -> None:

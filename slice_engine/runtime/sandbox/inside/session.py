@@ -4,21 +4,27 @@ from __future__ import annotations
 import __future__
 
 import ast
+import builtins
 import contextlib
 import io
 import itertools
 import opcode
 import sys
 from collections.abc import Callable, Iterator
-from types import CoroutineType, ModuleType
+from types import CoroutineType, FunctionType, ModuleType
 from typing import Any
 
 from .comparing import Comparison, Leniency, is_close
+from .effects import stop_effects
 from .loading import Project, blank_module, import_whole, remember_source
 
 MOST_OUTPUT = 1 << 20
 SCREEN = "_slice_screen"
+SKIPPED = "_slice_skipped"
+"""A snippet sets it to the number of the first guard of the function whose body must not run."""
+NEEDS_BODY = "cannot be tried, without running the function, on"
 HELPER = "_slice_helper"
+STOP_EFFECTS = "_slice_stop_effects"
 
 Report = Callable[[dict[str, Any]], None]
 
@@ -27,6 +33,10 @@ _COROUTINE_CODE = 0x80
 _ANNOTATIONS = __future__.annotations
 _MOST_ITEMS = 100
 _NUMBERS = itertools.count(1)
+_LIMITS = (
+    "examples cannot use the network or change files outside their scratch folder, "
+    "and code from a model or an agent cannot read outside the project"
+)
 
 
 class _TooMuchOutput(BaseException):
@@ -61,6 +71,7 @@ class Session:
 
     def load(self, program: list[Any], setup: str, module: ModuleType | None = None) -> None:
         """Run the program beside a module that is loaded, or else in place of the module."""
+        setattr(builtins, SCREEN, self._screen)  # An imported copy of the module needs it too.
         if not module and self._identity["is_imported"]:
             # A second run would register its functions twice, and make rivals of its classes.
             with contextlib.suppress(Exception):
@@ -69,11 +80,10 @@ class Session:
             self.names = dict(vars(module))
         else:
             self.names = vars(blank_module(self._identity))
-            self.names[SCREEN] = self._screen
         for line, source in program:
             self._execute("\n" * max(line - 1, 0) + source, "exec", self._identity["file"])
         # As in doctest, what an example assigns does not change the module.
-        self.names = {**self.names, HELPER: self._helper}
+        self.names = {**self.names, HELPER: self._helper, STOP_EFFECTS: stop_effects}
         exec(setup, self.names)
         self._fresh_names = dict(self.names)
         sys.stdout, sys.displayhook = self._output, sys.__displayhook__
@@ -186,14 +196,19 @@ class Session:
             code.co_filename == self._identity["file"],
         )
 
-    def _screen(self, first: int, *tests: Callable[[], object]) -> None:
-        """Note which guards would stop the current call, without stopping it."""
+    def _screen(self, first: int, *tests: FunctionType) -> bool:
+        """Note which guards would stop the current call. Return whether to skip its body."""
+        is_skipped = self.names.get(SKIPPED) == first
         for index, test in enumerate(tests, first):
             try:
-                if not test():
-                    self._refusals.setdefault(index, "refuses")
+                how = "" if test() else "refuses"
             except Exception as error:
-                self._refusals.setdefault(index, f"crashes with {type(error).__name__} on")
+                how = f"crashes with {type(error).__name__} on"
+            if how:
+                # A skipped body gives None, and an operator or a helper may have passed that on.
+                has_none = any(cell.cell_contents is None for cell in test.__closure__ or ())
+                self._refusals.setdefault(index, NEEDS_BODY if is_skipped and has_none else how)
+        return is_skipped
 
     def _helper(self, file: str) -> dict[str, Any]:
         """Load a file of ours that a snippet needs."""
@@ -213,7 +228,7 @@ def describe(error: BaseException) -> str:
     notes = getattr(error, "__notes__", ())
     text = "\n".join([f"{type(error).__name__}: {_message(error)}".removesuffix(": "), *notes])
     if isinstance(error, PermissionError):
-        return f"{text} (examples cannot use the network or write outside their scratch folder)"
+        return f"{text} ({_LIMITS})"
     return text[:MOST_OUTPUT]
 
 
