@@ -56,8 +56,8 @@ _COMMANDS = {
         "slice explain stats.py::median\nslice explain stats.py::median --reader model",
     ),
     "mcp": (
-        "serve a coding agent over the Model Context Protocol, on stdio, within the current folder",
-        "slice mcp",
+        "serve a coding agent over the Model Context Protocol, on stdio, within one folder",
+        "slice mcp\nslice mcp ~/shop --python ~/shop/.venv/bin/python",
     ),
     "bench": (
         "measure SSR, pass@1 and CSR on a file of tasks",
@@ -125,7 +125,12 @@ def build_parser() -> argparse.ArgumentParser:
 def _add_options(command: argparse.ArgumentParser, name: str) -> None:
     add = command.add_argument
     command.set_defaults(python=None, no_cache=False)
+    # `slice mcp` passes it. The targets must then lie in the current folder, and no code is trusted.
+    add("--for-agent", action="store_true", help=argparse.SUPPRESS)
+    if name in ("mcp", "explain"):
+        add("--python", metavar="PATH", help="the project's interpreter (default: the one found)")
     if name == "mcp":
+        add("folder", nargs="?", default=".", metavar="FOLDER", help="default: the current one")
         add("--json", action="store_true", help="report a failure to start as JSON")
         return
     if name == "bench":

@@ -3,7 +3,7 @@
 import argparse
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -55,7 +55,7 @@ def settings_for(path: Path | None, options: argparse.Namespace, console: Consol
     }
     if chosen.get("select"):  # As in ruff, it replaces all that the project has chosen.
         chosen["ignore"] = []
-    return load_settings(path, chosen, console.warn)
+    return replace(load_settings(path, chosen, console.warn), trusts_code=not options.for_agent)
 
 
 def workspace_for(options: argparse.Namespace) -> Workspace:
@@ -80,11 +80,15 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
             (argument, "", "") if os.path.exists(argument) else argument.partition("::")
         )
         path = Path(text)
-        if not path.exists():
+        if options.for_agent and _leads_out(path):
+            raise SetupError(f"{text!r} is outside {Path.cwd()}, the folder that is served")
+        if not os.path.exists(path):
             raise SetupError(f"{text}: there is no such file or folder")
         if separator and (path.is_dir() or not name):
             raise SetupError(f"{argument}: a function or class is named as FILE::Qualified.name")
         for file in python_files(path, console.warn) if path.is_dir() else [path]:
+            if options.for_agent and _leads_out(file):
+                continue
             # pre-commit names every file, so a project's excludes hold for named files too.
             if (
                 not name
@@ -101,6 +105,10 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
             )
             found[file.resolve()] = Target(file, names, for_file(settings_in(file.parent), file))
     return list(found.values())
+
+
+def _leads_out(path: Path) -> bool:
+    return not Path(os.path.realpath(path)).is_relative_to(Path.cwd())
 
 
 def _exclusions(folder: Path, settings: Settings) -> Callable[[Path], bool]:

@@ -19,18 +19,22 @@ _INSTRUCTIONS = """\
 A Python docstring says what a function does and what its inputs must satisfy. Before you write a \
 documented function's body, call `contract`. Then give your candidates to `submit_body`, and apply the \
 diff that it returns. After you edit Python, call `check`. No tool changes a file."""
+_ONLY_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# Clients ask the user before such a call. The sandbox cannot stop every effect on every system.
+_RUNS_CODE = ToolAnnotations(read_only_hint=False, destructive_hint=True)
 _RULES = ("--reader", "rules")
 _TARGET = "a file, a folder, or FILE::Qualified.name, from the project's folder"
 Targets = Annotated[list[str], Field(description=f"Each is {_TARGET}")]
 Page = Annotated[int, Field(description="Which page of a long answer")]
 
 
-def build_server(folder: Path) -> MCPServer[Any]:
+def build_server(folder: Path, python: str | None) -> MCPServer[Any]:
     server = MCPServer[Any](
         "slice", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
     )
-    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    tool, pages = server.tool(annotations=hints, structured_output=False), Pages()
+    reading_tool = server.tool(annotations=_ONLY_READS, structured_output=False)
+    running_tool = server.tool(annotations=_RUNS_CODE, structured_output=False)
+    interpreter, pages = [f"--python={python}"] if python else [], Pages()
 
     async def answer(
         words: Sequence[str],
@@ -40,38 +44,39 @@ def build_server(folder: Path) -> MCPServer[Any]:
         given: str = "",
     ) -> str:
         async def text() -> str:
-            return show(await run(folder, words, targets, given))
+            return show(await run(folder, [*words, *interpreter], targets, given))
 
         try:
             return await pages.of((*words, *targets, given), page, text)
         except SliceError as error:
             raise ToolError(str(error)) from error
 
-    @tool
+    @reading_tool
     async def contract(targets: Targets, page: Page = 1) -> str:
         """Give each documented function's conditions on its inputs, and whether its code enforces
         them. Also give the functional view: the docstring without those conditions. Write a body from
         that view, and leave the checks to `submit_body`."""
         return await answer(["explain", "--json", *_RULES], targets, page, _contracts)
 
-    @tool
+    @reading_tool
     async def check(targets: Targets, page: Page = 1) -> str:
         """Report calls that break a contract, checks that disagree with their docstring or can never
         fire, and documented conditions that nothing enforces. It runs no code."""
         return await answer(["check"], targets, page)
 
-    @tool
+    @running_tool
     async def guard(targets: Targets, page: Page = 1) -> str:
         """Return a diff that adds a guard for each documented condition that the code does not
-        enforce, with the reason for any that is held back. Bodies stay as they are."""
+        enforce, with the reason for any that is held back. Bodies stay as they are. It may run, in a
+        sandbox, the code that makes the examples' arguments."""
         return await answer(["guard", *_RULES], targets, page, _with_diff)
 
-    @tool
+    @running_tool
     async def examples(targets: Targets, page: Page = 1) -> str:
         """Run the docstrings' examples in a sandbox, and give expected and actual for each failure."""
         return await answer(["examples"], targets, page)
 
-    @tool
+    @running_tool
     async def submit_body(
         target: Annotated[str, Field(description="The function, as FILE::Qualified.name")],
         bodies: Annotated[
