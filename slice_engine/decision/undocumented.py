@@ -10,6 +10,7 @@ from slice_engine.decision.checks import Checked, checked_conditions, for_reader
 from slice_engine.decision.decide import decide
 from slice_engine.decision.evidence import integers_of
 from slice_engine.decision.trail import Check, Reach, Source
+from slice_engine.decision.visibility import is_met_by_callers
 from slice_engine.readers.contract import Contract
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
@@ -42,7 +43,9 @@ def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) ->
         readable = for_readers(condition, details)
         if condition.parameter in details.types and _is_about_kind(condition):
             continue
-        if not (_follows(readable, said, contract) or _is_mentioned(condition, routine, contract)):
+        if _follows(readable, said, contract) or _is_mentioned(condition, routine, contract):
+            continue
+        if is_met_by_callers(workspace, routine, Checked(condition, check)):
             yield Checked(readable, check)
 
 

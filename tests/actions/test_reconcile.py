@@ -146,6 +146,14 @@ def test_an_exception_is_kept_where_it_is_shared_or_could_not_be_raised():
     assert set(fixed(shared)) == set(fixed(undefined)) == {"Fix the docstring"}
 
 
+def test_a_template_gets_no_text_that_looks_like_a_placeholder():
+    source = source_with(
+        refusing("n not in ('a', 'b', '5%')"), "Do %(what)s. n must be 'a' or 'b'."
+    )
+    assert set(fixed(source)) == {"Fix the check"}
+    assert "Fix the docstring" in fixed(source.replace("%(what)s", "it"))
+
+
 def test_one_fix_settles_all_that_differs():
     def source(low, high, exception):
         body = f"if n < {low}:\n    raise {exception}\nif n > {high}:\n    raise ValueError"

@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass, replace
 
+from slice_engine.actions.document.uses import is_docstring_used
 from slice_engine.base.wording import counted
 from slice_engine.contract.conditions import NON_EMPTY, Condition
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checks import checked_conditions
+from slice_engine.decision.checks import Checked, checked_conditions
 from slice_engine.decision.trail import Source
 from slice_engine.decision.undocumented import undocumented
+from slice_engine.decision.visibility import is_met_by_callers
 from slice_engine.emit.docstring.read_back import follows
 from slice_engine.emit.docstring.style import HouseStyle
 from slice_engine.emit.docstring.writer import write_conditions
@@ -52,8 +54,14 @@ def missing(workspace: Workspace, module: Module, function: Function) -> list[Co
         and check.is_final
         and not re.search(rf"\b{condition.exception.rpartition('.')[2]}\b", function.docstring)
         and follows(condition, specify(function).conditions, specify(function))
+        and is_met_by_callers(workspace, routine, Checked(condition, check))
     ]
-    return [_by_its_use(it, function) for it in unnamed + omitted]
+    if routine.code.body.is_lazy:
+        # Calling a generator raises nothing, so its rules are stated without their exception.
+        unnamed, omitted = [], [replace(condition, exception=None) for condition in omitted]
+    if not (unnamed or omitted) or is_docstring_used(workspace, routine, function):
+        return []
+    return [_by_its_use(condition, function) for condition in unnamed + omitted]
 
 
 def _by_its_use(condition: Condition, function: Function) -> Condition:

@@ -17,6 +17,7 @@ from slice_engine.actions.reconcile.check import CheckEditor, with_message
 from slice_engine.actions.reconcile.docstring import docstring_slots, restatements
 from slice_engine.base.settings import Code
 from slice_engine.decision.evidence import Evidence, Mismatch
+from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Edit, Span, apply_edits
@@ -93,7 +94,13 @@ def _plans(dispute: list[tuple[Evidence, Mismatch]], function: Function) -> Iter
     slots = [slot for evidence in disputed for slot in docstring_slots(evidence, checks)]
     anew = product(*(restatements(evidence, checks) for evidence in disputed))
     sentences = [evidence.routine.at(evidence.item.span).span for evidence in disputed]
-    yield _Plan("docstring", [*_combinations(slots), *anew], sentences, *shared, mends_docstring)
+    docstring, text = function.docstring, first.routine.file.text
+    candidates = [
+        edits
+        for edits in (*_combinations(slots), *anew)
+        if not any(may_break_template(edit.text, docstring, text) for edit in edits)
+    ]
+    yield _Plan("docstring", candidates, sentences, *shared, mends_docstring)
 
 
 def _combinations(slots: list[list[Edit]]) -> Iterator[_Edits]:

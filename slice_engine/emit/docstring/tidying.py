@@ -30,6 +30,10 @@ def _plain(predicate: Predicate) -> Predicate:
             return item  # What is empty has no item to refuse.
         case c.Of(Step.LENGTH, c.Compare("<=", c.Constant(0)) | c.Compare("<", c.Constant(1))):
             return c.EMPTY
+        case c.IsType(kinds) if c.Kind.LIST in kinds and c.Kind.TUPLE not in kinds:
+            return c.IsType((*kinds, c.Kind.TUPLE))  # That kind stands for both.
+        case c.Of(Step.EACH, c.IsType() as kind):
+            return c.Of(Step.EACH, _plain(kind))
         case c.AnyOf(options) if lengths := _lengths(options):
             return c.Of(Step.LENGTH, c.OneOf(lengths))
         case c.AnyOf([c.Compare(">", c.Constant(int(limit))), c.OneOf(choices)]) if set(

@@ -14,6 +14,7 @@ from slice_engine.emit.docstring.literal import edited
 from slice_engine.emit.docstring.page import Page, same_exception
 from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
 from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in, name_quotes
+from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.readers.docstring.specification import Specification, read_specification, specify
 from slice_engine.syntax.docstring import DOCSTRING_BREAK, Docstring
@@ -84,6 +85,7 @@ def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
 
 @dataclass(frozen=True)
 class _Draft:
+    module: Module
     function: Function
     part: int
     """Which of the docstrings that speak for the function is being changed."""
@@ -118,7 +120,7 @@ class _Draft:
             quotes = name_quotes(text, signature.names) or house.quotes
             quotes = quotes or "`" * (markup is Markup.NUMPY)
             newline = newline_of(module.text[span.start :])
-            yield cls(function, part, span, literal, newline, page, quotes)
+            yield cls(module, function, part, span, literal, newline, page, quotes)
 
     @cached_property
     def spec(self) -> Specification:
@@ -174,6 +176,8 @@ class _Draft:
         return changed if is_named else None
 
     def _changed(self, edit: Edit, added: list[Condition]) -> "_Draft | None":
+        if may_break_template(edit.text, self.function.docstring, self.module.text):
+            return None
         if not (literal := edited(self.literal, edit, self.newline)):
             return None
         page = replace(self.page, text=Docstring.from_literal(literal).text)

@@ -136,3 +136,5 @@ class Body(_Data, frozen=True):
     is_lazy: bool = False
     """Whether it is a generator, whose checks wait for the first item."""
     is_unread: bool = False
+    shielded: tuple[Span, ...] = ()
+    """The bodies of each `with` and `try` that may swallow an exception in a way that was not read."""

@@ -40,9 +40,10 @@ _CLAMPS = frozenset("min max clip clamp minimum maximum".split())
 _CASES = frozenset("lower upper casefold title capitalize".split())
 _NORMALISERS = _CASES | frozenset("strip startswith endswith replace split".split())
 MUTATORS = frozenset(
-    "append extend insert add update pop popitem remove discard clear setdefault sort".split()
+    "append extend insert add update pop popitem remove discard clear setdefault sort reverse "
+    "popleft appendleft extendleft difference_update intersection_update".split()
 )
-_HARMLESS = MUTATORS | frozenset("format join get debug info warn warning write count".split())
+_HARMLESS = frozenset("format join get debug info warn warning write count".split())
 _BUILTINS = frozenset(dir(builtins))
 
 
@@ -154,7 +155,8 @@ class CallReader(ExpressionReader):
         keywords: list[tuple[str, Formula]],
         is_statement: bool,
     ) -> None:
-        if name in _HARMLESS and name != self.own_name:
+        is_mutator = name in MUTATORS and isinstance(node.func, ast.Attribute)
+        if (is_mutator or name in _HARMLESS) and name != self.own_name:
             return
         given = [*arguments, *(value for _, value in keywords)]
         spelling = dotted_name(node.func)

@@ -23,6 +23,7 @@ from slice_engine.readers.code.formulas import (
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.blocks import Code
 from slice_engine.syntax.nodes import children, dotted_name
+from slice_engine.syntax.text import Span
 
 TermOf = Callable[[ast.AST], t.Term | None]
 
@@ -45,6 +46,7 @@ class Notes:
     unpacked: set[str] = field(default_factory=set)
     raised: set[str] = field(default_factory=set)
     is_lazy: bool = False
+    shielded: list[Span] = field(default_factory=list)
 
 
 class ExpressionReader(ABC):
@@ -153,7 +155,12 @@ class ExpressionReader(ABC):
             is_mixed = f.parameters_in(self.names[name]) and not any(
                 type(it) is Passed for it in values
             )
-            self.names[name] = opaque(self.names[name], *(() if is_mixed else values))
+            old = self.names[name]
+            aliases = [
+                key for key, value in self.names.items() if type(old) is Passed and value is old
+            ]
+            changed = opaque(old, *(() if is_mixed else values))
+            self.names.update(dict.fromkeys([name, *aliases], changed))
 
     def _mention(self, node: ast.expr) -> Formula:
         term = t.without_variables(self.term_of(node))

@@ -87,6 +87,7 @@ def _read(function: Function, term_of: TermOf) -> Body:
         tuple(opening),
         _answer(reader.returned, statements_of(function.node)),
         notes.is_lazy,
+        shielded=tuple(notes.shielded),
     )
 
 

@@ -14,7 +14,14 @@ from slice_engine.readers.code.calls import MUTATORS, CallReader
 from slice_engine.readers.code.expressions import bounded
 from slice_engine.readers.code.formulas import FALSE, TRUE, UNREAD, Formula, apply, opaque
 from slice_engine.syntax import terms as t
-from slice_engine.syntax.nodes import FunctionNode, dotted_name, last_name, parameter_nodes
+from slice_engine.syntax.nodes import (
+    FunctionNode,
+    dotted_name,
+    last_name,
+    names_in,
+    parameter_nodes,
+)
+from slice_engine.syntax.text import Span
 
 _EXITS = frozenset({"sys.exit", "exit", "parser.error"})
 _TESTS = ("Lt", "LtE", "Gt", "GtE", "Eq", "NotEq", "In", "And", "Not")
@@ -285,6 +292,12 @@ class StatementReader:
         rest = self._arm(UNREAD if going_on else None, lambda: self.block(node.orelse))
         self._blur([rest])
         last = self.block(node.finalbody)
+        # A name that is no built-in exception may be a tuple of them.
+        handlers = (
+            handler for handler, arm in zip(node.handlers, arms, strict=True) if arm in going_on
+        )
+        if last.stays != TRUE or not all(_is_builtin(handler.type) for handler in handlers):
+            self._shield(node.body)
         outcomes = [body.outcome, rest.outcome, last, *(arm.outcome for arm in going_on)]
         leaving = [it.stays for it in outcomes if it.stays != TRUE]
         ends = (body.outcome.ends or rest.outcome.ends) and all(it.outcome.ends for it in arms)
@@ -314,7 +327,17 @@ class StatementReader:
             path = handover.path if outcome.raises else (UNREAD, *handover.path)
             handovers[index] = replace(handover, path=path, is_caught=True)
 
+    def _shield(self, statements: list[ast.stmt]) -> None:
+        first, last = (self.expressions.code.span(statements[index]) for index in (0, -1))
+        self.notes.shielded.append(Span(first.start, last.end))
+
+    def _delete(self, node: ast.Delete) -> _Outcome:
+        for target in node.targets:
+            self.expressions.bind(target, UNREAD)
+        return _GOES_ON
+
     def _with(self, node: ast.With | ast.AsyncWith) -> _Outcome:
+        self._shield(node.body)
         for item in node.items:
             value = self.read(item.context_expr)
             if item.optional_vars:
@@ -406,6 +429,10 @@ def _merged(test: Formula, first: _Arm, second: _Arm) -> dict[str, Formula]:
     return names
 
 
+def _is_builtin(caught: ast.expr | None) -> bool:
+    return not caught or all(hasattr(builtins, name) for name in names_in(caught))
+
+
 def _catches(caught: list[str], raised: str) -> bool | None:
     """Return None where it turns on the bases of the user's own exception."""
     name = raised.rpartition(".")[2]
@@ -423,6 +450,7 @@ _READERS: dict[type, Callable[[StatementReader, Any], _Outcome]] = {
     ast.Assert: StatementReader._assert,
     ast.Expr: StatementReader._expression,
     ast.AugAssign: StatementReader._augment,
+    ast.Delete: StatementReader._delete,
     ast.Return: StatementReader._return,
     **dict.fromkeys([ast.Assign, ast.AnnAssign], StatementReader._assign),
     **dict.fromkeys([ast.Break, ast.Continue], StatementReader._jump),

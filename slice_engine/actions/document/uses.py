@@ -1,0 +1,50 @@
+"""Find out whether the program reads a docstring, so that new text could change what it does."""
+
+import ast
+import re
+
+from slice_engine.decision.visibility import decorators_of, source_of
+from slice_engine.syntax.function import Function
+from slice_engine.workspace.meanings import Callee
+from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.workspace import Workspace
+
+# The owner is empty where it is no plain name, as in `getattr(self, name).__doc__`.
+_READ = re.compile(
+    r"(?P<owner>\w*)\.__doc__\b(?! *=[^=])"
+    r"|(?:getdoc|getattr)\( *[\w.]*?(?P<argument>\w+) *(?:\)|, *['\"]__doc__)"
+)
+_COPY = re.compile(r"(?m)\.__doc__ *= *[\w.]+\.__doc__ *$")
+_TAKES_GRAMMAR = re.compile(r"(?m)^\s*(?:from|import) ply\b")
+
+
+def is_docstring_used(workspace: Workspace, routine: Routine, function: Function) -> bool:
+    names = {owner.name for owner in function.docstring_owners}
+    for name in names:
+        for file in workspace.mentioning(name, routine.file):
+            if not (read := _owners_read(file.text)):
+                continue
+            # A variable may hold it, as in `for f in (parse, render): f.__doc__ %= names`.
+            is_value = re.search(rf"[(\[,=:] *(?:\w+\.)*{re.escape(name)} *[,)\]}}\r\n]", file.text)
+            is_member = function.is_method and file is routine.file and read & {"", "self", "cls"}
+            if name in read or is_member or (is_value and read - _definitions(file.text)):
+                return True
+    decorators = (meaning for meaning, _ in decorators_of(workspace, routine))
+    return bool(_TAKES_GRAMMAR.search(routine.file.text)) or any(
+        _owners_read(ast.unparse(source_of(workspace, decorator.routine)))
+        for decorator in decorators
+        if isinstance(decorator, Callee)
+    )
+
+
+def _owners_read(code: str) -> set[str]:
+    """Return the last name of each thing whose docstring the code reads, other than to copy it."""
+    if "__doc__" not in code and "getdoc" not in code:
+        return set()
+    return {
+        found["owner"] or found["argument"] or "" for found in _READ.finditer(_COPY.sub("", code))
+    }
+
+
+def _definitions(code: str) -> set[str]:
+    return set(re.findall(r"\b(?:def|class) +(\w+)", code))
