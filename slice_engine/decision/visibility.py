@@ -12,7 +12,8 @@ from slice_engine.syntax import terms as t
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import FunctionNode, parameter_nodes, walk, walk_scope
 from slice_engine.workspace import known
-from slice_engine.workspace.meanings import Callee, Known, Meaning
+from slice_engine.workspace.file import File
+from slice_engine.workspace.meanings import Callee
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -29,34 +30,32 @@ def is_met_by_callers(workspace: Workspace, routine: Routine, checked: Checked) 
     is_never_awaited = not routine.definition.is_async and any(
         helper.definition.is_async for helper in check.helpers
     )
+    converted = {slot.name for slot in routine.definition.slots if slot.is_converted}
     return not (
         (check.is_case_blind and has_choices)
         or is_never_awaited
-        or not set(routine.code.converted).isdisjoint(condition.parameters)
+        or not converted.isdisjoint(condition.parameters)
         or any(span.overlaps(check.entry.within) for span in routine.code.body.shielded)
         or any(helper.code.body.shielded for helper in check.helpers)
         or _may_be_mutated_first(workspace, routine, checked)
     ) and all(_is_called_as_written(workspace, callee) for callee in (routine, *check.helpers))
 
 
-def decorators_of(workspace: Workspace, routine: Routine) -> list[tuple[Meaning | None, bool]]:
-    """Return what each decorator's name means, and whether it is called, as in `@retry(3)`."""
-    meaning, definition = workspace.resolver.meaning, routine.definition
-    return [
-        (meaning(routine.file, term.callee), True)
-        if isinstance(term, t.Result)
-        else (meaning(routine.file, term), False)
-        for term in definition.decorators[definition.is_setter :]
-    ]
+def decorator_source(
+    workspace: Workspace, file: File, decorator: t.Term | None
+) -> FunctionNode | None:
+    """Return the code of a decorator, or for `@retry(3)` that of `retry`."""
+    term = decorator.callee if isinstance(decorator, t.Result) else decorator
+    if not isinstance(callee := workspace.resolver.meaning(file, term), Callee):
+        return None
+    routine = callee.routine
 
-
-def source_of(workspace: Workspace, decorator: Routine) -> FunctionNode:
     def parse() -> FunctionNode:
-        workspace.memo.note(decorator.part, decorator.file)
-        module = decorator.file.module or Module(decorator.file.text)
-        return module.find(decorator.definition.qualified_name).node
+        workspace.memo.note(routine.part, routine.file)
+        module = routine.file.module or Module(routine.file.text)
+        return module.find(routine.definition.qualified_name).node
 
-    return workspace.memo.get(("source", decorator), parse)
+    return workspace.memo.get(("source", routine), parse)
 
 
 def _may_be_mutated_first(workspace: Workspace, routine: Routine, checked: Checked) -> bool:
@@ -79,20 +78,19 @@ def _is_called_as_written(workspace: Workspace, routine: Routine) -> bool:
     # A name that is bound twice has no term, as after `parse = or_none(parse)`.
     name, bindings = routine.definition.qualified_name, routine.file.summary.bindings
     is_rewrapped = name in bindings and bindings[name] is None
-    decorators = decorators_of(workspace, routine)
-    return not is_rewrapped and all(_is_transparent(workspace, *pair) for pair in decorators)
+    decorators = routine.definition.decorators[routine.definition.is_setter :]
+    return not is_rewrapped and all(
+        _is_transparent(workspace, routine.file, term) for term in decorators
+    )
 
 
-def _is_transparent(workspace: Workspace, decorator: Meaning | None, is_called: bool) -> bool:
-    if isinstance(decorator, Known):
-        return decorator.name in known.KEEP_CALLS | known.PROPERTIES
-    if not (isinstance(decorator, Callee) and decorator.is_sure):
+def _is_transparent(workspace: Workspace, file: File, decorator: t.Term | None) -> bool:
+    if name := workspace.resolver.known_name(file, decorator):
+        return name in known.KEEP_CALLS | known.PROPERTIES
+    keeps_arguments = workspace.resolver.wrapping(file, decorator) is Wrapping.KEEPS
+    if not (keeps_arguments and (node := decorator_source(workspace, file, decorator))):
         return False
-    wanted = Wrapping.MAKES_KEEPER if is_called else Wrapping.KEEPS
-    if decorator.routine.definition.wrapping is not wanted:
-        return False
-    node = source_of(workspace, decorator.routine)
-    for wrapping in _inner_functions(node) if is_called else [node]:
+    for wrapping in _inner_functions(node) if isinstance(decorator, t.Result) else [node]:
         names = {parameter.arg for parameter in parameter_nodes(wrapping)}
         wrappers = (inner for inner in _inner_functions(wrapping) if _calls(inner, names))
         if not all(_always_relays(wrapper.body, names) for wrapper in wrappers):

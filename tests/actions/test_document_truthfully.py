@@ -135,7 +135,9 @@ def test_nothing_is_claimed_through_a_decorator_that_cannot_be_read():
         decorated("@functools.lru_cache(maxsize=2)"),
         decorated("@wrap", wrapper("print(n)\nresult = function(n)\nreturn result")),
         decorated("@wrap", wrapper("try:\n    return function(n)\nexcept OSError:\n    raise")),
-        decorated("@note", "def note(function):\n    function.seen = True\n    return function"),
+        decorated(
+            "@validate", "def validate(function):\n    function.seen = True\n    return function"
+        ),
         with_body(f"try:\n{indented(NEGATIVE)}\nfinally:\n    print(n)"),
         with_body(f"{NEGATIVE}\nwith calmly():\n    print(n)"),
         with_body(NEGATIVE).replace("def f(", "async def f("),

@@ -3,9 +3,8 @@
 import ast
 import re
 
-from slice_engine.decision.visibility import decorators_of, source_of
+from slice_engine.decision.visibility import decorator_source
 from slice_engine.syntax.function import Function
-from slice_engine.workspace.meanings import Callee
 from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -29,12 +28,11 @@ def is_docstring_used(workspace: Workspace, routine: Routine, function: Function
             is_member = function.is_method and file is routine.file and read & {"", "self", "cls"}
             if name in read or is_member or (is_value and read - _definitions(file.text)):
                 return True
-    decorators = (meaning for meaning, _ in decorators_of(workspace, routine))
-    return bool(_TAKES_GRAMMAR.search(routine.file.text)) or any(
-        _owners_read(ast.unparse(source_of(workspace, decorator.routine)))
-        for decorator in decorators
-        if isinstance(decorator, Callee)
+    sources = (
+        decorator_source(workspace, routine.file, term) for term in routine.definition.decorators
     )
+    is_read_by_decorator = any(_owners_read(ast.unparse(node)) for node in sources if node)
+    return is_read_by_decorator or bool(_TAKES_GRAMMAR.search(routine.file.text))
 
 
 def _owners_read(code: str) -> set[str]:
