@@ -8,12 +8,16 @@ from slice_engine.syntax.text import Edit, Span
 
 
 def silencing(finding: Finding) -> Edit | None:
-    """Put it on the finding's own line or, where that is within a docstring, on the definition's."""
-    lines, origin = finding.location.file.lines, finding.location.part.origin
-    if not finding.is_in_docstring:
-        line = commentable_line(lines, origin, finding.location.span.start)
+    """Put it on the finding's own line or, where that cannot take it, on the definition's."""
+    location, lines = finding.location, finding.location.file.lines
+    line = commentable_line(lines, location.part.origin, location.span.start)
+    is_in_docstring = any(map(location.within.overlaps, finding.routine.code.docstrings))
+    is_own_line = line.overlaps(location.span) and not is_in_docstring
+    if is_own_line or finding.code is Code.VIOLATING_CALL:
         return _added(lines.text, line, finding.code)
-    return next((_added(lines.text, line, finding.code) for line in _header_lines(finding)), None)
+    return next(
+        (_added(lines.text, header, finding.code) for header in _header_lines(finding)), None
+    )
 
 
 def _header_lines(finding: Finding) -> Iterator[Span]:

@@ -44,11 +44,6 @@ class Finding(NamedTuple):
         spans = () if self.code is Code.VIOLATING_CALL else self.routine.headers
         return [span.shifted(self.location.part.origin) for span in spans]
 
-    @property
-    def is_in_docstring(self) -> bool:
-        docstrings = () if self.code is Code.VIOLATING_CALL else self.routine.code.docstrings
-        return any(map(self.location.within.overlaps, docstrings))
-
 
 def commentable_line(lines: Lines, origin: int, offset: int) -> Span:
     """Return the first line from an offset on that ends neither within a string nor in a backslash.

@@ -63,6 +63,6 @@ def _is_silenced(finding: Finding) -> bool:
     if "slice:" not in file.text:
         return False
     spans = [finding.location.span, *finding.headers]
-    if not finding.is_in_docstring:
+    if finding.code is Code.VIOLATING_CALL:
         spans.append(commentable_line(file.lines, part.origin, finding.location.span.start))
     return is_silenced(file.lines, spans, finding.code)

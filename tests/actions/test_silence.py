@@ -22,6 +22,7 @@ POSITIVE = 'def f(n):\n    """n must be positive."""\n    assert n > 0\n'
             print(n)
         ''',
         "def f(n):\n    assert (n, 'x')  # slice: ignore[guard-mismatch<, dead-guard>]",
+        "def f(n):<  # slice: ignore[dead-guard]>\n    if n == 0 and n == 9: \\\n raise KeyError",
         f"{POSITIVE}f(0)<  # slice: ignore[violating-call]>",
         f"{POSITIVE}f(0 * \\\n  1)<  # slice: ignore[violating-call]>",
         f"{POSITIVE}x = f(0) + \\\n  1 + \\\n  2<  # slice: ignore[violating-call]>\ny = 3",
