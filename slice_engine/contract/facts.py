@@ -119,6 +119,12 @@ class Fact:
         return runs_hold_numbers and bool(others) and others <= NUMBERS and not self.is_array
 
     @property
+    def is_parsed(self) -> bool:
+        """Whether the body converts it, or its items, and no declared type rules out text."""
+        declared = self.items if self.shape is Shape.ITEMS else self.sorts
+        return Use.CONVERTED in self.uses and not declared
+
+    @property
     def may_be_path(self) -> bool:
         looks_so = Use.AS_PATH in self.uses or _PATH_NAME.search(self.name)
         is_encoded = self.sorts >= {Sort.TEXT, Sort.BYTES}
@@ -206,7 +212,8 @@ def _fact(parameter: Parameter, label: str, passed: list[object], signature: Sig
     named = {_SHAPE_OF_SORT.get(sort, Shape.OBJECT) for sort in sorts - {Sort.LITERAL} or sorts}
     shape = _shape(named, uses, [*passed, default])
     is_uniform = shape is not Shape.MIXED and Use.TESTED_FOR_TYPE not in uses
-    is_text = is_uniform and shape is Shape.TEXT and (Sort.TEXT in sorts or Use.AS_TEXT in uses)
+    is_used_as_text = Use.AS_TEXT in uses and Use.CONVERTED not in uses
+    is_text = is_uniform and shape is Shape.TEXT and (Sort.TEXT in sorts or is_used_as_text)
     is_lazy = not sorts.isdisjoint({Sort.ITERABLE, Sort.ITERATOR})
     is_concrete = bool(annotated.sorts) and bool(sorts) and sorts <= _SIZED
     shown = frozenset[Use]() if shape is Shape.ARRAY or is_lazy else uses

@@ -32,6 +32,9 @@ def with_precautions(condition: Condition, facts: Facts) -> Condition:
         if isinstance(part, About) and isinstance(part.predicate, c.IsType | c.InstanceOf)
     }
     needs = [*_needs(name, condition.predicate), *_needs(name, premise)]
+    step = condition.predicate.step if isinstance(condition.predicate, Of) else None
+    if step in (c.Step.VALUES, c.Step.SUM) and facts[name].shape is Shape.MAPPING:
+        needs[0] = name, Domain.SIZED  # Only a mapping has `values`, and they can be read twice.
     if isinstance(condition.predicate, c.Holds):
         # On a number, such a test is the model's mistake, and screening should see it crash.
         read = (facts[other] for other in names_read_by(condition.predicate.expression))
@@ -91,9 +94,6 @@ def _needs(name: str, predicate: Predicate) -> Iterator[tuple[str, Domain]]:
             # Alternatives that test the type sort the value out for themselves.
             if not any(isinstance(part, c.IsType) for part in c.walk(predicate)):
                 yield from (need for part in parts for need in _needs(name, part))
-        case Of(c.Step.VALUES):
-            yield name, Domain.SIZED  # A mapping's values can be read without using it up.
-            yield from _operand_needs(predicate)
         case c.OneOf(choices):
             if all(isinstance(choice.value, str) for choice in choices):
                 yield name, Domain.ANY
@@ -183,6 +183,8 @@ def _is_number(domain: Domain, fact: Fact, facts: Facts) -> bool:
     if Sort.DURATION in fact.sorts and fact.sorts <= _NUMERIC | {Sort.DURATION}:
         return True
     if fact.may_be_array or (is_symbolic(facts) and fact.name in facts.untyped):
+        return False
+    if fact.is_parsed and fact.shape is not Shape.ITEMS:
         return False
     if domain is Domain.ORDERED:
         return fact.sorts <= _NUMERIC or fact.sorts.isdisjoint(NUMBERS)

@@ -87,9 +87,9 @@ class Writer:
         return name in self.condition.arrays and not is_plain
 
     def skips_items(self, fact: Fact) -> bool:
-        """Whether some of its items may be rows or symbols, where numbers are expected."""
+        """Whether some of its items may be rows, symbols or text, where numbers are expected."""
         is_open = is_symbolic(self.facts) or fact.may_be_array
-        return self._is_nested_list(fact) or (is_open and not fact.annotation)
+        return self._is_nested_list(fact) or fact.is_parsed or (is_open and not fact.annotation)
 
     def operand(self, operand: Operand | str) -> str:
         match operand:

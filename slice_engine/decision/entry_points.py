@@ -38,7 +38,7 @@ def _changing_decorator(workspace: Workspace, routine: Routine) -> Reason | None
             name = getattr(maker, "name", "")
             return Reason(f"its decorator {name}".strip() + " may change the arguments")
     name = re.escape(definition.name)
-    if re.search(rf"(?m)^\s*{name} *= *[\w.]+(?:\(.*\))?\(\s*{name}\s*[,)]", file.text):
+    if re.search(rf"(?m)^{name} *= *[\w.]+(?:\(.*\))?\(\s*{name}\s*[,)]", file.text):
         return Reason("the module wraps it, and the wrapper may change the arguments")
     return None
 

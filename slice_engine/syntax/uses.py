@@ -34,6 +34,8 @@ class Use(Enum):
     """Every call subscripts it or looks a key up, so it can be read more than once."""
     COPIED = auto()
     """Its items are gathered first, as by `xs = list(xs)`, so it may be any iterable."""
+    CONVERTED = auto()
+    """It goes into `int`, `float` or `str`, or its items do, so "3" works as well as 3."""
     AS_TEXT = auto()
     AS_MAPPING = auto()
     AS_PATH = auto()
@@ -67,7 +69,7 @@ def uses_in(function: FunctionNode) -> dict[str, set[Use]]:
             if part.id in _ARRAY_LIBRARIES:
                 uses[EVERY_NAME].add(Use.AMONG_ARRAYS)
         elif not isinstance(part, ast.Constant):
-            for operand, use in chain(uses_of(part), _numerical_uses(part)):
+            for operand, use in chain(uses_of(part), _numerical_uses(part), _conversions(part)):
                 if isinstance(operand, ast.Name):
                     is_of_copy = operand.lineno > copied.get(operand.id, operand.lineno)
                     if not (is_of_copy and use in (Use.AS_ARRAY, Use.IN_UFUNC)):
@@ -138,10 +140,31 @@ def uses_of(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
                 yield from ((argument, Use.PASSED_ON) for argument in passed)
             if _TAKES_PATHS.fullmatch(dotted_name(callee)):
                 yield from ((argument, Use.AS_PATH) for argument in arguments[:1])
-            if name == "zip" or (name in ("min", "max", "join") and len(arguments) == 1):
+            if name == "map":
+                yield from ((argument, Use.ITERATED) for argument in arguments[1:])
+            elif name == "zip" or (name in ("min", "max", "join") and len(arguments) == 1):
                 yield from ((argument, Use.ITERATED) for argument in arguments)
             elif use := _USE_BY_CALLEE.get(name):
                 yield from ((a, use) for a in (arguments if name == "range" else arguments[:1]))
+
+
+_CONVERTERS = frozenset({"int", "float", "Decimal", "Fraction"})
+
+
+def _conversions(node: ast.AST) -> Iterator[tuple[ast.expr, Use]]:
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Call(ast.Name("str"), [ast.Name() as operand])):
+            yield from [(operand, Use.CONVERTED)] * (operand.id == name)
+        case ast.Call(ast.Name("map"), [converter, operand]) | ast.Call(converter, [operand]):
+            yield from [(operand, Use.CONVERTED)] * (last_name(converter) in _CONVERTERS)
+        case (
+            ast.For(target, source)
+            | ast.ListComp(_, [ast.comprehension(target, source)])
+            | ast.GeneratorExp(_, [ast.comprehension(target, source)])
+        ):
+            calls = (part for part in walk(node) if isinstance(part, ast.Call))
+            converted = {code_of(operand) for call in calls for operand, _ in _conversions(call)}
+            yield from [(source, Use.CONVERTED)] * (code_of(target) in converted)
 
 
 def _copied_at(function: FunctionNode) -> dict[str, int]:

@@ -185,3 +185,22 @@ def test_a_models_test_leaves_iterators_unread(test, invalid):
         assert holds(argument, 1), code
         assert read(argument) == [[1, 2], [2, 1]]
     assert not holds(invalid, 1)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "body", "valid", "invalid"),
+    [
+        ("xs must be positive.", "xs = int(xs)\nreturn range(xs)", "3", 0),
+        ("xs must be less than n.", "return float(xs) - n", "1.5", 3),
+        ("xs must be lower case.", "xs = str(xs)\nreturn xs.split()", 7, "A"),
+        ("Each item of xs must be positive.", "return [int(x) for x in xs]", ["1"], [0]),
+        ("Each item of xs must be positive.", "return sum(map(float, xs))", ["1"], [0]),
+    ],
+)
+def test_a_body_that_converts_its_argument_keeps_taking_other_types(sentence, body, valid, invalid):
+    source = function_with(sentence, "xs, n", body)
+    guarded = guard(source).source
+    assert outcome(guarded, valid) == outcome(source, valid)
+    with pytest.raises(AssertionError, match="must"):
+        outcome(guarded, invalid)
+    assert guard(guarded).source == guarded
