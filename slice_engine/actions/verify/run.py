@@ -10,7 +10,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +19,7 @@ from slice_engine.actions.verify.proposal import Proposal
 from slice_engine.actions.verify.verdicts import Event, Verification, judge
 from slice_engine.base import secrecy
 from slice_engine.base.errors import SetupError
-from slice_engine.base.processes import signal_group, tied_process
+from slice_engine.base.processes import scratch_folder, signal_group, tied_process
 
 _PACKAGE = "_slice_watcher"
 _CANNOT_START = (126, 127, 9009)  # From a POSIX shell, and from cmd.exe.
@@ -32,8 +31,7 @@ _OWN_SEARCH_PATH = re.compile(r"(?:^|[;&|(])\s*(?:(?:env|export)\s+)?(?:\w+=\S*\
 
 def verify(command: str, proposals: Sequence[Proposal]) -> Verification:
     """Run a shell command once. Its output goes to stderr, since stdout is for our results."""
-    with tempfile.TemporaryDirectory(prefix="slice-", ignore_cleanup_errors=True) as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         _install(folder, proposals)
         status = _run(command, folder)
         events = [event for log in sorted(folder.glob("log-*")) for event in _events_in(log)]

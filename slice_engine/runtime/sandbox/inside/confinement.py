@@ -57,7 +57,6 @@ def confine(scratch: str, readable: list[str] | None) -> list[str]:
     kernel.prctl(_PR_SET_PDEATHSIG, 9)
     kernel.prctl(_PR_SET_NO_NEW_PRIVS, 1)
     machine = this_machine()
-    # Landlock comes last, since it may hide what the first step must read.
     shut = _filter_calls(kernel, machine) if machine else []
     return shut + _restrict_files(kernel, scratch, readable)
 

@@ -89,9 +89,9 @@ def stop_attribute_changes(scratch: str) -> None:
 
 def _install(hook: _Hook) -> None:
     """The latest hook replaces the earlier ones, which Python itself cannot remove."""
-    if not _hooks:
-        sys.addaudithook(lambda event, arguments: _hooks[-1](event, arguments) if _hooks else None)
     _hooks.append(hook)
+    if len(_hooks) == 1:
+        sys.addaudithook(lambda event, arguments: _hooks[-1](event, arguments))
 
 
 def _add_event(owner: object, name: str, event: str) -> None:
