@@ -7,11 +7,8 @@ from msgspec.structs import replace
 from slice_engine.decision.binding import Frame
 from slice_engine.readers.annotations import ALIAS, Declaration, read_alias
 from slice_engine.readers.code import formulas as f
-from slice_engine.syntax import terms as t
-from slice_engine.syntax.terms import Term
+from slice_engine.syntax.terms import code_of
 from slice_engine.workspace.meanings import Expression
-
-_SPELLINGS = {"Subscript": "{}[{}]", "BitOr": "{} | {}"}
 
 
 def spelled_out(declaration: Declaration, frame: Frame) -> Iterator[Declaration]:
@@ -22,29 +19,11 @@ def spelled_out(declaration: Declaration, frame: Frame) -> Iterator[Declaration]
     ):
         yield declaration
         return
-    subject, name = use.operands
+    subject, name, *replaced = use.operands
     if type(name) is not f.Mention or frame.is_from_a_library(name.term):
         return  # To look would mean reading a library for each class of it that is named.
     if isinstance(alias := frame.workspace.resolver.meaning(frame.file, name.term), Expression):
         home = Frame(frame.workspace, alias.file)
-        for test in read_alias(_code(alias.term), subject):
+        for test in read_alias(code_of(alias.term), subject, replaced):
             if not any(f.is_applied(it, ALIAS) for it in f.parts_of(test)):
                 yield replace(declaration, test=f.replaced(declaration.test, use, home.bound(test)))
-
-
-def _code(term: Term | None) -> str:
-    match term:
-        case t.Literal(code):
-            return code
-        case t.Global(name) | t.Defined(name):
-            return name
-        case t.Attribute(owner, name):
-            return f"{_code(owner)}.{name}"
-        case t.Operation("Tuple", items):
-            return f"({', '.join(map(_code, items))},)"
-        case t.Operation(operator, operands) if operator in _SPELLINGS:
-            return _SPELLINGS[operator].format(*map(_code, operands))
-        case t.Result(callee, tuple(arguments), keywords):
-            given = [*map(_code, arguments), *(f"{name}={_code(it)}" for name, it in keywords)]
-            return f"{_code(callee)}({', '.join(given)})"
-    return "..."

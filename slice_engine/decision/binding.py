@@ -9,6 +9,7 @@ from slice_engine.readers.code.formulas import UNREAD, Apply, Formula, Mention, 
 from slice_engine.syntax.terms import Operation, Term
 from slice_engine.workspace.file import File
 from slice_engine.workspace.meanings import Callee, Expression
+from slice_engine.workspace.slots import slots_of
 from slice_engine.workspace.workspace import Workspace
 
 NUMERICAL = frozenset("math cmath numpy torch jax cupy tensorflow".split())
@@ -78,7 +79,7 @@ class Frame(NamedTuple):
         keywords = {name: UNREAD for name, _ in callee.preset_keywords} | keywords
         bound = dict(zip(names, positional, strict=False))
         inner = Frame(self.workspace, file, bound, False, self.depth + 1)
-        for slot in definition.slots:
+        for slot in slots_of(self.workspace, callee, keywords):
             if slot.keyword in keywords:
                 bound[slot.name] = keywords.pop(slot.keyword)
             elif slot.name not in bound and not is_open:

@@ -58,19 +58,20 @@ def _breaches(
 ) -> Iterator[Breach]:
     file, call = site.part.file, site.call
     live = [pair for pair in enumerate(tests) if not _is_provided_for(pair[1][0], call.caught)]
-    if not (live and (bound := bind(file, call, site.callee))):
+    if not (live and (bound := bind(workspace, file, call, site.callee))):
         return
     if site.callee.preset or site.callee.preset_keywords:  # The rest was judged at `partial`.
         live = [pair for pair in live if not bound.given.keys().isdisjoint(pair[1][0].parameters)]
     for turn in turns_of(workspace.resolver, file, call, bound):
+        values = bound.uncoerced(turn.values) if must_be_sure else turn.values
         for index, (condition, is_broken_by) in live if turn.is_sure or not must_be_sure else ():
-            is_known = not turn.values.keys().isdisjoint(condition.parameters)
+            is_known = not values.keys().isdisjoint(condition.parameters)
             is_broken = is_known and (
-                not must_be_sure or _is_the_callers_doing(condition, turn.values, bound)
+                not must_be_sure or _is_the_callers_doing(condition, values, bound)
             )
-            is_broken = is_broken and is_broken_by(turn.values)
+            is_broken = is_broken and is_broken_by(values)
             if is_broken and not (must_be_sure and workspace.may_set(turn.via)):
-                yield Breach(index, _passed(condition, turn.values, bound))
+                yield Breach(index, _passed(condition, values, bound))
     for index, test in live if call.premises else ():
         if words := _ruled_out(workspace, site, bound, test):
             yield Breach(index, words)

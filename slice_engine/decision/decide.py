@@ -9,11 +9,11 @@ from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf,
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
+from slice_engine.decision.classes import class_obstacle
 from slice_engine.decision.entry_points import harmed_callers
 from slice_engine.decision.evidence import Evidence, Mismatch
 from slice_engine.decision.exceptions import why_not_raisable
 from slice_engine.decision.self_calls import breaking_self_call
-from slice_engine.decision.subclasses import harmed_subclass
 from slice_engine.decision.surroundings import (
     Reason,
     broken_by_caller,
@@ -210,7 +210,7 @@ class _Judge:
         workspace, routine = self.workspace, self.routine
         if call := breaking_self_call(workspace, routine, condition, self.conditions, self.facts):
             return Reason("the function's call to itself may break it", routine.at(call.span))
-        if words := harmed_subclass(workspace, routine, condition):
+        if words := class_obstacle(workspace, routine, condition):
             return Reason(words)
         return broken_by_caller(workspace, routine, condition) or checked_by_callers(
             workspace, routine, condition.parameter

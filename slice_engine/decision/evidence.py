@@ -24,6 +24,7 @@ from slice_engine.readers.code.lifting import NOT_READ
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.syntax.terms import Literal
 from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.slots import converted_fields
 from slice_engine.workspace.workspace import Workspace
 
 _EXACT_ENDS = re.compile(
@@ -94,6 +95,7 @@ class Evidence:
             not self.trail.checks
             or self.own_guard
             or self.names & {*self.contract.details.converted}
+            or self.names & converted_fields(self.workspace, self.routine)
         ):
             return None
         is_as_written = self.condition == self.item.condition

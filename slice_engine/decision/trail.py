@@ -32,8 +32,10 @@ from slice_engine.readers.code.lifting import (
     test_of,
 )
 from slice_engine.readers.contract import Details
+from slice_engine.syntax.conversions import is_coerced
 from slice_engine.workspace.meanings import Callee
 from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.slots import slots_of
 from slice_engine.workspace.workspace import Workspace
 
 DEEPEST_CALL = 4
@@ -334,10 +336,15 @@ class _Tracker:
         return callee.routine.code.has_body and not callee.routine.code.body.is_unread
 
     def _blur_converted(self, callee: Callee, inner: Frame) -> list[Formula]:
-        """End the trail of what a decorator of the helper may change, and return it."""
+        """End the trail of what the helper's decorator or class may change, and return it."""
         arguments = inner.arguments
         assert isinstance(arguments, dict)
-        lost = {it: arguments[it] for it in callee.routine.code.converted if it in arguments}
+        slots = slots_of(inner.workspace, callee, ())
+        fields = (
+            slot.name for slot in slots if slot.is_converted or is_coerced([], slot.type_words)
+        )
+        converted = [*callee.routine.code.converted, *fields]
+        lost = {name: arguments[name] for name in converted if name in arguments}
         arguments.update((name, f.opaque(it)) for name, it in lost.items())
         return list(lost.values())
 

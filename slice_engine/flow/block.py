@@ -14,6 +14,8 @@ from slice_engine.flow.scope import FunctionScope, Scope, binder, statements_wit
 from slice_engine.flow.statements import StatementReader
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.conversions import converted_by
+from slice_engine.syntax.fields import has_init_vars
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
     UNKNOWN,
@@ -159,6 +161,8 @@ class Flow:
             plain = (it.value if isinstance(it, ast.Subscript) else it for it in nodes)
             return tuple(without_variables(self.term(it)) for it in plain)
 
+        calls = (call for call in node.decorator_list if isinstance(call, ast.Call))
+        keywords = [*node.keywords, *(word for call in calls for word in call.keywords)]
         return Class(
             body.scope.prefix[:-1],
             terms(node.bases),
@@ -167,6 +171,9 @@ class Flow:
             members=_agreed(body.scope.history),
             # No call is made through None, so it disagrees with nothing.
             attributes=_agreed([it for it in body.attributes if it[1] != _NONE]),
+            keywords={word.arg or "**": self.term(word.value) for word in keywords},
+            converted=frozenset(converted_by(node)),
+            has_init_vars=has_init_vars(node),
         )
 
 

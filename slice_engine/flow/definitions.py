@@ -9,7 +9,7 @@ from slice_engine.flow.outline import Definition, Slot, Wrapping
 from slice_engine.flow.scope import statements_within
 from slice_engine.flow.wrapping import wrapping_of
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import dotted_name, last_name
+from slice_engine.syntax.nodes import defaults_of, dotted_name, last_name
 from slice_engine.syntax.signature import Parameter, Passing
 from slice_engine.syntax.terms import Term, without_variables
 
@@ -21,14 +21,10 @@ def describe(
 ) -> Definition:
     """`load` reads names in the scope that holds the definition."""
     node, signature = function.node, function.signature
-    spec = node.args
-    positional = reversed([*spec.posonlyargs, *spec.args])
-    pairs = [*zip(positional, reversed(spec.defaults), strict=False)]
-    pairs += [(a, it) for a, it in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if it]
-    defaults = {argument.arg: term_of(default) for argument, default in pairs}
+    defaults = {name: term_of(default) for name, default in defaults_of(node).items()}
     gathering = {it.passing: it.name for it in signature.parameters}
     slots = tuple(
-        _slot(it, defaults.get(it.name))
+        _slot(it, defaults.get(it.name), signature.is_coercing)
         for it in signature.parameters
         if it.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
     )
@@ -49,7 +45,11 @@ def describe(
         keywords=gathering.get(Passing.KEYWORDS),
         is_partial=signature.is_partial,
         is_generated=function.definition is not node,
-        documents_parameters=bool(node.decorator_list) and _are_listed(slots, function.docstring),
+        is_coercing=signature.is_coercing,
+        # A click command's docstring lists its options, but a call passes it a command line.
+        documents_parameters=bool(node.decorator_list)
+        and function.decorators.isdisjoint(["option", "argument"])
+        and _are_listed(slots, function.docstring),
         wrapping=wrapping_of(node, bool(signature.receiver)) if may_wrap else Wrapping.UNKNOWN,
     )
 
@@ -58,7 +58,7 @@ def is_accessor(decorator: ast.expr) -> bool:
     return isinstance(decorator, ast.Attribute) and last_name(decorator) in ("setter", "deleter")
 
 
-def _slot(parameter: Parameter, default: Term | None) -> Slot:
+def _slot(parameter: Parameter, default: Term | None, is_coercing: bool) -> Slot:
     return Slot(
         parameter.name,
         is_positional=parameter.passing is Passing.POSITIONAL,
@@ -66,6 +66,8 @@ def _slot(parameter: Parameter, default: Term | None) -> Slot:
         is_required=parameter.default is None,
         default=default,
         is_converted=parameter.is_converted,
+        aliases=parameter.aliases,
+        annotation=parameter.annotation if is_coercing else None,
     )
 
 

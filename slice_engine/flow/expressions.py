@@ -22,8 +22,10 @@ _MUTATORS = frozenset(
     "append extend insert add update pop popitem remove discard clear setdefault sort".split()
 )
 _PATCHERS = frozenset({"setattr", "patch", "object", "setitem", "multiple"})
-_KEPT_WHOLE = frozenset({"partial", "Field", "Interval", "Meta"})
-"""Calls whose arguments matter later: to a call of the result, or within a type alias."""
+_KEPT_WHOLE = frozenset(
+    "partial Field Interval Meta StringConstraints ConfigDict SettingsConfigDict".split()
+)
+"""Calls whose arguments matter later: to a call of the result, in a type alias, or to a model."""
 _BRACKETS = {"Tuple": "({},)", "List": "[{}]", "Set": "{{{}}}"}
 _NAMESPACES = frozenset({t.Global, t.Imported, t.Attribute, t.Defined})
 _OBJECTS = frozenset({t.Instance, t.Entered, t.Awaited, t.Subclass, t.Super})

@@ -40,6 +40,11 @@ class Slot(_Data, frozen=True):
     is_required: bool = False
     default: Term | None = None
     is_converted: bool = False
+    aliases: tuple[str, ...] = ()
+    annotation: str | None = None
+    """Kept only where pydantic coerces the argument to it."""
+    type_words: frozenset[str] = frozenset()
+    """The names within that annotation. `slots_of` fills them in."""
 
 
 class Wrapping(Enum):
@@ -72,6 +77,7 @@ class Definition(_Data, frozen=True):
     """Whether a base class may add parameters in front of these."""
     is_generated: bool = False
     """Whether a library makes it from a class's fields."""
+    is_coercing: bool = False
     documents_parameters: bool = False
     """Whether its docstring lists the parameters, and so vouches for them past any decorator."""
     wrapping: Wrapping = Wrapping.UNKNOWN
@@ -100,6 +106,11 @@ class Class(_Data, frozen=True):
     """What its body binds."""
     attributes: dict[str, Term | None]
     """What its instances hold."""
+    keywords: dict[str, Term | None]
+    """Those after its bases, and those of its decorators."""
+    converted: frozenset[str]
+    """The fields that its hooks and validators may change, inherited ones and a subclass's too."""
+    has_init_vars: bool
 
 
 class Summary(_Data, frozen=True):

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from msgspec import Struct
 
@@ -11,10 +11,13 @@ from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.calls import CallReader
 from slice_engine.readers.code.expressions import TermOf
 from slice_engine.readers.code.formulas import Fixed, Formula, Passed, apply
+from slice_engine.readers.commands import read_options
 from slice_engine.syntax.blocks import Code
 from slice_engine.syntax.constructor import Constructor
+from slice_engine.syntax.conversions import EVERY_FIELD, unvalidated_fields
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
+    defaults_of,
     dotted_name,
     keyword_of,
     last_name,
@@ -25,27 +28,32 @@ from slice_engine.syntax.nodes import (
 from slice_engine.syntax.signature import Signature
 from slice_engine.syntax.terms import Attribute, Global, Term
 from slice_engine.syntax.text import Span
+from slice_engine.syntax.type_hints import alternatives, annotated_parts, items_of
 
-_VALIDATING = frozenset({"validate_call", "validate_arguments"})
+VALIDATING = frozenset({"validate_call", "validate_arguments"})
 _TYPE_CHECKING = frozenset({"beartype", "typechecked"})
 """These enforce a `Literal`, and pass over the constraints of other libraries."""
-ENFORCING_DECORATORS = _VALIDATING | _TYPE_CHECKING
+ENFORCING_DECORATORS = VALIDATING | _TYPE_CHECKING
 ALIAS = "alias"
-"""The test that a value fits the type that a name stands for."""
+"""The test that a value fits the type that a name stands for, less the limits that follow."""
 CONTRACT_DECORATORS = frozenset({"require", "pre"})
 
 _BOUNDS = {"gt": "Gt", "ge": "GtE", "lt": "Lt", "le": "LtE"}
 _LENGTHS = {
-    **dict.fromkeys(["min_length", "min_items", "min_len", "minlen"], "GtE"),
-    **dict.fromkeys(["max_length", "max_items", "max_len", "maxlen"], "LtE"),
+    **dict.fromkeys(["min_length", "min_items", "min_len"], "GtE"),
+    **dict.fromkeys(["max_length", "max_items", "max_len"], "LtE"),
 }
+_FULL_NAMES = {"MinLen": "min_length", "MaxLen": "max_length", "MultipleOf": "multiple_of"}
 _WITH_KEYWORDS = frozenset(
-    "Field Interval Len Meta Query Path conint confloat condecimal constr conlist".split()
+    "Field Interval Len Meta Query Path StringConstraints "
+    "conint confloat condecimal constr conlist".split()
 )
+_SKIPPING = frozenset({"SkipValidation", "InstanceOf", "PlainValidator", "WrapValidator"})
+"""pydantic does not test, or may not, the limits that stand before one of these."""
 _SIGNED_TYPES = {
-    f"{sign}{number}": operator
-    for sign, operator in (
-        ("Positive", "Gt"), ("Negative", "Lt"), ("NonNegative", "GtE"), ("NonPositive", "LtE"),
+    f"{sign}{number}": bound
+    for sign, bound in (
+        ("Positive", "gt"), ("Negative", "lt"), ("NonNegative", "ge"), ("NonPositive", "le"),
     )
     for number in ("Int", "Float")
 }  # fmt: skip
@@ -68,22 +76,31 @@ def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration,
         return ()
     reader = _Reader(function.block.code, term_of, function.signature)
     spec, decorators = function.node.args, function.decorators
-    is_enforced = function.signature.is_coercing or bool(decorators & _VALIDATING)
+    is_enforced = function.signature.is_coercing or bool(decorators & VALIDATING)
     is_type_checked = bool(decorators & _TYPE_CHECKING)
-    found = [
+    specifiers = defaults_of(function.node) if decorators & VALIDATING else {}
+    found: list[tuple[Formula, ast.expr, bool]] = []
+    if isinstance(function, Constructor):
+        skipped = unvalidated_fields(function.owner)
+        arguments = [one for one in arguments if skipped.isdisjoint([one.arg, EVERY_FIELD])]
+        for field in function.fields:
+            if field.specifier and field.specifier is field.node.value:
+                specifiers[field.parameter.name] = field.specifier
+            if validator := keyword_of(field.specifier, "validator"):
+                tests = reader.validator(validator, Passed(field.parameter.name))
+                found += ((test, node, True) for test, node in tests)
+    found += (
         (test, node, is_enforced or (is_type_checked and not isinstance(node, ast.Call)))
         for argument in arguments
-        if argument.annotation and argument not in (spec.vararg, spec.kwarg)
-        for test, node in reader.annotation(argument.annotation, Passed(argument.arg))
-    ]
-    for argument, default in _with_defaults(spec) if decorators & _VALIDATING else ():
-        found += ((*it, True) for it in reader.constraint(default, Passed(argument.arg)))
-    for field in function.fields if isinstance(function, Constructor) else ():
-        subject, specifier = Passed(field.parameter.name), field.specifier
-        if specifier and specifier is field.node.value:
-            found += ((*it, is_enforced) for it in reader.constraint(specifier, subject))
-        if validator := keyword_of(specifier, "validator"):
-            found += ((*it, True) for it in reader.validator(validator, subject))
+        if argument not in (spec.vararg, spec.kwarg)
+        for test, node in reader.annotation(
+            argument.annotation, Passed(argument.arg), specifiers.get(argument.arg)
+        )
+    )
+    found += (
+        (_unless_none(Passed(name), test), node, True)
+        for name, test, node in read_options(function, reader.read)
+    )
     span = function.block.code.span
     return (
         *(Declaration(test, span(node), enforced) for test, node, enforced in found),
@@ -95,14 +112,16 @@ def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration,
     )
 
 
-def read_alias(definition: str, subject: Formula) -> list[Formula]:
+def read_alias(definition: str, subject: Formula, replaced: Iterable[Formula]) -> list[Formula]:
     """Return the tests that a type alias declares, given the code on the right of its `=`."""
     code = Code.parse(definition)
     node = getattr(code.statements[0], "value", None) if code and code.statements else None
     if not (code and node):
         return []
     reader = _Reader(code, lambda _: None, Signature("", ()))
-    return [test for test, _ in reader.annotation(node, subject)]
+    return [
+        test for test, _ in reader.annotation(node, subject, None, {*map(f.value_of, replaced)})
+    ]
 
 
 def _message_of(decorator: ast.expr) -> str:
@@ -117,10 +136,21 @@ def _message_of(decorator: ast.expr) -> str:
     return ""
 
 
-def _with_defaults(spec: ast.arguments) -> Iterator[tuple[ast.arg, ast.expr]]:
-    positional = [*spec.posonlyargs, *spec.args]
-    yield from zip(positional[::-1], spec.defaults[::-1], strict=False)
-    yield from ((it, d) for it, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if d)
+def _limits_of(node: ast.expr) -> dict[str, ast.expr]:
+    """Read `Gt(0)`, `Field(gt=0)` or `PositiveInt`."""
+    name = last_name(node)
+    if not isinstance(node, ast.Call):
+        zero = ast.copy_location(ast.Constant(0), node)
+        return {_SIGNED_TYPES[name]: zero} if name in _SIGNED_TYPES else {}
+    if name not in _WITH_KEYWORDS:
+        is_one_limit = len(node.args) == 1 and name[:1].isupper()
+        return {_FULL_NAMES.get(name, name.lower()): node.args[0]} if is_one_limit else {}
+    lengths = ("min_length", "max_length") if name == "Len" else ()
+    limits = dict(zip(lengths, node.args, strict=False))
+    limits |= {word.arg or "": word.value for word in node.keywords}
+    if limits.keys() & {"strip_whitespace", "mode"}:
+        return {}
+    return {key: limit for key, limit in limits.items() if literal_value(limit) is not None}
 
 
 def _global(node: ast.AST) -> Term | None:
@@ -138,53 +168,51 @@ class _Reader:
         )
         self.read = self.expressions.read
 
-    def annotation(self, node: ast.expr, subject: Formula) -> _Found:
+    def annotation(
+        self,
+        node: ast.expr | None,
+        subject: Formula,
+        specifier: ast.expr | None = None,
+        replaced: Set[object] = frozenset(),
+    ) -> _Found:
+        """`specifier` is a default such as `Field(gt=0)`. `replaced` names limits that are set later."""
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             quoted = parse_expression(node.value) if "[" in node.value else None
-            yield from (
-                ((test, node) for test, _ in self.annotation(quoted, subject)) if quoted else ()
-            )
+            for test, place in self.annotation(quoted, subject, specifier, replaced):
+                yield test, place if place is specifier else node
             return
-        options = _alternatives(node)
+        extras: list[ast.expr] = []
+        while parts := annotated_parts(node):
+            node, extras = parts[0], parts[1:] + extras
+        # pydantic applies these in order, and a later limit replaces an earlier one of its name.
+        for extra in reversed([*filter(None, [specifier, node]), *extras]):
+            if last_name(extra) in _SKIPPING:
+                return
+            limits = _limits_of(extra)
+            tests = (
+                self._limit(key, subject, limits[key]) for key in limits if key not in replaced
+            )
+            if known := [*filter(None, tests)]:
+                yield _unless_none(subject, f.joined("And", known)), extra
+            replaced = {*replaced, *limits}
+        if node and not (isinstance(node, ast.Call) or _limits_of(node)):
+            yield from self._type(node, subject, replaced)
+
+    def _type(self, node: ast.expr, subject: Formula, replaced: Set[object]) -> _Found:
+        options = alternatives(node)
         kinds = [it for it in options if getattr(it, "value", "") is not None]
         spared = [apply("Is", subject, f.NONE)] if len(kinds) < len(options) else []
         if kinds and all(
             isinstance(it, ast.Subscript) and last_name(it) == "Literal" for it in kinds
         ):
-            choices = tuple(self.read(it) for kind in kinds for it in _items(kind))
+            choices = tuple(self.read(it) for kind in kinds for it in items_of(kind))
             yield f.joined("Or", [*spared, apply("In", subject, f.Apply("Tuple", choices))]), node
-        elif len(kinds) == 1:
-            for test, place in self._one_type(kinds[0], subject):
+        elif len(kinds) == 1 and kinds[0] is not node:
+            for test, place in self.annotation(kinds[0], subject, None, replaced):
                 yield f.joined("Or", [*spared, test]), place
-
-    def _one_type(self, node: ast.expr, subject: Formula) -> _Found:
-        if isinstance(node, ast.Subscript) and last_name(node) == "Annotated":
-            kind, *extras = _items(node)
-            yield from self.annotation(kind, subject)
-            for extra in extras:
-                yield from self.constraint(extra, subject)
-        elif isinstance(node, ast.Call):
-            yield from self.constraint(node, subject)
-        elif operator := _SIGNED_TYPES.get(last_name(node)):
-            yield apply(operator, subject, Fixed(0)), node
         elif not hasattr(builtins, dotted_name(node)) and (term := _global(node)):
-            yield apply(ALIAS, subject, f.Mention(term, dotted_name(node))), node
-
-    def constraint(self, node: ast.expr, subject: Formula) -> _Found:
-        """Read `Gt(0)` or `Field(gt=0)`. Neither applies to None."""
-        if not isinstance(node, ast.Call):
-            return
-        name = last_name(node)
-        limits = {it.arg: it.value for it in node.keywords} if name in _WITH_KEYWORDS else {}
-        if name == "Len":
-            limits |= dict(zip(["min_length", "max_length"], node.args, strict=False))
-        elif name not in _WITH_KEYWORDS and len(node.args) == 1 and name[:1].isupper():
-            limits = {name.lower(): node.args[0]}
-        if limits.keys() & {"strip_whitespace", "mode"}:
-            return
-        tests = [self._limit(key or "", subject, limit) for key, limit in limits.items()]
-        if known := [test for test in tests if test]:
-            yield f.joined("Or", [apply("Is", subject, f.NONE), f.joined("And", known)]), node
+            later = (Fixed(key) for key in sorted(map(str, replaced)))
+            yield apply(ALIAS, subject, f.Mention(term, dotted_name(node)), *later), node
 
     def validator(self, node: ast.expr, subject: Formula) -> _Found:
         """Read the validators of attrs."""
@@ -196,7 +224,7 @@ class _Reader:
             yield f.opaque(subject), node
         elif name == "optional":
             for test, place in self.validator(arguments[0], subject):
-                yield f.joined("Or", [apply("Is", subject, f.NONE), test]), place
+                yield _unless_none(subject, test), place
         elif name in ("in_", "instance_of"):
             yield (
                 apply("In" if name == "in_" else "isinstance", subject, self.read(arguments[0])),
@@ -224,7 +252,7 @@ class _Reader:
         self.expressions.names = {}
 
     def _limit(self, key: str, subject: Formula, node: ast.expr) -> Formula | None:
-        is_known = key in _BOUNDS or key in _LENGTHS or key in ("multiple_of", "multipleof")
+        is_known = key in _BOUNDS or key in _LENGTHS or key == "multiple_of"
         if not is_known or (limit := self.read(node)) == f.NONE:
             return None
         if key in _BOUNDS:
@@ -246,16 +274,5 @@ class _WithoutRecord(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def _alternatives(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
-        return [*_alternatives(node.left), *_alternatives(node.right)]
-    name = last_name(node) if isinstance(node, ast.Subscript) else ""
-    if name not in ("Optional", "Union"):
-        return [node]
-    none: list[ast.expr] = [ast.Constant(None)] if name == "Optional" else []
-    return [it for item in _items(node) for it in _alternatives(item)] + none
-
-
-def _items(node: ast.expr) -> list[ast.expr]:
-    inside = node.slice if isinstance(node, ast.Subscript) else node
-    return inside.elts if isinstance(inside, ast.Tuple) and inside.elts else [inside]
+def _unless_none(subject: Formula, test: Formula) -> Formula:
+    return f.joined("Or", [apply("Is", subject, f.NONE), test])

@@ -8,13 +8,15 @@ from slice_engine.base.secrecy import shown
 from slice_engine.contract.conditions import Condition, Constant, OneOf
 from slice_engine.contract.obstacles import obstacle
 from slice_engine.contract.ordering import is_about_types
-from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS
+from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS, VALIDATING
 from slice_engine.readers.code.body import Body
+from slice_engine.readers.commands import OPTION_DECORATORS
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.compiled import has_compiling_decorator
 from slice_engine.syntax.constructor import Constructor
+from slice_engine.syntax.conversions import changes_argument
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import last_name, walk
+from slice_engine.syntax.nodes import last_name, parameter_nodes, walk
 
 _HARMLESS_DECORATORS = frozenset(
     "lru_cache cache wraps retry timeout deprecated staticmethod classmethod setter".split()
@@ -43,7 +45,15 @@ def converters(function: Function) -> Iterator[tuple[str, str]]:
             yield parameter.name, "the class"
     for decorator in function.node.decorator_list:
         name = last_name(decorator)
-        if name in _HARMLESS_DECORATORS | CONTRACT_DECORATORS | ENFORCING_DECORATORS:
+        if name in VALIDATING:
+            changed = (
+                one for one in parameter_nodes(function.node) if changes_argument(decorator, one)
+            )
+            yield from ((argument.arg, f"@{name}") for argument in changed)
+        if (
+            name
+            in _HARMLESS_DECORATORS | CONTRACT_DECORATORS | ENFORCING_DECORATORS | OPTION_DECORATORS
+        ):
             continue
         if _CHECKING_DECORATOR.search(name):
             yield from ((it, f"@{name}") for it in names)

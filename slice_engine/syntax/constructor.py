@@ -28,6 +28,7 @@ from slice_engine.syntax.signature import Passing, Signature, Source, with_uses
 
 PACKAGES = ("dataclasses", "attr", "pydantic")
 """How the name of a package that generates constructors begins."""
+MODEL_BASES = ("pydantic.BaseModel", "pydantic.main.BaseModel", "pydantic_settings.BaseSettings")
 POST_INIT = {Library.DATACLASSES: "__post_init__", Library.ATTRS: "__attrs_post_init__"}
 
 _DECORATORS = {
@@ -45,7 +46,6 @@ _DECORATORS = {
     },
 }
 _MODEL = Recipe(Library.PYDANTIC, is_coercing=True, is_keyword_only=True)
-_MODEL_BASES = ("pydantic.BaseModel", "pydantic.main.BaseModel", "pydantic_settings.BaseSettings")
 _MODEL_PARTS = re.compile(r"pydantic\.(?:fields\.)?(?:Field|ConfigDict|(?:field|model)_validator)")
 _MODERN_PARTS = re.compile(r"pydantic(?:_settings|_core|\.(?:ConfigDict|(?:field|model)_\w+))")
 _LEGACY_PARTS = (
@@ -182,7 +182,7 @@ def _is_model(
     bases = [base for base in owner.bases if last_name(base) != "RootModel"]
     for base in bases:
         above = earlier.get(dotted_name(base))
-        if origin_of(base, origins) in _MODEL_BASES or (above and above.library is _MODEL.library):
+        if origin_of(base, origins) in MODEL_BASES or (above and above.library is _MODEL.library):
             return True
     # The base is in another file, but only a model has a use for these.
     called = (origin_of(call, origins) for call in _calls_within(owner))

@@ -1,7 +1,8 @@
 """Which fields of a class may end up with another value than the argument given."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Set
 
 from slice_engine.syntax.nodes import (
     FunctionNode,
@@ -14,18 +15,26 @@ from slice_engine.syntax.nodes import (
     statements_of,
     walk,
 )
+from slice_engine.syntax.type_hints import words_in
 
 EVERY_FIELD = "*"
 HOOKS = ("__post_init__", "__attrs_post_init__", "model_post_init")
+CONVERTING = frozenset(
+    "BeforeValidator AfterValidator WrapValidator PlainValidator ValidateAs GetPydanticSchema "
+    "Json Base64Str Base64Bytes Base64UrlStr Base64UrlBytes EncodedStr EncodedBytes OnErrorOmit "
+    "strip_whitespace to_lower to_upper".split()
+)
+"""The words of an annotation under which pydantic changes even a value of the right type."""
 
-_EARLY_MODES = ("before", "wrap", "plain")
-_TEXT_OPTIONS = ("str_to_lower", "str_to_upper", "str_strip_whitespace")
+_TEXT = re.compile(r"(?i).*str")
+_SET = re.compile(r"(?i)(?:con)?(?:frozen|abstract|mutable)?set")
+_NUMBER = re.compile(r"(?i).*(?:int|float|decimal|bool)")
+_ANYTHING = frozenset({"Literal", "Any", "object"})
 
 
-def converted_fields(owner: ast.ClassDef) -> set[str]:
-    """Return the names that the class's own code may give new values, or `EVERY_FIELD`."""
-    methods = methods_of(owner)
-    converted = set(methods)  # A property of a field's name stands between it and its value.
+def converted_by(owner: ast.ClassDef) -> set[str]:
+    """Return the fields that the class's own code may give new values, or `EVERY_FIELD`."""
+    methods, converted = methods_of(owner), set[str]()
     building = [methods[name] for name in HOOKS if name in methods]
     for method in methods.values():
         for decorator in method.decorator_list:
@@ -38,28 +47,79 @@ def converted_fields(owner: ast.ClassDef) -> set[str]:
             called = methods.get(node.attr) if isinstance(node, ast.Attribute) else None
             if called and called not in building:
                 building.append(called)
-    settings = (it for it in owner.body if "model_config" in bound_names(it))
-    if any(option in ast.unparse(it) for it in settings for option in _TEXT_OPTIONS):
+    for statement in owner.body:
+        match statement:  # As in `_tidy = field_validator("code")(tidy)`.
+            case ast.Assign(value=ast.Call(func=ast.Call() as maker)):
+                is_validator = last_name(maker).endswith("validator")
+                converted.update(_fields_named_by(maker) if is_validator else ())
+    if any(keyword_of(call, "field_transformer") for call in _calls_among(owner.decorator_list)):
         converted.add(EVERY_FIELD)
     return converted
 
 
+def unvalidated_fields(owner: ast.ClassDef) -> set[str]:
+    """Return the fields that a validator may take without asking their own constraints."""
+    return {
+        name
+        for method in methods_of(owner).values()
+        for call in _calls_among(method.decorator_list)
+        if last_name(call) == "field_validator"
+        and literal_value(keyword_of(call, "mode")) in ("plain", "wrap")
+        for name in _fields_named_by(call)
+    }
+
+
 def has_converter(specifier: ast.Call | None, annotation: ast.expr | None) -> bool:
     """Whether a field's own declaration converts it."""
-    calls = (it for it in walk(annotation) if isinstance(it, ast.Call)) if annotation else ()
-    return bool(keyword_of(specifier, "converter")) or any(
-        last_name(call).endswith(("Validator", "StringConstraints", "constr")) for call in calls
+    words = words_in(annotation) if annotation else ()
+    return bool(keyword_of(specifier, "converter")) or not CONVERTING.isdisjoint(words)
+
+
+def changes_argument(validate_call: ast.expr, argument: ast.arg) -> bool:
+    """Whether that decorator may change the value or the length of an argument."""
+    words = words_in(argument.annotation) if argument.annotation else set()
+    is_configured = any(keyword_of(call, "config") for call in _calls_among([validate_call]))
+    return (
+        bool(words & CONVERTING) or is_coerced([], words) or (is_configured and holds_text(words))
     )
+
+
+def holds_text(type_words: Set[str]) -> bool:
+    return any(map(_TEXT.fullmatch, type_words))
+
+
+def is_coerced(value: object, type_words: Set[str]) -> bool:
+    """Whether pydantic may make another value of it, for a type that is written with these words."""
+    holds_numbers = any(map(_NUMBER.fullmatch, type_words))
+    match value:
+        case list() | tuple():
+            has_coerced_item = holds_numbers and any(is_coerced(item, type_words) for item in value)
+            return has_coerced_item or any(map(_SET.fullmatch, type_words))
+        case str():
+            return bool(type_words) and not (holds_text(type_words) or type_words & _ANYTHING)
+        case bytes():
+            return holds_numbers or holds_text(type_words)
+        case int() | float():
+            return holds_text(type_words) and not holds_numbers
+    return False
+
+
+def _calls_among(decorators: list[ast.expr]) -> list[ast.Call]:
+    return [decorator for decorator in decorators if isinstance(decorator, ast.Call)]
 
 
 def _converted_by_validator(method: FunctionNode, decorator: ast.expr) -> list[str]:
     if not isinstance(decorator, ast.Call):
         return []
-    named = [literal_value(argument) for argument in decorator.args]
-    is_early = literal_value(keyword_of(decorator, "mode")) in _EARLY_MODES
-    if is_early or keyword_of(decorator, "pre") or (named and not _returns_its_value(method)):
-        return [name if isinstance(name, str) else EVERY_FIELD for name in named or [None]]
-    return []
+    mode = keyword_of(decorator, "mode")
+    is_early = (mode and literal_value(mode) != "after") or keyword_of(decorator, "pre")
+    is_changing = is_early or (decorator.args and not _returns_its_value(method))
+    return _fields_named_by(decorator) if is_changing else []
+
+
+def _fields_named_by(validator: ast.Call) -> list[str]:
+    named = [literal_value(argument) for argument in validator.args]
+    return [name if isinstance(name, str) else EVERY_FIELD for name in named or [None]]
 
 
 def _returns_its_value(validator: FunctionNode) -> bool:

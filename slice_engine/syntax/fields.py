@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from slice_engine.syntax.conversions import EVERY_FIELD, converted_fields, has_converter
+from slice_engine.syntax.conversions import EVERY_FIELD, converted_by, has_converter
 from slice_engine.syntax.nodes import (
     FunctionNode,
     code_of,
@@ -13,9 +13,11 @@ from slice_engine.syntax.nodes import (
     keyword_of,
     last_name,
     literal_value,
+    methods_of,
     parse_expression,
 )
 from slice_engine.syntax.signature import Parameter, Passing
+from slice_engine.syntax.type_hints import annotated_parts
 
 
 class Library(Enum):
@@ -61,7 +63,8 @@ def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
         recipe.library is Library.ATTRS
         and any(isinstance(node, ast.Assign) and _specifier(node, recipe) for _, node in declared)
     )
-    converted = converted_fields(owner)
+    # A property of a field's name stands between it and its value.
+    converted = converted_by(owner).union(methods_of(owner))
     fields: dict[str, Field] = {}
     for name, node in declared:
         specifier, annotation = _specifier(node, recipe), _annotation(node)
@@ -78,12 +81,8 @@ def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
     return tuple(fields.values())
 
 
-def bare_type(annotation: ast.expr) -> ast.expr:
-    """Return an annotation without its `Annotated` extras."""
-    match annotation:
-        case ast.Subscript(slice=ast.Tuple(elts=[kind, *_])) if _metadata(annotation):
-            return kind
-    return annotation
+def has_init_vars(owner: ast.ClassDef) -> bool:
+    return any(last_name(_annotation(node)) == "InitVar" for _, node in _declarations(owner))
 
 
 def _declarations(owner: ast.ClassDef) -> Iterator[tuple[str, ast.AnnAssign | ast.Assign]]:
@@ -116,18 +115,29 @@ def _field(
     default = _default(attribute, node, specifier, owner, recipe)
     chosen = literal_value(keyword_of(specifier, "kw_only"))
     is_keyword_only = chosen if isinstance(chosen, bool) else recipe.is_keyword_only
-    alias = literal_value(
-        keyword_of(specifier, "validation_alias") or keyword_of(specifier, "alias")
-    )
+    aliases = _aliases(specifier)
     parameter = Parameter(
         (attribute.lstrip("_") or attribute) if recipe.library is Library.ATTRS else attribute,
         Passing.KEYWORD_ONLY if is_keyword_only else Passing.POSITIONAL,
         code_of(annotation) if annotation else None,
         code_of(default) if default else None,
-        alias=alias if isinstance(alias, str) else None,
-        is_converted=is_converted,
+        aliases=aliases or (),
+        is_converted=is_converted or aliases is None,
     )
     return Field(parameter, attribute, node, specifier, is_init_only, annotation, default)
+
+
+def _aliases(specifier: ast.Call | None) -> tuple[str, ...] | None:
+    """Return None if it is not known which keywords reach the field."""
+    if specifier and any(word.arg in (None, "alias_priority") for word in specifier.keywords):
+        return None
+    alias = keyword_of(specifier, "validation_alias") or keyword_of(specifier, "alias")
+    is_choice = isinstance(alias, ast.Call) and last_name(alias) == "AliasChoices"
+    given = [
+        *map(literal_value, getattr(alias, "args", ()) if is_choice else filter(None, [alias]))
+    ]
+    names = tuple(name for name in given if isinstance(name, str))
+    return names if len(names) == len(given) else None
 
 
 def _annotation(node: ast.AnnAssign | ast.Assign) -> ast.expr | None:
@@ -143,7 +153,7 @@ def _annotation(node: ast.AnnAssign | ast.Assign) -> ast.expr | None:
 
 
 def _specifier(node: ast.AnnAssign | ast.Assign, recipe: Recipe) -> ast.Call | None:
-    places = [node.value, *_metadata(_annotation(node))]
+    places = [node.value, *annotated_parts(_annotation(node))[1:]]
     calls = (place for place in places if isinstance(place, ast.Call))
     return next((call for call in calls if dotted_name(call) in recipe.specifiers), None)
 
@@ -156,13 +166,6 @@ def _wrapper(node: ast.AnnAssign | ast.Assign, recipe: Recipe) -> ast.Call | Non
         if "field" in last_name(call).lower() and call is not _specifier(node, recipe)
         else None
     )
-
-
-def _metadata(annotation: ast.expr | None) -> list[ast.expr]:
-    match annotation:
-        case ast.Subscript(value=name, slice=ast.Tuple(elts=[_, *extras])):
-            return extras if last_name(name) == "Annotated" else []
-    return []
 
 
 def _default(

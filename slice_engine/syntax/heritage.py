@@ -5,8 +5,9 @@ import re
 from enum import Enum, auto
 
 from slice_engine.syntax.constructor import POST_INIT, Constructor, is_empty_base
+from slice_engine.syntax.fields import has_init_vars
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import bound_names, dotted_name, last_name, walk_scope
+from slice_engine.syntax.nodes import bound_names, dotted_name, last_name
 
 _MADE_FOR_MIXING = re.compile(r"(?i)mixin|^_*Has[A-Z]")
 
@@ -16,12 +17,13 @@ class Inherited(Enum):
     SURELY = auto()
     """There is one, and it takes no `InitVar`."""
     PERHAPS = auto()
+    """There may be one, or a subclass may pass `InitVar`s."""
 
 
 def inherited_hook(module: Module, constructor: Constructor) -> Inherited:
     owner, hook = constructor.owner, POST_INIT[constructor.library]
     # Without a `__post_init__`, `InitVar`s mean that no base has one either: see `obstacle`.
-    if any(field.is_init_only for field in constructor.fields):
+    if has_init_vars(owner):
         return Inherited.NEVER
     classes = [
         node
@@ -30,11 +32,15 @@ def inherited_hook(module: Module, constructor: Constructor) -> Inherited:
         if isinstance(node, ast.ClassDef)
     ]
     ancestors = _ancestors(owner, module)
-    if ancestors is None or any(map(_has_init_vars, ancestors)):
+    heirs = _heirs(owner, classes)
+    if ancestors is None or any(map(has_init_vars, [*ancestors, *heirs])):
+        return Inherited.PERHAPS
+    # Another base of a subclass may have a hook that must still run, or pass `InitVar`s to ours.
+    if any(sum(not is_empty_base(base) for base in heir.bases) > 1 for heir in heirs):
         return Inherited.PERHAPS
     if any(hook in bound_names(*ancestor.body) for ancestor in ancestors):
         return Inherited.SURELY
-    return Inherited.PERHAPS if _is_mixed_in(owner, classes) else Inherited.NEVER
+    return Inherited.PERHAPS if _MADE_FOR_MIXING.search(owner.name) else Inherited.NEVER
 
 
 def _ancestors(owner: ast.ClassDef, module: Module) -> list[ast.ClassDef] | None:
@@ -50,18 +56,9 @@ def _ancestors(owner: ast.ClassDef, module: Module) -> list[ast.ClassDef] | None
     return found[1:]
 
 
-def _has_init_vars(node: ast.ClassDef) -> bool:
-    annotations = (it.annotation for it in walk_scope(*node.body) if isinstance(it, ast.AnnAssign))
-    return any("InitVar" in ast.unparse(annotation) for annotation in annotations)
-
-
-def _is_mixed_in(owner: ast.ClassDef, classes: list[ast.ClassDef]) -> bool:
-    """Whether a subclass may put another class after this one, whose hook must still run."""
-    family = {owner.name}
+def _heirs(owner: ast.ClassDef, classes: list[ast.ClassDef]) -> list[ast.ClassDef]:
+    family = [owner]
     for node in classes:
-        bases = [last_name(base) for base in node.bases if not is_empty_base(base)]
-        if family.intersection(bases[:-1]):
-            return True
-        if family.intersection(bases):
-            family.add(node.name)
-    return bool(_MADE_FOR_MIXING.search(owner.name))
+        if {member.name for member in family}.intersection(map(last_name, node.bases)):
+            family.append(node)
+    return family[1:]

@@ -185,6 +185,13 @@ def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
     return [argument for argument in every if argument]
 
 
+def defaults_of(node: FunctionNode) -> dict[str, ast.expr]:
+    spec = node.args
+    positional = zip(reversed([*spec.posonlyargs, *spec.args]), spec.defaults[::-1], strict=False)
+    pairs = [*positional, *zip(spec.kwonlyargs, spec.kw_defaults, strict=True)]
+    return {argument.arg: default for argument, default in pairs if default}
+
+
 @per_node
 def local_names(node: FunctionNode) -> set[str]:
     return {argument.arg for argument in parameter_nodes(node)} | bound_names(*node.body)

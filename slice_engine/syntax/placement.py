@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.constructor import POST_INIT, Constructor, runs_base_hook
-from slice_engine.syntax.fields import Field, Library, bare_type
+from slice_engine.syntax.fields import Field, Library
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.heritage import Inherited, inherited_hook
 from slice_engine.syntax.imports import Import, Namespace
@@ -25,6 +25,7 @@ from slice_engine.syntax.nodes import (
 )
 from slice_engine.syntax.rewrite import renamed, with_statements
 from slice_engine.syntax.text import Edit, apply_edits
+from slice_engine.syntax.type_hints import annotated_parts
 
 LayOut = Callable[[str, Function], str]
 """Formats unindented code for a place in that function's body, or in that class's."""
@@ -148,10 +149,13 @@ def _is_validator(member: ast.stmt) -> bool:
 def _on_fields(
     guards: Sequence[str], constructor: Constructor, receiver: str, passed: list[str]
 ) -> str:
-    """Spell each parameter as a method sees it. The class's own `InitVar`s are passed last."""
+    """Spell each parameter as a method sees it, given the names of that method's arguments."""
     spelling = {it.parameter.name: f"{receiver}.{it.attribute}" for it in constructor.fields}
     init_only = [field.parameter.name for field in constructor.fields if field.is_init_only]
-    spelling |= dict(zip(reversed(init_only), reversed(passed), strict=False))
+    if constructor.signature.is_partial:
+        # A base's `InitVar`s are passed first, and a subclass's last.
+        passed = init_only if set(init_only) <= set(passed) else passed[-len(init_only) :]
+    spelling |= dict(zip(init_only, passed, strict=False))
     return renamed("\n".join(guards), spelling)
 
 
@@ -180,7 +184,7 @@ def _declared(field: Field, constructor: Constructor) -> str:
 def _type_of(field: Field, constructor: Constructor) -> str:
     if not field.annotation:
         return "object"
-    kind = bare_type(field.annotation)
+    kind = (annotated_parts(field.annotation) or [field.annotation])[0]
     # Below `date: date = None`, the name no longer means the type.
     is_hidden = bool(names_in(kind) & bound_names(*constructor.owner.body))
     return _annotation(code_of(kind), constructor, is_late=is_hidden)

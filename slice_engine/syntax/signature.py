@@ -11,6 +11,7 @@ from slice_engine.syntax.nodes import (
     UNKNOWN,
     FunctionNode,
     code_of,
+    defaults_of,
     dotted_name,
     literal_value,
     parameter_nodes,
@@ -48,14 +49,14 @@ class Parameter:
     uses: frozenset[Use] = frozenset()
     """Empty but in `Function.signature_with_uses`."""
     is_positional_only: bool = False
-    alias: str | None = None
+    aliases: tuple[str, ...] = ()
     is_converted: bool = False
     """Whether a field's argument may be replaced before it is stored."""
 
     @property
     def keyword(self) -> str:
         """What a call names it by."""
-        return self.alias or self.name
+        return self.aliases[0] if self.aliases else self.name
 
     @cached_property
     def default_value(self) -> object:
@@ -127,11 +128,7 @@ class Signature:
 @per_node
 def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
     spec = node.args
-    positional = [*spec.posonlyargs, *spec.args]
-    defaults: dict[ast.arg, ast.expr | None] = {
-        **dict(zip(reversed(positional), reversed(spec.defaults), strict=False)),
-        **dict(zip(spec.kwonlyargs, spec.kw_defaults, strict=True)),
-    }
+    defaults = defaults_of(node)
     passing = {spec.vararg: Passing.VARIADIC, spec.kwarg: Passing.KEYWORDS}
     passing.update(dict.fromkeys(spec.kwonlyargs, Passing.KEYWORD_ONLY))
     return tuple(
@@ -139,7 +136,7 @@ def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
             argument.arg,
             passing.get(argument, Passing.POSITIONAL),
             code_of(argument.annotation) if argument.annotation else None,
-            code_of(default) if (default := defaults.get(argument)) else None,
+            code_of(default) if (default := defaults.get(argument.arg)) else None,
             is_positional_only=argument in spec.posonlyargs,
         )
         for argument in parameter_nodes(node)

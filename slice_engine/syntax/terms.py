@@ -148,6 +148,33 @@ def parts_of(term: Term) -> list[Term]:
     return found
 
 
+def named(dotted_name: str) -> Term:
+    """Return the term for a name of the module's, such as `rules.Mode`."""
+    owner, _, name = dotted_name.rpartition(".")
+    return Attribute(named(owner), name) if owner else Global(name)
+
+
+def code_of(term: Term | None) -> str:
+    """Spell a type alias's term as code, with `...` for any part that is no type or constant."""
+    match term:
+        case Literal(code):
+            return code
+        case Global(name) | Defined(name):
+            return name
+        case Attribute(owner, name):
+            return f"{code_of(owner)}.{name}"
+        case Operation("Tuple", items):
+            return f"({', '.join(map(code_of, items))},)"
+        case Operation("Subscript", (generic, items)):
+            return f"{code_of(generic)}[{code_of(items)}]"
+        case Operation("BitOr", members):
+            return " | ".join(map(code_of, members))
+        case Result(callee, tuple(arguments), keywords):
+            named = (f"{name}={code_of(value)}" for name, value in keywords)
+            return f"{code_of(callee)}({', '.join([*map(code_of, arguments), *named])})"
+    return "..."
+
+
 def without_variables(term: Term | None) -> Term | None:
     while isinstance(term, Variable):
         term = term.value

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from slice_engine.flow.outline import Call
+from slice_engine.flow.outline import Call, Slot
 from slice_engine.syntax import terms as t
+from slice_engine.syntax.conversions import is_coerced
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.workspace.file import File
 from slice_engine.workspace.meanings import Callee, Expression, expression
 from slice_engine.workspace.resolver import Resolver
+from slice_engine.workspace.slots import slots_of
 from slice_engine.workspace.values import Evaluation
+from slice_engine.workspace.workspace import Workspace
 
 _MOST_ITEMS = 32
 _MOST_TURNS = 256
@@ -21,6 +24,13 @@ class Bound(NamedTuple):
     """What this very call passes."""
     implied: dict[str, Expression | None]
     """Defaults, and what `partial` has bound."""
+    slots: Sequence[Slot]
+
+    def uncoerced(self, values: dict[str, object]) -> dict[str, object]:
+        """Return the values that reach the callee's checks as they were passed."""
+        words = {slot.name: slot.type_words for slot in self.slots if slot.type_words}
+        coerced = {name for name in words if is_coerced(values.get(name), words[name])}
+        return {name: value for name, value in values.items() if name not in coerced}
 
 
 class Turn(NamedTuple):
@@ -33,7 +43,7 @@ class Turn(NamedTuple):
     via: set[tuple[File, str]]
 
 
-def bind(file: File, call: Call, callee: Callee) -> Bound | None:
+def bind(workspace: Workspace, file: File, call: Call, callee: Callee) -> Bound | None:
     """Return None where the call does not fit, which may mean that it reaches something else."""
     definition = callee.routine.definition
     own = [expression(file, it) for it in call.arguments]
@@ -41,17 +51,18 @@ def bind(file: File, call: Call, callee: Callee) -> Bound | None:
     positional = [] if definition.is_partial else positional[callee.needs_receiver :]
     named = {name: (False, it) for name, it in callee.preset_keywords}
     named |= {name: (True, expression(file, it)) for name, it in call.keywords}
-    slots = [slot for slot in definition.slots if slot.is_positional]
-    passed = {slot.name: it for slot, it in zip(slots, positional, strict=False)}
-    surplus = positional[len(slots) :]
+    slots = slots_of(workspace, callee, named)
+    in_order = [slot.name for slot in slots if slot.is_positional]
+    passed = dict(zip(in_order, positional, strict=False))
+    surplus = positional[len(in_order) :]
     is_open = call.is_open or (definition.is_partial and bool(own or callee.preset))
-    for slot in definition.slots:
+    for slot in slots:
         if slot.keyword in named:
             if slot.name in passed:
                 return None
             passed[slot.name] = named.pop(slot.keyword)
         elif slot.name not in passed and not is_open:
-            if slot.is_required:
+            if slot.is_required and not slot.is_converted:
                 return None
             passed[slot.name] = (
                 False,
@@ -65,10 +76,11 @@ def bind(file: File, call: Call, callee: Callee) -> Bound | None:
     if definition.keywords and not (is_open or callee.preset_keywords):
         pairs = [(Expression(file, t.Literal(repr(key))), it) for key, (_, it) in named.items()]
         passed[definition.keywords] = True, _gathered(file, "Dict", [*sum(pairs, ())])
-    passed |= {slot.name: (True, None) for slot in definition.slots if slot.is_converted}
+    passed |= {slot.name: (True, None) for slot in slots if slot.is_converted}
     return Bound(
         {name: it for name, (is_given, it) in passed.items() if is_given},
         {name: it for name, (is_given, it) in passed.items() if not is_given},
+        slots,
     )
 
 

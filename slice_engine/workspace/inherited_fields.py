@@ -30,7 +30,7 @@ def inherited_calls(
         names = {*HOOKS, *(slot.name for slot in slots)}
         is_sure = callee.is_sure and all(names.isdisjoint(declared_in(it)) for it in below)
         seen = replace(call, arguments=call.arguments[:count], is_open=is_open)
-        yield seen, Callee(routine, is_sure=is_sure)
+        yield seen, Callee(routine, callee.receiver, is_sure=is_sure)
 
 
 def class_of(routine: Routine) -> Type | None:

@@ -1,5 +1,7 @@
 """The names whose behaviour we know without reading their code."""
 
+from slice_engine.syntax.constructor import MODEL_BASES
+
 
 def _within(module: str, names: str) -> set[str]:
     return {f"{module}.{name}" for name in names.split()}
@@ -51,13 +53,14 @@ KEEP_CLASSES = {
     *_within("attr", "s attrs attributes dataclass define frozen mutable"),
     *_within("attrs", "define frozen mutable"),
 }
-EMPTY_BASES = {"builtins.object", "abc.ABC", *_typing("Generic Protocol")}
+EMPTY_BASES = {"builtins.object", "abc.ABC", *MODEL_BASES, *_typing("Generic Protocol")}
 PLAIN_METACLASSES = {"builtins.type", "abc.ABCMeta"}
 VALUES = {"decimal.Decimal", "fractions.Fraction", "datetime.timedelta"}
 CONSTANTS = _within("math", "pi e tau inf nan")
 
 NAMES = frozenset().union(
-    {PARTIAL, "pydantic.BaseModel"},
+    {PARTIAL, "pydantic.ConfigDict", "pydantic.config.ConfigDict"},
+    {"pydantic_settings.SettingsConfigDict"},
     PROPERTIES,
     KEEP_CALLS,
     KEEP_CLASSES,

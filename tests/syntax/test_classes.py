@@ -103,7 +103,6 @@ def test_a_setter_has_the_getters_docstring():
         ("@attr.s(auto_attribs=True)", "a: int = 1", "a=1"),
         ("BaseModel", "a: int = Field(...); _b: int; c: Annotated[int, Field(alias='d')] = 1", "*a *d=1"),
         ("Base", "a: int = Field(2); b: Annotated[int, BeforeValidator(int)]", "*a=2 *b~"),
-        ("BaseModel", "a: str; model_config = {'str_to_lower': True}", "*a~"),
         ("@dataclass", "a: int; b: int\n def __post_init__(s): s.fix()\n def fix(s): s.a = 1", "a~ b"),
         ("@dataclass", "a: int; b: int\n def __post_init__(s): object.__setattr__(s, 'b', 1)", "a b~"),
         ("BaseModel", "a: str; b: str\n @field_validator('a')\n def f(c, v): return v.lower()", "*a~ *b"),

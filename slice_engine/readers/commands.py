@@ -1,0 +1,99 @@
+"""Read what the options of click and Typer let through to a command's parameters."""
+
+import ast
+from collections.abc import Callable, Iterator
+
+from slice_engine.readers.code import formulas as f
+from slice_engine.readers.code.formulas import Formula, Passed, apply
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import (
+    defaults_of,
+    keyword_of,
+    last_name,
+    literal_value,
+    parameter_nodes,
+)
+from slice_engine.syntax.type_hints import annotated_parts
+
+OPTION_DECORATORS = frozenset({"option", "argument"})
+
+_CLICK_DECORATORS = OPTION_DECORATORS.union(
+    "command group pass_context pass_obj version_option help_option".split()
+)
+_RANGE = ("min", "max", "min_open", "max_open", "clamp")
+_TYPES = {
+    **dict.fromkeys(["", "int", "float", "str", "bool", "INT", "FLOAT", "STRING", "BOOL"], ()),
+    **dict.fromkeys(["IntRange", "FloatRange"], _RANGE),
+    "Choice": ("choices", "case_sensitive"),
+}
+"""The types that we read, with their parameters."""
+_BEYOND_READING = frozenset({"**", "callback", "parser", "cls", "clamp", "multiple", "nargs"})
+"""With one of these, the parameter gets something other than the one value that was tested."""
+_Read = Callable[[ast.expr], Formula]
+
+
+def read_options(function: Function, read: _Read) -> Iterator[tuple[str, Formula, ast.expr]]:
+    """Yield each test of a parameter's option, with its place. One that is left out gives None."""
+    decorators, defaults = function.node.decorator_list, defaults_of(function.node)
+    options = {
+        _parameter_of(decorator): decorator
+        for decorator in decorators
+        if isinstance(decorator, ast.Call) and last_name(decorator) in OPTION_DECORATORS
+    }
+    others = [
+        decorator for decorator in decorators if last_name(decorator) not in _CLICK_DECORATORS
+    ]
+    for argument in parameter_nodes(function.node):
+        name = argument.arg
+        places = [defaults.get(name), *annotated_parts(argument.annotation)[1:]]
+        of_typer = (place for place in places if last_name(place) in ("Option", "Argument"))
+        if isinstance(option := options.get(name) or next(of_typer, None), ast.Call):
+            yield from ((name, test, option) for test in _tests(option, Passed(name), read))
+        elif 0 < len(others) < len(decorators):
+            # A command's other decorator may be an option that several commands share.
+            yield name, f.opaque(Passed(name)), others[0]
+
+
+def _parameter_of(option: ast.Call) -> str:
+    """As click does: take a bare name, or else the first of the flags with the most dashes."""
+    names = [name for name in map(literal_value, option.args) if isinstance(name, str)]
+    if last_name(option) == "option" and (bare := next(filter(str.isidentifier, names), None)):
+        return bare
+    flag = max(names, key=lambda name: name.startswith("--"), default="")
+    return flag.partition("/")[0].strip("- ").replace("-", "_").lower()
+
+
+def _tests(option: ast.Call, subject: Formula, read: _Read) -> Iterator[Formula]:
+    kind = keyword_of(option, "type") or keyword_of(option, "click_type")
+    given = _arguments_of(option, ())
+    if isinstance(kind, ast.Call):
+        given |= _arguments_of(kind, _TYPES.get(last_name(kind), ()))
+    is_open = {
+        end: literal_value(given.get(f"{end}_open", ast.Constant(False))) for end in ("min", "max")
+    }
+    is_readable = last_name(kind) in _TYPES and all(
+        isinstance(flag, bool) for flag in is_open.values()
+    )
+    if not is_readable or any(
+        literal_value(given[key]) is not False for key in _BEYOND_READING & {*given}
+    ):
+        yield f.opaque(subject)
+        return
+    if "choices" in given:
+        yield apply("In", subject, read(given["choices"]))
+    for end, operator in (("min", "Gt"), ("max", "Lt")):
+        if end in given:
+            yield apply(operator if is_open[end] else f"{operator}E", subject, read(given[end]))
+
+
+def _arguments_of(call: ast.Call, parameters: tuple[str, ...]) -> dict[str, ast.expr]:
+    """Return the arguments by name, without those that are None."""
+    names = [
+        "**" if isinstance(node, ast.Starred) else name
+        for name, node in zip(parameters, call.args, strict=False)
+    ]
+    pairs = [
+        *zip(names, call.args, strict=False),
+        *((word.arg or "**", word.value) for word in call.keywords),
+    ]
+    return {name: value for name, value in pairs if literal_value(value) is not None}
