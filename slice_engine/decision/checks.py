@@ -51,7 +51,9 @@ def conditions_checked_by(check: Check) -> list[Condition]:
     if compares_with_secret(check):
         return []
     name = check.refusal.raised.name
-    exception = name if name and name != "AssertionError" else None
+    # `raise self._error(...)` names a method, which may return any exception.
+    is_a_class = name and not re.search(r"\._[a-z]", name)
+    exception = name if is_a_class and name != "AssertionError" else None
     return [
         replace(it, exception=exception)
         for it in conditions_of(opposite(check.refused), Span(0, 0))

@@ -14,6 +14,7 @@ from slice_engine.contract.precautions import with_precautions
 from slice_engine.contract.python import Dialect, Writer
 from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
+from slice_engine.emit.hidden_input import must_hide_input
 from slice_engine.emit.message import message_code
 from slice_engine.emit.names import (
     Speller,
@@ -26,6 +27,7 @@ from slice_engine.syntax.compiled import is_passed_to_compiler
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import local_names, names_in
+from slice_engine.syntax.placement import DISCREET_ERROR
 
 
 class GuardWriter:
@@ -63,7 +65,10 @@ class GuardWriter:
             names("math.inf")
         message = message_code(replace(writer, condition=condition))
         exception = exception_for(condition, self._module, self._conventions.style)
-        if exception == "AssertionError":
+        if must_hide_input(self._function, condition, self._facts[condition.parameter], exception):
+            exception = "ValueError"
+            code = f"if {writer.test(negated=True)}:\n{self._raising(DISCREET_ERROR, message)}"
+        elif exception == "AssertionError":
             code = f"assert {test}, {message}"
         else:
             exception = exception if condition.exception else names(exception)

@@ -3,7 +3,7 @@
 import ast
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -29,6 +29,17 @@ from slice_engine.syntax.type_hints import annotated_parts
 
 LayOut = Callable[[str, Function], str]
 """Formats unindented code for a place in that function's body, or in that class's."""
+DISCREET_ERROR = "_error_without_input"
+"""A guard on a pydantic field raises what this returns. It is added to the class as a method."""
+
+# pydantic takes over the entries of a ValidationError as they are, in an outer model too.
+_DISCREET_ERROR_METHOD = '''\
+@classmethod
+def {name}(cls, message: str) -> {error}:
+    """Keep pydantic from quoting the input, which may hold a secret."""
+    return {error}.from_exception_data(
+        cls.__name__, [{{"type": "value_error", "input": "<hidden>", "ctx": {{"error": message}}}}]
+    )'''
 
 
 class Placed(NamedTuple):
@@ -50,12 +61,37 @@ def with_guards(
         return Placed(with_statements(function, lay_out("\n".join(guards), function), after))
     if function.obstacle:
         raise SliceError(function.obstacle)
+    names = Namespace(module, function)
+    text, methods, position = function.text, [], _leading_fields(function.owner)
     if function.library is Library.PYDANTIC:
-        return _with_validators(module, function, guards, lay_out)
-    if function.post_init:
-        return Placed(_within_post_init(function, function.post_init, guards, lay_out, after))
-    method = _new_post_init(module, function, guards)
-    return Placed(_with_methods(function, method, lay_out, _leading_fields(function.owner)))
+        methods += _validators(function, guards, names)
+        # Validators run in order, and ours must see what the others leave.
+        members = enumerate(statements_of(function.owner), 1)
+        position = max([position, *(number for number, member in members if _is_validator(member))])
+    elif function.post_init:
+        text = _within_post_init(function, function.post_init, guards, lay_out, after)
+    else:
+        methods.append(_new_post_init(module, function, guards))
+    if DISCREET_ERROR in names_in(*map(parse, guards)) - bound_names(*function.owner.body):
+        error = names.bare("pydantic.ValidationError")
+        methods.append(_DISCREET_ERROR_METHOD.format(name=DISCREET_ERROR, error=error))
+    if methods:
+        code = lay_out("\n\n".join(methods), function).lstrip("\n")
+        text = with_statements(_as_edited(module, function, text), f"\n{code}", position)
+    return Placed(text, tuple(names.imports))
+
+
+def field_of(constructor: Constructor, names: Collection[str]) -> Field | None:
+    """Return the field whose own validator can hold a guard that uses these names."""
+    fields = [field for field in constructor.fields if field.attribute in names]
+    return fields[0] if len(fields) == 1 and fields[0].attribute != "cls" else None
+
+
+def _as_edited(module: Module, function: Function, text: str) -> Function:
+    if text == function.text:
+        return function
+    edited = Module(apply_edits(module.text, [Edit(function.span, text)]), module.path, module)
+    return edited.keyed(module.key_of(function))
 
 
 def _within_post_init(
@@ -93,17 +129,11 @@ def _new_post_init(module: Module, constructor: Constructor, guards: Sequence[st
     return _method(f"def {name}({', '.join(['self', *parameters])}){returned}:", opening + code)
 
 
-def _with_validators(
-    module: Module, constructor: Constructor, guards: Sequence[str], lay_out: LayOut
-) -> Placed:
+def _validators(constructor: Constructor, guards: Sequence[str], names: Namespace) -> list[str]:
     """A field's own validator names the field in its error. Other guards see the whole model."""
     grouped: dict[Field | None, list[str]] = {}
     for guard in guards:
-        used = names_in(parse(guard))
-        fields = [field for field in constructor.fields if field.attribute in used]
-        is_alone = len(fields) == 1 and fields[0].attribute != "cls"
-        grouped.setdefault(fields[0] if is_alone else None, []).append(guard)
-    names = Namespace(module, constructor)
+        grouped.setdefault(field_of(constructor, names_in(parse(guard))), []).append(guard)
     methods = [
         _field_validator(field, grouped[field], constructor, names)
         for field in constructor.fields
@@ -111,12 +141,7 @@ def _with_validators(
     ]
     if None in grouped:
         methods.append(_model_validator(grouped[None], constructor, names))
-    # Validators run in order, and ours must see what the others leave.
-    members = enumerate(statements_of(constructor.owner), 1)
-    validators = [number for number, member in members if _is_validator(member)]
-    after = max([_leading_fields(constructor.owner), *validators])
-    text = _with_methods(constructor, "\n\n".join(methods), lay_out, after)
-    return Placed(text, tuple(names.imports))
+    return methods
 
 
 def _field_validator(
@@ -129,7 +154,8 @@ def _field_validator(
         f'@{names.bare("pydantic.field_validator")}("{name}")\n@classmethod\n'
         f"def {_free_name(subject, constructor)}(cls, {name}: {kind}) -> {kind}:"
     )
-    return _method(header, "\n".join([*guards, f"return {name}"]))
+    code = "\n".join([*guards, f"return {name}"])
+    return _method(header, renamed(code, {DISCREET_ERROR: f"cls.{DISCREET_ERROR}"}))
 
 
 def _model_validator(guards: list[str], constructor: Constructor, names: Namespace) -> str:
@@ -151,17 +177,13 @@ def _on_fields(
 ) -> str:
     """Spell each parameter as a method sees it, given the names of that method's arguments."""
     spelling = {it.parameter.name: f"{receiver}.{it.attribute}" for it in constructor.fields}
+    spelling[DISCREET_ERROR] = f"{receiver}.{DISCREET_ERROR}"
     init_only = [field.parameter.name for field in constructor.fields if field.is_init_only]
     if constructor.signature.is_partial:
         # A base's `InitVar`s are passed first, and a subclass's last.
         passed = init_only if set(init_only) <= set(passed) else passed[-len(init_only) :]
     spelling |= dict(zip(init_only, passed, strict=False))
     return renamed("\n".join(guards), spelling)
-
-
-def _with_methods(constructor: Constructor, methods: str, lay_out: LayOut, after: int) -> str:
-    code = lay_out(methods, constructor).lstrip("\n")
-    return with_statements(constructor, f"\n{code}", after)
 
 
 def _leading_fields(owner: ast.ClassDef) -> int:

@@ -245,7 +245,7 @@ def test_a_second_run_adds_only_what_is_new(run, opening):
     once = guard(text).source
     assert guard(once).source == once
     twice = guard(once.replace("The end.", "Must be even.")).source
-    assert twice.count("assert ") == 3
+    assert twice.count(", got ") == 3
     assert twice.find("inherited(") < twice.find("assert ")
     made = run(twice)
     made.C(low=1, high=2)

@@ -118,7 +118,8 @@ def _arguments_in(
     """Name the parameters and fields that a guard looks at, and say which are choices."""
     parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
     names = []
-    for node in ast.walk(guard):
+    called = {node.func for node in ast.walk(guard) if isinstance(node, ast.Call)}
+    for node in (node for node in ast.walk(guard) if node not in called):
         if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "self":
             names.append(f"self.{node.attr}")
         elif isinstance(node, ast.Name) and node.id in parameters - {"self"}:
