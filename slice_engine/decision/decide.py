@@ -194,7 +194,9 @@ class _Judge:
             return settled(State.HELD_BACK, reason)
         is_unenforced = not (evidence.is_stopped_anyway() or evidence.is_cushioned())
         if reason := harmed_callers(workspace, routine, condition):
-            is_sure = workspace.resolver.decorated(routine).is_sure
+            is_sure = (
+                workspace.resolver.decorated(routine).is_sure or routine.definition.has_options
+            )
             return settled(State.HELD_BACK, reason, is_unenforced and is_sure)
         exception = condition.exception
         if exception and (words := why_not_raisable(workspace, routine.file, exception)):

@@ -8,7 +8,7 @@ from slice_engine.flow.annotations import Load, annotated, is_self, yielded
 from slice_engine.flow.outline import Definition, Slot, Wrapping
 from slice_engine.flow.scope import statements_within
 from slice_engine.flow.wrapping import wrapping_of
-from slice_engine.syntax.function import Function
+from slice_engine.syntax.function import OPTION_DECORATORS, Function
 from slice_engine.syntax.nodes import defaults_of, dotted_name, last_name
 from slice_engine.syntax.signature import Parameter, Passing
 from slice_engine.syntax.terms import Term, without_variables
@@ -30,6 +30,7 @@ def describe(
     )
     results = [it.value for it in statements_within(node.body) if isinstance(it, ast.Return)]
     may_wrap = any(isinstance(it, ast.Name | ast.Call) for it in results)
+    has_options = not OPTION_DECORATORS.isdisjoint(function.decorators)
     return Definition(
         function.qualified_name,
         slots,
@@ -46,9 +47,9 @@ def describe(
         is_partial=signature.is_partial,
         is_generated=function.definition is not node,
         is_coercing=signature.is_coercing,
+        has_options=has_options,
         # A click command's docstring lists its options, but a call passes it a command line.
-        documents_parameters=bool(node.decorator_list)
-        and function.decorators.isdisjoint(["option", "argument"])
+        documents_parameters=bool(node.decorator_list and not has_options)
         and _are_listed(slots, function.docstring),
         wrapping=wrapping_of(node, bool(signature.receiver)) if may_wrap else Wrapping.UNKNOWN,
     )

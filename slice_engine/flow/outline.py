@@ -78,6 +78,8 @@ class Definition(_Data, frozen=True):
     is_generated: bool = False
     """Whether a library makes it from a class's fields."""
     is_coercing: bool = False
+    has_options: bool = False
+    """Whether click's options give it its arguments."""
     documents_parameters: bool = False
     """Whether its docstring lists the parameters, and so vouches for them past any decorator."""
     wrapping: Wrapping = Wrapping.UNKNOWN

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.formulas import Formula, Passed, apply
-from slice_engine.syntax.function import Function
+from slice_engine.syntax.function import OPTION_DECORATORS, Function
 from slice_engine.syntax.nodes import (
     defaults_of,
     keyword_of,
@@ -14,8 +14,6 @@ from slice_engine.syntax.nodes import (
     parameter_nodes,
 )
 from slice_engine.syntax.type_hints import annotated_parts
-
-OPTION_DECORATORS = frozenset({"option", "argument"})
 
 _CLICK_DECORATORS = OPTION_DECORATORS.union(
     "command group pass_context pass_obj version_option help_option".split()
@@ -49,8 +47,8 @@ def read_options(function: Function, read: _Read) -> Iterator[tuple[str, Formula
         of_typer = (place for place in places if last_name(place) in ("Option", "Argument"))
         if isinstance(option := options.get(name) or next(of_typer, None), ast.Call):
             yield from ((name, test, option) for test in _tests(option, Passed(name), read))
-        elif 0 < len(others) < len(decorators):
-            # A command's other decorator may be an option that several commands share.
+        if 0 < len(others) < len(decorators):
+            # A command's other decorator may check it, or be an option that several commands share.
             yield name, f.opaque(Passed(name)), others[0]
 
 

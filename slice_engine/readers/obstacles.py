@@ -10,12 +10,11 @@ from slice_engine.contract.obstacles import obstacle
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS, VALIDATING
 from slice_engine.readers.code.body import Body
-from slice_engine.readers.commands import OPTION_DECORATORS
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.compiled import has_compiling_decorator
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.conversions import changes_argument
-from slice_engine.syntax.function import Function
+from slice_engine.syntax.function import OPTION_DECORATORS, Function
 from slice_engine.syntax.nodes import last_name, parameter_nodes, walk
 
 _HARMLESS_DECORATORS = frozenset(

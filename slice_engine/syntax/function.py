@@ -30,6 +30,8 @@ from slice_engine.syntax.signature import (
 from slice_engine.syntax.text import Span
 
 BUILDERS = ("__init__", "__new__")
+OPTION_DECORATORS = frozenset({"option", "argument"})
+"""Those of click."""
 
 _KEYWORD = re.compile(r"(?:async[\s\\]+)?(?:def|class)[\s\\]+")
 
