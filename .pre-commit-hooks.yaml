@@ -4,4 +4,5 @@
   entry: slice check
   language: python
   types_or: [python, jupyter]
+  verbose: true # Otherwise a pass would hide which imports were not found.
   require_serial: true # It spreads over the cores by itself.

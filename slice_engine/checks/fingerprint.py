@@ -9,6 +9,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from slice_engine.syntax.blocks import Code
 from slice_engine.syntax.docstring import Docstring
@@ -18,12 +19,14 @@ from slice_engine.syntax.nodes import PARSE_ERRORS, children
 from slice_engine.syntax.text import Span
 
 _UNHASHED_FIELDS = frozenset({"ctx", "kind", "type_comment"})
-_LABEL = r"(?::\w[^:\n]*:|\*{0,2}\w+(?:, *\w+)*(?= *(?:\(.*\))? *:\s))"
+_LABEL = r"(?::\w[^:\n]*:|\*{0,2}\w+(?:, *\w+)*(?= *+(?:\(.*\))? *:\s))"
 """What opens a parameter's entry: `:param n:`, or the `n` of `n (int):` and `n : int`."""
-_ENTRY = re.compile(rf"\n\s*\n(?!\s*{_LABEL})|^[ \t]*({_LABEL})", re.MULTILINE)
+_ENTRY = re.compile(rf"\n[ \t]*\n|^[ \t]*({_LABEL})", re.MULTILINE)
 _SENTENCE_END = re.compile(rf"(?<=[.!?])\s|\n(?=[ \t]*(?:\n|>>>|[-*] |{_LABEL}))|\Z")
 _EXAMPLE = re.compile(r"[ \t]*>>> (.*(?:\n[ \t]*\.\.\..*)*)")
 _PROMPT = re.compile(r"\n[ \t]*\.\.\. ?")
+_known: WeakKeyDictionary[Code, dict[tuple[Span, bool], tuple[str, str]]] = WeakKeyDictionary()
+"""The editor asks again after each keystroke, mostly about blocks that have not changed."""
 
 
 def fingerprint(module: Module, span: Span, *, is_call: bool) -> str:
@@ -34,8 +37,10 @@ def fingerprint(module: Module, span: Span, *, is_call: bool) -> str:
     """
     anchor = detail = _words(span.of(module.text))
     if block := module.block_at(span.start):
-        span = span.shifted(-block.origin)
-        anchor, detail = _in_code(block.code, span, is_call) or (anchor, detail)
+        known, key = _known.setdefault(block.code, {}), (span.shifted(-block.origin), is_call)
+        if key not in known:
+            known[key] = _in_code(block.code, *key) or (anchor, detail)
+        anchor, detail = known[key]
     return f"{digest(anchor)}-{digest(detail)[:4]}"
 
 

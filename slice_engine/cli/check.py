@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from slice_engine.base.errors import SetupError, SliceError
@@ -40,8 +41,9 @@ def run(options: argparse.Namespace, console: Console) -> int:
     is_terminal = sys.stdout.isatty() and options.format == "text" and not console.as_json
     found: list[tuple[Path, Row]] = []
     missing: set[str] = set()
-    for report, target in zip(_reports(options, targets, workspace, console), targets, strict=True):
-        file = workspace.file(target.path)
+    files = [workspace.file(target.path) for target in targets]
+    reports = _reports(options, targets, workspace, console)
+    for report, target, file in zip(reports, targets, files, strict=True):
         missing.update(report.missing)
         wanted = _named(report.rows, target, file)
         for row in baselines.sift(target, report, wanted, _ignored(options, target)):
@@ -55,7 +57,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
         if file.skipped:
             console.warn(f"{target.path} is left out, as {file.skipped}")
     remarks = baselines.finish(workspace)
-    interpreters = _interpreters(targets, workspace)
+    interpreters = _interpreters(files, workspace)
     if options.format == "sarif":
         from slice_engine.cli.sarif import as_sarif
 
@@ -68,7 +70,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
     if is_terminal:
         _tell_codes([row for _, row in found], options, console)
     if not options.write_baseline:
-        read = sum(not workspace.file(it.path).skipped for it in targets)
+        read = sum(not file.skipped for file in files)
         hints = sum(row.severity == "hint" for _, row in found)
         totals = f"{counted(len(found) - hints, 'finding')} and {counted(hints, 'hint')}"
         console.note(f"{totals if found else 'No findings'} in {counted(read, 'file')}.")
@@ -123,11 +125,9 @@ def _tell_codes(rows: list[Row], options: argparse.Namespace, console: Console) 
             console.note(f"{counts[code]:5}  {code}", (fix, "dim"))
 
 
-def _interpreters(targets: list[Target], workspace: Workspace) -> list[Interpreter]:
-    layout = workspace.layout
-    folders = dict.fromkeys(workspace.file(target.path).path.parent for target in targets)
-    roots = dict.fromkeys(map(layout.root_of, folders))
-    return list(dict.fromkeys(found for root in roots for found in layout.interpreters(root)))
+def _interpreters(files: list[File], workspace: Workspace) -> list[Interpreter]:
+    folders = dict.fromkeys(file.path.parent for file in files)
+    return list(dict.fromkeys(chain.from_iterable(map(workspace.layout.interpreters, folders))))
 
 
 def _tell_environment(

@@ -20,7 +20,7 @@ _SYSTEM_PACKAGES = (
     "local/lib64/{}/site-packages", "local/lib/{}/site-packages",  # Fedora
     "lib64/{}/site-packages", "lib/{}/site-packages",
 )  # fmt: skip
-_SITE_FOLDER = re.compile(rf"addsitedir\((r?(?:{STRING}))\)")
+_SITE_FOLDER = re.compile(rf"addsitedir\((?:[^;]*?fsdecode\()?([rb]?(?:{STRING}))\)")
 _FINDER = re.compile(r"import (\w+)")
 _MAPPING = re.compile(r"^MAPPING\b.*?= *(\{[^}]*\})|^F\.map_module(\(.*\))", re.MULTILINE)
 """How the import hooks of setuptools, and of the `editables` library, list their modules."""
@@ -53,7 +53,8 @@ class Environment(NamedTuple):
             for line in (line for file in sorted(site.glob("*.pth")) for line in _lines(file)):
                 if finder := _FINDER.match(line):
                     redirects += _redirects(site / f"{finder[1]}.py")
-                    sites += (Path(str(_literal(text))) for text in _SITE_FOLDER.findall(line))
+                    added = map(_literal, _SITE_FOLDER.findall(line))  # As by `uv run --with`.
+                    sites += (Path(os.fsdecode(p)) for p in added if isinstance(p, str | bytes))
                 elif line and not line.startswith("#") and os.path.isdir(site / line):
                     packages[site / line] = None
         return cls(layouts[0][0], tuple(packages), tuple(redirects))

@@ -1,5 +1,6 @@
 """Keep the results of a run over many files, each with what it rests on, for the next such run."""
 
+import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -34,6 +35,7 @@ class Ledger:
         """`purpose` holds whatever else the results depend on, and has a faithful `repr`."""
         self._workspace, self._files, self._cache = workspace, files, workspace.cache
         self._sights: Sights = {}
+        self._folder = functools.cache(Path)
         run = ([it.path for it in files], workspace.folders, workspace.python, purpose)
         self._name = f"{self._cache.key(ascii(run))}-ledger" if self._cache else ""
         self._texts = [self._cache.key(it.text) for it in files] if self._cache else []
@@ -71,12 +73,14 @@ class Ledger:
         self._cache.put(self._name, msgpack.encode(page))
 
     def _look(self, look: Look, place: str) -> str:
-        layout, path = self._workspace.layout, Path(place)
+        layout = self._workspace.layout
+        if look is Look.NAME:  # Nearly all are, in few folders, and a Path is slow to make.
+            folder, name = os.path.split(place)
+            return "yes" * layout.has(self._folder(folder), name)
+        path = Path(place)
         if look is Look.FILE:
             return ascii(stamp_of(path))
-        if look is Look.NAME:
-            layout.has(path.parent, path.name)
-        elif look is Look.FOLDER:
+        if look is Look.FOLDER:
             layout.is_filled(path)
         elif look is Look.ENVIRONMENT:
             layout.environment(path)

@@ -7,8 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from slice_engine.base.settings import Code
 from slice_engine.checks import survey
+from slice_engine.checks.baseline import Baseline, mark_of
+from slice_engine.checks.run import findings_of
+from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Span
+from slice_engine.workspace.workspace import Workspace
 from tests.cli.test_check import BOTH, OLD
 from tests.project import write
 from tests.support import code, function_with
@@ -260,6 +265,16 @@ def test_syntax_that_only_a_newer_python_parses_has_the_same_fingerprint(project
     check(".", "--write-baseline", "b.txt")
     assert new_lines(check, source.replace("'a'", '"a"')) == []
     assert len(new_lines(check, source.replace("'a'", '"b"'))) == 1
+
+
+def test_an_open_text_has_the_marks_of_its_saved_file(project):
+    module, workspace = Module(SAMPLE, project / "m.py"), Workspace()
+    findings = findings_of(workspace, workspace.open(module), [Code.CONTRACT_ONLY])
+    for text in (FORMAT_1, FORMAT_2):
+        write(project, {"b.txt": text})
+        marks = [mark_of(finding, module) for finding in findings]
+        hidden, unused = Baseline(project / "b.txt").match(module.path, marks)
+        assert (len(hidden), unused) == (len(findings), [])
 
 
 def test_writing_converts_the_lines_that_were_checked_and_keeps_the_rest(project, check):

@@ -69,7 +69,8 @@ SETUPS = {
         "x/kit/__init__.py",
     ),
     "a folder that a .pth file's code adds": (
-        venv("app/.venv") | {f"app/.venv/{SITE}/a.pth": "import site; site.addsitedir('TOP/x')"},
+        venv("app/.venv")
+        | {f"app/.venv/{SITE}/a.pth": "import os, site; site.addsitedir(os.fsdecode(b'TOP/x'))"},
         {},
         "x/kit.py",
     ),
@@ -149,6 +150,24 @@ def test_a_package_is_found_though_the_cache_has_seen_it_missing(check, install,
     install(files | {place: PAD}, variables)
     assert check(".") == FOUND and check.answer["missing_imports"] == []
     assert editor.refresh() and bad_calls(editor, Path("m.py").absolute())
+
+
+def test_a_folder_of_the_project_may_have_its_own_environment(check, install):
+    install(
+        venv("app/api/venv")
+        | {f"app/api/venv/{KIT}": PAD, "app/api/m.py": "import kit\nkit.pad(1)"}
+    )
+    assert check("api") == FOUND
+
+
+def test_a_change_within_a_settings_file_is_seen(check, install):
+    install({"app/back/kit.py": PAD})
+    editor = Workspace([Path()])
+    assert check(".") == (0, []) and not bad_calls(editor, Path("m.py").absolute())
+    install({"app/pyproject.toml": "[tool.pytest.ini_options]\npythonpath = ['back']"})
+    assert check(".") == FOUND
+    assert editor.refresh() and bad_calls(editor, Path("m.py").absolute())
+    assert not editor.refresh()
 
 
 def test_an_editable_install_may_be_part_of_a_namespace(check, install):

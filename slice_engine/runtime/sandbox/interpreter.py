@@ -36,7 +36,7 @@ def find_interpreter(setting: str | None, path: Path | None) -> Interpreter:
     return find_interpreters(setting, path)[0]
 
 
-def find_interpreters(setting: str | None, path: Path | None) -> list[Interpreter]:
+def find_interpreters(setting: str | None, path: Path | None) -> tuple[Interpreter, ...]:
     """Return the project's interpreter. If nothing names one, there may be two, the likelier first."""
     folders = list(path.absolute().parents) if path else [Path.cwd(), *Path.cwd().parents]
     if setting:
@@ -45,22 +45,22 @@ def find_interpreters(setting: str | None, path: Path | None) -> list[Interprete
         if not found:
             raise SetupError(f"there is no interpreter at {setting}; check --python")
         program = _behind_shim(Path(os.path.abspath(found)), folders) or found
-        return [Interpreter(os.path.abspath(program), "the python setting")]
+        return (Interpreter(os.path.abspath(program), "the python setting"),)
     # pre-commit activates its hook's environment. The user's own is then still on PATH.
     is_hook = "PRE_COMMIT" in os.environ
     if (active := _named_by("VIRTUAL_ENV")) and not (is_hook or _is_a_tools(active)):
-        return [Interpreter(active, "the active virtual environment")]
+        return (Interpreter(active, "the active virtual environment"),)
     for environment, reason in _project_environments(folders):
         if found := _within(environment):
-            return [Interpreter(found, reason)]
+            return (Interpreter(found, reason),)
     on_path = _on_path(folders)
     is_virtual = on_path and virtual_environment(Path(on_path.path))
     if (conda := _named_by("CONDA_PREFIX")) and not (is_hook and is_virtual):
-        return [Interpreter(conda, "the active conda environment")]
+        return (Interpreter(conda, "the active conda environment"),)
     ours = Interpreter(sys.executable, LAST_RESORT)
     if not on_path or os.path.dirname(on_path.path) == os.path.dirname(ours.path):
-        return [ours]
-    return [on_path, ours] if is_virtual or _is_a_tools(ours.path) else [ours, on_path]
+        return (ours,)
+    return (on_path, ours) if is_virtual or _is_a_tools(ours.path) else (ours, on_path)
 
 
 def virtual_environment(interpreter: Path) -> Path | None:
