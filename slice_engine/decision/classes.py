@@ -23,17 +23,14 @@ def class_obstacle(workspace: Workspace, routine: Routine, condition: Condition)
     is_relation = len(condition.parameters) > 1
     if routine.definition.is_setter and is_relation:
         return _ONE_AT_A_TIME
-    owner = class_of(routine)
-    for made in [owner, *subclasses_of(workspace, owner)] if owner else ():
+    if not (owner := class_of(routine)):
+        return None
+    for made in (owner, *subclasses_of(workspace, owner)):
         who = "the class" if made == owner else f"its subclass {made.name}"
         options = options_of(workspace.resolver, made) if routine.definition.is_coercing else {}
         if options is None:
             return f"{who} has a base or a configuration that could not be read"
-        if (
-            owner
-            and made != owner
-            and (reason := _subclass_obstacle(workspace, owner, made, condition))
-        ):
+        if made != owner and (reason := _subclass_obstacle(workspace, owner, made, condition)):
             return reason
         if converted_fields(workspace, routine, made).intersection(condition.parameters):
             return f"{who} may check or change the argument first"

@@ -14,8 +14,8 @@ from slice_engine.readers.code.formulas import Fixed, Formula, Passed, apply
 from slice_engine.readers.commands import read_options
 from slice_engine.syntax.blocks import Code
 from slice_engine.syntax.constructor import Constructor
-from slice_engine.syntax.conversions import EVERY_FIELD, unvalidated_fields
-from slice_engine.syntax.function import Function
+from slice_engine.syntax.conversions import CONVERTING, EVERY_FIELD, unvalidated_fields
+from slice_engine.syntax.function import OPTION_DECORATORS, Function
 from slice_engine.syntax.nodes import (
     defaults_of,
     dotted_name,
@@ -28,7 +28,7 @@ from slice_engine.syntax.nodes import (
 from slice_engine.syntax.signature import Signature
 from slice_engine.syntax.terms import Attribute, Global, Term
 from slice_engine.syntax.text import Span
-from slice_engine.syntax.type_hints import alternatives, annotated_parts, items_of
+from slice_engine.syntax.type_hints import alternatives, annotated_parts, items_of, words_in
 
 VALIDATING = frozenset({"validate_call", "validate_arguments"})
 _TYPE_CHECKING = frozenset({"beartype", "typechecked"})
@@ -77,12 +77,14 @@ def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration,
     reader = _Reader(function.block.code, term_of, function.signature)
     spec, decorators = function.node.args, function.decorators
     is_enforced = function.signature.is_coercing or bool(decorators & VALIDATING)
-    is_type_checked = bool(decorators & _TYPE_CHECKING)
+    # Typer takes a command's choices from its annotations, and click from its options.
+    is_typer_command = "command" in decorators and decorators.isdisjoint(OPTION_DECORATORS)
+    is_type_checked = is_typer_command or bool(decorators & _TYPE_CHECKING)
     specifiers = defaults_of(function.node) if decorators & VALIDATING else {}
     found: list[tuple[Formula, ast.expr, bool]] = []
     if isinstance(function, Constructor):
         skipped = unvalidated_fields(function.owner)
-        arguments = [one for one in arguments if skipped.isdisjoint([one.arg, EVERY_FIELD])]
+        arguments = [node for node in arguments if skipped.isdisjoint([node.arg, EVERY_FIELD])]
         for field in function.fields:
             if field.specifier and field.specifier is field.node.value:
                 specifiers[field.parameter.name] = field.specifier
@@ -148,7 +150,7 @@ def _limits_of(node: ast.expr) -> dict[str, ast.expr]:
     lengths = ("min_length", "max_length") if name == "Len" else ()
     limits = dict(zip(lengths, node.args, strict=False))
     limits |= {word.arg or "": word.value for word in node.keywords}
-    if limits.keys() & {"strip_whitespace", "mode"}:
+    if words_in(node) & CONVERTING:
         return {}
     return {key: limit for key, limit in limits.items() if literal_value(limit) is not None}
 

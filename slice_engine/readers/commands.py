@@ -7,6 +7,7 @@ from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.formulas import Formula, Passed, apply
 from slice_engine.syntax.function import OPTION_DECORATORS, Function
 from slice_engine.syntax.nodes import (
+    UNKNOWN,
     defaults_of,
     keyword_of,
     last_name,
@@ -20,7 +21,7 @@ _CLICK_DECORATORS = OPTION_DECORATORS.union(
 )
 _RANGE = ("min", "max", "min_open", "max_open", "clamp")
 _TYPES = {
-    **dict.fromkeys(["", "int", "float", "str", "bool", "INT", "FLOAT", "STRING", "BOOL"], ()),
+    **dict.fromkeys(["int", "float", "str", "bool", "INT", "FLOAT", "STRING", "BOOL"], ()),
     **dict.fromkeys(["IntRange", "FloatRange"], _RANGE),
     "Choice": ("choices", "case_sensitive"),
 }
@@ -63,18 +64,13 @@ def _parameter_of(option: ast.Call) -> str:
 
 def _tests(option: ast.Call, subject: Formula, read: _Read) -> Iterator[Formula]:
     kind = keyword_of(option, "type") or keyword_of(option, "click_type")
+    parameters = _TYPES.get(last_name(kind)) if kind else ()
     given = _arguments_of(option, ())
     if isinstance(kind, ast.Call):
-        given |= _arguments_of(kind, _TYPES.get(last_name(kind), ()))
-    is_open = {
-        end: literal_value(given.get(f"{end}_open", ast.Constant(False))) for end in ("min", "max")
-    }
-    is_readable = last_name(kind) in _TYPES and all(
-        isinstance(flag, bool) for flag in is_open.values()
-    )
-    if not is_readable or any(
-        literal_value(given[key]) is not False for key in _BEYOND_READING & {*given}
-    ):
+        given |= _arguments_of(kind, parameters or ())
+    switches = {name: literal_value(value) for name, value in given.items()}
+    is_open = {end: switches.get(f"{end}_open", False) for end in ("min", "max")}
+    if parameters is None or UNKNOWN in is_open.values() or any(map(switches.get, _BEYOND_READING)):
         yield f.opaque(subject)
         return
     if "choices" in given:
@@ -85,13 +81,9 @@ def _tests(option: ast.Call, subject: Formula, read: _Read) -> Iterator[Formula]
 
 
 def _arguments_of(call: ast.Call, parameters: tuple[str, ...]) -> dict[str, ast.expr]:
-    """Return the arguments by name, without those that are None."""
-    names = [
-        "**" if isinstance(node, ast.Starred) else name
-        for name, node in zip(parameters, call.args, strict=False)
-    ]
-    pairs = [
-        *zip(names, call.args, strict=False),
-        *((word.arg or "**", word.value) for word in call.keywords),
-    ]
-    return {name: value for name, value in pairs if literal_value(value) is not None}
+    """Return the arguments by name, without those that are None. `**` stands for unpacked ones."""
+    given = dict(zip(parameters, call.args, strict=False))
+    if parameters and any(isinstance(argument, ast.Starred) for argument in call.args):
+        return {"**": call}
+    given |= {keyword.arg or "**": keyword.value for keyword in call.keywords}
+    return {name: value for name, value in given.items() if literal_value(value) is not None}

@@ -20,6 +20,7 @@ from slice_engine.syntax.nodes import last_name, parameter_nodes, walk
 _HARMLESS_DECORATORS = frozenset(
     "lru_cache cache wraps retry timeout deprecated staticmethod classmethod setter".split()
 )
+_READ_DECORATORS = CONTRACT_DECORATORS | ENFORCING_DECORATORS | OPTION_DECORATORS
 _CHECKING_DECORATOR = re.compile(r"valid|require|contract|check|^pre$", re.IGNORECASE)
 _OPERATOR = re.compile(
     r"__[ri]?(?:add|sub|mul|matmul|truediv|floordiv|mod|divmod|pow|[lr]shift|and|x?or|[lg][te])__"
@@ -44,15 +45,10 @@ def converters(function: Function) -> Iterator[tuple[str, str]]:
             yield parameter.name, "the class"
     for decorator in function.node.decorator_list:
         name = last_name(decorator)
-        if name in VALIDATING:
-            changed = (
-                one for one in parameter_nodes(function.node) if changes_argument(decorator, one)
-            )
-            yield from ((argument.arg, f"@{name}") for argument in changed)
-        if (
-            name
-            in _HARMLESS_DECORATORS | CONTRACT_DECORATORS | ENFORCING_DECORATORS | OPTION_DECORATORS
-        ):
+        for argument in parameter_nodes(function.node) if name in VALIDATING else ():
+            if changes_argument(decorator, argument):
+                yield argument.arg, f"@{name}"
+        if name in _HARMLESS_DECORATORS | _READ_DECORATORS:
             continue
         if _CHECKING_DECORATOR.search(name):
             yield from ((it, f"@{name}") for it in names)

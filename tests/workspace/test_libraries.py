@@ -100,6 +100,7 @@ def model(bases, members):
         ("BaseModel", f"{SHORT}; _t = field_validator('s', mode='before')(lambda s: s[:2])", "M(s='abc')"),
         # Values that change before a limit is tested.
         ("BaseModel", "s: Trimmed = Field(max_length=2)", "M(s=' ab ')"),
+        ("BaseModel", "s: pydantic.constr(strip_whitespace=False, max_length=2)", "M(s=' ab ') !"),
         ("BaseModel", "s: Short", "M(s='ab'); M(s='abc') !"),
         ("BaseModel", "n: Optional[Unsigned] = Field(ge=1)", "M(n=-3)"),
         ("BaseModel", "n: Json[list[int]] = Field(max_length=2)", "M(n='[1, 2]')"),
@@ -206,6 +207,8 @@ CLICK = "import click\nSHARED = click.IntRange(1)\nshared = click.option('-n', t
         ("click.option('-n', type=click.IntRange(1, clamp=True))", "-n 0", "unknown"),
         ("click.option('-n', type=int, callback=lambda c, p, n: n or 1)", "-n 0", "unknown"),
         ("click.option('-n', type=SHARED)", "-n 0", "unknown"),
+        ("click.option('-n', type=click.IntRange(*[1]))", "-n 0", "unknown"),
+        ("click.option('-n', type=(SHARED, SHARED))", "-n 0 0", "unknown"),
         ("shared", "-n 0", "unknown"),
     ],
 )  # fmt: skip
@@ -247,13 +250,14 @@ def f(the_mode):
     ("parameter", "expected"),
     [
         ("n: int = typer.Option(1, min=1)", "enforced"),
+        ("n: Literal[1, 2] = 1", "differs"),
         ("n: Annotated[int, typer.Option(min=1)] = 1", "enforced"),
         ("n: Annotated[int, typer.Option(min=1, clamp=True)] = 1", "unknown"),
         ("n: Annotated[int, typer.Option(help='How many.')] = 1", "unenforced"),
     ],
 )
 def test_a_range_of_typer(parameter, expected):
-    opening = "import typer\nfrom typing import Annotated\napp = typer.Typer()\n@app.command()\n"
+    opening = "import typer\nfrom typing import *\napp = typer.Typer()\n@app.command()\n"
     source = f"{opening}def f({parameter}):\n    'n must be positive.'\n    print(n)\n"
     assert outcome(source) == expected
     exec(source, names := {})
