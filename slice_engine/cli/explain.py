@@ -9,7 +9,7 @@ from typing import Any
 from slice_engine.actions.guard.plan import omissions
 from slice_engine.actions.reading import read_docstring
 from slice_engine.base.errors import SetupError, SliceError
-from slice_engine.base.settings import Settings
+from slice_engine.base.settings import Reader, Settings
 from slice_engine.base.wording import one_line
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
@@ -38,7 +38,10 @@ def run(options: argparse.Namespace, console: Console) -> int:
             try:
                 _, module = target.open()
                 for function in target.named_in(module) or module.documented:
-                    reading = read_docstring(function, target.settings, models)
+                    is_new = function.is_stub and target.settings.reader is Reader.BOTH
+                    reading = read_docstring(
+                        function, target.settings, models, is_for_new_body=is_new
+                    )
                     explained.append(_describe(reading, module, function, target.settings))
                     _print(explained[-1], console)
             except SetupError:

@@ -1,12 +1,15 @@
 """The whole pipeline, on exact replies from a scripted server."""
 
 import asyncio
+import json
+import os
+import re
 
 import pytest
 
 from slice_engine import SliceError, generate
-from tests.scripted_server import completion
-from tests.support import code, fenced, function_with, load
+from tests.scripted_server import completion, failure
+from tests.support import code, fenced, function_with, load, run_slice
 
 DOUBLE = function_with("Double n; n must be positive.\n\n>>> f(2)\n4", body="...")
 UNVOUCHED = function_with("Double n.", body="...")
@@ -287,6 +290,50 @@ def test_the_model_reads_only_what_the_rules_could_not(server):
     assert report.dropped == (
         "n must be less than 77: the model listed it, but the docstring does not say it",
     )
+
+
+MEDIAN = "Among xs, of which there have to be three or more, pick the median."
+MEDIAN_STUB = function_with(f"{MEDIAN}\n\nf([3, 1, 2]) = 2", "xs", "...")
+MEDIAN_BODY = "return sorted(xs)[len(xs) // 2]"
+
+
+def test_a_condition_within_a_functional_sentence_is_guarded_and_the_sentence_is_shown(server):
+    server.script(MEDIAN_BODY, conditions="- xs must have at least 3 items")
+    [report] = generate(MEDIAN_STUB, generate_seconds=0.1, **server.options).reports
+    [guard] = report.guards
+    assert (guard.endswith("len(xs) >= 3"), report.unread, report.dropped) == (True, (), ())
+    assert MEDIAN in server.prompts[1]
+
+
+@pytest.mark.parametrize("reader", ["rules", "both"])
+def test_a_demand_that_nobody_read_is_reported(server, reader):
+    server.script(MEDIAN_BODY, conditions="NONE")
+    [report] = generate(MEDIAN_STUB, reader=reader, **server.options).reports
+    assert (report.guards, report.unread) == ((), (MEDIAN,))
+
+
+def test_given_bodies_load_no_model_and_report_what_one_would_have_read(tmp_path):
+    (tmp_path / "a.py").write_text(MEDIAN_STUB)
+    offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    flags = "--bodies", "-"
+    bodies = json.dumps([MEDIAN_BODY])
+    result = run_slice("generate", "a.py::f", *flags, cwd=tmp_path, input=bodies, env=offline)
+    assert (result.returncode, MEDIAN in result.stderr) == (0, True)
+
+
+def test_a_failure_to_write_an_assertion_keeps_the_body_and_names_the_condition(server):
+    server.script(RIGHT, conditions="- n must be lucky", assertions=failure(400, "no more"))
+    stub = function_with("Double n, which has got to be lucky.", body="...")
+    outcome = generate(stub, **server.options)
+    assert load(outcome.source)["f"](2) == 4
+    assert re.match("n must be lucky: .*no more", *outcome.reports[0].dropped)
+
+
+def test_a_model_read_condition_raises_the_documented_exception(server):
+    server.script(RIGHT, conditions="- n must be at least 2")
+    stub = function_with("Double n, refusing with a ValueError anything below 2.", body="...")
+    with pytest.raises(ValueError, match="at least 2"):
+        load(generate(stub, **server.options).source)["f"](1)
 
 
 def test_a_model_written_guard_is_tidy_and_repeats_no_other(server):

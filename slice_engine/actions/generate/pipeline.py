@@ -45,13 +45,16 @@ def generate(
     require_specification(function)
     if isinstance(function, Constructor):
         raise SliceError("it is generated from the class's fields, and takes no body; use guard")
-    settings = replace(settings, reader=settings.reader or Reader.BOTH, trusts_code=False)
+    # Bodies that are given need no model, so none is fetched unless the user has named one.
+    has_model = not given or settings.base_url or settings.model
+    reader = settings.reader or (Reader.BOTH if has_model else Reader.RULES)
+    settings = replace(settings, reader=reader, trusts_code=False)
     workspace = workspace or Workspace(python=settings.python)
     # A first use downloads and converts the model, which is no part of the budget.
     model = None if given else models.model(settings)
     name = model.name if model else None
     started = models.now()
-    reading = read_docstring(function, settings, models)
+    reading = read_docstring(function, settings, models, is_for_new_body=True)
     reading = reading if method.precautions else reading.with_inventions()
     spec = reading.specification
 

@@ -9,7 +9,7 @@ from slice_engine.actions.document.house import house_style
 from slice_engine.actions.generate.pipeline import generate
 from slice_engine.actions.results import Disagreement, Result
 from slice_engine.base.progress import Update
-from slice_engine.base.settings import Settings
+from slice_engine.base.settings import Reader, Settings
 from slice_engine.emit.docstring.example import with_example
 from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.function import Function
@@ -31,7 +31,7 @@ def settle(
     call, right = disagreement.call, disagreement.results[index]
     finish = partial(
         generate,
-        settings=settings,
+        settings=replace(settings, reader=settings.reader or Reader.BOTH),
         models=models,
         workspace=workspace,
         given=[disagreement.bodies[index]],

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 
+from slice_engine.base.errors import SliceError
 from slice_engine.contract.conditions import Condition, Holds
 from slice_engine.contract.expressions import impurity
 from slice_engine.contract.ordering import in_guard_order
@@ -47,7 +48,10 @@ def write_assertions(
         Message("user", f"{code[:_LONGEST_BODY]}\n\n{numbered}"),
     )
     request = Request(messages, 60 * len(statements), "Writing guards", opening="assert")
-    [reply] = model.complete(request)
+    try:
+        [reply] = model.complete(request)
+    except SliceError as error:  # The body and the other guards are still worth having.
+        return [], [Dropped(statement.text, str(error)) for statement in statements]
     text = reply.text.rpartition("\n")[0] if reply.is_truncated else reply.text
     tests = _matched(statements, _tests(text))
     known = {
@@ -139,4 +143,11 @@ def _condition(statement: Statement, test: ast.expr, function: Function) -> Cond
         code = ast.unparse(
             ast.parse(" or ".join([*(f"{n} is None" for n in optional), f"({code})"]))
         )
-    return Condition(parameter, Holds(_tidied(code)), statement.span, message=statement.text)
+    return Condition(
+        parameter,
+        Holds(_tidied(code)),
+        statement.span,
+        exception=statement.exception,
+        message=statement.text,
+        grade=statement.grade,
+    )

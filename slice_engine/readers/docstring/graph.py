@@ -71,13 +71,13 @@ def ground(
             is_close = cosine is not None and cosine >= settings.cosine_threshold
             # A condition within a long functional sentence covers little of that sentence.
             is_quoted = share(own, words) > max(settings.overlap_threshold, 0.5)
-            is_supported = (is_lexical or is_quoted) and not _foreign_numbers(own, words)
+            is_supported = (is_lexical or is_quoted) and not foreign_numbers(own, words)
             links.append(
                 Link(statement, segment, cosine, overlap, is_lexical and is_close, is_supported)
             )
     return links
 
 
-def _foreign_numbers(own: set[str], words: set[str]) -> set[str]:
+def foreign_numbers(own: set[str], words: set[str]) -> set[str]:
     """Return the limits that the segment never names. "Positive" may be put with a 0 or a 1."""
     return {word for word in own - words - {"0", "1"} if word[0].isdigit()}

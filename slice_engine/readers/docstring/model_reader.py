@@ -23,11 +23,12 @@ _DEMONSTRATIONS = {
     "shout(text)\nReturn the text in capitals. An empty text gives an empty result.": "NONE",
 }
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
+_GLOSS = re.compile(r"\((?:i\.e\.|that is\b).*\)")
 _NOTHING = re.compile(r"\W*(?:none|no conditions?|there (?:is|are) no)\b", re.IGNORECASE)
 
 
-def list_conditions(model: Model, signature: Signature, description: str) -> list[str]:
-    """Return the distinct lines of the model's list."""
+def list_conditions(model: Model, signature: Signature, description: str) -> list[str] | None:
+    """Return the distinct lines of the model's list, or None if it gave no answer."""
     messages = [Message("system", _INSTRUCTION)]
     for question, answer in _DEMONSTRATIONS.items():
         messages += [Message("user", question), Message("assistant", answer)]
@@ -35,6 +36,7 @@ def list_conditions(model: Model, signature: Signature, description: str) -> lis
     messages.append(Message("user", f"{header}\n{description}"))
     [reply] = model.complete(Request(tuple(messages), most_tokens=200, stage="Reading conditions"))
     lines = reply.text.split("\n")[: -1 if reply.is_truncated else None]
-    stated = (one_line(_BULLET.sub("", line)).rstrip(".") for line in lines)
+    stated = (one_line(_GLOSS.sub("", _BULLET.sub("", line))).rstrip(".") for line in lines)
     wanted = (s for s in stated if s and not s.endswith(":") and not s.startswith("```"))
-    return list(dict.fromkeys(s for s in wanted if not _NOTHING.match(s)))[:MOST_CONDITIONS]
+    listed = list(dict.fromkeys(s for s in wanted if not _NOTHING.match(s)))
+    return listed[:MOST_CONDITIONS] if listed or _NOTHING.match(reply.text) else None

@@ -19,6 +19,7 @@ from slice_engine.readers.docstring.rules.special_values import shared_among
 from slice_engine.readers.docstring.rules.unread import left_over, sounds_like_condition
 from slice_engine.readers.docstring.segments import to_sentences
 from slice_engine.readers.docstring.sentences import Cancelled, Reading, Section, Sentence
+from slice_engine.syntax.text import Span
 
 _READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Section.RAISES)
 
@@ -51,6 +52,34 @@ def read_docstring(document: Document) -> Reading:
 
 def read_sentences(sentences: Sequence[Sentence], document: Document) -> Reading:
     return _read(_scanned(sentences, document), document)
+
+
+def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Reading:
+    """Weigh conditions that another reader found against the rest of the docstring."""
+    scans = _all_scans(document)
+    provisions = Provisions(scans)
+    kept, cancelled = [], []
+    for condition in conditions:
+        home = next((scan for scan in scans if scan.sentence.span.overlaps(condition.span)), None)
+        weighed = provisions.weigh(condition, home) if home else condition
+        if isinstance(weighed, Scan):
+            cancelled.append(Cancelled(condition, weighed.sentence.span))
+        else:
+            kept.append(weighed)
+    return Reading(tuple(kept), cancelled=tuple(cancelled))
+
+
+def open_sentences(document: Document) -> list[Span]:
+    """Return the sentences that could hold a condition, and that the rules could not parse."""
+    scans = _all_scans(document) if document.signature.parameters else []
+    if is_judge(scans, document):
+        return []
+    return [scan.sentence.span for scan in scans if not scan.roles]
+
+
+def _all_scans(document: Document) -> list[Scan]:
+    passages = [each for each in document.layout.passages if each.context.section in _READ_SECTIONS]
+    return _scanned(to_sentences(document.text, passages, document.signature.names), document)
 
 
 def _is_cued(group: list[Passage], document: Document) -> bool:

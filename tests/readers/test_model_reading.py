@@ -1,0 +1,162 @@
+"""Which sentences a model is shown for a new body, and which of its claims are believed."""
+
+import pytest
+
+from slice_engine.base.settings import Settings
+from slice_engine.contract.words import to_words
+from slice_engine.readers.docstring.model_reading import possible_conditions, read_after_rules
+from slice_engine.runtime.models.protocol import Reply
+from tests.support import spec_of
+
+MIDDLE = (
+    "From a list of readings that must hold at least three values and contain only numbers, "
+    "return the middle one."
+)
+
+
+class Listing:
+    def __init__(self, claims):
+        self.text = "\n".join(claims)
+
+    def complete(self, request):
+        return [Reply(self.text)]
+
+
+def read(docstring, parameters, *claims):
+    spec = spec_of(docstring, parameters, "...")
+    sentences = possible_conditions(spec)
+    assert sentences, "the model would not be asked"
+    return read_after_rules(spec, sentences, Listing(claims), lambda: None, Settings())
+
+
+def believed(reading):
+    typed = map(to_words, reading.specification.conditions)
+    return [*typed, *(statement.text for statement in reading.statements)]
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters", "claim"),
+    [
+        ("Return the median of a non-empty list.", "xs", "xs must not be empty"),
+        ("Average scores, of which there have to be two or more.", "scores", "scores must have at least 2 items"),
+        ("Takes a string of exactly eight digits and returns its checksum.", "code", "code must have exactly 8 digits"),
+        ("Takes a string of eight digits, and sums them.", "code", "each character of code must be a digit"),
+        ("Diff xs. Always pass xs in ascending order.", "xs", "xs must be an ascending sequence (i.e., it rises)"),
+        ("Return the nth triangular number, where n is a whole number.", "n", "n must be an integer"),
+        ("Return the share of each, provided parts is greater than zero.", "parts", "parts must be positive"),
+        ("Convert a positive integer to Roman numerals.", "n", "n must be greater than 0"),
+        ("Return the mean of xs, a list of three or more numbers.", "xs", "xs must hold at least three items"),
+        ("Given a list that holds no duplicates, return its ranks.", "xs", "the items of xs must be unique"),
+        ("Find x. Only call this with xs in ascending order.", "xs, x", "xs must be sorted"),
+        ("Find x. Callers are responsible for passing a sorted list.", "xs, x", "xs must be sorted"),
+        ("Invert it. Works only on square matrices.", "m", "m must be square"),
+        ("Halve n. It is an error to hand it an odd number.", "n", "n must not be odd"),
+        ("Halve n, refusing with a ValueError anything below 2.", "n", "n must be at least 2"),
+        ("Greet the user, whose name can never be blank.", "name", "name must not be empty"),
+        ("Write a function that returns the root for a non-negative x.", "x", "x must be at least 0"),
+        ("Pay.\n\nArgs:\n    cents: What is owed, as a sum no larger than 500.", "cents", "cents must be at most 500"),
+        ("Return a summary of a list that has got to be non-empty.", "xs", "xs must have at least one item"),
+        ("Return 1 / n as long as n is not zero.", "n", "n must not be zero"),
+        ("Return the best offer, which needs two or more offers.", "offers", "offers must have at least 2 items"),
+        ("Halbiert n. n muss gerade sein.", "n", "n muss gerade sein"),
+    ],
+)  # fmt: skip
+def test_a_condition_that_the_rules_miss_is_read(docstring, parameters, claim):
+    reading = read(docstring, parameters, claim)
+    assert (len(believed(reading)), reading.specification.unread) == (1, ())
+    assert reading.specification.view == docstring
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "Return the sum of the positive numbers in a list.",
+        "Return a sorted list of at most three names, which must be unique.",
+        "Sort a list in ascending order.",
+        "Round a number to 2 places.",
+        "Count the words in a text that have at least three letters.",
+        "Given a list, keep the even ones.",
+        "Takes a list and removes anything that is not unique.",
+        "Return the chunks with at least three items.",
+        "Say whether a number is prime.",
+        "Return the mean. For an empty list, return 0. Negative numbers are skipped.",
+        "Return -1 for a non-positive number.",
+        "Sum xs. If xs has fewer than 2 items, it is padded.",
+        "Sum xs. The result must be positive. The function should round it.",
+        "Sum xs. xs need not be sorted. Ideally, xs should be short.",
+        "Validate a password. It has got to be long, like 8 letters.",
+        "Price the delivery. To qualify for a discount the total must reach 50.",
+        "Sum.\n\nArgs:\n    xs: The values. Defaults to 3 zeros.\n\nReturns:\n    A number that must be even.",
+        "Return None instead of raising an error if xs is empty.",
+        "Sum xs. xs must not be empty.",
+    ],
+)
+def test_a_docstring_that_leaves_no_condition_to_read_costs_no_request(docstring):
+    assert possible_conditions(spec_of(docstring, "xs", "...")) == ()
+
+
+@pytest.mark.parametrize(
+    "invention",
+    [
+        "readings must be sorted",
+        "readings must hold at least five values",
+        "readings must hold at most three values",
+        "each item of readings must be positive",
+        "each item of readings must be an integer",
+        "readings must have an odd number of values",
+        "readings must be a list",
+        "readings must be in Celsius",
+        "readings must have a middle one",
+    ],
+)
+def test_a_mixed_sentence_gives_its_conditions_and_no_others(invention):
+    stated = ["readings must have at least 3 items", "each item of readings must be a number"]
+    reading = read(MIDDLE, "readings", *stated, invention)
+    assert (len(believed(reading)), reading.invented) == (2, (invention,))
+    assert (reading.specification.view, reading.specification.unread) == (MIDDLE, ())
+
+
+def test_a_claim_in_the_sentences_own_words_is_believed():
+    claims = "readings must hold at least three values", "readings must contain only numbers"
+    reading = read(MIDDLE, "readings", *claims)
+    assert (len(believed(reading)), reading.specification.unread) == (2, ())
+
+
+def test_the_stated_half_of_a_claim_is_kept_without_the_invented_half():
+    reading = read("Return the root of a positive amount.", "x", "x must be a positive integer")
+    assert (believed(reading), reading.invented) == (
+        ["x must be positive"],
+        ("x must be an integer",),
+    )
+
+
+@pytest.mark.parametrize(
+    ("docstring", "claim"),
+    [
+        ("Sum the even items of a non-empty list.", "each item of n must be even"),
+        ("Double n. n must be even, as numbers go.", "n must be positive"),
+        ("Double n, taking care that it cannot be negative.", "n must be positive"),
+        ("Double n. When the moon is full, n has got to be even.", "n must be even"),
+        ("Double n, whose value has got to be even or a square.", "n must be even"),
+        ("Dim to a level between 0 and 9. Anything else is clamped.", "n must be between 0 and 9"),
+        ("Scale a positive level. Other values are ignored.", "n must be a positive level"),
+    ],
+)
+def test_a_claim_that_would_refuse_documented_input_is_not_believed(docstring, claim):
+    spec = spec_of(docstring, "n", "...")
+    sentences = possible_conditions(spec)
+    reading = read_after_rules(spec, sentences, Listing([claim]), lambda: None, Settings())
+    assert believed(reading) == []
+
+
+@pytest.mark.parametrize(
+    "claims", [["NONE"], [], ["readings must have at least 3 items"], ["readings must be sorted"]]
+)
+def test_a_demand_that_the_model_passes_over_stays_unread(claims):
+    assert read(MIDDLE, "readings", *claims).specification.unread == ((0, len(MIDDLE)),)
+
+
+def test_only_a_plain_answer_clears_a_description():
+    docstring = "Return the median of a non-empty list."
+    assert not read(docstring, "xs", "NONE").specification.unread
+    assert read(docstring, "xs").specification.unread
