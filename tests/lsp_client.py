@@ -11,13 +11,24 @@ from pygls.protocol import default_converter
 
 URI = "untitled:one"
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
+RICH = types.TextDocumentClientCapabilities(
+    hover=types.HoverClientCapabilities(content_format=[types.MarkupKind.Markdown]),
+    code_action=types.CodeActionClientCapabilities(
+        code_action_literal_support=types.ClientCodeActionLiteralOptions(
+            types.ClientCodeActionKindOptions(list(types.CodeActionKind))
+        )
+    ),
+)
 
 
 def converter():
     """lsprotocol would take a code action that carries a command for a bare command."""
     result = default_converter()
     result.register_structure_hook(
-        types.Command | types.CodeAction, lambda value, _: result.structure(value, types.CodeAction)
+        types.Command | types.CodeAction,
+        lambda value, _: result.structure(
+            value, types.CodeAction if "kind" in value else types.Command
+        ),
     )
     return result
 
@@ -32,7 +43,8 @@ class Editor(LanguageClient):
         self.settings = asyncio.Queue()
         """The answers to the server's requests for settings."""
         self.feature(types.WORKSPACE_CONFIGURATION)(self.give_settings())
-        self.statuses, self.failures = [], []
+        self.statuses, self.failures, self.refreshes = [], [], []
+        self.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda p: self.refreshes.append(p))
         self.feature("slice/status")(lambda p: self.statuses.append(p))
         self.feature("slice/failure")(lambda p: self.failures.append(p))
         self.feature(types.WINDOW_SHOW_DOCUMENT)(lambda p: self.show(p.uri))
@@ -89,6 +101,34 @@ class Editor(LanguageClient):
         item = types.TextDocumentItem(uri, "python", self.version, text)
         self.text_document_did_open(types.DidOpenTextDocumentParams(item))
 
+    def close(self):
+        self.text_document_did_close(types.DidCloseTextDocumentParams(self.document))
+
+    def open_notebook(self, uri, texts):
+        """Open cells named cell:1 and so on, and go to the last. One that begins with # is prose."""
+        items = [
+            types.TextDocumentItem(f"cell:{n}", "markdown" if text[0] == "#" else "python", 0, text)
+            for n, text in enumerate(texts, 1)
+        ]
+        cells = [types.NotebookCell(types.NotebookCellKind.Code, item.uri) for item in items]
+        notebook = types.NotebookDocument(uri, "jupyter-notebook", 1, cells)
+        self.notebook_document_did_open(types.DidOpenNotebookDocumentParams(notebook, items))
+        self.notebook, self.uri, self.text, self.version = uri, items[-1].uri, texts[-1], 0
+
+    def replace_cell(self, uri, text):
+        change = types.NotebookDocumentCellContentChanges(
+            types.VersionedTextDocumentIdentifier(1, uri),
+            [types.TextDocumentContentChangeWholeDocument(text)],
+        )
+        self.notebook_document_did_change(
+            types.DidChangeNotebookDocumentParams(
+                types.VersionedNotebookDocumentIdentifier(2, self.notebook),
+                types.NotebookDocumentChangeEvent(
+                    cells=types.NotebookDocumentCellChanges(text_content=[change])
+                ),
+            )
+        )
+
     def type(self, start, end, text):
         between = types.Range(self.position(start), self.position(end))
         self.text, self.version = self.text[:start] + text + self.text[end:], self.version + 1
@@ -141,7 +181,9 @@ class Editor(LanguageClient):
         return [lens.command.title for lens in lenses]
 
     async def run(self, title, words):
-        command = (await self.actions(words))[title]
+        return await self.execute((await self.actions(words))[title])
+
+    async def execute(self, command):
         params = types.ExecuteCommandParams(command.command, command.arguments)
         return await self.workspace_execute_command_async(params)
 
@@ -153,17 +195,22 @@ async def until(condition, seconds=20):
 
 
 @contextlib.asynccontextmanager
-async def editor_session(encoding="utf-16", root=None, pulls_settings=False, **options):
+async def editor_session(
+    encoding="utf-16", root=None, pulls_settings=False, is_plain=False, **options
+):
+    """An editor that `is_plain` takes neither Markdown nor code action literals."""
     editor = Editor(encoding)
     await editor.start_io(sys.executable, "-m", "slice_lsp")
     capabilities = types.ClientCapabilities(
         general=types.GeneralClientCapabilities(position_encodings=[encoding]),
+        text_document=None if is_plain else RICH,
         window=types.WindowClientCapabilities(
             work_done_progress=True,
             show_document=types.ShowDocumentClientCapabilities(support=True),
         ),
         workspace=types.WorkspaceClientCapabilities(
             apply_edit=True,
+            code_lens=types.CodeLensWorkspaceClientCapabilities(refresh_support=True),
             configuration=pulls_settings,
             workspace_edit=types.WorkspaceEditClientCapabilities(document_changes=True),
         ),

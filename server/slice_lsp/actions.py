@@ -33,7 +33,9 @@ def register(server: SliceServer) -> None:
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(code_action)
 
 
-async def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[types.CodeAction]:
+async def code_action(
+    ls: SliceServer, params: types.CodeActionParams
+) -> list[types.CodeAction | types.Command]:
     document = ls.documents.get(params.text_document.uri)
     if not document:
         return []
@@ -49,7 +51,7 @@ async def code_action(ls: SliceServer, params: types.CodeActionParams) -> list[t
         fixes += _actions(ls, document, function, params.context, is_guardable, is_undocumented)
     wanted = [getattr(kind, "value", kind) for kind in params.context.only or [""]]
     return [
-        action
+        action.command if action.command and not ls.takes_action_literals else action
         for action in fixes + ignores
         if any(
             f"{getattr(action.kind, 'value', '')}.".startswith(f"{kind}.".lstrip("."))

@@ -10,7 +10,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from slice_engine.base.errors import SetupError
+from slice_engine.base.errors import SliceError
 from slice_engine.base.progress import Progress, Update
 from slice_engine.runtime.models.store import Download
 from slice_lsp.dialogue import ask
@@ -46,7 +46,7 @@ async def run_with_model(
                     progress=progress,
                     answer=partial(_answer, server, progress, task.cancel),
                 )
-            except SetupError as error:
+            except SliceError as error:
                 server.model_failure = choice, error
                 raise
         server.model_failure = None

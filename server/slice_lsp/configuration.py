@@ -58,6 +58,12 @@ class Configuration:
         self._loaded.clear()
         self.settings_for(None)  # A bad value is reported now, and not at its first use.
 
+    def update_keys(self, keys: str) -> bool:
+        """Take the saved keys, a JSON object by address, and say whether they have changed."""
+        before, self._saved_keys = self._saved_keys, dict(json.loads(keys))
+        self._loaded.clear()
+        return self._saved_keys != before
+
     def refresh(self) -> bool:
         """Forget the settings and baselines whose file has changed, and say whether any has."""
         stale = [it for it, (stamp, _) in self._loaded.items() if it and stamp_of(it) != stamp]

@@ -6,6 +6,8 @@ from lsprotocol import types
 
 from slice_engine.actions.contract_tests.files import create_test_file
 from slice_engine.base.errors import SliceError
+from slice_engine.runtime.sandbox.identity import is_saved
+from slice_lsp.dialogue import short_list
 from slice_lsp.server import SliceServer
 from slice_lsp.targets import WRITE_TESTS, require_trust, resolve, snapshot
 
@@ -21,20 +23,20 @@ async def write_tests(ls: SliceServer, *arguments: Any) -> dict[str, object]:
         if not document.buffer.is_importable:
             raise SliceError("tests must import the function, so save it in a .py file first")
         assert document.path
-        source, notes = await ls.quick_lane.run(
-            "write_tests",
-            snapshot(ls, document, function),
-            idle_seconds=ls.configuration.idle_seconds,
-        )
+        source, notes = await ls.run_quickly("write_tests", snapshot(ls, document, function))
         open_files = [it.path for it in ls.project.buffers.values() if it.path]
         file = create_test_file(source, document.path, function.qualified_name, open_files)
     except SliceError as error:
         ls.complain(error)
         return {"error": str(error)}
     summary = f"{function.qualified_name}: wrote {file.name}."
+    if is_unsaved := not is_saved(document.module):
+        summary += f" Save {document.path.name} before you run it: it tests your unsaved code."
     ls.log("\n  ".join([summary, *notes]))
-    remarks = "".join(f" {note}." for note in notes[:2])
-    ls.tell(summary + remarks, types.MessageType.Warning if notes else types.MessageType.Info)
+    ls.tell(
+        summary + short_list("Notes", notes),
+        types.MessageType.Warning if notes or is_unsaved else types.MessageType.Info,
+    )
     if ls.can_show_documents:
         ls.window_show_document(types.ShowDocumentParams(uri=file.as_uri(), take_focus=True))
     return {"uri": file.as_uri()}

@@ -12,9 +12,13 @@ from slice_engine.decision.trail import Source
 from slice_engine.decision.undocumented import follows_from_docstring
 from slice_engine.readers.contract import Contract
 from slice_engine.workspace.parts import Location, Routine
-from slice_engine.workspace.workspace import NOWHERE, Workspace
+from slice_engine.workspace.workspace import Workspace
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|#$!]|(?<=\w):(?=//)|(?<=www)\.")
+_FORMATTING = re.compile(
+    r"(?P<fence>`+) ?(?P<code>.+?) ?(?P=fence)(?!`)|\\(?P<escaped>.)|\*\*"
+    r"|\[(?P<label>(?:\\.|[^\]])*)\]\([^)]*\)"
+)
 _MOST_CHECKS = 20
 
 
@@ -35,6 +39,16 @@ def describe(workspace: Workspace, routine: Routine, parameter: str | None) -> s
 def escape(text: str) -> str:
     """Keep a docstring's words from being taken for Markdown, HTML or a link."""
     return _MARKUP.sub(lambda match: f"\\{match.group()}", one_line(text))
+
+
+def as_plain_text(markdown: str) -> str:
+    """Take out the Markdown that this module writes."""
+
+    def plain(match: re.Match[str]) -> str:
+        label = match["label"]
+        return as_plain_text(label) if label else match["code"] or match["escaped"] or ""
+
+    return _FORMATTING.sub(plain, markdown)
 
 
 def _documented(
@@ -106,7 +120,7 @@ def _link(place: Location, routine: Routine) -> str:
     position = file.place(place.span.start)
     is_near = file is routine.file and not position.cell
     label = f"line {position.line}" if is_near else escape(line_of(place))
-    if position.cell or file.path.parent == NOWHERE:
+    if position.cell or not file.path.is_file():
         return label
     return f"[{label}]({file.path.as_uri()}#L{position.line})"
 

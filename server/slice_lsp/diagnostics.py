@@ -127,12 +127,14 @@ class _Publisher:
     def _of_runs(self, buffer: Buffer) -> Iterator[tuple[Span, _Json]]:
         module, settings = buffer.module, self._server.configuration.settings_for(buffer.path)
         code = Code.FAILING_EXAMPLE
-        for result in buffer.results.values() if code not in settings.ignore else ():
+        for result in buffer.verdicts.examples.values() if code not in settings.ignore else ():
             if not is_silenced(module.lines, result.headers, code):
                 yield from (
                     (it.span, _row(code, Severity.ERROR, it.report)) for it in result.failures
                 )
-        for found in (it for report in buffer.probes.values() for it in report.counterexamples):
+        for found in (
+            it for report in buffer.verdicts.probes.values() for it in report.counterexamples
+        ):
             if found.code not in settings.ignore:
                 message = f"{found.message}\n{found.doctest}"
                 yield found.span, _row(found.code, found.severity, message)

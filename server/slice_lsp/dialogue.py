@@ -1,16 +1,21 @@
-"""Ask the user a question, in the best way that their editor has."""
+"""Ask the user a question, in the best way that their editor has, and keep a message short."""
 
 import asyncio
 import difflib
 import uuid
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from slice_engine.base.wording import one_line
 from slice_lsp.server import SliceServer
+from slice_lsp.status import send_status
 
 _MOST_DIFF_LINES = 40
+_LONGEST_LIST = 160
 
 
 class Diff(NamedTuple):
@@ -40,8 +45,20 @@ async def ask(
     A `detail` makes it a question of consent, which may interrupt the user.
     """
     if server.has_own_interface:
-        question = {"message": message, "answers": answers, "detail": detail, "remedy": remedy}
-        answer = await request(server, "slice/ask", question | {"diff": diff and diff._asdict()})
+        question: dict[str, object] = {
+            "message": message,
+            "answers": answers,
+            "detail": detail,
+            "remedy": remedy,
+        }
+        question["diff"] = diff and diff._asdict()
+        server.questions.append(message)
+        send_status(server)
+        try:
+            answer = await request(server, "slice/ask", question)
+        finally:
+            server.questions.remove(message)
+            send_status(server)
         return answer if answer in answers else None
     text = f"{message} {detail}" if detail else f"{diff}\n\n{message}" if diff else message
     params = types.ShowMessageRequestParams(
@@ -64,3 +81,12 @@ async def request(server: SliceServer, method: str, params: object) -> Any:
     except asyncio.CancelledError:
         server.protocol.notify(types.CANCEL_REQUEST, types.CancelParams(id=identity))
         raise
+
+
+def short_list(label: str, items: Sequence[str]) -> str:
+    """Return a sentence with the items that fit whole: "at most 100" cut short is another rule."""
+    lines = [one_line(item).removesuffix(".") for item in items]
+    count = sum(length <= _LONGEST_LIST for length in accumulate(map(len, lines)))
+    if rest := len(lines) - count:
+        lines[count:] = [f"and {rest} more in the log" if count else "see the log"]
+    return f" {label}: {'; '.join(lines)}." if lines else ""

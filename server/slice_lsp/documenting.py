@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 from lsprotocol import types
 
 from slice_engine.base.errors import SliceError
-from slice_engine.base.wording import one_line
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Edit
+from slice_lsp.dialogue import short_list
 from slice_lsp.documents import Document
 from slice_lsp.edits import apply_edits
 from slice_lsp.server import Reply, SliceServer
@@ -33,9 +33,7 @@ async def document_checks(ls: SliceServer, *arguments: Any) -> Reply:
     try:
         document, function = resolve(ls, arguments)
         name, job = function.qualified_name, snapshot(ls, document, function)
-        result: Documented = await ls.quick_lane.run(
-            "document", job, idle_seconds=ls.configuration.idle_seconds
-        )
+        result: Documented = await ls.run_quickly("document", job)
         if edit := result.edit:
             await apply_edits(
                 ls, document.uri, name, lambda now: [_still_fitting(edit, job.text, now)]
@@ -43,11 +41,11 @@ async def document_checks(ls: SliceServer, *arguments: Any) -> Reply:
     except SliceError as error:
         ls.complain(error)
         return {"applied": False, "message": str(error)}
-    if result.left_out:
-        words = one_line("; ".join(result.left_out), 160)
-        ls.tell(f"{name}: {result.summary}. Left out: {words}.", types.MessageType.Warning)
-    else:
-        ls.tell(f"{name}: {result.summary}.")
+    ls.log("\n  left out ".join([f"{name}: {result.summary}", *result.left_out]))
+    ls.tell(
+        f"{name}: {result.summary}.{short_list('Left out', result.left_out)}",
+        types.MessageType.Warning if result.left_out else types.MessageType.Info,
+    )
     return {"applied": bool(result.edit), "message": result.summary}
 
 

@@ -1,11 +1,10 @@
 """What the editor has open: documents, and the file or notebook that each is a part of."""
 
 import asyncio
-import math
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
@@ -16,49 +15,43 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import Notebook
 from slice_engine.syntax.text import Edit, Lines, apply_edits
 from slice_lsp.positions import Positions
-
-if TYPE_CHECKING:
-    from slice_engine.actions.examples.report import DocstringResult
-    from slice_engine.actions.probe.report import Report
+from slice_lsp.verdicts import Verdicts
 
 _PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.
 _LONGEST_WAIT_SECONDS = 5
 
 
-class Imported(NamedTuple):
-    """A file as it was when examples ran it."""
-
-    run_at: float
-    modified_at: int | None
+def path_of(uri: str) -> Path | None:
+    file = to_fs_path(uri)
+    return Path(file) if file else None
 
 
 class Buffer:
     """One module as the engine sees it. A file is one document, and a notebook one for each cell."""
 
-    def __init__(self, uri: str, is_notebook: bool) -> None:
+    def __init__(self, uri: str, is_notebook: bool, folder: Path | None) -> None:
+        """A text with no file is given a path in `folder`, so that it can import from there."""
         self.uri = uri
         self.is_notebook = is_notebook
-        file = to_fs_path(uri)
-        self.path = Path(file) if file else None
+        self.path = path_of(uri)
+        self.has_file = bool(self.path)
+        if folder and not self.path:
+            # With no suffix, it hides no file of the project, and nothing can import it.
+            self.path = folder / (Path(unquote(urlsplit(uri).path)).stem or "untitled")
         self.order: list[str] = []
-        """The address of each cell, also of those whose text we are not sent."""
+        """The address of each cell, also of those that are not Python."""
         self.documents: list[Document] = []
-        self.results: dict[int, DocstringResult] = {}
-        """By the offset of the docstring's anchor. Any edit may change them, so any edit clears them."""
-        self.probes: dict[int, Report] = {}
-        """Kept and cleared in the same way."""
-        self.imported: dict[Path, Imported] = {}
-        """The other files that the results depend on."""
+        self.verdicts = Verdicts()
         self.running: list[str] = []
         """The names of the docstrings whose examples are under way."""
         self.revision = 0
         self._listed: tuple[int, list[Listing]] | None = None
-        self.edited_at = -math.inf
+        self.edited_at = 0.0
         self._parsed: tuple[int, Module, Notebook | None] | None = None
 
     @property
     def is_importable(self) -> bool:
-        return bool(self.path and self.path.suffix == ".py")
+        return bool(self.has_file and self.path and self.path.suffix == ".py")
 
     @property
     def module(self) -> Module:
@@ -73,17 +66,17 @@ class Buffer:
     def origin_of(self, document: "Document") -> int:
         """Return where a document's text begins in the module's."""
         notebook = self._parse()[1]
-        return notebook.from_cell(self.documents.index(document), 0) if notebook else 0
+        return notebook.from_cell(self.order.index(document.uri), 0) if notebook else 0
 
     def document_at(self, offset: int) -> "Document":
         notebook = self._parse()[1]
-        return self.documents[notebook.to_cell(offset)[0] if notebook else 0]
+        return self._cell(notebook.to_cell(offset)[0]) if notebook else self.documents[0]
 
     def text_edits(self, edits: Iterable[Edit]) -> dict["Document", list[types.TextEdit]]:
         """Turn edits of the module into edits of the documents that they change."""
         notebook = self._parse()[1]
         by_cell = notebook.cell_edits(edits).items() if notebook else ()
-        shares = {self.documents[index]: [edit] for index, edit in by_cell}
+        shares = {self._cell(index): [edit] for index, edit in by_cell}
         return {
             document: [
                 types.TextEdit(range=document.own_positions.range(it.span), new_text=it.text)
@@ -94,11 +87,7 @@ class Buffer:
 
     def touch(self, is_typed: bool = False) -> None:
         self.revision += 1
-        self.forget_runs()
         self.edited_at = time.monotonic() if is_typed else self.edited_at
-
-    def forget_runs(self) -> None:
-        self.results, self.probes, self.imported = {}, {}, {}
 
     async def pause_in_typing(self) -> None:
         """Wait until the editor can be holding no keystroke back, or give up after a while."""
@@ -106,9 +95,14 @@ class Buffer:
         while (left := min(self.edited_at + _PAUSE_SECONDS, deadline) - time.monotonic()) > 0:
             await asyncio.sleep(left)
 
+    def _cell(self, index: int) -> "Document":
+        return next(document for document in self.documents if document.uri == self.order[index])
+
     def _parse(self) -> tuple[Module, Notebook | None]:
         if not self._parsed or self._parsed[0] != self.revision:
-            notebook = Notebook([it.text for it in self.documents]) if self.is_notebook else None
+            texts = {document.uri: document.text for document in self.documents}
+            cells = [texts.get(uri, "") for uri in self.order]
+            notebook = Notebook(cells) if self.is_notebook else None
             text = notebook.text if notebook else self.documents[0].text
             previous = self._parsed[1] if self._parsed else None
             self._parsed = self.revision, Module(text, self.path, previous), notebook

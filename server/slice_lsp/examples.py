@@ -1,10 +1,6 @@
 """Run examples from a lens, an action or a save, and show how they fared while that still holds."""
 
-import math
-import time
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
@@ -12,10 +8,11 @@ from lsprotocol import types
 from slice_engine.actions.examples.listings import Listing, listings_of
 from slice_engine.base.errors import SliceError
 from slice_engine.base.wording import counted, one_line
-from slice_lsp.documents import Buffer, Document, Imported
+from slice_lsp.documents import Buffer, Document
 from slice_lsp.probe import probe_lenses
+from slice_lsp.runs import Run, drop_stale_verdicts, run_code
 from slice_lsp.server import Reply, SliceServer
-from slice_lsp.targets import RUN_EXAMPLES, command_at, locate, require_trust, resolve, snapshot
+from slice_lsp.targets import RUN_EXAMPLES, command_at, locate, require_trust, resolve
 
 if TYPE_CHECKING:
     from slice_engine.actions.examples.report import DocstringResult, ModuleResult
@@ -25,14 +22,13 @@ def register(server: SliceServer) -> None:
     server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lens)
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
     server.add_command(RUN_EXAMPLES, run_examples)
-    server.on_change.append(partial(_drop_stale_results, server))
 
 
 def code_lens(ls: SliceServer, params: types.CodeLensParams) -> list[types.CodeLens]:
     document = ls.documents.get(params.text_document.uri)
     if not (document and ls.is_trusted):
         return []
-    _drop_stale_results(ls)
+    drop_stale_verdicts(ls)
     buffer, lenses = document.buffer, []
     for listing in buffer.listings:
         if listing.count and buffer.document_at(listing.anchor.start) is document:
@@ -48,7 +44,7 @@ def _title(listing: Listing, buffer: Buffer) -> str:
     examples = counted(listing.count, "example")
     if listing.name in buffer.running:
         return f"Running {examples}..."
-    result = buffer.results.get(listing.anchor.start)
+    result = buffer.verdicts.examples.get(listing.anchor.start)
     return one_line(result.verdict, 60) if result else f"Run {examples}"
 
 
@@ -86,7 +82,7 @@ def _meant(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, s
 
 
 async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> None:
-    _drop_stale_results(ls)
+    drop_stale_verdicts(ls)
     document = ls.documents.get(params.text_document.uri)
     if not (document and ls.is_trusted and ls.configuration.runs_on_save):
         return
@@ -103,44 +99,18 @@ async def _run(
     if not listings:
         return ()
     buffer, names = document.buffer, [it.name for it in listings]
-    revision, start = buffer.revision, time.monotonic()
-    job = snapshot(server, document), [buffer.listings.index(it) for it in listings]
+    indexes = [buffer.listings.index(listing) for listing in listings]
     buffer.running += names
     server.refresh_lenses()
     try:
-        result: ModuleResult = await server.quick_lane.run(
-            "run_examples", *job, idle_seconds=server.configuration.idle_seconds
-        )
+        run: Run[ModuleResult] = await run_code(server, "run_examples", document, None, indexes)
+        result, verdicts = run
         for note in result.notes:
             server.log(f"{buffer.path or buffer.uri}: {note}")
-        if buffer.revision == revision:
-            buffer.results.update((it.anchor.start, it) for it in result.docstrings)
-            for path in set(result.files) - {buffer.path}:
-                buffer.imported.setdefault(path, Imported(start, _modified_at(path)))
-            server.changed(buffer)
+        verdicts.examples.update((it.anchor.start, it) for it in result.docstrings)
+        server.changed(buffer)
         return result.docstrings
     finally:
         for name in names:
             buffer.running.remove(name)
         server.refresh_lenses()
-
-
-def _drop_stale_results(server: SliceServer, _: Buffer | None = None) -> None:
-    """An edit clears a buffer's own results. This sees to the other files that they ran."""
-    buffers = server.project.buffers.values()
-    edited_at = {it.path: it.edited_at for it in buffers}
-    for buffer in buffers:
-        if any(
-            edited_at.get(path, -math.inf) > it.run_at or _modified_at(path) != it.modified_at
-            for path, it in buffer.imported.items()
-        ):
-            buffer.forget_runs()
-            server.changed(buffer)
-            server.refresh_lenses()
-
-
-def _modified_at(path: Path) -> int | None:
-    try:
-        return path.stat().st_mtime_ns
-    except OSError:
-        return None

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from slice_lsp.contract_text import describe
+from slice_lsp.contract_text import as_plain_text, describe
 from slice_lsp.documents import Document
 from slice_lsp.hover_target import target_at
 from slice_lsp.server import SliceServer
@@ -24,5 +24,6 @@ def _hover(ls: SliceServer, document: Document, position: types.Position) -> typ
     target = target_at(workspace, ls.project.file(document.buffer), positions.offset(position))
     if not (target and (markdown := describe(workspace, target.routine, target.parameter))):
         return None
-    content = types.MarkupContent(kind=types.MarkupKind.Markdown, value=markdown)
+    text = markdown if ls.hover_format == types.MarkupKind.Markdown else as_plain_text(markdown)
+    content = types.MarkupContent(kind=ls.hover_format, value=text)
     return types.Hover(contents=content, range=positions.range(target.span))

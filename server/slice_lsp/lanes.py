@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from typing import Any
 
-from slice_engine.base.progress import Progress, Update, silent
+from slice_engine.base.progress import Progress, Update
 from slice_engine.base.worker import Worker
 
 
@@ -16,16 +16,12 @@ class Lane:
         self._description = description
         self._worker: Worker | None = None
         self.turn = asyncio.Lock()
+        """To be held around `call`."""
         self._idle: asyncio.TimerHandle | None = None
 
     @property
     def is_warm(self) -> bool:
         return self._worker is not None
-
-    async def run(self, *call: Any, idle_seconds: float, progress: Progress = silent) -> Any:
-        """Wait for a turn, and call a method of `Jobs` by name."""
-        async with self.turn:
-            return await self.call(*call, idle_seconds=idle_seconds, progress=progress)
 
     async def call(
         self,
@@ -34,7 +30,7 @@ class Lane:
         progress: Progress,
         answer: Callable[[Any], Coroutine[None, None, object]] | None = None,
     ) -> Any:
-        """The caller holds `turn`. Cancelling the caller ends the worker, and so the work."""
+        """Call a method of `Jobs` by name. Cancelling the caller ends the worker, and so the work."""
         loop = asyncio.get_running_loop()
         answers: list[Future[object]] = []
 

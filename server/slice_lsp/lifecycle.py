@@ -16,7 +16,9 @@ def register(server: SliceServer) -> None:
     server.feature(types.INITIALIZE)(initialize)
     server.feature(types.INITIALIZED)(initialized)
     server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(did_change_configuration)
+    server.feature("slice/keys")(did_change_keys)
     server.feature(types.SHUTDOWN)(shutdown)
+    server.feature(types.EXIT)(did_exit)
 
 
 def initialize(ls: SliceServer, params: types.InitializeParams) -> None:
@@ -49,8 +51,18 @@ async def did_change_configuration(
             _apply(ls, section)
 
 
+def did_change_keys(ls: SliceServer, params: Any) -> None:
+    if ls.configuration.update_keys(params.keys):
+        ls.model_failure = None
+        send_status(ls)
+
+
 def shutdown(ls: SliceServer, params: None) -> None:
     ls.stop_workers()
+
+
+def did_exit(ls: SliceServer, params: None) -> None:
+    ls.exit_status = 0 if ls.protocol._shutdown else 1  # pygls works this out too, and drops it.
 
 
 async def _pull(ls: SliceServer) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import os
+import sys
 
 from slice_engine import __version__
 from slice_engine.base.tuning import collect_rarely
@@ -31,6 +32,8 @@ def main() -> None:
         hover,
         lifecycle,
         probe,
+        quick_fixes,
+        runs,
         status,
         sync,
     )
@@ -44,6 +47,8 @@ def main() -> None:
         diagnostics,
         hover,
         actions,
+        quick_fixes,
+        runs,
         examples,
         probe,
         commands,
@@ -59,3 +64,4 @@ def main() -> None:
         server.start_io(stdout=wire)
     finally:
         server.stop_workers()
+    sys.exit(server.exit_status)

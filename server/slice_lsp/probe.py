@@ -7,9 +7,11 @@ from lsprotocol import types
 from slice_engine.actions.probe.candidates import is_worth_offering
 from slice_engine.actions.probe.report import Report
 from slice_engine.base.errors import SliceError
+from slice_engine.base.wording import listed
 from slice_lsp.documents import Document
+from slice_lsp.runs import Run, run_code
 from slice_lsp.server import Reply, SliceServer
-from slice_lsp.targets import PROBE, command_for, require_trust, resolve, snapshot
+from slice_lsp.targets import PROBE, command_for, require_trust, resolve
 
 
 def register(server: SliceServer) -> None:
@@ -19,7 +21,7 @@ def register(server: SliceServer) -> None:
 def probe_lenses(document: Document) -> list[types.CodeLens]:
     lenses = []
     for function in filter(is_worth_offering, document.documented):
-        report = document.buffer.probes.get(function.span.start)
+        report = document.buffer.verdicts.probes.get(function.span.start)
         title = f"Probe: {report.summary}" if report else "Probe"
         command = command_for(title, PROBE, document, function)
         lenses.append(
@@ -32,17 +34,16 @@ async def run_probe(ls: SliceServer, *arguments: Any) -> Reply:
     try:
         require_trust(ls)
         document, function = resolve(ls, arguments)
-        revision = document.buffer.revision
-        report: Report = await ls.quick_lane.run(
-            "probe", snapshot(ls, document, function), idle_seconds=ls.configuration.idle_seconds
-        )
+        run: Run[Report] = await run_code(ls, "probe", document, function)
     except SliceError as error:
         ls.complain(error)
         return {"error": str(error)}
-    if document.buffer.revision == revision:
-        document.buffer.probes[function.span.start] = report
-        ls.changed(document.buffer)
-        ls.refresh_lenses()
+    report, verdicts = run
+    verdicts.probes[function.span.start] = report
+    ls.changed(document.buffer)
+    ls.refresh_lenses()
+    if unsaved := ls.project.unsaved(verdicts.imported):
+        ls.warn(f"the probe ran what is on disk, so save {listed(unsaved)} and probe again")
     summary, found = f"{function.qualified_name}: {report.summary}", report.counterexamples
     ls.log("\n".join([summary, *(f"{it.message}\n{it.doctest}" for it in found)]))
     ls.tell(

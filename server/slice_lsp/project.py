@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import hashlib
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from typing import TypeVar
 
 from slice_engine.base.errors import SetupError
+from slice_engine.runtime.sandbox.identity import is_saved
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.file import File
@@ -54,6 +55,14 @@ class Project:
 
     def file(self, buffer: Buffer) -> File:
         return self._files[buffer]
+
+    def unsaved(self, paths: Container[Path]) -> list[str]:
+        """Return the names of those files whose text in the editor is not the one on disk."""
+        return [
+            file.path.name
+            for buffer, file in self._files.items()
+            if file.path in paths and not is_saved(buffer.module)
+        ]
 
     def catch_up(self) -> None:
         """Give the workspace each buffer's present text."""

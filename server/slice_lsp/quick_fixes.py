@@ -1,23 +1,46 @@
 """The code actions that belong to one finding, and carry their edit with them."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from lsprotocol import types
 
 from slice_engine.actions.silence import silencing
+from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Code
-from slice_engine.base.wording import one_line
 from slice_engine.checks.finding import Finding
 from slice_engine.checks.run import findings_in, stages_of
+from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Edit, Span
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.parts import LivePart
 from slice_engine.workspace.workspace import Workspace
 from slice_lsp.documents import Document
-from slice_lsp.edits import workspace_edit
-from slice_lsp.server import SliceServer
+from slice_lsp.edits import apply_edits, workspace_edit
+from slice_lsp.server import Reply, SliceServer
 
+_APPLY_FIX = "slice.applyFix"
 _Actions = list[types.CodeAction]
+
+
+def register(server: SliceServer) -> None:
+    server.add_command(_APPLY_FIX, apply_fix)
+
+
+async def apply_fix(ls: SliceServer, fix: dict[str, Any]) -> Reply:
+    """Make the edit for a client whose code actions can only be commands."""
+
+    def edits_for(_: Module) -> list[Edit]:
+        if ls.documents[fix["uri"]].buffer.revision != fix["revision"]:
+            raise SliceError("the file was edited meanwhile, so nothing was applied")
+        return [Edit(Span(start, end), text) for start, end, text in fix["edits"]]
+
+    try:
+        await apply_edits(ls, fix["uri"], "fix", edits_for)
+    except SliceError as error:
+        ls.complain(error)
+        return {"applied": False, "message": str(error)}
+    return {"applied": True}
 
 
 async def quick_fixes(
@@ -28,20 +51,27 @@ async def quick_fixes(
     nothing: list[Finding] = []
     findings = await ls.project.answer_soon(lambda: _findings_at(ls, document, span), nothing)
 
-    def action(title: str, edits: Iterable[Edit], finding: Finding) -> types.CodeAction:
+    def offer(title: str, edits: Iterable[Edit], finding: Finding) -> types.CodeAction:
         own = finding.code, document.positions.range(finding.location.span)
-        return types.CodeAction(
-            title=one_line(title, 80),
+        action = types.CodeAction(
+            title=title,
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[it for it in params.context.diagnostics if (it.code, it.range) == own]
             or None,
-            edit=workspace_edit(ls, document.buffer, edits),
         )
+        if ls.takes_action_literals:
+            action.edit = workspace_edit(ls, document.buffer, edits)
+        else:
+            rows = [[*edit.span, edit.text] for edit in edits]
+            argument = {"uri": document.uri, "revision": document.buffer.revision, "edits": rows}
+            action.command = types.Command(title=title, command=_APPLY_FIX, arguments=[argument])
+        return action
 
-    fixes = [action(*fix, it) for it in findings for fix in _fixes(ls, document, it)]
+    fixes = [offer(*fix, it) for it in findings for fix in _fixes(ls, document, it)]
+    findings = [*findings, *_probe_findings_at(ls, document, span)]
     silencings = {edit: it for it in findings if (edit := silencing(it))}
     ignores = [
-        action("Ignore this finding" + f" ({it.code})" * (len(silencings) > 1), [edit], it)
+        offer("Ignore this finding" + f" ({it.code})" * (len(silencings) > 1), [edit], it)
         for edit, it in silencings.items()
     ]
     return list({it.title: it for it in fixes}.values()), ignores
@@ -57,9 +87,21 @@ def _findings_at(ls: SliceServer, document: Document, span: Span) -> list[Findin
         for part in [it for it in file.parts if it.origin <= span.start][-1:]
         for codes in stages_of(ignored)
         for finding in findings_in(ls.project.workspace, part, codes)
-        if finding.code is not Code.CONTRACT_ONLY
-        and (finding.location.span.touches(span.start) or finding.location.span.overlaps(span))
+        if finding.code is not Code.CONTRACT_ONLY and _is_within(finding.location.span, span)
     ]
+
+
+def _probe_findings_at(ls: SliceServer, document: Document, span: Span) -> Iterator[Finding]:
+    for start, report in document.buffer.verdicts.probes.items():
+        for found in report.counterexamples:
+            if _is_within(found.span, span) and (function := document.module.function_at(start)):
+                routine = ls.project.file(document.buffer).routine_of(function)
+                location = routine.at(found.span.shifted(-routine.part.origin))
+                yield Finding(location, found.code, found.severity, found.message, routine)
+
+
+def _is_within(found: Span, selection: Span) -> bool:
+    return found.touches(selection.start) or found.overlaps(selection)
 
 
 def _fixes(

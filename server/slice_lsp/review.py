@@ -8,6 +8,7 @@ from lsprotocol import types
 from slice_engine.actions.results import Disagreement, Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.wording import one_line
+from slice_lsp.destination import Destination
 from slice_lsp.dialogue import Diff, ask
 from slice_lsp.documents import Document
 from slice_lsp.server import SliceServer
@@ -17,10 +18,15 @@ _OPEN_SECONDS = 10
 _NOT_SURE, _NONE_OF_THESE = "Not sure", "None of these"
 
 
-async def is_wanted(server: SliceServer, uri: str, result: Result) -> bool:
-    document = server.documents.get(uri) or await _reopened(server, uri, result.name)
-    if not document:
+async def is_wanted(server: SliceServer, destination: Destination, result: Result) -> bool:
+    """If so, the destination is open. It may have moved again while a question was waiting."""
+    document = await _opened(server, destination, result.name)
+    if not (document and await _is_accepted(server, document, result)):
         return False
+    return bool(await _opened(server, destination, result.name))
+
+
+async def _is_accepted(server: SliceServer, document: Document, result: Result) -> bool:
     module, diff = document.module, None
     if result.candidates and not result.change.find(module).is_stub:
         diff = Diff(result.name, module.text, result.change.applied(module)[0].text)
@@ -53,16 +59,22 @@ async def right_result(server: SliceServer, name: str, disagreement: Disagreemen
     return labels.index(answer) if answer in labels else None
 
 
-async def _reopened(server: SliceServer, uri: str, name: str) -> Document | None:
+async def _opened(server: SliceServer, destination: Destination, name: str) -> Document | None:
+    if document := destination.document():
+        return document
     if not server.can_show_documents:
         raise SliceError("the document was closed meanwhile, so nothing was applied")
     question, yes = f"{name} is ready, but its file was closed meanwhile.", "Open and apply"
-    if await ask(server, question, [yes, "Discard"]) != yes:
+    # VS Code closes a renamed file whose tab is in the background, though the user did not.
+    if not destination.is_renamed and await ask(server, question, [yes, "Discard"]) != yes:
         return None
-    await server.window_show_document_async(types.ShowDocumentParams(uri=uri, take_focus=True))
+    if not destination.document():
+        await server.window_show_document_async(
+            types.ShowDocumentParams(uri=destination.uri, take_focus=not destination.is_renamed)
+        )
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(_OPEN_SECONDS):
-            while uri not in server.documents:
+            while not (document := destination.document()):
                 await asyncio.sleep(0.05)
-            return server.documents[uri]
+            return document
     raise SliceError("the editor could not open the document again, so nothing was applied")

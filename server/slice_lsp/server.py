@@ -5,14 +5,16 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcServerNotInitialized
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 
 from slice_engine import __version__
-from slice_engine.base.errors import KeyRefusedError, SliceError
+from slice_engine.base.errors import KeyRefusedError, SetupError, SliceError
 from slice_engine.base.progress import Update
 from slice_engine.runtime.models.store import Download
 from slice_lsp.configuration import Configuration, ModelChoice
+from slice_lsp.destination import Destination
 from slice_lsp.documents import Buffer, Document
 from slice_lsp.lanes import Lane
 from slice_lsp.project import Project
@@ -25,14 +27,26 @@ _SETTING_OF_FLAG = {
 }
 Reply = dict[str, object]
 
-_PYTHON_CELLS = types.NotebookDocumentSyncOptions(
-    notebook_selector=[
-        types.NotebookDocumentFilterWithCells(cells=[types.NotebookCellLanguage(language="python")])
-    ]
+# Cells of other languages are not read, but they count when a cell is named by its number.
+_ALL_CELLS = types.NotebookDocumentSyncOptions(
+    notebook_selector=[types.NotebookDocumentFilterWithNotebook(notebook="*")]
 )
 
 
 class _Protocol(LanguageServerProtocol):
+    def handle_message(self, message: Any) -> None:
+        # pygls leaves a request unanswered after `shutdown`, and fails on one before `initialize`.
+        method = getattr(message, "method", None)
+        refusal: JsonRpcException | None = None
+        if self._shutdown:
+            refusal = JsonRpcInvalidRequest("the server has shut down")
+        elif self._workspace is None and method != types.INITIALIZE:
+            refusal = JsonRpcServerNotInitialized()
+        if not refusal or method == types.EXIT:
+            super().handle_message(message)
+        elif method and hasattr(message, "id"):
+            self._send_response(message.id, error=refusal.to_response_error())
+
     def _handle_cancel_notification(self, msg_id: int | str) -> None:
         # pygls answers a cancelled command at once, and would let its work go on.
         assert isinstance(self._server, SliceServer)
@@ -44,13 +58,14 @@ class _Protocol(LanguageServerProtocol):
 class SliceServer(LanguageServer):
     def __init__(self) -> None:
         super().__init__(
-            "slice-lsp", __version__, notebook_document_sync=_PYTHON_CELLS, protocol_cls=_Protocol
+            "slice-lsp", __version__, notebook_document_sync=_ALL_CELLS, protocol_cls=_Protocol
         )
         self.documents: dict[str, Document] = {}
         self.project = Project()
         self.configuration = Configuration(self.warn)
         self.settings_lock = asyncio.Lock()
         """Held from the news of a change until it is applied, which may take a round trip."""
+        self.exit_status = 0
         self.is_trusted = True
         self.has_own_progress = False
         """Whether the client shows `slice/status` in place of the standard progress."""
@@ -58,6 +73,10 @@ class SliceServer(LanguageServer):
         """Whether it takes `slice/status`, `slice/ask` and `slice/failure`, as our extension does."""
         self.working: dict[str, Update] = {}
         """The last word of each job that has the model or waits for it."""
+        self.destinations: list[Destination] = []
+        """The functions that jobs are going to change."""
+        self.questions: list[str] = []
+        """Those that await an answer over `slice/ask`."""
         self.model_failure: tuple[ModelChoice, SliceError] | None = None
         self.declined: set[Download] = set()
         self.model_lane = Lane("generation")
@@ -83,6 +102,17 @@ class SliceServer(LanguageServer):
             finally:
                 del self.running[request]
 
+    async def run_quickly(self, *call: object) -> Any:
+        """Run a job that needs no model. `call` is a method of `Jobs`, and its arguments."""
+
+        def progress(update: Update) -> None:
+            if update.is_notice:
+                self.warn(update.stage)
+
+        async with self.quick_lane.turn:
+            idle_seconds = self.configuration.idle_seconds
+            return await self.quick_lane.call(*call, idle_seconds=idle_seconds, progress=progress)
+
     @property
     def encoding(self) -> str:
         encoding = self.workspace.position_encoding or "utf-16"
@@ -92,6 +122,17 @@ class SliceServer(LanguageServer):
     def can_show_documents(self) -> bool:
         window = self.client_capabilities.window
         return bool(window and window.show_document and window.show_document.support)
+
+    @property
+    def takes_action_literals(self) -> bool:
+        text = self.client_capabilities.text_document
+        return bool(text and text.code_action and text.code_action.code_action_literal_support)
+
+    @property
+    def hover_format(self) -> types.MarkupKind:
+        text = self.client_capabilities.text_document
+        formats = text.hover.content_format if text and text.hover else None
+        return formats[0] if formats else types.MarkupKind.PlainText  # The favourite is first.
 
     def changed(self, buffer: Buffer | None) -> None:
         """Announce a change to a buffer or, with None, to the disk or the settings."""
@@ -121,15 +162,17 @@ class SliceServer(LanguageServer):
         message = f"slice: {self.explained(error)}"
         if self.has_own_interface:
             self.protocol.notify(
-                "slice/failure", {"message": message, "remedy": self._remedy(error)}
+                "slice/failure", {"message": message, "remedy": self.remedy(error)}
             )
         else:
             self.tell(message, types.MessageType.Error)
 
-    def _remedy(self, error: SliceError) -> str | None:
+    def remedy(self, error: SliceError) -> str | None:
         if isinstance(error, KeyRefusedError):
             return "key"
-        return "model" if self.model_failure and self.model_failure[1] is error else None
+        is_of_a_model_job = self.model_failure and self.model_failure[1] is error
+        blames_the_model = isinstance(error, SetupError) or "--model" in str(error)
+        return "model" if is_of_a_model_job and blames_the_model else None
 
     def explained(self, error: SliceError) -> str:
         """Return an error's words, with its remedy in terms of settings instead of flags."""

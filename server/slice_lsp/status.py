@@ -16,6 +16,8 @@ def register(server: SliceServer) -> None:
 
 
 def model_info(ls: SliceServer, params: object) -> Reply:
+    python = ls.project.workspace.python
+    mcp_command = [*_MCP_COMMAND, "--python", python] if python else _MCP_COMMAND
     name, is_embedded = _model_name(ls), ls.configuration.model_choice.is_embedded
     return {
         "model": name,
@@ -23,7 +25,7 @@ def model_info(ls: SliceServer, params: object) -> Reply:
         "isInstalled": has_local_extra(),
         "isDownloaded": not is_embedded or store.is_ready(name) or bool(store.local_source(name)),
         "downloadGigabytes": store.DOWNLOAD_GIGABYTES.get(name),
-        "mcpCommand": _MCP_COMMAND if find_spec("mcp") else None,
+        "mcpCommand": mcp_command if find_spec("mcp") else None,
     }
 
 
@@ -39,7 +41,10 @@ def send_status(server: SliceServer) -> None:
     if update and update.fraction is not None:
         status["percentage"] = round(100 * update.fraction)
     if server.model_failure and server.model_failure[0] == server.configuration.model_choice:
-        status["failure"] = server.explained(server.model_failure[1])
+        error = server.model_failure[1]
+        status |= {"failure": server.explained(error), "remedy": server.remedy(error)}
+    if server.questions:
+        status["question"] = server.questions[0]
     server.protocol.notify("slice/status", status)
 
 

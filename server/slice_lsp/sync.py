@@ -61,7 +61,8 @@ def did_close_notebook(ls: SliceServer, params: types.DidCloseNotebookDocumentPa
 def _new_buffer(ls: SliceServer, uri: str, is_notebook: bool) -> Buffer:
     _close(ls, uri)
     ls.project.workspace.refresh()
-    ls.project.open(buffer := Buffer(uri, is_notebook))
+    folder = next(iter(ls.project.workspace.folders), None)
+    ls.project.open(buffer := Buffer(uri, is_notebook, folder))
     return buffer
 
 
@@ -71,6 +72,8 @@ def _arrange(
     """Give a buffer these documents, in this order."""
     _drop(ls, [it for it in buffer.documents if it.uri not in order])
     for item in opened:
+        if buffer.is_notebook and item.language_id != types.LanguageKind.Python:
+            continue
         ls.documents[item.uri] = Document(item, ls.encoding, buffer)
         if len(item.text) > LARGEST_FILE:
             ls.warn(TOO_LARGE)

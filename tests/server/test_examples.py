@@ -23,9 +23,7 @@ TAXED = code('''
 
 async def click(editor, number):
     lenses = await editor.text_document_code_lens_async(types.CodeLensParams(editor.document))
-    command = lenses[number].command
-    params = types.ExecuteCommandParams(command.command, command.arguments)
-    return await editor.workspace_execute_command_async(params)
+    return await editor.execute(lenses[number].command)
 
 
 async def test_a_result_lasts_until_a_file_that_it_ran_changes(tmp_path):
@@ -43,4 +41,14 @@ async def test_a_result_lasts_until_a_file_that_it_ran_changes(tmp_path):
         rates.write_text("RATE = 3\n")
         os.utime(rates, (1, 1))
         assert await editor.lenses() == ["Run 1 example"] * 2
+        await editor.assert_shows([])
+
+
+async def test_a_result_lasts_until_a_setting_changes():
+    async with editor_session() as editor:
+        editor.open(TAXED.partition("from")[0])
+        await click(editor, 0)
+        editor.configure()
+        assert await editor.lenses() == ["1 of 1 failed"]
+        editor.configure(doctestFlags=["NORMALIZE_WHITESPACE"])
         await editor.assert_shows([])

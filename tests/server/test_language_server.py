@@ -266,21 +266,23 @@ async def test_examples_run_on_the_buffer_and_an_edit_clears_them(editor):
             await asyncio.sleep(0.05)
 
 
-async def test_a_notebook_cell_sees_the_cells_above_it(editor):
-    texts = {
-        "cell:1": "%time 1\nTWO = 2\n",
-        "cell:2": function_with("f(2) = 4", body="return n * TWO"),
-    }
-    cells = [types.NotebookCell(types.NotebookCellKind.Code, uri) for uri in texts]
-    editor.notebook_document_did_open(
-        types.DidOpenNotebookDocumentParams(
-            types.NotebookDocument("untitled:book", "jupyter-notebook", 1, cells),
-            [types.TextDocumentItem(uri, "python", 0, text) for uri, text in texts.items()],
-        )
-    )
-    editor.uri, editor.text = "cell:2", texts["cell:2"]
+async def test_a_cells_verdict_rests_on_the_cells_above_it(editor):
+    cells = ["%time 1\nTWO = 2\n", function_with("f(2) = 4", body="return n * TWO")]
+    editor.open_notebook("untitled:book", cells)
     await editor.run("Run 1 example", "return")
     assert await editor.lenses() == ["1 passed"]
+    editor.refreshes.clear()
+    editor.replace_cell("cell:1", "TWO = 3")
+    await until(lambda: editor.refreshes)
+    assert await editor.lenses() == ["Run 1 example"]
+
+
+async def test_a_long_message_leaves_out_whole_rules(editor):
+    names = [f"amount_{letter}" for letter in "abcdefgh"]
+    rules = [f"{name} must be at most 1000000" for name in names]
+    editor.open(function_with(". ".join(rules), ", ".join(names), "return 1"))
+    await editor.run("Add missing guards", "return")
+    assert editor.messages[0].endswith(f"Guards: {'; '.join(rules[:5])}; and 3 more in the log.")
 
 
 async def test_an_untrusted_workspace_reads_and_runs_nothing(server):

@@ -91,9 +91,14 @@ async def test_the_status_keeps_the_last_failure_until_a_success_or_another_choi
             editor.configure(baseUrl=server.url, model=model)
             await until(lambda: editor.statuses[-1].model == model)  # noqa: B023
             assert hasattr(editor.statuses[-1], "failure") == has_failed
+        server.script("I would rather not.")
+        await editor.run(GENERATE, "...")
+        assert editor.failures[-1].message == f"slice: {editor.statuses[-1].failure}"
         server.script(RIGHT)
+        editor.protocol.notify("slice/keys", {"keys": json.dumps({server.url: "new"})})
         await editor.run(GENERATE, "...")
         assert not hasattr(editor.statuses[-1], "failure")
+        assert server.keys[-1] == "Bearer new"
 
 
 async def test_the_editors_model_writes_the_body_or_says_why_not():

@@ -5,7 +5,7 @@ from lsprotocol import types
 
 from tests.lsp_client import editor_session, until
 from tests.project import SHOP, write
-from tests.support import run_slice
+from tests.support import function_with, run_slice
 
 CALLER = "from shop import split\nfrom shop.pricing import Bucket\n\nsplit(9, 13)\nb = Bucket(1)\nb.take(1)\n"
 
@@ -40,7 +40,7 @@ async def test_an_unsaved_edit_rechecks_open_callers_until_it_is_dropped(editor,
     editor.open(callee.read_text(), callee.as_uri())
     editor.type(editor.text.index("12"), editor.text.index("12") + 2, "20")
     await until(lambda: shown(editor, caller) == [])
-    editor.text_document_did_close(types.DidCloseTextDocumentParams(editor.document))
+    editor.close()
     await until(lambda: shown(editor, caller) == ["violating-call"])
 
 
@@ -60,30 +60,42 @@ async def test_changes_on_disk_need_no_restart(editor, tmp_path, is_announced):
 
 
 async def test_a_cell_is_checked_with_the_cells_above_it(editor, tmp_path):
-    texts = {"cell:1": "%time 1\nfrom shop import split\nN = 0\n", "cell:2": "!ls\nsplit(1, N)"}
-    cells = [types.NotebookCell(types.NotebookCellKind.Code, uri) for uri in texts]
-    book = (tmp_path / "n.ipynb").as_uri()
-    editor.notebook_document_did_open(
-        types.DidOpenNotebookDocumentParams(
-            types.NotebookDocument(book, "jupyter-notebook", 1, cells),
-            [types.TextDocumentItem(uri, "python", 0, text) for uri, text in texts.items()],
-        )
-    )
+    first = "%time 1\nfrom shop import split\nN = 0\n"
+    editor.open_notebook((tmp_path / "n.ipynb").as_uri(), [first, "!ls\nsplit(1, N)"])
     await until(lambda: shown(editor, "cell:2") == ["violating-call"])
     assert editor.published["cell:2"].diagnostics[0].range.start == types.Position(1, 0)
-    change = types.NotebookDocumentCellContentChanges(
-        types.VersionedTextDocumentIdentifier(1, "cell:1"),
-        [types.TextDocumentContentChangeWholeDocument(texts["cell:1"].replace("0", "2"))],
-    )
-    editor.notebook_document_did_change(
-        types.DidChangeNotebookDocumentParams(
-            types.VersionedNotebookDocumentIdentifier(2, book),
-            types.NotebookDocumentChangeEvent(
-                cells=types.NotebookDocumentCellChanges(text_content=[change])
-            ),
-        )
-    )
+    editor.replace_cell("cell:1", first.replace("0", "2"))
     await until(lambda: shown(editor, "cell:2") == [])
+
+
+async def test_cells_of_prose_count_when_a_cell_is_named_and_are_never_edited(editor, tmp_path):
+    half = function_with("n must be a positive integer.", body="assert n > 0\nreturn n // 2")
+    editor.open_notebook((tmp_path / "n.ipynb").as_uri(), ["# Title", "# f(0)\nf(0)", half])
+    assert "enforced at n.ipynb:cell 3:4" in await editor.hover("f(n")
+    await editor.run("Add missing guards", "f(n")
+    assert editor.text.startswith("from numbers import Integral")
+    assert "cell:2" not in editor.published
+
+
+async def test_an_untitled_file_imports_the_projects_modules(editor):
+    caller = function_with("f(9) = True", body="return bool(split(n, 3))")
+    editor.open(f"from shop import split\n{caller}\nsplit(9, 13)")
+    await editor.assert_shows([("violating-call", "split(9, 13)")])
+    assert await editor.run("Run 1 example", "return") == {"passed": 1, "failed": 0}
+    assert "Write contract tests" not in await editor.actions("return")
+
+
+async def test_tests_of_unsaved_guards_come_with_the_advice_to_save(editor, tmp_path):
+    (file := tmp_path / "half.py").write_text(
+        function_with("n must be even.", "n: int", "return n")
+    )
+    editor.open(file.read_text(), file.as_uri())
+    await editor.run("Add missing guards", "even")
+    await editor.run("Write contract tests", "even")
+    assert "Save half.py before you run it" in editor.messages[-1]
+    file.write_text(editor.text)
+    await editor.run("Write contract tests", "even")
+    assert editor.messages[-1] == "f: wrote test_half_f_2.py."
 
 
 async def test_the_projects_baseline_hides_only_what_it_holds(editor, tmp_path):
