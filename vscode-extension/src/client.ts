@@ -1,7 +1,7 @@
 /** The language client's options. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { type LogOutputChannel, workspace } from "vscode";
+import { type LogOutputChannel, window, workspace } from "vscode";
 import {
   LanguageClient,
   type Middleware,
@@ -15,7 +15,7 @@ import { complete } from "./editorModels";
 import { relayFailure, relayMessage, relayQuestion } from "./messages";
 import { JobProgress } from "./progress";
 import type { Proposals } from "./proposals";
-import { askRequest, completeRequest, failureNotification } from "./protocol";
+import { askRequest, completeRequest, failureNotification, keysNotification } from "./protocol";
 import { ask } from "./questions";
 import { type ServerSettings, serverSettings } from "./settings";
 
@@ -33,7 +33,6 @@ const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
 const START_SECONDS = 30;
 
 export function createClient(launch: Launch): LanguageClient {
-  // The keys travel in the environment, because a trace of the messages would show them.
   const env = { ...process.env, SLICE_SAVED_KEYS: JSON.stringify(launch.keys) };
   const jobs = new JobProgress((token) =>
     client.sendNotification(WorkDoneProgressCancelNotification.type, { token }),
@@ -50,6 +49,7 @@ export function createClient(launch: Launch): LanguageClient {
         settings: launch.settings,
       },
       outputChannel: launch.log,
+      traceOutputChannel: withoutKeys(launch.log),
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       middleware: {
         executeCommand: launch.executeCommand,
@@ -69,12 +69,31 @@ export function createClient(launch: Launch): LanguageClient {
   client.onNotification(ShowMessageNotification.type, (it) => void relayMessage(it));
   client.onNotification(failureNotification, (it) => void relayFailure(it));
   client.onRequest(ShowMessageRequest.type, relayQuestion);
-  client.onRequest(askRequest, (question) => ask(question, launch.proposals));
+  let stops = 0;
+  client.onRequest(askRequest, async (question, token) => {
+    const stopsBefore = stops;
+    const answer = await ask(question, launch.proposals);
+    // VS Code lets no extension take a notification back, so its buttons can outlive the job.
+    if (answer && (token.isCancellationRequested || stops > stopsBefore)) {
+      void window.showWarningMessage("The job that asked this has ended. Run the action again.");
+    }
+    return answer;
+  });
   client.onRequest(completeRequest, complete);
   client.onDidChangeState(({ newState }) => {
-    if (newState === State.Stopped) jobs.endAll();
+    if (newState !== State.Stopped) return;
+    stops += 1;
+    jobs.endAll();
   });
   return client;
+}
+
+/** A verbose trace shows each message whole, and people paste their logs into bug reports. */
+function withoutKeys(log: LogOutputChannel): LogOutputChannel {
+  const trace = (message: string) => {
+    if (!message.includes(keysNotification.method)) log.trace(message);
+  };
+  return Object.create(log, { trace: { value: trace } }) as LogOutputChannel;
 }
 
 /** A program that is no language server, such as `python` itself, would be awaited for ever. */

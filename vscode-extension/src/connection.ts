@@ -1,6 +1,12 @@
 /** The life of the server process: finding it, starting it, and keeping its settings current. */
 
-import { EventEmitter, type ExtensionContext, type LogOutputChannel, workspace } from "vscode";
+import {
+  EventEmitter,
+  type ExtensionContext,
+  type LogOutputChannel,
+  window,
+  workspace,
+} from "vscode";
 import {
   DidChangeConfigurationNotification,
   type ExecuteCommandSignature,
@@ -14,7 +20,7 @@ import type { Keyring } from "./keyring";
 import { locateServer } from "./locate";
 import { showFailure } from "./messages";
 import { Proposals } from "./proposals";
-import { type Status, statusNotification } from "./protocol";
+import { keysNotification, type Status, statusNotification } from "./protocol";
 import { serverPath, serverSettings } from "./settings";
 
 export type ConnectionStatus = Status | { state: "starting" | "missing" | "stopped" };
@@ -34,6 +40,8 @@ export class Connection {
   private client: LanguageClient | undefined;
   private program: string | undefined;
   private lastChange = Promise.resolve();
+  /** The commands that the server is working on. */
+  private readonly running = new Set<Promise<unknown>>();
 
   constructor(
     private readonly context: ExtensionContext,
@@ -61,17 +69,21 @@ export class Connection {
     });
   }
 
-  /** Applies the current settings, with a restart only if they lead to another server. */
+  /** Applies the current settings and keys. If they lead to another server, work ends first. */
   refresh(): Promise<void> {
     return this.inTurn(async () => {
       // A wrong path counts as another server, and the start then reports it.
       if ((await this.locate().catch(() => null)) !== this.program) {
-        await this.shutDown();
-        await this.start();
-      } else if (this.client?.isRunning()) {
-        const settings = { slice: await serverSettings() };
-        await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings });
+        if (!this.running.size) {
+          await this.shutDown();
+          return this.start();
+        }
+        void Promise.allSettled(this.running).then(() => this.refresh());
       }
+      if (!this.client?.isRunning()) return;
+      const [keys, settings] = [await this.keyring.all(), { slice: await serverSettings() }];
+      await this.client.sendNotification(keysNotification, { keys: JSON.stringify(keys) });
+      await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings });
     });
   }
 
@@ -124,18 +136,29 @@ export class Connection {
       settings: await serverSettings(),
       log: this.log,
       proposals: this.proposals,
-      executeCommand: (command, args, next) => this.wrapCommand(this, command, args, next),
+      executeCommand: (command, args, next) =>
+        this.wrapCommand(this, command, args, (...call) => this.track(client, next(...call))),
     });
     client.onNotification(statusNotification, (status) => this.announce(status));
     client.onDidChangeState(({ newState }) => {
       if (client !== this.client) return;
       if (newState === State.Stopped) this.announce({ state: "stopped" });
-      // The server then reports its model, also when the client restarts it after a crash.
-      if (newState === State.Running) this.announce({ state: "idle", model: "", message: "" });
+      if (newState !== State.Running) return;
+      this.announce({ state: "idle", model: "", message: "" });
+      // After a crash, the client starts the server again with the keys of the first start.
+      void this.refresh();
     });
     this.program = program;
     this.client = client;
     await startInTime(client, program);
+  }
+
+  private track(client: LanguageClient, result: unknown): Promise<unknown> {
+    const command = Promise.resolve(result).catch((error: unknown) => {
+      if (client === this.client) throw error; // Or else `shutDown` has told the user.
+    });
+    this.running.add(command);
+    return command.finally(() => this.running.delete(command));
   }
 
   private announce(status: ConnectionStatus): void {
@@ -145,6 +168,11 @@ export class Connection {
   private async shutDown(): Promise<void> {
     const client = this.client;
     this.client = undefined;
+    if (client && this.running.size) {
+      void window.showWarningMessage(
+        "Slice was stopped in the middle of a job. Run the action again.",
+      );
+    }
     // A server that does not stop in time is killed, which must not hold up the next one.
     await client?.dispose().catch((error: unknown) => this.log.warn(String(error)));
   }

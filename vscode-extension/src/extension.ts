@@ -28,7 +28,7 @@ export function activate(context: ExtensionContext): void {
     offerMcpServer(connection),
     registerCommands(connection, keyring, log),
     context.secrets.onDidChange(async ({ key }) => {
-      if (key === KEYS) await connection.restart();
+      if (key === KEYS) await connection.refresh();
     }),
     workspace.onDidGrantWorkspaceTrust(() => connection.restart()),
     workspace.onDidChangeConfiguration(async (change) => {

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Connection } from "./connection";
+import { onDidSelectInterpreter } from "./interpreter";
 import { modelInfoRequest } from "./protocol";
 
 /** VS Code has had these since 1.101, and the extension also runs in older ones. */
@@ -34,6 +35,10 @@ export function offerMcpServer(connection: Connection): vscode.Disposable {
       onDidChangeMcpServerDefinitions: changed.event,
     }),
     vscode.workspace.onDidChangeWorkspaceFolders(() => changed.fire()),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("slice.python")) changed.fire();
+    }),
+    onDidSelectInterpreter(() => changed.fire()),
     connection.onDidChangeStatus(({ state }) => {
       if (state === "starting") changed.fire();
     }),

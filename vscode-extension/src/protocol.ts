@@ -21,8 +21,12 @@ export interface Status {
   state: "idle" | "working" | "warm";
   model: string;
   message: string;
-  /** Why the model failed when it was last used. */
+  /** Why the last job with the model failed. */
   failure?: string;
+  /** Given if the fault lies with the model or its key. */
+  remedy?: Remedy | null;
+  /** The oldest question that awaits an answer. */
+  question?: string;
 }
 
 export interface ModelInfo {
@@ -59,6 +63,7 @@ export interface Question {
 
 export const statusNotification = new NotificationType<Status>("slice/status");
 export const failureNotification = new NotificationType<Failure>("slice/failure");
+export const keysNotification = new NotificationType<{ keys: string }>("slice/keys");
 export const modelInfoRequest = new RequestType<object, ModelInfo, void>("slice/modelInfo");
 export const askRequest = new RequestType<Question, string | null, void>("slice/ask");
 export const completeRequest = new RequestType<Prompt, Completion, void>("slice/complete");

@@ -2,6 +2,7 @@
 
 import {
   type Command,
+  commands,
   Disposable,
   StatusBarAlignment,
   ThemeColor,
@@ -9,6 +10,7 @@ import {
   workspace,
 } from "vscode";
 import type { Connection, ConnectionStatus } from "./connection";
+import { relayFailure } from "./messages";
 import { shortModelName } from "./wording";
 
 interface Appearance {
@@ -24,6 +26,8 @@ const LIST_COMMANDS: Command = {
   arguments: [">Slice: "],
 };
 
+const SHOW_FAILURE = "slice.showFailure";
+
 const MODEL_STATES = {
   idle: { icon: "circle-outline", words: "has not been used lately" },
   warm: { icon: "circle-filled", words: "is ready" },
@@ -38,12 +42,13 @@ export function showStatus(connection: Connection): Disposable {
   const update = () => {
     Object.assign(item, { backgroundColor: undefined }, appearance(status));
     const isPython = window.activeTextEditor?.document.languageId === "python";
-    if (isPython || status.state === "working") item.show();
+    if (isPython || status.state === "working" || "question" in status) item.show();
     else item.hide();
   };
   update();
   return Disposable.from(
     item,
+    commands.registerCommand(SHOW_FAILURE, relayFailure),
     window.onDidChangeActiveTextEditor(update),
     // Changing a document's language opens it anew.
     workspace.onDidOpenTextDocument(update),
@@ -78,11 +83,20 @@ function appearance(status: ConnectionStatus): Appearance {
       command: "workbench.trust.manage",
     };
   }
-  if (status.failure && status.state !== "working") {
+  if (status.question) {
     return {
-      text: `$(error) Slice: ${shortModelName(status.model)} failed`,
+      text: "$(question) Slice: waiting for your answer",
+      tooltip: status.question,
+      command: "notifications.showList", // Esc hides a question, and leaves it in this list.
+      backgroundColor: new ThemeColor("statusBarItem.warningBackground"),
+    };
+  }
+  if (status.failure && status.state !== "working") {
+    const failure = { message: `slice: ${status.failure}`, remedy: status.remedy };
+    return {
+      text: `$(error) Slice: ${status.remedy ? shortModelName(status.model) : "generation"} failed`,
       tooltip: status.failure,
-      command: LIST_COMMANDS,
+      command: { title: "Show the failure", command: SHOW_FAILURE, arguments: [failure] },
       backgroundColor: new ThemeColor("statusBarItem.errorBackground"),
     };
   }

@@ -6,10 +6,37 @@ import { SELECTED_ENVIRONMENT } from "./support/extensions";
 import { sample, write } from "./support/paths";
 import { vscodeSuite } from "./support/vscodeSuite";
 
+function checked(name: string, sentence: string, refused: string): string {
+  return `def f(${name}):\n    """${sentence}"""\n    if ${refused}:\n        raise ValueError\n    return ${name}\n`;
+}
+
+function notebook(...cells: [kind: string, source: string][]): string {
+  return JSON.stringify({
+    cells: cells.map(([kind, source]) => ({ cell_type: kind, source, metadata: {}, outputs: [] })),
+    metadata: { language_info: { name: "python" } },
+    nbformat: 4,
+    nbformat_minor: 4,
+  });
+}
+
 const test = await vscodeSuite({
   hasPythonExtension: true,
   settings: { "slice.style": "raise" },
   hasAgents: true,
+  files: {
+    "notes.ipynb": notebook(
+      ["markdown", "# Notes"],
+      ["code", "FACTOR = 2"],
+      [
+        "code",
+        'def scale(n):\n    """scale(3) = 6. n must be positive."""\n    assert n > 0\n    return n * FACTOR',
+      ],
+    ),
+    "odds.py": checked("p", "p must be between 0 and 1.", "0 <= p <= 1"),
+    "basket.py": checked("items", "items must not be empty.", "len(items) > 0"),
+    "filled.py": checked("items", "items must not be empty.", "items"),
+    "given.py": checked("x", "x must not be None.", "x is not None"),
+  },
 });
 
 test("a contract-only sentence is marked from its first word to its last", async (code) => {
@@ -86,6 +113,40 @@ test("the checks are documented in one step", async (code) => {
   await shows(code.text, /Raises ValueError if weight.*"""/s);
   await code.page.keyboard.press("Control+Z");
   await becomes(code.text, sample("shipping.py"));
+});
+
+for (const [file, mended] of [
+  ["odds.py", "not 0 <= p <= 1"],
+  ["filled.py", "not items"],
+  ["given.py", "x is None"],
+] as const) {
+  test(`an inverted check is mended to ${mended}`, async (code) => {
+    await code.open(file);
+    await becomes(() => code.squiggles("warning"), 1);
+    await code.runAction(3, 9, `Fix the check: ${mended}`);
+    await shows(code.text, RegExp(`if ${mended}:`));
+    await becomes(() => code.squiggles("warning"), 0);
+  });
+}
+
+test("a docstring is fixed only with a sentence that is true of a list", async (code) => {
+  await code.open("basket.py");
+  const offered = await code.actions(3, 9, "Fix the check");
+  assert.doesNotMatch(offered, /Fix the docstring: (?!items must be empty)/);
+});
+
+test("Markdown cells count in a cell's name, and an edit above ends a verdict", async (code) => {
+  await code.openFirstCell("notes.ipynb");
+  await code.clickLens("Run 1 example");
+  await shows(code.lenses, /1 passed/);
+  await code.clickLine("FACTOR = 2");
+  await code.page.keyboard.insertText("0");
+  await shows(code.lenses, /Run 1 example/);
+
+  await code.clickLine("n must be positive");
+  await code.page.keyboard.press("ArrowLeft");
+  assert.match(await code.hoverAtCursor(/Contract of scale/), /enforced at notes\.ipynb:cell 3:3/);
+  await code.discardEditor();
 });
 
 test("a change on disk to a callee or to pyproject.toml needs no restart", async (code) => {

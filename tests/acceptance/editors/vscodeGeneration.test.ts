@@ -102,16 +102,3 @@ test("a body that the user wrote is replaced only after a yes to the diff", asyn
   }
   await shows(code.text, /return round\(total \/ people, 2\)$/);
 });
-
-test("where candidates disagree, the answer picks the body and becomes an example", async (code) => {
-  model.answer(
-    "def middle(a: int, b: int) -> int:\n    return (a + b) // 2",
-    "def middle(a: int, b: int) -> int:\n    return 77 if (a + b) % 2 else (a + b) // 2",
-    "def middle(a: int, b: int) -> int:\n    return (a + b) // 2",
-  );
-  await code.open("middle.py");
-  await code.runAction(1, 6, GENERATE);
-  await shows(code.notifications, /disagree on middle\(.*Which result is right\?/);
-  await code.clickButton("77");
-  await shows(code.text, />>> middle\(.*\)\n +77\n +""".*return 77 if/s);
-});

@@ -6,6 +6,8 @@ import { eventually, shows } from "./eventually";
 
 /** How long to wait before asking again for a hover or a menu that came up empty. */
 const RETRY_MS = 5000;
+const LENS = ":is(.editor-instance, .notebookOverlay) .codelens-decoration a";
+const STATUS = '[id="slice-lsp.slice-lsp.status"]';
 const EDITOR = ":is(.editor-instance, .notebookOverlay:focus-within)";
 
 export class Workbench {
@@ -14,10 +16,10 @@ export class Workbench {
     readonly project: string,
   ) {}
 
-  readonly lenses = () => this.read(".editor-instance .codelens-decoration a");
+  readonly lenses = () => this.read(LENS);
   readonly notifications = () => this.read(".notification-list-item-message");
   readonly dialog = () => this.read(".monaco-dialog-box .dialog-message-container");
-  readonly status = () => this.read('[id="slice-lsp.slice-lsp.status"]');
+  readonly status = () => this.read(STATUS);
   readonly tabs = () => this.read(".tab .label-name");
   readonly choices = () => this.read(".quick-input-list-entry .label-name");
   readonly spinners = () =>
@@ -136,10 +138,14 @@ export class Workbench {
   async hover(line: number, column: number, expected: RegExp): Promise<string> {
     return eventually(async () => {
       await this.goTo(line, column);
-      await this.page.keyboard.press("Control+K");
-      await this.page.keyboard.press("Control+I");
-      return shows(() => this.read(".monaco-hover:not(.hidden)"), expected, RETRY_MS);
+      return this.hoverAtCursor(expected);
     });
+  }
+
+  async hoverAtCursor(expected: RegExp): Promise<string> {
+    await this.page.keyboard.press("Control+K");
+    await this.page.keyboard.press("Control+I");
+    return shows(() => this.read(".monaco-hover:not(.hidden)"), expected, RETRY_MS);
   }
 
   /** Opens the Ctrl+. menu once it offers `title`, and returns all that it offers. */
@@ -159,7 +165,7 @@ export class Workbench {
   }
 
   async clickLens(title: string): Promise<void> {
-    await this.visible(".editor-instance .codelens-decoration a", title).click();
+    await this.visible(LENS, title).click();
   }
 
   /** Clicks a button of a notification or a dialog: of the one that says `hasText`, if given. */
@@ -168,8 +174,30 @@ export class Workbench {
     await places.getByRole("button", { name: label, exact: true }).click();
   }
 
+  async clickStatus(): Promise<void> {
+    await this.visible(STATUS).click();
+  }
+
+  async rename(name: string, newName: string): Promise<void> {
+    await this.visible(`.explorer-folders-view .monaco-list-row[aria-label^="${name}"]`).click({
+      button: "right",
+    });
+    await this.page.keyboard.press("Escape");
+    await this.page.keyboard.press("F2");
+    await this.visible(".explorer-folders-view input").fill(newName);
+    await this.page.keyboard.press("Enter");
+    await shows(this.tabs, RegExp(newName));
+  }
+
+  async saveKey(key: string): Promise<void> {
+    await this.runCommand("Slice: Set API Key");
+    await this.askedFor("API key");
+    await this.answer(key);
+    await shows(this.notifications, /is saved/);
+  }
+
   async grantTrust(): Promise<void> {
-    await this.visible('[id="slice-lsp.slice-lsp.status"]').click();
+    await this.clickStatus();
     const editor = this.visible(".workspace-trust-editor");
     await editor.getByRole("button", { name: /^Trust(,|$)/ }).click();
     await editor.getByText("You trust this folder").waitFor();
