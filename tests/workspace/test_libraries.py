@@ -250,7 +250,7 @@ def f(the_mode):
     ("parameter", "expected"),
     [
         ("n: int = typer.Option(1, min=1)", "enforced"),
-        ("n: Literal[1, 2] = 1", "differs"),
+        ("n: Literal[1, 2] = 1", "enforced"),
         ("n: Annotated[int, typer.Option(min=1)] = 1", "enforced"),
         ("n: Annotated[int, typer.Option(min=1, clamp=True)] = 1", "unknown"),
         ("n: Annotated[int, typer.Option(help='How many.')] = 1", "unenforced"),
