@@ -36,8 +36,8 @@ class Buffer:
         self.path = path_of(uri)
         self.has_file = bool(self.path)
         if folder and not self.path:
-            # With no suffix, it hides no file of the project, and nothing can import it.
-            self.path = folder / (Path(unquote(urlsplit(uri).path)).stem or "untitled")
+            # No module has such a name, so it hides none.
+            self.path = folder / f"{Path(unquote(urlsplit(uri).path)).stem} (unsaved)"
         self.order: list[str] = []
         """The address of each cell, also of those that are not Python."""
         self.documents: list[Document] = []

@@ -41,10 +41,10 @@ class Snapshot:
     path: Path | None
     function_index: int | None
     settings: Settings
-    editor_model: str | None
     folders: tuple[Path, ...]
     others: dict[Path, str]
     """The texts of the other open files."""
+    editor_model: str | None = None
 
     def parse(self) -> tuple[Module, Function]:
         assert self.function_index is not None

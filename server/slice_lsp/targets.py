@@ -66,7 +66,6 @@ def snapshot(server: SliceServer, document: Document, function: Function | None 
         document.path,
         document.module.functions.index(function) if function else None,
         server.configuration.settings_for(document.path),
-        server.configuration.model_choice.editor_model,
         tuple(project.workspace.folders),
         {it.path: it.module.text for it in others if it.path},
     )

@@ -79,7 +79,7 @@ async def test_cells_of_prose_count_when_a_cell_is_named_and_are_never_edited(ed
 
 async def test_an_untitled_file_imports_the_projects_modules(editor):
     caller = function_with("f(9) = True", body="return bool(split(n, 3))")
-    editor.open(f"from shop import split\n{caller}\nsplit(9, 13)")
+    editor.open(f"from shop import split\n{caller}\nsplit(9, 13)", "untitled:shop")
     await editor.assert_shows([("violating-call", "split(9, 13)")])
     assert await editor.run("Run 1 example", "return") == {"passed": 1, "failed": 0}
     assert "Write contract tests" not in await editor.actions("return")

@@ -131,8 +131,11 @@ for (const [file, mended] of [
 
 test("a docstring is fixed only with a sentence that is true of a list", async (code) => {
   await code.open("basket.py");
-  const offered = await code.actions(3, 9, "Fix the check");
-  assert.doesNotMatch(offered, /Fix the docstring: (?!items must be empty)/);
+  const offered = await code.actions(3, 9, "Fix the docstring");
+  assert.match(
+    offered,
+    /^Fix the check: len\(items\) == 0\nFix the docstring: items must be empty\n/,
+  );
 });
 
 test("Markdown cells count in a cell's name, and an edit above ends a verdict", async (code) => {
