@@ -127,7 +127,9 @@ def _tell_codes(rows: list[Row], options: argparse.Namespace, console: Console) 
 
 def _interpreters(files: list[File], workspace: Workspace) -> list[Interpreter]:
     folders = dict.fromkeys(file.path.parent for file in files)
-    return list(dict.fromkeys(chain.from_iterable(map(workspace.layout.interpreters, folders))))
+    return list(
+        dict.fromkeys(chain.from_iterable(map(workspace.layout.environments.interpreters, folders)))
+    )
 
 
 def _tell_environment(

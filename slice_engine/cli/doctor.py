@@ -61,7 +61,7 @@ def _installation(settings: Settings) -> list[str]:
 
 
 def _interpreter(settings: Settings) -> list[str]:
-    first, *others = Workspace(python=settings.python).layout.interpreters(Path.cwd())
+    first, *others = Workspace(python=settings.python).layout.environments.interpreters(Path.cwd())
     return [str(first), *(f"check also reads the packages of {other}" for other in others)]
 
 

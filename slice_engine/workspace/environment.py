@@ -59,6 +59,11 @@ class Environment(NamedTuple):
                     packages[site / line] = None
         return cls(layouts[0][0], tuple(packages), tuple(redirects))
 
+    def provides(self, folder: Path) -> bool:
+        """Whether the modules in a folder can be imported."""
+        places = [self.library, *self.packages, *(place for _, place in self.redirects)]
+        return any(map(folder.is_relative_to, places))
+
     def holds(self, path: Path) -> bool:
         """Whether a file is the standard library's, or an installed package's."""
         return path.is_relative_to(self.library) or not PACKAGE_FOLDERS.isdisjoint(path.parts)

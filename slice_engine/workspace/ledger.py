@@ -83,9 +83,9 @@ class Ledger:
         if look is Look.FOLDER:
             layout.is_filled(path)
         elif look is Look.ENVIRONMENT:
-            layout.environment(path)
+            layout.environments.of(path)
         elif look is Look.TEST_PATH:
-            layout.test_path(path)
+            layout.environments.test_path(path)
         else:
             self._workspace.project_of(path)
         return self._workspace.sights.get((look, place), "")

@@ -7,16 +7,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from slice_engine.base.errors import SetupError
-from slice_engine.runtime.sandbox.interpreter import Interpreter, find_interpreters
-from slice_engine.runtime.sandbox.pytest_setup import pytest_python_path
-from slice_engine.workspace.environment import PACKAGE_FOLDERS, Environment, Redirects
+from slice_engine.workspace.environment import PACKAGE_FOLDERS, Redirects
+from slice_engine.workspace.environment_cache import EnvironmentCache, is_setting
 from slice_engine.workspace.sights import Look, Sights
 from slice_engine.workspace.stamp import Stamp, stamp_of
 from slice_engine.workspace.walk import SUFFIXES
 
 _PROJECT_MARKS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
-_MARKS = _PROJECT_MARKS | {".venv", "venv", ".python-version"}
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _COMPILED = (".so", ".pyd", ".pyc")
 _ALWAYS_THERE = sys.stdlib_module_names | {"__main__", "_typeshed"}
@@ -47,25 +44,20 @@ class Layout:
     ) -> None:
         """`folders` are those that the user has named or opened."""
         self._folders = folders
-        self._python = python
         self._sights = sights
         self._unsaved = list(unsaved)
         self._listings: dict[Path, set[str]] = {}
         self._stamps: dict[Path, Stamp] = {}
         self._imports: dict[tuple[Path, str], Found] = {}
         self._projects: dict[Path, Path | None] = {}
-        self._environments: dict[Path, Environment] = {}
-        self._settings_folders: dict[Path, Path] = {}
-        self._interpreters: dict[Path, tuple[Interpreter, ...]] = {}
-        self._installed: dict[tuple[Interpreter, ...], Environment] = {}
-        self._test_paths: dict[Path, list[Path]] = {}
+        self.environments = EnvironmentCache(folders, python, self._listing, sights)
 
     @property
     def is_stale(self) -> bool:
         """Whether a module has come or gone in a folder that was looked into, or an environment."""
         touched = (it for it, stamp in self._stamps.items() if stamp_of(it) != stamp)
         is_rearranged = any(self._list(folder) != self._listings[folder] for folder in touched)
-        return is_rearranged or self._has_new_settings()
+        return is_rearranged or self.environments.is_stale
 
     def watch(self, folders: Iterable[Path]) -> None:
         for folder in folders:
@@ -116,29 +108,6 @@ class Layout:
             folder = folder.parent
         return folder
 
-    def interpreters(self, folder: Path) -> tuple[Interpreter, ...]:
-        """Return those whose packages the code in a folder may use."""
-        if (top := self._settings_folder(folder)) not in self._interpreters:
-            self._interpreters[top] = find_interpreters(self._python, top / "_")
-        return self._interpreters[top]
-
-    def environment(self, folder: Path) -> Environment:
-        if folder not in self._environments:
-            if (found := self.interpreters(folder)) not in self._installed:
-                self._installed[found] = _environment_of(found)
-            self._environments[folder] = self._installed[found]
-            self._sights[Look.ENVIRONMENT, str(folder)] = ascii(self._installed[found])
-        return self._environments[folder]
-
-    def test_path(self, folder: Path) -> list[Path]:
-        """Return the folders that pytest is told to put on the path."""
-        if _is_installed(folder):
-            return []
-        if (top := self._settings_folder(folder)) not in self._test_paths:
-            self._test_paths[top] = pytest_python_path(top)
-        self._sights[Look.TEST_PATH, str(folder)] = ascii(self._test_paths[top])
-        return self._test_paths[top]
-
     def has(self, folder: Path, name: str) -> bool:
         is_there = name in self._listing(folder)
         self._sights[Look.NAME, os.path.join(folder, name)] = "yes" * is_there
@@ -148,26 +117,6 @@ class Layout:
         is_filled = bool(self._listing(folder))
         self._sights[Look.FOLDER, str(folder)] = "yes" * is_filled
         return is_filled
-
-    def _has_new_settings(self) -> bool:
-        with contextlib.suppress(SetupError):  # The chosen interpreter may be gone for a moment.
-            for top, old in self._interpreters.items():
-                if find_interpreters(self._python, top / "_") != old:
-                    return True
-        is_reinstalled = any(_environment_of(key) != old for key, old in self._installed.items())
-        return is_reinstalled or any(
-            pytest_python_path(top) != old for top, old in self._test_paths.items()
-        )
-
-    def _settings_folder(self, folder: Path) -> Path:
-        """Skip the folders that hold no settings, so that many of them share one reading."""
-        if folder not in self._settings_folders:
-            names = self._listing(folder)
-            is_top = folder == folder.parent or any(map(_is_setting, names))
-            self._settings_folders[folder] = (
-                folder if is_top else self._settings_folder(folder.parent)
-            )
-        return self._settings_folders[folder]
 
     def _find(self, folder: Path, module: str) -> Found:
         dots = len(module) - len(module.lstrip("."))
@@ -180,12 +129,13 @@ class Layout:
         return Found("", folder / "__init__.py" if self._is_package(folder) else None, (folder,))
 
     def _top_level(self, folder: Path, name: str) -> Found:
-        own, environment = self.import_root(folder), self.environment(folder)
+        own, environment = self.import_root(folder), self.environments.of(folder)
         if own != folder and folder.relative_to(own).parts[0] == name:
             return Found(name, own / name / "__init__.py", (own / name,))
         roots = self._roots(folder, own)
         # Under pytest too, a file's own folder comes first.
-        roots += [] if self.has(own, f"{name}.py") else self.test_path(own)
+        if not (self.has(own, f"{name}.py") or _is_installed(own)):
+            roots += self.environments.test_path(own)
         nearby = {it.file: it for root in roots if (it := self._among([root], name, name))}
         regular = [it for file, it in nearby.items() if file]
         if name in sys.stdlib_module_names:
@@ -260,17 +210,9 @@ class Layout:
             name
             for name in names
             if name.endswith(SUFFIXES)
-            or _is_setting(name)
+            or is_setting(name)
             or (name.isidentifier() and name != "__pycache__")
         }
-
-
-def _environment_of(interpreters: Iterable[Interpreter]) -> Environment:
-    return Environment.of(*(Path(interpreter.path) for interpreter in interpreters))
-
-
-def _is_setting(name: str) -> bool:
-    return name in _MARKS or name.endswith((".toml", ".ini"))
 
 
 def _is_installed(path: Path) -> bool:

@@ -138,7 +138,7 @@ class Workspace:
 
         def is_installed() -> bool:
             folder = file.path.parent
-            return not self.layout.opened(folder) and self.layout.environment(folder).holds(
+            return not self.layout.opened(folder) and self.layout.environments.of(folder).holds(
                 file.path
             )
 
@@ -193,7 +193,7 @@ class Workspace:
         top = min(tops, default=folder)
         if top != folder:
             return self.project_of(top)
-        is_loose = above != folder and not self.layout.environment(folder).holds(folder)
+        is_loose = above != folder and not self.layout.environments.of(folder).holds(folder)
         paths = [*islice(python_files(top), MOST_PROJECT_FILES)] if tops else []
         paths += python_files(above, is_deep=False) if is_loose or not tops else ()
         self.layout.watch({top, *(path.parent for path in paths)})

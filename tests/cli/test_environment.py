@@ -160,6 +160,12 @@ def test_a_folder_of_the_project_may_have_its_own_environment(check, install):
     assert check("api") == FOUND
 
 
+def test_an_editable_install_imports_from_the_projects_environment(check, install):
+    install(EDITABLE | {FINDER: "MAPPING = {'kit': 'TOP/x/kit'}", f"app/.venv/{SITE}/core.py": PAD})
+    install(venv("x/.venv") | {"x/kit/__init__.py": "from core import pad"})
+    assert check(".") == check("m.py") == FOUND
+
+
 def test_a_change_within_a_settings_file_is_seen(check, install):
     install({"app/back/kit.py": PAD})
     editor = Workspace([Path()])

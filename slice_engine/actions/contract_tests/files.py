@@ -33,7 +33,7 @@ def missing_import_folders(module: Module, workspace: Workspace) -> list[Path]:
     if not module.path or module.cells:
         return []
     identity = identify(module.path)
-    environment = workspace.layout.environment(Path(identity.file).parent)
+    environment = workspace.layout.environments.of(Path(identity.file).parent)
     known = [*environment.packages, environment.library, *pytest_python_path(module.path)]
     searched = {folder.resolve() for folder in known}
     # A module that is in no package may import from the project's own folders too.

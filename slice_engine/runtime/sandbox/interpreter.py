@@ -38,7 +38,9 @@ def find_interpreter(setting: str | None, path: Path | None) -> Interpreter:
 
 def find_interpreters(setting: str | None, path: Path | None) -> tuple[Interpreter, ...]:
     """Return the project's interpreter. If nothing names one, there may be two, the likelier first."""
-    folders = list(path.absolute().parents) if path else [Path.cwd(), *Path.cwd().parents]
+    folders: Sequence[Path] = ()
+    with suppress(FileNotFoundError):  # The current folder may have been deleted.
+        folders = (path or Path("_")).absolute().parents
     if setting:
         wanted = os.path.expanduser(setting)  # Before 3.12, `which` finds no Path on Windows.
         found = _within(Path(wanted)) if os.path.isdir(wanted) else shutil.which(wanted)
