@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from slice_engine.runtime.sandbox.interpreter import virtual_environment
+from slice_engine.runtime.sandbox.interpreter import paths_in, virtual_environment
 from slice_engine.syntax.nodes import STRING, literal_value, parse_expression
 
 PACKAGE_FOLDERS = frozenset({"site-packages", "dist-packages"})
@@ -50,7 +50,7 @@ class Environment(NamedTuple):
                 continue
             read.add(real)
             packages[site] = None
-            for line in (line for file in sorted(site.glob("*.pth")) for line in _lines(file)):
+            for line in (line for file in paths_in(site, "*.pth") for line in _lines(file)):
                 if finder := _FINDER.match(line):
                     redirects += _redirects(site / f"{finder[1]}.py")
                     added = map(_literal, _SITE_FOLDER.findall(line))  # As by `uv run --with`.
@@ -84,7 +84,7 @@ def _layout(interpreter: Path) -> tuple[Path, list[Path]]:
     sites = [folder / "site-packages" for folder in _libraries(venv)] if venv else []
     if not venv or settings.get("include-system-site-packages", "").lower() == "true":
         sites += [] if os.environ.get("PYTHONNOUSERSITE") else _user_sites(library)
-        sites += (library.parents[1] / form.format(library.name) for form in _SYSTEM_PACKAGES)
+        sites += (library.parent.parent / form.format(library.name) for form in _SYSTEM_PACKAGES)
         sites.append(library / "site-packages")
     return library, sites
 
@@ -93,7 +93,7 @@ def _user_sites(library: Path) -> list[Path]:
     chosen = os.environ.get("PYTHONUSERBASE")
     if sys.platform == "win32":
         base = Path(chosen or os.path.expandvars(r"%APPDATA%\Python"))
-        dlls = library.parent.glob("python3?*.dll")  # Only their names tell the version.
+        dlls = paths_in(library.parent, "python3?*.dll")  # Only their names tell the version.
         return [base / dll.stem / "site-packages" for dll in dlls]
     if any(part.endswith(".framework") for part in library.parts):
         version = library.name.removeprefix("python")
@@ -104,7 +104,7 @@ def _user_sites(library: Path) -> list[Path]:
 
 def _libraries(*prefixes: Path) -> list[Path]:
     patterns = ((prefix, pattern) for prefix in dict.fromkeys(prefixes) for pattern in _LIBRARIES)
-    return [folder for prefix, pattern in patterns for folder in sorted(prefix.glob(pattern))]
+    return [folder for prefix, pattern in patterns for folder in paths_in(prefix, pattern)]
 
 
 def _redirects(finder: Path) -> Iterator[tuple[str, Path]]:

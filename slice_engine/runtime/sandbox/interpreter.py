@@ -1,6 +1,7 @@
 """Find the Python that a project's own code runs on, from files and variables alone."""
 
 import base64
+import glob
 import hashlib
 import os
 import re
@@ -70,6 +71,11 @@ def virtual_environment(interpreter: Path) -> Path | None:
     return next((prefix for prefix in prefixes if os.path.isfile(prefix / "pyvenv.cfg")), None)
 
 
+def paths_in(folder: Path, pattern: str) -> list[Path]:
+    """Unlike `Path.glob` before 3.13, this passes over a folder that we may not enter."""
+    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder))]
+
+
 def _project_environments(folders: Sequence[Path]) -> Iterator[tuple[Path, str]]:
     """Yield where the project's environment may be, up to the repository's root."""
     for folder in folders:
@@ -101,10 +107,12 @@ def _poetry_environments(project: Path) -> list[Path]:
     folder = project / home.replace("{cache-dir}", cache).replace("{project-dir}", str(project))
     place = os.fsencode(os.path.normcase(os.path.realpath(project)))
     code = base64.urlsafe_b64encode(hashlib.sha256(place).digest()).decode()[:8]
-    found = sorted(folder.glob(f"*-{code}-py3*"), key=_version, reverse=True)
+    found = sorted(paths_in(folder, f"*-{code}-py3*"), key=_version, reverse=True)
     # `poetry env use` notes its choice among them here.
     choices = _toml(folder / "envs.toml").items() if len(found) > 1 else ()
-    chosen = [f"{name}-py{table.get('minor')}" for name, table in choices]
+    chosen = [
+        f"{name}-py{table.get('minor')}" for name, table in choices if isinstance(table, dict)
+    ]
     return sorted(found, key=lambda environment: environment.name not in chosen)
 
 
@@ -117,7 +125,7 @@ def _on_path(folders: Sequence[Path]) -> Interpreter | None:
         if program := _behind_shim(Path(found), folders):
             return Interpreter(program, "the version that pyenv selects")
         home = Path(os.path.realpath(found)).parent
-        if virtual_environment(Path(found)) or any(any(home.glob(mark)) for mark in _LANDMARKS):
+        if virtual_environment(Path(found)) or any(paths_in(home, mark) for mark in _LANDMARKS):
             return Interpreter(found, "the Python on PATH")
     return None
 
@@ -131,7 +139,7 @@ def _behind_shim(shim: Path, folders: Sequence[Path]) -> str | None:
     for file in [*(folder / ".python-version" for folder in folders), root / "version"]:
         with suppress(OSError, ValueError):
             wanted = wanted or re.findall(r"(?m)^\s*([^\s#]+)", file.read_text("utf-8-sig"))
-    installed = sorted(root.glob("versions/*"), key=_version, reverse=True)
+    installed = sorted(paths_in(root, "versions/*"), key=_version, reverse=True)
     for name in wanted:  # `3.12` stands for the newest `3.12.N`.
         versions = (
             path for path in installed if re.fullmatch(rf"{re.escape(name)}(\.\d+)*", path.name)
