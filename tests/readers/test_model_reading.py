@@ -58,6 +58,7 @@ def believed(reading):
         ("Return a summary of a list that has got to be non-empty.", "xs", "xs must have at least one item"),
         ("Return 1 / n as long as n is not zero.", "n", "n must not be zero"),
         ("Return the best offer, which needs two or more offers.", "offers", "offers must have at least 2 items"),
+        ("Count the herd, whose size has got to be at most one thousand.", "n", "n must be at most 1,000"),
         ("Halbiert n. n muss gerade sein.", "n", "n muss gerade sein"),
     ],
 )  # fmt: skip

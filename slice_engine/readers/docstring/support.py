@@ -4,6 +4,7 @@ The graph compares whole sentences, and so lets any claim through once a sentenc
 This goes claim by claim, and counts only the clauses that are about an input.
 """
 
+import re
 from collections.abc import Sequence
 
 from slice_engine.contract.conditions import Grade
@@ -35,6 +36,9 @@ _SPELLINGS = {
     "sorted": any_word("(?:ascending|increasing)(?: order)?|ordered|in order"),
     "unique": any_word("distinct|duplicates?|repeats?|repeated"),
     "same": any_word("equal|equally|matching"),
+    "100": any_word("(?:an?|one) hundred"),
+    "1000": any_word("(?:an?|one) thousand"),
+    "1000000": any_word("(?:an?|one) million"),
 }
 _LIMITS = {
     *_SPELLINGS,
@@ -115,6 +119,7 @@ def _meaning(text: str) -> set[str]:
 
 
 def _respelled(text: str) -> str:
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text)
     for word, spellings in _SPELLINGS.items():
         text = spellings.sub(word, text)
     return text
