@@ -218,22 +218,20 @@ def _absent_name(statement: ast.stmt) -> str | None:
     return None
 
 
-def _always_run(node: ast.AST) -> Iterator[ast.AST]:
-    """Yield the parts of a statement that run whenever it does."""
-    yield node
-    match node:
-        case ast.If(first) | ast.IfExp(first) | ast.While(first) | ast.For(iter=first):
-            parts: list[ast.AST] = [first]
-        case ast.Assert(first) | ast.BoolOp(values=[first, *_]):
-            parts = [first]
-        case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
-            parts = [node.generators[0].iter]
-        case ast.Lambda():
-            parts = []
-        case _:
-            parts = [] if isinstance(getattr(node, "body", None), list) else children(node)
-    for part in parts:
-        yield from () if isinstance(part, ast.match_case) else _always_run(part)
+def _always_run(statement: ast.stmt) -> list[ast.AST]:
+    """Return the parts of a statement that run whenever it does."""
+    found: list[ast.AST] = [statement]
+    for node in found:  # It grows as it is read.
+        match node:
+            case ast.If(first) | ast.IfExp(first) | ast.While(first) | ast.For(iter=first):
+                found.append(first)
+            case ast.Assert(first) | ast.BoolOp(values=[first, *_]) | ast.Match(first):
+                found.append(first)
+            case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
+                found.append(node.generators[0].iter)
+            case _ if not hasattr(node, "body"):
+                found += children(node)
+    return found
 
 
 _UFUNCS = frozenset(
