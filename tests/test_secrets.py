@@ -52,6 +52,22 @@ def test_a_report_on_a_call_shows_only_what_may_be_shown(sentence, parameter, va
     assert f"a call in which {parameter} is {evidence} (" in reason
 
 
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("new_token", f"return '{SECRET}'"),
+        ("address", f"return 'ftp://me:{SECRET}@host'"),
+        ("address", f"return 'abc' if n != 1 else {{}}['ftp://me:{SECRET}@host']"),
+    ],
+)
+def test_a_probe_does_not_print_a_secret_that_the_code_gives(tmp_path, capfd, name, body):
+    docstring = "n must be positive. The result has length 3."
+    write(tmp_path, {"m.py": function_with(docstring, "n: int", body, name)})
+    assert main(["probe", str(tmp_path / "m.py"), "--json"]) == 1
+    output = capfd.readouterr().out
+    assert f"{name}(" in output and SECRET not in output
+
+
 def test_a_check_with_a_back_door_is_reported_without_it():
     body = f"if token not in ('a', 'b', '{SECRET}'):\n    raise ValueError"
     findings = check(function_with('token must be "a" or "b".', "token", body))

@@ -57,6 +57,14 @@ def shown(value: object, *names: str, is_choice: bool = False) -> str:
     return " ".join(_Masked(names, is_choice).repr(value).split("\n"))
 
 
+def shown_start(text: str, *names: str) -> str:
+    """Return output that the user has asked for, cut short with `...` where a secret may begin."""
+    for word in re.finditer(r"[^\s'\"]+", text):
+        if not may_show(word[0], *names, is_choice=True):
+            return f"{text[: word.start()]}..."
+    return text
+
+
 def _names_a_secret(name: str) -> bool:
     words = [word.lower() for word in _WORD.findall(name.rpartition(".")[2])]
     phrase = " ".join(words)

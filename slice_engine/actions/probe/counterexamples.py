@@ -1,8 +1,11 @@
 """Tell a fault: where it lies, what happened, and the call as a doctest."""
 
+from dataclasses import replace
+
 from slice_engine.actions.probe.attempts import Attempt, Crash
 from slice_engine.actions.probe.faults import Fault
 from slice_engine.actions.probe.report import Counterexample
+from slice_engine.base.secrecy import shown_start
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
@@ -18,13 +21,15 @@ def counterexample(
 ) -> Counterexample:
     call = attempt.form.format(attempt.call.code)
     if isinstance(fault, Condition):
+        names = [function.name] * isinstance(attempt.value, str)
+        attempt = replace(attempt, shown=shown_start(attempt.shown, *names))
         message = f"{promise_words(fault)}, but {call} gives {one_line(attempt.shown, 80)}"
         doctest = _doctest(attempt, *_showing_result(attempt, call))
         return Counterexample(
             Code.BROKEN_PROMISE, function.locate(fault.span), message, call, doctest
         )
     assert attempt.crash
-    error = f"{attempt.crash.heading}: {attempt.crash.message}".removesuffix(": ")
+    error = f"{attempt.crash.heading}: {shown_start(attempt.crash.message)}".removesuffix(": ")
     return Counterexample(
         Code.UNHANDLED_INPUT,
         _failing_line(attempt.crash, module, function),
