@@ -72,7 +72,7 @@ scaling soak: .venv/.acceptance
 
 fuzz: setup
 	$(BIN)/python -m pip install atheris==3.0.0
-	for target in segmenter reader examples reply; do \
+	for target in segmenter reader examples reply interpreter; do \
 		$(BIN)/python -m tests.fuzz $$target -max_total_time=600 || exit; \
 	done
 

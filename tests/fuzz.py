@@ -5,6 +5,7 @@ would hardly ever spell a sentence.
 """
 
 import contextlib
+import random
 import re
 import sys
 import tempfile
@@ -18,6 +19,7 @@ with atheris.instrument_imports(include=["slice_engine"]):
     from slice_engine.contract.evaluate import holds
     from slice_engine.contract.python import to_python
     from slice_engine.contract.words import to_words
+    from slice_engine.interpreter import interpreter  # noqa: F401
     from slice_engine.readers.docstring.examples import find_examples
     from slice_engine.readers.docstring.layout import lay_out
     from slice_engine.readers.docstring.segments import split_segments
@@ -25,6 +27,7 @@ with atheris.instrument_imports(include=["slice_engine"]):
     from slice_engine.runtime.models.protocol import Reply
     from slice_engine.syntax.module import Module
 
+from tests.interpreter.programs import check_program
 from tests.readers.test_rules import NO_CONDITION, READINGS, UNREAD
 
 MODULE = Module('def f(n, xs, s="x", a=None, b=None):\n    """Do it."""\n    ...\n')
@@ -84,6 +87,8 @@ TARGETS = {
     "reader": (reader, DOCSTRINGS + EXAMPLES),
     "examples": (examples, EXAMPLES),
     "reply": (reply, REPLIES),
+    # The text is only a seed, from which a program is drawn.
+    "interpreter": (lambda text: check_program(random.Random(ascii(text))), REPLIES),
 }
 PIECE = re.compile(r" ?\w+|\s+|>>>|```|\.\.\.|.")
 ODD = [

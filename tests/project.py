@@ -50,6 +50,9 @@ SHOP = {
 
             def __enter__(self):
                 return self
+
+            def __exit__(self, *error):
+                pass
     ''',
 }
 
@@ -78,4 +81,4 @@ def check_marks(folder, files, **options):
             for it in bad_calls(workspace, file.path)
         ]
         marked += [line for line in lines if re.search(r"# !$", line)]
-    assert found == marked
+    assert found == marked, f"{found}\n{marked}"

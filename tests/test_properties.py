@@ -118,6 +118,7 @@ SWAPS = [
     ("def step(self, size):", "def step(self, size:"),
     ("return bottom(y)", "return y"),
     ("def caller", "top = print\ndef caller"),
+    ("top(-1)", "top(1)"),
 ]
 typing = st.tuples(
     st.integers(0, len(PROJECT)), st.integers(0, 9), st.sampled_from(["", "\n", '"""', "(", "x"])

@@ -116,7 +116,7 @@ class _Publisher:
     def _described(self, finding: Finding) -> _Json:
         row = _row(finding.code, finding.severity, finding.message)
         if finding.related:
-            row["relatedInformation"] = [self._linked(finding.related)]
+            row["relatedInformation"] = [*map(self._linked, (finding.related, *finding.more))]
         return row
 
     def _linked(self, related: Related) -> _Json:

@@ -107,12 +107,12 @@ def _is_within(found: Span, selection: Span) -> bool:
 def _fixes(
     ls: SliceServer, document: Document, finding: Finding
 ) -> Iterator[tuple[str, tuple[Edit, ...]]]:
-    part, workspace = finding.routine.part, ls.project.workspace
-    if finding.code is Code.MISMATCH and isinstance(part, LivePart):
+    routine, workspace = finding.routine, ls.project.workspace
+    if finding.code is Code.MISMATCH and routine and isinstance(part := routine.part, LivePart):
         # It brings in the docstring writer, which the server need not load in order to start.
         from slice_engine.actions.reconcile.fixes import fixes_for
 
         scratch = Workspace(workspace.folders, workspace.python, Cache())
-        for fix in fixes_for(scratch, document.module, part.functions[finding.routine.index]):
+        for fix in fixes_for(scratch, document.module, part.functions[routine.index]):
             if fix.finding == finding.location.span:
                 yield fix.title, fix.edits

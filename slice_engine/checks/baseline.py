@@ -50,7 +50,9 @@ class Mark(NamedTuple):
 
 
 def mark_of(finding: Finding, module: Module) -> Mark:
-    within = finding.routine.definition.qualified_name if finding.within is None else finding.within
+    within = finding.within
+    if within is None and finding.routine:
+        within = finding.routine.definition.qualified_name
     code, location = finding.code, finding.location
     identity = fingerprint(module, location.span, is_call=code is Code.VIOLATING_CALL)
     worded = digest(_LAYOUT.sub("", location.text + finding.message))

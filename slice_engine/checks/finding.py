@@ -32,16 +32,19 @@ class Finding(NamedTuple):
     severity: Severity
     message: str
     """It names no line, since it is kept while the lines move."""
-    routine: Routine
+    routine: Routine | None
     """The one whose contract it is about."""
     related: Related | None = None
     within: str | None = None
     """For a call, the qualified name of the definition around it."""
+    more: tuple[Related, ...] = ()
+    """For a call, the other places between it and the `raise`."""
 
     @property
     def headers(self) -> list[Span]:
         """Where a comment on the definition silences it. A call has only its own lines."""
-        spans = () if self.code is Code.VIOLATING_CALL else self.routine.headers
+        is_call = self.code is Code.VIOLATING_CALL
+        spans = self.routine.headers if self.routine and not is_call else ()
         return [span.shifted(self.location.part.origin) for span in spans]
 
 

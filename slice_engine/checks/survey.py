@@ -142,7 +142,7 @@ def report_of(workspace: Workspace, file: File, ignored: Collection[Code]) -> Re
     for finding in findings:
         start, end = map(file.place, finding.location.span)
         routine, mark = finding.routine, mark_of(finding, module)
-        about = routine.definition.qualified_name if routine.file is file else None
+        about = routine.definition.qualified_name if routine and routine.file is file else None
         severity, link = finding.severity.name.lower(), finding.related and _link(finding.related)
         rows.append(Row(start, end, mark, severity, finding.message, about, link))
     missing = {workspace.layout.missing(file.path, name) for name in file.required}

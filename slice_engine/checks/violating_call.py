@@ -1,60 +1,49 @@
-"""`violating-call`: a call whose arguments surely break its callee's contract."""
+"""`violating-call`: a call that its callee will refuse, or that breaks its documented contract."""
 
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
+from slice_engine.base.wording import listed
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.words import to_words
-from slice_engine.decision.breaches import sure_breach
-from slice_engine.decision.demands import demands
-from slice_engine.flow.outline import EXPECTED
-from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.syntax.terms import Item, Literal, Term, parts_of
-from slice_engine.workspace.callers import Site
-from slice_engine.workspace.inherited_fields import inherited_calls
+from slice_engine.decision.failures import Failure, Refusal, calls_in
 from slice_engine.workspace.parts import Part
-from slice_engine.workspace.values import Evaluation
 from slice_engine.workspace.workspace import Workspace
 
 
 def violating_calls(workspace: Workspace, part: Part) -> Iterator[Finding]:
-    for site in _sites(workspace, part):
-        callee = site.callee
-        if not (callee.is_sure and (demanded := demands(workspace, callee.routine))):
-            continue
-        if breach := sure_breach(
-            workspace, site, [(it.condition, it.is_broken_by) for it in demanded]
-        ):
-            demand, name = demanded[breach.test], callee.routine.definition.called_as
-            rule = to_words(demand.condition)
-            yield Finding(
-                site.location,
-                Code.VIOLATING_CALL,
-                Severity.WARNING,
-                f"this call breaks the contract of {name}: {rule}, but {breach.words}",
-                callee.routine,
-                Related(demand.location, rule),
-                site.call.within,
-            )
+    return map(_finding, calls_in(workspace, part).failures)
 
 
-def _sites(workspace: Workspace, part: Part) -> Iterator[Site]:
-    for call in part.calls:
-        arguments = [*call.arguments, *(value for _, value in call.keywords)]
-        if EXPECTED in call.caught or (not any(arguments) and (arguments or call.is_open)):
-            continue
-        # Where no argument is known, only an omission can be wrong. That is not worth reading a library.
-        is_telling = call.premises or any(_may_be_known(workspace, part, it) for it in arguments)
-        if not is_telling and workspace.is_from_a_library(part.file, call.callee):
-            continue
-        callee = workspace.resolver.callee(part.file, call.callee)
-        if callee and (is_telling or not workspace.is_library(callee.routine.file)):
-            yield Site(part, call, callee)
-            yield from (Site(part, *it) for it in inherited_calls(workspace, call, callee))
+def _finding(failure: Failure) -> Finding:
+    refusal, breach = failure.refusal, failure.breach
+    links = list(_links(refusal)) if refusal else []
+    if breach and not (refusal and refusal.message):
+        rule, name = to_words(breach.demand.condition), breach.routine.definition.called_as
+        message = f"this call breaks the contract of {name}: {rule}, but {breach.passed}"
+        links.insert(0, Related(breach.demand.location, rule))
+    else:
+        assert refusal
+        message = f"this call raises {refusal.exception}: {refusal.message}".removesuffix(": ")
+    if failure.defaults:
+        message += f" (with the default of {listed(failure.defaults)})"
+    routine = breach.routine if breach else None
+    return Finding(
+        failure.location,
+        Code.VIOLATING_CALL,
+        Severity.WARNING,
+        message,
+        routine,
+        links[0] if links else None,
+        failure.within,
+        tuple(links[1:]),
+    )
 
 
-def _may_be_known(workspace: Workspace, part: Part, term: Term | None) -> bool:
-    if term is None or type(term) is Literal:
-        return term is not None
-    is_in_loop = any(type(it) is Item for it in parts_of(term))
-    return is_in_loop or Evaluation(workspace.resolver).value(part.file, term) is not UNKNOWN
+def _links(refusal: Refusal) -> Iterator[Related]:
+    """The `raise` comes first, since a report may show only one."""
+    if refusal.way:
+        yield Related(refusal.way[-1], f"{refusal.exception} is raised here")
+    if refusal.origin:
+        yield Related(refusal.origin, "the object gets its state from here")
+    yield from (Related(location, "the call goes through here") for location in refusal.way[:-1])

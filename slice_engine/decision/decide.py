@@ -13,9 +13,9 @@ from slice_engine.decision.classes import class_obstacle
 from slice_engine.decision.entry_points import harmed_callers
 from slice_engine.decision.evidence import Evidence, Mismatch
 from slice_engine.decision.exceptions import why_not_raisable
+from slice_engine.decision.reason import Reason
 from slice_engine.decision.self_calls import breaking_self_call
 from slice_engine.decision.surroundings import (
-    Reason,
     broken_by_caller,
     checked_by_callers,
     checked_by_decorator,

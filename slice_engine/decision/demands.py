@@ -7,11 +7,9 @@ from functools import partial
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, holds, judge
-from slice_engine.contract.qualities import TRUTHY
 from slice_engine.decision.checks import checked_conditions, for_readers
 from slice_engine.decision.evidence import Evidence, is_about_shape
 from slice_engine.decision.trail import Source, trail_of
-from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.workspace.parts import Location, Routine
 from slice_engine.workspace.workspace import Workspace
@@ -38,7 +36,14 @@ class Demand:
             # A shape in a type line seldom means to rule out the single number that broadcasts.
             is_loose = self.test.grade is c.Grade.DESCRIBED and is_about_shape(self.test.predicate)
             is_single = not isinstance(arguments.get(self.test.parameter), list | tuple)
-            return not (is_loose and is_single) and holds(self.test, arguments) is False
+            is_omitted = (
+                self.test.grade is c.Grade.DESCRIBED
+                and arguments.get(self.test.parameter, 0) is None
+            )
+            return (
+                not (is_omitted or (is_loose and is_single))
+                and holds(self.test, arguments) is False
+            )
         # Lifting takes `not x <= 0` for `x > 0`, which NaN tells apart, and a crash is no refusal.
         values = [arguments.get(name) for name in self.test.parameters]
         spellings = [arguments, *(_respelled(arguments) if self.is_case_blind else ())]
@@ -47,15 +52,22 @@ class Demand:
         )
 
 
-def demands(workspace: Workspace, routine: Routine) -> tuple[Demand, ...]:
-    """Return the docstring's demands first, since their words are the author's."""
-    if not (contract := routine.contract):
-        return ()
-    key = "demands", routine
-    return workspace.memo.get(key, lambda: tuple(_demands(workspace, routine, contract)))
+def demands(workspace: Workspace, routine: Routine, with_checks: bool) -> tuple[Demand, ...]:
+    """Return the docstring's demands first, since their words are the author's.
+
+    Its own checks are wanted only where the interpreter cannot run them, as in pydantic's validators.
+    """
+
+    def work_out() -> tuple[Demand, ...]:
+        contract = routine.contract
+        return tuple(_demands(workspace, routine, contract, with_checks)) if contract else ()
+
+    return workspace.memo.get(("demands", routine, with_checks), work_out)
 
 
-def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iterator[Demand]:
+def _demands(
+    workspace: Workspace, routine: Routine, contract: Contract, with_checks: bool
+) -> Iterator[Demand]:
     def lazily(key: object, question: Callable[[], bool]) -> Callable[[], bool]:
         return partial(workspace.memo.get, ("waived", routine, key), question)
 
@@ -66,9 +78,9 @@ def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iter
             is_waived = lazily(number, partial(_is_overruled, workspace, routine, contract, item))
             place = routine.at(item.span)
             yield Demand(item.condition, Source.DOCSTRING, place, item.condition, is_waived)
-    for condition, check in checked_conditions(workspace, routine):
-        is_deferred = details.body.is_lazy and check.source is Source.CODE
-        if is_deferred or _is_asked_to_fail(routine, condition):
+    is_wanted = with_checks or details.declarations
+    for condition, check in checked_conditions(workspace, routine) if is_wanted else ():
+        if not with_checks and (check.source is Source.CODE or check.helpers):
             continue
         if not converted.isdisjoint(condition.parameters):
             continue
@@ -81,15 +93,6 @@ def _demands(workspace: Workspace, routine: Routine, contract: Contract) -> Iter
             None if check.is_enforced else is_accepted,
             check.is_case_blind,
         )
-
-
-def _is_asked_to_fail(routine: Routine, condition: Condition) -> bool:
-    """Whether failing is a service: to exit the program, or to make the caller's assertion."""
-    name = routine.definition.name
-    is_verdict = condition.predicate == TRUTHY and bool(SOUNDS_LIKE_A_CHECK.search(name))
-    return (
-        condition.exception == "SystemExit" or is_verdict or name.lstrip("_").startswith("assert")
-    )
 
 
 def _is_overruled(

@@ -6,7 +6,7 @@ import re
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.sorts import Sort, declared
-from slice_engine.decision.surroundings import Reason
+from slice_engine.decision.reason import Reason
 from slice_engine.flow.outline import Wrapping
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.nodes import last_name, parse_expression, walk

@@ -17,7 +17,7 @@ from slice_engine.decision.checks import compares_with_secret
 from slice_engine.decision.comparison import Comparison, Difference, is_decidable
 from slice_engine.decision.escapes import Doubt
 from slice_engine.decision.exceptions import lineage
-from slice_engine.decision.surroundings import Reason
+from slice_engine.decision.reason import Reason
 from slice_engine.decision.trail import Check, Source, Treatment, trail_of
 from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Manner
 from slice_engine.readers.code.lifting import NOT_READ

@@ -1,17 +1,17 @@
 """Reasons to hold a guard back that lie outside the function: its callers, its class, its module."""
 
 import re
-from typing import NamedTuple
 
 from slice_engine.contract.conditions import Condition
 from slice_engine.decision.binding import Frame
-from slice_engine.decision.breaches import breaking_call
+from slice_engine.decision.failures import breaking_call
+from slice_engine.decision.reason import Reason
 from slice_engine.decision.trail import trail_of
 from slice_engine.readers.code import formulas as f
 from slice_engine.readers.code.body import Handover
 from slice_engine.workspace.callers import Site, calls_to
 from slice_engine.workspace.meanings import Object, Type
-from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.parts import Routine
 from slice_engine.workspace.workspace import Workspace
 
 _PRIVATE = re.compile(r"_(?!_\w*__$)")
@@ -19,11 +19,6 @@ _FARTHEST_CALLER = 3
 _LOOK_UPS = ("__getattr__", "__getitem__")
 """These raise for what is asked of them, and not to check what was stored."""
 _REFUSALS = frozenset({"ValueError", "AssertionError"})
-
-
-class Reason(NamedTuple):
-    words: str
-    place: Location | None = None
 
 
 def broken_by_caller(workspace: Workspace, routine: Routine, condition: Condition) -> Reason | None:

@@ -3,13 +3,13 @@
 import ast
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from slice_engine.flow.annotations import annotated
 from slice_engine.flow.definitions import describe, is_accessor
-from slice_engine.flow.expressions import Notes, expects_failure
-from slice_engine.flow.outline import EXPECTED, Class, Outline, Summary
+from slice_engine.flow.expressions import Notes
+from slice_engine.flow.outline import Class, Outline, Summary
 from slice_engine.flow.scope import FunctionScope, Scope, binder, statements_within
 from slice_engine.flow.statements import StatementReader
 from slice_engine.syntax import terms as t
@@ -25,7 +25,6 @@ from slice_engine.syntax.nodes import (
     last_name,
     literal_value,
     parameter_nodes,
-    parse_expression,
     walk,
 )
 from slice_engine.syntax.terms import Term, without_variables
@@ -98,7 +97,7 @@ class Flow:
             for base in (*node.bases, *(keyword.value for keyword in node.keywords)):
                 around.read(base)
             self._scopes[node] = scope = Scope(f"{defined.qualified_name}.", around.scope)
-            body = StatementReader(self._notes, scope, self._define, around.caught)
+            body = StatementReader(self._notes, scope, self._define)
             self._classes.append((node, body))
             body.run(node.body)
         else:
@@ -121,10 +120,7 @@ class Flow:
         prefix = f"{around.scope.prefix}{node.name}."
         scope = FunctionScope(prefix, around.scope, own - shared, unstable)
         decorators = [last_name(it) for it in node.decorator_list]
-        is_expected = node.name in self._notes.expected_to_fail or any(
-            map(expects_failure, decorators)
-        )
-        reader = StatementReader(self._notes, scope, self._define, (EXPECTED,) * is_expected)
+        reader = StatementReader(self._notes, scope, self._define)
         values = {
             it.arg: annotated(it.annotation, around.scope.load)
             for it in parameters
@@ -137,24 +133,9 @@ class Flow:
             values[receiver] = t.Subclass(owner) if takes_class else t.Instance(owner)
             reader.receiver, reader.attributes = t.Super(owner), around.attributes
             reader.instance = None if takes_class else receiver
-        if "parametrize" in decorators:
-            values.update(self._parametrised(node, reader))
         for parameter in parameters:
             scope.bind(parameter.arg, values.get(parameter.arg))
         reader.run(node.body)
-
-    def _parametrised(
-        self, test: FunctionNode, reader: StatementReader
-    ) -> Iterator[tuple[str, Term | None]]:
-        """Some rows may be there to fail, so none is sure to make a working call."""
-        for decorator in test.decorator_list:
-            match decorator:
-                case ast.Call(args=[names, rows, *_]) if last_name(decorator) == "parametrize":
-                    listed, source = literal_value(names), self.term(rows)
-                    code = ", ".join(map(str, listed)) if type(listed) in (list, tuple) else listed  # type: ignore[call-overload]
-                    if source and (target := parse_expression(str(code))):
-                        item = t.Item(next(reader.scope.numbers), source, t.Reach.NONE)
-                        yield from ((dotted_name(it), v) for it, v in reader.unpack(target, item))
 
     def _outline_class(self, node: ast.ClassDef, body: StatementReader) -> Class:
         def terms(nodes: Iterable[ast.expr]) -> tuple[Term | None, ...]:

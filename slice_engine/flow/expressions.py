@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from slice_engine.flow.loops import column, some_items
-from slice_engine.flow.outline import EXPECTED, STAR, Call
-from slice_engine.flow.premises import Premise, bearing_on
+from slice_engine.flow.outline import STAR, Call
 from slice_engine.flow.scope import FunctionScope, Scope
 from slice_engine.syntax import terms as t
 from slice_engine.syntax.blocks import Code
@@ -17,7 +15,6 @@ from slice_engine.syntax.terms import Term, without_variables
 UNKNOWN_OWNER = t.Variable("", -1)
 
 _LONGEST_LITERAL = 20_000
-_EXPECTING = ("raises", "assertraises", "xfail", "expectedfailure")
 _MUTATORS = frozenset(
     "append extend insert add update pop popitem remove discard clear setdefault sort".split()
 )
@@ -44,62 +41,30 @@ class Notes:
     stored: set[str] = field(default_factory=set)
     rebound: set[str] = field(default_factory=set)
     for_typing: set[str] = field(default_factory=set)
-    expected_to_fail: set[str] = field(default_factory=set)
-    """The functions that are handed by name to the likes of `assertRaises`."""
-
-
-def expects_failure(name: str) -> bool:
-    return name.lower().replace("_", "").startswith(_EXPECTING)
 
 
 class ExpressionReader:
-    def __init__(self, notes: Notes, scope: Scope, caught: tuple[str, ...] = ()) -> None:
+    def __init__(self, notes: Notes, scope: Scope) -> None:
         self.notes = notes
         self.scope = scope
-        self.caught = caught
-        self.premises: list[Premise] = []
         self.narrowed: set[Term | None] = set()
         """Objects whose class is tested, and so may be a subclass with other methods."""
         self.receiver: Term | None = None
         """In a method, what `super()` stands for."""
-        self._loaded: list[Term] = []
 
     def read(self, node: ast.AST) -> Term | None:
         reader = _READERS.get(type(node))
         self.notes.terms[node] = term = (reader or ExpressionReader._other)(self, node)
         return term
 
-    def premise(self, test: ast.expr) -> Premise:
-        start = len(self._loaded)
-        term = self.read(test)
-        return Premise(term, tuple(self._loaded[start:]), tuple(self.scope.loops))
-
     def note_call(
-        self,
-        node: ast.expr | ast.stmt,
-        callee: Term,
-        arguments: Sequence[Term | None],
-        keywords: Sequence[tuple[str, Term | None]] = (),
-        is_open: bool = False,
+        self, node: ast.expr | ast.stmt, callee: Term, arguments: Sequence[Term | None]
     ) -> None:
-        premises = bearing_on(self.premises, [*arguments, *(value for _, value in keywords)])
-        if not premises:
-            arguments = list(map(_if_known, arguments))
-            keywords = [(name, _if_known(value)) for name, value in keywords]
         is_blind = getattr(callee, "owner", None) is UNKNOWN_OWNER
-        if not is_blind or any(arguments) or any(value for _, value in keywords):
-            span = self.notes.code.span(node)
+        if not is_blind or any(map(_is_plain, arguments)) or getattr(node, "keywords", None):
+            span, within = self.notes.code.span(node), self.scope.prefix[:-1]
             self.notes.calls.append(
-                Call(
-                    span,
-                    callee,
-                    (*arguments,),
-                    (*keywords,),
-                    is_open,
-                    premises,
-                    self.caught,
-                    self.scope.prefix[:-1],
-                )
+                Call(span, callee, tuple(map(_if_known, arguments[:1])), within)
             )
 
     def owner(self, node: ast.expr) -> Term:
@@ -118,27 +83,6 @@ class ExpressionReader:
             for pair in self.unpack(part, _part(value, index, len(target.elts)))
         ]
 
-    def items(
-        self, target: ast.expr, iterable: ast.expr, loop: int, reach: t.Reach
-    ) -> list[tuple[ast.expr, Term | None]]:
-        """Pair each variable of a loop with what it takes. The iterable must have been read."""
-
-        def known(node: ast.AST) -> Term | None:
-            return _if_known(self.notes.terms.get(node))
-
-        if source := known(iterable):
-            return self.unpack(target, t.Item(loop, source, reach))
-        parts = target.elts if isinstance(target, ast.Tuple | ast.List) else []
-        columns = [
-            (it, column(iterable, n), next(self.scope.numbers)) for n, it in enumerate(parts)
-        ]
-        return [
-            pair
-            for part, values, number in columns or [(target, iterable, loop)]
-            for some in [some_items(values, known)]
-            for pair in self.unpack(part, some and t.Item(number, some, t.Reach.NONE))
-        ]
-
     def _other(self, node: ast.AST) -> None:
         for child in children(node):
             self.read(child)
@@ -151,9 +95,7 @@ class ExpressionReader:
         return t.Literal(code) if len(code) <= _LONGEST_LITERAL else None
 
     def _name(self, node: ast.Name) -> Term | None:
-        if (term := self.scope.load(node.id)) is not None:
-            self._loaded.append(term)
-        return term
+        return self.scope.load(node.id)
 
     def _attribute(self, node: ast.Attribute) -> Term | None:
         owner = self.owner(node.value)
@@ -172,14 +114,14 @@ class ExpressionReader:
             callee = without_variables(self.read(function))
         if name == "super" and self.receiver:
             return self._super(node)
-        arguments, keywords, is_open = self._arguments(node, expects_failure(name))
+        arguments, keywords, is_open = self._arguments(node)
         self._note_effects(name, node, arguments)
         if callee is None:
             return None
         if name == "partial" and arguments and (wrapped := without_variables(arguments[0])):
-            self.note_call(node, t.Result(callee, (wrapped,)), arguments[1:], keywords, True)
+            self.note_call(node, t.Result(callee, (wrapped,)), [])
         else:
-            self.note_call(node, callee, arguments, keywords, is_open)
+            self.note_call(node, callee, arguments)
         if getattr(callee, "owner", None) is UNKNOWN_OWNER:
             return None
         is_plain = 0 < len(arguments) <= 3 and not keywords and all(map(_is_plain, arguments))
@@ -193,12 +135,8 @@ class ExpressionReader:
         return self.receiver if not node.args or last_name(node.args[0]) == own else None
 
     def _arguments(
-        self, node: ast.Call, is_expecting: bool
+        self, node: ast.Call
     ) -> tuple[list[Term | None], list[tuple[str, Term | None]], bool]:
-        caught = self.caught
-        if is_expecting:
-            self.caught = (EXPECTED,)
-            self.notes.expected_to_fail.update(map(last_name, node.args))
         arguments, keywords, is_open = [], [], False
         for argument in node.args:
             term = self.read(argument)
@@ -211,7 +149,6 @@ class ExpressionReader:
                 keywords.append((keyword.arg, term))
             else:
                 is_open = True
-        self.caught = caught
         return arguments, keywords, is_open
 
     def _note_effects(self, name: str, node: ast.Call, arguments: list[Term | None]) -> None:
@@ -254,22 +191,10 @@ class ExpressionReader:
         return tests[0] if len(tests) == 1 else _combined("And", tests)
 
     def _boolean(self, node: ast.BoolOp) -> Term | None:
-        depth, operands = len(self.premises), []
-        for value in node.values:
-            premise = self.premise(value)
-            operands.append(premise.test)
-            self.premises.append(premise if isinstance(node.op, ast.And) else premise.negated())
-        del self.premises[depth:]
-        return _combined(type(node.op).__name__, operands)
+        return self._operation(type(node.op).__name__, node.values)
 
     def _conditional(self, node: ast.IfExp) -> Term | None:
-        premise = self.premise(node.test)
-        self.premises.append(premise)
-        if_true = self.read(node.body)
-        self.premises[-1] = premise.negated()
-        if_false = self.read(node.orelse)
-        self.premises.pop()
-        return _combined("IfExp", [premise.test, if_true, if_false])
+        return self._operation("IfExp", [node.test, node.body, node.orelse])
 
     def _display(self, node: ast.Tuple | ast.List | ast.Set) -> Term | None:
         kind, items = type(node).__name__, list(map(self.read, node.elts))
@@ -319,23 +244,14 @@ class ExpressionReader:
 
     def _comprehension(self, node: _Comprehension) -> None:
         scope, outer = self.scope, self.scope.inner
-        depth, loops = len(self.premises), len(scope.loops)
-        reach = t.Reach.FIRST if isinstance(node, ast.GeneratorExp) else t.Reach.ALL
         for clause in node.generators:
             self.read(clause.iter)
-            scope.loops.append(loop := next(scope.numbers))
-            pairs = self.items(clause.target, clause.iter, loop, reach)
-            scope.inner = scope.inner | {
-                it.id: scope.variable(it.id, value)
-                for it, value in pairs
-                if isinstance(it, ast.Name)
-            }
+            scope.inner = scope.inner | {it: scope.variable(it) for it in names_in(clause.target)}
             for test in clause.ifs:
-                self.premises.append(self.premise(test))
+                self.read(test)
         for result in [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]:
             self.read(result)
         scope.inner = outer
-        del self.premises[depth:], scope.loops[loops:]
 
 
 def _combined(operator: str, operands: Sequence[Term | None]) -> Term | None:

@@ -7,8 +7,6 @@ from msgspec import Struct
 from slice_engine.syntax.terms import Term
 from slice_engine.syntax.text import Span
 
-EXPECTED = "*"
-"""Among what is caught around a call: its failure is the very point, as in `pytest.raises`."""
 STAR = "*"
 
 
@@ -20,13 +18,7 @@ class Call(_Data, frozen=True):
     span: Span
     callee: Term
     arguments: tuple[Term | None, ...] = ()
-    keywords: tuple[tuple[str, Term | None], ...] = ()
-    is_open: bool = False
-    """Whether more arguments come from `*` or `**`, so that no default can be counted on."""
-    premises: tuple[Term | None, ...] = ()
-    """The tests on the way to it that bear on its arguments. None is one that we cannot decide."""
-    caught: tuple[str, ...] = ()
-    """The last names of the exceptions that are caught around it."""
+    """Only the first."""
     within: str = ""
     """The qualified name of the definition around it."""
 

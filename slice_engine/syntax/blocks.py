@@ -19,6 +19,7 @@ from slice_engine.syntax.nodes import (
     STRING,
     DefinitionNode,
     ImportNode,
+    bindings_in,
     bound_names,
 )
 from slice_engine.syntax.text import LINE_BREAK, Lines, Span
@@ -77,6 +78,10 @@ class Code:
     def definitions(self) -> list[tuple[DefinitionNode, tuple[DefinitionNode, ...]]]:
         """Each function and class, with the definitions around it."""
         return list(_definitions(self.statements, ()))
+
+    @functools.cached_property
+    def bindings(self) -> dict[str, list[ast.stmt]]:
+        return bindings_in(self.statements)
 
     @functools.cached_property
     def origins(self) -> dict[str, str]:

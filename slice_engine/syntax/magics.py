@@ -27,6 +27,9 @@ _AUTOMAGIC = re.compile(
 )
 # Nothing is known of what these give. The first that fits says most when an example runs it.
 _UNKNOWN_VALUES = ("get_ipython()", "magic()", "_()", "_")
+_SETS_NAMES = re.compile(r"%(run|store|load|loadpy|pylab|reset|reset_selective|xdel|sql|paste)\b")
+NAME_SETTING_MAGIC = "0.0#"
+"""What such a magic is masked as, so that no variable's value is trusted after it."""
 
 
 def mask_magics(cell: str) -> str:
@@ -78,7 +81,8 @@ def _masked(magic: str, *, is_value: bool) -> str:
             return kept
     room = len(re.split(_BREAK, magic)[0])
     value = next(it for it in _UNKNOWN_VALUES if len(it) <= room) if is_value else "0"
-    return _covered(magic, f"{value}#")
+    may_set_names = not is_value and _SETS_NAMES.match(magic)
+    return _covered(magic, NAME_SETTING_MAGIC if may_set_names else f"{value}#")
 
 
 def _covered(magic: str, opening: str) -> str:

@@ -3,7 +3,7 @@
 import ast
 import functools
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Final, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -177,6 +177,16 @@ def bound_names(*statements: ast.AST) -> set[str]:
             case ast.MatchStar(name=str(name)) | ast.MatchMapping(rest=str(name)):
                 names.add(name)
     return names
+
+
+def bindings_in(statements: Sequence[ast.stmt]) -> dict[str, list[ast.stmt]]:
+    """Return the statements that bind each name."""
+    bindings: dict[str, list[ast.stmt]] = {}
+    for statement in statements:
+        if not (isinstance(statement, ast.AnnAssign) and statement.value is None):
+            for name in bound_names(statement):
+                bindings.setdefault(name, []).append(statement)
+    return bindings
 
 
 def parameter_nodes(node: FunctionNode) -> list[ast.arg]:

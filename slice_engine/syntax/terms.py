@@ -4,7 +4,6 @@ A term is plain data, so it can be cached. The resolver follows it into other fi
 term is wanted, None stands for an expression of which nothing is known.
 """
 
-from enum import IntEnum
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -98,22 +97,6 @@ class Setter(_Term, frozen=True):
     name: str
 
 
-class Reach(IntEnum):
-    """Which of a loop's items are sure to get their turn."""
-
-    NONE = 0
-    FIRST = 1
-    ALL = 2
-
-
-class Item(_Term, frozen=True):
-    """A loop's variable. Items of one loop go in step."""
-
-    loop: int
-    of: "Term"
-    reach: Reach = Reach.ALL
-
-
 class Variable(_Term, frozen=True):
     """A local name. Even where its value is not known, an enclosing test may narrow it."""
 
@@ -127,7 +110,7 @@ class Variable(_Term, frozen=True):
 
 Term: TypeAlias = (
     Literal | Global | Imported | Defined | Attribute | Instance | Subclass | Super | Result
-    | Entered | Awaited | Operation | Declared | Setter | Item | Variable
+    | Entered | Awaited | Operation | Declared | Setter | Variable
 )  # fmt: skip
 
 

@@ -5,10 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from slice_engine.flow.outline import Call
-from slice_engine.syntax import terms as t
 from slice_engine.workspace.file import File
-from slice_engine.workspace.inherited_fields import inherited_calls
-from slice_engine.workspace.meanings import Callee, Object, Type
+from slice_engine.workspace.meanings import Callee, Type
 from slice_engine.workspace.parts import Location, Part, Routine
 from slice_engine.workspace.record import UNNAMED
 from slice_engine.workspace.workspace import Workspace
@@ -36,20 +34,19 @@ class Site(NamedTuple):
 
 
 def calls_to(workspace: Workspace, routine: Routine) -> list[Site]:
-    """Return the project's calls that reach a routine, and those that well may."""
+    """Return the project's calls that name a routine."""
     return workspace.memo.get(("calls to", routine), lambda: list(_sites(workspace, routine)))
 
 
-def may_be_overridden(workspace: Workspace, caller: File, callee: Callee) -> bool:
-    """Whether the receiver may be of a subclass in the project that has a method of its own."""
-    receiver, name = callee.receiver, callee.routine.definition.name
-    if not receiver or receiver.is_exact or receiver.is_super:
-        return False
-    owner_of = workspace.resolver.classes.owner_of
-    return any(
-        owner_of(name, Object(it, is_instance=True)) != owner_of(name, receiver)
-        for it in subclasses_of(workspace, receiver.type, caller)
-    )
+def parts_using(workspace: Workspace, routine: Routine) -> Iterator[Part]:
+    """Yield the blocks of the project that name a routine, an alias of it, or its class."""
+    names, files = _names_for(workspace, routine)
+    for file in files:
+        workspace.memo.note(file, file)
+        for part in file.parts:
+            workspace.memo.note(part)
+            if any(map(part.mentions, names)):
+                yield part
 
 
 def subclasses_of(workspace: Workspace, base: Type, near: File | None = None) -> Iterator[Type]:
@@ -62,19 +59,16 @@ def subclasses_of(workspace: Workspace, base: Type, near: File | None = None) ->
                 yield Type(file, name)
 
 
-def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
+def _names_for(workspace: Workspace, routine: Routine) -> tuple[list[str], list[File]]:
     definition = routine.definition
-    owner = definition.owner.rpartition(".")[2]
     is_by_class = definition.has_receiver and definition.name in _CALLED_BY_CLASS
-    names, files = _uses(
-        workspace,
-        routine.file,
-        owner if is_by_class else definition.name,
-        definition.name == UNNAMED,
-    )
-    if is_by_class:
-        names = [*names, definition.name]
-    for name in names:
+    name = definition.owner.rpartition(".")[2] if is_by_class else definition.name
+    return _uses(workspace, routine.file, name, with_instances=definition.name == UNNAMED)
+
+
+def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
+    names, files = _names_for(workspace, routine)
+    for name in dict.fromkeys([*names, routine.definition.name]):
         is_searched = name not in _CALLED_BY_CLASS
         for file in workspace.mentioning(name, routine.file) if is_searched else files:
             # Kept for each file, since a search in slices starts over many times.
@@ -83,29 +77,15 @@ def _sites(workspace: Workspace, routine: Routine) -> Iterator[Site]:
 
 
 def _sites_in(workspace: Workspace, routine: Routine, file: File, name: str) -> list[Site]:
-    sites, owner = [], routine.definition.owner.rpartition(".")[2]
-    for part, call in file.calls(name):
-        callee = workspace.resolver.callee(file, call.callee)
-        if callee and callee.routine is routine:
-            sites.append(Site(part, call, callee))
-        elif callee and routine.definition.is_generated:
-            inherited = inherited_calls(workspace, call, callee)
-            sites += (Site(part, *it) for it in inherited if it[1].routine is routine)
-        elif not callee and _may_reach(workspace, file, call, routine) and owner in file.text:
-            sites.append(Site(part, call, Callee(routine, is_sure=False)))
-    return sites
-
-
-def _may_reach(workspace: Workspace, file: File, call: Call, routine: Routine) -> bool:
-    """A method of the same name, on an object that we know nothing of."""
-    callee, definition = call.callee, routine.definition
-    return (
-        definition.has_receiver
-        and not definition.name.startswith("__")
-        and isinstance(callee, t.Setter if definition.is_setter else t.Attribute)
-        and callee.name == definition.name
-        and workspace.resolver.meaning(file, callee.owner) is None
+    calls = (
+        (part, call, workspace.resolver.callee(file, call.callee))
+        for part, call in file.calls(name)
     )
+    return [
+        Site(part, call, callee)
+        for part, call, callee in calls
+        if callee and callee.routine is routine
+    ]
 
 
 def _uses(

@@ -131,6 +131,12 @@ class File:
         parts = (it for it in self.parts if name == UNNAMED or it.may_mention(name))
         return [(part, call) for part in parts for call in part.calls_named(name)]
 
+    def parse(self, span: Span) -> Block | None:
+        """Return the block that starts a stretch of the saved text."""
+        self.store.pace.step()
+        module = Module(self.text) if cell_spans(self.text) else Module(self.text, only=[span])
+        return next((block for block in module.blocks if block.origin == span.start), None)
+
     def load(self, whole: bytes) -> None:
         """Take its whole record, encoded."""
         self._whole = whole

@@ -1,36 +1,7 @@
-"""A generated constructor also takes the fields of its bases, and runs their hooks."""
+"""The classes whose constructors are generated from their fields."""
 
-from collections.abc import Iterator
-
-from msgspec.structs import replace
-
-from slice_engine.flow.outline import Call
-from slice_engine.syntax.conversions import HOOKS
-from slice_engine.workspace.meanings import Callee, Type
+from slice_engine.workspace.meanings import Type
 from slice_engine.workspace.parts import Routine
-from slice_engine.workspace.workspace import Workspace
-
-
-def inherited_calls(
-    workspace: Workspace, call: Call, callee: Callee
-) -> Iterator[tuple[Call, Callee]]:
-    """Yield a constructor's call as each base with fields of its own sees it."""
-    own = callee.routine.definition.is_partial and class_of(callee.routine)
-    if not own or callee.preset or callee.preset_keywords:
-        return
-    ancestry = [*filter(None, workspace.resolver.classes.ancestry(own))]
-    for index, base in enumerate(ancestry[1:], 1):
-        if not (routine := generated_constructor(base)):
-            continue
-        below, slots = ancestry[:index], routine.definition.slots
-        # The first fields are the farthest base's, unless several lines of descent meet.
-        is_line = all(len(it.outline.bases) == 1 for it in below)
-        count = sum(slot.is_positional for slot in slots) if is_line else 0
-        is_open = call.is_open or (bool(call.arguments) and not is_line)
-        names = {*HOOKS, *(slot.name for slot in slots)}
-        is_sure = callee.is_sure and all(names.isdisjoint(declared_in(it)) for it in below)
-        seen = replace(call, arguments=call.arguments[:count], is_open=is_open)
-        yield seen, Callee(routine, callee.receiver, is_sure=is_sure)
 
 
 def class_of(routine: Routine) -> Type | None:

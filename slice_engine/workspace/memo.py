@@ -20,7 +20,7 @@ class Memo:
         """The questions being answered, innermost last."""
         self._reader: Hashable = None
         self._circles: set[Hashable] = set()
-        """The open questions that were asked again."""
+        """The open questions that the answer being worked out has asked again."""
         self._bases: set[Hashable] = set()
         """Those of the answer being worked out."""
 
@@ -38,6 +38,7 @@ class Memo:
             return answer
         outer, self._reader, self._open[key] = self._reader, key, None
         outer_bases, self._bases = self._bases, set()
+        outer_circles, self._circles = self._circles, set()
         try:
             answer, bases = compute(), tuple(self._bases)
         finally:
@@ -45,9 +46,10 @@ class Memo:
             outer_bases |= self._bases
             self._bases = outer_bases
             del self._open[key]
-            self._circles.discard(key)
+            circles = self._circles - {key}
+            self._circles = outer_circles | circles
         # Within a circle an answer depends on where the circle was entered, so it is not kept.
-        if not self._circles:
+        if not circles:
             self._answers[key] = answer, bases
         return answer
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,7 +15,7 @@ from msgspec.structs import replace
 from slice_engine.flow.block import Flow
 from slice_engine.flow.outline import Call, Definition, Outline
 from slice_engine.readers.contract import Contract, Details, read_contract
-from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.blocks import Block, Code
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.sections import Section
 from slice_engine.syntax.text import Span
@@ -41,6 +43,36 @@ class Part:
 
     def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
         raise NotImplementedError
+
+    @property
+    def parsed(self) -> Block | None:
+        """Its syntax, unless that is broken."""
+        raise NotImplementedError
+
+    @property
+    def code(self) -> Code:
+        assert self.parsed
+        return self.parsed.code
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        """Those that stand at the top of the module."""
+        block = self.parsed
+        return block.code.statements if block and block.is_intact and not block.scopes else []
+
+    @property
+    def bindings(self) -> dict[str, list[ast.stmt]]:
+        return self.code.bindings if self.statements else {}
+
+    @property
+    def text(self) -> str:
+        parts = self.file.parts
+        after = bisect_right(parts, self.origin, key=lambda part: part.origin)
+        return self.file.text[self.origin : parts[after].origin if after < len(parts) else None]
+
+    def mentions(self, word: str) -> bool:
+        """Whether its code has the word, outside comments and docstrings."""
+        return word in (text := self.text) and word in words_of(text)
 
     def may_mention(self, word: str) -> bool:
         """Ask this before reading an outline in search of a word."""
@@ -73,6 +105,16 @@ class Part:
             self._routines = [Routine(self, *pair) for pair in enumerate(definitions)]
         return self._routines
 
+    def routines_named(self, qualified_name: str) -> list[Routine]:
+        return self._routines_by_name.get(qualified_name, [])
+
+    @cached_property
+    def _routines_by_name(self) -> dict[str, list[Routine]]:
+        by_name = defaultdict(list)
+        for routine in self.routines:
+            by_name[routine.definition.qualified_name].append(routine)
+        return by_name
+
     @property
     def known_routines(self) -> list[Routine]:
         """Those that have been asked for so far."""
@@ -91,6 +133,10 @@ class StoredPart(Part):
 
     def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
         return self.file.stored_contract(self._number, index, with_prose)
+
+    @cached_property
+    def parsed(self) -> Block | None:
+        return self.file.parse(Span(self.origin, self.origin + len(self.text)))
 
 
 class DormantPart(Part):
@@ -126,6 +172,10 @@ class DormantPart(Part):
     def read_contract(self, index: int, with_prose: bool = True) -> Contract | None:
         return self.file.stored_contract(self._span, index, with_prose)
 
+    @cached_property
+    def parsed(self) -> Block | None:
+        return self.file.parse(self._span)
+
     def may_mention(self, word: str) -> bool:
         text = self.file.text
         if word in self._idle or text.find(word, *self._span) < 0:
@@ -154,6 +204,10 @@ class LivePart(Part):
     @property
     def outline(self) -> Outline:
         return self.flow.outline
+
+    @property
+    def parsed(self) -> Block:
+        return self.block
 
     @property
     def known_outline(self) -> Outline | None:

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Sized
 from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -29,13 +29,10 @@ class _NotKnownError(Exception):
 class Evaluation:
     """Values that are asked for together, and what they rest on."""
 
-    def __init__(self, resolver: Resolver, turns: Mapping[int, object] | None = None) -> None:
-        """`turns` gives the item of each loop."""
+    def __init__(self, resolver: Resolver) -> None:
         self.via: set[tuple[File, str]] = set()
         """The names that other code could have set, each with the file that gave the value."""
-        self.may_be_mutated = False
         self._resolver = resolver
-        self._turns = turns or {}
         self._steps = 0
 
     def value(self, file: File, term: Term | None) -> object:
@@ -63,8 +60,6 @@ class Evaluation:
                 return self._operate(file, name, operands)
             case t.Variable(value=value, is_fresh=is_fresh):
                 return self._shared(self._of(file, value), is_fresh)
-            case t.Item(loop):
-                return self._turns[loop]
             case t.Declared(value):
                 return self._of(file, value)
             case t.Result(t.Attribute(name=name)) if name not in _MAKERS_NAMES:
@@ -87,10 +82,8 @@ class Evaluation:
         raise _NotKnownError
 
     def _shared(self, value: object, is_fresh: bool) -> object:
-        if not is_fresh and _is_mutable(value):
-            if not value:  # It is there to be filled.
-                raise _NotKnownError
-            self.may_be_mutated = True
+        if not is_fresh and _is_mutable(value) and not value:  # It is there to be filled.
+            raise _NotKnownError
         return value
 
     def _operate(self, file: File, name: str, operands: tuple[Term, ...]) -> object:

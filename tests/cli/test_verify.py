@@ -71,8 +71,8 @@ def test_a_guard_is_left_out_if_it_would_change_what_a_test_sees(verify, tmp_pat
             thread.start(), thread.join()
 
         def test_errors():
-            pytest.raises(ZeroDivisionError, other_error, 0)
-            pytest.raises(ValueError, same_error, 0)
+            pytest.raises(ZeroDivisionError, other_error, zero)
+            pytest.raises(ValueError, same_error, zero)
 
         def test_wording():
             with pytest.raises(ValueError, match="invalid literal"):

@@ -13,7 +13,7 @@ ABOVE = "import numpy as np\nfrom typing import Literal\nTABLE = {'r': open, 'w'
 @pytest.mark.parametrize(
     ("docstring", "parameters", "body", "bad", "good"),
     [
-        ("Do it.", "n", "assert n > 0", ["0"], ["1", "'a'", "float('nan')"]),
+        ("Do it.", "n", "assert n > 0", ["0", "float('nan')"], ["1", "'a'"]),
         ("Do it.", "n, m=1", "assert m or n > 0", ["0, 0"], ["0", "1, 0"]),
         ("Do it.", "n", "assert n in TABLE", ["'x'"], ["'r'"]),
         ("Do it.", "n: Literal['r', 'w']", "return n", ["'x'"], ["'w'"]),

@@ -1,6 +1,6 @@
 import pytest
 
-from slice_engine.decision.breaches import breaking_call
+from slice_engine.decision.failures import breaking_call
 from slice_engine.workspace.workspace import Workspace
 from tests.project import SHOP, write
 
@@ -10,6 +10,10 @@ CALLERS = [
     ("split", "from shop import split\nfor n in range(9):\n    if ready(n): split(1, n)"),
     ("split", "from shop import split\n@parametrize('n', [1, 0])\ndef test(n): split(1, n)"),
     ("split", "from shop import split\ntry: split(1, 13)\nexcept OSError: split(1, 0)"),
+    ("split", "from shop import split\nfor n in range(9999): split(1, n)"),
+    ("split", "from shop import split\nSHARES = list(map(split, [1], [0]))"),
+    ("split", "from shop import split\ndef f(n=0): return split(**{'total': 1, 'parts': n})"),
+    ("split", "from shop import split\ndef f(lock):\n    with lock: split(1, 0)"),
     ("Bucket.take", "from shop.pricing import Bucket\ndef f(unknown): unknown.take(0)"),
     ("Bucket.__init__", "from other import Slow\nSlow(0)"),
     ("Bucket.__call__", "from other import shared\nshared(0)"),

@@ -147,7 +147,8 @@ MODULES = {
         def make() -> Bucket: ...
         async def fetch() -> Bucket: ...
         @contextlib.contextmanager
-        def lent() -> typing.Iterator[Bucket]: ...
+        def lent() -> typing.Iterator[Bucket]:
+            yield make()
         async def f():
             make().take(0)  # !
             fetch().take(0)

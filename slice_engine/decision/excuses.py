@@ -1,0 +1,75 @@
+"""Tell the failures that a caller expects, asks for or may never get to."""
+
+import ast
+import re
+
+from slice_engine.interpreter.classes import is_subclass
+from slice_engine.interpreter.scopes import Site
+from slice_engine.interpreter.values import MISSING, Abstract, Array, Container, Instance, Value
+from slice_engine.syntax.nodes import last_name, names_in
+
+_EXPECTS_FAILURE = re.compile(r"(?i)raises|xfail|expected_?failure|\bskip\b")
+_TEST_FILE = re.compile(r"test_.*|.*_tests?|tests?|conftest")
+_GUARDS_RAISE = (AssertionError, ValueError, TypeError)
+
+
+def is_caught(site: Site, exception: Value = None) -> bool | None:
+    """Whether the code around a call stops an exception or, with none given, a guard's."""
+    kinds = _GUARDS_RAISE if exception is None else [exception]
+    answers = {is_subclass(kind, tuple(site.caught)) for kind in kinds}
+    return True if True in answers else None if None in answers else False
+
+
+def is_in_test(site: Site) -> bool:
+    return site.function is not None and bool(_TEST_FILE.fullmatch(site.place.part.file.path.stem))
+
+
+def is_expected(site: Site) -> bool:
+    """Whether a test may be making the call in order to see it fail."""
+    if not (function := site.function):
+        return False
+    code, node = site.place.part.code, function.node
+    is_inner = function.frame.function is not None or isinstance(node, ast.Lambda)
+    if not is_in_test(site):
+        return is_inner and bool(_EXPECTS_FAILURE.search(code.text))
+    # A helper may be handed to something that expects it to fail.
+    is_helper = not function.name.startswith("test")
+    is_handed_on = is_helper and site.place.part.file.text.count(function.name) > 1
+    if is_inner or is_handed_on:
+        return True
+    assert isinstance(node, ast.stmt)
+    return bool(_EXPECTS_FAILURE.search(code.whole_lines(node).of(code.text)))
+
+
+def is_asked_for(site: Site) -> bool:
+    """Whether the caller hands over a verdict, as in `require(False)`."""
+    is_false = any(value is False for value in site.arguments.positional[:1])
+    return is_false or last_name(site.place.node).lstrip("_").startswith("assert")
+
+
+def may_be_passed_over(site: Site) -> bool:
+    """Whether an undecided test has looked at a known argument, as in `if is_fit(k): use(k)`."""
+    node = site.place.node
+    given = [
+        *getattr(node, "args", ()),
+        *(keyword.value for keyword in getattr(node, "keywords", ())),
+    ]
+    for name in names_in(*given) & {name for names in site.suspects for name in names}:
+        value = _local(site, name)
+        if type(value) in (Container, Instance, Array) or not isinstance(value, Abstract | type):
+            return True
+    return False
+
+
+def may_be_for_another_version(site: Site) -> bool:
+    """Whether a function makes the call under a test of globals alone, as in `if OLD_NUMPY:`."""
+    return site.function is not None and any(
+        names and all(_local(site, name) is MISSING for name in names) for names in site.suspects
+    )
+
+
+def _local(site: Site, name: str) -> Value:
+    scope = site.frame
+    while name not in scope.entries and scope.parent:
+        scope = scope.parent
+    return scope.entries.get(name, MISSING)

@@ -1,0 +1,422 @@
+"""Does this call fail? Ask the interpreter, with documented conditions as checks at each entry."""
+
+import ast
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.evaluate import holds
+from slice_engine.decision import excuses
+from slice_engine.decision.breaches import Passed, how_broken, passed_in
+from slice_engine.decision.demands import Demand, demands
+from slice_engine.flow.outline import Slot
+from slice_engine.interpreter import messages
+from slice_engine.interpreter.calls import definition_of, routine_of
+from slice_engine.interpreter.classes import is_subclass
+from slice_engine.interpreter.facts import facts_about
+from slice_engine.interpreter.parameters import DATACLASS
+from slice_engine.interpreter.scopes import ScopeRunner, Site
+from slice_engine.interpreter.values import (
+    ESCAPED,
+    Arguments,
+    Builtin,
+    Class,
+    Container,
+    Function,
+    Instance,
+    Partial,
+    Place,
+    Raised,
+    Unknown,
+    Value,
+)
+from slice_engine.syntax.nodes import walk
+from slice_engine.workspace.callers import parts_using
+from slice_engine.workspace.file import File
+from slice_engine.workspace.meanings import Callee
+from slice_engine.workspace.parts import Location, Part, Routine
+from slice_engine.workspace.slots import slots_of
+from slice_engine.workspace.workspace import Workspace
+
+_NOT_ABOUT_ARGUMENTS = (
+    SystemExit, KeyboardInterrupt, GeneratorExit, StopIteration, StopAsyncIteration, ImportError,
+)  # fmt: skip
+_MOST_ROWS = 40
+
+
+class Breach(NamedTuple):
+    """A documented or declared condition that the arguments break."""
+
+    routine: Routine
+    demand: Demand
+    passed: str
+
+
+class Refusal(NamedTuple):
+    exception: str
+    message: str
+    way: tuple[Location, ...]
+    """The calls that lead to the `raise`, and that last. It is empty for compiled code."""
+    origin: Location | None
+    """Where the receiver was made, if its state is known."""
+
+
+class Failure(NamedTuple):
+    location: Location
+    within: str
+    """The qualified name of the definition around the call."""
+    refusal: Refusal | None
+    breach: Breach | None
+    defaults: tuple[str, ...]
+    """The caller's parameters that were taken at their defaults."""
+
+
+class Entry(NamedTuple):
+    """A call that may work today, and that a new guard in its callee would see."""
+
+    location: Location
+    callee: Routine | str
+    """Only the method's name, where the receiver is not known. Arguments then go by position."""
+    passed: Passed
+
+
+class Calls(NamedTuple):
+    failures: list[Failure]
+    entries: list[Entry]
+
+
+class _Outcome(NamedTuple):
+    result: Value
+    raised: Raised | None
+    breach: Breach | None
+
+
+def calls_in(workspace: Workspace, part: Part) -> Calls:
+    """Try the calls of one block: those in its definitions, and those among the module's statements."""
+    file, memo = part.file, workspace.memo
+
+    def in_definitions() -> list[object]:
+        memo.note(part, file)
+        return _contained(lambda: _Judge(workspace).run_definitions(part), file)
+
+    def at_top() -> list[object]:
+        for other in (file, *file.parts):
+            memo.note(other, file)
+        return _contained(lambda: _Judge(workspace).run_module(file), file)
+
+    found = memo.get(("calls in definitions", part), in_definitions, [])
+    if any(not call.within for call in part.calls):
+        found = [*found, *memo.get(("calls at top", file), at_top, [])]
+    failures = {it.location: it for it in reversed(found) if isinstance(it, Failure)}
+    own = (location for location in failures if location.part is part)
+    entries = (it for it in found if isinstance(it, Entry))
+    return Calls(
+        [failures[location] for location in sorted(own, key=lambda location: location.within)],
+        [entry for entry in entries if entry.location.part is part],
+    )
+
+
+def _contained(run: Callable[[], list[object]], file: File) -> list[object]:
+    """The interpreter meets any code at all, and a fault of ours should cost only one block."""
+    try:
+        return run()
+    except Exception:
+        logging.exception("internal error: some calls in %s were not checked", file.path)
+        return []
+
+
+def breaking_call(
+    workspace: Workspace, routine: Routine, condition: Condition
+) -> tuple[Location, str] | None:
+    """Return a call in the project that a guard would stop, with what it passes."""
+    for part in parts_using(workspace, routine):
+        for entry in calls_in(workspace, part).entries:
+            passed = _as_passed_to(routine, entry)
+            if passed and (
+                words := how_broken(
+                    condition, passed, lambda given: holds(condition, given) is False
+                )
+            ):
+                return entry.location, words
+    return None
+
+
+def _as_passed_to(routine: Routine, entry: Entry) -> Passed | None:
+    definition = routine.definition
+    if not isinstance(entry.callee, str):
+        return entry.passed if entry.callee is routine else None
+    owner = definition.owner.rpartition(".")[2]
+    if (
+        entry.callee != definition.name
+        or not definition.has_receiver
+        or owner not in entry.location.file.text
+    ):
+        return None
+    names = {
+        str(index): slot.name for index, slot in enumerate(definition.slots) if slot.is_positional
+    }
+    return Passed(
+        {names.get(key, key): value for key, value in entry.passed.values.items()}, {}, {}
+    )
+
+
+class _Judge(ScopeRunner):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._site: Site
+        self._breach: Breach | None = None
+        self._is_noting = False
+        self._given: set[int] = set()
+
+    def examine(self, site: Site) -> Value:
+        heap = self.machine.heap
+        if type(site.callee) is Unknown and site.callee.operator == "Attribute":
+            self._note_method_call(site)
+        for arguments, defaults in self._possible_arguments(site):
+            mark = heap.mark
+            trial = site._replace(arguments=arguments)
+            if defaults:
+                self._judge(trial, defaults)
+            else:
+                self._outcome(trial, is_noting=True)
+            heap.restore(mark)
+        return (
+            self._judge(site)
+            if self._is_worth_following(site)
+            else self.pass_over(site.callee, site.arguments)
+        )
+
+    def _is_worth_following(self, site: Site) -> bool:
+        callee, function = site.callee, definition_of(site.callee)
+        if type(function) not in (Function, Class):
+            return True
+        if (
+            self.workspace.is_library(function.frame.part.file)
+            and site.caught
+            and excuses.is_expected(site)
+        ):
+            return False
+        preset = callee.arguments.values if type(callee) is Partial else ()
+        given = [*preset, *site.arguments.values]
+        return (
+            not site.arguments.values or type(function) is Class or any(map(self._is_known, given))
+        )
+
+    def _is_known(self, value: Value) -> bool:
+        if type(value) is Unknown:
+            return bool(facts_about(self.machine.heap, value))
+        return not (type(value) in (Instance, Container) and ESCAPED in value.entries)
+
+    def _judge(self, site: Site, defaults: tuple[str, ...] = ()) -> Value:
+        machine, heap = self.machine, self.machine.heap
+        start, machine.compared = heap.mark, set()
+        result, raised, breach = self._outcome(site, is_noting=True)
+        choices, end = machine.compared, heap.mark
+        if type(site.callee) is Builtin and site.callee.name == "functools.partial":
+            site = site._replace(
+                callee=result.callee, arguments=result.arguments._replace(is_open=True)
+            )
+            _, raised, breach = self._outcome(site, is_noting=True)
+        if raised or breach:
+            # Only what the known arguments decide counts, so try again without them.
+            heap.restore(start)
+            usual = self._outcome(self._forgotten(site), is_noting=False)
+            if raised and usual.raised:
+                heap.restore(end)
+                raise raised  # It raises whatever it is given, so the caller means it to.
+            if breach and not (usual.breach and usual.breach.demand is breach.demand):
+                breach = breach if raised or self._is_worth_telling(site, breach) else None
+            else:
+                breach = None
+            heap.restore(start)
+            self._report(site, raised, breach, choices, defaults)
+        heap.restore(end)
+        return result
+
+    def _outcome(self, site: Site, is_noting: bool) -> _Outcome:
+        self._site, self._breach, self._is_noting = site, None, is_noting
+        preset = site.callee.arguments.values if type(site.callee) is Partial else ()
+        self._given = {id(value) for value in (*preset, *site.arguments.values)}
+        return _Outcome(*self.attempt(site.callee, site.arguments), self._breach)
+
+    def _forgotten(self, site: Site) -> Site:
+        """Return the same call with nothing known of its arguments or of its receiver's state."""
+        callee, given = site.callee, site.arguments.positional
+        self.machine.heap.escape(callee, *site.arguments.values)
+        name = callee.name if type(callee) is Builtin else ""
+        if name in ("builtins.getattr", "builtins.setattr"):
+            return site._replace(arguments=Arguments((*given[:2], *(Unknown() for _ in given[2:]))))
+        if name == "await" and type(given[0]) is Unknown and given[0].operator == "coroutine":
+            function, bound = given[0].operands
+            vague = {key: it if type(it) is Instance else Unknown() for key, it in bound.items()}
+            return site._replace(arguments=Arguments((Unknown("coroutine", (function, vague)),)))
+        return site._replace(arguments=Arguments(is_open=True))
+
+    def _possible_arguments(self, site: Site) -> Iterator[tuple[Arguments, tuple[str, ...]]]:
+        """Yield what the arguments may be, with the parameters whose defaults surely get there."""
+
+        def options(value: Value, operator: str) -> Sequence[Value]:
+            is_open = type(value) is Unknown and value.operator == operator
+            is_untested = is_open and not facts_about(self.machine.heap, value)
+            listed = value.operands[1:] if is_untested else ()
+            # These stand for "not given" as often as for themselves.
+            return [it for it in listed if it is not None and it is not ... and it != ""] or [value]
+
+        arguments, count = site.arguments, len(site.arguments.positional)
+        for operator in ("parameter", "one of"):
+            columns = [options(value, operator) for value in arguments.values]
+            if any(
+                column[0] is not value
+                for column, value in zip(columns, arguments.values, strict=True)
+            ):
+                is_default = operator == "parameter" and self.machine.stack[0].is_certain
+                for index in range(min(max(map(len, columns)), _MOST_ROWS)):
+                    row = tuple(column[index % len(column)] for column in columns)
+                    keywords = dict(zip(arguments.keywords, row[count:], strict=True))
+                    tried = [
+                        (old.operands[0], new)
+                        for old, new in zip(arguments.values, row, strict=True)
+                        if is_default and new is not old
+                    ]
+                    # A switch that is off by default may refuse on purpose, to ask for consent.
+                    is_switch = any(type(value) is bool for _, value in tried)
+                    names = () if is_switch else tuple(name for name, _ in tried)
+                    yield Arguments(row[:count], keywords, arguments.is_open), names
+
+    def enter(
+        self, callee: Function | Class, bound: Mapping[str, Value], fields: Sequence[Slot] = ()
+    ) -> None:
+        machine, workspace = self.machine, self.workspace
+        is_library = workspace.is_library(callee.frame.part.file)
+        if not self.is_in_call or (is_library and not self._is_called_by_us(callee)):
+            return
+        if not (routine := routine_of(callee)) or not _may_have_conditions(callee):
+            return
+        is_direct = len(machine.stack) == 1
+        defaulted = [
+            name for name, value in bound.items() if is_direct and id(value) not in self._given
+        ]
+        passed = passed_in(
+            machine.heap, bound, fields or slots_of(workspace, Callee(routine), ()), defaulted
+        )
+        if not passed:
+            return
+        if self._is_noting and not is_library and not excuses.is_caught(self._site):
+            self.found.append(Entry(self._site.place.location, routine, passed))
+        if not (self._breach or machine.trying or machine.shielded):
+            self._breach = next(self._breaches(callee, routine, passed), None)
+
+    def _breaches(
+        self, callee: Function | Class, routine: Routine, passed: Passed
+    ) -> Iterator[Breach]:
+        is_run = type(callee) is Function or DATACLASS in callee.entries
+        for demand in demands(self.workspace, routine, with_checks=not is_run):
+            # A rule that the defaults break by themselves is misread, unless None marks an omission.
+            names = demand.condition.parameters
+            if all(
+                name in passed.defaulted and passed.values.get(name, 0) is not None
+                for name in names
+            ):
+                continue
+            if any(_is_named_in(callee, passed.values.get(name)) for name in names):
+                continue
+            if words := how_broken(demand.condition, passed, demand.is_broken_by):
+                yield Breach(routine, demand, words)
+
+    def _is_called_by_us(self, callee: Function | Class) -> bool:
+        """A library's docstring speaks to the project's calls. Its own calls may know better."""
+        named, stack = definition_of(self._site.callee), self.machine.stack
+        if type(named) is Class and type(callee) is Function:
+            running = (frame.function.name for frame in stack if frame.function)
+            return callee.name in ("__init__", "__new__") and callee.name not in running
+        return callee is named
+
+    def _note_method_call(self, site: Site) -> None:
+        given = {str(index): value for index, value in enumerate(site.arguments.positional)}
+        passed = passed_in(self.machine.heap, given | site.arguments.keywords, ())
+        if passed.values and not excuses.is_caught(site):
+            self.found.append(Entry(site.place.location, site.callee.operands[1], passed))
+
+    def _is_worth_telling(self, site: Site, breach: Breach) -> bool:
+        """A test that passes a forbidden value and works shows that the docstring is too strict."""
+        is_provided_for = site.caught and breach.demand.condition.exception
+        return (
+            not (excuses.is_in_test(site) or is_provided_for) and excuses.is_caught(site) is False
+        )
+
+    def _report(
+        self,
+        site: Site,
+        raised: Raised | None,
+        breach: Breach | None,
+        choices: set[str],
+        defaults: tuple[str, ...],
+    ) -> None:
+        refusal = None
+        if raised:
+            exception = raised.exception
+            is_explicit = (raised.place or raised.is_compiled) and type(exception) is Instance
+            if (
+                not is_explicit
+                or is_subclass(exception.cls, _NOT_ABOUT_ARGUMENTS)
+                or excuses.is_asked_for(site)
+            ):
+                return
+            if excuses.is_caught(site, exception.cls) is not False:
+                return
+            is_foreign = raised.place and self.workspace.is_library(raised.place.part.file)
+            if is_foreign and excuses.may_be_for_another_version(site):
+                return
+            way = (*reversed(raised.calls), *filter(None, [raised.place]))
+            text = messages.message(raised, site.callee, site.arguments, choices)
+            refusal = Refusal(
+                messages.exception_name(raised),
+                text,
+                tuple(place.location for place in way),
+                _origin(site),
+            )
+        if (refusal or breach) and not (
+            excuses.may_be_passed_over(site) or excuses.is_expected(site)
+        ):
+            within = ".".join(name for name in site.frame.prefix.split(".") if name.isidentifier())
+            self.found.append(Failure(site.place.location, within, refusal, breach, defaults))
+
+
+def _may_have_conditions(callee: Function | Class) -> bool:
+    """Most functions have no docstring and no annotation, and need not be looked up."""
+    node = callee.node
+    if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        return isinstance(node, ast.ClassDef)
+    is_annotated = any(argument.annotation for argument in (*node.args.args, *node.args.kwonlyargs))
+    return (
+        is_annotated
+        or bool(node.decorator_list or callee.frame.is_class)
+        or isinstance(node.body[0], ast.Expr)
+    )
+
+
+def _is_named_in(callee: Function | Class, value: object) -> bool:
+    """A body that names a choice provides for it, even if the docstring's list leaves it out."""
+    body = getattr(callee.node, "body", None)
+    if (
+        type(callee) is not Function
+        or type(value) is not str
+        or not value
+        or not isinstance(body, list)
+    ):
+        return False
+    return any(isinstance(node, ast.Constant) and node.value == value for node in walk(*body))
+
+
+def _origin(site: Site) -> Location | None:
+    preset = site.callee.arguments.positional if type(site.callee) is Partial else ()
+    receiver = preset[0] if preset else None
+    if type(receiver) is not Instance or ESCAPED in receiver.entries:
+        return None
+    place = receiver.made_at
+    return (
+        place.location
+        if isinstance(place, Place) and place.part.file is site.place.part.file
+        else None
+    )

@@ -1,0 +1,59 @@
+"""What an annotation says of a value that is not otherwise known."""
+
+import ast
+
+from slice_engine.interpreter.classes import is_enum
+from slice_engine.interpreter.machine import Exhausted, Frame, Machine
+from slice_engine.interpreter.values import Class, Instance, Raised, Unknown, Value
+from slice_engine.syntax.nodes import last_name, parse_expression
+
+_TRANSPARENT = frozenset("Optional Annotated Final ClassVar".split())
+
+
+def annotated(machine: Machine, annotation: ast.expr | None, frame: Frame) -> Value:
+    """Return an instance of the project's or a library's class, or else an unknown value.
+
+    Python checks no annotation, so one that names a built-in class proves nothing.
+    """
+    match annotation:
+        case ast.Constant(str(text)):
+            return annotated(machine, parse_expression(text), frame)
+        case ast.BinOp(one, ast.BitOr(), ast.Constant(None)) | ast.BinOp(
+            ast.Constant(None), _, one
+        ):
+            # A call of a method on it shows that it is not None.
+            return optional(annotated(machine, one, frame))
+        case ast.Subscript(generic, inner) if last_name(generic) in _TRANSPARENT:
+            first = inner.elts[0] if isinstance(inner, ast.Tuple) else inner
+            value = annotated(machine, first, frame)
+            return optional(value) if last_name(generic) == "Optional" else value
+        case ast.Subscript(generic, inner) if last_name(generic).lower() == "type":
+            instance = annotated(machine, inner, frame)
+            return Unknown("subclass", (instance.cls,)) if type(instance) is Instance else Unknown()
+        case ast.Subscript(generic):
+            return annotated(machine, generic, frame)
+        case ast.Name() | ast.Attribute():
+            try:
+                cls = machine.evaluate(annotation, frame)
+            except (Raised, Exhausted):
+                return Unknown()
+            if type(cls) is Class and not is_enum(cls):
+                return machine.heap.made(Instance(0, cls, is_exact=False))
+    return Unknown()
+
+
+def optional(value: Value) -> Unknown:
+    return Unknown("optional", (value,)) if type(value) is Instance else Unknown()
+
+
+def unless_none(value: Value) -> Value:
+    """Return what a value is where it is used in a way that None does not allow."""
+    return value.operands[0] if type(value) is Unknown and value.operator == "optional" else value
+
+
+def yielded(machine: Machine, annotation: ast.expr | None, frame: Frame) -> Value:
+    """Return an item of `Iterator[Item]` or its like."""
+    if not isinstance(annotation, ast.Subscript):
+        return Unknown()
+    inner = annotation.slice
+    return annotated(machine, inner.elts[0] if isinstance(inner, ast.Tuple) else inner, frame)

@@ -1,0 +1,90 @@
+"""Execute `def` and `class`, with their decorators."""
+
+import ast
+
+from slice_engine.interpreter import classes
+from slice_engine.interpreter.expressions import evaluate, function_from, set_name
+from slice_engine.interpreter.machine import Exhausted, Frame, Machine
+from slice_engine.interpreter.syntax import members_of
+from slice_engine.interpreter.values import (
+    Class,
+    Decorated,
+    Descriptor,
+    External,
+    Function,
+    Raised,
+    Unknown,
+    Value,
+)
+from slice_engine.syntax.nodes import DefinitionNode, FunctionNode
+
+
+def define_function(machine: Machine, node: FunctionNode, frame: Frame) -> bool:
+    function = function_from(machine, node, frame)
+    value = _decorated(machine, node, function, frame)
+    if type(value) is Descriptor:
+        is_getter = value.setter is None
+        inner = value.getter if is_getter else value.setter
+        inner = inner if inner is function else Decorated(inner, function)
+        value = Descriptor(value.kind, *((inner,) if is_getter else (value.getter, inner)))
+    elif value is not function:
+        value = Decorated(value, function)
+    set_name(machine, frame, node.name, value)
+    return True
+
+
+def define_class(machine: Machine, node: ast.ClassDef, frame: Frame) -> bool:
+    body = machine.heap.made(Frame(frame.part, frame, f"{frame.prefix}{node.name}."))
+    cls = body.owner = machine.heap.made(Class(0, node.name, node, body))
+    body.is_class = True
+    bases = [_base(machine, base, frame) for base in node.bases]
+    named = [evaluate(machine, it.value, frame) for it in node.keywords if it.arg == "metaclass"]
+    classes.set_bases(cls, bases, named)
+    if f"{node.name}.register" in frame.part.file.text:
+        cls.registered = _registered_with(machine, node.name, frame)
+    if frame.position and not machine.observer.watches(frame):
+        cls.lazy = members_of(node)
+    else:
+        machine.stack.append(body)
+        try:
+            machine.execute(node.body, body)
+        finally:
+            machine.stack.pop()
+        cls.entries.update(body.entries)
+    set_name(machine, frame, node.name, _decorated(machine, node, cls, frame))
+    return True
+
+
+def _registered_with(machine: Machine, name: str, frame: Frame) -> list[Value]:
+    found = []
+    for statement in frame.part.statements:
+        match statement:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(owner), "register"), [cls])) if (
+                owner == name
+            ):
+                found.append(evaluate(machine, cls, frame))
+    is_whole = frame.part.file.text.count(f"{name}.register(") == len(found)
+    return found if is_whole else [Unknown()]
+
+
+def _base(machine: Machine, node: ast.expr, frame: Frame) -> Value:
+    base = evaluate(machine, node, frame)
+    return base if isinstance(base, type | Class | External) else Unknown()
+
+
+def _decorated(
+    machine: Machine, node: DefinitionNode, value: Function | Class, frame: Frame
+) -> Value:
+    result: Value = value
+    for expression in reversed(node.decorator_list):
+        decorator = evaluate(machine, expression, frame)
+        if machine.observer.watches(frame):
+            continue  # Its callers get it as a global, or we do not follow them.
+        try:
+            made = machine.call_with(decorator, result)
+        except (Raised, Exhausted):
+            made = Unknown()
+            machine.steps_left = max(machine.steps_left, 100)
+        result = made
+    is_skipped = bool(node.decorator_list) and machine.observer.watches(frame)
+    return machine.escaping(value) if is_skipped else result

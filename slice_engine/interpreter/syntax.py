@@ -1,0 +1,142 @@
+"""What the interpreter needs to know of a piece of syntax before it runs it."""
+
+import ast
+import copy
+from collections.abc import Iterator, Sequence
+
+from slice_engine.syntax.nodes import (
+    DefinitionNode,
+    FunctionNode,
+    bindings_in,
+    bound_names,
+    last_name,
+    per_node,
+    walk,
+    walk_scope,
+)
+
+MUTATORS = frozenset(
+    "append extend insert add update pop popitem remove discard clear setdefault sort reverse "
+    "popleft appendleft extendleft difference_update intersection_update "
+    "symmetric_difference_update".split()
+)
+ANY_NAME = "*"
+CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+
+names_bound_by = per_node(bound_names)
+
+
+@per_node
+def names_used_by(function: ast.AST) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the names that a function mentions, and those that it assigns outside itself."""
+    nodes = walk(function)
+    outer = (node.names for node in nodes if isinstance(node, ast.Nonlocal | ast.Global))
+    read = frozenset(node.id for node in nodes if isinstance(node, ast.Name))
+    return read, frozenset(name for names in outer for name in names)
+
+
+@per_node
+def is_generator(function: FunctionNode) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_scope(*function.body))
+
+
+@per_node
+def names_changed_by(node: ast.AST) -> frozenset[str]:
+    """Return the attributes that it sets after construction, and the names that it mutates.
+
+    ANY_NAME among them says that it sets attributes whose names it computes.
+    """
+    body = node.body if isinstance(node, ast.ClassDef) else [node]
+    later = [member for member in body if getattr(member, "name", "") not in CONSTRUCTORS]
+    if isinstance(node, ast.ClassDef):
+        later = [member for member in later if not _table_adjusted_by(member)]
+    names = set()
+    for part in walk(*later):
+        match part:
+            case ast.Attribute(ctx=ast.Store() | ast.Del()):
+                names.add(part.attr)
+            case ast.Subscript(owner, ctx=ast.Store() | ast.Del()) | ast.AugAssign(owner):
+                names.add(last_name(owner))
+            case ast.Call(ast.Attribute(owner, method)) if method in MUTATORS:
+                names.add(last_name(owner))
+            case ast.Call(ast.Name("setattr") | ast.Attribute(attr="__setattr__")):
+                names.add(ANY_NAME)
+            case ast.Nonlocal():
+                names.update(part.names)
+    return frozenset(names | {ANY_NAME} if "__dict__" in names else names)
+
+
+def members_of(node: ast.ClassDef) -> dict[str, list[ast.stmt]]:
+    """Return the statements of a class's body that bind each name, or finish its table."""
+    members = bindings_in(node.body)
+    for statement in node.body:
+        if (name := _table_adjusted_by(statement)) in members:
+            members[name] = sorted([*members[name], statement], key=lambda it: it.lineno)
+    return members
+
+
+def _table_adjusted_by(statement: ast.AST) -> str:
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method))) if method in MUTATORS:
+            return name
+        case ast.Assign([ast.Subscript(ast.Name(name))]):
+            return name
+    return ""
+
+
+def _names_in(statement: ast.stmt) -> set[str]:
+    return {statement.name} if isinstance(statement, DefinitionNode) else names_bound_by(statement)
+
+
+def simple_bindings(statements: Sequence[ast.stmt], name: str) -> Iterator[ast.stmt]:
+    """Yield the statements that bind a name, from within any `if` or `try` around them."""
+    for statement in statements:
+        if name not in _names_in(statement):
+            continue
+        if isinstance(statement, ast.If):
+            yield from simple_bindings([*statement.body, *statement.orelse], name)
+        elif isinstance(statement, ast.Try):
+            handlers = [inner for handler in statement.handlers for inner in handler.body]
+            suites = [*statement.body, *handlers, *statement.orelse, *statement.finalbody]
+            yield from simple_bindings(suites, name)
+        elif isinstance(statement, ast.With):
+            yield from [*simple_bindings(statement.body, name)] or [statement]
+        else:
+            yield statement
+
+
+def only_binding(statement: ast.stmt, name: str) -> ast.stmt:
+    """Return a statement without the parts that bind only other names, which may be slow to run."""
+    lean = copy.copy(statement)
+    if isinstance(lean, ast.If):
+        lean.body, lean.orelse = (
+            [only_binding(inner, name) for inner in suite if name in _names_in(inner)]
+            for suite in (lean.body, lean.orelse)
+        )
+    elif isinstance(lean, ast.Import | ast.ImportFrom):
+        lean.names = [
+            alias for alias in lean.names if (alias.asname or alias.name.partition(".")[0]) == name
+        ]
+    else:
+        return statement
+    return lean
+
+
+def may_swallow(function: FunctionNode) -> bool:
+    """Whether an `__exit__`, or a generator made into a manager, may stop an exception."""
+    nodes = list(walk_scope(*function.body))
+    if not is_generator(function):
+        results = (node.value for node in nodes if isinstance(node, ast.Return) and node.value)
+        return not all(isinstance(value, ast.Constant) and not value.value for value in results)
+    for node in nodes:
+        around = isinstance(node, ast.Try | ast.With) and any(
+            isinstance(inner, ast.Yield) for inner in walk_scope(*node.body)
+        )
+        if around and (isinstance(node, ast.With) or not _passes_errors_on(node)):
+            return True
+    return False
+
+
+def _passes_errors_on(node: ast.AST) -> bool:
+    endings = (handler.body[-1] for handler in getattr(node, "handlers", ()))
+    return all(isinstance(last, ast.Raise) and last.exc is None for last in endings)
