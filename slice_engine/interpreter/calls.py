@@ -112,7 +112,7 @@ def _call_function(machine: Machine, function: Function, arguments: Arguments) -
             "coroutine" if isinstance(node, ast.AsyncFunctionDef) else "generator",
             (function, bound),
         )
-    elif _is_declaration(node) or _is_abstract(node, arguments):
+    elif _is_declaration(node) or _is_placeholder(machine, function, arguments):
         return _unfollowed(machine, function, arguments)
     else:
         body = node.body
@@ -229,19 +229,20 @@ def _is_declaration(node: FunctionNode) -> bool:
     )
 
 
-def _is_abstract(node: FunctionNode, arguments: Arguments) -> bool:
-    """Whether it only raises, on a receiver that may be of a subclass with a method of its own."""
+def _is_placeholder(machine: Machine, function: Function, arguments: Arguments) -> bool:
+    """Whether a method is there to be overridden, and the receiver may be of a subclass."""
     receiver = arguments.get(0, "")
-    is_inexact = (
-        not receiver.is_exact
-        if type(receiver) is Instance
-        else getattr(receiver, "operator", "") == "subclass"
-    )
-    return (
-        is_inexact
-        and all(isinstance(it, ast.Raise) for it in statements_of(node))
-        and bool(statements_of(node))
-    )
+    is_inexact = type(receiver) is Instance and not receiver.is_exact
+    if not (is_inexact or getattr(receiver, "operator", "") == "subclass"):
+        return False
+    assert isinstance(function.node, FunctionNode)
+    match statements_of(function.node):
+        case [ast.Raise(), *_]:
+            return True
+        case [ast.Return(ast.Constant())]:
+            # We know the subclasses in the project, but not those within a library.
+            return machine.workspace.is_library(function.frame.part.file)
+    return False
 
 
 def _call_decorated(machine: Machine, callee: Decorated, arguments: Arguments) -> Value:

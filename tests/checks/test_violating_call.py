@@ -122,6 +122,14 @@ MODULES = {
             Clock().set("s"), Clock().set("ms")
             Clock().set("h")  # !
     """,
+    "a library's constant answer, which its subclasses may change": """
+        import _pyio
+        def need(stream, count):
+            if count and not stream.readable():
+                raise ValueError("cannot read")
+        def f(stream: _pyio.IOBase):
+            need(stream, 1)
+    """,
     "defaults and constant attributes": """
         def nap(seconds=0, other=None):
             wait(seconds)  # !
