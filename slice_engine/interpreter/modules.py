@@ -150,9 +150,8 @@ def _work_out(machine: Machine, file: File, name: str, count: int | None) -> Val
         frame.entries.update({} if value is MISSING else {name: value})
         machine.execute([only_binding(statement, name)], frame)
         value = frame.entries.get(name, MISSING)
-    note_overloads(value, [binding.statement for binding in simple[:-1]]) if len(
-        simple
-    ) > 1 else None
+    if len(simple) > 1:
+        note_overloads(value, [binding.statement for binding in simple[:-1]])
     is_own = any(not isinstance(it.statement, ast.Import | ast.ImportFrom) for it in simple)
     if type(value) is Container and is_own:
         # An empty one is there to be filled. Any function that is given one may change it.
@@ -243,9 +242,12 @@ def _may_give(machine: Machine, file: File, star: Binding, name: str) -> bool:
     module = imported(machine, file, "." * statement.level + (statement.module or ""))
     if (source := machine.workspace.module_file(module.found)) is None:
         return False
-    machine.workspace.memo.note(source, source)
-    # Most of a large package's modules can be ruled out without parsing them.
-    return (name in source.text or "import *" in source.text) and source.summary.exports(name)
+    memo = machine.workspace.memo
+    # A star import may gather a whole package, so the answer rests on the one name alone.
+    with memo.resting_on(name):
+        memo.note(source, source)
+        # Most of a large package's modules can be ruled out without parsing them.
+        return (name in source.text or "import *" in source.text) and source.summary.exports(name)
 
 
 def _stars(workspace: Workspace, file: File) -> list[Binding]:

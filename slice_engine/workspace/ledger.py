@@ -98,7 +98,9 @@ class Ledger:
         record = decode_record(data)
         old = ModuleSummary(StoredPart(file, 0, outline, 0) for outline in record.outlines)
         names = old.starred_otherwise(file.summary)
-        return names if names is None else names | ({*record.mentions} ^ {*file.mentions})
+        if names is None:
+            return None
+        return names | old.stored_otherwise(file.summary) | ({*record.mentions} ^ {*file.mentions})
 
 
 def entry_of(workspace: Workspace, file: File, compute: Callable[[], bytes]) -> Entry:

@@ -49,6 +49,10 @@ class ModuleSummary:
         listed = {*filter(None, self._exports or ())} ^ {*filter(None, other._exports or ())}
         return (self.bindings.keys() ^ other.bindings.keys()) | listed if mine == theirs else None
 
+    def stored_otherwise(self, other: "ModuleSummary") -> set[str]:
+        """Return the names that just one of the two sets. Both must have been read whole."""
+        return {*self._stored} ^ {*other._stored}
+
     def stores(self, name: str) -> bool:
         """Whether it sets, patches or mutates something of that name."""
         self._wake_mentioning(name)

@@ -108,9 +108,11 @@ class Workspace:
 
     def may_set(self, names: Iterable[tuple[File, str]]) -> bool:
         """Whether any code of a file's project assigns, patches or mutates something of that name."""
-        return any(
-            it.summary.stores(name) for file, name in names for it in self.mentioning(name, file)
-        )
+        for file, name in names:
+            with self.memo.resting_on(name):
+                if any(it.summary.stores(name) for it in self.mentioning(name, file)):
+                    return True
+        return False
 
     def index(
         self, paths: Sequence[Path], on_every_core: bool = True, count: Count = uncounted

@@ -99,3 +99,13 @@ def test_two_runs_at_once_share_a_cache(tmp_path):
     outputs.append(subprocess.run(command, capture_output=True, text=True).stdout)
     assert len(set(outputs)) == 1
     assert outputs[0].count("breaks the contract of split") == 19
+
+
+def test_a_file_that_only_reads_a_constant_does_not_reach_its_other_readers(tmp_path, checked):
+    write(folder := tmp_path / "app", FILES | {"other.py": "import shop\nprint(shop.MOST)\n"})
+    first = rows(folder, Cache(tmp_path))
+    checked.clear()
+    write(folder, {"other.py": "import shop\nprint(shop.MOST, 1)\n"})
+    assert (rows(folder, Cache(tmp_path)), checked) == (first, ["other.py"])
+    write(folder, {"other.py": "import shop\nprint(shop.MOST)\nshop.MOST = 1\n"})
+    assert rows(folder, Cache(tmp_path)) == rows(folder, None) != first
