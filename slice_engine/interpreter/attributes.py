@@ -36,7 +36,7 @@ from slice_engine.interpreter.values import (
     Value,
     mro_of,
 )
-from slice_engine.syntax.nodes import FunctionNode, parameter_nodes, walk_scope
+from slice_engine.syntax.nodes import FunctionNode, defaults_of, parameter_nodes, walk_scope
 
 _TEXT_METHODS = frozenset("format join lower upper strip lstrip rstrip replace title".split())
 
@@ -405,18 +405,13 @@ def parameters_of(
     machine: Machine, node: FunctionNode | ast.Lambda, around: Frame
 ) -> dict[str, Value]:
     """Return what is known of a function's parameters, whoever calls it."""
-    spec = node.args
-    positional = reversed([*spec.posonlyargs, *spec.args])
-    defaults = dict(zip(positional, reversed(spec.defaults), strict=False))
-    defaults |= {
-        name: value for name, value in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if value
-    }
+    spec, defaults = node.args, defaults_of(node)
     values: dict[str, Value] = {}
-    for parameter in parameter_nodes(node):  # type: ignore[arg-type]
+    for parameter in parameter_nodes(node):
         is_gathered = parameter is spec.vararg or parameter is spec.kwarg
         value = Unknown() if is_gathered else annotated(machine, parameter.annotation, around)
         if type(value) is Unknown and not value.operator:
-            default = defaults.get(parameter)
+            default = defaults.get(parameter.arg)
             is_literal = isinstance(getattr(default, "operand", default), ast.Constant)
             given = (machine.evaluate(default, around),) if default and is_literal else ()
             value = Unknown("parameter", (parameter.arg, *given))

@@ -95,7 +95,7 @@ def _call_function(machine: Machine, function: Function, arguments: Arguments) -
     machine.workspace.memo.note(around.part, around.part.file)
     bound = bind(
         machine,
-        parameters_in(node.args),
+        parameters_in(node),
         arguments,
         lambda name: default_of(machine, function, name),
     )
@@ -185,7 +185,7 @@ def result_of(
 
 def _may_fit(machine: Machine, overload: ast.FunctionDef, arguments: Arguments) -> bool:
     """Go by the number and the names of the arguments, and by the literals among them."""
-    bound = bind(machine, parameters_in(overload.args), arguments, lambda _: Unknown())
+    bound = bind(machine, parameters_in(overload), arguments, lambda _: Unknown())
     if bound is None:
         return False
     for parameter in parameter_nodes(overload):
@@ -256,7 +256,7 @@ def _call_decorated(machine: Machine, callee: Decorated, arguments: Arguments) -
     if not _lists_parameters(function.node):
         return result
     machine.heap.restore(start)
-    parameters, converted = parameters_in(function.node.args), _named_by_decorators(function.node)
+    parameters, converted = parameters_in(function.node), _named_by_decorators(function.node)
     names = parameters.positional
 
     def passed(value: Value, *marks: object) -> Value:
@@ -284,7 +284,7 @@ def _call_decorated(machine: Machine, callee: Decorated, arguments: Arguments) -
 def _lists_parameters(node: FunctionNode) -> bool:
     entries = re.findall(r"(?m)^\s*(?::param (?:\S+ )?)?(\w+(?:, \w+)*) ?[:(]", docstring_of(node))
     listed = {name for entry in entries for name in entry.split(", ")}
-    parameters = parameters_in(node.args)
+    parameters = parameters_in(node)
     names = [name for name in parameters.positional if name not in ("self", "cls")] or [
         *parameters.keywords
     ]

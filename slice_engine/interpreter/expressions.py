@@ -263,7 +263,7 @@ def _of_frame(machine: Machine, name: str, frame: Frame) -> Value:
             if is_whole
             else machine.escaping(*frame.entries.values())
         )
-    first = frame.function and parameters_in(frame.function.node.args).positional[:1]
+    first = frame.function and parameters_in(frame.function.node).positional[:1]
     if not (first and frame.owner):
         return Unknown()
     receiver = frame.entries.get(first[0], Unknown())

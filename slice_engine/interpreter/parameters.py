@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slice_engine.interpreter.machine import Machine
 from slice_engine.interpreter.values import Arguments, Function, Unknown, Value
-from slice_engine.syntax.nodes import per_node
+from slice_engine.syntax.nodes import FunctionNode, defaults_of, per_node
 
 DATACLASS = "__dataclass_fields__"
 
@@ -21,17 +21,11 @@ class Parameters(NamedTuple):
 
 
 @per_node
-def parameters_in(spec: ast.arguments) -> Parameters:
+def parameters_in(function: FunctionNode | ast.Lambda) -> Parameters:
+    spec = function.args
     positional = [node.arg for node in (*spec.posonlyargs, *spec.args)]
     named = [node.arg for node in (*spec.args, *spec.kwonlyargs)]
-    defaults: dict[str, object] = dict(
-        zip(reversed(positional), reversed(spec.defaults), strict=False)
-    )
-    defaults |= {
-        node.arg: value
-        for node, value in zip(spec.kwonlyargs, spec.kw_defaults, strict=True)
-        if value
-    }
+    defaults: dict[str, object] = {**defaults_of(function)}
     variadic, gathering = (node.arg if node else None for node in (spec.vararg, spec.kwarg))
     return Parameters(
         positional, dict(zip(named, named, strict=True)), defaults, variadic, gathering
@@ -69,7 +63,7 @@ def bind(
 
 
 def default_of(machine: Machine, function: Function, name: str) -> Value:
-    node = parameters_in(function.node.args).defaults[name]
+    node = parameters_in(function.node).defaults[name]
     assert isinstance(node, ast.expr)
     if node in function.defaults:
         return function.defaults[node]

@@ -189,13 +189,13 @@ def bindings_in(statements: Sequence[ast.stmt]) -> dict[str, list[ast.stmt]]:
     return bindings
 
 
-def parameter_nodes(node: FunctionNode) -> list[ast.arg]:
+def parameter_nodes(node: FunctionNode | ast.Lambda) -> list[ast.arg]:
     spec = node.args
     every = [*spec.posonlyargs, *spec.args, spec.vararg, *spec.kwonlyargs, spec.kwarg]
     return [argument for argument in every if argument]
 
 
-def defaults_of(node: FunctionNode) -> dict[str, ast.expr]:
+def defaults_of(node: FunctionNode | ast.Lambda) -> dict[str, ast.expr]:
     spec = node.args
     positional = zip(reversed([*spec.posonlyargs, *spec.args]), spec.defaults[::-1], strict=False)
     pairs = [*positional, *zip(spec.kwonlyargs, spec.kw_defaults, strict=True)]

@@ -73,7 +73,7 @@ def _signature(machine: Machine, arguments: Arguments) -> Value:
             raise Undecided
     if "__signature__" in function.entries or len(arguments.values) > 1:
         raise Undecided
-    own = parameters_in(function.node.args)
+    own = parameters_in(function.node)
     hidden = own.positional[:skipped]
     spec = own._replace(
         positional=own.positional[skipped:],
