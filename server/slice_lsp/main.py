@@ -21,42 +21,9 @@ def main() -> None:
     os.dup2(2, 1)  # A stray print would corrupt the stream.
 
     gc.disable()  # Start-up makes many objects, and all of them stay.
-    from slice_lsp import (
-        actions,
-        commands,
-        contract_tests,
-        diagnostics,
-        disk,
-        documenting,
-        examples,
-        hover,
-        lifecycle,
-        probe,
-        quick_fixes,
-        runs,
-        status,
-        sync,
-    )
-    from slice_lsp.server import SliceServer
+    from slice_lsp.registry import build_server
 
-    server = SliceServer()
-    for feature in (
-        lifecycle,
-        sync,
-        disk,
-        diagnostics,
-        hover,
-        actions,
-        quick_fixes,
-        runs,
-        examples,
-        probe,
-        commands,
-        documenting,
-        contract_tests,
-        status,
-    ):
-        feature.register(server)
+    server = build_server()
     gc.freeze()
     gc.enable()
     collect_rarely()

@@ -13,11 +13,11 @@ from slice_engine import __version__
 from slice_engine.base.errors import KeyRefusedError, SetupError, SliceError
 from slice_engine.base.progress import Update
 from slice_engine.runtime.models.store import Download
-from slice_lsp.configuration import Configuration, ModelChoice
-from slice_lsp.destination import Destination
-from slice_lsp.documents import Buffer, Document
-from slice_lsp.lanes import Lane
-from slice_lsp.project import Project
+from slice_lsp.state.configuration import Configuration, ModelChoice
+from slice_lsp.state.destination import Destination
+from slice_lsp.state.documents import Buffer, Document
+from slice_lsp.state.project import OpenProject
+from slice_lsp.worker.lanes import Lane
 
 _SETTING_OF_FLAG = {
     "--model": "slice.model",
@@ -61,7 +61,7 @@ class SliceServer(LanguageServer):
             "slice-lsp", __version__, notebook_document_sync=_ALL_CELLS, protocol_cls=_Protocol
         )
         self.documents: dict[str, Document] = {}
-        self.project = Project()
+        self.project = OpenProject()
         self.configuration = Configuration(self.warn)
         self.settings_lock = asyncio.Lock()
         """Held from the news of a change until it is applied, which may take a round trip."""
@@ -88,7 +88,7 @@ class SliceServer(LanguageServer):
         """The commands under way, by the id of their request."""
 
     def add_command(self, name: str, run: Callable[..., Awaitable[Reply]]) -> None:
-        """Register `run(server, *arguments)`, so that its work stops when the client cancels."""
+        """Register `run(server, *arguments)`, to report its failure and to stop when it is cancelled."""
 
         @self.command(name)
         async def start(*arguments: Any) -> Reply:
@@ -96,6 +96,10 @@ class SliceServer(LanguageServer):
             self.running[request] = task = asyncio.ensure_future(run(self, *arguments))
             try:
                 return await task
+            except SliceError as error:
+                self.complain(error)
+                cause = str(error)
+                return {"applied": False, "status": "error", "message": cause, "error": cause}
             except asyncio.CancelledError:
                 self.log("Cancelled; nothing was changed.")
                 return {"applied": False, "message": "cancelled"}

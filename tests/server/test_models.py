@@ -6,7 +6,7 @@ import json
 import pytest
 
 from slice_engine.runtime.models import store
-from slice_lsp.configuration import Configuration
+from slice_lsp.state.configuration import Configuration
 from tests.lsp_client import editor_session, until
 from tests.scripted_server import failure
 from tests.support import fenced, function_with

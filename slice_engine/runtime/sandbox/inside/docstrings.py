@@ -45,10 +45,7 @@ class Runner:
             doctest.register_optionflag(name)
 
     def run(self) -> None:
-        if self.job["pytest"]:
-            self._run_within_pytest()
-        else:
-            self.project.enter()
+        """Run what pytest has not."""
         for file in self.modules:
             for found in self.docstrings_of(file):
                 self.run_docstring(file, found, {})
@@ -90,16 +87,6 @@ class Runner:
         if file not in self._pending:
             self._pending[file] = []
             self._finish(file, reason)
-
-    def _run_within_pytest(self) -> None:
-        try:
-            with self.project.set_aside():
-                from .fixtures import run_within_pytest
-        except Exception as error:
-            self.project.enter()
-            self.report({"event": "pytest failed", "cause": describe(error)})
-        else:
-            run_within_pytest(self)
 
     def _load(self, file: str) -> None:
         module, docstrings = self.modules[file], {}

@@ -40,7 +40,6 @@ def run_within_pytest(runner: Runner) -> None:
     except BaseException as error:
         plugin.fail(describe(error))
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
-    plugin.pytest_load_initial_conftests()
     for file in map(Path, runner.modules):
         if reasons := [
             plugin.left_out[it] for it in (file, *file.parents) if it in plugin.left_out
@@ -52,7 +51,6 @@ class _Plugin:
     def __init__(self, runner: Runner) -> None:
         self.runner = runner
         self.left_out: dict[Path, str] = {}
-        self._has_entered = False
         self._on_the_way = {
             part for file in map(Path, runner.modules) for part in (file, *file.parents)
         }
@@ -63,9 +61,7 @@ class _Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self) -> None:
-        if not self._has_entered:  # By now pytest has imported its own modules.
-            self._has_entered = True
-            self.runner.project.enter()
+        self.runner.project.enter()  # By now pytest has imported its own modules.
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_ignore_collect(self, collection_path: Path) -> Generator[None, Any, None]:

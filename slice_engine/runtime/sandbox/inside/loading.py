@@ -19,6 +19,7 @@ class Project:
         """`texts` stand in for the files of those names, which an editor has changed."""
         self._paths, self._python_path = paths, python_path
         self._own_path = sys.path[:]
+        self._is_entered = False
         entries = (it for folder in paths + python_path for it in _entries(folder))
         names = {entry.partition(".")[0] for entry in entries} - set(sys.modules)
         self._shadows = {
@@ -33,8 +34,11 @@ class Project:
             _substitute(texts)
 
     def enter(self) -> None:
-        sys.path[:0] = self._paths + self._python_path
-        os.environ["PYTHONPATH"] = os.pathsep.join(self._python_path)
+        """Make the project importable. A second call does nothing."""
+        if not self._is_entered:
+            self._is_entered = True
+            sys.path[:0] = self._paths + self._python_path
+            os.environ["PYTHONPATH"] = os.pathsep.join(self._python_path)
 
     @contextlib.contextmanager
     def set_aside(self) -> Iterator[None]:

@@ -39,9 +39,7 @@ def main(job_file: str) -> None:
     if job["folder"] and ("writes" in in_force or ("modules" in job and not job["confine"])):
         _mirror(job["folder"])
     if "modules" in job:
-        with project.set_aside():
-            from .docstrings import Runner
-        Runner(job, project, report).run()
+        _run_docstrings(job, project, report)
     else:
         _run_snippets(job, project, report, in_force)
 
@@ -75,6 +73,22 @@ def _mirror(folder: str) -> None:
                         copy.write(source.read())
                 else:
                     os.symlink(entry.path, entry.name)
+
+
+def _run_docstrings(job: dict[str, Any], project: Project, report: Report) -> None:
+    with project.set_aside():
+        from .docstrings import Runner
+    runner = Runner(job, project, report)
+    if job["pytest"]:
+        try:
+            with project.set_aside():
+                from .fixtures import run_within_pytest
+        except Exception as error:
+            report({"event": "pytest failed", "cause": describe(error)})
+        else:
+            run_within_pytest(runner)
+    project.enter()
+    runner.run()
 
 
 def _run_snippets(

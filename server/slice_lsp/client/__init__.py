@@ -1,0 +1,1 @@
+"""What the server sends to the editor: questions, edits, prompts and its status."""

@@ -1,0 +1,102 @@
+"""Run examples from a lens, an action or a save, and show how they fared while that still holds."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from lsprotocol import types
+
+from slice_engine.actions.examples.listings import Listing, listings_of
+from slice_engine.base.errors import SliceError
+from slice_lsp.commands.runs import Run, drop_stale_verdicts, run_code
+from slice_lsp.commands.targets import RUN_EXAMPLES, locate, require_trust, resolve
+from slice_lsp.server import Reply, SliceServer
+from slice_lsp.state.documents import Document
+
+if TYPE_CHECKING:
+    from slice_engine.actions.examples.report import DocstringResult, ModuleResult
+
+
+def register(server: SliceServer) -> None:
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(did_save)
+    server.add_command(RUN_EXAMPLES, run_examples)
+
+
+async def run_examples(ls: SliceServer, *arguments: Any) -> Reply:
+    require_trust(ls)
+    document, name, listings = _meant(ls, arguments)
+    results = await _run(ls, document, listings)
+    if errors := [result.error for result in results if result.error]:
+        raise SliceError(errors[0])
+    failures = [failure for result in results for failure in result.failures]
+    summary = (
+        "; ".join(f"{result.name}: {result.verdict}" for result in results)
+        or f"{name}: no examples"
+    )
+    ls.log(
+        "\n".join([summary, *(f">>> {failure.source}\n{failure.report}" for failure in failures)])
+    )
+    if not (results and (ls.has_own_interface or ls.has_own_progress)):  # Our extension has lenses.
+        ls.tell(summary, types.MessageType.Warning if failures else types.MessageType.Info)
+    return {
+        "passed": sum(len(result.examples) for result in results) - len(failures),
+        "failed": len(failures),
+    }
+
+
+def _meant(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, str, list[Listing]]:
+    """Find the docstring of a class or a module, or else those that speak for a function."""
+    document, offset, name = locate(server, arguments)
+    listings = document.buffer.listings
+    if not (name and document.module.named(name)):
+        here = [
+            listing for listing in listings if listing.anchor.start <= offset <= listing.span.end
+        ]
+        if (
+            meant := [listing for listing in listings if listing.name == name]
+            if name
+            else here[-1:]
+        ):
+            return document, meant[0].name, meant
+    _, function = resolve(server, arguments)
+    return document, function.qualified_name, listings_of(function, listings)
+
+
+async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> None:
+    drop_stale_verdicts(ls)
+    document = ls.documents.get(params.text_document.uri)
+    if not (document and ls.is_trusted and ls.configuration.runs_on_save):
+        return
+    written = [
+        listing
+        for listing in document.buffer.listings
+        if not (listing.function and listing.function.is_stub)
+    ]
+    try:
+        await _run(ls, document, written)
+    except SliceError as error:
+        ls.warn(str(error))
+
+
+async def _run(
+    server: SliceServer, document: Document, listings: Sequence[Listing]
+) -> Sequence["DocstringResult"]:
+    if not listings:
+        return ()
+    buffer, names = document.buffer, [listing.name for listing in listings]
+    indexes = [buffer.listings.index(listing) for listing in listings]
+    buffer.running += names
+    server.refresh_lenses()
+    try:
+        run: Run[ModuleResult] = await run_code(server, "run_examples", document, None, indexes)
+        result, verdicts = run
+        for note in result.notes:
+            server.log(f"{buffer.path or buffer.uri}: {note}")
+        verdicts.examples.update(
+            (docstring.anchor.start, docstring) for docstring in result.docstrings
+        )
+        server.changed(buffer)
+        return result.docstrings
+    finally:
+        for name in names:
+            buffer.running.remove(name)
+        server.refresh_lenses()

@@ -1,0 +1,41 @@
+"""`slice.probe`: probe a function from its lens, and show what was found where it happened."""
+
+from typing import Any
+
+from lsprotocol import types
+
+from slice_engine.actions.probe.report import Report
+from slice_engine.base.wording import listed
+from slice_lsp.commands.runs import Run, run_code
+from slice_lsp.commands.targets import PROBE, require_trust, resolve
+from slice_lsp.server import Reply, SliceServer
+
+
+def register(server: SliceServer) -> None:
+    server.add_command(PROBE, run_probe)
+
+
+async def run_probe(ls: SliceServer, *arguments: Any) -> Reply:
+    require_trust(ls)
+    document, function = resolve(ls, arguments)
+    run: Run[Report] = await run_code(ls, "probe", document, function)
+    report, verdicts = run
+    verdicts.probes[function.span.start] = report
+    ls.changed(document.buffer)
+    ls.refresh_lenses()
+    if unsaved := ls.project.unsaved(verdicts.imported):
+        ls.warn(f"the probe ran what is on disk, so save {listed(unsaved)} and probe again")
+    summary, found = f"{function.qualified_name}: {report.summary}", report.counterexamples
+    ls.log("\n".join([summary, *(f"{finding.message}\n{finding.doctest}" for finding in found)]))
+    ls.tell(
+        "; ".join([summary, *(finding.message for finding in found[:1])]),
+        types.MessageType.Warning if found or report.obstacle else types.MessageType.Info,
+    )
+    return {
+        "calls": report.calls,
+        "notProbed": report.obstacle,
+        "findings": [
+            {"code": finding.code, "message": finding.message, "doctest": finding.doctest}
+            for finding in found
+        ],
+    }

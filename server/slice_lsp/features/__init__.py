@@ -1,0 +1,1 @@
+"""The handlers of the protocol's requests and notifications."""

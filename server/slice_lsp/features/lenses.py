@@ -1,0 +1,47 @@
+"""The lenses that run a docstring's examples or probe a function, and then show the result."""
+
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from slice_engine.actions.probe.candidates import is_worth_offering
+from slice_engine.base.wording import counted, one_line
+from slice_lsp.commands.runs import drop_stale_verdicts
+from slice_lsp.commands.targets import PROBE, RUN_EXAMPLES, command_at, command_for
+from slice_lsp.server import SliceServer
+from slice_lsp.state.documents import Document
+
+
+def register(server: SliceServer) -> None:
+    server.feature(types.TEXT_DOCUMENT_CODE_LENS)(code_lens)
+
+
+def code_lens(ls: SliceServer, params: types.CodeLensParams) -> list[types.CodeLens]:
+    document = ls.documents.get(params.text_document.uri)
+    if not (document and ls.is_trusted):
+        return []
+    drop_stale_verdicts(ls)
+    return [*_example_lenses(document), *_probe_lenses(document)]
+
+
+def _example_lenses(document: Document) -> Iterator[types.CodeLens]:
+    buffer = document.buffer
+    for listing in buffer.listings:
+        if listing.count and buffer.document_at(listing.anchor.start) is document:
+            examples = counted(listing.count, "example")
+            if listing.name in buffer.running:
+                title = f"Running {examples}..."
+            elif result := buffer.verdicts.examples.get(listing.anchor.start):
+                title = one_line(result.verdict, 60)
+            else:
+                title = f"Run {examples}"
+            command = command_at(title, RUN_EXAMPLES, document, listing.anchor.start, listing.name)
+            yield types.CodeLens(range=document.positions.range(listing.anchor), command=command)
+
+
+def _probe_lenses(document: Document) -> Iterator[types.CodeLens]:
+    for function in filter(is_worth_offering, document.documented):
+        report = document.buffer.verdicts.probes.get(function.span.start)
+        title = f"Probe: {report.summary}" if report else "Probe"
+        command = command_for(title, PROBE, document, function)
+        yield types.CodeLens(range=document.positions.range(function.name_span), command=command)

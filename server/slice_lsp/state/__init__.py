@@ -1,0 +1,1 @@
+"""What the server knows: the open documents, the project and the settings."""
