@@ -1,17 +1,24 @@
 """Everything that the commands print. Results go to stdout; reports and progress to stderr."""
 
+import contextlib
 import json
 import os
 import re
 import sys
 import time
-from typing import TYPE_CHECKING, Self, TextIO
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, TextIO
 
+from slice_engine.base.errors import SetupError, SliceError
+from slice_engine.base.limits import TOO_DEEP
 from slice_engine.base.progress import Update
+from slice_engine.syntax.text import Place
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+Json = dict[str, Any]
 Part = str | tuple[str, str]
 """Text, or text and its colour."""
 
@@ -33,25 +40,34 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match.group())[1:-1], text)
 
 
-def paint(text: str, colour: str, stream: TextIO) -> str:
-    return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if colour and has_colour(stream) else text
+def line_keys(place: Place) -> Json:
+    return {"line": place.line, **place.cell_key}
+
+
+@contextlib.contextmanager
+def contained(report: Callable[[str], None]) -> Iterator[None]:
+    """Report an error that concerns only one file or function, so that the others go on."""
+    try:
+        yield
+    except SetupError:
+        raise
+    except SliceError as error:
+        report(str(error))
+    except RecursionError:
+        report(TOO_DEEP)
 
 
 class Console:
     def __init__(self, as_json: bool) -> None:
         self.as_json = as_json
+        self.errors: list[Json] = []
+        """The files and functions that could not be done."""
         self._warned: set[str] = set()
         self._stage = ""
         self._quarter = 0
         self._bar: Progress | None = None
         self._started = time.monotonic()
         self._counter = ""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._clear()
 
     def out(self, *parts: Part) -> None:
         """Print a line of the result."""
@@ -60,6 +76,16 @@ class Console:
 
     def note(self, *parts: Part) -> None:
         self._print(sys.stderr, parts)
+
+    def note_at(self, place: object, text: str, colour: str = "") -> None:
+        self.note((f"{place}: ", "bold"), (text, colour))
+
+    def fail(self, place: object, cause: str, **keys: object) -> None:
+        self.note_at(place, cause, "red")
+        self.errors.append({"path": str(place), **keys, "error": cause})
+
+    def catching(self, place: object) -> contextlib.AbstractContextManager[None]:
+        return contained(partial(self.fail, place))
 
     def warn(self, message: str) -> None:
         if message not in self._warned:
@@ -70,25 +96,23 @@ class Console:
         self.note(("slice: ", "red"), message)
         self.document({"error": message})
 
-    def document(self, content: dict[str, object]) -> None:
+    def document(self, content: Json) -> None:
         if self.as_json:
-            self._clear()
+            self.clear_progress()
             print(json.dumps(content, indent=2), flush=True)
 
-    def code(self, source: str) -> None:
-        """Print a module as UTF-8, which Python expects whatever the terminal does."""
-        self._clear()
-        sys.stdout.flush()
-        sys.stdout.buffer.write(source.encode())
-        sys.stdout.buffer.flush()
+    def raw(self, content: bytes) -> None:
+        """Print a result byte for byte, whatever the terminal's encoding."""
+        if not self.as_json:
+            self.clear_progress()
+            sys.stdout.flush()
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
 
     def diff(self, diff: bytes) -> None:
-        """Print a diff byte for byte, so that it applies, or in colour for a terminal."""
-        self._clear()
+        """Print a diff so that it applies, or in colour for a terminal."""
         if not has_colour(sys.stdout):
-            sys.stdout.flush()
-            sys.stdout.buffer.write(diff)
-            sys.stdout.buffer.flush()
+            self.raw(diff)
             return
         colours = {"+": "green", "-": "red", "@": "cyan"}
         for index, line in enumerate(diff.decode(errors="replace").split("\n")[:-1]):
@@ -104,10 +128,10 @@ class Console:
             quarter = int((update.fraction or 0) * 4)
             if update.stage != self._stage or quarter > self._quarter:
                 self._stage, self._quarter = update.stage, quarter
-                self.note(f"{update.stage}: {update.detail}".rstrip(": "))
+                self.note(update.text)
 
     def count(self, stage: str, done: int, total: int) -> None:
-        """A bar has a thread, and a process with threads cannot fork its helpers."""
+        """Show a plain counter. A bar has a thread, and a process with threads cannot fork."""
         if sys.stderr.isatty() and time.monotonic() > self._started + _QUIET_SECONDS:
             self._counter = f"{stage}: {done} of {total} files".ljust(len(self._counter))
             print(f"\r{self._counter}", end="", file=sys.stderr, flush=True)
@@ -134,15 +158,15 @@ class Console:
         self._bar.update(task, description=update.stage, completed=done, detail=update.detail)
 
     def _print(self, stream: TextIO, parts: tuple[Part, ...]) -> None:
-        self._clear()
-        pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-        print(
-            "".join(paint(printable(t), colour, stream) for t, colour in pairs),
-            file=stream,
-            flush=True,
-        )
+        self.clear_progress()
+        is_coloured, line = has_colour(stream), ""
+        for part in parts:
+            text, colour = (part, "") if isinstance(part, str) else part
+            text = printable(text)
+            line += f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if colour and is_coloured else text
+        print(line, file=stream, flush=True)
 
-    def _clear(self) -> None:
+    def clear_progress(self) -> None:
         if self._counter:
             print(f"\r{'':{len(self._counter)}}\r", end="", file=sys.stderr, flush=True)
             self._counter = ""

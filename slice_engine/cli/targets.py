@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -27,26 +27,17 @@ STDIN = "-"
 class Target:
     path: Path
     names: tuple[str, ...]
-    """The functions named. None stands for all that suit the command."""
+    """The functions named. If there are none, all that suit the command are meant."""
     settings: Settings
 
-    def open(self) -> tuple[SourceFile, Module]:
-        file = SourceFile.read(self.path)
-        return file, parse_whole(file.text, self.path)
+    def module(self) -> Module:
+        return parse_whole(SourceFile.read(self.path).text, self.path)
 
     def named_in(self, module: Module) -> list[Function]:
         try:
             return [module.find(name) for name in self.names]
         except SliceError as error:
             raise SetupError(f"{self.path}: {error}") from error
-
-
-def passed_over(file: SourceFile, module: Module) -> list[str]:
-    """Say which parts of a notebook are left out, and why."""
-    if file.skipped:
-        return [f"skipped, as {file.skipped}"]
-    places = ((module.place(span.start), cause) for span, cause in module.syntax_errors)
-    return [f"cell {it.cell} has a syntax error on line {it.line}: {cause}" for it, cause in places]
 
 
 def settings_for(path: Path | None, options: argparse.Namespace, console: Console) -> Settings:
@@ -68,13 +59,27 @@ def workspace_for(options: argparse.Namespace) -> Workspace:
 def expand(options: argparse.Namespace, console: Console) -> list[Target]:
     settings_in = cache(lambda folder: settings_for(folder, options, console))
     excluded_in = cache(lambda folder: _exclusions(folder, settings_in(folder)))
+    found: dict[Path, Target] = {}
+    for file, name, was_named in _files(options, console):
+        # pre-commit names every file, so for `check` a project's excludes hold for named files too.
+        may_exclude = not name and (options.command == "check" or not was_named)
+        if may_exclude and excluded_in(file.parent)(file):
+            continue
+        earlier = found.get(real := file.resolve())
+        is_whole = not name or (earlier and not earlier.names)
+        names = [] if is_whole else [*earlier.names, name] if earlier else [name]
+        settings = for_file(settings_in(file.parent), file)
+        found[real] = Target(file, tuple(dict.fromkeys(names)), settings)
+    return list(found.values())
+
+
+def _files(options: argparse.Namespace, console: Console) -> Iterator[tuple[Path, str, bool]]:
+    """Yield each file, the name after its `::`, and whether an argument names the file itself."""
     if options.command == "check" and (STDIN in options.targets or options.stdin_filename):
         if options.targets != [STDIN]:
             raise SetupError("to check standard input, give - as the only target")
-        file = Path(options.stdin_filename or STDIN)
-        piped = Target(file, (), for_file(settings_in(file.parent), file))
-        return [] if excluded_in(file.parent)(file) else [piped]
-    found: dict[Path, Target] = {}
+        yield Path(options.stdin_filename or STDIN), "", True
+        return
     for argument in options.targets:
         text, separator, name = (
             (argument, "", "") if os.path.exists(argument) else argument.partition("::")
@@ -87,24 +92,8 @@ def expand(options: argparse.Namespace, console: Console) -> list[Target]:
         if separator and (path.is_dir() or not name):
             raise SetupError(f"{argument}: a function or class is named as FILE::Qualified.name")
         for file in python_files(path, console.warn) if path.is_dir() else [path]:
-            if options.for_agent and _leads_out(file):
-                continue
-            # pre-commit names every file, so a project's excludes hold for named files too.
-            if (
-                not name
-                and excluded_in(file.parent)(file)
-                and (path.is_dir() or options.command == "check")
-            ):
-                continue
-            earlier = found.get(file.resolve())
-            is_whole = not name or (earlier and not earlier.names)
-            names = (
-                ()
-                if is_whole
-                else tuple(dict.fromkeys([*(earlier.names if earlier else ()), name]))
-            )
-            found[file.resolve()] = Target(file, names, for_file(settings_in(file.parent), file))
-    return list(found.values())
+            if not (options.for_agent and _leads_out(file)):
+                yield file, name, file == path
 
 
 def _leads_out(path: Path) -> bool:

@@ -1,9 +1,9 @@
 """`slice tests`."""
 
 import argparse
+from collections.abc import Iterator
 
 from slice_engine.actions.contract_tests.cases import suite_for
-from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import Update
 from slice_engine.base.wording import counted
 from slice_engine.cli.console import Console
@@ -15,13 +15,12 @@ from slice_engine.readers.docstring.specification import specify
 
 def run(options: argparse.Namespace, console: Console) -> int:
     suites: list[Suite] = []
-    errors: list[dict[str, str]] = []
     for target in expand(options, console):
-        suites += _suites(target, errors, console)
+        with console.catching(target.path):
+            suites += _suites(target, console)
     tested = [suite for suite in suites if suite.edges]
     source = module_for(tested, tested[0].module.path) if tested else ""
-    if not console.as_json:
-        console.code(source)
+    console.raw(source.encode())  # Python expects UTF-8, whatever the terminal does.
     functions = [
         {
             "path": str(suite.module.path),
@@ -31,38 +30,24 @@ def run(options: argparse.Namespace, console: Console) -> int:
         }
         for suite in suites
     ]
-    console.document({"source": source, "functions": functions, "errors": errors})
+    console.document({"source": source, "functions": functions, "errors": console.errors})
     conditions = counted(sum(len(suite.edges) for suite in tested), "condition")
     console.note(
         f"Tests for {conditions} of {counted(len(tested), 'function')}."
         if tested
         else "No conditions to test."
     )
-    return int(bool(errors) or not tested)
+    return int(bool(console.errors) or not tested)
 
 
-def _suites(target: Target, errors: list[dict[str, str]], console: Console) -> list[Suite]:
-    def report(place: str, error: SliceError) -> None:
-        if isinstance(error, SetupError):
-            raise error
-        console.note((f"{place}: ", "bold"), (str(error), "red"))
-        errors.append({"path": place, "error": str(error)})
-
-    try:
-        _, module = target.open()
-    except SliceError as error:
-        report(str(target.path), error)
-        return []
-    suites = []
+def _suites(target: Target, console: Console) -> Iterator[Suite]:
+    module = target.module()
     stated = (f for f in module.documented if specify(f).conditions and not f.is_declaration)
     for function in target.named_in(module) or stated:
         place = f"{target.path}::{function.qualified_name}"
         console.progress(Update("Trying the witnesses", function.qualified_name))
-        try:
-            suites.append(suite_for(module, function, target.settings))
-        except SliceError as error:
-            report(place, error)
-            continue
-        for note in suites[-1].notes:
-            console.note((f"{place}: ", "bold"), (note, "yellow"))
-    return suites
+        with console.catching(place):
+            suite = suite_for(module, function, target.settings)
+            for note in suite.notes:
+                console.note_at(place, note, "yellow")
+            yield suite

@@ -9,51 +9,55 @@ from typing import Annotated
 
 import msgspec
 
-from slice_engine.actions import jobs
 from slice_engine.actions.generate.pipeline import generate
 from slice_engine.actions.generate.stubs import stubs_of
+from slice_engine.actions.jobs import run_steps
 from slice_engine.base.errors import SetupError
-from slice_engine.cli.change import FileReport, conclude, deliver, tell
+from slice_engine.cli.changes.files import Delivery, FileChange
+from slice_engine.cli.changes.results import record
 from slice_engine.cli.console import Console
-from slice_engine.cli.targets import STDIN, Target, expand, passed_over, workspace_for
-from slice_engine.cli.writing import Writer
+from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
 from slice_engine.runtime.models.pool import ModelPool
+
+_NO_STUBS = "No documented stubs. To rewrite a function that has a body, name it as FILE::name."
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), workspace_for(options)
     given = _bodies(options.bodies, targets) if options.bodies else []
-    reports: list[FileReport] = []
     keep_failing = options.force or not options.write
+    stop: dict[str, str] = {}
 
-    def work_on(target: Target, report: FileReport, models: ModelPool) -> None:
-        file, module = target.open()
+    def work_on(file: FileChange, models: ModelPool) -> None:
+        module, target = file.open(), file.target
         functions, left_empty = (
             (target.named_in(module), []) if target.names else stubs_of(module, workspace)
         )
-        report.skipped = [*passed_over(file, module), *left_empty]
+        file.skipped += left_empty
         job = partial(
             generate, settings=target.settings, models=models, workspace=workspace, given=given
         )
-        steps = jobs.run_steps(module, functions, job, keep_failing=keep_failing)
-        report.follow(file, steps, partial(tell, console, target.path))
+        record(file, run_steps(module, functions, job, keep_failing=keep_failing), console)
 
-    with Writer(console, is_active=options.write) as writer, ModelPool(console.progress) as models:
-        for target in targets:
-            reports.append(report := FileReport(target.path))
+    with Delivery(options, console) as delivery, ModelPool(console.progress) as models:
+        for file in map(FileChange, targets):
             try:
-                with report.catching():
-                    work_on(target, report, models)
+                with file.catching():
+                    work_on(file, models)
             except SetupError as error:
-                if not any(it.functions for it in reports):
+                if not any(earlier.functions for earlier in [*delivery.files, file]):
                     raise
-                # The bodies so far took time or money, so they are kept.
-                deliver(report, options, writer, console)
-                conclude(reports, options, console, error=str(error))
-                console.note(("slice: ", "red"), str(error))
-                return 2
-            deliver(report, options, writer, console)
-    return conclude(reports, options, console)
+                stop["error"] = str(error)  # The bodies so far took time or money, so they stay.
+            delivery.deliver(file)
+            if stop:
+                break
+    statuses = [function.keys["status"] for file in delivery.files for function in file.functions]
+    held = 0 if options.write and options.force else statuses.count("failing")
+    status = delivery.conclude("Nothing changed." if statuses else _NO_STUBS, held, **stop)
+    if stop:
+        console.note(("slice: ", "red"), stop["error"])
+        return 2
+    return status or int("failing" in statuses)
 
 
 def _bodies(source: str, targets: list[Target]) -> list[str]:

@@ -9,25 +9,25 @@ from urllib.parse import quote
 from slice_engine import __version__
 from slice_engine.checks.rules import RULES
 from slice_engine.checks.survey import Row
+from slice_engine.cli.console import Json
+from slice_engine.cli.findings.lines import message_with_cell
 from slice_engine.syntax.text import Place
 from slice_engine.workspace.walk import repository_path
 
-_Json = dict[str, object]
 _LEVELS = {"error": "error", "warning": "warning", "information": "note", "hint": "note"}
 
 
-def as_sarif(found: Iterable[tuple[Path, Row]]) -> _Json:
+def as_sarif(found: Iterable[tuple[Path, Row]]) -> Json:
     results, seen, codes = [], Counter[object](), list(RULES)
     for path, row in found:
         entry = row.mark.entry.loosened
         seen[path, entry] += 1
-        cell = f"cell {row.start.cell}, line {row.start.line}: " if row.start.cell else ""
         fingerprint = f"{entry.definition}:{entry.digest}:{seen[path, entry]}"
-        result: _Json = {
+        result: Json = {
             "ruleId": row.code,
             "ruleIndex": codes.index(row.code),
             "level": _LEVELS[row.severity],
-            "message": _message(cell + row.message),
+            "message": _message(message_with_cell(row)),
             "locations": [_location(path, row.start, row.end)],
             "partialFingerprints": {"slice/v1": fingerprint},
         }
@@ -54,12 +54,12 @@ def as_sarif(found: Iterable[tuple[Path, Row]]) -> _Json:
     }
 
 
-def _message(text: str) -> _Json:
+def _message(text: str) -> Json:
     """In SARIF's plain text, `[words](target)` is a link."""
     return {"text": text.replace("](", "] (")}
 
 
-def _location(path: Path, start: Place, end: Place) -> _Json:
+def _location(path: Path, start: Place, end: Place) -> Json:
     relative = repository_path(path)
     uri = quote(os.fsencode(relative)) if relative else Path(os.path.abspath(path)).as_uri()
     region = {

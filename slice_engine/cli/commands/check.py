@@ -1,10 +1,7 @@
 """`slice check`."""
 
 import argparse
-import shlex
-import subprocess
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -13,32 +10,25 @@ from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted, listed
 from slice_engine.checks.finding import Severity
-from slice_engine.checks.rules import RULES
 from slice_engine.checks.survey import Report, Request, Row, report_of, survey
-from slice_engine.cli.baselines import Baselines
 from slice_engine.cli.console import Console
+from slice_engine.cli.findings.baselines import Baselines
+from slice_engine.cli.findings.lines import annotation, line_of, tell_codes
 from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
 from slice_engine.runtime.sandbox.interpreter import Interpreter
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.file import File
-from slice_engine.workspace.walk import repository_path
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_NAMES = 8
-_COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
-_GITHUB_LEVELS = {
-    "error": "error",
-    "warning": "warning",
-    "information": "warning",
-    "hint": "notice",
-}
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), workspace_for(options)
     baselines = Baselines(options, targets)
     is_terminal = sys.stdout.isatty() and options.format == "text" and not console.as_json
+    as_line = annotation if options.format == "github" else line_of
     found: list[tuple[Path, Row]] = []
     missing: set[str] = set()
     files = [workspace.file(target.path) for target in targets]
@@ -48,18 +38,18 @@ def run(options: argparse.Namespace, console: Console) -> int:
         wanted = _named(report.rows, target, file)
         for row in baselines.sift(target, report, wanted, _ignored(options, target)):
             found.append((target.path, row))
-            _print(target.path, row, options.format, console)
+            console.out(*as_line(target.path, row))
             if is_terminal and row.severity != "hint":
-                from slice_engine.cli.excerpts import excerpt_of
+                from slice_engine.cli.findings.excerpts import excerpt_of
 
-                for line in excerpt_of(row, target.path, workspace, _COLOURS[row.severity]):
+                for line in excerpt_of(row, target.path, workspace):
                     console.out(*line)
         if file.skipped:
             console.warn(f"{target.path} is left out, as {file.skipped}")
     remarks = baselines.finish(workspace)
     interpreters = _interpreters(files, workspace)
     if options.format == "sarif":
-        from slice_engine.cli.sarif import as_sarif
+        from slice_engine.cli.findings.sarif import as_sarif
 
         console.document(as_sarif(found))
     else:
@@ -68,7 +58,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
         surroundings = {"environments": environments, "missing_imports": sorted(missing)}
         console.document({"findings": findings, **baselines.as_json, **surroundings})
     if is_terminal:
-        _tell_codes([row for _, row in found], options, console)
+        tell_codes([row for _, row in found], options.targets, console)
     if not options.write_baseline:
         read = sum(not file.skipped for file in files)
         hints = sum(row.severity == "hint" for _, row in found)
@@ -86,7 +76,7 @@ def _reports(
     options: argparse.Namespace, targets: list[Target], workspace: Workspace, console: Console
 ) -> Iterator[Report]:
     if options.targets != [STDIN]:
-        requests = [Request(it.path, _ignored(options, it)) for it in targets]
+        requests = [Request(target.path, _ignored(options, target)) for target in targets]
         yield from survey(workspace, requests, console.count)
         return
     content = sys.stdin.buffer.read()
@@ -108,28 +98,16 @@ def _ignored(options: argparse.Namespace, target: Target) -> tuple[Code, ...]:
 
 def _named(rows: list[Row], target: Target, file: File) -> list[Row]:
     """Keep what is about the functions that the target names."""
-    if not target.names or any(it.severity == "error" and not it.start.cell for it in rows):
+    if not target.names or any(row.severity == "error" and not row.start.cell for row in rows):
         return rows
-    wanted = {it.qualified_name for it in target.named_in(Module(file.text))}
-    return [it for it in rows if it.about in wanted or it.severity == "error"]
-
-
-def _tell_codes(rows: list[Row], options: argparse.Namespace, console: Console) -> None:
-    counts = Counter(row.code for row in rows)
-    if rows and rows[-1].severity == "hint":
-        console.note()
-    for code, rule in RULES.items():
-        if counts[code]:
-            command = rule.command and _as_typed(["slice", rule.command, *options.targets])
-            fix = f"{'':{24 - len(code)}}fix with: {command} --write" if command else ""
-            console.note(f"{counts[code]:5}  {code}", (fix, "dim"))
+    wanted = {function.qualified_name for function in target.named_in(Module(file.text))}
+    return [row for row in rows if row.about in wanted or row.severity == "error"]
 
 
 def _interpreters(files: list[File], workspace: Workspace) -> list[Interpreter]:
     folders = dict.fromkeys(file.path.parent for file in files)
-    return list(
-        dict.fromkeys(chain.from_iterable(map(workspace.layout.environments.interpreters, folders)))
-    )
+    found = map(workspace.layout.environments.interpreters, folders)
+    return list(dict.fromkeys(chain.from_iterable(found)))
 
 
 def _tell_environment(
@@ -145,31 +123,3 @@ def _tell_environment(
         f": {listed([*names, *[f'{len(others)} more'] * bool(others)])}.",
         " Calls into what is missing were not checked; install it, or give --python.",
     )
-
-
-def _print(path: Path, row: Row, style: str, console: Console) -> None:
-    start, end = row.start, row.end
-    if style != "github":
-        place = f"{start.label(path)}:{start.column}: "
-        console.out((place, "bold"), (row.code, _COLOURS[row.severity]), f" {row.message}")
-        return
-    fields: dict[str, object] = {"file": repository_path(path) or path}
-    if not start.cell:  # GitHub knows a notebook only as JSON.
-        fields |= {"line": start.line, "col": start.column, "endLine": end.line}
-        if start.line == end.line:  # It takes an end column only within one line.
-            fields["endColumn"] = end.column
-    fields["title"] = f"slice ({row.code})"
-    properties = ",".join(
-        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-        for name, value in fields.items()
-    )
-    message = f"cell {start.cell}, line {start.line}: {row.message}" if start.cell else row.message
-    console.out(f"::{_GITHUB_LEVELS[row.severity]} {properties}::{_escaped(message)}")
-
-
-def _escaped(text: str) -> str:
-    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
-
-
-def _as_typed(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -15,8 +15,12 @@ from slice_engine.workspace.workspace import Workspace
 class Baselines:
     def __init__(self, options: argparse.Namespace, targets: Sequence[Target]) -> None:
         self._written: str | None = options.write_baseline
-        names = [self._written] if self._written else [it.settings.baseline for it in targets]
-        self._by_name = {it: Baseline(Path(it), bool(self._written)) for it in {*names} if it}
+        names = (
+            [self._written] if self._written else [target.settings.baseline for target in targets]
+        )
+        self._by_name = {
+            name: Baseline(Path(name), bool(self._written)) for name in {*names} if name
+        }
         self._unmatched: list[tuple[Baseline, Path, Report, list[Entry]]] = []
         self._hidden = self._obsolete = 0
 

@@ -8,7 +8,7 @@ from slice_engine.actions.verify.run import verify
 from slice_engine.actions.verify.verdicts import Verification
 from slice_engine.base.errors import SetupError
 from slice_engine.base.wording import counted
-from slice_engine.cli.console import Console
+from slice_engine.cli.console import Console, Json, line_keys
 
 
 def run_tests(command: str, proposals: Sequence[Proposal], console: Console) -> Verification:
@@ -42,24 +42,28 @@ def tell_verification(verification: Verification, console: Console) -> None:
     console.note(f"The tests reached {reached} of {total} and tripped {outcome}.")
 
 
-def verification_as_json(verification: Verification) -> dict[str, object]:
+def verification_as_json(verification: Verification) -> Json:
     return {
         "status": verification.status,
         "reached": list(map(_site_as_json, verification.reached)),
         "unreached": list(map(_site_as_json, verification.unreached)),
         "left_out": [
-            {**_site_as_json(it.site), "test": it.test, "values": it.values, "reason": it.reason}
-            for it in verification.left_out
+            {
+                **_site_as_json(trip.site),
+                "test": trip.test,
+                "values": trip.values,
+                "reason": trip.reason,
+            }
+            for trip in verification.left_out
         ],
         "unwatched": verification.unwatched,
     }
 
 
-def _site_as_json(site: Site) -> dict[str, object]:
+def _site_as_json(site: Site) -> Json:
     return {
         "path": str(site.path),
         "function": site.function,
-        "line": site.place.line,
-        **site.place.cell_key,
+        **line_keys(site.place),
         "condition": site.words,
     }

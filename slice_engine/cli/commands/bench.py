@@ -35,7 +35,8 @@ def run(options: argparse.Namespace, console: Console) -> int:
     tasks = tasks[:: options.every][: options.limit]
     if not tasks:
         raise SetupError(f"{options.replay} has no candidates for these tasks")
-    named = [*(METHODS[it] for it in options.method or ["default"]), *map(without, options.without)]
+    named = [METHODS[name] for name in options.method or ["default"]]
+    named += map(without, options.without or ())
     entrants = list(dict.fromkeys(named))
     jobs = (options.jobs or _JOBS_FOR_A_SERVER) if settings.base_url else 1
 

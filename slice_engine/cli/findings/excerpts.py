@@ -7,6 +7,7 @@ from rich.cells import cell_len
 
 from slice_engine.checks.survey import Row
 from slice_engine.cli.console import Part, printable
+from slice_engine.cli.findings.lines import COLOURS
 from slice_engine.syntax.text import Place
 from slice_engine.workspace.file import File
 from slice_engine.workspace.workspace import Workspace
@@ -15,8 +16,8 @@ _MOST_LINES = 4
 _WIDEST = 160
 
 
-def excerpt_of(row: Row, path: Path, workspace: Workspace, colour: str) -> Iterator[list[Part]]:
-    link = row.related
+def excerpt_of(row: Row, path: Path, workspace: Workspace) -> Iterator[list[Part]]:
+    link, colour = row.related, COLOURS[row.severity]
     width = len(str(max(row.end.line, link.end.line if link else 0)))
     yield from _marked(workspace.file(path), row.start, row.end, ("^", colour), width)
     if link:
@@ -36,8 +37,8 @@ def _marked(
         last = end.column - 1 if number == end.line else len(line)
         cut = max(first - _WIDEST // 2, 0) if len(line) > _WIDEST else 0
         before, within, after = (
-            printable(it.replace("\t", "    ").lstrip("\ufeff"))
-            for it in (line[cut:first], line[first:last][:_WIDEST], line[last:][: _WIDEST // 2])
+            printable(text.replace("\t", "    ").lstrip("\ufeff"))
+            for text in (line[cut:first], line[first:last][:_WIDEST], line[last:][: _WIDEST // 2])
         )
         yield [(f"{number:{width}} | ", "dim"), before + within + after]
         marks = " " * cell_len(before) + pen[0] * max(cell_len(within), 1)

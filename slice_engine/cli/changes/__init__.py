@@ -1,0 +1,1 @@
+"""How `generate`, `guard` and `document` report and write their changes."""

@@ -1,0 +1,1 @@
+"""How `slice check` filters and prints its findings."""

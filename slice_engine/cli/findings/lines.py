@@ -1,0 +1,58 @@
+"""A finding as one line: of text, or as an annotation for GitHub."""
+
+import shlex
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+from slice_engine.checks.rules import RULES
+from slice_engine.checks.survey import Row
+from slice_engine.cli.console import Console, Part
+from slice_engine.workspace.walk import repository_path
+
+COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
+_GITHUB_LEVELS = {"information": "warning", "hint": "notice"}
+
+
+def line_of(path: Path, row: Row) -> list[Part]:
+    place = f"{row.start.label(path)}:{row.start.column}: "
+    return [(place, "bold"), (row.code, COLOURS[row.severity]), f" {row.message}"]
+
+
+def annotation(path: Path, row: Row) -> list[Part]:
+    start, end = row.start, row.end
+    fields: dict[str, object] = {"file": repository_path(path) or path}
+    if not start.cell:  # GitHub knows a notebook only as JSON.
+        fields |= {"line": start.line, "col": start.column, "endLine": end.line}
+        if start.line == end.line:  # It takes an end column only within one line.
+            fields["endColumn"] = end.column
+    fields["title"] = f"slice ({row.code})"
+    properties = ",".join(
+        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in fields.items()
+    )
+    level = _GITHUB_LEVELS.get(row.severity, row.severity)
+    return [f"::{level} {properties}::{_escaped(message_with_cell(row))}"]
+
+
+def message_with_cell(row: Row) -> str:
+    cell, line = row.start.cell, row.start.line
+    return f"cell {cell}, line {line}: {row.message}" if cell else row.message
+
+
+def tell_codes(rows: list[Row], targets: list[str], console: Console) -> None:
+    """Count the findings by code, each with the command that fixes it."""
+    as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    counts = Counter(row.code for row in rows)
+    if rows and rows[-1].severity == "hint":
+        console.note()
+    for code, rule in RULES.items():
+        if counts[code]:
+            command = rule.command and as_typed(["slice", rule.command, *targets])
+            fix = f"{'':{24 - len(code)}}fix with: {command} --write" if command else ""
+            console.note(f"{counts[code]:5}  {code}", (fix, "dim"))
+
+
+def _escaped(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
