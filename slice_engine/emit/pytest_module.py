@@ -16,8 +16,8 @@ from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
 from slice_engine.emit.ruff import ruff
 from slice_engine.emit.suite import Case, Suite, is_generator
 from slice_engine.runtime.sandbox.snippets import Raised
-from slice_engine.witnesses.calls import argument_list, without_defaults
-from slice_engine.witnesses.inputs import home_of
+from slice_engine.witnesses.calls import without_defaults
+from slice_engine.witnesses.classes import home_of
 
 _DOCSTRING = '''"""Contract tests: inputs just inside and just outside each documented condition.
 
@@ -85,20 +85,18 @@ class _Writer:
                     yield self._test(suite, f"test_{stem}_{side}", group, side == "outside")
 
     def _test(self, suite: Suite, title: str, cases: list[Case], is_refused: bool) -> str:
-        signature = suite.function.signature
+        signature, inputs, refer = suite.function.signature, suite.inputs, self._reference
         passed = {name for it in cases for name in without_defaults(signature, it.arguments)}
         names = [name for name in signature.names if name in passed]
         rows = [
-            {name: suite.inputs.code(name, it.arguments[name], self._reference) for name in names}
-            for it in cases
+            {name: inputs.values[name].code(case.arguments[name], refer) for name in names}
+            for case in cases
         ]
         varying = [name for name in rows[0] if len({row[name] for row in rows}) > 1]
-        suite.holder(self._reference)  # Its name must be known before the columns get theirs.
+        inputs.holder(refer)  # Its name must be known before the columns get theirs.
         taken = {*_RESERVED, *self._imported.values()}
         columns = {name: name + "_" * (name in taken) for name in varying}
-        call = self._finished(
-            suite, suite.call(argument_list(signature, rows[0] | columns), self._reference)
-        )
+        call = self._finished(suite, inputs.call(rows[0] | columns, refer))
         marks = [None if is_refused else self._xfail(suite, it.raised) for it in cases]
         if columns:
             entries = (

@@ -1,27 +1,20 @@
 """Spell a witness as a call of the user's function."""
 
-import ast
-import math
 from collections.abc import Mapping
 from keyword import iskeyword
 
 from slice_engine.contract.evaluate import Arguments
+from slice_engine.contract.fragments import tuple_code
 from slice_engine.contract.spelling import literal_code
-from slice_engine.readers.docstring.specification import specify
-from slice_engine.syntax.function import Function
-from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import last_name, names_in, try_parse
+from slice_engine.syntax.function import BUILDERS, Function
 from slice_engine.syntax.signature import Passing, Signature
 from slice_engine.witnesses.containers import items_of
-from slice_engine.witnesses.search import Search
 
 _LONGEST_SPELLED_OUT = 12
 
 
 def value_code(value: object) -> str:
     """Return an expression for a value, which is short even where the value is long."""
-    if isinstance(value, float) and not math.isfinite(value):
-        return f'float("{value}")'
     if isinstance(value, type):
         return value.__name__
     if isinstance(value, dict):
@@ -36,9 +29,9 @@ def value_code(value: object) -> str:
             return f"{type(value).__name__}(range({items[0]}, {items[-1] + 1}))"
     if isinstance(value, str):
         return literal_code(value)
-    inner = ", ".join(map(value_code, items))
     if isinstance(value, tuple):
-        return f"({inner}{',' * (len(items) == 1)})"
+        return tuple_code(map(value_code, items))
+    inner = ", ".join(map(value_code, items))
     return f"[{inner}]" if isinstance(value, list) else f"{{{inner}}}"
 
 
@@ -51,15 +44,16 @@ def call_code(callee: str, signature: Signature, arguments: Arguments) -> str:
 
 def without_defaults(signature: Signature, arguments: Arguments) -> list[str]:
     """Return the names of the arguments that must be passed."""
-    needs_order = signature.is_setter or any(
-        p.passing is Passing.VARIADIC for p in signature.parameters
+    is_variadic = any(
+        p.passing is Passing.VARIADIC and arguments.get(p.name) for p in signature.parameters
     )
+    needs_order = signature.is_setter or is_variadic
     return [
         p.name
         for p in signature.parameters
         if p.name in arguments
         and (needs_order or repr(arguments[p.name]) != repr(p.default_value))
-        and (p.passing is not Passing.KEYWORDS or arguments[p.name])
+        and (p.passing not in (Passing.VARIADIC, Passing.KEYWORDS) or arguments[p.name])
     ]
 
 
@@ -82,34 +76,11 @@ def argument_list(signature: Signature, codes: Mapping[str, str]) -> str:
     return ", ".join(parts)
 
 
-def callee_code(module: Module, function: Function) -> str | None:
-    """Return what to call in order to reach the function, or None if that is not known."""
+def static_callee(function: Function) -> str | None:
+    """Return the dotted name to call, or None for a method that needs an instance."""
     if not function.is_method:
         return function.name
-    owner = function.qualified_name.rpartition(".")[0]
-    if not all(scope.is_class for scope in function.scopes) or "setter" in function.decorators:
-        return None
-    if function.name in ("__init__", "__new__"):
-        return owner
-    if function.decorators & {"staticmethod", "classmethod"}:
-        return function.qualified_name
-    instance = instance_in_examples(function) or _new_instance(module, owner)
-    return instance and f"{instance}.{function.name}"
-
-
-def instance_in_examples(function: Function) -> str | None:
-    owner = function.scopes[-1].name
-    trees = filter(None, (try_parse(it.snippet.source) for it in specify(function).examples))
-    for node in (node for tree in trees for node in ast.walk(tree)):
-        is_construction = isinstance(node, ast.Call) and last_name(node.func) == owner
-        if is_construction and names_in(node) == {function.scopes[0].name}:
-            return ast.unparse(node)
-    return None
-
-
-def _new_instance(module: Module, owner: str) -> str | None:
-    builder = next((f for f in module.functions if f.qualified_name == f"{owner}.__init__"), None)
-    if not builder:
-        return f"{owner}()"
-    search = Search(specify(builder))
-    return call_code(owner, builder.signature, search.starts[0]) if search.starts else None
+    if function.name in BUILDERS:
+        return function.qualified_name.rpartition(".")[0]
+    is_static = function.decorators & {"staticmethod", "classmethod"}
+    return function.qualified_name if is_static else None

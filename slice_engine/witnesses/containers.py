@@ -16,6 +16,15 @@ def items_of(value: Container) -> list[Any]:
     return sorted(value, key=repr) if isinstance(value, set) else list(value)
 
 
+def leaves(value: object) -> Iterator[object]:
+    """Yield the value or, for a collection, its items at any depth. A mapping's are its values."""
+    if not isinstance(value, list | tuple | set | dict):
+        yield value
+        return
+    for item in value.values() if isinstance(value, dict) else value:
+        yield from leaves(item)
+
+
 def rebuilt(like: Container, *variants: Sequence[Any]) -> list[object]:
     """Return a container of the same type for each list of items that can make one."""
     results: list[object] = []

@@ -47,7 +47,7 @@ class Search:
         conditions: Iterable[Condition] | None = None,
         seeds: Mapping[str, object] | None = None,
     ) -> None:
-        """`seeds` are plain values that stand for those of other types."""
+        """`seeds` give the parameters that have no example or default their first values."""
         self._seeds = seeds or {}
         self._spec = spec
         chosen = spec.conditions if conditions is None else conditions
@@ -58,7 +58,7 @@ class Search:
     @cached_property
     def starts(self) -> list[Arguments]:
         """Valid calls to start from: the examples, or else one made from the declared types."""
-        calls = [call for e in self._spec.examples if not e.expects_exception for call in e.calls]
+        calls = working_calls(self._spec)
         # An example without empty arguments shows more of their shape.
         calls.sort(key=lambda call: sum(value in ("", [], (), {}) for value in call.values()))
         whole = ({**self._made_up, **call} for call in calls[:_MOST_EXAMPLES] or [{}])
@@ -96,6 +96,11 @@ class Search:
         most = 2 if condition.is_type_check else _MOST_OUTSIDE
         return Witnesses(tuple(inside[:_MOST_INSIDE]), tuple(outside[:most]))
 
+    @cached_property
+    def inside_edges(self) -> list[Arguments]:
+        """The inputs just inside each of the conditions."""
+        return [call for condition in self.conditions for call in self.around(condition).inside]
+
     def trials(self, condition: Condition) -> list[Arguments]:
         """Return inputs that may break a condition that only running its guard can decide."""
         start = self._engaged(condition, self.starts[0] if self.starts else self._made_up)
@@ -122,8 +127,10 @@ class Search:
 
     def _seed(self, parameter: Parameter) -> object:
         name = parameter.name
-        calls = [call for e in self._spec.examples if not e.expects_exception for call in e.calls]
-        for value in [*(call.get(name) for call in calls), parameter.default_value]:
+        for value in [
+            *(call.get(name) for call in working_calls(self._spec)),
+            parameter.default_value,
+        ]:
             if value is not None and value is not UNKNOWN:
                 return value
         if name in self._seeds:
@@ -233,6 +240,12 @@ class Search:
         for ladder in ladders:
             rungs = ([it for it in rung if _can_pass(it, parameter)] for rung in ladder)
             yield [rung for rung in rungs if rung]
+
+
+def working_calls(spec: Specification) -> list[Arguments]:
+    """Return the literal arguments of each example's call that expects a result."""
+    working = (example for example in spec.examples if not example.expects_exception)
+    return [call for example in working for call in example.calls]
 
 
 def distinct(calls: Iterable[Arguments | None]) -> list[Arguments]:

@@ -4,25 +4,43 @@ import random
 from typing import Any
 
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.witnesses.containers import CONTAINERS, items_of, rebuilt
+from slice_engine.witnesses.containers import CONTAINERS, items_of, rebuilt, resized
 from slice_engine.witnesses.search import Search, distinct
 
 _MOST_INPUTS = 40
 _MOST_DRAWS = 200
 _LARGEST_CHEAP = 200
+_LARGE = 3000  # Python allows 1,000 frames, and a step may take two items.
 
 
 def valid_inputs(search: Search) -> list[Arguments]:
     """Return the inside witnesses, then seeded variations of the examples."""
     if search.guessed or not search.starts:
         return []
-    inside = [call for it in search.conditions for call in search.around(it).inside]
     draw = random.Random(0)
     varied = (_varied_call(draw.choice(search.starts), draw) for _ in range(_MOST_DRAWS))
     # A large input would reward speed, and the question here is who is right.
-    cheap = [call for call in inside if all(map(_is_cheap, call.values()))]
+    cheap = [call for call in search.inside_edges if all(map(_is_cheap, call.values()))]
     calls = distinct([*cheap, *filter(search.is_valid, varied)])
     return calls[:_MOST_INPUTS]
+
+
+def large_inputs(search: Search) -> list[Arguments]:
+    """Return an example's input with each argument in turn made large, where that is valid."""
+    starts = [] if search.guessed else search.starts[:2]
+    calls = (
+        {**start, name: large}
+        for start in starts
+        for name, value in start.items()
+        for large in _enlarged(value)
+    )
+    return list(filter(search.is_valid, calls))
+
+
+def _enlarged(value: object) -> list[object]:
+    if isinstance(value, CONTAINERS):
+        return resized(value, _LARGE)
+    return [_LARGE] if type(value) is int else []
 
 
 def _is_cheap(value: object) -> bool:

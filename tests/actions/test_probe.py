@@ -8,15 +8,16 @@ from dataclasses import replace
 import pytest
 
 from slice_engine.actions.probe.attempts import Attempt, Crash
-from slice_engine.actions.probe.calls import Call, Start
 from slice_engine.actions.probe.counterexamples import counterexample
 from slice_engine.actions.probe.pipeline import probe
-from slice_engine.actions.probe.plan import inputs_for
+from slice_engine.actions.probe.plan import exploration_for
 from slice_engine.actions.probe.report import Obstacle
 from slice_engine.base.settings import Code, Settings
 from slice_engine.contract.conditions import Condition, IsNone
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Span
+from slice_engine.witnesses.inputs import Inputs
+from slice_engine.witnesses.starts import Call, Start
 from slice_engine.workspace.workspace import Workspace
 from tests.support import code, function_with, load, run_slice
 
@@ -32,7 +33,8 @@ def probed(source, settings=QUICK, path=None):
 def calls_for(docstring, parameters, above=""):
     module = Module(above + function_with(docstring, parameters))
     return [
-        call.arguments for call in inputs_for(module, module.functions[-1], Workspace()).calls(200)
+        call.arguments
+        for call in exploration_for(module, module.functions[-1], Workspace()).calls(200)
     ]
 
 
@@ -81,7 +83,7 @@ def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstrin
 def test_the_doctest_can_be_pasted_into_any_docstring(text):
     """The example, call or result holds the text, and so do the messages of the errors."""
     module = Module(function_with("Returns a number."))
-    start = Start("f", module.functions[0].signature, {}, setup=(f"kept = {text!r}.upper()",))
+    start = Start(Inputs(module, module.functions[0]), "f", {}, setup=(f"kept = {text!r}.upper()",))
     call = Call(start, {"n": text})
     crash = Crash(["KeyError"], "Exception", f"{text}, {text!r}", [], is_accident=True)
     promise = Condition("result", IsNone(), Span(0, 7))

@@ -83,3 +83,10 @@ def test_at_the_end_of_the_budget_the_best_so_far_is_given(server, monkeypatch):
 def test_a_failure_of_the_samples_leaves_the_greedy_body(server):
     server.script(body("min(xs)"), failure(429, "quota"))
     assert "min(xs)" in generate(LARGEST, **server.options).source
+
+
+def test_candidates_are_tried_on_objects_of_the_annotated_class(server):
+    record = "from dataclasses import dataclass\n@dataclass\nclass Item:\n    price: int\n"
+    stub = function_with("Return the highest price, or 0.", "xs: list[Item]", "...")
+    server.script(*map(body, ["xs[2].price", "max((x.price for x in xs), default=0)"]))
+    assert "default=0" in generate(record + stub, **server.options).source

@@ -2,14 +2,12 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 from slice_engine.actions.contract_tests.files import missing_import_folders
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
-from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, judge
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import Decision, State, decide, in_order
@@ -19,13 +17,13 @@ from slice_engine.emit.suite import Case, Edge, Suite, is_generator
 from slice_engine.emit.write import exception_for
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.snippets import Outcome, Raised
-from slice_engine.syntax.function import BUILDERS, Function
+from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.witnesses.calls import instance_in_examples
-from slice_engine.witnesses.forms import Form, Refer
-from slice_engine.witnesses.inputs import Inputs, home_of, instance_form
+from slice_engine.witnesses.calls import argument_list, static_callee
+from slice_engine.witnesses.inputs import Inputs
 from slice_engine.witnesses.observe import observe
-from slice_engine.witnesses.search import Search, Witnesses
+from slice_engine.witnesses.search import Witnesses
+from slice_engine.witnesses.values import NOTHING
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_TRIALS = 40
@@ -36,11 +34,15 @@ _FROM_ICONTRACT = re.compile(r"File .*, line \d+ in .*:\n(.*?)(?:: |:?$)", re.MU
 def suite_for(
     module: Module, function: Function, settings: Settings, workspace: Workspace | None = None
 ) -> Suite:
-    spec = specify(function)
-    if not spec.conditions:
+    if not specify(function).conditions:
         raise SliceError("no condition was read from its docstring")
-    suite = Suite(module, function, Inputs(module, function), *_holder(module, function))
-    search = suite.inputs.search
+    if not all(scope.is_class for scope in function.scopes):
+        raise SliceError("a test cannot reach a function that is defined inside another")
+    if isinstance(function.node, ast.AsyncFunctionDef) and is_generator(function):
+        raise SliceError("tests for asynchronous generators are not supported")
+    if function.is_declaration:
+        raise SliceError("there is no known way to call it; add an example that does")
+    suite = Suite(module, function, Inputs(module, function))
     for name in suite.inputs.lacking:
         suite.notes.append(
             f"no {suite.inputs.unmade[name]} can be made for {name}, so only refusals are tested; "
@@ -50,41 +52,14 @@ def suite_for(
     suite.import_folders = missing_import_folders(module, workspace)
     decisions = decide(workspace, workspace.routine(module, function))
     for decision in in_order(decisions):
-        suite.edges += _EdgeFinder(suite, search, decision, settings).edges()
+        suite.edges += _EdgeFinder(suite, decision, settings).edges()
     return suite
 
 
-def _holder(module: Module, function: Function) -> tuple[Callable[[Refer], str], bool]:
-    """Return how to reach the function, and whether that is through an instance."""
-    if not all(scope.is_class for scope in function.scopes):
-        raise SliceError("a test cannot reach a function that is defined inside another")
-    if isinstance(function.node, ast.AsyncFunctionDef) and is_generator(function):
-        raise SliceError("tests for asynchronous generators are not supported")
-    if function.is_declaration:
-        raise SliceError("there is no known way to call it; add an example that does")
-    home, owner = home_of(module), function.qualified_name.rpartition(".")[0]
-    is_static = function.name in BUILDERS or function.decorators & {"staticmethod", "classmethod"}
-    if not function.is_method or is_static:
-        name = (
-            owner if function.is_method and function.name in BUILDERS else function.qualified_name
-        )
-        return lambda refer: refer(home, name), False
-    shown = instance_in_examples(function)
-    if not shown and (form := instance_form(module, owner)):
-        return lambda refer: form.code(form.seed, refer), True
-    return lambda refer: refer(home, shown or f"{owner}()"), True
-
-
-@dataclass
 class _EdgeFinder:
-    suite: Suite
-    search: Search
-    decision: Decision
-    settings: Settings
-
-    @property
-    def condition(self) -> Condition:
-        return self.decision.condition
+    def __init__(self, suite: Suite, decision: Decision, settings: Settings) -> None:
+        self.suite, self.decision, self.settings = suite, decision, settings
+        self.search, self.condition = suite.inputs.search, decision.condition
 
     def edges(self) -> Iterator[Edge]:
         inputs = self.suite.inputs
@@ -108,8 +83,11 @@ class _EdgeFinder:
         if not starts or judge(self.condition, starts[0]) is not Truth.UNKNOWN:
             return found
         name = self.condition.parameter
-        members = self.suite.inputs.forms.get(name, Form()).members
-        others = [{**starts[0], name: it} for it in members] or self.search.trials(self.condition)
+        values = self.suite.inputs.values.get(name, NOTHING)
+        members = values.ordinary if values.speller and not values.edges else ()
+        others = [{**starts[0], name: value} for value in members] or self.search.trials(
+            self.condition
+        )
         trials = list(filter(self.search.is_valid, others))[:_MOST_TRIALS]
         message = self.condition.message or to_words(self.condition)
         seen = zip(trials, self._observed(trials), strict=True)
@@ -157,30 +135,24 @@ class _EdgeFinder:
         origin = "" if name.partition(".")[0] in self.suite.module.bindings else "builtins"
         return Raised(origin, name, self.condition.message or to_words(self.condition), True, True)
 
-    def _observed(self, calls: tuple[Arguments, ...] | list[Arguments]) -> list[Outcome]:
-        suite = self.suite
-        codes = [
-            suite.call(suite.inputs.argument_list(it, self._refer), self._refer) for it in calls
-        ]
-        holder = suite.holder(self._refer)
+    def _observed(self, calls: Sequence[Arguments]) -> list[Outcome]:
+        inputs = self.suite.inputs
         # The holder comes first by itself, so that its own failure is not taken for a refusal.
+        codes = [inputs.holder(inputs.refer_locally), *map(inputs.local_call, calls)]
         first, *outcomes = observe(
-            suite.module, suite.function, [holder, *codes], self.settings, give_up=False
+            inputs.module, inputs.function, codes, self.settings, give_up=False
         )
         if not first.passed:
-            advice = "; add an example that makes an instance" * suite.is_bound
+            advice = (
+                "" if static_callee(inputs.function) else "; add an example that makes an instance"
+            )
             raise SliceError(f"it cannot be called ({one_line(first.actual, 200)}){advice}")
         return outcomes
 
     def _shown(self, call: Arguments) -> str:
-        signature = self.suite.function.signature
-        arguments = self.suite.inputs.argument_list(call, lambda _, name: name)
+        inputs, signature = self.suite.inputs, self.suite.function.signature
+        arguments = argument_list(signature, inputs.codes(call, lambda _, name: name))
         return one_line(f"{signature.called_as}({arguments})", 80)
-
-    def _refer(self, origin: str, name: str) -> str:
-        """Snippets run within the module, which need not have imported what they use."""
-        is_own = origin == home_of(self.suite.module)
-        return name if is_own else f"__import__('importlib').import_module({origin!r}).{name}"
 
     def _note(self, remark: str) -> None:
         note = f"{to_words(self.condition)}: {remark}"

@@ -7,16 +7,12 @@ import libcst as cst
 from libcst import matchers
 
 from slice_engine.actions.generate.context import header_of
-from slice_engine.contract.evaluate import Arguments
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.indentation import indented
 from slice_engine.syntax.nodes import FunctionNode, dotted_name, names_in, parse, walk, walk_scope
 from slice_engine.syntax.signature import Passing
-from slice_engine.witnesses.containers import CONTAINERS, resized
-from slice_engine.witnesses.search import Search
 
 _PREFIXES = {Passing.POSITIONAL: "", Passing.VARIADIC: "*", Passing.KEYWORDS: "**"}
-_LARGE = 3000  # Python allows 1,000 frames, and a step may take two items.
 
 
 def with_inner_recursion(code: str, function: Function) -> str:
@@ -62,24 +58,6 @@ def calls_itself(code: str, function: Function) -> bool:
 def recurses(code: str, function: Function) -> bool:
     helpers = (it for it in walk(parse(code)) if isinstance(it, FunctionNode))
     return calls_itself(code, function) or any(_calls(it, it.name) for it in helpers)
-
-
-def large_inputs(search: Search) -> list[Arguments]:
-    """Return an example's input with each argument in turn made large, where that is valid."""
-    starts = [] if search.guessed else search.starts[:2]
-    calls = (
-        {**start, name: large}
-        for start in starts
-        for name, value in start.items()
-        for large in _enlarged(value)
-    )
-    return list(filter(search.is_valid, calls))
-
-
-def _enlarged(value: object) -> list[object]:
-    if isinstance(value, CONTAINERS):
-        return resized(value, _LARGE)
-    return [_LARGE] if type(value) is int else []
 
 
 def _spelling(function: Function) -> str:

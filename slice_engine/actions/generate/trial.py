@@ -1,13 +1,14 @@
 """Try a candidate on the examples, and on valid witnesses."""
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
 from slice_engine.actions.generate.loading import Loading
 from slice_engine.actions.generate.own_checks import without_refuted_checks
-from slice_engine.actions.generate.recursion import large_inputs, recurses
+from slice_engine.actions.generate.recursion import recurses
 from slice_engine.actions.probe.promises import broken_by, promises_of
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.settings import Settings
@@ -22,10 +23,10 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, ImportNode, literal_value, parse, parse_expression
 from slice_engine.syntax.text import Span
-from slice_engine.witnesses.calls import call_code, callee_code
+from slice_engine.witnesses.inputs import Inputs
 from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.search import Search
-from slice_engine.witnesses.variety import valid_inputs
+from slice_engine.witnesses.variety import large_inputs, valid_inputs
 
 NO_PLACE = Span(0, 0)
 """The span of a check that is not in the docstring."""
@@ -93,7 +94,7 @@ class Trial:
             outcomes = observe(*self._with(body), self.calls, self._settings, give_up=True)
             self._observed[body] = tuple(outcomes), self._overflows(body)
         observed, overflows = self._observed[body]
-        broken = sum(map(self._breaks_a_promise, self._inputs.values(), observed))
+        broken = sum(map(self._breaks_a_promise, self._valid.values(), observed))
         return replace(candidate, observed=observed, broken_promises=broken, overflows=overflows)
 
     def vouches_for(self, candidate: Candidate, *, with_witnesses: bool) -> bool:
@@ -134,26 +135,27 @@ class Trial:
     def _overflows(self, body: Body) -> bool:
         if not recurses(body.code, self._function):
             return False
-        calls = list(self._calls(large_inputs(self._search)))
+        calls = list(self._calls(large_inputs))
         outcomes = observe(*self._with(body), calls, self._settings, give_up=True)
         return any(it.raised and it.raised.name == "RecursionError" for it in outcomes)
 
     @property
     def calls(self) -> list[str]:
-        return list(self._inputs)
+        return list(self._valid)
 
     @cached_property
-    def _inputs(self) -> dict[str, Arguments]:
-        """The valid witnesses by their calls, the shortest first."""
-        return self._calls(valid_inputs(self._search))
+    def _valid(self) -> dict[str, Arguments]:
+        return self._calls(valid_inputs)
 
     @cached_property
-    def _search(self) -> Search:
-        return Search(self._spec)
+    def _inputs(self) -> Inputs:
+        return Inputs(self._module, self._function, self._spec.conditions)
 
-    def _calls(self, inputs: list[Arguments]) -> dict[str, Arguments]:
-        callee = callee_code(self._module, self._function)
-        calls = {call_code(callee, self._spec.signature, it): it for it in inputs} if callee else {}
+    def _calls(self, choose: Callable[[Search], list[Arguments]]) -> dict[str, Arguments]:
+        """Return the chosen inputs by their calls, the shortest first."""
+        inputs = self._inputs
+        chosen = choose(inputs.search) if inputs.can_make_valid_calls else []
+        calls = {inputs.local_call(arguments): arguments for arguments in chosen}
         return {call: calls[call] for call in sorted(calls, key=len)}
 
     @cached_property

@@ -6,7 +6,6 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from slice_engine.actions.probe.calls import Call
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.identity import identify, is_saved, may_be_imported
@@ -17,6 +16,7 @@ from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.witnesses.starts import Call
 
 _HARNESS = Path(__file__).with_name("harness.py")
 _LINES_PER_SECOND = 300_000  # About a fifth of what a slow machine runs while it counts them.
@@ -73,13 +73,12 @@ def attempt(
         f"{function.name!r}, {int(seconds * _LINES_PER_SECOND)}, {seconds!r}, {STOP_EFFECTS}"
     )
     harness = f"{HELPER}({str(_HARNESS)!r})['Harness']"
-    sources = [f"_slice_probe({call.prelude!r}, {call.code!r})" for call in calls]
-    snippets = [
-        Snippet(Mode.SETUP, f"_slice_probe = {harness}(globals(), {arguments})"),
-        *(Snippet(Mode.OBSERVE, source) for source in sources),
-    ]
-    needed = {text for call in calls for text in (call.prelude, call.code)}
-    program = program_for(module, function, [settings.example_setup, *needed])
+    setups = ["\n".join(call.setup) for call in calls]
+    snippets = [Snippet(Mode.SETUP, f"_slice_probe = {harness}(globals(), {arguments})")]
+    for setup, call in zip(setups, calls, strict=True):
+        snippets.append(Snippet(Mode.OBSERVE, f"_slice_probe({setup!r}, {call.code!r})"))
+    needed = {settings.example_setup, *setups, *(call.code for call in calls)}
+    program = program_for(module, function, needed)
     hurried = replace(settings, example_timeout=max(seconds, 2))
     # A module in a package is no script, so all of it may run.
     is_imported = (
@@ -99,12 +98,7 @@ def _read(call: Call, outcome: Outcome) -> Attempt:
     report: Any = literal_value(parse_expression(outcome.actual))
     if not isinstance(report, dict):
         return Attempt(call, Stop.OTHER)
-    return Attempt(
-        call,
-        Stop(report["stopped"]) if "stopped" in report else None,
-        Crash(**report["crash"]) if "crash" in report else None,
-        report.get("form", "{}"),
-        report.get("shown", ""),
-        report.get("value", UNKNOWN),
-        report.get("length"),
-    )
+    if "stopped" in report:
+        return Attempt(call, Stop(report["stopped"]))
+    crash = report.pop("crash", None)
+    return Attempt(call, crash=crash and Crash(**crash), **report)

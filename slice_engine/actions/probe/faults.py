@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from slice_engine.actions.probe.attempts import Attempt, Crash
-from slice_engine.actions.probe.calls import Call
-from slice_engine.actions.probe.inputs import Range, is_negative
 from slice_engine.actions.probe.promises import broken_by
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Step
 from slice_engine.readers.promises.reading import Promises
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN
+from slice_engine.witnesses.containers import leaves
+from slice_engine.witnesses.exploration import Range, is_negative
+from slice_engine.witnesses.starts import Call
 
 Fault = Condition | tuple[str, int]
 """A promise that is broken, or the symptom of a crash."""
@@ -135,14 +136,14 @@ def size_of(call: Call) -> tuple[int, int, int, float, str]:
 
 
 def _weight(value: object) -> float:
-    if isinstance(value, list | tuple | set | dict):
-        return sum(map(_weight, value.values() if isinstance(value, dict) else value))
-    return abs(value) if isinstance(value, int | float) else 0
+    return sum(abs(leaf) for leaf in leaves(value) if isinstance(leaf, int | float))
 
 
 def _has_text(value: object) -> bool:
-    is_container = isinstance(value, list | tuple | set | dict)
-    return any(map(_has_text, value)) if is_container else isinstance(value, str | bytes)  # type: ignore[call-overload]
+    """Whether it is or holds text. Of a mapping, the keys count."""
+    if isinstance(value, list | tuple | set | dict):
+        return any(map(_has_text, value))
+    return isinstance(value, str | bytes)
 
 
 def _is_about_length(promise: Condition) -> bool:

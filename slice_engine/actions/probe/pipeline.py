@@ -1,15 +1,13 @@
 """Probe one function: choose calls, make them, and shrink and confirm those that show a fault."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from slice_engine.actions.probe.attempts import Attempt, Stop, attempt
-from slice_engine.actions.probe.calls import Call
 from slice_engine.actions.probe.counterexamples import counterexample
 from slice_engine.actions.probe.faults import Evidence, size_of
-from slice_engine.actions.probe.inputs import Inputs
-from slice_engine.actions.probe.plan import inputs_for
+from slice_engine.actions.probe.plan import exploration_for
 from slice_engine.actions.probe.promises import promises_of
 from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
 from slice_engine.base.errors import SetupError, SliceError
@@ -19,6 +17,8 @@ from slice_engine.checks.finding import is_silenced
 from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.witnesses.exploration import Exploration
+from slice_engine.witnesses.starts import Call
 from slice_engine.workspace.workspace import Workspace
 
 _CALLS_PER_SECOND = 100
@@ -29,11 +29,12 @@ _Run = Callable[[Sequence[Call]], list[Attempt]]
 def probe(module: Module, function: Function, settings: Settings, workspace: Workspace) -> Report:
     if function.is_stub or function.is_declaration or not function.block.is_intact:
         return Report(obstacle=Obstacle.NO_BODY)
-    inputs, promises = inputs_for(module, function, workspace), promises_of(function)
-    report = Report(promises=tuple(map(promise_words, promises.conditions)))
-    calls = inputs.calls(max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10))
+    exploration, promises = exploration_for(module, function, workspace), promises_of(function)
+    report = partial(Report, promises=tuple(map(promise_words, promises.conditions)))
+    calls = exploration.calls(max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10))
     if not any(call.changed for call in calls):
-        return _unprobed(report, inputs, function)
+        obstacle, names = _why_no_calls(exploration)
+        return report(obstacle=obstacle, detail=listed(names) if names else "")
     run = partial(attempt, module, function, settings=settings)
     try:
         attempts = run(calls)
@@ -41,72 +42,61 @@ def probe(module: Module, function: Function, settings: Settings, workspace: Wor
         raise
     except SliceError as error:
         cause = one_line(str(error).removeprefix("the module did not load: "), 200)
-        return replace(report, obstacle=Obstacle.NOT_LOADED, detail=cause)
-    stops = {it.stopped for it in attempts}
+        return report(obstacle=Obstacle.NOT_LOADED, detail=cause)
+    stops = [made.stopped for made in attempts]
     if Stop.EFFECTS in stops:
-        return replace(report, obstacle=Obstacle.EFFECTS)
-    if not any(it.has_returned for it in attempts):
+        return report(obstacle=Obstacle.EFFECTS)
+    if not any(made.has_returned for made in attempts):
         first = attempts[0]
         detail = f"{first.call.code} raised {first.crash.heading}" if first.crash else ""
-        return replace(report, obstacle=Obstacle.NEVER_RETURNED, detail=detail)
+        return report(obstacle=Obstacle.NEVER_RETURNED, detail=detail)
 
-    evidence = _shrunk(Evidence(function, inputs.ranges, promises, attempts), inputs, run)
-    found = (
-        counterexample(fault, it, module, function)
-        for fault, it in evidence.smallest().items()
-        # Alone in a new process, as it will be when it is pasted.
-        if fault in evidence.faults_in(run([it.call])[0])
-    )
-    wanted = [it for it in found if _is_wanted(it, module, function, settings)]
-    # One sentence may make several promises, and one line is one fault however it fails.
-    by_place = {
-        it.message if it.code is Code.BROKEN_PROMISE else it.span: it for it in wanted[::-1]
-    }
-    return replace(
-        report,
-        calls=sum(it.stopped not in (Stop.BUDGET, Stop.CLOCK) for it in attempts),
-        counterexamples=tuple(sorted(by_place.values(), key=lambda it: it.span)),
+    evidence = _shrunk(Evidence(function, exploration.ranges, promises, attempts), exploration, run)
+    by_place: dict[object, Counterexample] = {}
+    for fault, smallest in evidence.smallest().items():
+        # It must fail alone in a new process too, as it will be when it is pasted.
+        if fault not in evidence.faults_in(run([smallest.call])[0]):
+            continue
+        found = counterexample(fault, smallest, module, function)
+        spans = [found.span, *function.header_spans]
+        if not (found.code in settings.ignore or is_silenced(module.lines, spans, found.code)):
+            # One sentence may make several promises, and one line is one fault however it fails.
+            is_promise = found.code is Code.BROKEN_PROMISE
+            by_place.setdefault(found.message if is_promise else found.span, found)
+    return report(
+        calls=sum(stop not in (Stop.BUDGET, Stop.CLOCK) for stop in stops),
+        counterexamples=tuple(sorted(by_place.values(), key=lambda found: found.span)),
         is_cut_short=Stop.CLOCK in stops,
     )
 
 
-def _unprobed(report: Report, inputs: Inputs, function: Function) -> Report:
-    names = function.signature.names
-    if not names:
-        return replace(report, obstacle=Obstacle.NO_INPUT)
-    if not (inputs.examples or inputs.bare):
-        return replace(report, obstacle=Obstacle.UNREACHABLE)
-    lacking = [] if inputs.examples else [n for n in inputs.required if n not in inputs.ranges]
-    if untyped := [n for n in lacking or (() if inputs.typed else names) if n not in inputs.typed]:
-        return replace(report, obstacle=Obstacle.UNTYPED, detail=listed(untyped))
-    if unread := [n for n in lacking or inputs.typed if n in inputs.held]:
-        return replace(report, obstacle=Obstacle.UNREAD, detail=listed(unread))
-    return replace(report, obstacle=Obstacle.NO_VALID_INPUT)
+def _why_no_calls(exploration: Exploration) -> tuple[Obstacle, Sequence[str]]:
+    """Return the obstacle, and the parameters that it concerns."""
+    inputs, typed = exploration.inputs, exploration.typed
+    if not inputs.values:
+        return Obstacle.NO_INPUT, ()
+    if not (exploration.examples or exploration.bare):
+        return Obstacle.UNREACHABLE, ()
+    needed = [] if exploration.examples else inputs.required
+    suspects = [name for name in needed if name not in exploration.ranges] or typed
+    if untyped := [name for name in suspects or inputs.values if name not in typed]:
+        return Obstacle.UNTYPED, untyped
+    unread = [name for name in suspects if name in exploration.held]
+    return Obstacle.UNREAD if unread else Obstacle.NO_VALID_INPUT, unread
 
 
-def _shrunk(evidence: Evidence, inputs: Inputs, run: _Run) -> Evidence:
+def _shrunk(evidence: Evidence, exploration: Exploration, run: _Run) -> Evidence:
     for _ in range(_MOST_ROUNDS):
-        tried = {it.call.code for it in evidence.attempts}
+        tried = {made.call.code for made in evidence.attempts}
         smaller = {
             call.code: call
-            for it in evidence.smallest().values()
-            for call in _neighbours(it.call, inputs)
-            if size_of(call) < size_of(it.call) and call.code not in tried and inputs.allows(call)
+            for failed in evidence.smallest().values()
+            for call in exploration.neighbours(failed.call)
+            if size_of(call) < size_of(failed.call)
+            and call.code not in tried
+            and exploration.allows(call)
         }
         if not smaller:
             break
         evidence = replace(evidence, attempts=[*evidence.attempts, *run([*smaller.values()])])
     return evidence
-
-
-def _neighbours(call: Call, inputs: Inputs) -> Iterator[Call]:
-    for name, values in inputs.ranges.items():
-        given = [call.start.values[name]] if name in call.start.values else []
-        yield from (call.having(**{name: value}) for value in [*given, *values.values])
-
-
-def _is_wanted(
-    found: Counterexample, module: Module, function: Function, settings: Settings
-) -> bool:
-    spans = [found.span, *function.header_spans]
-    return not (found.code in settings.ignore or is_silenced(module.lines, spans, found.code))
