@@ -51,6 +51,12 @@ def test_a_sentence_that_is_no_demand_on_an_argument_gets_no_hint(docstring):
     assert spec_of(docstring).unread == ()
 
 
+def test_a_name_and_a_string_that_are_spelled_alike_are_told_apart():
+    spec_of("Args:\n    by: Must be one of `zigzag`, `row`.", "by, zigzag")
+    spec = spec_of("Args:\n    by: Must be one of `'zigzag'`, `'row'`.", "by, zigzag")
+    assert [*map(to_words, spec.conditions)] == ['by must be "zigzag" or "row"']
+
+
 def test_a_condition_points_at_its_own_words():
     spec = spec_of("Add them, where a must be even and\nb must be odd.", "a, b")
     assert [it.span.of(spec.text) for it in spec.conditions] == ["a must be even", "b must be odd"]

@@ -1,6 +1,18 @@
 """What stands in a parameter's entry, and in its type line."""
 
 READINGS = [
+    # Two numbers
+    ("c", "Args:\n    c: Valid values: [0, 1]", "c must be between 0 and 1"),
+    ("c", "Args:\n    c: Valid values are (0, 1).", "c must be between 0 and 1"),
+    ("c", "Args:\n    c: Choose between 0 and 1.", "c must be between 0 and 1"),
+    ("c", "Args:\n    c: Choose between 'a' and 'b'.", 'c must be "a" or "b"'),
+    ("c", "Args:\n    c: The range is (0, 255).", "c must be between 0 and 255"),
+    ("c: int", "Args:\n    c: Must be in (0, 1).", "c must be between 0 and 1"),
+    ("c", "Args:\n    c: Must be one of (0, 1).", "c must be 0 or 1"),
+    ("c", "Args:\n    c: The order (1 or 2).", "c must be 1 or 2"),
+    ("c", "Args:\n    c: Must be 1, 2, 4.", "c must be 1, 2 or 4"),
+    ("c", "Args:\n    c: Options: ['a', 'b']", 'c must be "a" or "b"'),
+    ("c: list", "Args:\n    c: Each item must be 1|2.", "each item of c must be 1 or 2"),
     # Descriptions
     ("n", "Args:\n    n: This value must be odd.", "n must be odd"),
     ("n", "Args:\n    n: Values must be odd.", "n must be odd"),

@@ -1,6 +1,7 @@
 """Korean sentences."""
 
 READINGS = [
+    ("n", "n은 1, 2 또는 4여야 한다.", "n must be 1, 2 or 4"),
     ("n", "n은 음의 정수여야 한다.", "n must be an integer; n must be negative"),
     ("n", "n은 음이 아닌 정수여야 한다.", "n must be an integer; n must be non-negative"),
     ("n", "n은 0이 아닌 실수여야 한다.", "n must be a number; n must be non-zero"),

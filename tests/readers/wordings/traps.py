@@ -3,6 +3,32 @@
 from tests.readers.wordings.prose import XS
 
 NO_CONDITION = [
+    # Bare numbers in a row may be a range, a size or a colour.
+    *(
+        ("c", f"Args:\n    c: {words}")
+        for words in (
+            "Tension (0, 1)",
+            "Bias (-1, 1), or None.",
+            "Bias: -1, 1",
+            "Limit (0, inf)",
+            "Limits (0, None)",
+            "Level (0, MAX_LEVEL)",
+            "Level (MIN_LEVEL, MAX_LEVEL)",
+            "Colour (255, 0, 0)",
+            "Options: (0, 1)",
+            "Supported values: [0, 10]",
+            "Choose from [0, 100].",
+            "Must be 0, 1.",
+            "If a float, must be 0, 1.",
+            "Must be in (LOW, HIGH).",
+        )
+    ),
+    ("c", "Args:\n    c (-1, 1): The bias."),
+    ("c", "Args:\n    c (640, 480, optional): The window."),
+    (
+        "c: tuple",
+        "Args:\n    c: The parts. Their number tells the form:\n\n        * 2 (a, b)\n        * 3 (a, b, k)",
+    ),
     ("indices", ":param indices: indices of the items to merge (at least two)"),
     ("ends", "Args:\n    ends: Start and end. At most one of them may be open."),
     ("turns: list[float]", "Args:\n    turns: The turn of each of the (up to 4) sides."),

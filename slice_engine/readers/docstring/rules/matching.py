@@ -116,7 +116,7 @@ class Grammar:
 
     def opened_by(self, token: Token | None) -> frozenset[str]:
         """Return the tables that can begin with a token. Most cannot, and are never tried."""
-        key = token and (token.word, token.text, token.name, token.is_code)
+        key = token and (token.word, token.text, token.name, token.value, token.is_code)
         if key not in self._opened:
             kinds = [
                 f"~{name}" for name, it in self.terminals.items() if token and it(token) is not None

@@ -169,11 +169,19 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             return None
         case Of(step, inner):
             return (part := _resolve(scope, subject.then(step), inner)) and _of(step, part)
+        case c.Between(n.ZERO, n.ONE, True, True) if _holds_integers(scope, subject):
+            return c.Between(n.ZERO, n.ONE)  # No integer lies within (0, 1), so it lists the two.
         case c.Compare(operator, c.Argument(other)) if subject.steps[-1:] == (Step.LENGTH,):
             # In "its length must equal heights", the other collection stands for its own length.
             if scope.shape(other) in COLLECTIONS and other != subject.parameter:
                 return c.Compare(operator, c.LengthOf(other))
     return predicate if _operands_fit(scope, subject, predicate) else None
+
+
+def _holds_integers(scope: Scope, subject: Subject) -> bool:
+    fact = scope.fact(subject.parameter)
+    sorts = fact.items if subject.steps else fact.sorts
+    return bool(sorts) and sorts <= {Declared.INTEGER, Declared.BOOL}
 
 
 def _of(step: Part, inner: Predicate) -> Predicate:

@@ -166,7 +166,9 @@ FORM: Form = {
         "nan": q.NAN,
         "(outside [of]|out of) ({range}|{bare_range})": Not,
     },
-    "bare_range": {"[the] [range|interval] {interval}": _finite},
+    "bare_range": {"[the] [range|interval] {interval}": lambda span: _finite(_interval(span))},
+    # "Valid values are (0, 1)" may list two values, so both must pass.
+    "loose_range": {"[the] [range|interval] {interval}": lambda span: _finite(_loosely(span))},
     "action": {
         "(exceed|exceeds) {operand}": n.compare(">"),
         "(equal|equals) {operand}": n.compare("=="),
@@ -178,7 +180,7 @@ FORM: Form = {
         "{quantity} {operator} {subject}":
             lambda limit, sign, subjects: (subjects, Compare(c.MIRRORED[sign], limit)),
         "{end} {operator} {subject} {operator} {end}": _chained,
-        "{subject} in {interval}": lambda subjects, span: (bound := _finite(span)) and (subjects, bound),
+        "{subject} in {interval}": lambda subjects, span: (bound := _finite(_interval(span))) and (subjects, bound),
     },
     # A formula whose variable is the entry's parameter under another name.
     "own_formula": {"{end} {operator} (x|value|val) {operator} {end}": _chain},

@@ -3,6 +3,7 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Predicate
 from slice_engine.contract.facts import Shape
+from slice_engine.contract.sorts import NUMBERS
 from slice_engine.contract.sorts import Sort as Declared
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described
@@ -50,6 +51,18 @@ def _several(choices: _Choices) -> Predicate | None:
     return n.one_of(choices) if len(choices) > 1 else None
 
 
+def _unless_range(choices: _Choices) -> _Choices | None:
+    """Two values in brackets, such as (0, 1) or [1, MAX], may be the ends of a range."""
+    are_words = any(isinstance(choice.value, str | bytes | bool) for choice in choices)
+    return choices if len(choices) != 2 or are_words else None
+
+
+def unannounced(choices: _Choices) -> Predicate | None:
+    """With no "or" and no "one of", numbers may be a range, a size or a colour: (255, 0, 0)."""
+    is_tuple = len(choices) > 1 and all(choice.number is not None for choice in choices)
+    return n.one_of(choices) if _unless_range(choices) and not is_tuple else None
+
+
 def _offered(scope: Scope, choices: _Choices) -> Claims | None:
     """Read "can be" as a full list only where it does not just add special values."""
     values = [choice.value for choice in choices if choice.value is not None]
@@ -64,6 +77,10 @@ def _listed(scope: Scope, choices: _Choices) -> Claims | None:
         return None
     if not is_of_names and any(Declared.TEXT in it.sorts for it in facts):
         return None  # The list leaves out the strings that are taken too.
+    if not is_of_names and any(
+        Declared.ITEMS in it.sorts and not it.sorts & NUMBERS for it in facts
+    ):
+        return None  # The numbers may count its items.
     return described(scope, scope.own(), rule) if (rule := _several(choices)) else None
 
 
@@ -104,26 +121,32 @@ FORM: Form = {
         "{bare_word} [~about_choice]": lambda last: (last,),
         "{bare_word} [~about_choice] (,|[,] or|[,] and) {word_list}": _then,
     },
-    "enclosed": {r"\{ {choice_set} \} | \[ {choice_set} \] | \( {choice_set} \)": same},
+    "enclosed": {r"\[ {choice_set} \] | \( {choice_set} \)": same},
+    # After "one of", even two numbers in brackets are choices.
+    "any_listing": {"{listing} | [:] {enclosed}": same},
     "listing": {
-        "[:] ({choice_set}|{enclosed})": same,
+        r"[:] ({choice_set}|\{ {choice_set} \})": same,
+        "[:] {enclosed}": _unless_range,
         r"{scope} [:] ({plain_list}|\[ {plain_list} \]|\{ {plain_list} \})": _unquoted,
     },
     "key": {"{key_token} [~about_choice]": lambda token: (token,)},
     "keys": {"{key}": same, r"{key} (,|or|, or|/|\|) {keys}": lambda first, rest: first + rest},
     "bullet_key": {"[if|~name ==] {keys}": same},
     "state": {
-        "{choice_list} | {explained_list}": n.one_of,
-        f"(one|any [one]|either) of [the|these] [following] [{_ALLOWED}] [{_VALUES}] {{listing}}": _several,
-        "none of {listing}": lambda choices: c.Not(n.one_of(choices)),
-        r"(either|chosen from|among) {listing} | (in|from) \{ {choice_set} \}": _several,
-        "in {enclosed}": lambda choices: _several(choices) if len(choices) > 2 or choices[0].number is None else None,
+        "{choice_list}": unannounced,
+        r"{choice_list} (or|, or|\|) {choice_list}": lambda first, rest: n.one_of(first + rest),
+        "{explained_list}": n.one_of,
+        f"(one|any [one]|either) of [the|these] [following] [{_ALLOWED}] [{_VALUES}] {{any_listing}}": _several,
+        "none of {any_listing}": lambda choices: c.Not(n.one_of(choices)),
+        r"(either|among) {any_listing} | chosen from {listing} | (in|from) \{ {choice_set} \}": _several,
+        "in {enclosed}": lambda choices: _unless_range(choices) and _several(choices),
         "(in|present in|contained in|a (key|member) (of|in)|one of) {name}": lambda name: c.MemberOf(c.Argument(name)),
     },
     "description": {
         f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] (are|:|are :) {{listing}}": _listed,
         "{scope} [it|this] (can be|may be|accepts|supports) [either] {listing}": _offered,
-        "{scope} ([it|this] (can|may) be (one|any) of [the following]|choose (from|between|among)) {listing}": _listed,
+        "{scope} ([it|this] (can|may) be (one|any) of [the following] {any_listing}|choose (from|among) {listing})": _listed,
+        "{scope} choose between {listing}": lambda scope, choices: _unless_range(choices) and _listed(scope, choices),
         "{scope} {told_list}": _listed,
         r"{scope} \{ {choice_set} \} [or none]": _listed,
     },

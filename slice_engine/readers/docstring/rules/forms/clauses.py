@@ -26,6 +26,11 @@ def _denied(predicate: Predicate) -> Predicate | None:
     return None if is_mixed else n.negation(predicate)
 
 
+def _joined(first: Predicate, rest: Predicate) -> Predicate | None:
+    """In "0, 1" the comma is no "and"."""
+    return None if n.values_of(first) and n.values_of(rest) else n.both(first, rest)
+
+
 def _or_special(rule: Predicate, value: c.Constant) -> Predicate | None:
     return None if n.values_of(rule) else n.either(rule, n.one_of((value,)))
 
@@ -122,11 +127,14 @@ FORM: Form = {
     },
     "complement": {
         "{signed}": same,
-        f"{{signed}} {_AND} {{complement}}": n.both,
+        f"{{signed}} {_AND} {{complement}}": _joined,
         "{signed} , unless it is {states}": n.either,
         "{signed} , (all|each) of them {complement}": n.both,
     },
-    "verb": {"be {complement} | {action}": same},
+    "verb": {
+        "be {complement} | {action}": same,
+        "be {choice_list}": lambda choices: n.one_of(choices) if len(choices) > 2 else None,
+    },
     "verbs": {
         "{verb}": same,
         f"{{verb}} {_AND} {_FILLER} {{verbs}}": n.both,
@@ -227,8 +235,7 @@ FORM: Form = {
         "{scope} {formula}": lambda scope, clause: _own_clause(scope, *clause),
         "{scope} {subject} [is|are|range|ranges] {range} | {scope} {subject} has {shaping}": _own_clause,
         "{scope} [the] [valid|allowed] range [of values] [is|:] ({bare_range}|{range})": _described,
-        "{scope} (valid|allowed|possible|accepted) values (are|range|:) ({bound}|{bare_range})":
-            _described,
+        "{scope} (valid|allowed|possible|accepted) values (are|range|:) ({bound}|{loose_range})": _described,
         "{scope} (has {shaping}|ranges {range}|with values {bound}|(can|may) contain {size}|[~reference] can be {range}|[~reference] (can|may) be of {shaping})": _described,
     },
 }  # fmt: skip

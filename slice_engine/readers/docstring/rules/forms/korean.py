@@ -6,6 +6,7 @@ from slice_engine.contract.conditions import Between, Compare, Constant, Not, Of
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import described, forbidden, stated
+from slice_engine.readers.docstring.rules.forms.choices import unannounced
 from slice_engine.readers.docstring.rules.forms.exceptions import in_raises
 from slice_engine.readers.docstring.rules.forms.presence import among, at_most_one
 from slice_engine.readers.docstring.rules.matching import Form, same
@@ -147,7 +148,9 @@ FORM: Form = {
         "{ko_noun}": same,
         "{ko_modifier} {ko_nominal}": lambda modifier, noun: both(noun, modifier),
         "{ko_bound} | {ko_size} | {shapes} (모양|형태)": same,
-        "{ko_literals} [중 [의] 하나]": one_of,
+        "{ko_literals}": unannounced,
+        "{ko_literals} 중 [의] 하나": one_of,
+        "{ko_literals} (또는|이나|나|혹은|, 또는) {ko_literals}": lambda first, rest: one_of(first + rest),
         "{ko_noun} (또는|이나|나|이거나|거나) {ko_nominal}": either,
     },
     # A predicate up to its ending. Several stems are listed, since each ending takes its own.

@@ -1,9 +1,12 @@
 """Type lines: `int > 0`, `{"a", "b"} or callable`, `ndarray of shape (n, 3)`."""
 
+import re
+
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Predicate
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described
+from slice_engine.readers.docstring.rules.forms.choices import unannounced
 from slice_engine.readers.docstring.rules.matching import Form, same
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
@@ -30,6 +33,9 @@ def _label(scope: Scope, types: Predicate) -> Claims | None:
     options = c.disjuncts(types)
     values = [value for option in options for value in n.values_of(option)]
     is_list = all(map(n.values_of, options))
+    if is_list and not re.search(r"(?i)[{|]|\b(?:or|one of|literal)\b", scope.entry_text):
+        rule = unannounced(tuple(values))
+        return described(scope, scope.own(), rule) if rule else None
     return described(scope, scope.own(), n.one_of(tuple(values)) if is_list else types)
 
 
@@ -38,7 +44,7 @@ FORM: Form = {
     "type_head": {
         "{thing}": same,
         r"{choice} | literal \[ {choice} \]": lambda value: n.one_of((value,)),
-        r"literal \[ {choice_list} \] | one of {listing} | \[ {quoted_list} \]": n.one_of,
+        r"literal \[ {choice_list} \] | one of {any_listing} | \[ {quoted_list} \]": n.one_of,
         r"\{ {type_options} \}": same,
         "{shapes} [~sort|~content or ~content] {sort} | shape {shapes} {sort}":
             lambda shapes, sort: n.both(n.ARRAY, shapes) if n.of_one(sort) == n.ARRAY else None,
@@ -53,7 +59,7 @@ FORM: Form = {
     "quoted_list": {r"{quoted} (,|\|) {choice_list}": lambda first, rest: (first, *rest)},
     "type_fact": {
         "{bound} | {adjective} | [of|with] ({shaping}|{size})": same,
-        r"\{ {choice_set} \} | one of {listing}": n.one_of,
+        r"\{ {choice_set} \} | one of {any_listing}": n.one_of,
         "{rank}": lambda rank: c.Of(c.Step.NDIM, rank),
         "scalar | optional | keyword only | (real|complex) valued | dtype == ~token": c.ANYTHING,
     },

@@ -50,9 +50,8 @@ def _unmistakable(shapes: Predicate) -> Predicate | None:
     for shape in c.disjuncts(shapes):
         sizes = shape.dimensions if isinstance(shape, c.HasShape) else ()
         labels = [size for size in sizes if isinstance(size, str)]
-        is_usual = any(label.isupper() for label in labels) and not set(labels) <= set(
-            "XYZRGBA"
-        ) - {"B"}
+        has_capitals = any(label.isupper() and len(label) <= 2 for label in labels)
+        is_usual = has_capitals and not set(labels) <= set("XYZRGA")
         is_mixed = 0 < sum(isinstance(size, c.Constant | Free) for size in sizes) < len(sizes)
         if not (is_usual or is_mixed) or set(labels) >= set("RGB"):
             return None
