@@ -28,6 +28,7 @@ from slice_engine.syntax.nodes import (
     DefinitionNode,
     FunctionNode,
     bound_names,
+    defaults_of,
     docstring_node,
     last_name,
     local_names,
@@ -74,18 +75,16 @@ def body_from(reply: Reply, module: Module, function: Function) -> Body:
         raise UnusableError(f"the reply was cut off {cause}")
     found = find_function(reply.text, function.name, header_of(function.node))
     if not found:
-        raise UnusableError(
-            "the reply holds no Python function" if reply.text.strip() else "the reply is empty"
-        )
+        fault = "holds no Python function" if reply.text.strip() else "is empty"
+        raise UnusableError(f"the reply {fault}")
     if is_empty(found.function):
         raise UnusableError("the reply leaves the function empty")
     try:
         body = _assemble(found, module, function)
         compile(_in_context(body.code, function), "<candidate>", "exec", dont_inherit=True)
     except (*PARSE_ERRORS, cst.ParserSyntaxError) as error:
-        raise UnusableError(
-            f"the code does not compile ({getattr(error, 'msg', error)})"
-        ) from error
+        cause = str(getattr(error, "msg", error))
+        raise UnusableError(f"the code does not compile ({cause})") from error
     return body
 
 
@@ -184,12 +183,9 @@ def _hides_the_users(code: str, theirs: FunctionNode, names: Namespace) -> bool:
         case [ast.Assign(targets=[ast.Name(id=name)]) as copied] if name.isupper() and name[1:]:
             return is_bound_once(name) and not names_in(copied.value) and is_a_copy(copied, module)
         case [ast.FunctionDef() | ast.ClassDef() as copied]:
-            inherited = names_in(copied) - {
-                it.arg for it in ast.walk(copied) if isinstance(it, ast.arg)
-            }
-            is_closure = (inherited - bound_names(*copied.body) - {copied.name}) & local_names(
-                theirs
-            )
+            own = {node.arg for node in ast.walk(copied) if isinstance(node, ast.arg)}
+            own |= {copied.name, *bound_names(*copied.body)}
+            is_closure = (names_in(copied) - own) & local_names(theirs)
             return not is_closure and copied.name != theirs.name and is_a_copy(copied, module)
     return False
 
@@ -198,28 +194,23 @@ def _renames(
     theirs: FunctionNode, ours: FunctionNode, used: set[str], extras: dict[str, ast.expr]
 ) -> dict[str, str]:
     """Map the reply's names for the function and its parameters to the user's."""
-    old = [it.arg for it in parameter_nodes(theirs) if it.arg not in extras]
-    new = [it.arg for it in parameter_nodes(ours)]
+    old = [node.arg for node in parameter_nodes(theirs) if node.arg not in extras]
+    new = [node.arg for node in parameter_nodes(ours)]
+    if len(old) != len(new):
+        return {theirs.name: ours.name}
     pairs = zip([n for n in old if n not in new], [n for n in new if n not in old], strict=False)
-    names = (
-        {before: after for before, after in pairs if after not in used}
-        if len(old) == len(new)
-        else {}
-    )
-    return {**names, theirs.name: ours.name}
+    return {before: after for before, after in pairs if after not in used} | {
+        theirs.name: ours.name
+    }
 
 
 def _extra_parameters(theirs: FunctionNode, ours: FunctionNode) -> dict[str, ast.expr]:
     """Return the parameters that the reply added at the end, with their defaults."""
-    spec, known = theirs.args, {it.arg for it in parameter_nodes(ours)}
-    positional = [*spec.posonlyargs, *spec.args]
-    defaults = [
-        *zip(positional[len(positional) - len(spec.defaults) :], spec.defaults, strict=True),
-        *zip(spec.kwonlyargs, spec.kw_defaults, strict=True),
-    ]
-    added = [(it.arg, default) for it, default in defaults if default and it.arg not in known]
-    surplus = len(parameter_nodes(theirs)) - len(known)
-    return dict(added[-surplus:]) if surplus > 0 else {}
+    known, defaults = {node.arg for node in parameter_nodes(ours)}, defaults_of(theirs)
+    names = [node.arg for node in parameter_nodes(theirs)]
+    added = [name for name in names if name in defaults and name not in known]
+    surplus = len(names) - len(known)
+    return {name: defaults[name] for name in added[-surplus:]} if surplus > 0 else {}
 
 
 def _in_context(code: str, function: Function) -> ast.Module:

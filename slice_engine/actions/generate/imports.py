@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Import, Namespace, imports_in
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import FunctionNode, bound_names, local_names, names_in
+from slice_engine.syntax.nodes import bound_names, local_names, names_in
 
 # Where a name that the reply uses without importing it is looked for.
 _USUAL_MODULES = ("collections", "itertools", "functools", "math", "heapq", "bisect", "typing")
@@ -49,22 +49,14 @@ def _is_harmless(item: Import, module: Module) -> bool:
 
 
 def _is_defined(name: str, body: ast.Module, module: Module, function: Function) -> bool:
-    scopes = [
-        node for node in (*function.parents, *ast.walk(body)) if isinstance(node, FunctionNode)
-    ]
-    variables = (
-        node.arg if isinstance(node, ast.arg) else node.id
-        for node in ast.walk(body)
-        if isinstance(node, ast.arg)
-        or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
-    )
-    return (
-        name in module.bindings
-        or name == function.signature.receiver
-        or hasattr(builtins, name)
-        or name in variables
-        or any(name in local_names(scope) for scope in scopes)
-    )
+    known = {*module.bindings, *dir(builtins), function.signature.receiver}
+    for node in (*function.parents, *ast.walk(body)):
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                known |= local_names(node)
+            case ast.arg(arg=variable) | ast.Name(id=variable, ctx=ast.Store()):
+                known.add(variable)
+    return name in known
 
 
 def _forgotten(name: str, body: ast.Module) -> Iterator[Import]:

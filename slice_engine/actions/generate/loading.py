@@ -10,7 +10,7 @@ from slice_engine.runtime.sandbox.snippets import Mode, Snippet
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import FunctionNode, bound_names, names_in, walk_scope
+from slice_engine.syntax.nodes import bound_names, defaults_of, names_in, walk_scope
 
 _NOTHING = Snippet(Mode.SETUP, "pass")
 
@@ -60,7 +60,6 @@ def _used_at_once(statement: ast.stmt) -> set[str]:
         case ast.ClassDef():
             header = names_in(*statement.decorator_list, *statement.bases, *statement.keywords)
             return header.union(*map(_used_at_once, statement.body))
-    if isinstance(statement, FunctionNode):
-        defaults = [*statement.args.defaults, *filter(None, statement.args.kw_defaults)]
-        return names_in(*statement.decorator_list, *defaults)
+        case ast.FunctionDef() | ast.AsyncFunctionDef():
+            return names_in(*statement.decorator_list, *defaults_of(statement).values())
     return {node.id for node in walk_scope(statement) if isinstance(node, ast.Name)}

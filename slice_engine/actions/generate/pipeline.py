@@ -12,8 +12,7 @@ from slice_engine.actions.generate.rounds import Rounds
 from slice_engine.actions.generate.selection import Selection
 from slice_engine.actions.generate.trial import NO_PLACE, Candidate
 from slice_engine.actions.guard.evidence import with_evidence
-from slice_engine.actions.guard.model_writer import write_assertions
-from slice_engine.actions.guard.plan import omissions, plan_for_new
+from slice_engine.actions.guard.plan import draft_for
 from slice_engine.actions.guard.screen import screened_guards
 from slice_engine.actions.reading import read_docstring, require_specification
 from slice_engine.actions.results import CandidateResult, Result
@@ -27,7 +26,6 @@ from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.imports import Namespace
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
 
@@ -52,7 +50,6 @@ def generate(
     workspace = workspace or Workspace(python=settings.python)
     # A first use downloads and converts the model, which is no part of the budget.
     model = None if given else models.model(settings)
-    name = model.name if model else None
     started = models.now()
     reading = read_docstring(function, settings, models, is_for_new_body=True)
     reading = reading if method.precautions else reading.with_inventions()
@@ -64,33 +61,18 @@ def generate(
     if method.precautions and (spec.conditions or reading.statements):
         body = without_repeated_checks(body, spec.conditions, function)
         body = replace(body, code=with_inner_recursion(body.code, function))
-    is_rewrite = not function.is_stub
     written = body.tidied(module, function).change(module, function)
+    replaced = function
     module, function = written.applied(module)
 
-    asserted, unwritten = (
-        write_assertions(
-            model or models.model(settings), reading, function, Namespace(module, function)
-        )
-        if reading.statements
-        else ([], [])
-    )
+    draft = draft_for(reading, module, function, settings, models, workspace, replaced)
     models.progress(Update("Screening the guards"))
-    conditions, unsafe = plan_for_new(
-        [*spec.conditions, *asserted],
-        spec,
-        module,
-        function,
-        settings,
-        workspace,
-        is_rewrite=is_rewrite,
+    guards, dropped = screened_guards(
+        draft.missing, spec, module, function, settings, may_run=method.screening
     )
-    guards, screened = screened_guards(
-        conditions, spec, module, function, settings, may_run=method.screening
-    )
-    guards, condemned = (
-        with_evidence(guards, spec, module, settings) if method.witnesses else (guards, [])
-    )
+    if method.witnesses:
+        guards, condemned = with_evidence(guards, spec, module, settings)
+        dropped += condemned
     guards, harmful = _loadable(guards, written, module, function, rounds.trial.loading)
     guarded = insert_guards(guards, module, function)
     examples = run_examples(*guarded.applied(module), settings, give_up=True)
@@ -98,16 +80,17 @@ def generate(
     guards = as_decorators(guards, module, function, settings, will_run=True)
     if any(guard.decorator for guard in guards):
         guarded = insert_guards(guards, module, function)
+    failed_imports = (check for check in selection.winner.failures if check.span == NO_PLACE)
     return Result(
         written.then(guarded),
         guards=tuple(guards),
-        dropped=(*omissions(reading), *unwritten, *unsafe, *screened, *condemned, *harmful),
-        unread=tuple(span.of(spec.text) for span in spec.unread),
-        examples=(*examples, *(it for it in selection.winner.failures if it.span == NO_PLACE)),
-        candidates=tuple(_summary(it, selection) for it in selection.candidates),
+        dropped=(*draft.dropped, *dropped, *harmful),
+        unread=draft.unread,
+        examples=(*examples, *failed_imports),
+        candidates=tuple(_summary(candidate, selection) for candidate in selection.candidates),
         choice=selection.reason,
         disagreement=selection.disagreement,
-        model=name,
+        model=model.name if model else None,
     )
 
 

@@ -27,14 +27,10 @@ def request_candidates(
     docstring = textwrap.indent('"""' + view.replace('"""', "'''") + '\n"""', "    ")
     stub = f"{header}\n{docstring}"
     if function.is_method:
-        members = [*class_context(module, function), stub]
-        stub = f"class {function.scopes[-1].name}:\n" + textwrap.indent(
-            "\n\n".join(members), "    "
-        )
+        members = "\n\n".join([*class_context(module, function), stub])
+        stub = f"class {function.scopes[-1].name}:\n{textwrap.indent(members, '    ')}"
     code = "\n\n".join([*module_context(module, function, view, workspace), stub])
-    what = (
-        f"the method `{function.name}`" if function.is_method else f"the function `{function.name}`"
-    )
+    what = f"the {'method' if function.is_method else 'function'} `{function.name}`"
     question = f"Complete {what}. Reply with the whole function in one code block.\n\n```python\n{code}\n```"
     return Request(
         (Message("system", "You are an expert Python programmer."), Message("user", question)),

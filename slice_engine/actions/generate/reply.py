@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from slice_engine.syntax.blocks import INDENT_WRAPPER, Code
 from slice_engine.syntax.indentation import dedented, indented, margin_of
-from slice_engine.syntax.nodes import STRING, FunctionNode, is_placeholder, statements_of, try_parse
+from slice_engine.syntax.nodes import (
+    STRING,
+    FunctionNode,
+    is_placeholder,
+    statements_of,
+    try_parse,
+    walk_scope,
+)
 from slice_engine.syntax.text import LINE_BREAK
 
 _FENCED = re.compile(
@@ -31,12 +38,7 @@ def find_function(reply: str, name: str, header: str) -> Found | None:
     if named := [found for found in definitions if found.function.name == name]:
         return named[-1] if len({id(found.code) for found in named}) == 1 else _first_real(named)
     for code in parsed:
-        if any(
-            isinstance(node, ast.Return)
-            for s in code.statements
-            if not isinstance(s, FunctionNode | ast.ClassDef)
-            for node in ast.walk(s)
-        ):
+        if any(isinstance(node, ast.Return) for node in walk_scope(*code.statements)):
             whole = Code.parse(f"{header}\n{indented(code.text)}")
             if whole and isinstance(whole.statements[0], FunctionNode):
                 return Found(whole, whole.statements[0])

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
 from slice_engine.actions.generate.loading import Loading
@@ -58,44 +58,35 @@ class Candidate:
         return sum(not outcome.passed for outcome in self.observed)
 
 
+@dataclass
 class Trial:
     """Runs candidates in the function's place. Identical bodies run once."""
 
-    def __init__(
-        self,
-        spec: Specification,
-        module: Module,
-        function: Function,
-        settings: Settings,
-        *,
-        drops_refuted_checks: bool = False,
-    ) -> None:
-        settings = replace(settings, trusts_code=False)
-        self._drops_refuted_checks = drops_refuted_checks
-        self._spec, self._module, self._function, self._settings = spec, module, function, settings
-        self._examples = [it for it in spec.examples if not _is_for_a_guard(it, spec)]
-        self.loading = Loading(module, function, settings)
-        self._scored: dict[Body, Candidate] = {}
-        self._observed: dict[Body, tuple[tuple[Outcome, ...], bool]] = {}
+    spec: Specification
+    module: Module
+    function: Function
+    settings: Settings
+    drops_refuted_checks: bool = False
+
+    def __post_init__(self) -> None:
+        self.settings = replace(self.settings, trusts_code=False)
+        self.loading = Loading(self.module, self.function, self.settings)
+        self._examples = [e for e in self.spec.examples if not _is_for_a_guard(e, self.spec)]
+        self._tried, self._seen = cache(self._score), cache(self._observe)
 
     def scored(self, number: int, reply: Reply) -> Candidate:
         try:
-            body = body_from(reply, self._module, self._function)
+            body = body_from(reply, self.module, self.function)
         except UnusableError as error:
             return Candidate(number, reply, problem=str(error))
-        if self._drops_refuted_checks and self._tried(body).failures:
-            body = without_refuted_checks(body, lambda it: self._tried(it).score)
+        if self.drops_refuted_checks and self._tried(body).failures:
+            body = without_refuted_checks(body, lambda variant: self._tried(variant).score)
         return replace(self._tried(body), number=number, reply=reply)
 
     def observed(self, candidate: Candidate) -> Candidate:
-        body = candidate.body
-        assert body
-        if body not in self._observed:
-            outcomes = observe(*self._with(body), self.calls, self._settings, give_up=True)
-            self._observed[body] = tuple(outcomes), self._overflows(body)
-        observed, overflows = self._observed[body]
-        broken = sum(map(self._breaks_a_promise, self._valid.values(), observed))
-        return replace(candidate, observed=observed, broken_promises=broken, overflows=overflows)
+        outcomes, overflows = self._seen(candidate.body)
+        broken = sum(map(self._breaks_a_promise, self._valid.values(), outcomes))
+        return replace(candidate, observed=outcomes, broken_promises=broken, overflows=overflows)
 
     def vouches_for(self, candidate: Candidate, *, with_witnesses: bool) -> bool:
         """Whether there is evidence for a candidate, and none against it."""
@@ -107,11 +98,6 @@ class Trial:
         seen = self.observed(candidate) if with_witnesses else candidate
         return not (seen.crashes or seen.broken_promises or seen.overflows)
 
-    def _tried(self, body: Body) -> Candidate:
-        if body not in self._scored:
-            self._scored[body] = self._score(body)
-        return self._scored[body]
-
     def _score(self, body: Body) -> Candidate:
         candidate = Candidate(0, Reply(""))  # Many replies may hold this body.
         harm = self._harm(body)
@@ -121,7 +107,7 @@ class Trial:
             return replace(candidate, problem=f"the module would no longer load: {harm}")
         examples = [*self._examples, *_imports_of(body)]
         snippets = [example.snippet for example in examples]
-        outcomes = run_snippets(*self._with(body), snippets, self._settings, give_up=True)
+        outcomes = run_snippets(*self._with(body), snippets, self.settings, give_up=True)
         pairs = list(zip(examples, outcomes, strict=True))
         score = sum(outcome.passed and not example.is_setup for example, outcome in pairs)
         failures = tuple(ExampleResult.of(*pair) for pair in pairs if not pair[1].passed)
@@ -130,14 +116,14 @@ class Trial:
     def _harm(self, body: Body) -> str | None:
         if not (body.imports or body.state or self.loading.runs_the_function):
             return None
-        return self.loading.harm(body.change(self._module, self._function))
+        return self.loading.harm(body.change(self.module, self.function))
 
-    def _overflows(self, body: Body) -> bool:
-        if not recurses(body.code, self._function):
-            return False
-        calls = list(self._calls(large_inputs))
-        outcomes = observe(*self._with(body), calls, self._settings, give_up=True)
-        return any(it.raised and it.raised.name == "RecursionError" for it in outcomes)
+    def _observe(self, body: Body) -> tuple[tuple[Outcome, ...], bool]:
+        """Return what it does on the valid inputs, and whether a large one overflows the stack."""
+        run = partial(observe, *self._with(body), settings=self.settings, give_up=True)
+        large = self._calls(large_inputs) if recurses(body.code, self.function) else {}
+        errors = [outcome.raised.name for outcome in run([*large]) if outcome.raised]
+        return tuple(run(self.calls)), "RecursionError" in errors
 
     @property
     def calls(self) -> list[str]:
@@ -149,7 +135,7 @@ class Trial:
 
     @cached_property
     def _inputs(self) -> Inputs:
-        return Inputs(self._module, self._function, self._spec.conditions)
+        return Inputs(self.module, self.function, self.spec.conditions)
 
     def _calls(self, choose: Callable[[Search], list[Arguments]]) -> dict[str, Arguments]:
         """Return the chosen inputs by their calls, the shortest first."""
@@ -160,16 +146,16 @@ class Trial:
 
     @cached_property
     def _promises(self) -> Promises:
-        return promises_of(self._function)
+        return promises_of(self.function)
 
     def _breaks_a_promise(self, arguments: Arguments, outcome: Outcome) -> bool:
         result = literal_value(parse_expression(outcome.actual)) if outcome.passed else UNKNOWN
         return result is not UNKNOWN and bool(
-            broken_by(result, arguments, self._promises, self._spec.signature)
+            broken_by(result, arguments, self._promises, self.spec.signature)
         )
 
     def _with(self, body: Body) -> tuple[Module, Function]:
-        return body.change(self._module, self._function).applied(self._module)
+        return body.change(self.module, self.function).applied(self.module)
 
 
 def _imports_of(body: Body) -> list[Example]:

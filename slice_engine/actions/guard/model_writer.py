@@ -15,6 +15,8 @@ from slice_engine.readers.docstring.model_reading import ModelReading, Statement
 from slice_engine.runtime.models.protocol import Message, Model, Request
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Namespace
+from slice_engine.syntax.indentation import indented
+from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import names_in, statements_of, try_parse
 
 _INSTRUCTION = (
@@ -31,15 +33,11 @@ _LONGEST_BODY = 4000
 
 
 def write_assertions(
-    model: Model, reading: ModelReading, function: Function, names: Namespace
+    model: Model, reading: ModelReading, module: Module, function: Function
 ) -> tuple[list[Condition], list[Dropped]]:
     statements, spec = reading.statements, reading.specification
-    if not statements:
-        return [], []
-    body = "\n".join(ast.unparse(statement) for statement in statements_of(function.node))
-    code = f"def {function.name}({ast.unparse(function.node.args)}):\n" + re.sub(
-        r"(?m)^", "    ", body
-    )
+    body = "\n".join(map(ast.unparse, statements_of(function.node)))
+    code = f"def {function.name}({ast.unparse(function.node.args)}):\n{indented(body)}"
     numbered = "\n".join(f"{n}. {statement.text}" for n, statement in enumerate(statements, 1))
     messages = (
         Message("system", _INSTRUCTION),
@@ -59,9 +57,10 @@ def write_assertions(
     }
     conditions, dropped = [], []
     for statement, test in zip(statements, tests, strict=True):
-        fault = _fault(test, function, names) if test else "the model wrote no assertion for it"
-        if fault or not test:
-            dropped.append(Dropped(statement.text, fault or ""))
+        if not test:
+            dropped.append(Dropped(statement.text, "the model wrote no assertion for it"))
+        elif fault := _fault(test, module, function):
+            dropped.append(Dropped(statement.text, fault))
         elif (shape := _shape(ast.unparse(test))) in known:
             dropped.append(Dropped(statement.text, "the model's assertion repeats another guard"))
         else:
@@ -83,38 +82,37 @@ def _matched(statements: Sequence[Statement], tests: list[ast.expr]) -> list[ast
         return list(tests)
     unused, chosen = list(tests), []
     for statement in statements:
-        shared = {
-            t: len(content_words(statement.text) & content_words(ast.unparse(t))) for t in unused
-        }
-        best = max((t for t in unused if shared[t]), key=shared.__getitem__, default=None)
+        words = content_words(statement.text)
+        shared = {test: len(words & content_words(ast.unparse(test))) for test in unused}
+        best = max(filter(shared.get, unused), key=shared.__getitem__, default=None)
         chosen.append(best)
         unused = [test for test in unused if test is not best]
     return chosen
 
 
-def _fault(test: ast.expr, function: Function, names: Namespace) -> str | None:
-    signature = function.signature
-    used = names_in(test)
+def _fault(test: ast.expr, module: Module, function: Function) -> str | None:
+    signature, used = function.signature, names_in(test)
     if problem := impurity(test, [*signature.names, *signature.attributes]):
         return f"the model's assertion is not a pure test: {problem}"
     if not used & set(signature.names):
         return "the model's assertion tests no parameter"
-    if any(isinstance(n, ast.Name) and n.id == "math" for n in ast.walk(test)):
-        return (
-            None if names("math.inf") == "math.inf" else "the name math means something else here"
-        )
-    loops = names_in(*(n.target for n in ast.walk(test) if isinstance(n, ast.comprehension)))
-    shadowed = [
-        n for n in used - loops - {*signature.names, signature.receiver} if n and names(n) != n
-    ]
-    return f"the name {shadowed[0]} means something else here" if shadowed else None
+    spell = Namespace(module, function)
+    for name in sorted(used - {*_loop_variables(test), *signature.names, signature.receiver}):
+        usual = "math.inf" if name == "math" else name
+        if spell(usual) != usual:
+            return f"the name {name} means something else here"
+    return None
+
+
+def _loop_variables(tree: ast.AST) -> list[str]:
+    targets = (node.target for node in ast.walk(tree) if isinstance(node, ast.comprehension))
+    return [name for target in targets for name in sorted(names_in(target))]
 
 
 def _shape(code: str) -> str:
     """Return what two tests share if they differ only in the names of their loop variables."""
     tree = ast.parse(code)
-    targets = (node.target for node in ast.walk(tree) if isinstance(node, ast.comprehension))
-    loops = [name for target in targets for name in sorted(names_in(target))]
+    loops = _loop_variables(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id in loops:
             node.id = str(loops.index(node.id))
@@ -131,20 +129,14 @@ def _tidied(code: str) -> str:
 
 
 def _condition(statement: Statement, test: ast.expr, function: Function) -> Condition:
-    parameter = next(name for name in function.signature.names if name in names_in(test))
+    tested = [p for p in function.signature.parameters if p.name in names_in(test)]
     code = ast.unparse(test)
     # A default of None is a value that callers pass every day.
-    optional = [
-        p.name
-        for p in function.signature.parameters
-        if p.default == "None" and p.name in names_in(test)
-    ]
-    if optional and "None" not in code:
-        code = ast.unparse(
-            ast.parse(" or ".join([*(f"{n} is None" for n in optional), f"({code})"]))
-        )
+    absent = [f"{parameter.name} is None" for parameter in tested if parameter.default == "None"]
+    if absent and "None" not in code:
+        code = ast.unparse(ast.parse(" or ".join([*absent, f"({code})"])))
     return Condition(
-        parameter,
+        tested[0].name,
         Holds(_tidied(code)),
         statement.span,
         exception=statement.exception,

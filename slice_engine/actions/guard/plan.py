@@ -1,87 +1,72 @@
 """Decide which conditions get a guard, and account for every one that does not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from slice_engine.actions.guard.model_writer import write_assertions
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import holds
 from slice_engine.contract.words import to_words
-from slice_engine.decision.decide import (
-    Decision,
-    State,
-    decide_for_new_body,
-    decide_on,
-    guard_position,
-)
-from slice_engine.emit.guard import Dropped
+from slice_engine.decision.decide import State, decide_for_new_body, decide_on, guard_position
+from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.readers.contract import contract_with
 from slice_engine.readers.docstring.model_reading import ModelReading
-from slice_engine.readers.docstring.specification import Specification
+from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Plan:
+class Draft:
+    """What one function is to get. It is plain data, which another process may finish."""
+
     missing: tuple[Condition, ...]
+    dropped: tuple[Dropped, ...]
+    unread: tuple[str, ...]
     enforced: tuple[str, ...]
-    left: tuple[Dropped, ...]
     position: int
-    needs_running: bool
-    """Whether some example's input can be known only by running it."""
+    """How many statements of the body the guards must follow."""
+    guards: tuple[Guard, ...] = ()
 
 
-def plan_for_new(
-    conditions: Sequence[Condition],
-    spec: Specification,
+def draft_for(
+    reading: ModelReading,
     module: Module,
     function: Function,
     settings: Settings,
+    models: Models,
     workspace: Workspace,
-    *,
-    is_rewrite: bool,
-) -> tuple[list[Condition], list[Dropped]]:
-    routine = workspace.routine(module, function)
-    documented = contract_with(conditions, spec, function, routine.contract).documented
-    decisions = decide_for_new_body(workspace, routine, documented, has_callers=is_rewrite)
-    return _sorted_out(decisions, settings)
-
-
-def plan_for_existing(
-    conditions: Sequence[Condition],
-    spec: Specification,
-    module: Module,
-    function: Function,
-    settings: Settings,
-    workspace: Workspace,
-) -> Plan:
-    routine = workspace.routine(module, function)
+    replaced: Function | None = None,
+) -> Draft:
+    """If the body has just been generated, `replaced` is the function as it was."""
+    spec, routine = reading.specification, workspace.routine(module, function)
+    conditions, dropped = list(spec.conditions), list(omissions(reading))
+    if reading.statements:
+        asserted, unwritten = write_assertions(models.model(settings), reading, module, function)
+        conditions += asserted
+        dropped += unwritten
     contract = contract_with(conditions, spec, function, routine.contract)
-    decisions = decide_on(workspace, routine, contract)
-    missing, left = _sorted_out(decisions, settings)
-    enforced = [to_words(it.condition) for it in decisions if it.state is State.ENFORCED]
-    working = [example for example in spec.examples if not example.expects_exception]
-    is_decided = any(example.calls for example in working) and all(
-        holds(condition, call) for condition in missing for e in working for call in e.calls
-    )
-    position = guard_position(workspace, routine, contract) if missing else 0
-    return Plan(tuple(missing), tuple(enforced), tuple(left), position, not is_decided)
-
-
-def _sorted_out(
-    decisions: Sequence[Decision], settings: Settings
-) -> tuple[list[Condition], list[Dropped]]:
-    missing, left = [], []
-    for it in decisions:
-        if it.is_to_guard(settings.stated_only):
-            missing.append(it.condition)
-        elif it.state is not State.ENFORCED:
-            reason = it.reason_with_line or "it is only described, and stated-only is set"
-            left.append(Dropped(to_words(it.condition), reason))
-    return missing, left
+    if replaced:
+        has_callers = not replaced.is_stub
+        decisions = decide_for_new_body(
+            workspace, routine, contract.documented, has_callers=has_callers
+        )
+    else:
+        decisions = decide_on(workspace, routine, contract)
+    missing, enforced = [], []
+    for decision in decisions:
+        if decision.is_to_guard(settings.stated_only):
+            missing.append(decision.condition)
+        elif decision.state is State.ENFORCED:
+            enforced.append(to_words(decision.condition))
+        else:
+            reason = decision.reason_with_line or "it is only described, and stated-only is set"
+            dropped.append(Dropped(to_words(decision.condition), reason))
+    position = guard_position(workspace, routine, contract) if missing and not replaced else 0
+    unread = tuple(span.of(spec.text) for span in spec.unread)
+    return Draft(tuple(missing), tuple(dropped), unread, tuple(enforced), position)
 
 
 def omissions(reading: ModelReading) -> Iterator[Dropped]:
@@ -90,8 +75,7 @@ def omissions(reading: ModelReading) -> Iterator[Dropped]:
     for conflict in spec.conflicts:
         yield Dropped(to_words(conflict.condition), conflict.reason)
     for item in spec.cancelled:
-        yield Dropped(
-            to_words(item.condition), f'it is taken back by "{one_line(item.by.of(spec.text), 70)}"'
-        )
+        sentence = one_line(item.by.of(spec.text), 70)
+        yield Dropped(to_words(item.condition), f'it is taken back by "{sentence}"')
     for text in reading.invented:
         yield Dropped(text, "the model listed it, but the docstring does not say it")

@@ -9,6 +9,7 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.evaluate import holds
 from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.words import to_words
@@ -22,6 +23,7 @@ from slice_engine.runtime.sandbox.run import run_for_each
 from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.witnesses.search import working_calls
 
 
 class Sieve:
@@ -38,6 +40,9 @@ class Sieve:
         runs_body: bool = False,
     ) -> None:
         self.function = function
+        verdicts = [holds(rule, call) for rule in conditions for call in working_calls(spec)]
+        self.needs_running = not (verdicts and all(verdicts))
+        """False if the examples' arguments are literals that are known to keep the conditions."""
         self._code = None if runs_body else ArgumentCode(module, function)
         snippets = [example.snippet for example in spec.examples if not example.expects_exception]
         self._steps = [step for snippet in snippets for step in self._steps_for(snippet)]
