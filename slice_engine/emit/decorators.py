@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from slice_engine.base.secrecy import may_show
 from slice_engine.base.settings import Settings, Style
 from slice_engine.contract.facts import Shape
 from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
-from slice_engine.emit.message import demand_code, may_show_numbers
+from slice_engine.emit.message import demand_code
 from slice_engine.emit.names import Speller
+from slice_engine.emit.suite import is_generator
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.interpreter import LAST_RESORT, find_interpreter
 from slice_engine.syntax.constructor import Constructor
@@ -26,7 +28,6 @@ from slice_engine.syntax.nodes import (
     names_in,
     parse,
     walk,
-    walk_scope,
 )
 from slice_engine.syntax.signature import Passing
 from slice_engine.workspace.environment import Environment
@@ -93,14 +94,13 @@ def _obstacle(module: Module, function: Function) -> str | None:
     for decorator in others:
         if last_name(decorator) not in _TAKE_ANY_CALLABLE:
             return f"@{last_name(decorator)} may not work above a contract"
-    if any(isinstance(it, ast.Yield | ast.YieldFrom) for it in walk_scope(*node.body)):
+    if is_generator(function):
         return "it would no longer be a generator function"
     inner = list(walk(*node.body))
     called = {dotted_name(it.func) for it in inner if isinstance(it, ast.Call)}
     receiver = function.signature.receiver
-    if (f"{receiver}.{node.name}" if receiver else function.qualified_name) in called or (
-        not function.is_method and node.name in called
-    ):
+    own_name = f"{receiver}.{node.name}" if receiver else function.qualified_name
+    if (own_name if function.is_method else node.name) in called:
         return "a wrapper would halve the depth that its recursion can reach"
     keywords = {it.arg for it in inner if isinstance(it, ast.keyword)}
     if _READ_THE_STACK & {*keywords, *(it.rpartition(".")[2] for it in called)}:
@@ -182,7 +182,7 @@ def _may_show_arguments(function: Function) -> bool:
     """icontract's own message shows every argument, and `self` too."""
     facts = specify(function).facts
     are_numbers = all(fact.shape is Shape.NUMBER or fact.is_flag for fact in facts.parameters)
-    return are_numbers and not facts.is_method and may_show_numbers(*facts.names)
+    return are_numbers and not facts.is_method and may_show(0, *facts.names)
 
 
 def _can_be_redone(guard: Guard) -> bool:

@@ -81,13 +81,8 @@ def _fixes_within(problems: list[Problem], added: set[int], lines: Lines) -> lis
     """Return the edits of the fixes that touch only added lines, and no line twice."""
     edits, free = list[Edit](), set(added)
     for problem in problems:
-        touched = {
-            line
-            for edit in problem.fix
-            for line in range(
-                lines.position(edit.span.start)[0], lines.position(edit.span.end)[0] + 1
-            )
-        }
+        ends = ([lines.position(offset)[0] for offset in edit.span] for edit in problem.fix)
+        touched = {line for first, last in ends for line in range(first, last + 1)}
         if touched <= free:
             edits += problem.fix
             free -= touched
@@ -98,8 +93,8 @@ def _suppressions(problems: list[Problem], module: Module) -> list[Edit]:
     codes = defaultdict(set)
     for problem in problems:
         codes[problem.line].add(problem.code)
-    ends = {line: module.lines.span(line).end for line in codes}
     return [
-        Edit(Span(end, end), f"  # noqa: {', '.join(sorted(codes[line]))}")
-        for line, end in ends.items()
+        Edit(Span(end, end), f"  # noqa: {', '.join(sorted(own))}")
+        for line, own in codes.items()
+        for end in [module.lines.span(line).end]
     ]

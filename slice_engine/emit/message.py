@@ -28,21 +28,14 @@ def message_code(writer: Writer) -> str:
     if condition.message:
         return literal_code(condition.message)
     fact = writer.facts[condition.parameter]
-    shown = (
-        []
-        if isinstance(condition.predicate, c.Holds)
-        else _refused(condition.predicate, fact, writer)
-    )
+    is_by_model = isinstance(condition.predicate, c.Holds)
+    shown = [] if is_by_model else _refused(condition.predicate, fact, writer)
     return _joined(to_words(condition) + "," * bool(shown), shown)
 
 
 def demand_code(condition: c.Condition) -> str:
     """Return the message without what was refused."""
     return _joined(condition.message or to_words(condition), [])
-
-
-def may_show_numbers(*names: str) -> bool:
-    return may_show(0, *names)
 
 
 def _joined(words: str, shown: list[str]) -> str:
@@ -81,7 +74,7 @@ def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
         case c.Of(c.Axis(index), inner):
             others_sizes = [it for it in c.operands(inner) if isinstance(it, c.SizeOf)]
             return [writer.operand(it) for it in (c.SizeOf(name, index), *others_sizes)]
-        case _ if not may_show_numbers(*writer.condition.parameters):
+        case _ if not may_show(0, *writer.condition.parameters):
             return []
         case c.OneOf():
             return [f"{name}!r"]

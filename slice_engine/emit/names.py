@@ -171,10 +171,8 @@ class _OwnNames:
         if own := _class_named(owner, self._module):
             return member in bound_names(*own.body)
         nodes = walk(*(statement for _, statement in self._module.statements))
-        is_number = member in ("inf", "nan", "pi") and self._package_of(owner) in (
-            "math",
-            "numpy",
-        )
+        is_numeric = self._package_of(owner) in ("math", "numpy")
+        is_number = is_numeric and member in ("inf", "nan", "pi")
         return not owner or is_number or any(dotted_name(node) == name for node in nodes)
 
     def _package_of(self, name: str) -> str:
@@ -212,7 +210,7 @@ def _annotated_class(annotation: str, module: Module) -> ast.ClassDef | None:
 
 
 def _class_named(name: str, module: Module) -> ast.ClassDef | None:
-    statements = module.bindings.get(name, [])
-    return (
-        statements[0] if len(statements) == 1 and isinstance(statements[0], ast.ClassDef) else None
-    )
+    match module.bindings.get(name):
+        case [ast.ClassDef() as only]:
+            return only
+    return None

@@ -1,21 +1,23 @@
 """Write suites out as a pytest module that needs nothing of ours."""
 
 import ast
-import keyword
 import os
 import re
 import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
+from keyword import iskeyword
 from pathlib import Path
 
 from slice_engine.base.settings import find_project_file
 from slice_engine.base.wording import one_line
+from slice_engine.contract.fragments import one_or_tuple
 from slice_engine.contract.spelling import literal_code
 from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
 from slice_engine.emit.ruff import ruff
 from slice_engine.emit.suite import Case, Suite, is_generator
 from slice_engine.runtime.sandbox.snippets import Raised
+from slice_engine.syntax.imports import Import
 from slice_engine.witnesses.calls import without_defaults
 from slice_engine.witnesses.classes import home_of
 
@@ -24,10 +26,8 @@ _DOCSTRING = '''"""Contract tests: inputs just inside and just outside each docu
 They call the real functions. An xfail marks an input that the contract allows
 and the body does not handle.
 """'''
-_LIBRARIES = {"numpy": "np", "pandas": "pd", "torch": "torch"}
-_RESERVED = frozenset(
-    {*LOADER_IMPORTS, "pytest", "request", "asyncio", "importlib", "next", *_LIBRARIES.values()}
-)
+_ALIASES = {"numpy": "np", "pandas": "pd"}
+_RESERVED = {*LOADER_IMPORTS, *"pytest request asyncio importlib next np pd torch".split()}
 _PUBLIC_HOMES = {"pydantic_core._pydantic_core": "pydantic"}
 _ROOT = re.compile(r"\w+")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -37,41 +37,37 @@ def module_for(suites: Sequence[Suite], place: Path | None) -> str:
     """`place` tells the formatter which project's style to follow."""
     writer = _Writer(suites)
     tests = [test for suite in suites for test in writer.tests(suite)]
-    source = "\n\n".join([_DOCSTRING, *writer.imports(), *tests]) + "\n"
+    source = "\n".join([_DOCSTRING, *writer.preamble(), *tests]) + "\n"
+    source = ruff("check", source, place, ["--select=I001", "--fix-only"]) or source
     return ruff("format", source, place) or source
 
 
 class _Writer:
     def __init__(self, suites: Sequence[Suite]) -> None:
         self._notebooks = {home_of(suite.module) for suite in suites if suite.module.cells}
-        self._standard: set[str] = set()
         self._path_lines = _path_lines(suites)
+        self._modules = {"pytest", *(("pathlib", "sys") if self._path_lines else ())}
         self._imported: dict[tuple[str, str], str] = {}
-        self._libraries: set[str] = set()
+        """The alias of each name, by its module and its own name."""
         self._titles: set[str] = set()
 
-    def imports(self) -> Iterator[str]:
-        clauses: dict[str, list[str]] = {}
+    def preamble(self) -> list[str]:
+        """Return the imports of the tests that have been written. ruff puts them in order."""
+        standard, own, lookups = list[str](), list[str](), []
         loaded: dict[str, dict[str, str]] = {}
-        lookups = []
         for (origin, name), alias in sorted(self._imported.items()):
             if origin in self._notebooks:
+                self._modules.update(LOADER_IMPORTS)
                 loaded.setdefault(origin, {})[name] = alias
-            elif all(it.isidentifier() and not keyword.iskeyword(it) for it in origin.split(".")):
-                clauses.setdefault(origin, []).append(name + f" as {alias}" * (alias != name))
+            elif all(part.isidentifier() and not iskeyword(part) for part in origin.split(".")):
+                imports = standard if origin in sys.stdlib_module_names else own
+                imports.append(Import(origin, name, None if alias == name else alias).statement)
             else:
+                self._modules.add("importlib")
                 lookups.append(f"{alias} = importlib.import_module({origin!r}).{name}")
-        standard = self._standard | ({"importlib"} if lookups else set())
-        standard.update(LOADER_IMPORTS if loaded else ())
-        standard.update(("pathlib", "sys") if self._path_lines else ())
+        modules = [Import(name, None, _ALIASES.get(name)).statement for name in self._modules]
         lookups += loading_lines(loaded)
-        lines = {origin: f"from {origin} import {', '.join(it)}" for origin, it in clauses.items()}
-        froms = [lines.pop(origin) for origin in list(lines) if origin in sys.stdlib_module_names]
-        aliases = {"pytest": "pytest", **{name: _LIBRARIES[name] for name in self._libraries}}
-        libraries = [f"import {n}" + f" as {it}" * (it != n) for n, it in sorted(aliases.items())]
-        plain = [f"import {name}" for name in sorted(standard)]
-        groups = ([*plain, *froms], libraries, self._path_lines, list(lines.values()), lookups)
-        return ("\n".join(group) for group in groups if group)
+        return [*sorted(modules), *standard, *self._path_lines, *own, *lookups]
 
     def tests(self, suite: Suite) -> Iterator[str]:
         for edge in suite.edges:
@@ -97,14 +93,12 @@ class _Writer:
         taken = {*_RESERVED, *self._imported.values()}
         columns = {name: name + "_" * (name in taken) for name in varying}
         call = self._finished(suite, inputs.call(rows[0] | columns, refer))
-        marks = [None if is_refused else self._xfail(suite, it.raised) for it in cases]
+        marks = [None if is_refused else self._xfail(suite, case.raised) for case in cases]
         if columns:
-            entries = (
-                _entry([row[name] for name in columns], mark)
-                for row, mark in zip(rows, marks, strict=True)
-            )
-            header = tuple(columns.values()) if len(columns) > 1 else next(iter(columns.values()))
-            decorators = [f"@pytest.mark.parametrize({header!r}, [{', '.join(entries)}])"]
+            table = ([row[name] for name in columns] for row in rows)
+            header = one_or_tuple(map(repr, columns.values()))
+            entries = ", ".join(map(_entry, table, marks))
+            decorators = [f"@pytest.mark.parametrize({header}, [{entries}])"]
         else:
             decorators = [f"@{mark}" for mark in marks[:1] if mark]
         body = [call]
@@ -116,7 +110,7 @@ class _Writer:
     def _finished(self, suite: Suite, call: str) -> str:
         """The guards of a coroutine or a generator run only once it is started."""
         if isinstance(suite.function.node, ast.AsyncFunctionDef):
-            self._standard.add("asyncio")
+            self._modules.add("asyncio")
             return f"asyncio.run({call})"
         if "contextmanager" in suite.function.decorators:
             return f"with {call}: pass"
@@ -127,7 +121,7 @@ class _Writer:
         words = re.split(r"\n| at 0x", raised.message)[0]
         pattern = literal_code(words)
         if _SPECIAL.search(words):
-            self._standard.add("re")
+            self._modules.add("re")
             pattern = f"re.escape({pattern})"
         return self._exception(suite, raised) + f", match={pattern}" * bool(words)
 
@@ -144,9 +138,9 @@ class _Writer:
 
     def _reference(self, origin: str, expression: str) -> str:
         """Import the name that an expression starts with, under an alias if it needs one."""
-        if origin in _LIBRARIES:
-            self._libraries.add(origin)
-            return f"{_LIBRARIES[origin]}.{expression}"
+        if origin in (*_ALIASES, "torch"):
+            self._modules.add(origin)
+            return f"{_ALIASES.get(origin, origin)}.{expression}"
         name = _ROOT.findall(expression)[0]
         if (origin, name) not in self._imported:
             alias = name
@@ -182,9 +176,7 @@ def _path_lines(suites: Sequence[Suite]) -> list[str]:
 
 
 def _entry(codes: list[str], mark: str | None) -> str:
-    if mark:
-        return f"pytest.param({', '.join(codes)}, marks={mark})"
-    return codes[0] if len(codes) == 1 else f"({', '.join(codes)})"
+    return f"pytest.param({', '.join(codes)}, marks={mark})" if mark else one_or_tuple(codes)
 
 
 def _slug(words: str) -> str:

@@ -9,7 +9,7 @@ from slice_engine.syntax.text import Edit, Span, apply_edits
 _ONE_LITERAL = re.compile(rf"(?P<prefix>[rRuU]?)(?P<quoted>{STRING})")
 
 
-def edited(literal: str, edit: Edit, newline: str) -> str | None:
+def edited_literal(literal: str, edit: Edit, newline: str) -> str | None:
     """Return the literal whose text is changed by `edit`, or None if it cannot hold that text."""
     if not (parts := _ONE_LITERAL.fullmatch(literal)):
         return None

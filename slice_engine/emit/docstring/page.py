@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from slice_engine.emit.docstring.style import Markup
+from slice_engine.emit.docstring.literal import edited_literal
+from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in
 from slice_engine.readers.docstring.layout import Form, Passage, lay_out
 from slice_engine.readers.docstring.sentences import Section
-from slice_engine.syntax.signature import Signature
-from slice_engine.syntax.text import Edit, Lines, Span, indent_of
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import docstring_of
+from slice_engine.syntax.signature import Signature, Source
+from slice_engine.syntax.text import Edit, Lines, Span, apply_edits, indent_of, newline_of
 
 # A quoted value is never broken, since the break would become part of it.
 _WORD = re.compile(r"""(?:"(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'|\S)+""")
@@ -22,14 +26,35 @@ _TAB_WIDTH = 4
 
 @dataclass(frozen=True)
 class Page:
+    span: Span
+    """Where the docstring stands in the module."""
+    literal: str
     text: str
     signature: Signature
     markup: Markup
     width: int
     margin: str
-    """What stands before the literal on its line."""
-    opening: str
-    """The literal's prefix and quotes, which take room on the first line."""
+    """The indentation of the literal's line."""
+    newline: str
+
+    @classmethod
+    def of(cls, module: Module, function: Function, part: int, house: HouseStyle) -> "Page":
+        """`part` says which of the docstrings that speak for the function is meant."""
+        span, text = function.docstring_spans[part], docstring_of(function.docstring_owners[part])
+        signature = replace(function.signature, source=Source.OWN) if part else function.signature
+        markup = commonest(markups_in(text)) or house.markup
+        margin = indent_of(module.lines.around(span.start).of(module.text))
+        newline = newline_of(module.text[span.start :])
+        return cls(
+            span, span.of(module.text), text, signature, markup, house.width, margin, newline
+        )
+
+    def edited(self, edit: Edit) -> "Page | None":
+        """Return None if the literal cannot hold the new text."""
+        literal = edited_literal(self.literal, edit, self.newline)
+        return (
+            replace(self, literal=literal, text=apply_edits(self.text, [edit])) if literal else None
+        )
 
     def entry_of(self, name: str) -> Passage | None:
         """Return the heading of a parameter's entry."""
@@ -98,9 +123,8 @@ class Page:
         for passage in self._passages[1:]:
             words = passage.span.of(self.text)
             if passage.form is Form.PROSE and re.fullmatch(r"Raises \w+ if .*\.", words, re.DOTALL):
-                return self._continued(
-                    passage.span.end, sentence, self._indent_at(passage.span.end)
-                )
+                end = passage.span.end
+                return self._continued(end, sentence, self._indent_at(end))
         return self.with_paragraph(sentence)
 
     def _with_field(self, exception: str, clauses: str, entries: list[Passage]) -> Edit:
@@ -147,9 +171,8 @@ class Page:
     def _block_end(self, offset: int) -> int:
         """Return the end of a line and of the deeper ones that follow it."""
         depth = _width(self._indent_at(offset))
-        deeper = takewhile(
-            lambda it: _width(self._indent_at(it.start)) > depth, self._below(offset)
-        )
+        below = self._below(offset)
+        deeper = takewhile(lambda line: _width(self._indent_at(line.start)) > depth, below)
         return [self._lines.around(offset).stripped(self.text), *deeper][-1].end
 
     def _end_before(self, offset: int | None) -> int:
@@ -171,15 +194,12 @@ class Page:
 
     def _continued(self, end: int, sentence: str, indent: str, *, stop: bool = False) -> Edit:
         line = self._lines.around(end)
-        before = (
-            self.text[line.start : end]
-            if line.start
-            else self.margin + self.opening + self.text[:end]
-        )
+        before = self.text[line.start : end]
+        if not line.start:  # The prefix and the quotes take room on the first line.
+            before = self.margin + " " * self.literal[0].isalpha() + '"""' + before
         lacks_stop = stop and not re.search(r"[.!?。][)\"'`*]*$", before)
-        return self._inserted(
-            end, self._wrapped(before + "." * lacks_stop + " ", sentence, indent)[len(before) :]
-        )
+        whole = self._wrapped(before + "." * lacks_stop + " ", sentence, indent)
+        return self._inserted(end, whole[len(before) :])
 
     def _wrapped(self, opening: str, words: str, indent: str) -> str:
         lines, space = [opening], ""
@@ -214,16 +234,11 @@ class Page:
         is_nested = self.markup is Markup.GOOGLE
         entries = [it for it in self._headings if it.context.parameters]
         for heading in self._titles if is_nested else entries:
-            own, below = (
-                self._indent_at(heading.span.start),
-                next(self._below(heading.span.start), None),
-            )
-            step = self._indent_at(below.start).removeprefix(own) if below else ""
-            if (
-                0 < _width(step) <= _TAB_WIDTH
-                and self._indent_at(below.start if below else 0) > own
-            ):
-                return step
+            own = self._indent_at(heading.span.start)
+            for below in islice(self._below(heading.span.start), 1):
+                deeper = self._indent_at(below.start)
+                if deeper > own and _width(deeper.removeprefix(own)) <= _TAB_WIDTH:
+                    return deeper.removeprefix(own)
         return "\t" if "\t" in self.margin else "    "
 
     @cached_property

@@ -1,7 +1,7 @@
 """Add conditions and `Raises` entries to a function's docstring, reading each addition back."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,19 +10,17 @@ from slice_engine.base.errors import SliceError
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.emit.docstring import sentences
-from slice_engine.emit.docstring.literal import edited
 from slice_engine.emit.docstring.page import Page, same_exception
 from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
-from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in, name_quotes
+from slice_engine.emit.docstring.style import HouseStyle, Markup, name_quotes
 from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.readers.docstring.specification import Specification, read_specification, specify
-from slice_engine.syntax.docstring import DOCSTRING_BREAK, Docstring
+from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import docstring_of
-from slice_engine.syntax.signature import Source
-from slice_engine.syntax.text import Edit, Span, newline_of
+from slice_engine.syntax.text import Edit
 
 _MOST_CASES_IN_A_SENTENCE = 3
 _LONGEST_CONDITION = 160  # Two lines. More is a table, which would bury the author's words.
@@ -49,7 +47,7 @@ def write_conditions(
     while (further := _with_all(draft, short)) is not draft:
         draft = further
     return Written(
-        Edit(draft.span, draft.literal),
+        Edit(draft.page.span, draft.page.literal),
         tuple(it for it in wanted if draft.progress(it) > first.progress(it)),
         tuple(it for it in wanted if not draft.states(it)),
     )
@@ -89,9 +87,6 @@ class _Draft:
     function: Function
     part: int
     """Which of the docstrings that speak for the function is being changed."""
-    span: Span
-    literal: str
-    newline: str
     page: Page
     quotes: str
 
@@ -99,28 +94,17 @@ class _Draft:
     def of(cls, module: Module, function: Function, house: HouseStyle) -> "_Draft":
         if not function.docstring.strip():
             raise SliceError("it has no docstring; write one that says what it does")
-        # Of a class's and its constructor's, the one that lists the parameters is the better home.
-        drafts = list(cls._each(module, function, house))[::-1]
+        starts = [span.start for span in function.docstring_spans]
+        if any(module.text[module.lines.around(start).start : start].strip() for start in starts):
+            raise SliceError("its docstring shares a line with other code")
+        pages = [Page.of(module, function, part, house) for part in range(len(starts))]
         names = function.signature.names
-        return max(drafts, key=lambda it: sum(bool(it.page.entry_of(name)) for name in names))
-
-    @classmethod
-    def _each(cls, module: Module, function: Function, house: HouseStyle) -> Iterator["_Draft"]:
-        for part, span in enumerate(function.docstring_spans):
-            literal, text = span.of(module.text), docstring_of(function.docstring_owners[part])
-            before = module.text[module.lines.around(span.start).start : span.start]
-            if before.strip():
-                raise SliceError("its docstring shares a line with other code")
-            markup = commonest(markups_in(text)) or house.markup
-            signature = (
-                replace(function.signature, source=Source.OWN) if part else function.signature
-            )
-            opening = literal[: len(literal) - len(literal.lstrip("rRuU"))] + '"""'
-            page = Page(text, signature, markup, house.width, before, opening)
-            quotes = name_quotes(text, signature.names) or house.quotes
-            quotes = quotes or "`" * (markup is Markup.NUMPY)
-            newline = newline_of(module.text[span.start :])
-            yield cls(module, function, part, span, literal, newline, page, quotes)
+        # Of a class's and its constructor's, the one that lists the parameters is the better home.
+        page = max(reversed(pages), key=lambda page: sum(bool(page.entry_of(n)) for n in names))
+        quotes = (
+            name_quotes(page.text, names) or house.quotes or "`" * (page.markup is Markup.NUMPY)
+        )
+        return cls(module, function, pages.index(page), page, quotes)
 
     @cached_property
     def spec(self) -> Specification:
@@ -178,8 +162,7 @@ class _Draft:
     def _changed(self, edit: Edit, added: list[Condition]) -> "_Draft | None":
         if may_break_template(edit.text, self.function.docstring, self.module.text):
             return None
-        if not (literal := edited(self.literal, edit, self.newline)):
+        if not (page := self.page.edited(edit)):
             return None
-        page = replace(self.page, text=Docstring.from_literal(literal).text)
-        changed = replace(self, literal=literal, page=page)
+        changed = replace(self, page=page)
         return changed if reads_back(self.spec, changed.spec, added) else None
