@@ -6,7 +6,7 @@ import os
 import sys
 
 from slice_engine import __version__
-from slice_engine.base.tuning import collect_rarely
+from slice_engine.base.cores import collect_rarely
 
 
 def main() -> None:

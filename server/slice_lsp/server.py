@@ -72,7 +72,7 @@ class SliceServer(LanguageServer):
         self.has_own_interface = False
         """Whether it takes `slice/status`, `slice/ask` and `slice/failure`, as our extension does."""
         self.working: dict[str, Update] = {}
-        """The last word of each job that has the model or waits for it."""
+        """The latest progress of each job that has the model or waits for it."""
         self.destinations: list[Destination] = []
         """The functions that jobs are going to change."""
         self.questions: list[str] = []

@@ -1,4 +1,4 @@
-"""Spread work over the cores that this process may use."""
+"""Spread work over the cores that this process may use, and tune each process for it."""
 
 import contextlib
 import gc
@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from slice_engine.base.errors import SliceError
-from slice_engine.base.tuning import collect_rarely
 
 FEWEST_FOR_A_POOL = 24
 
@@ -21,7 +20,7 @@ _MOST_PROCESSES = 61  # Windows can wait for no more.
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _work: Callable[[Any], Any]
-"""In a helper process, what it is there for."""
+"""In a helper process, the function that it applies to each item."""
 
 
 def over_cores(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
@@ -58,6 +57,11 @@ def usable_cores(control_group: Path = Path("/sys/fs/cgroup")) -> int:
     except (OSError, ValueError):
         return cores
     return min(cores, math.ceil(quota / period))
+
+
+def collect_rarely() -> None:
+    """Syntax trees are many objects and no cycles, so the usual collections only cost time."""
+    gc.set_threshold(100_000, 20, 20)
 
 
 @contextlib.contextmanager

@@ -28,7 +28,7 @@ def silent(update: Update) -> None:
 
 
 Count = Callable[[str, int, int], None]
-"""Hears of a stage, how many of its files are done, and how many there are."""
+"""It is called with a stage's name, the number of its files that are done, and their total."""
 
 
 def uncounted(stage: str, done: int, total: int) -> None:

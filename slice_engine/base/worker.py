@@ -55,7 +55,7 @@ class Worker:
                 else:
                     _send(process.stdin, answer(message.content))
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            cause = _cause_of_death(process, log)
+            cause = _why_it_stopped(process, log)
             self.close()
             raise SliceError(
                 f"{self._description} stopped unexpectedly ({cause}); try again"
@@ -112,14 +112,14 @@ class Worker:
         return self._child
 
 
-def _cause_of_death(process: subprocess.Popen[bytes], log: IO[bytes]) -> str:
+def _why_it_stopped(process: subprocess.Popen[bytes], log: IO[bytes]) -> str:
     with contextlib.suppress(subprocess.TimeoutExpired, ValueError):
         status = process.wait(_GRACE_SECONDS)
         if status == -9:
             return "it was killed, perhaps for lack of memory"
         log.seek(0)
-        last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-        return last_words[-200:] or f"exit status {status}"
+        last_line = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        return last_line[-200:] or f"exit status {status}"
     return "it closed its pipe"
 
 

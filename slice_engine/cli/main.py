@@ -7,9 +7,9 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from slice_engine.base.cores import collect_rarely
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.limits import TOO_DEEP
-from slice_engine.base.tuning import collect_rarely
 from slice_engine.cli.arguments import build_parser
 from slice_engine.cli.console import Console
 
