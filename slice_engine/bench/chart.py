@@ -31,7 +31,7 @@ def chart(report: Json) -> str:
 
 
 def _bar(left: int, top: int, figure: Json, colour: str) -> Iterator[str]:
-    value, low, high = (round(figure[it] * _BAR / 100, 1) for it in ("value", "low", "high"))
+    value, low, high = (round(figure[key] * _BAR / 100, 1) for key in ("value", "low", "high"))
     for length, fill in ((_BAR, _TRACK), (value, colour)):
         yield f'<rect x="{left}" y="{top}" width="{length}" height="18" fill="{fill}"/>'
     whisker = f"M{left + low:g} {top + 5}v8m0 -4H{left + high:g}m0 -4v8"

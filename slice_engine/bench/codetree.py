@@ -4,7 +4,7 @@ import re
 
 from slice_engine.actions.generate.prompt import continued
 from slice_engine.actions.generate.trial import Candidate
-from slice_engine.bench.undivided import MOST_BODIES, Writer
+from slice_engine.bench.single_prompt import MOST_BODIES, BodyWriter
 
 _MOST_STRATEGIES = 3
 _STRATEGIES = (
@@ -18,7 +18,7 @@ _JUDGEMENT = (
 _REFLECTION = "Say in two sentences what is wrong with this solution, and how to mend it."
 
 
-def codetree(writer: Writer) -> Candidate:
+def codetree(writer: BodyWriter) -> Candidate:
     listed = re.findall(r"^\s*(?:\d+[.)]|[-*])\s+(.+)", writer.prose(_STRATEGIES), re.MULTILINE)
     strategies = listed[:_MOST_STRATEGIES] or ["Any that is simple."]
     judged: dict[Candidate, int] = {}
@@ -38,10 +38,10 @@ def codetree(writer: Writer) -> Candidate:
             reflection = writer.prose(f"{writer.shown(node)}\n\n{_REFLECTION}")
             question = f"{reflection}\n\nWrite the corrected function in one code block."
             request = continued(root, node.body.code, question)
-    return max(judged, key=lambda it: (it.merit, judged[it]), default=writer.candidates[0])
+    return max(judged, key=lambda node: (node.merit, judged[node]), default=writer.candidates[0])
 
 
-def _judge(writer: Writer, node: Candidate) -> tuple[int, str]:
+def _judge(writer: BodyWriter, node: Candidate) -> tuple[int, str]:
     """Where the model's words decide nothing, the examples do."""
     words = writer.prose(f"{writer.shown(node)}\n\n{_JUDGEMENT}", most_tokens=24)
     score = re.search(r"\b(?:10|\d)\b", words)

@@ -37,4 +37,4 @@ def difference(first: Sequence[bool], second: Sequence[bool]) -> Estimate:
 
 
 def _in_points(*shares: float) -> Estimate:
-    return Estimate(*(round(100 * it, 1) for it in shares))
+    return Estimate(*(round(100 * part, 1) for part in shares))

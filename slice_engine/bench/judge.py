@@ -43,7 +43,7 @@ class Judge:
             exec(compile(source, _FILE, "exec", dont_inherit=True), vars(module))
         self._function = getattr(module, entry_point)
 
-    def valid(self, cases: list[list[str]]) -> list[str]:
+    def valid(self, cases: list[tuple[str, str]]) -> list[str]:
         """Return each sort of outcome that the valid inputs had."""
         calls = [(text, partial(self._is_right, ast.literal_eval(want))) for text, want in cases]
         return sorted(set(self._outcomes(calls, _VALID_SECONDS)))

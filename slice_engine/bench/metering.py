@@ -26,15 +26,11 @@ class Metered:
         self._started = time.monotonic()
 
     @property
-    def seconds(self) -> float:
-        return time.monotonic() - self._started
-
-    @property
     def name(self) -> str:
         return self._models.model(self._settings).name
 
     def now(self) -> float:
-        return self.seconds
+        return time.monotonic() - self._started
 
     def model(self, settings: Settings) -> Self:
         return self
@@ -44,7 +40,8 @@ class Metered:
 
     def complete(self, request: Request) -> list[Reply]:
         asked_at = time.monotonic()
-        timed = self._cache.get(self._identity, request)
+        identity = f"{self._settings.base_url or ''} {self.name}"
+        timed = self._cache.get(identity, request)
         if timed is None:
             self._turn.release()
             try:
@@ -52,11 +49,7 @@ class Metered:
                 seconds = time.monotonic() - asked_at
             finally:
                 self._turn.acquire()
-            timed = self._cache.put(self._identity, request, replies, seconds)
-        self._started += time.monotonic() - asked_at - sum(it.seconds for it in timed)
-        self.tokens += sum(it.reply.token_count for it in timed)
-        return [it.reply for it in timed]
-
-    @property
-    def _identity(self) -> str:
-        return f"{self._settings.base_url or ''} {self.name}"
+            timed = self._cache.put(identity, request, replies, seconds)
+        self._started += time.monotonic() - asked_at - sum(entry.seconds for entry in timed)
+        self.tokens += sum(entry.reply.token_count for entry in timed)
+        return [entry.reply for entry in timed]

@@ -9,8 +9,8 @@ from slice_engine.actions.generate.rounds import Rounds
 from slice_engine.actions.generate.trial import Candidate
 from slice_engine.base.settings import Reader, Settings
 from slice_engine.bench.codetree import codetree
+from slice_engine.bench.single_prompt import BodyWriter, base, body_of
 from slice_engine.bench.specfix import specfix
-from slice_engine.bench.undivided import Writer, base, body_of
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.change import Change
@@ -20,9 +20,9 @@ from slice_engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Entrant:
+class NamedMethod:
     name: str
-    method: Method | Callable[[Writer], Candidate]
+    method: Method | Callable[[BodyWriter], Candidate]
     """The parts of our pipeline, or a method that does not treat the contract apart."""
     reader: Reader | None = None
 
@@ -30,7 +30,7 @@ class Entrant:
         self, module: Module, function: Function, settings: Settings, models: Models
     ) -> Change:
         if not isinstance(self.method, Method):
-            writer = Writer(module, function, settings, models.model(settings))
+            writer = BodyWriter(module, function, settings, models.model(settings))
             return body_of(self.method(writer)).change(module, function)
         settings = replace(settings, reader=self.reader or settings.reader)
         return pipeline.generate(module, function, settings, models, self.method).change
@@ -52,13 +52,13 @@ class Entrant:
 
 
 METHODS = {
-    "base": Entrant("base", base),
-    "codetree": Entrant("codetree", codetree),
-    "specfix": Entrant("specfix", specfix),
-    "published": Entrant("published", PUBLISHED, Reader.MODEL),
-    "default": Entrant("default", DEFAULT),
+    "base": NamedMethod("base", base),
+    "codetree": NamedMethod("codetree", codetree),
+    "specfix": NamedMethod("specfix", specfix),
+    "published": NamedMethod("published", PUBLISHED, Reader.MODEL),
+    "default": NamedMethod("default", DEFAULT),
 }
 
 
-def without(part: str) -> Entrant:
-    return Entrant(f"no-{part}", replace(DEFAULT, **{part: False}))
+def without(part: str) -> NamedMethod:
+    return NamedMethod(f"no-{part}", replace(DEFAULT, **{part: False}))

@@ -3,16 +3,18 @@
 import hashlib
 import json
 import uuid
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from slice_engine.runtime.models.protocol import Reply, Request, Token
+import msgspec
+
+from slice_engine.runtime.models.protocol import Reply, Request
 
 _FORMAT = 1
 
 
-class Timed(NamedTuple):
+@dataclass(frozen=True)
+class Timed:
     reply: Reply
     seconds: float
     """Its share, by tokens, of the time that its request took."""
@@ -32,7 +34,11 @@ class ReplyCache:
         if own := _read(self._own_files(model, request)):
             return own
         shared = _read(self._files(model, request))
-        return shared if shared and _is_in_time(request, sum(it.seconds for it in shared)) else None
+        return (
+            shared
+            if shared and _is_in_time(request, sum(timed.seconds for timed in shared))
+            else None
+        )
 
     def put(
         self, model: str, request: Request, replies: list[Reply], seconds: float
@@ -77,19 +83,12 @@ def _is_in_time(request: Request, seconds: float) -> bool:
 
 def _read(files: list[Path]) -> list[Timed] | None:
     try:
-        records = [json.loads(file.read_bytes()) for file in files]
-        return [
-            Timed(
-                Reply(**it["reply"] | {"tokens": tuple(Token(*t) for t in it["reply"]["tokens"])}),
-                it["seconds"],
-            )
-            for it in records
-        ]
-    except (OSError, ValueError, LookupError, TypeError):
+        return [msgspec.convert(json.loads(file.read_bytes()), Timed) for file in files]
+    except (OSError, ValueError, msgspec.ValidationError):
         return None
 
 
 def _write(file: Path, timed: Timed) -> None:
     draft = file.with_suffix(f".{uuid.uuid4().hex}")
-    draft.write_text(json.dumps({"reply": asdict(timed.reply), "seconds": timed.seconds}), "ascii")
+    draft.write_text(json.dumps(asdict(timed)), "ascii")
     draft.replace(file)

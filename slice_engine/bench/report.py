@@ -6,7 +6,7 @@ from statistics import fmean, median
 from typing import Any
 
 from slice_engine.bench.figures import difference, share
-from slice_engine.bench.run import Attempt
+from slice_engine.bench.run import TaskResult
 
 Json = dict[str, Any]
 
@@ -14,15 +14,30 @@ _FORMAT = 1
 _METRICS = {"SSR": "ssr", "pass@1": "passed", "CSR": "csr", "over-rejection": "over_rejected"}
 
 
-def results(attempts: Sequence[Attempt], model: str, *, has_guards: bool) -> Json:
+def results(attempts: Sequence[TaskResult], model: str, *, has_guards: bool) -> Json:
     """`attempts` holds every task for every method, with the tasks in one order."""
     metrics = _METRICS if has_guards else {"pass@1": "passed"}
-    by_method: dict[str, list[Attempt]] = {}
+    by_method: dict[str, list[TaskResult]] = {}
     for attempt in attempts:
         by_method.setdefault(attempt.method, []).append(attempt)
 
     def column(method: str, metric: str) -> list[bool]:
         return [getattr(attempt.score, metrics[metric]) for attempt in by_method[method]]
+
+    def summary(method: str) -> Json:
+        figures, leads = {}, {}
+        for metric in metrics:
+            successes = column(method, metric)
+            figures[metric] = {"count": sum(successes), **share(successes)._asdict()}
+            if method != reference:
+                leads[metric] = difference(column(reference, metric), successes)._asdict()
+        return {
+            "figures": figures,
+            "reference_lead": leads,
+            "mean_tokens": round(fmean(attempt.tokens for attempt in by_method[method])),
+            "median_seconds": round(median(attempt.seconds for attempt in by_method[method]), 1),
+            "rows": list(map(_row, by_method[method])),
+        }
 
     reference = "default" if "default" in by_method else next(iter(by_method))
     return {
@@ -30,23 +45,7 @@ def results(attempts: Sequence[Attempt], model: str, *, has_guards: bool) -> Jso
         "model": model,
         "tasks": len(by_method[reference]),
         "reference": reference,
-        "methods": {
-            method: {
-                "figures": {
-                    it: {"count": sum(column(method, it)), **share(column(method, it))._asdict()}
-                    for it in metrics
-                },
-                "reference_lead": {
-                    it: difference(column(reference, it), column(method, it))._asdict()
-                    for it in metrics
-                    if method != reference
-                },
-                "mean_tokens": round(fmean(it.tokens for it in own)),
-                "median_seconds": round(median(it.seconds for it in own), 1),
-                "rows": list(map(_row, own)),
-            }
-            for method, own in by_method.items()
-        },
+        "methods": {method: summary(method) for method in by_method},
     }
 
 
@@ -57,8 +56,8 @@ def table(report: Json) -> str:
     rows = [["Method", *metrics, *lead, "Tokens", "Seconds"]]
     for name, method in report["methods"].items():
         shares = (
-            "{value:.1f} ({low:.0f} to {high:.0f}), {count}".format_map(it)
-            for it in method["figures"].values()
+            "{value:.1f} ({low:.0f} to {high:.0f}), {count}".format_map(figure)
+            for figure in method["figures"].values()
         )
         gap = method["reference_lead"].get(metrics[0])
         lead = ["{value:+.1f} ({low:+.1f} to {high:+.1f})".format_map(gap) if gap else ""]
@@ -74,7 +73,7 @@ def table(report: Json) -> str:
     return "\n".join([*lines, "", legend])
 
 
-def _row(attempt: Attempt) -> Json:
+def _row(attempt: TaskResult) -> Json:
     return {
         "id": attempt.task.id,
         "ssr": attempt.score.ssr,

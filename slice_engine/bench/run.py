@@ -7,8 +7,8 @@ from multiprocessing.pool import ThreadPool
 
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Settings
-from slice_engine.bench.methods import Entrant
-from slice_engine.bench.models import Metered
+from slice_engine.bench.metering import Metered
+from slice_engine.bench.methods import NamedMethod
 from slice_engine.bench.replies import ReplyCache
 from slice_engine.bench.score import Score, score
 from slice_engine.bench.tasks import Task
@@ -17,7 +17,7 @@ from slice_engine.syntax.module import Module
 
 
 @dataclass(frozen=True)
-class Attempt:
+class TaskResult:
     task: Task
     method: str
     source: str
@@ -36,38 +36,36 @@ class Bench:
     recordings: Mapping[str, Sequence[str]]
     _turn: threading.Lock = field(default_factory=threading.Lock)
 
-    def run(self, tasks: list[Task], entrants: list[Entrant], jobs: int) -> Iterator[Attempt]:
-        def attempt_all(task: Task) -> list[Attempt]:
+    def run(self, tasks: list[Task], methods: list[NamedMethod], jobs: int) -> Iterator[TaskResult]:
+        def attempt_all(task: Task) -> list[TaskResult]:
             # In turn, so that a later method finds an earlier one's replies in the cache.
-            return [self._attempt(task, entrant) for entrant in entrants]
+            return [self._attempt(task, method) for method in methods]
 
         if jobs == 1:
-            yield from (self._attempt(task, entrant) for task in tasks for entrant in entrants)
+            yield from (self._attempt(task, method) for task in tasks for method in methods)
             return
         with ThreadPool(jobs) as pool:  # Its threads are daemons, so Ctrl+C need not wait.
             for attempts in pool.imap_unordered(attempt_all, tasks):
                 yield from attempts
 
-    def _attempt(self, task: Task, entrant: Entrant) -> Attempt:
+    def _attempt(self, task: Task, method: NamedMethod) -> TaskResult:
         with self._turn:
             module = Module(task.stub)
             job = (module, module.find(task.entry_point), self.settings)
-            if not self.recordings:
-                self.models.model(
-                    self.settings
-                )  # A conversion is no part of the first task's time.
+            if not self.recordings:  # A conversion is no part of the first task's time.
+                self.models.model(self.settings)
             metered = Metered(self.models, self.settings, self.cache, self._turn)
             try:
                 change = (
-                    entrant.choose(*job, metered, self.recordings[task.id])
+                    method.choose(*job, metered, self.recordings[task.id])
                     if self.recordings
-                    else entrant.write(*job, metered)
+                    else method.write(*job, metered)
                 )
                 source, error = change.applied(module)[0].text, None
             except SetupError:
                 raise
             except SliceError as failure:
                 source, error = task.stub, str(failure)
-            seconds = metered.seconds
+            seconds = metered.now()
         result = Score() if error else score(source, task)
-        return Attempt(task, entrant.name, source, error, result, metered.tokens, seconds)
+        return TaskResult(task, method.name, source, error, result, metered.tokens, seconds)

@@ -35,7 +35,7 @@ def score(source: str, task: Task) -> Score:
     ]
     snippets = [Snippet(Mode.OBSERVE, call) for call in calls]
     outcomes = run_program([Piece(1, judge), Piece(1, start)], snippets, _SETTINGS, give_up=True)
-    valid, violating, hard = (it.actual if it.passed else "" for it in outcomes)
+    valid, violating, hard = (outcome.actual if outcome.passed else "" for outcome in outcomes)
     return Score(
         passed=valid in ("['right']", "[]"),
         csr=violating == "True",

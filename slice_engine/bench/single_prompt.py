@@ -39,7 +39,7 @@ _ROOM_FOR_ASSERTIONS = 192
 _MOST_PROSE_TOKENS = 192
 
 
-class Writer:
+class BodyWriter:
     """Asks a model about one function, and tries each body on the examples."""
 
     def __init__(
@@ -82,7 +82,7 @@ class Writer:
         return f"```python\n{header_of(self.function.node)}\n{code}\n```\n{verdict}"
 
 
-def base(writer: Writer) -> Candidate:
+def base(writer: BodyWriter) -> Candidate:
     return writer.bodies(writer.request(writer.description))[0]
 
 

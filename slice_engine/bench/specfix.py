@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from slice_engine.actions.generate.prompt import TEMPERATURES, request_repair
 from slice_engine.actions.generate.trial import Candidate
-from slice_engine.bench.undivided import MOST_BODIES, Writer
+from slice_engine.bench.single_prompt import MOST_BODIES, BodyWriter
 from slice_engine.witnesses.observe import agree
 
 _SAMPLES = (MOST_BODIES - 1) // 2  # For each of two descriptions. One body is left for a repair.
@@ -15,7 +15,7 @@ _REWRITE = (
 _MOST_DESCRIPTION_TOKENS = 320
 
 
-def specfix(writer: Writer) -> Candidate:
+def specfix(writer: BodyWriter) -> Candidate:
     groups = _groups(writer, writer.description)
     if not groups:
         return writer.candidates[0]
@@ -28,19 +28,19 @@ def specfix(writer: Writer) -> Candidate:
         [repaired] = writer.bodies(replace(repair, temperatures=repair.temperatures[:1]))
         if repaired.body and repaired.merit > chosen.merit:
             chosen, rejected = repaired, [chosen, *rejected]
-    contrast = [f"This one is not intended:\n{writer.shown(it)}" for it in rejected[:2]]
+    contrast = [f"This one is not intended:\n{writer.shown(other)}" for other in rejected[:2]]
     question = "\n\n".join([f"The intended solution:\n{writer.shown(chosen)}", *contrast, _REWRITE])
     rewritten = _groups(writer, writer.prose(question, _MOST_DESCRIPTION_TOKENS))
     # A description whose bodies fail more examples is no repair.
     return rewritten[0][0] if rewritten and rewritten[0][0].merit >= chosen.merit else chosen
 
 
-def _groups(writer: Writer, description: str) -> list[list[Candidate]]:
+def _groups(writer: BodyWriter, description: str) -> list[list[Candidate]]:
     """Sample bodies, and group those that behave alike. The best fit, then the largest, is first."""
     request = replace(writer.request(description), temperatures=TEMPERATURES[:_SAMPLES])
     groups: list[list[Candidate]] = []
-    for candidate in (writer.trial.observed(it) for it in writer.bodies(request) if it.body):
-        if home := next((it for it in groups if _are_alike(it[0], candidate)), None):
+    for candidate in (writer.trial.observed(body) for body in writer.bodies(request) if body.body):
+        if home := next((group for group in groups if _are_alike(group[0], candidate)), None):
             home.append(candidate)
         else:
             groups.append([candidate])

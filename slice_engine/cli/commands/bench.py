@@ -12,7 +12,7 @@ from slice_engine.bench import report
 from slice_engine.bench.chart import chart
 from slice_engine.bench.methods import METHODS, without
 from slice_engine.bench.replies import ReplyCache
-from slice_engine.bench.run import Attempt, Bench
+from slice_engine.bench.run import Bench, TaskResult
 from slice_engine.bench.tasks import read_recordings, read_tasks
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import settings_for
@@ -37,24 +37,24 @@ def run(options: argparse.Namespace, console: Console) -> int:
         raise SetupError(f"{options.replay} has no candidates for these tasks")
     named = [METHODS[name] for name in options.method or ["default"]]
     named += map(without, options.without or ())
-    entrants = list(dict.fromkeys(named))
+    methods = list(dict.fromkeys(named))
     jobs = (options.jobs or _JOBS_FOR_A_SERVER) if settings.base_url else 1
 
-    done: dict[tuple[str, str], Attempt] = {}
+    done: dict[tuple[str, str], TaskResult] = {}
     with ModelPool(console.progress) as models:
         cache = ReplyCache(options.out / "replies", settings.generate_seconds)
         bench = Bench(settings, models, cache, recordings)
         _write(options.out / ".gitignore", "*\n", only_if_new=True)
-        for attempt in bench.run(tasks, entrants, jobs):
+        for attempt in bench.run(tasks, methods, jobs):
             done[attempt.method, attempt.task.id] = attempt
             name = re.sub(r"[^\w.-]", "_", attempt.task.id)
             _write(options.out / attempt.method / f"{name}.py", attempt.source)
-            count = f"[{len(done)}/{len(tasks) * len(entrants)}] "
+            count = f"[{len(done)}/{len(tasks) * len(methods)}] "
             verdict = _verdict(attempt, has_guards=not recordings)
             console.note((count, "dim"), f"{attempt.task.id} {attempt.method}: ", verdict)
         model = "recorded candidates" if recordings else models.model(settings).name
 
-    attempts = [done[entrant.name, task.id] for entrant in entrants for task in tasks]
+    attempts = [done[method.name, task.id] for method in methods for task in tasks]
     results = report.results(attempts, model, has_guards=not recordings)
     _write(options.out / "results.json", json.dumps(results, indent=1) + "\n")
     _write(options.out / "table.md", report.table(results) + "\n")
@@ -65,7 +65,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
     return 0
 
 
-def _verdict(attempt: Attempt, has_guards: bool) -> tuple[str, str]:
+def _verdict(attempt: TaskResult, has_guards: bool) -> tuple[str, str]:
     score = attempt.score
     if attempt.error:
         return attempt.error, "red"
