@@ -21,14 +21,14 @@ _PLAIN = {"NO_COLOR": "1", "PYTHONIOENCODING": "utf-8"}
 _SECONDS_TO_STOP = 2
 
 
-class Output(NamedTuple):
+class CommandOutput(NamedTuple):
     result: str
     report: str
 
 
 async def run(
     folder: Path, words: Sequence[str], targets: Sequence[str], given: str = ""
-) -> Output:
+) -> CommandOutput:
     if not targets or any("\0" in target for target in targets):
         raise SetupError("name at least one file, folder or FILE::Qualified.name")
     paths = ["./-" if target == "-" else target for target in targets]
@@ -43,7 +43,7 @@ async def run(
                 )
             finally:
                 _stop(process)
-    output = Output(*(stream.decode(errors="replace") for stream in streams))
+    output = CommandOutput(*(stream.decode(errors="replace") for stream in streams))
     if process.returncode not in (0, 1):
         raise SetupError(output.report.strip().removeprefix("slice: ") or "the command was stopped")
     return output

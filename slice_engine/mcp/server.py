@@ -12,7 +12,7 @@ from pydantic import Field
 
 from slice_engine import __version__
 from slice_engine.base.errors import SliceError
-from slice_engine.mcp.commands import Output, run
+from slice_engine.mcp.commands import CommandOutput, run
 from slice_engine.mcp.pages import Pages
 
 _INSTRUCTIONS = """\
@@ -40,7 +40,7 @@ def build_server(folder: Path, python: str | None) -> MCPServer[Any]:
         words: Sequence[str],
         targets: Sequence[str],
         page: int,
-        show: Callable[[Output], str] = lambda it: it.report + it.result,
+        show: Callable[[CommandOutput], str] = lambda output: output.report + output.result,
         given: str = "",
     ) -> str:
         async def text() -> str:
@@ -100,25 +100,28 @@ def build_server(folder: Path, python: str | None) -> MCPServer[Any]:
     return server
 
 
-def _with_diff(output: Output) -> str:
+def _with_diff(output: CommandOutput) -> str:
     """The closing line speaks of --write, which no tool has."""
-    lines = [it for it in output.report.splitlines() if not it.endswith(" applies this.")]
+    lines = [line for line in output.report.splitlines() if not line.endswith(" applies this.")]
     lines += ["No file was changed. Apply this diff:"] * bool(output.result)
     return "\n".join([*lines, output.result])
 
 
-def _contracts(output: Output) -> str:
+def _contracts(output: CommandOutput) -> str:
     functions = json.loads(output.result).get("functions", [])
-    texts = ("\n".join(_contract(it)) for it in functions)
+    texts = ("\n".join(_contract(function)) for function in functions)
     return output.report + "\n\n".join(texts)
 
 
 def _contract(function: dict[str, Any]) -> Iterator[str]:
     yield f"{function['path']}::{function['name']} (line {function['line']})"
-    for it in function["conditions"]:
-        yield f"- {it['condition']}: `{it['check']}`" + f" ({it['status']})" * bool(it["status"])
-    yield from (f"- no guard for {it['condition']}: {it['reason']}" for it in function["set_aside"])
-    yield from (f"- not understood, so check it yourself: {it}" for it in function["unread"])
+    for row in function["conditions"]:
+        status = f" ({row['status']})" if row["status"] else ""
+        yield f"- {row['condition']}: `{row['check']}`{status}"
+    for row in function["set_aside"]:
+        yield f"- no guard for {row['condition']}: {row['reason']}"
+    for sentence in function["unread"]:
+        yield f"- not understood, so check it yourself: {sentence}"
     if not function["conditions"]:
         yield "- no condition was read"
     yield f"Functional view:\n{function['functional_view']}"

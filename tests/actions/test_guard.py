@@ -397,8 +397,8 @@ def test_guarded_code_still_passes_ruff_and_mypy(tmp_path, style, configuration)
 
 
 def test_one_child_tries_the_examples_of_a_whole_file(monkeypatch):
-    started, child = [], sandbox._child
-    monkeypatch.setattr(sandbox, "_child", lambda *given: started.append(1) or child(*given))
+    started, child = [], sandbox.start_child
+    monkeypatch.setattr(sandbox, "start_child", lambda *given: started.append(1) or child(*given))
     functions = {"a": "len([])", "b": "len([1])", "c": "len('')"}
     source = "".join(
         f'def {name}(n):\n    """n must be positive.\n\n    >>> {name}({argument})\n'

@@ -66,11 +66,11 @@ def _interpreter(settings: Settings) -> list[str]:
 
 
 def _sandbox(settings: Settings) -> list[str]:
-    found = sandbox_capabilities(settings)
-    stopped = [words for name, words in _PREVENTS.items() if name in found.in_force]
+    version, in_force = sandbox_capabilities(settings)
+    stopped = [words for name, words in _PREVENTS.items() if name in in_force]
     possible = [words for words in _PREVENTS.values() if words not in stopped]
     return [
-        f"Python {found.version}; {settings.example_timeout:g} s and 1 MB of output an example, no stdin, no secrets",
+        f"Python {version}; {settings.example_timeout:g} s and 1 MB of output an example, no stdin, no secrets",
         *([f"prevented: {listed(stopped)}"] if stopped else []),
         f"not prevented: {listed([*possible, 'your own examples reading your files'])}",
     ]

@@ -14,12 +14,12 @@ from slice_engine.runtime.models.text import is_looping
 _MAJORITY = math.log(0.5)
 
 
-class Step(NamedTuple):
+class DecodedToken(NamedTuple):
     token_id: int
     log_probability: float
 
 
-class Draft:
+class GrowingReply:
     def __init__(self, request: Request, chat: Chat, prompt: list[str]) -> None:
         self._request = request
         self._chat = chat
@@ -29,14 +29,14 @@ class Draft:
         self._text = request.opening
         self._tokens = [Token(len(self._text), None)]
         self._is_complete = False
-        self.steps: list[Step] = []
+        self.steps: list[DecodedToken] = []
         self.is_over = False
 
     @property
     def ids(self) -> list[int]:
         return [step.token_id for step in self.steps]
 
-    def add(self, step: Step) -> None:
+    def add(self, step: DecodedToken) -> None:
         self.steps.append(step)
         if step.token_id in self._chat.end_ids:
             self._is_complete = True
@@ -48,14 +48,16 @@ class Draft:
         is_full = len(self.steps) >= self._request.most_tokens
         self.is_over = self._is_complete or is_full or is_looping(self._text)
 
-    def certain_continuation(self, samples: Sequence["Draft"]) -> list[Step]:
+    def certain_continuation(self, samples: Sequence["GrowingReply"]) -> list[DecodedToken]:
         """Return the steps that greedy decoding must take next, as far as the samples show them.
 
         A token with more than half of the probability is the greedy choice, however it was drawn.
         """
         own = self.ids
-        ahead = (it.steps[len(own) :] for it in samples if it.ids[: len(own)] == own)
-        runs = (list(takewhile(lambda it: it.log_probability > _MAJORITY, run)) for run in ahead)
+        ahead = (sample.steps[len(own) :] for sample in samples if sample.ids[: len(own)] == own)
+        runs = (
+            list(takewhile(lambda step: step.log_probability > _MAJORITY, run)) for run in ahead
+        )
         return max(runs, key=len, default=[])
 
     def reply(self) -> Reply:

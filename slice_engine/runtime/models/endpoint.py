@@ -79,8 +79,8 @@ class Endpoint:
     def chat(self, body: dict[str, Any]) -> httpx2.Response:
         return self._send(self._client.chat.completions.with_raw_response.create, **body)
 
-    def said(self, words: object) -> str:
-        """Return another's words as one line, without our secrets."""
+    def redacted(self, words: object) -> str:
+        """Return a server's or a library's message as one line, with our secrets masked."""
         line = one_line(str(words), 10_000)
         for secret in self._secrets:
             line = re.sub(_quotation_of(secret), "***", line)
@@ -96,7 +96,7 @@ class Endpoint:
             )
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
             raise SetupError(
-                f"the proxy or certificate settings are unusable ({self.said(error)})"
+                f"the proxy or certificate settings are unusable ({self.redacted(error)})"
             ) from None
 
     def _send(self, method: Callable[..., Any], **body: Any) -> httpx2.Response:
@@ -114,7 +114,7 @@ class Endpoint:
         except (openai.APIConnectionError, httpx2.InvalidURL) as error:
             if not isinstance(cause := error.__cause__ or error, httpx2.ReadTimeout):
                 raise SetupError(
-                    f"cannot reach the server at {self.address} ({self.said(cause)}); "
+                    f"cannot reach the server at {self.address} ({self.redacted(cause)}); "
                     "start it, or check --base-url"
                 ) from None
         finally:

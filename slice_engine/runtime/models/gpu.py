@@ -20,7 +20,7 @@ _DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 
 
 class NoGpuError(SliceError):
-    """There is no GPU to use, and nothing to mend."""
+    """The machine has no usable GPU. That is normal, so generation does not report it."""
 
 
 def compute_type() -> str:
@@ -36,7 +36,7 @@ def compute_type() -> str:
             f"{_CUBLAS} is missing, and CUDA 13 does not bring it; run pip install nvidia-cublas-cu12"
         )
     supported = ctranslate2.get_supported_compute_types("cuda")
-    return next(it for it in _COMPUTE_TYPES if it in supported)
+    return next(kind for kind in _COMPUTE_TYPES if kind in supported)
 
 
 def generator_on_gpu(folder: Path, tokens: list[str]) -> Any:
@@ -55,7 +55,7 @@ def _cublas_of_pip() -> list[str]:
     """The loader does not look where pip puts it, but finds a library that is already loaded."""
     package = find_spec("nvidia")
     folders = (package and package.submodule_search_locations) or []
-    return [str(file) for it in folders for file in Path(it).glob(f"cublas/*/{_CUBLAS}")]
+    return [str(file) for folder in folders for file in Path(folder).glob(f"cublas/*/{_CUBLAS}")]
 
 
 def _can_load(library: str) -> bool:

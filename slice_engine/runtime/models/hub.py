@@ -37,8 +37,8 @@ def sizes(model: str) -> tuple[Path, int, int]:
     """Return where a download would go, the bytes that it lacks, and those of the whole model."""
     with _explained(model):
         files = _snapshot(model, dry_run=True)
-    lacking = sum(it.file_size for it in files if it.will_download)
-    return Path(constants.HF_HUB_CACHE).absolute(), lacking, sum(it.file_size for it in files)
+    lacking = sum(file.file_size for file in files if file.will_download)
+    return Path(constants.HF_HUB_CACHE).absolute(), lacking, sum(file.file_size for file in files)
 
 
 def download(model: str, progress: Progress) -> Path:

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Self
 
@@ -24,7 +24,7 @@ _ALLOCATOR = ":".join(
     f"glibc.malloc.{setting}"
     for setting in ("hugetlb=1", f"mmap_threshold={32 << 20}", f"trim_threshold={512 << 20}")
 )
-# This one would keep each matrix that conversion frees.
+# Conversion must give each matrix back to the system as soon as it is freed.
 _FRUGAL_ALLOCATOR = f"glibc.malloc.mmap_threshold={1 << 20}"
 
 Consent = Callable[[store.Download], bool]
@@ -92,16 +92,14 @@ class ModelPool:
         return self._converted(name)
 
     def _converted(self, name: str) -> str:
-        if not _can_be_had(name, self._may_download):
+        if not _is_available(name, self._may_download):
             raise SetupError(f"{name} was not downloaded; allow that, or choose another model")
         # Conversion needs torch and several gigabytes, which end with this process.
         converter = _worker(
             "conversion:Converter", "the model's conversion", GLIBC_TUNABLES=_FRUGAL_ALLOCATOR
         )
-        try:
+        with closing(converter):
             converter.call("prepare", name, progress=self.progress)
-        finally:
-            converter.close()
         return name
 
 
@@ -127,7 +125,7 @@ class _LocalEmbedder:
 
     def cosines(self, rows: Sequence[str], columns: Sequence[str]) -> list[list[float]] | None:
         try:
-            if not self._is_given_up and _can_be_had(store.EMBEDDER, self._may_download):
+            if not self._is_given_up and _is_available(store.EMBEDDER, self._may_download):
                 table: list[list[float]] = self.worker.call(
                     "cosines", rows, columns, progress=self._progress
                 )
@@ -140,7 +138,7 @@ class _LocalEmbedder:
         return None
 
 
-def _can_be_had(model: str, may_download: Consent) -> bool:
+def _is_available(model: str, may_download: Consent) -> bool:
     from slice_engine.runtime.models import hub
 
     download = store.Download(model, store.DOWNLOAD_GIGABYTES.get(model), model == store.EMBEDDER)

@@ -27,7 +27,7 @@ class Request:
     """After this long, a reply that is not finished is given up."""
     # The rest steers the embedded model. A server cannot be relied on for any of it.
     opening: str = ""
-    """Words put into the model's mouth. They are part of each reply."""
+    """Text that each reply is made to start with."""
     lead_in: str = ""
     """What is sure to follow the opening, which may share a token with it."""
     may_be_asked_again: bool = False

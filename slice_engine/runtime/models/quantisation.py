@@ -7,6 +7,7 @@ attention rests on. It then writes nonsense. Which rounding does that cannot be 
 
 import gc
 import os
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,7 @@ _MOST_SURPRISE = 1.0
 
 def save_in_int8(source: Path, folder: Path) -> None:
     """The folder has its chat files already."""
-    _save(source, folder, _FULL_RANGE)
-    if _works(folder):
-        return
-    for largest in _NARROWER_RANGES:
+    for largest in (_FULL_RANGE, *_NARROWER_RANGES):
         _save(source, folder, largest)
         if _works(folder):
             return
@@ -58,7 +56,5 @@ def _narrow(variables: dict[str, Any], largest: int) -> None:
 def _works(folder: Path) -> bool:
     unpacked = os.environ | {"CT2_PACKED_GEMM": "0"}  # Packing, for speed, doubles the peak.
     runtime = Worker("slice_engine.runtime.models.runtime:Runtime", "the converted model", unpacked)
-    try:
+    with closing(runtime):
         return bool(runtime.call("surprise_at_copying", folder) <= _MOST_SURPRISE)
-    finally:
-        runtime.close()

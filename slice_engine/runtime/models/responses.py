@@ -29,12 +29,12 @@ def to_reply(response: Response, endpoint: Endpoint) -> Reply:
         completion = response.json()
         if completion.get("error") or completion["choices"][0].get("finish_reason") == "error":
             error = completion.get("error") or completion["choices"][0].get("error")
-            said = endpoint.said(_words_in(error or "it gave no cause"))
+            said = endpoint.redacted(_words_in(error or "it gave no cause"))
             raise SliceError(f"{server} reported a failure within its reply ({said}); try again")
         choice = completion["choices"][0]
         message, finish = choice.get("message") or {}, choice.get("finish_reason")
         if message.get("refusal") or finish == "content_filter":
-            raise SliceError(_DECLINED.format(endpoint.said(message.get("refusal") or finish)))
+            raise SliceError(_DECLINED.format(endpoint.redacted(message.get("refusal") or finish)))
         whole = choice["message"].get("content") or ""
         if isinstance(whole, list):
             whole = "".join(part["text"] for part in whole if part.get("type") == "text")
@@ -44,7 +44,7 @@ def to_reply(response: Response, endpoint: Endpoint) -> Reply:
         return Reply(text, _aligned(entries, text), finish == "length", count)
     except MALFORMED:
         raise SetupError(
-            f"{server} sent a reply that is no chat completion ({endpoint.said(message_of(response))}); "
+            f"{server} sent a reply that is no chat completion ({endpoint.redacted(message_of(response))}); "
             "check that --base-url is the root of its API, which usually ends in /v1"
         ) from None
 
@@ -53,7 +53,7 @@ def to_error(response: Response, endpoint: Endpoint, model: str | None = None) -
     """Return one line with the cause and the remedy."""
     server, status = f"the server at {endpoint.address}", response.status_code
     message = message_of(response)
-    said = f"HTTP {status}: {endpoint.said(message)}"
+    said = f"HTTP {status}: {endpoint.redacted(message)}"
     if status in (401, 403):
         problem = "refused the key" if endpoint.has_key else "wants a key"
         return KeyRefusedError(f"{server} {problem} ({said}); set SLICE_API_KEY to a valid one")

@@ -18,7 +18,7 @@ from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import Progress, Update
 from slice_engine.base.wording import one_line
 from slice_engine.runtime.models.chat import Chat
-from slice_engine.runtime.models.draft import Draft, Step
+from slice_engine.runtime.models.draft import DecodedToken, GrowingReply
 from slice_engine.runtime.models.gpu import NoGpuError, generator_on_gpu
 from slice_engine.runtime.models.protocol import Message, Reply, Request
 
@@ -60,7 +60,7 @@ class Runtime:
         generator, chat = self._load(folder)
         messages = [Message("system", "Copy the user's code."), Message("user", _COPIED)]
         # With its first word given, any model that works expects the rest.
-        begun, whole = (chat.prompt(messages, it) for it in (_COPIED.split()[0], _COPIED))
+        begun, whole = (chat.prompt(messages, opening) for opening in (_COPIED.split()[0], _COPIED))
         [scored] = generator.score_batch([whole])
         return -fmean(scored.log_probs[len(begun) - 1 :])
 
@@ -111,13 +111,13 @@ class _Job:
                 "docstring, or use a model with a longer context"
             )
         self._banned = chat.tokens_holding(request.banned)
-        self._drafts = [Draft(request, chat, self.prompt) for _ in request.temperatures]
+        self._drafts = [GrowingReply(request, chat, self.prompt) for _ in request.temperatures]
         self._reported = 0.0
         self.keeps_prompt = request.may_be_asked_again or len(set(request.temperatures)) > 1
 
     def run(self) -> list[Reply]:
         self._progress(Update(self._request.stage, f"reading {len(self.prompt)} tokens", 0))
-        batches: dict[float, list[Draft]] = {}
+        batches: dict[float, list[GrowingReply]] = {}
         for temperature, draft in zip(self._request.temperatures, self._drafts, strict=True):
             batches.setdefault(temperature, []).append(draft)
         greedy = batches.pop(0, [])
@@ -127,7 +127,7 @@ class _Job:
             self._follow(draft, [sample for batch in batches.values() for sample in batch])
         return [draft.reply() for draft in self._drafts]
 
-    def _follow(self, draft: Draft, samples: Sequence[Draft]) -> None:
+    def _follow(self, draft: GrowingReply, samples: Sequence[GrowingReply]) -> None:
         """Decode greedily, copying from the samples whatever they have already shown."""
 
         def can_skip() -> bool:
@@ -141,11 +141,14 @@ class _Job:
                 self._extend([draft], 0, pause=can_skip)
 
     def _extend(
-        self, batch: list[Draft], temperature: float, pause: Callable[[], bool] = lambda: False
+        self,
+        batch: list[GrowingReply],
+        temperature: float,
+        pause: Callable[[], bool] = lambda: False,
     ) -> None:
         def on_token(step: Any) -> bool:
-            draft: Draft = batch[step.batch_id]
-            draft.add(Step(step.token_id, step.log_prob))
+            draft: GrowingReply = batch[step.batch_id]
+            draft.add(DecodedToken(step.token_id, step.log_prob))
             self._report()
             return draft.is_over or self._is_late() or pause()
 
@@ -171,6 +174,9 @@ class _Job:
         if time.monotonic() - self._reported >= _REPORT_SECONDS:
             self._reported = time.monotonic()
             drafts = self._drafts
-            done, tokens = sum(it.is_over for it in drafts), sum(len(it.steps) for it in drafts)
+            done, tokens = (
+                sum(draft.is_over for draft in drafts),
+                sum(len(draft.steps) for draft in drafts),
+            )
             detail = f"{done} of {len(drafts)} done, {tokens} tokens"
             self._progress(Update(self._request.stage, detail, done / len(drafts)))

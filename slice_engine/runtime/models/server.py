@@ -64,7 +64,7 @@ class ServerModel:
         served = self.served_models()
         served = [name for name in served if "embed" not in name.lower()] or served
         if len(served) != 1:
-            choice = self._endpoint.said(
+            choice = self._endpoint.redacted(
                 f"it has {listed(served[:8])}" if served else "it lists none"
             )
             raise SetupError(f"choose a model of {self.address} with --model; {choice}")

@@ -48,7 +48,7 @@ def require_room(model: str, *needs: tuple[Path, float]) -> None:
     """Each need is a folder, which may not exist yet, and the bytes that will be written there."""
     totals = Counter[int]()
     for folder, size in needs:
-        existing = next(it for it in (folder, *folder.parents) if it.exists())
+        existing = next(parent for parent in (folder, *folder.parents) if parent.exists())
         disk, free = existing.stat().st_dev, shutil.disk_usage(existing).free
         totals[disk] += int(size)
         if totals[disk] > free:

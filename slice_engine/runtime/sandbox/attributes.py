@@ -16,7 +16,11 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from slice_engine.runtime.sandbox.inside.system_calls import FileArguments, Machine, this_machine
+from slice_engine.runtime.sandbox.inside.system_calls import (
+    FileArguments,
+    SystemCalls,
+    this_machine,
+)
 
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
 _REQUEST, _RESPONSE = struct.Struct("QI4xi12x6Q"), struct.Struct("QqiI")
@@ -51,7 +55,7 @@ def _may_read_children() -> bool:
     return os.path.exists("/proc/self/mem")
 
 
-def _serve(channel: socket.socket, machine: Machine, scratch: Path) -> None:
+def _serve(channel: socket.socket, machine: SystemCalls, scratch: Path) -> None:
     for listener in socket.recv_fds(channel, 1, 1)[1]:
         poll = select.poll()
         poll.register(channel, select.POLLIN)
@@ -62,7 +66,7 @@ def _serve(channel: socket.socket, machine: Machine, scratch: Path) -> None:
         os.close(listener)
 
 
-def _answer(listener: int, machine: Machine, scratch: Path) -> None:
+def _answer(listener: int, machine: SystemCalls, scratch: Path) -> None:
     import fcntl
 
     request = fcntl.ioctl(listener, _RECEIVE, bytes(_REQUEST.size))

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from slice_engine.base.progress import Progress, Update
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
@@ -30,7 +32,7 @@ class Written(NamedTuple):
 
 @dataclass
 class Ran:
-    """What came of one docstring."""
+    """The outcomes of one docstring's examples."""
 
     name: str
     written: int | None
@@ -72,7 +74,7 @@ class Supervisor:
         progress: Progress,
     ) -> None:
         """The modules share their surroundings. `texts` stand in for the files on disk."""
-        self._left = {identify(it.path).file: it for it in runs}
+        self._left = {identify(run.path).file: run for run in runs}
         self._path, self._settings, self._texts = runs[0].path, settings, texts
         self._setup, self._uses_pytest = pytest_setup(self._path), uses_pytest
         self._progress = progress
@@ -91,14 +93,15 @@ class Supervisor:
                     yield from self._follow(child)
                     cause = "it ended early"
                 except Stopped as stop:
-                    self._blame(cause := str(stop))
+                    self._note_failure(cause := str(stop))
             if self._state == before:
                 yield from self._give_up(cause)
 
     @property
     def _state(self) -> object:
+        """If a child leaves this unchanged, another would fail in the same way."""
         runs = self._left.values()
-        marks = [(len(it.ran), it.is_partial, sum(map(len, it.fatal.values()))) for it in runs]
+        marks = [(len(run.ran), run.is_partial, sum(map(len, run.fatal.values()))) for run in runs]
         return self._uses_pytest, marks
 
     def _job(self) -> dict[str, object]:
@@ -106,7 +109,7 @@ class Supervisor:
         pytest = {"root": str(setup.root), "file": setup.file and str(setup.file)}
         return {
             "modules": list(map(_described, self._left.values())),
-            "texts": {str(path): it.removeprefix("\ufeff") for path, it in self._texts.items()},
+            "texts": {str(path): text.removeprefix("\ufeff") for path, text in self._texts.items()},
             "pytest": pytest if self._uses_pytest else None,
             "is_forgiving": not setup.runs_doctests,
         }
@@ -135,14 +138,12 @@ class Supervisor:
             case {"event": "loaded"}:
                 self._loading = None
             case {"event": "unloaded", "cause": cause}:
-                self._blame(cause)
+                self._note_failure(cause)
             case {"event": "pytest failed", "cause": cause}:
                 self._note_without_pytest(cause)
             case {"event": "begin", "file": file, "key": key, "name": name}:
                 run = self._left[file]
-                ran = Ran(
-                    name, event["written"], [*map(Snippet.of, event["snippets"])], event["problem"]
-                )
+                ran = msgspec.convert(event, Ran)
                 ran.outcomes.update(run.fatal.get(key, {}))
                 self._open = run, key, ran
                 self._progress(Update("Running examples", name))
@@ -152,15 +153,15 @@ class Supervisor:
             case {"event": "running", "number": number}:
                 self._running = number
             case {"event": "outcome", "outcome": outcome} if self._running is not None:
-                ran.outcomes[self._running], self._running = Outcome.of(outcome), None
+                ran.outcomes[self._running], self._running = msgspec.convert(outcome, Outcome), None
             case {"event": "unready", "cause": cause}:
                 _fail_the_rest(ran, not_loaded(cause))
             case {"event": "ran", "skipped": skipped}:
                 ran.skipped, run.ran[key] = skipped, ran
                 self._open = self._running = None
 
-    def _blame(self, cause: str) -> None:
-        """Leave out, from now on, what the child was doing."""
+    def _note_failure(self, cause: str) -> None:
+        """Record the failure of the current step, so that the next child leaves that step out."""
         if self._open:
             run, key, ran = self._open
             fatal = run.fatal.setdefault(key, {})
@@ -189,9 +190,11 @@ class Supervisor:
     def _give_up(self, cause: str) -> Iterator[ModuleRun]:
         while self._left:
             run = self._left.pop(next(iter(self._left)))
-            for index, it in enumerate(run.written):
+            for index, written in enumerate(run.written):
                 if str(index) not in run.ran and run.wants(index):
-                    ran = Ran(it.name, index, [snippet for snippet, _ in it.snippets], None)
+                    ran = Ran(
+                        written.name, index, [snippet for snippet, _ in written.snippets], None
+                    )
                     _fail_the_rest(run.ran.setdefault(str(index), ran), not_loaded(cause))
             yield run
 
@@ -212,11 +215,11 @@ def _described(run: ModuleRun) -> dict[str, object]:
         "fatal": {key: list(numbers) for key, numbers in run.fatal.items()},
         "written": [
             {
-                "name": it.name,
-                "text": it.text,
-                "snippets": [{**asdict(s), "is_doctest": mark} for s, mark in it.snippets],
-                "program": it.program(run.is_partial) if run.wants(index) else [],
+                "name": written.name,
+                "text": written.text,
+                "snippets": [{**asdict(s), "is_doctest": mark} for s, mark in written.snippets],
+                "program": written.program(run.is_partial) if run.wants(index) else [],
             }
-            for index, it in enumerate(run.written)
+            for index, written in enumerate(run.written)
         ],
     }

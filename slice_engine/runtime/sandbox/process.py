@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
@@ -56,12 +57,9 @@ class Child:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)
             status = self._process.returncode or 0
-            how = (
-                f"crashed ({signal.strsignal(-status)})"
-                if status < 0
-                else f"exited with status {status}"
-            )
-            raise Stopped(f"the process {how}") from None
+            if status < 0:
+                raise Stopped(f"the process crashed ({signal.strsignal(-status)})") from None
+            raise Stopped(f"the process exited with status {status}") from None
 
     def _await(self, seconds: float) -> bytes:
         with contextlib.suppress(queue.Empty):
@@ -94,7 +92,8 @@ def start_child(
     with scratch_folder() as folder, contextlib.ExitStack() as stack:
         job_file, scratch = folder / "job.json", folder / "scratch"
         scratch.mkdir()
-        job_file.write_text(json.dumps({**_surroundings(path, settings), **job}), encoding="ascii")
+        whole_job = {**_surroundings(path, settings), **job}
+        job_file.write_text(json.dumps(whole_job, default=asdict), encoding="ascii")
         starting = tied_process(
             [python, "-B", str(_CHILD), str(job_file)],
             stdin=stack.enter_context(attribute_watch(scratch)),
@@ -123,6 +122,7 @@ def _surroundings(path: Path | None, settings: Settings) -> dict[str, object]:
         "confine": settings.confine_examples,
         "is_trusted": settings.trusts_code,
         "temp": tempfile.gettempdir(),
+        "texts": {},
     }
 
 

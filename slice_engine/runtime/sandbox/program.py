@@ -49,7 +49,9 @@ def program_for(
     """
     statements = [*_top_level(module, function.span.start), *_hoisted(module, function)]
     functions = [function, *others]
-    names = [name for it in functions for name in (it.qualified_name.partition(".")[0], it.name)]
+    names = [
+        name for each in functions for name in (each.qualified_name.partition(".")[0], each.name)
+    ]
     return _chosen(statements, [*names, *sources]) + _aliases(functions)
 
 
@@ -68,7 +70,7 @@ def additions_for(module: Module, function: Function, sources: Iterable[str]) ->
 def surroundings(module: Module, function: Function) -> Hashable:
     """Return what functions must have in common to share a program."""
     cell = module.place(function.span.start).cell
-    return cell, *(it for it in function.parents if isinstance(it, FunctionNode))
+    return cell, *(parent for parent in function.parents if isinstance(parent, FunctionNode))
 
 
 def changed_in_place(*statements: ast.stmt) -> set[str]:
@@ -84,7 +86,7 @@ def changed_in_place(*statements: ast.stmt) -> set[str]:
 
 
 def _chosen(statements: list[_Statement], sources: Iterable[str]) -> list[Piece]:
-    needed = {"*", "sys.path", *(name for it in sources for name in re.findall(r"\w+", it))}
+    needed = {"*", "sys.path", *(name for source in sources for name in re.findall(r"\w+", source))}
     chosen: set[int] = set()
     while more := [i for i, s in enumerate(statements) if i not in chosen and s.gives & needed]:
         chosen.update(more)
@@ -95,9 +97,9 @@ def _chosen(statements: list[_Statement], sources: Iterable[str]) -> list[Piece]
 def _aliases(functions: Iterable[Function]) -> list[Piece]:
     """Let an example call a static or a class method by its bare name."""
     return [
-        Piece(1, f"globals().setdefault({it.name!r}, {it.qualified_name})")
-        for it in functions
-        if len(it.scopes) == 1 and it.decorators & {"staticmethod", "classmethod"}
+        Piece(1, f"globals().setdefault({function.name!r}, {function.qualified_name})")
+        for function in functions
+        if len(function.scopes) == 1 and function.decorators & {"staticmethod", "classmethod"}
     ]
 
 

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+
+import msgspec
 
 from slice_engine.base.errors import SetupError
 from slice_engine.base.settings import Settings
@@ -17,12 +18,6 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 
 MOST_UNFINISHED = 20
-
-
-@dataclass(frozen=True)
-class Capabilities:
-    version: str
-    in_force: tuple[str, ...]
 
 
 def run_snippets(
@@ -54,14 +49,15 @@ def run_for_each(
         groups[surroundings(module, function)].append(function)
     found: dict[Function, list[Outcome]] = {}
     for functions in groups.values():
-        runs = (enumerate(snippets[it]) for it in functions)
-        joined = [replace(it, starts_afresh=not index) for run in runs for index, it in run]
+        numbered = (pair for function in functions for pair in enumerate(snippets[function]))
+        joined = [replace(snippet, starts_afresh=not index) for index, snippet in numbered]
         sources = [settings.example_setup, *(snippet.source for snippet in joined)]
         program = program_for(module, functions[0], sources, functions[1:])
         outcomes = iter(
             run_program(program, joined, settings, module.path, give_up=True, texts=texts)
         )
-        found |= {it: list(islice(outcomes, len(snippets[it]))) for it in functions}
+        for function in functions:
+            found[function] = list(islice(outcomes, len(snippets[function])))
     return found
 
 
@@ -79,50 +75,41 @@ def run_program(
 
     `texts` stand in for the files of those names.
     """
-    fatal: dict[int, Outcome] = {}
+    module = {**identify(path)._asdict(), "is_imported": is_imported}
     outcomes: dict[int, Outcome] = {}
+    fatal: list[int] = []
+    start = 0  # The snippets before this one are finished with.
     while len(outcomes) < len(snippets):
         # Earlier snippets run again, since later ones may rely on what they set up.
-        order = [index for index in range(len(snippets)) if index not in fatal]
-        chosen = [snippets[index] for index in order]
-        with _child(program, chosen, path, settings, is_imported, texts) as child:
-            try:
-                if error := child.read(max(LOAD_SECONDS, settings.example_timeout)).get("error"):
-                    raise Stopped(error)
-            except Stopped as stop:
-                return [Outcome.failure(snippet, not_loaded(str(stop))) for snippet in snippets]
+        order = [index for index in range(start, len(snippets)) if index not in fatal]
+        job = {"module": module, "program": program, "texts": texts}
+        with start_child(job | {"snippets": [snippets[i] for i in order]}, path, settings) as child:
+            if cause := _loading_error(child, settings):
+                for index in range(start, len(snippets)):
+                    outcomes[index] = Outcome.failure(snippets[index], not_loaded(cause))
+                break
             for index in order:
                 try:
-                    report = child.read(settings.example_timeout)
+                    outcomes[index] = msgspec.convert(child.read(settings.example_timeout), Outcome)
                 except Stopped as stop:
-                    outcomes[index] = fatal[index] = Outcome.failure(snippets[index], str(stop))
+                    outcomes[index] = Outcome.failure(snippets[index], str(stop))
+                    fatal.append(index)
                     break
-                outcomes[index] = Outcome.of(report)
         if len(fatal) >= (1 if give_up else MOST_UNFINISHED):
-            skipped = not_run(len(fatal))
             later = range(max(fatal) + 1, len(snippets))
-            end = next((i for i in later if snippets[i].starts_afresh), len(snippets))
-            return [
-                *(outcomes.get(i) or Outcome.failure(snippets[i], skipped) for i in range(end)),
-                *run_program(
-                    program,
-                    snippets[end:],
-                    settings,
-                    path,
-                    give_up=give_up,
-                    is_imported=is_imported,
-                    texts=texts,
-                ),
-            ]
+            start = next((index for index in later if snippets[index].starts_afresh), len(snippets))
+            for index in range(start):
+                outcomes.setdefault(index, Outcome.failure(snippets[index], not_run(len(fatal))))
+            fatal = []
     return [outcomes[index] for index in range(len(snippets))]
 
 
-def sandbox_capabilities(settings: Settings) -> Capabilities:
-    """Start an empty child, and ask it what holds."""
-    with _child([], [], None, replace(settings, trusts_code=False)) as child:
+def sandbox_capabilities(settings: Settings) -> tuple[str, list[str]]:
+    """Start an empty child. Return its Python's version, and the names of the limits in force."""
+    with start_child({}, None, replace(settings, trusts_code=False)) as child:
         try:
             report = child.read(LOAD_SECONDS)
-            return Capabilities(report["version"], tuple(report["in_force"]))
+            return report["version"], report["in_force"]
         except (Stopped, KeyError):
             name = settings.python or "the interpreter"
             raise SetupError(
@@ -139,14 +126,8 @@ def not_run(unfinished: int) -> str:
     return f"it was not run, since {earlier} did not finish"
 
 
-def _child(
-    program: list[Piece],
-    snippets: list[Snippet],
-    path: Path | None,
-    settings: Settings,
-    is_imported: bool = False,
-    texts: Mapping[str, str] = {},
-) -> AbstractContextManager[Child]:
-    module = {**identify(path)._asdict(), "is_imported": is_imported}
-    job = {"module": module, "program": program, "snippets": list(map(asdict, snippets))}
-    return start_child({**job, "texts": texts}, path, settings)
+def _loading_error(child: Child, settings: Settings) -> str | None:
+    try:
+        return child.read(max(LOAD_SECONDS, settings.example_timeout)).get("error")
+    except Stopped as stop:
+        return str(stop)

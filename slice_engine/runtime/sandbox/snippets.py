@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 
 class Mode(StrEnum):
@@ -27,12 +27,6 @@ class Snippet:
     """The last line of the expected traceback."""
     options: tuple[str, ...] = ()
     """Doctest flags, such as `+ELLIPSIS`."""
-
-    @classmethod
-    def of(cls, report: dict[str, Any]) -> Self:
-        source, expected, exception = report["source"], report["expected"], report["exception"]
-        return cls(Mode(report["mode"]), source, expected, exception, tuple(report["options"]))
-
     starts_afresh: bool = False
     """Whether it is kept from the names that earlier snippets have set."""
 
@@ -56,12 +50,6 @@ class Outcome:
     refusals: tuple[tuple[int, str], ...] = ()
     """For each screened guard that would have stopped this snippet, its index and how."""
     raised: Raised | None = None
-
-    @classmethod
-    def of(cls, report: dict[str, Any]) -> Self:
-        refusals = tuple((number, how) for number, how in report["refusals"])
-        raised = report["raised"] and Raised(*report["raised"])
-        return cls(report["passed"], report["expected"], report["actual"], refusals, raised)
 
     @classmethod
     def failure(cls, snippet: Snippet, cause: str) -> Self:

@@ -1,4 +1,4 @@
-"""Whether what came is what an example expects."""
+"""Compare an example's output, value or exception with the expected one."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import traceback
 from enum import IntEnum
 from typing import Any
 
-from .loading import Project
+from .loading import ProjectImports
 
 PYTEST_FLAGS = ("ALLOW_UNICODE", "ALLOW_BYTES", "NUMBER")
 
@@ -29,8 +29,8 @@ class Leniency(IntEnum):
     """Any literal for the same value will do. It suits code that is still to be written."""
 
 
-class Comparison:
-    def __init__(self, project: Project, flags: set[str], leniency: Leniency) -> None:
+class OutputMatcher:
+    def __init__(self, project: ProjectImports, flags: set[str], leniency: Leniency) -> None:
         self._project, self._flags, self._leniency = project, flags, leniency
 
     def output_matches(self, expected: str, actual: str) -> bool:
@@ -40,7 +40,7 @@ class Comparison:
             import doctest
         flags = sum(doctest.OPTIONFLAGS_BY_NAME.get(name, 0) for name in self._flags)
         check = doctest.OutputChecker().check_output
-        return check(expected, actual, flags) or check(*self._levelled(expected, actual), flags)
+        return check(expected, actual, flags) or check(*self._normalised(expected, actual), flags)
 
     def error_matches(self, expected: str, error: BaseException) -> bool:
         with self._project.set_aside():
@@ -63,9 +63,9 @@ class Comparison:
                 return repr(ast.literal_eval(expected.strip())) == actual.rstrip("\n")
         return False
 
-    def _levelled(self, expected: str, actual: str) -> tuple[str, str]:
+    def _normalised(self, expected: str, actual: str) -> tuple[str, str]:
         """Remove the differences that pytest's own flags allow."""
-        if letters := "".join(it for flag, it in _PREFIX_FLAGS.items() if flag in self._flags):
+        if letters := "".join(_PREFIX_FLAGS.get(flag, "") for flag in self._flags):
             prefix = re.compile(rf"\b[{letters}](?=[rR]?['\"])")
             expected, actual = prefix.sub("", expected), prefix.sub("", actual)
         wanted = list(_FLOAT.finditer(expected))

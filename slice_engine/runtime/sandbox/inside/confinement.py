@@ -8,7 +8,7 @@ import struct
 import sys
 from typing import Any
 
-from .system_calls import Machine, this_machine
+from .system_calls import SystemCalls, this_machine
 
 MEMORY_BYTES = 4 << 30
 FILE_BYTES = 64 << 20
@@ -73,7 +73,7 @@ class _Kernel:
     def prctl(self, option: int, value: int) -> None:
         self._invoke(self._libc.prctl, option, value, 0, 0, 0)
 
-    def add_filter(self, machine: Machine, code: bytes, flags: int) -> int:
+    def add_filter(self, machine: SystemCalls, code: bytes, flags: int) -> int:
         buffer = self._ctypes.create_string_buffer(code)
         program = struct.pack("HP", len(code) // 8, self._ctypes.addressof(buffer))
         return self.call(machine.seccomp, _SET_FILTER, flags, program)
@@ -106,13 +106,13 @@ def _restrict_files(kernel: _Kernel, scratch: str, readable: list[str] | None) -
     return [name for name, bits in shut.items() if bits and is_restricted]
 
 
-def _filter_calls(kernel: _Kernel, machine: Machine) -> list[str]:
+def _filter_calls(kernel: _Kernel, machine: SystemCalls) -> list[str]:
     if kernel.add_filter(machine, machine.denying_filter(), 0) < 0:
         return []
     return ["network", "detaching"] + ["attributes"] * _ask_parent(kernel, machine)
 
 
-def _ask_parent(kernel: _Kernel, machine: Machine) -> bool:
+def _ask_parent(kernel: _Kernel, machine: SystemCalls) -> bool:
     """Have the parent judge each change of attributes. It offers to by making stdin a socket."""
     import _socket  # `socket` takes far longer to load.
 

@@ -15,14 +15,14 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from .comparing import PYTEST_FLAGS, Leniency
-from .loading import Project, import_whole
-from .session import MOST_OUTPUT, Report, Session, describe
+from .loading import ProjectImports, import_whole
+from .session import MOST_OUTPUT, Send, Session, describe
 
 _FENCE = re.compile(r"^```\s*\Z", re.MULTILINE)
 _SKIPS = ("Skipped", "XFailed")
 
 
-class Found(NamedTuple):
+class FoundDocstring(NamedTuple):
     """A docstring to run."""
 
     name: str
@@ -36,29 +36,31 @@ class Found(NamedTuple):
 
 
 class Runner:
-    def __init__(self, job: dict[str, Any], project: Project, report: Report) -> None:
+    def __init__(self, job: dict[str, Any], project: ProjectImports, report: Send) -> None:
         self.job, self.project, self.report = job, project, report
-        self.modules: dict[str, dict[str, Any]] = {it["file"]: it for it in job["modules"]}
+        self.modules: dict[str, dict[str, Any]] = {
+            module["file"]: module for module in job["modules"]
+        }
         self.loaded: dict[str, ModuleType] = {}
-        self._pending: dict[str, list[Found]] = {}
+        self._pending: dict[str, list[FoundDocstring]] = {}
         for name in PYTEST_FLAGS:
             doctest.register_optionflag(name)
 
     def run(self) -> None:
-        """Run what pytest has not."""
+        """Run the docstrings that have not run within pytest."""
         for file in self.modules:
             for found in self.docstrings_of(file):
                 self.run_docstring(file, found, {})
         self.report({"event": "end"})
 
-    def docstrings_of(self, file: str) -> list[Found]:
+    def docstrings_of(self, file: str) -> list[FoundDocstring]:
         """Return those that have not run yet. The first call loads the module."""
         if file not in self._pending:
             self._pending[file] = []
             self._load(file)
         return self._pending[file][:]
 
-    def run_docstring(self, file: str, found: Found, extra_names: dict[str, Any]) -> None:
+    def run_docstring(self, file: str, found: FoundDocstring, extra_names: dict[str, Any]) -> None:
         module, top = self.modules[file], found.name.partition(".")[0]
         if file in self.loaded and not hasattr(self.loaded[file], top):
             self.skip_docstring(file, found, f"the module does not define {top} here")
@@ -79,7 +81,7 @@ class Runner:
         vars(builtins)["_"] = None
         self._end(file, found, skipped)
 
-    def skip_docstring(self, file: str, found: Found, reason: str) -> None:
+    def skip_docstring(self, file: str, found: FoundDocstring, reason: str) -> None:
         self._begin(file, found)
         self._end(file, found, reason)
 
@@ -111,7 +113,7 @@ class Runner:
         if not self._pending[file]:
             self._finish(file)
 
-    def _begin(self, file: str, found: Found) -> list[dict[str, Any]]:
+    def _begin(self, file: str, found: FoundDocstring) -> list[dict[str, Any]]:
         written = self.modules[file]["written"]
         ours = [] if found.written is None else written[found.written]["snippets"]
         is_forgiving, problem = self.job["is_forgiving"], None
@@ -119,8 +121,10 @@ class Runner:
         text = inspect.cleandoc(found.text) if is_forgiving else found.text
         try:
             examples = doctest.DocTestParser().get_examples(text, found.name)
-            snippets = [_snippet(it, is_forgiving) for it in examples if not _is_skipped(it)]
-            snippets += [it for it in ours if not it["is_doctest"]]
+            snippets = [
+                _snippet(example, is_forgiving) for example in examples if not _is_skipped(example)
+            ]
+            snippets += [snippet for snippet in ours if not snippet["is_doctest"]]
         except ValueError as error:
             snippets = ours if is_forgiving else []
             problem = None if snippets else str(error)
@@ -143,7 +147,7 @@ class Runner:
                 self.report({"event": "outcome", "outcome": outcome})
         return None if snippets else "every example has +SKIP"
 
-    def _end(self, file: str, found: Found, skipped: str | None) -> None:
+    def _end(self, file: str, found: FoundDocstring, skipped: str | None) -> None:
         self.report({"event": "ran", "skipped": skipped})
         self._pending[file].remove(found)
         if not self._pending[file]:
@@ -180,24 +184,25 @@ def _docstrings_in(module: ModuleType) -> dict[str, str]:
     return {name[1:] or "__doc__": text for name, text in found if re.search(r"(?m)^\s*>>>", text)}
 
 
-def _paired(docstrings: dict[str, str], written: list[dict[str, Any]]) -> list[Found]:
+def _paired(docstrings: dict[str, str], written: list[dict[str, Any]]) -> list[FoundDocstring]:
     """Match the docstrings that the module has with those in its text, and keep both kinds."""
-    likenesses: list[Callable[[str, str], object]] = [
+    # From the strictest match to the loosest.
+    keys: list[Callable[[str, str], object]] = [
         lambda name, text: (name, *text.split()),
         lambda _, text: tuple(text.split()),
         lambda name, _: name,
     ]
     paired: dict[str, int] = {}
     unpaired = dict(enumerate(written))
-    for likeness in likenesses:
-        by_likeness = {likeness(it["name"], it["text"]): n for n, it in unpaired.items()}
+    for key in keys:
+        by_key = {key(item["name"], item["text"]): n for n, item in unpaired.items()}
         for name, text in docstrings.items():
-            if name not in paired and likeness(name, text) in by_likeness:
-                paired[name] = by_likeness.pop(likeness(name, text))
+            if name not in paired and key(name, text) in by_key:
+                paired[name] = by_key.pop(key(name, text))
                 del unpaired[paired[name]]
     return [
-        *(Found(name, text, paired.get(name)) for name, text in docstrings.items()),
-        *(Found(it["name"], it["text"], index) for index, it in unpaired.items()),
+        *(FoundDocstring(name, text, paired.get(name)) for name, text in docstrings.items()),
+        *(FoundDocstring(item["name"], item["text"], index) for index, item in unpaired.items()),
     ]
 
 

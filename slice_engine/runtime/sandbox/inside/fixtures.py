@@ -1,6 +1,6 @@
 """Run the docstrings within pytest, for the sake of the project's fixtures, marks and filters.
 
-pytest only sets the stage. What it does not get to is run without it afterwards.
+pytest only collects them and sets them up. Any that it does not reach are run without it afterwards.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from typing import Any
 import pytest
 from _pytest.doctest import DoctestItem
 
-from .docstrings import Found, Runner
+from .docstrings import FoundDocstring, Runner
 from .session import describe
 
 # The project's own `addopts` could start workers, stop at a failure or write a report.
@@ -29,7 +29,7 @@ _CAUSE = re.compile(r"\b(?:ERROR: .*|[\w.]+(?:Error|Exception|Warning)(?:: .*|$)
 
 def run_within_pytest(runner: Runner) -> None:
     setup, plugin = runner.job["pytest"], _Plugin(runner)
-    places = dict.fromkeys(it["folder"] or file for file, it in runner.modules.items())
+    places = dict.fromkeys(module["folder"] or file for file, module in runner.modules.items())
     options = [f"--{name}={setup['root']}" for name in ("rootdir", "confcutdir")]
     options += ["-c", setup["file"]] if setup["file"] else []
     sys.stdout = sys.stderr = complaints = io.StringIO()
@@ -42,7 +42,7 @@ def run_within_pytest(runner: Runner) -> None:
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     for file in map(Path, runner.modules):
         if reasons := [
-            plugin.left_out[it] for it in (file, *file.parents) if it in plugin.left_out
+            plugin.left_out[place] for place in (file, *file.parents) if place in plugin.left_out
         ]:
             runner.skip_module(str(file), reasons[0])
 
@@ -76,7 +76,7 @@ class _Plugin:
         outcome = yield
         # pytest 7 makes a package's node from its __init__.py.
         nodes: list[pytest.Collector] = [
-            it for it in outcome.get_result() if isinstance(it, pytest.Package)
+            node for node in outcome.get_result() if isinstance(node, pytest.Package)
         ]
         if str(file_path) in self.runner.modules:
             nodes.append(_Module.from_parent(parent, path=file_path, runner=self.runner))
@@ -123,7 +123,7 @@ class _Module(pytest.Module):
 class _Docstring(DoctestItem):
     """Its base puts `getfixture` and the `doctest_namespace` among the test's globals."""
 
-    found: Found
+    found: FoundDocstring
     runner: Any
 
     def runtest(self) -> None:

@@ -10,18 +10,19 @@ import os
 import sys
 from collections.abc import Iterator
 from importlib.machinery import PathFinder, SourceFileLoader
+from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
 
-class Project:
+class ProjectImports:
     def __init__(self, paths: list[str], python_path: list[str], texts: dict[str, str]) -> None:
         """`texts` stand in for the files of those names, which an editor has changed."""
         self._paths, self._python_path = paths, python_path
         self._own_path = sys.path[:]
         self._is_entered = False
-        entries = (it for folder in paths + python_path for it in _entries(folder))
-        names = {entry.partition(".")[0] for entry in entries} - set(sys.modules)
+        entries = (entry for folder in paths + python_path for entry in entries_of(folder))
+        names = {entry.name.partition(".")[0] for entry in entries} - set(sys.modules)
         self._shadows = {
             name
             for name in filter(None, names)
@@ -54,13 +55,15 @@ class Project:
             sys.path[:] = path
 
     def files_loaded(self) -> list[str]:
-        roots = tuple(os.path.join(it, "") for it in self._paths + self._python_path)
-        files = (getattr(it, "__dict__", {}).get("__file__") for it in list(sys.modules.values()))
-        own = {it for it in files if isinstance(it, str) and it.startswith(roots)}
-        return sorted(it for it in own if "site-packages" not in it)
+        roots = tuple(os.path.join(folder, "") for folder in self._paths + self._python_path)
+        files = (
+            getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
+        )
+        own = {file for file in files if isinstance(file, str) and file.startswith(roots)}
+        return sorted(file for file in own if "site-packages" not in file)
 
     def _take_shadows(self) -> dict[str, ModuleType]:
-        names = [it for it in sys.modules if it.partition(".")[0] in self._shadows]
+        names = [name for name in sys.modules if name.partition(".")[0] in self._shadows]
         return {name: sys.modules.pop(name) for name in names}
 
 
@@ -118,8 +121,8 @@ def _origin(name: str, folders: list[str]) -> str | None:
     return os.path.realpath(spec.origin) if spec and spec.origin else None
 
 
-def _entries(folder: str) -> list[str]:
+def entries_of(folder: str | Path) -> list[Path]:
     try:
-        return os.listdir(folder)
+        return list(Path(folder).iterdir())
     except OSError:
         return []

@@ -11,9 +11,9 @@ from typing import Any
 
 from . import confinement
 from .effects import stop_attribute_changes, stop_effects
-from .loading import Project
+from .loading import ProjectImports
 from .readable import readable_paths
-from .session import Output, Report, Session, describe
+from .session import Output, Send, Session, describe
 
 _MOST_MIRRORED = 500
 _LARGEST_COPY = 100_000
@@ -33,15 +33,17 @@ def main(job_file: str) -> None:
     with open(job_file, encoding="ascii") as stream:
         job = json.load(stream)
     in_force = confinement.limit_resources()
-    project = Project(job["paths"], job["python_path"], job["texts"])
+    project = ProjectImports(job["paths"], job["python_path"], job["texts"])
     in_force += _confine(job) if job["confine"] else []
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     if job["folder"] and ("writes" in in_force or ("modules" in job and not job["confine"])):
         _mirror(job["folder"])
     if "modules" in job:
         _run_docstrings(job, project, report)
+    elif "snippets" in job:
+        _run_snippets(job, project, report)
     else:
-        _run_snippets(job, project, report, in_force)
+        report({"in_force": in_force, "version": sys.version.split()[0]})
 
 
 def _confine(job: dict[str, Any]) -> list[str]:
@@ -75,7 +77,7 @@ def _mirror(folder: str) -> None:
                     os.symlink(entry.path, entry.name)
 
 
-def _run_docstrings(job: dict[str, Any], project: Project, report: Report) -> None:
+def _run_docstrings(job: dict[str, Any], project: ProjectImports, report: Send) -> None:
     with project.set_aside():
         from .docstrings import Runner
     runner = Runner(job, project, report)
@@ -91,9 +93,7 @@ def _run_docstrings(job: dict[str, Any], project: Project, report: Report) -> No
     runner.run()
 
 
-def _run_snippets(
-    job: dict[str, Any], project: Project, report: Report, in_force: list[str]
-) -> None:
+def _run_snippets(job: dict[str, Any], project: ProjectImports, report: Send) -> None:
     sys.stdout = Output()
     try:
         project.enter()
@@ -102,6 +102,6 @@ def _run_snippets(
     except BaseException as error:
         report({"error": describe(error)})
         return
-    report({"in_force": in_force, "version": sys.version.split()[0]})
+    report({"error": None})
     for snippet in job["snippets"]:
         report(session.run(snippet))

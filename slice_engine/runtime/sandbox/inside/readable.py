@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from .loading import entries_of
+
 _SYSTEM = (
     "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/gnu/store", "/home/linuxbrew",
     "/System/Library", "/Library", "/sys/devices/system", "/sys/fs/cgroup", "/sys/kernel/mm",
@@ -47,7 +49,7 @@ def readable_paths(project: list[str | None], temp: str) -> list[str]:
 
 def _modules_in(folder: Path) -> Iterator[Path]:
     """Yield what a script in the home folder, say, can import from beside it."""
-    for entry in _entries(folder):
+    for entry in entries_of(folder):
         is_module = entry.suffix == ".py" or os.path.isfile(entry / "__init__.py")
         if is_module and entry.stem.isidentifier() and not os.path.islink(entry):
             yield entry
@@ -55,7 +57,7 @@ def _modules_in(folder: Path) -> Iterator[Path]:
 
 def _editable_installs() -> Iterator[str]:
     """Yield their source folders. Those that are found by an import hook are not on the path."""
-    entries = (entry for folder in sys.path for entry in _entries(Path(folder)))
+    entries = (entry for folder in sys.path for entry in entries_of(folder))
     for record in (entry for entry in entries if entry.suffix == ".dist-info"):
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
             origin = json.loads((record / "direct_url.json").read_bytes())
@@ -66,7 +68,7 @@ def _editable_installs() -> Iterator[str]:
 
 def _public_entries(folder: str) -> Iterator[str]:
     """Leave out those, such as /etc/shadow, which root alone could read."""
-    for entry in _entries(Path(folder)):
+    for entry in entries_of(folder):
         with contextlib.suppress(OSError):
             # /etc/mtab leads into /proc, and other links may lead anywhere.
             if not entry.is_symlink() and entry.stat().st_mode & stat.S_IROTH:
@@ -80,13 +82,6 @@ def _account_home() -> list[str]:
 
         return [pwd.getpwuid(os.getuid()).pw_dir]
     return []
-
-
-def _entries(folder: Path) -> list[Path]:
-    try:
-        return list(folder.iterdir())
-    except OSError:
-        return []
 
 
 def _real(path: str) -> Path:

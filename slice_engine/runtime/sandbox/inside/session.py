@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterator
 from types import CoroutineType, FunctionType, ModuleType
 from typing import Any
 
-from .comparing import Comparison, Leniency, is_close
+from .comparing import Leniency, OutputMatcher, is_close
 from .effects import stop_effects
-from .loading import Project, blank_module, import_whole, remember_source
+from .loading import ProjectImports, blank_module, import_whole, remember_source
 
 MOST_OUTPUT = 1 << 20
 SCREEN = "_slice_screen"
@@ -26,7 +26,7 @@ NEEDS_BODY = "cannot be tried, without running the function, on"
 HELPER = "_slice_helper"
 STOP_EFFECTS = "_slice_stop_effects"
 
-Report = Callable[[dict[str, Any]], None]
+Send = Callable[[dict[str, Any]], None]
 
 _AWAITING = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _COROUTINE_CODE = 0x80
@@ -53,7 +53,7 @@ class Output(io.StringIO):
 class Session:
     def __init__(
         self,
-        project: Project,
+        project: ProjectImports,
         identity: dict[str, Any],
         flags: list[str],
         leniency: Leniency = Leniency.VALUE,
@@ -73,7 +73,7 @@ class Session:
         """Run the program beside a module that is loaded, or else in place of the module."""
         setattr(builtins, SCREEN, self._screen)  # An imported copy of the module needs it too.
         if not module and self._identity["is_imported"]:
-            # A second run would register its functions twice, and make rivals of its classes.
+            # A second run would register its functions twice, and make a second copy of its classes.
             with contextlib.suppress(Exception):
                 module, program = import_whole(self._identity), []
         if module:
@@ -96,13 +96,13 @@ class Session:
             sys.stdout = self._output = Output()
         self._output.seek(0)
         self._output.truncate()
-        comparison = Comparison(self._project, self._flags_of(snippet), self._leniency)
+        matcher = OutputMatcher(self._project, self._flags_of(snippet), self._leniency)
         expected, raised = (snippet["exception"] or snippet["expected"]).removesuffix("\n"), None
         try:
-            passed, expected, actual = self._attempt(snippet, expected, comparison)
+            passed, expected, actual = self._attempt(snippet, expected, matcher)
             passed = passed and not snippet["exception"]
         except BaseException as error:
-            passed = bool(snippet["exception"]) and comparison.error_matches(expected, error)
+            passed = bool(snippet["exception"]) and matcher.error_matches(expected, error)
             expected, actual = expected or "no exception", describe(error)
             raised = self._origin(error)
         return {
@@ -114,7 +114,7 @@ class Session:
         }
 
     def _attempt(
-        self, snippet: dict[str, Any], expected: str, comparison: Comparison
+        self, snippet: dict[str, Any], expected: str, matcher: OutputMatcher
     ) -> tuple[bool, str, str]:
         source, mode = snippet["source"].strip("\n") + "\n", snippet["mode"]
         self._file = f"<example {next(_NUMBERS)}>"
@@ -142,7 +142,7 @@ class Session:
             self._execute(ast.Interactive(tree.body), "single", self._file)
         printed = self._output.getvalue()
         lines = printed.removesuffix("\n") + "\n" if printed else ""
-        passed = mode == "setup" or comparison.output_matches(expected and expected + "\n", lines)
+        passed = mode == "setup" or matcher.output_matches(expected and expected + "\n", lines)
         shown = "\n".join(line or "<BLANKLINE>" for line in lines.split("\n")[:-1])
         return passed, expected or "no output", shown or "no output"
 
@@ -179,8 +179,8 @@ class Session:
 
     def _flags_of(self, snippet: dict[str, Any]) -> set[str]:
         options = snippet["options"]
-        added = {it[1:] for it in options if it[0] == "+"}
-        return {*self._flags, *added} - {it[1:] for it in options if it[0] == "-"}
+        added = {option[1:] for option in options if option[0] == "+"}
+        return {*self._flags, *added} - {option[1:] for option in options if option[0] == "-"}
 
     def _origin(self, error: BaseException) -> tuple[str, str, str, bool, bool]:
         last = error.__traceback__
@@ -189,7 +189,7 @@ class Session:
         assert last
         code, kind = last.tb_frame.f_code, type(error)
         return (
-            "" if kind.__module__ == self._identity["name"] else kind.__module__,
+            "" if kind.__module__ == self._identity["name"] else str(kind.__module__),
             kind.__qualname__,
             _message(error)[: self._longest_text],
             code.co_code[last.tb_lasti] == opcode.opmap["RAISE_VARARGS"],

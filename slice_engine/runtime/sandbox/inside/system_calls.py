@@ -60,7 +60,7 @@ _FIRST_X32_CALL = 0x40000000
 Steps = list[tuple[int, int, int, int]]
 
 
-class Machine:
+class SystemCalls:
     def __init__(self, column: int) -> None:
         self._column = column
         self.seccomp = _SECCOMP[column]
@@ -97,10 +97,10 @@ class Machine:
         )
 
 
-def this_machine() -> Machine | None:
+def this_machine() -> SystemCalls | None:
     if sys.platform != "linux" or sys.maxsize < 2**32 or os.uname().machine not in _MACHINES:
         return None
-    return Machine(_MACHINES.index(os.uname().machine))
+    return SystemCalls(_MACHINES.index(os.uname().machine))
 
 
 def _if_among(values: list[int], verdict: int) -> Steps:
