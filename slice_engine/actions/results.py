@@ -137,16 +137,10 @@ class Result:
     @property
     def details(self) -> list[tuple[str, str]]:
         """The full report, as a label and a text for each line."""
-        author = self.model or "those given"
-        chosen = [it for it in self.candidates if it.is_chosen]
+        among = f"of {len(self.candidates)} from {self.model or 'those given'}"
+        chosen = (candidate.number for candidate in self.candidates if candidate.is_chosen)
         return [
-            *(
-                (
-                    "body",
-                    f"candidate {it.number} of {len(self.candidates)} from {author}: {self.choice}",
-                )
-                for it in chosen
-            ),
+            *(("body", f"candidate {number} {among}: {self.choice}") for number in chosen),
             *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
             *(("differs", str(it)) for it in [self.disagreement] if it),
             *(("tried" if it.is_tried else "guard", it.report) for it in self.guards),

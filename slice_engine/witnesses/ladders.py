@@ -8,7 +8,7 @@ judges every value by the conditions themselves.
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Domain, Kind, Operand, Predicate, Step
@@ -106,12 +106,14 @@ class Ladders:
         expression = parse_expression(operand_code(operand))
         return fold(expression, self.arguments) if expression else UNKNOWN
 
+    def _limits(self, predicate: Predicate) -> list[object]:
+        return list(map(self._value_of, c.operands(predicate)))
+
     def _around(self, limit: object, value: object) -> Iterator[Ladder]:
         if not _is_number(limit):
             if limit is not UNKNOWN:
                 yield from _members([limit])
             return
-        assert isinstance(limit, int | float)
         is_fractional = isinstance(value, float) or limit != int(limit)
         if not is_fractional:
             yield [[int(limit) + step] for step in range(-_REACH, _REACH + 1)]
@@ -126,31 +128,24 @@ class Ladders:
         wanted: list[tuple[object, ...]] = []
         match predicate:
             case c.HasShape(dimensions):
-                listed = [it for it in dimensions if it is not c.Free.MANY]
-                free = own if len(own) == len(listed) else [_USUAL_SIZE] * len(listed)
-                for sizes in (free, [_USUAL_SIZE] * len(listed)):
-                    pairs = zip(listed, sizes, strict=True)
-                    wanted.append(
-                        tuple(
-                            n if isinstance(it, str | c.Free) else self._value_of(it)
-                            for it, n in pairs
-                        )
-                    )
+                listed = [size for size in dimensions if size is not c.Free.MANY]
+                usual = (_USUAL_SIZE,) * len(listed)
+                for free in (own if len(own) == len(listed) else usual, usual):
+                    wanted.append(tuple(map(self._size, listed, free)))
             case c.SameShape(other):
                 wanted = [shape_like(self.arguments.get(other.name))]
             case c.Of(c.Axis(index), inner) if -len(own) <= index < len(own):
                 at = index % len(own)
-                wanted = [
-                    (*own[:at], self._value_of(it), *own[at + 1 :]) for it in c.operands(inner)
-                ]
+                wanted = [(*own[:at], size, *own[at + 1 :]) for size in self._limits(inner)]
             case c.Of(Step.NDIM, inner):
-                counts = [
-                    it for it in map(self._value_of, c.operands(inner)) if isinstance(it, int)
-                ]
+                counts = (count for count in self._limits(inner) if isinstance(count, int))
                 wanted = [(_USUAL_SIZE,) * count for count in counts if count < 8]
         for shape in dict.fromkeys(wanted):
             for other_shape in shapes_beside(shape):
                 yield [rung for it in (shape, other_shape) if (rung := filled(it, value))]
+
+    def _size(self, dimension: c.Dimension, free: int) -> object:
+        return free if isinstance(dimension, str | c.Free) else self._value_of(dimension)
 
     def _lines(self, step: Step, inner: Predicate, value: list[Any]) -> Iterator[Ladder]:
         """Vary every row, or every column, at once."""
@@ -166,9 +161,8 @@ class Ladders:
     def _summands(self, inner: Predicate, value: object) -> Iterator[Ladder]:
         """For a calculation over several parameters, try what a sum or a difference would need."""
         others = [other for name, other in self.arguments.items() if name != self.parameter]
-        numbers: list[Any] = [it for it in others if _is_number(it)]
-        limits: list[Any] = [it for it in map(self._value_of, c.operands(inner)) if _is_number(it)]
-        for limit in limits:
+        numbers = list(filter(_is_number, others))
+        for limit in filter(_is_number, self._limits(inner)):
             for shift in dict.fromkeys([-sum(numbers), *(s * n for n in numbers for s in (-1, 1))]):
                 yield from self._around(limit + shift, value)
 
@@ -190,9 +184,7 @@ class Ladders:
             if isinstance(value, dict):
                 keys = items or ["a"]
                 for ladder in self.across(inner, value.get(keys[-1], fitting_value([inner]))):
-                    yield _mapped(
-                        ladder, lambda v: [{**value, keys[-1]: v}, dict.fromkeys(keys, v)]
-                    )
+                    yield _mapped(ladder, lambda v: [value | {keys[-1]: v}, dict.fromkeys(keys, v)])
         else:
             items = items or ["a" if isinstance(value, str) else fitting_value([inner])]
             index = step if isinstance(step, int) else -1
@@ -235,8 +227,8 @@ def _types(kinds: tuple[Kind, ...], value: object) -> Iterator[Ladder]:
         right += [int(value), float(value)]
     elif isinstance(value, CONTAINERS):
         items = items_of(value)
-        near = [it for like in _LOOKALIKES for it in rebuilt(like, items)]
-        right += [it for like in _LOOKALIKES for it in rebuilt(like, items)]
+        near = [other for like in _LOOKALIKES for other in rebuilt(like, items)]
+        right += near
     else:
         near = []
     for kind in kinds:
@@ -248,7 +240,7 @@ def _types(kinds: tuple[Kind, ...], value: object) -> Iterator[Ladder]:
 
 
 def _members(members: list[object]) -> Iterator[Ladder]:
-    numbers: list[Any] = [it for it in members if _is_number(it)]
+    numbers = list(filter(_is_number, members))
     strangers: Rung = [max(numbers) + 1, min(numbers) - 1] if numbers else []
     for member in members:
         if isinstance(member, bool):
@@ -261,12 +253,9 @@ def _members(members: list[object]) -> Iterator[Ladder]:
 
 def _multiples(divisor: object, value: object) -> Iterator[Ladder]:
     if isinstance(divisor, float) and divisor:
-        yield [
-            [round(divisor * n, 12) for n in (3, 1, 10)],
-            [round(divisor * n, 12) for n in (3.5, 1.5)],
-        ]
+        rungs = (3, 1, 10), (3.5, 1.5)
+        yield [[round(divisor * factor, 12) for factor in factors] for factors in rungs]
     if isinstance(divisor, int) and divisor and _is_number(value):
-        assert isinstance(value, int | float)
         multiples = [(int(value) // divisor + step) * divisor for step in (0, 1, -1, 2)]
         yield [[*multiples], [n + 1 for n in multiples]]
 
@@ -303,7 +292,7 @@ def _oddities(domain: Domain, value: object) -> list[object]:
     return rebuilt(value, *orders, [1, 2, 3], [3, 2, 1], *grids)
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return type(value) is int or (type(value) is float and math.isfinite(value))
 
 

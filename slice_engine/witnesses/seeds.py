@@ -22,9 +22,8 @@ SAMPLES: dict[Kind, object] = {
     Kind.MAPPING: {"a": 1, "b": 2},
     Kind.CALLABLE: str,
     Kind.PATH: "abc",
-    Kind.ARRAY: [1, 2, 3],
     **{kind: [1, 2, 3] for kind in (Kind.LIST, Kind.ITERABLE, Kind.SIZED)},
-    **{kind: [1, 2, 3] for kind in (Kind.COLLECTION, Kind.SEQUENCE)},
+    **{kind: [1, 2, 3] for kind in (Kind.COLLECTION, Kind.SEQUENCE, Kind.ARRAY)},
 }
 _KIND_OF_SHAPE = {
     Shape.NUMBER: Kind.INTEGER, Shape.TEXT: Kind.STRING, Shape.ITEMS: Kind.LIST,

@@ -60,7 +60,7 @@ class Evidence:
     def _is_unhandled(self, call: Call, crash: Crash) -> bool:
         if not crash.is_accident or _OF_THE_MACHINE.intersection(crash.names):
             return False
-        if self._is_foreseen(crash) or not any(it.call.start is call.start for it in self._working):
+        if self._is_foreseen(crash) or not any(ok.start is call.start for ok in self._working):
             return False
         loose = [name for name in call.changed if not self.ranges[name].is_closed]
         if any(self._is_far_fetched(name, call.arguments[name]) for name in loose):
@@ -75,7 +75,8 @@ class Evidence:
         )
         if not loose or is_thought_out or _NEVER_MEANT.intersection(crash.names):
             return True
-        return crash.symptom not in self._refusals
+        # What everyday values run into is a rule that goes without saying, such as a valid key.
+        return all(crash.symptom != usual.symptom for _, usual in self._everyday_crashes)
 
     def _is_foreseen(self, crash: Crash) -> bool:
         text = f"{self.function.docstring} {self.function.text}"
@@ -86,45 +87,39 @@ class Evidence:
     def _is_far_fetched(self, name: str, value: object) -> bool:
         if is_negative(value) and not self.ranges[name].has_floor:
             return True
-        is_known_good = any(it.call.arguments.get(name) == value for it in self._working)
-        return name in self._formatted and not is_known_good
+        return name in self._formatted and not self._has_worked(name, value)
+
+    def _has_worked(self, name: str, value: object) -> bool:
+        return any(call.arguments.get(name) == value for call in self._working)
 
     def _is_another_mode(self, name: str, call: Call) -> bool:
         """A None that works only beside another example's arguments changes what those mean."""
-        working = (it.call for it in self._working if it.call.arguments.get(name, UNKNOWN) is None)
-        starts = {it.start for it in working}
+        starts = {ok.start for ok in self._working if ok.arguments.get(name, UNKNOWN) is None}
         return call.arguments[name] is None and bool(starts) and call.start not in starts
 
     @cached_property
-    def _working(self) -> list[Attempt]:
-        return [it for it in self.attempts if it.has_returned]
+    def _working(self) -> list[Call]:
+        return [attempt.call for attempt in self.attempts if attempt.has_returned]
 
     @cached_property
-    def _everyday_crashes(self) -> list[Attempt]:
+    def _everyday_crashes(self) -> list[tuple[Call, Crash]]:
+        """The crashes of calls that differ from an example, but only by everyday values."""
+        crashed = [(made.call, made.crash) for made in self.attempts if made.crash]
         return [
-            attempt
-            for attempt in self.attempts
-            if attempt.crash
-            and all(
-                attempt.call.arguments[name] in self.ranges[name].ordinary
-                for name in attempt.call.changed
-            )
+            (call, crash)
+            for call, crash in crashed
+            if call.changed
+            and all(call.arguments[n] in self.ranges[n].ordinary for n in call.changed)
         ]
-
-    @cached_property
-    def _refusals(self) -> set[tuple[str, int]]:
-        """What everyday values run into is a rule that goes without saying, such as a valid key."""
-        return {it.crash.symptom for it in self._everyday_crashes if it.crash and it.call.changed}
 
     @cached_property
     def _formatted(self) -> set[str]:
         """The parameters that take some texts or keys and not others, such as a date."""
         return {
             name
-            for attempt in self._everyday_crashes
-            for name in attempt.call.changed
-            if _has_text(value := attempt.call.arguments[name])
-            and not any(it.call.arguments.get(name) == value for it in self._working)
+            for call, _ in self._everyday_crashes
+            for name in call.changed
+            if _has_text(call.arguments[name]) and not self._has_worked(name, call.arguments[name])
         }
 
 

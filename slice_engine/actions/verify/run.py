@@ -13,7 +13,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from slice_engine.actions.verify.proposal import Proposal
 from slice_engine.actions.verify.verdicts import Event, Verification, judge
@@ -23,6 +22,7 @@ from slice_engine.base.processes import scratch_folder, signal_group, tied_proce
 
 _PACKAGE = "_slice_watcher"
 _CANNOT_START = (126, 127, 9009)  # From a POSIX shell, and from cmd.exe.
+_MARSHAL_VERSION = 4  # The project's Python may be older than ours.
 _SECONDS_TO_TIDY = 10
 _STDERR = 2
 _SET_IN_CMD = re.compile(r'\bset\s+"?PYTHONPATH=', re.IGNORECASE)
@@ -51,18 +51,9 @@ def _install(folder: Path, proposals: Sequence[Proposal]) -> None:
         index[proposal.path.name].append((os.path.realpath(proposal.path), number))
         sites = {line: site for site, line in enumerate(proposal.sites.values(), count) if line}
         count += len(proposal.sites)
-        plan = {
-            "content": proposal.content,
-            "text": proposal.text,
-            "lines": proposal.lines,
-            "sites": sites,
-        }
-        _save(folder / f"plan-{number}", plan)
-    _save(folder / "index", dict(index))
-
-
-def _save(file: Path, content: dict[str, Any]) -> None:
-    file.write_bytes(marshal.dumps(content, 4))
+        plan = proposal.content, proposal.text, sites, proposal.lines
+        (folder / f"plan-{number}").write_bytes(marshal.dumps(plan, _MARSHAL_VERSION))
+    (folder / "index").write_bytes(marshal.dumps(dict(index), _MARSHAL_VERSION))
 
 
 def _run(command: str, folder: Path) -> int:

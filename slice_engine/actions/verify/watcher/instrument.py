@@ -55,8 +55,8 @@ def code_for(
     content = _read(path)
     for number in numbers:
         plan_file = os.path.join(calls.FOLDER, f"plan-{number}")
-        plan = marshal.loads(_read(plan_file))
-        if plan["content"] != content:
+        original, text, sites, lines = marshal.loads(_read(plan_file))
+        if original != content:
             continue
         calls.record("loaded", number)
         # Tests may start hundreds of children, and the project's own bytecode must not be touched.
@@ -64,7 +64,7 @@ def code_for(
         if not rewrite and (code := _kept_code(kept, path)):
             return code
         try:
-            tree = instrumented(plan["text"], plan["sites"], plan["lines"])
+            tree = instrumented(text, sites, lines)
             if rewrite:
                 rewrite(tree, content)
             code = compile(tree, path, "exec", dont_inherit=True)
