@@ -14,7 +14,7 @@ import trustme
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.progress import silent
 from slice_engine.runtime.models.endpoint import Endpoint
-from slice_engine.runtime.models.protocol import Message, Request, Token
+from slice_engine.runtime.models.protocol import Message, ReplyToken, Request
 from slice_engine.runtime.models.server import ServerModel
 from tests.scripted_server import ScriptedServer, completion, failure
 from tests.support import ADD_STUB, run_slice
@@ -370,7 +370,10 @@ def test_the_model_may_be_left_out_only_if_the_server_has_one(server):
 @pytest.mark.parametrize(
     ("logprobs", "tokens"),
     [
-        ([("hm", -1), ("é", -2), ("b", -9999.0), ("<end>", -3)], (Token(1, -2), Token(2, -30))),
+        (
+            [("hm", -1), ("é", -2), ("b", -9999.0), ("<end>", -3)],
+            (ReplyToken(1, -2), ReplyToken(2, -30)),
+        ),
         ([("é", 0.0), ("b", 0.0)], ()),
         ([("x", -1), ("y", -1)], ()),
     ],

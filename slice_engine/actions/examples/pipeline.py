@@ -11,7 +11,7 @@ from slice_engine.actions.examples.listings import OF_THE_MODULE, Listing, listi
 from slice_engine.actions.examples.report import DocstringResult, ModuleResult, placed
 from slice_engine.base.progress import Progress, silent
 from slice_engine.base.settings import Settings
-from slice_engine.runtime.sandbox.docstrings import ModuleRun, Supervisor, Written
+from slice_engine.runtime.sandbox.docstrings import ModuleRun, Supervisor, WrittenDocstring
 from slice_engine.runtime.sandbox.identity import identify, is_saved, may_be_imported
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.runtime.sandbox.program import Piece, additions_for, program_at, program_for
@@ -94,7 +94,7 @@ def _needs_pytest(request: Request) -> bool:
 
 def _run_for(request: Request) -> ModuleRun:
     written = [
-        Written(
+        WrittenDocstring(
             it.name,
             "" if it.refusal else it.text,
             [

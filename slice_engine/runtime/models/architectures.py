@@ -25,9 +25,8 @@ class _MappingConverter(TransformersConverter):  # type: ignore[misc]
     def load_model(self, model_class: Any, source: str, **options: Any) -> Any:
         with torch.device("meta"):
             model = model_class(options["config"])
-        weights = dict(
-            pair for file in Path(source).glob("*.safetensors") for pair in _mapped(file)
-        )
+        files = Path(source).glob("*.safetensors")
+        weights = dict(pair for file in files for pair in _mapped(file))
         model.load_state_dict(weights, strict=False, assign=True)
         model.tie_weights()
         if any(weight.is_meta for weight in model.parameters()):

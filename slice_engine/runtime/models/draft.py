@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tokenizers.decoders import DecodeStream
 
 from slice_engine.runtime.models.chat import Chat
-from slice_engine.runtime.models.protocol import Reply, Request, Token
+from slice_engine.runtime.models.protocol import Reply, ReplyToken, Request
 from slice_engine.runtime.models.text import is_looping
 
 _MAJORITY = math.log(0.5)
@@ -27,7 +27,7 @@ class GrowingReply:
         context = [chat.tokenizer.token_to_id(token) or 0 for token in prompt[-2:]]
         self._stream = DecodeStream(ids=context, skip_special_tokens=True)
         self._text = request.opening
-        self._tokens = [Token(len(self._text), None)]
+        self._tokens = [ReplyToken(len(self._text), None)]
         self._is_complete = False
         self.steps: list[DecodedToken] = []
         self.is_over = False
@@ -42,7 +42,7 @@ class GrowingReply:
             self._is_complete = True
         else:
             self._text += self._stream.step(self._chat.tokenizer, step.token_id) or ""
-            self._tokens.append(Token(len(self._text), step.log_probability))
+            self._tokens.append(ReplyToken(len(self._text), step.log_probability))
             is_finished = self._request.is_finished
             self._is_complete = bool(is_finished and is_finished(self._text))
         is_full = len(self.steps) >= self._request.most_tokens

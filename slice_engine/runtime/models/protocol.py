@@ -38,7 +38,7 @@ class Request:
     """Says whether a reply already holds all that is needed. It must be picklable."""
 
 
-class Token(NamedTuple):
+class ReplyToken(NamedTuple):
     end: int
     """The offset in the reply's text at which the token ends."""
     log_probability: float | None
@@ -47,7 +47,7 @@ class Token(NamedTuple):
 @dataclass(frozen=True)
 class Reply:
     text: str
-    tokens: tuple[Token, ...] = ()
+    tokens: tuple[ReplyToken, ...] = ()
     """Empty where the model gives no log-probabilities that can be trusted."""
     is_truncated: bool = False
     token_count: int = 0

@@ -8,7 +8,7 @@ from httpx2 import Response
 
 from slice_engine.base.errors import KeyRefusedError, SetupError, SliceError
 from slice_engine.runtime.models.endpoint import Endpoint, is_loading
-from slice_engine.runtime.models.protocol import Reply, Token
+from slice_engine.runtime.models.protocol import Reply, ReplyToken
 from slice_engine.runtime.models.text import without_thought
 
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError)
@@ -88,7 +88,7 @@ def _words_in(body: Any) -> str:
     return str(body.get("message", body) if isinstance(body, dict) else body)
 
 
-def _aligned(entries: list[Any], text: str) -> tuple[Token, ...]:
+def _aligned(entries: list[Any], text: str) -> tuple[ReplyToken, ...]:
     """Place tokens in the text. A list that is all zeros or spells something else is discarded."""
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     spelled, ends = "", []
@@ -99,7 +99,7 @@ def _aligned(entries: list[Any], text: str) -> tuple[Token, ...]:
     if start < 0 or not any(entry.get("logprob") for entry in entries):
         return ()
     return tuple(
-        Token(end - start, max(entry.get("logprob") or 0.0, _LOWEST_LOG_PROBABILITY))
+        ReplyToken(end - start, max(entry.get("logprob") or 0.0, _LOWEST_LOG_PROBABILITY))
         for end, entry in zip(ends, entries, strict=True)
         if start < end <= start + len(text)
     )

@@ -174,9 +174,7 @@ class _Job:
         if time.monotonic() - self._reported >= _REPORT_SECONDS:
             self._reported = time.monotonic()
             drafts = self._drafts
-            done, tokens = (
-                sum(draft.is_over for draft in drafts),
-                sum(len(draft.steps) for draft in drafts),
-            )
+            done = sum(draft.is_over for draft in drafts)
+            tokens = sum(len(draft.steps) for draft in drafts)
             detail = f"{done} of {len(drafts)} done, {tokens} tokens"
             self._progress(Update(self._request.stage, detail, done / len(drafts)))

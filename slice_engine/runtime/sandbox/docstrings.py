@@ -19,7 +19,7 @@ from slice_engine.runtime.sandbox.run import MOST_UNFINISHED, not_loaded, not_ru
 from slice_engine.runtime.sandbox.snippets import Outcome, Snippet
 
 
-class Written(NamedTuple):
+class WrittenDocstring(NamedTuple):
     """A docstring as it stands in the module's text."""
 
     name: str
@@ -46,7 +46,7 @@ class Ran:
 @dataclass(eq=False)
 class ModuleRun:
     path: Path | None
-    written: Sequence[Written]
+    written: Sequence[WrittenDocstring]
     wanted: Sequence[int] | None
     """None stands for all, with those that are made as the module loads."""
     folder: Path | None
@@ -192,9 +192,8 @@ class Supervisor:
             run = self._left.pop(next(iter(self._left)))
             for index, written in enumerate(run.written):
                 if str(index) not in run.ran and run.wants(index):
-                    ran = Ran(
-                        written.name, index, [snippet for snippet, _ in written.snippets], None
-                    )
+                    snippets = [snippet for snippet, _ in written.snippets]
+                    ran = Ran(written.name, index, snippets, None)
                     _fail_the_rest(run.ran.setdefault(str(index), ran), not_loaded(cause))
             yield run
 

@@ -38,9 +38,7 @@ class FoundDocstring(NamedTuple):
 class Runner:
     def __init__(self, job: dict[str, Any], project: ProjectImports, report: Send) -> None:
         self.job, self.project, self.report = job, project, report
-        self.modules: dict[str, dict[str, Any]] = {
-            module["file"]: module for module in job["modules"]
-        }
+        self.modules = {module["file"]: module for module in job["modules"]}
         self.loaded: dict[str, ModuleType] = {}
         self._pending: dict[str, list[FoundDocstring]] = {}
         for name in PYTEST_FLAGS:

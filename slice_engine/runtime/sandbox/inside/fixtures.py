@@ -1,6 +1,6 @@
 """Run the docstrings within pytest, for the sake of the project's fixtures, marks and filters.
 
-pytest only collects them and sets them up. Any that it does not reach are run without it afterwards.
+pytest only collects them and sets them up. Any that it does not reach then run without it.
 """
 
 from __future__ import annotations

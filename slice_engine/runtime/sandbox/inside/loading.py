@@ -56,9 +56,8 @@ class ProjectImports:
 
     def files_loaded(self) -> list[str]:
         roots = tuple(os.path.join(folder, "") for folder in self._paths + self._python_path)
-        files = (
-            getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-        )
+        modules = list(sys.modules.values())
+        files = (getattr(module, "__dict__", {}).get("__file__") for module in modules)
         own = {file for file in files if isinstance(file, str) and file.startswith(roots)}
         return sorted(file for file in own if "site-packages" not in file)
 

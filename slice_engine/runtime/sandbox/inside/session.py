@@ -73,7 +73,7 @@ class Session:
         """Run the program beside a module that is loaded, or else in place of the module."""
         setattr(builtins, SCREEN, self._screen)  # An imported copy of the module needs it too.
         if not module and self._identity["is_imported"]:
-            # A second run would register its functions twice, and make a second copy of its classes.
+            # A second run would register its functions twice, and duplicate its classes.
             with contextlib.suppress(Exception):
                 module, program = import_whole(self._identity), []
         if module:
