@@ -13,7 +13,7 @@ from pathlib import Path
 from slice_engine.base.settings import Settings
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.graph import ground
-from slice_engine.readers.docstring.layout import Form
+from slice_engine.readers.docstring.segments import Form
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.module import Module

@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["slice_engine"]):
     from slice_engine.interpreter import interpreter  # noqa: F401
     from slice_engine.readers.docstring.examples import find_examples
     from slice_engine.readers.docstring.layout import lay_out
-    from slice_engine.readers.docstring.segments import split_segments
+    from slice_engine.readers.docstring.sentences import split_segments
     from slice_engine.readers.docstring.specification import read_specification
     from slice_engine.runtime.models.protocol import Reply
     from slice_engine.syntax.module import Module

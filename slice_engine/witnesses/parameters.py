@@ -9,7 +9,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Kind, Predicate, Step
 from slice_engine.contract.evaluate import Arguments
 from slice_engine.contract.sorts import ARRAYS
-from slice_engine.readers.docstring.layout import Form
+from slice_engine.readers.docstring.segments import Form
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.signature import Parameter, Signature

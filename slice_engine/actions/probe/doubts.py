@@ -10,9 +10,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.facts import Fact
 from slice_engine.contract.sorts import Sort
-from slice_engine.readers.docstring.layout import Form
-from slice_engine.readers.docstring.segments import Segment
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Section, Segment
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.signature import Parameter
 from slice_engine.syntax.text import Span
@@ -67,7 +65,7 @@ def doubted(spec: Specification, understood: Iterable[Span]) -> set[str]:
         ):
             found.update(label.context.parameters)
     for segment in spec.segments:
-        is_prose = segment.form in (Form.PROSE, Form.BULLET)
+        is_prose = segment.is_prose
         if any(map(segment.span.overlaps, spec.unread)):
             found.update(_concerned(segment, spec) or spec.signature.names)
         elif is_prose and not any(map(segment.span.overlaps, read)):

@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 
 from slice_engine.emit.docstring.literal import edited_literal
 from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in
-from slice_engine.readers.docstring.layout import Form, Passage, lay_out
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.layout import lay_out
+from slice_engine.readers.docstring.segments import Form, Section, Segment
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import docstring_of
@@ -56,11 +56,11 @@ class Page:
             replace(self, literal=literal, text=apply_edits(self.text, [edit])) if literal else None
         )
 
-    def entry_of(self, name: str) -> Passage | None:
+    def entry_of(self, name: str) -> Segment | None:
         """Return the heading of a parameter's entry."""
         return next((it for it in self._headings if name in it.context.parameters), None)
 
-    def with_sentence(self, heading: Passage, sentence: str, *, on_new_line: bool = False) -> Edit:
+    def with_sentence(self, heading: Segment, sentence: str, *, on_new_line: bool = False) -> Edit:
         """Add a sentence to an entry: to its prose, or else as a paragraph at its end."""
         after = self._passages[self._passages.index(heading) + 1 :]
         body = [
@@ -127,7 +127,7 @@ class Page:
                 return self._continued(end, sentence, self._indent_at(end))
         return self.with_paragraph(sentence)
 
-    def _with_field(self, exception: str, clauses: str, entries: list[Passage]) -> Edit:
+    def _with_field(self, exception: str, clauses: str, entries: list[Segment]) -> Edit:
         last = (entries or self._fields)[-1:]
         indent = self._indent_at(last[0].span.start) if last else self._margin
         name = "@raise" if last and self.text[last[0].span.start] == "@" else ":raises"
@@ -137,7 +137,7 @@ class Page:
             return self._inserted(self._block_end(last[0].span.start), f"\n{lines}")
         return self._inserted(self._place_for_section(), f"\n\n{lines}")
 
-    def _with_entry(self, exception: str, clauses: str, entries: list[Passage]) -> Edit:
+    def _with_entry(self, exception: str, clauses: str, entries: list[Segment]) -> Edit:
         is_numpy = self.markup is Markup.NUMPY
         title_indent = self._indent_at(self._titles[0].span.start) if self._titles else self._margin
         indent = title_indent + self._step * (not is_numpy)
@@ -161,7 +161,7 @@ class Page:
         first = self._titles[0].span.start if self._titles else None
         return self._end_before(first) or self._end_before(None)
 
-    def _section_end(self, title: Passage) -> int:
+    def _section_end(self, title: Segment) -> int:
         end = self._block_end(title.span.start)
         if self.markup is not Markup.NUMPY and end > title.span.end:
             return end
@@ -242,19 +242,19 @@ class Page:
         return "\t" if "\t" in self.margin else "    "
 
     @cached_property
-    def _passages(self) -> list[Passage]:
+    def _passages(self) -> list[Segment]:
         return lay_out(self.text, self.signature).passages
 
     @cached_property
-    def _headings(self) -> list[Passage]:
+    def _headings(self) -> list[Segment]:
         return [it for it in self._passages if it.form is Form.HEADING]
 
     @cached_property
-    def _fields(self) -> list[Passage]:
+    def _fields(self) -> list[Segment]:
         return [it for it in self._headings if _FIELD.match(self.text, it.span.start)]
 
     @cached_property
-    def _titles(self) -> list[Passage]:
+    def _titles(self) -> list[Segment]:
         """The headings of sections. In NumPy's style, only the underlined ones count."""
         shape = r".*\n\s*[-=~]+" if self.markup is Markup.NUMPY else r"[A-Z][\w ]*::?"
         return [

@@ -9,8 +9,9 @@ from functools import cached_property
 from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.readers.docstring.examples import Example, find_examples
 from slice_engine.readers.docstring.layout import Layout, lay_out
-from slice_engine.readers.docstring.segments import Segment, split_segments
-from slice_engine.syntax.signature import Signature
+from slice_engine.readers.docstring.segments import Segment
+from slice_engine.readers.docstring.sentences import split_segments
+from slice_engine.syntax.signature import Signature, Source
 
 
 class Document:
@@ -33,6 +34,15 @@ class Document:
     def labels(self) -> dict[str, str]:
         """Each parameter's type, as the docstring gives it."""
         return {name: it.text for it in self.layout.labels for name in it.context.parameters}
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """The parameter or attribute that each word may stand for."""
+        signature = self.signature
+        names = {name.lower(): name for name in signature.names if len(name) > 1 or name.isupper()}
+        if signature.source is Source.GETTER:
+            names[signature.name] = signature.names[0]
+        return names | {name: name for name in (*signature.names, *signature.attributes)}
 
     @cached_property
     def segments(self) -> tuple[Segment, ...]:

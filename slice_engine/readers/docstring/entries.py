@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from slice_engine.readers.docstring.document import Document
-from slice_engine.readers.docstring.layout import Form
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Form, Section
 from slice_engine.syntax.signature import Passing
 from slice_engine.syntax.text import Span
 
@@ -42,7 +41,7 @@ def documented_exceptions(document: Document) -> Iterator[Entry]:
         return
     for segment in document.segments:
         context = segment.context
-        is_prose = segment.form in (Form.PROSE, Form.BULLET) and not context.exception
+        is_prose = segment.is_prose and not context.exception
         if is_prose and (context.section is Section.RAISES or re.search(_RAISING, segment.text)):
             for name in dict.fromkeys(re.findall(_EXCEPTION, segment.text)):
                 yield from [Entry(name, segment.span)] * (name != "Error")

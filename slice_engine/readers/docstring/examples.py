@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from slice_engine.base.limits import MOST_EXAMPLES, limit_docstring
 from slice_engine.contract.evaluate import literal_arguments
-from slice_engine.readers.docstring.layout import Form, Passage
 from slice_engine.readers.docstring.prose_examples import prose_snippets
+from slice_engine.readers.docstring.segments import Form, Segment
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet
 from slice_engine.syntax.nodes import UNKNOWN, last_name, literal_value, try_parse, walk
 from slice_engine.syntax.signature import Signature
@@ -36,7 +36,7 @@ class Example:
         return self.snippet.exception is not None
 
 
-def find_examples(text: str, passages: list[Passage], signature: Signature) -> list[Example]:
+def find_examples(text: str, passages: list[Segment], signature: Signature) -> list[Example]:
     found: list[tuple[Snippet, Span]] = []
     for passage in passages:
         if passage.form is Form.DOCTEST:

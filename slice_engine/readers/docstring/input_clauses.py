@@ -11,8 +11,7 @@ from typing import NamedTuple
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Grade
-from slice_engine.readers.docstring.segments import Segment
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Section, Segment
 
 
 def any_word(*alternatives: str) -> re.Pattern[str]:

@@ -6,35 +6,20 @@ PyPI return cleaned strings without offsets, so they cannot serve here.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from enum import Enum, auto
 from typing import NamedTuple
 
-from slice_engine.readers.docstring.sentences import Context, Section, Sentence
+from msgspec import Struct
+from msgspec.structs import replace
+
+from slice_engine.readers.docstring.segments import BULLET, Context, Form, Section, Segment
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.signature import Signature, Source
-from slice_engine.syntax.text import Span, split_lines
-
-
-class Form(Enum):
-    PROSE = auto()
-    BULLET = auto()
-    HEADING = auto()
-    """A section's title, or the name and type that open an entry."""
-    DOCTEST = auto()
-    CODE = auto()
-
-
-@dataclass(frozen=True)
-class Passage:
-    form: Form
-    span: Span
-    context: Context
+from slice_engine.syntax.text import Span
 
 
 class Layout(NamedTuple):
-    passages: list[Passage]
-    labels: list[Sentence]
+    passages: list[Segment]
+    labels: list[Segment]
     """The words that give each parameter's type, wherever the layout puts them."""
 
 
@@ -53,7 +38,6 @@ _TITLES = {
 _TITLE = "|".join(f"(?P<{section.name}>{words})" for section, words in _TITLES.items())
 _HEADING = re.compile(rf"(?:#+ |\*\*|:)?(?:{_TITLE})(?:\*\*)?(?: ?::?(?:\*\*)?(?=\s|$)|$)", re.I)
 _UNDERLINE = re.compile(r"[-=~]{3,}$")
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|\(\d{1,2}\))\s+")
 _OPTION = re.compile(r"""`{0,2}(?:'[^']*'|"[^"]*")`{0,2}(?: \(default\))?(?: ?:| +--? |$)""")
 _CODE_LINE = re.compile(r"assert\b.*[(=]|def \w+\(|import [\w.]+(?:$|,| as )|from [\w.]+ import |#")
 _FIELD = re.compile(r"[:@](?P<field>[a-z]+)(?: +(?P<argument>[^:`]+?))? *:(?=\s|$)")
@@ -77,9 +61,10 @@ _EXCEPTION = re.compile(
     r"(?:[-*] )?(?::\w+:)?[`~]*(?P<name>(?:\w+\.)*[A-Z]\w*)`*(?: *:| +--?|$|(?= +(?:[Ii]f|[Ww]hen) ))"
 )
 _DIRECTIVE = re.compile(r"\.\. (?:(?P<note>note|warning|caution|important)::)?")
+_LINE = re.compile(r"([^\S\r\n]*+)((?:[^\r\n]*\S)?)[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
-class _Line(NamedTuple):
+class _Line(Struct):
     span: Span
     text: str
     indent: int
@@ -89,7 +74,9 @@ def lay_out(text: str, signature: Signature) -> Layout:
     """Lay out each of the docstrings that speak for a function."""
     layout, start, source = Layout([], []), 0, signature.source
     for part in text.split(DOCSTRING_BREAK):
-        reader = _LineReader(text, _measure(part, start), signature.names, source)
+        reader = _LineReader(
+            text, _measure(text, start, start + len(part)), signature.names, source
+        )
         while reader.index < len(reader.lines):
             reader.read_line()
         layout.passages.extend(reader.passages)
@@ -107,8 +94,8 @@ class _LineReader:
         self.parameters = parameters
         self.source = source
         self.index = 0
-        self.passages: list[Passage] = []
-        self.labels: list[Sentence] = []
+        self.passages: list[Segment] = []
+        self.labels: list[Segment] = []
         self.section = Section.TEXT
         self.section_indent: int | None = None
         """Where a title with a colon stands. Its section ends when the text comes back there."""
@@ -125,10 +112,9 @@ class _LineReader:
             self.open_indent = None
             return
         self._leave_finished(line)
-        for reader in (self._literal, self._underlined, self._field, self._entry, self._titled):
-            if reader(line):
-                return
-        self._prose(line)
+        is_marked = self._literal(line) or self._underlined(line) or self._field(line)
+        if not (is_marked or self._entry(line) or self._titled(line)):
+            self._prose(line)
 
     @property
     def context(self) -> Context:
@@ -143,20 +129,18 @@ class _LineReader:
         return section is Section.PARAMETERS or (section is Section.ATTRIBUTES and is_of_class)
 
     def _leave_finished(self, line: _Line) -> None:
-        is_after_gap = self.index >= 2 and not self.lines[self.index - 2].text
+        above = self.lines[self.index - 2]
+        is_after_gap = self.index >= 2 and not above.text
         if self.entry and line.indent <= self.entry_indent:
             # People wrap an entry without indenting, and go on in lower case.
             is_wrapped = not is_after_gap and line.text[0].islower() and not self.is_underlined
-            if not is_wrapped or _ENTRY.match(line.text) or self._is_after_sentence():
+            if not is_wrapped or _ENTRY.match(line.text) or above.text.endswith("."):
                 self.entry, self.open_indent = None, None
         if self.section_indent is not None and line.indent <= self.section_indent:
             is_first = self.passages[-1].form is Form.HEADING and not self.entry
-            was_indented = self.lines[self.index - 2].indent > self.section_indent
+            was_indented = above.indent > self.section_indent
             if not is_first and (is_after_gap or was_indented or line.indent < self.section_indent):
                 self._open(Section.TEXT, None)
-
-    def _is_after_sentence(self) -> bool:
-        return self.lines[self.index - 2].text.endswith(".")
 
     def _open(self, section: Section, indent: int | None, is_underlined: bool = False) -> None:
         self.section, self.section_indent, self.is_underlined = section, indent, is_underlined
@@ -185,8 +169,7 @@ class _LineReader:
         else:
             return False
         span = Span(self.lines[first].span.start, self.lines[self.index - 1].span.end)
-        self.passages.append(Passage(form, span.stripped(self.text), self.context))
-        self.open_indent = None
+        self._add(form, span.stripped(self.text))
         return True
 
     def _skip_while(self, goes_on: Callable[[_Line], object]) -> None:
@@ -199,37 +182,27 @@ class _LineReader:
             return False
         title = _HEADING.fullmatch(line.text)
         self._open(Section[title.lastgroup or ""] if title else Section.OTHER, None, True)
-        self.passages.append(
-            Passage(Form.HEADING, Span(line.span.start, below.span.end), self.context)
-        )
+        self._add(Form.HEADING, Span(line.span.start, below.span.end))
         self.index += 1
         return True
 
     def _titled(self, line: _Line) -> bool:
-        title = _HEADING.match(line.text)
-        is_wrapped_word = (
-            self.open_indent is not None and ":" not in line.text and line.text.islower()
-        )
-        if not title or is_wrapped_word:
+        is_in_entry = self.entry and line.indent > self.entry_indent
+        if is_in_entry or not (title := _HEADING.match(line.text)):
             return False
+        if self.open_indent is not None and ":" not in line.text and line.text.islower():
+            return False  # It is the last word of a wrapped sentence.
         section = Section[title.lastgroup or ""]
-        if self.entry and line.indent > self.entry_indent:
-            return False
-        if (
-            self.section is not Section.EXAMPLES
-            or section
-            not in (
-                Section.RESULT,
-                Section.EXAMPLES,
-            )
-            or (title.end() == len(line.text) and line.indent <= (self.section_indent or 0))
-        ):
-            self._open(section, line.indent)
-        rest = _rest(line, title.end(), self.text)
-        self.passages.append(
-            Passage(Form.HEADING, Span(0, title.end()).shifted(line.span.start), self.context)
+        # Among examples, "Input:" and "Output:" belong to one example, and open no section.
+        is_in_example = self.section is Section.EXAMPLES and section in (
+            Section.RESULT,
+            self.section,
         )
-        self.open_indent = None
+        stands_alone = title.end() == len(line.text) and line.indent <= (self.section_indent or 0)
+        if stands_alone or not is_in_example:
+            self._open(section, line.indent)
+        rest = _rest(line, title.end())
+        self._add(Form.HEADING, Span(0, title.end()).shifted(line.span.start))
         if rest.text and not self._entry(rest):
             self._prose(rest)
         return True
@@ -300,11 +273,9 @@ class _LineReader:
         if section is Section.ATTRIBUTES and self.source is Source.CLASS:
             return Context(Section.PARAMETERS, found, is_of_class=True)
         if label.end > label.start:
-            label, context = (
-                label.stripped(self.text),
-                Context(Section.PARAMETERS, found, None, True),
-            )
-            self.labels.append(Sentence(label.of(self.text), label, context))
+            label = label.stripped(self.text)
+            context = Context(Section.PARAMETERS, found, is_label=True)
+            self.labels.append(Segment(label.of(self.text), label, context))
         return Context(Section.PARAMETERS, found)
 
     def _enter(self, line: _Line, head: int, context: Context) -> None:
@@ -312,51 +283,48 @@ class _LineReader:
         self._head(line, head)
 
     def _head(self, line: _Line, length: int) -> None:
-        head = Span(0, length).shifted(line.span.start).stripped(self.text)
-        self.passages.append(Passage(Form.HEADING, head, self.context))
-        self.open_indent = None
-        if (rest := _rest(line, length, self.text)).text:
-            self.passages.append(Passage(Form.PROSE, rest.span, self.context))
-            self.open_indent = 0
+        start = line.span.start
+        self._add(Form.HEADING, Span(start, start + len(line.text[:length].rstrip())))
+        if (rest := _rest(line, length)).text:
+            self._add(Form.PROSE, rest.span, open_indent=0)
+
+    def _add(self, form: Form, span: Span, open_indent: int | None = None) -> None:
+        self.passages.append(Segment(span.of(self.text), span, self.context, form))
+        self.open_indent = open_indent
 
     def _prose(self, line: _Line) -> None:
         is_open = self.open_indent is not None and line.indent >= self.open_indent
-        is_bullet = _BULLET.match(line.text) and not (is_open and self._is_wrapped_number(line))
+        is_bullet = BULLET.match(line.text) and not (is_open and self._is_wrapped_number(line))
         if is_bullet or (self.entry and _OPTION.match(line.text) and self._may_list(is_open)):
-            self.passages.append(Passage(Form.BULLET, line.span, self.context))
-            self.open_indent = line.indent + 1
+            self._add(Form.BULLET, line.span, open_indent=line.indent + 1)
         elif is_open:
-            last = self.passages[-1]
-            self.passages[-1] = replace(last, span=Span(last.span.start, line.span.end))
+            span = Span(self.passages[-1].span.start, line.span.end)
+            self.passages[-1] = replace(self.passages[-1], text=span.of(self.text), span=span)
         else:
-            self.passages.append(Passage(Form.PROSE, line.span, self.context))
-            self.open_indent = 0
+            self._add(Form.PROSE, line.span, open_indent=0)
 
     def _may_list(self, is_open: bool) -> bool:
         """Whether a line that opens with a quoted option starts an item, and ends no sentence."""
         above = self.lines[self.index - 2].text
-        return not is_open or above.endswith((":", ".")) or self.passages[-1].form is Form.BULLET
+        return not is_open or above.endswith((":", ".")) or self.passages[-1].is_bullet
 
     def _is_wrapped_number(self, line: _Line) -> bool:
         """Whether "10. Then" ends the sentence above, as in "must be at most / 10. Then"."""
         above = self.lines[self.index - 2].text
-        is_in_list = self.passages[-1].form is Form.BULLET and line.indent < (self.open_indent or 0)
+        is_in_list = self.passages[-1].is_bullet and line.indent < (self.open_indent or 0)
         return not is_in_list and line.text[0].isdigit() and not above.endswith((".", ":"))
 
 
-def _measure(text: str, start: int) -> list[_Line]:
-    lines = []
-    for line in split_lines(text) + [""] * (text[-1:] in "\r\n"):
-        words = line.strip()
-        margin_end = line.index(words) if words else len(line.rstrip("\r\n"))
-        span = Span(start + margin_end, start + margin_end + len(words))
-        lines.append(_Line(span, words, len(line[:margin_end].expandtabs())))
-        start += len(line)
+def _measure(text: str, start: int, end: int) -> list[_Line]:
+    lines = [
+        _Line(Span(*line.span(2)), line[2], len(line[1].expandtabs()))
+        for line in _LINE.finditer(text, start, end)
+    ]
     # The first line follows the quotes, so it counts as standing at the margin.
     margin = min((line.indent for line in lines[1:] if line.text), default=0)
-    return [lines[0]._replace(indent=margin), *lines[1:]]
+    return [replace(lines[0], indent=margin), *lines[1:]]
 
 
-def _rest(line: _Line, skipped: int, text: str) -> _Line:
-    span = Span(line.span.start + skipped, line.span.end).stripped(text)
-    return _Line(span, span.of(text), line.indent)
+def _rest(line: _Line, skipped: int) -> _Line:
+    text = line.text[skipped:].lstrip()
+    return _Line(Span(line.span.end - len(text), line.span.end), text, line.indent)

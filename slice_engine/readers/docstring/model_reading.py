@@ -10,15 +10,13 @@ from slice_engine.contract.conditions import Condition, Grade, Holds
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.graph import Link, content_words, ground
 from slice_engine.readers.docstring.input_clauses import Clause, clauses_of
-from slice_engine.readers.docstring.layout import Form
 from slice_engine.readers.docstring.model_reader import list_conditions
 from slice_engine.readers.docstring.rules.reading import (
     open_sentences,
-    read_sentences,
+    read_sentence,
     weigh_in_context,
 )
-from slice_engine.readers.docstring.segments import Segment
-from slice_engine.readers.docstring.sentences import Context, Section, Sentence
+from slice_engine.readers.docstring.segments import Section, Segment
 from slice_engine.readers.docstring.specification import Specification, find_conflicts
 from slice_engine.readers.docstring.support import supporting
 from slice_engine.runtime.models.protocol import Embedder, Model
@@ -129,8 +127,9 @@ def read_after_rules(
 
 
 def _prose(spec: Specification, within: Sequence[Span]) -> list[Segment]:
-    prose = (segment for segment in spec.segments if segment.form in (Form.PROSE, Form.BULLET))
-    return [segment for segment in prose if any(map(segment.span.overlaps, within))]
+    return [
+        part for part in spec.segments if part.is_prose and any(map(part.span.overlaps, within))
+    ]
 
 
 def _clauses(segment: Segment, spec: Specification) -> list[Clause]:
@@ -211,6 +210,5 @@ def _fit(link: Link) -> tuple[int, bool, float]:
 
 def typed_reading(text: str, span: Span, spec: Specification) -> list[Condition]:
     """Pass the model's words through the rule reader, so that it need only rephrase."""
-    sentence = Sentence(text, Span(0, len(text)), Context(Section.PRECONDITIONS))
-    reading = read_sentences([sentence], spec.document)
+    reading = read_sentence(text, Section.PRECONDITIONS, spec.document)
     return [] if reading.unread else [replace(it, span=span) for it in reading.conditions]

@@ -20,9 +20,12 @@ from slice_engine.readers.docstring.entries import (
     strangers,
 )
 from slice_engine.readers.docstring.examples import Example
-from slice_engine.readers.docstring.rules.reading import read_docstring, read_sentences
-from slice_engine.readers.docstring.segments import Segment
-from slice_engine.readers.docstring.sentences import Cancelled, Context, Section, Sentence
+from slice_engine.readers.docstring.rules.reading import (
+    Reading,
+    read_docstring,
+    read_sentence,
+)
+from slice_engine.readers.docstring.segments import Section, Segment
 from slice_engine.readers.docstring.view import functional_view
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN
@@ -61,15 +64,8 @@ class Conflict:
 
 
 @dataclass(frozen=True)
-class Specification:
+class Specification(Reading):
     document: Document
-    conditions: tuple[Condition, ...] = ()
-    unread: tuple[Span, ...] = ()
-    left_over: tuple[Span, ...] = ()
-    """The words, within the unread sentences, that were given no role."""
-    exhausted: tuple[Span, ...] = ()
-    """The sentences that state conditions and nothing else."""
-    cancelled: tuple[Cancelled, ...] = ()
     conflicts: tuple[Conflict, ...] = ()
     refusal: str | None = None
     """Which limit kept the docstring from being read."""
@@ -174,12 +170,14 @@ def _read(document: Document) -> Specification:
     broken = [conflict.condition for conflict in conflicts]
     return Specification(
         document,
-        tuple(condition for condition in conditions if condition not in broken),
-        reading.unread,
-        reading.left_over,
-        tuple(span for span in reading.exhausted if not any(span.overlaps(x.span) for x in broken)),
-        reading.cancelled,
         tuple(conflicts),
+        conditions=tuple(condition for condition in conditions if condition not in broken),
+        unread=reading.unread,
+        left_over=reading.left_over,
+        exhausted=tuple(
+            span for span in reading.exhausted if not any(span.overlaps(x.span) for x in broken)
+        ),
+        cancelled=reading.cancelled,
     )
 
 
@@ -193,8 +191,7 @@ def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Co
         broken = [it for it in conditions if holds(it, call) is False]
         if message and not broken:
             words = re.sub(r"[,;:]? \(?(?:but )?(?:got|not|was|received)\b[^,]*$", "", message)
-            sentence = Sentence(words, Span(0, len(words)), Context(Section.TEXT))
-            stated = read_sentences([sentence], document).conditions
+            stated = read_sentence(words, Section.TEXT, document).conditions
             # The example proves the reading: its input must break what the message seems to say.
             if any(holds(condition, call) is False for condition in stated):
                 new = [replace(it, span=example.span, exception=name) for it in stated]

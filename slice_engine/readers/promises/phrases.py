@@ -7,10 +7,10 @@ from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import stated, to_checked
 from slice_engine.readers.docstring.rules.forms import FORMS
-from slice_engine.readers.docstring.rules.matching import Form, Grammar, Parser, same
-from slice_engine.readers.docstring.rules.scan import tokens_of
+from slice_engine.readers.docstring.rules.matching import Grammar, Parser, Tables, same
 from slice_engine.readers.docstring.rules.scope import COLLECTIONS, Scope, named
-from slice_engine.readers.docstring.sentences import Context, Section, Sentence
+from slice_engine.readers.docstring.rules.tokens import tokenize
+from slice_engine.readers.docstring.segments import Context, Section
 from slice_engine.syntax.signature import Signature
 from slice_engine.syntax.text import Span
 
@@ -33,7 +33,7 @@ def _each(rule: Predicate) -> Predicate:
     return Of(Step.EACH, rule)
 
 
-_FORM: Form = {
+_FORM: Tables = {
     "noun": {"copy | iterator | generator": n.SEQUENCE},
     "nominal": {"(new|random|single) {nominal}": same},
     "plural": lambda token: (token.word.isalpha() and token.word.endswith("s")) or None,
@@ -80,7 +80,7 @@ def read_clauses(text: str, signature: Signature) -> list[Condition] | None:
 def _read(table: str, text: str, signature: Signature) -> list[Condition] | None:
     span, context = Span(0, len(text)), Context(Section.PARAMETERS, (RESULT,))
     scope = Scope(Document(text, signature), context, text)
-    tokens = tokens_of(Sentence(text, span), scope)
+    tokens = tokenize(text, 0, scope.document.spellings)
     said = dict(Parser(_GRAMMAR, tokens, scope).matches(table, 0)).get(len(tokens))
     # A bare value, as in "Returns 0", names the result of one case only.
     claims = stated(scope, named(RESULT), said) if said and len(n.values_of(said)) != 1 else None

@@ -12,8 +12,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.words import to_words
-from slice_engine.readers.docstring.layout import Form
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Form, Section
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.readers.promises.phrases import RESULT, read_clauses, read_description
 from slice_engine.syntax.function import Function
@@ -129,7 +128,7 @@ def _sentences(function: Function) -> Iterator[_Sentence]:
         if segment.form is Form.HEADING and section is Section.RESULT:
             described = _description_under(segment.span, spec.text) or described
         is_condition = any(segment.span.overlaps(it.span) for it in spec.conditions)
-        is_prose = segment.form in (Form.PROSE, Form.BULLET) and not is_condition
+        is_prose = segment.is_prose and not is_condition
         if is_prose and section is not Section.RAISES:
             span = segment.span
             is_under_returns = section is Section.RESULT and span.overlaps(described)

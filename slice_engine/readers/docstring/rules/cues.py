@@ -7,7 +7,7 @@ has a test that must get past these.
 import re
 from collections.abc import Sequence
 
-from slice_engine.readers.docstring.sentences import Context, Section, Sentence
+from slice_engine.readers.docstring.segments import Context, Section, Segment
 
 _DEMAND = r"""(?x) \b(?:
       (?: must | should | shall | (?:ha(?:s|ve)|needs?|expected|guaranteed|allowed|required)\s+to
@@ -68,12 +68,12 @@ def may_hold_rule(text: str, context: Context, names: Sequence[str]) -> bool:
     return bool(re.search(_DEMAND, text)) and (len(names) == 1 or _has_subject(text, names))
 
 
-def is_worth_reading(sentence: Sentence, names: Sequence[str], is_opening: bool) -> bool:
+def is_worth_reading(sentence: Segment, names: Sequence[str], is_opening: bool) -> bool:
     text, context = sentence.text, sentence.context
     if (
         context.parameters
-        and sentence.keys
-        and re.match(r"[\W\d]|None|[Ii]f ", sentence.keys[0].text)
+        and sentence.bullets
+        and re.match(r"[\W\d]|None|[Ii]f ", sentence.bullets[0].text)
     ):
         return True
     if context.parameters and not (

@@ -10,141 +10,181 @@ A table maps patterns to meanings. In a pattern:
 A meaning is a value, or a function that returns None to decline. Of two readings of the same words
 the earlier line wins. Results are remembered, so matching takes polynomial time. No table may be
 left-recursive.
+
+Nearly every attempt to match fails, so two tests come first: the phrase must be able to begin with
+the token, and the rest of the sentence must hold a word that the pattern cannot do without.
 """
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, reduce
+from itertools import accumulate
+from operator import or_
 from typing import Any, NamedTuple
 
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
+from slice_engine.syntax.text import Span
 
 Terminal = Callable[[Token], Any]
 """Gives the meaning of a single token, or None."""
-Form = Mapping[str, Mapping[str, Any] | str | Terminal]
+Tables = Mapping[str, Mapping[str, Any] | str | Terminal]
 """Tables by name. A lone pattern stands for a table whose words carry no meaning."""
 Matches = list[tuple[int, Any]]
 """Where each phrase ends and what it means, the longest first."""
 
-_Symbols = tuple["str | list[_Symbols]", ...]
+_Pattern = tuple["_Part", ...]
+_Part = str | tuple[_Pattern, ...]
+"""A symbol, or alternatives."""
 _SYMBOL = r"\\.|\{\w+\}|~\w+\+?|[()\[\]|]|[가-힣]|[^\s()\[\]|{}\\가-힣]+"
-_NOTHING = " "
-"""Stands among the first symbols of a table that can match no token at all."""
 _BINDING_THE_NEXT = frozenset("non not no never than < <= > >= + - * / **".split())
-_MOST_REMEMBERED = 50_000
+_EMPTY = 1
+"""Sets of words and terminals are bit masks. This bit, which every token has, stands for none."""
 
 
 def same(meaning: Any) -> Any:
     return meaning
 
 
+def series(first: Any, rest: tuple[Any, ...] = ()) -> tuple[Any, ...]:
+    """The meaning of a list, such as `"items": {"{item} [, {items}]": series}`."""
+    return (first, *rest)
+
+
 @dataclass(eq=False)
-class Rule:
+class Row:
     rank: int
     pattern: str
     meaning: Any
 
 
+_Candidate = tuple[Row, int, tuple[Any, ...]]
+"""A row that matched, where it ended, and the meanings of its parts."""
+
+
+class _Need(NamedTuple):
+    """Words and terminals of which one must occur, and a guess at how common they are."""
+
+    frequency: float
+    mask: int
+
+
+_NO_NEED = _Need(math.inf, _EMPTY)
+
+
 class _Moves(NamedTuple):
-    finished: list[Rule]
+    finished: list[Row]
     words: dict[str, "_State"]
-    phrases: list[tuple[str, bool, "_State"]]
-    """Each with whether its meaning is passed on."""
+    phrases: list[tuple[str, bool, int, int, "_State"]]
+    """A table, whether its meaning is passed on, what can begin it, and what must follow it."""
 
 
 class _State:
     """A point that several patterns of one table have reached. It is expanded on first use."""
 
-    def __init__(self, rests: list[tuple[_Symbols, Rule]]) -> None:
+    def __init__(self, grammar: "Grammar", rests: list[tuple[_Pattern, Row]]) -> None:
+        self._grammar = grammar
         self._rests = rests
 
     @cached_property
     def moves(self) -> _Moves:
-        finished, pending = [], self._rests[::-1]
-        following: dict[str, list[tuple[_Symbols, Rule]]] = defaultdict(list)
+        moves, pending = _Moves([], {}, []), self._rests[::-1]
+        following: dict[str, list[tuple[_Pattern, Row]]] = defaultdict(list)
         while pending:
-            symbols, rule = pending.pop()
-            if not symbols:
-                finished.append(rule)
-            elif isinstance(symbols[0], str):
-                following[symbols[0]].append((symbols[1:], rule))
+            pattern, row = pending.pop()
+            if not pattern:
+                moves.finished.append(row)
+            elif isinstance(pattern[0], str):
+                following[pattern[0]].append((pattern[1:], row))
             else:
-                pending += [(option + symbols[1:], rule) for option in symbols[0][::-1]]
-        moves = _Moves(finished, {}, [])
+                pending += [(option + pattern[1:], row) for option in pattern[0][::-1]]
         for symbol, rests in following.items():
+            state = _State(self._grammar, rests)
             if symbol[0] in "{~":
-                moves.phrases.append((symbol.strip("{}~"), symbol[0] == "{", _State(rests)))
+                first = self._grammar.first(symbol)
+                need = self._grammar.need(tuple(pattern for pattern, _ in rests)).mask
+                moves.phrases.append((symbol.strip("{}~"), symbol[0] == "{", first, need, state))
             else:
-                moves.words[symbol.removeprefix("\\")] = _State(rests)
+                moves.words[_key(symbol)] = state
         return moves
 
 
 class Grammar:
     """Several forms as one. Their tables of the same name are joined, in the order given."""
 
-    def __init__(self, *forms: Form) -> None:
+    def __init__(self, *forms: Tables) -> None:
         self.terminals: dict[str, Terminal] = {}
-        self.rules: dict[str, list[Rule]] = defaultdict(list)
-        self._firsts: dict[str, set[str]] = {"scope": {_NOTHING}}
-        self._opened: dict[object, frozenset[str]] = {}
+        self.rows: dict[str, list[Row]] = defaultdict(list)
         for name, table in (item for form in forms for item in form.items()):
             if callable(table):
                 self.terminals[name] = table
-                self._firsts[name] = {f"~{name}"}
                 continue
             for pattern, meaning in ({table: True} if isinstance(table, str) else table).items():
-                self.rules[name].append(Rule(len(self.rules[name]), pattern, meaning))
+                self.rows[name].append(Row(len(self.rows[name]), pattern, meaning))
+        self.start = cache(self._start)
+        self.first = cache(self._first)
+        self.limits = cache(lambda name: (self.first(f"~{name}"), self.need(f"~{name}").mask))
+        self.mask_of = lru_cache(maxsize=50_000)(self._mask_of)
+        self._needs: dict[str, _Need] = {}
 
     @cached_property
-    def starts(self) -> dict[str, _State]:
-        return {
-            name: _State([((_options(iter(re.findall(_SYMBOL, it.pattern))),), it) for it in rules])
-            for name, rules in self.rules.items()
-        }
+    def _bits(self) -> dict[str, int]:
+        patterns = " ".join(row.pattern for rows in self.rows.values() for row in rows)
+        keys = dict.fromkeys(map(_key, re.findall(_SYMBOL, patterns)))
+        return {key: 2 << index for index, key in enumerate(keys)}
 
-    @cached_property
-    def _openers(self) -> dict[str, set[str]]:
-        """For each word and terminal, the tables that can begin with it."""
-        openers: dict[str, set[str]] = defaultdict(set)
-        for name in (*self.rules, *self.terminals, "scope"):
-            for symbol in self._first(name):
-                openers[symbol] |= {name, f"{name}+"}
-        return dict(openers)
+    def _mask_of(self, word: str, text: str, *details: Any) -> int:
+        """Return the word and the terminals that a token is, wherever it stands."""
+        token = Token(word, text, Span(0, 0), *details)
+        kinds = (f"~{name}" for name, read in self.terminals.items() if read(token) is not None)
+        return _EMPTY + sum(self._bits.get(key, 0) for key in (word, *kinds))
 
-    def opened_by(self, token: Token | None) -> frozenset[str]:
-        """Return the tables that can begin with a token. Most cannot, and are never tried."""
-        key = token and (token.word, token.text, token.name, token.value, token.is_code)
-        if key not in self._opened:
-            kinds = [
-                f"~{name}" for name, it in self.terminals.items() if token and it(token) is not None
-            ]
-            symbols = frozenset(
-                [_NOTHING, *kinds, *([token.word] if token else [])] & self._openers.keys()
+    def _start(self, name: str) -> _State:
+        return _State(self, [((_parse(row.pattern),), row) for row in self.rows[name]])
+
+    def _patterns(self, symbol: str) -> tuple[_Pattern, ...] | None:
+        """Return what a table stands for, or None for a word or a terminal."""
+        name = symbol.strip("{}~+")
+        if symbol[0] not in "{~" or name in self.terminals:
+            return None
+        if name == "scope":
+            return ((),)
+        return tuple(option for row in self.rows[name] for option in _parse(row.pattern))
+
+    def _first(self, part: _Part) -> int:
+        """Return what a part of a pattern can begin with."""
+        if isinstance(part, str):
+            options = self._patterns(part)
+            return self.first(options) if options else self._bits[_key(part)]
+        mask = 0
+        for pattern in part:
+            for first in map(self.first, pattern):
+                mask |= first & ~_EMPTY
+                if not first & _EMPTY:
+                    break
+            else:
+                mask |= _EMPTY
+        return mask
+
+    def need(self, part: _Part) -> _Need:
+        """Return the rarest set of words of which a part of a pattern needs one."""
+        if not isinstance(part, str):
+            needs = {min(map(self.need, pattern), default=_NO_NEED) for pattern in part}
+            return _Need(
+                sum(need.frequency for need in needs), reduce(or_, (need.mask for need in needs))
             )
-            if len(self._opened) > _MOST_REMEMBERED:
-                self._opened.clear()
-            if symbols not in self._opened:
-                self._opened[symbols] = frozenset().union(*map(self._openers.__getitem__, symbols))
-            self._opened[key] = self._opened[symbols]
-        return self._opened[key]
-
-    def _first(self, name: str) -> set[str]:
-        if name not in self._firsts:
-            self._firsts[name] = self._first_from(self.starts[name])
-        return self._firsts[name]
-
-    def _first_from(self, state: _State) -> set[str]:
-        finished, words, phrases = state.moves
-        symbols = {*words, *[_NOTHING] * bool(finished)}
-        for name, _, following in phrases:
-            inner = self._first(name.removesuffix("+"))
-            symbols |= (
-                inner - {_NOTHING} | self._first_from(following) if _NOTHING in inner else inner
+        if part not in self._needs:
+            self._needs[part] = _NO_NEED  # A table may refer to itself.
+            # Terminals and short words are the common ones.
+            frequency = 1 if part[0] in "{~" else 2.0 ** -len(ascii(part))
+            options = self._patterns(part)
+            self._needs[part] = (
+                self.need(options) if options else _Need(frequency, self.first(part))
             )
-        return symbols
+        return self._needs[part]
 
 
 class Parser:
@@ -155,7 +195,11 @@ class Parser:
         self.scope = scope
         self._grammar = grammar
         self._words = [*(token.word for token in tokens), ""]
-        self._opened = [*map(grammar.opened_by, tokens), grammar.opened_by(None)]
+        self._masks = [
+            *(grammar.mask_of(t.word, t.text, t.name, t.value, t.is_code) for t in tokens),
+            _EMPTY,
+        ]
+        self._ahead = list(accumulate(reversed(self._masks), or_))[::-1]
         self._known: list[dict[str, Matches]] = [
             {"scope": [(start, scope)]} for start in range(len(tokens) + 1)
         ]
@@ -163,14 +207,17 @@ class Parser:
     def matches(self, name: str, start: int) -> Matches:
         found = self._known[start].get(name)
         if found is None:
-            found = self._find(name, start) if name in self._opened[start] else []
-            self._known[start][name] = found
+            first, need = self._grammar.limits(name)
+            is_possible = first & self._masks[start] and need & self._ahead[start]
+            found = self._known[start][name] = self._find(name, start) if is_possible else []
         return found
 
-    def anywhere(self, name: str) -> Iterator[tuple[int, int, Any]]:
+    def anywhere(self, name: str, skipped: Container[int] = ()) -> Iterator[tuple[int, int, Any]]:
         """Yield the start, end and meaning of each such phrase that stands by itself."""
-        for start, opened in enumerate(self._opened):
-            if name in opened and self._words[start - 1] not in _BINDING_THE_NEXT:
+        first, _ = self._grammar.limits(name)
+        for start, mask in enumerate(self._masks):
+            is_bound = start in skipped or self._words[start - 1] in _BINDING_THE_NEXT
+            if first & mask and not is_bound:
                 yield from ((start, end, meaning) for end, meaning in self.matches(name, start))
 
     def _find(self, name: str, start: int) -> Matches:
@@ -178,17 +225,17 @@ class Parser:
             return [(start + 1, terminal(self.tokens[start]))]
         if name.endswith("+"):
             return self._run_of(name[:-1], start)
-        candidates: list[tuple[Rule, int, tuple[Any, ...]]] = []
-        self._walk(self._grammar.starts[name], start, (), candidates)
+        candidates: list[_Candidate] = []
+        self._walk(self._grammar.start(name), start, (), candidates)
         if not candidates:
             return []
         meanings: dict[int, Any] = {}
-        for rule, end, parts in sorted(candidates, key=lambda candidate: candidate[0].rank):
+        for row, end, parts in sorted(candidates, key=lambda candidate: candidate[0].rank):
             if end not in meanings:
-                meaning = rule.meaning(*parts) if callable(rule.meaning) else rule.meaning
+                meaning = row.meaning(*parts) if callable(row.meaning) else row.meaning
                 if meaning is not None:
                     meanings[end] = meaning
-        return [(end, meanings[end]) for end in sorted(meanings, reverse=True)]
+        return sorted(meanings.items(), reverse=True)
 
     def _run_of(self, name: str, start: int) -> Matches:
         ends, pending = set(), [start]
@@ -200,34 +247,40 @@ class Parser:
         return [(end, True) for end in sorted(ends, reverse=True)]
 
     def _walk(
-        self,
-        state: _State,
-        position: int,
-        parts: tuple[Any, ...],
-        candidates: list[tuple[Rule, int, tuple[Any, ...]]],
+        self, state: _State, start: int, parts: tuple[Any, ...], found: list[_Candidate]
     ) -> None:
         finished, words, phrases = state.moves
-        for rule in finished:
-            candidates.append((rule, position, parts))
-        if following := words.get(self._words[position]):
-            self._walk(following, position + 1, parts, candidates)
-        opened = self._opened[position]
-        for name, is_passed, following in phrases:
-            # Longest first, so that a detail goes with the nearest noun that will have it.
-            for end, meaning in self.matches(name, position) if name in opened else ():
-                self._walk(following, end, (*parts, meaning) if is_passed else parts, candidates)
+        for row in finished:
+            found.append((row, start, parts))
+        if following := words.get(self._words[start]):
+            self._walk(following, start + 1, parts, found)
+        for name, is_passed, first, need, following in phrases:
+            if first & self._masks[start] and need & self._ahead[start]:
+                # Longest first, so that a detail goes with the nearest noun that will have it.
+                for end, meaning in self.matches(name, start):
+                    self._walk(following, end, (*parts, meaning) if is_passed else parts, found)
 
 
-def _options(symbols: Iterator[str]) -> list[_Symbols]:
+def _key(symbol: str) -> str:
+    """Return the word that a symbol matches, or `~name` for a table."""
+    return f"~{symbol.strip('{}~+')}" if symbol[0] in "{~" else symbol.removeprefix("\\")
+
+
+@cache
+def _parse(pattern: str) -> tuple[_Pattern, ...]:
+    return _options(iter(re.findall(_SYMBOL, pattern)))
+
+
+def _options(symbols: Iterator[str]) -> tuple[_Pattern, ...]:
     """Read a pattern's alternatives, up to the bracket that closes them."""
-    options: list[_Symbols] = [()]
+    options: list[_Pattern] = [()]
     for symbol in symbols:
         if symbol in (")", "]"):
             break
         if symbol == "|":
             options.append(())
         elif symbol in ("(", "["):
-            options[-1] += (_options(symbols) + [()] * (symbol == "["),)
+            options[-1] += (_options(symbols) + ((),) * (symbol == "["),)
         else:
             options[-1] += (symbol,)
-    return options
+    return tuple(options)

@@ -24,9 +24,10 @@ from slice_engine.readers.docstring.rules.special_values import (
     exempting_nan,
 )
 from slice_engine.readers.docstring.rules.tokens import Token
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Section
 from slice_engine.syntax.nodes import UNKNOWN
 
+_BINDING = {*CLAIMING, *PREMISES, "purpose", "denial"}
 _JUDGE_NAME = r"(?i)(?:^|_)(?:valid(?:ate)?|verify|acceptable|allowed|eligible|legal|ok)(?:_|$)"
 _CONTAINERS: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1], [0], [1, 2, 3]]
 _PAIRS: list[tuple[object, object]] = [(1, 2), (2, 1), ([1], [1, 2]), ([1, 2], [1])]
@@ -94,14 +95,12 @@ class Provisions:
     def _find(self, scan: Scan, table: str) -> list[Any]:
         """Return the meanings of a table's phrases, among the words that make no claim."""
         if (scan, table) not in self._found:
-            binding = [
-                it for it in scan.roles if it.name in (*CLAIMING, *PREMISES, "purpose", "denial")
-            ]
+            claiming = (role for role in scan.roles if role.name in _BINDING)
+            taken = {index for role in claiming for index in range(role.start, role.end)}
             self._found[scan, table] = [
                 meaning
-                for start, end, meaning in scan.parser.anywhere(table)
-                if not any(role.start <= start < role.end for role in binding)
-                and not (_cuts_a_figure(scan.tokens, start) or _cuts_a_figure(scan.tokens, end))
+                for start, end, meaning in scan.parser.anywhere(table, skipped=taken)
+                if not (_cuts_a_figure(scan.tokens, start) or _cuts_a_figure(scan.tokens, end))
             ]
         return self._found[scan, table]
 

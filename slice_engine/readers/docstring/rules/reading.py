@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, groupby
 
 from slice_engine.base.limits import MOST_CONDITIONS, limit_docstring
@@ -10,48 +10,61 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.shapes import shared_dimensions
 from slice_engine.readers.docstring.document import Document
-from slice_engine.readers.docstring.layout import Form, Passage
 from slice_engine.readers.docstring.rules.cues import may_hold_rule
 from slice_engine.readers.docstring.rules.provisions import Provisions, is_judge
 from slice_engine.readers.docstring.rules.scan import Scan, scan_sentences
-from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.special_values import shared_among
 from slice_engine.readers.docstring.rules.unread import left_over, sounds_like_condition
-from slice_engine.readers.docstring.segments import to_sentences
-from slice_engine.readers.docstring.sentences import Cancelled, Reading, Section, Sentence
+from slice_engine.readers.docstring.segments import Context, Section, Segment
+from slice_engine.readers.docstring.sentences import to_sentences
 from slice_engine.syntax.text import Span
 
 _READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Section.RAISES)
 
 
+@dataclass(frozen=True)
+class Cancelled:
+    """A condition that other words of the docstring take back."""
+
+    condition: Condition
+    by: Span
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    conditions: tuple[Condition, ...] = ()
+    unread: tuple[Span, ...] = ()
+    """Sentences that sound like a condition and were not understood in full."""
+    left_over: tuple[Span, ...] = ()
+    """The words, within the unread sentences, that were given no role."""
+    exhausted: tuple[Span, ...] = ()
+    """Sentences that state conditions and nothing else."""
+    cancelled: tuple[Cancelled, ...] = ()
+
+
 def read_docstring(document: Document) -> Reading:
-    if not document.signature.parameters:
+    names = document.signature.names
+    if not names:
         return Reading()
-    text, names, layout = document.text, document.signature.names, document.layout
     labels = [
-        _without_default(it) for it in layout.labels if may_hold_rule(it.text, it.context, names)
+        scan
+        for label in document.layout.labels
+        if may_hold_rule(label.text, label.context, names)
+        for scan in scan_sentences([_without_default(label)], document)
     ]
-    readable = (it for it in layout.passages if it.context.section in _READ_SECTIONS)
-    groups = [list(group) for _, group in groupby(readable, key=lambda it: it.context)]
-
-    def scan(group: list[Passage]) -> list[Scan]:
-        return _scanned(to_sentences(text, group, names), document)
-
-    found = [scan(group) if _is_cued(group, document) else None for group in groups]
-    first = _scanned(labels, document)
-    if not any(
-        it.conditions or sounds_like_condition(it)
-        for scans in (first, *found)
-        for it in scans or ()
-    ):
+    groups = _groups(document)
+    cued = [_scanned(group, document) if _is_cued(group, names) else [] for group in groups]
+    if not any(scan.conditions or sounds_like_condition(scan) for scan in chain(labels, *cued)):
         return Reading()
     # The rest matters only now, since it may take a rule back.
-    rest = (scans or scan(group) for group, scans in zip(groups, found, strict=True))
-    return _read(list(chain(first, *rest)), document)
+    prose = (scans or _scanned(group, document) for group, scans in zip(groups, cued, strict=True))
+    return _read(list(chain(labels, *prose)), document)
 
 
-def read_sentences(sentences: Sequence[Sentence], document: Document) -> Reading:
-    return _read(_scanned(sentences, document), document)
+def read_sentence(text: str, section: Section, document: Document) -> Reading:
+    """Read words that are not in the docstring as if they stood in that section."""
+    sentence = Segment(text, Span(0, len(text)), Context(section))
+    return _read(scan_sentences([sentence], document), document)
 
 
 def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Reading:
@@ -66,7 +79,7 @@ def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Rea
             cancelled.append(Cancelled(condition, weighed.sentence.span))
         else:
             kept.append(weighed)
-    return Reading(tuple(kept), cancelled=tuple(cancelled))
+    return Reading(conditions=tuple(kept), cancelled=tuple(cancelled))
 
 
 def open_sentences(document: Document) -> list[Span]:
@@ -77,28 +90,30 @@ def open_sentences(document: Document) -> list[Span]:
     return [scan.sentence.span for scan in scans if not scan.roles]
 
 
-def _all_scans(document: Document) -> list[Scan]:
-    passages = [each for each in document.layout.passages if each.context.section in _READ_SECTIONS]
-    return _scanned(to_sentences(document.text, passages, document.signature.names), document)
-
-
-def _is_cued(group: list[Passage], document: Document) -> bool:
-    context = group[0].context
-    prose = " ".join(
-        it.span.of(document.text) for it in group if it.form in (Form.PROSE, Form.BULLET)
+def _groups(document: Document) -> list[list[Segment]]:
+    """Return the passages of each entry, and of each stretch of text, that may hold a rule."""
+    passages = (
+        passage
+        for passage in document.layout.passages
+        if passage.context.section in _READ_SECTIONS and not passage.context.is_label
     )
-    is_list = context.parameters and any(it.form is Form.BULLET for it in group)
-    is_cued = is_list or may_hold_rule(prose, context, document.signature.names)
-    return bool(prose and is_cued and not context.is_label)
+    return [list(group) for _, group in groupby(passages, key=lambda passage: passage.context)]
 
 
-def _scanned(sentences: Sequence[Sentence], document: Document) -> list[Scan]:
-    scans: list[Scan] = []
-    for context, group in groupby(sentences, key=lambda sentence: sentence.context):
-        together = list(group)
-        entry_text = " ".join(it.text for it in together) if context.parameters else ""
-        scans += scan_sentences(together, Scope(document, context, entry_text))
-    return scans
+def _all_scans(document: Document) -> list[Scan]:
+    return [scan for group in _groups(document) for scan in _scanned(group, document)]
+
+
+def _is_cued(group: list[Segment], names: Sequence[str]) -> bool:
+    context = group[0].context
+    if context.parameters and any(passage.is_bullet for passage in group):
+        return True
+    prose = " ".join(passage.text for passage in group if passage.is_prose)
+    return bool(prose) and may_hold_rule(prose, context, names)
+
+
+def _scanned(group: list[Segment], document: Document) -> list[Scan]:
+    return scan_sentences(to_sentences(document.text, group, document.signature.names), document)
 
 
 def _read(scans: list[Scan], document: Document) -> Reading:
@@ -109,25 +124,24 @@ def _read(scans: list[Scan], document: Document) -> Reading:
     conditions, cancelled = _weighed(scans)
     if conditions and "broadcast" not in document.text:
         conditions += shared_dimensions(conditions, document.facts)
+    taken_back = {entry.condition for entry in cancelled}
+    exhausted = (
+        scan for scan in scans if scan.is_only_contract and taken_back.isdisjoint(scan.conditions)
+    )
     return Reading(
-        tuple(_with_exceptions(conditions, scans)),
-        tuple(scan.sentence.span for scan in unread),
-        tuple(span for scan in unread for span in left_over(scan)),
-        tuple(
-            scan.sentence.span
-            for scan in scans
-            if scan.is_only_contract
-            and not any(it.condition in scan.conditions for it in cancelled)
-        ),
-        tuple(cancelled),
+        conditions=tuple(_with_exceptions(conditions, scans)),
+        unread=tuple(scan.sentence.span for scan in unread),
+        left_over=tuple(span for scan in unread for span in left_over(scan)),
+        exhausted=tuple(scan.sentence.span for scan in exhausted),
+        cancelled=tuple(cancelled),
     )
 
 
-def _without_default(label: Sentence) -> Sentence:
+def _without_default(label: Segment) -> Segment:
     default = re.search(r"(?i)[,;.]?\s*[(\[]?\b(?:by )?defaults?\b(?![\"'])", label.text)
     is_last = default and not re.match(r"[)\]].*\w", label.text[default.end() :])
     text = label.text[: default.start()] if default and is_last else label.text
-    return replace(label, text=text.rstrip(", "))
+    return Segment(text.rstrip(", "), label.span, label.context)
 
 
 def _weighed(scans: list[Scan]) -> tuple[list[Condition], list[Cancelled]]:

@@ -4,8 +4,9 @@ A role is a table of `forms`. A sentence is read only if it is a chain of roles,
 token to its last, in an order that `_FOLLOWERS` allows.
 """
 
-from dataclasses import replace
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.readers.docstring.rules import notions as n
@@ -14,6 +15,7 @@ from slice_engine.readers.docstring.rules.forms import GRAMMAR
 from slice_engine.readers.docstring.rules.matching import Parser
 from slice_engine.readers.docstring.rules.meaning import learn
 from slice_engine.readers.docstring.rules.scope import NOBODY, Scope, Subject, named
+from slice_engine.readers.docstring.segments import Section
 
 CLAIMING = frozenset(
     "statement refusal own_relative description attached measured aside relative given label".split()
@@ -21,13 +23,15 @@ CLAIMING = frozenset(
 PREMISES = ("premise", "proviso")
 
 _END = "end"
+_OPENING = "statement if_given lead premise description naming gloss given purpose"
 _AFTER_STATEMENT = "end proviso if_given link denial remark consequence"
 _AFTER_DESCRIPTION = "end pause link denial remark tail"
 _AFTER_ASIDE = "end proviso aside_link remark consequence resumption"
 _FOLLOWERS = {
     "type line": "label",
     "label": "end",
-    "sentence": "refusal statement if_given lead premise description naming gloss given purpose",
+    "sentence": _OPENING,
+    "raises clause": f"refusal {_OPENING}",
     "lead": "statement if_given lead premise description naming gloss",
     "if_given": "end statement premise description naming gloss remark",
     "premise": "then",
@@ -71,7 +75,9 @@ class Role(NamedTuple):
 
 
 def assign_roles(parser: Parser) -> list[Role] | None:
-    return _chain(parser, "type line" if parser.scope.context.is_label else "sentence", 0, set())
+    context = parser.scope.context
+    start = "raises clause" if context.section is Section.RAISES else "sentence"
+    return _chain(parser, "type line" if context.is_label else start, 0, set())
 
 
 def _chain(

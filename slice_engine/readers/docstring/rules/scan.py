@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from slice_engine.base.limits import LONGEST_SENTENCE
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade, Predicate
 from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules.claims import to_checked
 from slice_engine.readers.docstring.rules.cues import is_worth_reading
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
@@ -25,8 +28,7 @@ from slice_engine.readers.docstring.rules.roles import (
 )
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
 from slice_engine.readers.docstring.rules.tokens import Token, tokenize
-from slice_engine.readers.docstring.sentences import Sentence
-from slice_engine.syntax.signature import Source
+from slice_engine.readers.docstring.segments import Context, Segment
 from slice_engine.syntax.text import Span
 
 
@@ -34,7 +36,7 @@ from slice_engine.syntax.text import Span
 class Scan:
     """A sentence, with what was made of it."""
 
-    sentence: Sentence
+    sentence: Segment
     scope: Scope
     roles: list[Role] = field(default_factory=list)
     """Empty unless every token has one."""
@@ -45,7 +47,7 @@ class Scan:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return tokens_of(self.sentence, self.scope)
+        return tokenize(self.sentence.text, self.sentence.span.start, self.scope.document.spellings)
 
     @cached_property
     def parser(self) -> Parser:
@@ -65,8 +67,11 @@ class Scan:
         return bool(is_stated) and telling.isdisjoint(role.name for role in self.roles)
 
 
-def scan_sentences(sentences: Sequence[Sentence], scope: Scope) -> list[Scan]:
+def scan_sentences(sentences: Sequence[Segment], document: Document) -> list[Scan]:
     """Read the sentences of one entry, or of one stretch of prose."""
+    context = sentences[0].context if sentences else Context()
+    entry_text = " ".join(sentence.text for sentence in sentences) if context.parameters else ""
+    scope = Scope(document, context, entry_text)
     scans: list[Scan] = []
     for index, sentence in enumerate(sentences):
         previous = scans[-1] if scans else None
@@ -80,15 +85,6 @@ def scan_sentences(sentences: Sequence[Sentence], scope: Scope) -> list[Scan]:
         if scan.conditions and not any(it.when for it in scan.conditions):
             scope = scan.roles[-1].scope
     return scans
-
-
-def tokens_of(sentence: Sentence, scope: Scope) -> list[Token]:
-    signature = scope.document.signature
-    names = {name.lower(): name for name in signature.names if len(name) > 1 or name.isupper()}
-    if signature.source is Source.GETTER:
-        names[signature.name] = signature.names[0]
-    names |= {name: name for name in (*signature.names, *signature.attributes)}
-    return tokenize(sentence.text, sentence.span.start, names)
 
 
 def _topic(previous: Scan | None) -> Subjects | None:
@@ -137,15 +133,14 @@ def _wordings(scan: Scan) -> Iterator[list[Token]]:
     sentence, scope = scan.sentence, scan.scope
     if scan.is_about_instances:
         return
-    if sentence.keys:
+    if sentence.bullets:
         yield from _with_choices(scan)
     if not (sentence.is_bullet or sentence.lead_in):
         yield scan.tokens
         return
-    lead_in = tokens_of(replace(sentence, text=sentence.lead_in.rstrip(":")), scope)
-    lead_in = [
-        token._replace(span=Span(sentence.span.start, sentence.span.start)) for token in lead_in
-    ]
+    here = Span(sentence.span.start, sentence.span.start)
+    words = tokenize(sentence.lead_in.rstrip(":"), 0, scope.document.spellings)
+    lead_in = [replace(token, span=here) for token in words]
     # A bullet of an entry is about one option. Any other must make sense after its lead-in.
     if not (lead_in or scope.entry) or Parser(GRAMMAR, lead_in, scope).matches("list_of_rules", 0):
         yield scan.tokens
@@ -156,9 +151,8 @@ def _wordings(scan: Scan) -> Iterator[list[Token]]:
 def _with_choices(scan: Scan) -> Iterator[list[Token]]:
     """Put the values that open each bullet after the words that lead into the list."""
     choices: list[Token] = []
-    for bullet in scan.sentence.keys:
-        tokens = tokens_of(bullet, scan.scope)[:LONGEST_SENTENCE]
-        keys = Parser(GRAMMAR, tokens, scan.scope).matches("bullet_key", 0)
+    for bullet in scan.sentence.bullets:
+        keys = Scan(bullet, scan.scope).parser.matches("bullet_key", 0)
         if not keys:
             return
         for token in keys[0][1]:

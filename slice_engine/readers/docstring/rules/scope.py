@@ -1,13 +1,15 @@
 """What a sentence can refer to: the parameters, its entry, and what was just spoken of."""
 
 import re
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from slice_engine.contract.conditions import Arithmetic, Axis, Step
 from slice_engine.contract.facts import Fact, Shape
 from slice_engine.readers.docstring.document import Document
-from slice_engine.readers.docstring.sentences import Context
+from slice_engine.readers.docstring.segments import Context
 from slice_engine.syntax.signature import Parameter
 
 Part = Step | int | Axis | Arithmetic
@@ -61,8 +63,7 @@ def singular(noun: str) -> str:
     return re.sub("ies$", "y", re.sub("ices$", "ex", noun)).removesuffix("s")
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
+class Scope(Struct, frozen=True, eq=False):
     document: Document
     context: Context
     entry_text: str = ""

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from slice_engine.contract.conditions import Constant
 from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
@@ -12,7 +14,7 @@ Names = Mapping[str, str]
 """The parameter that each spelling stands for."""
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     word: str
     """What patterns match: the text in lower case. Empty for quoted text and marked names."""
     text: str
@@ -24,8 +26,10 @@ class Token(NamedTuple):
     is_code: bool = False
 
 
-_TOKEN = r"""(?x)
-    (?: :[\w:.]{1,20}: | \{[\w:]{1,20}\} )? (?P<ticks>`{1,2}) (?P<code>[^`]{1,300}) (?P=ticks)
+# The first line is only a short cut, for the plain words that most tokens are.
+_TOKEN = r"""(?x) (?=\S) (?:
+    (?<!matched\ by\ ) (?P<plain> [A-Za-z][a-z]*+ ) (?=[\s,])
+    | (?: :[\w:.]{1,20}: | \{[\w:]{1,20}\} )? (?P<ticks>`{1,2}) (?P<code>[^`]{1,300}) (?P=ticks)
     | \b[CL]\{ (?P<epytext>[^{}]{1,100}) \} | \$ (?P<math>[^$]{1,100}) \$
     | (?<![\w*]) (?P<stars>\*{1,2}) (?P<stressed>[A-Za-z_]\w*) (?P=stars) (?![A-Za-z0-9])
     | (?<=matched\ by\ ) (?P<pattern>[^\s`'"]\S*?) (?=[.,]?(?:\s|$))
@@ -41,7 +45,7 @@ _TOKEN = r"""(?x)
     | (?P<hyphen> (?<=[A-Za-z]{2}) (?<!\btwo) (?<!\bthree) (?<!\bfour) -\s?(?=[A-Za-z])
         | (?<=\b[A-Za-z])-(?=[A-Za-z]{2}) )
     | (?P<sign> <= | >= | == | != | \*\* | // | \.{2,3} | --?> | -- | \\[a-z]+ | \S )
-"""
+)"""
 _SPELLINGS = {
     "≤": "<=", "⩽": "<=", r"\le": "<=", r"\leq": "<=", r"\lt": "<", "≠": "!=", r"\ne": "!=",
     "≥": ">=", "⩾": ">=", r"\ge": ">=", r"\geq": ">=", r"\gt": ">", r"\neq": "!=", "−": "-",
@@ -71,7 +75,7 @@ def _tokens(text: str, origin: int, names: Names) -> Iterator[Token]:
         kind = match.lastgroup or ""
         part = match[kind]
         match kind:
-            case "word" | "sign":
+            case "plain" | "word" | "sign":
                 yield from _plain(part, span, names)
             case "code" if text.endswith(("pattern ", "regex ", "expression "), 0, match.start()):
                 yield Token("", part, span, value=Constant(part))
@@ -103,7 +107,7 @@ def _marked(code: str, span: Span, names: Names) -> Iterator[Token]:
     elif re.fullmatch(r"[a-z]{2,}(?:-[a-z]{2,})+", code):
         yield Token(code, code, span, is_code=True)
     else:
-        yield from (it._replace(span=span, is_code=True) for it in _tokens(code, 0, names))
+        yield from (replace(token, span=span, is_code=True) for token in _tokens(code, 0, names))
 
 
 def _quoted(quoted: str, span: Span, names: Names) -> Token:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from slice_engine.readers.docstring.rules.scan import Scan
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Section
 from slice_engine.syntax.text import Span
 
 _ARGUMENT_ERRORS = ("ValueError", "TypeError")
@@ -15,7 +15,7 @@ def sounds_like_condition(scan: Scan) -> bool:
     sentence, context = scan.sentence, scan.sentence.context
     if scan.roles or not scan.is_candidate or context.is_label:
         return False
-    if sentence.keys and not context.parameters:
+    if sentence.bullets and not context.parameters:
         return False  # Its bullets answer for it.
     if sentence.is_bullet and scan.parser.matches("bullet_key", 0) and scan.tokens[0].value:
         return False  # It says what one option does.

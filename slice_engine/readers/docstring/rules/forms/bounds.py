@@ -9,7 +9,7 @@ from slice_engine.contract.conditions import Between, Compare, Constant, Not, Op
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects
 
 _MORE = "(greater|more|larger|bigger|higher|later|warmer)"
@@ -92,7 +92,7 @@ def _not_negative(scope: Scope) -> Claims | None:
     return described(scope, scope.own(), n.NON_NEGATIVE) if scope.is_opening else None
 
 
-FORM: Form = {
+FORM: Tables = {
     "operator": {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "==", "!=": "!="},
     "order": {
         f"[strictly] ({_MORE} than|above|over|after)": ">",

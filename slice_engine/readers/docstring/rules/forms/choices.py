@@ -7,7 +7,7 @@ from slice_engine.contract.sorts import NUMBERS
 from slice_engine.contract.sorts import Sort as Declared
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -84,7 +84,7 @@ def _listed(scope: Scope, choices: _Choices) -> Claims | None:
     return described(scope, scope.own(), rule) if (rule := _several(choices)) else None
 
 
-FORM: Form = {
+FORM: Tables = {
     "bare_word": _bare_word,
     "key_token": lambda token: token if token.value or _bare_word(token) else None,
     "about_choice": {

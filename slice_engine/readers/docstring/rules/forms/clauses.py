@@ -7,10 +7,10 @@ from slice_engine.contract.conditions import Grade, Not, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claim, Claims, described, forbidden, stated
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import attach, situation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Section
 
 _Clause = tuple[Subjects, Predicate]
 
@@ -110,7 +110,7 @@ def _given(scope: Scope, thing: Predicate, name: str) -> Claims | None:
     return described(scope, named(name), thing)
 
 
-FORM: Form = {
+FORM: Tables = {
     "caller": "you | [the] (caller|callers|user|users)",
     "must": f"(must|should|shall|has to|have to|needs to|need to|[is|are] (required|expected|assumed|guaranteed) to) {_FILLER}",
     "must_not": "((must|should|shall|may|can) (not|never)|cannot|(is|are) not allowed to) [also|actually]",

@@ -6,11 +6,11 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Not, Predicate
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claim, Claims, forbidden, stated
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import situation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
 from slice_engine.readers.docstring.rules.tokens import Token
-from slice_engine.readers.docstring.sentences import Section
+from slice_engine.readers.docstring.segments import Section
 
 _IF = "(if|when|whenever|in case)"
 _REFUSED = "(invalid|illegal|forbidden|rejected|not (allowed|permitted|accepted|supported|valid))"
@@ -41,7 +41,7 @@ def _own_values(scope: Scope, state: Predicate) -> Predicate | None:
     return own and situation(scope, own, state)
 
 
-FORM: Form = {
+FORM: Tables = {
     "exception": _exception,
     "raising": {
         "[(it|this [function|method]) [will]|will] (raise|raises|throw|throws) [a|:] {exception}": same,

@@ -9,7 +9,7 @@ import re
 
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules.forms.values import SPELLED_NUMBERS
-from slice_engine.readers.docstring.rules.matching import Form
+from slice_engine.readers.docstring.rules.matching import Tables
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -70,7 +70,7 @@ _DESCRIBING = (
 _EXAMPLE = "(e.g.|i.e.|for example|such as|like|see|given as)"
 _DEFAULT = "([the] default [value] [is|:|==]|defaults [to|:]|defaulting to|by default)"
 
-FORM: Form = {
+FORM: Tables = {
     "content": _content,
     "plain_word": _plain_word,
     "free": _free,

@@ -6,7 +6,7 @@ from slice_engine.contract.conditions import Not, Of, Predicate, Step
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import stated
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.notions import Mutual, Relation
 
 _UNIQUE = Mutual(Relation.DIFFERENT)
@@ -30,7 +30,7 @@ def _all_of(members: tuple[c.Constant, ...]) -> Predicate:
     return c.all_of(map(c.Contains, members))
 
 
-FORM: Form = {
+FORM: Tables = {
     "direction": {
         "ascending|increasing|non decreasing": q.ASCENDING,
         "descending|decreasing|non increasing": q.DESCENDING,

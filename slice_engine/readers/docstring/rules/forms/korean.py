@@ -9,7 +9,7 @@ from slice_engine.readers.docstring.rules.claims import described, forbidden, st
 from slice_engine.readers.docstring.rules.forms.choices import unannounced
 from slice_engine.readers.docstring.rules.forms.exceptions import in_raises
 from slice_engine.readers.docstring.rules.forms.presence import among, at_most_one
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import situation
 from slice_engine.readers.docstring.rules.notions import (
     Mutual,
@@ -48,7 +48,7 @@ def _made_of(characters: Predicate) -> Predicate:
     return Of(Step.EACH, characters)
 
 
-FORM: Form = {
+FORM: Tables = {
     "ko_sort": {
         "리스트|목록|배열|튜플": Shape.ITEMS, "문자열": Shape.TEXT, "딕셔너리|사전": Shape.MAPPING,
     },

@@ -7,7 +7,7 @@ from slice_engine.contract.conditions import Predicate
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described
 from slice_engine.readers.docstring.rules.forms.choices import unannounced
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -39,7 +39,7 @@ def _label(scope: Scope, types: Predicate) -> Claims | None:
     return described(scope, scope.own(), n.one_of(tuple(values)) if is_list else types)
 
 
-FORM: Form = {
+FORM: Tables = {
     "other_type": _other_type,
     "type_head": {
         "{thing}": same,

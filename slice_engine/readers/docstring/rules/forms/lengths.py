@@ -5,7 +5,7 @@ from slice_engine.contract.conditions import Compare, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described, stated
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import MEASURES
 from slice_engine.readers.docstring.rules.notions import Counted, Mutual, Relation, length
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
@@ -76,7 +76,7 @@ def _fields(scope: Scope, count: int) -> Claims | None:
     return described(scope, own, length(n.exactly(count))) if is_flat else None
 
 
-FORM: Form = {
+FORM: Tables = {
     "amount": {
         "{limit} | {range}": _whole,
         "[exactly|equal to] {operand}": n.compare("=="),

@@ -7,7 +7,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Not, Predicate
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claim, Claims
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import passed
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects
 
@@ -59,7 +59,7 @@ def _required(scope: Scope, subjects: Subjects, premise: Predicate) -> Claims | 
     return (Claim(given, when=premise),) if (given := passed(scope, subjects)) else None
 
 
-FORM: Form = {
+FORM: Tables = {
     "state": {
         f"[explicitly] {_PASSED} [as well|too]": n.PASSED,
         "omitted|unset|unspecified|left out": Not(n.PASSED),

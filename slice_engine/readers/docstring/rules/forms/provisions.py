@@ -4,7 +4,7 @@ These are looked for anywhere in a sentence, and need not account for all of it.
 let more input through, so a mistake here cannot stop a working call.
 """
 
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 
 _MEANS = (
     "(means|mean|meaning|which means|disables|indicates|denotes|stands for|selects|gives|turns|uses"
@@ -16,7 +16,7 @@ _REPAIRED = (
 )
 _HANDLED = "(ignored|skipped|dropped|replaced|treated|converted|sorted|cut|padded|accepted|allowed)"
 
-FORM: Form = {
+FORM: Tables = {
     "offer": {
         "(pass|passing|use|specify|set [it|this] to|setting [it|this] to|or|value of) {literal}": same,
         "(if|when) [it is|set to|equal to] {literal} | (can|may) [also] be {literal}": same,

@@ -9,7 +9,7 @@ from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described, stated
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE, WITH
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.notions import Mutual, Relation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects
 from slice_engine.readers.docstring.rules.tokens import Token
@@ -75,7 +75,7 @@ def _columns(names: tuple[c.Constant, ...]) -> Predicate | None:
     return c.HasColumns(columns) if len(columns) == len(names) else None
 
 
-FORM: Form = {
+FORM: Tables = {
     "size_term": r"~content | ~numeral | \( ~size_formula \) | ~content \( ~size_formula \)",
     "size_formula": "~size_term [(+|-|*|/|//|**) ~size_formula] | ~numeral ~content",
     "dimension": {

@@ -7,7 +7,7 @@ from slice_engine.contract.conditions import Domain, Predicate
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.notions import Plural, Sort
 from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.readers.docstring.rules.tokens import Token
@@ -71,7 +71,7 @@ def _alike(first: Predicate, second: Predicate) -> Predicate | None:
     return Plural(sort) if sort and isinstance(second, Plural) else sort
 
 
-FORM: Form = {
+FORM: Tables = {
     "sort_word": _sort,
     "class_name": _class,
     "marked_class": lambda token: _class(token) if token.is_code else None,

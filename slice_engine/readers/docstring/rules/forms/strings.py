@@ -8,7 +8,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Constant, Not, Of, Predicate, Step
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -45,7 +45,7 @@ def _ends(texts: tuple[Constant, ...]) -> Predicate:
     return n.either(c.Affix("start", texts), c.Affix("end", texts))
 
 
-FORM: Form = {
+FORM: Tables = {
     "mark": _mark,
     "class": {
         "letter|letters|alphabetic [characters]": q.LETTER,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Step
 from slice_engine.contract.facts import Shape
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Part, Scope, Subjects, named, singular
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -82,7 +82,7 @@ def _calculation(calculation: c.Operand) -> Subjects | None:
     return None
 
 
-FORM: Form = {
+FORM: Tables = {
     "ordinal": lambda token: _ORDINALS.get(token.word),
     "shape_noun": lambda token: _SHAPES.get(token.word),
     "shape_nouns": _plural_shape,

@@ -8,7 +8,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Operand, Step
 from slice_engine.contract.expressions import fold
 from slice_engine.contract.spelling import operand_code
-from slice_engine.readers.docstring.rules.matching import Form, same
+from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
 from slice_engine.readers.docstring.rules.tokens import Token
 from slice_engine.syntax.nodes import parse_expression
@@ -86,7 +86,7 @@ def _named_constant(token: Token) -> Constant | None:
     )
 
 
-FORM: Form = {
+FORM: Tables = {
     "token": same,
     "name": lambda token: token.name,
     # A name that is no word of the sentence.
