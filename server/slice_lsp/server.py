@@ -67,8 +67,6 @@ class SliceServer(LanguageServer):
         """Held from the news of a change until it is applied, which may take a round trip."""
         self.exit_status = 0
         self.is_trusted = True
-        self.has_own_progress = False
-        """Whether the client shows `slice/status` in place of the standard progress."""
         self.has_own_interface = False
         """Whether it takes `slice/status`, `slice/ask` and `slice/failure`, as our extension does."""
         self.working: dict[str, Update] = {}

@@ -45,13 +45,8 @@ async def ask(
     A `detail` makes it a question of consent, which may interrupt the user.
     """
     if server.has_own_interface:
-        question: dict[str, object] = {
-            "message": message,
-            "answers": answers,
-            "detail": detail,
-            "remedy": remedy,
-        }
-        question["diff"] = diff and diff._asdict()
+        extras = {"detail": detail, "remedy": remedy, "diff": diff and diff._asdict()}
+        question = {"message": message, "answers": answers, **extras}
         server.questions.append(message)
         send_status(server)
         try:

@@ -26,7 +26,7 @@ _OTHER_CAUSE = "{model} failed ({said}); try again, or choose another model"
 async def complete(server: SliceServer, prompt: Prompt) -> list[Reply] | SetupError:
     """Return a reply for each temperature, empty if it failed or is late, or else the failure."""
     asked = [
-        asyncio.ensure_future(_complete_one(server, prompt, temperature))
+        asyncio.ensure_future(_ask(server, prompt, temperature))
         for temperature in prompt.temperatures
     ]
     try:
@@ -41,9 +41,7 @@ async def complete(server: SliceServer, prompt: Prompt) -> list[Reply] | SetupEr
     return [answer if isinstance(answer, Reply) else Reply("") for answer in answers]
 
 
-async def _complete_one(
-    server: SliceServer, prompt: Prompt, temperature: float
-) -> Reply | SetupError:
+async def _ask(server: SliceServer, prompt: Prompt, temperature: float) -> Reply | SetupError:
     messages = [message._asdict() for message in prompt.messages]
     params = {"model": prompt.model, "messages": messages, "temperature": temperature}
     try:

@@ -38,14 +38,10 @@ def workspace_edit(
     workspace = server.client_capabilities.workspace
     if not (workspace and workspace.workspace_edit and workspace.workspace_edit.document_changes):
         return types.WorkspaceEdit(changes={document.uri: share for document, share in shares})
-    return types.WorkspaceEdit(
-        document_changes=[
-            types.TextDocumentEdit(
-                text_document=types.OptionalVersionedTextDocumentIdentifier(
-                    uri=document.uri, version=document.version
-                ),
-                edits=share,
-            )
-            for document, share in shares
-        ]
-    )
+    changes = []
+    for document, share in shares:
+        versioned = types.OptionalVersionedTextDocumentIdentifier(
+            uri=document.uri, version=document.version
+        )
+        changes.append(types.TextDocumentEdit(text_document=versioned, edits=share))
+    return types.WorkspaceEdit(document_changes=changes)

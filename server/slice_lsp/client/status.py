@@ -30,7 +30,7 @@ def model_info(ls: SliceServer, params: object) -> Reply:
 
 
 def send_status(server: SliceServer) -> None:
-    if not (server.has_own_progress or server.has_own_interface):
+    if not server.has_own_interface:
         return
     update = next(iter(server.working.values()), None)
     status: dict[str, object] = {

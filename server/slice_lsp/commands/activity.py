@@ -123,7 +123,7 @@ async def _activity(
 
 async def _begin(server: SliceServer, token: str, title: str, cancel: Callable[[], object]) -> bool:
     window, progress = server.client_capabilities.window, server.work_done_progress
-    if server.has_own_progress or not (window and window.work_done_progress):
+    if not (window and window.work_done_progress):
         return False
     try:
         await asyncio.wait_for(asyncio.shield(progress.create_async(token)), _CREATE_SECONDS)

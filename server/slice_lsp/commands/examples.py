@@ -7,7 +7,7 @@ from lsprotocol import types
 
 from slice_engine.actions.examples.listings import Listing, listings_of
 from slice_engine.base.errors import SliceError
-from slice_lsp.commands.runs import Run, drop_stale_verdicts, run_code
+from slice_lsp.commands.runs import drop_stale_verdicts, run_code
 from slice_lsp.commands.targets import RUN_EXAMPLES, locate, require_trust, resolve
 from slice_lsp.server import Reply, SliceServer
 from slice_lsp.state.documents import Document
@@ -35,7 +35,7 @@ async def run_examples(ls: SliceServer, *arguments: Any) -> Reply:
     ls.log(
         "\n".join([summary, *(f">>> {failure.source}\n{failure.report}" for failure in failures)])
     )
-    if not (results and (ls.has_own_interface or ls.has_own_progress)):  # Our extension has lenses.
+    if not (results and ls.has_own_interface):  # Our extension has lenses.
         ls.tell(summary, types.MessageType.Warning if failures else types.MessageType.Info)
     return {
         "passed": sum(len(result.examples) for result in results) - len(failures),
@@ -87,8 +87,8 @@ async def _run(
     buffer.running += names
     server.refresh_lenses()
     try:
-        run: Run[ModuleResult] = await run_code(server, "run_examples", document, None, indexes)
-        result, verdicts = run
+        result: ModuleResult
+        result, verdicts = await run_code(server, "run_examples", document, None, indexes)
         for note in result.notes:
             server.log(f"{buffer.path or buffer.uri}: {note}")
         verdicts.examples.update(

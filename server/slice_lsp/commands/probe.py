@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from slice_engine.actions.probe.report import Report
 from slice_engine.base.wording import listed
-from slice_lsp.commands.runs import Run, run_code
+from slice_lsp.commands.runs import run_code
 from slice_lsp.commands.targets import PROBE, require_trust, resolve
 from slice_lsp.server import Reply, SliceServer
 
@@ -18,8 +18,8 @@ def register(server: SliceServer) -> None:
 async def run_probe(ls: SliceServer, *arguments: Any) -> Reply:
     require_trust(ls)
     document, function = resolve(ls, arguments)
-    run: Run[Report] = await run_code(ls, "probe", document, function)
-    report, verdicts = run
+    report: Report
+    report, verdicts = await run_code(ls, "probe", document, function)
     verdicts.probes[function.span.start] = report
     ls.changed(document.buffer)
     ls.refresh_lenses()

@@ -2,18 +2,15 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from slice_engine.syntax.function import Function
 from slice_engine.workspace.stamp import stamp_of
 from slice_lsp.commands.targets import snapshot
 from slice_lsp.server import SliceServer
-from slice_lsp.state.documents import Buffer, Document
-from slice_lsp.state.verdicts import Verdicts
+from slice_lsp.state.documents import Buffer, Document, Verdicts
 
 _Result = TypeVar("_Result")
-Run = tuple[_Result, Verdicts]
-"""A job's result, and where to note it. If the result is stale already, nobody reads that."""
 
 
 def register(server: SliceServer) -> None:
@@ -22,8 +19,8 @@ def register(server: SliceServer) -> None:
 
 async def run_code(
     server: SliceServer, method: str, document: Document, function: Function | None, *more: object
-) -> Run[Any]:
-    """Call a method of `Jobs` that returns a result and the stamps of the files behind it."""
+) -> tuple[_Result, Verdicts]:
+    """Return a job's result, and where to note it. A stale result gets verdicts that nobody reads."""
     buffer = document.buffer
     basis, edits = _basis(server, buffer), _last_edits(server)
     result, stamps = await server.run_quickly(method, snapshot(server, document, function), *more)
@@ -57,9 +54,5 @@ def _basis(server: SliceServer, buffer: Buffer) -> object:
 
 
 def _last_edits(server: SliceServer) -> dict[Path, float]:
-    buffers = server.project.buffers.values()
-    return {
-        buffer.path.resolve(): buffer.edited_at
-        for buffer in buffers
-        if buffer.path and buffer.edited_at
-    }
+    edited = (buffer for buffer in server.project.buffers.values() if buffer.edited_at)
+    return {buffer.path.resolve(): buffer.edited_at for buffer in edited if buffer.path}

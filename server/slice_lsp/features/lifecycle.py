@@ -9,7 +9,7 @@ from slice_lsp.client.status import send_status
 from slice_lsp.features.disk import place_project, watch
 from slice_lsp.server import SliceServer
 
-_OPTIONS = ("trusted", "ownProgress", "ownInterface")
+_OPTIONS = ("trusted", "ownInterface")
 
 
 def register(server: SliceServer) -> None:
@@ -22,11 +22,9 @@ def register(server: SliceServer) -> None:
 
 
 def initialize(ls: SliceServer, params: types.InitializeParams) -> None:
-    options = (
-        params.initialization_options if isinstance(params.initialization_options, dict) else {}
-    )
+    given = params.initialization_options
+    options = given if isinstance(given, dict) else {}
     ls.is_trusted = options.get("trusted", True) is True
-    ls.has_own_progress = options.get("ownProgress") is True
     ls.has_own_interface = options.get("ownInterface") is True
     if (section := _section(options.get("settings", options))) is not None:
         ls.configuration.update({k: v for k, v in section.items() if k not in _OPTIONS})

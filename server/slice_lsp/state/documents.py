@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from lsprotocol import types
@@ -15,7 +17,10 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import Notebook
 from slice_engine.syntax.text import Edit, Lines, apply_edits
 from slice_lsp.state.positions import Positions
-from slice_lsp.state.verdicts import Verdicts
+
+if TYPE_CHECKING:
+    from slice_engine.actions.examples.report import DocstringResult
+    from slice_engine.actions.probe.report import Report
 
 _PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.
 _LONGEST_WAIT_SECONDS = 5
@@ -24,6 +29,20 @@ _LONGEST_WAIT_SECONDS = 5
 def path_of(uri: str) -> Path | None:
     file = to_fs_path(uri)
     return Path(file) if file else None
+
+
+@dataclass
+class Verdicts:
+    """What running a buffer's code has shown, and what that rests on."""
+
+    examples: "dict[int, DocstringResult]" = field(default_factory=dict)
+    """By the offset of the docstring's anchor."""
+    probes: "dict[int, Report]" = field(default_factory=dict)
+    """By the offset of the function."""
+    basis: object = None
+    """The buffer's revision and its settings, as they were for the runs."""
+    imported: dict[Path, object] = field(default_factory=dict)
+    """The state of each other file that they may have run."""
 
 
 class Buffer:

@@ -34,9 +34,6 @@ class Positions:
     def span(self, between: types.Range) -> Span:
         return Span(*sorted([self.offset(between.start), self.offset(between.end)]))
 
-    def position(self, offset: int) -> types.Position:
-        return types.Position(**self.as_json(offset))
-
     def as_json(self, offset: int) -> dict[str, int]:
         offset = min(max(offset - self._origin, 0), len(self._lines.text))
         line, column = self._lines.position(offset)
@@ -44,7 +41,8 @@ class Positions:
         return {"line": line, "character": column if before.isascii() else self._width(before)}
 
     def range(self, span: Span) -> types.Range:
-        return types.Range(start=self.position(span.start), end=self.position(span.end))
+        start, end = (types.Position(**self.as_json(offset)) for offset in span)
+        return types.Range(start=start, end=end)
 
     def range_as_json(self, span: Span) -> dict[str, object]:
         return {"start": self.as_json(span.start), "end": self.as_json(span.end)}
