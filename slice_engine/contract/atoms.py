@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Kind, Predicate, Step
+from slice_engine.contract.kinds import CLASSES
+from slice_engine.contract.shapes import axes, labelled_axes
 
 
 class Subject(NamedTuple):
@@ -63,11 +65,10 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }  # fmt: skip
 CONTAINER_TYPES = (str, list, tuple, dict, set, bytes)
 _TYPES_OF_KIND: dict[Kind, tuple[type, ...]] = {
-    Kind.INTEGER: (int, bool), Kind.NUMBER: (int, bool, float), Kind.BOOL: (bool,),
-    Kind.STRING: (str,), Kind.BYTES: (bytes,), Kind.LIST: (list, tuple), Kind.TUPLE: (tuple,),
-    Kind.SET: (set,), Kind.MAPPING: (dict,), Kind.SEQUENCE: (str, list, tuple, bytes),
-    **dict.fromkeys([Kind.ITERABLE, Kind.SIZED, Kind.COLLECTION], CONTAINER_TYPES),
-}  # fmt: skip
+    kind: tuple(cls for cls in (int, bool, float, *CONTAINER_TYPES) if issubclass(cls, classes))
+    for kind, classes in CLASSES.items()
+    if kind is not Kind.COMPLEX
+}
 _TYPES_OF_CLASS = {it.__name__: (it,) for it in (*CONTAINER_TYPES, float, bool)}
 _ITEMS = {Step.EACH: Step.EACH, Step.SOME: Step.EACH, Step.KEYS: Step.EACH}
 _LARGEST_DIVISOR = 100
@@ -101,8 +102,8 @@ def flatten(predicate: Predicate, subject: Subject, wanted: bool = True) -> Test
             return Atom(subject, "multiple", divisor, wanted)
         case c.Of(Step() | int() | c.Axis() as step, inner):
             return flatten(inner, subject.at(_ITEMS.get(step, step)), wanted)  # type: ignore[arg-type]
-        case c.HasShape(dimensions):
-            return flatten(_sizes(dimensions, subject), subject, wanted)
+        case c.HasShape():
+            return flatten(_sizes(predicate, subject), subject, wanted)
         case c.Holds():
             # Two tests that could not be read are not the same test.
             return Atom(subject, "free", predicate.expression or object(), wanted)
@@ -254,19 +255,14 @@ def _class(subject: Subject, name: str, wanted: bool) -> Atom:
     return Atom(subject, "free", c.InstanceOf((name.rpartition(".")[2],)), wanted)
 
 
-def _sizes(dimensions: tuple[c.Dimension, ...], subject: Subject) -> Predicate:
+def _sizes(shape: c.HasShape, subject: Subject) -> Predicate:
     """Spell a shape out as a number of dimensions and a size along each."""
-    count = len(dimensions)
-    is_open = c.Free.MANY in dimensions
-    gap = dimensions.index(c.Free.MANY) if is_open else count
-    rank = c.Compare(">=", c.Constant(count - 1)) if is_open else c.Compare("==", c.Constant(count))
-    parts: list[Predicate] = [c.Of(Step.NDIM, rank)]
-    labels: dict[str, int] = {}
-    for index, size in enumerate(dimensions):
-        axis = index if index < gap else index - count
-        if isinstance(size, str):
-            first = labels.setdefault(size, axis)
-            size = c.Free.ONE if first == axis else c.SizeOf(subject.parameter, first)
-        if not isinstance(size, c.Free):
+    sizes, labels = list(axes(shape)), labelled_axes(shape)
+    rank = c.Compare(">=" if c.Free.MANY in shape.dimensions else "==", c.Constant(len(sizes)))
+    parts = [c.Of(Step.NDIM, rank)]
+    for axis, size in sizes:
+        if isinstance(size, str) and labels[size] != axis:
+            size = c.SizeOf(subject.parameter, labels[size])
+        if not isinstance(size, str | c.Free):
             parts.append(c.Of(c.Axis(axis), c.Compare("==", size)))
     return c.AllOf(tuple(parts))

@@ -4,13 +4,12 @@ import ast
 import functools
 import math
 import operator
-import os
 import pkgutil
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from numbers import Integral, Number
+from numbers import Number
 from typing import Any
 
 from slice_engine.contract import conditions as c
@@ -18,6 +17,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Kind, Operand, Predicate, Step
 from slice_engine.contract.domains import is_elementwise, is_for_numbers
 from slice_engine.contract.expressions import calculate
+from slice_engine.contract.kinds import CLASSES
 from slice_engine.contract.shapes import axes
 from slice_engine.syntax.nodes import UNKNOWN, literal_value
 from slice_engine.syntax.text import Span
@@ -30,22 +30,6 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
     "==": operator.eq, "!=": operator.ne,
 }  # fmt: skip
-_CLASSES: dict[Kind, type | tuple[type, ...]] = {
-    Kind.INTEGER: Integral,
-    Kind.COMPLEX: Number,
-    Kind.BOOL: bool,
-    Kind.STRING: str,
-    Kind.BYTES: (bytes, bytearray, memoryview),
-    Kind.LIST: (list, tuple),
-    Kind.TUPLE: tuple,
-    Kind.SET: (set, frozenset),
-    Kind.MAPPING: Mapping,
-    Kind.ITERABLE: Iterable,
-    Kind.SIZED: Sized,
-    Kind.COLLECTION: Collection,
-    Kind.SEQUENCE: Sequence,
-    Kind.PATH: os.PathLike,
-}
 _BOUNDS = (c.Compare, c.Between, c.Not, c.AllOf, c.AnyOf)
 
 
@@ -278,7 +262,7 @@ def _is_of(kind: Kind, value: object) -> bool:
             if isinstance(value, list | tuple):
                 raise _Unknown  # It may stand for an array, or be a documented sort of its own.
             return False
-    return isinstance(value, _CLASSES[kind])
+    return isinstance(value, CLASSES[kind])
 
 
 def _is_multiple(value: Any, divisor: Any) -> bool:

@@ -4,18 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Kind
-
-_SEQUENCE = {Kind.SIZED, Kind.COLLECTION, Kind.SEQUENCE}
-_IMPLIED = {
-    Kind.INTEGER: {Kind.NUMBER},
-    Kind.STRING: _SEQUENCE,
-    Kind.BYTES: _SEQUENCE,
-    Kind.LIST: _SEQUENCE,
-    Kind.TUPLE: _SEQUENCE,
-    Kind.SET: {Kind.SIZED, Kind.COLLECTION},
-    Kind.MAPPING: {Kind.SIZED, Kind.COLLECTION},
-}
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.kinds import implied_by
 
 
 def in_guard_order(conditions: Iterable[Condition]) -> list[Condition]:
@@ -49,6 +39,6 @@ def _relying_on(earlier: Sequence[Condition], condition: Condition) -> Condition
             not check.unless
             or (check.parameter == condition.parameter and {*check.unless} <= {*condition.unless})
         )
-        for kind in set.intersection(*({k} | _IMPLIED.get(k, set()) for k in check.predicate.kinds))
+        for kind in set.intersection(*map(implied_by, check.predicate.kinds))
     }
     return replace(condition, only_for=tuple(p for p in condition.only_for if p not in known))

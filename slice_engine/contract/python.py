@@ -21,11 +21,11 @@ from slice_engine.contract.fragments import (
     one_or_tuple,
     tuple_code,
 )
+from slice_engine.contract.kinds import type_tests
 from slice_engine.contract.model_tests import sparing_items
 from slice_engine.contract.precautions import is_symbolic
 from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.contract.spelling import calculation_code, literal_code, operand_code
-from slice_engine.contract.type_code import type_tests
 
 _EXACT_MODULES = ("decimal", "fractions")
 _BUILT_IN = re.compile(r"(?i)(?:list|tuple|set|frozenset|bytes)\b[^|]*(?:\| None)?$")

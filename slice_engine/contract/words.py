@@ -18,8 +18,7 @@ _PARTS: dict[Step | int, str] = {
     Step.NDIM: "the number of dimensions of",
     0: "the first item of", 1: "the second item of", 2: "the third item of", -1: "the last item of",
 }  # fmt: skip
-_ZERO, _ONE, _TWO = map(c.Constant, range(3))
-_EMPTY = c.Of(Step.LENGTH, c.Compare("==", _ZERO))
+_ZERO, _TWO = c.Constant(0), c.Constant(2)
 _ADJECTIVES: dict[Predicate, str] = {
     c.Compare(">", _ZERO): "positive",
     c.Compare(">=", _ZERO): "non-negative",
@@ -30,7 +29,7 @@ _ADJECTIVES: dict[Predicate, str] = {
     c.IsNone(): "None",
     c.Not(c.IsNone()): "given",
     c.Not(qualities.ABSOLUTE): "a relative path",
-    _EMPTY: "empty",
+    c.EMPTY: "empty",
 }
 _NOT_EMPTY = {c.Of(Step.LENGTH, test) for test in (c.Compare(">", _ZERO), c.Compare("!=", _ZERO))}
 
@@ -78,7 +77,7 @@ def _verb_phrase(predicate: Predicate, is_demand: bool, holds: bool = True) -> s
         case c.Not(inner) if predicate not in _ADJECTIVES:
             return _verb_phrase(inner, is_demand, not holds)
         case c.Of() if predicate in _NOT_EMPTY:
-            return _verb_phrase(_EMPTY, is_demand, not holds)
+            return _verb_phrase(c.EMPTY, is_demand, not holds)
         case c.Contains(member):
             verb, rest = "contain", operand_code(member)
         case c.Affix(side, choices):
@@ -164,7 +163,7 @@ def _has_own_verb(predicate: Predicate) -> bool:
     match predicate:
         case c.Of(Step.NDIM, c.Compare("==" | "<=" | ">=", c.Constant(int()))):
             return True
-    return predicate == _EMPTY or predicate in _NOT_EMPTY
+    return predicate == c.EMPTY or predicate in _NOT_EMPTY
 
 
 def _is_adjective(predicate: Predicate) -> bool:

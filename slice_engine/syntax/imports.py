@@ -12,7 +12,7 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import FunctionNode, docstring_node, local_names
 from slice_engine.syntax.notebook import cell_at, cell_body
-from slice_engine.syntax.text import Edit, Span, newline_of
+from slice_engine.syntax.text import Edit, Span, newline_of, skip
 
 _PREAMBLE = re.compile(r"\ufeff?(?:[ \t]*#[^\r\n]*(?:\r\n?|\n))*")
 _MAGIC_COMMENTS = re.compile(r"\ufeff?(?:#(?:!|[^\r\n]*coding[:=])[^\r\n]*(?:\r\n?|\n)){0,2}")
@@ -144,9 +144,7 @@ def import_edits(module: Module, imports: Sequence[Import], needed_at: int) -> l
         if merged := _merge(module, header, group):
             edits += merged
         else:
-            lines.append(
-                (group[0], ", ".join([group[0].statement, *(i.clause for i in group[1:])]))
-            )
+            lines.append((group[0], _statement(group)))
     newline = newline_of(module.text)
     for offset, placed in groupby(lines, lambda line: _place(module, header, line[0])):
         new = list(placed)
@@ -197,6 +195,10 @@ def _is_inert(statement: ast.stmt) -> bool:
     )
 
 
+def _statement(group: list[Import]) -> str:
+    return ", ".join([group[0].statement, *(item.clause for item in group[1:])])
+
+
 def _section(item: Import) -> int:
     if item.module == "__future__":
         return 0
@@ -219,7 +221,7 @@ def _merge(module: Module, header: _Header, group: list[Import]) -> list[Edit]:
         if any(i.module != group[0].module or i.name in (None, "*") or i.alias for i in together):
             continue
         old = ast.unparse(statement)
-        new = ", ".join([together[0].statement, *(item.clause for item in together[1:])])
+        new = _statement(together)
         is_plain = statement.col_offset == 0 and statement.end_col_offset == len(old)
         if is_plain and statement.lineno == statement.end_lineno and len(new) < 80:
             return [Edit(Span(span.start, span.start + len(old)), new)]
@@ -246,11 +248,10 @@ def _place(module: Module, header: _Header, item: Import) -> int:
     for block, statement in module.statements[:1]:
         if docstring_node(ast.Module([statement], [])):
             return block.origin + block.code.whole_lines(statement).end
-    preamble, magic = _PREAMBLE.match(module.text), _MAGIC_COMMENTS.match(module.text)
-    assert preamble and magic, "both patterns match the empty string"
+    preamble = skip(_PREAMBLE, module.text)
     # A comment directly above the first statement belongs to that statement.
-    is_detached = module.text.startswith(("\r", "\n"), preamble.end())
-    return preamble.end() if is_detached else magic.end()
+    is_detached = module.text.startswith(("\r", "\n"), preamble)
+    return preamble if is_detached else skip(_MAGIC_COMMENTS, module.text)
 
 
 def _spaced(module: Module, header: _Header, offset: int, new: list[tuple[Import, str]]) -> str:
@@ -265,10 +266,8 @@ def _spaced(module: Module, header: _Header, offset: int, new: list[tuple[Import
         gap_above = bool(above) and _section(above[0]) != _section(new[0][0])
         gap_below = bool(below) and _section(below[0]) != _section(new[-1][0])
         return "\n" * gap_above + text + "\n" * (1 + gap_below)
-    blank = _BLANK_LINES.match(module.text, offset)
-    comments = blank and _PREAMBLE.match(module.text, blank.end())
-    assert blank and comments, "both patterns match the empty string"
-    wanted = 2 if _DEFINITION.match(module.text, comments.end()) else 1
-    present = blank.group().count(newline_of(module.text))
+    gap_end = skip(_BLANK_LINES, module.text, offset)
+    wanted = 2 if _DEFINITION.match(module.text, skip(_PREAMBLE, module.text, gap_end)) else 1
+    present = module.text.count(newline_of(module.text), offset, gap_end)
     is_first = not module.text[:offset].strip("\ufeff")
     return "\n" * (not is_first) + text + "\n" * (1 + max(wanted - present, 0))

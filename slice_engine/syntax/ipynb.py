@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from slice_engine.base.errors import SliceError
-from slice_engine.syntax.text import Edit, Span, apply_edits
+from slice_engine.syntax.text import Edit, Span, apply_edits, skip
 
 _SPACE = re.compile(r"[\s,:]*")
 _SPELLED_LINE = re.compile(r"(?:[^\\]|\\[^n])*+(?:\\n)?")
@@ -74,22 +74,16 @@ def _source(cell: Any, number: int) -> str:
 def _items(document: str, container: Span) -> Iterator[Span]:
     """Yield the items of a valid JSON array, or an object's keys and values in turn."""
     decoder = json.JSONDecoder()
-    start = _skip(document, _skip(document, container.start) + 1)
+    start = skip(_SPACE, document, skip(_SPACE, document, container.start) + 1)
     while document[start] not in "]}":
         _, end = decoder.raw_decode(document, start)
         yield Span(start, end)
-        start = _skip(document, end)
+        start = skip(_SPACE, document, end)
 
 
 def _member(document: str, container: Span, key: str) -> Span:
     items = _items(document, container)
     return {json.loads(name.of(document)): next(items) for name in items}[key]
-
-
-def _skip(document: str, start: int) -> int:
-    space = _SPACE.match(document, start)
-    assert space, "the pattern matches the empty string"
-    return space.end()
 
 
 def _spelled(source: str, old: str, *, is_ascii: bool) -> str:

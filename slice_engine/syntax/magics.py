@@ -6,6 +6,7 @@ A mask keeps the rest of its magic as a comment, so that a masked line still tel
 import re
 
 from slice_engine.syntax.nodes import COMMENT, STRING, try_parse
+from slice_engine.syntax.text import skip
 
 CELL_MAGIC = "#\x1f"
 """What the `%%` of a cell magic with a Python body becomes."""
@@ -37,7 +38,7 @@ def mask_magics(cell: str) -> str:
     while magic := _CELL_MAGIC.match(cell):
         if magic["name"] not in _WITH_PYTHON_BODY:
             return re.sub(r"[^\r\n]", " ", head + cell)
-        end = _line_end(cell, magic.end())
+        end = skip(_LOGICAL_LINE, cell, magic.end())
         head += cell[: magic.start("sign")] + _covered(cell[magic.start("sign") : end], CELL_MAGIC)
         cell = cell[end:]
     if (automagic := _AUTOMAGIC.fullmatch(cell)) and not try_parse(automagic["command"]):
@@ -55,7 +56,9 @@ def mask_magics(cell: str) -> str:
 def _next_statement(cell: str, start: int) -> str:
     """Return one logical line, masked. A `%` that opens a line within brackets is an operator."""
     if escape := _ESCAPE.match(cell, start):
-        return escape.group() + _masked(cell[escape.end() : _line_end(cell, start)], is_value=False)
+        return escape.group() + _masked(
+            cell[escape.end() : skip(_LOGICAL_LINE, cell, start)], is_value=False
+        )
     depth = 0
     for token in _TOKEN.finditer(cell, start):
         depth += (token.lastgroup == "open") - (token.lastgroup == "close")
@@ -64,7 +67,7 @@ def _next_statement(cell: str, start: int) -> str:
         if token.lastgroup == "end":
             return cell[start : token.end()]
         if token.lastgroup == "value":
-            magic = cell[token.end() : _line_end(cell, token.end())]
+            magic = cell[token.end() : skip(_LOGICAL_LINE, cell, token.end())]
             return cell[start : token.end()] + _masked(magic, is_value=True)
         if token.lastgroup == "help":
             line = cell[start : token.end()]
@@ -91,9 +94,3 @@ def _covered(magic: str, opening: str) -> str:
     room = len(first.rstrip("\r\n"))
     opening = opening[:room]
     return opening + first[len(opening) :] + "".join(f"#{line[1:]}" for line in rest)
-
-
-def _line_end(cell: str, start: int) -> int:
-    line = _LOGICAL_LINE.match(cell, start)
-    assert line, "the pattern matches the empty string"
-    return line.end()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from slice_engine.base.secrecy import may_show
-from slice_engine.syntax.nodes import children, dotted_name, literal_value, walk
+from slice_engine.syntax.nodes import children, defaults_of, dotted_name, literal_value, walk
 
 _Node = TypeVar("_Node", bound=ast.AST)
 
@@ -44,13 +44,8 @@ def _named_values(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             yield from zip(map(_name_of, keys), values, strict=True)
         case ast.Compare(left=left, comparators=others):
             yield from ((_name_of(left), other) for other in others)
-        case ast.arguments():
-            positional = [*node.posonlyargs, *node.args]
-            pairs = [
-                *zip(reversed(positional), reversed(node.defaults), strict=False),
-                *zip(node.kwonlyargs, node.kw_defaults, strict=True),
-            ]
-            yield from ((parameter.arg, default) for parameter, default in pairs if default)
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
+            yield from defaults_of(node).items()
 
 
 def _name_of(node: ast.AST | None) -> str:

@@ -16,10 +16,10 @@ import keyword
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from slice_engine.syntax.nodes import COMMENT, parse, try_parse
-from slice_engine.syntax.text import Edit, Lines, Span, apply_edits
+from slice_engine.syntax.text import Edit, Lines, Span, apply_edits, skip
 from slice_engine.syntax.tokens import Token, UnclosedError, tokens
 
 _GAP = r"(?:[ \t\f]|\\\n)"
@@ -32,11 +32,6 @@ _ECHO = re.compile(rf"=(?:\s|{COMMENT})*\Z")
 _Node = TypeVar("_Node", bound=ast.expr)
 
 
-class _Hole(NamedTuple):
-    span: Span
-    node: ast.expr
-
-
 def parse_any(text: str) -> ast.Module:
     """Parse a text whose line breaks are all `\\n`. An error is the first in any version's eyes."""
     try:
@@ -46,7 +41,7 @@ def parse_any(text: str) -> ast.Module:
     lowering = _Lowering(text)
     if not lowering.edits:
         raise refusal
-    grafter = _Grafter({lowering.position(it.span.start): it.node for it in lowering.holes})
+    grafter = _Grafter(lowering.holes)
     tree: ast.Module = grafter.visit(parse(apply_edits(text, lowering.edits)))
     if grafter.waiting:  # A hole was taken for the brackets of a call.
         raise SyntaxError("invalid syntax", (None, min(grafter.waiting)[0], 1, None))
@@ -66,7 +61,8 @@ class _Grafter(ast.NodeTransformer):
 class _Lowering:
     def __init__(self, text: str) -> None:
         self.edits: list[Edit] = []
-        self.holes: list[_Hole] = []
+        self.holes: dict[tuple[int, int], ast.expr] = {}
+        """The node that takes the place of each blanked form, by its line and column."""
         self._text = text
         self._lines = Lines(text)
         self._tokens: list[Token] = []
@@ -85,7 +81,7 @@ class _Lowering:
             if token.kind in lower and not is_blanked:
                 lower[token.kind](index)
 
-    def position(self, offset: int) -> tuple[int, int]:
+    def _position(self, offset: int) -> tuple[int, int]:
         """Return the line and the column as `ast` counts them."""
         line, column = self._lines.position(offset)
         return line + 1, len(self._text[offset - column : offset].encode())
@@ -188,7 +184,7 @@ class _Lowering:
 
     def _expression(self, span: Span) -> ast.expr:
         """Parse a part of the text by itself, padded so that its positions are the text's."""
-        line, column = self.position(span.start)
+        line, column = self._position(span.start)
         code = span.of(self._text)
         if _SPACE_IN_BRACKETS.fullmatch(code):
             raise SyntaxError("f-string: valid expression required", (None, line, column, None))
@@ -199,13 +195,13 @@ class _Lowering:
         return statement.value
 
     def _placed(self, node: _Node, span: Span) -> _Node:
-        node.lineno, node.col_offset = self.position(span.start)
-        node.end_lineno, node.end_col_offset = self.position(span.end)
+        node.lineno, node.col_offset = self._position(span.start)
+        node.end_lineno, node.end_col_offset = self._position(span.end)
         return node
 
     def _dig(self, span: Span, node: ast.expr) -> None:
         self._blank(span, "(", ")")
-        self.holes.append(_Hole(span, node))
+        self.holes[self._position(span.start)] = node
 
     def _blank(self, span: Span, opening: str, closing: str) -> None:
         # `ast` counts columns in bytes.
@@ -219,9 +215,7 @@ class _Lowering:
         return self._text.startswith("[", offset)
 
     def _skip(self, offset: int, *, within_brackets: bool = False) -> int:
-        space = (_SPACE_IN_BRACKETS if within_brackets else _SPACE).match(self._text, offset)
-        assert space, "both patterns match the empty string"
-        return space.end()
+        return skip(_SPACE_IN_BRACKETS if within_brackets else _SPACE, self._text, offset)
 
 
 def _is_parameter(code: str) -> bool:

@@ -17,6 +17,7 @@ from slice_engine.syntax.text import (
     Place,
     Span,
     apply_edits,
+    skip,
     smallest_edit,
     split_lines,
 )
@@ -105,9 +106,7 @@ def place_in(lines: Lines, cells: Sequence[Span], offset: int) -> Place:
 
 def cell_body(text: str, cell: Span) -> Span:
     """Return the part of a cell below the lines that must stay at its top."""
-    head = _HEAD.match(text, *cell)
-    assert head, "the pattern matches the empty string"
-    return Span(head.end(), cell.end)
+    return Span(cell.start + skip(_HEAD, cell.of(text)), cell.end)
 
 
 def _masked(cell: str) -> str:

@@ -92,6 +92,12 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def skip(pattern: re.Pattern[str], text: str, start: int = 0) -> int:
+    """Return the offset after whatever the pattern matches there."""
+    match = pattern.match(text, start)
+    return match.end() if match else start
+
+
 def newline_of(text: str) -> str:
     line_break = LINE_BREAK.search(text)
     return line_break.group() if line_break else "\n"

@@ -55,8 +55,7 @@ def strangers(document: Document) -> Iterator[Entry]:
     if signature.is_partial or any(it.passing in gathering for it in signature.parameters):
         return
     for passage in document.layout.passages:
-        head = passage.span.of(document.text)
         for name in passage.context.strangers if passage.form is Form.HEADING else ():
-            places = [found.span() for found in re.finditer(rf"\b{name}\b", head)]
+            places = [found.span() for found in re.finditer(rf"\b{name}\b", passage.text)]
             if places and name != signature.receiver:
                 yield Entry(name, Span(*places[-1]).shifted(passage.span.start))

@@ -1,7 +1,7 @@
 """What a phrase says of the result, in the docstring reader's own forms and a few more."""
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Of, Predicate, Step
+from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules import notions as n
@@ -29,10 +29,6 @@ def _absolute(rule: Predicate) -> Predicate | None:
     return None if any(c.mentioned(rule)) else rule
 
 
-def _each(rule: Predicate) -> Predicate:
-    return Of(Step.EACH, rule)
-
-
 _FORM: Tables = {
     "noun": {"copy | iterator | generator": n.SEQUENCE},
     "nominal": {"(new|random|single) {nominal}": same},
@@ -40,9 +36,9 @@ _FORM: Tables = {
     "detail": {
         "of {amount} ~plural": n.length,
         "of (unique|distinct) ~plural": n.Mutual(n.Relation.DIFFERENT),
-        "of {adjective} ~plural | [,] (each|all) [of (them|which)] [is|are] {complement}": _each,
+        "of {adjective} ~plural | [,] (each|all) [of (them|which)] [is|are] {complement}": n.each,
         "of [the] ~plural | of ~name": c.ANYTHING,
-        "whose (items|elements|values) are {complement}": _each,
+        "whose (items|elements|values) are {complement}": n.each,
         "whose length is {amount}": n.length,
         "[,] [sorted] in {direction} order": same,
     },
@@ -57,7 +53,7 @@ _FORM: Tables = {
         "the {phrase}": _container,
         "(a|the) ~content ({range}|that {finite})": _absolute,
         "a ~content that {finite}": same,
-        "~plain+ , (each|all) {complement}": _each,
+        "~plain+ , (each|all) {complement}": n.each,
         # In "the root of n, a positive integer", it is n that is positive.
         "[~plain+] ~unnamed (,|:|-|--) ({said}|{phrase})": same,
         "~plain+ (,|:|-|--) ({bound}|always {complement}|never {refused}|in {direction} order)": same,

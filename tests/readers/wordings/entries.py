@@ -14,6 +14,8 @@ READINGS = [
     ("c", "Args:\n    c: Options: ['a', 'b']", 'c must be "a" or "b"'),
     ("c: list", "Args:\n    c: Each item must be 1|2.", "each item of c must be 1 or 2"),
     # Descriptions
+    ("n", "Args:\n    n: Can only be 1 or 2.", "n must be 1 or 2"),
+    ("n", "Args:\n    n: Either 'a', 'b' or None.", 'n must be "a", "b" or None'),
     ("n", "Args:\n    n: This value must be odd.", "n must be odd"),
     ("n", "Args:\n    n: Values must be odd.", "n must be odd"),
     ("xs: list", "Args:\n    xs: Elements are between 0 and 1.", "each item of xs must be between 0 and 1"),

@@ -8,8 +8,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Grade, Not, Of, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.contract.normalise import to_conditions
-from slice_engine.contract.sorts import NUMBERS
-from slice_engine.contract.sorts import Sort as Declared
+from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.meaning import attach, learn
 from slice_engine.readers.docstring.rules.scope import Scope, Subject, Subjects
@@ -63,6 +62,11 @@ def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> 
     return tuple(claims) or None
 
 
+def of_entry(scope: Scope, predicate: Predicate | None) -> Claims | None:
+    """Take a description that names no subject for one of the entry's parameter."""
+    return described(scope, scope.own(), predicate) if predicate else None
+
+
 def forbidden(case: Predicate, exception: str | None = None) -> Claims:
     """Rule a case out. Of several things that must come together, the last is the demand."""
     *premises, last = c.conjuncts(case)
@@ -110,7 +114,7 @@ def _is_decidable(premise: Predicate, scope: Scope) -> bool:
 def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
     """Turn each sort into the test that refuses least."""
     match predicate:
-        case n.Sort(_, widest, surest):
+        case n.ProseType(_, widest, surest):
             return widest if is_demand else surest
         case Not(inner):
             return (typed := _with_types(inner, not is_demand)) and Not(typed)
@@ -136,7 +140,7 @@ def _types_first(options: list[Predicate]) -> Predicate:
     return c.any_of([c.IsType(tuple(kinds))] * bool(kinds) + others)
 
 
-def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.Sort | None, Predicate]]:
+def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.ProseType | None, Predicate]]:
     """Yield each rule of a description, with the sort that it is limited to."""
     options = c.disjuncts(predicate)
     values = [it for it in options if n.values_of(it)]
@@ -165,11 +169,11 @@ def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.Sort | None, Predic
             yield sort, c.any_of([rule, *numbers])
 
 
-_NO_COLLECTIONS = NUMBERS | {Declared.TEXT, Declared.LITERAL, Declared.BOOL, Declared.CALLABLE}
+_NO_COLLECTIONS = NUMBERS | {Sort.TEXT, Sort.LITERAL, Sort.BOOL, Sort.CALLABLE}
 _NEVER_MANY = {Shape.NUMBER, Shape.TEXT, Shape.CALLABLE}
 
 
-def _overlaps(sort: n.Sort, sorts: set[n.Sort]) -> bool:
+def _overlaps(sort: n.ProseType, sorts: set[n.ProseType]) -> bool:
     """Whether an integer could be meant as another of the sorts, as in "int > 0 or float"."""
     numeric = {it for it in sorts if it.shape is Shape.NUMBER}
     return len(numeric) > 1 and sort in numeric and sort is not n.FLOAT
@@ -186,12 +190,12 @@ def _string_premise(scope: Scope, subjects: Subjects, rule: Predicate) -> Predic
     is_of_names = isinstance(rule, c.OneOf) and _strings_among([rule])
     if not (name and is_of_names) or scope.context.is_label:
         return None
-    is_listed = scope.fact(name).sorts == {Declared.LITERAL}
+    is_listed = scope.fact(name).sorts == {Sort.LITERAL}
     is_union = scope.shape(name) in (Shape.MIXED, Shape.OBJECT) and not is_listed
     return About(name, n.STRING) if is_union else None
 
 
-def _sort_among_others(scope: Scope, subject: Subject, described: Predicate) -> n.Sort | None:
+def _sort_among_others(scope: Scope, subject: Subject, described: Predicate) -> n.ProseType | None:
     """For a `str or tuple`, "a 2-tuple" describes only the tuples."""
     is_union = not subject.steps and scope.fact(subject.parameter).shape is Shape.MIXED
     sort = n.sort_of(described) if is_union and not scope.context.is_label else None

@@ -13,9 +13,15 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import About, Domain, Not, Of, Predicate, Step
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Shape
-from slice_engine.contract.sorts import Sort as Declared
+from slice_engine.contract.sorts import Sort
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.notions import Counted, Mutual, Plural, Relation, Sort
+from slice_engine.readers.docstring.rules.notions import (
+    Counted,
+    Mutual,
+    Plural,
+    ProseType,
+    Relation,
+)
 from slice_engine.readers.docstring.rules.scope import (
     COLLECTIONS,
     Part,
@@ -142,7 +148,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
         case Plural(inner):
             is_itself = subject.steps or shape in (Shape.NUMBER, Shape.TEXT)
             return _resolve(scope, subject, inner if is_itself else Of(Step.EACH, inner))
-        case Sort():
+        case ProseType():
             # "Must be a float", of an array, is about a dtype.
             is_in_array = scope.shape(subject.parameter) is Shape.ARRAY
             return n.VALUE if is_in_array and predicate.shape is Shape.NUMBER else predicate
@@ -181,7 +187,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
 def _holds_integers(scope: Scope, subject: Subject) -> bool:
     fact = scope.fact(subject.parameter)
     sorts = fact.items if subject.steps else fact.sorts
-    return bool(sorts) and sorts <= {Declared.INTEGER, Declared.BOOL}
+    return bool(sorts) and sorts <= {Sort.INTEGER, Sort.BOOL}
 
 
 def _of(step: Part, inner: Predicate) -> Predicate:
@@ -212,7 +218,7 @@ def _measure(scope: Scope, subject: Subject, noun: str) -> Part | None:
     if noun in ("character", "char"):
         return Step.LENGTH if shape not in COLLECTIONS else None
     if noun == "byte":
-        return Step.LENGTH if scope.fact(subject.parameter).sorts == {Declared.BYTES} else None
+        return Step.LENGTH if scope.fact(subject.parameter).sorts == {Sort.BYTES} else None
     if noun in _ARRAY_MEASURES:
         return _ARRAY_MEASURES[noun] if not subject.steps else None
     owner = scope.collection_of(noun)
@@ -274,16 +280,16 @@ def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
         case Of(c.Arithmetic()):
             return shape not in COLLECTIONS
         case c.OneOf() if shape in (*COLLECTIONS, Shape.CALLABLE):
-            return Declared.BYTES in scope.fact(name).sorts
+            return Sort.BYTES in scope.fact(name).sorts
         case q.FILE | q.DIRECTORY | q.ABSOLUTE if shape is Shape.OBJECT:
-            return Declared.PATH in scope.fact(name).sorts
+            return Sort.PATH in scope.fact(name).sorts
         case q.EXISTS:
             # A user or a theme can exist too.
             return bool(re.search("(?i)path|file|dir|folder", name + scope.declared(name)))
         case _ if predicate in q.ORDERS and _ORDERING_PARAMETERS.intersection(scope.names):
             return False
     is_of_number = domain is Domain.NUMBER and shape is Shape.OBJECT and not subject.steps
-    if is_of_number and scope.fact(name).sorts & {Declared.BOOL, Declared.DATE, Declared.PATH}:
+    if is_of_number and scope.fact(name).sorts & {Sort.BOOL, Sort.DATE, Sort.PATH}:
         return False
     return shape not in _UNFIT.get(domain, ())
 

@@ -10,7 +10,7 @@ from slice_engine.contract.facts import Shape
 
 
 @dataclass(frozen=True)
-class Sort(Predicate):
+class ProseType(Predicate):
     """A type as prose names it. Prose is loose, so a demand and a premise test it differently."""
 
     shape: Shape
@@ -66,29 +66,39 @@ class Mutual(Predicate):
     relation: Relation
 
 
-def _plain(shape: Shape, *kinds: Kind) -> Sort:
-    return Sort(shape, c.IsType(kinds), c.IsType(kinds))
+TYPE_WORDS: dict[str, ProseType] = {}
+"""Each noun of the types below."""
+
+
+def _named(words: str, shape: Shape, widest: Predicate, surest: Predicate | None) -> ProseType:
+    sort = ProseType(shape, widest, surest)
+    TYPE_WORDS.update(dict.fromkeys(words.split(), sort))
+    return sort
+
+
+def _plain(words: str, shape: Shape, *kinds: Kind) -> ProseType:
+    return _named(words, shape, c.IsType(kinds), c.IsType(kinds))
 
 
 _MANY = c.AllOf((c.IsType((Kind.COLLECTION,)), Not(c.IsType((Kind.STRING,)))))
-INTEGER = _plain(Shape.NUMBER, Kind.INTEGER)
-NUMBER = _plain(Shape.NUMBER, Kind.NUMBER)
-FLOAT = Sort(Shape.NUMBER, NUMBER.widest, c.InstanceOf(("float",)))
-SCALAR = Sort(Shape.NUMBER, c.ANYTHING, NUMBER.widest)
-COMPLEX = _plain(Shape.NUMBER, Kind.COMPLEX)
-BOOLEAN = Sort(Shape.OBJECT, c.IsType((Kind.BOOLEAN,)), c.IsType((Kind.BOOL,)))
-STRING = _plain(Shape.TEXT, Kind.STRING)
-PATH = _plain(Shape.UNKNOWN, Kind.STRING, Kind.PATH)
-BYTES = _plain(Shape.ITEMS, Kind.BYTES)
-LIST = _plain(Shape.ITEMS, Kind.LIST)
-TUPLE = _plain(Shape.ITEMS, Kind.TUPLE)
-SET = _plain(Shape.ITEMS, Kind.SET)
-SEQUENCE = Sort(Shape.ITEMS, c.ANYTHING, _MANY)
-ARRAY = Sort(Shape.ARRAY, c.ANYTHING, _MANY)
-MAPPING = _plain(Shape.MAPPING, Kind.MAPPING)
-CALLABLE = _plain(Shape.CALLABLE, Kind.CALLABLE)
-SOME_CLASS = Sort(Shape.OBJECT)
-VALUE = Sort(Shape.UNKNOWN)
+INTEGER = _plain("int integer", Shape.NUMBER, Kind.INTEGER)
+NUMBER = _plain("number numeric", Shape.NUMBER, Kind.NUMBER)
+FLOAT = _named("float double", Shape.NUMBER, NUMBER.widest, c.InstanceOf(("float",)))
+SCALAR = _named("scalar real", Shape.NUMBER, c.ANYTHING, NUMBER.widest)
+COMPLEX = _plain("", Shape.NUMBER, Kind.COMPLEX)
+BOOLEAN = _named("bool boolean", Shape.OBJECT, c.IsType((Kind.BOOLEAN,)), c.IsType((Kind.BOOL,)))
+STRING = _plain("str string", Shape.TEXT, Kind.STRING)
+PATH = _plain("path", Shape.UNKNOWN, Kind.STRING, Kind.PATH)
+BYTES = _plain("bytes", Shape.ITEMS, Kind.BYTES)
+LIST = _plain("list", Shape.ITEMS, Kind.LIST)
+TUPLE = _plain("tuple", Shape.ITEMS, Kind.TUPLE)
+SET = _plain("set", Shape.ITEMS, Kind.SET)
+SEQUENCE = _named("sequence iterable collection", Shape.ITEMS, c.ANYTHING, _MANY)
+ARRAY = _named("array ndarray tensor matrix vector", Shape.ARRAY, c.ANYTHING, _MANY)
+MAPPING = _plain("dict dictionary mapping", Shape.MAPPING, Kind.MAPPING)
+CALLABLE = _plain("callable function", Shape.CALLABLE, Kind.CALLABLE)
+VALUE = _named("value element item", Shape.UNKNOWN, c.ANYTHING, None)
+SOME_CLASS = ProseType(Shape.OBJECT)
 
 PASSED = Passed()
 ZERO, ONE, TWO = map(Constant, range(3))
@@ -106,6 +116,10 @@ def exactly(number: float) -> Predicate:
 
 def length(amount: Predicate) -> Predicate:
     return Of(Step.LENGTH, amount)
+
+
+def each(rule: Predicate) -> Predicate:
+    return Of(Step.EACH, rule)
 
 
 def both(*parts: Predicate) -> Predicate:
@@ -145,15 +159,15 @@ def of_one(predicate: Predicate) -> Predicate:
     return predicate.predicate if isinstance(predicate, Plural) else predicate
 
 
-def sort_of(predicate: Predicate) -> Sort | None:
+def sort_of(predicate: Predicate) -> ProseType | None:
     """Return the sort that a phrase such as "positive integers" names."""
-    return next((it for it in c.conjuncts(of_one(predicate)) if isinstance(it, Sort)), None)
+    return next((it for it in c.conjuncts(of_one(predicate)) if isinstance(it, ProseType)), None)
 
 
 def without_sorts(predicate: Predicate) -> Predicate:
     """Drop the types, since a label or a description checks none."""
     match predicate:
-        case Sort() | Not(Sort()):
+        case ProseType() | Not(ProseType()):
             return c.ANYTHING
         case c.AllOf(parts):
             return c.all_of(map(without_sorts, parts))

@@ -129,7 +129,7 @@ def after_premise(premise: c.Predicate, scope: Scope) -> Scope:
     return replace(scope, topic=named(name))
 
 
-def sort_assumed(premise: c.Predicate) -> n.Sort | None:
+def sort_assumed(premise: c.Predicate) -> n.ProseType | None:
     """Return the type that a premise such as "if it is a float" gives its subject."""
     match premise:
         case c.About(_, inner) | c.Not(c.About(_, c.Not(inner))):

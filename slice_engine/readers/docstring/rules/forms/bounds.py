@@ -8,7 +8,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Between, Compare, Constant, Not, Operand, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described
+from slice_engine.readers.docstring.rules.claims import Claims, described, of_entry
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects
 
@@ -79,17 +79,20 @@ def _of_number(scope: Scope, span: Between) -> Claims | None:
     """A bare pair is a range only where the parameter is one number."""
     is_number = all(scope.shape(name) is Shape.NUMBER for name in scope.entry)
     is_constant = isinstance(span.low, Constant) and isinstance(span.high, Constant)
-    bound = _finite(span) if is_number and is_constant and not span.excludes_low else None
-    return described(scope, scope.own(), bound) if bound else None
+    return (
+        of_entry(scope, _finite(span))
+        if is_number and is_constant and not span.excludes_low
+        else None
+    )
 
 
 def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
     is_number = all(scope.shape(name) in (Shape.NUMBER, Shape.UNKNOWN) for name in scope.entry)
-    return described(scope, scope.own(), rule) if is_number else None
+    return of_entry(scope, rule) if is_number else None
 
 
 def _not_negative(scope: Scope) -> Claims | None:
-    return described(scope, scope.own(), n.NON_NEGATIVE) if scope.is_opening else None
+    return of_entry(scope, n.NON_NEGATIVE) if scope.is_opening else None
 
 
 FORM: Tables = {
@@ -190,7 +193,7 @@ FORM: Tables = {
         "{scope} as a [normalized|normalised] {phrase}": _of_one_number,
     },
     "attached": {
-        "{scope} {range}": lambda scope, bound: described(scope, scope.own(), bound),
+        "{scope} {range}": of_entry,
         "{scope} {interval}": _of_number,
     },
     "description": {

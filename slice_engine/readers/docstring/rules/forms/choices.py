@@ -3,11 +3,10 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Predicate
 from slice_engine.contract.facts import Shape
-from slice_engine.contract.sorts import NUMBERS
-from slice_engine.contract.sorts import Sort as Declared
+from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules.claims import Claims, of_entry
+from slice_engine.readers.docstring.rules.matching import Tables, same, series
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -34,17 +33,9 @@ def _unquoted(scope: Scope, words: _Choices) -> _Choices | None:
 
 def _marked(scope: Scope, words: _Choices) -> _Choices | None:
     """In backticks they are strings too where nothing else is taken, unless they name constants."""
-    is_text = scope.entry and all(scope.fact(name).sorts == {Declared.TEXT} for name in scope.entry)
+    is_text = scope.entry and all(scope.fact(name).sorts == {Sort.TEXT} for name in scope.entry)
     are_lower = all(str(word.value).islower() and word.value not in scope.names for word in words)
     return words if is_text and are_lower else _unquoted(scope, words)
-
-
-def _slashed(first: Constant, rest: _Choices) -> _Choices | None:
-    return _then(first, rest) if first.number is None else None
-
-
-def _then(first: Constant, rest: _Choices) -> _Choices:
-    return (first, *rest)
 
 
 def _several(choices: _Choices) -> Predicate | None:
@@ -73,39 +64,34 @@ def _offered(scope: Scope, choices: _Choices) -> Claims | None:
 def _listed(scope: Scope, choices: _Choices) -> Claims | None:
     is_of_names = any(isinstance(choice.value, str) for choice in choices)
     facts = [scope.fact(name) for name in scope.entry]
-    if is_of_names and any(it.shape is Shape.NUMBER or it.sorts == {Declared.BOOL} for it in facts):
+    if is_of_names and any(it.shape is Shape.NUMBER or it.sorts == {Sort.BOOL} for it in facts):
         return None
-    if not is_of_names and any(Declared.TEXT in it.sorts for it in facts):
+    if not is_of_names and any(Sort.TEXT in it.sorts for it in facts):
         return None  # The list leaves out the strings that are taken too.
-    if not is_of_names and any(
-        Declared.ITEMS in it.sorts and not it.sorts & NUMBERS for it in facts
-    ):
+    if not is_of_names and any(Sort.ITEMS in it.sorts and not it.sorts & NUMBERS for it in facts):
         return None  # The numbers may count its items.
-    return described(scope, scope.own(), rule) if (rule := _several(choices)) else None
+    return of_entry(scope, _several(choices))
 
 
 FORM: Tables = {
     "bare_word": _bare_word,
     "key_token": lambda token: token if token.value or _bare_word(token) else None,
-    "about_choice": {
-        r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] \)": True,
-    },
+    "about_choice": r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] \)",
     "choice": {"({literal}|{named_constant}) [~about_choice]": same},
     "choice_list": {
-        "{choice}": lambda last: (last,),
-        r"{choice} (,|or|, or|\|) {choice_list}": _then,
-        "{choice} / {choice_list}": _slashed,
+        r"{choice} [(,|or|, or|\|) {choice_list}]": series,
+        "{choice} / {choice_list}": lambda first, rest: series(first, rest) if first.number is None else None,
     },
     # What a value is for. After the last of a bare list, such words could limit the whole rule.
     "explained": {"{choice} (for|to|meaning) [no] ~plain_word+": same},
     "explained_list": {
         "{explained} (,|[,] or|[,] and) {explained}": lambda *choices: choices,
-        "{explained} , {explained_list}": _then,
+        "{explained} , {explained_list}": series,
     },
     "told": {"{quoted} [~about_choice] ~content [~plain_word+]": same},
     "told_list": {
         "{told} , [and] {told} , [and] {told}": lambda *choices: choices,
-        "{told} , {told_list}": _then,
+        "{told} , {told_list}": series,
     },
     # After "one of", a list may end in "and".
     "choice_set": {
@@ -117,10 +103,7 @@ FORM: Tables = {
         "{content} (,|[,] or|[,] and) {content}": lambda *words: tuple(map(Constant, words)),
         "{content} , {plain_list}": lambda first, rest: (Constant(first), *rest),
     },
-    "word_list": {
-        "{bare_word} [~about_choice]": lambda last: (last,),
-        "{bare_word} [~about_choice] (,|[,] or|[,] and) {word_list}": _then,
-    },
+    "word_list": {"{bare_word} [~about_choice] [(,|[,] or|[,] and) {word_list}]": series},
     "enclosed": {r"\[ {choice_set} \] | \( {choice_set} \)": same},
     # After "one of", even two numbers in brackets are choices.
     "any_listing": {"{listing} | [:] {enclosed}": same},
@@ -129,8 +112,7 @@ FORM: Tables = {
         "[:] {enclosed}": _unless_range,
         r"{scope} [:] ({plain_list}|\[ {plain_list} \]|\{ {plain_list} \})": _unquoted,
     },
-    "key": {"{key_token} [~about_choice]": lambda token: (token,)},
-    "keys": {"{key}": same, r"{key} (,|or|, or|/|\|) {keys}": lambda first, rest: first + rest},
+    "keys": {r"{key_token} [~about_choice] [(,|or|, or|/|\|) {keys}]": series},
     "bullet_key": {"[if|~name ==] {keys}": same},
     "state": {
         "{choice_list}": unannounced,

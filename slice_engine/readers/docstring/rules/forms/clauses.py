@@ -6,7 +6,14 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Grade, Not, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claim, Claims, described, forbidden, stated
+from slice_engine.readers.docstring.rules.claims import (
+    Claim,
+    Claims,
+    described,
+    forbidden,
+    of_entry,
+    stated,
+)
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import attach, situation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
@@ -85,7 +92,7 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     is_count |= isinstance(predicate, n.Counted) and Shape.MIXED in map(scope.shape, scope.entry)
     if is_remark or is_flag or is_count or isinstance(predicate, n.Mutual):
         return None
-    return described(scope, scope.own(), predicate)
+    return of_entry(scope, predicate)
 
 
 def _is_number(scope: Scope, name: str) -> bool:
@@ -119,7 +126,7 @@ FORM: Tables = {
         "[either] {state} (or|, or) {states} | [either] {state} , {alternatives}": n.either,
         "{state} [,] or {explained}": _or_special,
     },
-    "alternatives": {"or {state}": same, "{state} [,] {alternatives}": n.either},
+    "alternatives": {"or {state} | {state} [,] {alternatives}": n.either},
     "signed": {
         f"{_FILLER} {{states}}": same,
         "(not|never) [actually] {states}": _denied,
@@ -136,8 +143,7 @@ FORM: Tables = {
         "be {choice_list}": lambda choices: n.one_of(choices) if len(choices) > 2 else None,
     },
     "verbs": {
-        "{verb}": same,
-        f"{{verb}} {_AND} {_FILLER} {{verbs}}": n.both,
+        f"{{verb}} [{_AND} {_FILLER} {{verbs}}]": n.both,
         "{verb} [,] or {verb}": n.either,
         "not {refused}": same,
     },
@@ -147,19 +153,18 @@ FORM: Tables = {
     },
     "obligation": {
         "~must {verbs} | ~must_not {refused}": same,
-        "(can|may) only be {complement} | (can|may) ({only_action}|only (contain|have|hold) {size})": same,
+        "(can|may) only be {complement} | (can|may) only (contain|have|hold) {size}": same,
+        "(can|may) (contain only|only contain) {characters}": n.each,
         "(is|are) (restricted|limited|constrained) to ({bare_range}|be {complement}|{size})": same,
     },
-    "only_action": {"(contain only|only contain) {characters}": lambda kinds: c.Of(c.Step.EACH, kinds)},
-    "demand": {"{obligation}": same, f"{{obligation}} {_AND} {{demand}}": n.both},
+    "demand": {f"{{obligation}} [{_AND} {{demand}}]": n.both},
     # The same predicates, said as facts.
     "fact": {
         f"{_IS} {{complement}} | (has|have) [also] been {{complement}} | {{holding}} | {{action}}": same,
         "(does|do|did) not {refused}": same,
     },
     "finite": {
-        "{fact}": same,
-        "{fact} [,] and [it] {finite}": n.both,
+        "{fact} [[,] and [it] {finite}]": n.both,
         "{fact} [,] or [it] {finite}": n.either,
     },
     "clause": {
@@ -169,8 +174,8 @@ FORM: Tables = {
         "{subject} != {literal}": lambda subjects, value: (subjects, Not(n.one_of((value,)))),
     },
     "case": {"{scope} {clause}": lambda scope, clause: situation(scope, *clause)},
-    "any_case": {"{case}": same, "{case} (or|, or|,) [if|when] {any_case}": n.either},
-    "all_cases": {"{case}": same, "{case} [,] (and|but) {all_cases}": n.both},
+    "any_case": {"{case} [(or|, or|,) [if|when] {any_case}]": n.either},
+    "all_cases": {"{case} [[,] (and|but) {all_cases}]": n.both},
     "cases": {"{any_case} | {all_cases}": same},
     "premise": {
         "(if|when|whenever) {cases}": same,
@@ -211,19 +216,15 @@ FORM: Tables = {
     },
     # A statement within a sentence that says what the function is for.
     "aside": {"{statement}": same},
-    "relative": {
-        "{scope} ({name} ,|{marked_name}) which {demand}": lambda scope, name, demand: stated(scope, named(name), demand),
+    "antecedent": {
+        "({name} ,|{marked_name}) which | {name} and {name} , both of which": named,
         # After its noun, a word can only be the parameter's name.
-        "{scope} a ~phrase {name} (which|that) {demand}": lambda scope, name, demand: stated(scope, named(name), demand),
-        "{scope} {content} , which {demand}":
-            lambda scope, noun, demand: stated(scope, scope.described(noun), demand),
-        "{scope} the {content} of (a|the) {content} , which {demand}":
-            lambda scope, part, owner, demand: stated(scope, scope.described(owner, part), demand),
-        "{scope} {number} ~content , which {demand}":
-            lambda scope, count, demand: stated(scope, scope.all_inputs(count), demand),
-        "{scope} {name} and {name} , both of which {demand}":
-            lambda scope, one, other, demand: stated(scope, named(one, other), demand),
+        "a ~phrase {name} (which|that)": named,
+        "{scope} {content} , which": Scope.described,
+        "{scope} the {content} of (a|the) {content} , which": lambda scope, part, owner: scope.described(owner, part),
+        "{scope} {number} ~content , which": Scope.all_inputs,
     },
+    "relative": {"{scope} {antecedent} {demand}": stated},
     "own_relative": {"{scope} , (which|that) {demand}": _elided, "{scope} , where {subjects} {demand}": stated},
     "given": {
         "{scope} [you are] given {thing} {name}": _given,

@@ -6,7 +6,7 @@ from slice_engine.contract.conditions import Not, Of, Predicate, Step
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import stated
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules.matching import Tables, same, series
 from slice_engine.readers.docstring.rules.notions import Mutual, Relation
 
 _UNIQUE = Mutual(Relation.DIFFERENT)
@@ -47,7 +47,7 @@ FORM: Tables = {
         "{phrase}": same,
         "[either] {phrase} (or|and|, or) {things}": lambda first, rest: n.either(n.of_one(first), n.of_one(rest)),
     },
-    "members": {"{quoted}": lambda last: (last,), "{quoted} (,|[,] and) {members}": lambda one, rest: (one, *rest)},
+    "members": {"{quoted} [(,|[,] and) {members}]": series},
     # What is in a collection, where that is not said of every item.
     "contents": {
         "[any|a] {phrase}": _some,
@@ -57,7 +57,7 @@ FORM: Tables = {
     },
     "detail": {
         "(of|containing only|consisting [only] of|with only) {things}": _each,
-        "with values {bound} | where (each|every|all) ~item_noun (is|are) {complement}": lambda rule: Of(Step.EACH, rule),
+        "with values {bound} | where (each|every|all) ~item_noun (is|are) {complement}": n.each,
         "of non negative ~content+": Of(Step.EACH, n.NON_NEGATIVE),
         "(with no|without) {contents}": n.negation,
         "(summing|that sum|that sums) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),

@@ -5,9 +5,9 @@ import re
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Predicate
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described
+from slice_engine.readers.docstring.rules.claims import Claims, of_entry
 from slice_engine.readers.docstring.rules.forms.choices import unannounced
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules.matching import Tables, same, series
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -34,9 +34,8 @@ def _label(scope: Scope, types: Predicate) -> Claims | None:
     values = [value for option in options for value in n.values_of(option)]
     is_list = all(map(n.values_of, options))
     if is_list and not re.search(r"(?i)[{|]|\b(?:or|one of|literal)\b", scope.entry_text):
-        rule = unannounced(tuple(values))
-        return described(scope, scope.own(), rule) if rule else None
-    return described(scope, scope.own(), n.one_of(tuple(values)) if is_list else types)
+        return of_entry(scope, unannounced(tuple(values)))
+    return of_entry(scope, n.one_of(tuple(values)) if is_list else types)
 
 
 FORM: Tables = {
@@ -56,14 +55,14 @@ FORM: Tables = {
         r"{sort} \[ ~type_argument+ \]": same,
     },
     "type_argument": r"~other_type | , | .. | \| | none | \[ ~type_argument+ \]",
-    "quoted_list": {r"{quoted} (,|\|) {choice_list}": lambda first, rest: (first, *rest)},
+    "quoted_list": {r"{quoted} (,|\|) {choice_list}": series},
     "type_fact": {
         "{bound} | {adjective} | [of|with] ({shaping}|{size})": same,
         r"\{ {choice_set} \} | one of {any_listing}": n.one_of,
         "{rank}": lambda rank: c.Of(c.Step.NDIM, rank),
         "scalar | optional | keyword only | (real|complex) valued | dtype == ~token": c.ANYTHING,
     },
-    "type_facts": {"{type_fact}": same, "{type_fact} [,|and] {type_facts}": n.both},
+    "type_facts": {"{type_fact} [[,|and] {type_facts}]": n.both},
     "type_note": {r"[,] {type_facts} | \[ {type_facts} \] | \( {type_facts} \)": same},
     "type_option": {
         "{type_head} {type_note}": _annotated,
@@ -72,11 +71,6 @@ FORM: Tables = {
         "{type_head} {type_note} {type_note}": lambda head, *notes: _annotated(head, n.both(*notes)),
         "{type_head}": same,
     },
-    "type_options": {
-        "{type_option}": same,
-        r"{type_option} (,|or|, or|\|) {type_options}": n.either,
-    },
-    "label": {
-        r"{scope} {type_options} [, optional|\( optional \)]": _label,
-    },
+    "type_options": {r"{type_option} [(,|or|, or|\|) {type_options}]": n.either},
+    "label": {r"{scope} {type_options} [, optional|\( optional \)]": _label},
 }  # fmt: skip

@@ -4,7 +4,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Compare, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described, stated
+from slice_engine.readers.docstring.rules.claims import Claims, of_entry, stated
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import MEASURES
 from slice_engine.readers.docstring.rules.notions import Counted, Mutual, Relation, length
@@ -73,7 +73,7 @@ def _fields(scope: Scope, count: int) -> Claims | None:
         return None
     is_flat = scope.fact(own.whole).items and not scope.fact(own.whole).has_no_numbers
     is_flat = is_flat or scope.declared(own.whole).lower().split()[:1] in (["tuple"], ["tuple,"])
-    return described(scope, own, length(n.exactly(count))) if is_flat else None
+    return of_entry(scope, length(n.exactly(count))) if is_flat else None
 
 
 FORM: Tables = {
@@ -141,9 +141,9 @@ FORM: Tables = {
     "measured": {"{scope} [in|as] {marked_fields}": _fields},
     "description": {
         "{scope} [a] length [-] {number} ~content+":
-            lambda scope, count: described(scope, scope.own(), length(n.exactly(count))),
+            lambda scope, count: of_entry(scope, length(n.exactly(count))),
         "{scope} {amount} {phrase}":
-            lambda scope, amount, _: described(scope, scope.own(), length(amount))
+            lambda scope, amount, _: of_entry(scope, length(amount))
             if all(scope.fact(name).is_gathered for name in scope.entry) else None,
     },
 }  # fmt: skip

@@ -7,9 +7,9 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Dimension, Free, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described, stated
+from slice_engine.readers.docstring.rules.claims import of_entry, stated
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE, WITH
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules.matching import Tables, same, series
 from slice_engine.readers.docstring.rules.notions import Mutual, Relation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects
 from slice_engine.readers.docstring.rules.tokens import Token
@@ -66,10 +66,6 @@ def _along(axis: int, other: Subjects) -> Predicate | None:
     return Of(c.Axis(axis), c.Compare("==", c.SizeOf(other.whole, axis))) if other.whole else None
 
 
-def _of_own(scope: Scope, shape: Predicate) -> Claims | None:
-    return described(scope, scope.own(), shape)
-
-
 def _columns(names: tuple[c.Constant, ...]) -> Predicate | None:
     columns = tuple(name.value for name in names if isinstance(name.value, str))
     return c.HasColumns(columns) if len(columns) == len(names) else None
@@ -85,22 +81,19 @@ FORM: Tables = {
         "{scope} {token}": _label,
         "~size_term (+|-|*|/|//|**) ~size_formula | ~numeral ~content": Free.ONE,
     },
-    "dimension_list": {
-        "{dimension} [,]": lambda last: (last,),
-        "{dimension} , {dimension_list}": lambda first, rest: (first, *rest),
-    },
+    "dimension_list": {"{dimension} [, [{dimension_list}]]": series},
     "side_token": lambda token: token if token.is_code or re.fullmatch(r"[b-z]|[A-Z]|\w+_\w+|n[a-z]+s", token.text) else None,
     "side": {"{numeral}": _size, "{scope} {side_token}": _label},
     "grid": {
         "{side} (x|by|- by -) {side}": lambda *sizes: sizes,
-        "{side} x {grid}": lambda first, rest: (first, *rest),
+        "{side} x {grid}": series,
     },
     "one_shape": {r"\( {dimension_list} \) | \[ {dimension_list} \] | {grid}": _shape},
-    "shapes": {"{one_shape}": same, "{one_shape} (,|or|, or) [shape [==]] {shapes}": n.either},
+    "shapes": {"{one_shape} [(,|or|, or) [shape [==]] {shapes}]": n.either},
     "bare_shapes": {"{shapes}": _unmistakable},
     "ranks": {
         "{number} [-] [d] [,] or {number}": lambda *ranks: ranks,
-        "{number} [-] [d] , {ranks}": lambda first, rest: (first, *rest),
+        "{number} [-] [d] , {ranks}": series,
     },
     "rank": {
         "{number} [-] (d|dimensional|dim)": n.exactly,
@@ -139,9 +132,6 @@ FORM: Tables = {
     "statement": {"{scope} {shaped} ~must (be [equal to|the same as]|equal|match) {shape_value}": stated},
     "formula": {"{shaped} (!=|is not|does not match) {shape_value}": lambda owner, shape: (owner, Not(shape))},
     # What may follow any gloss, since only an array has it.
-    "measured": {
-        "{scope} (of|with|having|in) {shaping}": _of_own,
-        "{scope} in {bare_shapes} format": _of_own,
-    },
-    "attached": {"{scope} [of] {bare_shapes}": _of_own},
+    "measured": {"{scope} ((of|with|having|in) {shaping}|in {bare_shapes} format)": of_entry},
+    "attached": {"{scope} [of] {bare_shapes}": of_entry},
 }  # fmt: skip

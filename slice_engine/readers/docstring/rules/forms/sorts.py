@@ -8,33 +8,11 @@ from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.matching import Tables, same
-from slice_engine.readers.docstring.rules.notions import Plural, Sort
+from slice_engine.readers.docstring.rules.notions import Plural, ProseType
 from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.readers.docstring.rules.tokens import Token
 
-_SORTS = {
-    word: sort
-    for sort, words in {
-        n.INTEGER: "int integer",
-        n.NUMBER: "number numeric",
-        n.FLOAT: "float double",
-        n.SCALAR: "scalar real",
-        n.BOOLEAN: "bool boolean",
-        n.STRING: "str string",
-        n.PATH: "path",
-        n.BYTES: "bytes",
-        n.LIST: "list",
-        n.TUPLE: "tuple",
-        n.SET: "set",
-        n.SEQUENCE: "sequence iterable collection",
-        n.ARRAY: "array ndarray tensor matrix vector",
-        n.MAPPING: "dict dictionary mapping",
-        n.CALLABLE: "callable function",
-        n.VALUE: "value element item",
-    }.items()
-    for word in words.split()
-}
-_COVERING: dict[frozenset[Predicate], Sort] = {
+_COVERING: dict[frozenset[Predicate], ProseType] = {
     frozenset({n.INTEGER, n.FLOAT}): n.NUMBER,
     frozenset({n.LIST, n.TUPLE}): n.LIST,
     frozenset({n.ARRAY}): n.ARRAY,
@@ -42,16 +20,16 @@ _COVERING: dict[frozenset[Predicate], Sort] = {
 
 
 def _sort(token: Token) -> Predicate | None:
-    if sort := _SORTS.get(token.word):
+    if sort := n.TYPE_WORDS.get(token.word):
         return sort
-    return Plural(sort) if (sort := _SORTS.get(singular(token.word))) else None
+    return Plural(sort) if (sort := n.TYPE_WORDS.get(singular(token.word))) else None
 
 
-def _class(token: Token) -> Sort | None:
+def _class(token: Token) -> ProseType | None:
     if token.name or not re.fullmatch(r"(?:\w+\.)*[A-Z]\w*[a-z]\w*", token.text) or token.value:
         return None
     test = c.InstanceOf((token.text,))
-    return Sort(Shape.OBJECT, test, test)
+    return ProseType(Shape.OBJECT, test, test)
 
 
 def _qualified(noun: Predicate, detail: Predicate) -> Predicate | None:
@@ -95,7 +73,7 @@ FORM: Tables = {
         "[,] (that|which) {finite}": same,
         "[either] of type {types}": same,
     },
-    "details": {"{detail}": same, "{detail} [,|and] {details}": n.both},
+    "details": {"{detail} [[,|and] {details}]": n.both},
     "phrase": {"{nominal}": same, "{nominal} {details}": _qualified},
     "thing": {"[a|any] {phrase}": same},
     "types": {

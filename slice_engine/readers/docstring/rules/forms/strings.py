@@ -8,7 +8,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Constant, Not, Of, Predicate, Step
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules.matching import Tables, same, series
 from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -37,10 +37,6 @@ def _character(text: Constant) -> Predicate | None:
     return c.OneOf((text,)) if isinstance(text.value, str) and len(text.value) == 1 else None
 
 
-def _made_of(characters: Predicate) -> Predicate:
-    return Of(Step.EACH, characters)
-
-
 def _ends(texts: tuple[Constant, ...]) -> Predicate:
     return n.either(c.Affix("start", texts), c.Affix("end", texts))
 
@@ -57,10 +53,9 @@ FORM: Tables = {
         "white space": q.WHITE_SPACE,
     },
     "character": {"[a] {class}": same, "[the (character|characters)] {quoted} | {mark}": _character},
-    "characters": {"{character}": same, "{character} (,|[,] and|[,] or) {characters}": n.either},
-    "run": {"{amount} {class}": lambda amount, kind: n.both(n.length(amount), _made_of(kind))},
-    "text": {"{quoted} | [a] {mark}": same},
-    "texts": {"{text}": lambda last: (last,), "{text} (,|[,] or) {texts}": lambda one, rest: (one, *rest)},
+    "characters": {"{character} [(,|[,] and|[,] or) {characters}]": n.either},
+    "run": {"{amount} {class}": lambda amount, kind: n.both(n.length(amount), n.each(kind))},
+    "texts": {"({quoted}|[a] {mark}) [(,|[,] or) {texts}]": series},
     "adjective": {
         "blank": q.BLANK,
         "lower case": q.LOWER_CASE,
@@ -77,7 +72,7 @@ FORM: Tables = {
         "existing file": q.FILE,
         "existing (directory|folder)": q.DIRECTORY,
     },
-    "detail": {f"{_ONLY} (only [of]|of only) {{characters}}": _made_of},
+    "detail": {f"{_ONLY} (only [of]|of only) {{characters}}": n.each},
     "state": {
         "a {class} | {class}": n.Character,
         "{run}": same,
@@ -85,7 +80,7 @@ FORM: Tables = {
         "free of surrounding white space": q.TRIMMED,
     },
     "action": {
-        f"(only {HAVE}|{HAVE} only|consist only of) {{characters}} | {HAVE} {{characters}} only": _made_of,
+        f"(only {HAVE}|{HAVE} only|consist only of) {{characters}} | {HAVE} {{characters}} only": n.each,
         "(consist|consists) of {run}": same,
         "(start|starts|begin|begins) with {texts}": lambda texts: c.Affix("start", texts),
         "(end|ends) (with|in) {texts} | (have|has) (a|the) {texts} (extension|suffix)":

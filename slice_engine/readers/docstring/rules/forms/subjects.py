@@ -5,8 +5,16 @@ from collections.abc import Callable
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Step
 from slice_engine.contract.facts import Shape
+from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.matching import Tables, same
-from slice_engine.readers.docstring.rules.scope import Part, Scope, Subjects, named, singular
+from slice_engine.readers.docstring.rules.scope import (
+    COLLECTIONS,
+    Part,
+    Scope,
+    Subjects,
+    named,
+    singular,
+)
 from slice_engine.readers.docstring.rules.tokens import Token
 
 _INPUT = "(input|argument|parameter)"
@@ -17,10 +25,9 @@ _ITEM_NOUNS = frozenset(
     "element item entry value member component number integer character key one".split()
 )
 _SHAPES = {
-    **dict.fromkeys("list tuple sequence array matrix tensor vector iterable".split(), Shape.ITEMS),
-    **dict.fromkeys(["string", "text"], Shape.TEXT),
-    **dict.fromkeys(["dict", "dictionary", "mapping"], Shape.MAPPING),
-    **dict.fromkeys(["number", "integer"], Shape.NUMBER),
+    word: Shape.ITEMS if kind.shape is Shape.ARRAY else kind.shape
+    for word, kind in {**n.TYPE_WORDS, "text": n.STRING}.items()
+    if kind.shape in (*COLLECTIONS, Shape.TEXT, Shape.NUMBER)
 }
 
 

@@ -1,26 +1,31 @@
-"""The tests that tell a value's type, as prose means it."""
+"""The classes that each kind of value stands for, and the code that tests for them."""
 
+import os
+from collections import abc
 from collections.abc import Iterator
+from decimal import Decimal
+from numbers import Integral, Number, Real
 
 from slice_engine.contract.conditions import Kind
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.fragments import Names, one_or_tuple
 
-_CLASSES = {
-    Kind.INTEGER: ["numbers.Integral"],
-    Kind.NUMBER: ["numbers.Real", "decimal.Decimal"],
-    Kind.COMPLEX: ["numbers.Number"],
-    Kind.BOOL: ["bool"],
-    Kind.STRING: ["str"],
-    Kind.BYTES: ["bytes", "bytearray", "memoryview"],
-    Kind.LIST: ["list", "tuple"],
-    Kind.TUPLE: ["tuple"],
-    Kind.SET: ["set", "frozenset"],
-    Kind.MAPPING: ["collections.abc.Mapping"],
-    Kind.ITERABLE: ["collections.abc.Iterable"],
-    Kind.COLLECTION: ["collections.abc.Collection"],
-    Kind.SEQUENCE: ["collections.abc.Sequence"],
-    Kind.PATH: ["os.PathLike"],
+CLASSES: dict[Kind, tuple[type, ...]] = {
+    Kind.INTEGER: (Integral,),
+    Kind.NUMBER: (Real, Decimal),
+    Kind.COMPLEX: (Number,),
+    Kind.BOOL: (bool,),
+    Kind.STRING: (str,),
+    Kind.BYTES: (bytes, bytearray, memoryview),
+    Kind.LIST: (list, tuple),
+    Kind.TUPLE: (tuple,),
+    Kind.SET: (set, frozenset),
+    Kind.MAPPING: (abc.Mapping,),
+    Kind.ITERABLE: (abc.Iterable,),
+    Kind.SIZED: (abc.Sized,),
+    Kind.COLLECTION: (abc.Collection,),
+    Kind.SEQUENCE: (abc.Sequence,),
+    Kind.PATH: (os.PathLike,),
 }
 # Type checkers do not know that an int is Integral, and would take the body for unreachable.
 _FOR_TYPE_CHECKERS = {
@@ -30,6 +35,15 @@ _FOR_TYPE_CHECKERS = {
 }
 # What a number can do, for a project whose own numbers.py hides the standard one.
 _METHODS = {Kind.INTEGER: "__index__", Kind.NUMBER: "__float__", Kind.COMPLEX: "__abs__"}
+
+
+def implied_by(kind: Kind) -> set[Kind]:
+    """Return the kinds that every value of this kind is of, as a string is a sequence."""
+    own = CLASSES.get(kind, (object,))
+    return {
+        kind,
+        *(other for other in CLASSES if all(issubclass(cls, CLASSES[other]) for cls in own)),
+    }
 
 
 def type_tests(
@@ -47,7 +61,7 @@ def type_tests(
     for method in by_method.values():
         yield f'{names("hasattr")}({subject}, "{method}")'
     by_class = [kind for kind in kinds if kind not in by_method]
-    classes = [name for kind in by_class for name in _CLASSES.get(kind, ())]
+    classes = [_full_name(cls) for kind in by_class for cls in CLASSES.get(kind, ())]
     if facts.is_annotated:
         classes[:0] = [name for kind in by_class for name in _FOR_TYPE_CHECKERS.get(kind, ())]
     elif by_class == [Kind.NUMBER] and not is_demanded:
@@ -61,3 +75,7 @@ def type_tests(
             yield f"{names('isinstance')}({subject}, {options})"
     if Kind.CALLABLE in kinds:
         yield f"{names('callable')}({subject})"
+
+
+def _full_name(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__name__}".removeprefix("builtins.")
