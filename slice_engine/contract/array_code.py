@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Kind, Operand, Predicate, Step
 from slice_engine.contract.facts import Fact, Facts
 from slice_engine.contract.fragments import (
-    Code,
+    Fragment,
     Names,
     UnwritableError,
     as_wanted,
@@ -47,9 +46,8 @@ class ArrayCode:
             return self.fact.name
         if Sort.TENSOR in sorts and self.facts.imports_any({"torch"}):
             is_mixed = takes_lists or sorts & (NUMBERS | {Sort.NDARRAY})
-            return (
-                f"{self.names('torch.as_tensor')}({self.fact.name})" if is_mixed else self.fact.name
-            )
+            name = self.fact.name
+            return f"{self.names('torch.as_tensor')}({name})" if is_mixed else name
         if self.facts.has_numpy:
             return None
         if takes_lists or sorts & NUMBERS:
@@ -62,14 +60,14 @@ class ArrayCode:
         """Return the code for its `shape` or its `ndim`."""
         return f"{self._shaped}.{name}" if self._shaped else self._numpy(name, self.fact.name)
 
-    def has_dimensions(self, holds: bool) -> Code:
+    def has_dimensions(self, holds: bool) -> Fragment:
         """Test for an array among values of other sorts."""
         # NumPy takes a tuple for an array, and here it may be one of those other sorts.
         if self._shaped or not self.fact.sorts & {Sort.ARRAY_LIKE, Sort.VECTOR}:
             ndim = f'{self.names("getattr")}({self.fact.name}, "ndim", 0)'
         else:
             ndim = self.measure("ndim")
-        return Code(f"{ndim} {'>' if holds else '=='} 0")
+        return Fragment(f"{ndim} {'>' if holds else '=='} 0")
 
     def extreme(self, name: str) -> str | None:
         """Return the code for its `min` or its `max`."""
@@ -97,7 +95,7 @@ class ArrayCode:
         table += ".to_numpy()" * bool(self._shaped and self.fact.sorts & PANDAS)
         return table if step is Step.ROWS else f"{table}.T"
 
-    def every(self, predicate: Predicate, holds: bool, values: str | None = None) -> Code:
+    def every(self, predicate: Predicate, holds: bool, values: str | None = None) -> Fragment:
         """Test every element. NaN is a missing value, and breaks no bound."""
         self._require_dense()
         mask = self._mask(predicate, values or self._shaped or self.fact.name, holds=False)
@@ -105,25 +103,24 @@ class ArrayCode:
             return as_wanted(self._reduced("all", mask[1:]), holds)
         return as_wanted(self._reduced("any", mask), not holds)
 
-    def in_order(self, operator: str, holds: bool) -> Code:
+    def in_order(self, operator: str, holds: bool) -> Fragment:
         self._require_dense()
         if self._shaped and self.fact.sorts == {Sort.SERIES}:
             way = "increasing" if "<" in operator else "decreasing"
             tests = [f"is_monotonic_{way}", *["is_unique"] * ("=" not in operator)]
-            return joined((as_wanted(f"{self._shaped}.{it}", holds) for it in tests), holds)
+            return joined((as_wanted(f"{self._shaped}.{test}", holds) for test in tests), holds)
         # `diff` wraps around on unsigned integers, and fails on strings.
         is_tensor = self._shaped and not self.fact.sorts & PANDAS
         values = self._shaped if is_tensor else self._numpy("asarray", self.fact.name)
-        return self._along_one_axis(
-            self._reduced("all", f"{values}[:-1] {operator} {values}[1:]"), holds
-        )
+        mask = f"{values}[:-1] {operator} {values}[1:]"
+        return self._along_one_axis(self._reduced("all", mask), holds)
 
-    def _along_one_axis(self, test: str, holds: bool) -> Code:
+    def _along_one_axis(self, test: str, holds: bool) -> Fragment:
         """With more axes than one, the words do not say which is meant."""
-        is_other = Code(f"{self.measure('ndim')} {'!=' if holds else '=='} 1")
+        is_other = Fragment(f"{self.measure('ndim')} {'!=' if holds else '=='} 1")
         return joined([is_other, as_wanted(test, holds)], is_and=not holds)
 
-    def unique(self, holds: bool) -> Code | None:
+    def unique(self, holds: bool) -> Fragment | None:
         """Return the library's own test for duplicates, if it has one that fits."""
         if self._shaped and self.fact.sorts <= PANDAS and self.fact.sorts:
             return as_wanted(f"not {self._shaped}.duplicated().any()", holds)
@@ -137,16 +134,15 @@ class ArrayCode:
             # `unique` sorts, which mixed objects refuse.
             distinct = f"{length}({self.names('set')}({self.fact.name}))"
             return self._along_one_axis(f"{distinct} == {whole}", holds)
-        return as_wanted(
-            f"{length}({self._numpy('unique', self.fact.name, 'axis=0')}) == {whole}", holds
-        )
+        distinct = self._numpy("unique", self.fact.name, "axis=0")
+        return as_wanted(f"{length}({distinct}) == {whole}", holds)
 
-    def has_shape(self, shape: c.HasShape, holds: bool) -> Code:
-        return joined((as_wanted(it, holds) for it in self._shape_tests(shape, holds)), holds)
+    def has_shape(self, shape: c.HasShape, holds: bool) -> Fragment:
+        return joined((as_wanted(test, holds) for test in self._shape_tests(shape, holds)), holds)
 
     def _shape_tests(self, shape: c.HasShape, holds: bool) -> Iterator[str]:
         actual, sizes = self.measure("shape"), list(axes(shape))
-        fixed = [(axis, self.operand(it)) for axis, it in sizes if not isinstance(it, str | c.Free)]
+        fixed = [(axis, self.operand(size)) for axis, size in sizes if isinstance(size, Operand)]
         is_open = c.Free.MANY in shape.dimensions
         if len(fixed) == len(sizes) and not is_open:
             yield f"{actual} == {tuple_code(code for _, code in fixed)}"
@@ -159,8 +155,7 @@ class ArrayCode:
             yield f"{ndim} >= {count}" if holds else f"not {ndim} < {count}"
         else:
             yield f"{ndim} == {count}"
-        for _, neighbours in groupby(enumerate(fixed), lambda it: (it[1][0] - it[0], it[1][0] < 0)):
-            run = [pair for _, pair in neighbours]
+        for run in _neighbours(fixed):
             first, end = run[0][0], run[-1][0] + 1
             if len(run) == 1:
                 yield f"{actual}[{first}] == {run[0][1]}"
@@ -183,7 +178,8 @@ class ArrayCode:
                 return self._mask(c.AllOf(predicate.ends), values, holds=holds)
             case c.AllOf(parts) | c.AnyOf(parts):
                 sign = " & " if isinstance(predicate, c.AllOf) == holds else " | "
-                return sign.join(_bracketed(self._mask(it, values, holds=holds)) for it in parts)
+                masks = (self._mask(part, values, holds=holds) for part in parts)
+                return sign.join(map(_bracketed, masks))
             case c.Compare(operator, operand):
                 operator = operator if holds else c.OPPOSITE[operator]
                 return self._compared(values, operator, self.operand(operand))
@@ -235,6 +231,16 @@ class ArrayCode:
 
     def _numpy(self, function: str, *arguments: str) -> str:
         return f"{self.names(f'numpy.{function}')}({', '.join(arguments)})"
+
+
+def _neighbours(sizes: list[tuple[int, str]]) -> list[list[tuple[int, str]]]:
+    """Group sizes whose axes follow each other, so that one slice of the shape holds them."""
+    runs: list[list[tuple[int, str]]] = []
+    for axis, code in sizes:
+        if not (runs and runs[-1][-1][0] == axis - 1):
+            runs.append([])
+        runs[-1].append((axis, code))
+    return runs
 
 
 def _bracketed(code: str) -> str:

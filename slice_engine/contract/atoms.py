@@ -69,7 +69,7 @@ _TYPES_OF_KIND: dict[Kind, tuple[type, ...]] = {
     for kind, classes in CLASSES.items()
     if kind is not Kind.COMPLEX
 }
-_TYPES_OF_CLASS = {it.__name__: (it,) for it in (*CONTAINER_TYPES, float, bool)}
+_TYPES_OF_CLASS = {cls.__name__: (cls,) for cls in (*CONTAINER_TYPES, float, bool)}
 _ITEMS = {Step.EACH: Step.EACH, Step.SOME: Step.EACH, Step.KEYS: Step.EACH}
 _LARGEST_DIVISOR = 100
 
@@ -91,7 +91,8 @@ def flatten(predicate: Predicate, subject: Subject, wanted: bool = True) -> Test
         case c.Between():
             return flatten(c.AllOf(predicate.ends), subject, wanted)
         case c.OneOf(choices):
-            return joined(not wanted, (_comparison(subject, "==", it, wanted) for it in choices))
+            tests = (_comparison(subject, "==", choice, wanted) for choice in choices)
+            return joined(not wanted, tests)
         case c.IsNone():
             return Atom(subject, "none", None, wanted)
         case c.IsType(kinds):

@@ -413,6 +413,15 @@ def operands(predicate: Predicate) -> Iterator[Leaf]:
                     yield from () if isinstance(size, Free) else _leaves(size)
 
 
+def constants(predicate: Predicate) -> list[Constant]:
+    return [operand for operand in operands(predicate) if isinstance(operand, Constant)]
+
+
+def compared_with(predicate: Predicate, kind: type[Argument | LengthOf] = Argument) -> list[str]:
+    """Return the parameters that are its operands, or with `LengthOf`, whose lengths are."""
+    return [operand.name for operand in operands(predicate) if isinstance(operand, kind)]
+
+
 def mentioned(predicate: Predicate) -> Iterator[str]:
     """Yield the parameters that a predicate names, apart from its subject."""
     yield from (part.parameter for part in walk(predicate) if isinstance(part, About))

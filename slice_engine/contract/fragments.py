@@ -16,41 +16,43 @@ class UnwritableError(SliceError):
     """No test is right for every kind of value that is documented. The message says why."""
 
 
-class Binding(IntEnum):
+class Precedence(IntEnum):
     OR = 0
     AND = 1
     TIGHT = 2
 
 
-class Code(NamedTuple):
+class Fragment(NamedTuple):
     text: str
-    binding: Binding = Binding.TIGHT
+    precedence: Precedence = Precedence.TIGHT
 
 
-def joined(parts: Iterable[Code], is_and: bool) -> Code:
+def joined(parts: Iterable[Fragment], is_and: bool) -> Fragment:
     codes = list(parts)
     if len(codes) <= 1:
-        return codes[0] if codes else Code(str(is_and))
-    binding = Binding.AND if is_and else Binding.OR
-    texts = (p.text if p.binding in (binding, Binding.TIGHT) else f"({p.text})" for p in codes)
-    return Code((" and " if is_and else " or ").join(texts), binding)
+        return codes[0] if codes else Fragment(str(is_and))
+    precedence = Precedence.AND if is_and else Precedence.OR
+    texts = (
+        p.text if p.precedence in (precedence, Precedence.TIGHT) else f"({p.text})" for p in codes
+    )
+    return Fragment((" and " if is_and else " or ").join(texts), precedence)
 
 
-def as_wanted(code: Code | str, holds: bool) -> Code:
+def as_wanted(code: Fragment | str, holds: bool) -> Fragment:
     """Return the test itself or, unless `holds`, its negation."""
-    code = Code(code) if isinstance(code, str) else code
+    code = Fragment(code) if isinstance(code, str) else code
     if holds:
         return code
-    if code.binding is not Binding.TIGHT:
-        return Code(f"not ({code.text})")
+    if code.precedence is not Precedence.TIGHT:
+        return Fragment(f"not ({code.text})")
     match parse_expression(code.text):
         case ast.UnaryOp(op=ast.Not()):
-            return Code(code.text.removeprefix("not "))
+            return Fragment(code.text.removeprefix("not "))
         case ast.Compare(ops=[ast.Eq()]) if code.text.count(" == ") == 1:
-            return Code(code.text.replace(" == ", " != "))
+            return Fragment(code.text.replace(" == ", " != "))
         case ast.Compare(ops=[ast.IsNot()]) if code.text.count(" is not ") == 1:
-            return Code(code.text.replace(" is not ", " is "))
-    return Code(f"not {code.text}")
+            return Fragment(code.text.replace(" is not ", " is "))
+    return Fragment(f"not {code.text}")
 
 
 def tuple_code(codes: Iterable[str]) -> str:

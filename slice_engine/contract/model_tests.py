@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from slice_engine.contract.fragments import Binding, Code, Names
+from slice_engine.contract.fragments import Fragment, Names, Precedence
 from slice_engine.syntax.nodes import code_of, last_name, names_in, parse, walk
 from slice_engine.syntax.uses import Use, uses_of
 
@@ -25,7 +25,7 @@ def names_read_by(expression: str) -> list[str]:
     return sorted(read - tested)
 
 
-def sparing_items(expression: str, names: Names) -> Iterator[Code]:
+def sparing_items(expression: str, names: Names) -> Iterator[Fragment]:
     """Yield the ways to pass: an item that the test would read is an iterator, or the test holds."""
     [statement] = parse(expression).body
     read = names_read_by(expression)
@@ -37,11 +37,11 @@ def sparing_items(expression: str, names: Names) -> Iterator[Code]:
             loops[item] = own
             if item in read:
                 test = f"{names('isinstance')}({item}, {names('collections.abc.Collection')})"
-                yield Code(f"not {names('all')}({test}{own})")
+                yield Fragment(f"not {names('all')}({test}{own})")
     match statement:
         case ast.Expr(ast.IfExp()):
-            yield Code(f"({expression})")
+            yield Fragment(f"({expression})")
         case ast.Expr(ast.BoolOp()):
-            yield Code(expression, Binding.OR)
+            yield Fragment(expression, Precedence.OR)
         case _:
-            yield Code(expression)
+            yield Fragment(expression)

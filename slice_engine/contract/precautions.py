@@ -51,7 +51,8 @@ def with_precautions(condition: Condition, facts: Facts) -> Condition:
         if other not in typed and (test := _test_for(domain, facts[other], other in arrays, facts))
     ]
     if _indexes(condition.predicate) and not facts[name].is_reusable and name not in arrays:
-        tests = [it for it in tests if it.parameter != name] + [About(name, _is(Kind.SEQUENCE))]
+        tests = [test for test in tests if test.parameter != name]
+        tests.append(About(name, _is(Kind.SEQUENCE)))
     return replace(
         condition,
         only_for=tuple(dict.fromkeys([*condition.only_for, *tests])),
@@ -69,7 +70,7 @@ def _with_plain_premise(condition: Condition, facts: Facts) -> Condition:
     tests = (test for allowed, test in _TELLS_MANY if sorts <= allowed)
     if (test := next(tests, None)) is None:
         return condition
-    others = (it for it in parts if it not in many)
+    others = (part for part in parts if part not in many)
     return replace(condition, when=c.all_of([About(name, test), *others]))
 
 
@@ -107,10 +108,8 @@ def _needs(name: str, predicate: Predicate) -> Iterator[tuple[str, Domain]]:
 
 def _operand_needs(predicate: Predicate) -> Iterator[tuple[str, Domain]]:
     for operand in c.operands(predicate):
-        if isinstance(operand, c.LengthOf):
-            yield operand.name, Domain.SIZED
-        elif isinstance(operand, c.SizeOf):
-            yield operand.name, Domain.ARRAY
+        if isinstance(operand, c.LengthOf | c.SizeOf):
+            yield operand.name, Domain.SIZED if isinstance(operand, c.LengthOf) else Domain.ARRAY
     for part in c.walk(predicate):
         match part:
             case c.MemberOf(container):
@@ -118,8 +117,7 @@ def _operand_needs(predicate: Predicate) -> Iterator[tuple[str, Domain]]:
             case c.SameShape(other):
                 yield other.name, Domain.ARRAY
             case c.Compare() | c.Between() | c.MultipleOf() if is_for_numbers(part):
-                limits = (it for it in c.operands(part) if isinstance(it, c.Argument))
-                yield from ((limit.name, Domain.ORDERED) for limit in limits)
+                yield from ((limit, Domain.ORDERED) for limit in c.compared_with(part))
 
 
 def _is_array(fact: Fact, domain: Domain, facts: Facts) -> bool:
@@ -146,7 +144,7 @@ def _is_array(fact: Fact, domain: Domain, facts: Facts) -> bool:
 
 def _is_only_in_arithmetic(fact: Fact, facts: Facts) -> bool:
     # Beside an array or an object, a number with a default is a setting.
-    is_datum = fact.is_required or all(it.shape is Shape.NUMBER for it in facts.parameters)
+    is_datum = fact.is_required or all(other.shape is Shape.NUMBER for other in facts.parameters)
     uses = fact.uses - {Use.COUNTED, Use.AMONG_ARRAYS}
     if fact.is_float and fact.is_required:
         # The formula may be a callee's, or have it under another name.

@@ -12,9 +12,9 @@ from slice_engine.contract.conditions import Condition, Domain, Kind, Operand, P
 from slice_engine.contract.domains import domain_of, is_elementwise, is_for_numbers
 from slice_engine.contract.facts import Fact, Facts, Shape
 from slice_engine.contract.fragments import (
-    Binding,
-    Code,
+    Fragment,
     Names,
+    Precedence,
     UnwritableError,
     as_wanted,
     joined,
@@ -71,12 +71,11 @@ class Writer:
     dialect: Dialect = field(default_factory=Dialect)
 
     def test(self, *, negated: bool = False) -> str:
-        condition, holds = self.condition, not negated
-        name = condition.parameter
+        condition = self.condition
         escapes = [*condition.unless, *map(c.Not, condition.only_for)]
         escapes += [c.Not(condition.when)] if condition.when else []
         whole = c.any_of([*escapes, condition.predicate])
-        return self._write(whole, self.facts[name], holds).text
+        return self._write(whole, self.facts[condition.parameter], not negated).text
 
     def array(self, name: str) -> ArrayCode:
         return ArrayCode(self.facts[name], self.facts, self.names, self.operand)
@@ -112,9 +111,7 @@ class Writer:
             return self.array(fact.name).total()
         if fact.shape is Shape.MAPPING:
             subject += ".values()"
-        elif Sort.MAPPING in fact.sorts or (
-            fact.shape is Shape.UNKNOWN and fact.name in self.facts
-        ):
+        elif Sort.MAPPING in fact.sorts or (fact.shape is Shape.UNKNOWN and subject in self.facts):
             is_mapping = self._type((Kind.MAPPING,), fact, True).text
             subject = f"{subject}.values() if {is_mapping} else {subject}"
         if Sort.NONE in fact.items:
@@ -123,7 +120,7 @@ class Writer:
 
     # The subject of each method below is a Fact. A part of a parameter has its code for a name.
 
-    def _write(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+    def _write(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
         if code := self._on_array(predicate, fact, holds):
             return code
         if self._reads_every_row(predicate, fact):
@@ -138,7 +135,7 @@ class Writer:
         is_of_rows = is_by_column or predicate in (q.SQUARE, q.EVEN_LENGTHS)
         return is_of_rows and not self.is_array(fact.name) and fact.items != {Sort.TEXT}
 
-    def _plain(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+    def _plain(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
         subject = fact.name
         match predicate:
             case c.Not(c.Compare() as inner) if _may_be_nan(fact, inner):
@@ -159,12 +156,14 @@ class Writer:
                 return as_wanted(subject, holds == flag)
             case c.Compare(operator, operand) if holds or not _may_be_nan(fact, predicate):
                 operator = operator if holds else c.OPPOSITE[operator]
-                return Code(f"{self._number(fact, predicate)} {operator} {self.operand(operand)}")
+                return Fragment(
+                    f"{self._number(fact, predicate)} {operator} {self.operand(operand)}"
+                )
             case c.MultipleOf(divisor):
                 return self._multiple(divisor, fact, holds)
             case c.IsNone() | c.IsDefault():
                 other = predicate.name if isinstance(predicate, c.IsDefault) else "None"
-                return Code(f"{subject} {'is' if holds else 'is not'} {other}")
+                return Fragment(f"{subject} {'is' if holds else 'is not'} {other}")
             case c.OneOf([choice]) if isinstance(choice.value, str):
                 return self._write(c.Compare("==", choice), fact, holds)
             case c.OneOf() | c.MemberOf() | c.Contains():
@@ -175,12 +174,11 @@ class Writer:
                 return self.array(fact.name).has_shape(predicate, holds)
         return as_wanted(self._positive(predicate, fact), holds)
 
-    def _on_array(self, predicate: Predicate, fact: Fact, holds: bool) -> Code | None:
+    def _on_array(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment | None:
         """Return the test where the subject or its limit may be an array, and needs its own."""
         is_special = predicate in self.condition.unless and isinstance(predicate, c.Compare)
-        if (is_special or _compares_whole(predicate)) and (
-            fact.is_array or self.is_array(fact.name)
-        ):
+        may_be_array = fact.is_array or self.is_array(fact.name)
+        if may_be_array and (is_special or _compares_whole(predicate)):
             return self._special_value(predicate, fact, holds)
         if is_for_numbers(predicate) and (code := self._on_elements(predicate, fact, holds)):
             return code
@@ -212,21 +210,20 @@ class Writer:
                 return own
         return None
 
-    def _on_elements(self, predicate: Predicate, fact: Fact, holds: bool) -> Code | None:
+    def _on_elements(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment | None:
         if fact.name in self.condition.arrays and not self.is_array(fact.name):
             return self._write(c.Of(Step.EACH, predicate), fact, holds)
-        limits = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
         if self.is_array(fact.name):
             is_whole = isinstance(predicate, c.Compare) and predicate.operator in ("==", "!=")
             if is_whole and fact.is_array and fact.sorts.isdisjoint(NUMBERS):
                 raise UnwritableError("it may be meant of the whole array, or of each element")
-        elif not any(map(self.is_array, limits)):
+        elif not any(map(self.is_array, c.compared_with(predicate))):
             return None
         return self.array(fact.name).every(predicate, holds)
 
-    def _special_value(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+    def _special_value(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
         """`x == "auto"` has no truth value where x is an array."""
-        is_text = all(isinstance(getattr(it, "value", None), str) for it in c.operands(predicate))
+        is_text = all(isinstance(value.value, str) for value in c.constants(predicate))
         plain = Writer(replace(self.condition, arrays=()), self.facts, self.names, self.dialect)
         kind = c.IsType((Kind.STRING,)) if is_text else c.Not(c.IsType((Kind.ARRAY,)))
         test = plain._write(predicate, Fact(fact.name), holds)
@@ -235,7 +232,7 @@ class Writer:
             return test
         return joined([self._write(kind, fact, holds), test], is_and=holds)
 
-    def _positive(self, predicate: Predicate, fact: Fact) -> Code | str:
+    def _positive(self, predicate: Predicate, fact: Fact) -> Fragment | str:
         subject = fact.name
         match predicate:
             case c.Compare():
@@ -252,10 +249,8 @@ class Writer:
             case c.InstanceOf(classes):
                 return f"{self.names('isinstance')}({subject}, {one_or_tuple(classes)})"
             case c.SameShape(other):
-                own, wanted = (
-                    self.array(name).measure("shape") for name in (fact.name, other.name)
-                )
-                return f"{own} == {wanted}"
+                shapes = (self.array(name).measure("shape") for name in (fact.name, other.name))
+                return " == ".join(shapes)
             case c.HasColumns([name]):
                 return f"{literal_code(name)} in {subject}"
             case c.HasColumns(names):
@@ -265,10 +260,11 @@ class Writer:
             case c.Has(quality):
                 template = q.code_for(predicate, fact, has_pairwise=self.dialect.has_pairwise)
                 code = q.GLOBAL.sub(lambda name: self.names(name[1]), template)
-                code = code.replace(
-                    "@", self._text(fact) if quality.domain is Domain.TEXT else subject
+                subject = self._text(fact) if quality.domain is Domain.TEXT else subject
+                code = code.replace("@", subject)
+                return Fragment(
+                    code, Precedence.AND if template.startswith("@ >=") else Precedence.TIGHT
                 )
-                return Code(code, Binding.AND if template.startswith("@ >=") else Binding.TIGHT)
         raise UnwritableError("it has no form as a test")
 
     def _text(self, fact: Fact) -> str:
@@ -286,17 +282,15 @@ class Writer:
         if Sort.DURATION not in fact.sorts or domain_of(comparison) is not Domain.NUMBER:
             return subject
         if fact.sorts != {Sort.DURATION}:
-            is_duration = (
-                f"{self.names('isinstance')}({subject}, {self.names('datetime.timedelta')})"
-            )
-            return f"({subject}.total_seconds() if {is_duration} else {subject})"
+            test = f"{self.names('isinstance')}({subject}, {self.names('datetime.timedelta')})"
+            return f"({subject}.total_seconds() if {test} else {subject})"
         return f"{subject}.total_seconds()"
 
     def _may_be_exact(self, fact: Fact) -> bool:
         is_open = fact.sorts <= {Sort.NUMBER} and not is_symbolic(self.facts)
         return Sort.EXACT in fact.sorts or (is_open and self.facts.imports_any(_EXACT_MODULES))
 
-    def _membership(self, predicate: Predicate, fact: Fact, holds: bool) -> Code:
+    def _membership(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
         member, containers = fact.name, [tuple_code(map(self.operand, c.operands(predicate)))]
         match predicate:
             case c.Contains(item):
@@ -306,7 +300,7 @@ class Writer:
                     containers += self._values_of(fact)
             case c.MemberOf(container):
                 containers = [container.name, *self._values_of(self.facts[container.name])]
-        tests = (Code(f"{member} {'in' if holds else 'not in'} {code}") for code in containers)
+        tests = (Fragment(f"{member} {'in' if holds else 'not in'} {code}") for code in containers)
         # The words may mean either, so the guard refuses only what both refuse.
         is_forbidden = c.Not(predicate) in c.walk(self.condition.predicate)
         return joined(tests, is_and=is_forbidden == holds)
@@ -318,16 +312,12 @@ class Writer:
         may_be_series &= not fact.is_gathered and (is_vague or self.facts.imports_any({"pandas"}))
         return [f"{self.names('list')}({fact.name})"] * may_be_series
 
-    def _multiple(self, divisor: Operand, fact: Fact, holds: bool) -> Code:
+    def _multiple(self, divisor: Operand, fact: Fact, holds: bool) -> Fragment:
         subject, code = fact.name, self.operand(divisor)
         code = f"({code})" if isinstance(divisor, c.Arithmetic) else code
-        if isinstance(divisor, c.Constant):
-            is_inexact = isinstance(divisor.value, float)
-        else:
-            is_inexact = any(
-                self.facts[name].is_float for name in c.mentioned(c.MultipleOf(divisor))
-            )
-        test = Code(f"{subject} % {code} {'==' if holds else '!='} 0")
+        is_inexact = isinstance(divisor, c.Constant) and isinstance(divisor.value, float)
+        is_inexact |= any(self.facts[name].is_float for name in c.mentioned(c.MultipleOf(divisor)))
+        test = Fragment(f"{subject} % {code} {'==' if holds else '!='} 0")
         if is_inexact:
             # 0.3 % 0.1 is nearly 0.1, and a Decimal cannot be divided by a float.
             number = subject if fact.is_float else f"{self.names('float')}({subject})"
@@ -336,11 +326,11 @@ class Writer:
             test = as_wanted(f"{self.names('math.isclose')}({ratio}, {whole}, abs_tol=1e-9)", holds)
         if isinstance(divisor, c.Constant):
             return test
-        return joined([Code(f"{code} {'!=' if holds else '=='} 0"), test], is_and=holds)
+        return joined([Fragment(f"{code} {'!=' if holds else '=='} 0"), test], is_and=holds)
 
     def _part(
         self, step: Step | int | c.Axis | c.Arithmetic, inner: Predicate, fact: Fact, holds: bool
-    ) -> Code:
+    ) -> Fragment:
         match step:
             case c.Arithmetic():
                 return self._total(inner, self.operand(step), holds)
@@ -355,14 +345,14 @@ class Writer:
             case Step.NDIM:
                 return self._write(inner, Fact(self.array(fact.name).measure("ndim")), holds)
             case Step.LENGTH if c.Of(step, inner) == c.NON_EMPTY and not holds:
-                return Code(f"{self.length(fact)} == 0")
+                return Fragment(f"{self.length(fact)} == 0")
             case Step.LENGTH:
                 return self._write(inner, Fact(self.length(fact)), holds)
             case Step.SUM:
                 return self._total(inner, self.total(fact), holds)
         return self._loop(step, inner, fact, holds)
 
-    def _loop(self, step: Step, inner: Predicate, fact: Fact, holds: bool) -> Code:
+    def _loop(self, step: Step, inner: Predicate, fact: Fact, holds: bool) -> Fragment:
         source = self._text(fact)
         item = self._fresh(_item_name(step, inner, fact), source)
         if step in (Step.ROWS, Step.COLUMNS) and self.is_array(fact.name):
@@ -382,14 +372,16 @@ class Writer:
             inner = _sparing_items(inner)
         part = Fact(item, Shape.MAPPING if sorts == {Sort.MAPPING} else Shape.UNKNOWN, sorts=sorts)
         function = self.names("all" if (step is Step.SOME) != holds else "any")
-        return Code(f"{function}({self._write(inner, part, holds).text} for {item} in {source})")
+        return Fragment(
+            f"{function}({self._write(inner, part, holds).text} for {item} in {source})"
+        )
 
-    def _total(self, inner: Predicate, total: str, holds: bool) -> Code:
+    def _total(self, inner: Predicate, total: str, holds: bool) -> Fragment:
         if not (isinstance(inner, c.Compare) and inner.operator == "=="):
-            needs_brackets = " " in total and any(
-                isinstance(p, c.MultipleOf | c.Has) for p in c.walk(inner)
+            binds = any(isinstance(part, c.MultipleOf | c.Has) for part in c.walk(inner))
+            return self._write(
+                inner, Fact(f"({total})" if binds and " " in total else total), holds
             )
-            return self._write(inner, Fact(f"({total})" if needs_brackets else total), holds)
         # Ten times 0.1 is not 1.0, and single-precision inputs are further off still.
         target = self.operand(inner.operand)
         if arrays := [name for name in self.condition.arrays if self.is_array(name)]:
@@ -397,7 +389,7 @@ class Writer:
         close = f"{self.names('math.isclose')}({total}, {target}, rel_tol=1e-6, abs_tol=1e-6)"
         return as_wanted(close, holds)
 
-    def _type(self, kinds: tuple[Kind, ...], fact: Fact, holds: bool) -> Code:
+    def _type(self, kinds: tuple[Kind, ...], fact: Fact, holds: bool) -> Fragment:
         tests = type_tests(
             kinds,
             fact.name,
@@ -455,8 +447,5 @@ def _is_rounded(operand: Operand) -> bool:
 
 
 def _may_be_nan(fact: Fact, comparison: c.Compare) -> bool:
-    return (
-        fact.is_float
-        and comparison.operator[0] in "<>"
-        and isinstance(comparison.operand, c.Constant)
-    )
+    is_bound = comparison.operator[0] in "<>" and isinstance(comparison.operand, c.Constant)
+    return fact.is_float and is_bound

@@ -1,6 +1,5 @@
 """Values that lie on and around the edges of predicates."""
 
-import math
 from collections.abc import Iterable
 
 from slice_engine.contract import conditions as c
@@ -16,12 +15,5 @@ def numbers_around(predicates: Iterable[Predicate]) -> list[float]:
 
 
 def limits_of(predicates: Iterable[Predicate]) -> set[float]:
-    return {
-        operand.number
-        for predicate in predicates
-        for operand in c.operands(predicate)
-        if isinstance(operand, c.Constant)
-        and operand.number is not None
-        and abs(operand.number) < 1e300
-        and math.isfinite(operand.number)
-    }
+    numbers = (constant.number for predicate in predicates for constant in c.constants(predicate))
+    return {number for number in numbers if number is not None and abs(number) < 1e300}

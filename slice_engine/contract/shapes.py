@@ -17,7 +17,7 @@ def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Con
     owners: dict[c.HasShape, str] = {}
     ties = []
     # An array that is always there is the better one to measure the others by.
-    for condition in sorted(conditions, key=lambda it: bool(it.unless)):
+    for condition in sorted(conditions, key=lambda condition: bool(condition.unless)):
         if condition.when or not isinstance(condition.predicate, c.HasShape):
             continue
         shape, name = condition.predicate, condition.parameter
@@ -30,8 +30,8 @@ def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Con
         twin = owners.setdefault(shape, name)
         if twin != name and 1 < len(demands) == len(shape.dimensions):
             demands = [c.SameShape(c.Argument(twin))]
-        ties += [fitted(replace(condition, predicate=it, message=None), facts) for it in demands]
-    return ties
+        ties += [replace(condition, predicate=demand, message=None) for demand in demands]
+    return [fitted(tie, facts) for tie in ties]
 
 
 def labelled_axes(shape: c.HasShape) -> dict[str, int]:

@@ -81,7 +81,7 @@ _WORDS = {
     Sort.NONE: "none nonetype",
 }
 _SORT_OF_WORD = {word: sort for sort, words in _WORDS.items() for word in words.split()}
-_CONTAINERS = [Sort.SPARSE, *sorted(ARRAYS | LOOPED | {Sort.MAPPING}, key=lambda it: -it.value)]
+_CONTAINERS = [Sort.SPARSE, *sorted(ARRAYS | LOOPED | {Sort.MAPPING}, key=lambda sort: -sort.value)]
 _FILLER = frozenset(
     "optional a an the any object positive negative non nonnegative empty nonempty python "
     "required keyword only d true false inf".split()
@@ -148,7 +148,7 @@ def _single(text: str) -> Declared:
         inner = _single(head[detail.end() :].strip()).sorts if detail and detail[0] == "of" else ()
         # In "list of weights", an unknown word may well name numbers.
         is_class = bool(re.search(r"\bof [\w.]*[A-Z][a-z]", head))
-        items = {*inner, *(it for it in sorts if it not in _CONTAINERS)}
+        items = {*inner, *(sort for sort in sorts if sort not in _CONTAINERS)}
         is_numpy = container is Sort.VECTOR and re.search(r"numpy|\bnp\.|\d-?d\b", head, re.I)
         return Declared(
             frozenset({Sort.ARRAY_LIKE if is_numpy else container}),

@@ -91,9 +91,7 @@ def _verb_phrase(predicate: Predicate, is_demand: bool, holds: bool = True) -> s
         case c.HasColumns(names):
             columns = listed(map(literal_code, names))
             verb, rest = "have", f"the column{'s' * (len(names) > 1)} {columns}"
-        case c.Of(Step.NDIM, c.Compare(operator, c.Constant(int(number)))) if _has_own_verb(
-            predicate
-        ):
+        case c.Of(Step.NDIM, c.Compare("==" | "<=" | ">=" as operator, c.Constant(int(number)))):
             limit = "" if operator == "==" else f"{_OPERATORS[operator]} "
             verb, rest = "have", limit + counted(number, "dimension")
         case _:
@@ -102,9 +100,8 @@ def _verb_phrase(predicate: Predicate, is_demand: bool, holds: bool = True) -> s
         return f"must {'' if holds else 'not '}{verb} {rest}"
     if verb == "be":
         return f"is {'' if holds else 'not '}{rest}"
-    return (
-        f"{'has' if verb == 'have' else verb + 's'} {rest}" if holds else f"does not {verb} {rest}"
-    )
+    inflected = "has" if verb == "have" else f"{verb}s"
+    return f"{inflected} {rest}" if holds else f"does not {verb} {rest}"
 
 
 def _complement(predicate: Predicate) -> str:
@@ -151,12 +148,8 @@ def _operand(operand: Operand) -> str:
 def _part(step: Step | int, inner: Predicate) -> str:
     words = _PARTS.get(step, f"item {step} of")
     is_character = any(part in qualities.CHARACTER_CLASSES for part in c.walk(inner))
-    is_direct = not _has_part(inner)
+    is_direct = not any(isinstance(part, c.Of) for part in c.walk(inner))
     return words.replace("item", "character") if is_character and is_direct else words
-
-
-def _has_part(predicate: Predicate) -> bool:
-    return any(isinstance(part, c.Of) for part in c.walk(predicate))
 
 
 def _has_own_verb(predicate: Predicate) -> bool:
@@ -179,8 +172,8 @@ def _is_adjective(predicate: Predicate) -> bool:
 
 def _presence(options: tuple[Predicate, ...], subject: str) -> str | None:
     """Say which arguments go together, where that is all that the alternatives are about."""
-    pairs = [it if isinstance(it, c.About) else c.About(subject, it) for it in options]
-    names, tests = listed(it.parameter for it in pairs), {it.predicate for it in pairs}
+    pairs = [part if isinstance(part, c.About) else c.About(subject, part) for part in options]
+    names, tests = listed(pair.parameter for pair in pairs), {pair.predicate for pair in pairs}
     if tests == {c.GIVEN}:
         return f"at least one of {names} must be given"
     return f"{names} must not both be given" if tests == {c.IsNone()} and len(pairs) == 2 else None
@@ -189,5 +182,5 @@ def _presence(options: tuple[Predicate, ...], subject: str) -> str | None:
 def _shape(shape: Predicate) -> str:
     assert isinstance(shape, c.HasShape)
     return tuple_code(
-        it.value if isinstance(it, c.Free) else operand_code(it) for it in shape.dimensions
+        size.value if isinstance(size, c.Free) else operand_code(size) for size in shape.dimensions
     )

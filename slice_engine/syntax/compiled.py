@@ -18,9 +18,10 @@ _CALLED_COMPILER = r"\b(?:[np]?jit|jit\.script)(?:\([^()]*\))?\(\s*"
 
 def has_compiling_decorator(function: Function) -> bool:
     """Whether it or a definition around it has one, perhaps as in `@partial(jit, ...)`."""
-    decorators = [it for node in (*function.parents, function.node) for it in node.decorator_list]
-    names = (it for it in walk(*decorators) if isinstance(it, ast.Name | ast.Attribute))
-    return any(_COMPILER.search(dotted_name(it)) for it in names)
+    nodes = (*function.parents, function.node)
+    parts = walk(*(decorator for node in nodes for decorator in node.decorator_list))
+    names = (part for part in parts if isinstance(part, ast.Name | ast.Attribute))
+    return any(_COMPILER.search(dotted_name(name)) for name in names)
 
 
 def is_passed_to_compiler(function: Function, module: Module) -> bool:

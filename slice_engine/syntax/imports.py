@@ -168,7 +168,7 @@ def definition_edits(module: Module, definitions: Sequence[str], function: Funct
         for block, statement in module.statements
         if statement in namesakes
     )
-    start = min(it for it in starts if it >= floor)
+    start = min(offset for offset in starts if offset >= floor)
     while start > floor and module.lines.around(start - 1).of(module.text).startswith("#"):
         start = module.lines.around(start - 1).start
     text = "\n".join([*definitions, "\n\n"]).replace("\n", newline_of(module.text))
@@ -217,7 +217,7 @@ def _merge(module: Module, header: _Header, group: list[Import]) -> list[Edit]:
         existing = imports_in(statement)
         together = list(existing)
         for item in group:  # The names that are there keep their order.
-            together.insert(sum(_order(it) < _order(item) for it in together), item)
+            together.insert(sum(_order(other) < _order(item) for other in together), item)
         if any(i.module != group[0].module or i.name in (None, "*") or i.alias for i in together):
             continue
         old = ast.unparse(statement)

@@ -64,7 +64,9 @@ def _source(cell: Any, number: int) -> str:
             return ""
         case {"cell_type": "code", "source": str(source)}:
             return source
-        case {"cell_type": "code", "source": list(lines)} if all(type(it) is str for it in lines):
+        case {"cell_type": "code", "source": list(lines)} if all(
+            type(line) is str for line in lines
+        ):
             return "".join(lines)
         case {"cell_type": str(kind)} if kind != "code":
             return ""

@@ -83,7 +83,7 @@ def _masked(magic: str, *, is_value: bool) -> str:
         if try_parse(f"_ = {kept}" if is_value else kept):
             return kept
     room = len(re.split(_BREAK, magic)[0])
-    value = next(it for it in _UNKNOWN_VALUES if len(it) <= room) if is_value else "0"
+    value = next(value for value in _UNKNOWN_VALUES if len(value) <= room) if is_value else "0"
     may_set_names = not is_value and _SETS_NAMES.match(magic)
     return _covered(magic, NAME_SETTING_MAGIC if may_set_names else f"{value}#")
 

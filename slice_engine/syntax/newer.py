@@ -20,7 +20,7 @@ from typing import TypeVar
 
 from slice_engine.syntax.nodes import COMMENT, parse, try_parse
 from slice_engine.syntax.text import Edit, Lines, Span, apply_edits, skip
-from slice_engine.syntax.tokens import Token, UnclosedError, tokens
+from slice_engine.syntax.tokens import Lexeme, UnclosedError, tokens
 
 _GAP = r"(?:[ \t\f]|\\\n)"
 _NAME = re.compile(rf"{_GAP}++(?P<name>\w++){_GAP}*+")
@@ -65,7 +65,7 @@ class _Lowering:
         """The node that takes the place of each blanked form, by its line and column."""
         self._text = text
         self._lines = Lines(text)
-        self._tokens: list[Token] = []
+        self._tokens: list[Lexeme] = []
         with suppress(UnclosedError):
             self._tokens.extend(tokens(text))
         lower = {
@@ -152,14 +152,10 @@ class _Lowering:
                 break
             run.append(token)
         span = Span(run[0].span.start, run[-1].span.end)
-        if all(it.expressions is None for it in run) or try_parse(f"({span.of(self._text)})"):
+        if all(token.expressions is None for token in run) or try_parse(f"({span.of(self._text)})"):
             return
         template = self._placed(ast.Constant("".join(map(self._template, run))), span)
-        values = [
-            self._expression(Span(it.start, it.start + len(_ECHO.sub("", it.of(self._text)))))
-            for token in run
-            for it in token.expressions or ()
-        ]
+        values = [self._field(field) for token in run for field in token.expressions or ()]
         if re.match(r"(?i)r?t", span.of(self._text)):
             name = self._placed(ast.Name("object", ast.Load()), span)
             self._dig(span, self._placed(ast.Call(name, [template, *values], []), span))
@@ -167,13 +163,17 @@ class _Lowering:
             method = self._placed(ast.Attribute(template, "format", ast.Load()), span)
             self._dig(span, self._placed(ast.Call(method, values, []), span))
 
-    def _adjoin(self, first: Token, second: Token) -> bool:
+    def _field(self, span: Span) -> ast.expr:
+        length = len(_ECHO.sub("", span.of(self._text)))
+        return self._expression(Span(span.start, span.start + length))
+
+    def _adjoin(self, first: Lexeme, second: Lexeme) -> bool:
         gap_end = self._skip(first.span.end, within_brackets=first.depth > 0)
         return first.kind == second.kind == "string" and gap_end == second.span.start
 
-    def _template(self, token: Token) -> str:
+    def _template(self, token: Lexeme) -> str:
         """Return a string's value as `str.format` would want it."""
-        cuts = (Edit(it.shifted(-token.span.start), "") for it in token.expressions or ())
+        cuts = (Edit(field.shifted(-token.span.start), "") for field in token.expressions or ())
         literal = apply_edits(token.span.of(self._text), cuts)
         match try_parse(re.sub(r"(?i)^(r?)[ft]", r"\1", literal)):
             case ast.Module(body=[ast.Expr(value=ast.Constant(value=str(value)))]):
@@ -208,7 +208,7 @@ class _Lowering:
         spaces = re.sub(rb"[^\n]", b" ", span.of(self._text).encode()).decode()
         self.edits.append(Edit(span, opening + spaces[1:-1] + closing))
 
-    def _from(self, index: int) -> Iterator[Token]:
+    def _from(self, index: int) -> Iterator[Lexeme]:
         return map(self._tokens.__getitem__, range(index, len(self._tokens)))
 
     def _opens(self, offset: int) -> bool:

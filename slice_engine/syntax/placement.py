@@ -101,7 +101,7 @@ def _within_post_init(
     method = Function(constructor.block, node, constructor.parents)
     # A base's hook may be what fills the fields in.
     body = enumerate(statements_of(node), 1)
-    after = max(after, next((number for number, it in body if runs_base_hook(it)), 0))
+    after = max(after, next((number for number, line in body if runs_base_hook(line)), 0))
     code = _on_fields(guards, constructor, receiver, passed)
     text = with_statements(method, lay_out(code, method), after)
     edit = Edit(method.span.shifted(-constructor.span.start), text)
@@ -176,9 +176,10 @@ def _on_fields(
     guards: Sequence[str], constructor: Constructor, receiver: str, passed: list[str]
 ) -> str:
     """Spell each parameter as a method sees it, given the names of that method's arguments."""
-    spelling = {it.parameter.name: f"{receiver}.{it.attribute}" for it in constructor.fields}
+    fields = constructor.fields
+    spelling = {field.parameter.name: f"{receiver}.{field.attribute}" for field in fields}
     spelling[DISCREET_ERROR] = f"{receiver}.{DISCREET_ERROR}"
-    init_only = [field.parameter.name for field in constructor.fields if field.is_init_only]
+    init_only = [field.parameter.name for field in fields if field.is_init_only]
     if constructor.signature.is_partial:
         # A base's `InitVar`s are passed first, and a subclass's last.
         passed = init_only if set(init_only) <= set(passed) else passed[-len(init_only) :]
@@ -189,9 +190,12 @@ def _on_fields(
 def _leading_fields(owner: ast.ClassDef) -> int:
     """Count the statements up to the first method that follows a field."""
     members = statements_of(owner)
-    first = next(n for n, it in enumerate(members) if isinstance(it, ast.AnnAssign | ast.Assign))
-    methods = (n for n, it in enumerate(members) if n > first and isinstance(it, FunctionNode))
-    return next(methods, len(members))
+    has_field = False
+    for number, member in enumerate(members):
+        if has_field and isinstance(member, FunctionNode):
+            return number
+        has_field |= isinstance(member, ast.AnnAssign | ast.Assign)
+    return len(members)
 
 
 def _method(header: str, body: str) -> str:

@@ -40,7 +40,7 @@ def renamed(code: str, spelling: Mapping[str, str]) -> str:
         access.node
         for scope in scopes
         for access in scope.accesses
-        if all(isinstance(it, metadata.BuiltinAssignment) for it in access.referents)
+        if all(isinstance(target, metadata.BuiltinAssignment) for target in access.referents)
     }
 
     class Renamer(cst.CSTTransformer):
@@ -76,7 +76,7 @@ def _rewrite(
     assert isinstance(definition, cst.FunctionDef | cst.ClassDef)
     block = as_block(definition.body)
     indenter = _Indenter(block.indent or tree.default_indent)
-    new = [cst.ensure_type(it.visit(indenter), type(it)) for it in new]
+    new = [cst.ensure_type(statement.visit(indenter), type(statement)) for statement in new]
     body = _docstring_alone(block.body) if docstring_node(function.definition) else block.body
     kept = 1 if docstring_node(function.definition) else 0
     changed = block.with_changes(body=[*body[:kept], *combine(body[kept:], new)])

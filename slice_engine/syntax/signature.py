@@ -102,10 +102,10 @@ class Signature:
         elif surplus:
             return None
         keywords = {
-            it.keyword: it.name
-            for it in self.parameters
-            if it.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
-            and not it.is_positional_only
+            parameter.keyword: parameter.name
+            for parameter in self.parameters
+            if parameter.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
+            and not parameter.is_positional_only
         }
         extras = ast.Dict([], [])
         for keyword in call.keywords:
@@ -152,7 +152,7 @@ def with_uses(
     for spelling, name in spelled.items():
         for by_spelling in found:
             uses[name].update(by_spelling.get(spelling, ()), by_spelling.get(EVERY_NAME, ()))
-    parameters = (replace(it, uses=frozenset(uses[it.name])) for it in signature.parameters)
+    parameters = (replace(old, uses=frozenset(uses[old.name])) for old in signature.parameters)
     return replace(signature, parameters=tuple(parameters))
 
 

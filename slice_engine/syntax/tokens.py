@@ -22,7 +22,7 @@ _IN_TEXT = re.compile(r"""\\N\{[^}]*\}|\\[^{}]|[{}\n"']""")
 _IN_RAW_TEXT = re.compile(r"""\\[^{}]|[{}\n"']""")
 
 
-class Token(NamedTuple):
+class Lexeme(NamedTuple):
     kind: str
     """`string`, `open`, `close`, or a mark or a keyword as it is written."""
     span: Span
@@ -36,7 +36,7 @@ class UnclosedError(Exception):
     """A string does not end as it should. Python's own parser is left to say so."""
 
 
-def tokens(text: str, start: int = 0) -> Iterator[Token]:
+def tokens(text: str, start: int = 0) -> Iterator[Lexeme]:
     """Yield the tokens of a text whose line breaks are all `\\n`."""
     depth = 0
     while match := _TOKEN.search(text, start):
@@ -46,24 +46,24 @@ def tokens(text: str, start: int = 0) -> Iterator[Token]:
             start = token.span.end
             yield token
         elif match.lastgroup == "open":
-            yield Token("open", span, depth)
+            yield Lexeme("open", span, depth)
             depth += 1
         elif match.lastgroup == "close":
             depth -= 1
-            yield Token("close", span, depth)
+            yield Lexeme("close", span, depth)
         elif match.lastgroup and not (depth > 0 and match.group() == "\n"):
-            yield Token(match.group(), span, depth)
+            yield Lexeme(match.group(), span, depth)
 
 
-def _string(text: str, opening: re.Match[str], depth: int) -> Token:
+def _string(text: str, opening: re.Match[str], depth: int) -> Lexeme:
     prefix = opening["prefix"] or ""
     start = opening.start("string" if _PREFIX.fullmatch(prefix) else "quote")
     if _FORMATTING.fullmatch(prefix):
         reader = _Formatted(text, opening["quote"], is_raw="r" in prefix.lower())
         end = reader.read_text(opening.end(), is_format=False)
-        return Token("string", Span(start, end), depth, tuple(reader.expressions))
+        return Lexeme("string", Span(start, end), depth, tuple(reader.expressions))
     if plain := _PLAIN.match(text, opening.start("quote")):
-        return Token("string", Span(start, plain.end()), depth)
+        return Lexeme("string", Span(start, plain.end()), depth)
     raise UnclosedError
 
 

@@ -33,7 +33,8 @@ class Document:
     @cached_property
     def labels(self) -> dict[str, str]:
         """Each parameter's type, as the docstring gives it."""
-        return {name: it.text for it in self.layout.labels for name in it.context.parameters}
+        labels = self.layout.labels
+        return {name: label.text for label in labels for name in label.context.parameters}
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -54,5 +55,6 @@ class Document:
 
     @cached_property
     def facts(self) -> Facts:
-        working = [call for it in self.examples if not it.expects_exception for call in it.calls]
-        return gather_facts(self.signature_with_uses, self.labels, working, self.text)
+        working = (example for example in self.examples if not example.expects_exception)
+        calls = [call for example in working for call in example.calls]
+        return gather_facts(self.signature_with_uses, self.labels, calls, self.text)

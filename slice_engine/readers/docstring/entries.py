@@ -13,7 +13,7 @@ _RAISING = r"(?i)\b(?:rais|throw)|발생"
 _EXCEPTION = r"(?<![\w.])(?:[A-Za-z_]\w*\.)*(?:[A-Z][A-Za-z0-9]*)?(?:Error|Exception)(?![A-Za-z])"
 
 
-class Entry(NamedTuple):
+class NamedEntry(NamedTuple):
     name: str
     span: Span
 
@@ -26,16 +26,16 @@ class StaleEntry(NamedTuple):
     states_rule: bool
 
 
-def documented_exceptions(document: Document) -> Iterator[Entry]:
+def documented_exceptions(document: Document) -> Iterator[NamedEntry]:
     """Yield each exception that is said to be raised, with its whole entry or its sentence."""
-    entry: Entry | None = None
+    entry: NamedEntry | None = None
     for passage in document.layout.passages:
         name = passage.context.exception
         if entry and name == entry.name and passage.form is not Form.HEADING:
-            entry = Entry(entry.name, Span(entry.span.start, passage.span.end))
+            entry = NamedEntry(entry.name, Span(entry.span.start, passage.span.end))
             continue
         yield from filter(None, [entry])
-        entry = Entry(name, passage.span) if name else None
+        entry = NamedEntry(name, passage.span) if name else None
     yield from filter(None, [entry])
     if not re.search(_EXCEPTION, document.text):
         return
@@ -44,18 +44,18 @@ def documented_exceptions(document: Document) -> Iterator[Entry]:
         is_prose = segment.is_prose and not context.exception
         if is_prose and (context.section is Section.RAISES or re.search(_RAISING, segment.text)):
             for name in dict.fromkeys(re.findall(_EXCEPTION, segment.text)):
-                yield from [Entry(name, segment.span)] * (name != "Error")
+                yield from [NamedEntry(name, segment.span)] * (name != "Error")
 
 
-def strangers(document: Document) -> Iterator[Entry]:
+def strangers(document: Document) -> Iterator[NamedEntry]:
     """Yield each name that has a parameter's entry, and is none."""
     signature = document.signature
     # The entry may be for one of the arguments that these take in.
-    gathering = (Passing.VARIADIC, Passing.KEYWORDS)
-    if signature.is_partial or any(it.passing in gathering for it in signature.parameters):
+    passing = {parameter.passing for parameter in signature.parameters}
+    if signature.is_partial or passing & {Passing.VARIADIC, Passing.KEYWORDS}:
         return
     for passage in document.layout.passages:
         for name in passage.context.strangers if passage.form is Form.HEADING else ():
             places = [found.span() for found in re.finditer(rf"\b{name}\b", passage.text)]
             if places and name != signature.receiver:
-                yield Entry(name, Span(*places[-1]).shifted(passage.span.start))
+                yield NamedEntry(name, Span(*places[-1]).shifted(passage.span.start))

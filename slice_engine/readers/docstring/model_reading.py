@@ -167,9 +167,7 @@ def _with_typed(
         typed = typed_reading(statement.text, statement.span, spec)
         # Until its assertion is written, a statement is weighed as a test that we cannot read.
         names = spec.signature.names
-        subject = next(
-            (word for word in re.findall(r"\w+", statement.text) if word in names), names[0]
-        )
+        subject = next(filter(names.__contains__, re.findall(r"\w+", statement.text)), names[0])
         opaque = Condition(subject, Holds("False"), statement.span, message=statement.text)
         graded = [
             replace(each, grade=statement.grade, exception=statement.exception) for each in typed
@@ -211,4 +209,4 @@ def _fit(link: Link) -> tuple[int, bool, float]:
 def typed_reading(text: str, span: Span, spec: Specification) -> list[Condition]:
     """Pass the model's words through the rule reader, so that it need only rephrase."""
     reading = read_sentence(text, Section.PRECONDITIONS, spec.document)
-    return [] if reading.unread else [replace(it, span=span) for it in reading.conditions]
+    return [replace(condition, span=span) for condition in reading.conditions if not reading.unread]

@@ -14,7 +14,7 @@ from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.entries import (
-    Entry,
+    NamedEntry,
     StaleEntry,
     documented_exceptions,
     strangers,
@@ -99,14 +99,15 @@ class Specification(Reading):
     @functools.cached_property
     def contract_only(self) -> tuple[Segment, ...]:
         segments = self.segments if self.exhausted else ()
-        return tuple(it for it in segments if it.span in self.exhausted and not it.is_labelled)
+        exhausted = (segment for segment in segments if segment.span in self.exhausted)
+        return tuple(segment for segment in exhausted if not segment.is_labelled)
 
     @property
     def view(self) -> str:
         return functional_view(self.text, list(self.segments), set(self.contract_only))
 
     @functools.cached_property
-    def raises(self) -> tuple[Entry, ...]:
+    def raises(self) -> tuple[NamedEntry, ...]:
         """The exceptions that it documents, whether or not their cases were read."""
         return () if self.refusal else tuple(documented_exceptions(self.document))
 
@@ -118,10 +119,8 @@ class Specification(Reading):
         signature = self.document.signature
         restored = (*signature.parameters, *map(Parameter, {entry.name for entry in entries}))
         rules = read_specification(self.text, replace(signature, parameters=restored)).conditions
-        return tuple(
-            StaleEntry(name, span, any(it.parameter == name for it in rules))
-            for name, span in entries
-        )
+        ruled = {rule.parameter for rule in rules}
+        return tuple(StaleEntry(name, span, name in ruled) for name, span in entries)
 
     def why_unread(self, sentence: Span) -> str:
         """Say what kept one of the unread sentences from being read."""
@@ -164,21 +163,15 @@ def _read(document: Document) -> Specification:
     conditions = list(reading.conditions)
     if conditions or "Traceback" in document.text:
         conditions = _with_tracebacks(conditions, document)
-    conflicts = (
-        find_conflicts(conditions, document.signature, document.examples) if conditions else []
-    )
+    if not conditions:
+        return Specification(document, **vars(reading))
+    conflicts = find_conflicts(conditions, document.signature, document.examples)
     broken = [conflict.condition for conflict in conflicts]
-    return Specification(
-        document,
-        tuple(conflicts),
-        conditions=tuple(condition for condition in conditions if condition not in broken),
-        unread=reading.unread,
-        left_over=reading.left_over,
-        exhausted=tuple(
-            span for span in reading.exhausted if not any(span.overlaps(x.span) for x in broken)
-        ),
-        cancelled=reading.cancelled,
-    )
+    kept = tuple(condition for condition in conditions if condition not in broken)
+    spans = [condition.span for condition in broken]
+    exhausted = tuple(span for span in reading.exhausted if not any(map(span.overlaps, spans)))
+    reading = replace(reading, conditions=kept, exhausted=exhausted)
+    return Specification(document, tuple(conflicts), **vars(reading))
 
 
 def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Condition]:
@@ -188,15 +181,15 @@ def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Co
         if not error or len(example.calls) != 1:
             continue
         name, message, call = error[1], error[2], example.calls[0]
-        broken = [it for it in conditions if holds(it, call) is False]
+        broken = [condition for condition in conditions if holds(condition, call) is False]
         if message and not broken:
             words = re.sub(r"[,;:]? \(?(?:but )?(?:got|not|was|received)\b[^,]*$", "", message)
             stated = read_sentence(words, Section.TEXT, document).conditions
             # The example proves the reading: its input must break what the message seems to say.
             if any(holds(condition, call) is False for condition in stated):
-                new = [replace(it, span=example.span, exception=name) for it in stated]
+                new = [replace(rule, span=example.span, exception=name) for rule in stated]
                 conditions += new
-                broken = [it for it in new if holds(it, call) is False]
+                broken = [rule for rule in new if holds(rule, call) is False]
         broken.sort(key=lambda condition: not condition.is_type_check)
         for condition in broken[:1]:
             if condition.message is None:
@@ -208,11 +201,13 @@ def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Co
 def find_conflicts(
     conditions: Sequence[Condition], signature: Signature, examples: Sequence[Example]
 ) -> list[Conflict]:
-    found = {it: x for it in conditions if (x := _shown_conflict(it, signature, examples))}
+    shown = (_shown_conflict(condition, signature, examples) for condition in conditions)
+    found = {conflict.condition: conflict for conflict in shown if conflict}
     # Where an example takes one side of a contradiction, the other side stands.
-    for group in contradictions([it for it in conditions if it not in found]):
-        for it in group:
-            found.setdefault(it, Conflict(it, rivals=tuple(x for x in group if x is not it)))
+    for group in contradictions([condition for condition in conditions if condition not in found]):
+        for condition in group:
+            rivals = tuple(rival for rival in group if rival is not condition)
+            found.setdefault(condition, Conflict(condition, rivals=rivals))
     return list(found.values())
 
 
@@ -225,12 +220,9 @@ def _shown_conflict(
     # "One of a and b must be given" is meant to refuse the defaults.
     is_about_presence = all(defaults.get(name) is None for name in condition.parameters)
     if not is_about_presence and holds(condition, defaults) is False:
-        return Conflict(
-            condition, default_of=next(n for n in condition.parameters if n in defaults)
-        )
+        return Conflict(condition, next(name for name in condition.parameters if name in defaults))
     for example in examples:
-        if not example.expects_exception and any(
-            holds(condition, c) is False for c in example.calls
-        ):
+        calls = () if example.expects_exception else example.calls
+        if any(holds(condition, call) is False for call in calls):
             return Conflict(condition, example=example)
     return None

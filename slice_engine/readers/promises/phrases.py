@@ -80,10 +80,10 @@ def _read(table: str, text: str, signature: Signature) -> list[Condition] | None
     said = dict(Parser(_GRAMMAR, tokens, scope).matches(table, 0)).get(len(tokens))
     # A bare value, as in "Returns 0", names the result of one case only.
     claims = stated(scope, named(RESULT), said) if said and len(n.values_of(said)) != 1 else None
-    conditions = [it for claim in claims or () for it in to_checked(claim, span, scope) or ()]
-    return [it for it in conditions if it.parameter == RESULT and not _is_of_type(it)] or None
+    rules = [rule for claim in claims or () for rule in to_checked(claim, span, scope) or ()]
+    return [rule for rule in rules if rule.parameter == RESULT and not _is_of_type(rule)] or None
 
 
 def _is_of_type(condition: Condition) -> bool:
     """A type in prose is loose, and is the type checker's business."""
-    return any(isinstance(it, c.IsType | c.InstanceOf) for it in c.walk(condition.predicate))
+    return any(isinstance(part, c.IsType | c.InstanceOf) for part in c.walk(condition.predicate))

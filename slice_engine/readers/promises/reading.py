@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract import conditions as c
-from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.qualities import ASCENDING
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.segments import Form, Section
 from slice_engine.readers.docstring.specification import specify
@@ -74,24 +74,24 @@ def read_promises(function: Function) -> Promises:
             text = text[: fallback.start()]
             special += _values(fallback["value"])
         if found := _promised(text, sentence, signature):
-            conditions += (replace(it, span=sentence.span) for it in found)
+            conditions += (replace(condition, span=sentence.span) for condition in found)
             continue
         others.append(text)
         if _makes_an_exception(sentence, function.signature):
-            named = [it["value"] for pattern in _SPECIAL_VALUE for it in pattern.finditer(text)]
+            named = [words for pattern in _SPECIAL_VALUE for words in pattern.findall(text)]
             if not named:
                 return Promises()  # There is a special case, and it could give anything.
             special += (value for words in named for value in _values(words))
     if _OTHER_ORDER.search(" ".join(others)):
-        conditions = [it for it in conditions if qualities.ASCENDING not in c.walk(it.predicate)]
+        conditions = [rule for rule in conditions if ASCENDING not in c.walk(rule.predicate)]
     return Promises(
-        tuple({it.rule: it for it in conditions}.values()),
-        tuple({repr(it): it for it in special}.values()),
+        tuple({condition.rule: condition for condition in conditions}.values()),
+        tuple({repr(value): value for value in special}.values()),
     )
 
 
 def _makes_an_exception(sentence: _Sentence, signature: Signature) -> bool:
-    optional = {it.name for it in signature.parameters if it.default is not None}
+    optional = {parameter.name for parameter in signature.parameters if parameter.default}
     # A promise is held only against calls that leave the options alone.
     is_of_option = sentence.parameters and optional.issuperset(sentence.parameters)
     if is_of_option and not _OF_THE_RESULT.search(sentence.text):
@@ -111,9 +111,8 @@ def _promised(text: str, sentence: _Sentence, signature: Signature) -> list[Cond
     text = re.sub(r" \(([a-z][^()]*)\)$", r", \1", text)
     if subject := _SUBJECT.match(text) or (sentence.is_under_returns and _PRONOUN.match(text)):
         rest = text[subject.end() :]
-        return read_description(rest.removeprefix("is "), signature) or read_clauses(
-            rest, signature
-        )
+        described = read_description(rest.removeprefix("is "), signature)
+        return described or read_clauses(rest, signature)
     if verb := _RETURNS.match(text):
         return read_description(text[verb.end() :], signature)
     described = read_description(text, signature) if sentence.is_first else None
@@ -127,7 +126,7 @@ def _sentences(function: Function) -> Iterator[_Sentence]:
         section = segment.context.section
         if segment.form is Form.HEADING and section is Section.RESULT:
             described = _description_under(segment.span, spec.text) or described
-        is_condition = any(segment.span.overlaps(it.span) for it in spec.conditions)
+        is_condition = any(segment.span.overlaps(rule.span) for rule in spec.conditions)
         is_prose = segment.is_prose and not is_condition
         if is_prose and section is not Section.RAISES:
             span = segment.span
@@ -160,7 +159,7 @@ def _description_under(heading: Span, text: str) -> Span | None:
 
 def _with_result(signature: Signature, annotation: str | None) -> Signature:
     # Without defaults, no promise is weighed against a default or waived for None.
-    own = (Parameter(it.name, annotation=it.annotation) for it in signature.parameters)
+    own = (Parameter(old.name, annotation=old.annotation) for old in signature.parameters)
     return Signature("promised", (Parameter(RESULT, annotation=annotation), *own))
 
 

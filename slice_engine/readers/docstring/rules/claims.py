@@ -45,7 +45,7 @@ def stated(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Cla
 def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Claims | None:
     """Take what a description says beyond types. With a choice of types, each has its own rule."""
     values = n.values_of(predicate)
-    if values and all(isinstance(it.value, bool | None) for it in values):
+    if values and all(isinstance(constant.value, bool | None) for constant in values):
         return None  # `{True, False}` is a way to write `bool`.
     claims = []
     for subject in subjects.members if subjects else ():
@@ -85,20 +85,24 @@ def to_checked(claim: Claim, span: Span, scope: Scope) -> list[Condition] | None
     conditions = to_conditions(
         demand, span, facts, when=when, exception=exception, grade=claim.grade
     )
-    for it in conditions or ():
-        # A default that can never be used shows that we have missed a premise.
-        is_optional = scope.parameter(it.parameter).default == "None"
-        if is_optional and it.predicate == c.GIVEN and not (it.when or it.exception):
-            return None
-        # "If it is omitted, it is assumed to be 1" gives a default.
-        if About(it.parameter, c.IsNone()) in c.conjuncts(it.when or c.ANYTHING):
-            return None
-    # Of a number or a pair of them, "an integer" is said of each.
-    return conditions and [
-        it
-        for it in conditions
-        if it.when or not (it.is_type_check and facts[it.parameter].is_one_or_several)
-    ]
+    if conditions is None or any(_is_about_default(condition, scope) for condition in conditions):
+        return None
+    return [condition for condition in conditions if not _is_type_of_each(condition, scope)]
+
+
+def _is_about_default(condition: Condition, scope: Scope) -> bool:
+    # "If it is omitted, it is assumed to be 1" gives a default.
+    if About(condition.parameter, c.IsNone()) in c.conjuncts(condition.when or c.ANYTHING):
+        return True
+    # A default that can never be used shows that we have missed a premise.
+    is_required = condition.predicate == c.GIVEN and not (condition.when or condition.exception)
+    return is_required and scope.parameter(condition.parameter).default == "None"
+
+
+def _is_type_of_each(condition: Condition, scope: Scope) -> bool:
+    """Of a number or a pair of them, "an integer" is said of each, and is no test of the whole."""
+    is_type_check = condition.is_type_check and not condition.when
+    return is_type_check and scope.fact(condition.parameter).is_one_or_several
 
 
 def _is_decidable(premise: Predicate, scope: Scope) -> bool:
@@ -125,7 +129,7 @@ def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
             typed = _with_types(inner, is_demand)
             return typed if typed in (None, c.ANYTHING) else typed and Of(step, typed)
         case c.AllOf(parts) | c.AnyOf(parts):
-            typed_parts = [it for part in parts if (it := _with_types(part, is_demand))]
+            typed_parts = [typed for part in parts if (typed := _with_types(part, is_demand))]
             join = c.all_of if isinstance(predicate, c.AllOf) else _types_first
             return join(typed_parts) if len(typed_parts) == len(parts) else None
     return predicate
@@ -133,7 +137,8 @@ def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
 
 def _types_first(options: list[Predicate]) -> Predicate:
     """Join alternatives, with one test for all the types before any that they could upset."""
-    kinds = dict.fromkeys(kind for it in options if isinstance(it, c.IsType) for kind in it.kinds)
+    types = (option for option in options if isinstance(option, c.IsType))
+    kinds = dict.fromkeys(kind for test in types for kind in test.kinds)
     if c.Kind.NUMBER in kinds:
         kinds.pop(c.Kind.INTEGER, None)
     others = [option for option in options if not isinstance(option, c.IsType)]
@@ -143,13 +148,11 @@ def _types_first(options: list[Predicate]) -> Predicate:
 def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.ProseType | None, Predicate]]:
     """Yield each rule of a description, with the sort that it is limited to."""
     options = c.disjuncts(predicate)
-    values = [it for it in options if n.values_of(it)]
+    values = [option for option in options if n.values_of(option)]
     others = [option for option in options if option not in values]
     sorts = {sort for option in others if (sort := n.sort_of(option))}
-    if (
-        len({sort.shape for sort in sorts}) <= 1
-        and (rule := n.without_sorts(predicate)) != c.ANYTHING
-    ):
+    rule = n.without_sorts(predicate)
+    if len({sort.shape for sort in sorts}) <= 1 and rule != c.ANYTHING:
         yield None, rule
         return
     strings = _strings_among(values)
@@ -158,15 +161,13 @@ def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.ProseType | None, P
     if any(sort is n.VALUE for sort in sorts) or not all(map(n.sort_of, others)):
         return
     for sort in sorted(sorts, key=repr):
-        rule = n.without_sorts(c.any_of(it for it in others if n.sort_of(it) == sort))
+        rule = n.without_sorts(c.any_of(option for option in others if n.sort_of(option) == sort))
         # An array cannot be told from a list, nor from an instance of some class.
-        rivals = {it.shape for it in sorts - {sort}}
+        rivals = {rival.shape for rival in sorts - {sort}}
         is_distinct = sort.shape in (Shape.NUMBER, Shape.TEXT) or rivals <= _NEVER_MANY
         if rule != c.ANYTHING and is_distinct and sort.surest and not _overlaps(sort, sorts):
-            numbers = [
-                it for it in values if sort.shape is Shape.NUMBER and not _strings_among([it])
-            ]
-            yield sort, c.any_of([rule, *numbers])
+            numbers = [value for value in values if not _strings_among([value])]
+            yield sort, c.any_of([rule, *numbers]) if sort.shape is Shape.NUMBER else rule
 
 
 _NO_COLLECTIONS = NUMBERS | {Sort.TEXT, Sort.LITERAL, Sort.BOOL, Sort.CALLABLE}
@@ -175,13 +176,13 @@ _NEVER_MANY = {Shape.NUMBER, Shape.TEXT, Shape.CALLABLE}
 
 def _overlaps(sort: n.ProseType, sorts: set[n.ProseType]) -> bool:
     """Whether an integer could be meant as another of the sorts, as in "int > 0 or float"."""
-    numeric = {it for it in sorts if it.shape is Shape.NUMBER}
+    numeric = {other for other in sorts if other.shape is Shape.NUMBER}
     return len(numeric) > 1 and sort in numeric and sort is not n.FLOAT
 
 
 def _strings_among(values: list[Predicate]) -> tuple[c.Constant, ...]:
-    constants = (it for value in values for it in c.operands(value) if isinstance(it, c.Constant))
-    return tuple(it for it in constants if isinstance(it.value, str))
+    constants = c.constants(c.any_of(values))
+    return tuple(constant for constant in constants if isinstance(constant.value, str))
 
 
 def _string_premise(scope: Scope, subjects: Subjects, rule: Predicate) -> Predicate | None:

@@ -60,10 +60,10 @@ def may_hold_rule(text: str, context: Context, names: Sequence[str]) -> bool:
     if context.section is Section.PRECONDITIONS:
         return True
     if context.parameters:
-        return any(re.search(it, text) for it in (_MEASURE, _QUALITY, _DEMAND))
+        return any(re.search(pattern, text) for pattern in (_MEASURE, _QUALITY, _DEMAND))
     if context.section is Section.RAISES:
         is_reported = context.exception in ("ValueError", "TypeError")
-        is_case = is_reported or any(re.search(it, text) for it in (_CASE, _MEASURE))
+        is_case = is_reported or any(re.search(pattern, text) for pattern in (_CASE, _MEASURE))
         return is_case and _has_subject(text, names)
     return bool(re.search(_DEMAND, text)) and (len(names) == 1 or _has_subject(text, names))
 

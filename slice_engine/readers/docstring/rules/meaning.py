@@ -105,7 +105,7 @@ def _is_gathered(scope: Scope, subjects: Subjects) -> bool:
 def _speaks_of_items(scope: Scope, members: Iterable[Subject], plural: Predicate) -> bool:
     sort = n.sort_of(plural)
     is_of_containers = sort and sort.shape in COLLECTIONS
-    return not is_of_containers and all(scope.shape(it) in COLLECTIONS for it in members)
+    return not is_of_containers and all(scope.shape(member) in COLLECTIONS for member in members)
 
 
 def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
@@ -295,9 +295,9 @@ def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
 
 
 def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
-    others = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
-    measured = (it.name for it in c.operands(predicate) if isinstance(it, c.LengthOf))
-    if subject.parameter in others or any(scope.shape(it) is Shape.NUMBER for it in measured):
+    others = c.compared_with(predicate)
+    measured = c.compared_with(predicate, c.LengthOf)
+    if subject.parameter in others or any(scope.shape(name) is Shape.NUMBER for name in measured):
         return False
     if isinstance(predicate, c.MemberOf):
         container = predicate.container.name
@@ -307,11 +307,8 @@ def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
     if not (others and isinstance(predicate, c.Compare | c.Between | c.MultipleOf)):
         return True
     shapes = {scope.shape(subject), *map(scope.shape, others)}
-    if (
-        subject.steps
-        and scope.shape(subject) is Shape.NUMBER
-        and shapes & {Shape.TEXT, Shape.OBJECT}
-    ):
+    is_measure = subject.steps and scope.shape(subject) is Shape.NUMBER
+    if is_measure and shapes & {Shape.TEXT, Shape.OBJECT}:
         return False
     return not shapes & {*COLLECTIONS, Shape.CALLABLE, Shape.MIXED}
 

@@ -161,7 +161,8 @@ def of_one(predicate: Predicate) -> Predicate:
 
 def sort_of(predicate: Predicate) -> ProseType | None:
     """Return the sort that a phrase such as "positive integers" names."""
-    return next((it for it in c.conjuncts(of_one(predicate)) if isinstance(it, ProseType)), None)
+    parts = c.conjuncts(of_one(predicate))
+    return next((part for part in parts if isinstance(part, ProseType)), None)
 
 
 def without_sorts(predicate: Predicate) -> Predicate:

@@ -43,7 +43,7 @@ def is_judge(scans: list[Scan], document: Document) -> bool:
 
 class Provisions:
     def __init__(self, scans: list[Scan]) -> None:
-        self._scans = [it for it in scans if not it.sentence.context.is_label]
+        self._scans = [scan for scan in scans if not scan.sentence.context.is_label]
         self._found: dict[tuple[Scan, str], list[Any]] = {}
 
     def weigh(self, condition: Condition, home: Scan) -> Condition | Scan:
@@ -78,15 +78,13 @@ class Provisions:
                 condition = exempting(condition, value)
             elif not (condition.when or condition.exception):
                 return None
-        speaks_of_nan = is_near and not scan.roles and any(it.word == "nan" for it in scan.tokens)
-        return exempting_nan(condition) if speaks_of_nan else condition
+        speaks_of_nan = not scan.roles and any(token.word == "nan" for token in scan.tokens)
+        return exempting_nan(condition) if is_near and speaks_of_nan else condition
 
     def _is_near(self, scan: Scan, condition: Condition, home: Scan) -> bool:
         """Whether a sentence may go on about the condition's parameter without naming it."""
         if scan.scope.entry or home.scope.entry:
-            return any(
-                name in scan.scope.entry for name in (condition.parameter, *home.scope.entry)
-            )
+            return not {condition.parameter, *home.scope.entry}.isdisjoint(scan.scope.entry)
         if scan is home or len(scan.scope.names) == 1:
             return scan.sentence.span >= home.sentence.span
         is_next = self._scans.index(scan) == self._scans.index(home) + 1
@@ -135,7 +133,7 @@ class Provisions:
 
     def _undoes(self, scan: Scan, condition: Condition, home: Scan) -> bool:
         """Whether a sentence says, without naming any value, that other input is taken too."""
-        is_of_shape = domain_of(c.disjuncts(condition.predicate)[0]) is Domain.ARRAY
+        is_of_shape = _is_of_shape(condition.predicate)
         is_of_values = not (is_about_types(condition.predicate) or is_of_shape)
         is_of_names = isinstance(condition.predicate, c.OneOf)
         is_described = condition.grade is Grade.DESCRIBED
@@ -203,9 +201,7 @@ def _sample_calls(case: Predicate, condition: Condition) -> list[dict[str, objec
     name, *others = condition.parameters
     if others:
         return [{name: own, **dict.fromkeys(others, other)} for own, other in _PAIRS]
-    numbers = [
-        it for it in numbers_around([case, condition.predicate]) if it not in limits_of([case])
-    ]
+    numbers = set(numbers_around([case, condition.predicate])) - limits_of([case])
     if not isinstance(case, c.Of | c.Has | c.Not) or is_true_of(case, 1) is True:
         return [{name: number} for number in numbers]
     return [{name: value} for value in (*_CONTAINERS, *([number] for number in numbers))]
@@ -214,7 +210,9 @@ def _sample_calls(case: Predicate, condition: Condition) -> list[dict[str, objec
 def _tested(predicate: Predicate) -> set[str]:
     """A rule on items says nothing of an empty list, so the two are kept apart."""
     steps = (part.step for part in c.walk(predicate) if isinstance(part, c.Of))
-    is_of_shape = domain_of(c.disjuncts(predicate)[0]) is Domain.ARRAY
-    return (
-        {"shape"} if is_of_shape else {"length" if it is c.Step.LENGTH else "items" for it in steps}
-    )
+    parts = {"length" if step is c.Step.LENGTH else "items" for step in steps}
+    return {"shape"} if _is_of_shape(predicate) else parts
+
+
+def _is_of_shape(predicate: Predicate) -> bool:
+    return domain_of(c.disjuncts(predicate)[0]) is Domain.ARRAY

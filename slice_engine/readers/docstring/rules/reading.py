@@ -120,7 +120,8 @@ def _read(scans: list[Scan], document: Document) -> Reading:
     limit_docstring(sum(len(scan.conditions) for scan in scans), MOST_CONDITIONS, "conditions")
     unread = [scan for scan in scans if sounds_like_condition(scan)]
     if (unread or any(scan.conditions for scan in scans)) and is_judge(scans, document):
-        scans, unread = [it for it in scans if it.sentence.context.section is Section.RAISES], []
+        scans = [scan for scan in scans if scan.sentence.context.section is Section.RAISES]
+        unread = []
     conditions, cancelled = _weighed(scans)
     if conditions and "broadcast" not in document.text:
         conditions += shared_dimensions(conditions, document.facts)
@@ -146,7 +147,7 @@ def _without_default(label: Segment) -> Segment:
 
 def _weighed(scans: list[Scan]) -> tuple[list[Condition], list[Cancelled]]:
     """Return each rule once, with its special values, apart from those that are taken back."""
-    found = [(it, scan) for scan in scans for it in scan.conditions]
+    found = [(condition, scan) for scan in scans for condition in scan.conditions]
     # No other rule can be tested before it is known that the argument is there.
     found.sort(key=lambda pair: (pair[0].predicate != c.GIVEN or bool(pair[0].when), pair[0].span))
     stated = [condition for condition, _ in found if condition.grade is Grade.STATED]
@@ -154,7 +155,7 @@ def _weighed(scans: list[Scan]) -> tuple[list[Condition], list[Cancelled]]:
     conditions: dict[object, Condition] = {}
     cancelled = []
     for condition, home in found:
-        if condition.grade is Grade.DESCRIBED and any(_overrules(it, condition) for it in stated):
+        if any(_overrules(demand, condition) for demand in stated):
             continue
         weighed = provisions.weigh(condition, home)
         if isinstance(weighed, Scan):
@@ -186,14 +187,14 @@ def _with_exceptions(conditions: list[Condition], scans: list[Scan]) -> Iterator
     for condition in conditions:
         exception = documented.get(condition.parameter)
         is_of_its_kind = (exception == "TypeError") == condition.is_type_check
-        is_apt = exception and is_of_its_kind and not condition.is_about_presence
-        yield (
-            replace(condition, exception=condition.exception or exception) if is_apt else condition
-        )
+        is_apt = is_of_its_kind and not (condition.exception or condition.is_about_presence)
+        yield replace(condition, exception=exception) if exception and is_apt else condition
 
 
 def _overrules(stated: Condition, described: Condition) -> bool:
     """Whether a demand speaks to every point that a description does."""
+    if described.grade is not Grade.DESCRIBED:
+        return False
     is_same_case = stated.parameter == described.parameter and stated.when in (None, described.when)
     return is_same_case and _points(described.predicate) <= _points(stated.predicate)
 
@@ -213,23 +214,17 @@ def _points(predicate: c.Predicate) -> set[object]:
 
 def _sense(condition: Condition) -> object:
     """Return what two wordings of one rule have in common."""
-    predicate = condition.predicate
+    name, predicate, when = condition.parameter, condition.predicate, condition.when
     match predicate:
-        case c.OneOf() if set(c.mentioned(condition.when or c.ANYTHING)) <= {condition.parameter}:
-            return condition.parameter, c.OneOf
+        case c.OneOf() if set(c.mentioned(when or c.ANYTHING)) <= {name}:
+            return name, c.OneOf
         case c.Not(c.Compare(operator, operand)):
             predicate = c.Compare(c.OPPOSITE[operator], operand)
         case c.AnyOf(parts):
             # "a excludes b" is "b excludes a".
-            sides = (
-                it if isinstance(it, c.About) else c.About(condition.parameter, it) for it in parts
-            )
-            return frozenset(sides), condition.when
+            sides = (part if isinstance(part, c.About) else c.About(name, part) for part in parts)
+            return frozenset(sides), when
     match predicate:
-        case c.Compare(operator, c.Argument(other)) if other < condition.parameter:
-            return (
-                other,
-                c.Compare(c.MIRRORED[operator], c.Argument(condition.parameter)),
-                condition.when,
-            )
-    return condition.parameter, predicate, condition.when
+        case c.Compare(operator, c.Argument(other)) if other < name:
+            return other, c.Compare(c.MIRRORED[operator], c.Argument(name)), when
+    return name, predicate, when

@@ -122,8 +122,7 @@ def after_premise(premise: c.Predicate, scope: Scope) -> Scope:
     tests = [part for part in c.walk(premise) if isinstance(part, c.About)]
     name = tests[0].parameter if tests else ""
     if scope.entry and name not in scope.entry:
-        is_by_value = any(isinstance(it, c.Constant) for it in c.operands(premise))
-        return scope if is_by_value else replace(scope, topic=NOBODY)
+        return scope if c.constants(premise) else replace(scope, topic=NOBODY)
     if sort := sort_assumed(premise):
         scope = scope.knowing(Subject(name), sort.shape)
     return replace(scope, topic=named(name))

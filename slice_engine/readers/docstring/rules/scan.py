@@ -62,9 +62,9 @@ class Scan:
 
     @property
     def is_only_contract(self) -> bool:
-        is_stated = self.conditions and all(it.grade is Grade.STATED for it in self.conditions)
+        is_stated = {condition.grade for condition in self.conditions} == {Grade.STATED}
         telling = {"gloss", "naming", "purpose", "resumption", "remark"}
-        return bool(is_stated) and telling.isdisjoint(role.name for role in self.roles)
+        return is_stated and telling.isdisjoint(role.name for role in self.roles)
 
 
 def scan_sentences(sentences: Sequence[Segment], document: Document) -> list[Scan]:
@@ -82,7 +82,7 @@ def scan_sentences(sentences: Sequence[Segment], document: Document) -> list[Sca
         scans.append(scan)
         if is_cued and not (previous and _is_limited_by(previous)):
             _read(scan, previous)
-        if scan.conditions and not any(it.when for it in scan.conditions):
+        if scan.conditions and not any(condition.when for condition in scan.conditions):
             scope = scan.roles[-1].scope
     return scans
 
@@ -160,7 +160,7 @@ def _with_choices(scan: Scan) -> Iterator[list[Token]]:
     end = scan.sentence.span.end
     yield scan.tokens + choices[1:]
     yield [
-        *takewhile(lambda it: it.word != ":", scan.tokens),
+        *takewhile(lambda token: token.word != ":", scan.tokens),
         Token(":", ":", Span(end, end)),
         *choices[1:],
     ]

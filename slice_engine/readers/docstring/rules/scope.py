@@ -87,7 +87,7 @@ class Scope(Struct, frozen=True, eq=False):
 
     def parameter(self, name: str) -> Parameter:
         parameters = self.document.signature.parameters
-        return next((it for it in parameters if it.name == name), Parameter(name))
+        return parameters[self.names.index(name)] if name in self.names else Parameter(name)
 
     def fact(self, name: str) -> Fact:
         return self.document.facts[name]
@@ -138,7 +138,7 @@ class Scope(Struct, frozen=True, eq=False):
         return self.items_of(subjects) if subjects and subjects.whole else subjects
 
     def the_input(self) -> Subjects | None:
-        required = [it.name for it in self.document.signature.parameters if it.default is None]
+        required = [name for name in self.names if self.parameter(name).default is None]
         return self.own() or _only(self.names) or _only(required)
 
     def input_that_is(self, shape: Shape) -> Subjects | None:
@@ -173,9 +173,7 @@ class Scope(Struct, frozen=True, eq=False):
             return None
         # In a method, "the list" is as likely to be the object itself.
         may_guess = is_input or not self.document.signature.receiver
-        return _only(self._that_are(shape)) or (
-            _only(self._that_may_be(shape)) if may_guess else None
-        )
+        return _only(self._that_are(shape)) or _only(self._that_may_be(shape) if may_guess else [])
 
     def described(self, *words: str) -> Subjects | None:
         """Resolve "radius" to `inner_radius` or `r`, and "learning rate" to `lr`."""
@@ -206,7 +204,7 @@ class Scope(Struct, frozen=True, eq=False):
         """The owner of "each element" where the sentence names none."""
         if self.entry:
             return self.own()
-        owners = dict.fromkeys(it.parameter for it in (self.topic or NOBODY).members)
+        owners = dict.fromkeys(member.parameter for member in (self.topic or NOBODY).members)
         if owners and all(self.shape(name) is not Shape.NUMBER for name in owners):
             return named(*owners)
         known = [name for name in self.names if self.shape(name) in COLLECTIONS]
@@ -226,7 +224,7 @@ class Scope(Struct, frozen=True, eq=False):
 
     def inner(self) -> Subjects | None:
         """Items that were said to be collections themselves: "those tuples"."""
-        inner = [it for it, shape in self.learned if it.steps and shape is Shape.ITEMS]
+        inner = [part for part, shape in self.learned if part.steps and shape is Shape.ITEMS]
         return Subjects((inner[0],)) if inner else None
 
     def _may_be_result(self, shape: Shape) -> bool:

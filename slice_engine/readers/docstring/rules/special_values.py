@@ -24,9 +24,8 @@ def exempting(condition: Condition, value: Constant) -> Condition:
     if verdict is False and isinstance(predicate, c.OneOf):
         return replace(condition, predicate=c.OneOf((*predicate.choices, value)))
     is_incomparable = verdict is None and value.number is None and len(condition.parameters) > 1
-    return (
-        _unless(condition, [one_of((value,))]) if verdict is False or is_incomparable else condition
-    )
+    is_stopped = verdict is False or is_incomparable
+    return _unless(condition, [one_of((value,))]) if is_stopped else condition
 
 
 def allowing_stacks(condition: Condition) -> Condition:
@@ -54,17 +53,15 @@ def shared_among(conditions: list[Condition]) -> list[Condition]:
         for special in condition.unless
         if not isinstance(special, c.About)
     )
-    return [
-        _unless(
-            condition,
-            [
-                special if name == condition.parameter else c.About(name, special)
-                for name, special in specials
-                if _may_upset(special, name, condition)
-            ],
-        )
-        for condition in conditions
-    ]
+    shared = []
+    for condition in conditions:
+        upsetting = [
+            special if name == condition.parameter else c.About(name, special)
+            for name, special in specials
+            if _may_upset(special, name, condition)
+        ]
+        shared.append(_unless(condition, upsetting))
+    return shared
 
 
 def _unless(condition: Condition, specials: list[Predicate]) -> Condition:
@@ -76,5 +73,5 @@ def _may_upset(special: Predicate, name: str, condition: Condition) -> bool:
         return False
     if name != condition.parameter:
         return name in c.mentioned(condition.predicate)
-    values = [operand.value for operand in c.operands(special) if isinstance(operand, Constant)]
+    values = [constant.value for constant in c.constants(special)]
     return any(not holds(condition, {name: value}) for value in values or [None])

@@ -63,13 +63,12 @@ def _offered(scope: Scope, choices: _Choices) -> Claims | None:
 
 def _listed(scope: Scope, choices: _Choices) -> Claims | None:
     is_of_names = any(isinstance(choice.value, str) for choice in choices)
-    facts = [scope.fact(name) for name in scope.entry]
-    if is_of_names and any(it.shape is Shape.NUMBER or it.sorts == {Sort.BOOL} for it in facts):
-        return None
-    if not is_of_names and any(Sort.TEXT in it.sorts for it in facts):
-        return None  # The list leaves out the strings that are taken too.
-    if not is_of_names and any(Sort.ITEMS in it.sorts and not it.sorts & NUMBERS for it in facts):
-        return None  # The numbers may count its items.
+    for fact in map(scope.fact, scope.entry):
+        takes_no_names = fact.shape is Shape.NUMBER or fact.sorts == {Sort.BOOL}
+        # Numbers leave out the strings that are taken too, or count the items of a collection.
+        is_collection = Sort.ITEMS in fact.sorts and not fact.sorts & NUMBERS
+        if takes_no_names if is_of_names else (Sort.TEXT in fact.sorts or is_collection):
+            return None
     return of_entry(scope, _several(choices))
 
 

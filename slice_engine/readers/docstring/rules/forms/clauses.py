@@ -28,7 +28,7 @@ _AND = "(,|and|but|, and|, but)"
 
 def _denied(predicate: Predicate) -> Predicate | None:
     """ "Not an integer or negative" can be bracketed in two ways."""
-    options = [it for it in c.disjuncts(predicate) if not isinstance(it, c.IsNone | c.OneOf)]
+    options = [part for part in c.disjuncts(predicate) if not isinstance(part, c.IsNone | c.OneOf)]
     is_mixed = len({n.sort_of(option) is None for option in options}) > 1
     return None if is_mixed else n.negation(predicate)
 
@@ -65,7 +65,7 @@ def _of_fitting_input(scope: Scope, demand: Predicate) -> Claims | None:
 
 def _assumed(scope: Scope, *clauses: _Clause) -> Claims | None:
     claims = [stated(scope, *clause) for clause in clauses]
-    return None if None in claims else tuple(it for each in claims for it in each or ())
+    return None if None in claims else tuple(claim for each in claims for claim in each or ())
 
 
 def _listed(scope: Scope, clause: _Clause) -> Claims | None:
@@ -83,11 +83,10 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     """Take a phrase of an entry for a rule, unless it only remarks on some of the values."""
     parts = list(c.walk(n.of_one(predicate)))
     is_remark = {n.PASSED, c.EMPTY, n.NEGATIVE}.intersection(parts) and predicate != Not(n.NEGATIVE)
-    is_flag = any(isinstance(getattr(it, "value", None), bool) for it in c.operands(predicate))
+    is_flag = any(isinstance(constant.value, bool) for constant in c.constants(predicate))
     # "The items to merge (at least two)" counts them.
-    is_count = isinstance(predicate, c.Compare) and not all(
-        _is_number(scope, it) for it in scope.entry
-    )
+    is_number = all(_is_number(scope, name) for name in scope.entry)
+    is_count = isinstance(predicate, c.Compare) and not is_number
     # "One or more indices" allows a lone one.
     is_count |= isinstance(predicate, n.Counted) and Shape.MIXED in map(scope.shape, scope.entry)
     if is_remark or is_flag or is_count or isinstance(predicate, n.Mutual):
@@ -97,8 +96,8 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
 
 def _is_number(scope: Scope, name: str) -> bool:
     shape = scope.shape(name)
-    return shape in (Shape.NUMBER, Shape.ARRAY) or (
-        shape is Shape.UNKNOWN and not name.endswith("s")
+    return (
+        not name.endswith("s") if shape is Shape.UNKNOWN else shape in (Shape.NUMBER, Shape.ARRAY)
     )
 
 

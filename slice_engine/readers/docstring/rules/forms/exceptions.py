@@ -25,15 +25,11 @@ def in_raises(scope: Scope, case: Predicate) -> Claims | None:
     return forbidden(case) if scope.context.section is Section.RAISES and not is_warning else None
 
 
-def _invalid(scope: Scope, subjects: Subjects, exception: str | None = None) -> Claims | None:
+def _invalid(scope: Scope, subjects: Subjects) -> Claims | None:
     """ "If n is out of range" adds no rule. It gives the exception for those that n has."""
-    exception = exception or scope.context.exception
-    names = (member.parameter for member in subjects.members)
-    return (
-        tuple(Claim(About(name, c.ANYTHING), exception=exception) for name in names)
-        if exception
-        else None
-    )
+    exception = scope.context.exception
+    demands = (About(member.parameter, c.ANYTHING) for member in subjects.members)
+    return tuple(Claim(demand, exception=exception) for demand in demands) if exception else None
 
 
 def _own_values(scope: Scope, state: Predicate) -> Predicate | None:

@@ -44,9 +44,8 @@ def _content(token: Token) -> str | None:
     if not word or token.is_code:
         return token.name or (word if word[:1].isalpha() else None)
     is_open = word[0].isalpha() and word not in _CLOSED and not re.search(_ADVERB, word)
-    return (
-        word if is_open and (word.isascii() or not re.search(_KOREAN_LIMITER, token.text)) else None
-    )
+    is_limiter = not word.isascii() and re.search(_KOREAN_LIMITER, token.text)
+    return word if is_open and not is_limiter else None
 
 
 def _plain_word(token: Token) -> bool | None:

@@ -16,8 +16,9 @@ _DUPLICATES = "(duplicates|(duplicate|repeated) ~item_noun)"
 def _each(things: Predicate) -> Predicate:
     """Say it of each item, but for what holds between the items."""
     parts = c.conjuncts(n.of_one(things))
-    shared = [it for it in parts if isinstance(it, Mutual) or it in (q.INCREASING, q.ASCENDING)]
-    return n.both(Of(Step.EACH, c.all_of(it for it in parts if it not in shared)), *shared)
+    orders = (q.INCREASING, q.ASCENDING)
+    shared = [part for part in parts if isinstance(part, Mutual) or part in orders]
+    return n.both(n.each(c.all_of(part for part in parts if part not in shared)), *shared)
 
 
 def _some(things: Predicate) -> Predicate:

@@ -18,8 +18,7 @@ _LENGTH = "(length|lengths|number of (items|elements|entries))"
 
 def _whole(amount: Predicate) -> Predicate | None:
     """In "an array of 0.0-1.0 values" the numbers count nothing."""
-    limits = (it.value for it in c.operands(amount) if isinstance(it, c.Constant))
-    return None if any(isinstance(limit, float) for limit in limits) else amount
+    return None if any(isinstance(limit.value, float) for limit in c.constants(amount)) else amount
 
 
 def _may_be_values(amount: Predicate) -> bool:
@@ -33,11 +32,10 @@ def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
     is_measure = singular(noun) in MEASURES or scope.collection_of(noun)
     # In "the kernel size", kernel is no amount, although it may name a parameter.
     is_bare = isinstance(amount, Compare) and amount.operator == "=="
-    names = [it.name for it in c.operands(amount) if isinstance(it, c.Argument) and is_bare]
-    are_counts = all(
-        scope.shape(it) in (Shape.NUMBER, Shape.UNKNOWN) and it not in scope.entry for it in names
-    )
-    return Counted(amount, noun) if is_measure and are_counts else None
+    for name in c.compared_with(amount) if is_bare else ():
+        if name in scope.entry or scope.shape(name) not in (Shape.NUMBER, Shape.UNKNOWN):
+            return None
+    return Counted(amount, noun) if is_measure else None
 
 
 def _as_long_as(other: Subjects) -> Predicate | None:

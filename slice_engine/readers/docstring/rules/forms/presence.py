@@ -31,7 +31,7 @@ def _all_or_none(given: list[Predicate]) -> Predicate:
 
 
 def among(scope: Scope, combination: _Combination, subjects: Subjects) -> Claims | None:
-    given = [it for member in subjects.members if (it := passed(scope, Subjects((member,))))]
+    given = [test for member in subjects.members if (test := passed(scope, Subjects((member,))))]
     is_readable = len(given) == len(subjects.members) > 1
     return (Claim(combination(given)),) if is_readable else None
 

@@ -119,7 +119,7 @@ FORM: Tables = {
     "measurable": {
         "{scope} [the] (length|number of (items|elements|entries))": _own_part(Step.LENGTH),
         "{scope} (its|their) length": lambda scope: (owner := scope.it()) and owner.then(Step.LENGTH),
-        "{scope} the lengths": lambda scope: (it := scope.all_with(Shape.ITEMS)) and it.then(Step.LENGTH),
+        "{scope} the lengths": lambda scope: (owners := scope.all_with(Shape.ITEMS)) and owners.then(Step.LENGTH),
         "{reference}": same,
         "[the] (length of|lengths of|number of (items|elements|entries) in|that of) {subjects}": _part(Step.LENGTH),
         r"len \( {reference} \) | {reference} 's length": _part(Step.LENGTH),

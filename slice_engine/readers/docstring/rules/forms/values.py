@@ -29,17 +29,14 @@ _UNITS = {
 }  # fmt: skip
 
 
-def _unit(token: Token) -> str | None:
-    return _UNITS.get(token.word) or _UNITS.get(singular(token.word))
+def _unit(word: str) -> str | None:
+    return _UNITS.get(word) or _UNITS.get(singular(word))
 
 
 def _in_unit(scope: Scope, amount: float, unit: str) -> Constant | None:
     """ "At most 5 seconds" is no limit of 5 for a parameter in milliseconds."""
     words = f"{' '.join(scope.entry or scope.names)} {scope.entry_text or scope.document.text}"
-    units = {
-        _UNITS.get(word) or _UNITS.get(singular(word))
-        for word in re.findall("[a-z]+", words.lower())
-    }
+    units = set(map(_unit, re.findall("[a-z]+", words.lower())))
     return Constant(amount) if units <= {unit, None} else None
 
 
@@ -76,14 +73,9 @@ def _measure_of(subjects: Subjects) -> Operand | None:
 
 
 def _named_constant(token: Token) -> Constant | None:
-    is_constant = re.fullmatch(
-        r"(?:\w+\.)*[A-Z][A-Z\d_]{2,}|(?:\w+\.)*[A-Z]\w+\.[a-z]\w*", token.text
-    )
-    return (
-        Constant(c.Named(token.text))
-        if is_constant and not token.name and token.word != "ascii"
-        else None
-    )
+    is_constant = re.fullmatch(r"(?:\w+\.)*[A-Z](?:[A-Z\d_]{2,}|\w+\.[a-z]\w*)", token.text)
+    is_word = token.name or token.word == "ascii"
+    return Constant(c.Named(token.text)) if is_constant and not is_word else None
 
 
 FORM: Tables = {
@@ -94,7 +86,7 @@ FORM: Tables = {
     "marked_name": lambda token: token.name if token.is_code or len(token.text) < 3 or "_" in token.text else None,
     "numeral": lambda token: token.value.number if token.value else None,
     "number_word": lambda token: SPELLED_NUMBERS.get(token.word),
-    "unit": _unit,
+    "unit": lambda token: _unit(token.word),
     "quoted": lambda token: token.value if token.value and not token.word else None,
     "named_constant": _named_constant,
     "magnitude": {
