@@ -13,6 +13,9 @@ READINGS = [
     ("c", "Args:\n    c: Must be 1, 2, 4.", "c must be 1, 2 or 4"),
     ("c", "Args:\n    c: Options: ['a', 'b']", 'c must be "a" or "b"'),
     ("c: list", "Args:\n    c: Each item must be 1|2.", "each item of c must be 1 or 2"),
+    # Choices without quotes
+    ("unit='Bohr'", "Args:\n    unit: Must be one of Bohr, Angstrom.", 'unit must be "Bohr" or "Angstrom"'),
+    ("side='left'", "Args:\n    side: Must be one of Left, Right.", 'side must be "left" or "right"'),
     # Descriptions
     ("n", "Args:\n    n: Can only be 1 or 2.", "n must be 1 or 2"),
     ("n", "Args:\n    n: Either 'a', 'b' or None.", 'n must be "a", "b" or None'),

@@ -3,6 +3,7 @@
 from tests.readers.wordings.prose import XS
 
 NO_CONDITION = [
+    ("unit='metre'", "Args:\n    unit: Must be one of metre, Angstrom."),
     # Bare numbers in a row may be a range, a size or a colour.
     *(
         ("c", f"Args:\n    c: {words}")

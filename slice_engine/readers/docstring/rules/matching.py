@@ -117,13 +117,14 @@ class Grammar:
 
     def __init__(self, *forms: Tables) -> None:
         self.terminals: dict[str, Terminal] = {}
-        self.rows: dict[str, list[Row]] = defaultdict(list)
+        self.rows: dict[str, list[Row]] = {}
         for name, table in (item for form in forms for item in form.items()):
             if callable(table):
                 self.terminals[name] = table
                 continue
+            rows = self.rows.setdefault(name, [])
             for pattern, meaning in ({table: True} if isinstance(table, str) else table).items():
-                self.rows[name].append(Row(len(self.rows[name]), pattern, meaning))
+                rows.append(Row(len(rows), pattern, meaning))
         self.start = cache(self._start)
         self.first = cache(self._first)
         self.limits = cache(lambda name: (self.first(f"~{name}"), self.need(f"~{name}").mask))

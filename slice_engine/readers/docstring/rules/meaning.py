@@ -156,7 +156,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             return _of_each_number(scope, subject, predicate)
         case Not(inner):
             return (positive := _resolve(scope, subject, inner)) and Not(positive)
-        case n.Passed():
+        case n.Supplied():
             return _given(scope, subject)
         case n.Character(inner):
             is_item = subject.steps[-1:] in ((Step.EACH,), (Step.SOME,))

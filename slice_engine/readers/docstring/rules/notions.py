@@ -48,7 +48,7 @@ class Divides(Predicate):
 
 
 @dataclass(frozen=True)
-class Passed(Predicate):
+class Supplied(Predicate):
     """The caller gave it. What shows that depends on its default."""
 
 
@@ -100,7 +100,7 @@ CALLABLE = _plain("callable function", Shape.CALLABLE, Kind.CALLABLE)
 VALUE = _named("value element item", Shape.UNKNOWN, c.ANYTHING, None)
 SOME_CLASS = ProseType(Shape.OBJECT)
 
-PASSED = Passed()
+PASSED = Supplied()
 ZERO, ONE, TWO = map(Constant, range(3))
 POSITIVE, NEGATIVE, NON_NEGATIVE = Compare(">", ZERO), Compare("<", ZERO), Compare(">=", ZERO)
 EVEN = c.MultipleOf(TWO)

@@ -6,6 +6,7 @@ from slice_engine.contract.facts import Shape
 from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, of_entry
+from slice_engine.readers.docstring.rules.forms.harmless import content
 from slice_engine.readers.docstring.rules.matching import Tables, same, series
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
@@ -29,6 +30,13 @@ def _unquoted(scope: Scope, words: _Choices) -> _Choices | None:
         Constant(scope.parameter(name).default_value) for name in scope.entry or scope.names
     )
     return words if any(default in words for default in defaults) else None
+
+
+def _plain(scope: Scope, words: _Choices) -> _Choices | None:
+    """Prose may add capitals of its own, so a default must show whether they are meant."""
+    lowered = tuple(Constant(str(word.value).lower()) for word in words)
+    fitting = {choices for choices in (words, lowered) if _unquoted(scope, choices)}
+    return fitting.pop() if len(fitting) == 1 else None
 
 
 def _marked(scope: Scope, words: _Choices) -> _Choices | None:
@@ -74,6 +82,7 @@ def _listed(scope: Scope, choices: _Choices) -> Claims | None:
 
 FORM: Tables = {
     "bare_word": _bare_word,
+    "plain_choice": lambda token: Constant(token.text) if content(token) else None,
     "key_token": lambda token: token if token.value or _bare_word(token) else None,
     "about_choice": r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] \)",
     "choice": {"({literal}|{named_constant}) [~about_choice]": same},
@@ -99,8 +108,8 @@ FORM: Tables = {
         "{scope} {word_list}": _marked,
     },
     "plain_list": {
-        "{content} (,|[,] or|[,] and) {content}": lambda *words: tuple(map(Constant, words)),
-        "{content} , {plain_list}": lambda first, rest: (Constant(first), *rest),
+        "{plain_choice} (,|[,] or|[,] and) {plain_choice}": lambda *choices: choices,
+        "{plain_choice} , {plain_list}": series,
     },
     "word_list": {"{bare_word} [~about_choice] [(,|[,] or|[,] and) {word_list}]": series},
     "enclosed": {r"\[ {choice_set} \] | \( {choice_set} \)": same},
@@ -109,7 +118,7 @@ FORM: Tables = {
     "listing": {
         r"[:] ({choice_set}|\{ {choice_set} \})": same,
         "[:] {enclosed}": _unless_range,
-        r"{scope} [:] ({plain_list}|\[ {plain_list} \]|\{ {plain_list} \})": _unquoted,
+        r"{scope} [:] ({plain_list}|\[ {plain_list} \]|\{ {plain_list} \})": _plain,
     },
     "keys": {r"{key_token} [~about_choice] [(,|or|, or|/|\|) {keys}]": series},
     "bullet_key": {"[if|~name ==] {keys}": same},

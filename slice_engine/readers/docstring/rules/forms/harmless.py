@@ -38,7 +38,7 @@ _ADVERB = "(?<!p)(?<!fami)(?<!anoma)(?<!assemb)(?<!po)ly$"
 _KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
 
 
-def _content(token: Token) -> str | None:
+def content(token: Token) -> str | None:
     """A noun, a verb or an adjective."""
     word = token.word
     if not word or token.is_code:
@@ -50,7 +50,7 @@ def _content(token: Token) -> str | None:
 
 def _plain_word(token: Token) -> bool | None:
     is_number = token.word[:1].isdigit() or token.word in SPELLED_NUMBERS
-    return bool(token.word in _LINKS or is_number or _content(token)) or None
+    return bool(token.word in _LINKS or is_number or content(token)) or None
 
 
 def _free(token: Token) -> bool | None:
@@ -70,7 +70,7 @@ _EXAMPLE = "(e.g.|i.e.|for example|such as|like|see|given as)"
 _DEFAULT = "([the] default [value] [is|:|==]|defaults [to|:]|defaulting to|by default)"
 
 FORM: Tables = {
-    "content": _content,
+    "content": content,
     "plain_word": _plain_word,
     "free": _free,
     "inside": lambda token: None if token.word in ("(", ")") else _free(token),
