@@ -11,8 +11,8 @@ def silencing(finding: Finding) -> Edit | None:
     """Put it on the finding's own line or, where that cannot take it, on the definition's."""
     location, lines = finding.location, finding.location.file.lines
     line = commentable_line(lines, location.part.origin, location.span.start)
-    docstrings = finding.routine.code.docstrings if finding.routine else ()
-    is_in_docstring = any(map(location.within.overlaps, docstrings))
+    docstrings = finding.routine.function.docstring_spans if finding.routine else ()
+    is_in_docstring = any(map(location.span.overlaps, docstrings))
     is_own_line = line.overlaps(location.span) and not is_in_docstring
     if is_own_line or finding.code is Code.VIOLATING_CALL:
         return _added(lines.text, line, finding.code)

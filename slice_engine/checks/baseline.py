@@ -52,7 +52,7 @@ class Mark(NamedTuple):
 def mark_of(finding: Finding, module: Module) -> Mark:
     within = finding.within
     if within is None and finding.routine:
-        within = finding.routine.definition.qualified_name
+        within = finding.routine.function.qualified_name
     code, location = finding.code, finding.location
     identity = fingerprint(module, location.span, is_call=code is Code.VIOLATING_CALL)
     worded = digest(_LAYOUT.sub("", location.text + finding.message))

@@ -6,18 +6,19 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 
 def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
-    if not (contract := routine.contract):
-        return
+    contract = routine.contract
     # Two rules that contradict each other in one sentence are one fault.
-    for it in {it.span: it for it in reversed(contract.details.conflicts)}.values():
+    for it in {it.span: it for it in reversed([*contract.conflicts()])}.values():
         severity = Severity.WARNING if it.is_sure else Severity.HINT
         yield Finding(routine.at(it.span), Code.CONFLICT, severity, it.message, routine)
-    for decision in decide(workspace, routine) if contract.details.declarations else ():
+    for decision in (
+        decide(workspace, routine) if contract.conditions and contract.declarations else ()
+    ):
         mismatch = decision.mismatch
         if mismatch and mismatch.is_with_own_annotation:
             message = f"{to_words(decision.condition)}: {mismatch.words}"

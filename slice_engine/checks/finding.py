@@ -8,7 +8,7 @@ from typing import NamedTuple
 from slice_engine.base.settings import Code
 from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.text import Lines, Span
-from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.file import Location, Routine
 
 IGNORE = re.compile(r"#\s*slice:\s*ignore(?:\[([^\]\r\n]*)\])?")
 _LINE_ENDS = re.compile(rf"{COMMENT}|{STRING}|\\(?:\r\n?|\n)|(?P<end>[\r\n]|\Z)")
@@ -44,8 +44,7 @@ class Finding(NamedTuple):
     def headers(self) -> list[Span]:
         """Where a comment on the definition silences it. A call has only its own lines."""
         is_call = self.code is Code.VIOLATING_CALL
-        spans = self.routine.headers if self.routine and not is_call else ()
-        return [span.shifted(self.location.part.origin) for span in spans]
+        return self.routine.function.header_spans if self.routine and not is_call else []
 
 
 def commentable_line(lines: Lines, origin: int, offset: int) -> Span:

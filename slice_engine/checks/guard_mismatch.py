@@ -6,7 +6,7 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 

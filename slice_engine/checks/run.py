@@ -5,15 +5,14 @@ from collections.abc import Callable, Collection, Iterable
 from slice_engine.base.settings import Code
 from slice_engine.checks.contract_conflict import contract_conflicts
 from slice_engine.checks.contract_only import contract_only_texts
-from slice_engine.checks.dead_guard import dead_guards
+from slice_engine.checks.dead_guard import dead_guard_findings
 from slice_engine.checks.finding import Finding, commentable_line, is_silenced
 from slice_engine.checks.guard_mismatch import guard_mismatches
 from slice_engine.checks.undocumented_condition import undocumented_conditions
 from slice_engine.checks.unenforced_condition import unenforced_conditions
 from slice_engine.checks.unread_condition import unread_conditions
 from slice_engine.checks.violating_call import violating_calls
-from slice_engine.workspace.file import File
-from slice_engine.workspace.parts import Part, Routine
+from slice_engine.workspace.file import File, Part, Routine
 from slice_engine.workspace.workspace import Workspace
 
 Rule = Callable[[Workspace, Routine], Iterable[Finding]]
@@ -21,7 +20,7 @@ Rule = Callable[[Workspace, Routine], Iterable[Finding]]
 LOCAL_RULES: dict[Code, Rule] = {
     Code.CONTRACT_ONLY: contract_only_texts,
     Code.UNREAD: unread_conditions,
-    Code.DEAD_GUARD: dead_guards,
+    Code.DEAD_GUARD: dead_guard_findings,
 }
 """These read the routine's own contract and nothing else, so the editor shows them first."""
 PROJECT_RULES: dict[Code, Rule] = {
@@ -46,10 +45,11 @@ def stages_of(ignored: Collection[Code]) -> list[tuple[Code, ...]]:
 
 
 def findings_in(workspace: Workspace, part: Part, codes: tuple[Code, ...]) -> list[Finding]:
+    @workspace.pace.step()
     def find() -> list[Finding]:
         workspace.memo.note(part)
         rules = [rule for code, rule in (LOCAL_RULES | PROJECT_RULES).items() if code in codes]
-        routines = (it for it in part.routines if rules and it.contract)
+        routines = part.routines if rules else ()
         found = [it for routine in routines for rule in rules for it in rule(workspace, routine)]
         found += violating_calls(workspace, part) if Code.VIOLATING_CALL in codes else ()
         return [it for it in found if not _is_silenced(it)]

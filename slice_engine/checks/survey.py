@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import msgpack
 
 from slice_engine.base.cores import over_cores
 from slice_engine.base.progress import Count, uncounted
@@ -13,9 +16,7 @@ from slice_engine.checks.finding import Related
 from slice_engine.checks.rules import SYNTAX_ERROR, UNREADABLE
 from slice_engine.checks.run import findings_of
 from slice_engine.syntax.files import is_notebook
-from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place
-from slice_engine.workspace import codec
 from slice_engine.workspace.file import File
 from slice_engine.workspace.ledger import Entry, Ledger, entry_of
 from slice_engine.workspace.sights import Sights
@@ -78,6 +79,9 @@ class Report(NamedTuple):
     """What it rests on, as the ledger spells it."""
 
 
+_REPORT = msgpack.Decoder(Report)
+
+
 def survey(
     workspace: Workspace, requests: Sequence[Request], count: Count = uncounted
 ) -> Iterator[Report]:
@@ -86,10 +90,8 @@ def survey(
     ledger = Ledger(workspace, files, [it.ignored for it in requests])
     entries = ledger.recall()
     due = [it for number, it in enumerate(requests) if number not in entries]
-    if due:
-        workspace.index([it.path for it in requests], count=count)
     seen = [_taken(workspace.sights)]
-    fresh = over_cores(_Checker(workspace, [it.path for it in requests]), due)
+    fresh = over_cores(partial(_check, workspace), due)
     for number, file in enumerate(files):
         if number not in entries:
             entries[number], sights = next(fresh)
@@ -98,7 +100,7 @@ def survey(
         if file.problem:  # Its text is empty whatever the cause, so this is not kept.
             yield Report([_fault(UNREADABLE, Place(1, 1), file.problem)], [])
         else:
-            yield codec.decode(entries[number].result)._replace(bases=entries[number].bases)
+            yield _REPORT.decode(entries[number].result)._replace(bases=entries[number].bases)
     if due:
         ledger.keep(entries, seen)
 
@@ -110,43 +112,34 @@ def incomplete(workspace: Workspace, report: Report) -> bool:
     return (
         bool(report.missing)
         or any(row.severity == "error" for row in report.rows)
-        or any(map(workspace.has_gaps, files))
+        or any(
+            file.problem or file.whole.syntax_errors or workspace.missing_imports(file)
+            for file in files
+        )
     )
 
 
-class _Checker:
-    """A forked process has the workspace as it stands. Any other indexes it again, from the cache."""
-
-    def __init__(self, workspace: Workspace, paths: list[Path], is_indexed: bool = True) -> None:
-        self._workspace, self._paths = workspace, paths
-        if not is_indexed:
-            workspace.index(paths, on_every_core=False)
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _Checker, (self._workspace, self._paths, False)
-
-    def __call__(self, request: Request) -> tuple[Entry, Sights]:
-        workspace, file = self._workspace, self._workspace.file(request.path)
-        entry = entry_of(
-            workspace, file, lambda: codec.encode(report_of(workspace, file, request.ignored))
-        )
-        return entry, _taken(workspace.sights)
+def _check(workspace: Workspace, request: Request) -> tuple[Entry, Sights]:
+    file = workspace.file(request.path)
+    entry = entry_of(
+        workspace, file, lambda: msgpack.encode(report_of(workspace, file, request.ignored))
+    )
+    return entry, _taken(workspace.sights)
 
 
 def report_of(workspace: Workspace, file: File, ignored: Collection[Code]) -> Report:
-    rows = [_fault(SYNTAX_ERROR, file.place(it.start), cause) for it, cause in file.syntax_errors]
+    rows = [
+        _fault(SYNTAX_ERROR, file.place(it.start), cause) for it, cause in file.whole.syntax_errors
+    ]
     if rows and not is_notebook(file.path):
         return Report(rows, [])
-    if findings := findings_of(workspace, file, ignored):
-        module = file.module or Module(file.text)
-    for finding in findings:
+    for finding in findings_of(workspace, file, ignored):
         start, end = map(file.place, finding.location.span)
-        routine, mark = finding.routine, mark_of(finding, module)
-        about = routine.definition.qualified_name if routine and routine.file is file else None
+        routine, mark = finding.routine, mark_of(finding, file.whole)
+        about = routine.function.qualified_name if routine and routine.file is file else None
         severity, link = finding.severity.name.lower(), finding.related and _link(finding.related)
         rows.append(Row(start, end, mark, severity, finding.message, about, link))
-    missing = {workspace.layout.missing(file.path, name) for name in file.required}
-    return Report(rows, sorted(filter(None, missing)))
+    return Report(rows, workspace.missing_imports(file))
 
 
 def _fault(code: str, place: Place, cause: str) -> Row:

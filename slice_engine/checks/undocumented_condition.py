@@ -1,6 +1,5 @@
 """`undocumented-condition`: a check in a documented public function that its docstring leaves out."""
 
-import re
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
@@ -8,17 +7,15 @@ from slice_engine.checks.finding import Finding, Severity
 from slice_engine.contract.implication import without_needless_options
 from slice_engine.contract.words import to_words
 from slice_engine.decision.undocumented import undocumented
-from slice_engine.workspace.parts import Routine
+from slice_engine.interpreter.scopes import is_test
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
-
-_TESTS = re.compile(r"test_.*|.*_test|tests|conftest")
 
 
 def undocumented_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
-    details = routine.contract and routine.contract.details
-    if not (details and details.docstrings and details.is_public):
+    if not (routine.contract.has_prose and routine.function.is_public):
         return
-    if _TESTS.fullmatch(routine.file.path.stem):
+    if is_test(routine.file):
         return  # There, assertions are the work, and no conditions.
     for condition, check in undocumented(workspace, routine):
         words = to_words(without_needless_options(condition))

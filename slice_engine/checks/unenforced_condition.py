@@ -7,17 +7,19 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.conditions import Grade
 from slice_engine.contract.words import to_words
+from slice_engine.decision.dead_guards import dead_guards
 from slice_engine.decision.decide import decide
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 
 def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
-    name = routine.definition.called_as
+    name = routine.called_as
     for decision in decide(workspace, routine):
         condition, mismatch = decision.condition, decision.mismatch
-        if decision.is_unenforced and not _has_dead_guard(routine, condition.parameter):
-            severity = Severity.HINT if condition.grade is Grade.DESCRIBED else Severity.INFORMATION
+        if decision.is_unenforced and not _has_dead_guard(workspace, routine, condition.parameter):
+            is_sure = decision.is_proven and condition.grade is Grade.STATED
+            severity = Severity.INFORMATION if is_sure else Severity.HINT
             message = f"{to_words(condition)}, but {name} does not check it"
             yield Finding(decision.stated, Code.UNENFORCED, severity, message, routine)
         elif mismatch and mismatch.is_looser:
@@ -29,7 +31,7 @@ def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Fi
             )
 
 
-def _has_dead_guard(routine: Routine, parameter: str) -> bool:
+def _has_dead_guard(workspace: Workspace, routine: Routine, parameter: str) -> bool:
     """That finding already says what is wrong, and on a better line."""
-    flaws = routine.contract.details.body.dead_guards if routine.contract else ()
+    flaws = dead_guards(workspace, routine)
     return any(parameter in re.findall(r"\w+", routine.at(it.span).text) for it in flaws)

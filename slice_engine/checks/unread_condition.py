@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Severity
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 
 def unread_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
-    for it in routine.contract.details.unread if routine.contract else ():
+    for it in routine.contract.unread:
         yield Finding(routine.at(it.span), Code.UNREAD, Severity.HINT, it.message, routine)

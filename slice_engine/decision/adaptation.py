@@ -1,13 +1,15 @@
 """Widen a condition so that its guard lets through what the function itself relies on."""
 
+import re
 from dataclasses import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
-from slice_engine.syntax import terms as t
-from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.workspace.parts import Routine
+from slice_engine.interpreter.lookup import default_value
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import UNKNOWN, bound_names, local_names
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 UNKNOWN_DEFAULT = "the value of a default is not known"
@@ -17,24 +19,23 @@ def allowing_defaults(
     workspace: Workspace, routine: Routine, condition: Condition
 ) -> Condition | None:
     """Exempt a default that is not a literal, or return None if that cannot be done."""
-    terms = {slot.name: slot.default for slot in routine.definition.slots}
-    for default in routine.contract.details.defaults if routine.contract else ():
-        name = default.parameter
-        if name not in condition.parameters:
+    for parameter in routine.function.signature.parameters:
+        name, spelling = parameter.name, parameter.default
+        if not (spelling and name in condition.parameters and parameter.default_value is UNKNOWN):
             continue
-        value = workspace.value(routine.file, terms.get(name))
+        value = default_value(workspace, routine, name)
         if value is not UNKNOWN and holds(condition, {name: value}):
             continue
-        if not (default.can_be_named and _is_global(terms.get(name), default.spelling)):
+        if not _is_global(spelling, routine.function):
             return None
-        special: c.Predicate = c.IsDefault(default.spelling)
+        special: c.Predicate = c.IsDefault(spelling)
         special = special if name == condition.parameter else c.About(name, special)
         condition = replace(condition, unless=(special, *condition.unless))
     return condition
 
 
-def _is_global(term: t.Term | None, spelling: str) -> bool:
+def _is_global(spelling: str, function: Function) -> bool:
     """A name of the class body is in scope for a default, and not within the method."""
-    while isinstance(term, t.Attribute):
-        term = term.owner
-    return isinstance(term, t.Global) and term.name == spelling.partition(".")[0]
+    name = re.fullmatch(r"(\w+)(?:\.\w+)*", spelling)
+    around = bound_names(*(statement for parent in function.parents for statement in parent.body))
+    return bool(name and name[1] not in local_names(function.node) | around)

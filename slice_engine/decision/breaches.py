@@ -1,6 +1,6 @@
 """What the interpreter knows of a call's arguments, and whether that breaks a condition."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from slice_engine.base.secrecy import shown
@@ -8,15 +8,10 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.contract import conditions as c
 from slice_engine.contract.evaluate import Arguments
 from slice_engine.contract.words import statement
-from slice_engine.flow.outline import Slot
+from slice_engine.decision.lifting import SIGNS
 from slice_engine.interpreter.facts import Fact, facts_about, samples
 from slice_engine.interpreter.heap import Heap
-from slice_engine.interpreter.values import ESCAPED, Array, Container, Unknown, Value, is_plain
-from slice_engine.syntax.conversions import is_coerced
-
-_SIGNS: dict[str, c.Operator] = {
-    "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "Eq": "==", "NotEq": "!=",
-}  # fmt: skip
+from slice_engine.interpreter.values import ESCAPED, Array, Unknown, Value, as_data, is_plain
 
 
 class Passed(NamedTuple):
@@ -33,25 +28,16 @@ class Passed(NamedTuple):
         return bool(self.values or self.facts)
 
 
-def passed_in(
-    heap: Heap, bound: Mapping[str, Value], slots: Sequence[Slot], defaulted: Collection[str] = ()
-) -> Passed:
-    """Leave out what the callee converts before anything is checked."""
+def passed_in(heap: Heap, bound: Mapping[str, Value], defaulted: Collection[str] = ()) -> Passed:
     passed = Passed({}, {}, {}, defaulted)
-    by_name = {slot.name: slot for slot in slots}
     for name, value in bound.items():
-        slot = by_name.get(name)
-        if slot and slot.is_converted:
-            continue
         if type(value) is Unknown:
-            if (facts := facts_about(heap, value)) and not (slot and slot.type_words):
+            if facts := facts_about(heap, value):
                 passed.facts[name] = facts
         elif type(value) is Array and ESCAPED not in value.entries:
             passed.values[name], passed.shapes[name] = _nested(value), value.shape
         elif is_plain(value) and not callable(value):
-            data = _as_data(value)
-            if not (slot and slot.type_words and is_coerced(data, slot.type_words)):
-                passed.values[name] = data
+            passed.values[name] = as_data(value)
     return passed
 
 
@@ -86,17 +72,10 @@ def _nested(array: Array) -> Any:
     return items if array.shape else items[0]
 
 
-def _as_data(value: Value) -> Any:
-    content = value.content if type(value) is Container else value
-    if type(content) is dict:
-        return {key: _as_data(item) for key, item in content.items()}
-    return type(content)(map(_as_data, content)) if type(content) in (list, tuple) else content
-
-
 def _as_predicate(fact: Fact) -> c.Predicate | None:
     test: c.Predicate
-    if fact.test in _SIGNS:
-        sign = _SIGNS[fact.test]
+    if fact.test in SIGNS:
+        sign = SIGNS[fact.test]
         return c.Compare(sign if fact.holds else c.OPPOSITE[sign], c.Constant(fact.constant))
     if fact.test in ("In", "NotIn"):
         test = c.OneOf(tuple(map(c.Constant, fact.constant)))

@@ -1,16 +1,21 @@
 """Reasons to hold back a guard on a field or a setter: it also runs for subclasses and assignments."""
 
+import ast
+
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
+from slice_engine.decision.failures import breaking_assignment
+from slice_engine.interpreter.builtins.standard import MODEL
+from slice_engine.interpreter.classes import is_subclass, subclasses_of
+from slice_engine.interpreter.fields import generated_constructor, may_be_on, options_of
+from slice_engine.interpreter.interpreter import Interpreter
+from slice_engine.interpreter.lookup import class_of, converted_fields, default_value
+from slice_engine.interpreter.values import Class, Value
+from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.conversions import HOOKS
+from slice_engine.syntax.fields import has_init_vars
 from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.syntax.terms import Setter
-from slice_engine.workspace.callers import subclasses_of
-from slice_engine.workspace.configuration import may_be_on, options_of
-from slice_engine.workspace.inherited_fields import class_of, declared_in, generated_constructor
-from slice_engine.workspace.meanings import Object, Type
-from slice_engine.workspace.parts import Routine
-from slice_engine.workspace.slots import converted_fields
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 _ONE_AT_A_TIME = (
@@ -20,75 +25,81 @@ _ONE_AT_A_TIME = (
 
 def class_obstacle(workspace: Workspace, routine: Routine, condition: Condition) -> str | None:
     """Say how a guard could break a use of its class, or of a subclass in the project."""
-    is_relation = len(condition.parameters) > 1
-    if routine.definition.is_setter and is_relation:
+    signature, is_relation = routine.function.signature, len(condition.parameters) > 1
+    if signature.is_setter and is_relation:
         return _ONE_AT_A_TIME
-    if not (owner := class_of(routine)):
+    if not (isinstance(routine.function, Constructor) and (owner := class_of(workspace, routine))):
         return None
-    for made in (owner, *subclasses_of(workspace, owner)):
-        who = "the class" if made == owner else f"its subclass {made.name}"
-        options = options_of(workspace.resolver, made) if routine.definition.is_coercing else {}
+    machine = Interpreter(workspace)
+    for made in (owner, *subclasses_of(machine, owner)):
+        who = "the class" if made is owner else f"its subclass {made.name}"
+        options = options_of(machine, made) if signature.is_coercing else {}
         if options is None:
             return f"{who} has a base or a configuration that could not be read"
-        if made != owner and (reason := _subclass_obstacle(workspace, owner, made, condition)):
+        if made is not owner and (
+            reason := _subclass_obstacle(workspace, routine, owner, made, condition)
+        ):
             return reason
         if converted_fields(workspace, routine, made).intersection(condition.parameters):
             return f"{who} may check or change the argument first"
         if may_be_on(options, "validate_assignment"):
             if is_relation:
                 return _ONE_AT_A_TIME
-            if _is_broken_by_assignment(workspace, made, condition):
+            if breaking_assignment(workspace, made, condition):
                 return f"it would stop an assignment to {made.name}.{condition.parameter}"
     return None
 
 
 def _subclass_obstacle(
-    workspace: Workspace, owner: Type, subclass: Type, condition: Condition
+    workspace: Workspace, routine: Routine, owner: Class, subclass: Class, condition: Condition
 ) -> str | None:
-    again = declared_in(subclass).intersection(condition.parameters)
-    if again and not _keeps_by_default(workspace, subclass, condition):
+    constructor = generated_constructor(subclass)
+    # attrs gives a private field's parameter its name without the underscore.
+    members = {name for member in subclass.lazy for name in (member, member.lstrip("_"))}
+    members |= {*constructor.function.signature.names} if constructor else set()
+    again = members.intersection(condition.parameters)
+    if again and not (constructor and _keeps_by_default(workspace, constructor, condition)):
         return f"its subclass {subclass.name} declares {min(again)} again"
-    classes = workspace.resolver.classes
-    own, order = classes.ancestry(owner), classes.ancestry(subclass)
-    earlier, later = order[: order.index(owner)], order[order.index(owner) :]
-    constructor = generated_constructor(owner)
-    is_model = constructor and constructor.definition.is_coercing and not owner.outline.decorators
+    is_model = (
+        routine.function.signature.is_coercing and not routine.function.definition.decorator_list
+    )
     # A new hook takes any `InitVar`s and passes the call on only where its own file shows the need.
-    is_general = (subclass.file is owner.file or None in own) and not owner.outline.has_init_vars
-    if is_model or is_general or _has_hook(owner):
+    is_near = subclass.frame.part.file is routine.file or any(map(_is_unread, owner.mro))
+    if is_model or (is_near and not _has_init_vars(owner)) or _has_hook(owner):
         return None
-    if any(base not in own and (not base or _has_hook(base)) for base in later):
+    index = next(
+        index
+        for index, base in enumerate(subclass.mro)
+        if getattr(base, "node", None) is owner.node
+    )
+    others = [
+        base for base in subclass.mro if type(base) is not Class or not is_subclass(owner, base)
+    ]
+    later = (base for base in subclass.mro[index:] if any(base is other for other in others))
+    if any(_is_unread(base) or _has_hook(base) for base in later):
         return f"a new hook would hide the one of another base of {subclass.name}"
-    adds_init_vars = any(base and base not in own and base.outline.has_init_vars for base in order)
-    if adds_init_vars and not any(base and _has_hook(base) for base in earlier):
+    if any(map(_has_init_vars, others)) and not any(map(_has_hook, subclass.mro[:index])):
         return f"its subclass {subclass.name} would pass an InitVar to a new __post_init__"
     return None
 
 
-def _is_broken_by_assignment(workspace: Workspace, model: Type, condition: Condition) -> bool:
-    name = condition.parameter
-    for file in workspace.mentioning(name, model.file):
-        for _, call in file.calls(name):
-            if isinstance(call.callee, Setter):
-                target = workspace.resolver.meaning(file, call.callee.owner)
-                value = workspace.value(file, call.arguments[0])
-                is_ours = isinstance(target, Object) and target.type == model
-                if is_ours and value is not UNKNOWN and holds(condition, {name: value}) is False:
-                    return True
-    return False
-
-
-def _keeps_by_default(workspace: Workspace, subclass: Type, condition: Condition) -> bool:
-    constructor = generated_constructor(subclass)
-    slots = constructor.definition.slots if constructor else ()
-    defaults = {
-        slot.name: workspace.value(subclass.file, slot.default)
-        for slot in slots
-        if slot.name in condition.parameters and not slot.is_converted
-    }
+def _keeps_by_default(workspace: Workspace, constructor: Routine, condition: Condition) -> bool:
+    parameters = constructor.function.signature.parameters
+    names = (
+        own.name for own in parameters if own.name in condition.parameters and not own.is_converted
+    )
+    defaults = {name: default_value(workspace, constructor, name) for name in names}
     known = {name: value for name, value in defaults.items() if value is not UNKNOWN}
     return known.keys() == set(condition.parameters) and holds(condition, known) is True
 
 
-def _has_hook(owner: Type) -> bool:
-    return not owner.outline.members.keys().isdisjoint(HOOKS)
+def _is_unread(base: Value) -> bool:
+    return not isinstance(base, type | Class) and base is not MODEL
+
+
+def _has_hook(cls: Value) -> bool:
+    return type(cls) is Class and any(map(cls.defines, HOOKS))
+
+
+def _has_init_vars(cls: Value) -> bool:
+    return isinstance(node := getattr(cls, "node", None), ast.ClassDef) and has_init_vars(node)

@@ -11,7 +11,7 @@ from slice_engine.contract.implication import Answer, Example, meaning, satisfy
 from slice_engine.contract.logic import opposite
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.spelling import literal_code
-from slice_engine.decision.trail import Check
+from slice_engine.decision.trace import Check
 
 _JUST_INSIDE = 0.001
 """Closer to an open end than this, a check such as `x < 1e-8` only keeps clear of rounding."""

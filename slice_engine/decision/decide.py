@@ -6,7 +6,6 @@ from enum import Enum
 
 from slice_engine.base.limits import TOO_DEEP
 from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf, operands
-from slice_engine.contract.facts import Facts
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
 from slice_engine.decision.classes import class_obstacle
@@ -14,16 +13,19 @@ from slice_engine.decision.entry_points import harmed_callers
 from slice_engine.decision.evidence import Evidence, Mismatch
 from slice_engine.decision.exceptions import why_not_raisable
 from slice_engine.decision.reason import Reason
-from slice_engine.decision.self_calls import breaking_self_call
+from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.surroundings import (
     broken_by_caller,
     checked_by_callers,
-    checked_by_decorator,
     checked_later,
+    is_reached_from_outside,
 )
-from slice_engine.decision.trail import Check, trail_of
+from slice_engine.decision.trace import Check, Doubt
+from slice_engine.decision.trials import breaking_self_call
 from slice_engine.readers.contract import Contract, Documented
-from slice_engine.workspace.parts import Location, Routine
+from slice_engine.syntax.function import OPTION_DECORATORS
+from slice_engine.syntax.opening import guarded_statements, opening_of
+from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
 
@@ -48,6 +50,8 @@ class Decision:
     """The line that enforces it, or that the reason speaks of."""
     is_unenforced: bool = False
     """Whether a value that breaks it is known to get through, and is not meant to."""
+    is_proven: bool = False
+    """Whether such a value was carried from a caller to a normal return."""
     mismatch: Mismatch | None = None
     check: Check | None = None
     """The one that enforces it."""
@@ -69,21 +73,17 @@ def line_of(place: Location) -> str:
 
 def decide(workspace: Workspace, routine: Routine) -> tuple[Decision, ...]:
     """Return a decision for each condition of a routine's docstring, in their order."""
-    if not (routine.contract and routine.contract.documented):
+    if not routine.contract.conditions:
         return ()
     key = "decisions", routine
     return workspace.memo.get(key, lambda: decide_on(workspace, routine, routine.contract))
 
 
-def decide_on(
-    workspace: Workspace, routine: Routine, contract: Contract | None
-) -> tuple[Decision, ...]:
+def decide_on(workspace: Workspace, routine: Routine, contract: Contract) -> tuple[Decision, ...]:
     """Decide on a contract that may hold more than the rules have read, as a model's does."""
-    if not (contract and contract.documented):
-        return ()
     judge = _Judge(workspace, routine, contract)
     decisions = [judge.decide(it) for it in contract.documented]
-    if contract.details.is_question and 2 * judge.handled > len(decisions):
+    if routine.function.is_question and 2 * judge.handled > len(decisions):
         words = "the function tests these rules, so breaking one is valid input"
         decisions = [
             Decision(it.condition, it.stated, State.HELD_BACK, words) if it.is_unenforced else it
@@ -130,18 +130,17 @@ def decide_for_new_body(
     return tuple(map(decision, documented))
 
 
-def guard_position(workspace: Workspace, routine: Routine, contract: Contract) -> int:
+def guard_position(workspace: Workspace, routine: Routine) -> int:
     """Count the statements that new guards must follow, so that existing checks speak first."""
-    body = contract.details.body
-    checking = {it.statement for it in body.refusals}
-    checking |= {it.statement for it in body.handovers if it.may_check}
-    for item in contract.documented:
-        trail = trail_of(workspace, routine, frozenset(item.condition.parameters))
-        checking.update(it.statement for it in trail.checks)
+    trace = trace_of(workspace, routine)
+    calls = (
+        escape for escape in trace.escapes if escape.is_statement and escape.doubt is Doubt.LIKELY
+    )
+    entries = [check.entry.within for check in trace.checks] + [call.entry.within for call in calls]
     position = 0
-    for index, has_no_effect in enumerate(body.opening):
-        if index in checking:
-            position = index + 1
+    for count, (statement, has_no_effect) in enumerate(opening_of(routine.function), 1):
+        if any(map(routine.part.code.span(statement).overlaps, entries)):
+            position = count
         elif not has_no_effect:
             break
     return position
@@ -152,25 +151,33 @@ class _Judge:
         self.workspace = workspace
         self.routine = routine
         self.contract = contract
-        self.facts = contract.facts or Facts(())
-        self.conditions = [it.condition for it in contract.documented]
         self.handled = 0
 
     def decide(self, item: Documented) -> Decision:
-        workspace, routine, details = self.workspace, self.routine, self.contract.details
+        workspace, routine = self.workspace, self.routine
         adapted = allowing_defaults(workspace, routine, item.condition)
         condition = adapted or item.condition
         decision = Decision(condition, routine.at(item.span), State.GUARD)
 
         def settled(state: State, reason: Reason, is_unenforced: bool = False) -> Decision:
             words, place = reason
+            is_proven = (
+                is_unenforced
+                and evidence.is_carried_through()
+                and is_reached_from_outside(workspace, routine, condition.parameter)
+            )
             return replace(
-                decision, state=state, reason=words, place=place, is_unenforced=is_unenforced
+                decision,
+                state=state,
+                reason=words,
+                place=place,
+                is_unenforced=is_unenforced,
+                is_proven=is_proven,
             )
 
-        if not details.has_body:
+        if not routine.function.has_body:
             return settled(State.UNKNOWN, Reason("there is no body to check it"))
-        if details.body.is_unread:
+        if not trace_of(workspace, routine).is_complete:
             return settled(State.UNKNOWN, Reason(f"the body does not parse, or {TOO_DEEP}"))
         evidence = Evidence(workspace, routine, self.contract, item, condition)
         if mismatch := evidence.mismatch():
@@ -179,39 +186,39 @@ class _Judge:
                 mismatch=mismatch,
             )
         if check := evidence.enforcer:
-            through = f"through {check.helpers[0].definition.called_as}" if check.helpers else ""
+            through = f"through {check.helpers[0].called_as}" if check.helpers else ""
             return replace(settled(State.ENFORCED, Reason(through, check.place)), check=check)
         if item.obstacle:
             return settled(State.HELD_BACK, Reason(item.obstacle))
         if reason := evidence.treatment():
             self.handled += 1
             return settled(State.HELD_BACK, reason, evidence.is_treated_as_absent())
-        later = (checked_later(workspace, *it) for it in evidence.trail.keepers)
-        reason = evidence.doubt() or next(filter(None, later), None)
-        if reason := reason or checked_by_decorator(workspace, routine):
+        if place := evidence.refused_at():
+            return settled(State.ENFORCED, Reason("", place))
+        later = (checked_later(workspace, stored) for stored in evidence.trace.stored)
+        if reason := evidence.doubt() or next(filter(None, later), None):
             return settled(State.UNKNOWN, reason)
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)
         is_unenforced = not (evidence.is_stopped_anyway() or evidence.is_cushioned())
         if reason := harmed_callers(workspace, routine, condition):
-            is_sure = (
-                workspace.resolver.decorated(routine).is_sure or routine.definition.has_options
-            )
+            has_options = not OPTION_DECORATORS.isdisjoint(routine.function.decorators)
+            is_sure = evidence.trace.changed_by is None or has_options
             return settled(State.HELD_BACK, reason, is_unenforced and is_sure)
         exception = condition.exception
-        if exception and (words := why_not_raisable(workspace, routine.file, exception)):
+        if exception and (words := why_not_raisable(workspace, routine, exception)):
             if evidence.may_raise(exception):
                 return settled(State.HELD_BACK, Reason(words), is_unenforced)
             decision = replace(decision, condition=replace(condition, exception=None))
         if reason := self._later_check(evidence):
             return settled(State.HELD_BACK, reason, is_unenforced)
-        return replace(decision, is_unenforced=is_unenforced)
+        return settled(State.GUARD, Reason(""), is_unenforced)
 
     def _harm(self, condition: Condition) -> Reason | None:
         """Find a use of the function that breaks the condition, or that has no need of a guard."""
         workspace, routine = self.workspace, self.routine
-        if call := breaking_self_call(workspace, routine, condition, self.conditions, self.facts):
-            return Reason("the function's call to itself may break it", routine.at(call.span))
+        if call := breaking_self_call(workspace, routine, self.contract, condition):
+            return Reason("the function's call to itself may break it", call)
         if words := class_obstacle(workspace, routine, condition):
             return Reason(words)
         return broken_by_caller(workspace, routine, condition) or checked_by_callers(
@@ -221,7 +228,11 @@ class _Judge:
     def _later_check(self, evidence: Evidence) -> Reason | None:
         if not evidence.checks:
             return None
-        position = guard_position(self.workspace, self.routine, self.contract)
-        late = next((it for it in evidence.checks if it.statement >= position), None)
+        spans = [*map(self.routine.part.code.span, guarded_statements(self.routine.function))]
+        later = spans[guard_position(self.workspace, self.routine) :]
+        checks = (
+            check for check in evidence.checks if any(map(check.entry.within.overlaps, later))
+        )
+        late = next(filter(evidence.may_stop_it, checks), None)
         words = "a guard would get in front of a later check on the same argument"
         return late and Reason(words, late.place)

@@ -7,11 +7,13 @@ from functools import partial
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, holds, judge
-from slice_engine.decision.checks import checked_conditions, for_readers
+from slice_engine.decision.checked import checked_conditions, for_readers
 from slice_engine.decision.evidence import Evidence, is_about_shape
-from slice_engine.decision.trail import Source, trail_of
+from slice_engine.decision.refusals import trace_of
+from slice_engine.decision.trace import Source
+from slice_engine.decision.tracer import Reach
 from slice_engine.readers.contract import Contract, Documented
-from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
 
@@ -59,8 +61,7 @@ def demands(workspace: Workspace, routine: Routine, with_checks: bool) -> tuple[
     """
 
     def work_out() -> tuple[Demand, ...]:
-        contract = routine.contract
-        return tuple(_demands(workspace, routine, contract, with_checks)) if contract else ()
+        return tuple(_demands(workspace, routine, routine.contract, with_checks))
 
     return workspace.memo.get(("demands", routine, with_checks), work_out)
 
@@ -71,22 +72,23 @@ def _demands(
     def lazily(key: object, question: Callable[[], bool]) -> Callable[[], bool]:
         return partial(workspace.memo.get, ("waived", routine, key), question)
 
-    details = contract.details
-    converted = set(details.converted)
+    converted = contract.converted
     for number, item in enumerate(contract.documented):
         if converted.isdisjoint(item.condition.parameters):
             is_waived = lazily(number, partial(_is_overruled, workspace, routine, contract, item))
             place = routine.at(item.span)
             yield Demand(item.condition, Source.DOCSTRING, place, item.condition, is_waived)
-    is_wanted = with_checks or details.declarations
-    for condition, check in checked_conditions(workspace, routine) if is_wanted else ():
-        if not with_checks and (check.source is Source.CODE or check.helpers):
-            continue
+    reach = Reach.ARGUMENTS if with_checks else Reach.DECLARATIONS
+    for condition, check in (
+        checked_conditions(workspace, routine, reach)
+        if with_checks or contract.declarations
+        else ()
+    ):
         if not converted.isdisjoint(condition.parameters):
             continue
         is_accepted = lazily(condition, partial(_is_accepted, workspace, routine, condition))
         yield Demand(
-            for_readers(condition, details),
+            for_readers(condition, contract),
             check.source,
             check.place,
             condition,
@@ -113,7 +115,7 @@ def _is_overruled(
     if (
         evidence.treatment()
         or evidence.is_cushioned()
-        or (contract.details.is_question and evidence.trail.treatments)
+        or (routine.function.is_question and evidence.trace.treatments)
     ):
         return True
     # Whichever of the two is wrong, the check still holds the call to its own limit.
@@ -124,7 +126,6 @@ def _is_overruled(
 def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -> bool:
     """Whether the body knows values that its annotation does not, such as old spellings."""
     contract = routine.contract
-    assert contract
     listed = (
         it.condition for it in contract.documented if it.condition.parameter == condition.parameter
     )
@@ -133,10 +134,7 @@ def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -
     ):
         return True  # Where the two lists differ, the call is held to the docstring's.
     item = Documented(condition, condition.span, "")
-    if (
-        condition.parameter
-        in trail_of(workspace, routine, frozenset(condition.parameters)).respelled
-    ):
+    if condition.parameter in trace_of(workspace, routine).respelled:
         return isinstance(condition.predicate, c.OneOf)
     return bool(Evidence(workspace, routine, contract, item, condition).treatment())
 

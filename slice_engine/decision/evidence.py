@@ -2,6 +2,7 @@
 
 import builtins
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,32 +14,30 @@ from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checks import compares_with_secret
+from slice_engine.decision.checked import compares_with_secret
 from slice_engine.decision.comparison import Comparison, Difference, is_decidable
-from slice_engine.decision.escapes import Doubt
-from slice_engine.decision.exceptions import lineage
+from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.reason import Reason
-from slice_engine.decision.trail import Check, Source, Treatment, trail_of
-from slice_engine.readers.code.body import SOUNDS_LIKE_A_CHECK, Manner
-from slice_engine.readers.code.lifting import NOT_READ
+from slice_engine.decision.refusals import trace_of
+from slice_engine.decision.trace import Check, Doubt, Manner, Source, Treatment
+from slice_engine.decision.trials import Trial, trials_of
+from slice_engine.interpreter.lookup import converted_fields
 from slice_engine.readers.contract import Contract, Documented
-from slice_engine.syntax.terms import Literal
-from slice_engine.workspace.parts import Routine
-from slice_engine.workspace.slots import converted_fields
+from slice_engine.syntax.uses import is_always_used
+from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
 _EXACT_ENDS = re.compile(
     r"inclu|exclu|strict|[<>≤≥]|[\[(]\s*-?[\d.]+\s*,|at (?:least|most)|equal|non-?neg"
 )
 _FRACTIONAL = (NUMBERS | ARRAYS) - {Sort.INTEGER, Sort.SCALAR}
-_RAISED_BY_OPERATIONS = re.compile(
-    r"(?:ZeroDivision|Key|Index|Lookup|Attribute|OS|IO|File\w+)Error"
-)
+_RAISED_BY_OPERATIONS = re.compile(r"(?:Key|Index|Lookup|Attribute|OS|IO|File\w+)Error")
 _DECLARED_BY: dict[c.Predicate, frozenset[Sort]] = {
     c.IsType((Kind.INTEGER,)): frozenset({Sort.INTEGER}),
     c.IsType((Kind.NUMBER,)): NUMBERS,
     c.IsType((Kind.STRING,)): frozenset({Sort.TEXT, Sort.LITERAL}),
 }
+_OF_PRESENCE = c.About | c.Not | c.AllOf | c.IsNone | c.IsDefault | c.Holds
 _SHAPES = (c.HasShape, c.SameShape)
 
 
@@ -72,13 +71,13 @@ class Evidence:
         self.contract = contract
         self.item = item
         self.names = frozenset(item.condition.parameters)
-        self.trail = trail_of(workspace, routine, self.names)
-        self.condition = condition = _as_the_checks_spell_it(item.condition, self.trail.checks)
+        self.trace = trace_of(workspace, routine).about(self.names)
+        self.condition = condition = _as_the_checks_spell_it(item.condition, self.trace.checks)
         others = [it.condition for it in contract.documented if it is not item]
         self.own_guard = next(
-            (it for it in self.trail.checks if _is_guard_of(it, condition, guarded)), None
+            (it for it in self.trace.checks if _is_guard_of(it, condition, guarded)), None
         )
-        self.checks = [it for it in self.trail.checks if it.is_enforced]
+        self.checks = [it for it in self.trace.checks if it.is_enforced]
         # A guard that we wrote and cannot lift counts for its own condition alone.
         relevant = [
             it for it in self.checks if not _is_guard_of(it, *others) and self._may_bear(it)
@@ -90,16 +89,61 @@ class Evidence:
     def enforcer(self) -> Check | None:
         return self.comparison.enforcer() or self.own_guard
 
+    @cached_property
+    def trials(self) -> list[Trial]:
+        condition, integers = self.item.condition, self.comparison.integers
+        return trials_of(
+            self.workspace, self.routine, self.contract, condition, self.trace, integers
+        )
+
+    def refused_at(self) -> Location | None:
+        """Where what could not be read is seen to stop each value that is tried."""
+        places = (
+            [trial.refused_at for trial in self.trials]
+            if self._unread() or self.trace.escapes
+            else []
+        )
+        return places[0] if places and all(places) else None
+
+    def is_carried_through(self) -> bool:
+        """Whether a value that breaks it is seen to get to a normal return, and to go nowhere else."""
+        is_kept = bool(self.trace.stored) and not self.condition.exception
+        if self._crashes() or is_kept:
+            return False
+        return self._passes([]) if self.trials else not self.trace.escapes
+
+    def _passes(self, checks: Sequence[Check]) -> bool:
+        """Whether some value that breaks it gets past these checks, and to no call that may check."""
+        suspects = {place for check in checks for place in (check.place, check.entry)}
+        suspects |= {escape.entry for escape in self.trace.escapes}
+        is_whole = self.names <= {*self.likely.integers}
+        return any(
+            trial.returns
+            and suspects.isdisjoint(trial.doubts)
+            and not (is_whole and trial.has_fraction)
+            for trial in self.trials
+        )
+
+    def may_stop_it(self, check: Check) -> bool:
+        """Whether a check may refuse a value that breaks it."""
+        is_tried = NOT_READ in c.walk(check.refused) and self.trials
+        return not is_tried or any(
+            trial.doubts & {check.place, check.entry} for trial in self.trials
+        )
+
+    def _crashes(self) -> bool:
+        return bool(self.trials) and not any(trial.returns for trial in self.trials)
+
     def mismatch(self) -> Mismatch | None:
         if (
-            not self.trail.checks
+            not self.trace.checks
             or self.own_guard
-            or self.names & {*self.contract.details.converted}
+            or self.names & self.contract.converted
             or self.names & converted_fields(self.workspace, self.routine)
         ):
             return None
         is_as_written = self.condition == self.item.condition
-        declared = [it for it in self.trail.checks if is_as_written and not it.is_enforced]
+        declared = [it for it in self.trace.checks if is_as_written and not it.is_enforced]
         reached = [it._replace(refused=it.once_reached or it.refused) for it in self.likely.checks]
         with_declared = replace(self.likely, checks=[*declared, *reached])
         found = with_declared.stricter()
@@ -123,17 +167,17 @@ class Evidence:
         """Find where the code gives a value that breaks it a meaning of its own."""
         condition = self.condition
         if it := self._treated(Manner.BRANCH, *[Manner.CLAMP] * (not condition.is_type_check)):
-            if it.manner is Manner.CLAMP:
+            if it.manner is not Manner.BRANCH:
                 return Reason("the body brings the argument into range itself", it.place)
             is_listing = isinstance(condition.predicate, c.OneOf)
             words = _MORE_CHOICES if is_listing else "the body handles such values on purpose"
             return Reason(words, it.place)
         if isinstance(condition.predicate, c.OneOf):
             declared = [
-                it for it in self.trail.checks if it.is_enforced or it.source is Source.ANNOTATION
+                it for it in self.trace.checks if it.is_enforced or it.source is Source.ANNOTATION
             ]
             wider = replace(self.likely, checks=declared).looser()
-            if condition.parameter in self.trail.respelled and not wider:
+            if condition.parameter in self.trace.respelled and not wider:
                 return Reason(_MORE_CHOICES)
             if wider and self._is_within_the_words(wider):
                 return Reason(_MORE_CHOICES, wider.check.place)
@@ -142,13 +186,13 @@ class Evidence:
     def doubt(self) -> Reason | None:
         """Say why it cannot be told whether a value that breaks it gets through."""
         if reason := self._unread():
-            return reason
+            return None if self._passes(self.comparison.checks) else reason
         if not self.comparison.checks:
             return None
         if check := self.likely.enforcer():
             return Reason("it is enforced if the argument is an integer", check.place)
         check = self.comparison.sometimes_enforced_by()
-        is_used_anyway = self.condition.parameter in self.contract.details.body.always_used
+        is_used_anyway = is_always_used(self.routine.function.node, self.condition.parameter)
         if check and (check.helpers or not is_used_anyway or not _turns_on_arguments(check)):
             return Reason("it is checked on some paths only", check.place)
         # A rule on each item of a pair may be checked on `size[0]` and `size[1]`.
@@ -163,40 +207,46 @@ class Evidence:
 
     def is_stopped_anyway(self) -> bool:
         """Whether Python, or a type checker, stops a value that breaks it, though no check does."""
-        condition, details = self.condition, self.contract.details
-        if _is_about_length(condition) and not self.names.isdisjoint(self.trail.unpacked):
-            return True
-        if condition.predicate in _DECLARED_BY and condition.parameter in details.annotated:
-            return _DECLARED_BY[condition.predicate] >= details.sorts(condition.parameter)
+        condition, function = self.condition, self.routine.function
+        annotated = {
+            parameter.name for parameter in function.signature.parameters if parameter.annotation
+        }
+        if condition.predicate in _DECLARED_BY and condition.parameter in annotated:
+            return _DECLARED_BY[condition.predicate] >= self.contract.sorts(condition.parameter)
         is_natural = _RAISED_BY_OPERATIONS.fullmatch(condition.exception or "")
-        return bool(is_natural) and condition.parameter in details.body.used
+        return (bool(is_natural) and function.uses(condition.parameter)) or self._crashes()
 
     def is_cushioned(self) -> bool:
         """Whether the body keeps every such value from doing harm, without giving it a meaning."""
         found = self._treated(Manner.ASIDE)
-        return bool(found and found.test and self.likely.is_covered_by(found.test))
+        return bool(found and self.likely.is_covered_by(found.test))
 
     def is_treated_as_absent(self) -> bool:
         """Whether all that is handled is the 0 that `if length:` takes for the default None."""
         name, found = self.condition.parameter, self._treated(Manner.BRANCH, Manner.CLAMP)
-        default = next(
-            (it.default for it in self.routine.definition.slots if it.name == name), None
-        )
+        defaults = {own.name: own.default for own in self.routine.function.signature.parameters}
         is_of_truth = found and found.test == c.About(name, c.Not(TRUTHY))
         is_partial = is_of_truth and not self.likely.is_covered_by(c.About(name, c.Not(TRUTHY)))
-        return bool(is_partial) and default == Literal("None") and not self.doubt()
+        return bool(is_partial) and defaults.get(name) == "None" and not self.doubt()
 
     def may_raise(self, exception: str) -> bool:
         """Whether the body could give this exception for the argument, so that a guard would replace it."""
-        body = self.contract.details.body
-        is_natural = hasattr(builtins, exception) and not self.names.isdisjoint(body.used)
-        return is_natural or bool(body.refusals or self.trail.raised or self.trail.escapes)
+        is_natural = hasattr(builtins, exception) and any(
+            map(self.routine.function.uses, self.names)
+        )
+        checks = trace_of(self.workspace, self.routine).checks
+        return is_natural or bool(checks or self.trace.raised or self.trace.escapes)
 
     def _treated(self, *manners: Manner) -> Treatment | None:
-        own = (
-            it for it in self.trail.treatments if it.manner in manners and self.names & it.concerns
-        )
-        return next((it for it in own if not it.test or self.likely.singles_out(it.test)), None)
+        for treatment in self.trace.treatments:
+            if treatment.manner is Manner.CLIP and Manner.CLAMP in manners:
+                return treatment
+            is_of_values = treatment.manner in manners and not all(
+                isinstance(part, _OF_PRESENCE) for part in c.walk(treatment.test)
+            )
+            if is_of_values and self.likely.singles_out(treatment.test):
+                return treatment
+        return None
 
     def _may_be_completed(self) -> bool:
         """Whether a check that we cannot read may be the other half of one that falls short."""
@@ -205,8 +255,11 @@ class Evidence:
             for it in self.comparison.checks
             if it.is_meant and not self.names.isdisjoint(re.findall(r"\w+", it.entry.text))
         )
-        escapes = (it for it in self.trail.escapes if SOUNDS_LIKE_A_CHECK.search(it.spelling))
-        return any(map(self._is_unread, checks)) or any(escapes)
+        # A call whose result is thrown away is likely to be there in order to check.
+        calls = (escape for escape in self.trace.escapes if escape.is_statement)
+        return any(map(self._is_unread, checks)) or any(
+            call.doubt is Doubt.LIKELY for call in calls
+        )
 
     def _unread(self) -> Reason | None:
         condition = self.condition
@@ -216,11 +269,11 @@ class Evidence:
         if isinstance(condition.predicate, c.OneOf):
             is_option = any(isinstance(it.value, str) for it in condition.predicate.choices)
             least = Doubt.CHOICES if is_option else least
-        for escape in self.trail.escapes:
-            if escape.doubt.value >= least.value:
+        for escape in self.trace.escapes:
+            if escape.doubt >= least:
                 words = f"the argument goes to {escape.spelling}, which could not be read, and may check it"
-                return Reason(words, escape.place)
-        if (name := (condition.exception or "").rpartition(".")[2]) and name in self.trail.raised:
+                return Reason(words, escape.entry)
+        if (name := (condition.exception or "").rpartition(".")[2]) and name in self.trace.raised:
             return Reason(f"the body raises {condition.exception} itself, perhaps for this")
         return None
 
@@ -256,10 +309,9 @@ class Evidence:
         """Whether the docstring, read as a person would, leaves room for what the check does."""
         predicate = self.condition.predicate
         if isinstance(predicate, c.OneOf) and not found.is_stricter:
-            text = " ".join(
-                self.routine.at(it).text for it in self.contract.details.docstrings
-            ).lower()
-            return all(str(it).lower() in text for it in found.extras)
+            return all(
+                str(extra).lower() in self.contract.spec.text.lower() for extra in found.extras
+            )
         if isinstance(predicate, c.OneOf):
             # The reader also allows what the rest of the entry mentions, which is no promise.
             value, listing = found.value.strip('"'), self.routine.at(self.item.span).text
@@ -280,19 +332,17 @@ class Evidence:
         kind = getattr(builtins, documented, None)
         wanted = kind.__name__ if isinstance(kind, type) else documented  # IOError is OSError.
         for check in self.comparison.overlapping():
-            raised = check.refusal.raised
-            names = {"AssertionError", "Exception"} if raised.name == "AssertionError" else None
-            names = names or lineage(self.workspace, check.place.file, raised.term)
-            if names is None or wanted in names or raised.name.endswith(documented):
+            error = check.error
+            if error.bases is None or wanted in error.bases or error.name.endswith(documented):
                 return None
-        name = enforcer.refusal.raised.name
+        name = enforcer.error.name
         if not name or name.endswith(documented) or self._unread_escape_before(enforcer):
             return None
         words = f"the docstring says {documented}, and the check raises {name}"
         return Mismatch(enforcer, words, is_of_exceptions=True)
 
     def _unread_escape_before(self, check: Check) -> bool:
-        earlier = (it for it in self.trail.escapes if it.place.within <= check.entry.within)
+        earlier = (it for it in self.trace.escapes if it.entry.within <= check.entry.within)
         return any(it.doubt is Doubt.LIKELY for it in earlier)
 
 
@@ -304,8 +354,7 @@ def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> 
 
     Given a condition, add those of its parameters of which nothing suggests a fraction.
     """
-    details = contract.details
-    names = set(filter(details.is_integer, details.types))
+    names = set(filter(contract.is_integer, contract.types))
     whole = c.IsType((Kind.INTEGER,))
     names |= {
         it.condition.parameter
@@ -316,7 +365,7 @@ def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> 
         limits = [it.number for it in c.operands(condition.predicate) if isinstance(it, c.Constant)]
         if any(isinstance(it, float) for it in limits) or limits in ([0, 1], [-1, 1]):
             return names
-        sorts = {it: details.sorts(it, may_guess=True) for it in condition.parameters}
+        sorts = {it: contract.sorts(it, may_guess=True) for it in condition.parameters}
         if _FRACTIONAL.isdisjoint(frozenset().union(*sorts.values())):
             names.update(sorts)
     return names
@@ -334,12 +383,10 @@ def _as_the_checks_spell_it(condition: Condition, checks: list[Check]) -> Condit
 
 def _is_guard_of(check: Check, *conditions: Condition) -> bool:
     """Whether it is a guard that we wrote and cannot lift, which its message then tells."""
-    refusal = check.refusal
-    if not refusal.message or len(refusal.path) != 1:
-        return False
-    for condition in conditions:
+    message = check.error.message
+    for condition in conditions if message and not check.helpers else ():
         words = condition.message or to_words(condition)
-        if refusal.message.startswith(words[:150]) and refusal.message[len(words) :][:1] in ",;:.":
+        if message.startswith(words[:150]) and message[len(words) :][:1] in ",;:.":
             is_plain = is_decidable(c.AllOf((check.refused, meaning(condition))), None)
             if not is_plain or (not is_about_types(condition.predicate) and condition.only_for):
                 return True
@@ -373,7 +420,7 @@ def is_about_shape(predicate: c.Predicate, or_length: bool = False) -> bool:
 def _in_words(found: Difference) -> str:
     other = "annotation" if found.check.source is Source.ANNOTATION else "check"
     if found.check.helpers:
-        other += f" in {found.check.helpers[-1].definition.called_as}"
+        other += f" in {found.check.helpers[-1].called_as}"
     value = "some value" if compares_with_secret(found.check) else found.value
     if found.is_stricter:
         return f"the docstring allows {value}, and the {other} refuses it"

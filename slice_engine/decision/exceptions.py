@@ -1,58 +1,53 @@
-"""What is known of the exceptions that a docstring names and that a check raises."""
+"""Whether a guard can raise the exception that a docstring names."""
 
+import ast
 import builtins
 import re
 
-from slice_engine.syntax import terms as t
-from slice_engine.syntax.terms import Term
-from slice_engine.workspace.file import File
-from slice_engine.workspace.meanings import Object
+from slice_engine.interpreter.interpreter import Interpreter
+from slice_engine.interpreter.lookup import routine_called, value_of
+from slice_engine.syntax.nodes import bound_names, last_name
+from slice_engine.syntax.signature import Passing, Signature
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
-_DEEPEST_BASE = 8
+_MESSAGE = re.compile(r"m(?:essa|s)g|text|reason|detail|descr|why|^err|^s$|^value$")
 
 
-def lineage(workspace: Workspace, file: File, term: Term | None, depth: int = 0) -> set[str] | None:
-    """Return the names of an exception and of all its bases, or None if one cannot be read."""
-    meaning = workspace.resolver.meaning(file, term)
-    if isinstance(meaning, Object) and not meaning.is_instance and depth < _DEEPEST_BASE:
-        names = {meaning.type.name}
-        for base in meaning.type.outline.bases:
-            if (more := lineage(workspace, meaning.type.file, base, depth + 1)) is None:
-                return None
-            names |= more
-        return names
-    is_builtin = isinstance(term, t.Global) and term.name not in file.summary.bindings
-    kind = getattr(builtins, term.name, None) if isinstance(term, t.Global) and is_builtin else None
-    return {it.__name__ for it in kind.__mro__} if isinstance(kind, type) else None
-
-
-def why_not_raisable(workspace: Workspace, file: File, name: str) -> str | None:
-    """Say why `raise name("message")` would not work in a file."""
-    head, *attributes = name.split(".")
-    bindings = file.summary.bindings
-    if head not in bindings:
-        head, attributes = name.rpartition(".")[2], []
-    if head not in bindings:
-        builtin = getattr(builtins, head, None)
-        if not (isinstance(builtin, type) and issubclass(builtin, Exception)):
-            return f"the documented {name} is not defined or imported in this module"
+def why_not_raisable(workspace: Workspace, routine: Routine, name: str) -> str | None:
+    """Say why `raise name("message")` would not work in a routine."""
+    file = routine.file
+    spelling = name if file.binding(name.partition(".")[0]) else name.rpartition(".")[2]
+    head = spelling.partition(".")[0]
+    if statements := [node for part in file.binding(head) for node in part.bindings.get(head, ())]:
+        if all(_is_for_type_checkers(statement, head) for statement in statements):
+            return f"the documented {name} is imported only for type checkers"
+        builder = routine_called(
+            Interpreter(workspace), value_of(workspace, routine.part, spelling)
+        )
+        is_plain = not builder or _takes_a_message(builder.function.signature)
+    elif isinstance(builtin := getattr(builtins, head, None), type) and issubclass(
+        builtin, Exception
+    ):
         is_plain = not re.fullmatch(r"Unicode\w+Error|\w*Group", head)
-        return None if is_plain else f"the documented {name} cannot be made from a message alone"
-    if head in file.summary.for_typing:
-        return f"the documented {name} is imported only for type checkers"
-    term: Term = t.Global(head)
-    for attribute in attributes:
-        term = t.Attribute(term, attribute)
-    if callee := workspace.resolver.callee(file, term):
-        definition = callee.routine.definition
-        required = [it for it in definition.slots if it.is_required]
-        positional = [it for it in definition.slots if it.is_positional]
-        is_one = required in ([], positional[:1]) and (positional or definition.variadic)
-        if not is_one or (positional and not _is_for_message(positional[0].name)):
-            return f"the documented {name} cannot be made from a message alone"
-    return None
+    else:
+        return f"the documented {name} is not defined or imported in this module"
+    return None if is_plain else f"the documented {name} cannot be made from a message alone"
 
 
-def _is_for_message(parameter: str) -> bool:
-    return bool(re.search(r"m(?:essa|s)g|text|reason|detail|descr|why|^err|^s$|^value$", parameter))
+def _is_for_type_checkers(statement: ast.stmt, name: str) -> bool:
+    match statement:
+        case ast.If(test, _, otherwise) if last_name(test) == "TYPE_CHECKING":
+            return name not in bound_names(*otherwise)
+    return False
+
+
+def _takes_a_message(signature: Signature) -> bool:
+    if not signature.parameters:
+        return False
+    first, *others = signature.parameters
+    named = (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
+    if any(other.passing in named and not other.default for other in others):
+        return False
+    is_for_message = first.passing is Passing.POSITIONAL and _MESSAGE.search(first.name)
+    return bool(is_for_message) or first.passing is Passing.VARIADIC

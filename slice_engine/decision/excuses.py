@@ -4,12 +4,11 @@ import ast
 import re
 
 from slice_engine.interpreter.classes import is_subclass
-from slice_engine.interpreter.scopes import Site
+from slice_engine.interpreter.scopes import Site, is_test
 from slice_engine.interpreter.values import MISSING, Abstract, Array, Container, Instance, Value
 from slice_engine.syntax.nodes import last_name, names_in
 
 _EXPECTS_FAILURE = re.compile(r"(?i)raises|xfail|expected_?failure|\bskip\b")
-_TEST_FILE = re.compile(r"test_.*|.*_tests?|tests?|conftest")
 _GUARDS_RAISE = (AssertionError, ValueError, TypeError)
 
 
@@ -21,7 +20,7 @@ def is_caught(site: Site, exception: Value = None) -> bool | None:
 
 
 def is_in_test(site: Site) -> bool:
-    return site.function is not None and bool(_TEST_FILE.fullmatch(site.place.part.file.path.stem))
+    return site.function is not None and is_test(site.place.part.file)
 
 
 def is_expected(site: Site) -> bool:

@@ -2,21 +2,24 @@
 
 import ast
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.decision import excuses
 from slice_engine.decision.breaches import Passed, how_broken, passed_in
+from slice_engine.decision.callers import parts_using
 from slice_engine.decision.demands import Demand, demands
-from slice_engine.flow.outline import Slot
 from slice_engine.interpreter import messages
+from slice_engine.interpreter.annotations import unless_none
 from slice_engine.interpreter.calls import definition_of, routine_of
 from slice_engine.interpreter.classes import is_subclass
 from slice_engine.interpreter.facts import facts_about
 from slice_engine.interpreter.parameters import DATACLASS
-from slice_engine.interpreter.scopes import ScopeRunner, Site
+from slice_engine.interpreter.scopes import ScopeRunner, Site, runs_calls
 from slice_engine.interpreter.values import (
     ESCAPED,
     Arguments,
@@ -30,13 +33,12 @@ from slice_engine.interpreter.values import (
     Raised,
     Unknown,
     Value,
+    operator_of,
 )
 from slice_engine.syntax.nodes import walk
-from slice_engine.workspace.callers import parts_using
-from slice_engine.workspace.file import File
-from slice_engine.workspace.meanings import Callee
-from slice_engine.workspace.parts import Location, Part, Routine
-from slice_engine.workspace.slots import slots_of
+from slice_engine.syntax.signature import Passing
+from slice_engine.workspace.file import File, Location, Part, Routine
+from slice_engine.workspace.searches import Kind, Search
 from slice_engine.workspace.workspace import Workspace
 
 _NOT_ABOUT_ARGUMENTS = (
@@ -76,8 +78,11 @@ class Entry(NamedTuple):
     """A call that may work today, and that a new guard in its callee would see."""
 
     location: Location
-    callee: Routine | str
-    """Only the method's name, where the receiver is not known. Arguments then go by position."""
+    callee: Routine | str | ast.ClassDef
+    """Only the method's name, where the receiver is not known. Arguments then go by position.
+
+    For an assignment to an attribute, it is the class.
+    """
     passed: Passed
 
 
@@ -96,17 +101,16 @@ def calls_in(workspace: Workspace, part: Part) -> Calls:
     """Try the calls of one block: those in its definitions, and those among the module's statements."""
     file, memo = part.file, workspace.memo
 
+    @workspace.pace.step()
     def in_definitions() -> list[object]:
         memo.note(part, file)
         return _contained(lambda: _Judge(workspace).run_definitions(part), file)
 
     def at_top() -> list[object]:
-        for other in (file, *file.parts):
-            memo.note(other, file)
         return _contained(lambda: _Judge(workspace).run_module(file), file)
 
     found = memo.get(("calls in definitions", part), in_definitions, [])
-    if any(not call.within for call in part.calls):
+    if runs_calls(part):
         found = [*found, *memo.get(("calls at top", file), at_top, [])]
     failures = {it.location: it for it in reversed(found) if isinstance(it, Failure)}
     own = (location for location in failures if location.part is part)
@@ -142,20 +146,25 @@ def breaking_call(
     return None
 
 
+def breaking_assignment(workspace: Workspace, model: Class, condition: Condition) -> bool:
+    """Whether the project assigns a value that breaks a condition to a field of a model."""
+    search = Search(Kind.CHANGES, condition.parameter)
+    return any(
+        entry.callee is model.node and holds(condition, entry.passed.values) is False
+        for part in workspace.search(search, model.frame.part.file)
+        for entry in calls_in(workspace, part).entries
+    )
+
+
 def _as_passed_to(routine: Routine, entry: Entry) -> Passed | None:
-    definition = routine.definition
+    signature = routine.function.signature
     if not isinstance(entry.callee, str):
         return entry.passed if entry.callee is routine else None
-    owner = definition.owner.rpartition(".")[2]
-    if (
-        entry.callee != definition.name
-        or not definition.has_receiver
-        or owner not in entry.location.file.text
-    ):
+    is_near = signature.receiver and (signature.owner or "") in entry.location.file.text
+    if entry.callee != signature.name or not is_near:
         return None
-    names = {
-        str(index): slot.name for index, slot in enumerate(definition.slots) if slot.is_positional
-    }
+    positional = (own.name for own in signature.parameters if own.passing is Passing.POSITIONAL)
+    names = {str(index): name for index, name in enumerate(positional)}
     return Passed(
         {names.get(key, key): value for key, value in entry.passed.values.items()}, {}, {}
     )
@@ -170,9 +179,12 @@ class _Judge(ScopeRunner):
         self._given: set[int] = set()
 
     def examine(self, site: Site) -> Value:
-        heap = self.machine.heap
+        heap = self.heap
         if type(site.callee) is Unknown and site.callee.operator == "Attribute":
             self._note_method_call(site)
+            return self.escaping(site.callee, *site.arguments.values)
+        if type(site.callee) is Builtin and site.callee.name == "builtins.setattr":
+            self._note_assignment(site)
         for arguments, defaults in self._possible_arguments(site):
             mark = heap.mark
             trial = site._replace(arguments=arguments)
@@ -205,17 +217,17 @@ class _Judge(ScopeRunner):
 
     def _is_known(self, value: Value) -> bool:
         if type(value) is Unknown:
-            return bool(facts_about(self.machine.heap, value))
+            return bool(facts_about(self.heap, value))
         return not (type(value) in (Instance, Container) and ESCAPED in value.entries)
 
     def _judge(self, site: Site, defaults: tuple[str, ...] = ()) -> Value:
-        machine, heap = self.machine, self.machine.heap
-        start, machine.compared = heap.mark, set()
+        heap = self.heap
+        start, self.compared = heap.mark, set()
         result, raised, breach = self._outcome(site, is_noting=True)
-        choices, end = machine.compared, heap.mark
+        choices, end = self.compared, heap.mark
         if type(site.callee) is Builtin and site.callee.name == "functools.partial":
             site = site._replace(
-                callee=result.callee, arguments=result.arguments._replace(is_open=True)
+                callee=result.callee, arguments=replace(result.arguments, is_open=True)
             )
             _, raised, breach = self._outcome(site, is_noting=True)
         if raised or breach:
@@ -238,12 +250,12 @@ class _Judge(ScopeRunner):
         self._site, self._breach, self._is_noting = site, None, is_noting
         preset = site.callee.arguments.values if type(site.callee) is Partial else ()
         self._given = {id(value) for value in (*preset, *site.arguments.values)}
-        return _Outcome(*self.attempt(site.callee, site.arguments), self._breach)
+        return _Outcome(*self.try_call(site.callee, site.arguments), self._breach)
 
     def _forgotten(self, site: Site) -> Site:
         """Return the same call with nothing known of its arguments or of its receiver's state."""
         callee, given = site.callee, site.arguments.positional
-        self.machine.heap.escape(callee, *site.arguments.values)
+        self.heap.escape(callee, *site.arguments.values)
         name = callee.name if type(callee) is Builtin else ""
         if name in ("builtins.getattr", "builtins.setattr"):
             return site._replace(arguments=Arguments((*given[:2], *(Unknown() for _ in given[2:]))))
@@ -257,20 +269,22 @@ class _Judge(ScopeRunner):
         """Yield what the arguments may be, with the parameters whose defaults surely get there."""
 
         def options(value: Value, operator: str) -> Sequence[Value]:
-            is_open = type(value) is Unknown and value.operator == operator
-            is_untested = is_open and not facts_about(self.machine.heap, value)
+            is_open = operator_of(value) == operator
+            is_untested = is_open and not facts_about(self.heap, value)
             listed = value.operands[1:] if is_untested else ()
             # These stand for "not given" as often as for themselves.
             return [it for it in listed if it is not None and it is not ... and it != ""] or [value]
 
         arguments, count = site.arguments, len(site.arguments.positional)
-        for operator in ("parameter", "one of"):
+        for operator in sorted(
+            {"parameter", "one of"}.intersection(map(operator_of, arguments.values))
+        ):
             columns = [options(value, operator) for value in arguments.values]
             if any(
                 column[0] is not value
                 for column, value in zip(columns, arguments.values, strict=True)
             ):
-                is_default = operator == "parameter" and self.machine.stack[0].is_certain
+                is_default = operator == "parameter" and self.stack[0].is_certain
                 for index in range(min(max(map(len, columns)), _MOST_ROWS)):
                     row = tuple(column[index % len(column)] for column in columns)
                     keywords = dict(zip(arguments.keywords, row[count:], strict=True))
@@ -284,27 +298,24 @@ class _Judge(ScopeRunner):
                     names = () if is_switch else tuple(name for name, _ in tried)
                     yield Arguments(row[:count], keywords, arguments.is_open), names
 
-    def enter(
-        self, callee: Function | Class, bound: Mapping[str, Value], fields: Sequence[Slot] = ()
-    ) -> None:
-        machine, workspace = self.machine, self.workspace
+    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+        super().enter(callee, bound)
+        workspace = self.workspace
         is_library = workspace.is_library(callee.frame.part.file)
         if not self.is_in_call or (is_library and not self._is_called_by_us(callee)):
             return
         if not (routine := routine_of(callee)) or not _may_have_conditions(callee):
             return
-        is_direct = len(machine.stack) == 1
+        is_direct = len(self.stack) == 1
         defaulted = [
             name for name, value in bound.items() if is_direct and id(value) not in self._given
         ]
-        passed = passed_in(
-            machine.heap, bound, fields or slots_of(workspace, Callee(routine), ()), defaulted
-        )
+        passed = passed_in(self.heap, bound, defaulted)
         if not passed:
             return
         if self._is_noting and not is_library and not excuses.is_caught(self._site):
             self.found.append(Entry(self._site.place.location, routine, passed))
-        if not (self._breach or machine.trying or machine.shielded):
+        if not (self._breach or self.trying or self.shielded):
             self._breach = next(self._breaches(callee, routine, passed), None)
 
     def _breaches(
@@ -326,7 +337,7 @@ class _Judge(ScopeRunner):
 
     def _is_called_by_us(self, callee: Function | Class) -> bool:
         """A library's docstring speaks to the project's calls. Its own calls may know better."""
-        named, stack = definition_of(self._site.callee), self.machine.stack
+        named, stack = definition_of(self._site.callee), self.stack
         if type(named) is Class and type(callee) is Function:
             running = (frame.function.name for frame in stack if frame.function)
             return callee.name in ("__init__", "__new__") and callee.name not in running
@@ -334,9 +345,21 @@ class _Judge(ScopeRunner):
 
     def _note_method_call(self, site: Site) -> None:
         given = {str(index): value for index, value in enumerate(site.arguments.positional)}
-        passed = passed_in(self.machine.heap, given | site.arguments.keywords, ())
+        passed = passed_in(self.heap, given | site.arguments.keywords)
         if passed.values and not excuses.is_caught(site):
             self.found.append(Entry(site.place.location, site.callee.operands[1], passed))
+
+    def _note_assignment(self, site: Site) -> None:
+        owner, name, value = (unless_none(site.arguments.get(index, "")) for index in range(3))
+        if (
+            type(owner) is Instance
+            and type(owner.cls) is Class
+            and owner.cls.node
+            and type(name) is str
+        ):
+            self.found.append(
+                Entry(site.place.location, owner.cls.node, passed_in(self.heap, {name: value}))
+            )
 
     def _is_worth_telling(self, site: Site, breach: Breach) -> bool:
         """A test that passes a forbidden value and works shows that the docstring is too strict."""

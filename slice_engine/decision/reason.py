@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from slice_engine.workspace.parts import Location
+from slice_engine.workspace.file import Location
 
 
 class Reason(NamedTuple):

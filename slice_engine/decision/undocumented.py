@@ -1,36 +1,31 @@
 """The checks that a function's docstring does not mention."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.implication import meaning, satisfy
-from slice_engine.decision.checks import Checked, checked_conditions, for_readers
+from slice_engine.decision.checked import Checked, checked_conditions, for_readers
+from slice_engine.decision.dead_guards import dead_guards
 from slice_engine.decision.decide import decide
 from slice_engine.decision.evidence import integers_of
-from slice_engine.decision.trail import Check, Reach, Source
+from slice_engine.decision.trace import Check, Source
+from slice_engine.decision.tracer import Reach
 from slice_engine.decision.visibility import is_met_by_callers
 from slice_engine.readers.contract import Contract
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 
-def undocumented(workspace: Workspace, routine: Routine) -> list[Checked]:
-    """Return the checks of its own body, and of the helpers that it calls in order to check."""
+def undocumented(workspace: Workspace, routine: Routine) -> Iterator[Checked]:
+    """Yield the checks of its own body, and of the helpers that it calls in order to check."""
     contract = routine.contract
-    return list(_undocumented(workspace, routine, contract)) if contract else []
-
-
-def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) -> Iterator[Checked]:
-    found = checked_conditions(workspace, routine, Reach.MEANT)
+    found = checked_conditions(workspace, routine, Reach.VALIDATORS)
     checked = [it for it in found if it.check.is_meant]
     if not any(it.source is Source.CODE for it in checked):
         return
-    details = contract.details
-    said = [it.condition for it in contract.documented] + [
-        it.condition for it in contract.ruled_out
-    ]
+    said = [*contract.conditions, *(condition for condition, _ in contract.ruled_out())]
     said += [it.condition for it in checked if it.source is Source.ANNOTATION]
     disputed = {it.mismatch.check.place for it in decide(workspace, routine) if it.mismatch}
     for condition, check in checked:
@@ -38,24 +33,23 @@ def _undocumented(workspace: Workspace, routine: Routine, contract: Contract) ->
             continue
         if satisfy(c.Not(meaning(condition))).is_possible is False:
             continue  # The way to it rules out all that it refuses.
-        if _is_dead(check, routine) or any("." in it for it in condition.parameters):
+        if _is_dead(workspace, check, routine) or any("." in it for it in condition.parameters):
             continue
-        readable = for_readers(condition, details)
-        if condition.parameter in details.types and _is_about_kind(condition):
+        readable = for_readers(condition, contract)
+        if condition.parameter in contract.types and _is_about_kind(condition):
             continue
-        if _follows(readable, said, contract) or _is_mentioned(condition, routine, contract):
+        if _follows(readable, said, contract) or _is_mentioned(condition, contract):
             continue
         if is_met_by_callers(workspace, routine, Checked(condition, check)):
             yield Checked(readable, check)
 
 
 def follows_from_docstring(condition: Condition, contract: Contract) -> bool:
-    said = [it.condition for it in contract.documented]
-    return _follows(for_readers(condition, contract.details), said, contract)
+    return _follows(for_readers(condition, contract), contract.conditions, contract)
 
 
-def _is_dead(check: Check, routine: Routine) -> bool:
-    flaws = (routine, *check.helpers)[-1].code.body.dead_guards
+def _is_dead(workspace: Workspace, check: Check, routine: Routine) -> bool:
+    flaws = dead_guards(workspace, (routine, *check.helpers)[-1])
     return any(it.span == check.place.within for it in flaws)
 
 
@@ -66,7 +60,7 @@ def _is_about_kind(condition: Condition) -> bool:
     )
 
 
-def _follows(condition: Condition, said: list[Condition], contract: Contract) -> bool:
+def _follows(condition: Condition, said: Sequence[Condition], contract: Contract) -> bool:
     names = set(condition.parameters)
     premises = [meaning(it) for it in said if not names.isdisjoint(it.parameters)]
     if not premises:
@@ -76,18 +70,18 @@ def _follows(condition: Condition, said: list[Condition], contract: Contract) ->
     return not satisfy(question, integers_of(contract, condition)).is_possible
 
 
-def _is_mentioned(condition: Condition, routine: Routine, contract: Contract) -> bool:
+def _is_mentioned(condition: Condition, contract: Contract) -> bool:
     """Whether words that we could not read may say it."""
-    details = contract.details
-    read = [it.span for it in contract.documented]
-    unread = [it.span for it in details.unread]
-    entries = [span for _, span in details.raises if not any(span.overlaps(it) for it in read)]
-    for span in (*unread, *entries):
-        location = routine.at(span)
-        if not {*condition.parameters}.isdisjoint(re.findall(r"\w+", location.text)):
-            return True
+    spec = contract.spec
+    read = [condition.span for condition in contract.conditions]
+    entries = [entry.span for entry in spec.raises if not any(map(entry.span.overlaps, read))]
+    words = (
+        word for span in (*spec.unread, *entries) for word in re.findall(r"\w+", span.of(spec.text))
+    )
+    if not {*condition.parameters}.isdisjoint(words):
+        return True
     if isinstance(condition.predicate, c.OneOf):
-        text = " ".join(routine.at(span).text for span in details.docstrings)
+        text = spec.text
         choices = [str(it.value).rpartition(".")[2] for it in condition.predicate.choices]
         return all(re.search(rf"(?<!\w){re.escape(it)}(?!\w)", text) for it in choices)
     return False

@@ -4,7 +4,7 @@ import ast
 
 from slice_engine.interpreter.classes import is_enum
 from slice_engine.interpreter.machine import Exhausted, Frame, Machine
-from slice_engine.interpreter.values import Class, Instance, Raised, Unknown, Value
+from slice_engine.interpreter.values import Class, Instance, Raised, Unknown, Value, operator_of
 from slice_engine.syntax.nodes import last_name, parse_expression
 
 _TRANSPARENT = frozenset("Optional Annotated Final ClassVar".split())
@@ -48,7 +48,7 @@ def optional(value: Value) -> Unknown:
 
 def unless_none(value: Value) -> Value:
     """Return what a value is where it is used in a way that None does not allow."""
-    return value.operands[0] if type(value) is Unknown and value.operator == "optional" else value
+    return value.operands[0] if operator_of(value) == "optional" else value
 
 
 def yielded(machine: Machine, annotation: ast.expr | None, frame: Frame) -> Value:

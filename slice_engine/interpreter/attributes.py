@@ -8,11 +8,11 @@ from functools import partial
 from slice_engine.interpreter import classes
 from slice_engine.interpreter.annotations import annotated, optional, unless_none
 from slice_engine.interpreter.builtins import arrays
-from slice_engine.interpreter.builtins.table import known
+from slice_engine.interpreter.builtins.table import known, unopened
 from slice_engine.interpreter.classes import holder_of, member
 from slice_engine.interpreter.folding import call_method, wrapped
 from slice_engine.interpreter.machine import Frame, Machine
-from slice_engine.interpreter.syntax import CONSTRUCTORS, MUTATORS
+from slice_engine.interpreter.syntax import CONSTRUCTORS, stores_in
 from slice_engine.interpreter.values import (
     ESCAPED,
     MISSING,
@@ -34,9 +34,18 @@ from slice_engine.interpreter.values import (
     Undecided,
     Unknown,
     Value,
+    is_plain,
     mro_of,
+    operator_of,
+    symbols_in,
 )
-from slice_engine.syntax.nodes import FunctionNode, defaults_of, parameter_nodes, walk_scope
+from slice_engine.syntax.nodes import (
+    MUTATORS,
+    FunctionNode,
+    bound_names,
+    defaults_of,
+    parameter_nodes,
+)
 
 _TEXT_METHODS = frozenset("format join lower upper strip lstrip rstrip replace title".split())
 
@@ -81,12 +90,15 @@ def set_to(machine: Machine, owner: Value, name: str, value: Value) -> None:
     owner = unless_none(owner.outer if type(owner) is Decorated else owner)
     kind, heap = type(owner), machine.heap
     if kind is Instance:
-        if type(holder := holder_of(owner.cls, "__setattr__")) is Class and not _is_in_setattr(
-            machine, owner
-        ):
-            machine.call_with(
-                classes.own_member(machine, holder, "__setattr__"), owner, name, value
-            )
+        holder = holder_of(owner.cls, "__setattr__")
+        setter = (
+            classes.own_member(machine, holder, "__setattr__") if type(holder) is Class else None
+        )
+        is_unread = owner.is_receiver and not (
+            type(setter) is Function and machine.follows(setter, Arguments((value,)))
+        )
+        if setter is not None and not (is_unread or _is_in_setattr(machine)):
+            machine.call_with(setter, owner, name, value)
         else:
             store(machine, owner, name, value)
     elif kind in (Class, Function):
@@ -114,7 +126,7 @@ def store(machine: Machine, owner: Instance, name: str, value: Value) -> None:
         machine.heap.write(owner, name, value)
 
 
-def _is_in_setattr(machine: Machine, owner: Instance) -> bool:
+def _is_in_setattr(machine: Machine) -> bool:
     function = machine.stack[-1].function if machine.stack else None
     return function is not None and function.name == "__setattr__"
 
@@ -137,6 +149,8 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
             machine, cls, name, _is_setting(entries[name])
         )
         return machine.unknown() if is_stale else entries[name]
+    if owner.is_receiver and name != "__dict__":
+        return _of_receiver(machine, owner, name)
     if name == "__dict__" or (name in machine.patched and holder_of(cls, name) is not MISSING):
         return machine.escaping(owner)
     if not owner.is_exact and (
@@ -163,10 +177,27 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
     return found if is_computed or is_kept else Unknown()
 
 
+def _of_receiver(machine: Machine, owner: Instance, name: str) -> Value:
+    """In a symbolic run, an attribute that `self` had on entry is a symbol too."""
+    cls, holder = owner.cls, holder_of(owner.cls, name)
+    if type(holder) is Class:
+        found = _inherited(machine, owner, cls, name)
+        is_method = type(found) in (Partial, Function, Decorated) or operator_of(found) == "method"
+        if is_method or (type(found) is Unknown and symbols_in(found)):
+            return found
+        is_fixed = not (
+            _is_set_in_construction(cls, name) or classes.is_changed(machine, cls, name)
+        )
+        if is_plain(found) and is_fixed and not classes.may_be_overridden(machine, cls, name):
+            return found
+    symbol = owner.entries[name] = Unknown("symbol", (f"self.{name}",))
+    return symbol
+
+
 def _is_set_in_construction(cls: Value, name: str) -> bool:
     nodes = (base.node for base in mro_of(cls) if type(base) is Class and base.node)
     methods = (it for node in nodes for it in node.body if isinstance(it, FunctionNode))
-    return any(any(_stores_in(it, name)) for it in methods if it.name in CONSTRUCTORS)
+    return any(name in stores_in(method) for method in methods if method.name in CONSTRUCTORS)
 
 
 def _is_setting(value: Value) -> bool:
@@ -237,11 +268,7 @@ def _of_class(machine: Machine, owner: Class, name: str) -> Value:
         if name == "__qualname__":
             return owner.frame.prefix.rstrip(".")
         if name == "__mro__":
-            return (
-                tuple(owner.mro)
-                if all(isinstance(base, type | Class) for base in owner.mro)
-                else Unknown()
-            )
+            return tuple(owner.mro) if classes.is_read(owner) else Unknown()
         if name in ("__module__", "__doc__"):
             return Unknown()
     if classes.is_enum(owner):
@@ -277,6 +304,8 @@ def _enum_member(machine: Machine, owner: Class, name: str) -> Value:
 def _of_unknown(machine: Machine, owner: Unknown, name: str) -> Value:
     if owner.operator == "optional":
         return get(machine, owner.operands[0], name)
+    if owner.operator == "import":
+        return unopened(f"{owner.operands[0]}.{name}")
     if owner.operator == "subclass":
         [cls] = owner.operands
         found = member(machine, cls, name)
@@ -288,6 +317,8 @@ def _of_unknown(machine: Machine, owner: Unknown, name: str) -> Value:
         return MISSING
     if owner.type is str and name in _TEXT_METHODS:
         return Builtin(name, lambda _, given: machine.unknown(name, owner, *given.values, type=str))
+    if machine.is_symbolic and name in ("shape", "ndim"):
+        return machine.unknown(name, owner)
     return machine.unknown("Attribute", owner, name)
 
 
@@ -377,28 +408,14 @@ def _assigned(machine: Machine, cls: Value, name: str) -> Iterator[tuple[str, Va
         if isinstance(node, ast.AnnAssign) and getattr(node.target, "id", "") == name:
             yield "", annotated(machine, node.annotation, cls.frame)
         elif isinstance(node, FunctionNode):
-            for statement, value in _stores_in(node, name):
+            for statement, value in stores_in(node).get(name, ()):
                 frame = machine.heap.made(Frame(cls.frame.part, cls.frame.parent))
                 frame.entries, frame.doubt = parameters_of(machine, node, cls.frame), 1
-                for other in walk_scope(*node.body):
-                    if isinstance(other, ast.Name) and isinstance(other.ctx, ast.Store):
-                        frame.entries[other.id] = Unknown()
+                frame.entries |= {name: Unknown() for name in bound_names(*node.body)}
                 machine.stack.append(frame)
                 result = machine.evaluate(value, frame) if value else Unknown()
                 machine.heap.escape(result)
                 yield node.name if statement in node.body else "", result
-
-
-def _stores_in(method: FunctionNode, name: str) -> Iterator[tuple[ast.AST, ast.expr | None]]:
-    for statement in walk_scope(*method.body):
-        targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
-        for target in filter(None, targets):
-            value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
-            parts = target.elts if isinstance(target, ast.Tuple) else [target]
-            values = getattr(value, "elts", []) if isinstance(target, ast.Tuple) else [value]
-            for index, part in enumerate(parts):
-                if isinstance(part, ast.Attribute) and part.attr == name:
-                    yield statement, values[index] if len(values) == len(parts) else None
 
 
 def parameters_of(

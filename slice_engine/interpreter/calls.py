@@ -4,11 +4,14 @@ import ast
 import re
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from slice_engine.interpreter import classes
 from slice_engine.interpreter.annotations import annotated, unless_none
 from slice_engine.interpreter.builtins.table import call_real
 from slice_engine.interpreter.classes import holder_of, member
-from slice_engine.interpreter.machine import DEEPEST_CALL, Abandoned, Frame, Machine
+from slice_engine.interpreter.fields import fields_of, generated_constructor
+from slice_engine.interpreter.machine import Abandoned, Frame, Machine
 from slice_engine.interpreter.parameters import (
     DATACLASS,
     Parameters,
@@ -30,6 +33,8 @@ from slice_engine.interpreter.values import (
     Unknown,
     Value,
     mro_of,
+    operator_of,
+    symbols_in,
 )
 from slice_engine.syntax.nodes import (
     FunctionNode,
@@ -42,9 +47,8 @@ from slice_engine.syntax.nodes import (
     statements_of,
     walk,
 )
-from slice_engine.workspace.meanings import Callee, Object, Type
-from slice_engine.workspace.parts import Routine
-from slice_engine.workspace.slots import slots_of
+from slice_engine.syntax.signature import Passing
+from slice_engine.workspace.file import Routine
 
 _TELLING = ("optional", "subclass", "parameter", "manager", "suppress", "coroutine")
 
@@ -79,18 +83,10 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
     return machine.escaping(callee, *arguments.values)
 
 
-def is_following(machine: Machine) -> bool:
-    """No call is followed under an undecided test, where its failure would prove nothing."""
-    stack = machine.stack
-    return not stack or (
-        len(stack) < DEEPEST_CALL and (stack[-1].is_certain or machine.observer.watches(stack[-1]))
-    )
-
-
 def _call_function(machine: Machine, function: Function, arguments: Arguments) -> Value:
     node, around = function.node, function.frame
     is_recursive = sum(frame.function is function for frame in machine.stack) > 1
-    if is_recursive or not is_following(machine):
+    if is_recursive or not machine.follows(function, arguments):
         return _unfollowed(machine, function, arguments)
     machine.workspace.memo.note(around.part, around.part.file)
     bound = bind(
@@ -103,10 +99,12 @@ def _call_function(machine: Machine, function: Function, arguments: Arguments) -
         machine.heap.escape(*arguments.values)
         return machine.fail(TypeError())
     machine.entered.add(node)
-    machine.observer.enter(function, bound)
+    machine.enter(function, bound)
     if isinstance(node, ast.Lambda):
-        body: list[ast.stmt] = [ast.copy_location(ast.Return(node.body), node)]
-    elif isinstance(node, ast.AsyncFunctionDef) or _is_lazy(function):
+        body: Sequence[ast.stmt] = [ast.copy_location(ast.Return(node.body), node)]
+    elif (
+        isinstance(node, ast.AsyncFunctionDef) or _is_lazy(function)
+    ) and not machine.starts_at_once(function):
         machine.heap.escape(function, *arguments.values)
         return Unknown(
             "coroutine" if isinstance(node, ast.AsyncFunctionDef) else "generator",
@@ -115,9 +113,10 @@ def _call_function(machine: Machine, function: Function, arguments: Arguments) -
     elif _is_declaration(node) or _is_placeholder(machine, function, arguments):
         return _unfollowed(machine, function, arguments)
     else:
-        body = node.body
+        body = machine.body_of(node)
     result = run_body(machine, function, bound, body)
     is_vague = type(result) is Unknown and not result.type and result.operator not in _TELLING
+    is_vague = is_vague and not (machine.is_symbolic and symbols_in(result))
     return result_of(machine, function, arguments, result) if is_vague else result
 
 
@@ -156,8 +155,9 @@ def merged_exits(
         if exit.kind is not kind:
             continue
         if goes_on:
-            heap.merge(exit.mark)
-            value = heap.join(exit.value, value)
+            test = machine.test_for(exit.path)
+            heap.merge(exit.mark, test)
+            value = heap.join(exit.value, value, test)
         else:
             heap.restore(exit.mark)
             goes_on, value = True, exit.value
@@ -204,8 +204,8 @@ def _may_fit(machine: Machine, overload: ast.FunctionDef, arguments: Arguments) 
 def _unfollowed(machine: Machine, function: Function, arguments: Arguments) -> Value:
     result = machine.escaping(function, *arguments.values)
     # An annotation may mean reading another module, which a doubtful path is not worth.
-    is_wanted = isinstance(function.node, ast.FunctionDef) and is_following(machine)
-    return result_of(machine, function, arguments) if is_wanted else result
+    is_wanted = isinstance(function.node, ast.FunctionDef) and machine.follows(function, arguments)
+    return result_of(machine, function, arguments, result) if is_wanted else result
 
 
 def _is_lazy(function: Function) -> bool:
@@ -233,7 +233,7 @@ def _is_placeholder(machine: Machine, function: Function, arguments: Arguments) 
     """Whether a method is there to be overridden, and the receiver may be of a subclass."""
     receiver = arguments.get(0, "")
     is_inexact = type(receiver) is Instance and not receiver.is_exact
-    if not (is_inexact or getattr(receiver, "operator", "") == "subclass"):
+    if not (is_inexact or operator_of(receiver) == "subclass"):
         return False
     assert isinstance(function.node, FunctionNode)
     match statements_of(function.node):
@@ -250,7 +250,7 @@ def _call_decorated(machine: Machine, callee: Decorated, arguments: Arguments) -
     function, start = callee.function, machine.heap.mark
     machine.entered.discard(function.node)
     result = call(machine, callee.outer, arguments)
-    if function.node in machine.entered or not is_following(machine):
+    if function.node in machine.entered or not machine.follows(function, arguments):
         return result
     assert isinstance(function.node, FunctionNode)
     if not _lists_parameters(function.node):
@@ -309,7 +309,7 @@ def _instantiate(
     machine: Machine, cls: Class, arguments: Arguments, is_exact: bool = True
 ) -> Value:
     if any(base is type for base in cls.mro):
-        return machine.call(type, arguments._replace(keywords={"metaclass": cls}))
+        return machine.call(type, replace(arguments, keywords={"metaclass": cls}))
     is_taken = (
         not classes.has_plain_metaclass(cls)
         and type(cls.metaclass) is Class
@@ -325,9 +325,7 @@ def _instantiate(
             machine.heap.escape(*arguments.values)
             return instance
     else:
-        is_known = classes.has_plain_metaclass(cls) and all(
-            isinstance(base, type | Class) for base in cls.mro
-        )
+        is_known = classes.has_plain_metaclass(cls) and classes.is_read(cls)
         instance = machine.heap.made(Instance(0, cls, is_exact, is_known))
     if classes.is_subclass(cls, BaseException):
         machine.heap.write(instance, "args", arguments.positional)
@@ -354,54 +352,36 @@ def _constructors(cls: Value) -> Iterable[Class]:
             return
 
 
-def generated_constructor(cls: Class) -> Routine | None:
-    """Return the `__init__` that dataclasses, attrs or pydantic make from a class's fields."""
-    node = cls.node
-    may_have_one = node and (
-        node.decorator_list
-        or cls.metaclass is not type
-        or not all(isinstance(base, type | Class) for base in cls.mro)
-    )
-    if not may_have_one or cls.defines("__init__"):
-        return None
-    routines = cls.frame.part.routines_named(f"{cls.frame.prefix}__init__")
-    return next((routine for routine in routines if routine.definition.is_generated), None)
-
-
 def _run_generated(machine: Machine, instance: Instance, cls: Class, arguments: Arguments) -> None:
     made = instance.cls
-    receiver = Object(Type(made.frame.part.file, made.frame.prefix.rstrip(".")), is_instance=True)
-    bases = (base for base in reversed(cls.mro) if type(base) is Class)
-    owners = [(base, routine) for base in bases if (routine := generated_constructor(base))]
-    if not (
-        is_following(machine)
-        and receiver.type.file.summary.class_named(receiver.type.qualified_name)
-    ):
+    if not machine.follows(cls, arguments):
         machine.escaping(instance, *arguments.values)
         return
-    slots = {
-        slot.name: slot
-        for _, routine in owners
-        for slot in slots_of(machine.workspace, Callee(routine, receiver), arguments.keywords)
+    owners = {base: routine for base in cls.mro[::-1] if (routine := generated_constructor(base))}
+    fields = {
+        field.name: field
+        for routine in owners.values()
+        for field in fields_of(machine, routine, made)
     }
-    parameters = Parameters(
-        [name for name, slot in slots.items() if slot.is_positional],
-        {slot.keyword or name: name for name, slot in slots.items()},
-        {name: None for name, slot in slots.items() if not slot.is_required or slot.is_converted},
-    )
     # A model passes over other keywords. A base that we cannot read may have fields, which come first.
-    keywords = {
-        slot.keyword: arguments.keywords[slot.keyword]
-        for slot in slots.values()
-        if slot.keyword in arguments.keywords
-    }
-    is_partial = owners[0][1].definition.is_partial and not all(
-        isinstance(base, type | Class) for base in cls.mro
+    keywords = {key: field.name for field in fields.values() for key in field.keywords}
+    known = {key: value for key, value in arguments.keywords.items() if key in keywords}
+    is_partial = next(iter(owners.values())).function.signature.is_partial and not classes.is_read(
+        cls
     )
     given = Arguments(
         () if is_partial else arguments.positional,
-        keywords,
+        known,
         arguments.is_open or (is_partial and bool(arguments.positional)),
+    )
+    parameters = Parameters(
+        [name for name, field in fields.items() if field.parameter.passing is Passing.POSITIONAL],
+        keywords,
+        {
+            name: None
+            for name, field in fields.items()
+            if field.parameter.default or field.is_converted
+        },
     )
 
     def default(name: str) -> Value:
@@ -409,25 +389,24 @@ def _run_generated(machine: Machine, instance: Instance, cls: Class, arguments: 
         return Unknown() if value is MISSING or isinstance(value, Abstract) else value
 
     bound = bind(machine, parameters, given, default) or {}
-    for index, (owner, _) in enumerate(owners):
-        later = made.mro[: next(number for number, base in enumerate(made.mro) if base is owner)]
-        again = {
-            slot.name for _, routine in owners[index + 1 :] for slot in routine.definition.slots
-        }
-        has_own_hook = any(type(base) is Class and base.defines("__post_init__") for base in later)
-        if bound and not has_own_hook:
-            machine.observer.enter(
-                owner,
-                {name: value for name, value in bound.items() if name not in again},
-                [*slots.values()],
-            )
+    unchanged = {name: value for name, value in bound.items() if not fields[name].may_change(value)}
+    below: list[Class] = []
+    for base in made.mro:
+        if type(base) is Class and not any(heir.defines("__post_init__") for heir in below):
+            if bound and (routine := generated_constructor(base)) and base in owners:
+                machine.enter(base, dict(unchanged))
+                for (
+                    name
+                ) in routine.function.signature.names:  # A base's rule is not about a new field.
+                    unchanged.pop(name, None)
+            below.append(base)
     hook = member(machine, made, "__post_init__")
     takes_more = type(hook) is Function and len(hook.node.args.args) != 1
     if (
         DATACLASS not in cls.entries
         or takes_more
         or not bound
-        or len(keywords) < len(arguments.keywords)
+        or len(known) < len(arguments.keywords)
     ):
         machine.escaping(instance, *arguments.values)
         return
@@ -453,7 +432,7 @@ def awaited(machine: Machine, value: Value) -> Value:
 
 def definition_of(callee: Value) -> Value:
     """Return the function or class that a callable was defined as, past bindings and decorators."""
-    if type(callee) is Unknown and callee.operator == "method":
+    if operator_of(callee) == "method":
         callee = callee.operands[0]
     while type(callee) is Partial:
         callee = callee.callee
@@ -462,14 +441,4 @@ def definition_of(callee: Value) -> Value:
 
 def routine_of(callee: Function | Class) -> Routine | None:
     """Return a function, or a class's generated constructor, as the workspace knows it."""
-    if isinstance(callee, Class):
-        return generated_constructor(callee)
-    decorators = getattr(callee.node, "decorator_list", ())
-    is_setter = any(getattr(decorator, "attr", "") == "setter" for decorator in decorators)
-    namesakes = callee.frame.part.routines_named(callee.qualified_name)
-    found = [
-        it
-        for it in namesakes
-        if it.definition.is_setter == is_setter and not it.definition.is_overload
-    ]
-    return found[0] if len(found) == 1 else None
+    return callee.frame.part.routine_at(callee.node) if callee.node else None

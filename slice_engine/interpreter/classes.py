@@ -3,6 +3,7 @@
 import abc
 import ast
 import collections.abc
+import copy
 import enum
 import numbers
 import re
@@ -10,9 +11,15 @@ import typing
 from collections.abc import Iterator, Sequence
 
 from slice_engine.interpreter.machine import Frame, Machine
-from slice_engine.interpreter.syntax import ANY_NAME, names_changed_by, only_binding
+from slice_engine.interpreter.syntax import (
+    ANY_NAME,
+    names_changed_by,
+    names_defined_by,
+    only_binding,
+)
 from slice_engine.interpreter.values import (
     MISSING,
+    SHARED,
     Abstract,
     Array,
     Builtin,
@@ -31,8 +38,8 @@ from slice_engine.interpreter.values import (
     mro_of,
 )
 from slice_engine.syntax.nodes import last_name
-from slice_engine.workspace.callers import subclasses_of
-from slice_engine.workspace.meanings import Type
+from slice_engine.workspace.file import File, Part
+from slice_engine.workspace.searches import Kind, Search
 
 NDARRAY = External("numpy.ndarray")
 _CLASS_NAME = re.compile(r"([A-Z][a-z]{2,})+")
@@ -160,34 +167,58 @@ def is_changed(machine: Machine, cls: Value, name: str, is_setting: bool = False
                 # A library has no index of what it sets, but its module may finish the class.
                 if f"{base.name}.{name} =" in part.file.text:
                     return True
-            elif machine.workspace.may_set([(part.file, name)]):
+            elif machine.workspace.may_change(name, part.file):
                 return True
     return False
 
 
 def may_be_overridden(machine: Machine, cls: Class, name: str | None) -> bool:
     """Whether a subclass in the project has a member of that name or, for None, exists at all."""
-    file, qualified_name = cls.frame.part.file, cls.frame.prefix.rstrip(".")
-    if not file.summary.class_named(qualified_name):
+    if not cls.node or (cls.born != SHARED and cls.frame.parent and cls.frame.parent.function):
         return True
-    near = machine.stack[0].part.file if machine.stack else file
-    workspace = machine.workspace
+    near = (machine.stack[0] if machine.stack else cls.frame).part.file
 
-    def overridden() -> set[str | None]:
-        names: set[str | None] = set()
-        own = workspace.resolver.classes.ancestry(Type(file, qualified_name))
-        for subclass in subclasses_of(workspace, Type(file, qualified_name), near):
-            for base in workspace.resolver.classes.ancestry(subclass):
-                if base and base not in own:
-                    names |= {None, *base.outline.members, *base.outline.attributes}
-                    names |= {
-                        it.definition.name
-                        for it in base.file.routines
-                        if it.definition.owner == base.qualified_name
-                    }
-        return names
+    def overridden(machine: Machine) -> set[str | None]:
+        heirs = (base for heir in subclasses_of(machine, cls, near) for base in heir.mro)
+        nodes = {base.node for base in heirs if type(base) is Class and not is_subclass(cls, base)}
+        return {name for node in nodes if node for name in (None, *names_defined_by(node))}
 
-    return name in workspace.memo.get(("overridden", file, qualified_name, near), overridden)
+    names = machine.lasting(("overridden", cls.node, near), overridden)
+    return type(names) is Unknown or name in names
+
+
+def subclasses_of(machine: Machine, cls: Class, near: File | None = None) -> Iterator[Class]:
+    """Yield the classes that derive from one, in its own project or in that of another file."""
+    workspace, near = machine.workspace, near or cls.frame.part.file
+    names = workspace.names_for(cls.name, near)
+    parts = (part for name in names for part in workspace.search(Search(Kind.RENAMES, name), near))
+    for part in dict.fromkeys(parts):
+        for node, _ in part.code.definitions if part.block else ():
+            if isinstance(node, ast.ClassDef) and node is not cls.node and node.name in names:
+                heir = class_defined_by(machine, part, node)
+                if heir and any(_is(base, cls) for base in heir.mro):
+                    yield heir
+
+
+def class_defined_by(machine: Machine, part: Part, node: ast.ClassDef) -> Class | None:
+    """Return a class, wherever it stands, as it is before its decorators are applied."""
+
+    def define(machine: Machine) -> Value:
+        machine.workspace.memo.note(part, part.file)
+        frame, bare = machine.heap.made(Frame(part)), copy.copy(node)
+        frame.position, bare.decorator_list = node, []
+        machine.execute([bare], frame)
+        cls = frame.entries[node.name]
+        cls.node = node
+        return cls
+
+    cls = machine.lasting(("class", node), define)
+    return cls if type(cls) is Class else None
+
+
+def is_read(cls: Class) -> bool:
+    """Whether all of its bases are known."""
+    return all(isinstance(base, type | Class) for base in cls.mro)
 
 
 def has_plain_metaclass(cls: Class) -> bool:

@@ -3,6 +3,7 @@
 import ast
 
 from slice_engine.interpreter import classes
+from slice_engine.interpreter.builtins.standard import MODEL
 from slice_engine.interpreter.expressions import evaluate, function_from, set_name
 from slice_engine.interpreter.machine import Exhausted, Frame, Machine
 from slice_engine.interpreter.syntax import members_of
@@ -42,7 +43,7 @@ def define_class(machine: Machine, node: ast.ClassDef, frame: Frame) -> bool:
     classes.set_bases(cls, bases, named)
     if f"{node.name}.register" in frame.part.file.text:
         cls.registered = _registered_with(machine, node.name, frame)
-    if frame.position and not machine.observer.watches(frame):
+    if frame.position and not machine.watches(frame):
         cls.lazy = members_of(node)
     else:
         machine.stack.append(body)
@@ -69,7 +70,7 @@ def _registered_with(machine: Machine, name: str, frame: Frame) -> list[Value]:
 
 def _base(machine: Machine, node: ast.expr, frame: Frame) -> Value:
     base = evaluate(machine, node, frame)
-    return base if isinstance(base, type | Class | External) else Unknown()
+    return base if isinstance(base, type | Class | External) or base is MODEL else Unknown()
 
 
 def _decorated(
@@ -78,7 +79,7 @@ def _decorated(
     result: Value = value
     for expression in reversed(node.decorator_list):
         decorator = evaluate(machine, expression, frame)
-        if machine.observer.watches(frame):
+        if machine.watches(frame):
             continue  # Its callers get it as a global, or we do not follow them.
         try:
             made = machine.call_with(decorator, result)
@@ -86,5 +87,5 @@ def _decorated(
             made = Unknown()
             machine.steps_left = max(machine.steps_left, 100)
         result = made
-    is_skipped = bool(node.decorator_list) and machine.observer.watches(frame)
+    is_skipped = bool(node.decorator_list) and machine.watches(frame)
     return machine.escaping(value) if is_skipped else result

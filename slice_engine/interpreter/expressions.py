@@ -1,5 +1,7 @@
 """Evaluate expressions."""
 
+from __future__ import annotations
+
 import ast
 import operator
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from slice_engine.interpreter import calls, classes, modules
+from slice_engine.interpreter.annotations import unless_none
 from slice_engine.interpreter.builtins import arrays
 from slice_engine.interpreter.builtins.table import known
 from slice_engine.interpreter.facts import assume
@@ -39,6 +42,7 @@ from slice_engine.interpreter.values import (
     Unknown,
     Value,
     is_too_large,
+    operator_of,
 )
 
 _CONVERSIONS: dict[int, Callable[[Any], Any]] = {
@@ -69,19 +73,32 @@ def branch(
     test: Value,
     taken: Callable[[], bool],
     other: Callable[[], bool],
+    is_arm: bool = True,
 ) -> bool:
     """Run both arms of a test that is not decided, each knowing how it came out."""
-    is_watched = machine.observer.watches(frame)
+    is_watched = machine.watches(frame)
 
     def arm(holds: bool, run: Callable[[], bool]) -> bool:
         assume(machine.heap, test, holds)
         if is_watched and holds:
             _narrow(machine, node, frame)
-        return run()
+        steps, goes_on = machine.steps_left, run()
+        # With no `else`, a choice that is not listed is passed over, and not handled.
+        is_passed_over = steps == machine.steps_left and operator_of(test) in (
+            "Eq",
+            "In",
+        )
+        if is_arm and machine.is_symbolic and (holds or not is_passed_over):
+            ended[holds] = None
+        return goes_on
 
     if is_watched:
-        machine.observer.suspect(frame, node)
-    return machine.either(frame, lambda: arm(True, taken), lambda: arm(False, other), test)
+        machine.suspect(node)
+    ended: dict[bool, None] = {}
+    goes_on = machine.either(frame, lambda: arm(True, taken), lambda: arm(False, other), test)
+    for holds in ended if True in ended else ():
+        machine.note_arm(Place(frame.part, node), test if holds else Unknown("Not", (test,)))
+    return goes_on
 
 
 def _narrow(machine: Machine, test: ast.expr, frame: Frame) -> None:
@@ -90,7 +107,7 @@ def _narrow(machine: Machine, test: ast.expr, frame: Frame) -> None:
         match node:
             case ast.Call(ast.Name("isinstance"), [ast.Name(name), _]):
                 value = frame.entries.get(name)
-                if type(value) is Instance or getattr(value, "operator", "") == "optional":
+                if type(value) is Instance or operator_of(value) == "optional":
                     machine.heap.write(frame, name, machine.escaping(value))
 
 
@@ -98,16 +115,9 @@ def call_at(
     machine: Machine, node: ast.expr | ast.stmt, frame: Frame, callee: Value, arguments: Arguments
 ) -> Value:
     place = Place(frame.part, node)
-    if machine.observer.watches(frame):
-        result = machine.observer.call(place, frame, callee, arguments)
-    else:
-        try:
-            result = calls.call(machine, callee, arguments)
-        except Raised as raised:
-            raised.calls.append(place)
-            raise
+    result = machine.call_at(place, frame, callee, arguments)
     if type(result) is Instance and result.born != SHARED:
-        is_made_here = type(callee) is Class and machine.observer.watches(frame)
+        is_made_here = type(callee) is Class and machine.watches(frame)
         if is_made_here or result.made_at is None:
             result.made_at = place
     return result
@@ -136,11 +146,9 @@ def assign(machine: Machine, target: ast.expr, value: Value, frame: Frame) -> No
 def _set_attribute(
     machine: Machine, node: ast.expr, frame: Frame, owner: Value, name: str, value: Value
 ) -> None:
-    if machine.observer.watches(frame) and type(owner) in (Instance, Unknown):
+    if (machine.is_symbolic or machine.watches(frame)) and type(owner) in (Instance, Unknown):
         setter = known("builtins.setattr")
-        machine.observer.call(
-            Place(frame.part, node), frame, setter, Arguments((owner, name, value))
-        )
+        machine.call_at(Place(frame.part, node), frame, setter, Arguments((owner, name, value)))
     else:
         machine.set_attribute(owner, name, value)
 
@@ -164,7 +172,10 @@ def change_item(
 ) -> None:
     """Set an item or, if the value is MISSING, delete it."""
     name, given = ("__delitem__", (key,)) if value is MISSING else ("__setitem__", (key, value))
-    if (method := special_method(machine, owner, name)) is not None:
+    method = special_method(machine, owner, name)
+    if machine.is_symbolic and method is None and type(owner) is not Container:
+        method = Unknown("Attribute", (owner, "__setitem__"))
+    if method is not None:
         call_at(machine, node, frame, method, Arguments(given))
         return
     try:
@@ -218,17 +229,21 @@ def _name(machine: Machine, node: ast.Name, frame: Frame) -> Value:
         is_loading = is_loading and not scope.function
         position = scope.position if is_loading else None
         scope = scope.parent
-    return modules.global_name(machine, frame, name, position)
+    value = modules.global_name(machine, frame, name, position)
+    machine.note_spelling(node, value)
+    return value
 
 
 def _attribute(machine: Machine, node: ast.Attribute, frame: Frame) -> Value:
     owner = evaluate(machine, node.value, frame)
-    if machine.observer.watches(frame) and type(owner) in (Instance, Unknown, Super):
+    if type(unless_none(owner)) in (Instance, Super) and machine.watches(frame):
         getter = known("builtins.getattr")
-        return machine.observer.call(
+        return machine.call_at(
             Place(frame.part, node), frame, getter, Arguments((owner, node.attr))
         )
-    return machine.attribute(owner, node.attr)
+    value = machine.attribute(owner, node.attr)
+    machine.note_spelling(node, value)
+    return value
 
 
 def _call(machine: Machine, node: ast.Call, frame: Frame) -> Value:
@@ -267,7 +282,7 @@ def _of_frame(machine: Machine, name: str, frame: Frame) -> Value:
     if not (first and frame.owner):
         return Unknown()
     receiver = frame.entries.get(first[0], Unknown())
-    is_subclass = type(receiver) is Unknown and receiver.operator == "subclass"
+    is_subclass = operator_of(receiver) == "subclass"
     return Super(
         frame.owner,
         receiver.operands[0]
@@ -328,21 +343,23 @@ def _dict(machine: Machine, node: ast.Dict, frame: Frame) -> Value:
 def _comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value:
     inner = machine.heap.made(Frame(frame.part, frame, frame.prefix))
     items: list[Value] = []
+    premises: list[Value] = []
     is_open = False
 
-    def doubtfully(run: Callable[[], None], suspect: ast.AST, test: Value = True) -> None:
+    def doubtfully(run: Callable[[], None], suspect: ast.AST, test: Value) -> None:
         nonlocal is_open
         is_open = True
+        premises.append(test)
 
         def taken() -> bool:
             assume(machine.heap, test, True)
             run()
             return True
 
-        if machine.observer.watches(frame):
-            machine.observer.suspect(frame, suspect)
+        if machine.watches(frame):
+            machine.suspect(suspect)
         start = machine.heap.mark
-        machine.either(_running(machine, frame), taken, lambda: True)
+        machine.either(_running(machine, frame), taken, lambda: True, test)
         machine.heap.blur(start)
 
     def loop(clauses: Sequence[ast.comprehension], tests: Sequence[ast.expr] = ()) -> None:
@@ -359,7 +376,9 @@ def _comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Valu
                 values = items_of(machine, source)
             except Undecided:
                 assign(machine, clause.target, item_of(machine, source), inner)
-                doubtfully(lambda: loop(clauses[1:], clause.ifs), clause.target)
+                doubtfully(
+                    lambda: loop(clauses[1:], clause.ifs), clause.target, Unknown("turn", (source,))
+                )
                 return
             for value in values:
                 assign(machine, clause.target, value, inner)
@@ -369,10 +388,11 @@ def _comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Valu
         else:
             items.append(evaluate(machine, node.elt, inner))
 
-    checkpoint, is_lazy = machine.observer.checkpoint(), isinstance(node, ast.GeneratorExp)
-    if is_lazy and machine.observer.watches(frame):
+    checkpoint, is_lazy = machine.checkpoint(), isinstance(node, ast.GeneratorExp)
+    refusals = len(machine.refusals)
+    if is_lazy and machine.watches(frame):
         for clause in node.generators:  # Whoever reads it may stop before the item that fails.
-            machine.observer.suspect(frame, clause.target)
+            machine.suspect(clause.target)
     try:
         loop(node.generators)
     except Raised:
@@ -381,7 +401,11 @@ def _comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Valu
         is_open = True
         machine.doubts += 1
     finally:
-        machine.observer.unwind(checkpoint)
+        machine.unwind(checkpoint)
+    if is_lazy:
+        machine.doubt_refusals(refusals)
+    if is_open and machine.is_symbolic:
+        return Unknown("each", (tuple(premises), *items))
     kinds: dict[type, type] = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
     return _collected(machine, kinds.get(type(node), Iterator), items, is_open)
 
@@ -391,9 +415,10 @@ def item_of(machine: Machine, source: Value) -> Value:
     machine.heap.escape_items(source)
     if type(source) is Container and source.type is Iterator:
         machine.heap.escape(source)
-    if type(source) is Unknown and source.operator == "range from":
-        machine.doubts += 1
-        return Unknown("one of", ("", *source.operands))
+    if operator_of(source) == "range" and not machine.is_symbolic:
+        start = source.operands[0] if len(source.operands) > 1 else 0
+        if type(start) is int:  # Of a range with an unknown end, the first item is still known.
+            return machine.unknown("one of", "", start)
     return machine.unknown("item", source)
 
 
@@ -407,7 +432,9 @@ def _boolean(
         if holds is None:
             others = partial(_boolean, machine, node, frame, index + 1, is_value)
             rest = _doubtful(machine, frame, node.values[index], value, is_and, others)
-            machine.heap.escape(*(it for it in (value, rest) if is_value))
+            machine.heap.escape(*[value, rest] * is_value)
+            if is_value and not is_and and operator_of(value) == "symbol":
+                machine.note_arm(Place(frame.part, node), Unknown("default", (value,)))
             return Unknown("And" if is_and else "Or", (value, rest))
         if holds != is_and:
             return value
@@ -429,10 +456,10 @@ def _doubtful(
         results.append(compute())
         return True
 
-    checkpoint = machine.observer.checkpoint()
+    checkpoint = machine.checkpoint()
     arms = (run, lambda: True) if holds else (lambda: True, run)
-    branch(machine, _running(machine, frame), node, test, *arms)
-    machine.observer.unwind(checkpoint)
+    branch(machine, _running(machine, frame), node, test, *arms, is_arm=False)
+    machine.unwind(checkpoint)
     return results[0] if results else Unknown()
 
 
@@ -447,10 +474,11 @@ def _conditional(machine: Machine, node: ast.IfExp, frame: Frame) -> Value:
     results: list[Value] = []
 
     def run(arm: ast.expr) -> bool:
+        machine.step()
         results.append(evaluate(machine, arm, frame))
         return True
 
-    checkpoint = machine.observer.checkpoint()
+    checkpoint = machine.checkpoint()
     branch(
         machine,
         _running(machine, frame),
@@ -459,7 +487,7 @@ def _conditional(machine: Machine, node: ast.IfExp, frame: Frame) -> Value:
         lambda: run(node.body),
         lambda: run(node.orelse),
     )
-    machine.observer.unwind(checkpoint)
+    machine.unwind(checkpoint)
     return machine.heap.join(results[0], results[-1], test)
 
 
@@ -507,6 +535,14 @@ def _subscript(machine: Machine, node: ast.Subscript, frame: Frame) -> Value:
             return arrays.subscript(machine, owner, key)
         return fold(machine, operator.getitem, Arguments((owner, key)))
     except Undecided:
+        if (
+            machine.is_symbolic
+            and type(owner) is Container
+            and owner.type is dict
+            and owner.is_known
+        ):
+            error = Raised(machine.exception(KeyError()), Place(frame.part, node))
+            machine.refuse_unless(Unknown("In", (key, tuple(owner.content))), error)
         machine.heap.escape_items(owner)
         return machine.unknown("Subscript", owner, key)
 
@@ -551,13 +587,13 @@ def function_from(
     machine: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, frame: Frame
 ) -> Function:
     function = machine.heap.made(Function(0, node, frame))
-    is_watched = machine.observer.watches(frame)
+    is_watched = machine.watches(frame)
     if is_watched or not frame.position:  # A module's own defaults wait until a call needs them.
         for default in (*node.args.defaults, *filter(None, node.args.kw_defaults)):
             function.defaults[default] = value = evaluate(machine, default, frame)
             machine.heap.escape(value)
     if is_watched:
-        machine.observer.define(function)
+        machine.define(function)
     return function
 
 

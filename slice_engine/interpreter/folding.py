@@ -1,7 +1,6 @@
 """Apply Python's own pure operations to known data, within limits of size and time."""
 
 import ast
-import collections.abc
 import datetime
 import decimal
 import fractions
@@ -12,11 +11,13 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import replace
+
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.syntax import MUTATORS
 from slice_engine.interpreter.values import (
     CONTENT,
     MOST_ITEMS,
+    VIEWS,
     Abstract,
     Arguments,
     Container,
@@ -27,13 +28,13 @@ from slice_engine.interpreter.values import (
     is_plain,
     is_too_large,
 )
+from slice_engine.syntax.nodes import MUTATORS
 
 LONGEST_TEXT = 5000
 _LARGEST_COUNT = 10_000
 _MOST_BITS = 512
 _WIDE_FIELD = re.compile(r"[%:][^%{}]{0,6}(?:\d{5}|\*)|\{[^}]*\{")
 _REPEAT = re.compile(r"[*+?{]")
-_VIEWS = (collections.abc.KeysView, collections.abc.ValuesView, collections.abc.ItemsView)
 CONSTANT_TYPES = frozenset(
     [type(None), type(...), type(NotImplemented), bool, int, float, complex, str, bytes, range, slice, frozenset,
      decimal.Decimal, fractions.Fraction, re.Pattern, re.Match, re.RegexFlag,
@@ -89,7 +90,7 @@ def wrapped(machine: Machine, result: Any) -> Value:
         return result
     if kind in (list, dict, set):
         return machine.heap.container(kind, result)
-    if isinstance(result, (Abstract, type, *_VIEWS)) or (
+    if isinstance(result, (Abstract, type, *VIEWS)) or (
         kind is tuple and len(result) <= MOST_ITEMS
     ):
         return result
@@ -169,7 +170,7 @@ def items_of(machine: Machine, value: Value) -> list[Value]:
         items: list[Value] = value.entries[CONTENT]
         machine.heap.write(value, CONTENT, [])
         return items
-    if kind in (Container, tuple, frozenset, str, bytes, range) or isinstance(value, _VIEWS):
+    if kind in (Container, tuple, frozenset, str, bytes, range) or isinstance(value, VIEWS):
         items = list(islice(in_order(value), MOST_ITEMS + 1))
         if len(items) <= MOST_ITEMS:
             return items
@@ -210,7 +211,7 @@ def _consumed(machine: Machine, arguments: Arguments) -> Arguments:
         is_lazy = type(value) is Container and value.type in (Iterator, set)
         return items_of(machine, value) if is_lazy or type(value) in (range, frozenset) else value
 
-    return arguments._replace(positional=tuple(map(read, arguments.positional)))
+    return replace(arguments, positional=tuple(map(read, arguments.positional)))
 
 
 def _unwrapped(value: Value) -> Any:

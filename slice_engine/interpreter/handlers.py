@@ -12,18 +12,20 @@ from slice_engine.interpreter.expressions import (
     evaluate,
     set_name,
 )
-from slice_engine.interpreter.machine import Frame, Machine
+from slice_engine.interpreter.machine import Exit, Frame, Machine, Path, Premise
 from slice_engine.interpreter.operators import special_method
 from slice_engine.interpreter.syntax import may_swallow
 from slice_engine.interpreter.values import (
     Arguments,
     Function,
     Partial,
+    Place,
     Raised,
     Unknown,
     Value,
+    operator_of,
 )
-from slice_engine.syntax.nodes import FunctionNode, walk
+from slice_engine.syntax.nodes import FunctionNode, names_in, walk
 
 
 def execute_try(machine: Machine, node: ast.Try, frame: Frame) -> bool:
@@ -33,14 +35,14 @@ def execute_try(machine: Machine, node: ast.Try, frame: Frame) -> bool:
     is_jumping = any(
         isinstance(part, ast.Return | ast.Break | ast.Continue) for part in walk(*node.finalbody)
     )
-    checkpoint, error = machine.observer.checkpoint(), None
-    if is_jumping and machine.observer.watches(frame):
-        machine.observer.protect(frame, [BaseException])
+    checkpoint, error, refusals = machine.checkpoint(), None, len(machine.refusals)
+    if is_jumping and machine.watches(frame):
+        machine.protect([BaseException])
     try:
         goes_on = _try_except(machine, node, frame)
     except Raised as raised:
         goes_on, error = False, raised
-    machine.observer.unwind(checkpoint)
+    machine.unwind(checkpoint)
     waiting, end = frame.exits[start:], heap.mark
     del frame.exits[start:]
     for exit in waiting:
@@ -48,10 +50,11 @@ def execute_try(machine: Machine, node: ast.Try, frame: Frame) -> bool:
         frame.doubt += len(waiting) > 1 or goes_on
         is_kept, _ = machine.attempt(lambda: machine.execute(node.finalbody, frame))
         frame.doubt -= len(waiting) > 1 or goes_on
-        frame.exits += [exit._replace(mark=heap.mark)] * is_kept
+        frame.exits += [Exit(exit.kind, heap.mark, exit.path, exit.value)] * is_kept
     heap.restore(end)
     if is_jumping:
         heap.blur(mark)
+        machine.doubt_refusals(refusals)
     if not (goes_on or error or is_jumping):
         return False
     if machine.execute(node.finalbody, frame) and error:
@@ -66,14 +69,15 @@ def _always_jumps(statements: Sequence[ast.stmt]) -> bool:
 def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
     if not node.handlers:
         return machine.execute(node.body, frame)
-    heap, observer = machine.heap, machine.observer
-    mark, doubts, checkpoint = heap.mark, machine.doubts, observer.checkpoint()
+    heap = machine.heap
+    mark, doubts, checkpoint = heap.mark, machine.doubts, machine.checkpoint()
+    earlier = len(machine.refusals)
 
     def caught_by(handler: ast.ExceptHandler) -> Value:
         return evaluate(machine, handler.type, frame) if handler.type else BaseException
 
-    if observer.watches(frame):
-        observer.protect(frame, [caught_by(handler) for handler in node.handlers])
+    if machine.watches(frame):
+        machine.protect([caught_by(handler) for handler in node.handlers])
     machine.trying += 1
     try:
         goes_on, error = machine.execute(node.body, frame), None
@@ -81,7 +85,7 @@ def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
         goes_on, error = False, raised
     finally:
         machine.trying -= 1
-        observer.unwind(checkpoint)
+        machine.unwind(checkpoint)
 
     def handle(handler: ast.ExceptHandler, raised: Raised) -> bool:
         if handler.name:
@@ -93,6 +97,13 @@ def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
             machine.handling.pop()
 
     is_in_doubt = machine.doubts > doubts
+    arms = (
+        _caught_refusals(
+            machine, earlier, {caught: caught_by(caught) for caught in node.handlers}, error
+        )
+        if machine.is_symbolic
+        else []
+    )
 
     def expected() -> bool:
         """The path that we have followed."""
@@ -112,23 +123,58 @@ def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
     except Raised as raised:
         goes_on, failure = False, raised
     # Something that we did not follow may have raised, at any point of the body.
-    for handler in node.handlers if is_in_doubt else ():
+    if is_in_doubt:
+        used = (
+            (frame.entries.get(name) for name in names_in(*node.body))
+            if machine.is_symbolic
+            else ()
+        )
+        path = (*machine.path, Premise(Unknown("call", tuple(used))))
+        arms += ((handler, Raised(Unknown(), None), path) for handler in node.handlers)
+    for handler, caught, path in arms:
         end, count = heap.mark, len(frame.exits)
         heap.blur(mark)
         frame.doubt += 1
-        recovers, _ = machine.attempt(partial(handle, handler, Raised(Unknown(), None)))
+        with machine.on_path(path):
+            recovers, raised_again = machine.attempt(partial(handle, handler, caught))
+        if caught.place and not (raised_again or isinstance(handler.body[0], ast.Pass)):
+            machine.note_arm(Place(frame.part, handler.body[0]), machine.test_for(path))
         frame.doubt -= 1
         if recovers and goes_on:
             heap.merge(end)
         elif not recovers:
             heap.restore(end)
-        if observer.watches(frame) and (not recovers and len(frame.exits) > count):
-            observer.suspect(frame, ast.Module(node.body, []))
+        if machine.watches(frame) and (not recovers and len(frame.exits) > count):
+            machine.suspect(ast.Module(node.body, []))
         goes_on = goes_on or recovers
     if failure and not goes_on:
         raise failure
     machine.doubts += failure is not None
     return goes_on
+
+
+def _caught_refusals(
+    machine: Machine, start: int, handlers: dict[ast.ExceptHandler, Value], followed: Raised | None
+) -> list[tuple[ast.ExceptHandler, Raised, Path]]:
+    """Take back the latest refusals that a handler stops. Return each with its handler and path."""
+    latest, caught = machine.refusals[start:], []
+    del machine.refusals[start:]
+    for refusal in latest:
+        answers = {
+            handler: classes.is_instance(machine, refusal.raised.exception, kind)
+            for handler, kind in handlers.items()
+        }
+        handler = next(
+            (handler for handler, answer in answers.items() if answer is not False), None
+        )
+        if not handler or answers[handler] is not True:
+            machine.refusals.append(refusal)
+            machine.doubt_refusals(len(machine.refusals) - bool(handler))
+        elif refusal.raised is not followed or len(latest) > 1:
+            stays = (machine.test_for(path) for path in refusal.exits)
+            premises = (Premise(test, holds=False) for test in stays if test is not None)
+            caught.append((handler, refusal.raised, (*refusal.path, *premises)))
+    return caught
 
 
 def execute_with(machine: Machine, node: ast.With | ast.AsyncWith, frame: Frame) -> bool:
@@ -148,11 +194,14 @@ def execute_with(machine: Machine, node: ast.With | ast.AsyncWith, frame: Frame)
         for manager in managers
         for kind in _swallowed_by(machine, manager, isinstance(node, ast.AsyncWith))
     ]
-    if caught and "raises" in ast.unparse(node.items[0]).lower():
-        caught = [BaseException]  # That of `self.assertRaises` is in a class that may not be found.
-    mark, checkpoint = machine.heap.mark, machine.observer.checkpoint()
-    if caught and machine.observer.watches(frame):
-        machine.observer.protect(frame, caught)
+    is_unread = any(type(kind) is Unknown for kind in caught)
+    if is_unread and any(
+        _names_an_exception(machine, item.context_expr, frame) for item in node.items
+    ):
+        caught = [BaseException]  # As `pytest.raises(ValueError)` and `self.assertRaises` do.
+    mark, checkpoint, refusals = machine.heap.mark, machine.checkpoint(), len(machine.refusals)
+    if caught and machine.watches(frame):
+        machine.protect(caught)
     machine.shielded += bool(caught)
     try:
         goes_on = machine.execute(node.body, frame)
@@ -160,22 +209,29 @@ def execute_with(machine: Machine, node: ast.With | ast.AsyncWith, frame: Frame)
         if classes.is_instance(machine, raised.exception, tuple(caught)) is False:
             raise
     finally:
-        machine.observer.unwind(checkpoint)
+        machine.unwind(checkpoint)
         machine.shielded -= bool(caught)
-        machine.escaping(*managers)
+        machine.heap.escape(*managers)
+        machine.doubts += 1
     if caught:
         machine.heap.blur(mark)
+        machine.doubt_refusals(refusals)
     return bool(caught) or goes_on
+
+
+def _names_an_exception(machine: Machine, manager: ast.expr, frame: Frame) -> bool:
+    match manager:
+        case ast.Call(_, [ast.Tuple([first, *_]) | first, *_]) if isinstance(
+            first, ast.Name | ast.Attribute
+        ):
+            return classes.is_subclass(evaluate(machine, first, frame), BaseException) is True
+    return False
 
 
 def _entered(machine: Machine, node: ast.expr, manager: Value, frame: Frame) -> Value:
     if (method := special_method(machine, manager, "__enter__")) is not None:
         return call_at(machine, node, frame, method, Arguments())
-    if (
-        type(manager) is Unknown
-        and manager.operator == "manager"
-        and machine.observer.watches(frame)
-    ):
+    if operator_of(manager) == "manager" and machine.watches(frame):
         [function] = manager.operands
         return yielded(machine, function.node.returns, function.frame)
     return machine.unknown()
@@ -183,9 +239,9 @@ def _entered(machine: Machine, node: ast.expr, manager: Value, frame: Frame) -> 
 
 def _swallowed_by(machine: Machine, manager: Value, is_async: bool) -> Sequence[Value]:
     """Return the exceptions that a context manager may stop."""
-    if type(manager) is Unknown and manager.operator == "suppress":
-        return manager.operands
-    if type(manager) is Unknown and manager.operator == "manager":
+    if operator_of(manager) == "suppress":
+        return list(manager.operands)
+    if operator_of(manager) == "manager":
         function = manager.operands[0]
     else:
         method = special_method(machine, manager, "__aexit__" if is_async else "__exit__")

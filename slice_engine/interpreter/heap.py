@@ -4,7 +4,7 @@ A state is a position in the journal. Going back to it, or merging it with the p
 only as much as was written since.
 """
 
-from collections.abc import ItemsView, Iterator, KeysView, ValuesView
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from slice_engine.interpreter.syntax import names_used_by
@@ -13,6 +13,7 @@ from slice_engine.interpreter.values import (
     ESCAPED,
     MISSING,
     SHARED,
+    VIEWS,
     Abstract,
     Array,
     Container,
@@ -30,7 +31,9 @@ from slice_engine.interpreter.values import (
 _Store = TypeVar("_Store", bound=Store)
 _Change = tuple[Store, Any, Value]
 """A store, a key, and what the slot held before."""
-_COLLECTIONS = (tuple, list, KeysView, ValuesView, ItemsView)
+_STORES = frozenset({Container, Instance, Array})
+_COLLECTIONS = frozenset({tuple, list, *VIEWS})
+_HOLDERS = _STORES | _COLLECTIONS | {Unknown, dict, Function, Partial, Decorated, Super}
 
 
 class Scope(Store):
@@ -156,7 +159,11 @@ class Heap:
             return self.made(Instance(0, one.cls, one.is_exact and other.is_exact, is_known=False))
         kind = _class_of(one) if _class_of(one) is _class_of(other) else None
         is_choice = test is not None and one is not MISSING and other is not MISSING
-        return Unknown("IfExp", (test, one, other), kind) if is_choice else Unknown(type=kind)
+        return (
+            Unknown("IfExp", (test, one, other), kind)
+            if is_choice
+            else Unknown("either", (one, other), kind)
+        )
 
     def escape(self, *values: Value) -> None:
         """Forget all that code which we do not follow could change, once it has these values."""
@@ -164,20 +171,21 @@ class Heap:
         while pending:
             value = pending.pop()
             kind = type(value)
-            if kind is Unknown or id(value) in seen:
-                pending += value.operands if kind is Unknown and value.operator == "method" else ()
+            if kind not in _HOLDERS:
                 continue
-            if isinstance(value, Store) and value.born == SHARED:
-                continue  # Only the slots that no code changes are known of these.
-            if kind in (Container, Instance, Array):
-                if ESCAPED not in value.entries:
+            if kind is Unknown:
+                pending += value.operands if value.operator == "method" else ()
+            elif kind in _STORES:
+                # Of what a module owns, only the slots that no code changes are known.
+                is_kept = value.born == SHARED or (kind is Instance and value.is_receiver)
+                if not (is_kept or ESCAPED in value.entries):
                     pending += value.entries.values()
                     self.write(value, ESCAPED, True)
             elif kind is dict:
                 pending += value.values()
-            elif isinstance(value, _COLLECTIONS):
+            elif kind in _COLLECTIONS:
                 pending += value
-            elif kind is Function:
+            elif kind is Function and value.born != SHARED and id(value) not in seen:
                 seen.add(id(value))
                 pending += _captured_by(value)
             elif kind is Partial:

@@ -44,14 +44,14 @@ def execute_for(machine: Machine, node: ast.For | ast.AsyncFor, frame: Frame) ->
     def any_turn() -> Value:
         machine.heap.escape(items)
         assign(machine, node.target, item_of(machine, source), frame)
-        return Unknown()
+        return Unknown("turn", (source,))
 
     return _loop(machine, node, frame, turn, any_turn)
 
 
 def execute_while(machine: Machine, node: ast.While, frame: Frame) -> bool:
     def turn(index: int) -> bool | None:
-        is_short = index < _MOST_TURNS and not machine.observer.watches(frame)
+        is_short = index < _MOST_TURNS and not machine.watches(frame)
         return decide(machine, evaluate_test(machine, node.test, frame)) if is_short else None
 
     return _loop(machine, node, frame, turn, lambda: evaluate_test(machine, node.test, frame))
@@ -65,17 +65,17 @@ def _loop(
     any_turn: Callable[[], Value],
 ) -> bool:
     """`turn` starts a numbered turn, if it is known whether there is one."""
-    start, checkpoint = len(frame.exits), machine.observer.checkpoint()
+    start, checkpoint = len(frame.exits), machine.checkpoint()
     goes_on, index = True, 0
     while goes_on and (has_turn := turn(index)) is not False:
-        is_watched_in_doubt = len(frame.exits) > start and machine.observer.watches(frame)
+        is_watched_in_doubt = len(frame.exits) > start and machine.watches(frame)
         if has_turn is None or is_watched_in_doubt:
             goes_on = _unknown_turns(machine, node, frame, any_turn)
             break
         goes_on = machine.execute_until_exit(node.body, frame, start)
         goes_on, _ = calls.merged_exits(machine, frame, ast.Continue, goes_on, start)
         index += 1
-    machine.observer.unwind(checkpoint)
+    machine.unwind(checkpoint)
     end = len(frame.exits)
     goes_on = goes_on and machine.execute_until_exit(node.orelse, frame, start)
     later = frame.exits[end:]  # A `break` after `else` leaves the loop around this one.
@@ -95,8 +95,9 @@ def _unknown_turns(
     heap, start = machine.heap, len(frame.exits)
     for name in names_bound_by(node):
         if name in frame.entries:
-            set_name(machine, frame, name, machine.escaping(frame.entries[name]))
-    checkpoint, holds = machine.observer.checkpoint(), None
+            heap.escape(frame.entries[name])
+            set_name(machine, frame, name, machine.unknown("either", frame.entries[name]))
+    checkpoint, holds, refusals = machine.checkpoint(), None, len(machine.refusals)
 
     def body() -> bool:
         goes_on = machine.execute_until_exit(node.body, frame, start)
@@ -108,12 +109,14 @@ def _unknown_turns(
         if (holds := decide(machine, test)) is False:
             break
         suspect = node.test if isinstance(node, ast.While) else node.target
-        branch(machine, frame, suspect, test, body, lambda: True)
+        branch(machine, frame, suspect, test, body, lambda: True, is_arm=False)
         if not heap.blur(mark):
             break
         if remaining:  # The next turn may go another way, so what this one showed is not sure.
-            machine.observer.unwind(checkpoint, retract=True)
-            del frame.exits[start:]
+            machine.unwind(checkpoint, retract=True)
+            del frame.exits[start:], machine.refusals[refusals:]
         else:
             heap.escape(*frame.entries.values())
+    if len(frame.exits) > start:  # An earlier turn may have left the loop.
+        machine.doubt_refusals(refusals)
     return holds is not True

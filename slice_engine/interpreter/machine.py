@@ -1,11 +1,13 @@
 """The state of one run, and the operations through which the interpreter's parts reach each other."""
 
 import ast
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from slice_engine.flow.outline import Slot
+from msgspec import Struct
+
 from slice_engine.interpreter.heap import Heap, Scope
 from slice_engine.interpreter.values import (
     Arguments,
@@ -18,7 +20,8 @@ from slice_engine.interpreter.values import (
     Unknown,
     Value,
 )
-from slice_engine.workspace.parts import Part
+from slice_engine.syntax.nodes import FunctionNode
+from slice_engine.workspace.file import File, Part
 from slice_engine.workspace.workspace import Workspace
 
 MOST_STEPS = 6000
@@ -26,6 +29,7 @@ MOST_STEPS = 6000
 DEEPEST_CALL = 14
 MOST_DOUBTFUL_STEPS = 120
 """For one function's statements under undecided tests. They can prove nothing, only keep state."""
+_CIRCULAR = Unknown()
 
 
 class Exhausted(Exception):
@@ -36,12 +40,39 @@ class Abandoned(Exception):
     """One function has too much that is undecided. Its caller goes on without it."""
 
 
-class Exit(NamedTuple):
+class Premise(NamedTuple):
+    """How an undecided test came out, on the way to a statement."""
+
+    test: Value
+    holds: bool = True
+
+
+Path = tuple[Premise, ...]
+
+
+class Exit(Struct, gc=False):
     """A path that has left by `return`, `break` or `continue`, and waits to be merged."""
 
     kind: type[ast.stmt]
     mark: int
+    path: Path
     value: Value = None
+
+
+class Refusal(NamedTuple):
+    """A `raise` that is reached on some paths, or on all."""
+
+    raised: Raised
+    path: Path
+    exits: tuple[Path, ...]
+    """The paths that have left before it."""
+    calls: tuple["Call", ...]
+    """Those under way, outermost first."""
+
+
+class Call(NamedTuple):
+    place: Place
+    callee: Value
 
 
 class Frame(Scope):
@@ -83,44 +114,20 @@ class Frame(Scope):
         return not (self.doubt or self.exits)
 
 
-class Observer:
-    """Is told what happens in a run. Each question has a subclass."""
+class Machine:
+    """Each question about code has a subclass, which overrides the hooks at the end."""
 
-    def watches(self, frame: Frame) -> bool:
-        """Whether the calls of a frame go through `call`."""
-        return False
+    is_symbolic = False
+    """Whether the arguments are symbols, so that how each value was made is worth keeping."""
 
-    def call(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
-        raise NotImplementedError
-
-    def enter(
-        self, callee: Function | Class, bound: Mapping[str, Value], fields: Sequence[Slot] = ()
-    ) -> None:
-        """A function's body is about to run, or a generated constructor."""
-
-    def define(self, function: Function) -> None:
-        """A watched frame has made a function."""
-
-    def suspect(self, frame: Frame, node: ast.AST) -> None:
-        """What follows in a watched frame depends on how this comes out, which is not known."""
-
-    def protect(self, frame: Frame, caught: Sequence[Value]) -> None:
-        """A watched frame catches these exceptions from here on, until it asks to `unwind`."""
-
-    def checkpoint(self) -> object:
-        return None
-
-    def unwind(self, checkpoint: object, retract: bool = False) -> None:
-        """Forget the suspicions and handlers since then and, if asked, the findings too."""
-
-
-class Machine(ABC):
-    def __init__(self, workspace: Workspace, observer: Observer | None = None) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.observer = observer or Observer()
         self.heap = Heap()
         self.steps_left = MOST_STEPS
         self.stack: list[Frame] = []
+        self.path: Path = ()
+        self.refusals: list[Refusal] = []
+        """Kept only in a symbolic run."""
         self.doubts = 0
         """Counts the operations that may have raised without our knowing."""
         self.trying = 0
@@ -170,15 +177,19 @@ class Machine(ABC):
         test: Value = None,
     ) -> bool:
         """Run both arms of an undecided branch, and merge them. Each says whether it goes on."""
-        heap, start = self.heap, self.heap.mark
+        heap, start, path = self.heap, self.heap.mark, self.path
         frame.doubt += 1
         try:
+            self.path = (*path, Premise(test))
             first_goes_on, first_error = self.attempt(first)
             end = heap.mark
             heap.restore(start)
+            # What the first arm refuses is refused anyway, so the second need not rule it out.
+            self.path = path if first_error else (*path, Premise(test, holds=False))
             second_goes_on, second_error = self.attempt(second)
         finally:
             frame.doubt -= 1
+            self.path = path
         if first_error and second_error:
             # An error that no `raise` states may be our own mistake, so it must not be hidden.
             is_stated = second_error.place or second_error.is_compiled
@@ -188,6 +199,31 @@ class Machine(ABC):
         elif first_goes_on:
             heap.restore(end)
         return first_goes_on or second_goes_on
+
+    @contextlib.contextmanager
+    def on_path(self, path: Path) -> Iterator[None]:
+        outer, self.path = self.path, path
+        try:
+            yield
+        finally:
+            self.path = outer
+
+    def test_for(self, path: Path) -> Value:
+        """Return the test that leads from the present path to one that branches off it."""
+        shared = sum(own is other for own, other in zip(self.path, path, strict=False))
+        tests = (test if holds else Unknown("Not", (test,)) for test, holds in path[shared:])
+        return Unknown("And", tuple(tests)) if self.is_symbolic and path[shared:] else None
+
+    def refuse_unless(self, test: Value, raised: Raised) -> None:
+        """Note a check that no statement makes."""
+        with self.on_path((*self.path, Premise(test, holds=False))):
+            self.refuse(raised)
+
+    def doubt_refusals(self, start: int) -> None:
+        """The latest refusals may never reach the caller, for a reason that is not known."""
+        unknown = (Premise(Unknown()),)
+        for index, refusal in enumerate(self.refusals[start:], start):
+            self.refusals[index] = refusal._replace(exits=(*refusal.exits, unknown))
 
     def attempt(self, run: Callable[[], bool]) -> tuple[bool, Raised | None]:
         """Run one of several paths. Return whether it goes on, and what it raises."""
@@ -237,16 +273,81 @@ class Machine(ABC):
     def call_with(self, callee: Value, *positional: Value) -> Value:
         return self.call(callee, Arguments(positional))
 
+    def apart(self, compute: Callable[["Machine"], Value]) -> Value:
+        """Work out a value that belongs to a module, apart from this run."""
+        machine = self.fresh()
+        try:
+            return compute(machine)
+        except (Raised, Exhausted):
+            return Unknown()
+        finally:
+            machine.heap.finish()
+
     def lasting(self, key: object, compute: Callable[["Machine"], Value]) -> Value:
-        """Work a value out once, apart from this run, and keep it until its source changes."""
+        """Work such a value out once, and keep it until its source changes."""
+        return self.workspace.memo.get(key, lambda: self.apart(compute), _CIRCULAR)
 
-        def work_out() -> Value:
-            machine = self.fresh()
-            try:
-                return compute(machine)
-            except (Raised, Exhausted):
-                return Unknown()
-            finally:
-                machine.heap.finish()
+    # The hooks.
 
-        return self.workspace.memo.get(key, work_out, circular=Unknown())
+    def call_at(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
+        """Make a call that stands in the source."""
+        try:
+            return self.call(callee, arguments)
+        except Raised as raised:
+            raised.calls.append(place)
+            raise
+
+    def follows(self, callee: Function | Class, arguments: Arguments) -> bool:
+        """No call is followed under an undecided test, where its failure would prove nothing."""
+        if not self.stack:
+            return True
+        caller = self.stack[-1]
+        return len(self.stack) < DEEPEST_CALL and (caller.is_certain or self.watches(caller))
+
+    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+        """A function's body is about to run, or a generated constructor."""
+
+    def body_of(self, function: FunctionNode) -> Sequence[ast.stmt]:
+        """Return as much of a body as is to be run."""
+        return function.body
+
+    def starts_at_once(self, function: Function) -> bool:
+        """Whether to run a generator or a coroutine when it is called."""
+        return False
+
+    def is_patient_with(self, frame: Frame) -> bool:
+        """Whether a function is run to its end, however much in it is undecided."""
+        return self.watches(frame)
+
+    def refuse(self, raised: Raised) -> Raised:
+        """The program is about to raise this."""
+        return raised
+
+    def note_arm(self, place: Place, test: Value) -> None:
+        """The values that pass an undecided test get an arm of their own, which does not raise."""
+
+    def keeps_closed(self, file: File, module: str) -> bool:
+        """Whether a module that a file imports is known only by its name."""
+        return False
+
+    def note_spelling(self, node: ast.Name | ast.Attribute, value: Value) -> None:
+        """A global, or an attribute of one, has this value."""
+
+    def watches(self, frame: Frame) -> bool:
+        """Whether a frame is that of the code which is checked. The hooks below concern only that."""
+        return False
+
+    def define(self, function: Function) -> None:
+        """It has made a function."""
+
+    def suspect(self, node: ast.AST) -> None:
+        """What follows depends on how this comes out, which is not known."""
+
+    def protect(self, caught: Sequence[Value]) -> None:
+        """It catches these exceptions from here on, until it asks to `unwind`."""
+
+    def checkpoint(self) -> tuple[int, int]:
+        return 0, 0
+
+    def unwind(self, checkpoint: tuple[int, int], retract: bool = False) -> None:
+        """Forget the suspicions and handlers since then and, if asked, the findings too."""

@@ -4,10 +4,10 @@ import ast
 import builtins
 import re
 import sys
-from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.interpreter.builtins.table import known
+from slice_engine.interpreter.builtins.table import known, unopened
 from slice_engine.interpreter.classes import note_overloads
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.syntax import ANY_NAME, only_binding, simple_bindings
@@ -23,15 +23,18 @@ from slice_engine.interpreter.values import (
     Unknown,
     Value,
 )
-from slice_engine.workspace.file import File
+from slice_engine.syntax.nodes import ImportNode, last_name, walk, walk_scope
+from slice_engine.workspace.file import File, Part
 from slice_engine.workspace.modules import Found
-from slice_engine.workspace.parts import DormantPart, Part
+from slice_engine.workspace.searches import Kind, Search
 from slice_engine.workspace.workspace import Workspace
 
 _UNREAD = frozenset(
     "abc dataclasses enum functools importlib inspect sys types typing typing_extensions".split()
 )
 """They work on Python's own insides. What the table does not have of them is not worth reading."""
+_STARS = Search(Kind.BINDS, ANY_NAME)
+_TYPE_FORMS = ("Literal", "Annotated", "Optional", "Union")
 _DEFINITIONS = (Function, Class, Decorated, Module, Builtin, External)
 
 
@@ -44,14 +47,25 @@ class Binding(NamedTuple):
         return self.part.origin, self.statement.lineno, self.statement.col_offset
 
 
+class _Star(NamedTuple):
+    binding: Binding
+    module: Module
+    source: File | None
+
+
 def imported(machine: Machine, file: File, dotted: str) -> Module:
     """Return the module that a file gets for a name, which may have leading dots."""
     layout = machine.workspace.layout
-    found = layout.imported(file.path, dotted)
-    if level := len(dotted) - len(dotted.lstrip(".")):
-        package = file.path.parent.relative_to(layout.import_root(file.path.parent)).parts
-        dotted = ".".join(filter(None, [*package[: len(package) - level + 1], dotted[level:]]))
-    return Module(found, dotted)
+
+    def find() -> Module:
+        package: tuple[str, ...] = ()
+        if level := len(dotted) - len(dotted.lstrip(".")):
+            folders = file.path.parent.relative_to(layout.import_root(file.path.parent)).parts
+            package = folders[: len(folders) - level + 1]
+        name = ".".join(filter(None, [*package, dotted[level:]]))
+        return Module(layout.imported(file.path, dotted), name)
+
+    return machine.workspace.memo.get(("module", file, dotted), find)
 
 
 def exported(machine: Machine, module: Module, name: str) -> Value:
@@ -76,6 +90,18 @@ def exported(machine: Machine, module: Module, name: str) -> Value:
     return machine.lasting((file, "lazy", name), lambda machine: machine.call_with(lazy, name))
 
 
+def closed_import(
+    machine: Machine, file: File, node: ImportNode, alias: ast.alias
+) -> tuple[str, Value] | None:
+    """Return the name that an import binds, and its value, if the module is not to be opened."""
+    if isinstance(node, ast.Import):
+        origin = alias.name if alias.asname else alias.name.partition(".")[0]
+    else:
+        origin = f"{'.' * node.level}{node.module or ''}.{alias.name}"
+    name = alias.asname or origin.rpartition(".")[2]
+    return (name, unopened(origin)) if machine.keeps_closed(file, origin) else None
+
+
 def submodule(machine: Machine, package: Module, name: str) -> Value:
     found = machine.workspace.layout.submodule(package.found, name)
     return MISSING if found.is_missing else Module(found, f"{package.name}.{name}")
@@ -84,9 +110,11 @@ def submodule(machine: Machine, package: Module, name: str) -> Value:
 def global_name(machine: Machine, frame: Frame, name: str, position: ast.stmt | None) -> Value:
     """Return what a name means to the code of a frame. `position` is given while its module loads."""
     file = frame.part.file
+    origin = machine.is_symbolic and len(file.binding(name)) == 1 and file.origins.get(name)
+    if origin and machine.keeps_closed(file, origin):
+        return unopened(origin)
     count = None
-    if position is not None and len(_binders(machine.workspace, file).get(name, ())) > 0:
-        bindings = _bindings(machine.workspace, file, name)
+    if position is not None and (bindings := _bindings(file, name)):
         here = Binding(frame.part, position).order
         earlier = sum(binding.order < here for binding in bindings)
         # With none before it, the name is in an annotation, or the statements share an `if`.
@@ -104,10 +132,15 @@ def global_name(machine: Machine, frame: Frame, name: str, position: ast.stmt | 
     return Unknown() if value is None else value
 
 
+def evaluate_in(machine: Machine, part: Part, node: ast.expr) -> Value:
+    """Evaluate an expression among the globals of a block's module."""
+    return machine.apart(lambda machine: machine.evaluate(node, Frame(part)))
+
+
 def as_written(machine: Machine, node: ast.expr, frame: Frame) -> Value:
     """Evaluate an expression. A global gives what was assigned to it, whatever changed it since."""
     if isinstance(node, ast.Name):
-        for part, statement in _bindings(machine.workspace, frame.part.file, node.id)[-1:]:
+        for part, statement in _bindings(frame.part.file, node.id)[-1:]:
             if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
                 node, frame = statement.value, machine.heap.made(Frame(part))
                 frame.position = statement
@@ -123,7 +156,7 @@ def _global(machine: Machine, file: File, name: str, count: int | None = None) -
 
 def _work_out(machine: Machine, file: File, name: str, count: int | None) -> Value:
     workspace = machine.workspace
-    bindings = _bindings(workspace, file, name)[:count]
+    bindings = _bindings(file, name)[:count]
     after = bindings[-1].order if bindings else (-1, 0, 0)
     if count is None and (starred := _starred(machine, file, name, after)) is not MISSING:
         return starred
@@ -131,16 +164,18 @@ def _work_out(machine: Machine, file: File, name: str, count: int | None) -> Val
         # Some build `__all__` in ways that we do not read. Code that asks for the name needs it.
         return _starred(machine, file, name, after, heeds_all=False)
     if not bindings:
-        return Unknown() if file.syntax_errors and not hasattr(builtins, name) else MISSING
+        return Unknown() if file.is_broken and not hasattr(builtins, name) else MISSING
     simple = [
         Binding(part, inner) for part, outer in bindings for inner in simple_bindings([outer], name)
     ]
     is_library = machine.is_loading_library = workspace.is_library(file)
-    if name in file.summary.rebound and not (
+    if is_rebound(file, name) and not (
         len(simple) == 1 and isinstance(simple[0].statement, ast.ImportFrom)
     ):
         return Unknown()
     last = bindings[-1].statement
+    if len(simple) == 1 and _is_type_alias(getattr(simple[0].statement, "value", None)):
+        return Unknown("alias", (simple[0].part, simple[0].statement.value))  # type: ignore[attr-defined]
     if len(simple) == 1 or isinstance(last, ast.FunctionDef | ast.ClassDef):
         bindings = simple[-1:]  # Whatever test stands around it, code that uses the name needs it.
     value: Value = MISSING
@@ -156,107 +191,121 @@ def _work_out(machine: Machine, file: File, name: str, count: int | None) -> Val
     if type(value) is Container and is_own:
         # An empty one is there to be filled. Any function that is given one may change it.
         is_safe = value.is_known and value and (is_library or not _is_handed_on(file, name))
-        if not is_safe or workspace.may_set([(file, name)]):
+        if not is_safe or workspace.may_change(name, file):
             return Unknown(type=value.type)
     elif not is_library and is_own and value is not MISSING:
         is_variable = len(simple) > 1 and count is None and not isinstance(value, _DEFINITIONS)
-        if is_variable or (not isinstance(value, Class) and workspace.may_set([(file, name)])):
+        if is_variable or (not isinstance(value, Class) and workspace.may_change(name, file)):
             return Unknown()
     return value
 
 
+def is_rebound(file: File, name: str) -> bool:
+    """Whether a function may assign a global."""
+    parts = (part for part in file.binding(name) if "global" in part.text)
+    return any(name in part.code.assigned_globals for part in parts if part.block)
+
+
+def _is_type_alias(value: ast.expr | None) -> bool:
+    if isinstance(value, ast.BinOp):
+        return _is_type_alias(value.left) or _is_type_alias(value.right)
+    return isinstance(value, ast.Subscript) and last_name(value) in _TYPE_FORMS
+
+
 def _is_handed_on(file: File, name: str) -> bool:
     """Whether a container is used in any way but to look into it."""
-    uses = re.finditer(
-        rf"(\bin\s+|len\(|sorted\(|join\(|\*|\{{)?\b{re.escape(name)}\b(\s*[.\[]|\s*(?::[^=\n]+)?=(?!=))?",
-        file.text,
-    )
-    return any(not (use[1] or use[2]) for use in uses)
+    before = r"\bin\s+|(?:len|sorted|join|list|tuple|set)\(|\*|\{"
+    after = r"\s*[.\[]|\s*(?::[^=\n]+)?=(?!=)"
+    pattern = re.compile(rf"({before})?\b{name}\b({after})?")
+    parts = file.matching(Search(Kind.MENTIONS, name))
+    return any(not (use[1] or use[2]) for part in parts for use in pattern.finditer(part.text))
 
 
-def _binders(workspace: Workspace, file: File) -> dict[str, list[Part]]:
-    """Return the parts of a file that bind each name. None of them is parsed for this."""
-
-    def index() -> dict[str, list[Part]]:
-        workspace.memo.note(file, file)
-        binders = defaultdict(list)
-        for part in file.parts:
-            is_dormant = isinstance(part, DormantPart)
-            names = [part.name] if is_dormant else dict(part.outline.summary.bindings)  # type: ignore[attr-defined]
-            for name in names:
-                binders[name].append(part)
-        return binders
-
-    return workspace.memo.get(("binders", file), index)
-
-
-def _bindings(workspace: Workspace, file: File, name: str) -> list[Binding]:
-    found = []
-    for part in _binders(workspace, file).get(name, ()):
-        workspace.memo.note(part, file)
-        found += [Binding(part, statement) for statement in part.bindings.get(name, ())]
-    return found
+def _bindings(file: File, name: str) -> list[Binding]:
+    parts = file.binding(name)
+    return [Binding(part, statement) for part in parts for statement in part.bindings.get(name, ())]
 
 
 def _starred(
     machine: Machine, file: File, name: str, after: tuple[int, int, int], heeds_all: bool = True
 ) -> Value:
     """Return what the last star import that has the name gives, of those below a position."""
-    for part, statement in reversed(_stars(machine.workspace, file)):
-        if Binding(part, statement).order < after:
-            break
-        assert isinstance(statement, ast.ImportFrom)
-        module = imported(machine, file, "." * statement.level + (statement.module or ""))
-        source = machine.workspace.module_file(module.found)
+    workspace = machine.workspace
+    stars = [star for star in _stars(machine, file) if star.binding.order >= after]
+    for _, module, source in reversed(stars):
         if source is None:
-            model = known(f"{module.name}.{name}", is_compiled=True)
-            if model is not None:
+            if (model := known(f"{module.name}.{name}", is_compiled=True)) is not None:
                 return model
-            if hasattr(builtins, name) or (after[0] >= 0 and machine.workspace.is_library(file)):
+            if hasattr(builtins, name) or (after[0] >= 0 and workspace.is_library(file)):
                 continue
-            if after[0] < 0 and _is_compiled(module):
-                if not any(
-                    _may_give(machine, file, other, name)
-                    for other in _stars(machine.workspace, file)
-                ):
-                    return External(f"{module.name}.{name}")
-                continue
-            return Unknown()
-        if _may_give(machine, file, Binding(part, statement), name) or (
-            not heeds_all
-            and not hasattr(builtins, name)
-            and name[0] != "_"
-            and "__all__" in source.text
-            and "import *" in source.text
-        ):
-            value = known(f"{module.name}.{name}") if machine.workspace.is_library(source) else None
+            if after[0] >= 0 or not _is_compiled(module):
+                return Unknown()
+            if not any(star.source and _may_give(workspace, star.source, name) for star in stars):
+                return External(f"{module.name}.{name}")
+        elif _may_give(workspace, source, name) or (not heeds_all and _may_hide(source, name)):
+            value = known(f"{module.name}.{name}") if workspace.is_library(source) else None
             value = _global(machine, source, name) if value is None else value
             if value is not MISSING:
                 return value
     return MISSING
 
 
-def _may_give(machine: Machine, file: File, star: Binding, name: str) -> bool:
-    statement = star.statement
-    assert isinstance(statement, ast.ImportFrom)
-    module = imported(machine, file, "." * statement.level + (statement.module or ""))
-    if (source := machine.workspace.module_file(module.found)) is None:
-        return False
-    memo = machine.workspace.memo
-    # A star import may gather a whole package, so the answer rests on the one name alone.
-    with memo.resting_on(name):
-        memo.note(source, source)
-        # Most of a large package's modules can be ruled out without parsing them.
-        return (name in source.text or "import *" in source.text) and source.summary.exports(name)
+def _may_give(workspace: Workspace, source: File, name: str) -> bool:
+    # A star import may gather a whole package, so a miss rests on the one name alone.
+    with workspace.memo.resting_on(Search(Kind.BINDS, name), _STARS):
+        is_there = source.binding(name) or source.binding(ANY_NAME)
+    return bool(is_there) and _is_exported(workspace, source, name)
 
 
-def _stars(workspace: Workspace, file: File) -> list[Binding]:
-    return [
-        Binding(part, inner)
-        for part, statement in _bindings(workspace, file, ANY_NAME)
-        for inner in simple_bindings([statement], ANY_NAME)
-        if isinstance(inner, ast.ImportFrom)
-    ]
+def _may_hide(source: File, name: str) -> bool:
+    """Whether a package gathers its names in a way that we do not read."""
+    is_public = not (hasattr(builtins, name) or name.startswith("_"))
+    return is_public and bool(source.binding("__all__") and source.binding(ANY_NAME))
+
+
+def _is_exported(workspace: Workspace, file: File, name: str) -> bool:
+    """Whether a star import takes the name, if the module has it."""
+
+    def listed() -> set[str | None] | None:
+        parts = (part for part in file.binding("__all__") if part.block)
+        names = [name for part in parts for name in _listed_in(part.statements)]
+        return {*names} if names else None
+
+    names = workspace.memo.get((file, "__all__"), listed)
+    is_open = names is None or None in names
+    return name in (names or ()) or (is_open and not name.startswith("_"))
+
+
+def _listed_in(statements: list[ast.stmt]) -> Iterator[str | None]:
+    """Yield what is put into `__all__`, with None for whatever we cannot read."""
+    for node in walk_scope(*statements):
+        match node:
+            case (
+                ast.Assign([ast.Name("__all__")], value)
+                | ast.AnnAssign(ast.Name("__all__"), _, ast.expr() as value)
+                | ast.AugAssign(ast.Name("__all__"), _, value)
+                | ast.Call(ast.Attribute(ast.Name("__all__")), [value])
+            ):
+                yield ""
+                parts = (part for part in walk(value) if not isinstance(part, ast.List | ast.Tuple))
+                yield from (
+                    str(part.value) if type(part) is ast.Constant else None for part in parts
+                )
+            case ast.alias("__all__"):
+                yield None
+
+
+def _stars(machine: Machine, file: File) -> list[_Star]:
+    def find() -> Iterator[_Star]:
+        for part, statement in _bindings(file, ANY_NAME):
+            for inner in simple_bindings([statement], ANY_NAME):
+                if isinstance(inner, ast.ImportFrom):
+                    module = imported(machine, file, "." * inner.level + (inner.module or ""))
+                    yield _Star(
+                        Binding(part, inner), module, machine.workspace.module_file(module.found)
+                    )
+
+    return machine.workspace.memo.get((file, ANY_NAME), lambda: list(find()))
 
 
 def _is_compiled(module: Module) -> bool:

@@ -21,6 +21,7 @@ from slice_engine.interpreter.values import (
     Unknown,
     Value,
     is_same,
+    operator_of,
 )
 
 
@@ -37,7 +38,7 @@ def decide(machine: Machine, value: Value) -> bool | None:
 
 def special_method(machine: Machine, owner: Value, name: str) -> Value:
     """Return an instance's method such as `__len__`, bound, if its class has one in Python."""
-    if type(owner) is Unknown and owner.operator == "optional":
+    if operator_of(owner) == "optional":
         owner = owner.operands[0]
     if type(owner) is Instance and type(classes.holder_of(owner.cls, name)) is Class:
         return machine.attribute(owner, name)

@@ -3,13 +3,14 @@
 import ast
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from slice_engine.interpreter import attributes, calls, classes, modules
 from slice_engine.interpreter.folding import items_of
 from slice_engine.interpreter.interpreter import Interpreter
-from slice_engine.interpreter.machine import MOST_STEPS, Exhausted, Frame, Machine, Observer
+from slice_engine.interpreter.machine import MOST_STEPS, Exhausted, Frame, Machine
 from slice_engine.interpreter.syntax import names_bound_by, names_used_by
 from slice_engine.interpreter.values import (
     Abstract,
@@ -32,13 +33,19 @@ from slice_engine.syntax.nodes import (
     walk,
     walk_scope,
 )
-from slice_engine.workspace.file import File
-from slice_engine.workspace.parts import Part
+from slice_engine.workspace.file import File, Part
 from slice_engine.workspace.workspace import Workspace
 
 _STEPS_FOR_A_SCOPE = 10 * MOST_STEPS
 """For all of its calls together. After that, only the scope's own statements are run."""
-_FEWEST_STEPS = 40
+_STEPS_WITHOUT_NEWS = 600
+"""A call that enters no new function for so long is past its checks, and is calculating."""
+_STEPS_IN_A_TEST = 40
+"""Tests are run, so a failure deep within one shows by itself."""
+_TEST_FILE = re.compile(r"test_.*|.*_tests?|tests?|conftest")
+_MOST_TRIES = 8
+"""Of one call, as in a loop. After that it gets the fewest steps."""
+_FEWEST_STEPS = 25
 """Enough to get into a callee, so that a guard is still held back by every caller."""
 
 
@@ -49,10 +56,18 @@ class Site(NamedTuple):
     frame: Frame
     callee: Value
     arguments: Arguments
-    caught: Sequence[Value]
-    """The exceptions that the code around it stops."""
-    suspects: Sequence[Collection[str]]
-    """For each undecided test on the way to it, the names that it has looked at."""
+    context: tuple[ast.AST | Sequence[Value], ...]
+    """The undecided tests and the handlers around it."""
+
+    @property
+    def caught(self) -> list[Value]:
+        """The exceptions that the code around it stops."""
+        return [kind for kinds in self.context if not isinstance(kinds, ast.AST) for kind in kinds]
+
+    @property
+    def suspects(self) -> list[Collection[str]]:
+        """For each undecided test on the way to it, the names that it has looked at."""
+        return [names_used_by(test)[0] for test in self.context if isinstance(test, ast.AST)]
 
     @property
     def function(self) -> Function | None:
@@ -63,36 +78,41 @@ class Site(NamedTuple):
         return frame.function
 
 
-class ScopeRunner(Observer):
+class ScopeRunner(Interpreter):
     """A subclass decides what to make of each call."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.machine = Interpreter(workspace, self)
+        super().__init__(workspace)
         self.found: list[object] = []
         self._watched: Frame | None = None
         self._depth = 0
         self._context: list[ast.AST | Sequence[Value]] = []
         self._waiting: list[Function] = []
-        self._steps_left = 0
+        self._allowance = self._reserve = 0
+        self._seen: set[ast.AST | None] = set()
+        self._node: ast.AST | None = None
+        self._tries = Counter[ast.AST | None]()
 
     def examine(self, site: Site) -> Value:
-        """Make a call, by `attempt`, and return its result."""
+        """Make a call, by `try_call`, and return its result."""
         raise NotImplementedError
 
     def run_definitions(self, part: Part) -> list[object]:
         """Run the functions and classes that a block defines at the top of its module."""
         for statement in part.statements:
             for node in _definitions_in(statement):
-                frame = self.machine.heap.made(Frame(part))
+                frame = self.heap.made(Frame(part))
                 frame.position = statement
                 self._run(frame, lambda: self._define(node, frame, None))  # noqa: B023
         return self.found
 
     def run_module(self, file: File) -> list[object]:
         """Run a module's own statements, in order."""
-        parts = file.parts
-        frame = self.machine.heap.made(Frame(parts[0]))
+        parts = file.all_parts()
+        rebound = frozenset(
+            name for part in parts if part.block for name in part.code.assigned_globals
+        )
+        frame = self.heap.made(Frame(parts[0]))
         definitions = [
             node for part in parts for it in part.statements for node in _definitions_in(it)
         ]
@@ -103,9 +123,9 @@ class ScopeRunner(Observer):
         def run() -> None:
             for part in parts:
                 # A frame for each block, since a lambda finds its source through its frame.
-                block = self._watched = self.machine.heap.made(Frame(part))
-                block.entries, block.volatile = frame.entries, frozenset(file.summary.rebound)
-                self.machine.stack = [block]
+                block = self._watched = self.heap.made(Frame(part))
+                block.entries, block.volatile = frame.entries, rebound
+                self.stack = [block]
                 for statement in part.statements:
                     block.position = statement
                     self._run_at_top(statement, block, is_shared)
@@ -116,73 +136,71 @@ class ScopeRunner(Observer):
     def _run_at_top(
         self, statement: ast.stmt, frame: Frame, is_shared: Callable[[str], bool]
     ) -> None:
-        machine, names = self.machine, names_bound_by(statement)
+        names = names_bound_by(statement)
         if _only_defines(statement):
             # These are worked out as the module's globals, if a call needs them.
             for name in names & frame.entries.keys() if "*" not in names else [*frame.entries]:
                 del frame.entries[name]
             return
-        self._steps_left = machine.steps_left = _STEPS_FOR_A_SCOPE
-        goes_on, _ = machine.attempt(lambda: machine.execute([statement], frame))
+        self._allowance = self.steps_left = _STEPS_FOR_A_SCOPE
+        goes_on, _ = self.attempt(lambda: self.execute([statement], frame))
         code = frame.part.code
         if not goes_on or code.text.startswith(NAME_SETTING_MAGIC, code.span(statement).start):
             frame.entries.update(
-                (name, machine.escaping(value)) for name, value in [*frame.entries.items()]
+                (name, self.escaping(value)) for name, value in [*frame.entries.items()]
             )
         for name in names & frame.entries.keys():
             if isinstance(frame.entries[name], Abstract | tuple) and is_shared(name):
-                machine.heap.escape(frame.entries[name])  # Any function may change it.
+                self.heap.escape(frame.entries[name])  # Any function may change it.
 
     def _run(self, frame: Frame, run: Callable[[], object]) -> None:
-        machine = self.machine
         self._watched, self._context = frame, []
-        self._steps_left = machine.steps_left = _STEPS_FOR_A_SCOPE
-        machine.stack, machine.trying, machine.handling = [frame], 0, []
-        mark, machine.patched = machine.heap.mark, set()
+        self._allowance = self.steps_left = _STEPS_FOR_A_SCOPE
+        self.stack, self.trying, self.handling = [frame], 0, []
+        mark, self.patched = self.heap.mark, set()
         try:
             run()
         except (Raised, Exhausted, Undecided, RecursionError):
             pass
         finally:
-            machine.heap.restore(mark)
+            self.heap.restore(mark)
         waiting, self._waiting = self._waiting, []
         for function in {function.node: function for function in waiting}.values():
             self._run_function(function)
 
     def _define(self, node: DefinitionNode, frame: Frame, owner: Value) -> None:
         """Evaluate what a definition evaluates at once, and note its functions for later."""
-        machine = self.machine
         for decorator in node.decorator_list:
-            machine.evaluate(decorator, frame)
+            self.evaluate(decorator, frame)
         if not isinstance(node, ast.ClassDef):
             for default in (*node.args.defaults, *filter(None, node.args.kw_defaults)):
-                machine.evaluate(default, frame)
-            self.define(machine.heap.made(Function(0, node, frame)))
+                self.evaluate(default, frame)
+            self.define(self.heap.made(Function(0, node, frame)))
             return
         cls = (
-            modules.global_name(machine, frame, node.name, None)
+            modules.global_name(self, frame, node.name, None)
             if owner is None
-            else machine.attribute(owner, node.name, Unknown())
+            else self.attribute(owner, node.name, Unknown())
         )
-        body = machine.heap.made(Frame(frame.part, frame, f"{frame.prefix}{node.name}."))
+        body = self.heap.made(Frame(frame.part, frame, f"{frame.prefix}{node.name}."))
         body.is_class, body.owner = True, cls if type(cls) is Class and cls.node is node else None
         for statement in node.body:
             if isinstance(statement, DefinitionNode):
                 self._define(statement, body, cls)
                 body.entries[statement.name] = Unknown()
             else:
-                machine.attempt(lambda: machine.execute([statement], body))  # noqa: B023
+                self.attempt(lambda: self.execute([statement], body))  # noqa: B023
                 if body.owner and classes.is_enum(body.owner) and isinstance(statement, ast.Assign):
                     self._make_member(statement, body)
 
     def _make_member(self, statement: ast.Assign, body: Frame) -> None:
         """An enum calls its `__init__` with the value of each member."""
-        constructor = classes.member(self.machine, body.owner, "__init__")
+        constructor = classes.member(self, body.owner, "__init__")
         value = body.entries.get(getattr(statement.targets[0], "id", "_"), Unknown())
         if type(constructor) is Function:
-            receiver = self.machine.heap.made(Instance(0, body.owner, is_known=False))
+            receiver = self.heap.made(Instance(0, body.owner, is_known=False))
             given = value if type(value) is tuple else (value,)
-            self.call(
+            self.call_at(
                 Place(body.part, statement.value),
                 body,
                 Partial(constructor, Arguments((receiver,))),
@@ -190,12 +208,12 @@ class ScopeRunner(Observer):
             )
 
     def _run_function(self, function: Function) -> None:
-        machine, node = self.machine, function.node
+        node = function.node
         function.frame = around = self._as_found_later(function.frame)
-        machine.stack, machine.steps_left, self._watched = [around], MOST_STEPS, None
+        self.stack, self.steps_left, self._watched = [around], MOST_STEPS, None
         try:
-            bound = attributes.parameters_of(machine, node, around)
-            filled = _parametrised(machine, node, around)
+            bound = attributes.parameters_of(self, node, around)
+            filled = _parametrised(self, node, around)
         except (Raised, Exhausted, RecursionError):
             return
         bound |= {name: filled[name] for name in bound.keys() & filled.keys()}
@@ -217,19 +235,19 @@ class ScopeRunner(Observer):
                 bound[receiver] = (
                     Unknown("subclass", (owner,))
                     if is_class
-                    else machine.heap.made(Instance(0, owner, is_exact=False))
+                    else self.heap.made(Instance(0, owner, is_exact=False))
                 )
-        frame = calls.frame_for(machine, function, bound)
+        frame = calls.frame_for(self, function, bound)
         body = (
             [ast.copy_location(ast.Return(node.body), node)]
             if isinstance(node, ast.Lambda)
             else node.body
         )
-        self._run(frame, lambda: machine.execute(body, frame))
+        self._run(frame, lambda: self.execute(body, frame))
 
     def _as_found_later(self, frame: Frame) -> Frame:
         """Return a scope as a function that was defined in it may find it, whenever it is called."""
-        later = self.machine.heap.made(
+        later = self.heap.made(
             Frame(frame.part, frame.parent and self._as_found_later(frame.parent), frame.prefix)
         )
         later.is_class, later.owner, later.function = frame.is_class, frame.owner, frame.function
@@ -247,73 +265,100 @@ class ScopeRunner(Observer):
                 later.entries[name] = frame.entries[name] if is_fixed else Unknown()
         elif frame.parent and not frame.is_class:
             later.entries = {name: Unknown() for name in frame.entries}
-        self.machine.heap.escape(*later.entries.values())
+        self.heap.escape(*later.entries.values())
         return later
 
     def watches(self, frame: Frame) -> bool:
+        if self._depth:
+            return False
         while not (frame.function or frame is self._watched) and frame.parent:
             frame = frame.parent
-        return frame is self._watched and not self._depth
+        return frame is self._watched
+
+    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+        if self._depth and callee.node not in self._seen:
+            self._seen.add(callee.node)
+            more = min(self._reserve, _STEPS_WITHOUT_NEWS - self.steps_left)
+            self.steps_left, self._reserve = self.steps_left + more, self._reserve - more
 
     def define(self, function: Function) -> None:
         self._waiting.append(function)
 
-    def suspect(self, frame: Frame, node: ast.AST) -> None:
+    def suspect(self, node: ast.AST) -> None:
         self._context.append(node)
 
-    def protect(self, frame: Frame, caught: Sequence[Value]) -> None:
+    def protect(self, caught: Sequence[Value]) -> None:
         self._context.append(caught)
 
-    def checkpoint(self) -> object:
+    def checkpoint(self) -> tuple[int, int]:
         return len(self._context), len(self.found)
 
-    def unwind(self, checkpoint: object, retract: bool = False) -> None:
-        assert isinstance(checkpoint, tuple)
+    def unwind(self, checkpoint: tuple[int, int], retract: bool = False) -> None:
         if not self._depth:
             del self._context[checkpoint[0] :]
             if retract:
                 del self.found[checkpoint[1] :]
 
-    def call(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
-        caught = [kind for it in self._context if not isinstance(it, ast.AST) for kind in it]
-        suspects = [names_used_by(it)[0] for it in self._context if isinstance(it, ast.AST)]
-        return self.examine(Site(place, frame, callee, arguments, caught, suspects))
+    def call_at(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
+        if not self.watches(frame):
+            return super().call_at(place, frame, callee, arguments)
+        self._node = place.node
+        return self.examine(Site(place, frame, callee, arguments, tuple(self._context)))
 
     @property
     def is_in_call(self) -> bool:
         return self._depth > 0
 
-    def attempt(self, callee: Value, arguments: Arguments) -> tuple[Value, Raised | None]:
+    def try_call(self, callee: Value, arguments: Arguments) -> tuple[Value, Raised | None]:
         """Make a call as if it were certain, and within its own limit of steps."""
-        machine, mark = self.machine, self.machine.heap.mark
-        state = machine.steps_left, machine.stack, machine.trying, machine.shielded
-        caller = machine.heap.made(Frame(machine.stack[0].part))
-        budget = min(MOST_STEPS, max(self._steps_left, _FEWEST_STEPS))
-        machine.steps_left, machine.stack, machine.trying, machine.shielded = budget, [caller], 0, 0
+        mark = self.heap.mark
+        state = self.steps_left, self.stack, self.trying, self.shielded
+        caller = self.heap.made(Frame(self.stack[0].part))
+        most = _STEPS_IN_A_TEST if is_test(caller.part.file) else MOST_STEPS
+        self._tries[self._node] += 1
+        budget = min(
+            most, max(self._allowance * (self._tries[self._node] <= _MOST_TRIES), _FEWEST_STEPS)
+        )
+        self._reserve, self._seen = max(budget - _STEPS_WITHOUT_NEWS, 0), set()
+        self.steps_left, self.stack, self.trying, self.shielded = (
+            budget - self._reserve,
+            [caller],
+            0,
+            0,
+        )
         self._depth += 1
         try:
-            return machine.call(callee, arguments), None
+            return self.call(callee, arguments), None
         except Raised as raised:
-            machine.heap.restore(mark)
-            return machine.escaping(callee, *arguments.values), raised
+            self.heap.restore(mark)
+            return self.escaping(callee, *arguments.values), raised
         except (Exhausted, Undecided, RecursionError):
-            machine.heap.restore(mark)
+            self.heap.restore(mark)
         finally:
             self._depth -= 1
-            self._steps_left -= budget - machine.steps_left
-            machine.steps_left, machine.stack, machine.trying, machine.shielded = state
+            self._allowance -= budget - self.steps_left - self._reserve
+            self.steps_left, self.stack, self.trying, self.shielded = state
         return self.pass_over(callee, arguments), None
 
     def pass_over(self, callee: Value, arguments: Arguments) -> Value:
         """Return what is known of a call's result without following it."""
-        machine, definition = self.machine, calls.definition_of(callee)
-        result = machine.escaping(callee, *arguments.values)
+        definition = calls.definition_of(callee)
+        result = self.escaping(callee, *arguments.values)
         if type(definition) is Function and isinstance(definition.node, ast.FunctionDef):
-            return calls.result_of(machine, definition, arguments, result)
+            return calls.result_of(self, definition, arguments, result)
         is_plain = type(callee) is Class and type(classes.holder_of(callee, "__new__")) is not Class
         if is_plain and classes.has_plain_metaclass(callee):
-            return machine.heap.made(Instance(0, callee, is_known=False))
+            return self.heap.made(Instance(0, callee, is_known=False))
         return result
+
+
+def is_test(file: File) -> bool:
+    return bool(_TEST_FILE.fullmatch(file.path.stem))
+
+
+def runs_calls(part: Part) -> bool:
+    """Whether a block has statements for `run_module` to run."""
+    return not all(map(_only_defines, part.statements))
 
 
 def _only_defines(statement: ast.stmt) -> bool:

@@ -1,5 +1,7 @@
 """Execute statements. Each function returns whether some path goes on to the next one."""
 
+from __future__ import annotations
+
 import ast
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -14,6 +16,7 @@ from slice_engine.interpreter.expressions import (
     evaluate_test,
     set_name,
 )
+from slice_engine.interpreter.facts import TESTS
 from slice_engine.interpreter.handlers import execute_try, execute_with
 from slice_engine.interpreter.loops import execute_for, execute_while
 from slice_engine.interpreter.machine import Abandoned, Exit, Frame, Machine
@@ -29,6 +32,7 @@ from slice_engine.interpreter.values import (
     Raised,
     Unknown,
     Value,
+    operator_of,
 )
 from slice_engine.syntax.nodes import walk
 
@@ -40,7 +44,7 @@ _IN_PLACE = {ast.Add: "extend", ast.BitOr: "update"}
 def execute(machine: Machine, statements: Sequence[ast.stmt], frame: Frame) -> bool:
     for statement in statements:
         machine.step()
-        if (frame.doubt or frame.exits) and frame.function and not machine.observer.watches(frame):
+        if (frame.doubt or frame.exits) and frame.function and not machine.is_patient_with(frame):
             has_returned = frame.exits and frame.exits[0].kind is ast.Return
             frame.patience -= _COST_AFTER_AN_EXIT if has_returned else 1
             if frame.patience < 0:
@@ -65,7 +69,7 @@ def _assign(machine: Machine, node: ast.Assign, frame: Frame) -> bool:
 def _annotate(machine: Machine, node: ast.AnnAssign, frame: Frame) -> bool:
     if node.value:
         value = evaluate(machine, node.value, frame)
-        if type(value) is Unknown and machine.observer.watches(frame):
+        if type(value) is Unknown and machine.watches(frame):
             declared = annotated(machine, node.annotation, frame)
             value = declared if type(unless_none(declared)) is Instance else value
         assign(machine, node.target, value, frame)
@@ -117,10 +121,11 @@ def _choose(
     test: Value,
     taken: Callable[[], bool],
     other: Callable[[], bool],
+    is_arm: bool = True,
 ) -> bool:
     if (holds := decide(machine, test)) is not None:
         return taken() if holds else other()
-    checkpoint, ends = machine.observer.checkpoint(), 0
+    checkpoint, ends = machine.checkpoint(), 0
 
     def counted(run: Callable[[], bool]) -> bool:
         nonlocal ends
@@ -129,41 +134,53 @@ def _choose(
         ends -= goes_on
         return goes_on
 
-    goes_on = branch(machine, frame, node, test, lambda: counted(taken), lambda: counted(other))
+    goes_on = branch(
+        machine, frame, node, test, lambda: counted(taken), lambda: counted(other), is_arm
+    )
     if not ends:  # Otherwise, what follows still depends on the test.
-        machine.observer.unwind(checkpoint)
+        machine.unwind(checkpoint)
     return goes_on
 
 
 def _assert(machine: Machine, node: ast.Assert, frame: Frame) -> bool:
     def fail() -> bool:
-        given = (evaluate(machine, node.msg, frame),) if node.msg else ()
-        raise Raised(machine.call_with(AssertionError, *given), Place(frame.part, node), frame)
+        given = (
+            (evaluate(machine, node.msg, frame),) if node.msg and not machine.is_symbolic else ()
+        )
+        error = machine.call_with(AssertionError, *given)
+        raise machine.refuse(Raised(error, Place(frame.part, node), frame))
 
     test = evaluate_test(machine, node.test, frame)
-    return _choose(machine, frame, node.test, test, lambda: True, fail)
+    return _choose(machine, frame, node.test, test, lambda: True, fail, is_arm=False)
 
 
 def _raise(machine: Machine, node: ast.Raise, frame: Frame) -> bool:
     if not node.exc:
-        raise machine.handling[-1] if machine.handling else Raised(Unknown(), None)
-    if machine.trying or frame.is_certain or machine.observer.watches(frame):
+        unknown = Raised(Unknown(), None)
+        raise machine.refuse(machine.handling[-1] if machine.handling else unknown)
+    is_called = isinstance(node.exc, ast.Call) and machine.is_symbolic
+    if not is_called and (machine.trying or frame.is_certain or machine.watches(frame)):
         exception = evaluate(machine, node.exc, frame)
     else:  # Nothing will catch or report it, so its message is not worth making.
         exception = evaluate(machine, getattr(node.exc, "func", node.exc), frame)
     if isinstance(exception, type | Class):
         exception = machine.heap.made(Instance(0, exception))
     again = next((it for it in machine.handling if it.exception is exception), None)
-    raise again or Raised(exception, Place(frame.part, node), frame)
+    raise machine.refuse(again or Raised(exception, Place(frame.part, node), frame))
 
 
 def _leave(machine: Machine, node: ast.Return | ast.Break | ast.Continue, frame: Frame) -> bool:
-    value = (
-        evaluate(machine, node.value, frame)
-        if isinstance(node, ast.Return) and node.value
-        else None
-    )
-    frame.exits.append(Exit(type(node), machine.heap.mark, value))
+    result = getattr(node, "value", None)
+    value = result and evaluate(machine, result, frame)
+    if (
+        result
+        and machine.is_symbolic
+        and isinstance(result, ast.Compare | ast.BoolOp | ast.UnaryOp)
+    ):
+        is_test = operator_of(value) in (*TESTS, "And", "Not")
+        for answer in (value, Unknown("Not", (value,))) if is_test else ():
+            machine.note_arm(Place(frame.part, result), answer)
+    frame.exits.append(Exit(type(node), machine.heap.mark, machine.path, value))
     return False
 
 
@@ -212,6 +229,10 @@ def _import(machine: Machine, node: ast.Import | ast.ImportFrom, frame: Frame) -
     file = frame.part.file
     value: Value
     for alias in node.names:
+        if machine.is_symbolic and (closed := modules.closed_import(machine, file, node, alias)):
+            top, value = closed
+            set_name(machine, frame, top, value)
+            continue
         if isinstance(node, ast.Import):
             module = modules.imported(machine, file, alias.name)
             top = alias.name.partition(".")[0]
@@ -237,7 +258,7 @@ def _declare(machine: Machine, node: ast.Global | ast.Nonlocal, frame: Frame) ->
 def _unread(machine: Machine, node: ast.stmt, frame: Frame) -> bool:
     """For `except*`, and for syntax that is newer than this module."""
     if any(isinstance(part, ast.Return) for part in walk(node)):
-        frame.exits.append(Exit(ast.Return, machine.heap.mark, Unknown()))
+        frame.exits.append(Exit(ast.Return, machine.heap.mark, machine.path, Unknown()))
     machine.escaping(*frame.entries.values())
     for name in names_bound_by(node):
         set_name(machine, frame, name, Unknown())

@@ -2,9 +2,12 @@
 
 import ast
 import copy
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from slice_engine.syntax.blocks import statements_within
 from slice_engine.syntax.nodes import (
+    MUTATORS,
     DefinitionNode,
     FunctionNode,
     bindings_in,
@@ -15,12 +18,8 @@ from slice_engine.syntax.nodes import (
     walk_scope,
 )
 
-MUTATORS = frozenset(
-    "append extend insert add update pop popitem remove discard clear setdefault sort reverse "
-    "popleft appendleft extendleft difference_update intersection_update "
-    "symmetric_difference_update".split()
-)
 ANY_NAME = "*"
+_ANSWERS = ast.Constant | ast.Compare | ast.BoolOp | ast.UnaryOp
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 names_bound_by = per_node(bound_names)
@@ -64,6 +63,31 @@ def names_changed_by(node: ast.AST) -> frozenset[str]:
             case ast.Nonlocal():
                 names.update(part.names)
     return frozenset(names | {ANY_NAME} if "__dict__" in names else names)
+
+
+@per_node
+def names_defined_by(node: ast.ClassDef) -> set[str]:
+    """Return a class's members, and the attributes that its methods set."""
+    methods = (member for member in node.body if isinstance(member, FunctionNode))
+    return bound_names(*node.body).union(*map(stores_in, methods))
+
+
+@per_node
+def stores_in(method: FunctionNode) -> dict[str, list[tuple[ast.AST, ast.expr | None]]]:
+    """For each attribute that a method sets, return the statements, with the value if it is plain."""
+    stores = defaultdict(list)
+    for statement in statements_within(method.body):
+        targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+        value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
+        for target in filter(None, targets):
+            parts = target.elts if isinstance(target, ast.Tuple) else [target]
+            values = getattr(value, "elts", []) if isinstance(target, ast.Tuple) else [value]
+            for index, part in enumerate(parts):
+                if isinstance(part, ast.Attribute):
+                    stores[part.attr].append(
+                        (statement, values[index] if len(values) == len(parts) else None)
+                    )
+    return dict(stores)
 
 
 def members_of(node: ast.ClassDef) -> dict[str, list[ast.stmt]]:
@@ -120,6 +144,62 @@ def only_binding(statement: ast.stmt, name: str) -> ast.stmt:
     else:
         return statement
     return lean
+
+
+@per_node
+def may_raise(function: FunctionNode | ast.Lambda) -> bool:
+    return any(isinstance(node, ast.Raise | ast.Assert) for node in walk(function))
+
+
+def before_the_work(function: FunctionNode) -> list[ast.stmt]:
+    """Return a body as far as its last check, and then up to the next loop."""
+    kinds = [{*map(type, statements_within([statement]))} for statement in function.body]
+    last = max(
+        (index for index, own in enumerate(kinds) if own & {ast.Raise, ast.Assert}), default=-1
+    )
+    loops = (
+        index for index, own in enumerate(kinds) if index > last and own & {ast.For, ast.While}
+    )
+    return function.body[: next(loops, None)]
+
+
+@per_node
+def discarded_in(function: FunctionNode | ast.Lambda) -> set[ast.expr]:
+    """Return the expressions that stand as statements."""
+    return {node.value for node in walk(function) if isinstance(node, ast.Expr)}
+
+
+@per_node
+def is_validator(function: FunctionNode | ast.Lambda) -> bool:
+    """Whether it only tests its arguments, and gives back one of them or the answer to a test."""
+    for node in walk(function):
+        match node:
+            case ast.Attribute(ctx=ast.Store()) if not _is_setter(function):
+                return False
+            case ast.Subscript(ctx=ast.Store()) | ast.Yield() | ast.YieldFrom() | ast.While():
+                return False
+            case ast.Return(ast.Call(_, [ast.Name()] | [ast.Name(), _], []) | ast.Name() | None):
+                pass
+            case ast.Return(result) if not isinstance(result, _ANSWERS):
+                return False
+    return True
+
+
+def _is_setter(function: FunctionNode | ast.Lambda) -> bool:
+    return "setter" in map(last_name, getattr(function, "decorator_list", ()))
+
+
+@per_node
+def tests_of_raises(function: ast.AST) -> dict[tuple[int, int], ast.expr]:
+    """For the position of each `assert`, and of each `raise` that an `if` is there for, the test."""
+    tests = {}
+    for node in walk(function):
+        match node:
+            case (ast.Assert(test) as last) | ast.If(
+                test, [ast.Raise() as last] | [_, ast.Raise() as last]
+            ):
+                tests[last.lineno, last.col_offset] = test
+    return tests
 
 
 def may_swallow(function: FunctionNode) -> bool:

@@ -9,10 +9,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Final, NamedTuple, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeAlias
 
+from msgspec import Struct
+
+from slice_engine.workspace.file import Location, Part
 from slice_engine.workspace.modules import Found
-from slice_engine.workspace.parts import Location, Part
 
 if TYPE_CHECKING:
     from slice_engine.interpreter.machine import Frame, Machine
@@ -25,6 +27,7 @@ CONTENT: Final = "<content>"
 ESCAPED: Final = "<escaped>"
 SHARED: Final = -1
 MOST_ITEMS: Final = 400
+VIEWS: Final = tuple[type, ...](map(type, ({}.keys(), {}.values(), {}.items())))
 
 
 class Undecided(Exception):
@@ -45,7 +48,11 @@ class Abstract:
 class Unknown(Abstract):
     """Each one is a value of its own, so two that are the same object are equal."""
 
-    __slots__ = ("operands", "operator", "type")
+    __slots__ = ("operands", "operator", "symbols", "type")
+    __match_args__ = ("operator", "operands")
+
+    symbols: frozenset[str]
+    """Set by `symbols_in`, when it is first asked."""
 
     def __init__(
         self, operator: str = "", operands: tuple[Value, ...] = (), type: type | None = None
@@ -244,7 +251,7 @@ class Class(Store, Distinct):
 
 
 class Instance(Store, Abstract):
-    __slots__ = ("cls", "is_exact", "made_at")
+    __slots__ = ("cls", "is_exact", "is_receiver", "made_at")
 
     def __init__(self, born: int, cls: Value, is_exact: bool = True, is_known: bool = True) -> None:
         self.born, self.cls = born, cls
@@ -252,6 +259,8 @@ class Instance(Store, Abstract):
         self.is_exact = is_exact
         """False where it may be of a subclass."""
         self.made_at: Place | None = None
+        self.is_receiver = False
+        """True for the `self` of a symbolic run, which keeps what is stored on it."""
 
     def _lacks(self, *methods: str) -> bool:
         """Whether it is certain to have `object`'s own behaviour for these."""
@@ -283,15 +292,15 @@ class Super(Abstract):
         self.owner, self.receiver = owner, receiver
 
 
-class Arguments(NamedTuple):
+class Arguments(Struct, gc=False):
     positional: tuple[Value, ...] = ()
-    keywords: dict[str, Value] = {}  # noqa: RUF012 (nothing changes it in place)
+    keywords: dict[str, Value] = {}
     is_open: bool = False
     """Whether an unknown `*` or `**` may give more."""
 
     @property
     def values(self) -> tuple[Value, ...]:
-        return *self.positional, *self.keywords.values()
+        return (*self.positional, *self.keywords.values()) if self.keywords else self.positional
 
     def after(self, first: Arguments) -> Arguments:
         positional, keywords = first.positional + self.positional, first.keywords | self.keywords
@@ -303,7 +312,7 @@ class Arguments(NamedTuple):
         return self.keywords.get(keyword, Unknown() if self.is_open else default)
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True, gc=False):
     part: Part
     node: ast.stmt | ast.expr
 
@@ -324,6 +333,10 @@ class Raised(Exception):
         """The calls that led to it, innermost first."""
         self.is_compiled = False
         """Whether a compiled function refuses its arguments."""
+
+
+def operator_of(value: Value) -> str:
+    return value.operator if type(value) is Unknown else ""
 
 
 def mro_of(cls: Value) -> list[Value]:
@@ -380,6 +393,35 @@ def is_plain(value: Value) -> bool:
     if isinstance(value, tuple | list | set | frozenset):
         return all(map(is_plain, value))
     return not isinstance(value, Abstract)
+
+
+def as_data(value: Value) -> Any:
+    """Return a plain value as Python's own."""
+    content = value.content if type(value) is Container else value
+    if type(content) is dict:
+        return {key: as_data(item) for key, item in content.items()}
+    return type(content)(map(as_data, content)) if type(content) in (list, tuple) else content
+
+
+def symbols_in(*values: Value, depth: int = 2) -> frozenset[str]:
+    """Return the parameters that values depend on, in a symbolic run."""
+    found: frozenset[str] = frozenset()
+    for value in values:
+        kind = type(value)
+        if kind is Unknown:
+            if not hasattr(value, "symbols"):
+                is_symbol = value.operator == "symbol"
+                value.symbols = (
+                    frozenset(value.operands[:1]) if is_symbol else symbols_in(*value.operands)
+                )
+            found |= value.symbols
+        elif kind in (tuple, list, dict):
+            found |= symbols_in(*(value.values() if kind is dict else value), depth=depth)
+        elif kind is Partial:
+            found |= symbols_in(value.arguments.values, depth=depth)
+        elif kind in (Container, Instance) and value.born != SHARED and depth:
+            found |= symbols_in(value.entries, depth=depth - 1)
+    return found
 
 
 def is_too_large(content: Any) -> bool:

@@ -1,22 +1,20 @@
-"""Read the conditions that annotations, field specifiers and contract decorators declare."""
+"""Read the tests that annotations, field specifiers and contract decorators declare.
+
+Each test is Python code, which the interpreter evaluates as if it opened the function's body.
+"""
 
 import ast
 import builtins
-import copy
-from collections.abc import Iterable, Iterator, Set
+import re
+from collections.abc import Iterator, Set
+from typing import NamedTuple
 
-from msgspec import Struct
-
-from slice_engine.readers.code import formulas as f
-from slice_engine.readers.code.calls import CallReader
-from slice_engine.readers.code.expressions import TermOf
-from slice_engine.readers.code.formulas import Fixed, Formula, Passed, apply
 from slice_engine.readers.commands import read_options
-from slice_engine.syntax.blocks import Code
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.conversions import CONVERTING, EVERY_FIELD, unvalidated_fields
 from slice_engine.syntax.function import OPTION_DECORATORS, Function
 from slice_engine.syntax.nodes import (
+    code_of,
     defaults_of,
     dotted_name,
     keyword_of,
@@ -26,23 +24,20 @@ from slice_engine.syntax.nodes import (
     parse_expression,
 )
 from slice_engine.syntax.signature import Signature
-from slice_engine.syntax.terms import Attribute, Global, Term
-from slice_engine.syntax.text import Span
 from slice_engine.syntax.type_hints import alternatives, annotated_parts, items_of, words_in
 
 VALIDATING = frozenset({"validate_call", "validate_arguments"})
 _TYPE_CHECKING = frozenset({"beartype", "typechecked"})
 """These enforce a `Literal`, and pass over the constraints of other libraries."""
 ENFORCING_DECORATORS = VALIDATING | _TYPE_CHECKING
-ALIAS = "alias"
-"""The test that a value fits the type that a name stands for, less the limits that follow."""
 CONTRACT_DECORATORS = frozenset({"require", "pre"})
 
-_BOUNDS = {"gt": "Gt", "ge": "GtE", "lt": "Lt", "le": "LtE"}
-_LENGTHS = {
-    **dict.fromkeys(["min_length", "min_items", "min_len"], "GtE"),
-    **dict.fromkeys(["max_length", "max_items", "max_len"], "LtE"),
-}
+_LIMITS = {
+    "gt": "{} > {}", "ge": "{} >= {}", "lt": "{} < {}", "le": "{} <= {}",
+    "multiple_of": "{} % {} == 0", "in_": "{} in {}", "instance_of": "isinstance({}, {})",
+    **dict.fromkeys(["min_length", "min_items", "min_len"], "len({}) >= {}"),
+    **dict.fromkeys(["max_length", "max_items", "max_len"], "len({}) <= {}"),
+}  # fmt: skip
 _FULL_NAMES = {"MinLen": "min_length", "MaxLen": "max_length", "MultipleOf": "multiple_of"}
 _WITH_KEYWORDS = frozenset(
     "Field Interval Len Meta Query Path StringConstraints "
@@ -57,31 +52,36 @@ _SIGNED_TYPES = {
     )
     for number in ("Int", "Float")
 }  # fmt: skip
-_Found = Iterator[tuple[Formula, ast.expr]]
 
 
-class Declaration(Struct, frozen=True, array_like=True):
-    test: Formula
-    """What a valid call makes true."""
-    span: Span
-    is_enforced: bool
+class Declaration(NamedTuple):
+    test: str
+    """What a valid call makes true. It is empty where that could not be read."""
+    node: ast.expr
+    names: dict[str, str]
+    """The parameter that each name in the test stands for."""
+    is_enforced: bool = True
     """Whether a library checks it on each call. An annotation alone checks nothing."""
-    message: str = ""
-    """How a contract decorator's message begins."""
+    message: ast.expr | None = None
+    alias: "Alias | None" = None
+    """In place of a test, a name that may be a type alias with tests of its own."""
 
 
-def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration, ...]:
-    arguments = [it for it in parameter_nodes(function.node) if it.annotation]
-    if not (arguments or function.node.decorator_list or isinstance(function, Constructor)):
-        return ()
-    reader = _Reader(function.block.code, term_of, function.signature)
+class Alias(NamedTuple):
+    name: ast.expr
+    is_optional: bool
+    replaced: Set[str]
+    """The limits that are set again around it."""
+
+
+def read_declarations(function: Function) -> Iterator[Declaration]:
     spec, decorators = function.node.args, function.decorators
-    is_enforced = function.signature.is_coercing or bool(decorators & VALIDATING)
+    arguments = [node for node in parameter_nodes(function.node) if node.annotation]
+    is_validated = function.signature.is_coercing or bool(decorators & VALIDATING)
     # Typer takes a command's choices from its annotations, and click from its options.
     is_typer_command = "command" in decorators and decorators.isdisjoint(OPTION_DECORATORS)
     is_type_checked = is_typer_command or bool(decorators & _TYPE_CHECKING)
     specifiers = defaults_of(function.node) if decorators & VALIDATING else {}
-    found: list[tuple[Formula, ast.expr, bool]] = []
     if isinstance(function, Constructor):
         skipped = unvalidated_fields(function.owner)
         arguments = [node for node in arguments if skipped.isdisjoint([node.arg, EVERY_FIELD])]
@@ -89,53 +89,61 @@ def read_declarations(function: Function, term_of: TermOf) -> tuple[Declaration,
             if field.specifier and field.specifier is field.node.value:
                 specifiers[field.parameter.name] = field.specifier
             if validator := keyword_of(field.specifier, "validator"):
-                tests = reader.validator(validator, Passed(field.parameter.name))
-                found += ((test, node, True) for test, node in tests)
-    found += (
-        (test, node, is_enforced or (is_type_checked and not isinstance(node, ast.Call)))
-        for argument in arguments
-        if argument not in (spec.vararg, spec.kwarg)
-        for test, node in reader.annotation(
-            argument.annotation, Passed(argument.arg), specifiers.get(argument.arg)
-        )
-    )
-    found += (
-        (_unless_none(Passed(name), test), node, True)
-        for name, test, node in read_options(function, reader.read)
-    )
-    span = function.block.code.span
-    return (
-        *(Declaration(test, span(node), enforced) for test, node, enforced in found),
-        *(
-            Declaration(test, span(node), True, _message_of(decorator))
-            for decorator in function.node.decorator_list
-            for test, node in reader.decorator(decorator)
-        ),
-    )
+                yield from _validator(validator, field.parameter.name)
+    for argument in (node for node in arguments if node not in (spec.vararg, spec.kwarg)):
+        for found in read_annotation(
+            argument.annotation, argument.arg, specifiers.get(argument.arg)
+        ):
+            is_of_type = is_type_checked and not isinstance(found.node, ast.Call)
+            yield found._replace(is_enforced=is_validated or is_of_type)
+    for name, test, option in read_options(function):
+        yield _optional(_declared(name, test, option))
+    for decorator in function.node.decorator_list:
+        if isinstance(decorator, ast.Call) and last_name(decorator) in CONTRACT_DECORATORS:
+            yield _precondition(decorator, function.signature)
 
 
-def read_alias(definition: str, subject: Formula, replaced: Iterable[Formula]) -> list[Formula]:
-    """Return the tests that a type alias declares, given the code on the right of its `=`."""
-    code = Code.parse(definition)
-    node = getattr(code.statements[0], "value", None) if code and code.statements else None
-    if not (code and node):
-        return []
-    reader = _Reader(code, lambda _: None, Signature("", ()))
-    return [
-        test for test, _ in reader.annotation(node, subject, None, {*map(f.value_of, replaced)})
-    ]
-
-
-def _message_of(decorator: ast.expr) -> str:
-    """Return icontract's description, or else the opening words of the error that it makes."""
-    error = keyword_of(decorator, "error") if isinstance(decorator, ast.Call) else None
-    match decorator, error:
-        case (ast.Call(args=[_, text, *_]), _) | (_, ast.Lambda(body=ast.Call(args=[text]))):
-            words = literal_value(
-                text.values[0] if isinstance(text, ast.JoinedStr) and text.values else text
-            )
-            return words if isinstance(words, str) else ""
-    return ""
+def read_annotation(
+    node: ast.expr | None,
+    name: str,
+    specifier: ast.expr | None = None,
+    replaced: Set[str] = frozenset(),
+    is_optional: bool = False,
+) -> Iterator[Declaration]:
+    """`specifier` is a default such as `Field(gt=0)`. `replaced` names limits that are set later."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        quoted = parse_expression(node.value) if "[" in node.value else None
+        for found in read_annotation(quoted, name, specifier, replaced, is_optional):
+            yield found if found.node is specifier else found._replace(node=node)
+        return
+    extras: list[ast.expr] = []
+    while parts := annotated_parts(node):
+        node, extras = parts[0], parts[1:] + extras
+    # pydantic applies these in order, and a later limit replaces an earlier one of its name.
+    for extra in reversed([*filter(None, [specifier, node]), *extras]):
+        if last_name(extra) in _SKIPPING:
+            return
+        limits = _limits_of(extra)
+        if tests := [
+            _limit(key, name, limits[key]) for key in limits if key in _LIMITS.keys() - replaced
+        ]:
+            yield _optional(_declared(name, " and ".join(tests) if all(tests) else "", extra))
+        replaced = {*replaced, *limits}
+    if not node or isinstance(node, ast.Call) or _limits_of(node):
+        return
+    options = alternatives(node)
+    kinds = [option for option in options if getattr(option, "value", "") is not None]
+    is_optional = is_optional or len(kinds) < len(options)
+    if kinds and all(
+        isinstance(kind, ast.Subscript) and last_name(kind) == "Literal" for kind in kinds
+    ):
+        choices = ", ".join(code_of(choice) for kind in kinds for choice in items_of(kind))
+        found = _declared(name, f"{name} in [{choices}]", node)
+        yield _optional(found) if is_optional else found
+    elif len(kinds) == 1 and kinds[0] is not node:
+        yield from read_annotation(kinds[0], name, None, replaced, is_optional)
+    elif isinstance(node, ast.Name | ast.Attribute) and not hasattr(builtins, dotted_name(node)):
+        yield _declared(name, "", node)._replace(alias=Alias(node, is_optional, replaced))
 
 
 def _limits_of(node: ast.expr) -> dict[str, ast.expr]:
@@ -155,126 +163,48 @@ def _limits_of(node: ast.expr) -> dict[str, ast.expr]:
     return {key: limit for key, limit in limits.items() if literal_value(limit) is not None}
 
 
-def _global(node: ast.AST) -> Term | None:
-    """Nothing follows the names within annotations, and nearly all are the module's."""
-    if isinstance(node, ast.Attribute):
-        return (owner := _global(node.value)) and Attribute(owner, node.attr)
-    return Global(node.id) if isinstance(node, ast.Name) else None
+def _validator(node: ast.expr, name: str) -> Iterator[Declaration]:
+    """Read the validators of attrs."""
+    key, arguments = last_name(node), node.args if isinstance(node, ast.Call) else []
+    if isinstance(node, ast.List | ast.Tuple) or key == "and_":
+        for part in getattr(node, "elts", arguments):
+            yield from _validator(part, name)
+    elif key == "optional" and len(arguments) == 1:
+        yield from map(_optional, _validator(arguments[0], name))
+    else:
+        is_read = key in _LIMITS and len(arguments) == 1
+        yield _declared(name, _limit(key, name, arguments[0]) if is_read else "", node)
 
 
-class _Reader:
-    def __init__(self, code: Code, term_of: TermOf, signature: Signature) -> None:
-        self.signature = signature
-        self.expressions = CallReader(
-            code, lambda node: term_of(node) or _global(node), "", signature.receiver
-        )
-        self.read = self.expressions.read
-
-    def annotation(
-        self,
-        node: ast.expr | None,
-        subject: Formula,
-        specifier: ast.expr | None = None,
-        replaced: Set[object] = frozenset(),
-    ) -> _Found:
-        """`specifier` is a default such as `Field(gt=0)`. `replaced` names limits that are set later."""
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            quoted = parse_expression(node.value) if "[" in node.value else None
-            for test, place in self.annotation(quoted, subject, specifier, replaced):
-                yield test, place if place is specifier else node
-            return
-        extras: list[ast.expr] = []
-        while parts := annotated_parts(node):
-            node, extras = parts[0], parts[1:] + extras
-        # pydantic applies these in order, and a later limit replaces an earlier one of its name.
-        for extra in reversed([*filter(None, [specifier, node]), *extras]):
-            if last_name(extra) in _SKIPPING:
-                return
-            limits = _limits_of(extra)
-            tests = (
-                self._limit(key, subject, limits[key]) for key in limits if key not in replaced
-            )
-            if known := [*filter(None, tests)]:
-                yield _unless_none(subject, f.joined("And", known)), extra
-            replaced = {*replaced, *limits}
-        if node and not (isinstance(node, ast.Call) or _limits_of(node)):
-            yield from self._type(node, subject, replaced)
-
-    def _type(self, node: ast.expr, subject: Formula, replaced: Set[object]) -> _Found:
-        options = alternatives(node)
-        kinds = [it for it in options if getattr(it, "value", "") is not None]
-        spared = [apply("Is", subject, f.NONE)] if len(kinds) < len(options) else []
-        if kinds and all(
-            isinstance(it, ast.Subscript) and last_name(it) == "Literal" for it in kinds
-        ):
-            choices = tuple(self.read(it) for kind in kinds for it in items_of(kind))
-            yield f.joined("Or", [*spared, apply("In", subject, f.Apply("Tuple", choices))]), node
-        elif len(kinds) == 1 and kinds[0] is not node:
-            for test, place in self.annotation(kinds[0], subject, None, replaced):
-                yield f.joined("Or", [*spared, test]), place
-        elif not hasattr(builtins, dotted_name(node)) and (term := _global(node)):
-            later = (Fixed(key) for key in sorted(map(str, replaced)))
-            yield apply(ALIAS, subject, f.Mention(term, dotted_name(node)), *later), node
-
-    def validator(self, node: ast.expr, subject: Formula) -> _Found:
-        """Read the validators of attrs."""
-        name, arguments = last_name(node), node.args if isinstance(node, ast.Call) else []
-        if isinstance(node, ast.List | ast.Tuple) or name == "and_":
-            for part in getattr(node, "elts", arguments):
-                yield from self.validator(part, subject)
-        elif len(arguments) != 1:
-            yield f.opaque(subject), node
-        elif name == "optional":
-            for test, place in self.validator(arguments[0], subject):
-                yield _unless_none(subject, test), place
-        elif name in ("in_", "instance_of"):
-            yield (
-                apply("In" if name == "in_" else "isinstance", subject, self.read(arguments[0])),
-                node,
-            )
-        else:
-            yield self._limit(name, subject, arguments[0]) or f.opaque(subject), node
-
-    def decorator(self, node: ast.expr) -> _Found:
-        """Read icontract's `require`, which binds by name, and deal's `pre`, which binds by place."""
-        if not (isinstance(node, ast.Call) and last_name(node) in CONTRACT_DECORATORS):
-            return
-        test = next(iter(node.args), None) or keyword_of(node, "condition")
-        enabled = keyword_of(node, "enabled")
-        if not isinstance(test, ast.Lambda) or (enabled and literal_value(enabled) is not True):
-            yield f.opaque(*map(Passed, self.signature.names)), node
-            return
-        own = [it.arg for it in test.args.args if it.arg != self.signature.receiver]
-        names = own if last_name(node) == "require" else self.signature.names
-        self.expressions.names = {name: Passed(it) for name, it in zip(own, names, strict=False)}
-        body = _WithoutRecord().visit(copy.deepcopy(test.body)) if own == ["_"] else test.body
-        if own == ["_"]:
-            self.expressions.names = {name: Passed(name) for name in self.signature.names}
-        yield self.read(body), test.body
-        self.expressions.names = {}
-
-    def _limit(self, key: str, subject: Formula, node: ast.expr) -> Formula | None:
-        is_known = key in _BOUNDS or key in _LENGTHS or key == "multiple_of"
-        if not is_known or (limit := self.read(node)) == f.NONE:
-            return None
-        if key in _BOUNDS:
-            return apply(_BOUNDS[key], subject, limit)
-        if key in _LENGTHS:
-            return apply(_LENGTHS[key], apply("len", subject), limit)
-        is_whole = type(limit) is Fixed and type(limit.value) is int
-        return (
-            apply("Eq", apply("Mod", subject, limit), Fixed(0)) if is_whole else f.opaque(subject)
-        )
+def _precondition(decorator: ast.Call, signature: Signature) -> Declaration:
+    """Read icontract's `require`, which binds by name, and deal's `pre`, which binds by place."""
+    test = next(iter(decorator.args), None) or keyword_of(decorator, "condition")
+    enabled, names = keyword_of(decorator, "enabled"), {name: name for name in signature.names}
+    if not isinstance(test, ast.Lambda) or (enabled and literal_value(enabled) is not True):
+        return Declaration("", decorator, names)
+    code, own = (
+        code_of(test.body),
+        [node.arg for node in test.args.args if node.arg != signature.receiver],
+    )
+    if own == ["_"]:  # deal also takes `lambda _: _.n > 0`.
+        code = re.sub(r"\b_\.", "", code)
+    elif last_name(decorator) == "pre":
+        names = dict(zip(own, names, strict=False))
+    match decorator.args, keyword_of(decorator, "error"):
+        case ([_, message, *_], _) | (_, ast.Lambda(body=ast.Call(args=[message]))):
+            return Declaration(code, test.body, names, message=message)
+    return Declaration(code, test.body, names)
 
 
-class _WithoutRecord(ast.NodeTransformer):
-    """deal also takes `lambda _: _.n > 0`."""
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        if dotted_name(node.value) == "_":
-            return ast.copy_location(ast.Name(node.attr, ast.Load()), node)
-        return self.generic_visit(node)
+def _limit(key: str, name: str, limit: ast.expr) -> str:
+    is_inexact = key == "multiple_of" and type(literal_value(limit)) is not int
+    return "" if is_inexact else _LIMITS[key].format(name, f"({code_of(limit)})")
 
 
-def _unless_none(subject: Formula, test: Formula) -> Formula:
-    return f.joined("Or", [apply("Is", subject, f.NONE), test])
+def _declared(name: str, test: str, node: ast.expr) -> Declaration:
+    return Declaration(test, node, {name: name})
+
+
+def _optional(found: Declaration) -> Declaration:
+    [name] = found.names
+    return found._replace(test=found.test and f"{name} is None or {found.test}")

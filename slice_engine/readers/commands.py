@@ -1,13 +1,12 @@
 """Read what the options of click and Typer let through to a command's parameters."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from slice_engine.readers.code import formulas as f
-from slice_engine.readers.code.formulas import Formula, Passed, apply
 from slice_engine.syntax.function import OPTION_DECORATORS, Function
 from slice_engine.syntax.nodes import (
     UNKNOWN,
+    code_of,
     defaults_of,
     keyword_of,
     last_name,
@@ -28,11 +27,10 @@ _TYPES = {
 """The types that we read, with their parameters."""
 _BEYOND_READING = frozenset({"**", "callback", "parser", "cls", "clamp", "multiple", "nargs"})
 """With one of these, the parameter gets something other than the one value that was tested."""
-_Read = Callable[[ast.expr], Formula]
 
 
-def read_options(function: Function, read: _Read) -> Iterator[tuple[str, Formula, ast.expr]]:
-    """Yield each test of a parameter's option, with its place. One that is left out gives None."""
+def read_options(function: Function) -> Iterator[tuple[str, str, ast.expr]]:
+    """Yield each parameter with a test of its option, empty if unread, and its place."""
     decorators, defaults = function.node.decorator_list, defaults_of(function.node)
     options = {
         _parameter_of(decorator): decorator
@@ -47,10 +45,10 @@ def read_options(function: Function, read: _Read) -> Iterator[tuple[str, Formula
         places = [defaults.get(name), *annotated_parts(argument.annotation)[1:]]
         of_typer = (place for place in places if last_name(place) in ("Option", "Argument"))
         if isinstance(option := options.get(name) or next(of_typer, None), ast.Call):
-            yield from ((name, test, option) for test in _tests(option, Passed(name), read))
+            yield from ((name, test, option) for test in _tests(option, name))
         if 0 < len(others) < len(decorators):
             # A command's other decorator may check it, or be an option that several commands share.
-            yield name, f.opaque(Passed(name)), others[0]
+            yield name, "", others[0]
 
 
 def _parameter_of(option: ast.Call) -> str:
@@ -62,22 +60,22 @@ def _parameter_of(option: ast.Call) -> str:
     return flag.partition("/")[0].strip("- ").replace("-", "_").lower()
 
 
-def _tests(option: ast.Call, subject: Formula, read: _Read) -> Iterator[Formula]:
+def _tests(option: ast.Call, name: str) -> Iterator[str]:
     kind = keyword_of(option, "type") or keyword_of(option, "click_type")
     parameters = _TYPES.get(last_name(kind)) if kind else ()
     given = _arguments_of(option, ())
     if isinstance(kind, ast.Call):
         given |= _arguments_of(kind, parameters or ())
-    switches = {name: literal_value(value) for name, value in given.items()}
+    switches = {key: literal_value(value) for key, value in given.items()}
     is_open = {end: switches.get(f"{end}_open", False) for end in ("min", "max")}
     if parameters is None or UNKNOWN in is_open.values() or any(map(switches.get, _BEYOND_READING)):
-        yield f.opaque(subject)
+        yield ""
         return
     if "choices" in given:
-        yield apply("In", subject, read(given["choices"]))
-    for end, operator in (("min", "Gt"), ("max", "Lt")):
+        yield f"{name} in ({code_of(given['choices'])})"
+    for end, operator in (("min", ">"), ("max", "<")):
         if end in given:
-            yield apply(operator if is_open[end] else f"{operator}E", subject, read(given[end]))
+            yield f"{name} {operator}{'=' * (not is_open[end])} ({code_of(given[end])})"
 
 
 def _arguments_of(call: ast.Call, parameters: tuple[str, ...]) -> dict[str, ast.expr]:

@@ -1,13 +1,12 @@
-"""All that is known of one callable from its own block, as plain data.
+"""What one callable's own definition says of its arguments. Each part is read when it is asked for.
 
 Spans count from the start of the block, but for `Condition.span`, which is within the docstring.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition, Grade, IsType, Kind
@@ -15,18 +14,12 @@ from slice_engine.contract.evaluate import Truth, judge
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.sorts import Sort, declared
 from slice_engine.contract.words import to_words
-from slice_engine.flow.block import Flow
 from slice_engine.readers.annotations import Declaration, read_declarations
-from slice_engine.readers.code.body import Body, Flaw
-from slice_engine.readers.code.reader import EMPTY, read_body
 from slice_engine.readers.docstring.specification import Conflict, Specification, specify
 from slice_engine.readers.obstacles import converters, local_obstacle
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import UNKNOWN, local_names
-from slice_engine.syntax.signature import Parameter
 from slice_engine.syntax.text import Span
 
-_QUESTION = re.compile(r"_?(?:is|has|can|may|should|looks)_")
 _RULED_OUT_BY = {
     "str": (IsType((Kind.INTEGER,)), IsType((Kind.NUMBER,))),
     **dict.fromkeys(["int", "float", "bool"], (IsType((Kind.STRING,)),)),
@@ -35,7 +28,6 @@ _MODAL = re.compile(
     r"must|should|shall|can ?not|can't|ha(?:s|ve) to|needs? to|require|only|never|야\b|안 ?(?:된|됩)",
     re.I,
 )
-_DOTTED_NAME = re.compile(r"(\w+)(?:\.\w+)*")
 
 
 class Documented(NamedTuple):
@@ -46,199 +38,144 @@ class Documented(NamedTuple):
     """Why it must get no guard, whatever the rest of the project holds."""
 
 
-class Ruled(NamedTuple):
-    """A condition that the docstring gives, and that something else in it rules out."""
-
-    condition: Condition
+class Flaw(NamedTuple):
     span: Span
-    reason: str
+    message: str
+    is_sure: bool = True
 
 
-class Default(Struct, frozen=True, array_like=True):
-    """A default that is not a literal."""
+class Contract:
+    def __init__(self, function: Function) -> None:
+        self._function = function
 
-    parameter: str
-    spelling: str
-    can_be_named: bool
-    """Whether the same words would mean it within the body."""
+    @classmethod
+    def of(
+        cls, conditions: Sequence[Condition], spec: Specification, function: Function
+    ) -> "Contract":
+        """Return one with other conditions than the rules have read, such as a model's."""
+        contract = cls(function)
+        contract.spec, contract.conditions = spec, conditions
+        return contract
 
+    @cached_property
+    def has_prose(self) -> bool:
+        return bool(self._function.docstring_owners and self._function.signature.parameters)
 
-class Details(Struct, frozen=True, array_like=True, omit_defaults=True):
-    """The part of a contract that holds no conditions, and so is quick to load."""
+    @cached_property
+    def spec(self) -> Specification:
+        return specify(self._function)
 
-    body: Body = EMPTY
-    declarations: tuple[Declaration, ...] = ()
-    types: dict[str, str] = {}
-    """Each parameter's annotation, or else its label in the docstring."""
-    annotated: tuple[str, ...] = ()
-    looks: dict[str, str] = {}
-    """For the others, "float" or "bool" where the default is one."""
-    converted: tuple[str, ...] = ()
-    defaults: tuple[Default, ...] = ()
-    has_body: bool = True
-    is_question: bool = False
-    is_public: bool = False
-    docstrings: tuple[Span, ...] = ()
-    raises: tuple[tuple[str, Span], ...] = ()
-    contract_only: tuple[Span, ...] = ()
-    unread: tuple[Flaw, ...] = ()
-    conflicts: tuple[Flaw, ...] = ()
+    @cached_property
+    def conditions(self) -> Sequence[Condition]:
+        return self.spec.conditions if self.has_prose else ()
 
-    def sorts(self, parameter: str, may_guess: bool = False) -> frozenset[Sort]:
-        """Return the sorts of value that a parameter is declared to take, None aside."""
-        text = self.types.get(parameter) or (may_guess and self.looks.get(parameter))
+    @property
+    def facts(self) -> Facts:
+        return self.spec.facts
+
+    @cached_property
+    def documented(self) -> list[Documented]:
+        return [
+            Documented(
+                condition,
+                self.locate(condition.span),
+                one_line(condition.span.of(self.spec.text), 200),
+                local_obstacle(condition, self._function, self.spec),
+            )
+            for condition in self.conditions
+        ]
+
+    @cached_property
+    def declarations(self) -> list[Declaration]:
+        return list(read_declarations(self._function))
+
+    @cached_property
+    def converted(self) -> set[str]:
+        """The parameters that may be changed or checked before the body sees them."""
+        return {name for name, _ in converters(self._function)}
+
+    @cached_property
+    def types(self) -> dict[str, str]:
+        """Each parameter's annotation, or else its label in the docstring."""
+        labels = self.spec.document.labels if self.has_prose else {}
+        parameters = self._function.signature.parameters
+        return labels | {own.name: own.annotation for own in parameters if own.annotation}
+
+    def sorts(self, name: str, may_guess: bool = False) -> frozenset[Sort]:
+        """Return the sorts of value that a parameter is declared to take, None aside.
+
+        A guess goes by a default that is a float or a bool.
+        """
+        text = self.types.get(name)
+        if not text and may_guess:
+            defaults = (
+                own.default_value for own in self._function.signature.parameters if own.name == name
+            )
+            text = next((type(it).__name__ for it in defaults if type(it) in (float, bool)), None)
         return declared(text).sorts - {Sort.NONE} if text else frozenset()
 
-    def is_integer(self, parameter: str) -> bool:
-        return self.sorts(parameter) - {Sort.SCALAR} == {Sort.INTEGER}
+    def is_integer(self, name: str) -> bool:
+        return self.sorts(name) - {Sort.SCALAR} == {Sort.INTEGER}
 
+    @property
+    def contract_only(self) -> list[Span]:
+        segments = self.spec.contract_only if self.has_prose else ()
+        return [self.locate(segment.span) for segment in segments]
 
-class Contract(NamedTuple):
-    details: Details
-    documented: tuple[Documented, ...] = ()
-    ruled_out: tuple[Ruled, ...] = ()
-    facts: Facts | None = None
-    """Only where something is documented."""
+    @property
+    def unread(self) -> list[Flaw]:
+        spans = self.spec.unread if self.has_prose else ()
+        return [Flaw(self.locate(span), self.spec.why_unread(span)) for span in spans]
 
+    def ruled_out(self) -> Iterator[tuple[Condition, str]]:
+        """Yield each condition that something else in the docstring rules out, with the reason."""
+        if self.has_prose:
+            yield from ((conflict.condition, conflict.reason) for conflict in self.spec.conflicts)
+            for item in self.spec.cancelled:
+                words = one_line(item.by.of(self.spec.text), 70)
+                yield item.condition, f'it is taken back by "{words}"'
 
-def read_contract(function: Function, flow: Flow, with_prose: bool = True) -> Contract | None:
-    signature, term_of = function.signature, flow.term
-    has_body = not (function.is_stub or function.is_declaration)
-    body = read_body(function, term_of) if has_body else EMPTY
-    declarations = read_declarations(function, term_of) if signature.parameters else ()
-    has_prose = with_prose and signature.parameters and function.docstring.strip()
-    spec = specify(function) if has_prose else None
-    if not (spec or declarations or body != EMPTY or not has_body):
-        return None
-    parameters = signature.parameters
-    labels = spec.document.labels if spec and (spec.conditions or body.refusals) else {}
-    details = Details(
-        body,
-        declarations,
-        labels | {it.name: it.annotation for it in parameters if it.annotation},
-        tuple(it.name for it in parameters if it.annotation) if spec else (),
-        {it.name: look for it in parameters if (look := _look_of(it))},
-        tuple(dict(converters(function))),
-        tuple(_defaults(function)) if spec else (),
-        has_body,
-        bool(_QUESTION.match(function.name)) or getattr(function.node.returns, "id", "") == "bool",
-        function.is_public,
-        *(_prose(function, spec, body) if spec else ()),
-    )
-    if not (spec and (spec.conditions or spec.conflicts or spec.cancelled)):
-        return Contract(details)
-    documented = _documented(spec.conditions, function, spec, body)
-    return Contract(details, documented, tuple(_ruled_out(function, spec)), spec.facts)
+    def conflicts(self) -> Iterator[Flaw]:
+        if not self.has_prose:
+            return
+        spec, function, signature = self.spec, self._function, self._function.signature
+        for conflict in spec.conflicts:
+            span = self.locate((conflict.example or conflict.condition).span)
+            yield Flaw(span, conflict.message, self._is_sure(conflict))
+        annotations = {parameter.name: parameter.annotation for parameter in signature.parameters}
+        for condition in spec.conditions:
+            annotation = annotations.get(condition.parameter)
+            if (
+                condition.predicate in _RULED_OUT_BY.get(annotation or "", ())
+                and not condition.when
+            ):
+                message = f"{to_words(condition)}, but its annotation is {annotation}"
+                yield Flaw(self.locate(condition.span), message)
+        # A decorator may add a parameter, and a base class may add a field.
+        is_partial = function.decorators - {"staticmethod", "classmethod"} or signature.is_partial
+        stale = () if is_partial else spec.stale_entries
+        # So many strangers are the parameters of something else, such as a decorator that it serves.
+        for entry in stale if len(stale) <= len(signature.parameters) + 1 else ():
+            if entry.states_rule:
+                message = f"this gives a rule for {entry.name}, which is not a parameter of {signature.called_as}"
+                yield Flaw(self.locate(entry.span), message)
 
+    def locate(self, span: Span) -> Span:
+        """Return where a part of the docstring's text stands in the block."""
+        return self._function.locate(span).shifted(-self._function.block.origin)
 
-def contract_with(
-    conditions: Sequence[Condition], spec: Specification, function: Function, read: Contract | None
-) -> Contract:
-    """Return a contract with other conditions than the rules have read, such as a model's."""
-    read = read or Contract(Details())
-    documented = _documented(conditions, function, spec, read.details.body)
-    return read._replace(documented=documented, facts=spec.facts)
-
-
-def _documented(
-    conditions: Sequence[Condition], function: Function, spec: Specification, body: Body
-) -> tuple[Documented, ...]:
-    return tuple(
-        Documented(
-            it,
-            _locate(function, it.span),
-            one_line(it.span.of(spec.text), 200),
-            local_obstacle(it, function, spec, body),
+    def _is_sure(self, conflict: Conflict) -> bool:
+        """Words that their own docstring belies are more often loose, or misread, than wrong."""
+        is_demanded = all(
+            side.grade is Grade.STATED
+            and (side.exception or _MODAL.search(self._sentence_of(side)))
+            for side in (conflict.condition, *(conflict.rivals or ()))
         )
-        for it in conditions
-    )
+        defaults = {own.name: own.default_value for own in self._function.signature.parameters}
+        calls = conflict.example.calls if conflict.example else [defaults]
+        is_of_another_sort = any(judge(conflict.condition, call) is Truth.CRASHES for call in calls)
+        return is_demanded and not (is_of_another_sort or conflict.condition.is_about_presence)
 
-
-def _look_of(parameter: Parameter) -> str | None:
-    default = (parameter.default or "").lstrip("-")
-    if default in ("True", "False"):
-        return "bool"
-    return "float" if default[:1].isdigit() and not default.isdigit() else None
-
-
-def _defaults(function: Function) -> Iterator[Default]:
-    for parameter in function.signature.parameters:
-        default = parameter.default
-        if (
-            default
-            and default not in ("None", "True", "False")
-            and parameter.default_value is UNKNOWN
-        ):
-            name = _DOTTED_NAME.fullmatch(default)
-            can_be_named = bool(name and name[1] not in local_names(function.node))
-            yield Default(parameter.name, default, can_be_named)
-
-
-def _prose(
-    function: Function, spec: Specification, body: Body
-) -> tuple[
-    tuple[Span, ...],
-    tuple[tuple[str, Span], ...],
-    tuple[Span, ...],
-    tuple[Flaw, ...],
-    tuple[Flaw, ...],
-]:
-    raises = spec.raises if body.refusals else ()
-    return (
-        tuple(span.shifted(-function.block.origin) for span in function.docstring_spans),
-        tuple((entry.name, _locate(function, entry.span)) for entry in raises),
-        tuple(_locate(function, segment.span) for segment in spec.contract_only),
-        tuple(Flaw(_locate(function, span), spec.why_unread(span)) for span in spec.unread),
-        tuple(_conflicts(function, spec)),
-    )
-
-
-def _conflicts(function: Function, spec: Specification) -> Iterator[Flaw]:
-    for conflict in spec.conflicts:
-        span = _locate(function, (conflict.example or conflict.condition).span)
-        yield Flaw(span, conflict.message, _is_sure(conflict, function, spec))
-    annotations = {it.name: it.annotation for it in function.signature.parameters}
-    for it in spec.conditions:
-        annotation = annotations.get(it.parameter)
-        if it.predicate in _RULED_OUT_BY.get(annotation or "", ()) and not it.when:
-            message = f"{to_words(it)}, but its annotation is {annotation}"
-            yield Flaw(_locate(function, it.span), message)
-    # A decorator may add a parameter, and a base class may add a field.
-    is_whole = not (
-        function.decorators - {"staticmethod", "classmethod"} or function.signature.is_partial
-    )
-    stale = spec.stale_entries if is_whole else ()
-    # So many strangers are the parameters of something else, such as a decorator that it serves.
-    for entry in stale if len(stale) <= len(function.signature.parameters) + 1 else ():
-        if entry.states_rule:
-            message = f"this gives a rule for {entry.name}, which is not a parameter of {function.signature.called_as}"
-            yield Flaw(_locate(function, entry.span), message)
-
-
-def _is_sure(conflict: Conflict, function: Function, spec: Specification) -> bool:
-    """Words that their own docstring belies are more often loose, or misread, than wrong."""
-    sides = (conflict.condition, *(conflict.rivals or ()))
-    is_demanded = all(
-        it.grade is Grade.STATED and (it.exception or _MODAL.search(_sentence_of(it, spec)))
-        for it in sides
-    )
-    defaults = {it.name: it.default_value for it in function.signature.parameters}
-    is_of_another_sort = judge(conflict.condition, defaults) is Truth.CRASHES
-    return is_demanded and not (is_of_another_sort or conflict.condition.is_about_presence)
-
-
-def _sentence_of(condition: Condition, spec: Specification) -> str:
-    around = (it.text for it in spec.segments if it.span.overlaps(condition.span))
-    return " ".join(around) or condition.span.of(spec.text)
-
-
-def _ruled_out(function: Function, spec: Specification) -> Iterator[Ruled]:
-    for conflict in spec.conflicts:
-        yield Ruled(conflict.condition, _locate(function, conflict.condition.span), conflict.reason)
-    for item in spec.cancelled:
-        reason = f'it is taken back by "{one_line(item.by.of(spec.text), 70)}"'
-        yield Ruled(item.condition, _locate(function, item.condition.span), reason)
-
-
-def _locate(function: Function, span: Span) -> Span:
-    return function.locate(span).shifted(-function.block.origin)
+    def _sentence_of(self, condition: Condition) -> str:
+        around = (part.text for part in self.spec.segments if part.span.overlaps(condition.span))
+        return " ".join(around) or condition.span.of(self.spec.text)

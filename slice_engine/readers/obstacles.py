@@ -9,7 +9,6 @@ from slice_engine.contract.conditions import Condition, Constant, OneOf
 from slice_engine.contract.obstacles import obstacle
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS, VALIDATING
-from slice_engine.readers.code.body import Body
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.compiled import has_compiling_decorator
 from slice_engine.syntax.constructor import Constructor
@@ -21,7 +20,6 @@ _HARMLESS_DECORATORS = frozenset(
     "lru_cache cache wraps retry timeout deprecated staticmethod classmethod setter".split()
 )
 _READ_DECORATORS = CONTRACT_DECORATORS | ENFORCING_DECORATORS | OPTION_DECORATORS
-_CHECKING_DECORATOR = re.compile(r"valid|require|contract|check|^pre$", re.IGNORECASE)
 _OPERATOR = re.compile(
     r"__[ri]?(?:add|sub|mul|matmul|truediv|floordiv|mod|divmod|pow|[lr]shift|and|x?or|[lg][te])__"
 )
@@ -50,9 +48,7 @@ def converters(function: Function) -> Iterator[tuple[str, str]]:
                 yield argument.arg, f"@{name}"
         if name in _HARMLESS_DECORATORS | _READ_DECORATORS:
             continue
-        if _CHECKING_DECORATOR.search(name):
-            yield from ((it, f"@{name}") for it in names)
-        elif isinstance(decorator, ast.Call):
+        if isinstance(decorator, ast.Call):
             marks = [it.value for it in walk(*decorator.args) if isinstance(it, ast.Constant)]
             marks += [keyword.arg for keyword in decorator.keywords]
             shift = bool(function.signature.receiver)
@@ -61,9 +57,7 @@ def converters(function: Function) -> Iterator[tuple[str, str]]:
                     yield parameter_name, f"@{name}"
 
 
-def local_obstacle(
-    condition: Condition, function: Function, spec: Specification, body: Body
-) -> str | None:
+def local_obstacle(condition: Condition, function: Function, spec: Specification) -> str | None:
     if has_compiling_decorator(function):
         return "a decorator compiles the function"
     if isinstance(function, Constructor) and function.obstacle:
@@ -74,11 +68,11 @@ def local_obstacle(
     if function.signature.is_coercing and is_about_types(condition.predicate):
         return "the argument is converted to its annotated type first"
     wrappers = function.decorators - _HARMLESS_DECORATORS - CONTRACT_DECORATORS
-    if condition.parameter not in body.used and wrappers:
+    if wrappers and not function.uses(condition.parameter):
         return "the body never uses the argument, so a decorator may"
     return (
         _protocol(condition, function)
-        or _hidden_exception(condition, spec, body)
+        or _hidden_exception(condition, function, spec)
         or _unlisted_choice(condition, function)
         or obstacle(condition, spec.facts)
     )
@@ -116,9 +110,9 @@ def _protocol(condition: Condition, function: Function) -> str | None:
     return None
 
 
-def _hidden_exception(condition: Condition, spec: Specification, body: Body) -> str | None:
+def _hidden_exception(condition: Condition, function: Function, spec: Specification) -> str | None:
     """A guard in front of an exception that is documented in words we did not read would replace it."""
-    if condition.exception or not (condition.parameter in body.used or body.raised):
+    if condition.exception or not (spec.raises and function.uses(condition.parameter)):
         return None
     for entry in spec.raises:
         is_read = any(

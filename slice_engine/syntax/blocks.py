@@ -84,12 +84,23 @@ class Code:
         return bindings_in(self.statements)
 
     @functools.cached_property
+    def assigned_globals(self) -> set[str]:
+        """The global names that its functions assign."""
+        return {
+            name
+            for node, _ in (self.definitions if "global" in self.text else ())
+            for statement in statements_within(node.body)
+            if isinstance(statement, ast.Global)
+            for name in bound_names(*node.body).intersection(statement.names)
+        }
+
+    @functools.cached_property
     def origins(self) -> dict[str, str]:
         """The full name behind each global name that it imports, also within an `if` or a `try`."""
         if "import" not in self.text:
             return {}
         found: dict[str, str] = {}
-        for node in _statements(self.statements):
+        for node in statements_within(self.statements):
             if isinstance(node, ast.Import):
                 packages = (
                     alias.name.partition(".")[0] for alias in node.names if not alias.asname
@@ -202,22 +213,20 @@ def _next_code(text: str, start: int, stop: int, known: MutableMapping[str, Code
 def _definitions(
     nodes: list[ast.stmt], parents: tuple[DefinitionNode, ...]
 ) -> Iterator[tuple[DefinitionNode, tuple[DefinitionNode, ...]]]:
-    for node in _statements(nodes):
+    for node in statements_within(nodes):
         if isinstance(node, DefinitionNode):
             yield node, parents
             yield from _definitions(node.body, (*parents, node))
 
 
-def _statements(nodes: list[ast.stmt]) -> Iterator[ast.AST]:
-    """Yield the simple statements and the definitions of one scope, in source order."""
-    pending: list[ast.AST] = list(reversed(nodes))
+def statements_within(nodes: list[ast.stmt]) -> list[ast.AST]:
+    """Return the statements of one scope at any depth, with its handlers and cases, in order."""
+    found, pending = [], list[ast.AST](reversed(nodes))
     while pending:
-        node = pending.pop()
-        if fields := _SUITES.get(type(node)):
-            for field in fields:
-                pending += reversed(getattr(node, field))
-        else:
-            yield node
+        found.append(node := pending.pop())
+        for field in _SUITES.get(type(node), ()):
+            pending += reversed(getattr(node, field))
+    return found
 
 
 def _try_parse(text: str) -> ast.Module | None:

@@ -139,6 +139,9 @@ class Constructor(Function):
         spelled = {f"self.{field.attribute}": field.parameter.name for field in self.fields}
         return with_uses(self.signature, list(methods_of(self.owner).values()), spelled)
 
+    def uses(self, parameter: str) -> bool:
+        return True
+
     @property
     def is_stub(self) -> bool:
         return False

@@ -15,9 +15,12 @@ from slice_engine.syntax.nodes import (
     dotted_name,
     is_placeholder,
     last_name,
+    literal_value,
     methods_of,
+    names_in,
     per_node,
     statements_of,
+    walk_scope,
 )
 from slice_engine.syntax.signature import (
     Passing,
@@ -163,6 +166,27 @@ class Function:
         return any(last_name(base) == "Protocol" for base in bases) or any(
             name == "overload" or name.startswith("abstract") for name in self.decorators
         )
+
+    @property
+    def has_body(self) -> bool:
+        return not (self.is_stub or self.is_declaration)
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it answers yes or no."""
+        results = [
+            node.value for node in walk_scope(*self.node.body) if isinstance(node, ast.Return)
+        ]
+        is_tested = bool(results) and all(
+            isinstance(result, ast.Compare | ast.BoolOp)
+            or type(literal_value(result)) is bool
+            or last_name(result) in ("all", "any", "bool")
+            for result in results
+        )
+        return is_tested or last_name(self.node.returns) == "bool"
+
+    def uses(self, parameter: str) -> bool:
+        return not {parameter, "locals"}.isdisjoint(names_in(*self.node.body))
 
     def span_of(self, node: ast.stmt | ast.expr | ast.arg) -> Span:
         return self.block.code.span(node).shifted(self.block.origin)

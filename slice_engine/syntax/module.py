@@ -4,6 +4,7 @@ import ast
 import difflib
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -43,15 +44,16 @@ class Module:
         path: Path | None = None,
         previous: "Module | None" = None,
         only: list[Span] | None = None,
+        parsed: Sequence[Block] = (),
     ) -> None:
-        """Parse the text, or `only` some of it. What is unchanged since `previous` is reused."""
+        """Parse the text, or `only` some of it. The blocks of `previous`, or those `parsed`, are reused."""
         self.text = text
         self.path = path
         self.cells: list[Span] = cell_spans(text)
         """In a notebook, the cells. Each is parsed by itself."""
         regions = [] if self.is_too_large else only or self._regions
         blocks, broken = split_blocks(
-            text, regions, previous.blocks if previous else (), are_cells=bool(self.cells)
+            text, regions, previous.blocks if previous else parsed, are_cells=bool(self.cells)
         )
         self.blocks: list[Block] = blocks
         self.broken: list[Span] = broken

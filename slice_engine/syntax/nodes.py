@@ -20,6 +20,13 @@ STRING: Final = "|".join(
     + [rf"{q}(?:[^{q}\\\r\n]++|\\\r\n|\\[\s\S])*+{q}" for q in "\"'"]
 )
 
+MUTATORS: Final = frozenset(
+    "append extend insert add update pop popitem remove discard clear setdefault sort reverse "
+    "popleft appendleft extendleft difference_update intersection_update "
+    "symmetric_difference_update".split()
+)
+"""The methods that change a built-in container."""
+
 UNKNOWN: Final = object()
 """Stands for the value of an expression that is not a literal."""
 

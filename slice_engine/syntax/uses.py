@@ -85,6 +85,20 @@ def uses_in(function: FunctionNode) -> dict[str, set[Use]]:
     return uses
 
 
+def is_always_used(function: FunctionNode, name: str) -> bool:
+    """Whether every call that returns reads a name, other than to test it."""
+    for statement in function.body:
+        parts = walk(statement)
+        if hasattr(statement, "body"):
+            if any(isinstance(part, ast.Return) for part in parts):
+                return False
+        elif not isinstance(statement, ast.Assert) and any(
+            getattr(part, "id", "") == name for part in parts
+        ):
+            return True
+    return False
+
+
 EVERY_NAME = "*"
 _ARRAY_LIBRARIES = frozenset("np numpy xp jnp torch tf pd pandas cp".split())
 _USE_BY_CALLEE = {

@@ -1,4 +1,4 @@
-"""Keep what is known of a file on disk, under the hash of its content.
+"""Keep results on disk, under the hash of what they were worked out from.
 
 Any entry may be missing, and then it is worked out again. So no failure here is an error.
 """

@@ -1,68 +1,84 @@
-"""One file as the workspace knows it: an open text over the disk's, and the cache over parsing."""
+"""A file as the workspace knows it, with its blocks and their callables.
 
-from collections.abc import Hashable, Iterable
+An open text stands over the disk's. Each block stays the same object while others are edited, so
+what was worked out from it is kept.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
-from slice_engine.flow.block import Flow
-from slice_engine.flow.outline import Call
 from slice_engine.readers.contract import Contract
-from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.blocks import Block, Code
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import cell_spans, place_in
+from slice_engine.syntax.sections import Section, sections_of
 from slice_engine.syntax.text import Lines, Place, Span
-from slice_engine.workspace import codec
-from slice_engine.workspace.parts import DormantPart, LivePart, Part, Routine, StoredPart
-from slice_engine.workspace.record import UNNAMED, Alias, Record, name_called, words_of
-from slice_engine.workspace.requirements import required_modules
-from slice_engine.workspace.sights import Look
+from slice_engine.workspace import searches
+from slice_engine.workspace.memo import Memo
+from slice_engine.workspace.pace import Pace
+from slice_engine.workspace.searches import Kind, Search
+from slice_engine.workspace.sights import Look, Sights
 from slice_engine.workspace.stamp import Stamp, stamp_of
-from slice_engine.workspace.store import Store, decode_record
-from slice_engine.workspace.summary import ModuleSummary
 
-ANY_SUMMARY = "any summary"
-"""What a search of the whole project depends on."""
-
-
-def calls_named(name: str) -> Hashable:
-    return "calls named", name
+ANY_SEARCH = "any search"
+"""What each search of a project depends on."""
 
 
 class File:
-    def __init__(self, path: Path, store: Store) -> None:
+    def __init__(self, path: Path, memo: Memo, pace: Pace, sights: Sights) -> None:
         self.path = path
-        self.store = store
+        self.memo, self.pace, self._sights = memo, pace, sights
         self.module: Module | None = None
         """Its text while it is open."""
         self.problem: str | None = None
         """Why it could not be read, once that has been tried."""
         self.skipped: str | None = None
         """Why it has no text for us, though it is in order."""
-        self._saved: str | None = None
         self._stamp: Stamp | None = None
-        self._whole: bytes | None = None
-        self._record: Record | None = None
-        self._parts: list[Part] | None = None
-        self._lines: tuple[Lines, list[Span]] | None = None
 
     @property
     def text(self) -> str:
         """A file that cannot be read is taken for empty."""
-        if self.module:
-            return self.module.text
-        self._saved = self._read() if self._saved is None else self._saved
-        return self._saved
+        return self.module.text if self.module else self.saved
+
+    @cached_property
+    def saved(self) -> str:
+        self._stamp = stamp_of(self.path)
+        self._sights[Look.FILE, str(self.path)] = ascii(self._stamp)
+        try:
+            source = SourceFile.read(self.path)
+        except SliceError as error:
+            self.problem = str(error)
+            return ""
+        self.skipped = source.skipped
+        return source.text
 
     @property
     def is_stale(self) -> bool:
         """Whether the disk has changed since it was read."""
         return not self.module and self._stamp is not None and self._stamp != stamp_of(self.path)
 
-    @property
-    def is_whole(self) -> bool:
-        return self._whole is not None
+    @cached_property
+    def whole(self) -> Module:
+        """All of it, parsed."""
+        if self.module:
+            return self.module
+        parts = vars(self).get("parts", ())
+        module = Module(
+            self.text, parsed=[part.block for part in parts if part.is_parsed and part.block]
+        )
+        blocks = {(block.origin, block.code.text): block for block in module.blocks}
+        for part in parts:
+            if not part.is_parsed and (block := blocks.get((part.origin, part.text))):
+                part.move(block, module.functions_by_block[block])
+        return module
 
     @property
     def lines(self) -> Lines:
@@ -77,155 +93,283 @@ class File:
         first = lines.position(cells[place.cell - 1].start)[0] if place.cell else 0
         return lines.span(first + place.line - 1).of(self.text)
 
-    @property
-    def syntax_errors(self) -> list[tuple[Span, str]]:
-        return (self.module or self._stored).syntax_errors
+    @cached_property
+    def parts(self) -> list["Part"]:
+        """Of a file that is only consulted, each lone definition is parsed when it is asked for."""
+        module, sections = self._parsed
+        parts = [Part(self, *pair) for pair in module.functions_by_block.items()]
+        return sorted([*parts, *(Part(self, section) for section in sections)], key=_origin)
 
     @property
-    def required(self) -> list[str]:
-        """The modules that it needs, if it is open or whole."""
-        return required_modules(self.module) if self.module else self._stored.required
-
-    @property
-    def parts(self) -> list[Part]:
-        if self._parts is None:
-            pairs = enumerate(zip(self._stored.origins, self._stored.outlines, strict=True))
-            parts: list[Part] = [StoredPart(self, *pair, number) for number, pair in pairs]
-            parts += (DormantPart(self, section) for section in self._stored.dormant)
-            self._parts = sorted(parts, key=lambda part: part.origin)
-        return self._parts
-
-    @property
-    def routines(self) -> list[Routine]:
+    def routines(self) -> list["Routine"]:
         return [routine for part in self.parts for routine in part.routines]
 
     @property
-    def summary(self) -> ModuleSummary:
-        self.store.memo.note(self, self)
-        return self.store.memo.get(self, lambda: ModuleSummary(self.parts))
-
-    def aliases_of(self, name: str) -> set[Alias]:
-        """Return the names here that may be made from a name."""
-
-        def gather() -> set[Alias]:
-            self.store.memo.note(self, self)
-            parts = (it for it in self.parts if it.may_mention(name))
-            return {alias for part in parts for alias in part.aliases.get(name, ())}
-
-        return self.store.memo.get(("aliases", self, name), gather)
+    def origins(self) -> dict[str, str]:
+        """The full name behind each imported global name."""
+        return self._parsed[0].origins
 
     @property
-    def mentions(self) -> Iterable[str]:
-        """At least the names that it calls, sets, or gives another name."""
-        return self._stored.mentions if self._whole else words_of(self._saved or self._read())
+    def is_broken(self) -> bool:
+        """Whether it may bind more names than we could read."""
+        return bool(self._parsed[0].broken)
 
-    def routine_of(self, function: Function) -> Routine:
+    def routine_of(self, function: Function) -> "Routine":
         """Return a function of the open text."""
-        parts = (it for it in self.parts if isinstance(it, LivePart))
-        part = next(it for it in parts if it.block == function.block)
+        part = next(part for part in self.parts if part.block == function.block)
         return part.routines[part.functions.index(function)]
 
-    def calls(self, name: str) -> list[tuple[Part, Call]]:
-        self.store.memo.note(self, self)
-        self.store.memo.note(calls_named(name))
-        parts = (it for it in self.parts if name == UNNAMED or it.may_mention(name))
-        return [(part, call) for part in parts for call in part.calls_named(name)]
+    def binding(self, name: str) -> list["Part"]:
+        """Return the parts that bind a global name, or whose functions may assign it."""
+        self.memo.note(self, self)
+        self.memo.note(
+            (self, (Kind.BINDS, name))
+        )  # It equals the `Search`, and is quicker to make.
+        # Most of a large package's modules can be ruled out without parsing them.
+        is_possible = "_binders" in vars(self) or ("import *" if name == "*" else name) in self.text
+        return self._noted(self._binders.get(name, ())) if is_possible else []
 
-    def parse(self, span: Span) -> Block | None:
-        """Return the block that starts a stretch of the saved text."""
-        self.store.pace.step()
-        module = Module(self.text) if cell_spans(self.text) else Module(self.text, only=[span])
-        return next((block for block in module.blocks if block.origin == span.start), None)
+    def matching(self, search: Search) -> list["Part"]:
+        self.memo.note(self)
+        self.memo.note((self, search))
+        if search.name not in self.text or (
+            search.kind is Kind.CHANGES and not searches.may_change(self.text, search.name)
+        ):
+            return []
+        return self._noted(part for part in self.parts if part.matches(search))
 
-    def load(self, whole: bytes) -> None:
-        """Take its whole record, encoded."""
-        self._whole = whole
-
-    def stored_contract(self, block: int | Span, index: int, with_prose: bool) -> Contract | None:
-        contracts = self._stored.contracts
-        if contracts and isinstance(block, int):
-            data = contracts[block][index]
-        else:
-            data = self.store.contract(self.text, block, index, with_prose)
-        contract: Contract | None = codec.decode(data)
-        return contract
+    def all_parts(self) -> list["Part"]:
+        """Return its parts, for an answer that depends on every edit."""
+        self.memo.note(self, self)
+        self.memo.note((self, "text"))
+        return self.parts
 
     def open(self, module: Module) -> None:
         """Take a text over the disk's, and forget only what depends on the blocks that differ."""
         if not self.module:
             self.close()
-        old = {
-            _identity(it.block, it.functions): it
-            for it in self._parts or ()
-            if isinstance(it, LivePart)
-        }
-        kept = [old.pop(_identity(*pair), None) for pair in module.functions_by_block.items()]
-        edited = {_names(it.functions): it for it in old.values() if it.known_outline}
-        before = self._parts
-        self.module, self._lines, self._parts = module, None, []
-        for part, (block, functions) in zip(kept, module.functions_by_block.items(), strict=True):
-            part = part or self._rewritten(edited.pop(_names(functions), None), block, functions)
-            part = part or LivePart(self, block, functions)
+        before = self.parts if self.module else []
+        old = {_identity(part.block, part.functions): part for part in before}
+        self._clear()
+        self.module, self.parts = module, []
+        for block, functions in module.functions_by_block.items():
+            part = old.pop(_identity(block, functions), None) or Part(self, block, functions)
             part.move(block, functions)
-            self._parts.append(part)
-        if self._parts != before:
-            self._forget(set(before or ()) - set(self._parts))
+            self.parts.append(part)
+        if not before:
+            return
+        gone, new = {*old.values()}, {*self.parts}.difference(before)
+        answers = _searches_matching(new)
+        self.memo.forget((self, "text"), *gone, *answers, *((self, search) for search in answers))
+        kept = [part for part in before if part not in gone]
+        if kept != sorted(kept, key=_origin):
+            self.memo.forget(self)
 
     def close(self) -> None:
         """Forget all, so that the disk is read afresh."""
-        self._forget(self._parts or ())
-        self.module = self.problem = self.skipped = None
-        self._saved = self._stamp = self._whole = self._record = self._parts = self._lines = None
+        self.memo.forget(self, ANY_SEARCH, *vars(self).get("parts", ()))
+        self.module = self.problem = self.skipped = self._stamp = None
+        self._clear()
 
-    def _read(self) -> str:
-        self._stamp = stamp_of(self.path) if self._stamp is None else self._stamp
-        self.store.sights[Look.FILE, str(self.path)] = ascii(self._stamp)
-        try:
-            source = SourceFile.read(self.path)
-        except SliceError as error:
-            self.problem = str(error)
-            return ""
-        self.skipped = source.skipped
-        return source.text
+    def searches(self) -> set[Search]:
+        """Return every search that finds something here."""
+        return _searches_matching(self.parts)
 
-    def _rewritten(
-        self, part: LivePart | None, block: Block, functions: list[Function]
-    ) -> LivePart | None:
-        """Reuse an edited block's part, if the edit has left its summary alone."""
-        if not part or (flow := Flow(block, functions)).outline.summary != part.outline.summary:
-            return None
-        if flow.outline.calls != part.outline.calls:
-            calls = (*flow.outline.calls, *part.outline.calls)
-            self.store.memo.forget(*(calls_named(name_called(call)) for call in calls))
-        part.move(block, functions)
-        part.rewrite(flow)
-        self.store.memo.forget(part)
-        return part
+    def _clear(self) -> None:
+        for name in ("saved", "whole", "parts", "_parsed", "_binders", "_measured"):
+            vars(self).pop(name, None)
 
-    def _forget(self, gone: Iterable[Part]) -> None:
-        self.store.memo.forget(self, ANY_SUMMARY)
-        for part in gone:
-            self.store.memo.forget(part, *part.known_routines)
+    def _noted(self, parts: Iterable["Part"]) -> list["Part"]:
+        found = list(parts)
+        for part in found:
+            self.memo.note(part, self)
+        return found
 
-    @property
-    def _stored(self) -> Record:
-        if not self._record:
-            self._record = (
-                decode_record(self._whole) if self._whole else self.store.sketch(self.text)
+    @cached_property
+    def _parsed(self) -> tuple[Module, list[Section]]:
+        if self.module or "whole" in vars(self) or cell_spans(self.text):
+            return self.whole, []
+        with self.pace.step():
+            sections = list(sections_of(self.text))
+            module = Module(
+                self.text, only=[section.span for section in sections if not section.name]
             )
-        return self._record
+        return module, [section for section in sections if section.name and not module.is_too_large]
 
-    @property
+    @cached_property
+    def _binders(self) -> dict[str, list["Part"]]:
+        binders = defaultdict(list)
+        for part in self.parts:
+            for name in part.names:
+                binders[name].append(part)
+        return binders
+
+    @cached_property
     def _measured(self) -> tuple[Lines, list[Span]]:
         if self.module:
             return self.module.lines, self.module.cells
-        self._lines = self._lines or (Lines(self.text), cell_spans(self.text))
-        return self._lines
+        return Lines(self.text), cell_spans(self.text)
 
 
-def _identity(block: Block, functions: list[Function]) -> Hashable:
-    return block._replace(origin=0), *(function.node for function in functions)
+class Part:
+    """A block of a file. The spans within it count from `origin`, which moves with edits."""
+
+    def __init__(
+        self, file: File, source: Block | Section, functions: list[Function] | None = None
+    ) -> None:
+        self.file = file
+        if isinstance(source, Block):
+            self.text, self.names = source.code.text, _names_bound_in(source)
+            self.move(source, functions or [])
+        else:
+            self.text, self.names = source.span.of(file.text), {source.name}
+            self.origin = source.span.start
+
+    def move(self, block: Block, functions: list[Function]) -> None:
+        self.origin, self._parsed = block.origin, (block, functions)
+
+    @property
+    def is_parsed(self) -> bool:
+        return "_parsed" in vars(self)
+
+    @property
+    def block(self) -> Block | None:
+        """Its syntax, unless that is broken."""
+        return self._parsed[0]
+
+    @property
+    def functions(self) -> list[Function]:
+        return self._parsed[1]
+
+    @property
+    def code(self) -> Code:
+        assert self.block
+        return self.block.code
+
+    @property
+    def statements(self) -> list[ast.stmt]:
+        """Those that stand at the top of the module."""
+        return _top_statements(self.block) if self.block else []
+
+    @property
+    def bindings(self) -> dict[str, list[ast.stmt]]:
+        return self.code.bindings if self.statements else {}
+
+    @cached_property
+    def routines(self) -> list["Routine"]:
+        return [Routine(self, index) for index in range(len(self.functions))]
+
+    def routine_at(self, node: ast.AST) -> "Routine | None":
+        """Return a function by its definition, or a generated constructor by its class's."""
+        return self._routines_by_node.get(node)
+
+    def matches(self, search: Search) -> bool:
+        kind, name = search
+        if name not in self.text:
+            return False
+        if kind is Kind.CHANGES:
+            return searches.may_change(self.text, name) and name in self.changed
+        return name in (self.aliases if kind is Kind.RENAMES else self.words)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return searches.words_in(self.text)
+
+    @cached_property
+    def aliases(self) -> dict[str, set[str]]:
+        return searches.aliases_in(self.text)
+
+    @cached_property
+    def changed(self) -> set[str]:
+        return {*searches.names_changed_in(self.code.statements if self.block else ())}
+
+    @cached_property
+    def _routines_by_node(self) -> dict[ast.AST, "Routine"]:
+        return {routine.function.definition: routine for routine in self.routines}
+
+    @cached_property
+    def _parsed(self) -> tuple[Block | None, list[Function]]:
+        origins = self.file.origins  # They say whether a class has fields.
+        with self.file.pace.step():
+            module = Module(self.file.text, only=[Span(self.origin, self.origin + len(self.text))])
+        module.origins = origins
+        own = (pair for pair in module.functions_by_block.items() if pair[0].origin == self.origin)
+        return next(own, (None, []))
 
 
-def _names(functions: list[Function]) -> Hashable:
-    return tuple(function.qualified_name for function in functions)
+class Location(NamedTuple):
+    """Some text of a file. Unlike an offset, it stays true when the text above is edited."""
+
+    part: Part
+    within: Span
+
+    @property
+    def file(self) -> File:
+        return self.part.file
+
+    @property
+    def span(self) -> Span:
+        return self.within.shifted(self.part.origin)
+
+    @property
+    def text(self) -> str:
+        return self.within.of(self.part.text)
+
+
+class Routine:
+    """A function, a method or a generated constructor."""
+
+    def __init__(self, part: Part, index: int) -> None:
+        self.part, self._index = part, index
+        self._contract = Contract(self.function)
+
+    def __repr__(self) -> str:
+        return f"<{self.file.path.name}::{self.function.qualified_name}>"
+
+    @property
+    def file(self) -> File:
+        return self.part.file
+
+    @property
+    def function(self) -> Function:
+        return self.part.functions[self._index]
+
+    @property
+    def called_as(self) -> str:
+        return self.function.signature.called_as
+
+    @property
+    def contract(self) -> Contract:
+        self.file.memo.note(self.part, self.file)
+        return self._contract
+
+    def at(self, span: Span) -> Location:
+        """Place a span of its contract."""
+        return Location(self.part, span)
+
+
+def _origin(part: Part) -> int:
+    return part.origin
+
+
+def _identity(block: Block | None, functions: list[Function]) -> Hashable:
+    return block and block._replace(origin=0), *(function.node for function in functions)
+
+
+def _top_statements(block: Block) -> list[ast.stmt]:
+    return block.code.statements if block.is_intact and not block.scopes else []
+
+
+def _names_bound_in(block: Block) -> set[str]:
+    names = block.code.bindings.keys() if _top_statements(block) else block.names
+    return {*names, *block.code.assigned_globals, *["__all__"] * ("__all__" in block.code.text)}
+
+
+def _searches_matching(parts: Iterable[Part]) -> set[Search]:
+    def matching(part: Part) -> Iterator[Search]:
+        yield from (Search(Kind.MENTIONS, word) for word in part.words)
+        yield from (Search(Kind.BINDS, name) for name in part.names)
+        yield from (Search(Kind.CHANGES, name) for name in part.changed)
+        yield from (Search(Kind.RENAMES, name) for name in part.aliases)
+
+    return {search for part in parts for search in matching(part)}

@@ -9,18 +9,15 @@ from typing import NamedTuple
 from msgspec import Struct, msgpack
 
 from slice_engine.workspace.file import File
-from slice_engine.workspace.parts import StoredPart
 from slice_engine.workspace.sights import Look, Sights
 from slice_engine.workspace.stamp import stamp_of
-from slice_engine.workspace.store import decode_record
-from slice_engine.workspace.summary import ModuleSummary
 from slice_engine.workspace.workspace import Workspace
 
 
 class Entry(NamedTuple):
     result: bytes
     bases: list[bytes]
-    """Paths and names. A name stands for the search of a project, or of a star import, for it."""
+    """The files that it was worked out from, and the searches that must still find nothing new."""
 
 
 class _Page(Struct, array_like=True):
@@ -49,12 +46,11 @@ class Ledger:
         sights = {(look, os.fsdecode(place)): answer for look, place, answer in page.sights}
         if any(self._look(*question) != answer for question, answer in sights.items()):
             return {}
-        changed: set[bytes] = set()
-        for file, old, new in zip(self._files, page.texts, self._texts, strict=True):
-            if old != new:
-                if (names := self._names_changed(file, old)) is None:
-                    return {}
-                changed.update(map(_spelled, [file, *names]))
+        texts = zip(self._files, page.texts, self._texts, strict=True)
+        edited = [file for file, old, new in texts if old != new]
+        if 2 * len(edited) > len(self._files):  # To find out what still holds would save nothing.
+            return {}
+        changed = {_spelled(basis) for file in edited for basis in (file, *file.searches())}
         self._sights = sights
         return {n: it for n, it in enumerate(page.entries) if changed.isdisjoint(it.bases)}
 
@@ -89,18 +85,6 @@ class Ledger:
         else:
             self._workspace.project_of(path)
         return self._workspace.sights.get((look, place), "")
-
-    def _names_changed(self, file: File, old_key: str) -> set[str] | None:
-        """Return the names that a search may now find elsewhere, or None if it may be any."""
-        if not (self._cache and (data := self._cache.get(old_key))):
-            return None
-        self._workspace.index([file.path])
-        record = decode_record(data)
-        old = ModuleSummary(StoredPart(file, 0, outline, 0) for outline in record.outlines)
-        names = old.starred_otherwise(file.summary)
-        if names is None:
-            return None
-        return names | old.stored_otherwise(file.summary) | ({*record.mentions} ^ {*file.mentions})
 
 
 def entry_of(workspace: Workspace, file: File, compute: Callable[[], bytes]) -> Entry:

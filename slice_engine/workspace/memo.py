@@ -1,6 +1,6 @@
 """Remember answers, and forget just those that a change reaches.
 
-An answer also has its bases: the files and the names that it rests on, in the end. They tell a later
+An answer also has its bases: the files and the searches that it rests on, in the end. They tell a later
 run whether it still holds.
 """
 
@@ -54,14 +54,14 @@ class Memo:
         return answer
 
     @contextlib.contextmanager
-    def resting_on(self, name: str) -> Iterator[None]:
-        """Let one name stand for all the bases of what is asked meanwhile."""
+    def resting_on(self, *bases: Hashable) -> Iterator[None]:
+        """Let these stand for all the bases of what is asked meanwhile."""
         before, self._bases = self._bases, set()
         try:
             yield
         finally:
             self._bases = before
-            before.add(name)
+            before.update(bases)
 
     def with_bases(self, compute: Callable[[], _Answer]) -> tuple[_Answer, set[Hashable]]:
         self._bases = set()

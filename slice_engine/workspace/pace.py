@@ -23,8 +23,10 @@ class Pace:
         finally:
             self._deadline = math.inf
 
-    def step(self) -> None:
-        """Call it before work whose result is kept. Each slice gets at least one step."""
+    @contextlib.contextmanager
+    def step(self) -> Iterator[None]:
+        """Put it around work whose result is kept. Each slice gets to finish at least one step."""
         if self._has_moved and time.monotonic() > self._deadline:
             raise Busy
+        yield
         self._has_moved = True

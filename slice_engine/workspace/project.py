@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from slice_engine.workspace.file import File
+from slice_engine.workspace.searches import words_in
 
 
 class Project:
@@ -19,9 +20,9 @@ class Project:
         """Return the files that mention it as they are saved, and perhaps some more."""
         while self._unread:
             file = self._unread[-1]
-            file.store.pace.step()
-            for word in file.mentions:
-                self._mentioning[word].append(file)
+            with file.pace.step():
+                for word in words_in(file.saved):
+                    self._mentioning[word].append(file)
             self._unread.pop()
         return self._mentioning.get(name, [])
 

@@ -1,31 +1,27 @@
 """The owner of every file that is analysed. Each front end makes one, and asks it."""
 
 import os
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from slice_engine.base.cores import over_cores
 from slice_engine.base.limits import MOST_PROJECT_FILES
-from slice_engine.base.progress import Count, uncounted
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.syntax.terms import Term
 from slice_engine.workspace.cache import Cache
-from slice_engine.workspace.file import ANY_SUMMARY, File
+from slice_engine.workspace.file import ANY_SEARCH, File, Part, Routine
+from slice_engine.workspace.memo import Memo
 from slice_engine.workspace.modules import Found, Layout
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.pace import Pace
 from slice_engine.workspace.project import Project
-from slice_engine.workspace.resolver import Resolver
-from slice_engine.workspace.sights import Look
-from slice_engine.workspace.store import Store, decode_record
-from slice_engine.workspace.values import Evaluation
+from slice_engine.workspace.requirements import required_modules
+from slice_engine.workspace.searches import Kind, Search
+from slice_engine.workspace.sights import Look, Sights
 from slice_engine.workspace.walk import python_files
 
 NOWHERE = Path(os.path.abspath(os.devnull))
 """The folder of texts that have no file."""
+_MOST_NAMES = 200
 
 
 class Workspace:
@@ -34,17 +30,14 @@ class Workspace:
     ) -> None:
         """`folders` are those that the user has named or opened, and `python` is their setting."""
         self.cache = cache
-        self._store = Store(cache)
-        self.memo = self._store.memo
-        self.pace = self._store.pace
-        self.sights = self._store.sights
-        self.resolver = Resolver(self)
+        self.memo, self.pace = Memo(), Pace()
+        self.sights: Sights = {}
         self._files: dict[Path, File] = {}
         self._open: dict[File, None] = {}
         self.configure(folders, python)
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A process that is not forked starts afresh, from the same cache."""
+        """A process that is not forked starts afresh."""
         return Workspace, (self.folders, self.python, self.cache)
 
     def configure(self, folders: Iterable[Path], python: str | None) -> None:
@@ -55,7 +48,7 @@ class Workspace:
         if path not in self._files:
             given = path or NOWHERE / "untitled.py"
             real = Path(os.path.realpath(given.parent), given.name)
-            file = self._files.setdefault(real, File(real, self._store))
+            file = self._files.setdefault(real, File(real, self.memo, self.pace, self.sights))
             if not given.is_absolute():
                 return file
             self._files[path := given] = file
@@ -100,41 +93,6 @@ class Workspace:
         self._projects: dict[Path, Project] = {}
         self.memo.clear()
 
-    def value(self, file: File, term: Term | None) -> object:
-        """Return a constant's value, or UNKNOWN if any code of the project may have changed it."""
-        evaluation = Evaluation(self.resolver)
-        value = evaluation.value(file, term)
-        return UNKNOWN if value is UNKNOWN or self.may_set(evaluation.via) else value
-
-    def may_set(self, names: Iterable[tuple[File, str]]) -> bool:
-        """Whether any code of a file's project assigns, patches or mutates something of that name."""
-        for file, name in names:
-            with self.memo.resting_on(name):
-                if any(it.summary.stores(name) for it in self.mentioning(name, file)):
-                    return True
-        return False
-
-    def index(
-        self, paths: Sequence[Path], on_every_core: bool = True, count: Count = uncounted
-    ) -> None:
-        """Read many files at once, on every core, where the cache does not have them."""
-        missing = []
-        for file in map(self.file, paths):
-            if file.is_whole:
-                continue
-            if whole := self._store.whole(file.text):
-                file.load(whole)
-            else:
-                missing.append(file)
-        missing.sort(key=lambda file: -len(file.text))
-        if missing and self.cache:
-            self.cache.make_room()
-        spread = over_cores if on_every_core else map
-        records = spread(self._store.indexer, [file.text for file in missing])
-        for done, (file, data) in enumerate(zip(missing, records, strict=True), 1):
-            file.load(data)
-            count("Reading", done, len(missing))
-
     def is_library(self, file: File) -> bool:
         """Whether a file is installed, and not among those that the user works on."""
 
@@ -146,40 +104,56 @@ class Workspace:
 
         return file not in self._open and self.memo.get(("is library", file), is_installed)
 
-    def has_gaps(self, file: File) -> bool:
-        """Whether a saved file cannot be read or parsed, or needs a module that was not found."""
+    def is_foreign(self, file: File, origin: str) -> bool:
+        """Whether a file's import of a dotted name leads out of its project and its own package."""
+        package = origin.partition(".")[0]
+        if not package or package in file.path.parts:
+            return False
+        found = self.layout.imported(file.path, package)
+        source = self.module_file(found)
+        return self.is_library(source) if source else not found.is_namespace
 
-        def look() -> bool:
-            record = decode_record(self._store.whole(file.text) or self._store.indexer(file.text))
-            missing = (self.layout.missing(file.path, name) for name in record.required)
-            return bool(file.problem or record.syntax_errors or any(missing))
+    def missing_imports(self, file: File) -> list[str]:
+        """Return the packages that a file needs, and that were not found."""
+        missing = {self.layout.missing(file.path, name) for name in required_modules(file.whole)}
+        return sorted(filter(None, missing))
 
-        return self.memo.get(("has gaps", file), look)
+    def may_change(self, name: str, near: File) -> bool:
+        """Whether any code of a file's project assigns, patches or mutates something of that name."""
+        search = Search(Kind.CHANGES, name)
+        return self.memo.get((search, near), lambda: any(self.search(search, near)))
 
-    def package_of(self, file: File, term: Term | None) -> str:
-        """Return the package that a term is imported from, unless it is the file's own."""
-        package = self.resolver.dotted(file, term).partition(".")[0]
-        return "" if package in file.path.parts else package
+    def mentioning(self, name: str, near: File) -> Iterator[Part]:
+        return self.search(Search(Kind.MENTIONS, name), near)
 
-    def is_from_a_library(self, file: File, term: Term | None) -> bool:
-        """Whether a term is imported from another package that is installed. No file is read."""
-        package = self.package_of(file, term)
-        if not package or package in sys.stdlib_module_names:
-            return bool(package)
-        found = self.module_file(self.layout.imported(file.path, package))
-        return bool(found and self.is_library(found))
+    def names_for(self, name: str, near: File) -> list[str]:
+        """Return a name with the aliases and the subclasses that it has in a file's project."""
 
-    def mentioning(self, name: str, near: File) -> list[File]:
-        """Return the files of a file's project that may mention a name, that file first."""
-        self.memo.note(ANY_SUMMARY, name)
+        def find() -> list[str]:
+            names = [name]
+            for known in names:  # It grows as it is read.
+                for part in self.search(Search(Kind.RENAMES, known), near):
+                    names += sorted(part.aliases[known].difference(names))
+                del names[_MOST_NAMES:]
+            return names
+
+        return self.memo.get(("names for", name, near), find)
+
+    def search(self, search: Search, near: File) -> Iterator[Part]:
+        """Yield the parts of a file's project that match, those of that file first."""
+        self.memo.note(ANY_SEARCH)
+        self.memo.note(search, search)
+        yield from near.matching(search)
         if self.is_library(near):
-            return [near]
-        project = self.project_of(near.path.parent)
+            return
+        folder = near.path.parent
+        project = self.project_of(folder)
         unsaved = (
-            it for it in self._open if it in project.files or it.path.parent == near.path.parent
+            file for file in self._open if file in project.files or file.path.parent == folder
         )
-        others = {*project.mentioning(name), *(it for it in unsaved if it.path.parent != NOWHERE)}
-        return [near, *sorted(others - {near}, key=lambda file: str(file.path))]
+        others = {*project.mentioning(search.name), *(unsaved if folder != NOWHERE else ())}
+        for file in sorted(others - {near}, key=lambda file: str(file.path)):
+            yield from file.matching(search)
 
     def project_of(self, folder: Path) -> Project:
         if folder not in self._projects:

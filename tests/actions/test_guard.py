@@ -181,7 +181,7 @@ def test_docstring_text_reaches_code_only_as_a_literal():
         ("n must be positive.", "n", "is_bad = n <= 0\nif is_bad:\n    raise ValueError"),
         ("n must be positive.", "n", "if n in range(1, 10**9):\n    return n\nraise ValueError"),
         ("n must be an integer.", "n", "if type(n) is not int:\n    raise TypeError"),
-        ("n must be an integer.", "n", "n = operator.index(n)"),
+        ("n must be an integer.", "n", "import operator\nn = operator.index(n)"),
         ("m must be 'a' or 'b'.", "m", "return {'a': 1, 'b': 2}[m]"),
         ("n must be even.", "n", "if n % 2:\n    raise ValueError"),
         ("xs must not be empty.", "xs", "if not xs:\n    raise ValueError"),

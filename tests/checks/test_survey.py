@@ -1,3 +1,4 @@
+import functools
 import os
 import pickle
 import subprocess
@@ -84,9 +85,7 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen(tmp_path):
 
 def test_a_process_that_is_not_forked_finds_the_same(tmp_path):
     write(tmp_path, FILES)
-    workspace, paths = Workspace([tmp_path]), [tmp_path / name for name in FILES]
-    workspace.index(paths)
-    here = surveying._Checker(workspace, paths)
+    here = functools.partial(surveying._check, Workspace([tmp_path]))
     there, request = pickle.loads(pickle.dumps(here)), Request(tmp_path / "m.py")
     assert there(request)[0].result == here(request)[0].result
 

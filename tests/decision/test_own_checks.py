@@ -46,6 +46,8 @@ IMPORTS = "import math, operator, re\nimport numpy as np\nLIMIT = 12\nMODES = ('
         (POSITIVE, "n", "try:\n    assert n > 0\nexcept AssertionError:\n    raise ValueError"),
         (POSITIVE, "n", "if __debug__:\n    if n <= 0:\n        raise ValueError"),
         (POSITIVE, "n", "def need(it):\n    assert it > 0\nneed(n)"),
+        (POSITIVE, "n", "if math.log(n) < 0:\n    raise ValueError"),
+        (POSITIVE, "n", "n = int(n)\nif n ** 3 <= 0:\n    raise ValueError"),
         (RANGE, "n", "if n < 1 or n > LIMIT:\n    raise ValueError"),
         (RANGE, "n", "assert n >= 1\nassert n <= 12"),
         (RANGE, "n: int", "if n not in range(1, LIMIT + 1):\n    raise ValueError"),
@@ -130,8 +132,7 @@ def test_values_that_are_handled_on_purpose_get_no_guard(docstring, body):
     "body",
     [
         "if is_bad(n):\n    raise ValueError",
-        "if math.log(n) < 0:\n    raise ValueError",
-        "n = int(n)\nif n ** 3 <= 0:\n    raise ValueError",
+        "if np.log(n) < 0:\n    raise ValueError",
         "validate(n)",
         "try:\n    if n <= 0:\n        raise Refused\nexcept KeyError:\n    pass\nreturn n",
     ],

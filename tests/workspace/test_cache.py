@@ -1,13 +1,10 @@
 import errno
-import math
-from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
-from slice_engine.checks.run import findings_of
-from slice_engine.contract import conditions as c
-from slice_engine.workspace import codec, store
+from slice_engine.checks.survey import Request, survey
+from slice_engine.workspace import file
 from slice_engine.workspace.cache import LAYOUT, Cache
 from slice_engine.workspace.workspace import Workspace
 from tests.project import SHOP, write
@@ -19,20 +16,17 @@ def project(tmp_path):
     return tmp_path / "app"
 
 
-def report(project, cache, is_indexed=True):
-    workspace, paths = Workspace([project], cache=cache), sorted(project.rglob("*.py"))
-    if is_indexed:
-        workspace.index(paths)
-    found = (it for path in paths for it in findings_of(workspace, workspace.file(path)))
-    return [(it.location.file.path, it.location.span, it.code, it.message) for it in found]
+def report(project, cache):
+    requests = [Request(path) for path in sorted(project.rglob("*.py"))]
+    reports = survey(Workspace([project], cache=cache), requests)
+    return [(row.start, row.code, row.message) for found in reports for row in found.rows]
 
 
-@pytest.mark.parametrize("is_indexed", [True, False])
-def test_a_second_run_parses_nothing_and_says_the_same(project, tmp_path, monkeypatch, is_indexed):
+def test_a_second_run_parses_nothing_and_says_the_same(project, tmp_path, monkeypatch):
     plain = report(project, None)
-    assert plain and report(project, Cache(tmp_path), is_indexed) == plain
-    monkeypatch.delattr(store, "Module")
-    assert report(project, Cache(tmp_path), is_indexed) == plain
+    assert plain and report(project, Cache(tmp_path)) == plain
+    monkeypatch.delattr(file, "Module")
+    assert report(project, Cache(tmp_path)) == plain
 
 
 def test_a_changed_file_changes_the_findings_in_another(project, tmp_path):
@@ -45,6 +39,7 @@ def test_a_changed_file_changes_the_findings_in_another(project, tmp_path):
 @pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "swapped"])
 def test_a_damaged_entry_is_worked_out_again(project, tmp_path, damage):
     expected = report(project, Cache(tmp_path))
+    Cache(tmp_path).put("other", bytes(range(256)))
     entries = sorted((tmp_path / LAYOUT).iterdir())
     contents = [entry.read_bytes() for entry in entries]
     for entry, own, other in zip(entries, contents, contents[::-1], strict=True):
@@ -75,25 +70,3 @@ def test_the_oldest_entries_make_room(tmp_path):
         cache.put(f"entry{number}", bytes(range(256)))
     assert sum(it.stat().st_size for it in (tmp_path / LAYOUT).iterdir()) <= 20_000
     assert (cache.get("entry0"), cache.get("entry499")) == (None, bytes(range(256)))
-
-
-@pytest.mark.parametrize(
-    "value",
-    [
-        True,
-        1,
-        1.0,
-        -math.inf,
-        10**40,
-        2j,
-        "\ud800",
-        "é\n",
-        b"x",
-        Decimal("0.10"),
-        c.Step.EACH,
-        {"a": [(1,), {2}]},
-    ],
-)
-def test_values_come_back_as_they_were(value):
-    predicate = c.Not(c.Compare("==", c.Constant(value)))
-    assert repr(codec.decode(codec.encode(predicate))) == repr(predicate)

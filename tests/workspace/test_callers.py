@@ -34,7 +34,8 @@ OTHER = """
 def caller_of(folder, name, text):
     write(folder, SHOP | {"other.py": OTHER, "app/m.py": text})
     workspace = Workspace([folder])
-    routine = workspace.file(folder / "shop/pricing.py").summary.routine(name)
+    routines = workspace.file(folder / "shop/pricing.py").routines
+    [routine] = [own for own in routines if own.function.qualified_name == name]
     return breaking_call(workspace, routine, routine.contract.documented[0].condition)
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from slice_engine.base.wording import one_line
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checks import Checked, checked_conditions, for_readers
+from slice_engine.decision.checked import Checked, checked_conditions, for_readers
 from slice_engine.decision.decide import Decision, State, decide, in_order, line_of
-from slice_engine.decision.trail import Source
+from slice_engine.decision.trace import Source
 from slice_engine.decision.undocumented import follows_from_docstring
 from slice_engine.readers.contract import Contract
-from slice_engine.workspace.parts import Location, Routine
+from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|#$!]|(?<=\w):(?=//)|(?<=www)\.")
@@ -24,15 +24,14 @@ _MOST_CHECKS = 20
 
 def describe(workspace: Workspace, routine: Routine, parameter: str | None) -> str:
     """Return the whole contract or one parameter's part of it, and nothing if it is empty."""
-    if not (contract := routine.contract):
-        return ""
+    contract = routine.contract
     items = [
         *_documented(workspace, routine, contract, parameter),
         *_checked(workspace, routine, contract, parameter),
     ]
     if parameter is None and not workspace.is_library(routine.file):
         items += _set_aside(routine, contract)
-    title = f"**Contract of** {_code(routine.definition.qualified_name)}"
+    title = f"**Contract of** {_code(routine.function.qualified_name)}"
     return "\n".join([title, "", *items]) if items else ""
 
 
@@ -61,9 +60,9 @@ def _documented(
         if parameter in (None, *condition.parameters):
             words = to_words(condition)
             is_repeat = words.lower() == quotes[decision.stated.within].lower()
-            test = contract.facts and to_python(condition, contract.facts)
+            test = to_python(condition, contract.facts)
             parts = [escape(words)] * (not is_repeat or not test) + ([_code(test)] if test else [])
-            state = _state(decision, routine) if contract.details.has_body else ""
+            state = _state(decision, routine) if routine.function.has_body else ""
             lines.setdefault(decision.stated, []).append(f"  - {': '.join(parts)}{state}")
     for stated in sorted(lines, key=lambda location: location.within):
         yield "\n".join([f"- Docstring: “{escape(quotes[stated.within])}”", *lines[stated]])
@@ -100,7 +99,7 @@ def _checked(
 
 def _check_item(checked: Checked, routine: Routine, contract: Contract) -> str:
     condition, check = checked
-    words = escape(to_words(for_readers(condition, contract.details)))
+    words = escape(to_words(for_readers(condition, contract)))
     link = _link(check.place, routine)
     state = (
         f"✓ enforced at {link}"
@@ -112,9 +111,9 @@ def _check_item(checked: Checked, routine: Routine, contract: Contract) -> str:
 
 
 def _set_aside(routine: Routine, contract: Contract) -> Iterator[str]:
-    for ruled_out in contract.ruled_out:
-        yield f"- No guard for “{escape(to_words(ruled_out.condition))}”: {escape(ruled_out.reason)}"
-    for unread in contract.details.unread:
+    for condition, reason in contract.ruled_out():
+        yield f"- No guard for “{escape(to_words(condition))}”: {escape(reason)}"
+    for unread in contract.unread:
         yield f"- Not understood: “{escape(one_line(routine.at(unread.span).text, 200))}”"
 
 

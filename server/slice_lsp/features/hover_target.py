@@ -4,13 +4,13 @@ import ast
 import re
 from typing import NamedTuple
 
+from slice_engine.interpreter.interpreter import Interpreter
+from slice_engine.interpreter.lookup import routine_called, routine_named_at, value_of
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import parameter_nodes, walk_scope
-from slice_engine.syntax.terms import Global
 from slice_engine.syntax.text import Span
-from slice_engine.workspace.file import File
-from slice_engine.workspace.parts import LivePart, Routine
+from slice_engine.workspace.file import File, Routine
 from slice_engine.workspace.workspace import Workspace
 
 _WORD = re.compile(r"\w+")
@@ -51,16 +51,13 @@ def _is_parameter(function: Function, word: Span, name: str) -> bool:
 
 def _used(workspace: Workspace, file: File, module: Module, word: Span) -> Routine | None:
     block = module.block_at(word.start)
-    part = next(
-        (each for each in file.parts if isinstance(each, LivePart) and each.block == block), None
-    )
-    if not part:
+    if not (part := next((part for part in file.parts if part.block == block), None)):
         return None
-    term = part.flow.term_ending_at(word.end - part.origin)
-    if term is None and _names_a_global(module, word):
-        term = Global(word.of(module.text))
-    callee = workspace.resolver.callee(file, term)
-    return callee.routine if callee else None
+    if _names_a_global(module, word):
+        return routine_called(
+            Interpreter(workspace), value_of(workspace, part, word.of(module.text))
+        )
+    return routine_named_at(workspace, part, word.end - part.origin)
 
 
 def _names_a_global(module: Module, word: Span) -> bool:

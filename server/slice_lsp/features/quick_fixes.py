@@ -13,7 +13,6 @@ from slice_engine.checks.run import findings_in, stages_of
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Edit, Span
 from slice_engine.workspace.cache import Cache
-from slice_engine.workspace.parts import LivePart
 from slice_engine.workspace.workspace import Workspace
 from slice_lsp.client.edits import apply_edits, workspace_edit
 from slice_lsp.server import Reply, SliceServer
@@ -105,11 +104,11 @@ def _fixes(
     ls: SliceServer, document: Document, finding: Finding
 ) -> Iterator[tuple[str, tuple[Edit, ...]]]:
     routine, workspace = finding.routine, ls.project.workspace
-    if finding.code is Code.MISMATCH and routine and isinstance(part := routine.part, LivePart):
+    if finding.code is Code.MISMATCH and routine:
         # It brings in the docstring writer, which the server need not load in order to start.
         from slice_engine.actions.reconcile.fixes import fixes_for
 
         scratch = Workspace(workspace.folders, workspace.python, Cache())
-        for fix in fixes_for(scratch, document.module, part.functions[routine.index]):
+        for fix in fixes_for(scratch, document.module, routine.function):
             if fix.finding == finding.location.span:
                 yield fix.title, fix.edits

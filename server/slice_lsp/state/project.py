@@ -12,9 +12,8 @@ from slice_engine.base.errors import SetupError
 from slice_engine.runtime.sandbox.identity import is_saved
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.workspace.cache import Cache
-from slice_engine.workspace.file import File
+from slice_engine.workspace.file import File, Location
 from slice_engine.workspace.pace import Busy
-from slice_engine.workspace.parts import Location
 from slice_engine.workspace.workspace import NOWHERE, Workspace
 from slice_lsp.state.documents import Buffer
 from slice_lsp.state.positions import Positions

@@ -8,13 +8,14 @@ from slice_engine.base.wording import counted
 from slice_engine.contract.conditions import NON_EMPTY, Condition
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checks import Checked, checked_conditions
-from slice_engine.decision.trail import Source
+from slice_engine.decision.checked import Checked, checked_conditions
+from slice_engine.decision.trace import Source
 from slice_engine.decision.undocumented import undocumented
 from slice_engine.decision.visibility import is_met_by_callers
 from slice_engine.emit.docstring.read_back import follows
 from slice_engine.emit.docstring.style import HouseStyle
 from slice_engine.emit.docstring.writer import write_conditions
+from slice_engine.interpreter.syntax import is_generator
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -56,7 +57,7 @@ def missing(workspace: Workspace, module: Module, function: Function) -> list[Co
         and follows(condition, specify(function).conditions, specify(function))
         and is_met_by_callers(workspace, routine, Checked(condition, check))
     ]
-    if routine.code.body.is_lazy:
+    if is_generator(function.node):
         # Calling a generator raises nothing, so its rules are stated without their exception.
         unnamed, omitted = [], [replace(condition, exception=None) for condition in omitted]
     if not (unnamed or omitted) or is_docstring_used(workspace, routine, function):

@@ -3,9 +3,11 @@
 import ast
 import re
 
-from slice_engine.decision.visibility import decorator_source
+from slice_engine.interpreter import values
+from slice_engine.interpreter.calls import definition_of
+from slice_engine.interpreter.lookup import value_of
 from slice_engine.syntax.function import Function
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 # The owner is empty where it is no plain name, as in `getattr(self, name).__doc__`.
@@ -20,7 +22,10 @@ _TAKES_GRAMMAR = re.compile(r"(?m)^\s*(?:from|import) ply\b")
 def is_docstring_used(workspace: Workspace, routine: Routine, function: Function) -> bool:
     names = {owner.name for owner in function.docstring_owners}
     for name in names:
-        for file in workspace.mentioning(name, routine.file):
+        for file in {
+            routine.file,
+            *(part.file for part in workspace.mentioning(name, routine.file)),
+        }:
             if not (read := _owners_read(file.text)):
                 continue
             # A variable may hold it, as in `for f in (parse, render): f.__doc__ %= names`.
@@ -28,10 +33,13 @@ def is_docstring_used(workspace: Workspace, routine: Routine, function: Function
             is_member = function.is_method and file is routine.file and read & {"", "self", "cls"}
             if name in read or is_member or (is_value and read - _definitions(file.text)):
                 return True
-    sources = (
-        decorator_source(workspace, routine.file, term) for term in routine.definition.decorators
+    makers = (getattr(decorator, "func", decorator) for decorator in function.node.decorator_list)
+    sources = (definition_of(value_of(workspace, routine.part, maker)) for maker in makers)
+    is_read_by_decorator = any(
+        _owners_read(ast.unparse(source.node))
+        for source in sources
+        if type(source) is values.Function
     )
-    is_read_by_decorator = any(_owners_read(ast.unparse(node)) for node in sources if node)
     return is_read_by_decorator or bool(_TAKES_GRAMMAR.search(routine.file.text))
 
 

@@ -5,13 +5,14 @@ import copy
 import inspect
 import re
 from collections.abc import Iterator
-from functools import reduce
 from itertools import takewhile
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract.words import to_words
+from slice_engine.interpreter import values
+from slice_engine.interpreter.calls import definition_of
+from slice_engine.interpreter.lookup import value_of
 from slice_engine.readers.docstring.specification import specify
-from slice_engine.syntax import terms as t
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Import, imports_in
 from slice_engine.syntax.masking import masked
@@ -24,8 +25,7 @@ from slice_engine.syntax.nodes import (
     statements_of,
 )
 from slice_engine.syntax.text import split_lines
-from slice_engine.workspace.file import File
-from slice_engine.workspace.meanings import Callee, Object
+from slice_engine.workspace.file import File, Part
 from slice_engine.workspace.workspace import Workspace
 
 _LONGEST_CONTEXT = 2400
@@ -88,21 +88,17 @@ def _elsewhere(text: str, module: Module, taken: set[str], workspace: Workspace)
         return
     file = workspace.open(module)
     for dotted in dict.fromkeys(_DOTTED.findall(text)):
-        first, *rest = dotted.split(".")
+        first = dotted.partition(".")[0]
         if first in module.bindings and first not in taken:
-            start: t.Term = t.Global(first)
-            match workspace.resolver.meaning(file, reduce(t.Attribute, rest, start)):
-                case Callee(routine):
-                    home, name = routine.file, routine.definition.qualified_name
-                case Object(of):
-                    home, name = of.file, of.qualified_name
-                case _:
-                    continue
+            definition = definition_of(value_of(workspace, file.parts[0], dotted))
+            if not isinstance(definition, values.Function | values.Class):
+                continue
+            home, name = definition.frame.part.file, definition.frame.prefix + definition.name
             if home is not file and not workspace.is_library(home):
                 yield from _shown(home, name, f"Imported above, for {dotted}")
     for name in dict.fromkeys(_SPELLED_AS_CODE.findall(text)):
         if name not in module.bindings and name not in taken:
-            homes = [it for it in workspace.mentioning(name, file) if _defines(it, name)]
+            homes = [part.file for part in workspace.mentioning(name, file) if _defines(part, name)]
             if len(homes) == 1:
                 path = homes[0].path
                 parts = path.relative_to(workspace.layout.import_root(path.parent)).with_suffix("")
@@ -110,8 +106,9 @@ def _elsewhere(text: str, module: Module, taken: set[str], workspace: Workspace)
                 yield from _shown(homes[0], name, f"To use it: from {origin} import {name}")
 
 
-def _defines(file: File, name: str) -> bool:
-    return file.path.suffix == ".py" and isinstance(file.summary.bindings.get(name), t.Defined)
+def _defines(part: Part, name: str) -> bool:
+    is_defined = any(isinstance(node, DefinitionNode) for node in part.bindings.get(name, ()))
+    return is_defined and part.file.path.suffix == ".py"
 
 
 def _shown(file: File, qualified_name: str, remark: str) -> Iterator[str]:

@@ -12,11 +12,16 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.implication import meaning, satisfy
 from slice_engine.contract.logic import conditions_of
 from slice_engine.contract.ordering import is_about_types
-from slice_engine.readers.code.lifting import NOT_READ
-from slice_engine.readers.code.reader import lift_test
+from slice_engine.decision.dead_guards import read_test
+from slice_engine.decision.lifting import NOT_READ
 from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import parse
 from slice_engine.syntax.text import Span, split_lines
+from slice_engine.workspace.workspace import Workspace
+
+_IMPORTS = "import math\nimport numpy as np\n"
+"""What a model's check may take for granted."""
 
 
 def without_repeated_checks(
@@ -78,7 +83,10 @@ def _without(body: Body, unwanted: Sequence[range]) -> Body:
 
 def _demanded_by(test: ast.expr, function: Function) -> list[Condition]:
     """Return none for a test that cannot be read in full."""
-    demand = lift_test(test, function.signature.names).predicate
+    workspace = Workspace()
+    [part] = workspace.open(Module(_IMPORTS)).parts
+    value, lifter = read_test(workspace, part, test, function.signature.names)
+    demand = lifter.lift(value)
     return [] if NOT_READ in c.walk(demand) else conditions_of(demand, Span(0, 0))
 
 

@@ -3,12 +3,13 @@
 import ast
 import re
 
+from slice_engine.interpreter.classes import subclasses_of
+from slice_engine.interpreter.interpreter import Interpreter
+from slice_engine.interpreter.lookup import class_of
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import BUILDERS, Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import dotted_name, last_name, origin_of, statements_of
-from slice_engine.workspace.callers import subclasses_of
-from slice_engine.workspace.meanings import Type
 from slice_engine.workspace.workspace import Workspace
 
 _DECORATED = {
@@ -83,8 +84,10 @@ def _role_by_custom(function: Function, docstring: str) -> str | None:
 
 
 def _overriding(module: Module, function: Function, workspace: Workspace) -> str | None:
-    file, owner = workspace.open(module), function.qualified_name.rpartition(".")[0]
-    if function.name in BUILDERS or not file.summary.class_named(owner):
-        return None
-    heirs = subclasses_of(workspace, Type(file, owner))
-    return next((it.name for it in heirs if function.name in it.outline.members), None)
+    owner = class_of(workspace, workspace.routine(module, function))
+    heirs = (
+        subclasses_of(Interpreter(workspace), owner)
+        if owner and function.name not in BUILDERS
+        else ()
+    )
+    return next((heir.name for heir in heirs if heir.defines(function.name)), None)

@@ -10,7 +10,7 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import State, decide_for_new_body, decide_on, guard_position
 from slice_engine.emit.guard import Dropped, Guard
-from slice_engine.readers.contract import contract_with
+from slice_engine.readers.contract import Contract
 from slice_engine.readers.docstring.model_reading import ModelReading
 from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.function import Function
@@ -47,7 +47,7 @@ def draft_for(
         asserted, unwritten = write_assertions(models.model(settings), reading, module, function)
         conditions += asserted
         dropped += unwritten
-    contract = contract_with(conditions, spec, function, routine.contract)
+    contract = Contract.of(conditions, spec, function)
     if replaced:
         has_callers = not replaced.is_stub
         decisions = decide_for_new_body(
@@ -64,7 +64,7 @@ def draft_for(
         else:
             reason = decision.reason_with_line or "it is only described, and stated-only is set"
             dropped.append(Dropped(to_words(decision.condition), reason))
-    position = guard_position(workspace, routine, contract) if missing and not replaced else 0
+    position = guard_position(workspace, routine) if missing and not replaced else 0
     unread = tuple(span.of(spec.text) for span in spec.unread)
     return Draft(tuple(missing), tuple(dropped), unread, tuple(enforced), position)
 

@@ -3,8 +3,8 @@
 from slice_engine.actions.probe.doubts import doubted, unspoken
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.decision.checks import checked_conditions
-from slice_engine.decision.trail import Source
+from slice_engine.decision.checked import checked_conditions
+from slice_engine.decision.trace import Source
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.readers.promises.reading import read_promises
 from slice_engine.syntax.function import Function

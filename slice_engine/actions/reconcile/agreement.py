@@ -10,11 +10,12 @@ from slice_engine.checks.run import findings_in
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Predicate
 from slice_engine.contract.implication import meaning, satisfy
+from slice_engine.decision.callers import parts_using
 from slice_engine.decision.comparison import Comparison
 from slice_engine.decision.evidence import Evidence, integers_of
-from slice_engine.decision.trail import Check, trail_of
-from slice_engine.workspace.callers import calls_to
-from slice_engine.workspace.parts import Routine
+from slice_engine.decision.refusals import trace_of
+from slice_engine.decision.trace import Check
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 _CODES = tuple(code for code in Code if code is not Code.CONTRACT_ONLY)
@@ -31,14 +32,16 @@ class Agreement:
     """A snapshot of how a function's checks and docstring agree on some of its parameters."""
 
     def __init__(self, workspace: Workspace, routine: Routine, parameters: set[str]) -> None:
-        assert routine.contract
         everything = evidence_of(workspace, routine)
         evidence = [item for item in everything if item.condition.parameter in parameters]
-        names = frozenset(slot.name for slot in routine.definition.slots)
-        checks = trail_of(workspace, routine, names | parameters).checks
+        checks = (
+            trace_of(workspace, routine)
+            .about(frozenset([*routine.function.signature.names, *parameters]))
+            .checks
+        )
         self.parameters = parameters
         self.integers = integers_of(routine.contract)
-        self.unread = len(routine.contract.details.unread)
+        self.unread = len(routine.contract.unread)
         self.conditions = [item.condition for item in evidence]
         self.other_conditions = [
             meaning(item.condition) for item in everything if item not in evidence
@@ -103,7 +106,7 @@ def findings_about(workspace: Workspace, routine: Routine) -> Counter[Code]:
 
     A disputed check gets no `undocumented-condition`, so a fix may uncover one without causing it.
     """
-    parts = {routine.part, *(site.part for site in calls_to(workspace, routine))}
+    parts = {routine.part, *parts_using(workspace, routine)}
     return Counter(
         finding.code
         for part in parts
@@ -113,8 +116,7 @@ def findings_about(workspace: Workspace, routine: Routine) -> Counter[Code]:
 
 
 def evidence_of(workspace: Workspace, routine: Routine) -> list[Evidence]:
-    if not (contract := routine.contract):
-        return []
+    contract = routine.contract
     return [
         Evidence(workspace, routine, contract, item, item.condition) for item in contract.documented
     ]
@@ -144,4 +146,4 @@ def _once_reached(evidence: Evidence, checks: Iterable[Check]) -> Comparison:
 def _cases(check: Check) -> Iterator[Case]:
     *premises, last = c.conjuncts(check.once_reached or check.refused) or (c.ANYTHING,)
     for option in c.disjuncts(last):
-        yield Case(c.all_of([*premises, option]), check.refusal.raised.name)
+        yield Case(c.all_of([*premises, option]), check.error.name)

@@ -8,15 +8,14 @@ from itertools import pairwise
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Operator
-from slice_engine.contract.facts import Facts
 from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.python import to_python
 from slice_engine.contract.spelling import operand_code
 from slice_engine.decision.comparison import Bound, bounds_of
 from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.exceptions import why_not_raisable
-from slice_engine.decision.trail import Check
-from slice_engine.readers.code.lifting import NOT_READ
+from slice_engine.decision.lifting import NOT_READ
+from slice_engine.decision.trace import Check
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import STRING, names_in, walk
 from slice_engine.syntax.text import Edit, Span
@@ -40,19 +39,19 @@ class CheckEditor:
         self._function = function
         self._check = check
         self._disputed = disputed
-        self._facts = disputed[0].contract.facts or Facts(())
+        self._facts = disputed[0].contract.facts
         self._bounds = [bound for item in disputed for bound in bounds_of(item.condition)]
         nodes = (node for node in walk(function.definition) if isinstance(node, ast.expr))
         self._tests = [node for node in nodes if function.span_of(node) == check.entry.span][:1]
 
     def renaming(self) -> Iterator[Edit]:
         """Raise the documented exception."""
-        raised, evidence = self._check.refusal.raised, self._disputed[0]
+        raised, evidence = self._check.error, self._disputed[0]
         name = evidence.condition.exception
-        if not (name and raised.span) or self._check.helpers or name == raised.name:
+        if not (name and raised.spelled_at) or self._check.helpers or name == raised.name:
             return
-        if not why_not_raisable(evidence.workspace, evidence.routine.file, name):
-            yield Edit(evidence.routine.at(raised.span).span, name)
+        if not why_not_raisable(evidence.workspace, evidence.routine, name):
+            yield Edit(raised.spelled_at.span, name)
 
     def negations(self) -> Iterator[Edit]:
         """Put back a `not`, or take one away."""

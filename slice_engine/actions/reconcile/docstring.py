@@ -8,13 +8,13 @@ from slice_engine.actions.reconcile.check import NUMBER
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checks import conditions_checked_by, for_readers
+from slice_engine.decision.checked import conditions_checked_by, for_readers
 from slice_engine.decision.evidence import Evidence
-from slice_engine.decision.trail import Check
+from slice_engine.decision.trace import Check
 from slice_engine.emit.docstring.sentences import refusal
 from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.syntax.text import Edit, Span
-from slice_engine.workspace.parts import Location
+from slice_engine.workspace.file import Location
 
 _KINDRED = [
     ["positive", "non-negative", "negative", "non-positive", "nonnegative"],
@@ -70,9 +70,9 @@ def restatements(evidence: Evidence, checks: list[Check]) -> Iterator[Edit]:
 
 
 def _checked(evidence: Evidence, checks: list[Check]) -> list[Condition]:
-    details, parameters = evidence.contract.details, evidence.condition.parameters
+    contract, parameters = evidence.contract, evidence.condition.parameters
     conditions = (condition for check in checks for condition in conditions_checked_by(check))
-    return [for_readers(own, details) for own in conditions if own.parameter in parameters]
+    return [for_readers(own, contract) for own in conditions if own.parameter in parameters]
 
 
 def _kindred(word: str) -> list[str]:
@@ -81,13 +81,13 @@ def _kindred(word: str) -> list[str]:
 
 
 def _exceptions(evidence: Evidence, check: Check) -> Iterator[Edit]:
-    documented, raised = evidence.condition.exception, check.refusal.raised.name
-    for name, span in evidence.contract.details.raises:
-        entry = evidence.routine.at(span)
+    documented, raised = evidence.condition.exception, check.error.name
+    for entry in evidence.contract.spec.raises:
+        name, span = entry.name, evidence.contract.locate(entry.span)
         if name == documented and raised not in ("", name) and span.overlaps(evidence.item.span):
             # The entry's span may begin after the name.
             limit = evidence.routine.at(evidence.item.span).span.end
-            start = entry.file.text.rfind(name, evidence.routine.part.origin, limit)
+            start = evidence.routine.file.text.rfind(name, evidence.routine.part.origin, limit)
             if start >= 0:
                 yield Edit(Span(start, start + len(name)), raised)
 

@@ -15,7 +15,7 @@ from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.python import to_python
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import Decision, State, decide_on, in_order
-from slice_engine.readers.contract import contract_with
+from slice_engine.readers.contract import Contract
 from slice_engine.readers.docstring.graph import content_words, share
 from slice_engine.readers.docstring.model_reading import ModelReading
 from slice_engine.readers.docstring.segments import Segment
@@ -57,7 +57,7 @@ def _describe(
 
     workspace = Workspace(python=settings.python)
     routine = workspace.routine(module, function)
-    contract = contract_with(spec.conditions, spec, function, routine.contract)
+    contract = Contract.of(spec.conditions, spec, function)
     conditions = []
     for decision in in_order(decide_on(workspace, routine, contract)):
         condition = decision.condition

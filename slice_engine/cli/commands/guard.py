@@ -40,7 +40,6 @@ def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), workspace_for(options)
     is_verifying = options.verify is not None
     with Delivery(options, console) as delivery:
-        workspace.index([target.path for target in targets])
         with ModelPool(console.progress) as models:
             files = {target.path: _drafted(target, workspace, models) for target in targets}
         drafted = [file for file in files.values() if file.drafts]
@@ -65,7 +64,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
 def _drafted(target: Target, workspace: Workspace, models: ModelPool) -> _GuardedFile:
     file, known = _GuardedFile(target), workspace.file(target.path)
     among = None if target.settings.reader is Reader.MODEL else _with_contracts(known)
-    is_sound = not (known.problem or known.skipped or known.syntax_errors)
+    is_sound = not (known.problem or known.skipped or known.whole.syntax_errors)
     if is_sound and among == set() and not target.names:
         return file
     models.progress(Update("Reading", str(target.path)))
@@ -80,10 +79,11 @@ def _drafted(target: Target, workspace: Workspace, models: ModelPool) -> _Guarde
 
 def _with_contracts(file: File) -> set[str]:
     return {
-        routine.definition.qualified_name
+        routine.function.qualified_name
         for routine in file.routines
-        if (contract := routine.contract)
-        and (contract.documented or contract.ruled_out or contract.details.unread)
+        if routine.contract.conditions
+        or routine.contract.unread
+        or any(routine.contract.ruled_out())
     }
 
 

@@ -4,6 +4,8 @@ import builtins
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from slice_engine.interpreter import classes
 from slice_engine.interpreter.builtins.models import (
     Model,
@@ -35,6 +37,7 @@ from slice_engine.interpreter.values import (
     Undecided,
     Unknown,
     Value,
+    operator_of,
 )
 
 
@@ -46,7 +49,7 @@ def _isinstance(machine: Machine, arguments: Arguments) -> Value:
 
 def _issubclass(machine: Machine, arguments: Arguments) -> Value:
     answer = classes.is_subclass(arguments.get(0, ""), arguments.get(1, ""))
-    return machine.unknown(type=bool) if answer is None else answer
+    return machine.unknown("hasattr", *arguments.values, type=bool) if answer is None else answer
 
 
 def _getattr(machine: Machine, arguments: Arguments) -> Value:
@@ -81,11 +84,8 @@ def _setattr(machine: Machine, arguments: Arguments, is_plain: bool = False) -> 
 
 
 def _range(machine: Machine, arguments: Arguments) -> Value:
-    """Of a range with an unknown end, the first item is still known."""
-    value = pure(range, range, refuses=True)(machine, arguments)
-    start = arguments.positional[0] if len(arguments.positional) > 1 else 0
-    is_begun = type(value) is Unknown and type(start) is int and not arguments.is_open
-    return Unknown("range from", (start,), range) if is_begun else value
+    is_read = arguments.positional and not arguments.is_open
+    return pure(range, range, refuses=True)(machine, arguments) if is_read else machine.unknown()
 
 
 def _callable(machine: Machine, arguments: Arguments) -> Value:
@@ -188,7 +188,7 @@ def _super(machine: Machine, arguments: Arguments) -> Value:
 
 def _new(machine: Machine, arguments: Arguments) -> Value:
     cls = arguments.get(0, "", object)
-    if type(cls) is Unknown and cls.operator == "subclass":
+    if operator_of(cls) == "subclass":
         return machine.heap.made(Instance(0, cls.operands[0], is_exact=False))
     return machine.heap.made(Instance(0, cls)) if isinstance(cls, type | Class) else Unknown()
 
@@ -240,13 +240,13 @@ def _check_mode(mode: str, has_encoding: bool, has_newline: bool) -> None:
 
 
 def _exit(machine: Machine, arguments: Arguments) -> Value:
-    raise Raised(machine.call(SystemExit, arguments), None)
+    raise machine.refuse(Raised(machine.call(SystemExit, arguments), None))
 
 
 def _dict(machine: Machine, arguments: Arguments) -> Value:
     """Its keywords are kept as they are, so a container among them stays the one that it is."""
     keywords = arguments.keywords
-    result = reading(dict, dict)(machine, arguments._replace(keywords={}))
+    result = reading(dict, dict)(machine, replace(arguments, keywords={}))
     if type(result) is Container and result.is_known:
         result.entries[CONTENT] = result.content | keywords
     else:

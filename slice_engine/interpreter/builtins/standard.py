@@ -15,9 +15,12 @@ import types
 import typing
 from typing import Any
 
+from msgspec.structs import replace
+
 from slice_engine.interpreter import classes
 from slice_engine.interpreter.builtins.models import (
     Model,
+    giving,
     guarded,
     harmless,
     identity,
@@ -42,10 +45,18 @@ from slice_engine.interpreter.values import (
     Function,
     Instance,
     Partial,
+    Raised,
     Undecided,
     Unknown,
     Value,
 )
+from slice_engine.syntax.constructor import MODEL_BASES
+
+MODEL = Unknown()
+"""The base of pydantic's models, whose constructors we know from their fields."""
+ALIAS_GENERATORS = [
+    External(f"pydantic.alias_generators.to_{case}") for case in ("pascal", "camel", "snake")
+]
 
 _KINDS = {name: int(kind) for name, kind in inspect._ParameterKind.__members__.items()}
 _EMPTY = inspect.Parameter.empty
@@ -144,7 +155,7 @@ def _wraps(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _partial(machine: Machine, arguments: Arguments) -> Value:
-    return Partial(arguments.get(0, ""), arguments._replace(positional=arguments.positional[1:]))
+    return Partial(arguments.get(0, ""), replace(arguments, positional=arguments.positional[1:]))
 
 
 def _context_manager(machine: Machine, arguments: Arguments) -> Value:
@@ -216,6 +227,13 @@ def _search(function: Any) -> Model:
     return guarded(model)
 
 
+def _index(machine: Machine, arguments: Arguments) -> Value:
+    if type(value := arguments.get(0, "")) is Unknown:
+        error = Raised(machine.exception(TypeError()), None)
+        machine.refuse_unless(Unknown("isinstance", (value, int)), error)
+    return pure(operator.index)(machine, arguments)
+
+
 def _variable(machine: Machine, arguments: Arguments) -> Value:
     """A library's switches are taken to be unset as it loads. Any other variable is unknown."""
     return arguments.get(1, "default") if machine.is_loading_library else machine.unknown()
@@ -267,7 +285,8 @@ _TYPING = {
     "runtime_checkable": identity, "deprecated": keeping,
     "cast": lambda _, arguments: arguments.get(1, "val"),
 }  # fmt: skip
-_OPERATORS = "lt le gt ge eq ne neg not_ index truth".split()
+_LOG_LEVELS = "debug info warning error exception critical log".split()
+_OPERATORS = "lt le gt ge eq ne neg not_ truth".split()
 _MATHEMATICS = (
     "ceil floor trunc fabs sqrt exp log log2 log10 isnan isinf isfinite isclose gcd".split()
 )
@@ -310,12 +329,17 @@ TABLE: dict[str, Value] = {
             "catch_warnings": lambda *_: Unknown("suppress"),
         },
     ),
-    **named("logging", {"getLogger": harmless}),
+    **named("logging", {"getLogger": giving(External("logging.Logger"))}),
+    **named(
+        "logging",
+        dict.fromkeys([*_LOG_LEVELS, *(f"Logger.{name}" for name in _LOG_LEVELS)], harmless),
+    ),
     **named("os", dict.fromkeys(["getenv", "environ.get"], _variable)),
     "os.environ": External("os.environ"),
     **named("copy", dict.fromkeys(["copy", "deepcopy"], guarded(_copy))),
     **named("math", {name: pure(getattr(math, name), refuses=True) for name in _MATHEMATICS}),
     **named("operator", {name: pure(getattr(operator, name)) for name in _OPERATORS}),
+    **named("operator", {"index": _index}),
     **named("re", {function.__name__: _search(function) for function in _FLAGS_AT}),
     **named("collections", {"OrderedDict": BUILTIN_CLASSES[dict], "namedtuple": harmless}),
     **named(
@@ -358,5 +382,8 @@ TABLE: dict[str, Value] = {
     **named("attr", dict.fromkeys("s attrs dataclass define frozen mutable".split(), _with_fields)),
     **named("attrs", dict.fromkeys("define frozen mutable".split(), _with_fields)),
     **named("pydantic.dataclasses", {"dataclass": _with_fields}),
-    "pydantic.BaseModel": Unknown(),
+    **dict.fromkeys(MODEL_BASES, MODEL),
+    **named("pydantic", dict.fromkeys(["ConfigDict", "config.ConfigDict"], BUILTIN_CLASSES[dict])),
+    **named("pydantic_settings", {"SettingsConfigDict": BUILTIN_CLASSES[dict]}),
+    **{generator.name: generator for generator in ALIAS_GENERATORS},
 }

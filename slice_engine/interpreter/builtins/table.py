@@ -4,7 +4,7 @@ from typing import Any
 
 from slice_engine.interpreter.builtins import arrays, python, standard
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.values import Arguments, Instance, Value
+from slice_engine.interpreter.values import Arguments, Instance, Unknown, Value
 
 _TABLE: dict[str, Value] = python.TABLE | standard.TABLE | arrays.TABLE
 _CLASSES = python.CLASSES | standard.CLASSES
@@ -18,6 +18,11 @@ def known(name: str, is_compiled: bool = False) -> Value:
     if name in _TABLE or not is_compiled:
         return _TABLE.get(name)
     return _TABLE.get(f"{name.partition('.')[0].lstrip('_')}.{name.rpartition('.')[2]}")
+
+
+def unopened(name: str) -> Value:
+    """Return something that is imported, by its name alone."""
+    return _TABLE[name] if name in _TABLE else Unknown("import", (name,))
 
 
 def call_real(machine: Machine, callee: Any, arguments: Arguments) -> Value:

@@ -11,12 +11,14 @@ from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.logic import conditions_of, opposite
 from slice_engine.contract.sorts import NUMBERS, Sort
-from slice_engine.decision.trail import Check, Reach, Source, sure_checks
-from slice_engine.readers.code.lifting import NOT_READ
-from slice_engine.readers.contract import Details
+from slice_engine.decision.lifting import NOT_READ
+from slice_engine.decision.refusals import trace_of
+from slice_engine.decision.trace import Check, Source
+from slice_engine.decision.tracer import Reach
+from slice_engine.readers.contract import Contract
 from slice_engine.syntax.nodes import STRING
 from slice_engine.syntax.text import Span
-from slice_engine.workspace.parts import Routine
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 _SIZED = frozenset({Sort.TEXT, Sort.BYTES, Sort.ITEMS, Sort.MAPPING})
@@ -33,27 +35,24 @@ class Checked(NamedTuple):
 
 
 def checked_conditions(
-    workspace: Workspace, routine: Routine, reach: Reach = Reach.SURE
+    workspace: Workspace, routine: Routine, reach: Reach = Reach.ARGUMENTS
 ) -> tuple[Checked, ...]:
     """Return each condition that was read in full, and whose check surely runs."""
 
     def find() -> tuple[Checked, ...]:
         found: dict[tuple[object, ...], Checked] = {}
-        for check in sure_checks(workspace, routine, reach):
+        for check in trace_of(workspace, routine, reach).checks:
             for it in conditions_checked_by(check):
                 found.setdefault((*it.rule, it.when, it.unless), Checked(it, check))
         return tuple(found.values())
 
-    return workspace.memo.get(("checked", routine, reach), find) if routine.contract else ()
+    return workspace.memo.get(("checked", routine, reach), find)
 
 
 def conditions_checked_by(check: Check) -> list[Condition]:
     if compares_with_secret(check):
         return []
-    name = check.refusal.raised.name
-    # `raise self._error(...)` names a method, which may return any exception.
-    is_a_class = name and not re.search(r"\._[a-z]", name)
-    exception = name if is_a_class and name != "AssertionError" else None
+    exception = check.error.name if check.error.name not in ("", "AssertionError") else None
     return [
         replace(it, exception=exception)
         for it in conditions_of(opposite(check.refused), Span(0, 0))
@@ -85,7 +84,7 @@ def _values_in(predicate: Predicate) -> Iterator[object]:
                     yield operand.value
 
 
-def for_readers(condition: Condition, details: Details) -> Condition:
+def for_readers(condition: Condition, contract: Contract) -> Condition:
     """Say what truth means for each parameter's type: not empty, not zero, or switched on."""
 
     def reworded(predicate: Predicate, subject: str) -> Predicate:
@@ -96,7 +95,7 @@ def for_readers(condition: Condition, details: Details) -> Condition:
                 return type(predicate)(tuple(reworded(it, subject) for it in parts))
             case qualities.TRUTHY | c.Not(qualities.TRUTHY):
                 return (
-                    _truth(details.sorts(subject, may_guess=True), predicate == qualities.TRUTHY)
+                    _truth(contract.sorts(subject, may_guess=True), predicate == qualities.TRUTHY)
                     or predicate
                 )
         return predicate

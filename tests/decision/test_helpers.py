@@ -166,7 +166,7 @@ def test_a_private_helper_may_leave_the_check_to_its_caller(caller, expected):
 
 
 @pytest.mark.parametrize(
-    ("wrapper", "expected"), [("assert min(args) > 0", "unknown"), ("print(args)", "unenforced")]
+    ("wrapper", "expected"), [("assert min(args) > 0", "enforced"), ("print(args)", "unenforced")]
 )
 def test_a_decorator_of_the_project_may_check(wrapper, expected):
     source = f'''

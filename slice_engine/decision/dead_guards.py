@@ -1,9 +1,10 @@
 """Find tests that cannot do what they are there for. No docstring is needed."""
 
 import ast
+import builtins
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from slice_engine.base.secrecy import shown
 from slice_engine.contract import conditions as c
@@ -11,18 +12,20 @@ from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Kind, Predicate, Step
 from slice_engine.contract.implication import satisfy
 from slice_engine.contract.logic import opposite
-from slice_engine.flow.scope import statements_within
-from slice_engine.readers.code import formulas as f
-from slice_engine.readers.code.body import Flaw
-from slice_engine.readers.code.calls import CallReader
-from slice_engine.readers.code.expressions import TermOf
-from slice_engine.readers.code.formulas import Apply, Fixed, Formula, Passed
-from slice_engine.readers.code.lifting import lift
-from slice_engine.readers.code.unraised import unraised
-from slice_engine.syntax import terms as t
-from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import last_name, names_in, walk
+from slice_engine.decision.lifting import Lifter, negated, parts_of
+from slice_engine.decision.tracer import METHODS, SymbolicMachine
+from slice_engine.decision.unraised import unraised
+from slice_engine.interpreter.expressions import evaluate_test
+from slice_engine.interpreter.machine import Exhausted, Frame
+from slice_engine.interpreter.values import Raised, Unknown, Value, symbols_in
+from slice_engine.readers.contract import Flaw
+from slice_engine.syntax.blocks import statements_within
+from slice_engine.syntax.constructor import Constructor
+from slice_engine.syntax.nodes import last_name, local_names, names_in, walk
+from slice_engine.workspace.file import Part, Routine
+from slice_engine.workspace.workspace import Workspace
 
+_MAY_CHECK = re.compile("raise|assert|Error|Exception")
 _ALWAYS_TRUE = {
     ast.Tuple: "a tuple", ast.JoinedStr: "a string", ast.Constant: "a string",
     ast.GeneratorExp: "a generator",
@@ -32,13 +35,36 @@ _SEQUENCES = (c.IsType((Kind.LIST,)), c.IsType((Kind.TUPLE,)), c.InstanceOf(("li
 _TEXT = c.IsType((Kind.STRING,))
 
 
-def dead_guards(function: Function, term_of: TermOf) -> Iterator[Flaw]:
-    statements = statements_within(function.node.body)
-    span = function.block.code.span
-    for test, is_refusing in _tests(statements):
-        if _is_worth_a_look(test) and (fault := _fault_of(test, is_refusing, function, term_of)):
-            yield Flaw(span(test), fault)
-    yield from (Flaw(span(node), fault) for node, fault in unraised(function, statements))
+def dead_guards(workspace: Workspace, routine: Routine) -> list[Flaw]:
+    function, span = routine.function, routine.part.code.span
+
+    def find() -> Iterator[Flaw]:
+        workspace.memo.note(routine.part, routine.file)
+        statements = statements_within(function.node.body)
+        for test, is_refusing in _tests(statements):
+            if _is_worth_a_look(test) and (
+                fault := _fault_of(test, is_refusing, workspace, routine)
+            ):
+                yield Flaw(span(test), fault)
+        yield from (Flaw(span(node), fault) for node, fault in unraised(function, statements))
+
+    is_test = function.name.startswith("test_") and not function.docstring
+    if is_test or isinstance(function, Constructor) or not _MAY_CHECK.search(function.text):
+        return []
+    return workspace.memo.get(("dead guards", routine), lambda: list(find()))
+
+
+def read_test(
+    workspace: Workspace, part: Part, test: ast.expr, names: Collection[str]
+) -> tuple[Value, Lifter]:
+    """Evaluate a test by itself, where each of some names, and each part of one, is any value."""
+    machine = _TestMachine(workspace)
+    frame = machine.heap.made(Frame(part))
+    frame.entries = {name: machine.symbol(name) for name in names}
+    try:
+        return evaluate_test(machine, test, frame), Lifter(machine.spellings)
+    except (Raised, Exhausted, RecursionError):
+        return Unknown(), Lifter({})
 
 
 def _tests(statements: list[ast.AST]) -> Iterator[tuple[ast.expr, bool]]:
@@ -53,21 +79,31 @@ def _tests(statements: list[ast.AST]) -> Iterator[tuple[ast.expr, bool]]:
                 yield node.test, False
 
 
-def _fault_of(test: ast.expr, is_refusing: bool, function: Function, term_of: TermOf) -> str | None:
+def _fault_of(
+    test: ast.expr, is_refusing: bool, workspace: Workspace, routine: Routine
+) -> str | None:
     if what := _ALWAYS_TRUE.get(type(test)):
         fault = f"this check can never fail, as {what} like this is always true"
         return None if is_refusing else fault
     if _is_switched_off(test):
         return None
-    formula = _TestReader(function, term_of).read(test)
-    if _compares_with_nan(formula) and is_refusing:
+    # A constant of the project counts as any value, since a test on a switch is dead on purpose.
+    function, file = routine.function, routine.file
+    names = [
+        name
+        for name in names_in(test)
+        if name in local_names(function.node)
+        or not (hasattr(builtins, name) or workspace.is_foreign(file, file.origins.get(name, "")))
+    ]
+    value, lifter = read_test(workspace, routine.part, test, names)
+    if _compares_with_nan(value) and is_refusing:
         return "this check can never fail, as nothing is equal to NaN; use `isnan`"
-    if not f.parameters_in(formula):
+    if not symbols_in(value):
         return None
-    if sum(f.is_applied(it, "any", "all") for it in f.parts_of(formula)) > 1:
+    if sum(part.operator in ("any", "all") for part in parts_of(value)) > 1:
         return None  # Each may be true of another element.
-    refused = lift(formula if is_refusing else f.negated(formula)).predicate
-    annotations = {it.name: it.annotation or "" for it in function.signature.parameters}
+    refused = lifter.lift(value if is_refusing else negated(value))
+    annotations = {own.name: own.annotation or "" for own in function.signature.parameters}
     if satisfy(refused, is_strict=False).is_possible is False:
         return f"this check can never fail: {_why(test, is_refusing)}"
     if satisfy(opposite(refused), is_strict=False).is_possible is False:
@@ -104,31 +140,25 @@ def _is_worth_a_look(test: ast.expr) -> bool:
     return isinstance(test, ast.Compare | ast.GeneratorExp)
 
 
-class _TestReader(CallReader):
-    """Reads a test by itself, where each local name, and each part of one, stands for any value."""
+class _TestMachine(SymbolicMachine):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._symbols: dict[str, Unknown] = {}
 
-    def __init__(self, function: Function, term_of: TermOf) -> None:
-        super().__init__(function.block.code, term_of, "", function.signature.receiver)
+    def symbol(self, name: str) -> Unknown:
+        return self._symbols.setdefault(name, Unknown("symbol", (name,)))
 
-    def read(self, node: ast.AST) -> Formula:
-        return Passed(ast.unparse(node)) if self._is_place(node) else super().read(node)
-
-    def _is_place(self, node: ast.AST) -> bool:
-        match node:
-            case ast.Attribute(value=owner, attr=name) if name not in ("ndim", "shape"):
-                return self._is_place(owner)
-            case ast.Subscript(value=owner, slice=ast.Constant() | ast.Name()):
-                return self._is_place(owner)
-            case ast.Name(id=name) if name not in self.names:
-                term = self.term_of(node)
-                is_code = isinstance(t.without_variables(term), t.Imported | t.Defined)
-                return isinstance(term, t.Variable) and not is_code
-        return False
+    def unknown(self, operator: str = "", *operands: Value, type: type | None = None) -> Unknown:
+        match operator, operands:
+            case "Attribute" | "Subscript", (Unknown("symbol", (owner,)), str() | int() as key):
+                if operator == "Subscript" or key not in METHODS:
+                    return self.symbol(f"{owner}[{key!r}]")
+        return super().unknown(operator, *operands, type=type)
 
 
-def _compares_with_nan(formula: Formula) -> bool:
-    match formula:
-        case Apply("Eq", (_, Fixed(float(value)))):
+def _compares_with_nan(test: Value) -> bool:
+    match test:
+        case Unknown("Eq", (_, float(value))):
             return math.isnan(value)
     return False
 

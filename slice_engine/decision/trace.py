@@ -1,0 +1,145 @@
+"""What a function does with its arguments, as a run on symbols has shown it."""
+
+import ast
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from slice_engine.contract.conditions import Predicate
+from slice_engine.interpreter.values import Class, Value
+from slice_engine.workspace.file import Location, Routine
+
+
+class Source(Enum):
+    DOCSTRING = "docstring"
+    CODE = "code"
+    ANNOTATION = "annotation"
+
+
+class Error(NamedTuple):
+    """What a check raises."""
+
+    name: str = ""
+    """As it is spelled. It is empty where it is not known."""
+    spelled_at: Location | None = None
+    bases: frozenset[str] | None = None
+    """The names of its class and all the bases of that, if they could be read."""
+    message: str = ""
+    """How it begins."""
+
+
+class Check(NamedTuple):
+    refused: Predicate
+    """True of the arguments that it refuses. A part that could not be lifted is `NOT_READ`."""
+    concerns: frozenset[str]
+    unread: frozenset[str]
+    untyped: frozenset[str]
+    place: Location
+    entry: Location
+    """The check itself, or the call in the first function that leads to it."""
+    error: Error
+    helpers: tuple[Routine, ...] = ()
+    is_meant: bool = True
+    """Whether it is there for this function's contract, and not for a helper's own needs."""
+    is_case_blind: bool = False
+    once_reached: Predicate | None = None
+    """What it refuses if no earlier `return` is taken, where one turns on something unread."""
+    source: Source = Source.CODE
+    is_enforced: bool = True
+    """False for an annotation that nothing checks."""
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it calls a value wrong, and not merely beyond what is implemented."""
+        return "NotImplemented" not in self.error.name
+
+
+class Manner(Enum):
+    """How some values are given a treatment of their own."""
+
+    BRANCH = auto()
+    CLAMP = auto()
+    CLIP = auto()
+    """A clamp whose limits are not read."""
+    ASIDE = auto()
+    """By `abs(n)` or `n or 1`, which as often keeps off a crash as it gives them a meaning."""
+
+
+@dataclass(frozen=True)
+class Treatment:
+    concerns: frozenset[str]
+    place: Location
+    manner: Manner
+    lift: Callable[[], Predicate]
+
+    @cached_property
+    def test(self) -> Predicate:
+        """True of the values that are treated apart. It is lifted late, since few are asked for."""
+        return self.lift()
+
+
+class Doubt(IntEnum):
+    """How likely code that was not followed is to check what it is given."""
+
+    CHOICES = auto()
+    """It calculates, and refuses only an option that it does not know."""
+    SOME = auto()
+    LIKELY = auto()
+
+
+class Escape(NamedTuple):
+    """A call that was not followed."""
+
+    concerns: frozenset[str]
+    spelling: str
+    entry: Location
+    doubt: Doubt
+    is_foreign: bool
+    is_statement: bool
+    """Whether its result is thrown away."""
+
+
+class CallSite(NamedTuple):
+    """A call that the function itself makes, to another of the project or to itself."""
+
+    callee: ast.AST
+    entry: Location
+    bound: dict[str, Value]
+
+
+class Stored(NamedTuple):
+    concerns: frozenset[str]
+    owner: Class | None = None
+    attribute: str = ""
+
+
+@dataclass
+class Trace:
+    checks: list[Check] = field(default_factory=list)
+    treatments: list[Treatment] = field(default_factory=list)
+    escapes: list[Escape] = field(default_factory=list)
+    calls: list[CallSite] = field(default_factory=list)
+    stored: list[Stored] = field(default_factory=list)
+    respelled: set[str] = field(default_factory=set)
+    """The arguments that it normalises or looks up, so that it may know choices of its own."""
+    raised: set[str] = field(default_factory=set)
+    """The exceptions that are raised for reasons that we cannot tie to an argument."""
+    changed_by: str | None = None
+    """A decorator that may give the body other arguments than its caller did."""
+    is_complete: bool = True
+
+    def about(self, names: frozenset[str]) -> "Trace":
+        """Return the part of it that concerns some parameters."""
+        return Trace(
+            [check for check in self.checks if check.concerns & names],
+            [treatment for treatment in self.treatments if treatment.concerns & names],
+            [escape for escape in self.escapes if escape.concerns & names],
+            self.calls,
+            [stored for stored in self.stored if stored.concerns & names],
+            self.respelled,
+            self.raised,
+            self.changed_by,
+            self.is_complete,
+        )

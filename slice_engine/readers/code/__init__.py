@@ -1,1 +1,0 @@
-"""Read the checks that a function's own code makes."""

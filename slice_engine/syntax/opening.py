@@ -1,0 +1,34 @@
+"""The statements at the start of a body, which a new guard may have to follow."""
+
+import ast
+from collections.abc import Iterator
+
+from slice_engine.syntax.constructor import Constructor, runs_base_hook
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import ImportNode, bound_names, statements_of, walk_scope
+
+
+def guarded_statements(function: Function) -> list[ast.stmt]:
+    """Return the statements of the body that a function's guards go into."""
+    node = function.post_init if isinstance(function, Constructor) else function.node
+    return statements_of(node) if node else []
+
+
+def opening_of(function: Function) -> Iterator[tuple[ast.stmt, bool]]:
+    """Yield those after which every call still has its arguments, and whether each has no effect."""
+    for statement in guarded_statements(function):
+        may_leave = any(
+            isinstance(node, ast.Return | ast.Yield | ast.YieldFrom)
+            for node in walk_scope(statement)
+        )
+        if (
+            may_leave
+            or isinstance(statement, ast.Raise)
+            or bound_names(statement) & {*function.signature.names}
+        ):
+            return
+        is_local = isinstance(statement, ast.Assign) and all(
+            isinstance(target, ast.Name) for target in statement.targets
+        )
+        is_hook = isinstance(function, Constructor) and runs_base_hook(statement)
+        yield statement, is_local or is_hook or isinstance(statement, ImportNode)

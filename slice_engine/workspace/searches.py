@@ -1,0 +1,106 @@
+"""The questions that are asked of a whole project, and how one piece of code answers them."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from enum import IntEnum, auto
+from itertools import accumulate
+from typing import NamedTuple
+
+from slice_engine.syntax.nodes import (
+    COMMENT,
+    MUTATORS,
+    STRING,
+    DefinitionNode,
+    bound_names,
+    dotted_name,
+    last_name,
+    local_names,
+    walk_scope,
+)
+
+_CODE = re.compile(rf"{COMMENT}|(?=\"{{3}}|'{{3}})(?:{STRING})|({STRING}|[^#\"']+)")
+"""Captures all but comments and long strings. A short one may be an annotation, or patch a name."""
+_WORD = re.compile(r"\b[^\W\d]\w*")
+_ALIASES = (
+    re.compile(r"\b(?P<old>\w+)\s+as\s+(?P<new>\w+)"),
+    re.compile(r"\bclass\s+(?P<new>\w+)\s*(?:\[[^(]*\])?\((?P<old>[^:]*)"),
+    re.compile(
+        r"(?m)^\s*(?P<new>\w+) *(?::[^=\n]+)?= *(?:[\w.]*partial\(\s*)?(?P<old>[\w.]++)(?!\()"
+    ),
+)
+_CHANGE = re.compile(
+    rf"['\"]|\.(?:{'|'.join(MUTATORS)})\b| +in |[,):].* = |(?:\[.*\])? *[-+*/|&%^@<>]*=(?!=)"
+)
+"""What may follow a name that is patched, mutated or assigned."""
+_DELETION = re.compile("del .*")
+_PATCHERS = frozenset({"setattr", "patch", "object", "setitem", "multiple"})
+
+
+class Kind(IntEnum):
+    MENTIONS = auto()
+    BINDS = auto()
+    """It defines or imports a global of that name."""
+    CHANGES = auto()
+    """It sets or patches an attribute of that name from outside its class, or mutates it."""
+    RENAMES = auto()
+    """It gives the name an alias, a `partial` or a subclass."""
+
+
+class Search(NamedTuple):
+    kind: Kind
+    name: str
+
+
+def words_in(text: str) -> set[str]:
+    """Return the words of a text's code, without parsing it."""
+    return {*_WORD.findall(_code_in(text))}
+
+
+def aliases_in(text: str) -> dict[str, set[str]]:
+    """For each name, return at least its aliases and subclasses, without parsing the text."""
+    aliases, code = defaultdict(set), _code_in(text)
+    for match in (match for pattern in _ALIASES for match in pattern.finditer(code)):
+        for name in _WORD.findall(match["old"]):
+            aliases[name].add(match["new"])
+    return dict(aliases)
+
+
+def may_change(text: str, name: str) -> bool:
+    """Rule most code out before it is parsed for `names_changed_in`."""
+    ends = accumulate(len(piece) + len(name) for piece in text.split(name)[:-1])
+    is_deleted = "del " in text and any(name in line for line in _DELETION.findall(text))
+    return bool(is_deleted) or any(_CHANGE.match(text, end) for end in ends)
+
+
+def names_changed_in(statements: Sequence[ast.AST], local: Set[str] = frozenset()) -> Iterator[str]:
+    for node in walk_scope(*statements):
+        changed = None
+        match node:
+            case ast.Attribute(owner, name, ast.Store() | ast.Del()):
+                yield from [name] * (dotted_name(owner) != "self")
+            case ast.Subscript(owner, ctx=ast.Store() | ast.Del()) | ast.AugAssign(owner):
+                changed = owner
+            case ast.Call(ast.Attribute(owner, method)) if method in MUTATORS:
+                changed = owner
+            case ast.Call(callee, arguments, keywords) if last_name(callee) in _PATCHERS:
+                targets = (getattr(argument, "value", None) for argument in arguments[:2])
+                yield from (text.rpartition(".")[2] for text in targets if isinstance(text, str))
+                yield from (word.arg for word in keywords if word.arg)
+            case ast.ClassDef(body=body):
+                # A class's own statements may finish one of its tables.
+                methods = [member for member in body if isinstance(member, DefinitionNode)]
+                others = [member for member in body if member not in methods]
+                yield from names_changed_in([*node.decorator_list, *methods], local)
+                yield from names_changed_in(others, local | bound_names(*others))
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
+                declared = (part for part in walk_scope(*node.body) if isinstance(part, ast.Global))
+                own = local_names(node).difference(*(part.names for part in declared))
+                yield from names_changed_in([*node.decorator_list, *node.body], local | own)
+        if isinstance(changed, ast.Attribute | ast.Name) and dotted_name(changed) not in local:
+            yield last_name(changed)
+
+
+def _code_in(text: str) -> str:
+    return " ".join(_CODE.findall(text))
