@@ -5,10 +5,11 @@ literal call (`evaluate`).
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from slice_engine.syntax.text import Span
 
@@ -25,8 +26,7 @@ MIRRORED: dict[Operator, Operator] = {
 # Operands: what a subject is compared with.
 
 
-@dataclass(frozen=True, repr=False)
-class Named:
+class Named(Struct, frozen=True):
     """A constant known only by its name, such as `Mode.FAST`. It is the value of a `Constant`."""
 
     name: str
@@ -35,42 +35,42 @@ class Named:
         return self.name
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(Struct, frozen=True):
     value: object
-    # 1, 1.0 and True are equal, and must not be taken for each other in a cache.
-    _spelling: str = field(init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "_spelling", repr(self.value))
+    def __eq__(self, other: object) -> bool:
+        # 1, 1.0 and True are equal, and must not be taken for each other in a cache.
+        return type(other) is Constant and repr(self.value) == repr(other.value)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(repr(self.value))
 
     @property
     def number(self) -> float | None:
         return self.value if type(self.value) in (int, float) else None  # type: ignore[return-value]
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(Struct, frozen=True):
     """Another parameter, or an attribute such as `self.balance`."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class LengthOf:
+class LengthOf(Struct, frozen=True):
     name: str
 
 
-@dataclass(frozen=True)
-class SizeOf:
+class SizeOf(Struct, frozen=True):
     """The size of another array along one axis, which may count from the end."""
 
     name: str
     axis: int
 
 
-@dataclass(frozen=True)
-class Arithmetic:
+class Arithmetic(Struct, frozen=True):
     """Operands, with the operators and brackets between them in the order written."""
 
     parts: tuple["Operand | str", ...]
@@ -136,8 +136,7 @@ class Domain(Enum):
     """Compared with another argument, which a date or a string can be as well as a number."""
 
 
-@dataclass(frozen=True)
-class Quality:
+class Quality(Struct, frozen=True):
     """A property that needs no operand. In its code `@` is the subject and `$name` a global."""
 
     words: str
@@ -163,49 +162,42 @@ class Step(Enum):
     """The number of an array's dimensions."""
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     """The step to an array's size along one axis, which may count from the end."""
 
     index: int
 
 
-class Predicate:
+class Predicate(Struct, frozen=True, cache_hash=True):
     """Something that is true or false of a subject."""
 
 
-@dataclass(frozen=True)
-class IsType(Predicate):
+class IsType(Predicate, frozen=True):
     kinds: tuple[Kind, ...]
 
 
-@dataclass(frozen=True)
-class InstanceOf(Predicate):
+class InstanceOf(Predicate, frozen=True):
     """The subject is of one of these classes, named as the module names them."""
 
     classes: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class IsNone(Predicate):
+class IsNone(Predicate, frozen=True):
     pass
 
 
-@dataclass(frozen=True)
-class IsDefault(Predicate):
+class IsDefault(Predicate, frozen=True):
     """The subject is the very object that the signature names as its default."""
 
     name: str
 
 
-@dataclass(frozen=True)
-class Compare(Predicate):
+class Compare(Predicate, frozen=True):
     operator: Operator
     operand: Operand
 
 
-@dataclass(frozen=True)
-class Between(Predicate):
+class Between(Predicate, frozen=True):
     low: Operand
     high: Operand
     excludes_low: bool = False
@@ -219,94 +211,78 @@ class Between(Predicate):
         )
 
 
-@dataclass(frozen=True)
-class OneOf(Predicate):
+class OneOf(Predicate, frozen=True):
     choices: tuple[Constant, ...]
 
 
-@dataclass(frozen=True)
-class MemberOf(Predicate):
+class MemberOf(Predicate, frozen=True):
     container: Argument
 
 
-@dataclass(frozen=True)
-class MultipleOf(Predicate):
+class MultipleOf(Predicate, frozen=True):
     divisor: Operand
 
 
-@dataclass(frozen=True)
-class Contains(Predicate):
+class Contains(Predicate, frozen=True):
     member: Constant | Argument
 
 
-@dataclass(frozen=True)
-class Affix(Predicate):
+class Affix(Predicate, frozen=True):
     side: Literal["start", "end"]
     choices: tuple[Constant, ...]
 
 
-@dataclass(frozen=True)
-class Matches(Predicate):
+class Matches(Predicate, frozen=True):
     pattern: str
 
 
-@dataclass(frozen=True)
-class HasShape(Predicate):
+class HasShape(Predicate, frozen=True):
     dimensions: tuple[Dimension, ...]
 
 
-@dataclass(frozen=True)
-class SameShape(Predicate):
+class SameShape(Predicate, frozen=True):
     other: Argument
 
 
-@dataclass(frozen=True)
-class HasColumns(Predicate):
+class HasColumns(Predicate, frozen=True):
     """The subject is a data frame with these columns, and perhaps others."""
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Has(Predicate):
+class Has(Predicate, frozen=True):
     quality: Quality
 
 
-@dataclass(frozen=True)
-class Holds(Predicate):
+class Holds(Predicate, frozen=True):
     """A validated Python expression, for what the other types cannot say."""
 
     expression: str
 
 
-@dataclass(frozen=True)
-class Of(Predicate):
+class Of(Predicate, frozen=True):
     """The predicate holds for a part of the subject, or for a calculation that begins with it."""
 
     step: Step | int | Axis | Arithmetic
     predicate: Predicate
 
 
-@dataclass(frozen=True)
-class About(Predicate):
+class About(Predicate, frozen=True):
     """The predicate holds for a named parameter, whatever the subject was."""
 
     parameter: str
     predicate: Predicate
 
 
-@dataclass(frozen=True)
-class Not(Predicate):
+class Not(Predicate, frozen=True):
     predicate: Predicate
 
 
-@dataclass(frozen=True)
-class AllOf(Predicate):
+class AllOf(Predicate, frozen=True):
     predicates: tuple[Predicate, ...]
 
 
-@dataclass(frozen=True)
-class AnyOf(Predicate):
+class AnyOf(Predicate, frozen=True):
     predicates: tuple[Predicate, ...]
 
 
@@ -323,8 +299,7 @@ class Grade(Enum):
     """Given as a description, such as `int > 0` or "from 0 to 100"."""
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(Struct, frozen=True, cache_hash=True, dict=True):
     parameter: str
     predicate: Predicate
     span: Span

@@ -1,7 +1,8 @@
 """Join and negate predicates, and turn what is refused into what is demanded."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import ANYTHING, Condition, Predicate, Step

@@ -1,7 +1,8 @@
 """Split a clause into single conditions, each safe to evaluate on what callers may pass."""
 
-from dataclasses import replace
 from itertools import permutations
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import (

@@ -1,7 +1,8 @@
 """The order in which conditions are checked, so that each is safe to evaluate."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition

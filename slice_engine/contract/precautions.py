@@ -1,7 +1,8 @@
 """What a guard must ask of a value first, so that its test neither crashes nor consumes it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Domain, Kind, Of, Predicate

@@ -1,9 +1,11 @@
 """Turn a condition into a Python expression that is right for each kind of value it may meet."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import count
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q

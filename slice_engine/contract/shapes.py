@@ -1,7 +1,8 @@
 """The dimensions that the shapes of several arrays share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition

@@ -1,7 +1,8 @@
 """Widen a condition so that its guard lets through what the function itself relies on."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition

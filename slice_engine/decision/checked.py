@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from slice_engine.base.secrecy import may_show
 from slice_engine.contract import conditions as c

@@ -1,8 +1,10 @@
 """Compare one documented condition with the checks that were found. Nothing here looks anything up."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.atoms import COMPARISONS, Atom, Subject, atoms_in, flatten
@@ -46,8 +48,7 @@ class Bound(NamedTuple):
         return next(atoms_in(flatten(self.about(c.IsNone()), Subject("")))).subject
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True, dict=True):
     condition: Condition
     checks: Sequence[Check]
     """The checks that concern its parameters, in the order that they run."""
@@ -162,7 +163,7 @@ class Comparison:
 
     def _is_only_at_the_end(self, refused: Predicate) -> bool:
         ends = [it for it in bounds_of(self.condition) if isinstance(it.test, c.Compare)]
-        inside = [it.about(replace(it.test, operator="!=")) for it in ends]  # type: ignore[type-var]
+        inside = [it.about(replace(it.test, operator="!=")) for it in ends]
         return (
             bool(ends) and self._ask(meaning(self.condition), *inside, refused).is_possible is False
         )

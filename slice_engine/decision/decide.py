@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from msgspec import structs
+
 from slice_engine.base.limits import TOO_DEEP
 from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf, operands
 from slice_engine.contract.ordering import in_guard_order
@@ -209,7 +211,7 @@ class _Judge:
         if exception and (words := why_not_raisable(workspace, routine, exception)):
             if evidence.may_raise(exception):
                 return settled(State.HELD_BACK, Reason(words), is_unenforced)
-            decision = replace(decision, condition=replace(condition, exception=None))
+            decision = replace(decision, condition=structs.replace(condition, exception=None))
         if reason := self._later_check(evidence):
             return settled(State.HELD_BACK, reason, is_unenforced)
         return settled(State.GUARD, Reason(""), is_unenforced)

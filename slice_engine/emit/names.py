@@ -4,7 +4,8 @@ import ast
 import builtins
 import re
 import sys
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Kind, Predicate

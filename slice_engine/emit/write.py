@@ -3,6 +3,8 @@
 import builtins
 from dataclasses import replace
 
+from msgspec import structs
+
 from slice_engine.base.settings import Style
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
@@ -86,7 +88,9 @@ class GuardWriter:
 
 
 def _without(exemptions: set[c.Predicate], condition: Condition) -> Condition:
-    return replace(condition, unless=tuple(it for it in condition.unless if it not in exemptions))
+    return structs.replace(
+        condition, unless=tuple(it for it in condition.unless if it not in exemptions)
+    )
 
 
 def exception_for(condition: Condition, module: Module, style: Style) -> str:

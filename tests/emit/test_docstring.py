@@ -1,11 +1,11 @@
 """Writing conditions into a docstring."""
 
 import ast
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from slice_engine.base.errors import SliceError
 from slice_engine.contract import conditions as c

@@ -1,7 +1,9 @@
 """Decide what a docstring lacks, and have it written."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from slice_engine.actions.document.uses import is_docstring_used
 from slice_engine.base.wording import counted

@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from slice_engine.actions.guard import verdicts as harness
 from slice_engine.actions.guard.verdicts import ALLOWS, CRASHES, REFUSES, UNKNOWN
 from slice_engine.base.settings import Settings
@@ -113,7 +115,7 @@ def _is_bounded(condition: Condition) -> bool:
 
 
 def _limits(predicate: c.Predicate) -> Iterable[object]:
-    return predicate.dimensions if isinstance(predicate, c.HasShape) else vars(predicate).values()
+    return predicate.dimensions if isinstance(predicate, c.HasShape) else structs.astuple(predicate)
 
 
 def _samples(guards: Sequence[Guard], spec: Specification) -> Iterator[_Sample]:

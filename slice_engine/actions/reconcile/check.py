@@ -3,8 +3,9 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Operator

@@ -1,7 +1,8 @@
 """Say a condition as a docstring would: as a demand, or as the case in which a call is refused."""
 
-from dataclasses import fields, is_dataclass, replace
 from typing import Any
+
+from msgspec import Struct, structs
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate, Step
@@ -65,9 +66,9 @@ def _marked(part: Any, quotes: str) -> Any:
     """Put the quotes around each parameter's name, which may also be a word such as "length"."""
     if isinstance(part, tuple):
         return tuple(_marked(it, quotes) for it in part) if type(part) is tuple else part
-    if not quotes or not is_dataclass(part) or isinstance(part, type | c.Constant | c.Has):
+    if not quotes or not isinstance(part, Struct) or isinstance(part, c.Constant | c.Has):
         return part
-    changes = {it.name: _marked(getattr(part, it.name), quotes) for it in fields(part) if it.init}
+    changes = {name: _marked(value, quotes) for name, value in structs.asdict(part).items()}
     if naming := _NAMING_FIELDS.get(type(part)):
         changes[naming] = f"{quotes}{changes[naming]}{quotes}"
-    return replace(part, **changes)
+    return structs.replace(part, **changes)

@@ -1,7 +1,8 @@
 """Recast checks as a person would state them, without changing what they allow."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition, Grade, Holds
@@ -170,7 +172,8 @@ def _with_typed(
         subject = next(filter(names.__contains__, re.findall(r"\w+", statement.text)), names[0])
         opaque = Condition(subject, Holds("False"), statement.span, message=statement.text)
         graded = [
-            replace(each, grade=statement.grade, exception=statement.exception) for each in typed
+            structs.replace(each, grade=statement.grade, exception=statement.exception)
+            for each in typed
         ]
         weighed = weigh_in_context(graded or [opaque], spec.document)
         cancelled += weighed.cancelled
@@ -209,4 +212,8 @@ def _fit(link: Link) -> tuple[int, bool, float]:
 def typed_reading(text: str, span: Span, spec: Specification) -> list[Condition]:
     """Pass the model's words through the rule reader, so that it need only rephrase."""
     reading = read_sentence(text, Section.PRECONDITIONS, spec.document)
-    return [replace(condition, span=span) for condition in reading.conditions if not reading.unread]
+    return [
+        structs.replace(condition, span=span)
+        for condition in reading.conditions
+        if not reading.unread
+    ]

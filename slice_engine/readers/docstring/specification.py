@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from msgspec import structs
+
 from slice_engine.base.limits import LONGEST_DOCSTRING, MOST_EXAMPLES, LimitError, limit_docstring
 from slice_engine.base.wording import listed, one_line
 from slice_engine.contract.conditions import Condition
@@ -187,13 +189,13 @@ def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Co
             stated = read_sentence(words, Section.TEXT, document).conditions
             # The example proves the reading: its input must break what the message seems to say.
             if any(holds(condition, call) is False for condition in stated):
-                new = [replace(rule, span=example.span, exception=name) for rule in stated]
+                new = [structs.replace(rule, span=example.span, exception=name) for rule in stated]
                 conditions += new
                 broken = [rule for rule in new if holds(rule, call) is False]
         broken.sort(key=lambda condition: not condition.is_type_check)
         for condition in broken[:1]:
             if condition.message is None:
-                documented = replace(condition, exception=name, message=message)
+                documented = structs.replace(condition, exception=name, message=message)
                 conditions[conditions.index(condition)] = documented
     return conditions
 

@@ -4,8 +4,10 @@ import ast
 import inspect
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract import conditions as c

@@ -1,7 +1,6 @@
 """Predicates whose meaning depends on the subject, and short ways to build the others."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from slice_engine.contract import conditions as c
@@ -9,8 +8,7 @@ from slice_engine.contract.conditions import Compare, Constant, Kind, Not, Of, P
 from slice_engine.contract.facts import Shape
 
 
-@dataclass(frozen=True)
-class ProseType(Predicate):
+class ProseType(Predicate, frozen=True):
     """A type as prose names it. Prose is loose, so a demand and a premise test it differently."""
 
     shape: Shape
@@ -20,35 +18,30 @@ class ProseType(Predicate):
     """What a premise about it applies to, if that can be tested."""
 
 
-@dataclass(frozen=True)
-class Plural(Predicate):
+class Plural(Predicate, frozen=True):
     """Of "a and b must be integers" it is about each; of "xs must be integers", about items."""
 
     predicate: Predicate
 
 
-@dataclass(frozen=True)
-class Counted(Predicate):
+class Counted(Predicate, frozen=True):
     """A number of things, which the noun must show to be a measure of the subject."""
 
     amount: Predicate
     noun: str
 
 
-@dataclass(frozen=True)
-class Character(Predicate):
+class Character(Predicate, frozen=True):
     """Of one character it is that; of a string, "alphabetic" is about each character."""
 
     predicate: Predicate
 
 
-@dataclass(frozen=True)
-class Divides(Predicate):
+class Divides(Predicate, frozen=True):
     dividend: str
 
 
-@dataclass(frozen=True)
-class Supplied(Predicate):
+class Supplied(Predicate, frozen=True):
     """The caller gave it. What shows that depends on its default."""
 
 
@@ -59,8 +52,7 @@ class Relation(Enum):
     EQUAL = auto()
 
 
-@dataclass(frozen=True)
-class Mutual(Predicate):
+class Mutual(Predicate, frozen=True):
     """It holds between several subjects, or between the items of one."""
 
     relation: Relation

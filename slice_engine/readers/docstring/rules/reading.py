@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, groupby
+
+from msgspec.structs import replace
 
 from slice_engine.base.limits import MOST_CONDITIONS, limit_docstring
 from slice_engine.contract import conditions as c

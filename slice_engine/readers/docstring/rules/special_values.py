@@ -1,6 +1,6 @@
 """Let single values past a condition: -1, "auto", None, NaN."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
