@@ -12,8 +12,9 @@ from slice_engine.contract.ordering import in_guard_order
 from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
 from slice_engine.decision.classes import class_obstacle
 from slice_engine.decision.entry_points import harmed_callers
-from slice_engine.decision.evidence import Evidence, Mismatch
+from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.exceptions import why_not_raisable
+from slice_engine.decision.mismatch import Mismatch, mismatch_of
 from slice_engine.decision.reason import Reason
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.surroundings import (
@@ -182,7 +183,7 @@ class _Judge:
         if not trace_of(workspace, routine).is_complete:
             return settled(State.UNKNOWN, Reason(f"the body does not parse, or {TOO_DEEP}"))
         evidence = Evidence(workspace, routine, self.contract, item, condition)
-        if mismatch := evidence.mismatch():
+        if mismatch := mismatch_of(evidence):
             return replace(
                 settled(State.DIFFERS, Reason(mismatch.words, mismatch.check.place)),
                 mismatch=mismatch,

@@ -9,6 +9,7 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, holds, judge
 from slice_engine.decision.checked import checked_conditions, for_readers
 from slice_engine.decision.evidence import Evidence, is_about_shape
+from slice_engine.decision.mismatch import mismatch_of
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import Source
 from slice_engine.decision.tracer import Reach
@@ -119,7 +120,7 @@ def _is_overruled(
     ):
         return True
     # Whichever of the two is wrong, the check still holds the call to its own limit.
-    mismatch = evidence.mismatch()
+    mismatch = mismatch_of(evidence)
     return bool(mismatch and not mismatch.is_stricter)
 
 

@@ -4,7 +4,6 @@ import builtins
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,22 +14,17 @@ from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checked import compares_with_secret
-from slice_engine.decision.comparison import Comparison, Difference, is_decidable
+from slice_engine.decision.comparison import Comparison, is_decidable
 from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.reason import Reason
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import Check, Doubt, Manner, Source, Treatment
 from slice_engine.decision.trials import Trial, trials_of
-from slice_engine.interpreter.lookup import converted_fields
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.syntax.uses import is_always_used
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
-_EXACT_ENDS = re.compile(
-    r"inclu|exclu|strict|[<>≤≥]|[\[(]\s*-?[\d.]+\s*,|at (?:least|most)|equal|non-?neg"
-)
 _FRACTIONAL = (NUMBERS | ARRAYS) - {Sort.INTEGER, Sort.SCALAR}
 _RAISED_BY_OPERATIONS = re.compile(r"(?:Key|Index|Lookup|Attribute|OS|IO|File\w+)Error")
 _DECLARED_BY: dict[c.Predicate, frozenset[Sort]] = {
@@ -40,21 +34,6 @@ _DECLARED_BY: dict[c.Predicate, frozenset[Sort]] = {
 }
 _OF_PRESENCE = c.About | c.Not | c.AllOf | c.IsNone | c.IsDefault | c.Holds
 _SHAPES = (c.HasShape, c.SameShape)
-
-
-class Mismatch(NamedTuple):
-    check: Check
-    words: str
-    is_of_exceptions: bool = False
-    is_stricter: bool = False
-
-    @property
-    def is_looser(self) -> bool:
-        return not (self.is_stricter or self.is_of_exceptions or self.is_with_own_annotation)
-
-    @property
-    def is_with_own_annotation(self) -> bool:
-        return self.check.source is Source.ANNOTATION and not self.check.helpers
 
 
 class Evidence:
@@ -135,35 +114,6 @@ class Evidence:
     def _crashes(self) -> bool:
         return bool(self.trials) and not any(trial.returns for trial in self.trials)
 
-    def mismatch(self) -> Mismatch | None:
-        if (
-            not self.trace.checks
-            or self.own_guard
-            or self.names & self.contract.converted
-            or self.names & converted_fields(self.workspace, self.routine)
-        ):
-            return None
-        is_as_written = self.condition == self.item.condition
-        declared = [it for it in self.trace.checks if is_as_written and not it.is_enforced]
-        reached = [it._replace(refused=it.once_reached or it.refused) for it in self.likely.checks]
-        with_declared = replace(self.likely, checks=[*declared, *reached])
-        found = with_declared.stricter()
-        if found and not self._is_within_the_words(found):
-            return Mismatch(found.check, _in_words(found), is_stricter=True)
-        if self.enforcer:
-            return self._other_exception(self.enforcer)
-        if self._may_be_completed() or self.likely.enforcer():
-            return None
-        read = [
-            it for it in with_declared.checks if it.is_meant or NOT_READ not in c.walk(it.refused)
-        ]
-        found = replace(with_declared, checks=read).looser()
-        if found and not self._is_within_the_words(found) and not self.treatment():
-            is_listing = isinstance(self.condition.predicate, c.OneOf)
-            if found.check.source is Source.CODE or is_listing:
-                return Mismatch(found.check, _in_words(found))
-        return None
-
     def treatment(self) -> Reason | None:
         """Find where the code gives a value that breaks it a meaning of its own."""
         condition = self.condition
@@ -180,7 +130,7 @@ class Evidence:
             wider = replace(self.likely, checks=declared).looser()
             if condition.parameter in self.trace.respelled and not wider:
                 return Reason(_MORE_CHOICES)
-            if wider and self._is_within_the_words(wider):
+            if wider and self.mentions(wider.extras):
                 return Reason(_MORE_CHOICES, wider.check.place)
         return None
 
@@ -238,6 +188,10 @@ class Evidence:
         checks = trace_of(self.workspace, self.routine).checks
         return is_natural or bool(checks or self.trace.raised or self.trace.escapes)
 
+    def mentions(self, choices: Sequence[object]) -> bool:
+        """Whether the docstring names each of some choices, though perhaps not in its list."""
+        return all(str(choice).lower() in self.contract.spec.text.lower() for choice in choices)
+
     def _treated(self, *manners: Manner) -> Treatment | None:
         for treatment in self.trace.treatments:
             if treatment.manner is Manner.CLIP and Manner.CLAMP in manners:
@@ -249,22 +203,9 @@ class Evidence:
                 return treatment
         return None
 
-    def _may_be_completed(self) -> bool:
-        """Whether a check that we cannot read may be the other half of one that falls short."""
-        checks = (
-            it
-            for it in self.comparison.checks
-            if it.is_meant and not self.names.isdisjoint(re.findall(r"\w+", it.entry.text))
-        )
-        # A call whose result is thrown away is likely to be there in order to check.
-        calls = (escape for escape in self.trace.escapes if escape.is_statement)
-        return any(map(self._is_unread, checks)) or any(
-            call.doubt is Doubt.LIKELY for call in calls
-        )
-
     def _unread(self) -> Reason | None:
         condition = self.condition
-        if check := next(filter(self._is_unread, self.comparison.checks), None):
+        if check := next(filter(self.is_unread, self.comparison.checks), None):
             return Reason("a check on the argument could not be read in full", check.place)
         least = Doubt.CHOICES if condition.exception else Doubt.LIKELY
         if isinstance(condition.predicate, c.OneOf):
@@ -278,7 +219,7 @@ class Evidence:
             return Reason(f"the body raises {condition.exception} itself, perhaps for this")
         return None
 
-    def _is_unread(self, check: Check) -> bool:
+    def is_unread(self, check: Check) -> bool:
         is_of_shape = is_about_shape(meaning(self.condition))
         return (
             not self.names.isdisjoint(check.unread)
@@ -305,46 +246,6 @@ class Evidence:
             for it in c.walk(part)
         )
         return self._is_about_kind or not is_of_type or not self.names.isdisjoint(check.unread)
-
-    def _is_within_the_words(self, found: Difference) -> bool:
-        """Whether the docstring, read as a person would, leaves room for what the check does."""
-        predicate = self.condition.predicate
-        if isinstance(predicate, c.OneOf) and not found.is_stricter:
-            return all(
-                str(extra).lower() in self.contract.spec.text.lower() for extra in found.extras
-            )
-        if isinstance(predicate, c.OneOf):
-            # The reader also allows what the rest of the entry mentions, which is no promise.
-            value, listing = found.value.strip('"'), self.routine.at(self.item.span).text
-            is_blind = found.check.is_case_blind
-            return value.lower() not in listing.lower() if is_blind else value not in listing
-        ranges = [it for it in c.walk(predicate) if isinstance(it, c.Between)]
-        is_loose = bool(ranges) and not _EXACT_ENDS.search(self.item.quote)
-        return (
-            is_loose
-            and found.is_only_at_the_end
-            and self.condition.parameter not in self.likely.integers
-        )
-
-    def _other_exception(self, enforcer: Check) -> Mismatch | None:
-        documented = (self.condition.exception or "").rpartition(".")[2]
-        if not documented or self.condition.message is not None:
-            return None
-        kind = getattr(builtins, documented, None)
-        wanted = kind.__name__ if isinstance(kind, type) else documented  # IOError is OSError.
-        for check in self.comparison.overlapping():
-            error = check.error
-            if error.bases is None or wanted in error.bases or error.name.endswith(documented):
-                return None
-        name = enforcer.error.name
-        if not name or name.endswith(documented) or self._unread_escape_before(enforcer):
-            return None
-        words = f"the docstring says {documented}, and the check raises {name}"
-        return Mismatch(enforcer, words, is_of_exceptions=True)
-
-    def _unread_escape_before(self, check: Check) -> bool:
-        earlier = (it for it in self.trace.escapes if it.entry.within <= check.entry.within)
-        return any(it.doubt is Doubt.LIKELY for it in earlier)
 
 
 _MORE_CHOICES = "the body accepts more spellings or values than the docstring lists"
@@ -416,13 +317,3 @@ def is_about_shape(predicate: c.Predicate, or_length: bool = False) -> bool:
         or (isinstance(it, c.Of) and (it.step in steps or isinstance(it.step, c.Axis)))
         for it in c.walk(predicate)
     )
-
-
-def _in_words(found: Difference) -> str:
-    other = "annotation" if found.check.source is Source.ANNOTATION else "check"
-    if found.check.helpers:
-        other += f" in {found.check.helpers[-1].called_as}"
-    value = "some value" if compares_with_secret(found.check) else found.value
-    if found.is_stricter:
-        return f"the docstring allows {value}, and the {other} refuses it"
-    return f"the docstring forbids {value}, and the {other} lets it through"

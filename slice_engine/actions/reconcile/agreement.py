@@ -13,6 +13,7 @@ from slice_engine.contract.implication import meaning, satisfy
 from slice_engine.decision.callers import parts_using
 from slice_engine.decision.comparison import Comparison
 from slice_engine.decision.evidence import Evidence, integers_of
+from slice_engine.decision.mismatch import mismatch_of
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import Check
 from slice_engine.workspace.file import Routine
@@ -50,7 +51,7 @@ class Agreement:
         self.too_strict = {case for item in evidence for case in _too_strict(item)}
         # How many of the conditions are enforced, with no mismatch.
         self.settled = sum(
-            bool(not item.mismatch() and _once_reached(item, item.likely.checks).enforcer())
+            bool(not mismatch_of(item) and _once_reached(item, item.likely.checks).enforcer())
             for item in evidence
         )
 

@@ -16,7 +16,8 @@ from slice_engine.actions.reconcile.agreement import (
 from slice_engine.actions.reconcile.check import CheckEditor, with_message
 from slice_engine.actions.reconcile.docstring import docstring_slots, restatements
 from slice_engine.base.settings import Code
-from slice_engine.decision.evidence import Evidence, Mismatch
+from slice_engine.decision.evidence import Evidence
+from slice_engine.decision.mismatch import Mismatch, mismatch_of
 from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -53,7 +54,7 @@ def fixes_for(scratch: Workspace, module: Module, function: Function) -> list[Fi
     routine = scratch.routine(module, function)
     disputes = defaultdict(list)
     for evidence in evidence_of(scratch, routine):
-        if (mismatch := evidence.mismatch()) and not mismatch.is_with_own_annotation:
+        if (mismatch := mismatch_of(evidence)) and not mismatch.is_with_own_annotation:
             disputes[mismatch.check.entry.span].append((evidence, mismatch))
     # All that is needed of the present text is read before the first trial replaces it.
     plans = [plan for dispute in disputes.values() for plan in _plans(dispute, function)]
