@@ -160,6 +160,7 @@ def _add_options(parsers: dict[str, argparse.ArgumentParser]) -> None:
     add("check", "--write-baseline FILE", "record today's findings there")
     add("check", "--stdin-filename NAME", "with - for TARGET, the file that the input stands for")
     add("check", "--no-cache", "neither read nor write the analysis cache")
+    add("check", "--hints", "also list the hints, as JSON and SARIF always do")
     add("check", "--contract-only", "also list the contract-only segments")
 
     add(

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from slice_engine.checks import run
 from slice_engine.cli.main import main
 from tests.project import write
 from tests.support import code
@@ -52,6 +53,62 @@ def project(tmp_path, monkeypatch):
 def test_choosing_codes(project, check, table, flags, expected):
     write(project, {"pyproject.toml": f"[tool.slice]\n{table}"})
     assert check(".", *flags.split()) == expected
+
+
+HINTED = '''
+    def cut(width, step):
+        """Cut the line.
+
+        Args:
+            step (int > 0): How far to go.
+        """
+        if width < 1:
+            raise ValueError(width)
+        return width + step
+'''
+HINTS = ["unenforced-condition", "undocumented-condition"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ("", []),
+        ("--format github", []),
+        ("--hints", HINTS),
+        ("--hints --format github", HINTS),
+        ("--hints --ignore unenforced-condition", HINTS[1:]),
+        ("--select unenforced-condition", HINTS[:1]),
+        ("--select undocumented-condition,dead-guard", HINTS[1:]),
+        ("--json", HINTS),
+    ],
+)
+def test_hints_are_listed_when_asked_for(project, capsys, flags, expected):
+    write(project, {"h.py": HINTED})
+    assert main(["check", "h.py"]) == 0  # What this run caches must not serve the next.
+    assert "No findings in 1 file." in capsys.readouterr().err
+    assert main(["check", "h.py", *flags.split()]) == 0
+    said = capsys.readouterr().out
+    assert [hint for hint in HINTS if hint in said] == expected
+
+
+def test_hints_that_are_not_listed_are_not_looked_for(project, monkeypatch):
+    write(project, {"h.py": HINTED})
+    asked = []
+    monkeypatch.setitem(run.PROJECT_RULES, HINTS[1], lambda *given: asked.append(given) or ())
+    main(["check", "h.py", "--no-cache"])
+    assert not asked
+    main(["check", "h.py", "--no-cache", "--hints"])
+    assert asked
+
+
+def test_a_baseline_keeps_the_hints_that_a_run_does_not_list(project, capsys):
+    write(project, {"h.py": HINTED})
+    main(["check", "h.py", "--write-baseline", "known.txt"])
+    capsys.readouterr()
+    main(["check", "h.py", "--baseline", "known.txt"])
+    assert "baseline" not in capsys.readouterr().err
+    main(["check", "h.py", "--baseline", "known.txt", "--hints"])
+    assert "No findings in 1 file.\nThe baseline hides 2." in capsys.readouterr().err
 
 
 def test_sarif_has_help_links_and_fingerprints_that_outlive_a_move(project, check):

@@ -150,7 +150,7 @@ def test_check_reports_each_kind_of_finding(file):
             return n
         '''
     file.write_text(code(source))
-    result = run_slice("check", "a.py")
+    result = run_slice("check", "a.py", "--hints")
     assert result.returncode == 1
     assert result.stdout.splitlines() == [
         "a.py:2:24: contract-conflict the default of m breaks the contract: m must be positive",

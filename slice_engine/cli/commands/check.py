@@ -22,6 +22,7 @@ from slice_engine.workspace.file import File
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_NAMES = 8
+_ONLY_HINTS = {Code.UNDOCUMENTED, Code.UNREAD, Code.CONTRACT_ONLY}
 
 
 def run(options: argparse.Namespace, console: Console) -> int:
@@ -35,7 +36,9 @@ def run(options: argparse.Namespace, console: Console) -> int:
     reports = _reports(options, targets, workspace, console)
     for report, target, file in zip(reports, targets, files, strict=True):
         missing.update(report.missing)
-        wanted = _named(report.rows, target, file)
+        hinted = _hinted(options, target)
+        listed_rows = [row for row in report.rows if row.severity != "hint" or row.code in hinted]
+        wanted = _named(listed_rows, target, file)
         for row in baselines.sift(target, report, wanted, _ignored(options, target)):
             found.append((target.path, row))
             console.out(*as_line(target.path, row))
@@ -62,8 +65,9 @@ def run(options: argparse.Namespace, console: Console) -> int:
     if not options.write_baseline:
         read = sum(not file.skipped for file in files)
         hints = sum(row.severity == "hint" for _, row in found)
-        totals = f"{counted(len(found) - hints, 'finding')} and {counted(hints, 'hint')}"
-        console.note(f"{totals if found else 'No findings'} in {counted(read, 'file')}.")
+        totals = counted(len(found) - hints, "finding") if found else "No findings"
+        totals += f" and {counted(hints, 'hint')}" if hints else ""
+        console.note(f"{totals} in {counted(read, 'file')}.")
     for remark in remarks:
         console.note(remark)
     if interpreters:
@@ -90,10 +94,23 @@ def _reports(
 
 
 def _ignored(options: argparse.Namespace, target: Target) -> tuple[Code, ...]:
-    ignored = {*target.settings.ignore, *(options.also_ignored or ())}
-    if not (options.contract_only or Code.CONTRACT_ONLY in (options.select or ())):
-        ignored.add(Code.CONTRACT_ONLY)
-    return tuple(sorted(ignored))
+    """Return the codes that are not looked for. Hints that nobody will see cost no time."""
+    unseen = _ONLY_HINTS - _hinted(options, target)
+    return tuple(sorted({*target.settings.ignore, *(options.also_ignored or ()), *unseen}))
+
+
+def _hinted(options: argparse.Namespace, target: Target) -> set[Code]:
+    """Return the codes whose hints are listed."""
+    codes = set(target.settings.select or ())
+    # A baseline holds the hints too, so that it serves a later run in any format.
+    if (
+        options.hints
+        or options.write_baseline
+        or options.json
+        or options.format in ("json", "sarif")
+    ):
+        codes |= {*Code} - {Code.CONTRACT_ONLY}
+    return codes | {Code.CONTRACT_ONLY} if options.contract_only else codes
 
 
 def _named(rows: list[Row], target: Target, file: File) -> list[Row]:
