@@ -15,7 +15,7 @@ from slice_engine.contract.logic import opposite
 from slice_engine.decision.lifting import Lifter, negated, parts_of
 from slice_engine.decision.tracer import METHODS, SymbolicMachine
 from slice_engine.decision.unraised import unraised
-from slice_engine.interpreter.expressions import evaluate_test
+from slice_engine.interpreter.branches import evaluate_test
 from slice_engine.interpreter.machine import Exhausted, Frame
 from slice_engine.interpreter.values import Raised, Unknown, Value, symbols_in
 from slice_engine.readers.contract import Flaw

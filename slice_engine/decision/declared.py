@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from slice_engine.interpreter.expressions import evaluate_test
+from slice_engine.interpreter.branches import evaluate_test
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.values import Place, Unknown, Value
 from slice_engine.readers.annotations import Declaration, read_annotation

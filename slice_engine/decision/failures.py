@@ -1,6 +1,7 @@
 """Does this call fail? Ask the interpreter, with documented conditions as checks at each entry."""
 
 import ast
+import contextlib
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from slice_engine.decision.callers import parts_using
 from slice_engine.decision.demands import Demand, demands
 from slice_engine.interpreter import messages
 from slice_engine.interpreter.annotations import unless_none
+from slice_engine.interpreter.builtins.table import known
 from slice_engine.interpreter.calls import definition_of, routine_of
 from slice_engine.interpreter.classes import is_subclass
 from slice_engine.interpreter.facts import facts_about
@@ -182,6 +184,7 @@ class _Judge(ScopeRunner):
         heap = self.heap
         if type(site.callee) is Unknown and site.callee.operator == "Attribute":
             self._note_method_call(site)
+            self._judge_for_each_class(site)
             return self.escaping(site.callee, *site.arguments.values)
         if type(site.callee) is Builtin and site.callee.name == "builtins.setattr":
             self._note_assignment(site)
@@ -198,6 +201,22 @@ class _Judge(ScopeRunner):
             if self._is_worth_following(site)
             else self.pass_over(site.callee, site.arguments)
         )
+
+    def _judge_for_each_class(self, site: Site) -> None:
+        """Where the receiver is of one of a few classes, report a call that fails in all of them."""
+        owner, name = site.callee.operands
+        receivers = owner.operands if operator_of(owner) == "any of" else ()
+        failures: list[object] = []
+        for receiver in receivers:
+            mark, start = self.heap.mark, len(self.found)
+            method, _ = self.try_call(known("builtins.getattr"), Arguments((receiver, name)))
+            with contextlib.suppress(Raised):
+                self._judge(site._replace(callee=method))
+            failures += [found for found in self.found[start:] if isinstance(found, Failure)]
+            del self.found[start:]
+            self.heap.restore(mark)
+        if len(failures) == len(receivers):
+            self.found += failures[:1]
 
     def _is_worth_following(self, site: Site) -> bool:
         callee, function = site.callee, definition_of(site.callee)

@@ -30,6 +30,10 @@ def annotated(machine: Machine, annotation: ast.expr | None, frame: Frame) -> Va
         case ast.Subscript(generic, inner) if last_name(generic).lower() == "type":
             instance = annotated(machine, inner, frame)
             return Unknown("subclass", (instance.cls,)) if type(instance) is Instance else Unknown()
+        case ast.Subscript(generic, ast.Tuple(items)) if last_name(generic).lower() == "tuple":
+            values = tuple(annotated(machine, item, frame) for item in items)
+            is_fixed = not isinstance(items[-1], ast.Constant | ast.Starred) if items else False
+            return values if is_fixed and Instance in map(type, values) else Unknown()
         case ast.Subscript(generic):
             return annotated(machine, generic, frame)
         case ast.Name() | ast.Attribute():

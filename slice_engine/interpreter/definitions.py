@@ -4,9 +4,10 @@ import ast
 
 from slice_engine.interpreter import classes
 from slice_engine.interpreter.builtins.standard import MODEL
-from slice_engine.interpreter.expressions import evaluate, function_from, set_name
+from slice_engine.interpreter.expressions import evaluate, function_from
 from slice_engine.interpreter.machine import Exhausted, Frame, Machine
 from slice_engine.interpreter.syntax import members_of
+from slice_engine.interpreter.targets import set_name
 from slice_engine.interpreter.values import (
     Class,
     Decorated,

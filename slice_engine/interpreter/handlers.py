@@ -6,15 +6,12 @@ from functools import partial
 
 from slice_engine.interpreter import classes
 from slice_engine.interpreter.annotations import unless_none, yielded
-from slice_engine.interpreter.expressions import (
-    assign,
-    call_at,
-    evaluate,
-    set_name,
-)
+from slice_engine.interpreter.calls import call_at
+from slice_engine.interpreter.expressions import evaluate
 from slice_engine.interpreter.machine import Exit, Frame, Machine, Path, Premise
 from slice_engine.interpreter.operators import special_method
 from slice_engine.interpreter.syntax import may_swallow
+from slice_engine.interpreter.targets import assign, set_name
 from slice_engine.interpreter.values import (
     Arguments,
     Function,

@@ -4,18 +4,14 @@ import ast
 from collections.abc import Callable
 
 from slice_engine.interpreter import calls
-from slice_engine.interpreter.expressions import (
-    assign,
-    branch,
-    evaluate,
-    evaluate_test,
-    item_of,
-    set_name,
-)
+from slice_engine.interpreter.branches import branch, evaluate_test
+from slice_engine.interpreter.displays import item_of
+from slice_engine.interpreter.expressions import evaluate
 from slice_engine.interpreter.folding import items_of
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import decide
 from slice_engine.interpreter.syntax import names_bound_by
+from slice_engine.interpreter.targets import assign, set_name
 from slice_engine.interpreter.values import (
     Undecided,
     Unknown,

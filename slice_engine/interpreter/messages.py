@@ -49,7 +49,7 @@ def message(raised: Raised, callee: Value, arguments: Arguments, choices: Collec
                 text = (
                     text if is_safe else re.sub(rf"(?<!\w){re.escape(str(item))}(?!\w)", _GAP, text)
                 )
-    return one_line(text, _LONGEST)
+    return one_line(re.sub(r"\.{4,}", _GAP, text), _LONGEST)
 
 
 def _as_text(value: Value, depth: int = 8) -> str:

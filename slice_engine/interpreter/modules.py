@@ -77,10 +77,14 @@ def exported(machine: Machine, module: Module, name: str) -> Value:
         return value
     if is_theirs and module.name in _UNREAD:
         return Unknown()
+    if name == "__name__":
+        return module.name
     value = _global(machine, file, name) if file else MISSING
+    # A star import that we cannot read is less likely to give the name than a submodule is.
+    is_open = value is MISSING or (type(value) is Unknown and file and not file.binding(name))
+    if is_open and (below := submodule(machine, module, name)) is not MISSING:
+        return below
     if value is not MISSING:
-        return value
-    if (value := submodule(machine, module, name)) is not MISSING:
         return value
     if file is None:
         return External(dotted) if _is_compiled(module) else machine.unknown()
@@ -254,6 +258,8 @@ def _may_give(workspace: Workspace, source: File, name: str) -> bool:
     # A star import may gather a whole package, so a miss rests on the one name alone.
     with workspace.memo.resting_on(Search(Kind.BINDS, name), _STARS):
         is_there = source.binding(name) or source.binding(ANY_NAME)
+    if name in source.text:  # It may be defined by text that does not parse.
+        workspace.memo.note(source, source)
     return bool(is_there) and _is_exported(workspace, source, name)
 
 
@@ -297,15 +303,23 @@ def _listed_in(statements: list[ast.stmt]) -> Iterator[str | None]:
 
 def _stars(machine: Machine, file: File) -> list[_Star]:
     def find() -> Iterator[_Star]:
-        for part, statement in _bindings(file, ANY_NAME):
-            for inner in simple_bindings([statement], ANY_NAME):
-                if isinstance(inner, ast.ImportFrom):
-                    module = imported(machine, file, "." * inner.level + (inner.module or ""))
-                    yield _Star(
-                        Binding(part, inner), module, machine.workspace.module_file(module.found)
-                    )
+        for binding, dotted in _star_imports(file, machine.workspace.is_library(file)):
+            module = imported(machine, file, dotted)
+            yield _Star(binding, module, machine.workspace.module_file(module.found))
 
     return machine.workspace.memo.get((file, ANY_NAME), lambda: list(find()))
+
+
+def _star_imports(file: File, is_library: bool) -> Iterator[tuple[Binding, str]]:
+    """A library may also copy a module into itself by a call, as in `clone("numpy", globals())`."""
+    for part, statement in _bindings(file, "__all__") if is_library else ():
+        match getattr(statement, "value", None):
+            case ast.Call(_, [ast.Constant(str(dotted)), ast.Call(ast.Name("globals"))]):
+                yield Binding(part, statement), dotted
+    for part, statement in _bindings(file, ANY_NAME):
+        for inner in simple_bindings([statement], ANY_NAME):
+            if isinstance(inner, ast.ImportFrom):
+                yield Binding(part, inner), "." * inner.level + (inner.module or "")
 
 
 def _is_compiled(module: Module) -> bool:

@@ -11,6 +11,7 @@ from slice_engine.interpreter import attributes, calls, classes, modules
 from slice_engine.interpreter.folding import items_of
 from slice_engine.interpreter.interpreter import Interpreter
 from slice_engine.interpreter.machine import MOST_STEPS, Exhausted, Frame, Machine
+from slice_engine.interpreter.results import result_of
 from slice_engine.interpreter.syntax import names_bound_by, names_used_by
 from slice_engine.interpreter.values import (
     Abstract,
@@ -345,7 +346,7 @@ class ScopeRunner(Interpreter):
         definition = calls.definition_of(callee)
         result = self.escaping(callee, *arguments.values)
         if type(definition) is Function and isinstance(definition.node, ast.FunctionDef):
-            return calls.result_of(self, definition, arguments, result)
+            return result_of(self, definition, arguments, result)
         is_plain = type(callee) is Class and type(classes.holder_of(callee, "__new__")) is not Class
         if is_plain and classes.has_plain_metaclass(callee):
             return self.heap.made(Instance(0, callee, is_known=False))

@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from slice_engine.interpreter import classes, definitions, modules
 from slice_engine.interpreter.annotations import annotated, unless_none
-from slice_engine.interpreter.expressions import (
-    assign,
-    branch,
-    change_item,
-    evaluate,
-    evaluate_test,
-    set_name,
-)
+from slice_engine.interpreter.branches import branch, evaluate_test
+from slice_engine.interpreter.expressions import evaluate
 from slice_engine.interpreter.facts import TESTS
 from slice_engine.interpreter.handlers import execute_try, execute_with
 from slice_engine.interpreter.loops import execute_for, execute_while
 from slice_engine.interpreter.machine import Abandoned, Exit, Frame, Machine
 from slice_engine.interpreter.operators import compare, decide, operate
-from slice_engine.interpreter.syntax import names_bound_by
+from slice_engine.interpreter.syntax import cache_lookups_in, names_bound_by
+from slice_engine.interpreter.targets import assign, change_item, set_name
 from slice_engine.interpreter.values import (
     MISSING,
     Array,
@@ -104,6 +100,8 @@ def _delete(machine: Machine, node: ast.Delete, frame: Frame) -> bool:
 
 def _if(machine: Machine, node: ast.If, frame: Frame) -> bool:
     test = evaluate_test(machine, node.test, frame)
+    if operator_of(test) == "In" and _is_cache_lookup(machine, node, frame):
+        return True  # A hit gives what an earlier call got from the statements below.
     return _choose(
         machine,
         frame,
@@ -112,6 +110,18 @@ def _if(machine: Machine, node: ast.If, frame: Frame) -> bool:
         lambda: execute(machine, node.body, frame),
         lambda: execute(machine, node.orelse, frame),
     )
+
+
+def _is_cache_lookup(machine: Machine, node: ast.If, frame: Frame) -> bool:
+    """It counts only in a library, where we look for every other statement that fills the table."""
+    if not (frame.function and isinstance(node.body[0], ast.Return)):
+        return False
+    file, test = frame.part.file, node.test
+    if not machine.workspace.is_library(file) or node not in cache_lookups_in(frame.function.node):
+        return False
+    assert isinstance(test, ast.Compare)
+    table = re.escape(ast.unparse(test.comparators[0]))
+    return len(re.findall(rf"\b{table}(?:\[.*\] *=(?!=)|\.(?:update|setdefault))", file.text)) == 1
 
 
 def _choose(

@@ -151,6 +151,28 @@ def may_raise(function: FunctionNode | ast.Lambda) -> bool:
     return any(isinstance(node, ast.Raise | ast.Assert) for node in walk(function))
 
 
+@per_node
+def cache_lookups_in(function: FunctionNode | ast.Lambda) -> set[ast.AST]:
+    """Return each `if key in table: return table[key]` whose table the function goes on to fill."""
+    nodes = walk(function)
+    filled = {
+        ast.unparse(node)
+        for node in nodes
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+    }
+    return {node for node in nodes if _is_lookup(node, filled)} if filled else set()
+
+
+def _is_lookup(node: ast.AST, entries: set[str]) -> bool:
+    match node:
+        case ast.If(
+            ast.Compare(key, [ast.In()], [table]), [ast.Return(ast.Subscript() as found)], []
+        ):
+            entry = f"{ast.unparse(table)}[{ast.unparse(key)}]"
+            return ast.unparse(found) == entry and entry in entries
+    return False
+
+
 def before_the_work(function: FunctionNode) -> list[ast.stmt]:
     """Return a body as far as its last check, and then up to the next loop."""
     kinds = [{*map(type, statements_within([statement]))} for statement in function.body]

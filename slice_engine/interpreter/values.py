@@ -8,6 +8,7 @@ so Python's own operations can be applied to partly known data, and give up wher
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeAlias
 
@@ -360,7 +361,10 @@ def is_same(left: Value, right: Value) -> bool | None:
         external, other = (left, right) if kinds[0] is External else (right, left)
         if type(other) is Builtin and other.name.startswith("builtins."):
             return None if external.name.endswith(other.name.removeprefix("builtins")) else False
-        return None if isinstance(other, type | Builtin) else False
+        if isinstance(other, type):
+            is_elsewhere = external.name.partition(".")[0] not in sys.stdlib_module_names
+            return False if is_elsewhere and other.__name__ not in external.name else None
+        return None if type(other) is Builtin else False
     if kinds[0] is not kinds[1]:
         return None if Decorated in kinds else False
     if kinds[0] is Module:

@@ -200,7 +200,7 @@ def test_an_error_of_the_api_carries_the_bodies_before_it(server, reply, cause):
 
 
 def test_the_model_is_shown_what_the_stub_mentions_of_the_project(server, tmp_path):
-    long_body = "\n    ".join(f"step_{n} = {n}" for n in range(80))
+    long_body = "\n".join(f"step_{n} = {n}" for n in range(80))
     taxes = function_with(
         "Tax on an amount.\n\namount must be positive.", "amount", long_body, "tax"
     )

@@ -244,7 +244,7 @@ def test_a_new_guard_goes_after_the_checks_that_are_there():
         (
             "Raises:\n    ValueError: If n is empty.",
             "for first in iter(n):\n    return first\nraise g() or ValueError()",
-            "could not be read in full",
+            "a later check",
         ),
         ("n must be positive.\n\n>>> f(1 - 1)\n0", "return n", "refuses the example"),
         ("n must be positive.\n\n>>> f(str(1))\n'1'", "return n", "crashes with TypeError"),

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from slice_engine.interpreter.builtins import arrays, python, standard
+from slice_engine.interpreter.builtins import numerical, python, standard
 from slice_engine.interpreter.values import Builtin
 from slice_engine.workspace.workspace import Workspace
 from tests.interpreter.support import UNKNOWN, executed, interpreted
@@ -73,6 +73,10 @@ SAMPLES = {
         | float(np.add.reduce({l}, None)) | np.random.default_rng().random({s}).shape
         | np.random.default_rng().normal(0, 1, ({s}, 2)) | np.random.rand({s}, 2)
         | np.random.default_rng().choice({l}, {n} % 5, replace=False) is None
+        | np.arange({s}, dtype=float) | bool(np.logical_and({x}, {x})) | bool(np.logical_or({x}, {x}))
+        | np.sin(np.array({l})).shape | np.cos(np.zeros({s})).shape | np.exp(np.array({l})).shape
+        | np.log(np.array({l})).shape | np.sqrt(np.array({l})).shape
+        | np.random.randn({s}).shape | np.random.uniform(0, 1, {s}).shape | math.prod(({n}, {x}))
         | lib.is_integer({v}) | lib.is_float({v}) | lib.is_bool({v}) | lib.is_scalar({v})
         | lib.is_list_like({v}) | lib.is_iterator({v}) | lib.infer_dtype({l})
     """,
@@ -85,7 +89,7 @@ STRUCTURAL = set(
     no_type_check runtime_checkable deprecated abstractmethod register warn catch_warnings getLogger
     getenv get namedtuple Parameter update_wrapper cached_property cache total_ordering contextmanager
     suppress local Lock RLock dataclass field replace s attrs define frozen mutable add_docstring
-    _ArrayFunctionDispatcher
+    _ArrayFunctionDispatcher ConfigDict SettingsConfigDict debug info warning error exception critical
     """.split()
 )
 
@@ -120,7 +124,7 @@ def test_a_model_agrees_with_the_real_function(template, workspace, tmp_path):
 
 
 def test_every_model_is_tried():
-    tables = python.TABLE | standard.TABLE | arrays.TABLE
+    tables = python.TABLE | standard.TABLE | numerical.TABLE
     names = {name.rpartition(".")[2] for name, value in tables.items() if type(value) is Builtin}
     text = " ".join(TEMPLATES)
     assert {

@@ -288,7 +288,7 @@ _TYPING = {
 _LOG_LEVELS = "debug info warning error exception critical log".split()
 _OPERATORS = "lt le gt ge eq ne neg not_ truth".split()
 _MATHEMATICS = (
-    "ceil floor trunc fabs sqrt exp log log2 log10 isnan isinf isfinite isclose gcd".split()
+    "ceil floor trunc fabs sqrt exp log log2 log10 isnan isinf isfinite isclose gcd prod".split()
 )
 
 CLASSES: dict[Any, Model] = {

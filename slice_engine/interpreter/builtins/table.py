@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from slice_engine.interpreter.builtins import arrays, python, standard
+from slice_engine.interpreter.builtins import numerical, python, standard
 from slice_engine.interpreter.machine import Machine
 from slice_engine.interpreter.values import Arguments, Instance, Unknown, Value
 
-_TABLE: dict[str, Value] = python.TABLE | standard.TABLE | arrays.TABLE
+_TABLE: dict[str, Value] = python.TABLE | standard.TABLE | numerical.TABLE
 _CLASSES = python.CLASSES | standard.CLASSES
 
 
