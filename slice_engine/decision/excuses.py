@@ -7,6 +7,7 @@ from slice_engine.interpreter.classes import is_subclass
 from slice_engine.interpreter.scopes import Site, is_test
 from slice_engine.interpreter.values import MISSING, Abstract, Array, Container, Instance, Value
 from slice_engine.syntax.nodes import last_name, names_in
+from slice_engine.workspace.file import File
 
 _EXPECTS_FAILURE = re.compile(r"(?i)raises|xfail|expected_?failure|\bskip\b")
 _GUARDS_RAISE = (AssertionError, ValueError, TypeError)
@@ -21,6 +22,12 @@ def is_caught(site: Site, exception: Value = None) -> bool | None:
 
 def is_in_test(site: Site) -> bool:
     return site.function is not None and is_test(site.place.part.file)
+
+
+def is_not_under_test(site: Site, library: File) -> bool:
+    """Whether a test's call of a library can give no finding, and so need not be followed."""
+    is_runner = "_pytest" in library.path.parts or "unittest" in library.path.parts
+    return is_runner or bool(site.caught and is_expected(site))
 
 
 def is_expected(site: Site) -> bool:

@@ -190,7 +190,7 @@ class _Judge(ScopeRunner):
             self._note_assignment(site)
         for arguments, defaults in self._possible_arguments(site):
             mark = heap.mark
-            trial = site._replace(arguments=arguments)
+            trial = replace(site, arguments=arguments)
             if defaults:
                 self._judge(trial, defaults)
             else:
@@ -211,7 +211,7 @@ class _Judge(ScopeRunner):
             mark, start = self.heap.mark, len(self.found)
             method, _ = self.try_call(known("builtins.getattr"), Arguments((receiver, name)))
             with contextlib.suppress(Raised):
-                self._judge(site._replace(callee=method))
+                self._judge(replace(site, callee=method))
             failures += [found for found in self.found[start:] if isinstance(found, Failure)]
             del self.found[start:]
             self.heap.restore(mark)
@@ -222,11 +222,8 @@ class _Judge(ScopeRunner):
         callee, function = site.callee, definition_of(site.callee)
         if type(function) not in (Function, Class):
             return True
-        if (
-            self.workspace.is_library(function.frame.part.file)
-            and site.caught
-            and excuses.is_expected(site)
-        ):
+        file = function.frame.part.file
+        if self.workspace.is_library(file) and excuses.is_not_under_test(site, file):
             return False
         preset = callee.arguments.values if type(callee) is Partial else ()
         given = [*preset, *site.arguments.values]
@@ -245,8 +242,8 @@ class _Judge(ScopeRunner):
         result, raised, breach = self._outcome(site, is_noting=True)
         choices, end = self.compared, heap.mark
         if type(site.callee) is Builtin and site.callee.name == "functools.partial":
-            site = site._replace(
-                callee=result.callee, arguments=replace(result.arguments, is_open=True)
+            site = replace(
+                site, callee=result.callee, arguments=replace(result.arguments, is_open=True)
             )
             _, raised, breach = self._outcome(site, is_noting=True)
         if raised or breach:
@@ -277,12 +274,12 @@ class _Judge(ScopeRunner):
         self.heap.escape(callee, *site.arguments.values)
         name = callee.name if type(callee) is Builtin else ""
         if name in ("builtins.getattr", "builtins.setattr"):
-            return site._replace(arguments=Arguments((*given[:2], *(Unknown() for _ in given[2:]))))
+            return replace(site, arguments=Arguments((*given[:2], *(Unknown() for _ in given[2:]))))
         if name == "await" and type(given[0]) is Unknown and given[0].operator == "coroutine":
             function, bound = given[0].operands
             vague = {key: it if type(it) is Instance else Unknown() for key, it in bound.items()}
-            return site._replace(arguments=Arguments((Unknown("coroutine", (function, vague)),)))
-        return site._replace(arguments=Arguments(is_open=True))
+            return replace(site, arguments=Arguments((Unknown("coroutine", (function, vague)),)))
+        return replace(site, arguments=Arguments(is_open=True))
 
     def _possible_arguments(self, site: Site) -> Iterator[tuple[Arguments, tuple[str, ...]]]:
         """Yield what the arguments may be, with the parameters whose defaults surely get there."""

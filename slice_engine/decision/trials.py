@@ -162,7 +162,16 @@ def _inputs(
     """Yield small values for some parameters, those near the conditions' limits first."""
     if any("." in name for name in names):  # The receiver's state is not ours to choose.
         return
-    numbers = [*numbers_around(condition.predicate for condition in conditions), 3, 4, 5, 9, 10, 11]
+    numbers = [
+        *numbers_around(condition.predicate for condition in conditions),
+        2.5,
+        3,
+        4,
+        5,
+        9,
+        10,
+        11,
+    ]
     numbers = list(dict.fromkeys(numbers))
     operands = (operand for condition in conditions for operand in c.operands(condition.predicate))
     choices = [

@@ -122,17 +122,23 @@ class Heap:
     def blur(self, mark: int) -> bool:
         """Keep only what was true all the time since the mark. Return whether that loses anything."""
         has_lost = False
-        written = [change for change in self._journal[mark:] if change[0].born <= mark]
-        for store, key, old in written:
-            new = store.entries.get(key, MISSING)
-            if store is self.facts:
-                continue
+        earlier: dict[tuple[int, Any], tuple[Store, dict[int, Value]]] = {}
+        for store, key, old in self._journal[mark:]:
+            if store.born <= mark and store is not self.facts:
+                earlier.setdefault((id(store), key), (store, {}))[1][id(old)] = old
+        for (_, key), (store, values) in earlier.items():
             if key is CONTENT or key is ESCAPED:
                 has_lost = True
-                self.escape(store, old)
-            elif not _are_equal(old, new):
-                has_lost |= type(old) is not Unknown and not isinstance(store, Scope)
-                self.write(store, key, self.join(old, new))
+                self.escape(store, *values.values())
+                continue
+            # One write for each slot, or the journal would double with every call.
+            joined = new = store.entries.get(key, MISSING)
+            for old in values.values():
+                if not _are_equal(old, joined):
+                    has_lost |= type(old) is not Unknown and not isinstance(store, Scope)
+                    joined = self.join(old, joined)
+            if joined is not new:
+                self.write(store, key, joined)
         self.restore_facts(mark)
         return has_lost
 

@@ -180,12 +180,13 @@ class Machine:
         heap, start, path = self.heap, self.heap.mark, self.path
         frame.doubt += 1
         try:
-            self.path = (*path, Premise(test))
+            self.path = (*path, Premise(test)) if self.is_symbolic else path
             first_goes_on, first_error = self.attempt(first)
             end = heap.mark
             heap.restore(start)
             # What the first arm refuses is refused anyway, so the second need not rule it out.
-            self.path = path if first_error else (*path, Premise(test, holds=False))
+            is_open = self.is_symbolic and not first_error
+            self.path = (*path, Premise(test, holds=False)) if is_open else path
             second_goes_on, second_error = self.attempt(second)
         finally:
             frame.doubt -= 1

@@ -24,7 +24,7 @@ from slice_engine.interpreter.values import (
     Value,
 )
 from slice_engine.syntax.nodes import ImportNode, last_name, walk, walk_scope
-from slice_engine.workspace.file import File, Part
+from slice_engine.workspace.file import ANY_SEARCH, File, Part
 from slice_engine.workspace.modules import Found
 from slice_engine.workspace.searches import Kind, Search
 from slice_engine.workspace.workspace import Workspace
@@ -235,7 +235,8 @@ def _starred(
 ) -> Value:
     """Return what the last star import that has the name gives, of those below a position."""
     workspace = machine.workspace
-    stars = [star for star in _stars(machine, file) if star.binding.order >= after]
+    stars = _stars(machine, file)
+    stars = [star for star in stars if star.binding.order >= after] if after[0] >= 0 else stars
     for _, module, source in reversed(stars):
         if source is None:
             if (model := known(f"{module.name}.{name}", is_compiled=True)) is not None:
@@ -244,9 +245,9 @@ def _starred(
                 continue
             if after[0] >= 0 or not _is_compiled(module):
                 return Unknown()
-            if not any(star.source and _may_give(workspace, star.source, name) for star in stars):
+            if not any(star.source and _may_give(machine, star.source, name) for star in stars):
                 return External(f"{module.name}.{name}")
-        elif _may_give(workspace, source, name) or (not heeds_all and _may_hide(source, name)):
+        elif _may_give(machine, source, name) or (not heeds_all and _may_hide(source, name)):
             value = known(f"{module.name}.{name}") if workspace.is_library(source) else None
             value = _global(machine, source, name) if value is None else value
             if value is not MISSING:
@@ -254,13 +255,28 @@ def _starred(
     return MISSING
 
 
-def _may_give(workspace: Workspace, source: File, name: str) -> bool:
+def _may_give(machine: Machine, source: File, name: str) -> bool:
+    workspace = machine.workspace
+    memo, search = workspace.memo, Search(Kind.BINDS, name)
     # A star import may gather a whole package, so a miss rests on the one name alone.
-    with workspace.memo.resting_on(Search(Kind.BINDS, name), _STARS):
-        is_there = source.binding(name) or source.binding(ANY_NAME)
-    if name in source.text:  # It may be defined by text that does not parse.
-        workspace.memo.note(source, source)
-    return bool(is_there) and _is_exported(workspace, source, name)
+    with memo.resting_on(search, _STARS):
+        gathered = _gathered(machine, source)
+    memo.note(search)
+    memo.note(ANY_SEARCH)
+    is_there = any(file is None or file.may_bind(name) for file in gathered)
+    return is_there and _is_exported(workspace, source, name)
+
+
+def _gathered(machine: Machine, file: File) -> list[File | None]:
+    """Return a module with all that its star imports reach. None is one that has no source."""
+
+    def find() -> list[File | None]:
+        found: list[File | None] = [file]
+        for module in filter(None, found):  # It grows as it is read.
+            found += (star.source for star in _stars(machine, module) if star.source not in found)
+        return found
+
+    return machine.workspace.memo.get((file, "gathered"), find)
 
 
 def _may_hide(source: File, name: str) -> bool:

@@ -5,7 +5,8 @@ import contextlib
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from slice_engine.interpreter import attributes, calls, classes, modules
 from slice_engine.interpreter.folding import items_of
@@ -50,7 +51,7 @@ _FEWEST_STEPS = 25
 """Enough to get into a callee, so that a guard is still held back by every caller."""
 
 
-class Site(NamedTuple):
+class Site(Struct, frozen=True, gc=False):
     """A call in a scope that is checked."""
 
     place: Place

@@ -122,12 +122,14 @@ class File:
     def binding(self, name: str) -> list["Part"]:
         """Return the parts that bind a global name, or whose functions may assign it."""
         self.memo.note(self, self)
-        self.memo.note(
-            (self, (Kind.BINDS, name))
-        )  # It equals the `Search`, and is quicker to make.
-        # Most of a large package's modules can be ruled out without parsing them.
-        is_possible = "_binders" in vars(self) or ("import *" if name == "*" else name) in self.text
-        return self._noted(self._binders.get(name, ())) if is_possible else []
+        self.memo.note((self, Search(Kind.BINDS, name)))
+        return self._noted(self._binders.get(name, ())) if self.may_bind(name) else []
+
+    def may_bind(self, name: str) -> bool:
+        """Most of a large package's modules can be ruled out without parsing them."""
+        if "_binders" in vars(self) and not self.is_broken:
+            return name in self._binders
+        return ("import *" if name == "*" else name) in self.text
 
     def matching(self, search: Search) -> list["Part"]:
         self.memo.note(self)
@@ -264,7 +266,7 @@ class Part:
         return self._routines_by_node.get(node)
 
     def matches(self, search: Search) -> bool:
-        kind, name = search
+        kind, name = search.kind, search.name
         if name not in self.text:
             return False
         if kind is Kind.CHANGES:

@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from enum import IntEnum, auto
-from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from slice_engine.syntax.nodes import (
     COMMENT,
@@ -30,10 +30,12 @@ _ALIASES = (
         r"(?m)^\s*(?P<new>\w+) *(?::[^=\n]+)?= *(?:[\w.]*partial\(\s*)?(?P<old>[\w.]++)(?!\()"
     ),
 )
-_CHANGE = re.compile(
-    rf"['\"]|\.(?:{'|'.join(MUTATORS)})\b| +in |[,):].* = |(?:\[.*\])? *[-+*/|&%^@<>]*=(?!=)"
+_ASSIGNMENT = r" *[-+*/|&%^@<>]*=(?!=)"
+_MUTATION = re.compile(
+    rf"\.(?:{'|'.join(MUTATORS)})\(|\[.*\](?:{_ASSIGNMENT}|[,)].* = )| *[-+*/|&%^@]+="
 )
-"""What may follow a name that is patched, mutated or assigned."""
+_STORE = re.compile(rf"{_ASSIGNMENT}| +in |[,)][^\n=(]* = |:.* = ")
+"""What may follow an attribute that is assigned."""
 _DELETION = re.compile("del .*")
 _PATCHERS = frozenset({"setattr", "patch", "object", "setitem", "multiple"})
 
@@ -48,7 +50,7 @@ class Kind(IntEnum):
     """It gives the name an alias, a `partial` or a subclass."""
 
 
-class Search(NamedTuple):
+class Search(Struct, frozen=True, gc=False):
     kind: Kind
     name: str
 
@@ -69,9 +71,19 @@ def aliases_in(text: str) -> dict[str, set[str]]:
 
 def may_change(text: str, name: str) -> bool:
     """Rule most code out before it is parsed for `names_changed_in`."""
-    ends = accumulate(len(piece) + len(name) for piece in text.split(name)[:-1])
-    is_deleted = "del " in text and any(name in line for line in _DELETION.findall(text))
-    return bool(is_deleted) or any(_CHANGE.match(text, end) for end in ends)
+    if "del " in text and any(name in line for line in _DELETION.findall(text)):
+        return True
+    end, is_patching = 0, "setattr" in text or "patch" in text or "setitem" in text
+    while (start := text.find(name, end)) >= 0:
+        end = start + len(name)
+        is_attribute = text[start - 1] == "." and not text.endswith(" self.", 0, start)
+        if (
+            _MUTATION.match(text, end)
+            or (is_attribute and _STORE.match(text, end))
+            or (is_patching and text.startswith(("'", '"', "="), end))
+        ):
+            return True
+    return False
 
 
 def names_changed_in(statements: Sequence[ast.AST], local: Set[str] = frozenset()) -> Iterator[str]:
