@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Severity
-from slice_engine.contract.implication import without_needless_options
-from slice_engine.contract.words import to_words
+from slice_engine.decision.check_words import words_for
 from slice_engine.decision.undocumented import undocumented
 from slice_engine.interpreter.scopes import is_test
 from slice_engine.workspace.file import Routine
@@ -17,7 +16,11 @@ def undocumented_conditions(workspace: Workspace, routine: Routine) -> Iterator[
         return
     if is_test(routine.file):
         return  # There, assertions are the work, and no conditions.
-    for condition, check in undocumented(workspace, routine):
-        words = to_words(without_needless_options(condition))
-        message = f"{words}, but the docstring does not say so"
-        yield Finding(check.entry, Code.UNDOCUMENTED, Severity.HINT, message, routine)
+    found = (
+        (checked.check.entry, words_for(checked, routine))
+        for checked in undocumented(workspace, routine)
+    )
+    for place, words in dict.fromkeys(found):  # One message may state several conditions.
+        if words:
+            message = f"{words}, but the docstring does not say so"
+            yield Finding(place, Code.UNDOCUMENTED, Severity.HINT, message, routine)

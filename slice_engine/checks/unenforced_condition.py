@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.conditions import Grade
-from slice_engine.contract.words import to_words
+from slice_engine.contract.english import plainly
 from slice_engine.decision.dead_guards import dead_guards
 from slice_engine.decision.decide import decide
 from slice_engine.workspace.file import Routine
@@ -20,11 +20,11 @@ def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Fi
         if decision.is_unenforced and not _has_dead_guard(workspace, routine, condition.parameter):
             is_sure = decision.is_proven and condition.grade is Grade.STATED
             severity = Severity.INFORMATION if is_sure else Severity.HINT
-            message = f"{to_words(condition)}, but {name} does not check it"
+            message = f"{plainly(condition)}, but {name} does not check it"
             yield Finding(decision.stated, Code.UNENFORCED, severity, message, routine)
         elif mismatch and mismatch.is_looser:
             # The warning stands on the check. This marks the sentence, which is the other suspect.
-            message = f"{to_words(condition)}, but the check in {name} is looser"
+            message = f"{plainly(condition)}, but the check in {name} is looser"
             related = Related(mismatch.check.entry, mismatch.words)
             yield Finding(
                 decision.stated, Code.UNENFORCED, Severity.HINT, message, routine, related

@@ -70,7 +70,7 @@ FILE = _has("an existing file", Domain.PATH, "$os.path.isfile(@)", is_pure=False
 DIRECTORY = _has("an existing directory", Domain.PATH, "$os.path.isdir(@)", is_pure=False)
 
 AWARE = _has("timezone-aware", Domain.ANY, "@.utcoffset() is not None", is_pure=False)
-TRUTHY = _has("truthy", Domain.ANY, "$bool(@)")
+TRUTHY = _has("a true value", Domain.ANY, "$bool(@)")
 
 
 def code_for(predicate: Has, fact: Fact, *, has_pairwise: bool) -> str:

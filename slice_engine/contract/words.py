@@ -1,4 +1,4 @@
-"""Say a condition in plain English, for hovers, reports and a guard's message."""
+"""Spell out any condition in English. A guard is recognised by these words, so they must not change."""
 
 from slice_engine.base.wording import counted, listed
 from slice_engine.contract import conditions as c
@@ -59,7 +59,7 @@ def _clause(predicate: Predicate, subject: str, is_demand: bool) -> str:
         case c.Of(c.Axis(index), inner):
             return _clause(inner, operand_code(c.SizeOf(subject, index)), is_demand)
         case c.Of(Step() | int() as step, inner) if not _has_own_verb(predicate):
-            return _clause(inner, f"{_part(step, inner)} {subject}", is_demand)
+            return _clause(inner, f"{part_name(step, inner)} {subject}", is_demand)
         case c.AnyOf(parts) if is_demand and (words := _presence(parts, subject)):
             return words
         case c.AnyOf([c.Not(c.IsType() | c.InstanceOf() as kind), *rest]) if is_demand:
@@ -78,30 +78,36 @@ def _verb_phrase(predicate: Predicate, is_demand: bool, holds: bool = True) -> s
             return _verb_phrase(inner, is_demand, not holds)
         case c.Of() if predicate in _NOT_EMPTY:
             return _verb_phrase(c.EMPTY, is_demand, not holds)
+    return inflected(*verb_and_rest(predicate), is_demand, holds)
+
+
+def verb_and_rest(predicate: Predicate) -> tuple[str, str]:
+    match predicate:
         case c.Contains(member):
-            verb, rest = "contain", operand_code(member)
+            return "contain", operand_code(member)
         case c.Affix(side, choices):
-            verb, rest = side, f"with {listed(map(operand_code, choices), 'or')}"
+            return side, f"with {listed(map(operand_code, choices), 'or')}"
         case c.Matches(pattern):
-            verb, rest = "be", f"matched by {pattern}"
+            return "be", f"matched by {pattern}"
         case c.HasShape() | c.AnyOf([c.HasShape(), *_]):
-            verb, rest = "have", f"shape {listed(map(_shape, c.disjuncts(predicate)), 'or')}"
+            return "have", f"shape {listed(map(_shape, c.disjuncts(predicate)), 'or')}"
         case c.SameShape(other):
-            verb, rest = "have", f"the same shape as {other.name}"
+            return "have", f"the same shape as {other.name}"
         case c.HasColumns(names):
-            columns = listed(map(literal_code, names))
-            verb, rest = "have", f"the column{'s' * (len(names) > 1)} {columns}"
+            return "have", f"the column{'s' * (len(names) > 1)} {listed(map(literal_code, names))}"
         case c.Of(Step.NDIM, c.Compare("==" | "<=" | ">=" as operator, c.Constant(int(number)))):
             limit = "" if operator == "==" else f"{_OPERATORS[operator]} "
-            verb, rest = "have", limit + counted(number, "dimension")
-        case _:
-            verb, rest = "be", _complement(predicate)
+            return "have", limit + counted(number, "dimension")
+    return "be", _complement(predicate)
+
+
+def inflected(verb: str, rest: str, is_demand: bool, holds: bool) -> str:
     if is_demand:
         return f"must {'' if holds else 'not '}{verb} {rest}"
     if verb == "be":
         return f"is {'' if holds else 'not '}{rest}"
-    inflected = "has" if verb == "have" else f"{verb}s"
-    return f"{inflected} {rest}" if holds else f"does not {verb} {rest}"
+    third_person = "has" if verb == "have" else f"{verb}s"
+    return f"{third_person} {rest}" if holds else f"does not {verb} {rest}"
 
 
 def _complement(predicate: Predicate) -> str:
@@ -145,7 +151,7 @@ def _operand(operand: Operand) -> str:
     return operand_code(operand)
 
 
-def _part(step: Step | int, inner: Predicate) -> str:
+def part_name(step: Step | int, inner: Predicate) -> str:
     words = _PARTS.get(step, f"item {step} of")
     is_character = any(part in qualities.CHARACTER_CLASSES for part in c.walk(inner))
     is_direct = not any(isinstance(part, c.Of) for part in c.walk(inner))

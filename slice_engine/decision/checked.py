@@ -1,6 +1,7 @@
 """The conditions that a function's code and annotations impose, in the words of a docstring."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from slice_engine.base.secrecy import may_show
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Predicate
-from slice_engine.contract.logic import conditions_of, opposite
+from slice_engine.contract.logic import conditions_of, opposite, with_ranges
 from slice_engine.contract.sorts import NUMBERS, Sort
+from slice_engine.contract.tidying import is_covered, simplified
 from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import Check, Source
@@ -19,10 +21,12 @@ from slice_engine.decision.tracer import Reach
 from slice_engine.readers.contract import Contract
 from slice_engine.syntax.nodes import STRING
 from slice_engine.syntax.text import Span
+from slice_engine.syntax.uses import Use
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 _SIZED = frozenset({Sort.TEXT, Sort.BYTES, Sort.ITEMS, Sort.MAPPING})
+_USES_OF_SIZED = {Use.ITERATED, Use.MEASURED, Use.INDEXED, Use.AS_TEXT, Use.AS_MAPPING}
 
 
 class Checked(NamedTuple):
@@ -48,6 +52,21 @@ def checked_conditions(
         return tuple(found.values())
 
     return workspace.memo.get(("checked", routine, reach), find)
+
+
+def readable_checks(workspace: Workspace, routine: Routine, reach: Reach) -> list[Checked]:
+    """Return them as a person would state them, less those that say nothing to a caller."""
+    by_check: dict[Check, list[Condition]] = defaultdict(list)
+    for condition, check in checked_conditions(workspace, routine, reach):
+        if not check.error.is_exit:
+            by_check[check].append(simplified(for_readers(condition, routine.contract)))
+    everything = [condition for conditions in by_check.values() for condition in conditions]
+    return [
+        Checked(condition, check)
+        for check, conditions in by_check.items()
+        for condition in with_ranges(conditions)
+        if not is_covered(condition, everything)
+    ]
 
 
 def conditions_checked_by(check: Check) -> list[Condition]:
@@ -95,10 +114,7 @@ def for_readers(condition: Condition, contract: Contract) -> Condition:
             case c.AllOf(parts) | c.AnyOf(parts):
                 return type(predicate)(tuple(reworded(it, subject) for it in parts))
             case qualities.TRUTHY | c.Not(qualities.TRUTHY):
-                return (
-                    _truth(contract.sorts(subject, may_guess=True), predicate == qualities.TRUTHY)
-                    or predicate
-                )
+                return _truth(subject, contract, predicate == qualities.TRUTHY) or predicate
         return predicate
 
     name = condition.parameter
@@ -106,11 +122,17 @@ def for_readers(condition: Condition, contract: Contract) -> Condition:
     return replace(condition, predicate=reworded(condition.predicate, name), when=when)
 
 
-def _truth(sorts: frozenset[Sort], is_true: bool) -> Predicate | None:
+def _truth(name: str, contract: Contract, is_true: bool) -> Predicate | None:
+    sorts = contract.sorts(name, may_guess=True)
     if sorts == {Sort.BOOL}:
         return c.Compare("==", c.Constant(is_true))
-    if sorts and sorts <= _SIZED:
-        return c.NON_EMPTY if is_true else c.EMPTY
-    return (
-        c.Compare("!=" if is_true else "==", c.Constant(0)) if sorts and sorts <= NUMBERS else None
-    )
+    if sorts and sorts <= NUMBERS:
+        return c.Compare("!=" if is_true else "==", c.Constant(0))
+    is_sized = sorts <= _SIZED if sorts else _is_used_as_sized(name, contract)
+    return (c.NON_EMPTY if is_true else c.EMPTY) if is_sized else None
+
+
+def _is_used_as_sized(name: str, contract: Contract) -> bool:
+    signature = contract.spec.document.signature_with_uses
+    uses = (parameter.uses for parameter in signature.parameters if parameter.name == name)
+    return name in signature.starred or any(own & _USES_OF_SIZED for own in uses)

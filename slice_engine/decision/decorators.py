@@ -43,6 +43,12 @@ def decorators_of(routine: Routine, but: set[str]) -> list[ast.expr]:
     return [node for node in decorators if _name_of(node, routine) not in but]
 
 
+def is_generic(routine: Routine) -> bool:
+    """Whether its body is only the fallback for the types that nothing is registered for."""
+    names = (_name_of(node, routine) for node in routine.function.node.decorator_list)
+    return any(name.startswith("functools.singledispatch") for name in names)
+
+
 def is_rewrapped(routine: Routine) -> bool:
     """Whether its module binds its name again, as in `parse = or_none(parse)`."""
     name = routine.function.qualified_name

@@ -190,7 +190,7 @@ class Lifter:
                 return self._about(subject, side) if choices else None
             case Unknown(name, (subject,)) if name in QUALITIES:
                 return self._about(subject, QUALITIES[name])
-            case Unknown("len" | "Mod"):
+            case Unknown("len" | "ndim" | "Mod") | Unknown("Subscript", (Unknown("shape"), int())):
                 return self._compare(test, "!=", 0)
             case Unknown("list" | "tuple", (items,)):
                 return self._compare(Unknown("len", (items,)), "!=", 0)

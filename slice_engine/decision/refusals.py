@@ -1,6 +1,7 @@
 """What does this function refuse? Trace it, and put each way to a `raise` as a check."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,7 +9,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.logic import NEVER
 from slice_engine.decision.lifting import NOT_READ, Lifter, negated
 from slice_engine.decision.trace import Check, Error, Source, Trace, Treatment
-from slice_engine.decision.tracer import Reach, Tracer
+from slice_engine.decision.tracer import Reach, Tracer, package_of, qualified_name
 from slice_engine.interpreter.classes import is_read
 from slice_engine.interpreter.lookup import routine_called
 from slice_engine.interpreter.machine import Path, Refusal
@@ -26,7 +27,13 @@ from slice_engine.syntax.nodes import dotted_name
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
-_LONGEST_MESSAGE = 200
+_EXITS = frozenset({
+    "builtins.SystemExit", "builtins.KeyboardInterrupt", "builtins.GeneratorExit",
+    "builtins.StopIteration", "builtins.StopAsyncIteration", "asyncio.CancelledError",
+    "click.Abort", "click.Exit", "typer.Abort", "typer.Exit",
+})  # fmt: skip
+"""By package and class, whichever module of the package gives it."""
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-.\d]*[a-z]|\{[^{}]*\}")
 _MOST_EXITS = 12
 
 
@@ -70,6 +77,7 @@ class _Reader:
 
     def _check(self, refusal: Refusal) -> Check | None:
         tracer, error = self._tracer, self._error(refusal)
+        error = error._replace(is_exit=is_exit(tracer.workspace, refusal.raised.exception))
         tests = [test if holds else negated(test) for test, holds in refusal.path]
         stays = list(_ways_past(refusal.exits, refusal.path))
         # In `if a: return; assert b`, the check is about `b`.
@@ -115,13 +123,13 @@ class _Reader:
     def _error(self, refusal: Refusal) -> Error:
         raised = refusal.raised
         if declared := self._tracer.declared.get(raised):
-            return Error(message=_opening_of(declared.message))
+            return Error(message=_template(declared.message))
         cls = raised.exception.cls if type(raised.exception) is Instance else None
         is_known = isinstance(cls, type) or (type(cls) is Class and is_read(cls))
         bases = frozenset(map(_name_of, mro_of(cls))) if is_known else None
         match raised.place:
             case Place(_, ast.Assert(_, message)):
-                return Error("AssertionError", None, bases, _opening_of(message))
+                return Error("AssertionError", None, bases, _template(message))
             case Place(part, ast.Raise(ast.Call(ast.Name() | ast.Attribute() as name, arguments))):
                 message = arguments[0] if arguments else None
                 if isinstance(message, ast.Name) and raised.frame:
@@ -131,7 +139,7 @@ class _Reader:
                     dotted_name(name) * is_class,
                     Place(part, name).location,
                     bases,
-                    _opening_of(message),
+                    _template(message),
                 )
             case Place(part, ast.Raise(ast.expr() as name)) if cls is not None and dotted_name(
                 name
@@ -161,8 +169,29 @@ def _name_of(cls: Value) -> str:
     return str(cls.name if type(cls) is Class else getattr(cls, "__name__", ""))
 
 
-def _opening_of(message: Value) -> str:
+def is_exit(workspace: Workspace, exception: Value) -> bool:
+    """Whether an exception ends the program or a loop, and so calls no argument wrong."""
+    cls = exception.cls if type(exception) is Instance else exception
+    for base in mro_of(cls) if isinstance(cls, type | Class) else [cls]:
+        if type(base) is Class and workspace.is_library(file := base.frame.part.file):
+            path = [package_of(workspace, file), base.name]
+        else:
+            path = qualified_name(base).split(".")
+        if f"{path[0]}.{path[-1]}" in _EXITS:
+            return True
+    return False
+
+
+def _template(message: Value) -> str:
     match message:
-        case ast.JoinedStr([first, *_]) | Unknown("JoinedStr", (first, *_)) | ast.Constant(first):
-            return _opening_of(first)
-    return message[:_LONGEST_MESSAGE] if type(message) is str else ""
+        case None | str():
+            return message or ""
+        case ast.Constant(str(text)):
+            return text
+        case ast.JoinedStr(parts) | Unknown("JoinedStr", parts):
+            return "".join(map(_template, parts))
+        case ast.BinOp(left, ast.Add(), right):
+            return _template(left) + _template(right)
+        case ast.BinOp(text, ast.Mod()) | ast.Call(ast.Attribute(text, "format")):
+            return _PLACEHOLDER.sub("{}", _template(text))
+    return "{}"

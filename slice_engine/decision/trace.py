@@ -27,7 +27,8 @@ class Error(NamedTuple):
     bases: frozenset[str] | None = None
     """The names of its class and all the bases of that, if they could be read."""
     message: str = ""
-    """How it begins."""
+    """With `{}` for each value that is filled in."""
+    is_exit: bool = False
 
 
 class Check(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from slice_engine.decision.declared import Declared, declared_tests, validators_of
-from slice_engine.decision.decorators import KEEP_ARGUMENTS, decorators_of
+from slice_engine.decision.decorators import KEEP_ARGUMENTS, decorators_of, is_generic
 from slice_engine.decision.lifting import QUALITIES, RESPELLINGS, negated
 from slice_engine.decision.trace import CallSite, Doubt, Escape, Manner, Stored, Trace
 from slice_engine.interpreter import calls
@@ -106,7 +106,7 @@ class SymbolicMachine(Interpreter):
         result = super().call_at(place, frame, callee, arguments)
         if type(result) is not Unknown or result.operator not in ("", "call"):
             return result
-        package, _, name = _qualified_name(callee).partition(".")
+        package, _, name = qualified_name(callee).partition(".")
         given, meaning = arguments.positional, None
         if package in _NUMERICAL:
             meaning = _FUNCTIONS.get(name.rpartition(".")[2])
@@ -281,6 +281,8 @@ class Tracer(SymbolicMachine):
             )
         if self._is_running(callee) or len(self._calls) > _DEEPEST_HELPER:
             return False
+        if (routine := calls.routine_of(callee)) and is_generic(routine):
+            return False
         if self.reach in (Reach.PROJECT, Reach.LIBRARIES):
             return True
         if self.reach is Reach.VALIDATORS and not (
@@ -319,7 +321,7 @@ class Tracer(SymbolicMachine):
     def _note_call(self, place: Place, callee: Value, arguments: Arguments, result: Value) -> None:
         owner, method = callee.operands if operator_of(callee) == "Attribute" else (None, "")
         is_recursive = self._is_running(calls.definition_of(callee))
-        name = _qualified_name(callee)
+        name = qualified_name(callee)
         is_known = (
             is_recursive or name.startswith("builtins.") or (method in METHODS and method != "get")
         )
@@ -359,7 +361,7 @@ class Tracer(SymbolicMachine):
                 self.heap.write(frame, name, changed)
 
     def _note_escape(self, place: Place, callee: Value, arguments: Arguments) -> None:
-        package = _qualified_name(callee).partition(".")[0]
+        package = qualified_name(callee).partition(".")[0]
         operator, given = operator_of(callee), arguments.values
         is_callback = operator == "symbol" and bool(_own(symbols_in(callee)))
         is_calculated = all(
@@ -464,14 +466,14 @@ class Tracer(SymbolicMachine):
         file, home = callee.frame.part.file, self.routine.file
         if file is home or not self.workspace.is_library(file):
             return False
-        return _package_of(self.workspace, file) != _package_of(self.workspace, home)
+        return package_of(self.workspace, file) != package_of(self.workspace, home)
 
 
-def _package_of(workspace: Workspace, file: File) -> str:
+def package_of(workspace: Workspace, file: File) -> str:
     return file.path.relative_to(workspace.layout.import_root(file.path.parent)).parts[0]
 
 
-def _qualified_name(callee: Value) -> str:
+def qualified_name(callee: Value) -> str:
     """Return the name of something that is built in or was not opened, and else nothing."""
     if type(callee) in (Builtin, External):
         return str(callee.name)

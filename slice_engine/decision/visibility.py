@@ -2,7 +2,7 @@
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.qualities import TRUTHY
-from slice_engine.decision.checked import Checked, for_readers
+from slice_engine.decision.checked import Checked
 from slice_engine.decision.decorators import KEEP_ARGUMENTS, KEEP_CALLS, decorators_of, is_rewrapped
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.tracer import Reach
@@ -21,7 +21,7 @@ def is_met_by_callers(workspace: Workspace, routine: Routine, checked: Checked) 
         for operand in c.operands(c.AllOf((condition.predicate, condition.when or c.ANYTHING)))
     )
     # A call such as `pad(items)` may change what a later check sees.
-    parts = c.walk(for_readers(condition, routine.contract).predicate)
+    parts = c.walk(condition.predicate)
     escapes = trace.about(frozenset(condition.parameters)).escapes
     is_exposed = any(part == TRUTHY or isinstance(part, _OF_CONTENTS) for part in parts) and any(
         escape.entry.within < check.entry.within for escape in escapes

@@ -415,6 +415,7 @@ def symbols_in(*values: Value, depth: int = 2) -> frozenset[str]:
         if kind is Unknown:
             if not hasattr(value, "symbols"):
                 is_symbol = value.operator == "symbol"
+                value.symbols = frozenset()  # An object that it was made from may hold it in turn.
                 value.symbols = (
                     frozenset(value.operands[:1]) if is_symbol else symbols_in(*value.operands)
                 )

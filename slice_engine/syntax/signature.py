@@ -84,6 +84,12 @@ class Signature:
         return tuple(parameter.name for parameter in self.parameters)
 
     @property
+    def starred(self) -> set[str]:
+        """The names of its `*args` and `**kwargs`."""
+        kinds = (Passing.VARIADIC, Passing.KEYWORDS)
+        return {parameter.name for parameter in self.parameters if parameter.passing in kinds}
+
+    @property
     def called_as(self) -> str:
         return self.owner if self.owner and self.name in ("__init__", "__new__") else self.name
 

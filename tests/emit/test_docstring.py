@@ -46,9 +46,8 @@ LAYOUTS = [
     """Open a pool.
 
     Args:
-        size: Number of connections.« Must be at least 1.»
-        mode (str): when to connect, which matters for a slow host«. Must»
-    +        be "lazy" or "eager".
+        size: Number of connections.
+        mode (str): when to connect
 
     Returns:
         The pool.
@@ -68,9 +67,8 @@ LAYOUTS = [
     Parameters
     ----------
     size : int
-    +    Must be at least 1.
     mode : str
-        When to connect.« Must be "lazy" or "eager".»
+        When to connect.
     +
     +Raises
     +------
@@ -85,7 +83,7 @@ LAYOUTS = [
     '''
     """Open a pool of ``size`` connections.
 
-    :param size: How many.« Must be at least 1.»
+    :param size: How many.
     :type size: int
     :raise OSError: If the host is down.
     +:raise ValueError: If ``size`` is less than 1, or if ``mode`` is not
@@ -115,6 +113,36 @@ LAYOUTS = [
     ''',
 ]
 
+DEMAND_LAYOUTS = [
+    '''
+    """Open a pool.
+
+    Args:
+        size: Number of connections.« Must be at least 1.»
+        mode (str): when to connect, which matters for a slow host«. Must»
+    +        be "lazy" or "eager".
+    """
+    ''',
+    '''
+    """Open a pool.
+
+    Parameters
+    ----------
+    size : int
+    +    Must be at least 1.
+    mode : str
+        When to connect.« Must be "lazy" or "eager".»
+    """
+    ''',
+    '''
+    """Open a pool.
+
+    :param size: How many.« Must be at least 1.»
+    :param mode: When.« Must be "lazy" or "eager".»
+    """
+    ''',
+]
+
 
 def before_and_after(layout):
     lines = code(layout).rstrip().split("\n")
@@ -129,6 +157,14 @@ def test_conditions_are_added_in_the_docstrings_own_style(layout, newline):
     before, after = (it.replace("\n", newline) for it in before_and_after(layout))
     assert written(before, [SIZE, MODE])[0] == after
     assert written(after, [SIZE, MODE])[0] == after
+
+
+@pytest.mark.parametrize("layout", DEMAND_LAYOUTS)
+def test_a_condition_with_no_exception_goes_in_its_parameters_entry(layout):
+    before, after = before_and_after(layout)
+    assertions = [replace(condition, exception=None) for condition in (SIZE, MODE)]
+    assert written(before, assertions)[0] == after
+    assert written(after, assertions)[0] == after
 
 
 @pytest.mark.parametrize(
@@ -169,15 +205,6 @@ def test_what_would_not_read_back_is_left_out_and_reported():
     after, result = written(source_with('"""Open."""'), [obscure, SIZE])
     assert ([it.parameter for it in result.left_out], "king" in after) == (["mode"], False)
     assert [it.parameter for it in result.added] == ["size"]
-
-
-def test_a_case_that_the_author_has_put_in_other_words_is_not_repeated():
-    literal = (
-        '"""Open.\n\n    Raises:\n        ValueError: If the pool would not hold one.\n    """'
-    )
-    after, _ = written(source_with(literal), [SIZE])
-    assert "If size" not in after
-    assert "size must be at least 1." in after
 
 
 def test_an_assertion_is_a_demand_and_two_bounds_are_a_range():

@@ -3,6 +3,7 @@
 from slice_engine.workspace.workspace import Workspace
 from slice_lsp.features.contract_text import describe
 from tests.project import write
+from tests.support import function_with
 
 SOURCE = '''
     from typing import Literal
@@ -22,8 +23,8 @@ SOURCE = '''
 '''
 
 
-def lines_of(tmp_path, parameter=None):
-    write(tmp_path, {"m.py": SOURCE})
+def lines_of(tmp_path, parameter=None, source=SOURCE):
+    write(tmp_path, {"m.py": source})
     workspace = Workspace([tmp_path])
     (routine,) = workspace.file(tmp_path / "m.py").routines
     text = describe(workspace, routine, parameter).replace((tmp_path / "m.py").as_uri(), "")
@@ -47,6 +48,22 @@ def test_each_condition_has_its_source_and_its_state(tmp_path):
         "`count % 2 == 0` — **not enforced**",
         'Annotation: mode must be "a" or "b" — declared at [line 3](#L3), where nothing enforces it',
         "Code: name must not be empty — ✓ enforced at [line 11](#L11), with `ValueError`",
+    ]
+
+
+def test_a_check_that_differs_from_the_docstring_has_no_tick(tmp_path):
+    source = function_with("n must be at most 100.", "n", "assert n <= 50")
+    assert lines_of(tmp_path, source=source)[1:] == [
+        "`n <= 100` — **differs** (the docstring allows 100, and the check refuses it,"
+        " [line 4](#L4))",
+        "Code: n must be at most 50 — checked at [line 4](#L4)",
+    ]
+
+
+def test_a_check_with_no_plain_sentence_is_only_pointed_to(tmp_path):
+    source = function_with("Do it.", "a, b", "assert not (a and b)")
+    assert lines_of(tmp_path, source=source) == [
+        "Code: a check on a and b — ✓ enforced at [line 4](#L4)"
     ]
 
 

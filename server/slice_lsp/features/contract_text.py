@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from slice_engine.base.wording import one_line
+from slice_engine.base.wording import listed, one_line
+from slice_engine.contract.english import plainly
 from slice_engine.contract.python import to_python
-from slice_engine.contract.words import to_words
-from slice_engine.decision.checked import Checked, checked_conditions, for_readers
+from slice_engine.decision.check_words import words_for
+from slice_engine.decision.checked import Checked, readable_checks
 from slice_engine.decision.decide import Decision, State, decide, in_order, line_of
 from slice_engine.decision.trace import Source
-from slice_engine.decision.undocumented import follows_from_docstring
+from slice_engine.decision.tracer import Reach
+from slice_engine.decision.undocumented import follows
 from slice_engine.readers.contract import Contract
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
@@ -58,7 +60,7 @@ def _documented(
     for decision in in_order(decide(workspace, routine)):
         condition = decision.condition
         if parameter in (None, *condition.parameters):
-            words = to_words(condition)
+            words = plainly(condition)
             is_repeat = words.lower() == quotes[decision.stated.within].lower()
             test = to_python(condition, contract.facts)
             parts = [escape(words)] * (not is_repeat or not test) + ([_code(test)] if test else [])
@@ -83,36 +85,42 @@ def _state(decision: Decision, routine: Routine) -> str:
 def _checked(
     workspace: Workspace, routine: Routine, contract: Contract, parameter: str | None
 ) -> Iterator[str]:
+    decisions = decide(workspace, routine)
+    disputed = {decision.condition.parameter for decision in decisions if decision.mismatch}
     found = [
         checked
-        for checked in checked_conditions(workspace, routine)
+        for checked in readable_checks(workspace, routine, Reach.ARGUMENTS)
         if parameter in (None, *checked.condition.parameters)
         and (
             checked.source is Source.ANNOTATION
-            or not follows_from_docstring(checked.condition, contract)
+            or not follows(checked.condition, contract.conditions, contract)
         )
     ]
-    yield from (_check_item(checked, routine, contract) for checked in found[:_MOST_CHECKS])
+    items = (
+        _check_item(checked, routine, checked.condition.parameter in disputed)
+        for checked in found[:_MOST_CHECKS]
+    )
+    yield from dict.fromkeys(items)
     if len(found) > _MOST_CHECKS:
         yield f"- and {len(found) - _MOST_CHECKS} more in the code"
 
 
-def _check_item(checked: Checked, routine: Routine, contract: Contract) -> str:
+def _check_item(checked: Checked, routine: Routine, is_disputed: bool) -> str:
+    """A tick would say that the check is right, which is open while the docstring differs."""
     condition, check = checked
-    words = escape(to_words(for_readers(condition, contract)))
+    words = words_for(checked, routine) or f"a check on {listed(sorted(check.concerns))}"
     link = _link(check.place, routine)
-    state = (
-        f"✓ enforced at {link}"
-        if check.is_enforced
-        else f"declared at {link}, where nothing enforces it"
-    )
+    if check.is_enforced:
+        state = f"checked at {link}" if is_disputed else f"✓ enforced at {link}"
+    else:
+        state = f"declared at {link}, where nothing enforces it"
     raises = f", with {_code(condition.exception)}" if condition.exception else ""
-    return f"- {check.source.value.capitalize()}: {words} — {state}{raises}"
+    return f"- {check.source.value.capitalize()}: {escape(words)} — {state}{raises}"
 
 
 def _set_aside(routine: Routine, contract: Contract) -> Iterator[str]:
     for condition, reason in contract.ruled_out():
-        yield f"- No guard for “{escape(to_words(condition))}”: {escape(reason)}"
+        yield f"- No guard for “{escape(plainly(condition))}”: {escape(reason)}"
     for unread in contract.unread:
         yield f"- Not understood: “{escape(one_line(routine.at(unread.span).text, 200))}”"
 

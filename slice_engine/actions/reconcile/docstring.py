@@ -7,12 +7,11 @@ from itertools import pairwise
 from slice_engine.actions.reconcile.check import NUMBER
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.words import to_words
+from slice_engine.contract.english import as_demand, as_refusal
+from slice_engine.contract.tidying import tidied
 from slice_engine.decision.checked import conditions_checked_by, for_readers
 from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.trace import Check
-from slice_engine.emit.docstring.sentences import refusal
-from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.syntax.text import Edit, Span
 from slice_engine.workspace.file import Location
 
@@ -59,10 +58,10 @@ def restatements(evidence: Evidence, checks: list[Check]) -> Iterator[Edit]:
     end = stated.span.start + len(stated.text.rstrip("."))
     for own in tidied(_checked(evidence, checks)) if sum(sharing) == 1 else ():
         if modal := _MODAL.search(stated.text):
-            start, words = modal.end(), to_words(own).partition(" must")[2]
+            start, words = modal.end(), (as_demand(own) or "").partition(" must")[2]
         elif condition.exception:
             case = _CASE.search(stated.text)
-            start, words = case.end() if case else 0, refusal(own)
+            start, words = case.end() if case else 0, as_refusal(own) or ""
         else:
             continue
         if words and _PLAIN_TEXT.fullmatch(words):

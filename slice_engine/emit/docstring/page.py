@@ -85,16 +85,22 @@ class Page:
         return self._inserted(end, f"\n{gap}{self._wrapped(indent, sentence, indent)}")
 
     def with_paragraph(self, sentence: str) -> Edit:
+        """Add a sentence before the sections. It joins a paragraph of its own kind, if there is one."""
+        kind = r"Raises \w+ if .*\." if sentence.startswith("Raises ") else r"[^.]* must .*\."
         titles = [*self._titles, *self._fields]
-        start = min((it.span.start for it in titles), default=None)
+        start = min((title.span.start for title in titles), default=None)
         end = self._end_before(start) or self._end_before(None)
+        for passage in self._passages[1:]:
+            is_alike = re.fullmatch(kind, passage.span.of(self.text), re.DOTALL)
+            if is_alike and passage.form is Form.PROSE and passage.span.end == end:
+                return self._continued(end, sentence, self._indent_at(end))
         return self._inserted(end, f"\n\n{self._wrapped(self._margin, sentence, self._margin)}")
 
     def with_refusals(self, exception: str, cases: Sequence[str]) -> Edit:
         """Say that the exception is raised in each of the cases."""
         clauses = ", or if ".join(cases)
         if self.markup is Markup.PLAIN:
-            return self._with_prose_refusal(f"Raises {exception} if {clauses}.")
+            return self.with_paragraph(f"Raises {exception} if {clauses}.")
         entries = [it for it in self._headings if it.context.exception]
         for heading in entries:
             if same_exception(heading.context.exception, exception):
@@ -118,14 +124,6 @@ class Page:
             end, lead = self._end_before(None), "\n\n"
             lead += "".join(f"{self._margin}{line}\n" for line in title)
         return self._inserted(end, lead + "\n".join(indent + line for line in lines))
-
-    def _with_prose_refusal(self, sentence: str) -> Edit:
-        for passage in self._passages[1:]:
-            words = passage.span.of(self.text)
-            if passage.form is Form.PROSE and re.fullmatch(r"Raises \w+ if .*\.", words, re.DOTALL):
-                end = passage.span.end
-                return self._continued(end, sentence, self._indent_at(end))
-        return self.with_paragraph(sentence)
 
     def _with_field(self, exception: str, clauses: str, entries: list[Segment]) -> Edit:
         last = (entries or self._fields)[-1:]

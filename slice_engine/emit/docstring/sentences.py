@@ -1,65 +1,70 @@
 """Say a condition as a docstring would: as a demand, or as the case in which a call is refused."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct, structs
 
+from slice_engine.base.wording import listed
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Predicate, Step
-from slice_engine.contract.words import statement, to_words
+from slice_engine.contract.conditions import Condition
+from slice_engine.contract.english import as_demand, as_refusal
+from slice_engine.contract.words import inflected
 
-# "Is not a string or None" is clear, and "is not 0 or at least 5" is not.
-_ONE_WORD = (c.IsType, c.InstanceOf, c.IsNone, c.OneOf, c.HasShape)
 _NAMING_FIELDS = {
     Condition: "parameter", c.About: "parameter", c.Argument: "name", c.LengthOf: "name",
     c.SizeOf: "name",
 }  # fmt: skip
+_AXIS = re.compile(r"([`*]+)(\.shape\[-?\d+\])")
+_DEMAND = re.compile(r"(\S+) must (?P<negation>not )?(?P<verb>be|have) (?P<rest>.*)")
+# "Not a and b" is unclear, and "not a positive float" would blame a type that is not checked.
+_HARD_TO_DENY = re.compile(r"^an? |[<=>]|\b(?:and|or|when|if|unless|at least|at most)\b")
+_CASE = re.compile(r"(?P<name>[`*]*\w+[`*]*) (?P<rest>(?:is|does|has) (?!.* and \D).*)")
 
 
-def demand(condition: Condition, quotes: str = "", *, in_entry: bool = False) -> str:
-    """Return a sentence. In the parameter's own entry, its name goes without saying."""
+def demands(condition: Condition, quotes: str = "", *, in_entry: bool = False) -> list[str]:
+    """Return sentences, the best first. In a parameter's own entry, its name goes without saying."""
     marked: Condition = _marked(condition, quotes)
-    words = to_words(marked)
-    if in_entry and words.startswith(f"{marked.parameter} must "):
-        words = words.removeprefix(f"{marked.parameter} ")
-    elif words.startswith(tuple(f"{name} " for name in marked.parameters)):
-        return f"{words}."
+    sentences = []
+    for words in filter(None, [_message(condition, quotes), as_demand(marked)]):
+        words = _AXIS.sub(r"\2\1", words)
+        if in_entry and words.startswith(f"{marked.parameter} must "):
+            sentences.append(_sentence(words.removeprefix(f"{marked.parameter} ")))
+        opens_with_name = re.split("[ ,.]", words)[0] in marked.parameters
+        sentences.append(f"{words}." if opens_with_name else _sentence(words))
+    return sentences
+
+
+def refusals(condition: Condition, quotes: str = "") -> list[str]:
+    """Return words to follow the "if" of a `Raises` entry, the best first."""
+    cases = [as_refusal(_marked(condition, quotes))]
+    demand = _DEMAND.fullmatch(_message(condition, quotes))
+    if demand and not _HARD_TO_DENY.search(demand["rest"]):
+        holds = bool(demand["negation"])
+        cases.insert(0, f"{demand[1]} {inflected(demand['verb'], demand['rest'], False, holds)}")
+    return [_AXIS.sub(r"\2\1", case) for case in cases if case]
+
+
+def gathered(cases: Iterable[str]) -> list[str]:
+    """Say "a or b is negative" for "a is negative" and "b is negative"."""
+    subjects: dict[str, list[str]] = {}
+    for case in cases:
+        found = _CASE.fullmatch(case)
+        subjects.setdefault(found["rest"] if found else case, []).extend(
+            [found["name"]] if found else []
+        )
+    return [f"{listed(names, 'or')} {rest}" if names else rest for rest, names in subjects.items()]
+
+
+def _sentence(words: str) -> str:
     return f"{words[0].upper()}{words[1:]}."
 
 
-def refusal(condition: Condition, quotes: str = "") -> str:
-    """Return what follows the "if" of a `Raises` entry."""
-    marked: Condition = _marked(condition, quotes)
-    special = (c.Not(it) for it in marked.unless if not isinstance(it, c.IsNone))
-    cases = [*filter(None, [marked.when]), _opposite(marked.predicate), *special]
-    words = " and ".join(statement(case, marked.parameter) for case in cases)
-    return "any" + words.removeprefix("some") if words.startswith("some ") else words
-
-
-def _opposite(predicate: Predicate) -> Predicate:
-    match predicate:
-        case c.Not(inner):
-            return inner
-        case c.Compare(">=" | "<=" | "!=" as operator, operand):
-            return c.Compare(c.OPPOSITE[operator], operand)
-        case c.Between() if predicate.excludes_low or predicate.excludes_high:
-            return c.AnyOf(
-                tuple(c.Compare(c.OPPOSITE[it.operator], it.operand) for it in predicate.ends)
-            )
-        case c.Of(Step.EACH, inner):
-            return c.Of(Step.SOME, _opposite(inner))
-        case c.Of(step, inner) if predicate != c.NON_EMPTY and step not in _EVERY:
-            return c.Of(step, _opposite(inner))
-        case c.About(name, inner):
-            return c.About(name, _opposite(inner))
-        case c.AnyOf(parts) if not all(isinstance(it, _ONE_WORD) for it in parts):
-            return c.AllOf(tuple(map(_opposite, parts)))
-        case c.AllOf(parts):
-            return c.AnyOf(tuple(map(_opposite, parts)))
-    return c.Not(predicate)
-
-
-_EVERY = (Step.SOME, Step.KEYS, Step.VALUES, Step.ROWS, Step.COLUMNS)
+def _message(condition: Condition, quotes: str) -> str:
+    names = "|".join(map(re.escape, condition.parameters))
+    name = rf"""(?<![\w"'])(?:{names})(?![\w"'])"""
+    return re.sub(name, lambda found: f"{quotes}{found[0]}{quotes}", condition.message or "")
 
 
 def _marked(part: Any, quotes: str) -> Any:

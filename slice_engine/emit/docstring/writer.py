@@ -1,20 +1,19 @@
 """Add conditions and `Raises` entries to a function's docstring, reading each addition back."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
-from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.english import as_demand
+from slice_engine.contract.tidying import tidied
 from slice_engine.emit.docstring import sentences
-from slice_engine.emit.docstring.page import Page, same_exception
+from slice_engine.emit.docstring.page import Page
 from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
 from slice_engine.emit.docstring.style import HouseStyle, Markup, name_quotes
 from slice_engine.emit.docstring.templates import may_break_template
-from slice_engine.emit.docstring.tidying import tidied
 from slice_engine.readers.docstring.specification import Specification, read_specification, specify
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.function import Function
@@ -23,9 +22,6 @@ from slice_engine.syntax.nodes import docstring_of
 from slice_engine.syntax.text import Edit
 
 _MOST_CASES_IN_A_SENTENCE = 3
-_LONGEST_CONDITION = 160  # Two lines. More is a table, which would bury the author's words.
-_NUMBER_WORDS = {"0": r"0|(?i:zero|positive|(?:non-?)?negative)", "1": "1|one(?! of)"}
-_DEFAULT = re.compile(r"defaults?\b.*", re.IGNORECASE)
 
 
 class Written(NamedTuple):
@@ -39,45 +35,39 @@ class Written(NamedTuple):
 def write_conditions(
     module: Module, function: Function, conditions: Sequence[Condition], house: HouseStyle
 ) -> Written:
-    """State each condition, with its exception if it has one, as far as the docstring does not."""
+    """State each condition once: under its exception if it has one, and else as a demand."""
     first = draft = _Draft.of(module, function, house)
     wanted = tidied(conditions)
-    short = [it for it in wanted if len(sentences.demand(it)) <= _LONGEST_CONDITION]
+    plain = [condition for condition in wanted if as_demand(condition) or condition.message]
     # A sentence that was refused may fit once another is there, and a second run must add nothing.
-    while (further := _with_all(draft, short)) is not draft:
+    while (further := _with_all(draft, plain)) is not draft:
         draft = further
+    stated = [condition for condition in wanted if draft.states(condition)]
     return Written(
         Edit(draft.page.span, draft.page.literal),
-        tuple(it for it in wanted if draft.progress(it) > first.progress(it)),
-        tuple(it for it in wanted if not draft.states(it)),
+        tuple(condition for condition in stated if not first.states(condition)),
+        tuple(condition for condition in wanted if condition not in stated),
     )
 
 
-def _spells_limits(text: str, condition: Condition) -> bool:
-    limits = [it.value for it in c.operands(condition.predicate) if isinstance(it, c.Constant)]
-    spellings = [_NUMBER_WORDS.get(it) or re.escape(it) for it in map(str, limits)]
-    said = _DEFAULT.sub("", text)
-    return bool(limits) and all(re.search(rf"(?<![\w.])(?:{it})(?!\w)", said) for it in spellings)
-
-
 def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
-    for condition in wanted:
-        is_left_to_raises = condition.exception and draft.may_say_already(condition)
-        if not (draft.states(condition) or is_left_to_raises):
-            draft = draft.with_demand_in_entry(condition) or draft
-    for exception in dict.fromkeys(it.exception for it in wanted if it.exception):
-        cases = [it for it in wanted if it.exception == exception and draft.progress(it) < 2]
-        cases = [it for it in cases if not draft.may_name_already(it)]
-        sayable = [it for it in cases if draft.with_refusals(exception, [it])]
-        is_few = 0 < len(sayable) <= _MOST_CASES_IN_A_SENTENCE
-        if joined := is_few and draft.with_refusals(exception, sayable):
+    for exception in filter(None, dict.fromkeys(condition.exception for condition in wanted)):
+        own = (condition for condition in wanted if condition.exception == exception)
+        missing = (condition for condition in own if not draft.states(condition))
+        cases = {condition: case for condition in missing if (case := draft.case_of(condition))}
+        attempts = (
+            draft.with_refusals(exception, words, [*cases])
+            for words in (sentences.gathered(cases.values()), [*cases.values()])
+            if 0 < len(words) <= _MOST_CASES_IN_A_SENTENCE
+        )
+        if joined := next(filter(None, attempts), None):
             draft = joined
             continue
-        for condition in sayable:
-            draft = draft.with_refusals(exception, [condition]) or draft
+        for condition, case in cases.items():
+            draft = draft.with_refusals(exception, [case], [condition]) or draft
     for condition in wanted:
         if not draft.states(condition):
-            draft = draft.with_demand_in_entry(condition) or draft.with_demand(condition) or draft
+            draft = draft.with_demand(condition) or draft
     return draft
 
 
@@ -117,46 +107,28 @@ class _Draft:
     def states(self, condition: Condition) -> bool:
         return follows(condition, self.spec.conditions, self.spec)
 
-    def progress(self, condition: Condition) -> int:
-        """Return 1 if the docstring states the condition, and 2 if also with its exception."""
-        is_named = bool(condition.exception) and names_exception(self.spec, condition)
-        return self.states(condition) + is_named
+    def with_demand(self, condition: Condition) -> "_Draft | None":
+        """Put it in the parameter's entry, or else in a paragraph of its own."""
+        page, edits = self.page, []
+        if entry := page.entry_of(condition.parameter):
+            is_own = len(entry.context.parameters) == 1
+            options = sentences.demands(condition, self.quotes, in_entry=is_own)
+            edits += [page.with_sentence(entry, sentence) for sentence in options]
+        edits += map(page.with_paragraph, sentences.demands(condition, self.quotes))
+        return next(filter(None, (self._changed(edit, [condition]) for edit in edits)), None)
 
-    def may_say_already(self, condition: Condition) -> bool:
-        """Whether its entry has the type or the limits, in words that we could not read."""
-        entry = (it for it in self.spec.segments if condition.parameter in it.context.parameters)
-        is_about_type = any(
-            isinstance(it, c.IsType | c.InstanceOf) for it in c.walk(condition.predicate)
-        )
-        return is_about_type or _spells_limits(" ".join(it.text for it in entry), condition)
-
-    def may_name_already(self, condition: Condition) -> bool:
-        """Whether its exception's entry has the limits, in words that we could not read."""
-        read = [it.span for it in self.spec.conditions]
-        return any(
-            same_exception(it.context.exception, condition.exception)
-            and not any(map(it.span.overlaps, read))
-            and _spells_limits(it.text, condition)
-            for it in self.spec.segments
-        )
-
-    def with_demand_in_entry(self, condition: Condition) -> "_Draft | None":
-        if not (entry := self.page.entry_of(condition.parameter)):
-            return None
-        for in_entry in (True, False) if len(entry.context.parameters) == 1 else (False,):
-            sentence = sentences.demand(condition, self.quotes, in_entry=in_entry)
-            if changed := self._changed(self.page.with_sentence(entry, sentence), [condition]):
-                return changed
+    def case_of(self, condition: Condition) -> str | None:
+        """Return the best words for a `Raises` entry that read back as the condition."""
+        for case in sentences.refusals(condition, self.quotes):
+            if self.with_refusals(condition.exception or "", [case], [condition]):
+                return case
         return None
 
-    def with_demand(self, condition: Condition) -> "_Draft | None":
-        sentence = sentences.demand(condition, self.quotes)
-        return self._changed(self.page.with_paragraph(sentence), [condition])
-
-    def with_refusals(self, exception: str, conditions: list[Condition]) -> "_Draft | None":
-        cases = [sentences.refusal(it, self.quotes) for it in conditions]
+    def with_refusals(
+        self, exception: str, cases: list[str], conditions: list[Condition]
+    ) -> "_Draft | None":
         changed = self._changed(self.page.with_refusals(exception, cases), conditions)
-        is_named = changed and all(names_exception(changed.spec, it) for it in conditions)
+        is_named = changed and all(names_exception(changed.spec, own) for own in conditions)
         return changed if is_named else None
 
     def _changed(self, edit: Edit, added: list[Condition]) -> "_Draft | None":
