@@ -21,7 +21,7 @@ from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import Check, Doubt, Manner, Source, Treatment
 from slice_engine.decision.trials import Trial, trials_of
 from slice_engine.readers.contract import Contract, Documented
-from slice_engine.syntax.uses import is_always_used
+from slice_engine.syntax.uses import Use, is_always_used
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -78,11 +78,13 @@ class Evidence:
 
     def refused_at(self) -> Location | None:
         """Where what could not be read is seen to stop each value that is tried."""
-        places = (
-            [trial.refused_at for trial in self.trials]
-            if self._unread() or self.trace.escapes
-            else []
+        # Only single values are tried, and `np.all(x < 0)` stops those but not every array.
+        is_of_arrays = any(
+            Use.AMONG_ARRAYS in self.contract.facts[name].uses for name in self.names
         )
+        if not (self._unread() or self.trace.escapes) or (is_of_arrays and self.checks):
+            return None
+        places = [trial.refused_at for trial in self.trials]
         return places[0] if places and all(places) else None
 
     def is_carried_through(self) -> bool:

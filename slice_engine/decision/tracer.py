@@ -22,7 +22,7 @@ from slice_engine.interpreter.machine import (
     Refusal,
 )
 from slice_engine.interpreter.operators import decide
-from slice_engine.interpreter.parameters import DATACLASS, bind, default_of, parameters_in
+from slice_engine.interpreter.parameters import DATACLASS, bind, default_of
 from slice_engine.interpreter.syntax import before_the_work, discarded_in, is_validator, may_raise
 from slice_engine.interpreter.values import (
     SHARED,
@@ -42,6 +42,7 @@ from slice_engine.interpreter.values import (
     operator_of,
     symbols_in,
 )
+from slice_engine.syntax.binding import parameters_in
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.nodes import MUTATORS, FunctionNode, dotted_name, last_name
 from slice_engine.syntax.signature import Passing

@@ -14,7 +14,6 @@ from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
 from slice_engine.emit.message import demand_code
 from slice_engine.emit.names import Speller
-from slice_engine.emit.suite import is_generator
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.interpreter import LAST_RESORT, find_interpreter
 from slice_engine.syntax.constructor import Constructor
@@ -24,6 +23,7 @@ from slice_engine.syntax.nodes import (
     bound_names,
     dotted_name,
     first_name,
+    is_generator,
     last_name,
     names_in,
     parse,
@@ -94,7 +94,7 @@ def _obstacle(module: Module, function: Function) -> str | None:
     for decorator in others:
         if last_name(decorator) not in _TAKE_ANY_CALLABLE:
             return f"@{last_name(decorator)} may not work above a contract"
-    if is_generator(function):
+    if is_generator(function.node):
         return "it would no longer be a generator function"
     inner = list(walk(*node.body))
     called = {dotted_name(it.func) for it in inner if isinstance(it, ast.Call)}

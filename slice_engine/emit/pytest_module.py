@@ -15,9 +15,10 @@ from slice_engine.contract.fragments import one_or_tuple
 from slice_engine.contract.spelling import literal_code
 from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
 from slice_engine.emit.ruff import ruff
-from slice_engine.emit.suite import Case, Suite, is_generator
+from slice_engine.emit.suite import Case, Suite
 from slice_engine.runtime.sandbox.snippets import Raised
 from slice_engine.syntax.imports import Import
+from slice_engine.syntax.nodes import is_generator
 from slice_engine.witnesses.calls import without_defaults
 from slice_engine.witnesses.classes import home_of
 
@@ -114,7 +115,7 @@ class _Writer:
             return f"asyncio.run({call})"
         if "contextmanager" in suite.function.decorators:
             return f"with {call}: pass"
-        return f"next({call}, None)" if is_generator(suite.function) else call
+        return f"next({call}, None)" if is_generator(suite.function.node) else call
 
     def _expectation(self, suite: Suite, raised: Raised) -> str:
         # The message tells a guard from an accident of the same type, and from the next guard.

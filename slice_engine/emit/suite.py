@@ -1,6 +1,5 @@
 """The contract tests of one function, before they are written out."""
 
-import ast
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,7 +7,6 @@ from slice_engine.contract.evaluate import Arguments
 from slice_engine.runtime.sandbox.snippets import Raised
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import walk_scope
 from slice_engine.witnesses.inputs import Inputs
 
 
@@ -36,7 +34,3 @@ class Suite:
     """What is not tested, and which tests will fail."""
     import_folders: list[Path] = field(default_factory=list)
     """The folders that the module needs on `sys.path`, and that pytest may not have there."""
-
-
-def is_generator(function: Function) -> bool:
-    return any(isinstance(n, ast.Yield | ast.YieldFrom) for n in walk_scope(*function.node.body))

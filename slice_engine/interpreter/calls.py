@@ -10,13 +10,8 @@ from slice_engine.interpreter.classes import member
 from slice_engine.interpreter.decorated import call_decorated
 from slice_engine.interpreter.instances import instantiate
 from slice_engine.interpreter.machine import Abandoned, Frame, Machine
-from slice_engine.interpreter.parameters import (
-    bind,
-    default_of,
-    parameters_in,
-)
+from slice_engine.interpreter.parameters import bind, default_of
 from slice_engine.interpreter.results import completed, result_of
-from slice_engine.interpreter.syntax import is_generator
 from slice_engine.interpreter.values import (
     SHARED,
     Abstract,
@@ -32,8 +27,10 @@ from slice_engine.interpreter.values import (
     Value,
     operator_of,
 )
+from slice_engine.syntax.binding import parameters_in
 from slice_engine.syntax.nodes import (
     FunctionNode,
+    is_generator,
     is_placeholder,
     statements_of,
 )

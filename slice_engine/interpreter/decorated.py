@@ -4,15 +4,13 @@ import ast
 import re
 
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.parameters import (
-    parameters_in,
-)
 from slice_engine.interpreter.values import (
     Arguments,
     Decorated,
     Unknown,
     Value,
 )
+from slice_engine.syntax.binding import parameters_in
 from slice_engine.syntax.nodes import (
     FunctionNode,
     docstring_of,

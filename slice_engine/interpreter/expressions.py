@@ -21,7 +21,6 @@ from slice_engine.interpreter.folding import (
 )
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import compare, decide, operate, special_method
-from slice_engine.interpreter.parameters import parameters_in
 from slice_engine.interpreter.syntax import names_changed_by
 from slice_engine.interpreter.targets import assign
 from slice_engine.interpreter.values import (
@@ -42,6 +41,7 @@ from slice_engine.interpreter.values import (
     Value,
     operator_of,
 )
+from slice_engine.syntax.binding import parameters_in
 
 _CONVERSIONS: dict[int, Callable[[Any], Any]] = {
     -1: lambda value: value,

@@ -8,11 +8,7 @@ from slice_engine.interpreter import classes
 from slice_engine.interpreter.classes import holder_of, member
 from slice_engine.interpreter.fields import fields_of, generated_constructor
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.parameters import (
-    DATACLASS,
-    Parameters,
-    bind,
-)
+from slice_engine.interpreter.parameters import DATACLASS, bind
 from slice_engine.interpreter.values import (
     MISSING,
     Abstract,
@@ -25,6 +21,7 @@ from slice_engine.interpreter.values import (
     Value,
     mro_of,
 )
+from slice_engine.syntax.binding import Parameters
 from slice_engine.syntax.signature import Passing
 
 

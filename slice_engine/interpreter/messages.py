@@ -7,7 +7,6 @@ from slice_engine.base.secrecy import may_show
 from slice_engine.base.wording import one_line
 from slice_engine.interpreter.builtins.python import message_of
 from slice_engine.interpreter.calls import definition_of
-from slice_engine.interpreter.parameters import parameters_in
 from slice_engine.interpreter.values import (
     Arguments,
     Class,
@@ -19,6 +18,7 @@ from slice_engine.interpreter.values import (
     Value,
     is_plain,
 )
+from slice_engine.syntax.binding import parameters_in
 
 _GAP = "..."
 _FIELD = re.compile(r"%(?:\(\w+\))?[-.\d]*[a-z]|\{[^{}]*\}")

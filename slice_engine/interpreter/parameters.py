@@ -1,35 +1,13 @@
-"""Match a call's arguments to its callee's parameters."""
+"""Give each parameter its value: an argument or a default."""
 
 import ast
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
 from slice_engine.interpreter.machine import Machine
 from slice_engine.interpreter.values import Arguments, Function, Unknown, Value
-from slice_engine.syntax.nodes import FunctionNode, defaults_of, per_node
+from slice_engine.syntax.binding import Parameters, match_arguments, parameters_in
 
 DATACLASS = "__dataclass_fields__"
-
-
-class Parameters(NamedTuple):
-    positional: Sequence[str]
-    keywords: dict[str, str]
-    """The parameter that each keyword names."""
-    defaults: dict[str, object]
-    variadic: str | None = None
-    gathering: str | None = None
-
-
-@per_node
-def parameters_in(function: FunctionNode | ast.Lambda) -> Parameters:
-    spec = function.args
-    positional = [node.arg for node in (*spec.posonlyargs, *spec.args)]
-    named = [node.arg for node in (*spec.args, *spec.kwonlyargs)]
-    defaults: dict[str, object] = {**defaults_of(function)}
-    variadic, gathering = (node.arg if node else None for node in (spec.vararg, spec.kwarg))
-    return Parameters(
-        positional, dict(zip(named, named, strict=True)), defaults, variadic, gathering
-    )
 
 
 def bind(
@@ -37,17 +15,10 @@ def bind(
 ) -> dict[str, Value] | None:
     """Return the value of each parameter, or None if the arguments do not fit."""
     names, is_open = parameters.positional, arguments.is_open
-    bound = dict(zip(names, arguments.positional, strict=False))
-    surplus, extras = arguments.positional[len(names) :], {}
-    for keyword, value in arguments.keywords.items():
-        if (name := parameters.keywords.get(keyword)) is None:
-            extras[keyword] = value
-        elif name in bound:
-            return None
-        else:
-            bound[name] = value
-    if (surplus and not parameters.variadic) or (extras and not parameters.gathering):
+    matched = match_arguments(parameters, arguments.positional, arguments.keywords)
+    if not matched or (matched[1] and not parameters.gathering):
         return None
+    (bound, extras), surplus = matched, arguments.positional[len(names) :]
     for name in (*names[len(arguments.positional) :], *parameters.keywords.values()):
         if name not in bound:
             if not (is_open or name in parameters.defaults):

@@ -5,10 +5,7 @@ import ast
 from slice_engine.interpreter.annotations import annotated
 from slice_engine.interpreter.classes import member
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.parameters import (
-    bind,
-    parameters_in,
-)
+from slice_engine.interpreter.parameters import bind
 from slice_engine.interpreter.values import (
     MISSING,
     Abstract,
@@ -19,6 +16,7 @@ from slice_engine.interpreter.values import (
     Value,
     symbols_in,
 )
+from slice_engine.syntax.binding import parameters_in
 from slice_engine.syntax.nodes import (
     code_of,
     last_name,

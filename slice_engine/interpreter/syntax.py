@@ -12,6 +12,7 @@ from slice_engine.syntax.nodes import (
     FunctionNode,
     bindings_in,
     bound_names,
+    is_generator,
     last_name,
     per_node,
     walk,
@@ -32,11 +33,6 @@ def names_used_by(function: ast.AST) -> tuple[frozenset[str], frozenset[str]]:
     outer = (node.names for node in nodes if isinstance(node, ast.Nonlocal | ast.Global))
     read = frozenset(node.id for node in nodes if isinstance(node, ast.Name))
     return read, frozenset(name for names in outer for name in names)
-
-
-@per_node
-def is_generator(function: FunctionNode) -> bool:
-    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_scope(*function.body))
 
 
 @per_node

@@ -23,7 +23,7 @@ STRING: Final = "|".join(
 MUTATORS: Final = frozenset(
     "append extend insert add update pop popitem remove discard clear setdefault sort reverse "
     "popleft appendleft extendleft difference_update intersection_update "
-    "symmetric_difference_update".split()
+    "symmetric_difference_update move_to_end rotate".split()
 )
 """The methods that change a built-in container."""
 
@@ -246,3 +246,8 @@ def is_placeholder(statement: ast.stmt) -> bool:
         case ast.Raise(exc=exception):
             return dotted_name(exception) == "NotImplementedError"
     return False
+
+
+@per_node
+def is_generator(function: FunctionNode) -> bool:
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_scope(*function.body))

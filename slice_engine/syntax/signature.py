@@ -1,12 +1,12 @@
 """A function's parameters, with what its own code reveals about each."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
+from slice_engine.syntax.binding import Parameters, match_arguments
 from slice_engine.syntax.nodes import (
     UNKNOWN,
     FunctionNode,
@@ -93,36 +93,35 @@ class Signature:
     def called_as(self) -> str:
         return self.owner if self.owner and self.name in ("__init__", "__new__") else self.name
 
+    @property
+    def layout(self) -> Parameters:
+        names = {own.passing: own.name for own in self.parameters}
+        named = (own for own in self.parameters if not own.is_positional_only)
+        return Parameters(
+            [own.name for own in self.parameters if own.passing is Passing.POSITIONAL],
+            {
+                own.keyword: own.name
+                for own in named
+                if own.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
+            },
+            {},
+            names.get(Passing.VARIADIC),
+            names.get(Passing.KEYWORDS),
+        )
+
     def bind(self, call: ast.Call) -> dict[str, ast.expr] | None:
         """Match a call's arguments to the parameters, or return None if that cannot be done."""
-        if any(self.is_partial or isinstance(argument, ast.Starred) for argument in call.args):
+        keywords = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+        is_open = any(self.is_partial or isinstance(node, ast.Starred) for node in call.args)
+        layout = self.layout
+        matched = match_arguments(layout, call.args, keywords)
+        if is_open or len(keywords) < len(call.keywords) or not matched:
             return None
-        by_passing: Mapping[Passing, list[str]] = defaultdict(list)
-        for parameter in self.parameters:
-            by_passing[parameter.passing].append(parameter.name)
-        positional = by_passing[Passing.POSITIONAL]
-        bound = dict(zip(positional, call.args, strict=False))
-        surplus = call.args[len(positional) :]
-        if by_passing[Passing.VARIADIC]:
-            bound[by_passing[Passing.VARIADIC][0]] = ast.Tuple(surplus, ast.Load())
-        elif surplus:
-            return None
-        keywords = {
-            parameter.keyword: parameter.name
-            for parameter in self.parameters
-            if parameter.passing in (Passing.POSITIONAL, Passing.KEYWORD_ONLY)
-            and not parameter.is_positional_only
-        }
-        extras = ast.Dict([], [])
-        for keyword in call.keywords:
-            if keyword.arg is None:
-                return None
-            if keyword.arg in keywords:
-                bound[keywords[keyword.arg]] = keyword.value
-            else:
-                extras.keys.append(ast.Constant(keyword.arg))
-                extras.values.append(keyword.value)
-        bound.update(dict.fromkeys(by_passing[Passing.KEYWORDS], extras))
+        bound, extras = matched
+        if layout.variadic:
+            bound[layout.variadic] = ast.Tuple(call.args[len(layout.positional) :], ast.Load())
+        if layout.gathering:
+            bound[layout.gathering] = ast.Dict([*map(ast.Constant, extras)], [*extras.values()])
         for parameter in self.parameters:
             if parameter.name not in bound:
                 if not (default := parse_expression(parameter.default or "")):

@@ -13,12 +13,13 @@ from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import Decision, State, decide, in_order
 from slice_engine.emit.conventions import conventions_for
 from slice_engine.emit.message import GOT
-from slice_engine.emit.suite import Case, Edge, Suite, is_generator
+from slice_engine.emit.suite import Case, Edge, Suite
 from slice_engine.emit.write import exception_for
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.snippets import Outcome, Raised
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import is_generator
 from slice_engine.witnesses.calls import argument_list, static_callee
 from slice_engine.witnesses.inputs import Inputs
 from slice_engine.witnesses.observe import observe
@@ -38,7 +39,7 @@ def suite_for(
         raise SliceError("no condition was read from its docstring")
     if not all(scope.is_class for scope in function.scopes):
         raise SliceError("a test cannot reach a function that is defined inside another")
-    if isinstance(function.node, ast.AsyncFunctionDef) and is_generator(function):
+    if isinstance(function.node, ast.AsyncFunctionDef) and is_generator(function.node):
         raise SliceError("tests for asynchronous generators are not supported")
     if function.is_declaration:
         raise SliceError("there is no known way to call it; add an example that does")

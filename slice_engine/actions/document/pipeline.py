@@ -12,9 +12,9 @@ from slice_engine.decision.check_words import authors_words
 from slice_engine.decision.undocumented import undocumented
 from slice_engine.emit.docstring.style import HouseStyle
 from slice_engine.emit.docstring.writer import write_conditions
-from slice_engine.interpreter.syntax import is_generator
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import is_generator
 from slice_engine.syntax.text import Edit, smallest_edit
 from slice_engine.workspace.workspace import Workspace
 

@@ -9,6 +9,7 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import imports_in
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import (
+    MUTATORS,
     DefinitionNode,
     FunctionNode,
     bound_names,
@@ -19,10 +20,7 @@ from slice_engine.syntax.nodes import (
     walk,
 )
 
-_MUTATORS = frozenset(
-    "append appendleft extend insert update add setdefault pop popleft popitem remove discard clear "
-    "move_to_end put".split()
-)
+_MUTATORS = MUTATORS | {"put"}
 
 
 class Companions(NamedTuple):

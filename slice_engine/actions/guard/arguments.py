@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 from slice_engine.contract.evaluate import Arguments, holds, literal_arguments
 from slice_engine.emit.guard import Guard
-from slice_engine.emit.suite import is_generator
 from slice_engine.runtime.sandbox.program import changed_in_place
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -19,6 +18,7 @@ from slice_engine.syntax.nodes import (
     DefinitionNode,
     bound_names,
     first_name,
+    is_generator,
     last_name,
     names_in,
     parse,
@@ -138,8 +138,8 @@ class ArgumentCode:
 def _starting_template(function: Function) -> str:
     """A coroutine or a generator reaches its guards only once it is started."""
     if isinstance(function.node, ast.AsyncFunctionDef):
-        return "[_ async for _ in {}]" if is_generator(function) else "await {}"
-    return "[*{}]" if is_generator(function) else "{}"
+        return "[_ async for _ in {}]" if is_generator(function.node) else "await {}"
+    return "[*{}]" if is_generator(function.node) else "{}"
 
 
 def _is_sure_to_run(child: ast.AST, parent: ast.AST) -> bool:

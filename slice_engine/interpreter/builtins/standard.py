@@ -31,7 +31,7 @@ from slice_engine.interpreter.builtins.models import (
 from slice_engine.interpreter.builtins.python import CLASSES as BUILTIN_CLASSES
 from slice_engine.interpreter.folding import check_search, quietly
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.parameters import DATACLASS, bind, default_of, parameters_in
+from slice_engine.interpreter.parameters import DATACLASS, bind, default_of
 from slice_engine.interpreter.values import (
     MISSING,
     Abstract,
@@ -50,6 +50,7 @@ from slice_engine.interpreter.values import (
     Unknown,
     Value,
 )
+from slice_engine.syntax.binding import parameters_in
 from slice_engine.syntax.constructor import MODEL_BASES
 
 MODEL = Unknown()

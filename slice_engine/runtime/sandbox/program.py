@@ -10,6 +10,7 @@ from slice_engine.syntax.blocks import INDENT_WRAPPER, Block
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import (
+    MUTATORS,
     DefinitionNode,
     FunctionNode,
     bound_names,
@@ -24,9 +25,7 @@ from slice_engine.syntax.nodes import (
 from slice_engine.syntax.notebook import cell_at
 from slice_engine.syntax.text import LINE_BREAK, Span
 
-_MUTATORS = frozenset(
-    "append extend insert update add setdefault sort reverse pop clear remove discard register".split()
-)
+_MUTATORS = MUTATORS | {"register"}
 
 
 class Piece(NamedTuple):
