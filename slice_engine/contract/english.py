@@ -93,7 +93,7 @@ def _pair(condition: Condition) -> tuple[str, str] | None:
     match when, rule:
         case c.About(first, c.GIVEN), c.IsNone():
             state = "given"
-        case c.About(first, c.Compare("==", c.Constant(True))), c.Compare("==", c.Constant(False)):
+        case c.About(first, c.Compare("==", c.Constant(True))), c.Compare("!=", c.Constant(True)):
             state = "True"
         case c.About(first, c.IsNone()), c.GIVEN:
             return f"{first} or {second} must be given", f"neither {first} nor {second} is given"
@@ -240,7 +240,7 @@ def _alternatives(parts: tuple[Predicate, ...], subject: str) -> _Clause | None:
         for part, clause in zip(parts, clauses, strict=True)
         for option in (_options(part) or [clause.rest])
     )
-    return clauses[0]._replace(rest=listed(dict.fromkeys(options), "or"))
+    return clauses[0]._replace(rest=listed(sorted(dict.fromkeys(options), key="None".__eq__), "or"))
 
 
 def _options(predicate: Predicate) -> list[str]:

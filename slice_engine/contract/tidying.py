@@ -88,6 +88,10 @@ def _plain(predicate: Predicate) -> Predicate:
             return c.NON_EMPTY
         case c.Of(c.Axis() as axis, c.Compare("!=" | ">", c.Constant(0))):
             return c.Of(axis, c.Compare(">=", c.Constant(1)))
+        case c.AnyOf([*kinds, c.GIVEN]) if all(
+            isinstance(kind, c.IsType | c.InstanceOf) for kind in kinds
+        ):
+            return c.GIVEN
         case c.AllOf([c.IsType([c.Kind.BOOL]), c.OneOf([flag])]):
             return c.Compare("==", flag)
         case c.AnyOf([c.Not(c.IsType([c.Kind.BOOL])), c.Not(c.OneOf([flag]))]):

@@ -18,7 +18,7 @@ from slice_engine.workspace.file import Routine
 _MODAL = r"(?:must|should|cannot|can't|can not|may not|ha(?:s|ve) to|needs? to|is required)\b"
 _AFTER_THE_RULE = re.compile(
     r"(?i)[.!;](?:\s|$)|\n|[,:]? ?[ (](?:but|got|received|found|actual\w*|instead|however|you)\b"
-    r"|[,:] given\b|(?:,? \(?not|:) [`'\"]*\{"
+    r"| \([a-z]+ [a-z]|[,:] given\b|(?:,? \(?not|:) [`'\"]*\{"
 )
 # With these a message may be off by one, or say less than the check, and we could not tell.
 _INEXACT = re.compile(

@@ -119,7 +119,14 @@ def for_readers(condition: Condition, contract: Contract) -> Condition:
 
     name = condition.parameter
     when = condition.when and reworded(condition.when, name)
-    return replace(condition, predicate=reworded(condition.predicate, name), when=when)
+    predicate = reworded(condition.predicate, name)
+    if condition.predicate == c.Not(qualities.TRUTHY) and predicate == c.Compare(
+        "==", c.Constant(False)
+    ):
+        predicate = c.Compare(
+            "!=", c.Constant(True)
+        )  # It is denied as "is True", not "is not False".
+    return replace(condition, predicate=predicate, when=when)
 
 
 def _truth(name: str, contract: Contract, is_true: bool) -> Predicate | None:

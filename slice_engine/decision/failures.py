@@ -14,6 +14,7 @@ from slice_engine.decision import excuses
 from slice_engine.decision.breaches import Passed, how_broken, passed_in
 from slice_engine.decision.callers import parts_using
 from slice_engine.decision.demands import Demand, demands
+from slice_engine.decision.refusals import is_exit
 from slice_engine.interpreter import messages
 from slice_engine.interpreter.annotations import unless_none
 from slice_engine.interpreter.builtins.table import known
@@ -43,9 +44,6 @@ from slice_engine.workspace.file import File, Location, Part, Routine
 from slice_engine.workspace.searches import Kind, Search
 from slice_engine.workspace.workspace import Workspace
 
-_NOT_ABOUT_ARGUMENTS = (
-    SystemExit, KeyboardInterrupt, GeneratorExit, StopIteration, StopAsyncIteration, ImportError,
-)  # fmt: skip
 _MOST_ROWS = 40
 
 
@@ -398,7 +396,8 @@ class _Judge(ScopeRunner):
             is_explicit = (raised.place or raised.is_compiled) and type(exception) is Instance
             if (
                 not is_explicit
-                or is_subclass(exception.cls, _NOT_ABOUT_ARGUMENTS)
+                or is_exit(self.workspace, exception)
+                or is_subclass(exception.cls, ImportError)
                 or excuses.is_asked_for(site)
             ):
                 return

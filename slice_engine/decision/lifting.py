@@ -202,7 +202,8 @@ class Lifter:
         if not (operand := self._operand(right)):
             return None
         if sign in ("==", "!="):
-            return self._about(self._as_written(left), c.Compare(sign, operand))
+            subject = self._as_written(left) if isinstance(operand, c.Constant) else left
+            return self._about(subject, c.Compare(sign, operand))
         match left, right:
             case Unknown("abs", (subject,)), int() | float():
                 is_strict = sign in ("<", ">=")

@@ -21,6 +21,7 @@ from slice_engine.interpreter.values import (
     Unknown,
     Value,
     mro_of,
+    operator_of,
     symbols_in,
 )
 from slice_engine.syntax.nodes import dotted_name
@@ -171,6 +172,8 @@ def _name_of(cls: Value) -> str:
 
 def is_exit(workspace: Workspace, exception: Value) -> bool:
     """Whether an exception ends the program or a loop, and so calls no argument wrong."""
+    if operator_of(exception) == "symbol":
+        return True  # As in `raise error`, the caller has asked for it.
     cls = exception.cls if type(exception) is Instance else exception
     for base in mro_of(cls) if isinstance(cls, type | Class) else [cls]:
         if type(base) is Class and workspace.is_library(file := base.frame.part.file):

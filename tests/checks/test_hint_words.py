@@ -52,6 +52,8 @@ def refusing(test, error="ValueError"):
         ("n", "n and not n.startswith('.')", 'n must start with "." when it is not empty'),
         ("n", "isinstance(n, int) and not 0 <= n <= 2", "n must be between 0 and 2 when it is an integer"),
         ("n=None", "n is not None and not isinstance(n, str)", "n must be a string or None"),
+        ("n", "not isinstance(n, int) and n is None", "n must not be None"),
+        ("n, a=False", "n != 1 and a", "a must not be True when n is not 1"),
         ("a, b", "len(a) != len(b)", "a must have the same length as b"),
         ("a, b", "a.shape[0] != b.shape[0]", "a must have the same number of rows as b"),
         ("a=None, b=None", "a is not None and b is not None", "a and b must not both be given"),
@@ -77,6 +79,7 @@ def test_a_check_is_said_as_a_maintainer_would(parameters, test, words):
         ("n <= 0 or not isinstance(n, int)", "'n must be a positive integer'", "n must be a positive integer"),
         ("not n", "'n is required'", "n is required"),
         ("not n.endswith('/')", "'n must name a folder'", "n must name a folder"),
+        ("n is None", "'n cannot be None (there is no default)'", "n cannot be None"),
         # These say something other than the check does.
         ("n < 3", "'n must be greater than 3'", "n must be at least 3"),
         ("n > 9", "'n must be between 0 and 9'", "n must be at most 9"),
@@ -110,6 +113,8 @@ def test_a_message_about_a_secret_is_not_shown():
         refusing("n < 0", "Leave(1)"),
         refusing("n < 0", "StopIteration"),
         refusing("n < 0", "_Done()"),
+        refusing("isinstance(n, Exception)", "n"),
+        refusing("n.strip() != n"),
         "if n < 0:\n    convert(a)",
     ],
 )
@@ -135,6 +140,11 @@ def test_what_is_no_rule_or_has_no_plain_sentence_gets_no_hint(body):
 def test_words_that_were_not_read_may_state_the_rule(docstring, test, is_said):
     found = hints(refusing(test), "a, b, **options", f"Do it.\n\n{docstring}")
     assert len(found) == (not is_said)
+
+
+def test_a_call_that_leaves_the_program_is_no_violation():
+    source = source_with(refusing("n", "click.exceptions.Exit()"), "Do it.", above=ABOVE)
+    assert not messages(f"{source}\ndef main():\n    f(True)", Code.VIOLATING_CALL)
 
 
 def test_an_object_that_holds_what_was_made_from_it_is_no_endless_loop():
