@@ -41,7 +41,9 @@ def lessons_in(folder: Path) -> Iterator[Lesson]:
     workspace = Workspace([folder])
     for path in sorted(folder.rglob("*.py")):
         for routine in workspace.file(path).routines:
-            if not (routine.contract.has_prose and re.search("raise|assert", routine.function.text)):
+            if not (
+                routine.contract.has_prose and re.search("raise|assert", routine.function.text)
+            ):
                 continue
             spec = routine.contract.spec
             for check, origin in checked_conditions(workspace, routine, Reach.VALIDATORS):

@@ -77,6 +77,8 @@ class Report(NamedTuple):
     """The imported packages that were not found."""
     bases: Sequence[bytes] = ()
     """What it rests on, as the ledger spells it."""
+    conditions_read: int = 0
+    clauses_not_read: int = 0
 
 
 _REPORT = msgpack.Decoder(Report)
@@ -139,7 +141,13 @@ def report_of(workspace: Workspace, file: File, ignored: Collection[Code]) -> Re
         about = routine.function.qualified_name if routine and routine.file is file else None
         severity, link = finding.severity.name.lower(), finding.related and _link(finding.related)
         rows.append(Row(start, end, mark, severity, finding.message, about, link))
-    return Report(rows, workspace.missing_imports(file))
+    contracts = [routine.contract for routine in file.routines]
+    return Report(
+        rows,
+        workspace.missing_imports(file),
+        conditions_read=sum(len(contract.conditions) for contract in contracts),
+        clauses_not_read=sum(len(contract.not_read) for contract in contracts),
+    )
 
 
 def _fault(code: str, place: Place, cause: str) -> Row:

@@ -70,6 +70,12 @@ FILE = _has("an existing file", Domain.PATH, "$os.path.isfile(@)", is_pure=False
 DIRECTORY = _has("an existing directory", Domain.PATH, "$os.path.isdir(@)", is_pure=False)
 
 AWARE = _has("timezone-aware", Domain.ANY, "@.utcoffset() is not None", is_pure=False)
+DATETIME_INDEX = _has(
+    "indexed by a DatetimeIndex",
+    Domain.FRAME,
+    "$isinstance(@.index, $pandas.DatetimeIndex)",
+    is_pure=False,
+)
 TRUTHY = _has("a true value", Domain.ANY, "$bool(@)")
 
 

@@ -3,19 +3,17 @@
 Spans count from the start of the block, but for `Condition.span`, which is within the docstring.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from slice_engine.base.wording import one_line
-from slice_engine.contract.conditions import Condition, Grade, IsType, Kind
-from slice_engine.contract.evaluate import Truth, judge
+from slice_engine.contract.conditions import Condition, IsType, Kind
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.sorts import Sort, declared
 from slice_engine.contract.words import to_words
 from slice_engine.readers.annotations import Declaration, read_declarations
-from slice_engine.readers.docstring.specification import Conflict, Specification, specify
+from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.readers.obstacles import converters, local_obstacle
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.text import Span
@@ -24,10 +22,6 @@ _RULED_OUT_BY = {
     "str": (IsType((Kind.INTEGER,)), IsType((Kind.NUMBER,))),
     **dict.fromkeys(["int", "float", "bool"], (IsType((Kind.STRING,)),)),
 }
-_MODAL = re.compile(
-    r"must|should|shall|can ?not|can't|ha(?:s|ve) to|needs? to|require|only|never|야\b|안 ?(?:된|됩)",
-    re.I,
-)
 
 
 class Documented(NamedTuple):
@@ -59,7 +53,7 @@ class Contract:
 
     @cached_property
     def has_prose(self) -> bool:
-        return bool(self._function.docstring_owners and self._function.signature.parameters)
+        return bool(self._function.docstring and self._function.signature.parameters)
 
     @cached_property
     def spec(self) -> Specification:
@@ -127,6 +121,12 @@ class Contract:
         spans = self.spec.unread if self.has_prose else ()
         return [Flaw(self.locate(span), self.spec.why_unread(span)) for span in spans]
 
+    @property
+    def not_read(self) -> list[str]:
+        """The unread demands, and the other clauses that hold a limit and gave no condition."""
+        spans = self.spec.not_read if self.has_prose else ()
+        return [one_line(span.of(self.spec.text), 200) for span in spans]
+
     def ruled_out(self) -> Iterator[tuple[Condition, str]]:
         """Yield each condition that something else in the docstring rules out, with the reason."""
         if self.has_prose:
@@ -141,7 +141,7 @@ class Contract:
         spec, function, signature = self.spec, self._function, self._function.signature
         for conflict in spec.conflicts:
             span = self.locate((conflict.example or conflict.condition).span)
-            yield Flaw(span, conflict.message, self._is_sure(conflict))
+            yield Flaw(span, conflict.message)
         annotations = {parameter.name: parameter.annotation for parameter in signature.parameters}
         for condition in spec.conditions:
             annotation = annotations.get(condition.parameter)
@@ -163,19 +163,3 @@ class Contract:
     def locate(self, span: Span) -> Span:
         """Return where a part of the docstring's text stands in the block."""
         return self._function.locate(span).shifted(-self._function.block.origin)
-
-    def _is_sure(self, conflict: Conflict) -> bool:
-        """Words that their own docstring belies are more often loose, or misread, than wrong."""
-        is_demanded = all(
-            side.grade is Grade.STATED
-            and (side.exception or _MODAL.search(self._sentence_of(side)))
-            for side in (conflict.condition, *(conflict.rivals or ()))
-        )
-        defaults = {own.name: own.default_value for own in self._function.signature.parameters}
-        calls = conflict.example.calls if conflict.example else [defaults]
-        is_of_another_sort = any(judge(conflict.condition, call) is Truth.CRASHES for call in calls)
-        return is_demanded and not (is_of_another_sort or conflict.condition.is_about_presence)
-
-    def _sentence_of(self, condition: Condition) -> str:
-        around = (part.text for part in self.spec.segments if part.span.overlaps(condition.span))
-        return " ".join(around) or condition.span.of(self.spec.text)

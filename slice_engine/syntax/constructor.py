@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from slice_engine.syntax.blocks import Block
+from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.fields import Field, Library, Recipe, fields_of
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
@@ -15,6 +16,7 @@ from slice_engine.syntax.nodes import (
     FunctionNode,
     bound_names,
     docstring_node,
+    docstring_of,
     dotted_name,
     keyword_of,
     last_name,
@@ -25,6 +27,7 @@ from slice_engine.syntax.nodes import (
     walk_scope,
 )
 from slice_engine.syntax.signature import Passing, Signature, Source, with_uses
+from slice_engine.syntax.text import Span
 
 PACKAGES = ("dataclasses", "attr", "pydantic")
 """How the name of a package that generates constructors begins."""
@@ -115,6 +118,37 @@ class Constructor(Function):
     @property
     def own_docstring(self) -> str:
         return ""
+
+    @cached_property
+    def docstring(self) -> str:
+        """The class's docstring, and then each field's description as an entry of its own."""
+        entries = [
+            f":param {name}: {text}".replace("\n", " ") for name, text, _ in self._descriptions
+        ]
+        return DOCSTRING_BREAK.join([*map(docstring_of, self.docstring_owners), *entries])
+
+    def locate(self, span: Span) -> Span:
+        end = len(self.docstring)
+        for name, text, node in reversed(self._descriptions):
+            start = end - len(text)
+            end = start - len(f":param {name}: ") - len(DOCSTRING_BREAK)
+            if span.start > end:
+                within = Span(max(span.start - start, 0), min(max(span.end - start, 1), len(text)))
+                return (
+                    self.block.code.docstring(node).locate(within).shifted(self.span_of(node).start)
+                )
+        return super().locate(span)
+
+    @cached_property
+    def _descriptions(self) -> list[tuple[str, str, ast.Constant]]:
+        """Each parameter that has a `Field(description=...)`, with the text and its literal."""
+        return [
+            (field.parameter.name, literal.value, literal)
+            for field in self.fields
+            for keyword in (field.specifier.keywords if field.specifier else ())
+            if keyword.arg == "description" and isinstance(literal := keyword.value, ast.Constant)
+            if isinstance(literal.value, str) and literal.value.strip()
+        ]
 
     @cached_property
     def docstring_owners(self) -> tuple[DefinitionNode, ...]:

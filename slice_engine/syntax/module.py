@@ -213,7 +213,7 @@ class Module:
         if around and around[-1].is_stub:
             return around[-1]
         for function in reversed(near):
-            if function.signature.source is not Source.OWN:
+            if function.signature.source is not Source.OWN and function.docstring_owners:
                 lent = function.span_of(function.docstring_owners[0]).start
                 if lent <= offset <= function.docstring_span.end:
                     return function

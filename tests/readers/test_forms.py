@@ -5,7 +5,7 @@ from collections import defaultdict
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
 from slice_engine.readers.docstring.specification import read_specification
-from tests.readers.wordings import LEFT_OVER, NO_CONDITION, READINGS, UNREAD
+from tests.readers.wordings import LEFT_OVER, NO_CONDITION, PARTLY_READ, READINGS, UNREAD
 from tests.support import spec_of
 
 RULES = {rule: table for table, rules in GRAMMAR.rows.items() for rule in rules}
@@ -36,7 +36,7 @@ def rules_used(cases, monkeypatch):
 
 
 def test_no_line_of_the_forms_is_untested(monkeypatch):
-    rows = [*READINGS, *NO_CONDITION, *UNREAD, *LEFT_OVER]
+    rows = [*READINGS, *PARTLY_READ, *NO_CONDITION, *UNREAD, *LEFT_OVER]
     cases = [(spec_of(row[1], row[0]), row in LEFT_OVER) for row in rows]
     users = defaultdict(list)
     for case, reading, used in rules_used(cases, monkeypatch):

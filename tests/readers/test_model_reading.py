@@ -46,7 +46,7 @@ def believed(reading):
         ("Return the share of each, provided parts is greater than zero.", "parts", "parts must be positive"),
         ("Convert a positive integer to Roman numerals.", "n", "n must be greater than 0"),
         ("Return the mean of xs, a list of three or more numbers.", "xs", "xs must hold at least three items"),
-        ("Given a list that holds no duplicates, return its ranks.", "xs", "the items of xs must be unique"),
+        ("Given a list that never repeats an item, return its ranks.", "xs", "the items of xs must be unique"),
         ("Find x. Only call this with xs in ascending order.", "xs, x", "xs must be sorted"),
         ("Find x. Callers are responsible for passing a sorted list.", "xs, x", "xs must be sorted"),
         ("Invert it. Works only on square matrices.", "m", "m must be square"),

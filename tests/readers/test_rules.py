@@ -3,8 +3,10 @@
 import pytest
 
 from slice_engine.contract.words import to_words
-from tests.readers.wordings import LEFT_OVER, NO_CONDITION, READINGS, UNREAD
-from tests.support import spec_of
+from slice_engine.readers.docstring.specification import specify
+from slice_engine.syntax.module import Module
+from tests.readers.wordings import LEFT_OVER, NO_CONDITION, PARTLY_READ, READINGS, UNREAD
+from tests.support import code, spec_of
 
 
 @pytest.mark.parametrize(("parameters", "docstring", "expected"), READINGS)
@@ -12,6 +14,57 @@ def test_a_stated_condition_is_read(parameters, docstring, expected):
     spec = spec_of(docstring, parameters)
     assert "; ".join(map(to_words, spec.conditions)) == expected
     assert spec.unread == ()
+
+
+@pytest.mark.parametrize(("parameters", "docstring", "expected", "unread"), PARTLY_READ)
+def test_a_clause_stands_whatever_the_next_one_means(parameters, docstring, expected, unread):
+    spec = spec_of(docstring, parameters)
+    assert "; ".join(map(to_words, spec.conditions)) == expected
+    assert unread is None or [span.of(spec.text) for span in spec.unread] == [unread]
+    assert spec.contract_only == ()
+
+
+@pytest.mark.parametrize(
+    ("words", "clauses"),
+    [
+        ("The load. Works up to about 40 or so.", ["Works up to about 40 or so."]),
+        ("Heavier by less than the tare.", ["Heavier by less than the tare."]),
+        ("On Linux 'a' or 'b' only.", ["On Linux 'a' or 'b' only."]),
+        ("The load. Defaults to 40.", []),
+        ("The load, e.g. 40.", []),
+        ("Must be positive. Pass -1 for no limit.", []),
+        ("The utf-8 text of version v2.", []),
+    ],
+)
+def test_a_limit_that_gave_no_condition_is_listed_and_gets_no_hint(words, clauses):
+    spec = spec_of(f"Args:\n    n: {words}")
+    assert [span.of(spec.text) for span in spec.not_read] == clauses
+    assert spec.unread == ()
+
+
+def test_a_description_that_its_default_breaks_is_unread_and_no_conflict():
+    spec = spec_of("Args:\n    n: The level (1-9).", "n=0")
+    assert (spec.conditions, spec.conflicts) == ((), ())
+    assert [*map(spec.why_unread, spec.unread)] == [
+        'this seems to say "n must be between 1 and 9", but the default of n breaks it'
+    ]
+
+
+@pytest.mark.parametrize("docstring", ["", '"""An order."""'])
+def test_the_description_of_a_field_is_its_entry(docstring):
+    source = code(f"""
+        from pydantic import BaseModel, Field
+
+        class Order(BaseModel):
+            {docstring}
+            seats: int = Field(1, description="How many.\\nMust be " "at most 9.")
+            row: int = Field(description="1-based row number.")
+    """)
+    [constructor] = Module(source).functions
+    conditions = specify(constructor).conditions
+    assert [*map(to_words, conditions)] == ["seats must be at most 9", "row must be at least 1"]
+    places = [constructor.locate(condition.span).of(source) for condition in conditions]
+    assert places == ['Must be " "at most 9', "1-based row number"]
 
 
 @pytest.mark.parametrize(("parameters", "docstring"), NO_CONDITION)

@@ -85,7 +85,7 @@ def _describe(
         "set_aside": [
             {"condition": item.words, "reason": item.reason} for item in omissions(reading)
         ],
-        "unread": [one_line(span.of(spec.text)) for span in spec.unread],
+        "unread": [one_line(span.of(spec.text)) for span in spec.not_read],
         "examples": [
             {"source": snippet.source, "expected": (snippet.exception or snippet.expected).strip()}
             for snippet in [example.snippet for example in spec.examples if not example.is_setup]
@@ -104,7 +104,7 @@ def _fate(segment: Segment, reading: ModelReading) -> str:
     spec = reading.specification
     if segment in spec.contract_only:
         return "removed: contract-only"
-    if any(map(segment.span.overlaps, spec.unread)):
+    if any(map(segment.span.overlaps, spec.not_read)):
         return "kept: not understood in full"
     spans = [condition.span for condition in spec.conditions]
     spans += [statement.span for statement in reading.statements]

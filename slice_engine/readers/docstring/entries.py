@@ -54,6 +54,9 @@ def strangers(document: Document) -> Iterator[NamedEntry]:
     passing = {parameter.passing for parameter in signature.parameters}
     if signature.is_partial or passing & {Passing.VARIADIC, Passing.KEYWORDS}:
         return
+    # A docstring that opens with calls of its function may name each form of one argument.
+    if re.match(rf"\s*{re.escape(signature.name)}\(", document.text):
+        return
     for passage in document.layout.passages:
         for name in passage.context.strangers if passage.form is Form.HEADING else ():
             places = [found.span() for found in re.finditer(rf"\b{name}\b", passage.text)]

@@ -131,6 +131,9 @@ class _LineReader:
     def _leave_finished(self, line: _Line) -> None:
         above = self.lines[self.index - 2]
         is_after_gap = self.index >= 2 and not above.text
+        entry = _ENTRY.match(line.text) if line.indent == self.entry_indent + 1 else None
+        if entry and entry["names"] in self.parameters:
+            self.entry, self.open_indent = None, None  # It is indented one space too far.
         if self.entry and line.indent <= self.entry_indent:
             # People wrap an entry without indenting, and go on in lower case.
             is_wrapped = not is_after_gap and line.text[0].islower() and not self.is_underlined
@@ -188,7 +191,10 @@ class _LineReader:
 
     def _titled(self, line: _Line) -> bool:
         is_in_entry = self.entry and line.indent > self.entry_indent
-        if is_in_entry or not (title := _HEADING.match(line.text)):
+        is_result = self.is_underlined and re.match(
+            r"\w+ : \S", line.text
+        )  # Such as `inputs : list`.
+        if is_in_entry or is_result or not (title := _HEADING.match(line.text)):
             return False
         if self.open_indent is not None and ":" not in line.text and line.text.islower():
             return False  # It is the last word of a wrapped sentence.

@@ -66,7 +66,9 @@ def read_alone(
     spec: Specification, model: Model, embedder: Callable[[], Embedder | None], settings: Settings
 ) -> ModelReading:
     """The published reader."""
-    spec = replace(spec, conditions=(), exhausted=(), unread=(), cancelled=(), conflicts=())
+    spec = replace(
+        spec, conditions=(), exhausted=(), unread=(), passed_over=(), cancelled=(), conflicts=()
+    )
     segments = _prose(spec, within=[Span(0, len(spec.text))])
     if not (segments and spec.signature.parameters):
         return ModelReading(spec)
@@ -122,6 +124,9 @@ def read_after_rules(
         spec,
         exhausted=(*spec.exhausted, *(edge.span for edge in edges if edge.span in read)),
         unread=tuple(span for span in sentences if not any(map(span.overlaps, read))),
+        passed_over=tuple(
+            span for span in spec.passed_over if not any(map(span.overlaps, sentences))
+        ),
     )
     spec, untyped = _with_typed(spec, [_statement(home, sources[home]) for home in homes.values()])
     invented = (claim for claim in claims if claim not in homes)

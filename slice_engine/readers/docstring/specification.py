@@ -9,9 +9,9 @@ from msgspec import structs
 
 from slice_engine.base.limits import LONGEST_DOCSTRING, MOST_EXAMPLES, LimitError, limit_docstring
 from slice_engine.base.wording import listed, one_line
-from slice_engine.contract.conditions import Condition
+from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.contradictions import contradictions
-from slice_engine.contract.evaluate import holds
+from slice_engine.contract.evaluate import Truth, holds, judge
 from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.document import Document
@@ -33,6 +33,11 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.signature import Parameter, Signature
 from slice_engine.syntax.text import Span
+
+_MODAL = re.compile(
+    r"must|should|shall|can ?not|can't|ha(?:s|ve) to|needs? to|require|only|never|야\b|안 ?(?:된|됩)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ class Conflict:
 class Specification(Reading):
     document: Document
     conflicts: tuple[Conflict, ...] = ()
+    doubts: tuple[Conflict, ...] = ()
+    """Conflicts that more likely show a misreading than a fault. Their clauses count as unread."""
     refusal: str | None = None
     """Which limit kept the docstring from being read."""
 
@@ -124,10 +131,18 @@ class Specification(Reading):
         ruled = {rule.parameter for rule in rules}
         return tuple(StaleEntry(name, span, name in ruled) for name, span in entries)
 
+    @property
+    def not_read(self) -> list[Span]:
+        """Every clause that may hold a rule and gave none, in order."""
+        return sorted({*self.unread, *self.passed_over})
+
     def why_unread(self, sentence: Span) -> str:
         """Say what kept one of the unread sentences from being read."""
         if self.refusal:
             return self.refusal
+        for doubt in self.doubts:
+            if doubt.condition.span == sentence:
+                return f'this seems to say "{to_words(doubt.condition)}", but {doubt.reason}'
         parts = (span.of(self.text) for span in self.left_over if span.overlaps(sentence))
         if words := [f'"{one_line(part, 60)}"' for part in parts][:3]:
             return f"this sounds like a condition, but {listed(words)} could not be read"
@@ -172,8 +187,30 @@ def _read(document: Document) -> Specification:
     kept = tuple(condition for condition in conditions if condition not in broken)
     spans = [condition.span for condition in broken]
     exhausted = tuple(span for span in reading.exhausted if not any(map(span.overlaps, spans)))
-    reading = replace(reading, conditions=kept, exhausted=exhausted)
-    return Specification(document, tuple(conflicts), **vars(reading))
+    plain = tuple(conflict for conflict in conflicts if _is_plain(conflict, document))
+    doubts = tuple(conflict for conflict in conflicts if conflict not in plain)
+    unread = dict.fromkeys([*reading.unread, *(doubt.condition.span for doubt in doubts)])
+    reading = replace(reading, conditions=kept, exhausted=exhausted, unread=tuple(unread))
+    return Specification(document, plain, doubts, **vars(reading))
+
+
+def _is_plain(conflict: Conflict, document: Document) -> bool:
+    """Whether both sides are plain. Otherwise the likeliest cause is our reading."""
+
+    def is_demanded(side: Condition) -> bool:
+        around = (part.text for part in document.segments if part.span.overlaps(side.span))
+        return side.grade is Grade.STATED and bool(
+            side.exception or any(map(_MODAL.search, around))
+        )
+
+    condition, example = conflict.condition, conflict.example
+    defaults = {
+        parameter.name: parameter.default_value for parameter in document.signature.parameters
+    }
+    calls = example.calls if example else [defaults]
+    is_of_another_type = any(judge(condition, call) is Truth.CRASHES for call in calls)
+    sides = (condition, *(conflict.rivals or ()))
+    return all(map(is_demanded, sides)) and not (is_of_another_type or condition.is_about_presence)
 
 
 def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Condition]:

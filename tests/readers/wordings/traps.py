@@ -151,7 +151,6 @@ UNREAD = [
     ("**options", "options must be a string."),
     ("path=None, *parts", "Exactly one of path and parts must be given."),
     ("n", "n must be a prime."),
-    ("n, m", "n must be positive, and m must be a prime."),
     ("n", "n must be positive in strict mode."),
     ("n", "n must be positive unless the cache is warm."),
     ("n", "In strict mode, n must be positive."),

@@ -1,95 +1,141 @@
 """Pass over the text that cannot hold a rule, which is nearly all, before it is split into tokens.
 
-A cue only saves time: a sentence that has one must still be read in full. Every line of the forms
-has a test that must get past these.
+A cue is a word, or two in a row, that a pattern of the forms cannot do without. Single words alone
+would let most sentences through, since "has to" and "one of" are made of common ones. A cue only
+saves time: a sentence that has one must still be read in full.
 """
 
 import re
 from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise, product
 
+from slice_engine.readers.docstring.rules.forms import GRAMMAR
+from slice_engine.readers.docstring.rules.forms.harmless import LINKS
+from slice_engine.readers.docstring.rules.forms.subjects import ITEM_NOUNS
+from slice_engine.readers.docstring.rules.forms.values import NUMBER_WORDS
+from slice_engine.readers.docstring.rules.matching import Part, Pattern
+from slice_engine.readers.docstring.rules.notions import TYPE_WORDS
+from slice_engine.readers.docstring.rules.tokens import SPELLINGS
 from slice_engine.readers.docstring.segments import Context, Section, Segment
 
-_DEMAND = r"""(?x) \b(?:
-      (?: must | should | shall | (?:ha(?:s|ve)|needs?|expected|guaranteed|allowed|required)\s+to
-        | cannot | can[’']t | (?:may|can)\s+(?:not|never|only) )
-      (?: \W+ (?:not|never|al\w+|both|each|then|actually|only|evenly) )*
-      \W+ (?: be | have | con[ts] | hold | incl | match | lie | fall | come | range | e[xnq] | s[ua][mtp]
-            | add | start | di[fv] | meet | pass | give | provide | specify | set | use | corr | $ )
-    | requires?\b | required(?:\W*$|\s+(?:if|when|unless|only|that)) | mandatory | needs?\s+at
-    | assumes?\b | assumed\s+(?:that|to\s+be) | expects | exclusive | incompatible | not\s+both
-    | given\s+an?\s+(?:pos|non) | (?:restrict|limit|constrain)ed\s+to | one\s+of\s[^.]*(?:,|\sand\s|\sor\s)
-    | only\s+(?:defined|to\s+be) | contain\s+only | do\s+not\s+pass | illegal | forbidden
-    | (?:neither|no|none)\s[^.]*\s(?:may|can)\s+(?:be|have|contain) | (?:is|are)\s+(?:invalid|rejected)
-    | (?:not|no|only)\s[^.]*\b(?:allowed|permitted|accepted|supported|valid|compatible)\b
-    | (?:raises?|throws?)\W[^.]*error\W+(?:if|when|unless|on|for|in\s) | \w+error\W+(?:\w+\W+){1,3}(?:raised|thrown) )
-    | (?:raises?|throws?)\W[^.]*error\W*$ | [가-힣]"""
-_NUMBER = r"""[-+`$]*(?:\.?\d|zero|one\b|two|three|four|five|six)"""
-# A quality is read only where a phrase begins.
-_QUALITY = r"""(?x) (?:^|[,:;(.]|-\s) \W* (?:\w+\W+){0,4}?
-    (?: positive | (?:non\W?)?(?:negative|empty|zero\b) | sorted | finite | \w\wcreasing | \w+scending
-      | odd\b | even\s+(?:int|num) | pair\b | unique | distinct | square | (?:low|upp)er\W?case
-      | (?:existing|absolute)\s+(?:path|file|dir) | (?:multiple|power)\s+of | one\s+of\b | choose
-      | (?:\d+|zero|one|two|three|four|five|six) [-\ ]?
-        (?: d\b | dim | tuple | vector | element | item | length | component | x\ ?\w | or\s+(?:more|less|fewer) )
-      | (?:options|choices|values)\W*(?:are|:) | \w*\s[<>]=?\s | \w*[<>]=?\W*\d | \w*[<>]= | \w+\ x\ [\w`]
-      | ['"`“‘][^\s,]+\s*(?:\([^()]*\)\s*)? (?:,|/|\||or\b|for\b|and\b|\w+s\ ) | \d+\s*(?:,|or\b|for\b) )"""
-_MEASURE = rf"""(?x) [≤≥⩽⩾] | \\(?:[lg]e|in\b) | [(\[] \s* [-+.*\w`]+ \s* (?:,|\.\.|;) | ['"`]\s*(?:,|or\b)\s*['"`]
-    | \b(?: shape[ds]?\W+(?:of\W|is\W|as\b|[\w.*]+\W*(?:[,)\]]|x\b)) | same\s+(?:length|number|shape)
-      | length\W+(?:of\b|\w+$) | size\s+\w+\ x
-      | (?: between | from | than | least | most | up\s+to | equal\s+to | exactly | minimum | maximum | min | max
-          | range | above | below | length | size | (?:tuple|list|array|sequence)\s+of )
-        \W+ (?:(?:value|possible|is|of)\W+)* {_NUMBER} )
-    | \d\W*(?:-|\ to\ |\ through\ |\.\.|~)\W*\d"""
-_CASE = r"""(?x) [\d'"=] | \b(?: in\s+[`(\[{] | given | provided | specified | passed | none | true | false
-    | instance | type | int | float | number | str | bool | list | tuple | dict | callable | valid | invalid
-    | unknown | supported | recogni | range | positive | negative | empty | zero | finite | sorted | square | shape | dim | odd
-    | duplicate | differ | match | nan | even | than | exceed | contain )
-    | [<>] | rows | \b(?:an?|of)\s+\W*(?:class\W+)?`"""
-_UNNAMED = r"""(?x) \b(?: input | argument | parameter | value | length | element | item | entr | list | array
-    | which | tuple | sublist | string | number | key | rows? | column | negative | empty | it\b | they | both | all\s | each
-    | the(?:\s+\w+){1,3}\s+(?:must|should|cannot) ) | [가-힣]"""
-_TYPE_LINE = r"""\d|['"{]|(?<!\w)\[|tuple\[|\(.*,.*\)|length|shape|positive|negative|empty|square|pair|tuple of|-tuple|case"""
-_OPENING_LENGTH = 70
+_Cues = frozenset[tuple[str, ...]]
+"""Some text has one of these. The empty cue is in every text."""
+
+_ANY_TEXT: _Cues = frozenset({()})
+_VALUE = "0"
+"""The word that stands for any number or quoted text."""
+_TERMINALS = {"numeral": [_VALUE], "quoted": [_VALUE], "number_word": NUMBER_WORDS[2:]}
+_DEMANDS = ("~statement", "~assurance", "~given")
+_DESCRIPTIONS = ("~description", "~noun", "~order", "~shaping", "~size", "~columns")
+# Too common to be a cue alone.
+_COMMON = {
+    *LINKS, *TYPE_WORDS, *ITEM_NOUNS, *",:()[]~", *"or not only if when can may given values".split(),
+    *"elements input set use pass give provide size true false same range different column columns".split(),
+}  # fmt: skip
+
+_WORD = re.compile(r"[a-z_]+(?:'[a-z]+)?|\d+|(?<![-=])[<>]=?(?![a-z]{3}|>)|\\[a-z]+|[^\s`*.=<>-]")
+_RESPELLED = {
+    **{text: words.split() for text, words in SPELLINGS.items()},
+    **{text: [_VALUE] for text in "'\"“‘"},
+    **{f"{verb}n't": [verb, "not"] for verb in ("must", "should", "is", "are", "do", "does")},
+}
+# Lists of names have no word of their own: (x, y), N x M, `a` or `b`.
+_NAMES = re.compile(
+    r"(?:(?<!\w)|(?<=uple))[(\[][\w.*` ]+,[\w.*`, ]*[)\]]|\w ?x ?[A-Z]\b|`(?:,|,? or) `[a-zA-Z]|[:(] ?\w+(?:, \w+)*,? or \w+[.)]"
+)
+_BEFORE_DESCRIPTION = re.compile(r"(?s)^(?:(?:If|When)\b[^,]*,|.*, (?:so|but)\b)")
+_LONGEST_START = 45
+_DEFAULT = re.compile(
+    r"""(?i)\bdefaults?\b(?: value)?(?: is| to|\s*[:=])?\s*(?:[`'"]+[^`'"]*[`'"]+|[-\d(\[]\S*)"""
+)
 
 
-def may_hold_rule(text: str, context: Context, names: Sequence[str]) -> bool:
-    """Whether a sentence, or a whole passage, is worth a closer look."""
-    text = text.lower()
-    if context.is_label:
-        return bool(re.search(_TYPE_LINE, text) or re.search(r"[<>≤≥]|dimension|sorted", text))
-    if context.section is Section.PRECONDITIONS:
+def may_hold_rule(text: str, context: Context) -> bool:
+    """Whether a whole passage, or a type line, is worth a closer look."""
+    if context.section in (Section.PRECONDITIONS, Section.RAISES):
         return True
-    if context.parameters:
-        return any(re.search(pattern, text) for pattern in (_MEASURE, _QUALITY, _DEMAND))
-    if context.section is Section.RAISES:
-        is_reported = context.exception in ("ValueError", "TypeError")
-        is_case = is_reported or any(re.search(pattern, text) for pattern in (_CASE, _MEASURE))
-        return is_case and _has_subject(text, names)
-    return bool(re.search(_DEMAND, text)) and (len(names) == 1 or _has_subject(text, names))
+    if not context.parameters:
+        return _has_cue(text, _prose_cues())
+    text = without_defaults(text)
+    return _has_cue(text, _entry_cues()) or bool(_NAMES.search(text))
 
 
-def is_worth_reading(sentence: Segment, names: Sequence[str], is_opening: bool) -> bool:
+def is_worth_reading(sentence: Segment, is_opening: bool) -> bool:
     text, context = sentence.text, sentence.context
-    if (
-        context.parameters
-        and sentence.bullets
-        and re.match(r"[\W\d]|None|[Ii]f ", sentence.bullets[0].text)
-    ):
-        return True
-    if context.parameters and not (
-        is_opening or context.is_label or re.search(_DEMAND, text.lower())
-    ):
-        if sentence.is_bullet:
-            return bool(re.search(_DEMAND, sentence.lead_in.lower().rstrip(":") + " "))
-        # Only an entry's first sentence may put a gloss before its rule.
-        premise = re.match(r"(?:If|When)\b[^,]*,", text)
-        text = text[premise.end() if premise else 0 :][:_OPENING_LENGTH]
-    return may_hold_rule(f"{sentence.lead_in.rstrip(':')} {text}".lstrip(), context, names)
+    if is_opening or context.is_label or sentence.bullets or not context.parameters:
+        items = (bullet.text for bullet in sentence.bullets[:1])
+        return may_hold_rule(" ".join([sentence.lead_in, text, *items]), context)
+    if sentence.is_bullet:
+        return _has_cue(f"{sentence.lead_in} {text}", _prose_cues())
+    # Only an entry's first sentence may put a gloss before a description.
+    start = _BEFORE_DESCRIPTION.sub("", text)[:_LONGEST_START]
+    return may_hold_rule(start, context) or _has_cue(text, _prose_cues())
 
 
-def _has_subject(text: str, names: Sequence[str]) -> bool:
-    words = {word.rstrip("s") for word in re.findall(r"\w+", text)}
-    parts = (
-        part.rstrip("s") for name in map(str.lower, names) for part in (name, *name.split("_"))
-    )
-    return not words.isdisjoint(parts) or bool(re.search(_UNNAMED, text))
+def _has_cue(text: str, cues: _Cues) -> bool:
+    words: list[str] = []
+    for word in _WORD.findall(text.replace("None", "").lower().replace("’", "'")):
+        words += _RESPELLED.get(word) or [_VALUE if word.isdigit() else word]
+    return not (cues.isdisjoint(zip(words)) and cues.isdisjoint(pairwise(words)))
+
+
+def without_defaults(text: str) -> str:
+    """Most numbers and quoted words in a docstring only repeat a default."""
+    return _DEFAULT.sub("", text) if "efault" in text else text
+
+
+@cache
+def _prose_cues() -> _Cues:
+    return _CueFinder(_CueFinder(frozenset()).adding(["~obligation"])).adding(_DEMANDS)
+
+
+@cache
+def _entry_cues() -> _Cues:
+    qualities = _CueFinder(_prose_cues() | {(_VALUE,)}).adding(["~adjective"])
+    return _CueFinder(qualities).adding(_DESCRIPTIONS)
+
+
+class _CueFinder:
+    """Chooses the cues that let least through, beyond those that are already chosen."""
+
+    def __init__(self, chosen: _Cues) -> None:
+        self._chosen = chosen
+        self._found: dict[Part, _Cues] = {}
+
+    def adding(self, tables: Sequence[str]) -> _Cues:
+        """A line that is made of common words is read only in a sentence with some other cue."""
+        cues = self._chosen.union(*map(self._of_part, tables))
+        return frozenset(cue for cue in cues if len(cue) == 2 or not _COMMON.issuperset(cue))
+
+    def _of_part(self, part: Part) -> _Cues:
+        if part not in self._found:
+            self._found[part] = _ANY_TEXT  # A table may refer to itself.
+            if words := _words(part):
+                self._found[part] = frozenset(zip(words))
+            elif options := GRAMMAR.patterns(part) if isinstance(part, str) else part:
+                first, *others = map(self._of_pattern, options)
+                self._found[part] = first.union(*others)
+        return self._found[part]
+
+    def _of_pattern(self, pattern: Pattern) -> _Cues:
+        pairs = (frozenset(product(*two)) for two in pairwise(map(_words, pattern)) if all(two))
+        return min([*map(self._of_part, pattern), *pairs], key=self._cost, default=_ANY_TEXT)
+
+    def _cost(self, cues: _Cues) -> float:
+        """Guess what share of sentences the cues would add."""
+        return sum(
+            (100, 1, 0.01)[len(cue)] if _COMMON.issuperset(cue) else 0.005 ** len(cue)
+            for cue in cues - self._chosen
+        )
+
+
+@cache
+def _words(part: Part) -> tuple[str, ...]:
+    """Return the words that a part matches, if it is always one word."""
+    if not isinstance(part, str):
+        options = [_words(pattern[0]) if len(pattern) == 1 else () for pattern in part]
+        return sum(options, ()) if all(options) else ()
+    if part[0] in "{~":
+        return tuple(_TERMINALS.get(part.strip("{}~+"), ()))
+    return (_VALUE,) if part.isdigit() else tuple(_WORD.findall(part.removeprefix("\\")))

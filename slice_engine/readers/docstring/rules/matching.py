@@ -36,8 +36,8 @@ Tables = Mapping[str, Mapping[str, Any] | str | Terminal]
 Matches = list[tuple[int, Any]]
 """Where each phrase ends and what it means, the longest first."""
 
-_Pattern = tuple["_Part", ...]
-_Part = str | tuple[_Pattern, ...]
+Pattern = tuple["Part", ...]
+Part = str | tuple[Pattern, ...]
 """A symbol, or alternatives."""
 _SYMBOL = r"\\.|\{\w+\}|~\w+\+?|[()\[\]|]|[가-힣]|[^\s()\[\]|{}\\가-힣]+"
 _BINDING_THE_NEXT = frozenset("non not no never than < <= > >= + - * / **".split())
@@ -85,14 +85,14 @@ class _Moves(NamedTuple):
 class _State:
     """A point that several patterns of one table have reached. It is expanded on first use."""
 
-    def __init__(self, grammar: "Grammar", rests: list[tuple[_Pattern, Row]]) -> None:
+    def __init__(self, grammar: "Grammar", rests: list[tuple[Pattern, Row]]) -> None:
         self._grammar = grammar
         self._rests = rests
 
     @cached_property
     def moves(self) -> _Moves:
         moves, pending = _Moves([], {}, []), self._rests[::-1]
-        following: dict[str, list[tuple[_Pattern, Row]]] = defaultdict(list)
+        following: dict[str, list[tuple[Pattern, Row]]] = defaultdict(list)
         while pending:
             pattern, row = pending.pop()
             if not pattern:
@@ -146,7 +146,7 @@ class Grammar:
     def _start(self, name: str) -> _State:
         return _State(self, [((_parse(row.pattern),), row) for row in self.rows[name]])
 
-    def _patterns(self, symbol: str) -> tuple[_Pattern, ...] | None:
+    def patterns(self, symbol: str) -> tuple[Pattern, ...] | None:
         """Return what a table stands for, or None for a word or a terminal."""
         name = symbol.strip("{}~+")
         if symbol[0] not in "{~" or name in self.terminals:
@@ -155,10 +155,10 @@ class Grammar:
             return ((),)
         return tuple(option for row in self.rows[name] for option in _parse(row.pattern))
 
-    def _first(self, part: _Part) -> int:
+    def _first(self, part: Part) -> int:
         """Return what a part of a pattern can begin with."""
         if isinstance(part, str):
-            options = self._patterns(part)
+            options = self.patterns(part)
             return self.first(options) if options else self._bits[_key(part)]
         mask = 0
         for pattern in part:
@@ -170,7 +170,7 @@ class Grammar:
                 mask |= _EMPTY
         return mask
 
-    def need(self, part: _Part) -> _Need:
+    def need(self, part: Part) -> _Need:
         """Return the rarest set of words of which a part of a pattern needs one."""
         if not isinstance(part, str):
             needs = {min(map(self.need, pattern), default=_NO_NEED) for pattern in part}
@@ -181,7 +181,7 @@ class Grammar:
             self._needs[part] = _NO_NEED  # A table may refer to itself.
             # Terminals and short words are the common ones.
             frequency = 1 if part[0] in "{~" else 2.0 ** -len(ascii(part))
-            options = self._patterns(part)
+            options = self.patterns(part)
             self._needs[part] = (
                 self.need(options) if options else _Need(frequency, self.first(part))
             )
@@ -268,13 +268,13 @@ def _key(symbol: str) -> str:
 
 
 @cache
-def _parse(pattern: str) -> tuple[_Pattern, ...]:
+def _parse(pattern: str) -> tuple[Pattern, ...]:
     return _options(iter(re.findall(_SYMBOL, pattern)))
 
 
-def _options(symbols: Iterator[str]) -> tuple[_Pattern, ...]:
+def _options(symbols: Iterator[str]) -> tuple[Pattern, ...]:
     """Read a pattern's alternatives, up to the bracket that closes them."""
-    options: list[_Pattern] = [()]
+    options: list[Pattern] = [()]
     for symbol in symbols:
         if symbol in (")", "]"):
             break

@@ -13,7 +13,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import About, Domain, Not, Of, Predicate, Step
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Shape
-from slice_engine.contract.sorts import Sort
+from slice_engine.contract.sorts import PANDAS, Sort
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.notions import (
     Counted,
@@ -95,6 +95,12 @@ def learn(scope: Scope, subjects: Subjects, predicate: Predicate) -> Scope:
         is_settled = scope.shape(member) is Shape.ARRAY or _is_gathered(scope, Subjects((member,)))
         if shape and not (is_of_items or is_settled):
             scope = scope.knowing(member, shape)
+            # After "a list of tuples", "each tuple" is each item.
+            items = (
+                part.predicate for part in c.conjuncts(n.of_one(predicate)) if isinstance(part, Of)
+            )
+            if any((sort := n.sort_of(item)) and sort.shape is Shape.ITEMS for item in items):
+                scope = scope.knowing(member.then(Step.EACH), Shape.ITEMS)
     return scope
 
 
@@ -274,22 +280,25 @@ def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
     name, shape, domain = subject.parameter, scope.shape(subject), domain_of(predicate)
     if domain is Domain.ARRAY:
         return not subject.steps and scope.may_be_array(name)
+    sorts = scope.fact(name).sorts
+    if domain is Domain.FRAME and not subject.steps and not sorts <= PANDAS:
+        return False  # Other tables name their columns in other ways.
     match predicate:
         case Of(Step.EACH | Step.SOME) if shape is Shape.MAPPING:
             return False
         case Of(c.Arithmetic()):
             return shape not in COLLECTIONS
         case c.OneOf() if shape in (*COLLECTIONS, Shape.CALLABLE):
-            return Sort.BYTES in scope.fact(name).sorts
+            return Sort.BYTES in sorts
         case q.FILE | q.DIRECTORY | q.ABSOLUTE if shape is Shape.OBJECT:
-            return Sort.PATH in scope.fact(name).sorts
+            return Sort.PATH in sorts
         case q.EXISTS:
             # A user or a theme can exist too.
             return bool(re.search("(?i)path|file|dir|folder", name + scope.declared(name)))
         case _ if predicate in q.ORDERS and _ORDERING_PARAMETERS.intersection(scope.names):
             return False
     is_of_number = domain is Domain.NUMBER and shape is Shape.OBJECT and not subject.steps
-    if is_of_number and scope.fact(name).sorts & {Sort.BOOL, Sort.DATE, Sort.PATH}:
+    if is_of_number and sorts & {Sort.BOOL, Sort.DATE, Sort.PATH}:
         return False
     return shape not in _UNFIT.get(domain, ())
 

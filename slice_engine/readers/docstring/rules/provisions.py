@@ -8,10 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Constant, Domain, Grade, Predicate
 from slice_engine.contract.domains import domain_of
-from slice_engine.contract.evaluate import holds, is_true_of
+from slice_engine.contract.evaluate import Truth, holds, is_true_of, judge
+from slice_engine.contract.facts import Shape
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.samples import limits_of, numbers_around
 from slice_engine.readers.docstring.document import Document
@@ -45,6 +48,8 @@ class Provisions:
     def __init__(self, scans: list[Scan]) -> None:
         self._scans = [scan for scan in scans if not scan.sentence.context.is_label]
         self._found: dict[tuple[Scan, str], list[Any]] = {}
+        self.heeded: set[Scan] = set()
+        """The sentences that have changed or cancelled a condition, and so were read."""
 
     def weigh(self, condition: Condition, home: Scan) -> Condition | Scan:
         """Return the condition with its special values, or the sentence that cancels it."""
@@ -52,7 +57,10 @@ class Provisions:
         for scan in self._scans:
             is_near = self._is_near(scan, condition, home)
             if (is_near or mention.search(scan.sentence.text)) and not self._is_failure(scan):
-                if not (weighed := self._against(scan, condition, home, is_near)):
+                weighed = self._against(scan, condition, home, is_near)
+                if weighed != condition:
+                    self.heeded.add(scan)
+                if not weighed:
                     return scan
                 condition = weighed
         return _against_default(condition, home) or home
@@ -69,6 +77,8 @@ class Provisions:
         if is_near and isinstance(condition.predicate, c.HasShape) and self._find(scan, "stack"):
             condition = allowing_stacks(condition)
         elif is_near and not cases and self._undoes(scan, condition, home):
+            return None
+        if is_near and self._has_counterexample(scan, condition):
             return None
         # What an entry offers in general, a rule for one case may well rule out.
         if _is_for_one_case(condition) and scan.sentence.context != home.sentence.context:
@@ -124,12 +134,28 @@ class Provisions:
                 yield plain
 
     def _special_values(self, scan: Scan, parameter: str, is_near: bool) -> Iterator[Constant]:
-        yield from (value for name, value in self._find(scan, "assignment") if name == parameter)
-        if is_near:
-            yield from self._find(scan, "offer")
-            is_key = scan.sentence.is_bullet and not scan.roles
-            for _, keys in scan.parser.matches("bullet_key", 0)[:1] if is_key else ():
-                yield from (token.value for token in keys if token.value)
+        assigned = self._find(scan, "assignment")
+        yield from (value for name, value in assigned if name == parameter)
+        if not is_near:
+            return
+        is_key = scan.sentence.is_bullet and not scan.roles
+        keys = scan.parser.matches("bullet_key", 0) if is_key else []
+        yield from (token.value for _, tokens in keys[:1] for token in tokens if token.value)
+        # What an option's own bullet goes on to quote is seldom another option.
+        if not (keys and scan.tokens[0].value):
+            of_others = [value for name, value in assigned if name != parameter]
+            yield from (value for value in self._find(scan, "offer") if value not in of_others)
+        # A clause that was skipped may say that its number is special.
+        skipped = {index for role in scan.skipped for index in range(role.start, role.end)}
+        numbers = scan.parser.anywhere("number") if skipped else ()
+        yield from (Constant(number) for start, _, number in numbers if start in skipped)
+
+    def _has_counterexample(self, scan: Scan, condition: Condition) -> bool:
+        """Whether "e.g." goes on with a value that a description rules out."""
+        examples = self._find(scan, "examples") if condition.grade is Grade.DESCRIBED else ()
+        calls = ({condition.parameter: value.value} for values in examples for value in values)
+        is_single = scan.scope.shape(condition.parameter) in (Shape.NUMBER, Shape.TEXT)
+        return is_single and any(judge(condition, call) is Truth.BROKEN for call in calls)
 
     def _undoes(self, scan: Scan, condition: Condition, home: Scan) -> bool:
         """Whether a sentence says, without naming any value, that other input is taken too."""
@@ -164,6 +190,12 @@ def _cuts_a_figure(tokens: Sequence[Token], index: int) -> bool:
 
 def _against_default(condition: Condition, home: Scan) -> Condition | None:
     default = home.scope.parameter(condition.parameter).default_value
+    annotation = home.scope.fact(condition.parameter).annotation
+    # The annotation has the last word on whether 'None' in quotes is a string.
+    if default is None and "Literal" in annotation and not re.search("None['\"]", annotation):
+        values = n.values_of(condition.predicate)
+        choices = tuple(Constant(None) if value.value == "None" else value for value in values)
+        return replace(condition, predicate=n.one_of(choices)) if choices else condition
     if default in ("deprecated", "warn"):  # These only mark an argument that was not given.
         return exempting(condition, Constant(default))
     # A list in passing that leaves out the default is not the whole list.

@@ -13,10 +13,11 @@ from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.shapes import shared_dimensions
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules.cues import may_hold_rule
+from slice_engine.readers.docstring.rules.options import read_options
 from slice_engine.readers.docstring.rules.provisions import Provisions, is_judge
 from slice_engine.readers.docstring.rules.scan import Scan, scan_sentences
 from slice_engine.readers.docstring.rules.special_values import shared_among
-from slice_engine.readers.docstring.rules.unread import left_over, sounds_like_condition
+from slice_engine.readers.docstring.rules.unread import left_over, unread_demands, unread_limits
 from slice_engine.readers.docstring.segments import Context, Section, Segment
 from slice_engine.readers.docstring.sentences import to_sentences
 from slice_engine.syntax.text import Span
@@ -36,7 +37,9 @@ class Cancelled:
 class Reading:
     conditions: tuple[Condition, ...] = ()
     unread: tuple[Span, ...] = ()
-    """Sentences that sound like a condition and were not understood in full."""
+    """Clauses that sound like a demand and were not understood."""
+    passed_over: tuple[Span, ...] = ()
+    """Other clauses of an entry that hold a number, a comparison or choices, and gave nothing."""
     left_over: tuple[Span, ...] = ()
     """The words, within the unread sentences, that were given no role."""
     exhausted: tuple[Span, ...] = ()
@@ -45,22 +48,22 @@ class Reading:
 
 
 def read_docstring(document: Document) -> Reading:
-    names = document.signature.names
-    if not names:
+    if not document.signature.names:
         return Reading()
     labels = [
         scan
         for label in document.layout.labels
-        if may_hold_rule(label.text, label.context, names)
+        if may_hold_rule(label.text, label.context)
         for scan in scan_sentences([_without_default(label)], document)
     ]
     groups = _groups(document)
-    cued = [_scanned(group, document) if _is_cued(group, names) else [] for group in groups]
-    if not any(scan.conditions or sounds_like_condition(scan) for scan in chain(labels, *cued)):
-        return Reading()
-    # The rest matters only now, since it may take a rule back.
-    prose = (scans or _scanned(group, document) for group, scans in zip(groups, cued, strict=True))
-    return _read(list(chain(labels, *prose)), document)
+    cued = [_scanned(group, document) if _is_cued(group) else [] for group in groups]
+    if any(scan.conditions or unread_demands(scan) for scan in chain(labels, *cued)):
+        # The rest matters only now, since it may take a rule back.
+        cued = [
+            scans or _scanned(group, document) for group, scans in zip(groups, cued, strict=True)
+        ]
+    return _read(list(chain(labels, *cued)), document)
 
 
 def read_sentence(text: str, section: Section, document: Document) -> Reading:
@@ -89,7 +92,7 @@ def open_sentences(document: Document) -> list[Span]:
     scans = _all_scans(document) if document.signature.parameters else []
     if is_judge(scans, document):
         return []
-    return [scan.sentence.span for scan in scans if not scan.roles]
+    return [scan.sentence.span for scan in scans if scan.skipped or not scan.roles]
 
 
 def _groups(document: Document) -> list[list[Segment]]:
@@ -106,35 +109,44 @@ def _all_scans(document: Document) -> list[Scan]:
     return [scan for group in _groups(document) for scan in _scanned(group, document)]
 
 
-def _is_cued(group: list[Segment], names: Sequence[str]) -> bool:
-    context = group[0].context
-    if context.parameters and any(passage.is_bullet for passage in group):
-        return True
+def _is_cued(group: list[Segment]) -> bool:
     prose = " ".join(passage.text for passage in group if passage.is_prose)
-    return bool(prose) and may_hold_rule(prose, context, names)
+    return bool(prose) and may_hold_rule(prose, group[0].context)
 
 
 def _scanned(group: list[Segment], document: Document) -> list[Scan]:
-    return scan_sentences(to_sentences(document.text, group, document.signature.names), document)
+    scans = scan_sentences(to_sentences(document.text, group, document.signature.names), document)
+    read_options(scans)
+    return scans
 
 
 def _read(scans: list[Scan], document: Document) -> Reading:
     limit_docstring(sum(len(scan.conditions) for scan in scans), MOST_CONDITIONS, "conditions")
-    unread = [scan for scan in scans if sounds_like_condition(scan)]
+    unread = {span: scan for scan in scans for span in unread_demands(scan)}
     if (unread or any(scan.conditions for scan in scans)) and is_judge(scans, document):
         scans = [scan for scan in scans if scan.sentence.context.section is Section.RAISES]
-        unread = []
-    conditions, cancelled = _weighed(scans)
+        unread = {}
+    provisions = Provisions(scans)
+    conditions, cancelled = _weighed(scans, provisions)
     if conditions and "broadcast" not in document.text:
         conditions += shared_dimensions(conditions, document.facts)
     taken_back = {entry.condition for entry in cancelled}
     exhausted = (
         scan for scan in scans if scan.is_only_contract and taken_back.isdisjoint(scan.conditions)
     )
+    limits = (
+        span for scan in scans if scan not in provisions.heeded for span in unread_limits(scan)
+    )
+    explained = [*unread, *(condition.span for condition in conditions)]
     return Reading(
         conditions=tuple(_with_exceptions(conditions, scans)),
-        unread=tuple(scan.sentence.span for scan in unread),
-        left_over=tuple(span for scan in unread for span in left_over(scan)),
+        unread=tuple(unread),
+        passed_over=tuple(span for span in limits if not any(map(span.overlaps, explained))),
+        left_over=tuple(
+            part
+            for span, scan in unread.items()
+            for part in ([span] if scan.roles else left_over(scan))
+        ),
         exhausted=tuple(scan.sentence.span for scan in exhausted),
         cancelled=tuple(cancelled),
     )
@@ -147,13 +159,12 @@ def _without_default(label: Segment) -> Segment:
     return Segment(text.rstrip(", "), label.span, label.context)
 
 
-def _weighed(scans: list[Scan]) -> tuple[list[Condition], list[Cancelled]]:
+def _weighed(scans: list[Scan], provisions: Provisions) -> tuple[list[Condition], list[Cancelled]]:
     """Return each rule once, with its special values, apart from those that are taken back."""
     found = [(condition, scan) for scan in scans for condition in scan.conditions]
     # No other rule can be tested before it is known that the argument is there.
     found.sort(key=lambda pair: (pair[0].predicate != c.GIVEN or bool(pair[0].when), pair[0].span))
     stated = [condition for condition, _ in found if condition.grade is Grade.STATED]
-    provisions = Provisions(scans)
     conditions: dict[object, Condition] = {}
     cancelled = []
     for condition, home in found:

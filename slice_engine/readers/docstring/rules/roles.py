@@ -1,9 +1,12 @@
 """Give every token of a sentence a role, or find that this cannot be done.
 
 A role is a table of `forms`. A sentence is read only if it is a chain of roles, from its first
-token to its last, in an order that `_FOLLOWERS` allows.
+token to its last, in an order that `_FOLLOWERS` allows. Where there is no such chain, a clause that
+cannot narrow or excuse the others may take one of the `SKIPPED` roles, and the others are read.
 """
 
+from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -18,33 +21,43 @@ from slice_engine.readers.docstring.rules.scope import NOBODY, Scope, Subject, n
 from slice_engine.readers.docstring.segments import Section
 
 CLAIMING = frozenset(
-    "statement refusal own_relative description attached measured aside relative given label".split()
+    "statement listed assured refusal own_relative description attached measured aside relative given label".split()
 )
+SKIPPED = ("preface", "rest", "next_clause", "other_case")
 PREMISES = ("premise", "proviso")
 
 _END = "end"
-_OPENING = "statement if_given lead premise description naming gloss given purpose"
-_AFTER_STATEMENT = "end proviso if_given link denial remark consequence"
-_AFTER_DESCRIPTION = "end pause link denial remark tail"
-_AFTER_ASIDE = "end proviso aside_link remark consequence resumption"
+_STARTS = {Section.RAISES: "raises clause", Section.PRECONDITIONS: "precondition"}
+_OPENING = "statement if_given lead premise description naming gloss given purpose preface"
+_UNREAD = "next_clause rest"
+_AFTER_STATEMENT = f"end proviso if_given link denial remark consequence {_UNREAD}"
+_AFTER_DESCRIPTION = f"end pause link denial remark tail {_UNREAD}"
+_AFTER_ASIDE = f"end proviso aside_link remark consequence resumption {_UNREAD}"
 _FOLLOWERS = {
     "type line": "label",
     "label": "end",
     "sentence": _OPENING,
-    "raises clause": f"refusal {_OPENING}",
+    "raises clause": f"refusal {_OPENING} other_case",
+    "precondition": f"listed {_OPENING}",
+    "listed": f"{_AFTER_STATEMENT} listed_link",
+    "listed_link": "listed",
     "lead": "statement if_given lead premise description naming gloss",
     "if_given": "end statement premise description naming gloss remark",
     "premise": "then",
     "then": "statement description",
     "statement": _AFTER_STATEMENT,
-    "link": "statement",
+    "link": "statement lead",
     "proviso": "end remark consequence",
-    "remark": "end remark link consequence",
+    "remark": f"end remark link consequence {_UNREAD}",
     "denial": "end remark link",
     "consequence": "end",
     # Under "Raises", "and" belongs to one case, so only "or" can join two.
     "refusal": "end remark or_else",
-    "or_else": "refusal",
+    "or_else": "refusal other_case",
+    "other_case": "end or_else",
+    "preface": "statement description",
+    "rest": "end link remark",
+    "next_clause": "end link remark",
     # An entry's first sentence names the parameter, and may go on to describe it.
     "naming": "attached",
     "gloss": "measured own_relative pause",
@@ -55,12 +68,15 @@ _FOLLOWERS = {
     "measured": _AFTER_DESCRIPTION,
     "tail": "end measured pause remark",
     # Prose says what the function is for, and may put demands in as asides.
-    "purpose": "where relative",
+    "purpose": "where relative assurance",
     "given": "where resumption",
     "where": "aside",
     "aside": _AFTER_ASIDE,
     "relative": _AFTER_ASIDE,
     "aside_link": "aside",
+    "assurance": "assured",
+    "assured": "end assured_link remark",
+    "assured_link": "assured aside",
     "resumption": "end where relative",
 }
 
@@ -74,10 +90,16 @@ class Role(NamedTuple):
     """The scope for what follows it."""
 
 
-def assign_roles(parser: Parser) -> list[Role] | None:
+def assign_roles(parser: Parser) -> Iterator[list[Role]]:
+    """Yield the chain that reads every clause, and then one that may skip some."""
     context = parser.scope.context
-    start = "raises clause" if context.section is Section.RAISES else "sentence"
-    return _chain(parser, "type line" if context.is_label else start, 0, set())
+    start = "type line" if context.is_label else _STARTS.get(context.section, "sentence")
+    # The second is looked for first, since most sentences have neither.
+    roles = _chain(parser, start, 0, set())
+    if roles and any(role.name in SKIPPED for role in roles):
+        barred = set(product(SKIPPED, range(len(parser.tokens))))
+        yield from filter(None, [_chain(parser, start, 0, barred)])
+    yield from filter(None, [roles])
 
 
 def _chain(
@@ -105,6 +127,8 @@ def _chain(
 def _scope_after(role: str, meaning: Any, scope: Scope) -> Scope:
     if role in CLAIMING:
         return _after_claims(meaning, scope)
+    if role in SKIPPED and (scope.has_spoken or not scope.entry):
+        return replace(scope, topic=NOBODY)  # "It" may be something that the skipped words named.
     return after_premise(meaning, scope) if role == "premise" else scope
 
 

@@ -1,10 +1,11 @@
 """Read sentences one by one, each with what the ones before it have established."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, starmap, takewhile
 
 from msgspec.structs import replace
 
@@ -13,7 +14,8 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.document import Document
-from slice_engine.readers.docstring.rules.claims import to_checked
+from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.claims import Claim, to_checked
 from slice_engine.readers.docstring.rules.cues import is_worth_reading
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
 from slice_engine.readers.docstring.rules.matching import Parser
@@ -21,6 +23,7 @@ from slice_engine.readers.docstring.rules.meaning import passed
 from slice_engine.readers.docstring.rules.roles import (
     CLAIMING,
     PREMISES,
+    SKIPPED,
     Role,
     after_premise,
     assign_roles,
@@ -30,6 +33,8 @@ from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
 from slice_engine.readers.docstring.rules.tokens import Token, tokenize
 from slice_engine.readers.docstring.segments import Context, Segment
 from slice_engine.syntax.text import Span
+
+_JOINING = (",", "and", "--")
 
 
 @dataclass(eq=False)
@@ -43,6 +48,8 @@ class Scan:
     conditions: list[Condition] = field(default_factory=list)
     exceptions: list[tuple[str, str]] = field(default_factory=list)
     """Parameters, each with the exception for breaking any of its rules."""
+    skipped: list[Role] = field(default_factory=list)
+    """The clauses that were left unread, where others were read."""
     is_candidate: bool = False
 
     @cached_property
@@ -64,7 +71,19 @@ class Scan:
     def is_only_contract(self) -> bool:
         is_stated = {condition.grade for condition in self.conditions} == {Grade.STATED}
         telling = {"gloss", "naming", "purpose", "resumption", "remark"}
-        return is_stated and telling.isdisjoint(role.name for role in self.roles)
+        return (
+            is_stated and not self.skipped and telling.isdisjoint(role.name for role in self.roles)
+        )
+
+    @property
+    def has_demand(self) -> bool:
+        return any(condition.grade is Grade.STATED for condition in self.conditions)
+
+    def span_of(self, role: Role) -> Span:
+        """Return where a role stands, without the words that join it to the one before."""
+        tokens = self.tokens[role.start : role.end]
+        first = next((token for token in tokens if token.word not in _JOINING), tokens[0])
+        return Span(first.span.start, tokens[-1].span.end)
 
 
 def scan_sentences(sentences: Sequence[Segment], document: Document) -> list[Scan]:
@@ -76,12 +95,12 @@ def scan_sentences(sentences: Sequence[Segment], document: Document) -> list[Sca
     for index, sentence in enumerate(sentences):
         previous = scans[-1] if scans else None
         is_opening = bool(scope.entry) and index == 0 and not sentence.is_bullet
-        if is_cued := is_worth_reading(sentence, scope.names, is_opening):
+        if is_cued := is_worth_reading(sentence, is_opening):
             scope = replace(scope, is_opening=is_opening, has_spoken=False, topic=_topic(previous))
         scan = Scan(sentence, scope, is_candidate=is_cued)
-        scans.append(scan)
         if is_cued and not (previous and _is_limited_by(previous)):
-            _read(scan, previous)
+            _read(scan, scans)
+        scans.append(scan)
         if scan.conditions and not any(condition.when for condition in scan.conditions):
             scope = scan.roles[-1].scope
     return scans
@@ -105,17 +124,36 @@ def _is_limited_by(previous: Scan) -> bool:
     return bool(first.value or previous.sentence.lead_in) or first.word in ("if", "when", "unless")
 
 
-def _read(scan: Scan, previous: Scan | None) -> None:
-    premise = _standing_premise(previous) if previous else None
+def _read(scan: Scan, earlier: list[Scan]) -> None:
+    if heading := _heading_over(scan, earlier):
+        premise = dict(heading.parser.matches("premise", 0)).get(len(heading.tokens) - 1)
+        if not premise:
+            return
+    else:
+        premise = _standing_premise(earlier[-1]) if earlier else None
     scope = after_premise(premise, scan.scope) if premise else scan.scope
     for tokens in _wordings(scan):
         if len(tokens) > LONGEST_SENTENCE:
             continue
         is_as_written = tokens is scan.tokens and scope is scan.scope
+        parser = scan.parser if is_as_written else Parser(GRAMMAR, tokens, scope)
         with suppress(RecursionError):
-            roles = assign_roles(scan.parser if is_as_written else Parser(GRAMMAR, tokens, scope))
-            if roles and _take(scan, tokens, roles, premise):
+            if any(_take(scan, tokens, roles, premise) for roles in assign_roles(parser)):
                 return
+
+
+def _heading_over(scan: Scan, earlier: list[Scan]) -> Scan | None:
+    """Return the line, such as "If a float:", under which a sentence is indented."""
+    text = scan.scope.document.text
+
+    def indent(other: Scan) -> int:
+        line = text[text.rfind("\n", 0, other.sentence.span.start) + 1 : other.sentence.span.end]
+        return len(line) - len(line.lstrip())
+
+    for other in reversed(earlier) if not scan.sentence.lead_in else ():
+        if re.match(r"(?:If|When|For) [^\n]*:(?:\n|$)", other.sentence.text):
+            return other if indent(other) < indent(scan) else None
+    return None
 
 
 def _standing_premise(previous: Scan) -> Predicate | None:
@@ -167,33 +205,57 @@ def _with_choices(scan: Scan) -> Iterator[list[Token]]:
 
 
 def _take(scan: Scan, tokens: list[Token], roles: list[Role], standing: Predicate | None) -> bool:
-    """Turn the roles into conditions, if every claim among them can be checked."""
+    """Turn the roles into conditions. A clause whose claim cannot be checked is skipped."""
     scope = scan.scope
     premises = [role.meaning for role in roles if role.name in PREMISES]
-    if len(premises) > 1:
+    if len(premises) > 1 or any(starmap(_is_cut_short, pairwise(roles))):
         return False
     is_if_given = any(role.name == "if_given" for role in roles)
-    conditions, exceptions = [], []
-    for role in (role for role in roles if role.name in CLAIMING):
+    premise = premises[0] if premises else standing
+    conditions, exceptions, skipped = [], [], []
+    for role in roles:
+        claims = role.meaning if role.name in CLAIMING else ()
         span = Span(tokens[role.start].span.start, tokens[role.end - 1].span.end)
-        for claim in role.meaning:
-            if claim.is_only_an_exception:
-                exceptions.append((claim.demand.parameter, claim.exception))
-                continue
-            if scope.context.is_of_class and claim.grade is Grade.DESCRIBED:
-                return False  # An attribute is described as it is after the constructor has run.
-            cases = [*(premises or [standing]), claim.when]
-            if is_if_given and set(c.mentioned(claim.demand)).isdisjoint(scope.entry):
-                # A rule on the entry's own parameter lets None through anyway.
-                if not (given := passed(scope, scope.own())):
-                    return False
-                cases.append(given)
-            when = c.all_of(filter(None, cases)) if any(cases) else None
-            found = to_checked(claim._replace(when=when), span, scope)
-            if found is None:
-                return False
-            conditions += found
+        rules = [claim for claim in claims if not claim.is_only_an_exception]
+        found = [_conditions(claim, span, scope, premise, is_if_given) for claim in rules]
+        if None in found or role.name in SKIPPED:
+            skipped.append(role)
+            continue
+        conditions += [condition for some in found for condition in some or ()]
+        exceptions += [
+            (claim.demand.parameter, claim.exception) for claim in claims if claim not in rules
+        ]
     if conditions or exceptions:
-        scan.roles, scan.tokens = roles, tokens
+        scan.roles, scan.tokens, scan.skipped = roles, tokens, skipped
         scan.conditions, scan.exceptions = conditions, exceptions
     return bool(scan.roles)
+
+
+def _conditions(
+    claim: Claim, span: Span, scope: Scope, premise: Predicate | None, is_if_given: bool
+) -> list[Condition] | None:
+    if scope.context.is_of_class and claim.grade is Grade.DESCRIBED:
+        return None  # An attribute is described as it is after the constructor has run.
+    cases = [premise, claim.when]
+    if is_if_given and set(c.mentioned(claim.demand)).isdisjoint(scope.entry):
+        # A rule on the entry's own parameter lets None through anyway.
+        if not (given := passed(scope, scope.own())):
+            return None
+        cases.append(given)
+    when = c.all_of(filter(None, cases)) if any(cases) else None
+    return to_checked(claim._replace(when=when), span, scope)
+
+
+def _is_cut_short(role: Role, following: Role) -> bool:
+    """Whether skipped words may go on with a list, as in "only letters and emoji"."""
+    if following.name != "rest" or role.name not in CLAIMING:
+        return False
+    parts = [part for claim in role.meaning for part in c.walk(claim.demand)]
+    has_items = any(isinstance(part, c.Of) and part.step is c.Step.EACH for part in parts)
+    lists = (
+        c.OneOf,
+        c.AnyOf,
+        c.Affix,
+        *[n.ProseType, c.Has] * (has_items or following.meaning == ","),
+    )
+    return any(isinstance(part, lists) or n.values_of(part) for part in parts)

@@ -36,9 +36,11 @@ _TOKEN = r"""(?x) (?=\S) (?:
     | (?P<quoted> b?"[^"]{0,300}" | “[^“”]{0,300}” | ‘[^‘’]{0,300}’
         | (?<![A-Za-z0-9]) b?'[^']{0,300}' (?![A-Za-z0-9]) )
     | (?P<number> 0[xX][0-9a-fA-F]{2,32}
+        | (?<=[a-z]\ |\d-) [1-9]\d{0,2} (?:,\d{3})+ (?=\))
         | (?: (?<![^\s~]) [1-9]\d{0,2} (?:,\d{3})+ (?![\d\])]|,\d) | \d[\d_]{0,40} | (?<![\w.])(?=\.\d) )
           (?: \.\d+ | \.(?=[,\])]) )? (?:[eE][-+]?\d{1,3})? (?!st\b|nd\b|rd\b|th\b|\d|x[\dA-Z]) )
     | (?P<grid> (?:\d{1,6}|[A-Z]) (?:x(?:\d{1,6}|[A-Z])){1,5} \b )
+    | (?P<call> range(?=\() ) | (?P<emoji> [\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff] )
     | (?P<korean>[가-힣]+)
     | (?P<word> (?i: e\.g\.? | i\.e\.? | can['’]t | n['’]t | ['’]s\b )
         | [A-Za-z]+(?=n['’]t) | [^\W가-힣]+ (?:\.[A-Za-z_][^\W가-힣]*)* )
@@ -46,7 +48,7 @@ _TOKEN = r"""(?x) (?=\S) (?:
         | (?<=\b[A-Za-z])-(?=[A-Za-z]{2}) )
     | (?P<sign> <= | >= | == | != | \*\* | // | \.{2,3} | --?> | -- | \\[a-z]+ | \S )
 )"""
-_SPELLINGS = {
+SPELLINGS = {
     "≤": "<=", "⩽": "<=", r"\le": "<=", r"\leq": "<=", r"\lt": "<", "≠": "!=", r"\ne": "!=",
     "≥": ">=", "⩾": ">=", r"\ge": ">=", r"\geq": ">=", r"\gt": ">", r"\neq": "!=", "−": "-",
     "–": "-", "—": "--", "^": "**", "×": "x", r"\times": "x", r"\cdot": "*", "∈": "in",
@@ -75,12 +77,16 @@ def _tokens(text: str, origin: int, names: Names) -> Iterator[Token]:
         kind = match.lastgroup or ""
         part = match[kind]
         match kind:
+            case "sign" if part == "-" and text[match.end() : match.end() + 1].isspace():
+                yield Token("-", " - ", span)  # A dash, and not the hyphen of "utf-8".
             case "plain" | "word" | "sign":
                 yield from _plain(part, span, names)
             case "code" if text.endswith(("pattern ", "regex ", "expression "), 0, match.start()):
                 yield Token("", part, span, value=Constant(part))
             case "code" | "epytext" | "math" | "stressed":
                 yield from _marked(part, span, names)
+            case "call":  # "in range(1, 8)" is Python's, and "in range (1, 8)" is prose.
+                yield Token(part, f"{part}(", span)
             case "pattern":
                 yield Token("", part, span, value=Constant(part))
             case "quoted":
@@ -122,9 +128,9 @@ def _plain(text: str, span: Span, names: Names) -> list[Token]:
     if text in _NAMED_VALUES:
         return [Token(lowered, text, span, value=Constant(_NAMED_VALUES[text]))]
     if name := names.get(text.removeprefix("\\")) or names.get(lowered):
-        return [Token(_SPELLINGS.get(lowered, lowered), text, span, name)]
-    if lowered in _SPELLINGS:
-        return [Token(word, text, span) for word in _SPELLINGS[lowered].split()]
+        return [Token(SPELLINGS.get(lowered, lowered), text, span, name)]
+    if lowered in SPELLINGS:
+        return [Token(word, text, span) for word in SPELLINGS[lowered].split()]
     owner, dot, rest = text.partition(".")
     if owner in names and rest:
         return [

@@ -1,19 +1,55 @@
-"""Tell which unread sentences sound like a condition on an argument, and what stopped each."""
+"""Tell which clauses were not read, and what stopped each."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from slice_engine.readers.docstring.rules.cues import without_defaults
 from slice_engine.readers.docstring.rules.scan import Scan
 from slice_engine.readers.docstring.segments import Section
 from slice_engine.syntax.text import Span
 
 _ARGUMENT_ERRORS = ("ValueError", "TypeError")
 _UNDERSTOOD = ("refusal", "statement", "premise", "clause", "start_of_demand", "start_of_case")
+_EXAMPLES = (
+    r"(?is)\b(?:e\.g\b|for (?:example|instance)|examples?:|such as|like\b|see\b).*|https?://\S+"
+)
+_QUOTED = r"""`*["'][^"'\n]*["']`*"""
+_LIMIT = rf"""(?x) (?<![\w.\[/#-]) -?\d+(?:\.\d+)? (?!\w|\]_) | \s[<>]=?\s | [<>]=|[≤≥]
+    | \b(?: at\s+(?:least|most) | (?:more|less|fewer|greater|larger|smaller)\s+than | one\s+of\s[^.]*,)
+    | {_QUOTED} \s* (?:\([^()]*\)\s*)? (?:,|\||/|or\b) (?:\s*(?:or|and))? \s* {_QUOTED}"""
 
 
-def sounds_like_condition(scan: Scan) -> bool:
+def unread_demands(scan: Scan) -> list[Span]:
+    """Return the clauses that sound like a demand on an argument, and were not read."""
+    if not scan.roles:
+        return [scan.sentence.span] if _sounds_like_demand(scan) else []
+    is_of_arguments = scan.sentence.context.exception in (None, *_ARGUMENT_ERRORS)
+    return [
+        scan.span_of(role)
+        for role in scan.skipped
+        if is_of_arguments and (role.name != "preface" and scan.has_demand)
+        if role.name != "other_case"
+        or any(token.name for token in scan.tokens[role.start : role.end])
+    ]
+
+
+def unread_limits(scan: Scan) -> list[Span]:
+    """Return the clauses of an entry that hold a number, a comparison or choices, and gave nothing."""
+    if not scan.scope.entry:
+        return []
+    spans = map(scan.span_of, scan.skipped) if scan.roles else [scan.sentence.span]
+    text = scan.scope.document.text
+    return [
+        span
+        for span in spans
+        if re.search(_LIMIT, re.sub(_EXAMPLES, "", without_defaults(span.of(text))))
+    ]
+
+
+def _sounds_like_demand(scan: Scan) -> bool:
     sentence, context = scan.sentence, scan.sentence.context
-    if scan.roles or not scan.is_candidate or context.is_label:
+    if not scan.is_candidate or context.is_label:
         return False
     if sentence.bullets and not context.parameters:
         return False  # Its bullets answer for it.

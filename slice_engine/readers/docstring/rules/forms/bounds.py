@@ -1,7 +1,8 @@
 """Signs, limits, ranges and divisibility."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
@@ -70,9 +71,22 @@ def _chain(low: Operand, first: c.Operator, second: c.Operator, high: Operand) -
 
 
 def _chained(
-    low: Operand, first: c.Operator, subjects: Subjects, second: c.Operator, high: Operand
+    low: Operand,
+    first: c.Operator,
+    subjects: Subjects,
+    second: c.Operator,
+    high: Operand,
+    *more: Any,
 ) -> tuple[Subjects, Predicate] | None:
-    return (subjects, span) if (span := _chain(low, first, second, high)) else None
+    """Read `0 <= low < high`, and the `<= 1` that may follow."""
+    span = _chain(low, first, second, high)
+    if span and more:
+        span = (
+            n.both(span, c.About(high.name, Compare(*more)))
+            if isinstance(high, c.Argument)
+            else None
+        )
+    return (subjects, span) if span else None
 
 
 def _of_number(scope: Scope, span: Between) -> Claims | None:
@@ -91,8 +105,12 @@ def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
     return of_entry(scope, rule) if is_number else None
 
 
-def _not_negative(scope: Scope) -> Claims | None:
-    return of_entry(scope, n.NON_NEGATIVE) if scope.is_opening else None
+def _opening(rule: Predicate) -> Callable[[Scope], Claims | None]:
+    return lambda scope: of_entry(scope, rule) if scope.is_opening else None
+
+
+def _counted_from_one(scope: Scope) -> Claims | None:
+    return _of_one_number(scope, Compare(">=", n.ONE)) if scope.is_opening else None
 
 
 FORM: Tables = {
@@ -111,6 +129,7 @@ FORM: Tables = {
         "[with] [a|the] (minimum|min [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare(">="),
         "[with] [a|the] (maximum|max [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare("<="),
     },
+    "called_range": lambda token: token.text == "range(" or None,
     "end": {"{operand} | {infinity}": same},
     "is_excluded": {rf"\( {_INCLUDED} \)": False, rf"\( {_EXCLUDED} \)": True},
     "ends": {
@@ -126,17 +145,19 @@ FORM: Tables = {
         r"{end} (to|through|..|->|\~) {end} | {quantity} - {quantity}": _from_to,
         "{end} {is_excluded} (to|and) {end} {is_excluded}":
             lambda low, left, high, right: _between(low, high, _Ends(left, right)),
-        r"{quantity} \( ~plain_word+ \) (to|and) {quantity} \( ~plain_word+ \)": _between,
+        r"{quantity} \( ~plain_word+ \) (to|and|through|-) {quantity} [\( ~plain_word+ \)]": _between,
     },
     "span": {
-        "[from|within|between] {stretch}": same,
-        "((in|within|to) [the] interval|in|within) {interval}": _interval,
+        "[from|within|between|in] {stretch} | (in|on) [the|a] {stretch} (range|scale)": same,
+        "((in|within|to) [the] interval|in|within) {interval} | in [the] {interval} (range|interval)": _interval,
+        r"in ~called_range \( {operand} , {operand} \)": lambda low, high: _between(low, high, _Ends(False, True)),
         "[in] between {end} and {end}": _between,
         f"[in|within|of] {_RANGE} [of|from|:] {{stretch}} | (in|within|to) [the] (closed|open|half open) interval {{interval}}": same,
         f"([in|within|of] {_RANGE} [of|:]|between) {{interval}}": _loosely,
         f"(in|within) {_RANGE} [of|between] {{end}} and {{end}}": _between,
         "strictly between {end} and {end}": lambda low, high: _between(low, high, _OPEN),
     },
+    "scale_range": {"on a scale (of|from) {stretch}": _finite},
     "range": {
         "{span}": _finite,
         "{span} {ends}": lambda span, ends: _finite(_with_ends(span, ends)),
@@ -144,8 +165,8 @@ FORM: Tables = {
     "bound": {
         "{limit} | {range}": same,
         "(equal to|the same as|exactly) {operand}": n.compare("=="),
-        "(different from|distinct from|other than) {operand}": n.compare("!="),
-        "([a] [exact|integer|whole] multiple of|[evenly] divisible by) {operand}": c.MultipleOf,
+        "(different from|distinct from|other than|anything but) {operand}": n.compare("!="),
+        "([a] [exact|integer|whole] multiple of|in multiples of|[evenly] divisible by) {operand}": c.MultipleOf,
         "[a] power of (two|2)": q.POWER_OF_TWO,
     },
     "adjective": {
@@ -175,6 +196,7 @@ FORM: Tables = {
     "action": {
         "(exceed|exceeds) {operand}": n.compare(">"),
         "(equal|equals) {operand}": n.compare("=="),
+        "(differ|differs) from {operand}": n.compare("!="),
         "(lie|lies|fall|falls|come|comes|range|ranges) {state}": same,
         "[evenly] (divide|divides) {name} [evenly]": n.Divides,
     },
@@ -182,24 +204,27 @@ FORM: Tables = {
         "{subject} {operator} {operand}": lambda subjects, sign, limit: (subjects, Compare(sign, limit)),
         "{quantity} {operator} {subject}":
             lambda limit, sign, subjects: (subjects, Compare(c.MIRRORED[sign], limit)),
-        "{end} {operator} {subject} {operator} {end}": _chained,
+        "{chain}": same,
         "{subject} in {interval}": lambda subjects, span: (bound := _finite(_interval(span))) and (subjects, bound),
     },
+    "chain": {"{end} {operator} {subject} {operator} {end} [{operator} {end}]": _chained},
     # A formula whose variable is the entry's parameter under another name.
     "own_formula": {"{end} {operator} (x|value|val) {operator} {end}": _chain},
     "measured": {
         "{scope} with (each ~content|values|components|elements) {range}":
             lambda scope, bound: described(scope, scope.items_of(scope.own()), bound),
-        "{scope} as a [normalized|normalised] {phrase}": _of_one_number,
+        "{scope} (as a [normalized|normalised] {phrase}|as a (fraction|ratio|percentage|proportion|probability) {range}|ranging {range}|{scale_range})": _of_one_number,
     },
     "attached": {
         "{scope} {range}": of_entry,
         "{scope} {interval}": _of_number,
     },
     "description": {
+        "{scope} ({limit}|{range}) per ~content": _of_one_number,
         "{scope} {interval}": _of_number,
-        "{scope} [it|this] can be a ~sort [value] {range}": _of_one_number,
+        "{scope} ([it|this] can be a ~sort [value] {range}|[a] [~content] ~sort [value] {range} (for|to) ~content+ [~plain+])": _of_one_number,
         # "Positive" alone may be part of a name, as in "positive label".
-        "{scope} [a|optional] non negative ~content+": _not_negative,
+        "{scope} [a|optional] non negative ~content+": _opening(n.NON_NEGATIVE),
+        "{scope} ([a|the] (1|one) [-] (based|indexed) [~content+]|(starting|starts|counting|counted|numbered) (at|from) (1|one))": _counted_from_one,
     },
 }  # fmt: skip

@@ -39,11 +39,15 @@ def _plain(scope: Scope, words: _Choices) -> _Choices | None:
     return fitting.pop() if len(fitting) == 1 else None
 
 
-def _marked(scope: Scope, words: _Choices) -> _Choices | None:
-    """In backticks they are strings too where nothing else is taken, unless they name constants."""
+def _announced(scope: Scope, words: _Choices) -> _Choices | None:
     is_text = scope.entry and all(scope.fact(name).sorts == {Sort.TEXT} for name in scope.entry)
     are_lower = all(str(word.value).islower() and word.value not in scope.names for word in words)
-    return words if is_text and are_lower else _unquoted(scope, words)
+    return words if is_text and are_lower else None
+
+
+def _marked(scope: Scope, words: _Choices) -> _Choices | None:
+    """In backticks they are strings too where nothing else is taken, unless they name constants."""
+    return _announced(scope, words) or _unquoted(scope, words)
 
 
 def _several(choices: _Choices) -> Predicate | None:
@@ -93,7 +97,9 @@ FORM: Tables = {
     # What a value is for. After the last of a bare list, such words could limit the whole rule.
     "explained": {"{choice} (for|to|meaning) [no] ~plain_word+": same},
     "explained_list": {
-        "{explained} (,|[,] or|[,] and) {explained}": lambda *choices: choices,
+        "{explained} [,] or {explained} | {explained} , {explained} [,] [and] {explained}": lambda *choices: choices,
+        # "1 for one core, -1 for all" names two of many numbers.
+        "{explained} (,|[,] and) {explained}": lambda *choices: choices if choices[0].number is None or choices == (n.ZERO, n.ONE) else None,
         "{explained} , {explained_list}": series,
     },
     "told": {"{quoted} [~about_choice] ~content [~plain_word+]": same},
@@ -118,26 +124,32 @@ FORM: Tables = {
     "listing": {
         r"[:] ({choice_set}|\{ {choice_set} \})": same,
         "[:] {enclosed}": _unless_range,
-        r"{scope} [:] ({plain_list}|\[ {plain_list} \]|\{ {plain_list} \})": _plain,
+        r"[:] ({defaulted}|\[ {defaulted} \]|\{ {defaulted} \})": same,
     },
+    "defaulted": {"{scope} {plain_list}": _plain},
+    # After "one of", plain words are strings if nothing else is taken.
+    "announced": {r"{scope} [:] ({plain_list}|\{ {plain_list} \})": _announced},
     "keys": {r"{key_token} [~about_choice] [(,|or|, or|/|\|) {keys}]": series},
     "bullet_key": {"[if|~name ==] {keys}": same},
+    # The ways in which an entry names its options, wherever they stand.
+    "option": {"[**] [(if|when|use|with) [set to|it is|~name (is|==)]] {choice_list}": same},
+    "options": {"{quoted} [~about_choice|(for|to) ~plain_word+] (,|[,] or) [if|use] {quoted}": lambda *choices: choices},
     "state": {
         "{choice_list}": unannounced,
         r"{choice_list} (or|, or|\|) {choice_list}": lambda first, rest: n.one_of(first + rest),
-        "{explained_list}": n.one_of,
-        f"(one|any [one]|either) of [the|these] [following] [{_ALLOWED}] [{_VALUES}] {{any_listing}}": _several,
+        "{explained_list}": lambda choices: n.one_of(choices) if type(choices[0].value) is not bool else None,
+        f"(one|any [one]|either) of [the|these] [following] [{_ALLOWED}] [{_VALUES}] {{any_listing}} | one of {{announced}}": _several,
         "none of {any_listing}": lambda choices: c.Not(n.one_of(choices)),
         r"(either|among) {any_listing} | chosen from {listing} | (in|from) \{ {choice_set} \}": _several,
         "in {enclosed}": lambda choices: _unless_range(choices) and _several(choices),
         "(in|present in|contained in|a (key|member) (of|in)|one of) {name}": lambda name: c.MemberOf(c.Argument(name)),
     },
     "description": {
-        f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] (are|:|are :) {{listing}}": _listed,
-        "{scope} [it|this] (can be|may be|accepts|supports) [either] {listing}": _offered,
+        f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] [are|:|are :] {{listing}}": _listed,
+        "{scope} [it|this] (can be|may be|accepts|supports|(takes|can take) [the] [values]) [either] {listing}": _offered,
         "{scope} ([it|this] (can|may) be (one|any) of [the following] {any_listing}|choose (from|among) {listing})": _listed,
         "{scope} choose between {listing}": lambda scope, choices: _unless_range(choices) and _listed(scope, choices),
-        "{scope} {told_list}": _listed,
+        "{scope} {told_list} | {scope} {defaulted}": _listed,
         r"{scope} \{ {choice_set} \} [or none]": _listed,
     },
 }  # fmt: skip

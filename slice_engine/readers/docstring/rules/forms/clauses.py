@@ -3,6 +3,7 @@
 import re
 
 from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Grade, Not, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules import notions as n
@@ -17,12 +18,13 @@ from slice_engine.readers.docstring.rules.claims import (
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import attach, situation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
-from slice_engine.readers.docstring.segments import Section
 
 _Clause = tuple[Subjects, Predicate]
 
-_FILLER = "[also|always|all|both|each|already|then|actually]"
+_FILLER = "[also|always|all|both|each|already|then|actually|itself|themselves|therefore]"
 _IS = "(is|are|was|were)"
+_REMARKS = {n.PASSED, c.EMPTY, n.NEGATIVE, q.NAN}
+_COMPARING = {n.Mutual(relation) for relation in n.Relation if relation is not n.Relation.DIFFERENT}
 _AND = "(,|and|but|, and|, but)"
 
 
@@ -68,10 +70,6 @@ def _assumed(scope: Scope, *clauses: _Clause) -> Claims | None:
     return None if None in claims else tuple(claim for each in claims for claim in each or ())
 
 
-def _listed(scope: Scope, clause: _Clause) -> Claims | None:
-    return _assumed(scope, clause) if scope.context.section is Section.PRECONDITIONS else None
-
-
 def _own_case(scope: Scope, state: Predicate) -> Predicate | None:
     own = scope.own()
     if own and (sort := n.sort_of(state)) and sort is not n.VALUE:
@@ -82,14 +80,19 @@ def _own_case(scope: Scope, state: Predicate) -> Predicate | None:
 def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     """Take a phrase of an entry for a rule, unless it only remarks on some of the values."""
     parts = list(c.walk(n.of_one(predicate)))
-    is_remark = {n.PASSED, c.EMPTY, n.NEGATIVE}.intersection(parts) and predicate != Not(n.NEGATIVE)
+    is_remark = predicate != Not(n.NEGATIVE) and not _REMARKS.isdisjoint(parts)
+    # "UID | None" is a type, and "0 for the start, 1 for the end" gives the ends of a float.
+    values = [value for value in n.values_of(predicate) if value.value is not None]
+    is_remark |= len(values) == 1 or any(
+        values and scope.fact(name).is_float for name in scope.entry
+    )
     is_flag = any(isinstance(constant.value, bool) for constant in c.constants(predicate))
     # "The items to merge (at least two)" counts them.
     is_number = all(_is_number(scope, name) for name in scope.entry)
     is_count = isinstance(predicate, c.Compare) and not is_number
     # "One or more indices" allows a lone one.
     is_count |= isinstance(predicate, n.Counted) and Shape.MIXED in map(scope.shape, scope.entry)
-    if is_remark or is_flag or is_count or isinstance(predicate, n.Mutual):
+    if is_remark or is_flag or is_count or predicate in _COMPARING:
         return None
     return of_entry(scope, predicate)
 
@@ -154,8 +157,10 @@ FORM: Tables = {
         "~must {verbs} | ~must_not {refused}": same,
         "(can|may) only be {complement} | (can|may) only (contain|have|hold) {size}": same,
         "(can|may) (contain only|only contain) {characters}": n.each,
-        "(is|are) (restricted|limited|constrained) to ({bare_range}|be {complement}|{size})": same,
+        "[is|are] (restricted|limited|constrained) to ({bare_range}|{range}|be {complement}|{most}) | (needs|requires|expects) ({size}|{columns})": same,
     },
+    "bound_to": {"(required|constrained|restricted|needing|expected) to {verbs} | being {complement}": same},
+    "expecting": "[(the|this) function|it] (expects|requires|assumes) | requiring | expecting",
     "demand": {f"{{obligation}} [{_AND} {{demand}}]": n.both},
     # The same predicates, said as facts.
     "fact": {
@@ -173,7 +178,9 @@ FORM: Tables = {
         "{subject} != {literal}": lambda subjects, value: (subjects, Not(n.one_of((value,)))),
     },
     "case": {"{scope} {clause}": lambda scope, clause: situation(scope, *clause)},
-    "any_case": {"{case} [(or|, or|,) [if|when] {any_case}]": n.either},
+    # Commas alone do not show whether one case is enough.
+    "any_case": {"{case} [[,] or [if|when] {any_case}] | {case} , {last_cases}": n.either},
+    "last_cases": {"{case} ([,] or [if|when] {any_case}|, {last_cases})": n.either},
     "all_cases": {"{case} [[,] (and|but) {all_cases}]": n.both},
     "cases": {"{any_case} | {all_cases}": same},
     "premise": {
@@ -184,20 +191,22 @@ FORM: Tables = {
     "proviso": {r"[,|\(] {premise}": same},
     "statement": {
         "{scope} {speaker} (can|may) only be {state} (if|when) {cases}": _only_when,
-        "{scope} {subjects} {demand}": stated,
+        "{scope} {subjects} {demand} | {scope} with {subjects} {bound_to} | {scope} ~expecting {subjects} to {verbs}": stated,
+        "{scope} the (input|inputs) ~must be {thing} for {reference} [,] and {thing} for {reference}":
+            lambda scope, first, one, second, other: _assumed(scope, (one, first), (other, second)),
+        "{scope} [the|this] function only accepts {thing}": lambda scope, thing: stated(scope, scope.the_input(), thing),
         "{scope} {subjects} ~must_not both be {states}": _not_both,
         "{scope} {content} {demand}": lambda scope, noun, demand: stated(scope, scope.glossed(noun), demand),
         "{scope} {demand}": _elided,
         "{scope} the input {demand}": _of_fitting_input,
-        "{scope} {subjects} (may|can) {verbs}":
-            lambda scope, subjects, rule: stated(scope, subjects, rule) if subjects.is_denied else None,
+        "{scope} {denied} (may|can) {verbs}": stated,
         "{scope} {subject} (is|are|can|may) ~free+ (and|but) {demand}": stated,
         "{scope} (for {reference} , the value|{reference} , which) {demand}": stated,
-        "{scope} ~assumption {clause} [and {clause}]": _assumed,
+        "{scope} ~assumption {clause} [[,] and {clause}] | {scope} {chain}": _assumed,
         "{scope} ~must (satisfy|meet the condition|be|have) {formula}": _assumed,
-        "{scope} {clause}": _listed,
-        "{scope} [~must (be|satisfy)] {own_formula}": _elided,
+        "{scope} ([~must (be|satisfy)] {own_formula}|keep it {complement})": _elided,
     },
+    "listed": {"{scope} {clause}": _assumed},
     "list_of_rules": "[the] (preconditions|constraints|requirements|assumptions|notes|note|arguments)",
     # The start of a demand on an argument, whether or not the rest can be read.
     "start_of_demand": "[~subjects] (~must|~must_not) [be|have|contain]",
@@ -211,10 +220,12 @@ FORM: Tables = {
     },
     "assumption": {
         "[you (may|can)|we|this (function|method)|it] (assume|assumes|requires|require|expects) [that]": True,
-        "it is (assumed|required) that | ~caller ~must ensure [that] | only defined for": True,
+        "it is (assumed|required|guaranteed) that | [~caller ~must] (ensure|make sure) [that] | only defined for": True,
     },
     # A statement within a sentence that says what the function is for.
     "aside": {"{statement}": same},
+    "assured": {"{scope} {clause}": _assumed},
+    "assurance": "[,] [while] (ensuring|assuming|requiring) [that] | , (given|provided) that | [,] (under|with) the (condition|assumption|requirement|constraint) that",
     "antecedent": {
         "({name} ,|{marked_name}) which | {name} and {name} , both of which": named,
         # After its noun, a word can only be the parameter's name.
@@ -223,15 +234,19 @@ FORM: Tables = {
         "{scope} the {content} of (a|the) {content} , which": lambda scope, part, owner: scope.described(owner, part),
         "{scope} {number} ~content , which": Scope.all_inputs,
     },
-    "relative": {"{scope} {antecedent} {demand}": stated},
+    "relative": {
+        "{scope} {antecedent} {demand} | {scope} , with {subjects} {bound_to} | {scope} , ~expecting {subjects} to {verbs}": stated,
+        "{scope} and the input {demand}": lambda scope, demand: stated(scope, scope.the_input(), demand),
+    },
     "own_relative": {"{scope} , (which|that) {demand}": _elided, "{scope} , where {subjects} {demand}": stated},
     "given": {
-        "{scope} [you are] given {thing} {name}": _given,
-        "{scope} [you are] given {thing}":
+        "{scope} [you are] given a {phrase} {name}": _given,
+        "{scope} [you are] given a {phrase}":
             lambda scope, thing: _given(scope, thing, scope.names[0]) if len(scope.names) == 1 else None,
     },
     "description": {
-        "{scope} {complement}": _described,
+        "{scope} [expects|expected|takes|accepts] {complement}": _described,
+        "{scope} [the] ~content (accepts|allows|requires) {limit}": _described,
         "{scope} {formula}": lambda scope, clause: _own_clause(scope, *clause),
         "{scope} {subject} [is|are|range|ranges] {range} | {scope} {subject} has {shaping}": _own_clause,
         "{scope} [the] [valid|allowed] range [of values] [is|:] ({bare_range}|{range})": _described,

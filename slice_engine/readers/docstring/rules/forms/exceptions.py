@@ -13,7 +13,9 @@ from slice_engine.readers.docstring.rules.tokens import Token
 from slice_engine.readers.docstring.segments import Section
 
 _IF = "(if|when|whenever|in case)"
-_REFUSED = "(invalid|illegal|forbidden|rejected|not (allowed|permitted|accepted|supported|valid))"
+_REFUSED = (
+    "(invalid|illegal|forbidden|rejected|a error|not (allowed|permitted|accepted|supported|valid))"
+)
 
 
 def _exception(token: Token) -> str | None:
@@ -45,14 +47,13 @@ FORM: Tables = {
     },
     # Input that is described, and not asserted.
     "sample": {
-        "{scope} [a] {adjective} (value|values|numbers|input|ones) | {scope} (values|a value|anything) {bound}": _own_values,
+        "{scope} [passing] [a] {adjective} (value|values|number|numbers|input|ones) | {scope} (values|a value|anything) {bound}": _own_values,
         "{scope} [a] {adjective} {name}": lambda scope, state, name: situation(scope, named(name), state),
         "{scope} [a] {adjective} {shape_noun}":
             lambda scope, state, shape: (owner := scope.the_one_with(shape)) and situation(scope, owner, state),
     },
     "invalid": {
-        "{subjects} (is|are) (invalid|unknown|out of (range|bounds)|not (valid|supported|recognized|recognised))": same,
-        "{subjects} (is|are) not (one of the|among the|a (valid|supported)) ~content+": same,
+        "{subjects} (is|are) (invalid|unknown|out of (range|bounds)|not (valid|supported|recognized|recognised|(one of the|among the|a (valid|supported)) ~content+))": same,
         "a (invalid|unknown|unsupported) [value for] {subject} (is|was) (given|passed|provided|specified)": same,
     },
     # The start of a case that is about an argument, whether or not the rest can be read.

@@ -14,7 +14,7 @@ from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.readers.docstring.rules.tokens import Token
 
 # Articles, pronouns, plain prepositions and auxiliaries.
-_LINKS = frozenset(
+LINKS = frozenset(
     "a the this that these those each every all both its their our your it they them we you which "
     "who whose what how where whether of for per to in into on onto from at by with within between "
     "along across over under above below about around through as and is are be been being was were "
@@ -32,8 +32,22 @@ _LIMITERS = frozenset(
     "if when whenever unless until except otherwise else only but then while once although though "
     "whereas provided given assuming depending using excluding barring aside apart during".split()
 )
+# What shows that a figure is advice or an example.
+_HEDGES = frozenset(
+    "best better good well reasonable sensible recommended recommend suggested typical typically usual "
+    "usually common commonly often ideal ideally preferably normally generally mostly roughly "
+    "approximately optimal e.g. example such like etc".split()
+)
+# What may limit the clause before it to some cases, or offer a way round it.
+_NARROWING = (
+    _LIMITERS
+    | _HEDGES
+    | frozenset(
+        "or for in on with as either also can may might could negative empty none mode case cases".split()
+    )
+)
 _MODALS = frozenset("must should shall cannot".split())
-_CLOSED = _LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
+_CLOSED = LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
 _ADVERB = "(?<!p)(?<!fami)(?<!anoma)(?<!assemb)(?<!po)ly$"
 _KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
 
@@ -50,23 +64,29 @@ def content(token: Token) -> str | None:
 
 def _plain_word(token: Token) -> bool | None:
     is_number = token.word[:1].isdigit() or token.word in SPELLED_NUMBERS
-    return bool(token.word in _LINKS or is_number or content(token)) or None
+    return bool(token.word in LINKS or is_number or content(token)) or None
 
 
 def _free(token: Token) -> bool | None:
     return (token.word not in _LIMITERS and token.word not in _MODALS) or None
 
 
-def _is_of_one_type(scope: Scope) -> bool:
+def _is_of_one_type(scope: Scope) -> bool | None:
     is_declared = all(scope.declared(name).strip() for name in scope.entry)
-    return is_declared and {*map(scope.shape, scope.entry)} in ({Shape.NUMBER}, {Shape.ARRAY})
+    return (
+        is_declared and {*map(scope.shape, scope.entry)} in ({Shape.NUMBER}, {Shape.ARRAY})
+    ) or None
+
+
+def _in_opening(scope: Scope) -> bool | None:
+    return scope.is_opening or None
 
 
 _DESCRIBING = (
     "(giving|specifying|representing|indicating|describing|defining|controlling|denoting|storing"
-    "|expressing|containing|holding|encoding|determining|used|applied|passed)"
+    "|expressing|designating|corresponding|containing|holding|encoding|determining|used|applied|passed)"
 )
-_EXAMPLE = "(e.g.|i.e.|for example|such as|like|see|given as)"
+_EXAMPLE = "(e.g.|i.e.|for example|such as|like|given as)"
 _DEFAULT = "([the] default [value] [is|:|==]|defaults [to|:]|defaulting to|by default)"
 
 FORM: Tables = {
@@ -75,32 +95,30 @@ FORM: Tables = {
     "free": _free,
     "inside": lambda token: None if token.word in ("(", ")") else _free(token),
     "bracketed": r"~inside | \( ~inside+ \)",
+    "unhedged": lambda token: _free(token) if token.word not in _HEDGES else None,
+    "broad_word": lambda token: token.word not in _NARROWING or None,
+    "broad": "~broad_word | (in|on|with) (the|a) | as (long|large|many) as",
     "unbinding": lambda token: token.word not in _MODALS or None,
     "plain": {
         "~plain_word | (the|a) (given|provided) | ~manner": True,
         r"\( ~plain_word+ \) | \[ ~plain_word+ \]": True,
         # With one declared type, an "or" offers no second kind of value.
-        "{scope} ~content or [a|the] ~content": lambda scope: _is_of_one_type(scope) or None,
+        "{scope} (~content or [a|the] ~content|using|during|given|not|no|non|without|most|other|more|can|may|~quoted)": _is_of_one_type,
     },
     # Most adverbs hedge, as "usually" does.
     "manner": "automatically | randomly | directly | explicitly | uniformly | internally",
     # The words with which an entry says what its parameter is.
-    "gloss": {
-        "{scope} (a|the|how|whether|what|where|per|~content|~numeral|~manner) [~plain+]":
-            lambda scope: scope.is_opening or None,
-    },
+    "gloss": {"{scope} (a|the|how|whether|what|where|which|per|non|~content|~magnitude|~manner) [~plain+]": _in_opening},
     # A gloss so simple that what follows it can only be about its head.
-    "naming": {
-        "{scope} [a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]":
-            lambda scope: scope.is_opening or None,
-    },
-    "pause": r", | : | \( | -- | -",
+    "naming": {"{scope} [a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]": _in_opening},
+    "dash": lambda token: token.text in (" - ", "–") or None,
+    "pause": r", | : | \( | -- | ~dash",
     # What the function is for, in prose.
     "purpose": {
         "{scope} (~content|given|you|the|this|for a given) [~unbinding+]":
             lambda scope: not scope.entry or None,
     },
-    "where": "[,] where | , and",
+    "where": "[,] (where|~assurance) | , (and|but)",
     "resumption": r"((,|\)) [and] (~content|you|your)|[,] and a) [~unbinding+]",
     "lead": {
         "(note [that|:]|currently|for now|also|additionally|in addition|therefore|please) [,]": True,
@@ -110,26 +128,35 @@ FORM: Tables = {
     },
     "if_given": "[,] (if|when) [it is|this [parameter|argument] is] (given|provided|specified|set|used|passed|supplied|present|not none) [,]",
     "then": "[,|:] [then]",
-    "link": r", [and|but] | and | but | [,] where | \( | \) , | , and also",
+    "link": r"(,|;) [and|but|while|whereas|meaning [that]] | and | but | [,] where | \( | \) , | , and also",
     "aside_link": "~link",
-    "or_else": "[,] or | ,",
+    "listed_link": "~link",
+    "assured_link": "~link [that]",
+    "or_else": "[,] or | , (if|when)",
+    # Clauses that are skipped. None of their words can narrow or excuse the clauses that are read.
+    "preface": "(a|the|this|it|we|all|each|~content|~literal) ~unhedged+ (, (so|but|hence)|, and so) | ~assumption ~broad+ , and",
+    "rest": {"(,|--) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and"},
+    "next_clause": "([,] and|,) ([~subjects] (~must|~must_not)|be|have|~subjects (is|are)) ~broad+",
+    "other_case": "[if|when] (the|a|any|no|there|it|~name|~content) [~plain+] (is|are|was|has|have|does|do|cannot|fails|exceeds) [~one_case+] | exceeds ~one_case+ | already ~content",
+    "one_case": "~not_and | (in|on|with) (the|a)",
+    "not_and": lambda token: token.word not in (*_NARROWING, "and") or None,
     "remark": {
         r"\)": True,
-        rf"(,|--|:) {_EXAMPLE} ~free+ | \( ({_EXAMPLE}|~numeral|{_DEFAULT}) [~bracketed+] \)": True,
-        "[,] (because|since) ~free+ | , (so that|returning|as (this|it)) ~free+": True,
+        "{scope} (,|--|:) see ~free+": lambda scope: None if scope.context.exception else True,
+        rf"(,|--|:|;) ({_EXAMPLE}|typically|usually) ~free+ | \( ({_EXAMPLE}|see|typically|usually|[use|pass|or] (~numeral|none)|{_DEFAULT}) [~bracketed+] \)": True,
+        "[,] (because|since|so|[in order] to (avoid|prevent|ensure)) ~unhedged+ | , (returning|as (this|it)) ~free+": True,
         f"(,|and|, and) {_DEFAULT} [~free+]": True,
         r"(,|\() (optional|required|[measured|expressed] in (~unit|the units of ~plain+))": True,
         "(, where|where [each|the] ~token (is|are)|, with) ~free+": True,
         f"[,] {_DESCRIBING} ~plain+": True,
         "[,] and [it] (is used|are used|will be used|give|gives|specify|specifies|represents|defines) ~free+": True,
-        "[,] [and] ignored otherwise | as well | , or ~explained": True,
+        "[,] [and] ignored otherwise | as well | , or ~explained | , respectively": True,
     },
     "denial": r"\( no ~bracketed+ \)",
     # What comes of breaking a demand. `provisions` finds out whether that is a failure.
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} [\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before) ~plain+":
-            lambda scope: scope.is_opening or None,
+        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before)|\) (for|to|in|used|required|applied)) ~plain+": _in_opening,
     },
 }  # fmt: skip

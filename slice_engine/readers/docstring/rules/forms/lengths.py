@@ -3,6 +3,7 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Compare, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
+from slice_engine.contract.sorts import Sort
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, of_entry, stated
 from slice_engine.readers.docstring.rules.matching import Tables, same
@@ -64,6 +65,19 @@ def _needed(scope: Scope, counted: Counted, *more: Predicate) -> Claims | None:
     return stated(scope, owner, n.both(counted, *more))
 
 
+def _how_many(scope: Scope, amount: Predicate) -> Claims | None:
+    """In the entry of a list, "at least one" counts its items."""
+    is_list = scope.entry and all(scope.shape(name) is Shape.ITEMS for name in scope.entry)
+    return stated(scope, scope.own(), length(amount)) if is_list else None
+
+
+def _code(scope: Scope, count: float, noun: str) -> Claims | None:
+    """Read "two-letter code". Of "two-letter codes", each has that length."""
+    is_text = all(scope.fact(name).sorts == {Sort.TEXT} for name in scope.entry)
+    is_one = is_text and scope.is_opening and singular(noun) == noun
+    return of_entry(scope, length(n.exactly(count))) if is_one else None
+
+
 def _fields(scope: Scope, count: int) -> Claims | None:
     """Read "(height, width)" as a length, where the parameter is a flat sequence."""
     own = scope.own()
@@ -84,9 +98,9 @@ FORM: Tables = {
     },
     "counted": {
         "{scope} {amount} {content}": _counted,
-        "{number} {content} or (less|fewer|shorter|smaller)":
+        "{number} {content} (or (less|fewer|shorter|smaller)|max|maximum|at most)":
             lambda most, noun: Counted(Compare("<=", c.Constant(most)), noun),
-        "{number} {content} (or more|at least)": lambda least, noun: Counted(Compare(">=", c.Constant(least)), noun),
+        "{number} {content} (or (more|longer)|at least|min|minimum)": lambda least, noun: Counted(Compare(">=", c.Constant(least)), noun),
         "a {adjective} number of {content}": Counted,
     },
     "size": {
@@ -99,12 +113,14 @@ FORM: Tables = {
         f"{_SAME} {_LENGTH}": Mutual(Relation.SAME_LENGTH),
         "different lengths | [a] different length": Not(Mutual(Relation.SAME_LENGTH)),
     },
+    "most": {"{number} {content}": lambda most, noun: Counted(Compare("<=", c.Constant(most)), noun)},
     "names": {"~content": 1, "~content , {names}": lambda count: count + 1},
     "fields": {r"\( ~content , {names} \) | \[ ~content , {names} \]": lambda count: count + 1},
     "adjective": {
         "empty": c.EMPTY,
         "non empty": c.NON_EMPTY,
         "{number} [-] (element|item|length|component) | length [-] {number}": lambda count: length(n.exactly(count)),
+        "single (character|element)": length(n.exactly(1)),
     },
     "noun": {
         "{number} [-] (tuple|vector)": lambda count: _tuple_of(n.exactly(count)),
@@ -128,9 +144,9 @@ FORM: Tables = {
         "(match|matches) {reference} in length | (match|matches) the length of {reference}": _as_long_as,
     },
     "statement": {
-        "{scope} (there ~must be|~caller ~must (supply|pass|give|provide)|need|needs) {counted}": _needed,
-        "{scope} there ~must be {counted} , (all|each) of them {complement}": _needed,
+        "{scope} (there ~must be|~caller ~must (supply|pass|give|provide)|need|needs|expects|requires) {counted} [, (all|each) of them {complement}]": _needed,
         "{scope} {counted} (is|are) required": _needed,
+        "{scope} (there ~must be {limit}|{limit} (is|are) required|~must (have|contain) {limit})": _how_many,
     },
     "attached": {"{scope} [in|as] {fields}": _fields},
     "marked_fields": {r"(\(|\[) ~field , {marked_names} (\)|\])": lambda count: count + 1},
@@ -140,6 +156,8 @@ FORM: Tables = {
     "description": {
         "{scope} [a] length [-] {number} ~content+":
             lambda scope, count: of_entry(scope, length(n.exactly(count))),
+        "{scope} [a|the] {number} [-] (letter|digit|character|char) [~plain_word+] {content}": _code,
+        "{scope} ({limit}|{range}) per (request|call|batch)": _how_many,
         "{scope} {amount} {phrase}":
             lambda scope, amount, _: of_entry(scope, length(amount))
             if all(scope.fact(name).is_gathered for name in scope.entry) else None,

@@ -18,11 +18,13 @@ _HANDLED = "(ignored|skipped|dropped|replaced|treated|converted|sorted|cut|padde
 
 FORM: Tables = {
     "offer": {
-        "(pass|passing|use|specify|set [it|this] to|setting [it|this] to|or|value of) {literal}": same,
+        "(pass|passing|use|specify|set [it|this] to|setting [it|this] to|or|value of|~default) {literal}": same,
         "(if|when) [it is|set to|equal to] {literal} | (can|may) [also] be {literal}": same,
-        rf"{{literal}} [,|\(|\( [the] default \)] {_MEANS}": same,
+        rf"{{literal}} [,|\(|\( [the] default \)] {_MEANS} | {{literal}} (==|:) (~content|no|all) | \( {{literal}} ~content": same,
     },
-    "assignment": {"{name} (==|is|is set to|of) {literal}": lambda name, value: (name, value)},
+    "default": "default [value] [is|:|==] | defaults to",
+    "examples": {"(e.g.|such as|like|for example) [,|:] {choice_list}": same},
+    "assignment": {"({name}|{symbol}) (==|is|is set to|of) {literal}": lambda name, value: (name, value)},
     "provided_case": {
         "(if|when) {case} | {sample}": same,
         "{scope} (can|may) [also] be {state} | {scope} (if|when) {state} | {scope} {adjective} (for|to|means)":
@@ -54,6 +56,7 @@ FORM: Tables = {
     "other_shape": {
         "(or|if|when|can|may|also) [~some_words] (scalar|vector|single|stack|batch|batched|~rank|~bare_shapes)": True,
         "(or|if|when|can|may|also) [~some_words] (shape|shapes) ~shapes | broadcast | broadcastable": True,
+        "(higher|more|extra|additional|leading|any number of) (dimensions|dimensional|axes) | multi (dimensional|channel) | multichannel | multidimensional": True,
     },
     "stack": "or [a] (stack|batch) (thereof|of (them|these|such))",
     "disuse": "[this (parameter|argument) is] (ignored|not used|unused)",

@@ -116,14 +116,19 @@ FORM: Tables = {
     "adjective": {"square": q.SQUARE, "non square": Not(q.SQUARE)},
     "detail": {f"({WITH}|in) {{shaping}}": same},
     "state": {
-        "[of|in|with] {shaping} | shaped {shapes} | {bare_shapes}": same,
+        "[of|in|with] {shaping} | shaped {shapes} | {bare_shapes} | (with|indexed by) {columns}": same,
         "{rank}": lambda rank: Of(Step.NDIM, rank),
     },
     "action": {
         "(have|has) {shaping}": same,
         "(match|matches) the shape of {reference}": _same_as,
-        f"{HAVE} [the] (column|columns) {{listing}} | {HAVE} [a|the] {{listing}} (column|columns)": _columns,
+        f"{HAVE} {{columns}}": same,
     },
+    "columns": {
+        "[a|the] [following] (column|columns) [named] {column_names} | [a|the] {column_names} (column|columns)": _columns,
+        "a [pandas] datetimeindex [as [its|the] index]": q.DATETIME_INDEX,
+    },
+    "column_names": {"{listing} | [:] {word_list}": same},
     "shaped": {
         "{scope} [the|its] shape [of the (array|tensor)]": Scope.own,
         "[the] shape of {reference} | {reference} (.|'s) shape": same,
@@ -132,6 +137,6 @@ FORM: Tables = {
     "statement": {"{scope} {shaped} ~must (be [equal to|the same as]|equal|match) {shape_value}": stated},
     "formula": {"{shaped} (!=|is not|does not match) {shape_value}": lambda owner, shape: (owner, Not(shape))},
     # What may follow any gloss, since only an array has it.
-    "measured": {"{scope} ((of|with|having|in) {shaping}|in {bare_shapes} format)": of_entry},
+    "measured": {"{scope} ((of|with|having|in) {shaping}|in {bare_shapes} format|with {columns})": of_entry},
     "attached": {"{scope} [of] {bare_shapes}": of_entry},
 }  # fmt: skip

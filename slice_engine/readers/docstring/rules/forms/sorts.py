@@ -56,14 +56,18 @@ FORM: Tables = {
     "sort": {
         "[python|numpy|torch|valid] {sort_word} [like|object]": same,
         "[python|numpy] {sort_word} (or|/) [numpy|torch] {sort_word}": _alike,
+        "whole numbers": Plural(n.INTEGER),
+        "(real|floating point) (numbers|values)": Plural(n.NUMBER),
         "whole number": n.INTEGER,
         "(real|floating point|float) (number|value) | floating point": n.NUMBER,
         "complex number": n.COMPLEX,
     },
     "noun": {
-        "{sort} [value]": same,
-        "{sort} (values|elements|numbers)": lambda sort: Plural(n.of_one(sort)),
+        "{sort} [value|type] [~in_other_words]": same,
+        "{sort} (values|elements|numbers|types) [~in_other_words]": lambda sort: Plural(n.of_one(sort)),
     },
+    "in_other_words": r"\( [i.e. [,]|meaning] [either] ~numeric [(,|[,] or|/) ~numeric] \) | , (either|meaning [either]|specifically [either]) ~numeric or ~numeric",
+    "numeric": {"[a] {sort}": lambda sort: n.of_one(sort) in (n.INTEGER, n.FLOAT, n.NUMBER) or None},
     "nominal": {
         "{noun}": same,
         "{adjective} [,|and] {nominal}": lambda adjective, noun: _qualified(noun, adjective),
@@ -71,7 +75,7 @@ FORM: Tables = {
     },
     "detail": {
         "[,] (that|which) {finite}": same,
-        "[either] of type {types}": same,
+        "[either] of [the] type {types}": same,
     },
     "details": {"{detail} [[,|and] {details}]": n.both},
     "phrase": {"{nominal}": same, "{nominal} {details}": _qualified},
@@ -82,7 +86,7 @@ FORM: Tables = {
     },
     "state": {
         "{adjective} | {thing}": same,
-        r"(of [a] type|[a] instance of|instances of) ({types}|\( {types} \)) | of {types} type": same,
+        r"(of [a] type|[a] instance of|instances of) ({types}|\( {types} \)) | of [either] {types} type": same,
         "a {class_name} (instance|object)": same,
     },
 }  # fmt: skip

@@ -72,7 +72,7 @@ FORM: Tables = {
         "existing file": q.FILE,
         "existing (directory|folder)": q.DIRECTORY,
     },
-    "detail": {f"{_ONLY} (only [of]|of only) {{characters}}": n.each},
+    "detail": {f"{_ONLY} (~only [of]|of only) {{characters}}": n.each},
     "state": {
         "a {class} | {class}": n.Character,
         "{run}": same,
@@ -80,7 +80,7 @@ FORM: Tables = {
         "free of surrounding white space": q.TRIMMED,
     },
     "action": {
-        f"(only {HAVE}|{HAVE} only|consist only of) {{characters}} | {HAVE} {{characters}} only": n.each,
+        f"(only {HAVE}|{HAVE} ~only|(consist|consists) (~only of|of only)) {{characters}} | {HAVE} {{characters}} only": n.each,
         "(consist|consists) of {run}": same,
         "(start|starts|begin|begins) with {texts}": lambda texts: c.Affix("start", texts),
         "(end|ends) (with|in) {texts} | (have|has) (a|the) {texts} (extension|suffix)":
@@ -88,6 +88,7 @@ FORM: Tables = {
         "(start|begin) or end with {texts}": _ends,
         "(match|matches) the (pattern|regex|regular expression) {quoted}": _pattern,
         "exist|exists": q.EXISTS,
+        f"{HAVE} a {{quoted}}": c.Contains,
     },
     "holding": {
         f"{HAVE} [any] {{class}}": lambda kind: Of(Step.SOME, kind),

@@ -1,5 +1,6 @@
 """What a sentence is about: parameters by name or by description, and their parts."""
 
+import re
 from collections.abc import Callable
 
 from slice_engine.contract import conditions as c
@@ -18,10 +19,10 @@ from slice_engine.readers.docstring.rules.scope import (
 from slice_engine.readers.docstring.rules.tokens import Token
 
 _INPUT = "(input|argument|parameter)"
-_INPUTS = "[input] (inputs|arguments|parameters)"
-_OF = "(of|in|within)"
+_INPUTS = "([input] (inputs|arguments|parameters)|input values)"
+_OF = "(of|in|within|inside)"
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "last": -1}
-_ITEM_NOUNS = frozenset(
+ITEM_NOUNS = frozenset(
     "element item entry value member component number integer character key one".split()
 )
 _SHAPES = {
@@ -36,7 +37,7 @@ def _plural_shape(token: Token) -> Shape | None:
 
 
 def _item_noun(token: Token) -> str | None:
-    return noun if (noun := singular(token.word)) in _ITEM_NOUNS else None
+    return noun if (noun := singular(token.word)) in ITEM_NOUNS else None
 
 
 def _part(step: Part) -> Callable[[Subjects], Subjects]:
@@ -72,14 +73,17 @@ def _joined(first: Subjects, rest: Subjects) -> Subjects | None:
     return rest._replace(members=first.members + rest.members) if is_plain else None
 
 
-def _both_described(scope: Scope, one: str, other: str) -> Subjects | None:
-    first, second = scope.described(one), scope.described(other)
-    return first and second and _joined(first, second)
+def _inner(scope: Scope) -> Subjects | None:
+    return scope.inner() or scope.items_of(scope.collection())
 
 
 def _either(first: Subjects, rest: Subjects) -> Subjects | None:
     is_uniform = rest.is_either or len(rest.members) == 1
     return _joined(first, rest._replace(is_either=True)) if is_uniform else None
+
+
+def _denied(subjects: Subjects) -> Subjects:
+    return subjects._replace(is_either=False, is_denied=True)
 
 
 def _calculation(calculation: c.Operand) -> Subjects | None:
@@ -96,21 +100,22 @@ FORM: Tables = {
     "item_noun": _item_noun,
     # One parameter, or several, as a whole.
     "reference": {
-        f"[the|a] [given|specified] [{_INPUT}|~shape_noun|value of] {{name}} [{_INPUT}|~shape_noun|value|option]":
+        f"[the|a] [given|specified] [{_INPUT}|~shape_noun|value [of]|input (~shape_noun|value)] {{name}} [{_INPUT}|~shape_noun|value|option]":
             named,
         "(the [input|given]|input) [~content] {marked_name} | input {name}": named,
         f"{{scope}} (this [{_INPUT}|value|option|~shape_noun]|[the] value)": Scope.own,
         "{scope} it": Scope.it,
         f"{{scope}} [the] {_INPUT} [value]": Scope.the_input,
-        f"{{scope}} the {{ordinal}} {_INPUT}": Scope.input_at,
+        f"{{scope}} the {{ordinal}} [{_INPUT} [value|parameter|argument]|one]": Scope.input_at,
         "{scope} the {ordinal} [input] {shape_noun}": Scope.input_at,
         "{scope} the (input|given) {shape_noun}": lambda scope, shape: scope.the_one_with(shape, is_input=True),
         "{scope} (the|that) {shape_noun}": Scope.the_one_with,
         "{scope} (both|the two) [input] {shape_nouns}": lambda scope, shape: scope.all_with(shape, 2),
         "{scope} (the|these|all) [input] {shape_nouns}": Scope.all_with,
+        "{scope} (each|either) [input] {shape_noun}": lambda scope, shape: None if scope.inner() else scope.all_with(shape),
         f"{{scope}} both [{_INPUTS}]": lambda scope: scope.all_inputs(2),
         f"{{scope}} (all|the|each of the) {{number_word}} [{_INPUTS}]": Scope.all_inputs,
-        f"{{scope}} (the|all [the]) {_INPUTS}": Scope.all_inputs,
+        f"{{scope}} ((the|all [[of] the]|each of the) {_INPUTS}|(each|every) {_INPUT})": Scope.all_inputs,
         "{scope} the input ~content ~content": Scope.the_input,
         "{scope} the [input|given|specified] {content} [{content}]": Scope.described,
         "{scope} (the|this) {content} [{content}]": Scope.glossed,
@@ -135,24 +140,24 @@ FORM: Tables = {
             lambda scope, index: (owner := scope.own()) and owner.then(c.Axis(index)),
     },
     "items": {
-        f"{{scope}} {{item_noun}} {_OF} {{subjects}}": lambda scope, noun, owner: scope.items_of(owner, noun),
+        f"{{scope}} {{item_noun}} [contained] {_OF} {{subjects}}": lambda scope, noun, owner: scope.items_of(owner, noun),
         "{scope} {item_noun}": _own_items,
         f"(row|rows) {_OF} {{reference}}": _part(Step.ROWS),
         "{scope} (row|rows)": _own_part(Step.ROWS),
         f"(column|columns) {_OF} {{reference}}": _part(Step.COLUMNS),
         "{scope} (column|columns)": _own_part(Step.COLUMNS),
-        "{scope} {content}": lambda scope, noun: scope.items_of(scope.collection_of(noun)),
-        "{scope} [inner] (sublist|sublists|tuple|tuples|lists)": Scope.inner,
+        "{scope} {content}": lambda scope, noun: None if re.match(_INPUT, noun) else scope.items_of(scope.collection_of(noun)),
+        "{scope} (tuple|tuples|list|lists)": Scope.inner,
+        "{scope} (sublist|sublists|sub (list|lists)|(inner|nested) (list|lists|tuple|tuples)) [(in|of|within) ~reference]": _inner,
     },
     "subject": {
         "{scope} [the|its] (values|elements|entries|items)": lambda scope: scope.own() and _own_items(scope, "value"),
         "{measurable}": same,
-        "(any|the|its|both|those|these|(one|any) of the) {items}": same,
-        "(each|every|each of (the|those)) {items}": lambda items: items._replace(says_each=True),
-        "all [[of] (the|its)] {items}": lambda items: items._replace(says_all=True),
+        "(any|the|its|their|both|those|these|(one|any) of the) {items}": same,
+        "(each|every|each of (the|those|these|its|their)) {items}": lambda items: items._replace(says_each=True),
+        "all [[of] (the|its|their|those|these)] {items}": lambda items: items._replace(says_all=True),
         "{scope} each {content}": Scope.counted,
         "{scope} keys": lambda scope: scope.items_of(scope.own(), "key"),
-        "(no|none of the) {items}": lambda items: items._replace(is_denied=True),
         "(at least one|some) {items}": _some,
         "{scope} (they|all|each [one]|(all|each [one]|every one) of them)": _each,
         f"the {{ordinal}} (element|item|entry|value) {_OF} {{subject}}": lambda index, owner: owner.then(index),
@@ -165,13 +170,18 @@ FORM: Tables = {
         "{subject}": same,
         "{subject} (,|and|, and) {subject_list}": _joined,
         "{subject} (or|, or|nor) {subject_list}": _either,
-        "{scope} {subject} and {content}":
-            lambda scope, first, noun: (rest := scope.described(noun)) and _joined(first, rest),
+        "{subject} (,|[,] and) {nouns}": _joined,
     },
+    "bare_noun": {"{scope} {content}": Scope.described},
+    "nouns": {"{bare_noun}": same, "{bare_noun} (,|[,] and) {nouns}": _joined},
     "subjects": {
         "[both|either|each of|all of] {subject_list}": same,
-        "{scope} both {content} and {content}": _both_described,
+        "both {bare_noun} and {bare_noun}": _joined,
         "(any|one|either) of {subject_list}": lambda many: many._replace(is_either=True) if len(many.members) > 1 else None,
-        "(neither|none of) {subject_list}": lambda many: many._replace(is_either=False, is_denied=True),
+        "{denied}": same,
+    },
+    "denied": {
+        "(no|none of the) {items} | (neither|none of) {subject_list}": _denied,
+        "{scope} none [of them]": lambda scope: (items := scope.them()) and _denied(items),
     },
 }  # fmt: skip

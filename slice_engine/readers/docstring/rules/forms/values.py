@@ -7,6 +7,7 @@ from itertools import chain
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Operand, Step
 from slice_engine.contract.expressions import fold
+from slice_engine.contract.facts import Shape
 from slice_engine.contract.spelling import operand_code
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
@@ -38,6 +39,13 @@ def _in_unit(scope: Scope, amount: float, unit: str) -> Constant | None:
     words = f"{' '.join(scope.entry or scope.names)} {scope.entry_text or scope.document.text}"
     units = set(map(_unit, re.findall("[a-z]+", words.lower())))
     return Constant(amount) if units <= {unit, None} else None
+
+
+def _of_own_kind(scope: Scope, amount: float, name: str) -> Constant | None:
+    """Read "at most 9 nights" in the entry of the number `nights`."""
+    return (
+        Constant(amount) if scope.entry == (name,) and scope.shape(name) is Shape.NUMBER else None
+    )
 
 
 def _percentage(scope: Scope, amount: float) -> Constant | None:
@@ -110,6 +118,7 @@ FORM: Tables = {
         r"{number} [\( ~numeral ~unit \)]": Constant,
         "{scope} {number} (%|percent)": _percentage,
         "{scope} {number} {unit}": _in_unit,
+        "{scope} {number} {name}": _of_own_kind,
     },
     "term": {
         "{quantity}": same,

@@ -1,0 +1,63 @@
+"""Read the choices of an entry that explains them one by one, in sentences of any wording.
+
+"If 'raise', fail. If 'ignore', go on." never says that there is no third option. So the list counts
+only for a parameter that takes nothing but text, in an entry with no word that leaves it open.
+"""
+
+import re
+
+from slice_engine.contract.conditions import Constant, OneOf
+from slice_engine.contract.facts import Shape
+from slice_engine.contract.sorts import Sort
+from slice_engine.readers.docstring.rules.claims import of_entry, to_checked
+from slice_engine.readers.docstring.rules.scan import Scan
+from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.syntax.text import Span
+
+_OPEN_ENDED = r"""(?ix) \.\.\. | (?:not|n't)\W+['"] | \b(?:
+      e\.?g | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w* | usual\w*
+    | common\w* | also | any\w* | other\w* | else | more | see | passed | one\s+of | or\s+(?:an?|the|one)
+    | custom | arbitrary\s+\w+ | callable | function | combin\w+ | case | characters? | letters?
+    | path | file\w* | url | pattern | regex | (?:pre|suf)fix | colou?r | device | format\s+string )\b"""
+_NAME = r"[\w.+-]{1,30}"
+
+
+def read_options(scans: list[Scan]) -> None:
+    """Give the first sentence that names an option the condition, if the entry has one."""
+    if not (scans and _may_list_options(scans[0].scope)):
+        return
+    if any(scan.conditions for scan in scans):
+        return
+    listing = {scan: found for scan in scans if (found := _options_in(scan))}
+    options = {option for found in listing.values() for option in found}
+    # A name that is only mentioned may be an option too, and letting it through does no harm.
+    tokens = (token for scan in scans for token in scan.tokens if not token.word)
+    names = dict.fromkeys(
+        token.value for token in tokens if token.value and re.fullmatch(_NAME, token.text)
+    )
+    if len(options) < 2 or not options <= names.keys():
+        return
+    first, last = next(iter(listing)), next(reversed(listing))
+    span = Span(first.sentence.span.start, last.sentence.span.end)
+    for claim in of_entry(first.scope, OneOf(tuple(names))) or ():
+        first.conditions += to_checked(claim, span, first.scope) or ()
+
+
+def _may_list_options(scope: Scope) -> bool:
+    text = scope.entry_text
+    if len(scope.entry) != 1 or text.count("'") + text.count('"') < 4 or scope.context.is_of_class:
+        return False
+    fact = scope.fact(scope.entry[0])
+    # What is passed on may take options that this docstring does not know of.
+    is_own_text = fact.shape is Shape.TEXT and fact.sorts <= {Sort.TEXT} and not fact.is_passed_on
+    label = scope.document.labels.get(fact.name, "")
+    return is_own_text and not re.search(_OPEN_ENDED, text) and not re.search("[{|]", label)
+
+
+def _options_in(scan: Scan) -> list[Constant]:
+    """Return the strings that open a sentence, or that it sets side by side."""
+    found = [
+        *scan.parser.matches("option", 0)[:1],
+        *(match[1:] for match in scan.parser.anywhere("options")),
+    ]
+    return [value for _, values in found for value in values if isinstance(value.value, str)]
