@@ -18,7 +18,7 @@ _OPEN_ENDED = r"""(?ix) \.\.\. | (?:not|n't)\W+['"] | \b(?:
       e\.?g | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w* | usual\w*
     | common\w* | also | any\w* | other\w* | else | more | see | passed | one\s+of | or\s+(?:an?|the|one)
     | custom | arbitrary\s+\w+ | callable | function | combin\w+ | case | characters? | letters?
-    | path | file\w* | url | pattern | regex | (?:pre|suf)fix | colou?r | device | format\s+string )\b"""
+    | path | file\w* | url | pattern | regex | (?:pre|suf)fix | colou?r | device | env\w* | format\s+string )\b"""
 _NAME = r"[\w.+-]{1,30}"
 
 
@@ -56,8 +56,8 @@ def _may_list_options(scope: Scope) -> bool:
 
 def _options_in(scan: Scan) -> list[Constant]:
     """Return the strings that open a sentence, or that it sets side by side."""
-    found = [
-        *scan.parser.matches("option", 0)[:1],
-        *(match[1:] for match in scan.parser.anywhere("options")),
-    ]
+    found = scan.parser.matches("option", 0)[:1]
+    # In "with the 'a' or 'b' backend", they are the options of something else.
+    pairs = scan.parser.anywhere("options")
+    found += [(end, pair) for _, end, pair in pairs if not scan.parser.matches("content", end)]
     return [value for _, values in found for value in values if isinstance(value.value, str)]

@@ -119,10 +119,12 @@ class Scope(Struct, frozen=True, eq=False):
         opening = self.entry_text.partition("shape")[0]
         if not declared.strip() and re.search(_NO_ARRAY, f"{name} {opening}"):
             return False
-        if self.context.is_label or dict(self.learned).get(Subject(name)) is Shape.ARRAY:
+        if self.context.is_label:
             return True
         if re.search(_ARRAY_TYPE, declared):
             return not re.search(_HOLDER_OF_ARRAYS, declared)
+        if dict(self.learned).get(Subject(name)) is Shape.ARRAY:
+            return self.fact(name).shape is not Shape.CALLABLE
         is_plain = self.shape(name) in (Shape.UNKNOWN, Shape.ITEMS, Shape.ARRAY, Shape.OBJECT)
         return is_plain and not re.search(_HOLDER_TYPE, f"{declared} {opening}")
 

@@ -54,7 +54,7 @@ SPELLINGS = {
     "–": "-", "—": "--", "^": "**", "×": "x", r"\times": "x", r"\cdot": "*", "∈": "in",
     r"\in": "in", "∞": "inf", r"\infty": "inf", "infinity": "inf", "=": "==", "...": "..",
     "…": "..", r"\ldots": "..", r"\dots": "..", "。": ".", "n't": "not", "can't": "cannot",
-    "an": "a", "e.g": "e.g.", "i.e": "i.e.", "nonnegative": "non negative",
+    "an": "a", "e.g": "e.g.", "eg": "e.g.", "ex": "e.g.", "i.e": "i.e.", "nonnegative": "non negative",
     "nonpositive": "non positive", "nonzero": "non zero", "nonempty": "non empty",
     "nondecreasing": "non decreasing", "nonincreasing": "non increasing",
     "lowercase": "lower case", "uppercase": "upper case", "whitespace": "white space",

@@ -83,7 +83,7 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     is_remark = predicate != Not(n.NEGATIVE) and not _REMARKS.isdisjoint(parts)
     # "UID | None" is a type, and "0 for the start, 1 for the end" gives the ends of a float.
     values = [value for value in n.values_of(predicate) if value.value is not None]
-    is_remark |= len(values) == 1 or any(
+    is_remark |= [type(value.value) for value in values] == [c.Named] or any(
         values and scope.fact(name).is_float for name in scope.entry
     )
     is_flag = any(isinstance(constant.value, bool) for constant in c.constants(predicate))
@@ -220,7 +220,7 @@ FORM: Tables = {
     },
     "assumption": {
         "[you (may|can)|we|this (function|method)|it] (assume|assumes|requires|require|expects) [that]": True,
-        "it is (assumed|required|guaranteed) that | [~caller ~must] (ensure|make sure) [that] | only defined for": True,
+        "it is (assumed|required|guaranteed) that | ~caller ~must (ensure|make sure) [that] | only defined for": True,
     },
     # A statement within a sentence that says what the function is for.
     "aside": {"{statement}": same},

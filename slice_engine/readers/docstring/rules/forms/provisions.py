@@ -46,7 +46,7 @@ FORM: Tables = {
     # A description is not the whole story.
     "extension": {
         "(can|may) also (be|pass|use|specify|give|take|accept|contain|have) | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
-        "(combination|combinations|mixture) of": True,
+        "(combination|combinations|mixture) of | (example|examples) : ~quoted": True,
     },
     "other_name": {
         "case insensitive | not case sensitive | regardless of case | ignoring case | alias | aliases": True,

@@ -85,7 +85,8 @@ FORM: Tables = {
     "side_token": lambda token: token if token.is_code or re.fullmatch(r"[b-z]|[A-Z]|\w+_\w+|n[a-z]+s", token.text) else None,
     "side": {"{numeral}": _size, "{scope} {side_token}": _label},
     "grid": {
-        "{side} (x|by|- by -) {side}": lambda *sizes: sizes,
+        # "A 1 by 2 array" is often a flat one.
+        "{side} (x|by|- by -) {side}": lambda *sizes: sizes if sizes[0] != n.ONE else None,
         "{side} x {grid}": series,
     },
     "one_shape": {r"\( {dimension_list} \) | \[ {dimension_list} \] | {grid}": _shape},
