@@ -15,7 +15,7 @@ from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.syntax.text import Span
 
 _OPEN_ENDED = r"""(?ix) \.\.\. | (?:not|n't)\W+['"] | \b(?:
-      e\.?g | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w* | usual\w*
+      e\.?g | ex | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w* | usual\w*
     | common\w* | also | any\w* | other\w* | else | more | see | passed | one\s+of | or\s+(?:an?|the|one)
     | custom | arbitrary\s+\w+ | callable | function | combin\w+ | case | characters? | letters?
     | path | file\w* | url | pattern | regex | (?:pre|suf)fix | colou?r | device | env\w* | format\s+string )\b"""
