@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-_PARTS = ("editing", "indexing", "checking", "examples", "generation")
+_PARTS = ("editing", "calls", "indexing", "checking", "examples", "generation")
 
 print("| Work | slice | Peer | Its figure | Ratio |\n|---|---|---|---|---|")
 for part in sys.argv[1:] or _PARTS:

@@ -51,6 +51,10 @@ class Client:
         self._read_until(lambda: bool(self._published))
         return self.latest
 
+    def wait_for(self, is_wanted: Callable[[Json], bool]) -> None:
+        """Wait for a certain diagnostic, which may come after the first ones."""
+        self._read_until(lambda: any(map(is_wanted, self.latest)))
+
     def edit(self, start: int, end: int, text: str) -> None:
         between = {"start": self._position(start), "end": self._position(end)}
         self.text = self.text[:start] + text + self.text[end:]

@@ -30,11 +30,11 @@ _ALIASES = (
         r"(?m)^\s*(?P<new>\w+) *(?::[^=\n]+)?= *(?:[\w.]*partial\(\s*)?(?P<old>[\w.]++)(?!\()"
     ),
 )
-_ASSIGNMENT = r" *[-+*/|&%^@<>]*=(?!=)"
+_ASSIGNMENT = r" *[-+*/|&%^@<>]*=(?!=)|[,)\]].*(?: = | in )| +in "
 _MUTATION = re.compile(
-    rf"\.(?:{'|'.join(MUTATORS)})\(|\[.*\](?:{_ASSIGNMENT}|[,)].* = )| *[-+*/|&%^@]+="
+    rf"\s*\.(?:{'|'.join(MUTATORS)})\(|\[(?:\s*\n|.*\](?:{_ASSIGNMENT}))| *(?:[-+*/|&%^@]+|<<|>>)="
 )
-_STORE = re.compile(rf"{_ASSIGNMENT}| +in |[,)][^\n=(]* = |:.* = ")
+_STORE = re.compile(rf"{_ASSIGNMENT}|:")
 """What may follow an attribute that is assigned."""
 _DELETION = re.compile("del .*")
 _PATCHERS = frozenset({"setattr", "patch", "object", "setitem", "multiple"})

@@ -1,0 +1,73 @@
+"""What a value that breaks a documented condition meets, when it is run through the source."""
+
+import pytest
+
+from slice_engine.base.settings import Code
+from slice_engine.checks.finding import Severity
+from tests.decision.support import findings, outcome, source_with
+
+ABOVE = """
+    import contextlib, math
+
+    def prepare(value):
+        if value <= 0:
+            raise ValueError(value)
+
+    async def later(value):
+        prepare(value)
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("prepare(n)", "enforced"),
+        ("if math.copysign(1, n) < 0 or not n:\n    raise ValueError", "unknown"),
+        ("if len(range(math.ceil(n))) == 0:\n    raise ValueError", "enforced"),
+        ("try:\n    prepare(n)\nexcept KeyError:\n    pass", "enforced"),
+    ],
+)
+def test_a_check_counts_for_what_it_stops(body, expected):
+    assert outcome(source_with(body, above=ABOVE)) == expected
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "later(n)",
+        "try:\n    prepare(n)\nexcept ValueError:\n    pass",
+        "with contextlib.suppress(ValueError):\n    prepare(n)",
+        "try:\n    prepare(n)\nfinally:\n    return 1",
+        "check = lambda: prepare(n)",
+    ],
+)
+def test_an_error_that_never_gets_to_the_caller_enforces_nothing(body):
+    assert outcome(source_with(body, above=ABOVE)) != "enforced"
+
+
+def severities(source):
+    return [finding.severity for finding in findings(source, Code.UNENFORCED)]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return 2 * n", [Severity.INFORMATION]),
+        ("SIZES.append(n)", [Severity.HINT]),
+        ("return unread.make(n)", []),
+    ],
+)
+def test_only_a_value_that_is_seen_to_get_through_is_above_a_hint(body, expected):
+    assert severities(source_with(body, above="import unread\nSIZES = []")) == expected
+
+
+@pytest.mark.parametrize(("given", "expected"), [("n", Severity.INFORMATION), ("4", Severity.HINT)])
+def test_a_private_function_needs_a_way_in_from_outside(given, expected):
+    source = f'''
+        def _half(n):
+            """n must be positive."""
+            return n / 2
+        def f(n):
+            return _half({given})
+    '''
+    assert severities(source) == [expected]
