@@ -31,8 +31,14 @@ _IDIOMS: dict[Predicate, tuple[str, str]] = {
     qualities.ALPHANUMERIC: ("be", "alphanumeric"),
     qualities.WHITE_SPACE: ("be", "all white space"),
 }
+_RANGES = {
+    (True, True): "strictly between {} and {}",
+    (True, False): "in the range ({}, {}]",
+    (False, True): "in the range [{}, {})",
+}
 _UNITS: dict[object, str] = {Step.NDIM: "dimension", c.Axis(0): "row"}
 _LIMITS = {"<": "fewer than ", "<=": "at most ", "==": "", ">=": "at least ", ">": "more than "}
+_EVERY = (Step.EACH, Step.KEYS, Step.VALUES, Step.ROWS, Step.COLUMNS)
 _TYPES = (c.IsType, c.InstanceOf)
 _UNSAID = (c.IsNone, c.IsDefault)
 """A docstring does not say that a rule spares the value that stands for an absent argument."""
@@ -60,13 +66,13 @@ def as_demand(condition: Condition) -> str | None:
     if not (clauses := _clauses(condition, is_refusal=False)):
         return None
     *premises, rule = clauses
+    if rule.subject.startswith("any "):
+        return None  # "Any item must be" would be read as "each item must be".
     if (rule.rest, rule.holds) == ("given", True) and not premises:
         rule = rule._replace(rest="None", holds=False)
-    cases = (
-        premise._replace(subject="it") if premise.subject == rule.subject else premise
-        for premise in premises
-    )
-    when = " and ".join(case.said() for case in cases)
+    if [premise.subject for premise in premises] == [rule.subject]:
+        premises = [premises[0]._replace(subject="it")]
+    when = " and ".join(premise.said() for premise in premises)
     words = rule.said(is_demand=True) + f" when {when}" * bool(when)
     return words if len(words) <= LONGEST_SENTENCE else None
 
@@ -139,9 +145,7 @@ def _denied(predicate: Predicate) -> Predicate:
             return c.Compare(c.OPPOSITE[operator], operand)
         case c.About(name, inner):
             return c.About(name, _denied(inner))
-        case c.Of(Step.EACH, inner):
-            return c.Of(Step.SOME, _denied(inner))
-        case c.Of(step, inner) if not isinstance(step, Step) or step in (Step.LENGTH, Step.NDIM):
+        case c.Of(step, inner) if step not in _EVERY:
             return c.Of(step, _denied(inner))
     return c.Not(predicate)
 
@@ -152,29 +156,23 @@ def _clause(predicate: Predicate, subject: str) -> _Clause | None:
             return _Clause(subject, *_IDIOMS[predicate])
         case c.About(name, inner):
             return _clause(inner, name)
-        case c.Holds() | qualities.TRUTHY | c.IsDefault():
+        case c.Holds() | qualities.TRUTHY | c.IsDefault() | c.Of(Step.SOME):
             return None
-        case c.Not(c.Of(Step.EACH | Step.KEYS | Step.VALUES as step, inner)):
+        case c.Not(c.Of(step, inner)) if step in _EVERY:
             clause = _clause(c.Of(step, _denied(inner)), subject)
             return clause and clause._replace(subject=clause.subject.replace("each", "any", 1))
-        case c.Not(c.AnyOf([one, other])) if _alternatives((one, other), subject):
-            rests = (clause.rest for part in (one, other) if (clause := _clause(part, subject)))
-            words = "neither {} nor {}".format(*rests)
-            if " or " not in words:
-                return _Clause(subject, "be", words)
+        case c.Not(c.AnyOf([_, _]) as options) if either := _clause(options, subject):
+            others, _, last = either.rest.rpartition(" or ")
+            # After a plain "not", the last of `1, 5 or a string` may be taken for a new case.
+            if either.verb == "be" and others and ("," not in others or " " in last):
+                return either._replace(rest=f"neither {others} nor {last}")
         case c.Compare("!=", operand):
             return _clause(c.Not(c.Compare("==", operand)), subject)
         case c.Of(step, inner):
             return _of_part(step, inner, subject)
-        case c.Between(low, high, True, True):
-            return _Clause(
-                subject, "be", f"strictly between {operand_code(low)} and {operand_code(high)}"
-            )
         case c.Between(low, high, is_open, _) if is_open or predicate.excludes_high:
-            ends = f"{operand_code(low)}, {operand_code(high)}"
-            return _Clause(
-                subject, "be", "in the range " + (f"({ends}]" if is_open else f"[{ends})")
-            )
+            form = _RANGES[is_open, predicate.excludes_high]
+            return _Clause(subject, "be", form.format(operand_code(low), operand_code(high)))
         case c.AllOf([c.IsType([kind]), sign]) if kind in NUMBER_KINDS and sign in SIGNS:
             return _Clause(subject, "be", f"a {verb_and_rest(sign)[1]} {kind.name.lower()}")
         case c.AllOf():
@@ -199,10 +197,8 @@ def _of_part(
             return clause and clause._replace(holds=not clause.holds)
         case c.Compare("!=", operand) if is_length or unit:
             return _of_part(step, c.Not(c.Compare("==", operand)), subject)
-        case c.Compare("==" | "<=", c.Constant(0)) | c.Compare("<", c.Constant(1)) if is_length:
-            return _Clause(subject, "be", "empty")
-        case c.Compare(">", c.Constant(0)) | c.Compare(">=", c.Constant(1)) if is_length:
-            return _Clause(subject, "be", "empty", holds=False)
+        case c.Compare("==" | ">" as sign, c.Constant(0)) if is_length:
+            return _Clause(subject, "be", "empty", holds=sign == "==")
         case c.Compare("==", c.LengthOf(other)) if is_length:
             return _Clause(subject, "have", f"the same length as {other}")
         case c.Compare("==", c.SizeOf(other, 0)) if step == c.Axis(0):
@@ -220,10 +216,10 @@ def _of_part(
     if isinstance(step, c.Arithmetic):
         return _clause(inner, operand_code(step))
     if " of " in subject:
-        return None  # As "the length of each item of x", it would be read twice.
+        return None  # "The length of each item of x" is no longer plain.
     if isinstance(step, c.Axis):
         return _clause(inner, operand_code(c.SizeOf(subject, step.index)))
-    return _clause(inner, f"{part_name(step, inner).replace('some', 'any')} {subject}")
+    return _clause(inner, f"{part_name(step, inner)} {subject}")
 
 
 def _alternatives(parts: tuple[Predicate, ...], subject: str) -> _Clause | None:
@@ -234,13 +230,16 @@ def _alternatives(parts: tuple[Predicate, ...], subject: str) -> _Clause | None:
     has_type = any(isinstance(part, _TYPES) for part in parts)
     if (has_type and not all(map(_is_noun, parts))) or " and " in clauses[0].rest:
         return None
-    # One list reads better than `"a" or "b" or None`.
+    # One list reads better than `"a" or "b" or None`. Values come before types.
     options = (
         option
         for part, clause in zip(parts, clauses, strict=True)
         for option in (_options(part) or [clause.rest])
     )
-    return clauses[0]._replace(rest=listed(sorted(dict.fromkeys(options), key="None".__eq__), "or"))
+    ordered = sorted(
+        dict.fromkeys(options), key=lambda word: (word == "None", word.startswith(("a ", "an ")))
+    )
+    return clauses[0]._replace(rest=listed(ordered, "or"))
 
 
 def _options(predicate: Predicate) -> list[str]:

@@ -52,6 +52,24 @@ def implies(a: Condition, b: Condition, integers: Collection[str] = ()) -> bool 
     return None if is_possible is None else not is_possible
 
 
+def follows_from(
+    others: Sequence[Condition],
+    condition: Condition,
+    optional: Collection[str],
+    integers: Collection[str] = (),
+) -> bool | None:
+    """Whether some conditions together imply another, while the `optional` arguments are given.
+
+    A docstring never says that a rule spares the None that stands for an absent argument.
+    """
+    related = [meaning(other) for other in others if {*other.parameters} & {*condition.parameters}]
+    if not related or meaning(condition) in related:
+        return bool(related)
+    given = [c.About(name, c.GIVEN) for name in optional if not condition.is_about_presence]
+    answer = satisfy(c.AllOf((*given, *related, c.Not(meaning(condition)))), integers).is_possible
+    return None if answer is None else not answer
+
+
 def difference(a: Condition, b: Condition, integers: Collection[str] = ()) -> Example | None:
     """Return a value that `a` lets through and `b` refuses, if one is known."""
     return satisfy(c.AllOf((meaning(a), c.Not(meaning(b)))), integers).example

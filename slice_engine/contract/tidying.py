@@ -7,7 +7,12 @@ from msgspec.structs import replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.english import NUMBER_KINDS, SIGNS
-from slice_engine.contract.implication import meaning, satisfy, without_needless_options
+from slice_engine.contract.implication import (
+    follows_from,
+    meaning,
+    satisfy,
+    without_needless_options,
+)
 from slice_engine.contract.logic import with_ranges
 
 _MOST_PARTS = 30
@@ -50,10 +55,8 @@ def is_covered(condition: Condition, conditions: Sequence[Condition]) -> bool:
     """Whether it is for a special case, in which the rules for all cases demand as much."""
     if not _has_cases(condition) or is_tangled(condition):
         return False
-    related = (other for other in conditions if {*other.parameters} & {*condition.parameters})
-    general = [meaning(other) for other in related if not _has_cases(other)]
-    breach = c.AllOf((*general, c.Not(meaning(condition))))
-    return bool(general) and satisfy(breach, is_strict=False).is_possible is False
+    general = [other for other in conditions if not _has_cases(other)]
+    return bool(follows_from(general, condition, optional=()))
 
 
 def is_tangled(condition: Condition) -> bool:

@@ -8,7 +8,7 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Step
 from slice_engine.contract.english import LONGEST_SENTENCE, as_demand
-from slice_engine.contract.implication import meaning, satisfy
+from slice_engine.contract.implication import follows_from, meaning
 from slice_engine.decision.checked import Checked, conditions_checked_by, for_readers
 from slice_engine.decision.evidence import integers_of
 from slice_engine.readers.docstring.specification import read_specification
@@ -52,10 +52,9 @@ def authors_words(checked: Checked, routine: Routine) -> str | None:
     spares = any(isinstance(part, c.IsType) for part in c.walk(condition.when or c.ANYTHING))
     said = [own for own in reading.conditions if spares or not own.is_type_check]
     tested = [for_readers(own, contract) for own in conditions_checked_by(check)]
+    claims = [(reading.conditions, condition), *((tested, own) for own in said)]
     integers = integers_of(contract)
-    is_exact = _follows(condition, reading.conditions, integers) and all(
-        _follows(own, tested, integers) for own in said
-    )
+    is_exact = all(follows_from(basis, own, own.parameters, integers) for basis, own in claims)
     return rule if is_exact and not reading.unread else None
 
 
@@ -73,13 +72,6 @@ def _rule_in(message: str, parameters: Sequence[str]) -> str | None:
     is_whole = "{" not in rule and len(rule) <= LONGEST_SENTENCE
     is_demand = re.match(rf"(?:{names})(?:(?:,| and| or) (?:{names}))* {_MODAL}", rule)
     return rule if is_whole and is_demand else None
-
-
-def _follows(condition: Condition, others: Sequence[Condition], integers: set[str]) -> bool:
-    spared = () if condition.is_about_presence else condition.parameters
-    given = (c.About(name, c.GIVEN) for name in spared)
-    breach = c.AllOf((*given, *map(meaning, others), c.Not(meaning(condition))))
-    return satisfy(breach, integers).is_possible is False
 
 
 def _extra_arguments(condition: Condition, signature: Signature) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.implication import meaning, satisfy
+from slice_engine.contract.implication import follows_from, meaning, satisfy
 from slice_engine.contract.tidying import is_tangled
 from slice_engine.decision.checked import Checked, readable_checks
 from slice_engine.decision.dead_guards import dead_guards
@@ -44,21 +44,17 @@ def undocumented(workspace: Workspace, routine: Routine) -> Iterator[Checked]:
             continue
         if not is_tangled(condition) and satisfy(c.Not(meaning(condition))).is_possible is False:
             continue  # The way to it rules out all that it refuses.
-        if is_met_by_callers(workspace, routine, checked) and not _is_faulty(
-            workspace, check, routine
-        ):
+        is_met = is_met_by_callers(workspace, routine, checked)
+        if is_met and not _is_faulty(workspace, check, routine):
             yield checked
 
 
 def follows(condition: Condition, said: Sequence[Condition], contract: Contract) -> bool:
     """Whether some other conditions are not known to let through a value that it refuses."""
-    names = set(condition.parameters)
-    premises = [meaning(other) for other in said if not names.isdisjoint(other.parameters)]
-    if not premises or is_tangled(condition):
+    if is_tangled(condition):
         return False
-    given = c.ANYTHING if condition.is_about_presence else c.About(condition.parameter, c.GIVEN)
-    question = c.AllOf((given, c.Not(meaning(condition)), *premises))
-    return not satisfy(question, integers_of(contract, condition)).is_possible
+    integers = integers_of(contract, condition)
+    return follows_from(said, condition, [condition.parameter], integers) is not False
 
 
 def _is_faulty(workspace: Workspace, check: Check, routine: Routine) -> bool:

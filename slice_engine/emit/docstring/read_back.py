@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.implication import meaning, satisfy
+from slice_engine.contract.implication import follows_from
 from slice_engine.emit.docstring.page import same_exception
 from slice_engine.readers.docstring.specification import Specification
 
@@ -31,14 +30,5 @@ def names_exception(spec: Specification, condition: Condition) -> bool:
 
 
 def follows(condition: Condition, others: Sequence[Condition], spec: Specification) -> bool:
-    related = [it for it in others if set(it.parameters) & set(condition.parameters)]
-    if meaning(condition) in map(meaning, related):
-        return True
-    # A docstring never says that a rule spares the None that stands for an absent argument.
-    given = [
-        c.About(name, c.Not(c.IsNone()))
-        for name in condition.parameters
-        if spec.facts[name].is_optional and not condition.is_about_presence
-    ]
-    counterexample = c.AllOf((*given, *map(meaning, related), c.Not(meaning(condition))))
-    return bool(related) and satisfy(counterexample).is_possible is False
+    optional = [name for name in condition.parameters if spec.facts[name].is_optional]
+    return bool(follows_from(others, condition, optional))

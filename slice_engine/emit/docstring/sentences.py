@@ -50,10 +50,10 @@ def gathered(cases: Iterable[str]) -> list[str]:
     """Say "a or b is negative" for "a is negative" and "b is negative"."""
     subjects: dict[str, list[str]] = {}
     for case in cases:
-        found = _CASE.fullmatch(case)
-        subjects.setdefault(found["rest"] if found else case, []).extend(
-            [found["name"]] if found else []
-        )
+        if found := _CASE.fullmatch(case):
+            subjects.setdefault(found["rest"], []).append(found["name"])
+        else:
+            subjects[case] = []
     return [f"{listed(names, 'or')} {rest}" if names else rest for rest, names in subjects.items()]
 
 
@@ -70,7 +70,7 @@ def _message(condition: Condition, quotes: str) -> str:
 def _marked(part: Any, quotes: str) -> Any:
     """Put the quotes around each parameter's name, which may also be a word such as "length"."""
     if isinstance(part, tuple):
-        return tuple(_marked(it, quotes) for it in part) if type(part) is tuple else part
+        return tuple(_marked(item, quotes) for item in part) if type(part) is tuple else part
     if not quotes or not isinstance(part, Struct) or isinstance(part, c.Constant | c.Has):
         return part
     changes = {name: _marked(value, quotes) for name, value in structs.asdict(part).items()}
