@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
-from slice_engine.checks.finding import Finding, Related, Severity
+from slice_engine.checks.finding import Finding, Related, Severity, finding_of
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
+from slice_engine.decision.defaults import wrong_defaults
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -16,6 +17,7 @@ def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Findi
     for it in {it.span: it for it in reversed([*contract.conflicts()])}.values():
         severity = Severity.WARNING if it.is_sure else Severity.HINT
         yield Finding(routine.at(it.span), Code.CONFLICT, severity, it.message, routine)
+    yield from _defaults(workspace, routine)
     for decision in (
         decide(workspace, routine) if contract.conditions and contract.declarations else ()
     ):
@@ -26,3 +28,8 @@ def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Findi
             yield Finding(
                 decision.stated, Code.CONFLICT, Severity.WARNING, message, routine, related
             )
+
+
+def _defaults(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    for fault in wrong_defaults(workspace, routine):
+        yield finding_of(fault, Code.CONFLICT, routine)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
-from slice_engine.checks.finding import Finding, Severity
+from slice_engine.checks.finding import Finding, finding_of
 from slice_engine.decision.dead_guards import dead_guards
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 
 def dead_guard_findings(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
-    for it in dead_guards(workspace, routine):
-        yield Finding(routine.at(it.span), Code.DEAD_GUARD, Severity.WARNING, it.message, routine)
+    return (
+        finding_of(fault, Code.DEAD_GUARD, routine) for fault in dead_guards(workspace, routine)
+    )

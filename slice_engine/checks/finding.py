@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from slice_engine.base.settings import Code
+from slice_engine.decision.written_checks import Fault
 from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.text import Lines, Span
 from slice_engine.workspace.file import Location, Routine
@@ -39,12 +40,20 @@ class Finding(NamedTuple):
     """For a call, the qualified name of the definition around it."""
     more: tuple[Related, ...] = ()
     """For a call, the other places between it and the `raise`."""
+    correction: str | None = None
+    """The text to put in its place, where the fix is clear."""
 
     @property
     def headers(self) -> list[Span]:
         """Where a comment on the definition silences it. A call has only its own lines."""
         is_call = self.code is Code.VIOLATING_CALL
         return self.routine.function.header_spans if self.routine and not is_call else []
+
+
+def finding_of(fault: Fault, code: Code, routine: Routine) -> Finding:
+    severity = Severity.WARNING if fault.is_sure else Severity.HINT
+    place = routine.at(fault.span)
+    return Finding(place, code, severity, fault.message, routine, correction=fault.correction)
 
 
 def commentable_line(lines: Lines, origin: int, offset: int) -> Span:

@@ -1,16 +1,28 @@
-"""`guard-mismatch`: a check that draws another line than the docstring, or raises another exception."""
+"""`guard-mismatch`: a check that draws another line than the docstring, or than its own message."""
 
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
-from slice_engine.checks.finding import Finding, Related, Severity
+from slice_engine.checks.finding import Finding, Related, Severity, finding_of
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
+from slice_engine.decision.own_messages import message_mismatches, misnamed_parameters
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 
 def guard_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    findings = list(_against_the_docstring(workspace, routine))
+    yield from findings
+    reported = {finding.location for finding in findings}
+    yield from (
+        finding
+        for finding in _against_messages(workspace, routine)
+        if finding.location not in reported
+    )
+
+
+def _against_the_docstring(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
     reported = set()
     for decision in decide(workspace, routine):
         mismatch = decision.mismatch
@@ -22,3 +34,12 @@ def guard_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Finding
             related = Related(decision.stated, rule)
             message = f"{rule}: {mismatch.words}"
             yield Finding(place, Code.MISMATCH, Severity.WARNING, message, routine, related)
+
+
+def _against_messages(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
+    for found in message_mismatches(workspace, routine):
+        place, related = found.comparison.checks[0].place, Related(found.message, "the message")
+        severity = Severity.WARNING if found.is_sure else Severity.HINT
+        yield Finding(place, Code.MISMATCH, severity, found.words, routine, related)
+    for fault in misnamed_parameters(workspace, routine):
+        yield finding_of(fault, Code.MISMATCH, routine)

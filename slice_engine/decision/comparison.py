@@ -13,7 +13,8 @@ from slice_engine.contract.implication import Answer, Example, meaning, satisfy
 from slice_engine.contract.logic import opposite
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.spelling import literal_code
-from slice_engine.decision.trace import Check
+from slice_engine.decision.trace import Check, Error
+from slice_engine.workspace.file import Location
 
 _JUST_INSIDE = 0.001
 """Closer to an open end than this, a check such as `x < 1e-8` only keeps clear of rounding."""
@@ -157,6 +158,16 @@ class Comparison(Struct, frozen=True, dict=True):
                 return True
         return False
 
+    def is_settled_by(self, found: Difference, test: Predicate) -> bool:
+        """Whether another test tells the values in dispute from those that both sides accept."""
+        kept, refused = meaning(self.condition), found.check.refused
+        disputed = (kept, refused) if found.is_stricter else (c.Not(kept), c.Not(refused))
+        return any(
+            self._ask(way, *disputed).is_possible
+            and self._ask(way, kept, c.Not(refused)).is_possible is False
+            for way in (test, c.Not(test))
+        )
+
     def is_covered_by(self, test: Predicate) -> bool:
         """Whether a test is true of every value that breaks it."""
         return self._ask(c.Not(meaning(self.condition)), c.Not(test)).is_possible is False
@@ -216,6 +227,14 @@ class Comparison(Struct, frozen=True, dict=True):
                 yield bound.about(c.Compare("==", c.Constant(inside)))
                 yield bound.about(c.Compare(sign, c.Constant(inside)))
         yield bound.about(bound.test)
+
+
+def plain_check(refused: Predicate, place: Location, is_case_blind: bool) -> Check:
+    """Make a check of a test that was read in full, outside the trace."""
+    concerns, nothing = frozenset(c.mentioned(refused)), frozenset[str]()
+    return Check(
+        refused, concerns, nothing, nothing, place, place, Error(), is_case_blind=is_case_blind
+    )
 
 
 def is_decidable(predicate: Predicate, parameters: Collection[str] | None) -> bool:

@@ -1,10 +1,9 @@
 """Find tests that cannot do what they are there for. No docstring is needed."""
 
 import ast
-import builtins
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 
 from slice_engine.base.secrecy import shown
 from slice_engine.contract import conditions as c
@@ -12,17 +11,17 @@ from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Kind, Predicate, Step
 from slice_engine.contract.implication import satisfy
 from slice_engine.contract.logic import opposite
-from slice_engine.decision.lifting import Lifter, negated, parts_of
-from slice_engine.decision.tracer import METHODS, SymbolicMachine
+from slice_engine.decision.lifting import negated, parts_of
+from slice_engine.decision.repeated_checks import repeated_checks
+from slice_engine.decision.slips import Slip, negated_chain, slip_in
 from slice_engine.decision.unraised import unraised
-from slice_engine.interpreter.branches import evaluate_test
-from slice_engine.interpreter.machine import Exhausted, Frame
-from slice_engine.interpreter.values import Raised, Unknown, Value, symbols_in
-from slice_engine.readers.contract import Flaw
-from slice_engine.syntax.blocks import statements_within
+from slice_engine.decision.written_checks import Fault, WrittenCheck, reader_of, written_checks
+from slice_engine.interpreter.values import Unknown, Value, symbols_in
 from slice_engine.syntax.constructor import Constructor
-from slice_engine.syntax.nodes import last_name, local_names, names_in, walk
-from slice_engine.workspace.file import Part, Routine
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import STRING, children, last_name, names_in, walk
+from slice_engine.syntax.text import LINE_BREAK, Edit, Span, apply_edits
+from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 _MAY_CHECK = re.compile("raise|assert|Error|Exception")
@@ -35,85 +34,89 @@ _SEQUENCES = (c.IsType((Kind.LIST,)), c.IsType((Kind.TUPLE,)), c.InstanceOf(("li
 _TEXT = c.IsType((Kind.STRING,))
 
 
-def dead_guards(workspace: Workspace, routine: Routine) -> list[Flaw]:
-    function, span = routine.function, routine.part.code.span
+def dead_guards(workspace: Workspace, routine: Routine) -> list[Fault]:
+    function = routine.function
 
-    def find() -> Iterator[Flaw]:
+    def find() -> Iterator[Fault]:
         workspace.memo.note(routine.part, routine.file)
-        statements = statements_within(function.node.body)
-        for test, is_refusing in _tests(statements):
-            if _is_worth_a_look(test) and (
-                fault := _fault_of(test, is_refusing, workspace, routine)
-            ):
-                yield Flaw(span(test), fault)
-        yield from (Flaw(span(node), fault) for node, fault in unraised(function, statements))
+        # A test compares a value with itself, or asserts something again, on purpose.
+        repeats = {} if is_test else dict(repeated_checks(workspace, routine))
+        for check in written_checks(function.node):
+            slip = (
+                _constant_test(check, workspace, routine) if _is_worth_a_look(check.test) else None
+            )
+            slip = slip or (None if is_test else slip_in(check, function))
+            if not slip and check in repeats:
+                slip = _repetition(check, repeats[check], function)
+            if slip:
+                yield _corrected(check, slip, function)
+        yield from unraised(function)
 
-    is_test = function.name.startswith("test_") and not function.docstring
-    if is_test or isinstance(function, Constructor) or not _MAY_CHECK.search(function.text):
+    is_test = function.name.startswith("test_")
+    if is_test and not function.docstring:
+        return []
+    if isinstance(function, Constructor) or not _MAY_CHECK.search(function.text):
         return []
     return workspace.memo.get(("dead guards", routine), lambda: list(find()))
 
 
-def read_test(
-    workspace: Workspace, part: Part, test: ast.expr, names: Collection[str]
-) -> tuple[Value, Lifter]:
-    """Evaluate a test by itself, where each of some names, and each part of one, is any value."""
-    machine = _TestMachine(workspace)
-    frame = machine.heap.made(Frame(part))
-    frame.entries = {name: machine.symbol(name) for name in names}
-    try:
-        return evaluate_test(machine, test, frame), Lifter(machine.spellings)
-    except (Raised, Exhausted, RecursionError):
-        return Unknown(), Lifter({})
+def _corrected(check: WrittenCheck, slip: Slip, function: Function) -> Fault:
+    span, text = function.block.code.span(check.test), function.block.code.text
+    drops_comment = any("#" in re.sub(STRING, "", edit.span.of(text)) for edit in slip.edits)
+    if not slip.edits or drops_comment:
+        return Fault(span, slip.message)
+    edits = (Edit(edit.span.shifted(-span.start), edit.text) for edit in slip.edits)
+    return Fault(span, slip.message, apply_edits(span.of(text), edits))
 
 
-def _tests(statements: list[ast.AST]) -> Iterator[tuple[ast.expr, bool]]:
-    """Yield the test of each check, with the answer on which it refuses."""
-    for node in statements:
-        if type(node) is ast.Assert:
-            yield node.test, False
-        elif type(node) is ast.If:
-            if isinstance(node.body[-1], ast.Raise):
-                yield node.test, True
-            elif node.orelse and isinstance(node.orelse[0], ast.Raise):
-                yield node.test, False
+def _repetition(check: WrittenCheck, earlier: WrittenCheck, function: Function) -> Slip:
+    if ast.dump(check.test) != ast.dump(earlier.test):
+        return Slip("this check can never fail, as an earlier one refuses the same values")
+    message = "this check repeats an earlier one; it may be a copy that was not edited"
+    # If its message was edited, that says which parameter was meant.
+    parameters = set(function.signature.names)
+    tested = names_in(check.test) & parameters
+    meant = {*re.findall(r"\w+", check.text)} - {*re.findall(r"\w+", earlier.text)}
+    meant = meant & parameters - tested
+    if len(tested) != 1 or len(meant) != 1:
+        return Slip(message)
+    names = (node for node in walk(check.test) if isinstance(node, ast.Name) and node.id in tested)
+    return Slip(message, [Edit(function.block.code.span(name), *meant) for name in names])
 
 
-def _fault_of(
-    test: ast.expr, is_refusing: bool, workspace: Workspace, routine: Routine
-) -> str | None:
+def _constant_test(check: WrittenCheck, workspace: Workspace, routine: Routine) -> Slip | None:
+    test, is_refusing, function = check.test, check.refuses_if, routine.function
     if what := _ALWAYS_TRUE.get(type(test)):
-        fault = f"this check can never fail, as {what} like this is always true"
-        return None if is_refusing else fault
+        message = f"this check can never fail, as {what} like this is always true"
+        return None if is_refusing else Slip(message, _unwrapped(check, function))
     if _is_switched_off(test):
         return None
-    # A constant of the project counts as any value, since a test on a switch is dead on purpose.
-    function, file = routine.function, routine.file
-    names = [
-        name
-        for name in names_in(test)
-        if name in local_names(function.node)
-        or not (hasattr(builtins, name) or workspace.is_foreign(file, file.origins.get(name, "")))
-    ]
-    value, lifter = read_test(workspace, routine.part, test, names)
+    reader = reader_of(workspace, routine, test)
+    value = reader.read(test)
     if _compares_with_nan(value) and is_refusing:
-        return "this check can never fail, as nothing is equal to NaN; use `isnan`"
+        return Slip("this check can never fail, as nothing is equal to NaN; use `isnan`")
     if not symbols_in(value):
         return None
     if sum(part.operator in ("any", "all") for part in parts_of(value)) > 1:
         return None  # Each may be true of another element.
-    refused = lifter.lift(value if is_refusing else negated(value))
-    annotations = {own.name: own.annotation or "" for own in function.signature.parameters}
+    refused = reader.lifter.lift(value if is_refusing else negated(value))
+    types = {name: text for name, text in routine.contract.types.items() if name in names_in(test)}
     if satisfy(refused, is_strict=False).is_possible is False:
-        return f"this check can never fail: {_why(test, is_refusing)}"
+        if check.refuses_nan and _has_one_limit(test):
+            return None  # `not x < 0 and not x >= 0` is a test for NaN.
+        slip = _explained("can never fail", test, is_refusing, function)
+        return slip._replace(edits=()) if _are_opposites(c.conjuncts(refused), test) else slip
     if satisfy(opposite(refused), is_strict=False).is_possible is False:
-        return f"this check refuses every value: {_why(test, not is_refusing)}"
-    if name := _spared_by_its_type(refused, annotations):
+        return _explained("refuses every value", test, not is_refusing, function)
+    if name := _spared_by_its_type(refused, types):
         joints = "`or` may be meant for `and`" if is_refusing else "`and` may be meant for `or`"
-        return f"this check lets through every {name} of the right type; {joints}"
-    integers = [it for it in c.mentioned(refused) if annotations.get(it) == "int"]
+        message = f"this check lets through every {name} of the right type; {joints}"
+        return Slip(message, _other_joint(test, function))
+    integers = [name for name in c.mentioned(refused) if types.get(name) == "int"]
     if integers and _is_a_gap(refused) and satisfy(refused, integers).is_possible is False:
-        return f"this check can never fail for an integer: {_why(test, is_refusing)}"
+        return _explained("can never fail for an integer", test, is_refusing, function)._replace(
+            edits=()
+        )
     return None
 
 
@@ -140,22 +143,6 @@ def _is_worth_a_look(test: ast.expr) -> bool:
     return isinstance(test, ast.Compare | ast.GeneratorExp)
 
 
-class _TestMachine(SymbolicMachine):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self._symbols: dict[str, Unknown] = {}
-
-    def symbol(self, name: str) -> Unknown:
-        return self._symbols.setdefault(name, Unknown("symbol", (name,)))
-
-    def unknown(self, operator: str = "", *operands: Value, type: type | None = None) -> Unknown:
-        match operator, operands:
-            case "Attribute" | "Subscript", (Unknown("symbol", (owner,)), str() | int() as key):
-                if operator == "Subscript" or key not in METHODS:
-                    return self.symbol(f"{owner}[{key!r}]")
-        return super().unknown(operator, *operands, type=type)
-
-
 def _compares_with_nan(test: Value) -> bool:
     match test:
         case Unknown("Eq", (_, float(value))):
@@ -171,17 +158,77 @@ def _is_switched_off(test: ast.expr) -> bool:
     ) or any(isinstance(it, ast.Constant) for it in options[:1])
 
 
-def _why(test: ast.expr, is_never_true: bool) -> str:
+def _explained(verdict: str, test: ast.expr, is_never_true: bool, function: Function) -> Slip:
     for part in walk(test):
         if isinstance(part, ast.BoolOp) and isinstance(part.op, ast.Or):
-            for constant in (it for it in part.values if isinstance(it, ast.Constant) and it.value):
-                value = shown(constant.value, *names_in(test), is_choice=True)
-                return f"`or {value}` is always true, and compares nothing"
-    words = f"its test is {'never' if is_never_true else 'always'} true"
+            for option in part.values:
+                if isinstance(option, ast.Constant) and option.value:
+                    value = shown(option.value, *names_in(test), is_choice=True)
+                    reason = f"`or {value}` is always true, and compares nothing"
+                    return Slip(f"this check {verdict}: {reason}", _as_listing(part, function))
+    message = f"this check {verdict}: its test is {'never' if is_never_true else 'always'} true"
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == is_never_true:
         written, meant = ("and", "or") if is_never_true else ("or", "and")
-        return f"{words}; `{meant}` may be meant for `{written}`"
-    return words
+        return Slip(
+            f"{message}; `{meant}` may be meant for `{written}`", _other_joint(test, function)
+        )
+    if isinstance(test, ast.Compare) and len(test.ops) == 2 and "never" in verdict:
+        return Slip(message, negated_chain(test, function))
+    return Slip(message)
+
+
+def _unwrapped(check: WrittenCheck, function: Function) -> list[Edit]:
+    """Correct `assert (test, "message")`, and `assert (test for item in items)`."""
+    code = function.block.code
+    span = code.span(check.test)
+    match check.statement:
+        case ast.Assert(ast.Tuple([test, message]), None) if (
+            check._replace(message=message).text != "{}"
+        ):
+            parts = (code.span(part).of(code.text) for part in (test, message))
+            new = ", ".join(
+                f"({part})" if LINE_BREAK.search(part) or ":=" in part else part for part in parts
+            )
+        case ast.Assert(ast.GeneratorExp()):
+            new = f"all{span.of(code.text)}"
+        case _:
+            return []
+    return [Edit(span, " " * code.text[span.start - 1].isalpha() + new)]
+
+
+def _as_listing(options: ast.BoolOp, function: Function) -> list[Edit]:
+    """Turn `mode == "a" or "b"` into `mode in ("a", "b")`."""
+    code = function.block.code
+    match options.values:
+        case [ast.Compare(subject, [ast.Eq() | ast.NotEq() as sign], [first]), *others] if (
+            all(isinstance(choice, ast.Constant) for choice in (first, *others))
+            and code.span(subject).start == code.span(options).start
+        ):
+            choices = ", ".join(code.span(choice).of(code.text) for choice in (first, *others))
+            rest = Span(code.span(subject).end, code.span(options).end)
+            return [Edit(rest, f" {'in' if isinstance(sign, ast.Eq) else 'not in'} ({choices})")]
+    return []
+
+
+def _other_joint(test: ast.expr, function: Function) -> list[Edit]:
+    """Swap `and` and `or`, where there is only one to choose."""
+    if not isinstance(test, ast.BoolOp) or len(test.values) > 2:
+        return []
+    first, second = map(function.block.code.span, test.values)
+    between = Span(first.end, second.start)
+    old, new = ("and", "or") if isinstance(test.op, ast.And) else ("or", "and")
+    return [Edit(between, between.of(function.block.code.text).replace(old, new))]
+
+
+def _are_opposites(parts: Sequence[Predicate], test: ast.expr) -> bool:
+    """With `or` for `and`, `x in a and x not in a` would refuse every value."""
+    passing = c.Not(c.any_of(parts))
+    return isinstance(test, ast.BoolOp) and not satisfy(passing, is_strict=False).is_possible
+
+
+def _has_one_limit(test: ast.expr) -> bool:
+    comparisons = (node for node in walk(test) if isinstance(node, ast.Compare))
+    return len({ast.dump(side) for node in comparisons for side in children(node)}) == 2
 
 
 def _is_a_gap(refused: Predicate) -> bool:
@@ -189,7 +236,7 @@ def _is_a_gap(refused: Predicate) -> bool:
     return all(isinstance(it, c.AllOf | c.About | c.Compare) for it in c.walk(refused))
 
 
-def _spared_by_its_type(refused: Predicate, annotations: dict[str, str]) -> str | None:
+def _spared_by_its_type(refused: Predicate, types: dict[str, str]) -> str | None:
     """Find `not isinstance(n, int) and n < 0`, whose second half can stop no `int`."""
     tests = [it for it in map(_on_one_subject, c.conjuncts(refused)) if it]
     for name in dict.fromkeys(it.parameter for it in tests):
@@ -198,7 +245,7 @@ def _spared_by_its_type(refused: Predicate, annotations: dict[str, str]) -> str 
         others = [it for it in own if opposite(it) not in kinds]
         if len(kinds) == 1 and others:
             options = (option for it in others for option in c.disjuncts(it))
-            if all(_is_meant_for(it, kinds[0], annotations.get(name, "")) for it in options):
+            if all(_is_meant_for(it, kinds[0], types.get(name, "")) for it in options):
                 return name
     return None
 
@@ -215,8 +262,10 @@ def _is_meant_for(test: Predicate, kind: Predicate, annotation: str) -> bool:
     annotation = re.sub(r"^Optional\[(.*)\]$|^(.*) \| None$", r"\1\2", annotation)
     is_declared = bool(re.fullmatch(r"(?i:list|tuple|dict)(?:\[.*\])?", annotation))
     match test:
+        case c.Compare(">" | ">=", c.Constant(1)) if kind == c.IsType((Kind.INTEGER,)):
+            return False  # An integer is a count, and any other number is a share.
         case c.Compare("<" | "<=" | ">" | ">=", c.Constant(int() | float())):
-            return kind in _NUMBERS and not re.search(r"\||Union", annotation)
+            return kind in _NUMBERS and not re.search(r"\||Union| or ", annotation)
         case c.Of(Step.LENGTH, c.Compare()):
             return kind in _SEQUENCES or (kind == _TEXT and annotation == "str")
         case c.Not(qualities.TRUTHY):

@@ -1,22 +1,29 @@
 """Find where a check contradicts a documented condition."""
 
+import ast
 import builtins
 import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from slice_engine.base.secrecy import shown
 from slice_engine.contract import conditions as c
+from slice_engine.contract.implication import satisfy
+from slice_engine.contract.spelling import literal_code
 from slice_engine.decision.checked import compares_with_secret
-from slice_engine.decision.comparison import Difference
+from slice_engine.decision.comparison import Difference, plain_check
 from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.lifting import NOT_READ
-from slice_engine.decision.trace import Check, Doubt, Source
+from slice_engine.decision.trace import Check, Doubt, Manner, Source
 from slice_engine.interpreter.lookup import converted_fields
+from slice_engine.syntax.nodes import UNKNOWN, last_name, literal_value, statements_of, walk
 
+_RANGE = re.compile(r"(?i)\b(?:between|from|within|range)\b")
 _EXACT_ENDS = re.compile(
-    r"inclu|exclu|strict|[<>≤≥]|[\[(]\s*-?[\d.]+\s*,|at (?:least|most)|equal|non-?neg"
+    r"inclu|exclu|strict|[<>≤≥]|\[\s*-?[\d.]+\s*,|at (?:least|most)|equal|non-?neg"
 )
+_ROUND_END = re.compile(r"\(\s*-?[\d.]+\s*,[^][()]*\)")
 
 
 class Mismatch(NamedTuple):
@@ -36,14 +43,82 @@ class Mismatch(NamedTuple):
 
 def mismatch_of(evidence: Evidence) -> Mismatch | None:
     if (
-        not evidence.trace.checks
+        not (evidence.trace.checks or evidence.trace.treatments)
         or evidence.own_guard
         or evidence.names & evidence.contract.converted
         or evidence.names & converted_fields(evidence.workspace, evidence.routine)
     ):
         return None
+    return _with_checks(evidence) or _replaced_choice(evidence)
+
+
+def fallbacks(evidence: Evidence) -> dict[Check, object]:
+    """Find `if mode not in MODES: mode = "fast"`. Give each as a check, with the value it falls back on."""
+    condition, routine = evidence.condition, evidence.routine
+    found: dict[Check, object] = {}
+    statements = (
+        list(routine.function.node.body) if isinstance(condition.predicate, c.OneOf) else []
+    )
+    for statement in statements:  # It grows by each `elif`.
+        if not isinstance(statement, ast.If):
+            continue
+        statements += statement.orelse if len(statement.orelse) == 1 else ()
+        place = routine.at(routine.part.code.span(statement.test))
+        arms = (
+            own
+            for own in evidence.trace.treatments
+            if own.place == place and own.manner is Manner.BRANCH
+        )
+        for treatment, arm in zip(arms, (statement.body, statement.orelse), strict=False):
+            value = _constant_given_to(condition.parameter, arm)
+            if value is not UNKNOWN and evidence.likely.is_covered_by(treatment.test):
+                kept = c.About(condition.parameter, c.OneOf((c.Constant(value),)))
+                is_spared = satisfy(c.AllOf((treatment.test, kept))).is_possible is False
+                refused = treatment.test if is_spared else c.all_of([treatment.test, c.Not(kept)])
+                found[
+                    plain_check(refused, place, condition.parameter in evidence.trace.respelled)
+                ] = value
+    return found
+
+
+def _constant_given_to(name: str, arm: list[ast.stmt]) -> object:
+    assignments = (statement for statement in arm if isinstance(statement, ast.Assign))
+    values = (own.value for own in assignments if last_name(own.targets[0]) == name)
+    return literal_value(next(values, None))
+
+
+def _replaced_choice(evidence: Evidence) -> Mismatch | None:
+    for check, value in fallbacks(evidence).items():
+        found = replace(evidence.likely, checks=[check]).stricter()
+        if not found or _is_within_the_words(evidence, found):
+            continue
+        # Another line may deal with that choice first.
+        body = walk(*statements_of(evidence.routine.function.node))
+        named = {
+            literal_code(node.value).lower() for node in body if isinstance(node, ast.Constant)
+        }
+        if found.value.lower() not in named and not compares_with_secret(check):
+            fallback = shown(value, evidence.condition.parameter, is_choice=True)
+            fallback = literal_code(value) if fallback == repr(value) else fallback
+            words = f"the docstring allows {found.value}, and the code replaces it with {fallback}"
+            return Mismatch(check, words, is_stricter=True)
+    return None
+
+
+def _with_checks(evidence: Evidence) -> Mismatch | None:
+    if not evidence.trace.checks:
+        return None
     is_as_written = evidence.condition == evidence.item.condition
-    declared = [check for check in evidence.trace.checks if is_as_written and not check.is_enforced]
+    # An annotation holds whatever a decorator has tested before.
+    declared = [
+        check._replace(
+            refused=c.all_of(
+                part for part in c.conjuncts(check.refused) if evidence.names & {*c.mentioned(part)}
+            )
+        )
+        for check in evidence.trace.checks
+        if is_as_written and not check.is_enforced
+    ]
     reached = [
         check._replace(refused=check.once_reached or check.refused)
         for check in evidence.likely.checks
@@ -51,7 +126,7 @@ def mismatch_of(evidence: Evidence) -> Mismatch | None:
     with_declared = replace(evidence.likely, checks=[*declared, *reached])
     found = with_declared.stricter()
     if found and not _is_within_the_words(evidence, found):
-        return Mismatch(found.check, _in_words(found), is_stricter=True)
+        return Mismatch(found.check, difference_in_words(found), is_stricter=True)
     if evidence.enforcer:
         return _other_exception(evidence, evidence.enforcer)
     if _may_be_completed(evidence) or evidence.likely.enforcer():
@@ -65,7 +140,7 @@ def mismatch_of(evidence: Evidence) -> Mismatch | None:
     if found and not _is_within_the_words(evidence, found) and not evidence.treatment():
         is_listing = isinstance(evidence.condition.predicate, c.OneOf)
         if found.check.source is Source.CODE or is_listing:
-            return Mismatch(found.check, _in_words(found))
+            return Mismatch(found.check, difference_in_words(found))
     return None
 
 
@@ -89,15 +164,20 @@ def _is_within_the_words(evidence: Evidence, found: Difference) -> bool:
     if isinstance(predicate, c.OneOf):
         # The reader also allows what the rest of the entry mentions, which is no promise.
         value, listing = found.value.strip('"'), evidence.routine.at(evidence.item.span).text
+        if found.value == '"None"':
+            return True  # Many put the object in quotes, like the other choices.
         is_blind = found.check.is_case_blind
         return value.lower() not in listing.lower() if is_blind else value not in listing
-    ranges = [it for it in c.walk(predicate) if isinstance(it, c.Between)]
-    is_loose = bool(ranges) and not _EXACT_ENDS.search(evidence.item.quote)
-    return (
-        is_loose
-        and found.is_only_at_the_end
-        and evidence.condition.parameter not in evidence.likely.integers
-    )
+    quote = evidence.item.quote
+    is_range = any(isinstance(part, c.Between) for part in c.walk(predicate))
+    is_whole = is_range and evidence.condition.parameter in evidence.likely.integers
+    is_loose = has_loose_ends(quote, is_range) and not is_whole
+    return found.is_only_at_the_end and bool(is_loose or _ROUND_END.search(quote))
+
+
+def has_loose_ends(words: str, is_range: bool = False) -> bool:
+    """Whether they give a range, and do not say that its ends belong to it."""
+    return bool(is_range or _RANGE.search(words)) and not _EXACT_ENDS.search(words)
 
 
 def _other_exception(evidence: Evidence, enforcer: Check) -> Mismatch | None:
@@ -122,11 +202,11 @@ def _unread_escape_before(evidence: Evidence, check: Check) -> bool:
     return any(it.doubt is Doubt.LIKELY for it in earlier)
 
 
-def _in_words(found: Difference) -> str:
+def difference_in_words(found: Difference, speaker: str = "docstring") -> str:
     other = "annotation" if found.check.source is Source.ANNOTATION else "check"
     if found.check.helpers:
         other += f" in {found.check.helpers[-1].called_as}"
     value = "some value" if compares_with_secret(found.check) else found.value
     if found.is_stricter:
-        return f"the docstring allows {value}, and the {other} refuses it"
-    return f"the docstring forbids {value}, and the {other} lets it through"
+        return f"the {speaker} allows {value}, and the {other} refuses it"
+    return f"the {speaker} forbids {value}, and the {other} lets it through"

@@ -5,6 +5,8 @@ import builtins
 import re
 from collections.abc import Iterator
 
+from slice_engine.decision.written_checks import Fault
+from slice_engine.syntax.blocks import statements_within
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import dotted_name, last_name, walk
 
@@ -13,19 +15,32 @@ _EXCEPTION = re.compile(rf"Exception|(?!(?:{_VERBS})[A-Z])[A-Z][A-Za-z0-9]+(?:Er
 _MAKES_EXCEPTIONS = re.compile(r"err|exc|fail|valid|check|problem", re.IGNORECASE)
 
 
-def unraised(function: Function, statements: list[ast.AST]) -> Iterator[tuple[ast.stmt, str]]:
-    """`statements` are all those of the function, at any depth."""
+def unraised(function: Function) -> Iterator[Fault]:
+    statements = statements_within(function.node.body)
     for node in statements:
         if type(node) is ast.If or type(node) is ast.ExceptHandler:
             for statement in (*node.body, *getattr(node, "orelse", ())):
-                if fault := _fault_of(statement, function, statements, type(node) is ast.If):
-                    yield statement, fault
+                if message := _fault_of(statement, function, statements, type(node) is ast.If):
+                    span = function.block.code.span(statement)
+                    yield Fault(span, message, _as_raise(statement, function))
+
+
+def _as_raise(statement: ast.stmt, function: Function) -> str | None:
+    code = function.block.code
+    exception = _value_of(statement)
+    if not exception or code.span(exception).end != code.span(statement).end:
+        return None
+    return f"raise {code.span(exception).of(code.text)}"
+
+
+def _value_of(statement: ast.stmt) -> ast.expr | None:
+    return getattr(statement, "test" if type(statement) is ast.Assert else "value", None)
 
 
 def _fault_of(
     statement: ast.stmt, function: Function, others: list[ast.AST], is_tested: bool
 ) -> str | None:
-    value = getattr(statement, "test" if type(statement) is ast.Assert else "value", None)
+    value = _value_of(statement)
     if not (isinstance(value, ast.Call | ast.Name) and _is_exception(value, function)):
         return None
     name = last_name(value)

@@ -83,3 +83,38 @@ def test_it_stands_on_the_check_and_points_to_the_sentence():
 )
 def test_what_surrounds_a_check_does_not_hide_its_mismatch(body):
     assert findings(source_with(body, 'n must be one of "a" or "b".'), Code.MISMATCH)
+
+
+CHOICES = 'n must be one of "a", "b" or "c".'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if n not in ('a', 'b'):\n    n = 'a'\nreturn n",
+        "if n.lower() not in ('a', 'b'):\n    print('unknown')\n    n = 'a'\nreturn n",
+        "if n == 'a':\n    print(1)\nelif n == 'b':\n    print(2)\nelse:\n    n = 'a'\nreturn n",
+    ],
+)
+def test_a_documented_choice_that_is_replaced(body):
+    (message,) = messages(source_with(body, CHOICES), Code.MISMATCH)
+    assert message.endswith('the docstring allows "c", and the code replaces it with "a"')
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if n not in ('a', 'b'):\n    n = 'c'\nreturn n",
+        "if n == 'c':\n    n = 'a'\nreturn n",
+        "if n == 'c':\n    return 0\nif n not in ('a', 'b'):\n    n = 'a'\nreturn n",
+        "if is_old():\n    if n not in ('a', 'b'):\n        n = 'a'\nreturn n",
+        "if n == 'a':\n    return 1\nelif n == 'b':\n    return 2\nelse:\n    return 3",
+    ],
+)
+def test_a_choice_that_has_a_treatment_of_its_own(body):
+    assert not findings(source_with(body, CHOICES), Code.MISMATCH)
+
+
+def test_round_brackets_may_leave_out_the_ends():
+    docstring = "n must be an integer in the range (0, 9)."
+    assert not findings(source_with(refusing("n <= 0 or n >= 9"), docstring), Code.MISMATCH)

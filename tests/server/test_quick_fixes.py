@@ -1,3 +1,5 @@
+import pytest
+
 from tests.lsp_client import editor_session
 from tests.support import function_with
 
@@ -32,3 +34,65 @@ async def test_an_inverted_check_is_mended_and_a_call_in_an_f_string_is_ignored(
                 {action.title: action.edit for action in await editor.offered(words)}[title]
             )
         await editor.assert_shows([("contract-only", "p must be between 0 and 1.")])
+
+
+FAULTY = '''\
+import numpy as np
+
+def shade(sides, depth=2, style="soft", tries=3):
+    """Shade a box. 😀
+
+    Args:
+        depth: How deep. Defaults to 1.
+        style: One of "soft", "hard" or "flat".
+    """
+    if np.any(sides) < 0:
+        ValueError("a side is negative")
+    if np.any(sides) > 9:
+        raise ValueError("a side is too long")
+    if depth < 1:
+        raise ValueError("depth must be at least 1")
+    if tries < 1:
+        raise ValueError("depth must be at least 1")
+    if tries > 5:
+        raise ValueError("too many")
+    if len(sides) < 3:
+        raise ValueError("sides must have more than 3 items")
+    if style not in ("soft", "hard"):
+        style = "soft"
+    return sides, style
+'''
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+async def test_each_kind_of_fault_has_its_fix(newline):
+    source = FAULTY.replace("\n", newline)
+    fixes = [
+        ("Defaults to 1", "Fix the docstring: Defaults to 2", "Defaults to 2"),
+        (
+            'ValueError("a side is negative")',
+            "Fix the check: raise",
+            'raise ValueError("a side is negative")',
+        ),
+        ("np.any(sides) > 9", "Fix the check: np.any(sides > 9)", "np.any(sides > 9)"),
+        (
+            f'"depth must be at least 1"){newline}    if tries > 5',
+            "Fix the message",
+            f'"tries must be at least 1"){newline}    if tries > 5',
+        ),
+        ("len(sides) < 3", "Fix the check", "len(sides) <= 3"),
+    ]
+    async with editor_session() as editor:
+        editor.open(source)
+        for old, title, new in fixes:
+            [edit] = [
+                action.edit
+                for action in await editor.offered(old)
+                if action.title.startswith(title)
+            ]
+            editor.apply(edit)
+            source = source.replace(old, new)
+            assert editor.text == source
+        offered = {action.title: action.edit for action in await editor.offered("style not in")}
+        editor.apply(offered['Fix the docstring: One of "soft" or "hard"'])
+        assert editor.text == source.replace('"soft", "hard" or "flat"', '"soft" or "hard"')

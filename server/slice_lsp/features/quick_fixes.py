@@ -8,10 +8,12 @@ from lsprotocol import types
 from slice_engine.actions.silence import silencing
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Code
+from slice_engine.base.wording import one_line
 from slice_engine.checks.finding import Finding
 from slice_engine.checks.run import findings_in, stages_of
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Edit, Span
+from slice_engine.syntax.text import apply_edits as edited
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.workspace import Workspace
 from slice_lsp.client.edits import apply_edits, workspace_edit
@@ -19,6 +21,7 @@ from slice_lsp.server import Reply, SliceServer
 from slice_lsp.state.documents import Document
 
 _APPLY_FIX = "slice.applyFix"
+_CORRECTED = {Code.DEAD_GUARD: "check", Code.MISMATCH: "message", Code.CONFLICT: "docstring"}
 _Actions = list[types.CodeAction]
 
 
@@ -104,7 +107,14 @@ def _fixes(
     ls: SliceServer, document: Document, finding: Finding
 ) -> Iterator[tuple[str, tuple[Edit, ...]]]:
     routine, workspace = finding.routine, ls.project.workspace
-    if finding.code is Code.MISMATCH and routine:
+    if finding.correction is not None:
+        edits = (Edit(finding.location.span, finding.correction),)
+        corrected = Module(
+            edited(document.module.text, edits), document.module.path, document.module
+        )
+        if len(corrected.broken) <= len(document.module.broken):
+            yield f"Fix the {_CORRECTED[finding.code]}: {one_line(finding.correction, 80)}", edits
+    elif finding.code is Code.MISMATCH and routine:
         # It brings in the docstring writer, which the server need not load in order to start.
         from slice_engine.actions.reconcile.fixes import fixes_for
 

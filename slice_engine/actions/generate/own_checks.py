@@ -12,8 +12,8 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.implication import meaning, satisfy
 from slice_engine.contract.logic import conditions_of
 from slice_engine.contract.ordering import is_about_types
-from slice_engine.decision.dead_guards import read_test
 from slice_engine.decision.lifting import NOT_READ
+from slice_engine.decision.written_checks import SymbolReader
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import parse
@@ -85,8 +85,8 @@ def _demanded_by(test: ast.expr, function: Function) -> list[Condition]:
     """Return none for a test that cannot be read in full."""
     workspace = Workspace()
     [part] = workspace.open(Module(_IMPORTS)).parts
-    value, lifter = read_test(workspace, part, test, function.signature.names)
-    demand = lifter.lift(value)
+    reader = SymbolReader(workspace, part, function.signature.names)
+    demand = reader.lifter.lift(reader.read(test))
     return [] if NOT_READ in c.walk(demand) else conditions_of(demand, Span(0, 0))
 
 

@@ -1,9 +1,10 @@
-"""Judge a trial edit by comparing what a function refuses and documents before and after it."""
+"""Judge a trial edit by comparing what a function refuses and demands before and after it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from slice_engine.base.settings import Code
 from slice_engine.checks.run import findings_in
@@ -13,9 +14,11 @@ from slice_engine.contract.implication import meaning, satisfy
 from slice_engine.decision.callers import parts_using
 from slice_engine.decision.comparison import Comparison
 from slice_engine.decision.evidence import Evidence, integers_of
-from slice_engine.decision.mismatch import mismatch_of
+from slice_engine.decision.mismatch import fallbacks, mismatch_of
+from slice_engine.decision.own_messages import compare_with_message
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import Check
+from slice_engine.decision.written_checks import written_checks
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -30,33 +33,27 @@ class Case(NamedTuple):
 
 
 class Agreement:
-    """A snapshot of how a function's checks and docstring agree on some of its parameters."""
+    """A snapshot of how some checks agree with the words of a docstring or of a message."""
 
-    def __init__(self, workspace: Workspace, routine: Routine, parameters: set[str]) -> None:
-        everything = evidence_of(workspace, routine)
-        evidence = [item for item in everything if item.condition.parameter in parameters]
-        checks = (
-            trace_of(workspace, routine)
-            .about(frozenset([*routine.function.signature.names, *parameters]))
-            .checks
-        )
-        self.parameters = parameters
-        self.integers = integers_of(routine.contract)
-        self.unread = len(routine.contract.unread)
-        self.conditions = [item.condition for item in evidence]
-        self.other_conditions = [
-            meaning(item.condition) for item in everything if item not in evidence
-        ]
+    def __init__(
+        self,
+        comparisons: Sequence[Comparison],
+        checks: Iterable[Check],
+        integers: Collection[str],
+        undisputed: Iterable[Comparison],
+        rest: object = None,
+    ) -> None:
+        """`rest` is what else the words say, which a fix must leave as it is."""
+        self.integers, self.rest = integers, rest
+        self.conditions = [comparison.condition for comparison in comparisons]
+        self.parameters = {condition.parameter for condition in self.conditions}
         self.cases = {case for check in checks if check.is_enforced for case in _cases(check)}
-        self.too_strict = {case for item in evidence for case in _too_strict(item)}
+        self.too_strict = {case for comparison in comparisons for case in _too_strict(comparison)}
         # How many of the conditions are enforced, with no mismatch.
-        self.settled = sum(
-            bool(not mismatch_of(item) and _once_reached(item, item.likely.checks).enforcer())
-            for item in evidence
-        )
+        self.settled = sum(bool(_once_reached(own, own.checks).enforcer()) for own in undisputed)
 
     def forbids(self, case: Case) -> bool:
-        """Whether the docstring rules out every value that a case refuses, None aside."""
+        """Whether the words rule out every value that a case refuses, None aside."""
         given = [
             c.About(condition.parameter, c.GIVEN)
             for condition in self.conditions
@@ -73,13 +70,41 @@ class Agreement:
         )
 
     def accepts_none(self, parameter: str) -> bool:
-        """Whether None gets past the checks, with no crash, and the docstring allows it."""
+        """Whether None gets past the checks, with no crash, and the words allow it."""
         own = [case.test for case in self.cases if {*c.mentioned(case.test)} == {parameter}]
         passing = [*map(c.Not, own), *map(meaning, self.conditions)]
         return bool(satisfy(c.AllOf((c.About(parameter, c.IsNone()), *passing))).is_possible)
 
     def _is_impossible(self, *predicates: Predicate) -> bool:
         return satisfy(c.AllOf(predicates), self.integers).is_possible is False
+
+
+def agreement_with_docstring(
+    parameters: set[str], workspace: Workspace, routine: Routine
+) -> Agreement:
+    everything = evidence_of(workspace, routine)
+    own = {
+        evidence: replace(evidence.likely, checks=[*evidence.likely.checks, *fallbacks(evidence)])
+        for evidence in everything
+        if evidence.condition.parameter in parameters
+    }
+    names = frozenset([*routine.function.signature.names, *parameters])
+    checks = trace_of(workspace, routine).about(names).checks
+    checks += (check for evidence in own for check in fallbacks(evidence))
+    undisputed = (own[evidence] for evidence in own if not mismatch_of(evidence))
+    others = [meaning(evidence.condition) for evidence in everything if evidence not in own]
+    rest = len(routine.contract.unread), others
+    return Agreement([*own.values()], checks, integers_of(routine.contract), undisputed, rest)
+
+
+def agreement_with_message(index: int, workspace: Workspace, routine: Routine) -> Agreement:
+    """`index` counts the function's checks."""
+    written = written_checks(routine.function.node)[index]
+    comparisons = compare_with_message(workspace, routine, written)
+    checks = (check for comparison in comparisons for check in comparison.checks)
+    integers = {name for comparison in comparisons for name in comparison.integers}
+    undisputed = (own for own in comparisons if not (own.stricter() or own.looser()))
+    return Agreement(comparisons, checks, integers, undisputed)
 
 
 def mends_check(before: Agreement, after: Agreement) -> bool:
@@ -92,11 +117,11 @@ def mends_check(before: Agreement, after: Agreement) -> bool:
     )
 
 
-def mends_docstring(before: Agreement, after: Agreement) -> bool:
-    """Whether the docstring now says what the checks do, and has lost nothing that was true."""
+def mends_words(before: Agreement, after: Agreement) -> bool:
+    """Whether the words now say what the checks do, and have lost nothing that was true."""
     owed = before.too_strict | set(filter(before.forbids, before.cases))
     return (
-        (after.unread, after.other_conditions) == (before.unread, before.other_conditions)
+        after.rest == before.rest
         and len(after.conditions) == len(before.conditions)
         and all(map(after.forbids, owed))
     )
@@ -126,22 +151,22 @@ def evidence_of(workspace: Workspace, routine: Routine) -> list[Evidence]:
 def disputed_checks(evidence: Evidence) -> Iterator[Check]:
     """Yield every check that differs from the condition. A finding names only the first."""
     for check in evidence.likely.checks:
-        alone = _once_reached(evidence, [check])
+        alone = _once_reached(evidence.likely, [check])
         if alone.stricter() or alone.looser():
             yield check
 
 
-def _too_strict(evidence: Evidence) -> Iterator[Case]:
-    for check in evidence.likely.checks:
+def _too_strict(comparison: Comparison) -> Iterator[Case]:
+    for check in comparison.checks:
         for case in _cases(check):
-            if replace(evidence.likely, checks=[check._replace(refused=case.test)]).stricter():
+            if replace(comparison, checks=[check._replace(refused=case.test)]).stricter():
                 yield case
 
 
-def _once_reached(evidence: Evidence, checks: Iterable[Check]) -> Comparison:
+def _once_reached(comparison: Comparison, checks: Iterable[Check]) -> Comparison:
     """Compare as if no earlier `return` that we cannot read were taken."""
     reached = [check._replace(refused=check.once_reached or check.refused) for check in checks]
-    return replace(evidence.likely, checks=reached)
+    return replace(comparison, checks=reached)
 
 
 def _cases(check: Check) -> Iterator[Case]:

@@ -1,4 +1,4 @@
-"""Edits that may bring a check to its docstring. Each slot lists the alternatives for one place."""
+"""Edits that may bring a check to its docstring or its message. Each slot lists the alternatives for one place."""
 
 import ast
 import re
@@ -8,7 +8,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Operator
+from slice_engine.contract.conditions import Condition, Operator
 from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.python import to_python
 from slice_engine.contract.spelling import operand_code
@@ -17,9 +17,11 @@ from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.exceptions import why_not_raisable
 from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.trace import Check
+from slice_engine.decision.written_checks import operands_of, written_checks
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import STRING, names_in, walk
+from slice_engine.syntax.nodes import STRING, FunctionNode, names_in, walk
 from slice_engine.syntax.text import Edit, Span
+from slice_engine.workspace.file import Routine
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e-?\d+)?(?!\w|\.\d)")
 
@@ -33,26 +35,26 @@ _PLAIN = (
 )  # fmt: skip
 
 
+def renaming(check: Check, evidence: Evidence) -> Iterator[Edit]:
+    """Raise the documented exception."""
+    raised, name = check.error, evidence.condition.exception
+    if not (name and raised.spelled_at) or check.helpers or name == raised.name:
+        return
+    if not why_not_raisable(evidence.workspace, evidence.routine, name):
+        yield Edit(raised.spelled_at.span, name)
+
+
 class CheckEditor:
     """Proposes edits to one check. Most are wrong, and a trial picks the one that is right."""
 
-    def __init__(self, function: Function, check: Check, disputed: Sequence[Evidence]) -> None:
-        self._function = function
+    def __init__(self, routine: Routine, check: Check, disputed: Sequence[Condition]) -> None:
+        self._function = function = routine.function
         self._check = check
         self._disputed = disputed
-        self._facts = disputed[0].contract.facts
-        self._bounds = [bound for item in disputed for bound in bounds_of(item.condition)]
+        self._facts = routine.contract.facts
+        self._bounds = [bound for condition in disputed for bound in bounds_of(condition)]
         nodes = (node for node in walk(function.definition) if isinstance(node, ast.expr))
         self._tests = [node for node in nodes if function.span_of(node) == check.entry.span][:1]
-
-    def renaming(self) -> Iterator[Edit]:
-        """Raise the documented exception."""
-        raised, evidence = self._check.error, self._disputed[0]
-        name = evidence.condition.exception
-        if not (name and raised.spelled_at) or self._check.helpers or name == raised.name:
-            return
-        if not why_not_raisable(evidence.workspace, evidence.routine, name):
-            yield Edit(raised.spelled_at.span, name)
 
     def negations(self) -> Iterator[Edit]:
         """Put back a `not`, or take one away."""
@@ -95,7 +97,7 @@ class CheckEditor:
 
     def _rewritten(self, node: ast.expr) -> Iterator[Edit]:
         """Write a part that tests only the condition's parameters as its guard would."""
-        guarded = replace(self._disputed[0].condition, only_for=())
+        guarded = replace(self._disputed[0], only_for=())
         is_own = names_in(node) <= {*guarded.parameters, "len"} and "None" not in self._code(node)
         if not (is_own and all(isinstance(part, _PLAIN) for part in walk(node))):
             return
@@ -106,15 +108,8 @@ class CheckEditor:
                     yield edit
 
     def _operands(self) -> list[ast.expr]:
-        """Return the test and what it joins with `and`, `or` and `not`, outermost first."""
-        nodes = [] if self._check.helpers else list(self._tests)
-        for node in nodes:  # It grows as it is read.
-            match node:
-                case ast.BoolOp(values=values):
-                    nodes += values
-                case ast.UnaryOp(op=ast.Not(), operand=operand):
-                    nodes.append(operand)
-        return nodes
+        tests = [] if self._check.helpers else self._tests
+        return [operand for test in tests for operand in operands_of(test)]
 
     def _comparisons(self, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
         """Keep the user's spelling of what is tested, and change the sign and the limit."""
@@ -165,7 +160,9 @@ class CheckEditor:
         if is_local and not self._code(node).isupper():
             # Where a part of the check was not read, the name may stand for something else too.
             return NOT_READ not in c.walk(self._check.once_reached or self._check.refused)
-        return bound.parameter in names_in(node) or self._code(node) == f"self.{bound.parameter}"
+        return bound.parameter in names_in(node) or (
+            isinstance(node, ast.Attribute) and node.attr == bound.parameter
+        )
 
     def _is_safe(self, edit: Edit) -> bool:
         """Rule out the harm that a trial cannot see: a lost comment, or a choice in the wrong case."""
@@ -199,9 +196,12 @@ def with_message(edits: tuple[Edit, ...], function: Function) -> tuple[Edit, ...
     """Also correct a limit that an edited check's message repeats."""
     origin, text = function.block.origin, function.block.code.text
     corrections = []
-    for test, message in _messages(function):
+    methods = (node for node in walk(function.definition) if isinstance(node, FunctionNode))
+    for check in (check for method in methods for check in written_checks(method)):
+        if not isinstance(message := check.message, ast.Constant | ast.JoinedStr):
+            continue
         renumbered = {}
-        for edit in (edit for edit in edits if edit.span.overlaps(function.span_of(test))):
+        for edit in (edit for edit in edits if edit.span.overlaps(function.span_of(check.test))):
             old, new = (
                 NUMBER.findall(edit.span.shifted(-origin).of(text)),
                 NUMBER.findall(edit.text),
@@ -216,22 +216,6 @@ def with_message(edits: tuple[Edit, ...], function: Function) -> tuple[Edit, ...
             if number[0] in renumbered and numbers.count(number[0]) == 1 and _is_in_prose(number)
         ]
     return (*edits, *corrections)
-
-
-def _messages(function: Function) -> Iterator[tuple[ast.expr, ast.expr]]:
-    """Yield each check's test with its message."""
-    for node in walk(function.definition):
-        match node:
-            case (
-                ast.Assert(test=test, msg=ast.Constant() | ast.JoinedStr() as message)
-                | ast.If(
-                    test=test,
-                    body=[
-                        ast.Raise(exc=ast.Call(args=[ast.Constant() | ast.JoinedStr() as message]))
-                    ],
-                )
-            ):
-                yield test, message
 
 
 def _is_in_prose(number: re.Match[str]) -> bool:

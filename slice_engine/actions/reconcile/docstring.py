@@ -1,4 +1,4 @@
-"""Edits that may bring a docstring to its check. Each slot lists the alternatives for one place."""
+"""Edits that may bring a docstring or a message to its check. Each slot lists the alternatives for one place."""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ _KINDRED = [
     ["at least", "greater than", "at most", "less than"],
     ["greater than or equal to", "greater than", "less than or equal to", "less than"],
     [">=", ">", "<=", "<"],
+    ["at least", "larger than", "bigger than", "more than", "at most", "smaller than"],
     ["inclusive", "exclusive"],
 ]
 _WORDS = sorted({it for group in _KINDRED for it in group}, key=lambda it: (-len(it), it))
@@ -33,10 +34,18 @@ _PLAIN_TEXT = re.compile(r"[^\\\r\n]*")
 
 def docstring_slots(evidence: Evidence, checks: list[Check]) -> list[list[Edit]]:
     stated, checked = evidence.routine.at(evidence.item.span), _checked(evidence, checks)
-    exceptions = list(_exceptions(evidence, checks[0]))
-    if isinstance(evidence.condition.predicate, c.OneOf):
-        listings = [edit for own in checked for edit in _listings(stated, evidence.condition, own)]
-        return [exceptions, listings]
+    return [
+        list(_exceptions(evidence, checks[0])),
+        *wording_slots(stated, evidence.condition, checked),
+    ]
+
+
+def wording_slots(
+    stated: Location, condition: Condition, checked: list[Condition]
+) -> list[list[Edit]]:
+    """Change the list of choices, or else the numbers, the comparing words and the brackets."""
+    if isinstance(condition.predicate, c.OneOf):
+        return [[edit for own in checked for edit in _listings(stated, condition, own)]]
     operands = (operand for own in checked for operand in c.operands(own.predicate))
     limits = [repr(operand.value) for operand in operands if isinstance(operand, c.Constant)]
     limits = list(filter(NUMBER.fullmatch, dict.fromkeys(limits)))
@@ -45,7 +54,7 @@ def docstring_slots(evidence: Evidence, checks: list[Check]) -> list[list[Edit]]
         *((word, _kindred(word[0])) for word in _WORD.finditer(stated.text)),
         *((end, [_OTHER_BRACKET[end[0]]]) for end in _BRACKET.finditer(stated.text)),
     ]
-    return [exceptions] + [
+    return [
         [Edit(Span(*old.span()).shifted(stated.span.start), new) for new in texts if new != old[0]]
         for old, texts in places
     ]
@@ -108,4 +117,5 @@ def _listings(stated: Location, condition: Condition, checked: Condition) -> Ite
     between = " | " if "|" in last else ", "
     text = last.join(filter(None, [between.join(new[:-1]), new[-1]]))
     if _PLAIN_TEXT.fullmatch(text):
-        yield Edit(Span(items[0].start(), items[-1].end()).shifted(stated.span.start), text)
+        end = items[-1].start(2) + len(items[0][2])  # A message's own quote may follow.
+        yield Edit(Span(items[0].start(), end).shifted(stated.span.start), text)

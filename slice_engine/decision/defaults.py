@@ -1,0 +1,132 @@
+"""Find documented defaults that differ from the real ones."""
+
+import ast
+import math
+import re
+from collections.abc import Iterator
+
+from slice_engine.base.secrecy import shown
+from slice_engine.contract.spelling import literal_code
+from slice_engine.decision.written_checks import Fault
+from slice_engine.interpreter.lookup import default_value
+from slice_engine.readers.docstring.defaults import StatedDefault, stated_defaults
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.nodes import UNKNOWN, children, last_name, literal_value, walk
+from slice_engine.syntax.signature import Parameter
+from slice_engine.syntax.text import Edit, apply_edits
+from slice_engine.workspace.file import Routine
+from slice_engine.workspace.workspace import Workspace
+
+_NOT_GIVEN = (None, -1, "", "auto", "default")
+"""These may stand for a value that is worked out later."""
+
+
+def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Fault]:
+    function, contract = routine.function, routine.contract
+    if not contract.has_prose or "efault" not in function.docstring or contract.spec.refusal:
+        return
+    by_name = stated_defaults(contract.spec.document)
+    for parameter in function.signature.parameters:
+        name, real = parameter.name, parameter.default_value
+        if not (by_name.get(name) and parameter.default) or name in contract.converted:
+            continue
+        if real is UNKNOWN and parameter.default.isupper():
+            real = default_value(workspace, routine, name)
+        is_replaced = _replacement(name, function)
+        if real is None and is_replaced is not UNKNOWN:
+            real = is_replaced
+        stated = by_name[name]
+        if all(_differs(own, real, parameter, routine) for own in stated):
+            yield _fault(stated[0], real, parameter, routine)
+
+
+def _differs(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> bool:
+    value = stated.value
+    if value is UNKNOWN or real is UNKNOWN or real is ... or _is_close(value, real):
+        return False
+    if stated.is_bare:  # "Defaults to black" may describe "#000", but a choice names itself.
+        quoted = rf"""["']{re.escape(str(value))}["']"""
+        texts = routine.function.text + routine.function.docstring
+        return isinstance(real, str) and bool(re.search(quoted, texts))
+    if value is None:
+        return bool(real) and parameter.default_value is not None
+    if real is None:
+        return bool(value) and _is_only_calculated_with(parameter.name, routine.function)
+    is_standing_in = any(type(real) is type(own) and real == own for own in _NOT_GIVEN)
+    if is_standing_in and _sort_of(value) != "text":
+        return False
+    return _sort_of(value) == _sort_of(real)
+
+
+def _is_close(stated: object, real: object) -> bool:
+    """Whether the docstring gives the real value, as well as prose can."""
+    match stated, real:
+        case tuple() | list() as one, tuple() | list() as other:
+            return len(one) == len(other) and all(map(_is_close, one, other))
+        case str(one), str(other):
+            # The docstring's own quotes change what a backslash or a space means.
+            is_garbled = one.isspace() or bool(re.search(r"[\\\x00-\x1f]", one + other))
+            return is_garbled or _bare(one) == _bare(other)
+        case float(one), float(other) if len(digits := repr(one).partition(".")[2]) > 1:
+            return math.isclose(one, other) or one == round(other, len(digits))
+    return stated == real or str(stated).lower() == str(real).lower()
+
+
+def _bare(text: str) -> str:
+    return text.strip("'\" ").removeprefix("./").lower()
+
+
+def _sort_of(value: object) -> str:
+    sorts = {str: "text", int: "number", float: "number", tuple: "items", list: "items"}
+    return sorts.get(type(value), type(value).__name__)
+
+
+def _replacement(name: str, function: Function) -> object:
+    """Return the one constant that the body puts in the place of None, or else UNKNOWN."""
+    found = []
+    for node in walk(*function.node.body) if name in function.text else ():
+        match node:
+            case ast.If(test, [ast.Assign([target], value)]) if last_name(target) == name:
+                found.append(literal_value(value) if _is_none(test, name) else UNKNOWN)
+            case ast.IfExp(test, value, ast.Name(other)) if other == name and _is_none(test, name):
+                found.append(literal_value(value))
+            case ast.IfExp(test, ast.Name(other), value) if other == name and _is_none(
+                test, name, ast.IsNot
+            ):
+                found.append(literal_value(value))
+            case ast.BoolOp(ast.Or(), [ast.Name(other), value]) if other == name:
+                found.append(literal_value(value))
+    return found[0] if len(found) == 1 and found[0] else UNKNOWN
+
+
+def _is_none(test: ast.expr, name: str, sign: type[ast.cmpop] = ast.Is) -> bool:
+    match test:
+        case ast.Compare(ast.Name(subject), [own], [ast.Constant(None)]):
+            return subject == name and isinstance(own, sign)
+    return False
+
+
+def _is_only_calculated_with(name: str, function: Function) -> bool:
+    """Whether None is neither tested nor handed on, so that nothing can give it another value."""
+    nodes = walk(*function.node.body)
+    uses = [node for node in nodes if isinstance(node, ast.Name) and node.id == name]
+    sums = (node for node in nodes if isinstance(node, ast.BinOp | ast.Slice))
+    operands = [operand for node in sums for operand in children(node)]
+    return bool(uses) and not function.node.decorator_list and all(use in operands for use in uses)
+
+
+def _fault(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> Fault:
+    contract, name = routine.contract, parameter.name
+    written, right = (shown(value, name, is_choice=True) for value in (stated.value, real))
+    is_replaced = parameter.default_value is None and real is not None
+    source = "the body replaces None with" if is_replaced else "the signature has"
+    message = f"the docstring says that {name} defaults to {written}, and {source} {right}"
+    place = routine.at(contract.locate(stated.phrase))
+    value = contract.locate(stated.span).shifted(-place.within.start)
+    quotes = repr if "'" in value.of(place.text) else literal_code
+    code = str(real) if stated.is_bare else quotes(real)
+    # In "True (default)" it is the mark that is out of place. A template's signs are not ours to add.
+    if right != repr(real) or value.start <= len("``") or re.search(r"[\\{}%$]", code):
+        return Fault(place.within, message)
+    correction = apply_edits(place.text, [Edit(value, code)])
+    return Fault(place.within, message, correction)
