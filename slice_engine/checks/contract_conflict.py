@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
-from slice_engine.checks.finding import Finding, Related, Severity, finding_of
+from slice_engine.checks.finding import Finding, Related, Severity, warning_of
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
 from slice_engine.decision.defaults import wrong_defaults
@@ -14,10 +14,9 @@ from slice_engine.workspace.workspace import Workspace
 def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
     contract = routine.contract
     # Two rules that contradict each other in one sentence are one fault.
-    for it in {it.span: it for it in reversed([*contract.conflicts()])}.values():
-        severity = Severity.WARNING if it.is_sure else Severity.HINT
-        yield Finding(routine.at(it.span), Code.CONFLICT, severity, it.message, routine)
-    yield from _defaults(workspace, routine)
+    conflicts = {flaw.span: flaw for flaw in reversed([*contract.conflicts()])}
+    for flaw in (*conflicts.values(), *wrong_defaults(workspace, routine)):
+        yield warning_of(flaw, Code.CONFLICT, routine)
     for decision in (
         decide(workspace, routine) if contract.conditions and contract.declarations else ()
     ):
@@ -28,8 +27,3 @@ def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Findi
             yield Finding(
                 decision.stated, Code.CONFLICT, Severity.WARNING, message, routine, related
             )
-
-
-def _defaults(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
-    for fault in wrong_defaults(workspace, routine):
-        yield finding_of(fault, Code.CONFLICT, routine)

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from slice_engine.base.settings import Code
-from slice_engine.decision.written_checks import Fault
+from slice_engine.readers.contract import Flaw
 from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.text import Lines, Span
 from slice_engine.workspace.file import Location, Routine
@@ -50,10 +50,9 @@ class Finding(NamedTuple):
         return self.routine.function.header_spans if self.routine and not is_call else []
 
 
-def finding_of(fault: Fault, code: Code, routine: Routine) -> Finding:
-    severity = Severity.WARNING if fault.is_sure else Severity.HINT
-    place = routine.at(fault.span)
-    return Finding(place, code, severity, fault.message, routine, correction=fault.correction)
+def warning_of(flaw: Flaw, code: Code, routine: Routine) -> Finding:
+    place = routine.at(flaw.span)
+    return Finding(place, code, Severity.WARNING, flaw.message, routine, correction=flaw.correction)
 
 
 def commentable_line(lines: Lines, origin: int, offset: int) -> Span:

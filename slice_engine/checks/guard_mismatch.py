@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
-from slice_engine.checks.finding import Finding, Related, Severity, finding_of
+from slice_engine.checks.finding import Finding, Related, Severity, warning_of
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
 from slice_engine.decision.own_messages import message_mismatches, misnamed_parameters
@@ -41,5 +41,5 @@ def _against_messages(workspace: Workspace, routine: Routine) -> Iterator[Findin
         place, related = found.comparison.checks[0].place, Related(found.message, "the message")
         severity = Severity.WARNING if found.is_sure else Severity.HINT
         yield Finding(place, Code.MISMATCH, severity, found.words, routine, related)
-    for fault in misnamed_parameters(workspace, routine):
-        yield finding_of(fault, Code.MISMATCH, routine)
+    for flaw in misnamed_parameters(workspace, routine):
+        yield warning_of(flaw, Code.MISMATCH, routine)

@@ -15,8 +15,9 @@ from slice_engine.decision.lifting import negated, parts_of
 from slice_engine.decision.repeated_checks import repeated_checks
 from slice_engine.decision.slips import Slip, negated_chain, slip_in
 from slice_engine.decision.unraised import unraised
-from slice_engine.decision.written_checks import Fault, WrittenCheck, reader_of, written_checks
+from slice_engine.decision.written_checks import WrittenCheck, reader_of, written_checks
 from slice_engine.interpreter.values import Unknown, Value, symbols_in
+from slice_engine.readers.contract import Flaw
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import STRING, children, last_name, names_in, walk
@@ -34,10 +35,10 @@ _SEQUENCES = (c.IsType((Kind.LIST,)), c.IsType((Kind.TUPLE,)), c.InstanceOf(("li
 _TEXT = c.IsType((Kind.STRING,))
 
 
-def dead_guards(workspace: Workspace, routine: Routine) -> list[Fault]:
+def dead_guards(workspace: Workspace, routine: Routine) -> list[Flaw]:
     function = routine.function
 
-    def find() -> Iterator[Fault]:
+    def find() -> Iterator[Flaw]:
         workspace.memo.note(routine.part, routine.file)
         # A test compares a value with itself, or asserts something again, on purpose.
         repeats = {} if is_test else dict(repeated_checks(workspace, routine))
@@ -60,13 +61,13 @@ def dead_guards(workspace: Workspace, routine: Routine) -> list[Fault]:
     return workspace.memo.get(("dead guards", routine), lambda: list(find()))
 
 
-def _corrected(check: WrittenCheck, slip: Slip, function: Function) -> Fault:
+def _corrected(check: WrittenCheck, slip: Slip, function: Function) -> Flaw:
     span, text = function.block.code.span(check.test), function.block.code.text
     drops_comment = any("#" in re.sub(STRING, "", edit.span.of(text)) for edit in slip.edits)
     if not slip.edits or drops_comment:
-        return Fault(span, slip.message)
+        return Flaw(span, slip.message)
     edits = (Edit(edit.span.shifted(-span.start), edit.text) for edit in slip.edits)
-    return Fault(span, slip.message, apply_edits(span.of(text), edits))
+    return Flaw(span, slip.message, apply_edits(span.of(text), edits))
 
 
 def _repetition(check: WrittenCheck, earlier: WrittenCheck, function: Function) -> Slip:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from slice_engine.base.secrecy import shown
 from slice_engine.contract.spelling import literal_code
-from slice_engine.decision.written_checks import Fault
 from slice_engine.interpreter.lookup import default_value
+from slice_engine.readers.contract import Flaw
 from slice_engine.readers.docstring.defaults import StatedDefault, stated_defaults
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN, children, last_name, literal_value, walk
@@ -21,7 +21,7 @@ _NOT_GIVEN = (None, -1, "", "auto", "default")
 """These may stand for a value that is worked out later."""
 
 
-def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Fault]:
+def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
     function, contract = routine.function, routine.contract
     if not contract.has_prose or "efault" not in function.docstring or contract.spec.refusal:
         return
@@ -115,7 +115,7 @@ def _is_only_calculated_with(name: str, function: Function) -> bool:
     return bool(uses) and not function.node.decorator_list and all(use in operands for use in uses)
 
 
-def _fault(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> Fault:
+def _fault(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> Flaw:
     contract, name = routine.contract, parameter.name
     written, right = (shown(value, name, is_choice=True) for value in (stated.value, real))
     is_replaced = parameter.default_value is None and real is not None
@@ -127,6 +127,6 @@ def _fault(stated: StatedDefault, real: object, parameter: Parameter, routine: R
     code = str(real) if stated.is_bare else quotes(real)
     # In "True (default)" it is the mark that is out of place. A template's signs are not ours to add.
     if right != repr(real) or value.start <= len("``") or re.search(r"[\\{}%$]", code):
-        return Fault(place.within, message)
+        return Flaw(place.within, message)
     correction = apply_edits(place.text, [Edit(value, code)])
-    return Fault(place.within, message, correction)
+    return Flaw(place.within, message, correction)

@@ -18,12 +18,12 @@ from slice_engine.decision.evidence import integers_of
 from slice_engine.decision.lifting import NOT_READ, negated
 from slice_engine.decision.mismatch import difference_in_words, has_loose_ends
 from slice_engine.decision.written_checks import (
-    Fault,
     SymbolReader,
     WrittenCheck,
     operands_of,
     written_checks,
 )
+from slice_engine.readers.contract import Flaw
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules.reading import read_sentence
 from slice_engine.readers.docstring.segments import Section
@@ -83,7 +83,7 @@ def message_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Messa
                 break
 
 
-def misnamed_parameters(workspace: Workspace, routine: Routine) -> Iterator[Fault]:
+def misnamed_parameters(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
     """Yield each message that blames another parameter than the one that its check tests."""
     function = routine.function
     parameters = set(function.signature.names)
@@ -104,7 +104,7 @@ def misnamed_parameters(workspace: Workspace, routine: Routine) -> Iterator[Faul
             place = routine.at(routine.part.code.span(written.message))
             # Where the other has no such check of its own, the test may be the one at fault.
             correction = re.sub(rf"\b{blamed}\b", name, place.text) if has_twin else None
-            yield Fault(
+            yield Flaw(
                 place.within, f"the message names {blamed}, and the check tests {name}", correction
             )
 
@@ -141,7 +141,7 @@ def _checks_with_demands(workspace: Workspace, routine: Routine) -> list[Written
     function = routine.function
     if isinstance(function, Constructor) or not _DEMAND.search(function.text):
         return []
-    dead = {fault.span for fault in dead_guards(workspace, routine)}
+    dead = {flaw.span for flaw in dead_guards(workspace, routine)}
     checks = (check for check in written_checks(function.node) if _DEMAND.search(check.text))
     return [check for check in checks if routine.part.code.span(check.test) not in dead]
 

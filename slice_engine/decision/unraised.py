@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator
 
-from slice_engine.decision.written_checks import Fault
+from slice_engine.readers.contract import Flaw
 from slice_engine.syntax.blocks import statements_within
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import dotted_name, last_name, walk
@@ -15,14 +15,14 @@ _EXCEPTION = re.compile(rf"Exception|(?!(?:{_VERBS})[A-Z])[A-Z][A-Za-z0-9]+(?:Er
 _MAKES_EXCEPTIONS = re.compile(r"err|exc|fail|valid|check|problem", re.IGNORECASE)
 
 
-def unraised(function: Function) -> Iterator[Fault]:
+def unraised(function: Function) -> Iterator[Flaw]:
     statements = statements_within(function.node.body)
     for node in statements:
         if type(node) is ast.If or type(node) is ast.ExceptHandler:
             for statement in (*node.body, *getattr(node, "orelse", ())):
                 if message := _fault_of(statement, function, statements, type(node) is ast.If):
                     span = function.block.code.span(statement)
-                    yield Fault(span, message, _as_raise(statement, function))
+                    yield Flaw(span, message, _as_raise(statement, function))
 
 
 def _as_raise(statement: ast.stmt, function: Function) -> str | None:

@@ -18,20 +18,11 @@ from slice_engine.interpreter.machine import Exhausted, Frame
 from slice_engine.interpreter.values import Raised, Unknown, Value
 from slice_engine.syntax.blocks import statements_within
 from slice_engine.syntax.nodes import FunctionNode, last_name, local_names, names_in, per_node
-from slice_engine.syntax.text import Span
 from slice_engine.workspace.file import Part, Routine
 from slice_engine.workspace.workspace import Workspace
 
 ORDER = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-.\d]*[a-z]|\{[^{}]*\}")
-
-
-class Fault(NamedTuple):
-    span: Span
-    message: str
-    correction: str | None = None
-    """What should stand there instead, where that is clear."""
-    is_sure: bool = True
 
 
 class WrittenCheck(NamedTuple):

@@ -35,7 +35,8 @@ class Documented(NamedTuple):
 class Flaw(NamedTuple):
     span: Span
     message: str
-    is_sure: bool = True
+    correction: str | None = None
+    """What should stand there instead, where that is clear."""
 
 
 class Contract:

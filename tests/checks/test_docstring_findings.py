@@ -89,15 +89,15 @@ def test_the_assertions_of_a_test_file_need_no_documenting(tmp_path, name, count
 
 
 @pytest.mark.parametrize(
-    ("docstring", "parameters", "severity"),
+    ("docstring", "parameters", "code"),
     [
-        ("n must be positive.", "n=-3", Severity.WARNING),
-        ("Parameters\n----------\nn : int > 0\n    The size.", "n=-3", Severity.HINT),
+        ("n must be positive.", "n=-3", Code.CONFLICT),
+        ("Parameters\n----------\nn : int > 0\n    The size.", "n=-3", Code.UNREAD),
     ],
 )
-def test_a_conflict_is_a_warning_only_where_the_rule_is_demanded(docstring, parameters, severity):
-    (finding,) = findings(source_with("return n", docstring, parameters), Code.CONFLICT)
-    assert finding.severity is severity
+def test_a_broken_rule_is_a_conflict_only_where_it_is_demanded(docstring, parameters, code):
+    (finding,) = findings(source_with("return n", docstring, parameters))
+    assert finding.code is code
 
 
 def test_an_annotation_may_spell_a_choice_otherwise_than_a_check_that_ignores_case():
