@@ -6,7 +6,7 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity, warning_of
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import decide
-from slice_engine.decision.own_messages import message_mismatches, misnamed_parameters
+from slice_engine.decision.own_messages import message_mismatches, misnamed_variables
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -41,5 +41,5 @@ def _against_messages(workspace: Workspace, routine: Routine) -> Iterator[Findin
         place, related = found.comparison.checks[0].place, Related(found.message, "the message")
         severity = Severity.WARNING if found.is_sure else Severity.HINT
         yield Finding(place, Code.MISMATCH, severity, found.words, routine, related)
-    for flaw in misnamed_parameters(workspace, routine):
+    for flaw in misnamed_variables(workspace, routine):
         yield warning_of(flaw, Code.MISMATCH, routine)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
     FunctionNode,
     bound_names,
+    code_of,
     last_name,
     local_names,
     names_in,
@@ -53,6 +55,7 @@ _AFTER_THE_RULE = re.compile(
     r"(?i)[.!;](?:\s|$)|\n|[,:]? ?[ (](?:but|got|received|found|given|instead|however|you)\b"
     r"|(?:,? \(?not|:) [`'\"]*\{|,? (?:when|if|for|because|since|please)\b|(?<=\d) to [a-z]{3}"
 )
+_MOST_ORIGINALS = 4
 _WORD = re.compile(r"[a-z]+|\d+")
 _COUNT = frozenset(["n", "nb", "num"])
 _OF_PARTS = frozenset(
@@ -73,7 +76,7 @@ class MessageMismatch(NamedTuple):
 
 def message_mismatches(workspace: Workspace, routine: Routine) -> Iterator[MessageMismatch]:
     """Yield each check that draws another line than its message."""
-    for written in _checks_with_demands(workspace, routine):
+    for written in _live_checks(workspace, routine):
         for comparison in compare_with_message(workspace, routine, written):
             found = comparison.stricter() or comparison.looser()
             if found and _is_plain(found, comparison, written, workspace, routine):
@@ -83,30 +86,26 @@ def message_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Messa
                 break
 
 
-def misnamed_parameters(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
-    """Yield each message that blames another parameter than the one that its check tests."""
-    function = routine.function
-    parameters = set(function.signature.names)
-    for written in _checks_with_demands(workspace, routine) if len(parameters) > 1 else ():
-        subject = _SUBJECT.match(written.text)
-        if not (subject and written.message and subject["name"] in parameters):
-            continue
-        blamed, tested = subject["name"], _words_in(written.test) & parameters
-        if len(tested) != 1 or blamed in tested:
-            continue
-        (name,) = tested
-        prose = _FIELD.sub("", written.text)
-        if re.search(rf"(?i)\b{name}\b", prose) or name in bound_names(*function.node.body):
-            continue
-        twin = ast.dump(written.test).replace(repr(name), repr(blamed))
-        has_twin = any(ast.dump(other.test) == twin for other in written_checks(function.node))
-        if has_twin or _states_its_rule(written, blamed, name, workspace, routine):
-            place = routine.at(routine.part.code.span(written.message))
-            # Where the other has no such check of its own, the test may be the one at fault.
-            correction = re.sub(rf"\b{blamed}\b", name, place.text) if has_twin else None
-            yield Flaw(
-                place.within, f"the message names {blamed}, and the check tests {name}", correction
-            )
+def misnamed_variables(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
+    """Yield each message that blames another variable than the one that its check tests."""
+    checks = [check for check in _live_checks(workspace, routine) if check.message]
+    copies = defaultdict[str, list[WrittenCheck]](list)
+    for check in checks:
+        copies[_FIELD.sub("{}", check.text)].append(check)
+    for prose, group in copies.items():
+        for check in group:
+            copied = next(filter(None, (_renaming(other, check) for other in group[:_MOST_ORIGINALS])), None)
+            blamed, tested = copied or _other_parameter(check, workspace, routine) or ("", "")
+            if blamed and _mentions(prose, blamed) and not _mentions(prose, tested):
+                place = routine.at(routine.part.code.span(check.message or check.test))
+                # Where the other has no such check of its own, the test may be the one at fault.
+                corrected = re.sub(rf"(?<![\w\\%]){blamed}\b", tested, place.text)
+                correction = corrected if copied and corrected != place.text else None
+                yield Flaw(
+                    place.within,
+                    f"the message names {blamed}, and the check tests {tested}",
+                    correction,
+                )
 
 
 def compare_with_message(
@@ -137,13 +136,14 @@ def compare_with_message(
     return [replace(comparison, others=conditions) for comparison in comparisons]
 
 
-def _checks_with_demands(workspace: Workspace, routine: Routine) -> list[WrittenCheck]:
+def _live_checks(workspace: Workspace, routine: Routine) -> list[WrittenCheck]:
+    """A check that cannot do its work has a finding already."""
     function = routine.function
-    if isinstance(function, Constructor) or not _DEMAND.search(function.text):
+    if isinstance(function, Constructor) or not re.search("raise|assert", function.text):
         return []
     dead = {flaw.span for flaw in dead_guards(workspace, routine)}
-    checks = (check for check in written_checks(function.node) if _DEMAND.search(check.text))
-    return [check for check in checks if routine.part.code.span(check.test) not in dead]
+    checks = written_checks(function.node)
+    return [check for check in checks if not (dead and routine.part.code.span(check.test) in dead)]
 
 
 def _compares_values(node: ast.AST) -> bool:
@@ -251,13 +251,38 @@ def _is_sure(found: Difference, written: WrittenCheck) -> bool:
     return found.is_stricter or not is_loose
 
 
-def _states_its_rule(
-    written: WrittenCheck, blamed: str, name: str, workspace: Workspace, routine: Routine
-) -> bool:
-    """Whether the message would be right with the other name."""
-    text = re.sub(rf"\b{blamed}\b", name, written.text)
-    comparisons = compare_with_message(workspace, routine, written, text)
-    return any(comparison.enforcer() and not comparison.stricter() for comparison in comparisons)
+def _renaming(original: WrittenCheck, copy: WrittenCheck) -> tuple[str, str] | None:
+    """If two tests differ in one name alone, return it as each has it."""
+    if original is copy:
+        return None
+    old, new = (re.findall(r"\w+|\S", code_of(check.test)) for check in (original, copy))
+    pairs = {(one, other) for one, other in zip(old, new, strict=False) if one != other}
+    if len(old) != len(new) or len(pairs) != 1:
+        return None
+    ((blamed, tested),) = pairs
+    # A message about `size` may well serve for `sizes` and for `new_size`.
+    is_another = blamed not in new and blamed not in re.split("_|s$", tested)
+    return (blamed, tested) if is_another and blamed in _words_in(original.test) else None
+
+
+def _other_parameter(
+    check: WrittenCheck, workspace: Workspace, routine: Routine
+) -> tuple[str, str] | None:
+    """If a message states its check's very rule, but of another parameter, return that and the tested one."""
+    parameters, subject = {*routine.function.signature.names}, _SUBJECT.match(check.text)
+    if not (subject and subject["name"] in parameters):
+        return None
+    blamed, tested = subject["name"], [*_words_in(check.test) & parameters]
+    if len(tested) != 1 or tested[0] in {blamed, *bound_names(*routine.function.node.body)}:
+        return None
+    text = re.sub(rf"\b{blamed}\b", tested[0], check.text)
+    comparisons = compare_with_message(workspace, routine, check, text)
+    is_its_rule = any(own.enforcer() and not own.stricter() for own in comparisons)
+    return (blamed, tested[0]) if is_its_rule else None
+
+
+def _mentions(prose: str, name: str) -> bool:
+    return bool(re.search(rf"(?i)\b{name.strip('_').replace('_', '[_ ]')}s?\b", prose))
 
 
 def _words_in(test: ast.expr) -> set[str]:

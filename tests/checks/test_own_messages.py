@@ -87,6 +87,16 @@ def test_a_message_that_blames_another_parameter():
     assert (alone.correction, copied.correction) == (None, "f'm must be at least 1, got {m}'")
 
 
+def test_a_copied_message_need_state_no_rule():
+    lines = (refusal(f"m.{name} is None", "'No width was set'") for name in ("width", "height"))
+    (finding,) = findings(function(*lines))
+    assert finding.correction == "'No height was set'"
+
+
+def test_a_message_may_serve_two_checks():
+    assert not findings(function(*(refusal(f"{name} < 1", "'n or m is low'") for name in "nm")))
+
+
 def test_a_secret_is_not_repeated():
     check = refusal("token not in ('red', 'blue')", "\"token must be 'red', 'blue' or 'green'\"")
     (finding,) = findings(function(check, parameters="token"))
