@@ -180,14 +180,14 @@ class _Judge:
 
         if not routine.function.has_body:
             return settled(State.UNKNOWN, Reason("there is no body to check it"))
-        if not trace_of(workspace, routine).is_complete:
-            return settled(State.UNKNOWN, Reason(f"the body does not parse, or {TOO_DEEP}"))
         evidence = Evidence(workspace, routine, self.contract, item, condition)
         if mismatch := mismatch_of(evidence):
             return replace(
                 settled(State.DIFFERS, Reason(mismatch.words, mismatch.check.place)),
                 mismatch=mismatch,
             )
+        if not trace_of(workspace, routine).is_complete:
+            return settled(State.UNKNOWN, Reason(f"the body does not parse, or {TOO_DEEP}"))
         if check := evidence.enforcer:
             through = f"through {check.helpers[0].called_as}" if check.helpers else ""
             return replace(settled(State.ENFORCED, Reason(through, check.place)), check=check)

@@ -11,7 +11,14 @@ from slice_engine.interpreter.lookup import default_value
 from slice_engine.readers.contract import Flaw
 from slice_engine.readers.docstring.defaults import StatedDefault, stated_defaults
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import UNKNOWN, children, last_name, literal_value, walk
+from slice_engine.syntax.nodes import (
+    UNKNOWN,
+    children,
+    last_name,
+    literal_value,
+    statements_of,
+    walk,
+)
 from slice_engine.syntax.signature import Parameter
 from slice_engine.syntax.text import Edit, apply_edits
 from slice_engine.workspace.file import Routine
@@ -32,9 +39,8 @@ def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
             continue
         if real is UNKNOWN and parameter.default.isupper():
             real = default_value(workspace, routine, name)
-        is_replaced = _replacement(name, function)
-        if real is None and is_replaced is not UNKNOWN:
-            real = is_replaced
+        if not real and (replacement := _replacement(name, function)) is not UNKNOWN:
+            real = replacement
         stated = by_name[name]
         if all(_differs(own, real, parameter, routine) for own in stated):
             yield _fault(stated[0], real, parameter, routine)
@@ -49,11 +55,11 @@ def _differs(stated: StatedDefault, real: object, parameter: Parameter, routine:
         texts = routine.function.text + routine.function.docstring
         return isinstance(real, str) and bool(re.search(quoted, texts))
     if value is None:
-        return bool(real) and parameter.default_value is not None
+        return bool(real and parameter.default_value)
     if real is None:
         return bool(value) and _is_only_calculated_with(parameter.name, routine.function)
     is_standing_in = any(type(real) is type(own) and real == own for own in _NOT_GIVEN)
-    if is_standing_in and _sort_of(value) != "text":
+    if is_standing_in and (_sort_of(value) != "text" or _is_in_the_body(value, routine.function)):
         return False
     return _sort_of(value) == _sort_of(real)
 
@@ -81,8 +87,13 @@ def _sort_of(value: object) -> str:
     return sorts.get(type(value), type(value).__name__)
 
 
+def _is_in_the_body(value: object, function: Function) -> bool:
+    nodes = walk(*statements_of(function.node))
+    return any(isinstance(node, ast.Constant) and node.value == value for node in nodes)
+
+
 def _replacement(name: str, function: Function) -> object:
-    """Return the one constant that the body puts in the place of None, or else UNKNOWN."""
+    """Return the one constant that the body puts in the place of a missing value, or else UNKNOWN."""
     found = []
     for node in walk(*function.node.body) if name in function.text else ():
         match node:
@@ -118,8 +129,8 @@ def _is_only_calculated_with(name: str, function: Function) -> bool:
 def _fault(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> Flaw:
     contract, name = routine.contract, parameter.name
     written, right = (shown(value, name, is_choice=True) for value in (stated.value, real))
-    is_replaced = parameter.default_value is None and real is not None
-    source = "the body replaces None with" if is_replaced else "the signature has"
+    default = parameter.default_value
+    source = f"the body replaces {default!r} with" if real and not default else "the signature has"
     message = f"the docstring says that {name} defaults to {written}, and {source} {right}"
     place = routine.at(contract.locate(stated.phrase))
     value = contract.locate(stated.span).shifted(-place.within.start)

@@ -16,8 +16,16 @@ from slice_engine.decision.comparison import Difference, plain_check
 from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.trace import Check, Doubt, Manner, Source
+from slice_engine.decision.written_checks import operands_of, written_checks
 from slice_engine.interpreter.lookup import converted_fields
-from slice_engine.syntax.nodes import UNKNOWN, last_name, literal_value, statements_of, walk
+from slice_engine.syntax.nodes import (
+    UNKNOWN,
+    last_name,
+    literal_value,
+    names_in,
+    statements_of,
+    walk,
+)
 
 _RANGE = re.compile(r"(?i)\b(?:between|from|within|range)\b")
 _EXACT_ENDS = re.compile(
@@ -109,24 +117,14 @@ def _with_checks(evidence: Evidence) -> Mismatch | None:
     if not evidence.trace.checks:
         return None
     is_as_written = evidence.condition == evidence.item.condition
-    # An annotation holds whatever a decorator has tested before.
-    declared = [
-        check._replace(
-            refused=c.all_of(
-                part for part in c.conjuncts(check.refused) if evidence.names & {*c.mentioned(part)}
-            )
-        )
-        for check in evidence.trace.checks
-        if is_as_written and not check.is_enforced
-    ]
-    reached = [
-        check._replace(refused=check.once_reached or check.refused)
-        for check in evidence.likely.checks
-    ]
-    with_declared = replace(evidence.likely, checks=[*declared, *reached])
+    declared = [check for check in evidence.trace.checks if is_as_written and not check.is_enforced]
+    reached = [_once_reached(check, evidence) for check in (*declared, *evidence.likely.checks)]
+    with_declared = replace(evidence.likely, checks=reached)
     found = with_declared.stricter()
     if found and not _is_within_the_words(evidence, found):
         return Mismatch(found.check, difference_in_words(found), is_stricter=True)
+    if not evidence.trace.is_complete:
+        return None  # What was not reached may refuse the rest.
     if evidence.enforcer:
         return _other_exception(evidence, evidence.enforcer)
     if _may_be_completed(evidence) or evidence.likely.enforcer():
@@ -142,6 +140,26 @@ def _with_checks(evidence: Evidence) -> Mismatch | None:
         if found.check.source is Source.CODE or is_listing:
             return Mismatch(found.check, difference_in_words(found))
     return None
+
+
+def _once_reached(check: Check, evidence: Evidence) -> Check:
+    """Leave out what a decorator or an early `return` has tested, where that could not be read."""
+    names, routine = evidence.names, evidence.routine
+    parts = c.conjuncts(check.once_reached or check.refused)
+    own = [part for part in parts if not names.isdisjoint(c.mentioned(part))]
+    if len(own) == len(parts) or (own and not check.is_enforced):
+        return check._replace(refused=c.all_of(own))
+    tests = (
+        written.test
+        for written in written_checks(routine.function.node)
+        if written.statement in routine.function.node.body
+        and routine.at(routine.part.code.span(written.test)) == check.place
+    )
+    if any(
+        all(names & names_in(part) for part in operands_of(test)) for test in tests
+    ) and names.isdisjoint(check.unread | check.untyped):
+        parts = tuple(part for part in parts if part in own or NOT_READ not in c.walk(part))
+    return check._replace(refused=c.all_of(parts))
 
 
 def _may_be_completed(evidence: Evidence) -> bool:

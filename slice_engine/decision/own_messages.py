@@ -94,7 +94,9 @@ def misnamed_variables(workspace: Workspace, routine: Routine) -> Iterator[Flaw]
         copies[_FIELD.sub("{}", check.text)].append(check)
     for prose, group in copies.items():
         for check in group:
-            copied = next(filter(None, (_renaming(other, check) for other in group[:_MOST_ORIGINALS])), None)
+            copied = next(
+                filter(None, (_renaming(other, check) for other in group[:_MOST_ORIGINALS])), None
+            )
             blamed, tested = copied or _other_parameter(check, workspace, routine) or ("", "")
             if blamed and _mentions(prose, blamed) and not _mentions(prose, tested):
                 place = routine.at(routine.part.code.span(check.message or check.test))

@@ -64,6 +64,8 @@ def test_other_defaults_that_differ(entry, parameters, body, words):
         ("Defaults to 5.", "None", "if n is None:\n    n = 5"),
         ("Defaults to 5.", "None", "return elsewhere(n)"),
         ("Defaults to None.", "None", "return n or 8"),
+        ("Defaults to 'UTC'.", "''", "return n or 'UTC'"),
+        ("Defaults to 'UTC'.", "'auto'", "return 'UTC' if n == 'auto' else n"),
         ("Defaults to 4.", "-1", "return n"),
         ("Defaults to 1.", "1.0", "return n"),
         ("Defaults to 1e-3.", "0.001", "return n"),

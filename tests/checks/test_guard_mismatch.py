@@ -118,3 +118,21 @@ def test_a_choice_that_has_a_treatment_of_its_own(body):
 def test_round_brackets_may_leave_out_the_ends():
     docstring = "n must be an integer in the range (0, 9)."
     assert not findings(source_with(refusing("n <= 0 or n >= 9"), docstring), Code.MISMATCH)
+
+
+def test_a_test_in_a_decorator_does_not_hide_a_mismatch():
+    above = """
+        def batched(function):
+            def wrapper(*args, **kwargs):
+                if not is_batch():
+                    return function(*args, **kwargs)
+            return wrapper
+    """
+    source = source_with(refusing("n not in ('a', 'b')"), CHOICES, above=above)
+    (message,) = messages(source.replace("def f(", "@batched\ndef f("), Code.MISMATCH)
+    assert 'allows "c"' in message
+
+
+def test_a_body_that_is_too_long_to_follow_does_not_hide_a_stricter_check():
+    body = "assert n in ('a', 'b')\n" + "print(n)\n" * 7000
+    assert findings(source_with(body, CHOICES), Code.MISMATCH)
