@@ -328,7 +328,8 @@ def _stars(machine: Machine, file: File) -> list[_Star]:
 
 def _star_imports(file: File, is_library: bool) -> Iterator[tuple[Binding, str]]:
     """A library may also copy a module into itself by a call, as in `clone("numpy", globals())`."""
-    for part, statement in _bindings(file, "__all__") if is_library else ():
+    may_copy = is_library and ", globals())" in file.text
+    for part, statement in _bindings(file, "__all__") if may_copy else ():
         match getattr(statement, "value", None):
             case ast.Call(_, [ast.Constant(str(dotted)), ast.Call(ast.Name("globals"))]):
                 yield Binding(part, statement), dotted
