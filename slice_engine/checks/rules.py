@@ -20,7 +20,7 @@ RULES: dict[str, Rule] = {
         "Correct the call. If the value is meant to be allowed, correct the callee's docstring.",
     ),
     Code.MISMATCH: Rule(
-        "A check draws another line than the docstring.",
+        "A check draws another line than the docstring, or than its own message.",
         "One of the two is wrong. The editor offers to fix either.",
     ),
     Code.DEAD_GUARD: Rule(
@@ -28,7 +28,7 @@ RULES: dict[str, Rule] = {
         "Correct the check, and run your tests: callers may rely on what it lets through.",
     ),
     Code.CONFLICT: Rule(
-        "A docstring is at odds with itself or with the signature.",
+        "A docstring is at odds with itself, a default or the signature.",
         'Correct the part that is wrong. If a value is special, say so: "positive, or -1 for all".',
     ),
     Code.UNENFORCED: Rule(

@@ -12,14 +12,10 @@ from slice_engine.contract.implication import follows_from, meaning
 from slice_engine.decision.checked import Checked, conditions_checked_by, for_readers
 from slice_engine.decision.evidence import integers_of
 from slice_engine.readers.docstring.specification import read_specification
+from slice_engine.readers.error_messages import AFTER_THE_RULE, MODAL
 from slice_engine.syntax.signature import Passing, Signature
 from slice_engine.workspace.file import Routine
 
-_MODAL = r"(?:must|should|cannot|can't|can not|may not|ha(?:s|ve) to|needs? to|is required)\b"
-_AFTER_THE_RULE = re.compile(
-    r"(?i)[.!;](?:\s|$)|\n|[,:]? ?[ (](?:but|got|received|found|actual\w*|instead|however|you)\b"
-    r"| \([a-z]+ [a-z]|[,:] given\b|(?:,? \(?not|:) [`'\"]*\{"
-)
 # With these a message may be off by one, or say less than the check, and we could not tell.
 _INEXACT = re.compile(
     r"(?i)\d|\b(?:zero|one|two|positive|negative|than|least|most|valid|between)\b"
@@ -60,7 +56,7 @@ def authors_words(checked: Checked, routine: Routine) -> str | None:
 
 def _rule_in(message: str, parameters: Sequence[str]) -> str | None:
     """Return the first sentence, if it opens with a parameter and names the others."""
-    rule = one_line(_AFTER_THE_RULE.split(message.strip())[0]).rstrip(",: ")
+    rule = one_line(AFTER_THE_RULE.split(message.strip())[0]).rstrip(",: ")
     rule = re.sub(r"^[\w.()]+: ", "", rule)  # It may open with the function's name.
     for name in parameters:
         quoted = rf"(?:(?:[Tt]he|[Pp]arameter|[Aa]rgument) )*([`'\"]+){name}\1"
@@ -70,7 +66,7 @@ def _rule_in(message: str, parameters: Sequence[str]) -> str | None:
             return None
     names = "|".join(parameters)
     is_whole = "{" not in rule and len(rule) <= LONGEST_SENTENCE
-    is_demand = re.match(rf"(?:{names})(?:(?:,| and| or) (?:{names}))* {_MODAL}", rule)
+    is_demand = re.match(rf"(?:{names})(?:(?:,| and| or) (?:{names}))* {MODAL}", rule)
     return rule if is_whole and is_demand else None
 
 

@@ -132,12 +132,10 @@ class Comparison(Struct, frozen=True, dict=True):
 
     def sometimes_enforced_by(self) -> Check | None:
         """Return a check that would enforce a part of it, were it not for tests of other things."""
-        names = set(self.condition.parameters)
         for check in self.checks:
-            parts = c.conjuncts(check.refused)
-            own = [it for it in parts if names.intersection(c.mentioned(it))]
-            if own and len(own) < len(parts):
-                bare = replace(self, checks=[check._replace(refused=c.all_of(own))])
+            own = parts_about(check.refused, self.condition.parameters)
+            if own not in (c.ANYTHING, check.refused):
+                bare = replace(self, checks=[check._replace(refused=own)])
                 for bound in bounds_of(self.condition):
                     part = replace(self.condition, predicate=bound.about(bound.test))
                     if replace(bare, condition=part).enforcer():
@@ -227,6 +225,11 @@ class Comparison(Struct, frozen=True, dict=True):
                 yield bound.about(c.Compare("==", c.Constant(inside)))
                 yield bound.about(c.Compare(sign, c.Constant(inside)))
         yield bound.about(bound.test)
+
+
+def parts_about(refused: Predicate, names: Collection[str]) -> Predicate:
+    """Leave out what a check tests of other things."""
+    return c.all_of(part for part in c.conjuncts(refused) if {*c.mentioned(part)} & {*names})
 
 
 def plain_check(refused: Predicate, place: Location, is_case_blind: bool) -> Check:

@@ -24,8 +24,8 @@ from slice_engine.syntax.text import Edit, apply_edits
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
-_NOT_GIVEN = (None, -1, "", "auto", "default")
-"""These may stand for a value that is worked out later."""
+_NOT_GIVEN = ("-1", "''")
+"""These stand for a value that is worked out later, which the docstring may give."""
 
 
 def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
@@ -39,11 +39,14 @@ def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
             continue
         if real is UNKNOWN and parameter.default.isupper():
             real = default_value(workspace, routine, name)
+        # Most say the very value, so the body is seldom read.
+        if any(_is_close(own.value, real) for own in by_name[name]):
+            continue
         if not real and (replacement := _replacement(name, function)) is not UNKNOWN:
             real = replacement
         stated = by_name[name]
         if all(_differs(own, real, parameter, routine) for own in stated):
-            yield _fault(stated[0], real, parameter, routine)
+            yield _flaw(stated[0], real, parameter, routine)
 
 
 def _differs(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> bool:
@@ -58,10 +61,8 @@ def _differs(stated: StatedDefault, real: object, parameter: Parameter, routine:
         return bool(real and parameter.default_value)
     if real is None:
         return bool(value) and _is_only_calculated_with(parameter.name, routine.function)
-    is_standing_in = any(type(real) is type(own) and real == own for own in _NOT_GIVEN)
-    if is_standing_in and (_sort_of(value) != "text" or _is_in_the_body(value, routine.function)):
-        return False
-    return _sort_of(value) == _sort_of(real)
+    is_worked_out = real == "auto" and _is_in_the_body(value, routine.function)
+    return _sort_of(value) == _sort_of(real) and not (repr(real) in _NOT_GIVEN or is_worked_out)
 
 
 def _is_close(stated: object, real: object) -> bool:
@@ -95,7 +96,7 @@ def _is_in_the_body(value: object, function: Function) -> bool:
 def _replacement(name: str, function: Function) -> object:
     """Return the one constant that the body puts in the place of a missing value, or else UNKNOWN."""
     found = []
-    for node in walk(*function.node.body) if name in function.text else ():
+    for node in walk(*function.node.body):
         match node:
             case ast.If(test, [ast.Assign([target], value)]) if last_name(target) == name:
                 found.append(literal_value(value) if _is_none(test, name) else UNKNOWN)
@@ -126,7 +127,7 @@ def _is_only_calculated_with(name: str, function: Function) -> bool:
     return bool(uses) and not function.node.decorator_list and all(use in operands for use in uses)
 
 
-def _fault(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> Flaw:
+def _flaw(stated: StatedDefault, real: object, parameter: Parameter, routine: Routine) -> Flaw:
     contract, name = routine.contract, parameter.name
     written, right = (shown(value, name, is_choice=True) for value in (stated.value, real))
     default = parameter.default_value

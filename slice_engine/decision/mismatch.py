@@ -3,6 +3,7 @@
 import ast
 import builtins
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,16 +13,18 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.implication import satisfy
 from slice_engine.contract.spelling import literal_code
 from slice_engine.decision.checked import compares_with_secret
-from slice_engine.decision.comparison import Difference, plain_check
+from slice_engine.decision.comparison import Difference, parts_about, plain_check
 from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.trace import Check, Doubt, Manner, Source
-from slice_engine.decision.written_checks import operands_of, written_checks
+from slice_engine.decision.written_checks import SymbolReader, WrittenCheck, written_checks
 from slice_engine.interpreter.lookup import converted_fields
 from slice_engine.syntax.nodes import (
     UNKNOWN,
+    bound_names,
     last_name,
     literal_value,
+    local_names,
     names_in,
     statements_of,
     walk,
@@ -50,14 +53,11 @@ class Mismatch(NamedTuple):
 
 
 def mismatch_of(evidence: Evidence) -> Mismatch | None:
-    if (
-        not (evidence.trace.checks or evidence.trace.treatments)
-        or evidence.own_guard
-        or evidence.names & evidence.contract.converted
-        or evidence.names & converted_fields(evidence.workspace, evidence.routine)
-    ):
+    if evidence.own_guard or evidence.names & evidence.contract.converted:
         return None
-    return _with_checks(evidence) or _replaced_choice(evidence)
+    found = _with_checks(evidence) or _replaced_choice(evidence)
+    is_converted = found and evidence.names & converted_fields(evidence.workspace, evidence.routine)
+    return None if is_converted else found
 
 
 def fallbacks(evidence: Evidence) -> dict[Check, object]:
@@ -114,12 +114,9 @@ def _replaced_choice(evidence: Evidence) -> Mismatch | None:
 
 
 def _with_checks(evidence: Evidence) -> Mismatch | None:
-    if not evidence.trace.checks:
+    with_declared = replace(evidence.likely, checks=_checks_once_reached(evidence))
+    if not with_declared.checks:
         return None
-    is_as_written = evidence.condition == evidence.item.condition
-    declared = [check for check in evidence.trace.checks if is_as_written and not check.is_enforced]
-    reached = [_once_reached(check, evidence) for check in (*declared, *evidence.likely.checks)]
-    with_declared = replace(evidence.likely, checks=reached)
     found = with_declared.stricter()
     if found and not _is_within_the_words(evidence, found):
         return Mismatch(found.check, difference_in_words(found), is_stricter=True)
@@ -142,24 +139,47 @@ def _with_checks(evidence: Evidence) -> Mismatch | None:
     return None
 
 
-def _once_reached(check: Check, evidence: Evidence) -> Check:
-    """Leave out what a decorator or an early `return` has tested, where that could not be read."""
-    names, routine = evidence.names, evidence.routine
-    parts = c.conjuncts(check.once_reached or check.refused)
-    own = [part for part in parts if not names.isdisjoint(c.mentioned(part))]
-    if len(own) == len(parts) or (own and not check.is_enforced):
-        return check._replace(refused=c.all_of(own))
-    tests = (
-        written.test
-        for written in written_checks(routine.function.node)
-        if written.statement in routine.function.node.body
-        and routine.at(routine.part.code.span(written.test)) == check.place
+def _checks_once_reached(evidence: Evidence) -> list[Check]:
+    """Return the checks, less what a decorator or an unread `return` has tested on the way."""
+    is_as_written = evidence.condition == evidence.item.condition
+    declared = (
+        check._replace(refused=parts_about(check.refused, evidence.names))
+        for check in evidence.trace.checks
+        if is_as_written and not check.is_enforced
     )
-    if any(
-        all(names & names_in(part) for part in operands_of(test)) for test in tests
-    ) and names.isdisjoint(check.unread | check.untyped):
-        parts = tuple(part for part in parts if part in own or NOT_READ not in c.walk(part))
-    return check._replace(refused=c.all_of(parts))
+    is_obscured = evidence.routine.function.node.decorator_list or not evidence.trace.is_complete
+    opening = {check.place: check for check in _opening_checks(evidence)} if is_obscured else {}
+    traced = (
+        check._replace(refused=check.once_reached or check.refused)
+        for check in evidence.likely.checks
+        if check.place not in opening
+    )
+    return [*declared, *traced, *opening.values()]
+
+
+def _opening_checks(evidence: Evidence) -> Iterator[Check]:
+    """Read by itself each check that the body makes before it can change or return the arguments."""
+    routine, names = evidence.routine, evidence.names
+    node = routine.function.node
+    checks: dict[ast.stmt, WrittenCheck] = {
+        check.statement: check for check in written_checks(node)
+    }
+    for statement in node.body:
+        if names.isdisjoint(names_in(statement)):
+            continue
+        if (written := checks.get(statement)) and "NotImplementedError" not in names_in(statement):
+            reader = SymbolReader(evidence.workspace, routine.part, local_names(node))
+            refused, place = (
+                reader.refused_by(written),
+                routine.at(routine.part.code.span(written.test)),
+            )
+            is_read = NOT_READ not in c.walk(refused) and not reader.lifter.is_case_blind
+            if is_read and {*c.mentioned(refused)} <= names:
+                yield plain_check(refused, place, is_case_blind=False)
+        if names & bound_names(statement) or any(
+            isinstance(part, ast.Return) for part in walk(statement)
+        ):
+            return
 
 
 def _may_be_completed(evidence: Evidence) -> bool:

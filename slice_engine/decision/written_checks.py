@@ -17,7 +17,7 @@ from slice_engine.interpreter.branches import evaluate_test
 from slice_engine.interpreter.machine import Exhausted, Frame
 from slice_engine.interpreter.values import Raised, Unknown, Value
 from slice_engine.syntax.blocks import statements_within
-from slice_engine.syntax.nodes import FunctionNode, last_name, local_names, names_in, per_node
+from slice_engine.syntax.nodes import FunctionNode, last_name, local_names, names_in, per_node, walk
 from slice_engine.workspace.file import Part, Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -129,6 +129,11 @@ def operands_of(test: ast.expr) -> Iterator[ast.expr]:
             nodes += node.values
         elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
             nodes.append(node.operand)
+
+
+def variables_in(node: ast.expr) -> set[str]:
+    """Return its names and the names of its attributes."""
+    return {last_name(part) for part in walk(node) if isinstance(part, ast.Name | ast.Attribute)}
 
 
 def _only_raises(arm: Sequence[ast.stmt]) -> bool:

@@ -171,7 +171,7 @@ def test_one_fix_settles_all_that_differs():
             "Must be between 0 and 9.",
             "n: float",
             "not 0 < n < 50",
-            "Must be positive and less than 50.",
+            "Must be strictly between 0 and 50.",
         ),
         ("Must be non-negative.", "n=0", "n <= 0", None),
     ],

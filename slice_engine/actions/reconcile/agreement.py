@@ -100,7 +100,7 @@ def agreement_with_docstring(
 def agreement_with_message(index: int, workspace: Workspace, routine: Routine) -> Agreement:
     """`index` counts the function's checks."""
     written = written_checks(routine.function.node)[index]
-    comparisons = compare_with_message(workspace, routine, written)
+    comparisons = compare_with_message(workspace, routine, written, written.text)
     checks = (check for comparison in comparisons for check in comparison.checks)
     integers = {name for comparison in comparisons for name in comparison.integers}
     undisputed = (own for own in comparisons if not (own.stricter() or own.looser()))
