@@ -24,6 +24,8 @@ _IDIOMS: dict[Predicate, tuple[str, str]] = {
     c.IsType((c.Kind.CALLABLE,)): ("be", "callable"),
     c.MultipleOf(c.Constant(1)): ("be", "a whole number"),
     c.InstanceOf(("float",)): ("be", "a float"),
+    c.InstanceOf(("bytes",)): ("be", "bytes"),
+    c.InstanceOf(("type",)): ("be", "a class"),
     c.InstanceOf(("list",)): ("be", "a list"),
     qualities.FINITE: ("be", "finite"),
     qualities.DIGIT: ("contain", "only digits"),
@@ -201,8 +203,6 @@ def _of_part(
             return _Clause(subject, "be", "empty", holds=sign == "==")
         case c.Compare("==", c.LengthOf(other)) if is_length:
             return _Clause(subject, "have", f"the same length as {other}")
-        case c.Compare("==", c.SizeOf(other, 0)) if step == c.Axis(0):
-            return _Clause(subject, "have", f"the same number of rows as {other}")
         case c.Compare("==", c.Constant()) | c.OneOf() if is_length:
             return _Clause(subject, "have", f"length {verb_and_rest(inner)[1]}")
         case c.Compare("==", c.Constant(int(number))) if step is Step.NDIM:

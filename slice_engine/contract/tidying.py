@@ -13,7 +13,7 @@ from slice_engine.contract.implication import (
     satisfy,
     without_needless_options,
 )
-from slice_engine.contract.logic import with_ranges
+from slice_engine.contract.logic import opposite, with_ranges
 
 _MOST_PARTS = 30
 """No sentence would come of more, and the search for what is needless in them is slow."""
@@ -53,9 +53,9 @@ def simplified(condition: Condition) -> Condition:
 
 def is_covered(condition: Condition, conditions: Sequence[Condition]) -> bool:
     """Whether it is for a special case, in which the rules for all cases demand as much."""
-    if not _has_cases(condition) or is_tangled(condition):
+    if not _is_for_a_case(condition) or is_tangled(condition):
         return False
-    general = [other for other in conditions if not _has_cases(other)]
+    general = [other for other in conditions if not _is_for_a_case(other)]
     return bool(follows_from(general, condition, optional=()))
 
 
@@ -63,8 +63,11 @@ def is_tangled(condition: Condition) -> bool:
     return len(list(c.walk(meaning(condition)))) > _MOST_PARTS
 
 
-def _has_cases(condition: Condition) -> bool:
-    return bool(condition.when) or isinstance(condition.predicate, c.AnyOf)
+def _is_for_a_case(condition: Condition) -> bool:
+    """Whether it has a premise or an exemption, or refuses a single value."""
+    parts = c.walk(condition.predicate)
+    is_narrow = any(getattr(part, "operator", "") == "!=" for part in parts)
+    return bool(condition.when) or isinstance(condition.predicate, c.AnyOf) or is_narrow
 
 
 def _with_nouns(conditions: list[Condition]) -> list[Condition]:
@@ -99,6 +102,12 @@ def _plain(predicate: Predicate) -> Predicate:
             return c.Compare("==", flag)
         case c.AnyOf([c.Not(c.IsType([c.Kind.BOOL])), c.Not(c.OneOf([flag]))]):
             return c.Compare("!=", flag)
+        case c.AnyOf(parts) if sum(isinstance(part, c.InstanceOf) for part in parts) > 1:
+            classes = (name for part in parts for name in getattr(part, "classes", ()))
+            others = (part for part in parts if not isinstance(part, c.InstanceOf))
+            return c.any_of([*others, c.InstanceOf(tuple(classes))])
+        case c.Not(c.Of(int(index), inner)):
+            return c.Of(index, _plain(opposite(inner)))
         case c.About(name, inner):
             return c.About(name, _plain(inner))
         case c.IsType(kinds) if c.Kind.LIST in kinds and c.Kind.TUPLE not in kinds:

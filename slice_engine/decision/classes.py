@@ -5,12 +5,13 @@ import ast
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.decision.failures import breaking_assignment
+from slice_engine.decision.reason import Reason
 from slice_engine.interpreter.builtins.standard import MODEL
 from slice_engine.interpreter.classes import is_subclass, subclasses_of
 from slice_engine.interpreter.fields import generated_constructor, may_be_on, options_of
 from slice_engine.interpreter.interpreter import Interpreter
 from slice_engine.interpreter.lookup import class_of, converted_fields, default_value
-from slice_engine.interpreter.values import Class, Value
+from slice_engine.interpreter.values import Class, Value, mro_of
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.conversions import HOOKS
 from slice_engine.syntax.fields import has_init_vars
@@ -48,6 +49,25 @@ def class_obstacle(workspace: Workspace, routine: Routine, condition: Condition)
             if breaking_assignment(workspace, made, condition):
                 return f"it would stop an assignment to {made.name}.{condition.parameter}"
     return None
+
+
+def checked_by_metaclass(workspace: Workspace, routine: Routine) -> Reason | None:
+    """Say so if a metaclass may see a constructor's arguments first."""
+    owner = class_of(workspace, routine) if routine.function.name == "__init__" else None
+    for base in mro_of(owner.metaclass) if owner and type(owner.metaclass) is Class else ():
+        if type(base) is Class and base.node and _reaches_arguments(base.node):
+            return Reason(f"the argument goes through {base.name}, which may check it")
+    return None
+
+
+def _reaches_arguments(metaclass: ast.ClassDef) -> bool:
+    """Whether it takes the call of its classes, or replaces their constructors."""
+    return any(
+        getattr(node, "name", None) == "__call__"
+        or getattr(node, "value", None) == "__init__"
+        or (type(node) is ast.Attribute and node.attr == "__init__" and type(node.ctx) is ast.Store)
+        for node in ast.walk(metaclass)
+    )
 
 
 def _subclass_obstacle(

@@ -10,7 +10,7 @@ from slice_engine.base.limits import TOO_DEEP
 from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf, operands
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
-from slice_engine.decision.classes import class_obstacle
+from slice_engine.decision.classes import checked_by_metaclass, class_obstacle
 from slice_engine.decision.entry_points import harmed_callers
 from slice_engine.decision.evidence import Evidence
 from slice_engine.decision.exceptions import why_not_raisable
@@ -199,7 +199,8 @@ class _Judge:
         if place := evidence.refused_at():
             return settled(State.ENFORCED, Reason("", place))
         later = (checked_later(workspace, stored) for stored in evidence.trace.stored)
-        if reason := evidence.doubt() or next(filter(None, later), None):
+        reason = checked_by_metaclass(workspace, routine) or evidence.doubt()
+        if reason := reason or next(filter(None, later), None):
             return settled(State.UNKNOWN, reason)
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)

@@ -29,9 +29,10 @@ def may_mention(spec: Specification, condition: Condition) -> bool:
         # It may list the forms of the call, with names of its own for the arguments.
         has_strangers = any(segment.context.strangers for segment in spec.segments)
         return has_strangers or bool(re.search(r"(?:positional|keyword) arguments?", spec.text))
-    if isinstance(condition.predicate, c.OneOf):
-        choices = (str(choice.value).rpartition(".")[2] for choice in condition.predicate.choices)
-        if all(_has(spec.text, re.escape(choice)) for choice in choices):
+    for listing in c.disjuncts(condition.predicate):
+        choices = listing.choices if isinstance(listing, c.OneOf) else ()
+        words = [str(choice.value).rpartition(".")[2] for choice in choices]
+        if words and all(_has(spec.text, re.escape(word)) for word in words):
             return True
     # What is said of the same exception may call the arguments anything, as in "the series".
     exception = (condition.exception or "").rpartition(".")[2]
@@ -71,7 +72,7 @@ def _telling_words(predicate: Predicate) -> Iterator[str]:
         case c.IsType(kinds):
             yield "|".join(["type", *(rf"{kind.name[:3]}\w*" for kind in kinds)])
         case c.InstanceOf(classes):
-            yield "|".join(["type|instance", *(name.rpartition(".")[2] for name in classes)])
+            yield "|".join(["type|class|instance", *(name.rpartition(".")[2] for name in classes)])
         case c.Has(quality):
             yield quality.words.split()[-1]
         case _:

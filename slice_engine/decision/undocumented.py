@@ -34,8 +34,8 @@ def undocumented(workspace: Workspace, routine: Routine) -> Iterator[Checked]:
     said += [condition for condition, check in found if check.source is Source.ANNOTATION]
     for checked in own:
         condition, check = checked
-        if any("." in name for name in condition.parameters):
-            continue
+        if any("." in name or name.startswith("_") for name in condition.parameters):
+            continue  # Callers pass neither an attribute nor a private parameter.
         if check.error.name.rpartition(".")[2].startswith("_"):
             continue  # A private exception is a signal to the module's own code.
         if condition.parameter in contract.types and _is_about_kind(condition):

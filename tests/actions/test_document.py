@@ -43,6 +43,7 @@ def refusing(test):
         (refusing("n and not n.startswith('.')"), 'n is not empty and does not start with "."'),
         (refusing("n.ndim != 2"), "n is not 2-dimensional"),
         ("if n <= 0:\n    raise ValueError('n must be above 0')", "n is not above 0"),
+        ("if n < 0:\n    raise ValueError('n must be non-negative')", "n is negative"),
     ],
 )
 def test_a_check_is_said_plainly_and_leaves_nothing_to_report(tmp_path, run, body, case):

@@ -55,7 +55,9 @@ def refusing(test, error="ValueError"):
         ("n", "not isinstance(n, int) and n is None", "n must not be None"),
         ("n, a=False", "n != 1 and a", "a must not be True when n is not 1"),
         ("a, b", "len(a) != len(b)", "a must have the same length as b"),
-        ("a, b", "a.shape[0] != b.shape[0]", "a must have the same number of rows as b"),
+        ("n", "n[1] <= 0", "the second item of n must be positive"),
+        ("n", "not isinstance(n, Leave) and not isinstance(n, _Done)", "n must be an instance of Leave or _Done"),
+        ("n", "not isinstance(n, bytes) and not isinstance(n, str)", "n must be bytes or a string"),
         ("a=None, b=None", "a is not None and b is not None", "a and b must not both be given"),
         ("a=None, b=None", "a is None and b is None", "a or b must be given"),
         ("a=False, b=False", "a and b", "a and b must not both be True"),
@@ -94,6 +96,14 @@ def test_the_authors_message_is_used_where_it_states_the_rule(test, message, wor
     assert hints(refusing(test, f"ValueError({message})"), "n, m") == [words]
 
 
+def test_a_value_that_a_wider_check_refuses_too_gets_no_hint_of_its_own():
+    assert hints(f"{refusing('n == -1')}\n{refusing('n <= 0')}") == ["n must be positive"]
+
+
+def test_a_private_parameter_gets_no_hint():
+    assert hints(refusing("_depth > 9"), "_depth=0") == []
+
+
 def test_a_message_about_a_secret_is_not_shown():
     body = refusing("password is None", "ValueError('password must be swordfish')")
     assert hints(body, "password") == ["password must not be None"]
@@ -130,13 +140,14 @@ def test_what_is_no_rule_or_has_no_plain_sentence_gets_no_hint(body):
         ("Raises:\n    ValueError: If the basket is empty.", "len(a) == 0", True),
         ("Args:\n    a: One weight for each of b.", "len(a) != len(b)", True),
         ("Args:\n    a: The share, where 0 is none and 1 is all.", "not 0 <= a <= 1", True),
+        ("Args:\n    a: A table, or {hot, icy}.", "not isinstance(a, dict) and a not in ('hot', 'icy')", True),
         ("Give it no other keyword arguments.", "options", True),
         ("Raises:\n    ValueError: If the host is down.", "len(a) != len(b)", False),
         ("Raises:\n    KeyError: If the basket is empty.", "len(a) == 0", False),
         ("Raises:\n    ValueError: If b is less than 1.", "a < 1", False),
         ("Args:\n    a: How many. Defaults to 1.", "a < 1", False),
     ],
-)
+)  # fmt: skip
 def test_words_that_were_not_read_may_state_the_rule(docstring, test, is_said):
     found = hints(refusing(test), "a, b, **options", f"Do it.\n\n{docstring}")
     assert len(found) == (not is_said)

@@ -247,6 +247,31 @@ def test_a_field_is_checked_by_its_library(header, body):
     assert outcome(source, "F") == "enforced"
 
 
+@pytest.mark.parametrize(
+    ("member", "expected"),
+    [
+        ("def __call__(cls, *given): return check(super().__call__, given)", "unknown"),
+        ("def __init__(cls, *parts): cls.__init__ = checking(cls.__init__)", "unknown"),
+        ("def __new__(meta, name, bases, body): return wrap(body['__init__'])", "unknown"),
+        ("def __init__(cls, *parts): super().__init__(*parts)", "unenforced"),
+    ],
+)
+def test_a_metaclass_may_check_a_constructors_arguments(member, expected):
+    source = f'''
+        class Meta(type):
+            {member}
+
+        class Base(metaclass=Meta):
+            pass
+
+        class F(Base):
+            def __init__(self, n):
+                """n must be positive."""
+                print(n)
+    '''
+    assert outcome(source, "F.__init__") == expected
+
+
 def test_helpers_constants_and_aliases_are_followed_into_other_files(tmp_path):
     files = {
         "shop/__init__.py": "",

@@ -19,7 +19,7 @@ _NAMING_FIELDS = {
 _AXIS = re.compile(r"([`*]+)(\.shape\[-?\d+\])")
 _DEMAND = re.compile(r"(\S+) must (?P<negation>not )?(?P<verb>be|have) (?P<rest>.*)")
 # "Not a and b" is unclear, and "not a positive float" would blame a type that is not checked.
-_HARD_TO_DENY = re.compile(r"^an? |[<=>]|\b(?:and|or|when|if|unless|at least|at most)\b")
+_HARD_TO_DENY = re.compile(r"^an? |^non|[<=>]|\b(?:and|or|when|if|unless|at least|at most)\b")
 _CASE = re.compile(r"(?P<name>[`*]*\w+[`*]*) (?P<rest>(?:is|does|has) (?!.* and \D).*)")
 
 
