@@ -47,6 +47,8 @@ def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> 
     values = n.values_of(predicate)
     if values and all(isinstance(constant.value, bool | None) for constant in values):
         return None  # `{True, False}` is a way to write `bool`.
+    if not isinstance(predicate, c.AnyOf) and n.without_sorts(predicate) == c.ANYTHING:
+        return None  # Most descriptions name only a type, and need no facts gathered.
     claims = []
     for subject in subjects.members if subjects else ():
         one = Subjects((subject,))

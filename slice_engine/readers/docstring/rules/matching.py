@@ -239,6 +239,11 @@ class Parser:
         return sorted(meanings.items(), reverse=True)
 
     def _run_of(self, name: str, start: int) -> Matches:
+        if name in self._grammar.terminals:
+            bit, end = self._grammar.first(f"~{name}"), start
+            while self._masks[end] & bit:
+                end += 1
+            return [(stop, True) for stop in range(end, start, -1)]
         ends, pending = set(), [start]
         while pending:
             for end, _ in self.matches(name, pending.pop()):

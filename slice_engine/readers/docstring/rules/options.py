@@ -47,11 +47,13 @@ def _may_list_options(scope: Scope) -> bool:
     text = scope.entry_text
     if len(scope.entry) != 1 or text.count("'") + text.count('"') < 4 or scope.context.is_of_class:
         return False
+    if re.search(_OPEN_ENDED, text) or re.search(
+        "[{|]", scope.document.labels.get(scope.entry[0], "")
+    ):
+        return False
     fact = scope.fact(scope.entry[0])
     # What is passed on may take options that this docstring does not know of.
-    is_own_text = fact.shape is Shape.TEXT and fact.sorts <= {Sort.TEXT} and not fact.is_passed_on
-    label = scope.document.labels.get(fact.name, "")
-    return is_own_text and not re.search(_OPEN_ENDED, text) and not re.search("[{|]", label)
+    return fact.shape is Shape.TEXT and fact.sorts <= {Sort.TEXT} and not fact.is_passed_on
 
 
 def _options_in(scan: Scan) -> list[Constant]:

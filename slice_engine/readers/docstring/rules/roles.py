@@ -23,12 +23,14 @@ from slice_engine.readers.docstring.segments import Section
 CLAIMING = frozenset(
     "statement listed assured refusal own_relative description attached measured aside relative given label".split()
 )
-SKIPPED = ("preface", "rest", "next_clause", "other_case")
+SKIPPED = ("preface", "before_aside", "rest", "next_clause", "other_case")
 PREMISES = ("premise", "proviso")
 
 _END = "end"
 _STARTS = {Section.RAISES: "raises clause", Section.PRECONDITIONS: "precondition"}
-_OPENING = "statement if_given lead premise description naming gloss given purpose preface"
+_OPENING = (
+    "statement if_given lead premise description naming gloss given purpose preface before_aside"
+)
 _UNREAD = "next_clause rest"
 _AFTER_STATEMENT = f"end proviso if_given link denial remark consequence {_UNREAD}"
 _AFTER_DESCRIPTION = f"end pause link denial remark tail {_UNREAD}"
@@ -44,7 +46,7 @@ _FOLLOWERS = {
     "lead": "statement if_given lead premise description naming gloss",
     "if_given": "end statement premise description naming gloss remark",
     "premise": "then",
-    "then": "statement description",
+    "then": "statement description before_aside",
     "statement": _AFTER_STATEMENT,
     "link": "statement lead",
     "proviso": "end remark consequence",
@@ -56,6 +58,7 @@ _FOLLOWERS = {
     "or_else": "refusal other_case",
     "other_case": "end or_else",
     "preface": "statement description",
+    "before_aside": "statement",
     "rest": "end link remark",
     "next_clause": "end link remark",
     # An entry's first sentence names the parameter, and may go on to describe it.

@@ -210,6 +210,10 @@ def _take(scan: Scan, tokens: list[Token], roles: list[Role], standing: Predicat
     premises = [role.meaning for role in roles if role.name in PREMISES]
     if len(premises) > 1 or any(starmap(_is_cut_short, pairwise(roles))):
         return False
+    # "If a, b, and c" lists the parts of one case.
+    commas = [role.end for role in roles if role.name == "or_else" and role.meaning == ","]
+    if commas and "or" not in (role.meaning for role in roles if role.start > commas[-1]):
+        return False
     is_if_given = any(role.name == "if_given" for role in roles)
     premise = premises[0] if premises else standing
     conditions, exceptions, skipped = [], [], []

@@ -92,8 +92,12 @@ class Scope(Struct, frozen=True, eq=False):
     def fact(self, name: str) -> Fact:
         return self.document.facts[name]
 
+    def declarations(self, name: str) -> tuple[str, str]:
+        """Its annotation and its label, either of which may be empty."""
+        return self.parameter(name).annotation or "", self.document.labels.get(name, "")
+
     def declared(self, name: str) -> str:
-        return f"{self.parameter(name).annotation or ''} {self.document.labels.get(name, '')}"
+        return " ".join(self.declarations(name))
 
     def shape(self, subject: Subject | str) -> Shape:
         subject = Subject(subject) if isinstance(subject, str) else subject

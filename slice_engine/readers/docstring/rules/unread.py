@@ -28,7 +28,7 @@ def unread_demands(scan: Scan) -> list[Span]:
     return [
         scan.span_of(role)
         for role in scan.skipped
-        if is_of_arguments and (role.name != "preface" and scan.has_demand)
+        if is_of_arguments and role.name not in ("preface", "before_aside") and scan.has_demand
         if role.name != "other_case"
         or any(token.name for token in scan.tokens[role.start : role.end])
     ]

@@ -222,7 +222,7 @@ FORM: Tables = {
     "description": {
         "{scope} ({limit}|{range}) per ~content": _of_one_number,
         "{scope} {interval}": _of_number,
-        "{scope} ([it|this] can be a ~sort [value] {range}|[a] [~content] ~sort [value] {range} (for|to) ~content+ [~plain+])": _of_one_number,
+        "{scope} ([it|this] can be a ~sort [value] {range}|[a] [~content] ~sort [value] {range} (for|to) ~plain+)": _of_one_number,
         # "Positive" alone may be part of a name, as in "positive label".
         "{scope} [a|optional] non negative ~content+": _opening(n.NON_NEGATIVE),
         "{scope} ([a|the] (1|one) [-] (based|indexed) [~content+]|(starting|starts|counting|counted|numbered) (at|from) (1|one))": _counted_from_one,

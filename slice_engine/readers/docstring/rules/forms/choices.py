@@ -70,7 +70,8 @@ def _offered(scope: Scope, choices: _Choices) -> Claims | None:
     """Read "can be" as a full list only where it does not just add special values."""
     values = [choice.value for choice in choices if choice.value is not None]
     is_named = all(isinstance(value, str) for value in values)
-    return _listed(scope, choices) if len(values) > (1 if is_named else 2) else None
+    is_counted = all(type(value) is int and value > 0 for value in values)
+    return _listed(scope, choices) if len(values) > (1 if is_named or is_counted else 2) else None
 
 
 def _listed(scope: Scope, choices: _Choices) -> Claims | None:
@@ -88,7 +89,7 @@ FORM: Tables = {
     "bare_word": _bare_word,
     "plain_choice": lambda token: Constant(token.text) if content(token) else None,
     "key_token": lambda token: token if token.value or _bare_word(token) else None,
-    "about_choice": r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] \)",
+    "about_choice": r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] [, ~plain_list] \)",
     "choice": {"({literal}|{named_constant}) [~about_choice]": same},
     "choice_list": {
         r"{choice} [(,|or|, or|\|) {choice_list}]": series,
@@ -135,19 +136,19 @@ FORM: Tables = {
     "option": {"[**] [(if|when|use|with) [set to|it is|~name (is|==)]] {choice_list}": same},
     "options": {"{quoted} [~about_choice|(for|to) ~plain_word+] (,|[,] or) [if|use] {quoted}": lambda *choices: choices},
     "state": {
-        "{choice_list}": unannounced,
+        "[set to] {choice_list}": unannounced,
         r"{choice_list} (or|, or|\|) {choice_list}": lambda first, rest: n.one_of(first + rest),
         "{explained_list}": lambda choices: n.one_of(choices) if type(choices[0].value) is not bool else None,
-        f"(one|any [one]|either) of [the|these] [following] [{_ALLOWED}] [{_VALUES}] {{any_listing}} | one of {{announced}}": _several,
+        f"(one|any [one]|either) of [the|these] [following] [~number_word] [{_ALLOWED}] [{_VALUES}] {{any_listing}} | one of {{announced}}": _several,
         "none of {any_listing}": lambda choices: c.Not(n.one_of(choices)),
         r"(either|among) {any_listing} | chosen from {listing} | (in|from) \{ {choice_set} \}": _several,
         "in {enclosed}": lambda choices: _unless_range(choices) and _several(choices),
         "(in|present in|contained in|a (key|member) (of|in)|one of) {name}": lambda name: c.MemberOf(c.Argument(name)),
     },
     "description": {
-        f"{{scope}} [the] [currently] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] [are|:|are :] {{listing}}": _listed,
+        f"{{scope}} [the] [currently|only] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] [are|:|are :] {{listing}}": _listed,
         "{scope} [it|this] (can be|may be|accepts|supports|(takes|can take) [the] [values]) [either] {listing}": _offered,
-        "{scope} ([it|this] (can|may) be (one|any) of [the following] {any_listing}|choose (from|among) {listing})": _listed,
+        "{scope} ([it|this|value|values] (can|may) be (one|any) of [the following] {any_listing}|choose (from|among) {listing})": _listed,
         "{scope} choose between {listing}": lambda scope, choices: _unless_range(choices) and _listed(scope, choices),
         "{scope} {told_list} | {scope} {defaulted}": _listed,
         r"{scope} \{ {choice_set} \} [or none]": _listed,

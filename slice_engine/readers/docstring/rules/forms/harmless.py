@@ -7,7 +7,7 @@ a part that is built without them does neither.
 
 import re
 
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort, declared
 from slice_engine.readers.docstring.rules.forms.values import SPELLED_NUMBERS
 from slice_engine.readers.docstring.rules.matching import Tables
 from slice_engine.readers.docstring.rules.scope import Scope
@@ -72,10 +72,9 @@ def _free(token: Token) -> bool | None:
 
 
 def _is_of_one_type(scope: Scope) -> bool | None:
-    is_declared = all(scope.declared(name).strip() for name in scope.entry)
-    return (
-        is_declared and {*map(scope.shape, scope.entry)} in ({Shape.NUMBER}, {Shape.ARRAY})
-    ) or None
+    texts = (text for name in scope.entry for text in scope.declarations(name))
+    sorts = {sort for text in texts for sort in declared(text).sorts} - {Sort.NONE}
+    return bool(sorts and (sorts <= NUMBERS or sorts <= ARRAYS)) or None
 
 
 def _in_opening(scope: Scope) -> bool | None:
@@ -98,6 +97,7 @@ FORM: Tables = {
     "unhedged": lambda token: _free(token) if token.word not in _HEDGES else None,
     "broad_word": lambda token: token.word not in _NARROWING or None,
     "broad": "~broad_word | (in|on|with) (the|a) | as (long|large|many) as",
+    "telling": "~plain | ~broad_word",
     "unbinding": lambda token: token.word not in _MODALS or None,
     "plain": {
         "~plain_word | (the|a) (given|provided) | ~manner": True,
@@ -132,14 +132,15 @@ FORM: Tables = {
     "aside_link": "~link",
     "listed_link": "~link",
     "assured_link": "~link [that]",
-    "or_else": "[,] or | , (if|when)",
+    "or_else": {"[,] or | , (if|when)": "or", ",": ","},
     # Clauses that are skipped. None of their words can narrow or excuse the clauses that are read.
     "preface": "(a|the|this|it|we|all|each|~content|~literal) ~unhedged+ (, (so|but|hence)|, and so) | ~assumption ~broad+ , and",
-    "rest": {"(,|--) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and"},
+    "before_aside": {r"{scope} (a|the|this|it|~content) ~unhedged+ \(": lambda scope: bool(scope.entry) or None},
+    "rest": {"(,|--|:|~dash) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and"},
     "next_clause": "([,] and|,) ([~subjects] (~must|~must_not)|be|have|~subjects (is|are)) ~broad+",
     "other_case": "[if|when] (the|a|any|no|there|it|~name|~content) [~plain+] (is|are|was|has|have|does|do|cannot|fails|exceeds) [~one_case+] | exceeds ~one_case+ | already ~content",
     "one_case": "~not_and | (in|on|with) (the|a)",
-    "not_and": lambda token: token.word not in (*_NARROWING, "and") or None,
+    "not_and": lambda token: token.word not in (*_NARROWING, "and", ",") or None,
     "remark": {
         r"\)": True,
         "{scope} (,|--|:) see ~free+": lambda scope: None if scope.context.exception else True,
@@ -148,7 +149,7 @@ FORM: Tables = {
         f"(,|and|, and) {_DEFAULT} [~free+]": True,
         r"(,|\() (optional|required|[measured|expressed] in (~unit|the units of ~plain+))": True,
         "(, where|where [each|the] ~token (is|are)|, with) ~free+": True,
-        f"[,] {_DESCRIBING} ~plain+": True,
+        f"[,] {_DESCRIBING} ~telling+": True,
         "[,] and [it] (is used|are used|will be used|give|gives|specify|specifies|represents|defines) ~free+": True,
         "[,] [and] ignored otherwise | as well | , or ~explained | , respectively": True,
     },
@@ -157,6 +158,6 @@ FORM: Tables = {
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before)|\) (for|to|in|used|required|applied)) ~plain+": _in_opening,
+        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to (~content|be))|\) (for|to|in|used|required|applied)) ~plain+": _in_opening,
     },
 }  # fmt: skip

@@ -55,7 +55,7 @@ FORM: Tables = {
         r"{sort} \[ ~type_argument+ \]": same,
     },
     "type_argument": r"~other_type | , | .. | \| | none | \[ ~type_argument+ \]",
-    "quoted_list": {r"{quoted} (,|\|) {choice_list}": series},
+    "quoted_list": {r"{quoted} (,|or|\|) {choice_list}": series},
     "type_fact": {
         "{bound} | {adjective} | [of|with] ({shaping}|{size})": same,
         r"\{ {choice_set} \} | one of {any_listing}": n.one_of,
@@ -66,6 +66,7 @@ FORM: Tables = {
     "type_note": {r"[,] {type_facts} | \[ {type_facts} \] | \( {type_facts} \)": same},
     "type_option": {
         "{type_head} {type_note}": _annotated,
+        "(str|string) , [either] {quoted_list}": n.one_of,
         "{type_head} [,] {bare_shapes}": lambda head, shapes: n.both(head, shapes) if n.sort_of(head) == n.ARRAY else None,
         "{type_head} {bare_range}": lambda head, bound: n.both(head, bound) if head in (n.INTEGER, n.FLOAT) else None,
         "{type_head} {type_note} {type_note}": lambda head, *notes: _annotated(head, n.both(*notes)),

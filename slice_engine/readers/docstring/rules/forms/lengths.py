@@ -134,6 +134,7 @@ FORM: Tables = {
     },
     "state": {
         "[of] {size}": same,
+        "{number_word} {phrase}": lambda count, things: _so_many(n.exactly(count), things) if isinstance(things, n.Plural) else None,
         "as long as {reference}": _as_long_as,
         "longer than {operand} [characters]": lambda limit: length(Compare(">", limit)),
         "shorter than {operand} [characters]": lambda limit: length(Compare("<", limit)),
