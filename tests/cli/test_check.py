@@ -1,6 +1,7 @@
 """`slice check` in a team: choosing codes, SARIF, standard input and the terminal."""
 
 import io
+import json
 import sys
 
 import pytest
@@ -173,3 +174,22 @@ def test_a_terminal_gets_the_source_and_the_remedy(capsys, monkeypatch):
         + "\n"
     )
     assert "1  unenforced-condition    fix with: slice guard . --write" in err
+
+
+def test_check_ends_with_how_much_was_read(tmp_path, capsys):
+    source = code('''
+        def hold(seats, wait):
+            """Hold seats.
+
+            Args:
+                seats: Must be positive and no more than `stock`.
+                wait: Works up to about 40 or so.
+            """
+        ''')
+    (tmp_path / "hold.py").write_text(source)
+    for _ in ("cold", "from the cache"):
+        main(["check", "hold.py"])
+        assert "1 condition read, 2 clauses not read." in capsys.readouterr().err
+    main(["explain", "hold.py::hold", "--json"])
+    [function] = json.loads(capsys.readouterr().out)["functions"]
+    assert function["unread"] == ["no more than `stock`", "Works up to about 40 or so."]

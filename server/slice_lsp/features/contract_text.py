@@ -32,7 +32,7 @@ def describe(workspace: Workspace, routine: Routine, parameter: str | None) -> s
         *_checked(workspace, routine, contract, parameter),
     ]
     if parameter is None and not workspace.is_library(routine.file):
-        items += _set_aside(routine, contract)
+        items += _set_aside(contract)
     title = f"**Contract of** {_code(routine.function.qualified_name)}"
     return "\n".join([title, "", *items]) if items else ""
 
@@ -118,11 +118,11 @@ def _check_item(checked: Checked, routine: Routine, is_disputed: bool) -> str:
     return f"- {check.source.value.capitalize()}: {escape(words)} — {state}{raises}"
 
 
-def _set_aside(routine: Routine, contract: Contract) -> Iterator[str]:
+def _set_aside(contract: Contract) -> Iterator[str]:
     for condition, reason in contract.ruled_out():
         yield f"- No guard for “{escape(plainly(condition))}”: {escape(reason)}"
-    for unread in contract.unread:
-        yield f"- Not understood: “{escape(one_line(routine.at(unread.span).text, 200))}”"
+    for clause in contract.not_read:
+        yield f"- Not understood: “{escape(clause)}”"
 
 
 def _link(place: Location, routine: Routine) -> str:

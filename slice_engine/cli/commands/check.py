@@ -32,10 +32,13 @@ def run(options: argparse.Namespace, console: Console) -> int:
     as_line = annotation if options.format == "github" else line_of
     found: list[tuple[Path, Row]] = []
     missing: set[str] = set()
+    conditions = clauses = 0
     files = [workspace.file(target.path) for target in targets]
     reports = _reports(options, targets, workspace, console)
     for report, target, file in zip(reports, targets, files, strict=True):
         missing.update(report.missing)
+        conditions += report.conditions_read
+        clauses += report.clauses_not_read
         hinted = _hinted(options, target)
         listed_rows = [row for row in report.rows if row.severity != "hint" or row.code in hinted]
         wanted = _named(listed_rows, target, file)
@@ -59,7 +62,8 @@ def run(options: argparse.Namespace, console: Console) -> int:
         findings = [row.as_json(path) for path, row in found]
         environments = [interpreter._asdict() for interpreter in interpreters]
         surroundings = {"environments": environments, "missing_imports": sorted(missing)}
-        console.document({"findings": findings, **baselines.as_json, **surroundings})
+        reading = {"conditions_read": conditions, "clauses_not_read": clauses}
+        console.document({"findings": findings, **baselines.as_json, **surroundings, **reading})
     if is_terminal:
         tell_codes([row for _, row in found], options.targets, console)
     if not options.write_baseline:
@@ -70,6 +74,10 @@ def run(options: argparse.Namespace, console: Console) -> int:
         console.note(f"{totals} in {counted(read, 'file')}.")
     for remark in remarks:
         console.note(remark)
+    if conditions or clauses:
+        console.note(
+            f"{counted(conditions, 'condition')} read, {counted(clauses, 'clause')} not read."
+        )
     if interpreters:
         _tell_environment(interpreters, sorted(missing), console)
     least = Severity[options.fail_on.upper()]

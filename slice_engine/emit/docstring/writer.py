@@ -18,7 +18,6 @@ from slice_engine.readers.docstring.specification import Specification, read_spe
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import docstring_of
 from slice_engine.syntax.text import Edit
 
 _MOST_CASES_IN_A_SENTENCE = 3
@@ -82,7 +81,7 @@ class _Draft:
 
     @classmethod
     def of(cls, module: Module, function: Function, house: HouseStyle) -> "_Draft":
-        if not function.docstring.strip():
+        if not (function.docstring_owners and function.docstring.strip()):
             raise SliceError("it has no docstring; write one that says what it does")
         starts = [span.start for span in function.docstring_spans]
         if any(module.text[module.lines.around(start).start : start].strip() for start in starts):
@@ -98,7 +97,7 @@ class _Draft:
 
     @cached_property
     def spec(self) -> Specification:
-        parts = list(map(docstring_of, self.function.docstring_owners))
+        parts = self.function.docstring.split(DOCSTRING_BREAK)
         if parts[self.part] == self.page.text:
             return specify(self.function)
         parts[self.part] = self.page.text

@@ -143,9 +143,6 @@ NO_CONDITION = [
 UNREAD = [
     ("angles, degrees=False", "angles must be in degrees."),
     ("tick, start", "tick must be from start to 0."),
-    ("folders: list[str]", "Args:\n    folders: Where to look, must be at least one."),
-    ("folders: list[Path] | None", "folders must be at least one."),
-    ("folders", "Args:\n    folders (list of str): Must be at least 1."),
     ("rows: list[list[int]]", "rows must be positive."),
     ("*shapes", "shapes must be a list of integers."),
     ("**options", "options must be a string."),

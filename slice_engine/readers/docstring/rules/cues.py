@@ -25,19 +25,25 @@ _Cues = frozenset[tuple[str, ...]]
 _ANY_TEXT: _Cues = frozenset({()})
 _VALUE = "0"
 """The word that stands for any number or quoted text."""
-_TERMINALS = {"numeral": [_VALUE], "quoted": [_VALUE], "number_word": NUMBER_WORDS[2:]}
+_TERMINALS = {
+    "numeral": [_VALUE],
+    "quoted": [_VALUE],
+    "number_word": [word for word in NUMBER_WORDS if word != "one"],
+}
 _DEMANDS = ("~statement", "~assurance", "~given")
 _DESCRIPTIONS = ("~description", "~noun", "~order", "~shaping", "~size", "~columns")
 # Too common to be a cue alone.
 _COMMON = {
     *LINKS, *TYPE_WORDS, *ITEM_NOUNS, *",:()[]~", *"or not only if when can may given values".split(),
-    *"elements input set use pass give provide size true false same range different column columns".split(),
+    *"elements input set use pass give provide size true false same range different".split(),
+    *"column columns type x val".split(),
 }  # fmt: skip
+_COMMON_PAIRS = {("number", "of"), ("do", "not"), ("the", "same")}
 
 _WORD = re.compile(r"[a-z_]+(?:'[a-z]+)?|\d+|(?<![-=])[<>]=?(?![a-z]{3}|>)|\\[a-z]+|[^\s`*.=<>-]")
+_VALUES = re.compile(r"""(?=[\d'"“‘])(?:\d+|(?<!\w)['"“‘])""")
 _RESPELLED = {
     **{text: words.split() for text, words in SPELLINGS.items()},
-    **{text: [_VALUE] for text in "'\"“‘"},
     **{f"{verb}n't": [verb, "not"] for verb in ("must", "should", "is", "are", "do", "does")},
 }
 # Lists of names have no word of their own: (x, y), N x M, `a` or `b`.
@@ -74,9 +80,11 @@ def is_worth_reading(sentence: Segment, is_opening: bool) -> bool:
 
 
 def _has_cue(text: str, cues: _Cues) -> bool:
-    words: list[str] = []
-    for word in _WORD.findall(text.replace("None", "").lower().replace("’", "'")):
-        words += _RESPELLED.get(word) or [_VALUE if word.isdigit() else word]
+    words = _WORD.findall(
+        _VALUES.sub(f" {_VALUE} ", text).replace("None", "").lower().replace("’", "'")
+    )
+    if not _RESPELLED.keys().isdisjoint(words):
+        words = [part for word in words for part in _RESPELLED.get(word) or [word]]
     return not (cues.isdisjoint(zip(words)) and cues.isdisjoint(pairwise(words)))
 
 
@@ -119,7 +127,10 @@ class _CueFinder:
         return self._found[part]
 
     def _of_pattern(self, pattern: Pattern) -> _Cues:
-        pairs = (frozenset(product(*two)) for two in pairwise(map(_words, pattern)) if all(two))
+        pairs_of_words = (
+            frozenset(product(*two)) for two in pairwise(map(_words, pattern)) if all(two)
+        )
+        pairs = filter(_COMMON_PAIRS.isdisjoint, pairs_of_words)
         return min([*map(self._of_part, pattern), *pairs], key=self._cost, default=_ANY_TEXT)
 
     def _cost(self, cues: _Cues) -> float:

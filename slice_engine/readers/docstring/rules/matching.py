@@ -196,10 +196,8 @@ class Parser:
         self.scope = scope
         self._grammar = grammar
         self._words = [*(token.word for token in tokens), ""]
-        self._masks = [
-            *(grammar.mask_of(t.word, t.text, t.name, t.value, t.is_code) for t in tokens),
-            _EMPTY,
-        ]
+        self._masks = [grammar.mask_of(t.word, t.text, t.name, t.value, t.is_code) for t in tokens]
+        self._masks.append(_EMPTY)
         self._ahead = list(accumulate(reversed(self._masks), or_))[::-1]
         self._known: list[dict[str, Matches]] = [
             {"scope": [(start, scope)]} for start in range(len(tokens) + 1)
@@ -230,8 +228,10 @@ class Parser:
         self._walk(self._grammar.start(name), start, (), candidates)
         if not candidates:
             return []
+        if len(candidates) > 1:
+            candidates.sort(key=lambda candidate: candidate[0].rank)
         meanings: dict[int, Any] = {}
-        for row, end, parts in sorted(candidates, key=lambda candidate: candidate[0].rank):
+        for row, end, parts in candidates:
             if end not in meanings:
                 meaning = row.meaning(*parts) if callable(row.meaning) else row.meaning
                 if meaning is not None:
@@ -260,8 +260,9 @@ class Parser:
             found.append((row, start, parts))
         if following := words.get(self._words[start]):
             self._walk(following, start + 1, parts, found)
+        here, ahead = self._masks[start], self._ahead[start]
         for name, is_passed, first, need, following in phrases:
-            if first & self._masks[start] and need & self._ahead[start]:
+            if first & here and need & ahead:
                 # Longest first, so that a detail goes with the nearest noun that will have it.
                 for end, meaning in self.matches(name, start):
                     self._walk(following, end, (*parts, meaning) if is_passed else parts, found)

@@ -190,6 +190,11 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
     return predicate if _operands_fit(scope, subject, predicate) else None
 
 
+def holds_texts(scope: Scope, name: str) -> bool:
+    items = scope.fact(name).items
+    return scope.shape(name) is Shape.ITEMS and bool(items) and items <= {Sort.TEXT, Sort.PATH}
+
+
 def _holds_integers(scope: Scope, subject: Subject) -> bool:
     fact = scope.fact(subject.parameter)
     sorts = fact.items if subject.steps else fact.sorts
@@ -205,7 +210,13 @@ def _of_each_number(scope: Scope, subject: Subject, predicate: Predicate) -> Pre
     if isinstance(simple, c.Compare) and simple.operator in ("==", "!="):
         return None  # A non-zero vector may hold zeros.
     if scope.fact(subject.parameter).has_no_numbers and not isinstance(simple, c.MemberOf):
-        return None  # "Folders, must be at least one" may count them.
+        # "Folders, must be at least one" counts them.
+        is_count = isinstance(simple, c.Compare | c.Between) and set(c.constants(simple)) - {n.ZERO}
+        return (
+            n.length(predicate)
+            if is_count and holds_texts(scope, subject.parameter) and not subject.steps
+            else None
+        )
     return (each := _resolve(scope, subject.then(Step.EACH), predicate)) and Of(Step.EACH, each)
 
 

@@ -121,6 +121,8 @@ def _scanned(group: list[Segment], document: Document) -> list[Scan]:
 
 
 def _read(scans: list[Scan], document: Document) -> Reading:
+    if not scans:
+        return Reading()
     limit_docstring(sum(len(scan.conditions) for scan in scans), MOST_CONDITIONS, "conditions")
     unread = {span: scan for scan in scans for span in unread_demands(scan)}
     if (unread or any(scan.conditions for scan in scans)) and is_judge(scans, document):

@@ -6,6 +6,7 @@ cannot narrow or excuse the others may take one of the `SKIPPED` roles, and the 
 """
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -108,7 +109,7 @@ def assign_roles(parser: Parser) -> Iterator[list[Role]]:
 def _chain(
     parser: Parser, last: str, start: int, failed: set[tuple[str, int]]
 ) -> list[Role] | None:
-    for name in _FOLLOWERS[last].split():
+    for name in _followers(last):
         if name == _END:
             if start == len(parser.tokens):
                 return []
@@ -116,8 +117,10 @@ def _chain(
         if (name, start) in failed:
             continue
         matches = parser.matches(name, start)
+        if not matches:
+            continue
         # As much as possible is claimed, and as little as possible passed over.
-        for end, meaning in matches if name in (*CLAIMING, *PREMISES) else matches[::-1]:
+        for end, meaning in matches if name in CLAIMING or name in PREMISES else matches[::-1]:
             scope = _scope_after(name, meaning, parser.scope)
             is_same = scope is parser.scope or end == len(parser.tokens)
             following = parser if is_same else Parser(GRAMMAR, parser.tokens, scope)
@@ -125,6 +128,11 @@ def _chain(
                 return [Role(name, start, end, meaning, scope), *rest]
         failed.add((name, start))
     return None
+
+
+@cache
+def _followers(role: str) -> list[str]:
+    return _FOLLOWERS[role].split()
 
 
 def _scope_after(role: str, meaning: Any, scope: Scope) -> Scope:

@@ -33,6 +33,7 @@ _TOKEN = r"""(?x) (?=\S) (?:
     | \b[CL]\{ (?P<epytext>[^{}]{1,100}) \} | \$ (?P<math>[^$]{1,100}) \$
     | (?<![\w*]) (?P<stars>\*{1,2}) (?P<stressed>[A-Za-z_]\w*) (?P=stars) (?![A-Za-z0-9])
     | (?<=matched\ by\ ) (?P<pattern>[^\s`'"]\S*?) (?=[.,]?(?:\s|$))
+    | (?P<affix> (?<![^\s`]) \.[a-z]\w{0,4} (?![\w(]) | \b[a-z]+:// (?![\w{<]) )
     | (?P<quoted> b?"[^"]{0,300}" | “[^“”]{0,300}” | ‘[^‘’]{0,300}’
         | (?<![A-Za-z0-9]) b?'[^']{0,300}' (?![A-Za-z0-9]) )
     | (?P<number> 0[xX][0-9a-fA-F]{2,32}
@@ -61,6 +62,7 @@ SPELLINGS = {
     "array_like": "array like", "arraylike": "array like",
 }  # fmt: skip
 _NAMED_VALUES = {"None": None, "True": True, "False": False}
+_SPECIAL = {*SPELLINGS, *map(str.lower, _NAMED_VALUES)}
 
 
 def tokenize(text: str, origin: int, names: Names) -> list[Token]:
@@ -76,6 +78,13 @@ def _tokens(text: str, origin: int, names: Names) -> Iterator[Token]:
         span = Span(match.start() + origin, match.end() + origin)
         kind = match.lastgroup or ""
         part = match[kind]
+        if (
+            kind == "plain"
+            and (word := part.lower()) not in _SPECIAL
+            and names.keys().isdisjoint((word, part))
+        ):
+            yield Token(word, part, span)  # Most tokens are such, so they take a short cut.
+            continue
         match kind:
             case "sign" if part == "-" and text[match.end() : match.end() + 1].isspace():
                 yield Token("-", " - ", span)  # A dash, and not the hyphen of "utf-8".
@@ -87,7 +96,7 @@ def _tokens(text: str, origin: int, names: Names) -> Iterator[Token]:
                 yield from _marked(part, span, names)
             case "call":  # "in range(1, 8)" is Python's, and "in range (1, 8)" is prose.
                 yield Token(part, f"{part}(", span)
-            case "pattern":
+            case "pattern" | "affix":
                 yield Token("", part, span, value=Constant(part))
             case "quoted":
                 yield _quoted(part, span, names)

@@ -11,13 +11,15 @@ from slice_engine.syntax.text import Span
 
 _ARGUMENT_ERRORS = ("ValueError", "TypeError")
 _UNDERSTOOD = ("refusal", "statement", "premise", "clause", "start_of_demand", "start_of_case")
-_EXAMPLES = (
+_EXAMPLES = re.compile(
     r"(?is)\b(?:e\.g\b|for (?:example|instance)|examples?:|such as|like\b|see\b).*|https?://\S+"
 )
-_QUOTED = r"""`*["'][^"'\n]*["']`*"""
-_LIMIT = rf"""(?x) (?<![\w.\[/#-]) -?\d+(?:\.\d+)? (?!\w|\]_) | \s[<>]=?\s | [<>]=|[≤≥]
-    | \b(?: at\s+(?:least|most) | (?:more|less|fewer|greater|larger|smaller)\s+than | one\s+of\s[^.]*,)
-    | {_QUOTED} \s* (?:\([^()]*\)\s*)? (?:,|\||/|or\b) (?:\s*(?:or|and))? \s* {_QUOTED}"""
+_LIMIT = re.compile(
+    r"""(?x) (?=[\d<>≤≥"'aglmfso]) (?:
+      (?<![\w.\[/#]) (?<!\w-) \d+ (?!\w|\]_) | (?<=\s)[<>]\s | [<>]= | [≤≥]
+    | \b(?: at\s+(?:least|most) | (?:more|less|fewer|greater|larger|smaller)\s+than | one\s+of\s[^.]*, )
+    | ["']`* \s* (?:\([^()]*\)\s*)? (?:,|\||/|or\b) (?:\s*(?:or|and))? \s* `*["'] )"""
+)
 
 
 def unread_demands(scan: Scan) -> list[Span]:
@@ -40,11 +42,12 @@ def unread_limits(scan: Scan) -> list[Span]:
         return []
     spans = map(scan.span_of, scan.skipped) if scan.roles else [scan.sentence.span]
     text = scan.scope.document.text
-    return [
-        span
-        for span in spans
-        if re.search(_LIMIT, re.sub(_EXAMPLES, "", without_defaults(span.of(text))))
-    ]
+    return [span for span in spans if _holds_limit(span.of(text))]
+
+
+def _holds_limit(text: str) -> bool:
+    # The first test only saves the time of the second.
+    return bool(_LIMIT.search(text) and _LIMIT.search(_EXAMPLES.sub("", without_defaults(text))))
 
 
 def _sounds_like_demand(scan: Scan) -> bool:

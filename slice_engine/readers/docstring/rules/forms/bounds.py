@@ -124,8 +124,8 @@ FORM: Tables = {
     "limit": {
         "{order} {operand} [inclusive] | {operator} {operand}": Compare,
         "no {order} {operand}": lambda order, limit: Compare(c.OPPOSITE[order], limit),
-        f"{{operand}} (or|and) ({_MORE}|above|over|up)": n.compare(">="),
-        f"{{operand}} (or|and) ({_LESS}|below|under)": n.compare("<="),
+        f"{{operand}} (or|and) ({_MORE}|above|over|up) | {{quantity}} (at least|minimum|+)": n.compare(">="),
+        f"{{operand}} (or|and) ({_LESS}|below|under) | {{quantity}} (at most|max|maximum)": n.compare("<="),
         "[with] [a|the] (minimum|min [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare(">="),
         "[with] [a|the] (maximum|max [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare("<="),
     },
@@ -146,6 +146,7 @@ FORM: Tables = {
         "{end} {is_excluded} (to|and) {end} {is_excluded}":
             lambda low, left, high, right: _between(low, high, _Ends(left, right)),
         r"{quantity} \( ~plain_word+ \) (to|and|through|-) {quantity} [\( ~plain_word+ \)]": _between,
+        "{quantity} (for|==) ~content (to|through|..) {quantity} (for|==) ~content": _between,
     },
     "span": {
         "[from|within|between|in] {stretch} | (in|on) [the|a] {stretch} (range|scale)": same,

@@ -91,6 +91,7 @@ FORM: Tables = {
     "key_token": lambda token: token if token.value or _bare_word(token) else None,
     "about_choice": r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] [, ~plain_list] \)",
     "choice": {"({literal}|{named_constant}) [~about_choice]": same},
+    "in_unit": {"{quantity}": series},
     "choice_list": {
         r"{choice} [(,|or|, or|\|) {choice_list}]": series,
         "{choice} / {choice_list}": lambda first, rest: series(first, rest) if first.number is None else None,
@@ -137,7 +138,7 @@ FORM: Tables = {
     "options": {"{quoted} [~about_choice|(for|to) ~plain_word+] (,|[,] or) [if|use] {quoted}": lambda *choices: choices},
     "state": {
         "[set to] {choice_list}": unannounced,
-        r"{choice_list} (or|, or|\|) {choice_list}": lambda first, rest: n.one_of(first + rest),
+        r"{choice_list} (or|, or|\|) {choice_list} | {choice_list} [,] or {in_unit}": lambda first, rest: n.one_of(first + rest),
         "{explained_list}": lambda choices: n.one_of(choices) if type(choices[0].value) is not bool else None,
         f"(one|any [one]|either) of [the|these] [following] [~number_word] [{_ALLOWED}] [{_VALUES}] {{any_listing}} | one of {{announced}}": _several,
         "none of {any_listing}": lambda choices: c.Not(n.one_of(choices)),

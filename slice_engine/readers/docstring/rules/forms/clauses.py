@@ -16,7 +16,7 @@ from slice_engine.readers.docstring.rules.claims import (
     stated,
 )
 from slice_engine.readers.docstring.rules.matching import Tables, same
-from slice_engine.readers.docstring.rules.meaning import attach, situation
+from slice_engine.readers.docstring.rules.meaning import attach, holds_texts, situation
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
 
 _Clause = tuple[Subjects, Predicate]
@@ -80,7 +80,7 @@ def _own_case(scope: Scope, state: Predicate) -> Predicate | None:
 def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     """Take a phrase of an entry for a rule, unless it only remarks on some of the values."""
     parts = list(c.walk(n.of_one(predicate)))
-    is_remark = predicate != Not(n.NEGATIVE) and not _REMARKS.isdisjoint(parts)
+    is_remark = predicate not in (Not(n.NEGATIVE), Not(c.EMPTY)) and not _REMARKS.isdisjoint(parts)
     # "UID | None" is a type, and "0 for the start, 1 for the end" gives the ends of a float.
     values = [value for value in n.values_of(predicate) if value.value is not None]
     is_remark |= [type(value.value) for value in values] == [c.Named] or any(
@@ -88,8 +88,8 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     )
     is_flag = any(isinstance(constant.value, bool) for constant in c.constants(predicate))
     # "The items to merge (at least two)" counts them.
-    is_number = all(_is_number(scope, name) for name in scope.entry)
-    is_count = isinstance(predicate, c.Compare) and not is_number
+    is_plain = all(_takes_limits(scope, name) for name in scope.entry)
+    is_count = isinstance(predicate, c.Compare) and not is_plain
     # "One or more indices" allows a lone one.
     is_count |= isinstance(predicate, n.Counted) and Shape.MIXED in map(scope.shape, scope.entry)
     if is_remark or is_flag or is_count or predicate in _COMPARING:
@@ -97,11 +97,10 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     return of_entry(scope, predicate)
 
 
-def _is_number(scope: Scope, name: str) -> bool:
+def _takes_limits(scope: Scope, name: str) -> bool:
     shape = scope.shape(name)
-    return (
-        not name.endswith("s") if shape is Shape.UNKNOWN else shape in (Shape.NUMBER, Shape.ARRAY)
-    )
+    is_measured = shape in (Shape.NUMBER, Shape.ARRAY) or holds_texts(scope, name)
+    return not name.endswith("s") if shape is Shape.UNKNOWN else is_measured
 
 
 def _own_clause(scope: Scope, subjects: Subjects, predicate: Predicate) -> Claims | None:

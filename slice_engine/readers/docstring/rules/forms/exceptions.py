@@ -8,7 +8,7 @@ from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claim, Claims, forbidden, stated
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import situation
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named, singular
 from slice_engine.readers.docstring.rules.tokens import Token
 from slice_engine.readers.docstring.segments import Section
 
@@ -34,11 +34,6 @@ def _invalid(scope: Scope, subjects: Subjects) -> Claims | None:
     return tuple(Claim(demand, exception=exception) for demand in demands) if exception else None
 
 
-def _own_values(scope: Scope, state: Predicate) -> Predicate | None:
-    own = scope.own() or scope.it() or scope.the_input()
-    return own and situation(scope, own, state)
-
-
 FORM: Tables = {
     "exception": _exception,
     "raising": {
@@ -47,10 +42,14 @@ FORM: Tables = {
     },
     # Input that is described, and not asserted.
     "sample": {
-        "{scope} [passing] [a] {adjective} (value|values|number|numbers|input|ones) | {scope} (values|a value|anything) {bound}": _own_values,
-        "{scope} [a] {adjective} {name}": lambda scope, state, name: situation(scope, named(name), state),
-        "{scope} [a] {adjective} {shape_noun}":
-            lambda scope, state, shape: (owner := scope.the_one_with(shape)) and situation(scope, owner, state),
+        "{scope} [passing] [a] {adjective} {sampled}": lambda scope, state, owner: situation(scope, owner, state),
+        "{scope} zero (and|or) negative {sampled}": lambda scope, owner: situation(scope, owner, c.Compare("<=", n.ZERO)),
+        "{scope} [a] {sampled} {bound}": situation,
+    },
+    "sampled": {
+        "{scope} (value|values|number|numbers|input|ones|anything)": lambda scope: scope.own() or scope.it() or scope.the_input(),
+        "{scope} {shape_noun}": Scope.the_one_with,
+        "{scope} {content}": lambda scope, noun: named(noun) if noun in scope.names else scope.described(singular(noun)),
     },
     "invalid": {
         "{subjects} (is|are) (invalid|unknown|out of (range|bounds)|not (valid|supported|recognized|recognised|(one of the|among the|a (valid|supported)) ~content+))": same,

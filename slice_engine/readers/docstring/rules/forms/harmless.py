@@ -48,7 +48,9 @@ _NARROWING = (
 )
 _MODALS = frozenset("must should shall cannot".split())
 _CLOSED = LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
-_ADVERB = "(?<!p)(?<!fami)(?<!anoma)(?<!assemb)(?<!po)ly$"
+_ADVERB = (
+    "(?<!p)(?<!fami)(?<!anoma)(?<!assemb)(?<!po)(?<!dai)(?<!week)(?<!month)(?<!year)(?<!hour)ly$"
+)
 _KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
 
 
@@ -100,7 +102,7 @@ FORM: Tables = {
     "telling": "~plain | ~broad_word",
     "unbinding": lambda token: token.word not in _MODALS or None,
     "plain": {
-        "~plain_word | (the|a) (given|provided) | ~manner": True,
+        "~plain_word | (the|a) (given|provided) | ~manner | , in ~unit": True,
         r"\( ~plain_word+ \) | \[ ~plain_word+ \]": True,
         # With one declared type, an "or" offers no second kind of value.
         "{scope} (~content or [a|the] ~content|using|during|given|not|no|non|without|most|other|more|can|may|~quoted)": _is_of_one_type,
@@ -158,6 +160,6 @@ FORM: Tables = {
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to (~content|be))|\) (for|to|in|used|required|applied)) ~plain+": _in_opening,
+        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for|to|in|used|required|applied)) ~plain+": _in_opening,
     },
 }  # fmt: skip

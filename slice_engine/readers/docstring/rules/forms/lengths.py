@@ -1,5 +1,7 @@
 """How many items or characters something has."""
 
+import re
+
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Compare, Not, Of, Predicate, Step
 from slice_engine.contract.facts import Shape
@@ -36,7 +38,18 @@ def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
     for name in c.compared_with(amount) if is_bare else ():
         if name in scope.entry or scope.shape(name) not in (Shape.NUMBER, Shape.UNKNOWN):
             return None
-    return Counted(amount, noun) if is_measure else None
+    if is_measure:
+        return Counted(amount, noun)
+    # An entry's opening words name what its list holds, as in "Up to 5 addresses".
+    is_named = re.match(rf"(?i)[\w ]{{0,25}}\b{re.escape(noun)}\b", scope.entry_text)
+    is_list = (
+        is_named
+        and singular(noun) not in n.TYPE_WORDS
+        and scope.shape(scope.entry[0]) is Shape.ITEMS
+    )
+    return (
+        Counted(amount, "item") if is_list and not is_bare and not _may_be_values(amount) else None
+    )
 
 
 def _as_long_as(other: Subjects) -> Predicate | None:
