@@ -249,6 +249,8 @@ class _LineReader:
                 self._enter(line, entry.end(), Context(Section.RAISES, exception=entry["name"]))
             return bool(entry)
         is_numpy = is_listing and (self.is_underlined or self._is_type_line(line))
+        # Some underline a title, and go on with Google's entries.
+        is_numpy = is_numpy and bool(_NUMPY_ENTRY.match(line.text))
         entry = (_NUMPY_ENTRY if is_numpy else _ENTRY).match(line.text)
         if not entry:
             return False

@@ -1,7 +1,8 @@
 """Read the choices of an entry that explains them one by one, in sentences of any wording.
 
-"If 'raise', fail. If 'ignore', go on." never says that there is no third option. So the list counts
-only for a parameter that takes nothing but text, in an entry with no word that leaves it open.
+"If 'raise', fail. If 'ignore', go on." never says that there is no third option, and the same words
+may name two special hosts or branches among many. So the list counts only for a string that selects
+a way of working, in an entry with no word that leaves it open.
 """
 
 import re
@@ -14,19 +15,18 @@ from slice_engine.readers.docstring.rules.scan import Scan
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.syntax.text import Span
 
+_SELECTS = r"""(?ix) (?<![a-z]) (?: whether | how | what\s+to | mode | method | strategy | policy | kind | type
+    | order | side | direction | behaviou?r | objective | reduction | action | errors | missing ) (?![a-z])"""
 _OPEN_ENDED = r"""(?ix) \.\.\. | (?:not|n't)\W+['"] | \b(?:
-      e\.?g | ex | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w* | usual\w*
-    | common\w* | also | any\w* | other\w* | else | more | see | passed | one\s+of | or\s+(?:an?|the|one)
-    | custom | arbitrary\s+\w+ | callable | function | combin\w+ | case | characters? | letters?
-    | path | file\w* | url | pattern | regex | (?:pre|suf)fix | colou?r | device | env\w* | format\s+string )\b"""
+      e\.?g | ex | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w*
+    | usual\w* | common\w* | also | any\w* | other\w* | else | more | see | passed | one\s+of
+    | or\s+(?:an?|the|one) | custom | callable | function | combin\w+ | case | name | path )\b"""
 _NAME = r"[\w.+-]{1,30}"
 
 
 def read_options(scans: list[Scan]) -> None:
     """Give the first sentence that names an option the condition, if the entry has one."""
-    if not (scans and _may_list_options(scans[0].scope)):
-        return
-    if any(scan.conditions for scan in scans):
+    if not scans or any(scan.conditions for scan in scans) or not _may_list_options(scans[0].scope):
         return
     listing = {scan: found for scan in scans if (found := _options_in(scan))}
     options = {option for found in listing.values() for option in found}
@@ -47,9 +47,10 @@ def _may_list_options(scope: Scope) -> bool:
     text = scope.entry_text
     if len(scope.entry) != 1 or text.count("'") + text.count('"') < 4 or scope.context.is_of_class:
         return False
-    if re.search(_OPEN_ENDED, text) or re.search(
-        "[{|]", scope.document.labels.get(scope.entry[0], "")
-    ):
+    label = scope.document.labels.get(scope.entry[0], "")
+    if re.search(_OPEN_ENDED, text) or re.search("[{|]", label):
+        return False
+    if not re.search(_SELECTS, f"{scope.entry[0]} {text.partition('.')[0]}"):
         return False
     fact = scope.fact(scope.entry[0])
     # What is passed on may take options that this docstring does not know of.

@@ -22,7 +22,7 @@ from slice_engine.readers.docstring.rules.scope import NOBODY, Scope, Subject, n
 from slice_engine.readers.docstring.segments import Section
 
 CLAIMING = frozenset(
-    "statement listed assured refusal own_relative description attached measured aside relative given label".split()
+    "statement assured refusal own_relative description attached measured aside relative given label".split()
 )
 SKIPPED = ("preface", "before_aside", "rest", "next_clause", "other_case")
 PREMISES = ("premise", "proviso")
@@ -41,9 +41,7 @@ _FOLLOWERS = {
     "label": "end",
     "sentence": _OPENING,
     "raises clause": f"refusal {_OPENING} other_case",
-    "precondition": f"listed {_OPENING}",
-    "listed": f"{_AFTER_STATEMENT} listed_link",
-    "listed_link": "listed",
+    "precondition": f"assured {_OPENING}",
     "lead": "statement if_given lead premise description naming gloss",
     "if_given": "end statement premise description naming gloss remark",
     "premise": "then",
@@ -79,7 +77,7 @@ _FOLLOWERS = {
     "relative": _AFTER_ASIDE,
     "aside_link": "aside",
     "assurance": "assured",
-    "assured": "end assured_link remark",
+    "assured": f"assured_link {_AFTER_STATEMENT}",
     "assured_link": "assured aside",
     "resumption": "end where relative",
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise, starmap, takewhile
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -34,6 +34,7 @@ from slice_engine.readers.docstring.rules.tokens import Token, tokenize
 from slice_engine.readers.docstring.segments import Context, Segment
 from slice_engine.syntax.text import Span
 
+_OTHER_VALUES = r"\d|\b(?:larger|higher|bigger|greater|smaller|lower|above|below|beyond)\b"
 _JOINING = (",", "and", "--")
 
 
@@ -208,7 +209,7 @@ def _take(scan: Scan, tokens: list[Token], roles: list[Role], standing: Predicat
     """Turn the roles into conditions. A clause whose claim cannot be checked is skipped."""
     scope = scan.scope
     premises = [role.meaning for role in roles if role.name in PREMISES]
-    if len(premises) > 1 or any(starmap(_is_cut_short, pairwise(roles))):
+    if len(premises) > 1 or any(_is_cut_short(*pair, tokens) for pair in pairwise(roles)):
         return False
     # "If a, b, and c" lists the parts of one case.
     commas = [role.end for role in roles if role.name == "or_else" and role.meaning == ","]
@@ -250,16 +251,18 @@ def _conditions(
     return to_checked(claim._replace(when=when), span, scope)
 
 
-def _is_cut_short(role: Role, following: Role) -> bool:
+def _is_cut_short(role: Role, following: Role, tokens: list[Token]) -> bool:
     """Whether skipped words may go on with a list, as in "only letters and emoji"."""
     if following.name != "rest" or role.name not in CLAIMING:
         return False
+    # "0-1: a share, 2-100: a count" lists ranges.
+    rest = " ".join(token.word for token in tokens[following.start : following.end])
+    if role.meaning[0].grade is Grade.DESCRIBED and re.search(_OTHER_VALUES, rest):
+        return True
     parts = [part for claim in role.meaning for part in c.walk(claim.demand)]
-    has_items = any(isinstance(part, c.Of) and part.step is c.Step.EACH for part in parts)
-    lists = (
-        c.OneOf,
-        c.AnyOf,
-        c.Affix,
-        *[n.ProseType, c.Has] * (has_items or following.meaning == ","),
-    )
+    lists: tuple[type, ...] = (c.OneOf, c.AnyOf, c.Affix)
+    if following.meaning == "," or any(
+        getattr(part, "step", None) is c.Step.EACH for part in parts
+    ):
+        lists += (n.ProseType, c.Has)
     return any(isinstance(part, lists) or n.values_of(part) for part in parts)

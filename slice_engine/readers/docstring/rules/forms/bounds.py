@@ -1,7 +1,6 @@
 """Signs, limits, ranges and divisibility."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from slice_engine.contract import conditions as c
@@ -80,13 +79,9 @@ def _chained(
 ) -> tuple[Subjects, Predicate] | None:
     """Read `0 <= low < high`, and the `<= 1` that may follow."""
     span = _chain(low, first, second, high)
-    if span and more:
-        span = (
-            n.both(span, c.About(high.name, Compare(*more)))
-            if isinstance(high, c.Argument)
-            else None
-        )
-    return (subjects, span) if span else None
+    if span and more and isinstance(high, c.Argument):
+        return subjects, n.both(span, c.About(high.name, Compare(*more)))
+    return (subjects, span) if span and not more else None
 
 
 def _of_number(scope: Scope, span: Between) -> Claims | None:
@@ -105,8 +100,8 @@ def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
     return of_entry(scope, rule) if is_number else None
 
 
-def _opening(rule: Predicate) -> Callable[[Scope], Claims | None]:
-    return lambda scope: of_entry(scope, rule) if scope.is_opening else None
+def _not_negative(scope: Scope) -> Claims | None:
+    return of_entry(scope, n.NON_NEGATIVE) if scope.is_opening else None
 
 
 def _counted_from_one(scope: Scope) -> Claims | None:
@@ -221,11 +216,11 @@ FORM: Tables = {
         "{scope} {interval}": _of_number,
     },
     "description": {
-        "{scope} ({limit}|{range}) per ~content": _of_one_number,
+        "{scope} ({limit}|{range}) per (request|call|page|order|booking|purchase|transaction|query)": _of_one_number,
         "{scope} {interval}": _of_number,
         "{scope} ([it|this] can be a ~sort [value] {range}|[a] [~content] ~sort [value] {range} (for|to) ~plain+)": _of_one_number,
         # "Positive" alone may be part of a name, as in "positive label".
-        "{scope} [a|optional] non negative ~content+": _opening(n.NON_NEGATIVE),
+        "{scope} [a|optional] non negative ~content+": _not_negative,
         "{scope} ([a|the] (1|one) [-] (based|indexed) [~content+]|(starting|starts|counting|counted|numbered) (at|from) (1|one))": _counted_from_one,
     },
 }  # fmt: skip

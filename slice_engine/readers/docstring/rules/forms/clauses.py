@@ -205,7 +205,6 @@ FORM: Tables = {
         "{scope} ~must (satisfy|meet the condition|be|have) {formula}": _assumed,
         "{scope} ([~must (be|satisfy)] {own_formula}|keep it {complement})": _elided,
     },
-    "listed": {"{scope} {clause}": _assumed},
     "list_of_rules": "[the] (preconditions|constraints|requirements|assumptions|notes|note|arguments)",
     # The start of a demand on an argument, whether or not the rest can be read.
     "start_of_demand": "[~subjects] (~must|~must_not) [be|have|contain]",
@@ -223,8 +222,14 @@ FORM: Tables = {
     },
     # A statement within a sentence that says what the function is for.
     "aside": {"{statement}": same},
+    # A fact is a demand after "assuming that", and in a list of preconditions.
     "assured": {"{scope} {clause}": _assumed},
-    "assurance": "[,] [while] (ensuring|assuming|requiring) [that] | , (given|provided) that | [,] (under|with) the (condition|assumption|requirement|constraint) that",
+    "assurance": {
+        "[,] (assuming|requiring) [that] | [,] (under|with) the (assumption|requirement|constraint) that": True,
+        # These may as well say what the function does, unless they speak of its input.
+        "{scope} ([,] [while] ensuring [that]|, (given|provided|under the condition) that)":
+            lambda scope: re.search(r"(?:ensuring|that) (?:\w+ ){1,2}(?:input|argument)", scope.document.text),
+    },
     "antecedent": {
         "({name} ,|{marked_name}) which | {name} and {name} , both of which": named,
         # After its noun, a word can only be the parameter's name.

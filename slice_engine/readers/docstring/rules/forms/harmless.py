@@ -39,18 +39,11 @@ _HEDGES = frozenset(
     "approximately optimal e.g. example such like etc".split()
 )
 # What may limit the clause before it to some cases, or offer a way round it.
-_NARROWING = (
-    _LIMITERS
-    | _HEDGES
-    | frozenset(
-        "or for in on with as either also can may might could negative empty none mode case cases".split()
-    )
-)
+_WAYS_ROUND = "or for in on with as either also can may might could negative empty none mode case"
+_NARROWING = {*_LIMITERS, *_HEDGES, *_WAYS_ROUND.split()}
 _MODALS = frozenset("must should shall cannot".split())
 _CLOSED = LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
-_ADVERB = (
-    "(?<!p)(?<!fami)(?<!anoma)(?<!assemb)(?<!po)(?<!dai)(?<!week)(?<!month)(?<!year)(?<!hour)ly$"
-)
+_ADVERB = "^(?!(?:dai|week|month|year|hour|fami|anoma|assemb|po)ly).*[^p]ly$"
 _KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
 
 
@@ -132,7 +125,6 @@ FORM: Tables = {
     "then": "[,|:] [then]",
     "link": r"(,|;) [and|but|while|whereas|meaning [that]] | and | but | [,] where | \( | \) , | , and also",
     "aside_link": "~link",
-    "listed_link": "~link",
     "assured_link": "~link [that]",
     "or_else": {"[,] or | , (if|when)": "or", ",": ","},
     # Clauses that are skipped. None of their words can narrow or excuse the clauses that are read.
@@ -160,6 +152,6 @@ FORM: Tables = {
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for|to|in|used|required|applied)) ~plain+": _in_opening,
+        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~plain+": _in_opening,
     },
 }  # fmt: skip

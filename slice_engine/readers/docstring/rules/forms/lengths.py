@@ -42,14 +42,9 @@ def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
         return Counted(amount, noun)
     # An entry's opening words name what its list holds, as in "Up to 5 addresses".
     is_named = re.match(rf"(?i)[\w ]{{0,25}}\b{re.escape(noun)}\b", scope.entry_text)
-    is_list = (
-        is_named
-        and singular(noun) not in n.TYPE_WORDS
-        and scope.shape(scope.entry[0]) is Shape.ITEMS
-    )
-    return (
-        Counted(amount, "item") if is_list and not is_bare and not _may_be_values(amount) else None
-    )
+    if not is_named or is_bare or singular(noun) in n.TYPE_WORDS or _may_be_values(amount):
+        return None
+    return Counted(amount, "item") if scope.shape(scope.entry[0]) is Shape.ITEMS else None
 
 
 def _as_long_as(other: Subjects) -> Predicate | None:

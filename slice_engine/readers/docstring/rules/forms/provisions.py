@@ -8,13 +8,13 @@ from slice_engine.readers.docstring.rules.matching import Tables, same
 
 _MEANS = (
     "(means|mean|meaning|which means|disables|indicates|denotes|stands for|selects|gives|turns|uses"
-    "|will|marks|(for|to) (~content|all|no|every))"
+    "|will|marks|when|if|(for|to) (~content|all|no|every))"
 )
 _REPAIRED = (
     "(clamped|clipped|capped|swapped|rescaled|normalized|normalised|renormalized|coerced|truncated"
-    "|wrapped|lowercased|rounded)"
+    "|wrapped|lowercased|rounded|cut)"
 )
-_HANDLED = "(ignored|skipped|dropped|replaced|treated|converted|sorted|cut|padded|accepted|allowed)"
+_HANDLED = "(ignored|skipped|dropped|replaced|treated|converted|sorted|padded|accepted|allowed)"
 
 FORM: Tables = {
     "offer": {
@@ -27,7 +27,7 @@ FORM: Tables = {
     "assignment": {"({name}|{symbol}) (==|is|is set to|of) {literal}": lambda name, value: (name, value)},
     "provided_case": {
         "(if|when) {case} | {sample}": same,
-        "{scope} (can|may) [also] be {state} | {scope} (if|when) {state} | {scope} {adjective} (for|to|means)":
+        "{scope} (can|may) [also] be {state} | {scope} (if|when) {state} | {scope} {adjective} (for|to|means|indexes|indices|counts|is)":
             lambda scope, state: state if scope.entry else None,
     },
     # All other input is provided for.
@@ -40,13 +40,13 @@ FORM: Tables = {
     # Values are put right, so that their range and their order are not the caller's concern.
     "repair": {
         f"{_REPAIRED} | outside | out of (range|bounds) | 보정 | 잘라": True,
-        f"(larger|smaller|longer|shorter|higher|lower|otherwise) [~free+] {_HANDLED}": True,
+        f"(larger|smaller|longer|shorter|higher|lower|otherwise) [~free+] {_HANDLED} | (longer|shorter|extra|excess|duplicates) [~content] (is|are|get|will be) ~content": True,
     },
     "result": "the (output|result|returned)",
     # A description is not the whole story.
     "extension": {
         "(can|may) also (be|pass|use|specify|give|take|accept|contain|have) | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
-        "(combination|combinations|mixture) of | (example|examples) : ~quoted": True,
+        "(combination|combinations|mixture) of | (example|examples) : ~quoted | (both|all|are) optional": True,
     },
     "other_name": {
         "case insensitive | not case sensitive | regardless of case | ignoring case | alias | aliases": True,
