@@ -32,7 +32,7 @@ from slice_engine.syntax.nodes import (
 
 _RANGE = re.compile(r"(?i)\b(?:between|from|within|range)\b")
 _EXACT_ENDS = re.compile(
-    r"inclu|exclu|strict|[<>≤≥]|\[\s*-?[\d.]+\s*,|at (?:least|most)|equal|non-?neg"
+    r"inclu|exclu|strict|[<>≤≥]|\[\s*-?[\d.]+\s*,|\d\s*\]|at (?:least|most)|equal|non-?neg"
 )
 _ROUND_END = re.compile(r"\(\s*-?[\d.]+\s*,[^][()]*\)")
 

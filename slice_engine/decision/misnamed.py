@@ -30,25 +30,27 @@ def misnamed_variables(workspace: Workspace, routine: Routine) -> Iterator[Flaw]
         by_message[FIELD.sub("{}", check.text)].append(check)
     for prose, checks in by_message.items():
         for check in checks:
-            copies = (_as_copy(check, other) for other in checks[:_MOST_ORIGINALS])
+            copies = (_as_copy(check, other, routine) for other in checks[:_MOST_ORIGINALS])
             mixup = next(filter(None, copies), None) or _by_its_rule(check, workspace, routine)
             if mixup and _mentions(prose, mixup.blamed) and not _mentions(prose, mixup.tested):
                 yield _flaw(check, mixup, routine)
 
 
-def _as_copy(check: WrittenCheck, original: WrittenCheck) -> _Mixup | None:
+def _as_copy(check: WrittenCheck, original: WrittenCheck, routine: Routine) -> _Mixup | None:
     """Find the one name in which two tests differ."""
-    if original is check:
+    if original is check or original.statement.col_offset != check.statement.col_offset:
         return None
     old, new = (re.findall(r"\w+|\S", code_of(own.test)) for own in (original, check))
     pairs = {(one, other) for one, other in zip(old, new, strict=False) if one != other}
     if len(old) != len(new) or len(pairs) != 1:
         return None
     ((blamed, tested),) = pairs
-    # A message about `size` may well serve for `sizes` and for `new_size`.
-    if blamed in new or blamed in re.split("_|s$", tested):
+    if blamed in new or blamed not in variables_in(original.test):
         return None
-    return _Mixup(blamed, tested, is_copy=True) if blamed in variables_in(original.test) else None
+    # A message about `size` may well serve for `sizes`, `new_size` and a variable made from it.
+    is_another = blamed not in re.split(r"_|s$|\d", tested)
+    is_assigned = not {blamed, tested}.isdisjoint(bound_names(*routine.function.node.body))
+    return _Mixup(blamed, tested, is_copy=True) if is_another and not is_assigned else None
 
 
 def _by_its_rule(check: WrittenCheck, workspace: Workspace, routine: Routine) -> _Mixup | None:

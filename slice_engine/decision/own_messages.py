@@ -27,6 +27,7 @@ from slice_engine.syntax.blocks import statements_within
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.nodes import (
     FunctionNode,
+    bound_names,
     local_names,
     names_in,
     walk,
@@ -48,6 +49,8 @@ def message_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Messa
         for comparison in compare_with_message(workspace, routine, written, written.text):
             found = comparison.stricter() or comparison.looser()
             if not found or _is_within_the_words(found, written.text):
+                continue
+            if _may_be_respelled(comparison.condition, routine):
                 continue
             others = _other_tests(comparison.condition.parameter, written, workspace, routine)
             if any(comparison.is_settled_by(found, test) for test in others):
@@ -115,8 +118,15 @@ def _is_within_the_words(found: Difference, message: str) -> bool:
         return found.is_only_at_the_end and has_loose_ends(rule)
     # As in "n must be positive. Pass 0 for no limit."
     rest = message if found.extras else message.replace(rule, "", 1)
+    rest = rest.replace("zero", "0")
     values = (re.escape(str(value)) for value in found.extras or [found.value])
     return any(re.search(rf"(?i)(?<![\w.]){value}(?!\w)", rest) for value in values)
+
+
+def _may_be_respelled(condition: Condition, routine: Routine) -> bool:
+    """After `mode = mode.lower()`, the check sees other choices than the caller gave."""
+    is_listing = isinstance(condition.predicate, c.OneOf)
+    return is_listing and condition.parameter in bound_names(*routine.function.node.body)
 
 
 def _other_tests(

@@ -17,7 +17,7 @@ from slice_engine.syntax.signature import Parameter, Signature
 MODAL = r"(?:must|should|cannot|can't|can not|may not|ha(?:s|ve) to|needs? to|is required)\b"
 AFTER_THE_RULE = re.compile(
     r"(?i)[.!;](?:\s|$)|\n|[,:]? ?[ (](?:but|got|received|found|actual\w*|instead|however|you)\b"
-    r"| \([a-z]+ [a-z]|[,:] given\b|(?:,? \(?not|:) [`'\"]*\{"
+    r"| \((?!or )[a-z]+ [a-z]|[,:] given\b|(?:,? \(?not|:) [`'\"]*\{"
 )
 """What follows tells which value was given, or what to do."""
 FIELD = re.compile(r"\{(\w*)\}")

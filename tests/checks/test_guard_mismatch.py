@@ -16,6 +16,7 @@ def refusing(test, exception="ValueError"):
         ("n must be between 0 and 100.", "n: float", "not 0 <= n <= 1", "allows 100"),
         ("n must be non-negative.", "n: int", "n <= 0", "allows 0"),
         ("n must be positive.", "n: float", "n < 0", "forbids 0"),
+        ("n must be in the range (0, 1].", "n: float", "n <= 0 or n >= 1", "allows 1"),
         ("n must be at most 100.", "n: int", "n > 500", "forbids 500"),
         ("n must be positive.", "n", "n > 0", "allows 1"),
         ("n must be positive.", "n: int", "n > 1", "allows 2"),
