@@ -10,20 +10,17 @@ from msgspec.structs import replace
 
 from slice_engine.base.secrecy import shown
 from slice_engine.contract import conditions as c
-from slice_engine.contract.implication import satisfy
 from slice_engine.contract.spelling import literal_code
 from slice_engine.decision.checked import compares_with_secret
 from slice_engine.decision.comparison import Difference, parts_about, plain_check
 from slice_engine.decision.evidence import Evidence
+from slice_engine.decision.fallbacks import fallbacks
 from slice_engine.decision.lifting import NOT_READ
-from slice_engine.decision.trace import Check, Doubt, Manner, Source
-from slice_engine.decision.written_checks import SymbolReader, WrittenCheck, written_checks
+from slice_engine.decision.trace import Check, Doubt, Source
+from slice_engine.decision.written_checks import SymbolReader, written_checks
 from slice_engine.interpreter.lookup import converted_fields
 from slice_engine.syntax.nodes import (
-    UNKNOWN,
     bound_names,
-    last_name,
-    literal_value,
     local_names,
     names_in,
     statements_of,
@@ -60,41 +57,6 @@ def mismatch_of(evidence: Evidence) -> Mismatch | None:
     return None if is_converted else found
 
 
-def fallbacks(evidence: Evidence) -> dict[Check, object]:
-    """Find `if mode not in MODES: mode = "fast"`. Give each as a check, with the value it falls back on."""
-    condition, routine = evidence.condition, evidence.routine
-    found: dict[Check, object] = {}
-    statements = (
-        list(routine.function.node.body) if isinstance(condition.predicate, c.OneOf) else []
-    )
-    for statement in statements:  # It grows by each `elif`.
-        if not isinstance(statement, ast.If):
-            continue
-        statements += statement.orelse if len(statement.orelse) == 1 else ()
-        place = routine.at(routine.part.code.span(statement.test))
-        arms = (
-            own
-            for own in evidence.trace.treatments
-            if own.place == place and own.manner is Manner.BRANCH
-        )
-        for treatment, arm in zip(arms, (statement.body, statement.orelse), strict=False):
-            value = _constant_given_to(condition.parameter, arm)
-            if value is not UNKNOWN and evidence.likely.is_covered_by(treatment.test):
-                kept = c.About(condition.parameter, c.OneOf((c.Constant(value),)))
-                is_spared = satisfy(c.AllOf((treatment.test, kept))).is_possible is False
-                refused = treatment.test if is_spared else c.all_of([treatment.test, c.Not(kept)])
-                found[
-                    plain_check(refused, place, condition.parameter in evidence.trace.respelled)
-                ] = value
-    return found
-
-
-def _constant_given_to(name: str, arm: list[ast.stmt]) -> object:
-    assignments = (statement for statement in arm if isinstance(statement, ast.Assign))
-    values = (own.value for own in assignments if last_name(own.targets[0]) == name)
-    return literal_value(next(values, None))
-
-
 def _replaced_choice(evidence: Evidence) -> Mismatch | None:
     for check, value in fallbacks(evidence).items():
         found = replace(evidence.likely, checks=[check]).stricter()
@@ -126,10 +88,12 @@ def _with_checks(evidence: Evidence) -> Mismatch | None:
         return _other_exception(evidence, evidence.enforcer)
     if _may_be_completed(evidence) or evidence.likely.enforcer():
         return None
+    # An unread check that does not name the argument is on something calculated from it.
     read = [
         check
         for check in with_declared.checks
-        if check.is_meant or NOT_READ not in c.walk(check.refused)
+        if NOT_READ not in c.walk(check.refused)
+        or (check.is_meant and not evidence.is_unread(check))
     ]
     found = replace(with_declared, checks=read).looser()
     if found and not _is_within_the_words(evidence, found) and not evidence.treatment():
@@ -160,34 +124,29 @@ def _checks_once_reached(evidence: Evidence) -> list[Check]:
 def _opening_checks(evidence: Evidence) -> Iterator[Check]:
     """Read by itself each check that the body makes before it can change or return the arguments."""
     routine, names = evidence.routine, evidence.names
-    node = routine.function.node
-    checks: dict[ast.stmt, WrittenCheck] = {
-        check.statement: check for check in written_checks(node)
-    }
+    node, span = routine.function.node, routine.part.code.span
+    checks = {id(check.statement): check for check in written_checks(node)}
     for statement in node.body:
-        if names.isdisjoint(names_in(statement)):
+        used = names_in(statement)
+        if names.isdisjoint(used):
             continue
-        if (written := checks.get(statement)) and "NotImplementedError" not in names_in(statement):
+        if (written := checks.get(id(statement))) and "NotImplementedError" not in used:
             reader = SymbolReader(evidence.workspace, routine.part, local_names(node))
-            refused, place = (
-                reader.refused_by(written),
-                routine.at(routine.part.code.span(written.test)),
-            )
+            refused = reader.refused_by(written)
             is_read = NOT_READ not in c.walk(refused) and not reader.lifter.is_case_blind
             if is_read and {*c.mentioned(refused)} <= names:
-                yield plain_check(refused, place, is_case_blind=False)
-        if names & bound_names(statement) or any(
-            isinstance(part, ast.Return) for part in walk(statement)
-        ):
+                yield plain_check(refused, routine.at(span(written.test)), is_case_blind=False)
+        may_return = any(isinstance(part, ast.Return) for part in walk(statement))
+        if may_return or names & bound_names(statement):
             return
 
 
 def _may_be_completed(evidence: Evidence) -> bool:
     """Whether a check that we cannot read may be the other half of one that falls short."""
     checks = (
-        it
-        for it in evidence.comparison.checks
-        if it.is_meant and not evidence.names.isdisjoint(re.findall(r"\w+", it.entry.text))
+        check
+        for check in evidence.comparison.checks
+        if check.is_meant and not evidence.names.isdisjoint(re.findall(r"\w+", check.entry.text))
     )
     # A call whose result is thrown away is likely to be there in order to check.
     calls = (escape for escape in evidence.trace.escapes if escape.is_statement)
@@ -236,8 +195,8 @@ def _other_exception(evidence: Evidence, enforcer: Check) -> Mismatch | None:
 
 
 def _unread_escape_before(evidence: Evidence, check: Check) -> bool:
-    earlier = (it for it in evidence.trace.escapes if it.entry.within <= check.entry.within)
-    return any(it.doubt is Doubt.LIKELY for it in earlier)
+    earlier = (call for call in evidence.trace.escapes if call.entry.within <= check.entry.within)
+    return any(call.doubt is Doubt.LIKELY for call in earlier)
 
 
 def difference_in_words(found: Difference, speaker: str = "docstring") -> str:

@@ -137,3 +137,8 @@ def test_a_test_in_a_decorator_does_not_hide_a_mismatch():
 def test_a_body_that_is_too_long_to_follow_does_not_hide_a_stricter_check():
     body = "assert n in ('a', 'b')\n" + "print(n)\n" * 7000
     assert findings(source_with(body, CHOICES), Code.MISMATCH)
+
+
+def test_a_check_on_a_result_does_not_hide_a_looser_check():
+    body = "assert n >= 0\nedge = spread(n)\nassert edge.max() < 9"
+    assert findings(source_with(body, parameters="n: float"), Code.MISMATCH)

@@ -14,7 +14,8 @@ from slice_engine.contract.implication import meaning, satisfy
 from slice_engine.decision.callers import parts_using
 from slice_engine.decision.comparison import Comparison
 from slice_engine.decision.evidence import Evidence, integers_of
-from slice_engine.decision.mismatch import fallbacks, mismatch_of
+from slice_engine.decision.fallbacks import fallbacks
+from slice_engine.decision.mismatch import mismatch_of
 from slice_engine.decision.own_messages import compare_with_message
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import Check
