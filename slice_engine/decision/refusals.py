@@ -43,7 +43,10 @@ def trace_of(workspace: Workspace, routine: Routine, reach: Reach = Reach.ARGUME
     def work_out() -> Trace:
         tracer = Tracer(workspace, routine, reach)
         tracer.run({})
-        return _Reader(tracer).read()
+        try:
+            return _Reader(tracer).read()
+        except RecursionError:  # A value was made from another, and that from another, and so on.
+            return Trace(is_complete=False)
 
     return workspace.memo.get(("trace", routine, reach), work_out, Trace(is_complete=False))
 

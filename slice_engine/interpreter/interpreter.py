@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from slice_engine.interpreter import attributes, calls, expressions, modules, statements
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.values import MISSING, Arguments, Module, Value
+from slice_engine.workspace.file import File
 
 
 class Interpreter(Machine):
@@ -29,6 +30,9 @@ class Interpreter(Machine):
 
     def exported(self, module: Module, name: str) -> Value:
         return modules.exported(self, module, name)
+
+    def imported(self, file: File, dotted: str) -> Module:
+        return modules.imported(self, file, dotted)
 
     def fresh(self) -> Machine:
         return Interpreter(self.workspace)

@@ -256,6 +256,9 @@ class Machine:
     def exported(self, module: Module, name: str) -> Value: ...
 
     @abstractmethod
+    def imported(self, file: File, dotted: str) -> Module: ...
+
+    @abstractmethod
     def fresh(self) -> "Machine":
         """Return a machine for working out something that belongs to a module."""
 

@@ -88,10 +88,22 @@ def exported(machine: Machine, module: Module, name: str) -> Value:
         return value
     if file is None:
         return External(dotted) if _is_compiled(module) else machine.unknown()
+    if file.binding("__getattr__") and (value := _declared(machine, file, name)) is not MISSING:
+        return value
     lazy = _global(machine, file, "__getattr__")
     if type(lazy) is not Function:
         return machine.unknown()
     return machine.lasting((file, "lazy", name), lambda machine: machine.call_with(lazy, name))
+
+
+def _declared(machine: Machine, file: File, name: str) -> Value:
+    """A package that loads its names on demand often lists them as imports in a stub."""
+    path = file.path.with_suffix(".pyi")
+    if not machine.workspace.layout.has(path.parent, path.name):
+        return MISSING
+    stub = machine.workspace.file(path)
+    is_imported = any(isinstance(own.statement, ImportNode) for own in _bindings(stub, name))
+    return _global(machine, stub, name) if is_imported else MISSING
 
 
 def closed_import(
@@ -126,12 +138,16 @@ def global_name(machine: Machine, frame: Frame, name: str, position: ast.stmt | 
             earlier if earlier < len(bindings) and (earlier or hasattr(builtins, name)) else None
         )
     value = _global(machine, file, name, count)
+    if (value is MISSING or type(value) is Unknown) and machine.workspace.is_library(file):
+        package = imported(machine, file, ".").name
+        if name in ("__name__", "__package__"):
+            is_package = name == "__package__" or file.path.stem == "__init__"
+            return package if is_package else f"{package}.{file.path.stem}".lstrip(".")
+        # A package's own modules use what it exports, however that was built.
+        if (model := known(f"{package}.{name}", is_compiled=True)) is not None:
+            return model
     if value is not MISSING:
         return value
-    if name == "__name__" and machine.workspace.is_library(file):
-        return imported(
-            machine, file, "." if file.path.stem == "__init__" else f".{file.path.stem}"
-        ).name
     value = known(f"builtins.{name}")
     return Unknown() if value is None else value
 

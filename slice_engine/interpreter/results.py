@@ -52,12 +52,24 @@ def result_of(
     """Return what a function's annotations say of its result."""
     machine.doubts += 1
     node = _overload_for(machine, function, arguments) or function.node
-    value = annotated(machine, getattr(node, "returns", None), function.frame)
+    returns, receiver = getattr(node, "returns", None), arguments.get(0, "")
+    if returns and type(receiver) is Instance and _is_own_class(returns, node.args):
+        return machine.heap.made(Instance(0, receiver.cls, is_exact=False))
+    value = annotated(machine, returns, function.frame)
     if type(value) is not Unknown or value.operator:
         return value
     if function.name == "__getitem__" and (options := _item_or_slice(machine, function, arguments)):
         return Unknown("any of", options)
     return value if otherwise is None else otherwise
+
+
+def _is_own_class(returns: ast.expr, parameters: ast.arguments) -> bool:
+    """Whether a method is annotated as `-> Self`, or as `(self: T) -> T`."""
+    first = [*parameters.posonlyargs, *parameters.args][:1]
+    if not first or first[0].arg != "self":
+        return False
+    own = first[0].annotation
+    return code_of(returns).strip("'") in ("Self", "typing.Self", own and code_of(own))
 
 
 def _overload_for(

@@ -209,7 +209,7 @@ class Layout:
         return compiled | {
             name
             for name in names
-            if name.endswith(SUFFIXES)
+            if name.endswith((*SUFFIXES, ".pyi"))
             or is_setting(name)
             or (name.isidentifier() and name != "__pycache__")
         }

@@ -71,3 +71,16 @@ def test_a_private_function_needs_a_way_in_from_outside(given, expected):
             return _half({given})
     '''
     assert severities(source) == [expected]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "box = [n]\nwhole = box @ n\nbox.append(whole)\nassert whole > 0",
+        "m = n\n" + "m = m + 1\n" * 1500 + "assert m > 0",
+    ],
+    ids=["a value that holds itself", "a long calculation"],
+)
+def test_a_tangled_value_costs_only_its_own_function(body):
+    source = source_with(body) + 'def g(k):\n    """k must be even."""\n    return k\n'
+    assert any(" g " in finding.message for finding in findings(source, Code.UNENFORCED))

@@ -89,7 +89,7 @@ STRUCTURAL = set(
     no_type_check runtime_checkable deprecated abstractmethod register warn catch_warnings getLogger
     getenv get namedtuple Parameter update_wrapper cached_property cache total_ordering contextmanager
     suppress local Lock RLock dataclass field replace s attrs define frozen mutable add_docstring
-    _ArrayFunctionDispatcher ConfigDict SettingsConfigDict debug info warning error exception critical
+    import_module _ArrayFunctionDispatcher ConfigDict SettingsConfigDict debug info warning error exception critical
     """.split()
 )
 

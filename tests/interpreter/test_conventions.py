@@ -30,6 +30,40 @@ LIBRARIES = {
         {"kit/__init__.py": "from absent import *"},
         "kit.base.positive(0)  # !",
     ),
+    "names that are loaded on demand, and listed in a stub": (
+        {
+            "kit/__init__.py": "import absent\n__getattr__, __all__ = absent.attach(__name__)",
+            "kit/__init__.pyi": "from .base import positive",
+        },
+        "kit.positive(0)  # !",
+    ),
+    "names that are loaded on demand from a table": (
+        {
+            "kit/__init__.py": """
+                import importlib
+                HOMES = {"positive": ".base"}
+                def __getattr__(name):
+                    value = getattr(importlib.import_module(HOMES[name], __name__), name)
+                    globals()[name] = value
+                    return value
+            """
+        },
+        "kit.positive(0)  # !",
+    ),
+    "a method that gives another object of its class": (
+        {
+            "kit/__init__.py": """
+                from absent import build
+                class Base:
+                    def sort(self) -> "Self":
+                        return build(self)
+                class Rows(Base):
+                    def top(self, n):
+                        assert n > 0
+            """
+        },
+        "kit.Rows().sort().top(0)  # !",
+    ),
     "overloads that give a tuple": (
         {
             "kit/__init__.py": """

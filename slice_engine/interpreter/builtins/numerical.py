@@ -210,6 +210,7 @@ _DRAWS = {
 TABLE: dict[str, Value] = {
     "numpy.ndarray": classes.NDARRAY,
     **{f"numpy.{name}": External(f"numpy.{name}") for name in _SCALAR_TYPES},
+    "numpy.ScalarType": (int, float, complex, bool, bytes, str, memoryview),
     "numpy.nan": math.nan,
     "numpy.inf": math.inf,
     "numpy.pi": math.pi,

@@ -6,6 +6,7 @@ import datetime
 import decimal
 import enum
 import fractions
+import importlib.util
 import inspect
 import math
 import numbers
@@ -49,6 +50,7 @@ from slice_engine.interpreter.values import (
     Undecided,
     Unknown,
     Value,
+    is_plain,
 )
 from slice_engine.syntax.binding import parameters_in
 from slice_engine.syntax.constructor import MODEL_BASES
@@ -235,6 +237,18 @@ def _index(machine: Machine, arguments: Arguments) -> Value:
     return pure(operator.index)(machine, arguments)
 
 
+def _import_module(machine: Machine, arguments: Arguments) -> Value:
+    name, package = arguments.get(0, "name"), arguments.get(1, "package")
+    if type(name) is not str or not machine.stack or not is_plain(package):
+        raise Undecided
+    try:
+        dotted = importlib.util.resolve_name(name, package)
+    except (ImportError, AttributeError):
+        raise Undecided from None
+    module = machine.imported(machine.stack[-1].part.file, dotted)
+    return module if module.found.file else machine.unknown()
+
+
 def _variable(machine: Machine, arguments: Arguments) -> Value:
     """A library's switches are taken to be unset as it loads. Any other variable is unknown."""
     return arguments.get(1, "default") if machine.is_loading_library else machine.unknown()
@@ -321,6 +335,7 @@ TABLE: dict[str, Value] = {
     **named("typing", _TYPING),
     **named("typing_extensions", _TYPING),
     **named("abc", {"abstractmethod": identity}),
+    **named("importlib", {"import_module": guarded(_import_module)}),
     **named("atexit", {"register": identity}),
     **named(
         "warnings",
