@@ -1,7 +1,6 @@
 """What does this function refuse? Trace it, and put each way to a `raise` as a check."""
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,6 +9,7 @@ from slice_engine.contract.logic import NEVER
 from slice_engine.decision.lifting import NOT_READ, Lifter, negated
 from slice_engine.decision.trace import Check, Error, Source, Trace, Treatment
 from slice_engine.decision.tracer import Reach, Tracer, package_of, qualified_name
+from slice_engine.decision.written_checks import template_of
 from slice_engine.interpreter.classes import is_read
 from slice_engine.interpreter.lookup import routine_called
 from slice_engine.interpreter.machine import Path, Refusal
@@ -34,7 +34,6 @@ _EXITS = frozenset({
     "click.Abort", "click.Exit", "typer.Abort", "typer.Exit",
 })  # fmt: skip
 """By package and class, whichever module of the package gives it."""
-_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-.\d]*[a-z]|\{[^{}]*\}")
 _MOST_EXITS = 12
 
 
@@ -127,13 +126,13 @@ class _Reader:
     def _error(self, refusal: Refusal) -> Error:
         raised = refusal.raised
         if declared := self._tracer.declared.get(raised):
-            return Error(message=_template(declared.message))
+            return Error(message=template_of(declared.message))
         cls = raised.exception.cls if type(raised.exception) is Instance else None
         is_known = isinstance(cls, type) or (type(cls) is Class and is_read(cls))
         bases = frozenset(map(_name_of, mro_of(cls))) if is_known else None
         match raised.place:
             case Place(_, ast.Assert(_, message)):
-                return Error("AssertionError", None, bases, _template(message))
+                return Error("AssertionError", None, bases, template_of(message))
             case Place(part, ast.Raise(ast.Call(ast.Name() | ast.Attribute() as name, arguments))):
                 message = arguments[0] if arguments else None
                 if isinstance(message, ast.Name) and raised.frame:
@@ -143,7 +142,7 @@ class _Reader:
                     dotted_name(name) * is_class,
                     Place(part, name).location,
                     bases,
-                    _template(message),
+                    template_of(message),
                 )
             case Place(part, ast.Raise(ast.expr() as name)) if cls is not None and dotted_name(
                 name
@@ -186,18 +185,3 @@ def is_exit(workspace: Workspace, exception: Value) -> bool:
         if f"{path[0]}.{path[-1]}" in _EXITS:
             return True
     return False
-
-
-def _template(message: Value) -> str:
-    match message:
-        case None | str():
-            return message or ""
-        case ast.Constant(str(text)):
-            return text
-        case ast.JoinedStr(parts) | Unknown("JoinedStr", parts):
-            return "".join(map(_template, parts))
-        case ast.BinOp(left, ast.Add(), right):
-            return _template(left) + _template(right)
-        case ast.BinOp(text, ast.Mod()) | ast.Call(ast.Attribute(text, "format")):
-            return _PLACEHOLDER.sub("{}", _template(text))
-    return "{}"

@@ -27,7 +27,7 @@ class Error(NamedTuple):
     bases: frozenset[str] | None = None
     """The names of its class and all the bases of that, if they could be read."""
     message: str = ""
-    """With `{}` for each value that is filled in."""
+    """With `{name}` or `{}` for each value that is filled in."""
     is_exit: bool = False
 
 

@@ -68,4 +68,6 @@ def _is_faulty(workspace: Workspace, check: Check, routine: Routine) -> bool:
 
 def _is_about_kind(condition: Condition) -> bool:
     kinds = c.AnyOf | c.Not | c.Of | c.IsType | c.InstanceOf | c.IsNone
-    return all(isinstance(part, kinds) for part in c.walk(condition.predicate))
+    whole = c.MultipleOf(c.Constant(1))
+    is_coercion = condition.predicate == whole and condition.when is not None  # 2.0 passes for 2.
+    return is_coercion or all(isinstance(part, kinds) for part in c.walk(condition.predicate))

@@ -42,7 +42,7 @@ class WrittenCheck(NamedTuple):
     @property
     def text(self) -> str:
         """Its message, with `{name}` or `{}` for each value that is filled in."""
-        return _template(self.message) if self.message else ""
+        return template_of(self.message)
 
     @property
     def refuses_nan(self) -> bool:
@@ -155,16 +155,19 @@ def _message_in(arm: Sequence[ast.stmt]) -> ast.expr | None:
     return None
 
 
-def _template(message: ast.expr) -> str:
+def template_of(message: Value) -> str:
+    """Take an expression or its value. Return the text, with a field for each value filled in."""
     match message:
+        case None | str():
+            return message or ""
         case ast.Constant(str(text)):
             return text
-        case ast.JoinedStr(parts):
-            return "".join(map(_template, parts))
+        case ast.JoinedStr(parts) | Unknown("JoinedStr", parts):
+            return "".join(map(template_of, parts))
         case ast.BinOp(left, ast.Add(), right):
-            return _template(left) + _template(right)
+            return template_of(left) + template_of(right)
         case ast.BinOp(text, ast.Mod()) | ast.Call(ast.Attribute(text, "format")):
-            return _PLACEHOLDER.sub("{}", _template(text))
+            return _PLACEHOLDER.sub("{}", template_of(text))
         case ast.FormattedValue(ast.Name() | ast.Attribute() as value):
             return f"{{{last_name(value)}}}"
     return "{}"

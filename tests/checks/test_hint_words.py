@@ -100,6 +100,10 @@ def test_a_value_that_a_wider_check_refuses_too_gets_no_hint_of_its_own():
     assert hints(f"{refusing('n == -1')}\n{refusing('n <= 0')}") == ["n must be positive"]
 
 
+def test_a_declared_type_gets_no_hint_for_the_floats_that_may_stand_in():
+    assert hints(refusing("isinstance(n, float) and not n.is_integer()"), "n: int") == []
+
+
 def test_a_private_parameter_gets_no_hint():
     assert hints(refusing("_depth > 9"), "_depth=0") == []
 
