@@ -17,7 +17,7 @@ from slice_engine.readers.docstring.rules.claims import (
 )
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.meaning import attach, holds_texts, situation
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named
+from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named, singular
 
 _Clause = tuple[Subjects, Predicate]
 
@@ -91,7 +91,8 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     is_plain = all(_takes_limits(scope, name) for name in scope.entry)
     is_count = isinstance(predicate, c.Compare) and not is_plain
     # "One or more indices" allows a lone one.
-    is_count |= isinstance(predicate, n.Counted) and Shape.MIXED in map(scope.shape, scope.entry)
+    if isinstance(predicate, n.Counted) and singular(predicate.noun) not in ("row", "column"):
+        is_count |= any(scope.shape(name) in (Shape.MIXED, Shape.ARRAY) for name in scope.entry)
     if is_remark or is_flag or is_count or predicate in _COMPARING:
         return None
     return of_entry(scope, predicate)

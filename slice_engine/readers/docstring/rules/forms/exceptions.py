@@ -74,7 +74,7 @@ FORM: Tables = {
         f"{{sample}} (is|are) {_REFUSED} | do not pass {{sample}}": forbidden,
         "{scope} only {things} (is|are) (allowed|permitted|accepted|supported|valid)":
             lambda scope, things: stated(scope, scope.own(), n.without_sorts(n.of_one(things))),
-        "{scope} only {choice_set} are (allowed|permitted|accepted|supported|valid)":
+        "{scope} only {choice_set} are (allowed|permitted|accepted|supported|valid|implemented|available)":
             lambda scope, choices: stated(scope, scope.own(), n.one_of(choices)),
     },
 }  # fmt: skip

@@ -129,10 +129,10 @@ FORM: Tables = {
     "or_else": {"[,] or | , (if|when)": "or", ",": ","},
     # Clauses that are skipped. None of their words can narrow or excuse the clauses that are read.
     "preface": "(a|the|this|it|we|all|each|~content|~literal) ~unhedged+ (, (so|but|hence)|, and so) | ~assumption ~broad+ , and",
-    "before_aside": {r"{scope} (a|the|this|it|~content) ~unhedged+ \(": lambda scope: bool(scope.entry) or None},
+    "before_aside": {r"{scope} (a|the|this|it|~content) ~plain_word+ \(": lambda scope: bool(scope.entry) or None},
     "rest": {"(,|--|:|~dash) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and"},
     "next_clause": "([,] and|,) ([~subjects] (~must|~must_not)|be|have|~subjects (is|are)) ~broad+",
-    "other_case": "[if|when] (the|a|any|no|there|it|~name|~content) [~plain+] (is|are|was|has|have|does|do|cannot|fails|exceeds) [~one_case+] | exceeds ~one_case+ | already ~content",
+    "other_case": "[if|when] (the|a|any|no|there|it|~name|~content) [~plain+] (is|are|was|has|have|does|do|cannot|fails|exceeds) [~one_case+] | (exceeds|the ~content ~content) ~one_case+ | already ~content",
     "one_case": "~not_and | (in|on|with) (the|a)",
     "not_and": lambda token: token.word not in (*_NARROWING, "and", ",") or None,
     "remark": {

@@ -60,7 +60,7 @@ FORM: Tables = {
     },
     "detail": {
         "(of|(containing|with|of) ~only|(consisting|composed|made up) [~only] of) {things}": _each,
-        "with values {bound} | ((where|in which) (each|every|all [the])|whose) ~item_noun (is|are|~must be) {complement}": n.each,
+        "with values {bound} | ([,] (where|in which) (each|every|all [the])|whose) (~item_noun|tuple|sublist) ({fact}|~must {verbs})": n.each,
         "of non negative ~content+": Of(Step.EACH, n.NON_NEGATIVE),
         "(with no|without) {contents}": n.negation,
         "(summing|that sum|that sums) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),
@@ -74,7 +74,7 @@ FORM: Tables = {
     "action": {
         f"(only {HAVE}|{HAVE} ~only|(consist|consists|be composed) [~only] of) {{things}}": _each,
         f"{HAVE} no {{contents}}": n.negation,
-        f"{HAVE} [the] [key|keys] {{members}} | {HAVE} [a|the] {{members}} (key|keys)": _all_of,
+        f"{HAVE} [the] [key|keys] {{members}} | {HAVE} [a|the] {{members}} (key|keys|entry|entries|field|fields)": _all_of,
         "(sum|sums|add|adds) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),
         "match": Mutual(Relation.EQUAL),
         "differ": _UNIQUE,

@@ -142,7 +142,9 @@ FORM: Tables = {
     },
     "state": {
         "[of] {size}": same,
-        "{number_word} {phrase}": lambda count, things: _so_many(n.exactly(count), things) if isinstance(things, n.Plural) else None,
+        # In an entry for two parameters, "two lists" counts the parameters.
+        "{scope} {number_word} {phrase}": lambda scope, count, things:
+            _so_many(n.exactly(count), things) if isinstance(things, n.Plural) and len(scope.entry) == 1 else None,
         "as long as {reference}": _as_long_as,
         "longer than {operand} [characters]": lambda limit: length(Compare(">", limit)),
         "shorter than {operand} [characters]": lambda limit: length(Compare("<", limit)),

@@ -4,11 +4,12 @@ These are looked for anywhere in a sentence, and need not account for all of it.
 let more input through, so a mistake here cannot stop a working call.
 """
 
+from slice_engine.contract.conditions import Constant
 from slice_engine.readers.docstring.rules.matching import Tables, same
 
 _MEANS = (
     "(means|mean|meaning|which means|disables|indicates|denotes|stands for|selects|gives|turns|uses"
-    "|will|marks|when|if|(for|to) (~content|all|no|every))"
+    "|will|marks|(for|to) (~content|all|no|every))"
 )
 _REPAIRED = (
     "(clamped|clipped|capped|swapped|rescaled|normalized|normalised|renormalized|coerced|truncated"
@@ -19,9 +20,10 @@ _HANDLED = "(ignored|skipped|dropped|replaced|treated|converted|sorted|padded|ac
 FORM: Tables = {
     "offer": {
         "(pass|passing|use|specify|set [it|this] to|setting [it|this] to|or|value of|~default) {literal}": same,
-        "(if|when) [it is|set to|equal to] {literal} | (can|may) [also] be {literal}": same,
+        "(if|when) [it is|set to|equal to] {literal} | (can|may) [also] be {literal} | {special_number}": same,
         rf"{{literal}} [,|\(|\( [the] default \)] {_MEANS} | {{literal}} (==|:) (~content|no|all) | \( {{literal}} ~content": same,
     },
+    "special_number": {"{number} (when|if)": Constant},
     "default": "default [value] [is|:|==] | defaults to",
     "examples": {"(e.g.|such as|like|for example) [,|:] {choice_list}": same},
     "assignment": {"({name}|{symbol}) (==|is|is set to|of) {literal}": lambda name, value: (name, value)},

@@ -170,8 +170,9 @@ FORM: Tables = {
         "{subject}": same,
         "{subject} (,|and|, and) {subject_list}": _joined,
         "{subject} (or|, or|nor) {subject_list}": _either,
-        "{subject} (,|[,] and) {nouns}": _joined,
+        "{subject} (,|[,] and) {nouns} | the {numbered} and {numbered} (inputs|arguments|parameters)": _joined,
     },
+    "numbered": {"{scope} {ordinal}": Scope.input_at},
     "bare_noun": {"{scope} {content}": Scope.described},
     "nouns": {"{bare_noun}": same, "{bare_noun} (,|[,] and) {nouns}": _joined},
     "subjects": {
@@ -182,6 +183,7 @@ FORM: Tables = {
     },
     "denied": {
         "(no|none of the) {items} | (neither|none of) {subject_list}": _denied,
+        "{scope} neither [input] {shape_noun}": lambda scope, shape: (both := scope.all_with(shape, 2)) and _denied(both),
         "{scope} none [of them]": lambda scope: (items := scope.them()) and _denied(items),
     },
 }  # fmt: skip

@@ -36,6 +36,8 @@ def _unit(word: str) -> str | None:
 
 def _in_unit(scope: Scope, amount: float, unit: str) -> Constant | None:
     """ "At most 5 seconds" is no limit of 5 for a parameter in milliseconds."""
+    if unit == "byte" and any(scope.shape(name) is Shape.ITEMS for name in scope.entry):
+        return None  # It is a length.
     words = f"{' '.join(scope.entry or scope.names)} {scope.entry_text or scope.document.text}"
     units = set(map(_unit, re.findall("[a-z]+", words.lower())))
     return Constant(amount) if units <= {unit, None} else None
