@@ -11,7 +11,7 @@ def test_contracteval(tmp_path, style):
     sources = guarded([task["unguarded"] for task in tasks], tmp_path, "--style", style)
     figures = scorer()["summarise"](score_tasks(tasks, sources))
     print(", ".join(f"{name} {share:.1f}%" for name, share in figures.items()))
-    assert figures["SSR"] >= 88
+    assert figures["SSR"] >= 89
     assert figures["over-rejection"] <= 3
 
 

@@ -88,6 +88,8 @@ READINGS = [
     entry("cast: Literal['int', 'date'] | None = None", "One of 'int', 'date', 'None'.", 'cast must be "int", "date" or None'),
     entry("side", "Possible values are:\n- 'top' goes first\n    (be it 'up' or 'down').\n- 'end' goes last", 'side must be "top" or "end"'),
     entry("mode, fast=False", "Used when `fast` is set to True. One of 'a' or 'b'.", 'mode must be "a" or "b"'),
+    entry("sound", "An array of shape (..., n). Multi-channel is fine.", "sound must have shape (..., n)"),
+    ("hop, size", "Parameters\n----------\nhop : int <= size\n    Text.", "hop must be at most size"),
     # Layout
     ("n", "Arguments:\n---------\n    n (int): Must be odd.", "n must be odd"),
     entry("lean: float | tuple", "The lean.\nIf float:\n    The same on each side. Must be at most 2.", "lean must be at most 2 when lean is an instance of float"),

@@ -31,7 +31,7 @@ _TERMINALS = {
     "number_word": [word for word in NUMBER_WORDS if word != "one"],
 }
 _DEMANDS = ("~statement", "~assurance", "~given")
-_DESCRIPTIONS = ("~description", "~noun", "~order", "~shaping", "~size", "~columns")
+_DESCRIPTIONS = ("~description", "~noun", "~order", "~operator", "~shaping", "~size", "~columns")
 # Too common to be a cue alone.
 _COMMON = {
     *LINKS, *TYPE_WORDS, *ITEM_NOUNS, *",:()[]~", *"or not only if when can may given values".split(),
@@ -40,7 +40,7 @@ _COMMON = {
 }  # fmt: skip
 _COMMON_PAIRS = {("number", "of"), ("do", "not"), ("the", "same")}
 
-_WORD = re.compile(r"[a-z_]+(?:'[a-z]+)?|\d+|(?<![-=])[<>]=?(?![a-z]{3}|>)|\\[a-z]+|[^\s`*.=<>-]")
+_WORD = re.compile(r"[a-z_]+(?:'[a-z]+)?|\d+|[<>]=|(?<=\s)[<>](?=\s)|\\[a-z]+|[^\s`*.=<>-]")
 _VALUES = re.compile(r"""(?=[\d'"“‘])(?:\d+|(?<!\w)['"“‘])""")
 _RESPELLED = {
     **{text: words.split() for text, words in SPELLINGS.items()},

@@ -165,7 +165,11 @@ class Provisions:
         is_described = condition.grade is Grade.DESCRIBED
         if is_described and is_of_shape:
             is_unused = any(end == len(scan.tokens) for end, _ in scan.parser.matches("disuse", 0))
-            return is_unused or bool(self._find(scan, "other_shape") and not condition.when)
+            is_fixed = c.Free.MANY not in getattr(condition.predicate, "dimensions", ())
+            others = self._find(scan, "other_shape") or (
+                is_fixed and self._find(scan, "more_dimensions")
+            )
+            return is_unused or bool(others and not condition.when)
         if is_of_names and self._find(scan, "other_name"):
             return True
         if (is_described or is_of_names) and self._find(scan, "extension") and not condition.when:

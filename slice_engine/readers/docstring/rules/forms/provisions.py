@@ -58,6 +58,8 @@ FORM: Tables = {
     "other_shape": {
         "(or|if|when|can|may|also) [~some_words] (scalar|vector|single|stack|batch|batched|~rank|~bare_shapes)": True,
         "(or|if|when|can|may|also) [~some_words] (shape|shapes) ~shapes | broadcast | broadcastable": True,
+    },
+    "more_dimensions": {
         "(higher|more|extra|additional|leading|any number of) (dimensions|dimensional|axes) | multi (dimensional|channel) | multichannel | multidimensional": True,
     },
     "stack": "or [a] (stack|batch) (thereof|of (them|these|such))",
