@@ -11,9 +11,10 @@ from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Kind, Predicate, Step
 from slice_engine.contract.implication import satisfy
 from slice_engine.contract.logic import opposite
+from slice_engine.decision.corrections import as_listing, negated_chain, other_joint, unwrapped
 from slice_engine.decision.lifting import negated, parts_of
 from slice_engine.decision.repeated_checks import repeated_checks
-from slice_engine.decision.slips import Slip, negated_chain, slip_in
+from slice_engine.decision.slips import Slip, slip_in
 from slice_engine.decision.unraised import unraised
 from slice_engine.decision.written_checks import WrittenCheck, reader_of, written_checks
 from slice_engine.interpreter.values import Unknown, Value, symbols_in
@@ -21,7 +22,7 @@ from slice_engine.readers.contract import Flaw
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import STRING, children, last_name, names_in, walk
-from slice_engine.syntax.text import LINE_BREAK, Edit, Span, apply_edits
+from slice_engine.syntax.text import Edit, apply_edits
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -43,9 +44,7 @@ def dead_guards(workspace: Workspace, routine: Routine) -> list[Flaw]:
         # A test compares a value with itself, or asserts something again, on purpose.
         repeats = {} if is_test else dict(repeated_checks(workspace, routine))
         for check in written_checks(function.node):
-            slip = (
-                _constant_test(check, workspace, routine) if _is_worth_a_look(check.test) else None
-            )
+            slip = _constant_test(check, workspace, routine)
             slip = slip or (None if is_test else slip_in(check, function))
             if not slip and check in repeats:
                 slip = _repetition(check, repeats[check], function)
@@ -87,9 +86,11 @@ def _repetition(check: WrittenCheck, earlier: WrittenCheck, function: Function) 
 
 def _constant_test(check: WrittenCheck, workspace: Workspace, routine: Routine) -> Slip | None:
     test, is_refusing, function = check.test, check.refuses_if, routine.function
+    if not _is_worth_a_look(test):
+        return None
     if what := _ALWAYS_TRUE.get(type(test)):
         message = f"this check can never fail, as {what} like this is always true"
-        return None if is_refusing else Slip(message, _unwrapped(check, function))
+        return None if is_refusing else Slip(message, unwrapped(check, function))
     if _is_switched_off(test):
         return None
     reader = reader_of(workspace, routine, test)
@@ -112,11 +113,11 @@ def _constant_test(check: WrittenCheck, workspace: Workspace, routine: Routine) 
     if name := _spared_by_its_type(refused, types):
         joints = "`or` may be meant for `and`" if is_refusing else "`and` may be meant for `or`"
         message = f"this check lets through every {name} of the right type; {joints}"
-        return Slip(message, _other_joint(test, function))
+        return Slip(message, other_joint(test, function))
     integers = [name for name in c.mentioned(refused) if types.get(name) == "int"]
     if integers and _is_a_gap(refused) and satisfy(refused, integers).is_possible is False:
-        return _explained("can never fail for an integer", test, is_refusing, function)._replace(
-            edits=()
+        return Slip(
+            _explained("can never fail for an integer", test, is_refusing, function).message
         )
     return None
 
@@ -134,11 +135,11 @@ def _is_worth_a_look(test: ast.expr) -> bool:
         case ast.Constant(value=value):
             return isinstance(value, str) and bool(value)
         case ast.Tuple(elts=items):
-            return bool(items) and not any(isinstance(it, ast.Starred) for it in items)
+            return bool(items) and not any(isinstance(item, ast.Starred) for item in items)
         case ast.JoinedStr(values=parts):
             return any(isinstance(part, ast.Constant) for part in parts)
         case ast.BoolOp(values=values):
-            names = [{it.id for it in walk(value) if type(it) is ast.Name} for value in values]
+            names = [names_in(value) for value in values]
             is_shared = sum(map(len, names)) > len(set().union(*names))
             return is_shared or not all(names) or any(map(_is_worth_a_look, values))
     return isinstance(test, ast.Compare | ast.GeneratorExp)
@@ -154,9 +155,8 @@ def _compares_with_nan(test: Value) -> bool:
 def _is_switched_off(test: ast.expr) -> bool:
     """`if False and ...` is dead on purpose."""
     options = test.values if isinstance(test, ast.BoolOp) else []
-    return any(
-        isinstance(it, ast.Constant) and isinstance(it.value, bool) for it in options
-    ) or any(isinstance(it, ast.Constant) for it in options[:1])
+    constants = [option for option in options if isinstance(option, ast.Constant)]
+    return any(isinstance(own.value, bool) or own is options[0] for own in constants)
 
 
 def _explained(verdict: str, test: ast.expr, is_never_true: bool, function: Function) -> Slip:
@@ -166,59 +166,16 @@ def _explained(verdict: str, test: ast.expr, is_never_true: bool, function: Func
                 if isinstance(option, ast.Constant) and option.value:
                     value = shown(option.value, *names_in(test), is_choice=True)
                     reason = f"`or {value}` is always true, and compares nothing"
-                    return Slip(f"this check {verdict}: {reason}", _as_listing(part, function))
+                    return Slip(f"this check {verdict}: {reason}", as_listing(part, function))
     message = f"this check {verdict}: its test is {'never' if is_never_true else 'always'} true"
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == is_never_true:
         written, meant = ("and", "or") if is_never_true else ("or", "and")
         return Slip(
-            f"{message}; `{meant}` may be meant for `{written}`", _other_joint(test, function)
+            f"{message}; `{meant}` may be meant for `{written}`", other_joint(test, function)
         )
     if isinstance(test, ast.Compare) and len(test.ops) == 2 and "never" in verdict:
         return Slip(message, negated_chain(test, function))
     return Slip(message)
-
-
-def _unwrapped(check: WrittenCheck, function: Function) -> list[Edit]:
-    """Correct `assert (test, "message")`, and `assert (test for item in items)`."""
-    code = function.block.code
-    span = code.span(check.test)
-    match check.statement:
-        case ast.Assert(ast.Tuple([test, message]), None) if (
-            check._replace(message=message).text != "{}"
-        ):
-            parts = (code.span(part).of(code.text) for part in (test, message))
-            new = ", ".join(
-                f"({part})" if LINE_BREAK.search(part) or ":=" in part else part for part in parts
-            )
-        case ast.Assert(ast.GeneratorExp()):
-            new = f"all{span.of(code.text)}"
-        case _:
-            return []
-    return [Edit(span, " " * code.text[span.start - 1].isalpha() + new)]
-
-
-def _as_listing(options: ast.BoolOp, function: Function) -> list[Edit]:
-    """Turn `mode == "a" or "b"` into `mode in ("a", "b")`."""
-    code = function.block.code
-    match options.values:
-        case [ast.Compare(subject, [ast.Eq() | ast.NotEq() as sign], [first]), *others] if (
-            all(isinstance(choice, ast.Constant) for choice in (first, *others))
-            and code.span(subject).start == code.span(options).start
-        ):
-            choices = ", ".join(code.span(choice).of(code.text) for choice in (first, *others))
-            rest = Span(code.span(subject).end, code.span(options).end)
-            return [Edit(rest, f" {'in' if isinstance(sign, ast.Eq) else 'not in'} ({choices})")]
-    return []
-
-
-def _other_joint(test: ast.expr, function: Function) -> list[Edit]:
-    """Swap `and` and `or`, where there is only one to choose."""
-    if not isinstance(test, ast.BoolOp) or len(test.values) > 2:
-        return []
-    first, second = map(function.block.code.span, test.values)
-    between = Span(first.end, second.start)
-    old, new = ("and", "or") if isinstance(test.op, ast.And) else ("or", "and")
-    return [Edit(between, between.of(function.block.code.text).replace(old, new))]
 
 
 def _are_opposites(parts: Sequence[Predicate], test: ast.expr) -> bool:

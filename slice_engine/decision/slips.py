@@ -3,21 +3,15 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import NamedTuple
 
+from slice_engine.decision.corrections import insertion, negated_chain
 from slice_engine.decision.written_checks import ORDER, WrittenCheck, operands_of, written_checks
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import STRING, code_of, last_name, walk
 from slice_engine.syntax.text import Edit, Span
 
-_OPPOSITES: dict[type, str] = {
-    ast.Lt: ">=",
-    ast.Gt: "<=",
-    ast.LtE: ">",
-    ast.GtE: "<",
-    ast.NotEq: "==",
-}
 _OPERAND = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp
 _NEVER_NAN = frozenset("len type shape size ndim dim dtype device".split())
 _QUERIES = re.compile(
@@ -52,18 +46,6 @@ def is_repeatable(node: ast.expr) -> bool:
     )
 
 
-def negated_chain(chain: ast.Compare, function: Function) -> list[Edit]:
-    """Turn `0 > n > 9` into `not 0 <= n <= 9`, which is true if either comparison is."""
-    spans = [*map(function.block.code.span, (chain.left, *chain.comparators))]
-    signs = [Span(one.end, other.start) for one, other in pairwise(spans)]
-    if not all(type(sign) in _OPPOSITES for sign in chain.ops):
-        return []
-    if any(sign.of(function.block.code.text).strip("<>!= ") for sign in signs):
-        return []  # A bracket or a comment stands beside a sign.
-    opposites = (f" {_OPPOSITES[type(sign)]} " for sign in chain.ops)
-    return [_insertion(spans[0].start, "not "), *map(Edit, signs, opposites)]
-
-
 class _Finder:
     def __init__(self, check: WrittenCheck, function: Function) -> None:
         self._check, self._function = check, function
@@ -76,7 +58,7 @@ class _Finder:
                 name in ("any", "all") and isinstance(owner, ast.Compare)
             ):
                 message = f"`{name}` is not called here, and a method is always true"
-                return Slip(message, [_insertion(self._span(node).end, "()")])
+                return Slip(message, [insertion(self._span(node).end, "()")])
             case ast.Compare(ops=[ast.NotEq(), ast.NotEq()]) if (
                 node is self._check.test and self._check.refuses_if
             ):
@@ -99,7 +81,7 @@ class _Finder:
                     f"`{name}` is given the result of a comparison; its bracket closes too late"
                 )
                 end, left = self._span(node).end, self._span(inner.left)
-                edits = [_insertion(left.end, ")"), Edit(Span(end - 1, end), "")]
+                edits = [insertion(left.end, ")"), Edit(Span(end - 1, end), "")]
                 return Slip(message, edits if left.start == self._span(inner).start else ())
             case ast.Call(ast.Name("isinstance"), [_, ast.BoolOp(ast.Or(), [first, *_]) as kinds]):
                 is_class = last_name(first) in ("int", "float", "str", "list", "tuple", "dict")
@@ -132,7 +114,7 @@ class _Finder:
                 # In `axis in ("xyz")` the letters are meant, and nothing else names "xyz".
                 if is_bracketed and len(word) > 1 and self._function.text.count(word) > 1:
                     message = "without a comma this is no tuple, so any part of the string matches"
-                    return Slip(message, [_insertion(span.end, ",")])
+                    return Slip(message, [insertion(span.end, ",")])
             case _, ast.In() | ast.NotIn(), ast.Tuple(items) | ast.List(items) | ast.Set(items):
                 if commas := [*self._lost_commas(items)]:
                     return Slip("a comma is missing, so two choices are joined into one", commas)
@@ -184,7 +166,7 @@ class _Finder:
             new = f"item{rest} for item in {inner.of(self._text)}"
             is_free = not re.search(r"\bitem\b", rest)
             return Slip(message, [Edit(inner, new), Edit(Span(whole.end, end), "")] * is_free)
-        return Slip(message, [_insertion(inner.end, rest), Edit(Span(whole.end, end), "")])
+        return Slip(message, [insertion(inner.end, rest), Edit(Span(whole.end, end), "")])
 
     def _joined_by_or(self, options: ast.BoolOp) -> Slip:
         span = self._span(options)
@@ -197,7 +179,7 @@ class _Finder:
         for item in items:
             if isinstance(item, ast.Constant) and re.fullmatch(r"[\w-]{2,40}", str(item.value)):
                 literals = [*re.compile(STRING).finditer(self._text, *self._span(item))]
-                yield from (_insertion(literal.end(), ",") for literal in literals[:-1])
+                yield from (insertion(literal.end(), ",") for literal in literals[:-1])
 
 
 def _are_the_same(one: ast.expr, other: ast.expr, function: Function) -> bool:
@@ -205,7 +187,3 @@ def _are_the_same(one: ast.expr, other: ast.expr, function: Function) -> bool:
         return False
     code = function.block.code
     return code.span(one).of(code.text) == code.span(other).of(code.text)
-
-
-def _insertion(offset: int, text: str) -> Edit:
-    return Edit(Span(offset, offset), text)
