@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity, warning_of
 from slice_engine.contract.words import to_words
-from slice_engine.decision.decide import decide
+from slice_engine.decision.decide import mismatches
 from slice_engine.decision.defaults import wrong_defaults
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
@@ -17,9 +17,7 @@ def contract_conflicts(workspace: Workspace, routine: Routine) -> Iterator[Findi
     conflicts = {flaw.span: flaw for flaw in reversed([*contract.conflicts()])}
     for flaw in (*conflicts.values(), *wrong_defaults(workspace, routine)):
         yield warning_of(flaw, Code.CONFLICT, routine)
-    for decision in (
-        decide(workspace, routine) if contract.conditions and contract.declarations else ()
-    ):
+    for decision in mismatches(workspace, routine):
         mismatch = decision.mismatch
         if mismatch and mismatch.is_with_own_annotation:
             message = f"{to_words(decision.condition)}: {mismatch.words}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity, warning_of
 from slice_engine.contract.words import to_words
-from slice_engine.decision.decide import decide
+from slice_engine.decision.decide import mismatches
 from slice_engine.decision.misnamed import misnamed_variables
 from slice_engine.decision.own_messages import message_mismatches
 from slice_engine.workspace.file import Routine
@@ -25,7 +25,7 @@ def guard_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Finding
 
 def _against_the_docstring(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
     reported = set()
-    for decision in decide(workspace, routine):
+    for decision in mismatches(workspace, routine):
         mismatch = decision.mismatch
         if not mismatch or mismatch.is_with_own_annotation:
             continue

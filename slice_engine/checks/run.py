@@ -9,7 +9,7 @@ from slice_engine.checks.dead_guard import dead_guard_findings
 from slice_engine.checks.finding import Finding, commentable_line, is_silenced
 from slice_engine.checks.guard_mismatch import guard_mismatches
 from slice_engine.checks.undocumented_condition import undocumented_conditions
-from slice_engine.checks.unenforced_condition import unenforced_conditions
+from slice_engine.checks.unenforced_condition import demands_something, unenforced_conditions
 from slice_engine.checks.unread_condition import unread_conditions
 from slice_engine.checks.violating_call import violating_calls
 from slice_engine.workspace.file import File, Part, Routine
@@ -31,10 +31,12 @@ PROJECT_RULES: dict[Code, Rule] = {
 }
 
 
-def findings_of(workspace: Workspace, file: File, ignored: Collection[Code] = ()) -> list[Finding]:
-    """Return a file's findings in the order of its text."""
+def findings_of(
+    workspace: Workspace, file: File, ignored: Collection[Code] = (), with_hints: bool = True
+) -> list[Finding]:
+    """Return a file's findings in the order of its text. Hints that are not wanted may be left out."""
     codes = sum(stages_of(ignored), ())
-    found = (it for part in file.parts for it in findings_in(workspace, part, codes))
+    found = (it for part in file.parts for it in findings_in(workspace, part, codes, with_hints))
     return sorted(found, key=lambda it: (it.location.span, it.code, it.message))
 
 
@@ -44,17 +46,25 @@ def stages_of(ignored: Collection[Code]) -> list[tuple[Code, ...]]:
     return [tuple(code for code in stage if code not in ignored) for stage in stages]
 
 
-def findings_in(workspace: Workspace, part: Part, codes: tuple[Code, ...]) -> list[Finding]:
+def findings_in(
+    workspace: Workspace, part: Part, codes: tuple[Code, ...], with_hints: bool = True
+) -> list[Finding]:
     @workspace.pace.step()
     def find() -> list[Finding]:
         workspace.memo.note(part)
         rules = [rule for code, rule in (LOCAL_RULES | PROJECT_RULES).items() if code in codes]
         routines = part.routines if rules else ()
-        found = [it for routine in routines for rule in rules for it in rule(workspace, routine)]
+        found = [
+            finding
+            for routine in routines
+            for rule in rules
+            if with_hints or rule is not unenforced_conditions or demands_something(routine)
+            for finding in rule(workspace, routine)
+        ]
         found += violating_calls(workspace, part) if Code.VIOLATING_CALL in codes else ()
         return [it for it in found if not _is_silenced(it)]
 
-    return workspace.memo.get(("findings", part, codes), find)
+    return workspace.memo.get(("findings", part, codes, with_hints), find)
 
 
 def _is_silenced(finding: Finding) -> bool:

@@ -1,7 +1,7 @@
 """Check many files: on every core, and only those that a change since the last run can reach."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +26,7 @@ from slice_engine.workspace.workspace import Workspace
 class Request(NamedTuple):
     path: Path
     ignored: tuple[Code, ...] = ()
+    with_hints: bool = True
 
 
 class Link(NamedTuple):
@@ -89,7 +90,7 @@ def survey(
 ) -> Iterator[Report]:
     """Yield the report of each file in turn."""
     files = [workspace.file(it.path) for it in requests]
-    ledger = Ledger(workspace, files, [it.ignored for it in requests])
+    ledger = Ledger(workspace, files, [request[1:] for request in requests])
     entries = ledger.recall()
     due = [it for number, it in enumerate(requests) if number not in entries]
     seen = [_taken(workspace.sights)]
@@ -123,19 +124,17 @@ def incomplete(workspace: Workspace, report: Report) -> bool:
 
 def _check(workspace: Workspace, request: Request) -> tuple[Entry, Sights]:
     file = workspace.file(request.path)
-    entry = entry_of(
-        workspace, file, lambda: msgpack.encode(report_of(workspace, file, request.ignored))
-    )
+    entry = entry_of(workspace, file, lambda: msgpack.encode(report_of(workspace, file, request)))
     return entry, _taken(workspace.sights)
 
 
-def report_of(workspace: Workspace, file: File, ignored: Collection[Code]) -> Report:
+def report_of(workspace: Workspace, file: File, request: Request) -> Report:
     rows = [
         _fault(SYNTAX_ERROR, file.place(it.start), cause) for it, cause in file.whole.syntax_errors
     ]
     if rows and not is_notebook(file.path):
         return Report(rows, [])
-    for finding in findings_of(workspace, file, ignored):
+    for finding in findings_of(workspace, file, request.ignored, request.with_hints):
         start, end = map(file.place, finding.location.span)
         routine, mark = finding.routine, mark_of(finding, file.whole)
         about = routine.function.qualified_name if routine and routine.file is file else None

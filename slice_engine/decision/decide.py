@@ -82,6 +82,17 @@ def decide(workspace: Workspace, routine: Routine) -> tuple[Decision, ...]:
     return workspace.memo.get(key, lambda: decide_on(workspace, routine, routine.contract))
 
 
+def mismatches(workspace: Workspace, routine: Routine) -> list[Decision]:
+    """Return just the decisions that a check differs, which need no trials and no callers."""
+
+    def find() -> list[Decision]:
+        judge = _Judge(workspace, routine, routine.contract)
+        documented = routine.contract.documented if routine.function.has_body else ()
+        return [found for item in documented if (found := judge.differing(judge.evidence(item)))]
+
+    return workspace.memo.get(("mismatches", routine), find) if routine.contract.conditions else []
+
+
 def decide_on(workspace: Workspace, routine: Routine, contract: Contract) -> tuple[Decision, ...]:
     """Decide on a contract that may hold more than the rules have read, as a model's does."""
     judge = _Judge(workspace, routine, contract)
@@ -156,6 +167,16 @@ class _Judge:
         self.contract = contract
         self.handled = 0
 
+    def evidence(self, item: Documented) -> Evidence:
+        guarded = allowing_defaults(self.workspace, self.routine, item.condition) or item.condition
+        return Evidence(self.workspace, self.routine, self.contract, item, guarded)
+
+    def differing(self, evidence: Evidence) -> Decision | None:
+        if not (found := mismatch_of(evidence)):
+            return None
+        stated, place = self.routine.at(evidence.item.span), found.check.place
+        return Decision(evidence.guarded, stated, State.DIFFERS, found.words, place, mismatch=found)
+
     def decide(self, item: Documented) -> Decision:
         workspace, routine = self.workspace, self.routine
         adapted = allowing_defaults(workspace, routine, item.condition)
@@ -181,11 +202,8 @@ class _Judge:
         if not routine.function.has_body:
             return settled(State.UNKNOWN, Reason("there is no body to check it"))
         evidence = Evidence(workspace, routine, self.contract, item, condition)
-        if mismatch := mismatch_of(evidence):
-            return replace(
-                settled(State.DIFFERS, Reason(mismatch.words, mismatch.check.place)),
-                mismatch=mismatch,
-            )
+        if differing := self.differing(evidence):
+            return differing
         if not trace_of(workspace, routine).is_complete:
             return settled(State.UNKNOWN, Reason(f"the body does not parse, or {TOO_DEEP}"))
         if check := evidence.enforcer:

@@ -49,7 +49,7 @@ class Evidence:
         self.workspace = workspace
         self.routine = routine
         self.contract = contract
-        self.item = item
+        self.item, self.guarded = item, guarded
         self.names = frozenset(item.condition.parameters)
         self.trace = trace_of(workspace, routine).about(self.names)
         self.condition = condition = _as_the_checks_spell_it(item.condition, self.trace.checks)

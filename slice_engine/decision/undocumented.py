@@ -8,7 +8,7 @@ from slice_engine.contract.implication import follows_from, meaning, satisfy
 from slice_engine.contract.tidying import is_tangled
 from slice_engine.decision.checked import Checked, readable_checks
 from slice_engine.decision.dead_guards import dead_guards
-from slice_engine.decision.decide import decide
+from slice_engine.decision.decide import mismatches
 from slice_engine.decision.evidence import integers_of
 from slice_engine.decision.mentions import may_mention
 from slice_engine.decision.trace import Check, Source
@@ -60,10 +60,8 @@ def follows(condition: Condition, said: Sequence[Condition], contract: Contract)
 def _is_faulty(workspace: Workspace, check: Check, routine: Routine) -> bool:
     """Whether it is dead or differs from the docstring, of which a warning tells already."""
     flaws = dead_guards(workspace, (routine, *check.helpers)[-1])
-    mismatches = (decision.mismatch for decision in decide(workspace, routine))
-    return any(flaw.span == check.place.within for flaw in flaws) or any(
-        mismatch and mismatch.check.place == check.place for mismatch in mismatches
-    )
+    disputed = (decision.place for decision in mismatches(workspace, routine))
+    return any(flaw.span == check.place.within for flaw in flaws) or check.place in disputed
 
 
 def _is_about_kind(condition: Condition) -> bool:

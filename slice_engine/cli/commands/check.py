@@ -88,7 +88,7 @@ def _reports(
     options: argparse.Namespace, targets: list[Target], workspace: Workspace, console: Console
 ) -> Iterator[Report]:
     if options.targets != [STDIN]:
-        requests = [Request(target.path, _ignored(options, target)) for target in targets]
+        requests = [_request(options, target) for target in targets]
         yield from survey(workspace, requests, console.count)
         return
     content = sys.stdin.buffer.read()
@@ -98,7 +98,13 @@ def _reports(
         except SliceError as error:
             raise SetupError(f"{target.path}: {error}") from error
         file = workspace.open(Module(text, target.path))
-        yield report_of(workspace, file, _ignored(options, target))
+        yield report_of(workspace, file, _request(options, target))
+
+
+def _request(options: argparse.Namespace, target: Target) -> Request:
+    # A baseline's line for a hint would seem obsolete if the hint were not looked for.
+    with_hints = Code.UNENFORCED in _hinted(options, target) or bool(target.settings.baseline)
+    return Request(target.path, _ignored(options, target), with_hints)
 
 
 def _ignored(options: argparse.Namespace, target: Target) -> tuple[Code, ...]:
