@@ -16,7 +16,6 @@ from slice_engine.syntax.nodes import (
     children,
     last_name,
     literal_value,
-    statements_of,
     walk,
 )
 from slice_engine.syntax.signature import Parameter
@@ -26,6 +25,10 @@ from slice_engine.workspace.workspace import Workspace
 
 _NOT_GIVEN = ("-1", "''")
 """These stand for a value that is worked out later, which the docstring may give."""
+_PLACEHOLDER = re.compile(
+    r"(?i)auto|default|infer|legacy|warn|deprecated|un(?:set|defined)|<.*>|_.*"
+)
+"""So does such a string, unless the docstring offers it as a choice."""
 
 
 def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
@@ -53,16 +56,24 @@ def _differs(stated: StatedDefault, real: object, parameter: Parameter, routine:
     value = stated.value
     if value is UNKNOWN or real is UNKNOWN or real is ... or _is_close(value, real):
         return False
+    function = routine.function
+    if (
+        isinstance(real, str)
+        and _PLACEHOLDER.fullmatch(real)
+        and not _is_quoted(real, function.docstring)
+    ):
+        return False
     if stated.is_bare:  # "Defaults to black" may describe "#000", but a choice names itself.
-        quoted = rf"""["']{re.escape(str(value))}["']"""
-        texts = routine.function.text + routine.function.docstring
-        return isinstance(real, str) and bool(re.search(quoted, texts))
+        return isinstance(real, str) and _is_quoted(str(value), function.text + function.docstring)
     if value is None:
         return bool(real and parameter.default_value)
     if real is None:
-        return bool(value) and _is_only_calculated_with(parameter.name, routine.function)
-    is_worked_out = real == "auto" and _is_in_the_body(value, routine.function)
-    return _sort_of(value) == _sort_of(real) and not (repr(real) in _NOT_GIVEN or is_worked_out)
+        return bool(value) and _is_only_calculated_with(parameter.name, function)
+    return _sort_of(value) == _sort_of(real) and repr(real) not in _NOT_GIVEN
+
+
+def _is_quoted(word: str, text: str) -> bool:
+    return bool(re.search(rf"""["'`]{re.escape(word)}["'`]""", text))
 
 
 def _is_close(stated: object, real: object) -> bool:
@@ -73,7 +84,8 @@ def _is_close(stated: object, real: object) -> bool:
         case str(one), str(other):
             # The docstring's own quotes change what a backslash or a space means.
             is_garbled = one.isspace() or bool(re.search(r"[\\\x00-\x1f]", one + other))
-            return is_garbled or _bare(one) == _bare(other)
+            is_abbreviated = len(other) == 1 and len(one) > 2  # As "k" is for "black".
+            return is_garbled or is_abbreviated or _bare(one) == _bare(other)
         case float(one), float(other) if len(digits := repr(one).partition(".")[2]) > 1:
             return math.isclose(one, other) or one == round(other, len(digits))
     return stated == real or str(stated).lower() == str(real).lower()
@@ -86,11 +98,6 @@ def _bare(text: str) -> str:
 def _sort_of(value: object) -> str:
     sorts = {str: "text", int: "number", float: "number", tuple: "items", list: "items"}
     return sorts.get(type(value), type(value).__name__)
-
-
-def _is_in_the_body(value: object, function: Function) -> bool:
-    nodes = walk(*statements_of(function.node))
-    return any(isinstance(node, ast.Constant) and node.value == value for node in nodes)
 
 
 def _replacement(name: str, function: Function) -> object:

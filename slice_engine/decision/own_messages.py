@@ -50,14 +50,14 @@ def message_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Messa
             found = comparison.stricter() or comparison.looser()
             if not found or _is_within_the_words(found, written.text):
                 continue
-            if _may_be_respelled(comparison.condition, routine):
-                continue
-            others = _other_tests(comparison.condition.parameter, written, workspace, routine)
-            if any(comparison.is_settled_by(found, test) for test in others):
+            if _is_dealt_with_elsewhere(found, comparison, written, workspace, routine):
                 continue
             message = routine.at(routine.part.code.span(written.message or written.test))
             words = _in_words(found, comparison.condition)
-            yield MessageMismatch(written, message, comparison, words, _is_sure(found, written))
+            is_sure = found.is_stricter or not _is_loosely_worded(
+                found, comparison.condition, written.text
+            )
+            yield MessageMismatch(written, message, comparison, words, is_sure)
             break
 
 
@@ -89,7 +89,10 @@ def compare_with_message(
     for condition in conditions:
         # The other parts of the test only say when the rule applies.
         own = parts_about(refused, condition.parameters)
-        if own != c.ANYTHING and NOT_READ not in c.walk(own) and not condition.is_type_check:
+        is_read = NOT_READ not in c.walk(own) and reader.lifter.unread.isdisjoint(
+            condition.parameters
+        )
+        if own != c.ANYTHING and is_read and not condition.is_type_check:
             check = plain_check(own, place, reader.lifter.is_case_blind)
             integers = integers_of(routine.contract, condition)
             comparisons.append(Comparison(condition, [check], conditions, integers))
@@ -123,10 +126,21 @@ def _is_within_the_words(found: Difference, message: str) -> bool:
     return any(re.search(rf"(?i)(?<![\w.]){value}(?!\w)", rest) for value in values)
 
 
-def _may_be_respelled(condition: Condition, routine: Routine) -> bool:
-    """After `mode = mode.lower()`, the check sees other choices than the caller gave."""
-    is_listing = isinstance(condition.predicate, c.OneOf)
-    return is_listing and condition.parameter in bound_names(*routine.function.node.body)
+def _is_dealt_with_elsewhere(
+    found: Difference,
+    comparison: Comparison,
+    written: WrittenCheck,
+    workspace: Workspace,
+    routine: Routine,
+) -> bool:
+    name = comparison.condition.parameter
+    tests = list(_other_tests(name, written, workspace, routine))
+    if isinstance(comparison.condition.predicate, c.OneOf):
+        # After `mode = mode.lower()`, or `if is_fast(mode): return`, the check sees other choices.
+        is_unread = any(NOT_READ in c.walk(test) for test in tests)
+        if is_unread or name in bound_names(*routine.function.node.body):
+            return True
+    return any(comparison.is_settled_by(found, test) for test in tests)
 
 
 def _other_tests(
@@ -147,7 +161,8 @@ def _in_words(found: Difference, condition: Condition) -> str:
     return words if compares_with_secret(found.check) else f"{to_words(condition)}: {words}"
 
 
-def _is_sure(found: Difference, written: WrittenCheck) -> bool:
-    """Many say "positive" for "not negative", and leave an old spelling out of a list."""
-    is_loose = found.extras or re.search(r"(?i)(?<!strictly )\bpositive", written.text)
-    return found.is_stricter or not is_loose
+def _is_loosely_worded(found: Difference, condition: Condition, message: str) -> bool:
+    """Many say "positive" with 0 in mind, or "a must be less than b" with a tie, or omit a choice."""
+    is_positive = re.search(r"(?i)(?<!strictly )\bpositive", message)
+    is_tie = len(condition.parameters) > 1 and "strictly" not in message
+    return bool(found.extras or is_positive or is_tie)

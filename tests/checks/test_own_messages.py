@@ -27,7 +27,10 @@ def refusal(test, message):
         (refusal("n > 10", "'`n` should be at most 100. Got %d' % n"), "allows 100"),
         (refusal("n > MOST", "'n must be at most 10'"), "forbids 20"),
         (refusal("n >= MOST", "f'n must be at most {MOST}'"), "allows"),
-        (refusal("n < m", "f'n ({n}) must be greater than m'"), "forbids n == 0 with m == 0"),
+        (
+            refusal("n < m", "f'n ({n}) must be strictly greater than m'"),
+            "forbids n == 0 with m == 0",
+        ),
         (refusal("m.n_folds < 2", "'Number of folds must be at least 3'"), "forbids 2"),
         (refusal("m and n <= 1", "'n must be at least 1 when m is set'"), "allows 1"),
         (refusal("n.ndim != 2", "'n must be 3D'"), "allows n.ndim == 3"),
@@ -67,6 +70,7 @@ def test_a_check_that_draws_another_line_than_its_message(check, words):
         [refusal("n < 0", "'n must be positive (or zero)'")],
         ["n = n.lower()", refusal("n not in ('a', 'b')", "\"n must be 'A' or 'B'\"")],
         [refusal("n is None", "'bad n'"), "row = n[0]", refusal("row is None", "'bad n'")],
+        ["if is_fast(n):\n        return 0", refusal("n != 'a'", "\"n must be 'a' or 'c'\"")],
         ["bad = sum(m)", refusal("bad > 0", "'Weights must be positive'")],
         ["index = n - 1", refusal("index < 0", "'n must be at least 1'")],
         [refusal("m is None", "'n must be 0 if there is no m'")],
@@ -78,8 +82,12 @@ def test_a_message_that_is_true_enough(lines):
     assert not findings(function(*lines))
 
 
-def test_positive_for_not_negative_is_only_a_hint():
-    (finding,) = findings(function(refusal("n < 0", "'n must be positive'")))
+@pytest.mark.parametrize(
+    "check",
+    [refusal("n < 0", "'n must be positive'"), refusal("n > m", "'n must be less than m'")],
+)
+def test_everyday_looseness_is_only_a_hint(check):
+    (finding,) = findings(function(check))
     assert finding.severity is Severity.HINT
 
 
