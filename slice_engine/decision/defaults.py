@@ -84,15 +84,18 @@ def _is_close(stated: object, real: object) -> bool:
         case str(one), str(other):
             # The docstring's own quotes change what a backslash or a space means.
             is_garbled = one.isspace() or bool(re.search(r"[\\\x00-\x1f]", one + other))
-            is_abbreviated = len(other) == 1 and len(one) > 2  # As "k" is for "black".
-            return is_garbled or is_abbreviated or _bare(one) == _bare(other)
+            return is_garbled or _is_same_word(one, other)
         case float(one), float(other) if len(digits := repr(one).partition(".")[2]) > 1:
             return math.isclose(one, other) or one == round(other, len(digits))
     return stated == real or str(stated).lower() == str(real).lower()
 
 
-def _bare(text: str) -> str:
-    return text.strip("'\" ").removeprefix("./").lower()
+def _is_same_word(stated: str, real: str) -> bool:
+    """Allow for case and punctuation, and for a short form: "low" for "lowpass", "k" for "black"."""
+    one, other = (re.sub(r"[\W_]", "", text).lower() for text in (stated, real))
+    if not (one and other):
+        return stated.strip("'\"") == real
+    return one.startswith(other) or (len(other) == 1 and len(one) > 2)
 
 
 def _sort_of(value: object) -> str:
@@ -141,11 +144,13 @@ def _flaw(stated: StatedDefault, real: object, parameter: Parameter, routine: Ro
     source = f"the body replaces {default!r} with" if real and not default else "the signature has"
     message = f"the docstring says that {name} defaults to {written}, and {source} {right}"
     place = routine.at(contract.locate(stated.phrase))
+    if right != repr(real):  # It may be a secret.
+        return Flaw(place.within, f"the docstring gives {name} another default than the code does")
     value = contract.locate(stated.span).shifted(-place.within.start)
     quotes = repr if "'" in value.of(place.text) else literal_code
     code = str(real) if stated.is_bare else quotes(real)
     # In "True (default)" it is the mark that is out of place. A template's signs are not ours to add.
-    if right != repr(real) or value.start <= len("``") or re.search(r"[\\{}%$]", code):
+    if value.start <= len("``") or re.search(r"[\\{}%$]", code):
         return Flaw(place.within, message)
     correction = apply_edits(place.text, [Edit(value, code)])
     return Flaw(place.within, message, correction)

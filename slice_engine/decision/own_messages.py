@@ -138,6 +138,7 @@ def _is_dealt_with_elsewhere(
     if isinstance(comparison.condition.predicate, c.OneOf):
         # After `mode = mode.lower()`, or `if is_fast(mode): return`, the check sees other choices.
         is_unread = any(NOT_READ in c.walk(test) for test in tests)
+        is_unread |= any(name not in variables_in(test) for test in written.earlier_arms)
         if is_unread or name in bound_names(*routine.function.node.body):
             return True
     return any(comparison.is_settled_by(found, test) for test in tests)

@@ -69,6 +69,8 @@ def test_other_defaults_that_differ(entry, parameters, body, words):
         ("Defaults to 'UTC'.", "'auto'", "return 'UTC' if n == 'auto' else n"),
         ("Defaults to None.", "'deprecated'", "return n"),
         ("Defaults to 'end'.", "'E'", "return n"),
+        ("Defaults to 'lowpass'.", "'low'", "return n"),
+        ("Defaults to 'logs/'.", "'logs'", "return n"),
         ("Defaults to 4.", "-1", "return n"),
         ("Defaults to 1.", "1.0", "return n"),
         ("Defaults to 1e-3.", "0.001", "return n"),

@@ -71,6 +71,10 @@ def test_a_check_that_draws_another_line_than_its_message(check, words):
         ["n = n.lower()", refusal("n not in ('a', 'b')", "\"n must be 'A' or 'B'\"")],
         [refusal("n is None", "'bad n'"), "row = n[0]", refusal("row is None", "'bad n'")],
         ["if is_fast(n):\n        return 0", refusal("n != 'a'", "\"n must be 'a' or 'c'\"")],
+        [
+            "if m:\n        print(m)",
+            "elif n != 'a':\n        raise ValueError(\"n must be 'a' or 'c'\")",
+        ],
         ["bad = sum(m)", refusal("bad > 0", "'Weights must be positive'")],
         ["index = n - 1", refusal("index < 0", "'n must be at least 1'")],
         [refusal("m is None", "'n must be 0 if there is no m'")],
