@@ -36,8 +36,12 @@ def findings_of(
 ) -> list[Finding]:
     """Return a file's findings in the order of its text. Hints that are not wanted may be left out."""
     codes = sum(stages_of(ignored), ())
-    found = (it for part in file.parts for it in findings_in(workspace, part, codes, with_hints))
-    return sorted(found, key=lambda it: (it.location.span, it.code, it.message))
+    found = (
+        finding
+        for part in file.parts
+        for finding in findings_in(workspace, part, codes, with_hints)
+    )
+    return sorted(found, key=lambda finding: (finding.location.span, finding.code, finding.message))
 
 
 def stages_of(ignored: Collection[Code]) -> list[tuple[Code, ...]]:
@@ -62,7 +66,7 @@ def findings_in(
             for finding in rule(workspace, routine)
         ]
         found += violating_calls(workspace, part) if Code.VIOLATING_CALL in codes else ()
-        return [it for it in found if not _is_silenced(it)]
+        return [finding for finding in found if not _is_silenced(finding)]
 
     return workspace.memo.get(("findings", part, codes, with_hints), find)
 

@@ -89,10 +89,10 @@ def survey(
     workspace: Workspace, requests: Sequence[Request], count: Count = uncounted
 ) -> Iterator[Report]:
     """Yield the report of each file in turn."""
-    files = [workspace.file(it.path) for it in requests]
+    files = [workspace.file(request.path) for request in requests]
     ledger = Ledger(workspace, files, [request[1:] for request in requests])
     entries = ledger.recall()
-    due = [it for number, it in enumerate(requests) if number not in entries]
+    due = [request for number, request in enumerate(requests) if number not in entries]
     seen = [_taken(workspace.sights)]
     fresh = over_cores(partial(_check, workspace), due)
     for number, file in enumerate(files):
@@ -130,7 +130,8 @@ def _check(workspace: Workspace, request: Request) -> tuple[Entry, Sights]:
 
 def report_of(workspace: Workspace, file: File, request: Request) -> Report:
     rows = [
-        _fault(SYNTAX_ERROR, file.place(it.start), cause) for it, cause in file.whole.syntax_errors
+        _fault(SYNTAX_ERROR, file.place(span.start), cause)
+        for span, cause in file.whole.syntax_errors
     ]
     if rows and not is_notebook(file.path):
         return Report(rows, [])

@@ -39,4 +39,4 @@ def demands_something(routine: Routine) -> bool:
 def _has_dead_guard(workspace: Workspace, routine: Routine, parameter: str) -> bool:
     """That finding already says what is wrong, and on a better line."""
     flaws = dead_guards(workspace, routine)
-    return any(parameter in re.findall(r"\w+", routine.at(it.span).text) for it in flaws)
+    return any(parameter in re.findall(r"\w+", routine.at(flaw.span).text) for flaw in flaws)

@@ -9,5 +9,5 @@ from slice_engine.workspace.workspace import Workspace
 
 
 def unread_conditions(workspace: Workspace, routine: Routine) -> Iterator[Finding]:
-    for it in routine.contract.unread:
-        yield Finding(routine.at(it.span), Code.UNREAD, Severity.HINT, it.message, routine)
+    for flaw in routine.contract.unread:
+        yield Finding(routine.at(flaw.span), Code.UNREAD, Severity.HINT, flaw.message, routine)

@@ -47,8 +47,10 @@ def checked_conditions(
     def find() -> tuple[Checked, ...]:
         found: dict[tuple[object, ...], Checked] = {}
         for check in trace_of(workspace, routine, reach).checks:
-            for it in conditions_checked_by(check):
-                found.setdefault((*it.rule, it.when, it.unless), Checked(it, check))
+            for condition in conditions_checked_by(check):
+                found.setdefault(
+                    (*condition.rule, condition.when, condition.unless), Checked(condition, check)
+                )
         return tuple(found.values())
 
     return workspace.memo.get(("checked", routine, reach), find)
@@ -74,10 +76,10 @@ def conditions_checked_by(check: Check) -> list[Condition]:
         return []
     exception = check.error.name if check.error.name not in ("", "AssertionError") else None
     return [
-        replace(it, exception=exception)
-        for it in conditions_of(opposite(check.refused), Span(0, 0))
-        if NOT_READ not in c.walk(c.AllOf((it.predicate, it.when or c.ANYTHING)))
-        and "." not in it.parameter
+        replace(condition, exception=exception)
+        for condition in conditions_of(opposite(check.refused), Span(0, 0))
+        if NOT_READ not in c.walk(c.AllOf((condition.predicate, condition.when or c.ANYTHING)))
+        and "." not in condition.parameter
     ]
 
 
@@ -112,7 +114,7 @@ def for_readers(condition: Condition, contract: Contract) -> Condition:
             case c.About(name, inner):
                 return c.About(name, reworded(inner, name))
             case c.AllOf(parts) | c.AnyOf(parts):
-                return type(predicate)(tuple(reworded(it, subject) for it in parts))
+                return type(predicate)(tuple(reworded(part, subject) for part in parts))
             case qualities.TRUTHY | c.Not(qualities.TRUTHY):
                 return _truth(subject, contract, predicate == qualities.TRUTHY) or predicate
         return predicate

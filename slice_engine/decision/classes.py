@@ -4,8 +4,8 @@ import ast
 
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
-from slice_engine.decision.failures import breaking_assignment
 from slice_engine.decision.reason import Reason
+from slice_engine.decision.surroundings import breaking_assignment
 from slice_engine.interpreter.builtins.standard import MODEL
 from slice_engine.interpreter.classes import is_subclass, subclasses_of
 from slice_engine.interpreter.fields import generated_constructor, may_be_on, options_of

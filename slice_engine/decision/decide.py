@@ -96,20 +96,22 @@ def mismatches(workspace: Workspace, routine: Routine) -> list[Decision]:
 def decide_on(workspace: Workspace, routine: Routine, contract: Contract) -> tuple[Decision, ...]:
     """Decide on a contract that may hold more than the rules have read, as a model's does."""
     judge = _Judge(workspace, routine, contract)
-    decisions = [judge.decide(it) for it in contract.documented]
+    decisions = [judge.decide(item) for item in contract.documented]
     if routine.function.is_question and 2 * judge.handled > len(decisions):
         words = "the function tests these rules, so breaking one is valid input"
         decisions = [
-            Decision(it.condition, it.stated, State.HELD_BACK, words) if it.is_unenforced else it
-            for it in decisions
+            Decision(decision.condition, decision.stated, State.HELD_BACK, words)
+            if decision.is_unenforced
+            else decision
+            for decision in decisions
         ]
-    return tuple(_with_sure_axes(it, decisions) for it in decisions)
+    return tuple(_with_sure_axes(decision, decisions) for decision in decisions)
 
 
 def _with_sure_axes(decision: Decision, others: Sequence[Decision]) -> Decision:
     """`a.shape[1] == b.shape[0]` would crash on an array that may lack the documented shape."""
     condition = decision.condition
-    is_tie = any(isinstance(it, SizeOf) for it in operands(condition.predicate))
+    is_tie = any(isinstance(operand, SizeOf) for operand in operands(condition.predicate))
     if decision.state is not State.GUARD or not is_tie:
         return decision
     for other in others:
@@ -123,9 +125,15 @@ def _with_sure_axes(decision: Decision, others: Sequence[Decision]) -> Decision:
 
 def in_order(decisions: Sequence[Decision]) -> list[Decision]:
     """Return decisions as their guards would stand, less the precautions that earlier ones make idle."""
-    by_origin = {(it.condition.rule, it.condition.when, it.condition.span): it for it in decisions}
-    conditions = in_guard_order(it.condition for it in decisions)
-    return [replace(by_origin[it.rule, it.when, it.span], condition=it) for it in conditions]
+    by_origin = {
+        (decision.condition.rule, decision.condition.when, decision.condition.span): decision
+        for decision in decisions
+    }
+    conditions = in_guard_order(decision.condition for decision in decisions)
+    return [
+        replace(by_origin[condition.rule, condition.when, condition.span], condition=condition)
+        for condition in conditions
+    ]
 
 
 def decide_for_new_body(

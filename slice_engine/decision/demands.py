@@ -51,7 +51,7 @@ class Demand:
         values = [arguments.get(name) for name in self.test.parameters]
         spellings = [arguments, *(_respelled(arguments) if self.is_case_blind else ())]
         return not any(map(_holds_nan, values)) and all(
-            judge(self.test, it) is Truth.BROKEN for it in spellings
+            judge(self.test, spelling) is Truth.BROKEN for spelling in spellings
         )
 
 
@@ -104,7 +104,7 @@ def _is_overruled(
     """Whether the code is known to accept values that this part of its docstring forbids."""
     evidence = Evidence(workspace, routine, contract, item, item.condition)
     is_listing = isinstance(item.condition.predicate, c.OneOf)
-    if is_listing and any(it.is_case_blind for it in evidence.checks):
+    if is_listing and any(check.is_case_blind for check in evidence.checks):
         return True
     if evidence.enforcer:
         return False
@@ -128,10 +128,12 @@ def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -
     """Whether the body knows values that its annotation does not, such as old spellings."""
     contract = routine.contract
     listed = (
-        it.condition for it in contract.documented if it.condition.parameter == condition.parameter
+        item.condition
+        for item in contract.documented
+        if item.condition.parameter == condition.parameter
     )
     if isinstance(condition.predicate, c.OneOf) and any(
-        type(it.predicate) is c.OneOf for it in listed
+        type(other.predicate) is c.OneOf for other in listed
     ):
         return True  # Where the two lists differ, the call is held to the docstring's.
     item = Documented(condition, condition.span, "")
@@ -142,7 +144,10 @@ def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -
 
 def _respelled(arguments: Arguments) -> Iterator[Arguments]:
     for case in (str, str.lower, str.upper, str.title, str.capitalize):
-        yield {name: case(it.strip()) if type(it) is str else it for name, it in arguments.items()}
+        yield {
+            name: case(value.strip()) if type(value) is str else value
+            for name, value in arguments.items()
+        }
 
 
 def _holds_nan(value: object) -> bool:

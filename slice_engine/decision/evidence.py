@@ -53,14 +53,16 @@ class Evidence:
         self.names = frozenset(item.condition.parameters)
         self.trace = trace_of(workspace, routine).about(self.names)
         self.condition = condition = _as_the_checks_spell_it(item.condition, self.trace.checks)
-        others = [it.condition for it in contract.documented if it is not item]
+        others = [other.condition for other in contract.documented if other is not item]
         self.own_guard = next(
-            (it for it in self.trace.checks if _is_guard_of(it, condition, guarded)), None
+            (check for check in self.trace.checks if _is_guard_of(check, condition, guarded)), None
         )
-        self.checks = [it for it in self.trace.checks if it.is_enforced]
+        self.checks = [check for check in self.trace.checks if check.is_enforced]
         # A guard that we wrote and cannot lift counts for its own condition alone.
         relevant = [
-            it for it in self.checks if not _is_guard_of(it, *others) and self._may_bear(it)
+            check
+            for check in self.checks
+            if not _is_guard_of(check, *others) and self._may_bear(check)
         ]
         self.comparison = Comparison(condition, relevant, others, integers_of(contract))
         self.likely = replace(self.comparison, integers=integers_of(contract, condition))
@@ -119,15 +121,17 @@ class Evidence:
     def treatment(self) -> Reason | None:
         """Find where the code gives a value that breaks it a meaning of its own."""
         condition = self.condition
-        if it := self._treated(Manner.BRANCH, *[Manner.CLAMP] * (not condition.is_type_check)):
-            if it.manner is not Manner.BRANCH:
-                return Reason("the body brings the argument into range itself", it.place)
+        if found := self._treated(Manner.BRANCH, *[Manner.CLAMP] * (not condition.is_type_check)):
+            if found.manner is not Manner.BRANCH:
+                return Reason("the body brings the argument into range itself", found.place)
             is_listing = isinstance(condition.predicate, c.OneOf)
             words = _MORE_CHOICES if is_listing else "the body handles such values on purpose"
-            return Reason(words, it.place)
+            return Reason(words, found.place)
         if isinstance(condition.predicate, c.OneOf):
             declared = [
-                it for it in self.trace.checks if it.is_enforced or it.source is Source.ANNOTATION
+                check
+                for check in self.trace.checks
+                if check.is_enforced or check.source is Source.ANNOTATION
             ]
             wider = replace(self.likely, checks=declared).looser()
             if condition.parameter in self.trace.respelled and not wider:
@@ -150,7 +154,7 @@ class Evidence:
             return Reason("it is checked on some paths only", check.place)
         # A rule on each item of a pair may be checked on `size[0]` and `size[1]`.
         is_itemised = not _is_about_length(self.condition) and any(
-            _speaks_of_items(it.refused) for it in self.comparison.checks
+            _speaks_of_items(check.refused) for check in self.comparison.checks
         )
         if is_itemised or not (check or self.comparison.is_let_through()):
             return Reason(
@@ -211,7 +215,7 @@ class Evidence:
             return Reason("a check on the argument could not be read in full", check.place)
         least = Doubt.CHOICES if condition.exception else Doubt.LIKELY
         if isinstance(condition.predicate, c.OneOf):
-            is_option = any(isinstance(it.value, str) for it in condition.predicate.choices)
+            is_option = any(isinstance(choice.value, str) for choice in condition.predicate.choices)
             least = Doubt.CHOICES if is_option else least
         for escape in self.trace.escapes:
             if escape.doubt >= least:
@@ -234,18 +238,18 @@ class Evidence:
     def _is_about_kind(self) -> bool:
         kinds = (c.IsType, c.InstanceOf, c.IsNone)
         parts = c.walk(c.AllOf((self.condition.predicate, self.condition.when or c.ANYTHING)))
-        return any(isinstance(it, kinds) for it in parts)
+        return any(isinstance(part, kinds) for part in parts)
 
     def _may_bear(self, check: Check) -> bool:
         """A test of a class that we do not know says nothing of a bound, and would only cloud it."""
         last = c.conjuncts(check.refused)[-1:]
         is_of_type = all(
             isinstance(
-                it,
+                node,
                 c.About | c.Not | c.AllOf | c.AnyOf | c.InstanceOf | c.IsType | c.Holds | c.IsNone,
             )
             for part in last
-            for it in c.walk(part)
+            for node in c.walk(part)
         )
         return self._is_about_kind or not is_of_type or not self.names.isdisjoint(check.unread)
 
@@ -261,15 +265,19 @@ def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> 
     names = set(filter(contract.is_integer, contract.types))
     whole = c.IsType((Kind.INTEGER,))
     names |= {
-        it.condition.parameter
-        for it in contract.documented
-        if it.condition.predicate in (whole, c.Of(c.Step.EACH, whole)) and not it.condition.when
+        item.condition.parameter
+        for item in contract.documented
+        if item.condition.predicate in (whole, c.Of(c.Step.EACH, whole)) and not item.condition.when
     }
     if condition := by_the_look_of:
-        limits = [it.number for it in c.operands(condition.predicate) if isinstance(it, c.Constant)]
-        if any(isinstance(it, float) for it in limits) or limits in ([0, 1], [-1, 1]):
+        limits = [
+            operand.number
+            for operand in c.operands(condition.predicate)
+            if isinstance(operand, c.Constant)
+        ]
+        if any(isinstance(limit, float) for limit in limits) or limits in ([0, 1], [-1, 1]):
             return names
-        sorts = {it: contract.sorts(it, may_guess=True) for it in condition.parameters}
+        sorts = {name: contract.sorts(name, may_guess=True) for name in condition.parameters}
         if _FRACTIONAL.isdisjoint(frozenset().union(*sorts.values())):
             names.update(sorts)
     return names
@@ -279,9 +287,15 @@ def _as_the_checks_spell_it(condition: Condition, checks: list[Check]) -> Condit
     """The docstring's "L-BFGS" is the "l-bfgs" that `method.lower()` is compared with."""
     if not isinstance(condition.predicate, c.OneOf):
         return condition
-    named = (it for check in checks if check.is_case_blind for it in c.operands(check.refused))
-    spellings = {str(it.value).lower(): it for it in named if isinstance(it, c.Constant)}
-    choices = (spellings.get(str(it.value).lower(), it) for it in condition.predicate.choices)
+    named = (
+        operand for check in checks if check.is_case_blind for operand in c.operands(check.refused)
+    )
+    spellings = {
+        str(operand.value).lower(): operand for operand in named if isinstance(operand, c.Constant)
+    }
+    choices = (
+        spellings.get(str(choice.value).lower(), choice) for choice in condition.predicate.choices
+    )
     return replace(condition, predicate=c.OneOf(tuple(dict.fromkeys(choices))))
 
 
@@ -309,13 +323,13 @@ def _is_about_length(condition: Condition) -> bool:
 
 def _speaks_of_items(predicate: c.Predicate) -> bool:
     parts = c.walk(predicate)
-    return any(isinstance(it, c.Of) and type(it.step) is int for it in parts)
+    return any(isinstance(part, c.Of) and type(part.step) is int for part in parts)
 
 
 def is_about_shape(predicate: c.Predicate, or_length: bool = False) -> bool:
     steps = (c.Step.NDIM, c.Step.LENGTH) if or_length else (c.Step.NDIM,)
     return any(
-        isinstance(it, _SHAPES)
-        or (isinstance(it, c.Of) and (it.step in steps or isinstance(it.step, c.Axis)))
-        for it in c.walk(predicate)
+        isinstance(part, _SHAPES)
+        or (isinstance(part, c.Of) and (part.step in steps or isinstance(part.step, c.Axis)))
+        for part in c.walk(predicate)
     )

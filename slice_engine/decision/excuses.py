@@ -4,7 +4,8 @@ import ast
 import re
 
 from slice_engine.interpreter.classes import is_subclass
-from slice_engine.interpreter.scopes import Site, is_test
+from slice_engine.interpreter.pytest_rules import is_test
+from slice_engine.interpreter.scopes import Site
 from slice_engine.interpreter.values import MISSING, Abstract, Array, Container, Instance, Value
 from slice_engine.syntax.nodes import last_name, names_in
 from slice_engine.workspace.file import File

@@ -8,11 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import holds
 from slice_engine.decision import excuses
 from slice_engine.decision.breaches import Passed, how_broken, passed_in
-from slice_engine.decision.callers import parts_using
 from slice_engine.decision.demands import Demand, demands
 from slice_engine.decision.refusals import is_exit
 from slice_engine.interpreter import messages
@@ -39,9 +36,7 @@ from slice_engine.interpreter.values import (
     operator_of,
 )
 from slice_engine.syntax.nodes import walk
-from slice_engine.syntax.signature import Passing
 from slice_engine.workspace.file import File, Location, Part, Routine
-from slice_engine.workspace.searches import Kind, Search
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_ROWS = 40
@@ -112,9 +107,11 @@ def calls_in(workspace: Workspace, part: Part) -> Calls:
     found = memo.get(("calls in definitions", part), in_definitions, [])
     if runs_calls(part):
         found = [*found, *memo.get(("calls at top", file), at_top, [])]
-    failures = {it.location: it for it in reversed(found) if isinstance(it, Failure)}
+    failures = {
+        failure.location: failure for failure in reversed(found) if isinstance(failure, Failure)
+    }
     own = (location for location in failures if location.part is part)
-    entries = (it for it in found if isinstance(it, Entry))
+    entries = (entry for entry in found if isinstance(entry, Entry))
     return Calls(
         [failures[location] for location in sorted(own, key=lambda location: location.within)],
         [entry for entry in entries if entry.location.part is part],
@@ -128,46 +125,6 @@ def _contained(run: Callable[[], list[object]], file: File) -> list[object]:
     except Exception:
         logging.exception("internal error: some calls in %s were not checked", file.path)
         return []
-
-
-def breaking_call(
-    workspace: Workspace, routine: Routine, condition: Condition
-) -> tuple[Location, str] | None:
-    """Return a call in the project that a guard would stop, with what it passes."""
-    for part in parts_using(workspace, routine):
-        for entry in calls_in(workspace, part).entries:
-            passed = _as_passed_to(routine, entry)
-            if passed and (
-                words := how_broken(
-                    condition, passed, lambda given: holds(condition, given) is False
-                )
-            ):
-                return entry.location, words
-    return None
-
-
-def breaking_assignment(workspace: Workspace, model: Class, condition: Condition) -> bool:
-    """Whether the project assigns a value that breaks a condition to a field of a model."""
-    search = Search(Kind.CHANGES, condition.parameter)
-    return any(
-        entry.callee is model.node and holds(condition, entry.passed.values) is False
-        for part in workspace.search(search, model.frame.part.file)
-        for entry in calls_in(workspace, part).entries
-    )
-
-
-def _as_passed_to(routine: Routine, entry: Entry) -> Passed | None:
-    signature = routine.function.signature
-    if not isinstance(entry.callee, str):
-        return entry.passed if entry.callee is routine else None
-    is_near = signature.receiver and (signature.owner or "") in entry.location.file.text
-    if entry.callee != signature.name or not is_near:
-        return None
-    positional = (own.name for own in signature.parameters if own.passing is Passing.POSITIONAL)
-    names = {str(index): name for index, name in enumerate(positional)}
-    return Passed(
-        {names.get(key, key): value for key, value in entry.passed.values.items()}, {}, {}
-    )
 
 
 class _Judge(ScopeRunner):
@@ -275,7 +232,9 @@ class _Judge(ScopeRunner):
             return replace(site, arguments=Arguments((*given[:2], *(Unknown() for _ in given[2:]))))
         if name == "await" and type(given[0]) is Unknown and given[0].operator == "coroutine":
             function, bound = given[0].operands
-            vague = {key: it if type(it) is Instance else Unknown() for key, it in bound.items()}
+            vague = {
+                key: value if type(value) is Instance else Unknown() for key, value in bound.items()
+            }
             return replace(site, arguments=Arguments((Unknown("coroutine", (function, vague)),)))
         return replace(site, arguments=Arguments(is_open=True))
 
@@ -287,7 +246,7 @@ class _Judge(ScopeRunner):
             is_untested = is_open and not facts_about(self.heap, value)
             listed = value.operands[1:] if is_untested else ()
             # These stand for "not given" as often as for themselves.
-            return [it for it in listed if it is not None and it is not ... and it != ""] or [value]
+            return [option for option in listed if option not in (None, ..., "")] or [value]
 
         arguments, count = site.arguments, len(site.arguments.positional)
         for operator in sorted(

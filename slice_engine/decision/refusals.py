@@ -7,8 +7,9 @@ from functools import partial
 from slice_engine.contract import conditions as c
 from slice_engine.contract.logic import NEVER
 from slice_engine.decision.lifting import NOT_READ, Lifter, negated
+from slice_engine.decision.symbolic import qualified_name
 from slice_engine.decision.trace import Check, Error, Source, Trace, Treatment
-from slice_engine.decision.tracer import Reach, Tracer, package_of, qualified_name
+from slice_engine.decision.tracer import Reach, Tracer, package_of
 from slice_engine.decision.written_checks import template_of
 from slice_engine.interpreter.classes import is_read
 from slice_engine.interpreter.lookup import routine_called

@@ -8,10 +8,10 @@ from enum import Enum, auto
 
 from slice_engine.decision.declared import Declared, declared_tests, validators_of
 from slice_engine.decision.decorators import KEEP_ARGUMENTS, decorators_of, is_generic
-from slice_engine.decision.lifting import QUALITIES, RESPELLINGS, negated
+from slice_engine.decision.lifting import RESPELLINGS, negated
+from slice_engine.decision.symbolic import METHODS, NUMERICAL, SymbolicMachine, qualified_name
 from slice_engine.decision.trace import CallSite, Doubt, Escape, Manner, Stored, Trace
 from slice_engine.interpreter import calls
-from slice_engine.interpreter.interpreter import Interpreter
 from slice_engine.interpreter.lookup import scope_of
 from slice_engine.interpreter.machine import (
     DEEPEST_CALL,
@@ -26,12 +26,9 @@ from slice_engine.interpreter.parameters import DATACLASS, bind, default_of
 from slice_engine.interpreter.syntax import before_the_work, discarded_in, is_validator, may_raise
 from slice_engine.interpreter.values import (
     SHARED,
-    Abstract,
     Arguments,
-    Builtin,
     Class,
     Container,
-    External,
     Function,
     Instance,
     Place,
@@ -51,20 +48,6 @@ from slice_engine.workspace.workspace import Workspace
 
 _DEEPEST_HELPER = 5
 _STEPS_FOR_A_HELPER = 800
-_NUMERICAL = frozenset("math cmath numpy torch jax cupy tensorflow".split())
-"""These calculate with whatever number they are given, and so check no bound."""
-_FUNCTIONS = {
-    **{name: name for name in "isfinite isnan isinf any all abs min max ndim shape".split()},
-    **dict.fromkeys("asarray asanyarray ascontiguousarray array as_tensor".split(), "array"),
-    **dict.fromkeys("isscalar issubdtype is_tensor iterable".split(), "hasattr"),
-    "maximum": "max", "minimum": "min", "clip": "clip", "clamp": "clip",
-}  # fmt: skip
-"""What the functions of those packages mean to a test."""
-METHODS = {
-    **{name: name for name in "any all min max keys values items startswith endswith".split()},
-    **{name: name for name in (*QUALITIES, *RESPELLINGS, "get", "replace", "split")},
-    "dim": "ndim", "clip": "clip", "clamp": "clip",
-}  # fmt: skip
 _ARITHMETIC = ("Add", "Sub", "Mult", "Div", "FloorDiv", "Pow", "USub")
 
 
@@ -79,43 +62,6 @@ class Reach(Enum):
     """Those within the project that an argument goes to."""
     PROJECT = auto()
     LIBRARIES = auto()
-
-
-class SymbolicMachine(Interpreter):
-    """Knows other packages by name alone, and keeps how each global was spelled."""
-
-    is_symbolic = True
-
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
-        self.spellings: dict[int, tuple[Value, str]] = {}
-
-    def keeps_closed(self, file: File, module: str) -> bool:
-        return self.workspace.is_foreign(file, module)
-
-    def follows(self, callee: Function | Class, arguments: Arguments) -> bool:
-        return False
-
-    def note_spelling(self, node: ast.Name | ast.Attribute, value: Value) -> None:
-        if isinstance(value, Abstract | type) and not symbols_in(value):
-            name = dotted_name(node)
-            if isinstance(node, ast.Name) or ast.unparse(node) == name:
-                self.spellings[id(value)] = value, name
-
-    def call_at(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
-        """Give the result of a call that a test may hold, such as `x.any()`, its meaning."""
-        result = super().call_at(place, frame, callee, arguments)
-        if type(result) is not Unknown or result.operator not in ("", "call"):
-            return result
-        package, _, name = qualified_name(callee).partition(".")
-        given, meaning = arguments.positional, None
-        if package in _NUMERICAL:
-            meaning = _FUNCTIONS.get(name.rpartition(".")[2])
-        elif operator_of(callee) == "Attribute":
-            given, meaning = (callee.operands[0], *given), METHODS.get(callee.operands[1])
-        if meaning and (not arguments.keywords or meaning == "clip"):
-            return Unknown(meaning, given)
-        return result if result.operator else Unknown("call", arguments.values, result.type)
 
 
 class Tracer(SymbolicMachine):
@@ -373,7 +319,7 @@ class Tracer(SymbolicMachine):
         )
         if (
             is_callback
-            or package in _NUMERICAL
+            or package in NUMERICAL
             or package in sys.stdlib_module_names
             or (package and is_calculated)
         ):
@@ -472,15 +418,6 @@ class Tracer(SymbolicMachine):
 
 def package_of(workspace: Workspace, file: File) -> str:
     return file.path.relative_to(workspace.layout.import_root(file.path.parent)).parts[0]
-
-
-def qualified_name(callee: Value) -> str:
-    """Return the name of something that is built in or was not opened, and else nothing."""
-    if type(callee) in (Builtin, External):
-        return str(callee.name)
-    if isinstance(callee, type):
-        return f"{callee.__module__}.{callee.__name__}"
-    return str(callee.operands[0]) if operator_of(callee) == "import" else ""
 
 
 def _own(symbols: frozenset[str]) -> frozenset[str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from slice_engine.contract.conditions import Predicate
 from slice_engine.decision.lifting import Lifter, negated
-from slice_engine.decision.tracer import METHODS, SymbolicMachine
+from slice_engine.decision.symbolic import METHODS, SymbolicMachine
 from slice_engine.interpreter.branches import evaluate_test
 from slice_engine.interpreter.machine import Exhausted, Frame
 from slice_engine.interpreter.values import Raised, Unknown, Value

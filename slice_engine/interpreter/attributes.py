@@ -134,8 +134,8 @@ def _is_in_setattr(machine: Machine) -> bool:
 def _may_be_descriptor(holder: Class, name: str) -> bool:
     statements = holder.lazy.get(name, [])
     return not all(
-        isinstance(getattr(it, "value", None), ast.Constant | ast.Dict | ast.List)
-        for it in statements
+        isinstance(getattr(statement, "value", None), ast.Constant | ast.Dict | ast.List)
+        for statement in statements
     )
 
 
@@ -196,7 +196,12 @@ def _of_receiver(machine: Machine, owner: Instance, name: str) -> Value:
 
 def _is_set_in_construction(cls: Value, name: str) -> bool:
     nodes = (base.node for base in mro_of(cls) if type(base) is Class and base.node)
-    methods = (it for node in nodes for it in node.body if isinstance(it, FunctionNode))
+    methods = (
+        statement
+        for node in nodes
+        for statement in node.body
+        if isinstance(statement, FunctionNode)
+    )
     return any(name in stores_in(method) for method in methods if method.name in CONSTRUCTORS)
 
 
@@ -387,7 +392,7 @@ def _declared(machine: Machine, cls: Class, name: str) -> Value:
         ):
             return values[0][1] if type(values[0][1]) is not Container else Unknown()
         kinds = [unless_none(value) for _, value in objects]
-        if kinds and all(type(it) is Instance and it.cls is kinds[0].cls for it in kinds):
+        if kinds and all(type(kind) is Instance and kind.cls is kinds[0].cls for kind in kinds):
             return optional(machine.heap.made(Instance(0, kinds[0].cls, is_exact=False)))
         return Unknown()
 

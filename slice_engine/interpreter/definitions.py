@@ -40,7 +40,11 @@ def define_class(machine: Machine, node: ast.ClassDef, frame: Frame) -> bool:
     cls = body.owner = machine.heap.made(Class(0, node.name, node, body))
     body.is_class = True
     bases = [_base(machine, base, frame) for base in node.bases]
-    named = [evaluate(machine, it.value, frame) for it in node.keywords if it.arg == "metaclass"]
+    named = [
+        evaluate(machine, keyword.value, frame)
+        for keyword in node.keywords
+        if keyword.arg == "metaclass"
+    ]
     classes.set_bases(cls, bases, named)
     if f"{node.name}.register" in frame.part.file.text:
         cls.registered = _registered_with(machine, node.name, frame)

@@ -207,7 +207,7 @@ def _work_out(machine: Machine, file: File, name: str, count: int | None) -> Val
         value = frame.entries.get(name, MISSING)
     if len(simple) > 1:
         note_overloads(value, [binding.statement for binding in simple[:-1]])
-    is_own = any(not isinstance(it.statement, ast.Import | ast.ImportFrom) for it in simple)
+    is_own = any(not isinstance(binding.statement, ImportNode) for binding in simple)
     if type(value) is Container and is_own:
         # An empty one is there to be filled. Any function that is given one may change it.
         is_safe = value.is_known and value and (is_library or not _is_handed_on(file, name))

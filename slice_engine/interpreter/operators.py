@@ -52,7 +52,7 @@ def operate(machine: Machine, kind: type[ast.AST], *operands: Value) -> Value:
             return arrays.calculate(machine, kind, *operands)
         if kind is ast.BitOr and _are_classes(operands):
             # A union becomes a tuple, as `isinstance` takes it.
-            return tuple(type(None) if it is None else it for it in operands)
+            return tuple(type(None) if operand is None else operand for operand in operands)
         return calculate(machine, kind, *operands)
     except Undecided:
         pass
@@ -64,7 +64,11 @@ def operate(machine: Machine, kind: type[ast.AST], *operands: Value) -> Value:
 
 
 def _are_classes(operands: Sequence[Value]) -> bool:
-    kinds = [isinstance(it, type | Class | None) for it in operands if type(it) is not tuple]
+    kinds = [
+        isinstance(operand, type | Class | None)
+        for operand in operands
+        if type(operand) is not tuple
+    ]
     return bool(kinds) and all(kinds)
 
 

@@ -1,24 +1,21 @@
 """Run each scope of a file with unknown parameters, and try every call that it makes."""
 
 import ast
-import contextlib
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 
 from msgspec import Struct
 
 from slice_engine.interpreter import attributes, calls, classes, modules
-from slice_engine.interpreter.folding import items_of
 from slice_engine.interpreter.interpreter import Interpreter
-from slice_engine.interpreter.machine import MOST_STEPS, Exhausted, Frame, Machine
+from slice_engine.interpreter.machine import MOST_STEPS, Exhausted, Frame
+from slice_engine.interpreter.pytest_rules import is_test, parametrised
 from slice_engine.interpreter.results import result_of
 from slice_engine.interpreter.syntax import names_bound_by, names_used_by
 from slice_engine.interpreter.values import (
     Abstract,
     Arguments,
     Class,
-    Container,
     Function,
     Instance,
     Partial,
@@ -44,7 +41,6 @@ _STEPS_WITHOUT_NEWS = 600
 """A call that enters no new function for so long is past its checks, and is calculating."""
 _STEPS_IN_A_TEST = 40
 """Tests are run, so a failure deep within one shows by itself."""
-_TEST_FILE = re.compile(r"test_.*|.*_tests?|tests?|conftest")
 _MOST_TRIES = 8
 """Of one call, as in a loop. After that it gets the fewest steps."""
 _FEWEST_STEPS = 25
@@ -116,7 +112,10 @@ class ScopeRunner(Interpreter):
         )
         frame = self.heap.made(Frame(parts[0]))
         definitions = [
-            node for part in parts for it in part.statements for node in _definitions_in(it)
+            node
+            for part in parts
+            for statement in part.statements
+            for node in _definitions_in(statement)
         ]
 
         def is_shared(name: str) -> bool:
@@ -215,11 +214,11 @@ class ScopeRunner(Interpreter):
         self.stack, self.steps_left, self._watched = [around], MOST_STEPS, None
         try:
             bound = attributes.parameters_of(self, node, around)
-            filled = _parametrised(self, node, around)
+            filled = parametrised(self, node, around)
         except (Raised, Exhausted, RecursionError):
             return
         bound |= {name: filled[name] for name in bound.keys() & filled.keys()}
-        decorators = {last_name(it) for it in getattr(node, "decorator_list", ())}
+        decorators = {last_name(decorator) for decorator in getattr(node, "decorator_list", ())}
         if (
             around.is_class
             and bound
@@ -257,12 +256,12 @@ class ScopeRunner(Interpreter):
             node = frame.function.node
             body = [node.body] if isinstance(node, ast.Lambda) else node.body
             targets = [
-                it.id
-                for it in walk(*body)
-                if isinstance(it, ast.Name) and not isinstance(it.ctx, ast.Load)
+                node.id
+                for node in walk(*body)
+                if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)
             ]
             own = {argument.arg for argument in walk(node.args) if isinstance(argument, ast.arg)}
-            for name in {*own, *(name for it in body for name in names_bound_by(it))}:
+            for name in {*own, *(name for statement in body for name in names_bound_by(statement))}:
                 is_fixed = targets.count(name) + (name in own) <= 1 and name in frame.entries
                 later.entries[name] = frame.entries[name] if is_fixed else Unknown()
         elif frame.parent and not frame.is_class:
@@ -354,10 +353,6 @@ class ScopeRunner(Interpreter):
         return result
 
 
-def is_test(file: File) -> bool:
-    return bool(_TEST_FILE.fullmatch(file.path.stem))
-
-
 def runs_calls(part: Part) -> bool:
     """Whether a block has statements for `run_module` to run."""
     return not all(map(_only_defines, part.statements))
@@ -367,24 +362,7 @@ def _only_defines(statement: ast.stmt) -> bool:
     if isinstance(statement, DefinitionNode | ast.Import | ast.ImportFrom):
         return True
     has_definitions = hasattr(statement, "body") and any(_definitions_in(statement))
-    return has_definitions and not any(isinstance(it, ast.Call) for it in walk_scope(statement))
-
-
-def _parametrised(machine: Machine, test: ast.AST, around: Frame) -> dict[str, Value]:
-    """Return the parameters that pytest fills from a table, each with the constants it may get."""
-    columns: dict[str, list[Value]] = {}
-    for decorator in getattr(test, "decorator_list", ()):
-        if last_name(decorator) != "parametrize" or len(getattr(decorator, "args", ())) < 2:
-            continue
-        names = re.findall(r"\w+", ast.unparse(decorator.args[0]))
-        with contextlib.suppress(Undecided):
-            for row in items_of(machine, modules.as_written(machine, decorator.args[1], around)):
-                is_listed = len(names) > 1 and type(row) in (tuple, Container)
-                cells = items_of(machine, row) if is_listed else [row] * (len(names) == 1)
-                for name, cell in zip(names, cells, strict=False):
-                    if type(cell) in (int, float, str, bool):
-                        columns.setdefault(name, []).append(cell)
-    return {name: Unknown("one of", (name, *cells)) for name, cells in columns.items()}
+    return has_definitions and not any(isinstance(node, ast.Call) for node in walk_scope(statement))
 
 
 def _definitions_in(statement: ast.stmt) -> Iterator[DefinitionNode]:

@@ -175,7 +175,7 @@ def _raise(machine: Machine, node: ast.Raise, frame: Frame) -> bool:
         exception = evaluate(machine, getattr(node.exc, "func", node.exc), frame)
     if isinstance(exception, type | Class):
         exception = machine.heap.made(Instance(0, exception))
-    again = next((it for it in machine.handling if it.exception is exception), None)
+    again = next((raised for raised in machine.handling if raised.exception is exception), None)
     raise machine.refuse(again or Raised(exception, Place(frame.part, node), frame))
 
 
@@ -223,7 +223,9 @@ def _matches(machine: Machine, pattern: ast.pattern, subject: Value, frame: Fram
         case ast.MatchSingleton(constant):
             return compare(machine, "Is", subject, constant)
         case ast.MatchOr(options):
-            return Unknown("Or", tuple(_matches(machine, it, subject, frame) for it in options))
+            return Unknown(
+                "Or", tuple(_matches(machine, option, subject, frame) for option in options)
+            )
         case ast.MatchClass(cls, [], [], []):
             return classes.is_instance(machine, subject, evaluate(machine, cls, frame))
         case ast.MatchAs(inner, name):

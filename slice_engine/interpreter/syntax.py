@@ -91,7 +91,7 @@ def members_of(node: ast.ClassDef) -> dict[str, list[ast.stmt]]:
     members = bindings_in(node.body)
     for statement in node.body:
         if (name := _table_adjusted_by(statement)) in members:
-            members[name] = sorted([*members[name], statement], key=lambda it: it.lineno)
+            members[name] = sorted([*members[name], statement], key=lambda node: node.lineno)
     return members
 
 

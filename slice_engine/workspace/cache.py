@@ -84,5 +84,5 @@ class Cache:
             for name in names
             if name.endswith(".py")
         )
-        stamps = [(it.st_size, it.st_mtime_ns) for it in map(os.stat, sources)]
+        stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sources)]
         return hashlib.sha256(repr((__version__, sys.version, stamps)).encode()).digest()

@@ -33,9 +33,9 @@ class Ledger:
         self._workspace, self._files, self._cache = workspace, files, workspace.cache
         self._sights: Sights = {}
         self._folder = functools.cache(Path)
-        run = ([it.path for it in files], workspace.folders, workspace.python, purpose)
+        run = ([file.path for file in files], workspace.folders, workspace.python, purpose)
         self._name = f"{self._cache.key(ascii(run))}-ledger" if self._cache else ""
-        self._texts = [self._cache.key(it.text) for it in files] if self._cache else []
+        self._texts = [self._cache.key(file.text) for file in files] if self._cache else []
 
     def recall(self) -> dict[int, Entry]:
         """Return the entries that still hold, by the number of their file."""
@@ -52,7 +52,7 @@ class Ledger:
             return {}
         changed = {_spelled(basis) for file in edited for basis in (file, *file.searches())}
         self._sights = sights
-        return {n: it for n, it in enumerate(page.entries) if changed.isdisjoint(it.bases)}
+        return {n: entry for n, entry in enumerate(page.entries) if changed.isdisjoint(entry.bases)}
 
     def keep(self, entries: Mapping[int, Entry], seen: Iterable[Sights]) -> None:
         """Take an entry for every file, and what was seen of the disk while new ones were made."""
@@ -89,7 +89,7 @@ class Ledger:
 
 def entry_of(workspace: Workspace, file: File, compute: Callable[[], bytes]) -> Entry:
     result, bases = workspace.memo.with_bases(compute)
-    return Entry(result, [_spelled(it) for it in {file, *bases}])
+    return Entry(result, [_spelled(basis) for basis in {file, *bases}])
 
 
 def _spelled(basis: object) -> bytes:

@@ -55,7 +55,7 @@ class Layout:
     @property
     def is_stale(self) -> bool:
         """Whether a module has come or gone in a folder that was looked into, or an environment."""
-        touched = (it for it, stamp in self._stamps.items() if stamp_of(it) != stamp)
+        touched = (path for path, stamp in self._stamps.items() if stamp_of(path) != stamp)
         is_rearranged = any(self._list(folder) != self._listings[folder] for folder in touched)
         return is_rearranged or self.environments.is_stale
 
@@ -97,9 +97,9 @@ class Layout:
 
     def opened(self, folder: Path) -> Path | None:
         """Return the widest folder around this one that the user has named."""
-        around = (it for it in self._folders if folder.is_relative_to(it))
+        around = (path for path in self._folders if folder.is_relative_to(path))
         return next(
-            (it for it in sorted(around) if not _is_installed(folder.relative_to(it))), None
+            (path for path in sorted(around) if not _is_installed(folder.relative_to(path))), None
         )
 
     def import_root(self, folder: Path) -> Path:
@@ -136,11 +136,15 @@ class Layout:
         # Under pytest too, a file's own folder comes first.
         if not (self.has(own, f"{name}.py") or _is_installed(own)):
             roots += self.environments.test_path(own)
-        nearby = {it.file: it for root in roots if (it := self._among([root], name, name))}
-        regular = [it for file, it in nearby.items() if file]
+        nearby = {
+            module.file: module for root in roots if (module := self._among([root], name, name))
+        }
+        regular = [module for file, module in nearby.items() if file]
         if name in sys.stdlib_module_names:
             # Which of the two Python takes depends on how the program is started.
-            is_shadowed = any(it.file and not environment.holds(it.file) for it in regular)
+            is_shadowed = any(
+                module.file and not environment.holds(module.file) for module in regular
+            )
             found = None if is_shadowed else self._among([environment.library], name, name)
         elif regular:
             found = regular[0] if len(regular) == 1 else None
@@ -150,13 +154,13 @@ class Layout:
 
     def _roots(self, folder: Path, own: Path) -> list[Path]:
         """Return the folders that may be on the path of code in this one."""
-        tops = [it for it in (self.project_of(folder), self.opened(folder)) if it]
-        between = [it for it in own.parents if any(map(it.is_relative_to, tops))]
-        sources = [top / it for top in tops for it in _SOURCE_FOLDERS if self.has(top, it)]
+        tops = [path for path in (self.project_of(folder), self.opened(folder)) if path]
+        between = [path for path in own.parents if any(map(path.is_relative_to, tops))]
+        sources = [top / name for top in tops for name in _SOURCE_FOLDERS if self.has(top, name)]
         # A folder of tests may have no `__init__.py`, and yet lie within the package that it tests.
-        packages = [it for it in own.parents if self._is_package(it)]
+        packages = [path for path in own.parents if self._is_package(path)]
         roots = dict.fromkeys([own, *between, *sources, *map(self.import_root, packages)])
-        return [it for it in roots if not self._is_package(it)]
+        return [path for path in roots if not self._is_package(path)]
 
     def _search(
         self, folders: Iterable[Path], name: str, dotted: str, redirects: Redirects
@@ -202,7 +206,7 @@ class Layout:
 
         Every compiled module is listed as `NAME.so`.
         """
-        names = [it.name for it in self._unsaved if it.parent == folder]
+        names = [path.name for path in self._unsaved if path.parent == folder]
         with contextlib.suppress(OSError, ValueError):
             names += os.listdir(folder)
         compiled = {f"{name.partition('.')[0]}.so" for name in names if name.endswith(_COMPILED)}

@@ -89,7 +89,9 @@ class Workspace:
 
     def survey(self) -> None:
         """Look afresh at which files there are."""
-        self.layout = Layout(self.folders, self.python, (it.path for it in self._open), self.sights)
+        self.layout = Layout(
+            self.folders, self.python, (file.path for file in self._open), self.sights
+        )
         self._projects: dict[Path, Project] = {}
         self.memo.clear()
 
@@ -163,7 +165,9 @@ class Workspace:
 
     def _project_around(self, folder: Path) -> Project:
         """With no project in sight, the outermost package and the scripts beside it are one."""
-        tops = [it for it in (self.layout.project_of(folder), self.layout.opened(folder)) if it]
+        tops = [
+            path for path in (self.layout.project_of(folder), self.layout.opened(folder)) if path
+        ]
         above = self.layout.import_root(folder)
         tops += [above / folder.relative_to(above).parts[0]] if above != folder else []
         top = min(tops, default=folder)

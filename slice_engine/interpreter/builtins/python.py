@@ -210,7 +210,10 @@ def _open(machine: Machine, arguments: Arguments) -> Value:
             machine,
             _check_mode,
             Arguments(
-                (mode, *(_is_given(arguments, *it) for it in ((3, "encoding"), (5, "newline"))))
+                (
+                    mode,
+                    *(_is_given(arguments, *place) for place in ((3, "encoding"), (5, "newline"))),
+                )
             ),
             refuses=True,
         )
