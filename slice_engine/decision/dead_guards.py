@@ -190,7 +190,9 @@ def _has_one_limit(test: ast.expr) -> bool:
 
 
 def _is_a_gap(refused: Predicate) -> bool:
-    """Whether it only compares. A test of the type, or of None, is there for callers who ignore it."""
+    """Whether it only compares. A test for a type, None or infinity is for callers who ignore it."""
+    if any(constant.value in (math.inf, -math.inf) for constant in c.constants(refused)):
+        return False
     return all(isinstance(it, c.AllOf | c.About | c.Compare) for it in c.walk(refused))
 
 

@@ -63,13 +63,15 @@ def _differs(stated: StatedDefault, real: object, parameter: Parameter, routine:
         and not _is_quoted(real, function.docstring)
     ):
         return False
+    if repr(real) in _NOT_GIVEN:
+        return False
     if stated.is_bare:  # "Defaults to black" may describe "#000", but a choice names itself.
         return isinstance(real, str) and _is_quoted(str(value), function.text + function.docstring)
     if value is None:
         return bool(real and parameter.default_value)
     if real is None:
         return bool(value) and _is_only_calculated_with(parameter.name, function)
-    return _sort_of(value) == _sort_of(real) and repr(real) not in _NOT_GIVEN
+    return _sort_of(value) == _sort_of(real)
 
 
 def _is_quoted(word: str, text: str) -> bool:

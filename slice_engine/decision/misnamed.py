@@ -32,7 +32,7 @@ def misnamed_variables(workspace: Workspace, routine: Routine) -> Iterator[Flaw]
         for check in checks:
             copies = (_as_copy(check, other, routine) for other in checks[:_MOST_ORIGINALS])
             mixup = next(filter(None, copies), None) or _by_its_rule(check, workspace, routine)
-            if mixup and _mentions(prose, mixup.blamed) and not _mentions(prose, mixup.tested):
+            if mixup and _is_named(prose, mixup.blamed) and not _mentions(prose, mixup.tested):
                 yield _flaw(check, mixup, routine)
 
 
@@ -69,6 +69,15 @@ def _by_its_rule(check: WrittenCheck, workspace: Workspace, routine: Routine) ->
         own.enforcer() and own.singles_out(own.checks[0].refused) for own in comparisons
     )
     return _Mixup(blamed, tested[0]) if is_its_rule else None
+
+
+def _is_named(prose: str, name: str) -> bool:
+    """Whether it stands as a name. In "no support for such input", "input" is only a word."""
+    word = re.escape(name.strip("_"))
+    opening = rf"^(?:(?:the|invalid|bad|missing|unknown|argument|parameter) )*{word}\b"
+    marked = rf"[`'\"]{word}[`'\"]|\b{word} ?(?:[=:] ?)?\(?\{{"
+    is_code = "_" in name.strip("_") and _mentions(prose, name)
+    return is_code or bool(re.search(rf"(?i){opening}|{marked}", prose))
 
 
 def _mentions(prose: str, name: str) -> bool:

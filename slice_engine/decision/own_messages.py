@@ -8,6 +8,7 @@ from typing import NamedTuple
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.logic import both
+from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.words import to_words
 from slice_engine.decision.checked import compares_with_secret
 from slice_engine.decision.comparison import Comparison, Difference, parts_about, plain_check
@@ -118,6 +119,10 @@ def _is_within_the_words(found: Difference, message: str) -> bool:
     if found.value == "None" or is_respelled:
         return True
     if found.is_stricter:
+        # "Positive" for `n < 1` is said of a count, whatever its annotation allows.
+        limits = (constant.value for constant in c.constants(found.check.refused))
+        if found.value.endswith((".001", ".999")) and float not in map(type, limits):
+            return True
         return found.is_only_at_the_end and has_loose_ends(rule)
     # As in "n must be positive. Pass 0 for no limit."
     rest = message if found.extras else message.replace(rule, "", 1)
@@ -166,4 +171,5 @@ def _is_loosely_worded(found: Difference, condition: Condition, message: str) ->
     """Many say "positive" with 0 in mind, or "a must be less than b" with a tie, or omit a choice."""
     is_positive = re.search(r"(?i)(?<!strictly )\bpositive", message)
     is_tie = len(condition.parameters) > 1 and "strictly" not in message
-    return bool(found.extras or is_positive or is_tie)
+    is_zero_spared = TRUTHY in c.walk(found.check.refused)  # As in `if n and n <= 0`.
+    return bool(found.extras or is_positive or is_tie or is_zero_spared)

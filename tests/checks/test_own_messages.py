@@ -75,6 +75,7 @@ def test_a_check_that_draws_another_line_than_its_message(check, words):
             "if m:\n        print(m)",
             "elif n != 'a':\n        raise ValueError(\"n must be 'a' or 'c'\")",
         ],
+        [refusal(f"{name} is None", "'no support for such n'") for name in "nm"],
         ["bad = sum(m)", refusal("bad > 0", "'Weights must be positive'")],
         ["index = n - 1", refusal("index < 0", "'n must be at least 1'")],
         [refusal("m is None", "'n must be 0 if there is no m'")],
@@ -103,9 +104,13 @@ def test_a_message_that_blames_another_parameter():
 
 
 def test_a_copied_message_need_state_no_rule():
-    lines = (refusal(f"m.{name} is None", "'No width was set'") for name in ("width", "height"))
+    lines = (refusal(f"m.{name} is None", "'width was not set'") for name in ("width", "height"))
     (finding,) = findings(function(*lines))
-    assert finding.correction == "'No height was set'"
+    assert finding.correction == "'height was not set'"
+
+
+def test_positive_is_said_of_a_count_whatever_its_annotation():
+    assert not findings(function(refusal("n < 1", "'n must be positive'"), parameters="n: float"))
 
 
 def test_a_message_may_serve_two_checks():
