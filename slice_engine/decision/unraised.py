@@ -68,6 +68,11 @@ def _has_another_job(function: Function, statements: list[ast.AST]) -> bool:
     promised = ast.dump(function.node.returns) if function.node.returns else ""
     if _MAKES_EXCEPTIONS.search(function.name) or re.search("Error|Exception", promised):
         return False
+    if re.search(
+        r"(?i)(?:exception|error)[\w ]* returned|returns? (?:an?|the) (?:exception|error)",
+        function.docstring,
+    ):
+        return False
     results = [it.value for it in statements if isinstance(it, ast.Return) and it.value]
     exceptions = [it for it in results if last_name(it).endswith(("Error", "Exception"))]
     plain = [it for it in results if it not in exceptions and getattr(it, "value", 0) is not None]

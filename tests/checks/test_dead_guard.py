@@ -154,6 +154,7 @@ def test_a_slip_is_corrected_where_it_is_clear_how(source, words, correction):
     [
         function("assert n == n"),
         refusing("n is None or n != n"),
+        function("'An exception is returned if it is late.'\nif n:\n    return OSError(n)"),
         refusing("n == float('inf')", "n: int"),
         refusing("next(n) == next(n)"),
         refusing("not n < 0 and not n >= 0"),
