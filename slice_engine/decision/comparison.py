@@ -59,16 +59,20 @@ class Comparison(Struct, frozen=True, dict=True):
 
     def enforcer(self) -> Check | None:
         """Return the check that completes it, if no value that breaks it gets past them all."""
-        tested = {it.subject for check in self.checks for it in _atoms(check.refused)}
+        tested = {atom.subject for check in self.checks for atom in _atoms(check.refused)}
         for spelling in _spellings(self.condition) if self.checks else ():
             broken = c.Not(meaning(spelling))
             if spelling is not self.condition and _atoms(broken)[-1].subject not in tested:
                 continue
             # Each check is tried by itself first, since many together can be too much to decide.
-            if alone := next((it for it in self.checks if self._is_stopped(broken, [it])), None):
+            if alone := next(
+                (check for check in self.checks if self._is_stopped(broken, [check])), None
+            ):
                 return alone
             if len(self.checks) > 1 and self._is_stopped(broken, self.checks):
-                sharing = (it for it in self.checks if self._ask(broken, it.refused).is_possible)
+                sharing = (
+                    check for check in self.checks if self._ask(broken, check.refused).is_possible
+                )
                 if found := next(sharing, None):
                     return found
         return None
@@ -78,14 +82,18 @@ class Comparison(Struct, frozen=True, dict=True):
 
         A check that adds a limit elsewhere says more than the docstring, but nothing against it.
         """
-        allowed = [meaning(it) for it in self.others if it.parameter == self.condition.parameter]
+        allowed = [
+            meaning(condition)
+            for condition in self.others
+            if condition.parameter == self.condition.parameter
+        ]
         premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
         for check in self.checks:
             if self._ask(meaning(self.condition), check.refused).is_possible is False:
                 continue  # They agree, as nearly all do.
             # "Not implemented" for one choice is no fault, but for all but a few it is the check.
             sides = (c.Not(meaning(self.condition)), meaning(self.condition))
-            if not (check.is_final or any(self._is_stopped(it, [check]) for it in sides)):
+            if not (check.is_final or any(self._is_stopped(test, [check]) for test in sides)):
                 continue
             for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):
@@ -100,8 +108,8 @@ class Comparison(Struct, frozen=True, dict=True):
     def looser(self) -> Difference | None:
         """Find a check that sets out to draw the same line as the docstring, and draws it further off."""
         premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
-        passing = [c.Not(it.refused) for it in self.checks]
-        for check in (it for it in self.checks if it.is_final and it.is_meant):
+        passing = [c.Not(check.refused) for check in self.checks]
+        for check in (check for check in self.checks if check.is_final and check.is_meant):
             for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):
                     beyond = _beyond(bound, refused)
@@ -119,13 +127,17 @@ class Comparison(Struct, frozen=True, dict=True):
     def overlapping(self) -> list[Check]:
         """Return the checks that may refuse a value for breaking it."""
         broken = c.Not(meaning(self.condition))
-        return [it for it in self.checks if self._ask(broken, it.refused).is_possible is not False]
+        return [
+            check
+            for check in self.checks
+            if self._ask(broken, check.refused).is_possible is not False
+        ]
 
     def is_let_through(self) -> bool:
         """Whether some value is known to break it and to pass each check."""
-        passing = [c.Not(it.refused) for it in self.checks]
+        passing = [c.Not(check.refused) for check in self.checks]
         broken = c.Not(meaning(self.condition))
-        if not any(it.operator == "free" for it in atoms_in(flatten(broken, Subject("")))):
+        if not any(atom.operator == "free" for atom in atoms_in(flatten(broken, Subject("")))):
             return bool(self._ask(broken, *passing).is_possible)
         # What we cannot evaluate, such as "sorted", does not follow from checks that we can.
         return bool(self._ask(*passing).is_possible)
@@ -171,14 +183,14 @@ class Comparison(Struct, frozen=True, dict=True):
         return self._ask(c.Not(meaning(self.condition)), c.Not(test)).is_possible is False
 
     def _is_only_at_the_end(self, refused: Predicate) -> bool:
-        ends = [it for it in bounds_of(self.condition) if isinstance(it.test, c.Compare)]
-        inside = [it.about(replace(it.test, operator="!=")) for it in ends]
+        ends = [end for end in bounds_of(self.condition) if isinstance(end.test, c.Compare)]
+        inside = [end.about(replace(end.test, operator="!=")) for end in ends]
         return (
             bool(ends) and self._ask(meaning(self.condition), *inside, refused).is_possible is False
         )
 
     def _is_stopped(self, broken: Predicate, checks: Sequence[Check]) -> bool:
-        return self._ask(broken, *(c.Not(it.refused) for it in checks)).is_possible is False
+        return self._ask(broken, *(c.Not(check.refused) for check in checks)).is_possible is False
 
     def _ask(self, *predicates: Predicate) -> Answer:
         """Ask of ordinary values, and so not of None or of a sentinel that stands for "not given"."""
@@ -187,13 +199,13 @@ class Comparison(Struct, frozen=True, dict=True):
             for part in c.walk(predicate):
                 if isinstance(part, c.About) and part.parameter in self.condition.parameters:
                     ordinary += (
-                        c.About(part.parameter, c.Not(it))
-                        for it in c.walk(part.predicate)
-                        if isinstance(it, c.IsDefault)
-                        or (isinstance(it, c.IsNone) and not self._is_about_presence)
+                        c.About(part.parameter, c.Not(node))
+                        for node in c.walk(part.predicate)
+                        if isinstance(node, c.IsDefault)
+                        or (isinstance(node, c.IsNone) and not self._is_about_presence)
                     )
         ordinary += self._flags
-        is_of_types = any(isinstance(it, c.IsType) for it in c.walk(self.condition.predicate))
+        is_of_types = any(isinstance(part, c.IsType) for part in c.walk(self.condition.predicate))
         integers = () if is_of_types else self.integers
         return satisfy(c.AllOf((*dict.fromkeys(ordinary), *predicates)), integers)
 
@@ -208,7 +220,9 @@ class Comparison(Struct, frozen=True, dict=True):
     @property
     def _is_about_presence(self) -> bool:
         premise = c.walk(self.condition.when or c.ANYTHING)
-        return self.condition.is_about_presence or any(isinstance(it, c.IsNone) for it in premise)
+        return self.condition.is_about_presence or any(
+            isinstance(part, c.IsNone) for part in premise
+        )
 
     def _edges(self, bound: Bound) -> Iterator[Predicate]:
         """Yield the allowed values that are nearest to a bound, and then all that lie within it."""
@@ -242,25 +256,26 @@ def plain_check(refused: Predicate, place: Location, is_case_blind: bool) -> Che
 
 def is_decidable(predicate: Predicate, parameters: Collection[str] | None) -> bool:
     """Whether all that it says of the parameters' values can be evaluated. None means of anything."""
-    free = (it for it in _atoms(predicate) if it.operator == "free")
+    free = (atom for atom in _atoms(predicate) if atom.operator == "free")
     if parameters is None:
         return not any(free)
     harmless = c.InstanceOf | c.IsDefault | Kind
     return all(
-        it.subject.parameter not in parameters or isinstance(it.operand, harmless) for it in free
+        atom.subject.parameter not in parameters or isinstance(atom.operand, harmless)
+        for atom in free
     )
 
 
 def _extras(bound: Bound, refused: Predicate) -> tuple[object, ...]:
     if not isinstance(bound.test, c.OneOf):
         return ()
-    listed = [it.value for it in bound.test.choices]
+    listed = [choice.value for choice in bound.test.choices]
     named = [
-        it.operand
-        for it in _atoms(refused)
-        if it.subject == bound.subject and it.operator in ("==", "!=")
+        atom.operand
+        for atom in _atoms(refused)
+        if atom.subject == bound.subject and atom.operator in ("==", "!=")
     ]
-    return tuple(it for it in named if it not in listed and it is not None)
+    return tuple(operand for operand in named if operand not in listed and operand is not None)
 
 
 def _spellings(condition: Condition) -> Iterator[Condition]:
@@ -310,7 +325,7 @@ def _topic(atom: Atom) -> tuple[str, frozenset[Subject]]:
 
 def _alike(check: Check, bound: Bound) -> Iterator[Predicate]:
     """Yield the ways in which a check refuses that test the same thing as the bound does."""
-    topics = {_topic(it) for it in _atoms(bound.about(bound.test)) if it.operator != "free"}
+    topics = {_topic(atom) for atom in _atoms(bound.about(bound.test)) if atom.operator != "free"}
     if bound.about(bound.test) == c.About(bound.parameter, c.NON_EMPTY):
         topics.add(("value", frozenset([Subject(bound.parameter)])))  # As in `if items:`.
     *premises, last = c.conjuncts(check.refused) or (c.ANYTHING,)
@@ -322,16 +337,18 @@ def _alike(check: Check, bound: Bound) -> Iterator[Predicate]:
 
 def _beyond(bound: Bound, refused: Predicate) -> Predicate | None:
     """Return the values that break a bound and lie past every limit that a check names."""
-    atoms = [it for it in _atoms(refused) if it.subject == bound.subject]
-    constants = [it.operand for it in atoms if it.operator in COMPARISONS]
+    atoms = [atom for atom in _atoms(refused) if atom.subject == bound.subject]
+    constants = [atom.operand for atom in atoms if atom.operator in COMPARISONS]
     match bound.test:
         case c.OneOf(choices):
-            named = [c.Constant(it) for it in constants if type(it) is not Subject]
-            is_listing = any(it.operator in ("==", "!=") for it in atoms)
+            named = [
+                c.Constant(constant) for constant in constants if type(constant) is not Subject
+            ]
+            is_listing = any(atom.operator in ("==", "!=") for atom in atoms)
             return bound.about(c.Not(c.OneOf((*choices, *named)))) if is_listing else None
         case c.Compare("<" | "<=" | ">" | ">=" as sign, c.Constant(int() | float() as limit)):
-            limits = [it.operand for it in atoms if it.operator[0] in "<>"]
-            limits = [it for it in limits if isinstance(it, int | float)]
+            limits = [atom.operand for atom in atoms if atom.operator[0] in "<>"]
+            limits = [limit for limit in limits if isinstance(limit, int | float)]
             if not limits:
                 return None
             if sign[0] == "<":
@@ -343,11 +360,13 @@ def _beyond(bound: Bound, refused: Predicate) -> Predicate | None:
 
 
 def _in_words(example: Example, bound: Bound) -> str:
-    subjects = {it for atom in _atoms(bound.about(bound.test)) for it in _topic(atom)[1]}
-    shown = [it for it in example if it in subjects] or list(example)
+    subjects = {subject for atom in _atoms(bound.about(bound.test)) for subject in _topic(atom)[1]}
+    shown = [subject for subject in example if subject in subjects] or list(example)
     if shown == [Subject(bound.parameter)]:
         return literal_code(example[shown[0]])
-    return " with ".join(f"{spelled(it)} == {literal_code(example[it])}" for it in shown)
+    return " with ".join(
+        f"{spelled(subject)} == {literal_code(example[subject])}" for subject in shown
+    )
 
 
 def spelled(subject: Subject) -> str:

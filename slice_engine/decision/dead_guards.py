@@ -193,28 +193,32 @@ def _is_a_gap(refused: Predicate) -> bool:
     """Whether it only compares. A test for a type, None or infinity is for callers who ignore it."""
     if any(constant.value in (math.inf, -math.inf) for constant in c.constants(refused)):
         return False
-    return all(isinstance(it, c.AllOf | c.About | c.Compare) for it in c.walk(refused))
+    return all(isinstance(part, c.AllOf | c.About | c.Compare) for part in c.walk(refused))
 
 
 def _spared_by_its_type(refused: Predicate, types: dict[str, str]) -> str | None:
     """Find `not isinstance(n, int) and n < 0`, whose second half can stop no `int`."""
-    tests = [it for it in map(_on_one_subject, c.conjuncts(refused)) if it]
-    for name in dict.fromkeys(it.parameter for it in tests):
-        own = [it.predicate for it in tests if it.parameter == name and it.predicate != c.GIVEN]
-        kinds = [opposite(it) for it in own if isinstance(opposite(it), c.IsType | c.InstanceOf)]
-        others = [it for it in own if opposite(it) not in kinds]
+    tests = [test for test in map(_on_one_subject, c.conjuncts(refused)) if test]
+    for name in dict.fromkeys(test.parameter for test in tests):
+        own = [
+            test.predicate for test in tests if test.parameter == name and test.predicate != c.GIVEN
+        ]
+        kinds = [
+            opposite(test) for test in own if isinstance(opposite(test), c.IsType | c.InstanceOf)
+        ]
+        others = [test for test in own if opposite(test) not in kinds]
         if len(kinds) == 1 and others:
-            options = (option for it in others for option in c.disjuncts(it))
-            if all(_is_meant_for(it, kinds[0], types.get(name, "")) for it in options):
+            options = (option for test in others for option in c.disjuncts(test))
+            if all(_is_meant_for(option, kinds[0], types.get(name, "")) for option in options):
                 return name
     return None
 
 
 def _on_one_subject(test: Predicate) -> c.About | None:
-    options = [it for it in c.disjuncts(test) if isinstance(it, c.About)]
-    if len(options) < len(c.disjuncts(test)) or len({it.parameter for it in options}) != 1:
+    options = [option for option in c.disjuncts(test) if isinstance(option, c.About)]
+    if len(options) < len(c.disjuncts(test)) or len({option.parameter for option in options}) != 1:
         return None
-    return c.About(options[0].parameter, c.any_of(it.predicate for it in options))
+    return c.About(options[0].parameter, c.any_of(option.predicate for option in options))
 
 
 def _is_meant_for(test: Predicate, kind: Predicate, annotation: str) -> bool:
@@ -231,5 +235,5 @@ def _is_meant_for(test: Predicate, kind: Predicate, annotation: str) -> bool:
         case c.Not(qualities.TRUTHY):
             return (kind == _TEXT and annotation in ("", "str")) or is_declared
         case c.Not(c.OneOf(choices)):
-            return kind == _TEXT and all(type(it.value) is str for it in choices)
+            return kind == _TEXT and all(type(choice.value) is str for choice in choices)
     return False

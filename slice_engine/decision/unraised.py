@@ -48,8 +48,8 @@ def _fault_of(
         case ast.Expr() | ast.Assert():
             return f"this {name} is {'built and ' * isinstance(value, ast.Call)}never raised"
         case ast.Assign(targets=[ast.Name(id=variable)]) if isinstance(value, ast.Call):
-            nodes = (it for it in walk(function.node) if getattr(it, "id", None) == variable)
-            is_read = any(isinstance(getattr(it, "ctx", None), ast.Load) for it in nodes)
+            nodes = (node for node in walk(function.node) if getattr(node, "id", None) == variable)
+            is_read = any(isinstance(getattr(node, "ctx", None), ast.Load) for node in nodes)
             is_shared = re.search(r"\b(?:global|nonlocal|locals)\b", function.text)
             return None if is_read or is_shared else f"this {name} is built and never raised"
         case ast.Return(value=ast.Call(func=ast.Name())) if is_tested and hasattr(builtins, name):
@@ -73,17 +73,31 @@ def _has_another_job(function: Function, statements: list[ast.AST]) -> bool:
         function.docstring,
     ):
         return False
-    results = [it.value for it in statements if isinstance(it, ast.Return) and it.value]
-    exceptions = [it for it in results if last_name(it).endswith(("Error", "Exception"))]
-    plain = [it for it in results if it not in exceptions and getattr(it, "value", 0) is not None]
+    results = [
+        statement.value
+        for statement in statements
+        if isinstance(statement, ast.Return) and statement.value
+    ]
+    exceptions = [
+        result for result in results if last_name(result).endswith(("Error", "Exception"))
+    ]
+    plain = [
+        result
+        for result in results
+        if result not in exceptions and getattr(result, "value", 0) is not None
+    ]
     is_procedure = isinstance(function.node.body[-1], ast.Expr | ast.Assign | ast.AugAssign)
     is_rare = len(exceptions) <= len(plain) + 1
     return (bool(plain) or is_procedure) and is_rare and not _passes_errors_on(statements)
 
 
 def _passes_errors_on(statements: list[ast.AST]) -> bool:
-    handlers = (it for it in statements if isinstance(it, ast.ExceptHandler) and it.name)
+    handlers = (
+        statement
+        for statement in statements
+        if isinstance(statement, ast.ExceptHandler) and statement.name
+    )
     return any(
-        isinstance(last := it.body[-1], ast.Return) and dotted_name(last.value) == it.name
-        for it in handlers
+        isinstance(last := handler.body[-1], ast.Return) and dotted_name(last.value) == handler.name
+        for handler in handlers
     )

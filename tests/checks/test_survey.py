@@ -44,9 +44,9 @@ def rows(folder, cache):
 def checked(monkeypatch):
     names, real = [], surveying.findings_of
 
-    def findings_of(workspace, file, ignored):
+    def findings_of(workspace, file, *options):
         names.append(file.path.name)
-        return real(workspace, file, ignored)
+        return real(workspace, file, *options)
 
     monkeypatch.setattr(surveying, "findings_of", findings_of)
     return names
