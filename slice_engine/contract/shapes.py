@@ -10,25 +10,28 @@ from slice_engine.contract.facts import Facts
 from slice_engine.contract.normalise import fitted
 
 _BATCH = frozenset({"b", "batch", "batch_size"})
+# The rows of `X_train` and of `X_test` are both called n, and differ in number.
+_SPLITS = frozenset({"test", "val", "valid", "validation", "query", "new"})
 
 
 def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Condition]:
     """Return the further conditions that tie the `n` of one shape to the `n` of an earlier one."""
-    first: dict[str, c.SizeOf] = {}
-    owners: dict[c.HasShape, str] = {}
+    first: dict[tuple[str, str], c.SizeOf] = {}
+    owners: dict[tuple[str, c.HasShape], str] = {}
     ties = []
     # An array that is always there is the better one to measure the others by.
     for condition in sorted(conditions, key=lambda condition: bool(condition.unless)):
         if condition.when or not isinstance(condition.predicate, c.HasShape):
             continue
         shape, name = condition.predicate, condition.parameter
+        split = "".join(_SPLITS.intersection(name.lower().split("_")))
         demands: list[c.Predicate] = []
         for label, axis in labelled_axes(shape).items():
-            size = first.setdefault(label, c.SizeOf(name, axis))
+            size = first.setdefault((split, label), c.SizeOf(name, axis))
             # One item is often broadcast over a whole batch.
             if size.name != name and label.lower() not in _BATCH:
                 demands.append(c.Of(c.Axis(axis), c.Compare("==", size)))
-        twin = owners.setdefault(shape, name)
+        twin = owners.setdefault((split, shape), name)
         if twin != name and 1 < len(demands) == len(shape.dimensions):
             demands = [c.SameShape(c.Argument(twin))]
         ties += [replace(condition, predicate=demand, message=None) for demand in demands]

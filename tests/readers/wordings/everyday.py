@@ -98,6 +98,7 @@ READINGS = [
 
 # The parameters, the docstring, what is read, and the clause that is not.
 PARTLY_READ = [
+    (*entry("hook", "Must be a callable that takes the crate.", "hook must be a callable"), "that takes the crate"),
     (*entry("n: int", "Must be positive and no more than `stock`.", "n must be positive"), "no more than `stock`"),
     (*entry("n: int", "Must be even, ahead of the cursor.", "n must be even"), "ahead of the cursor"),
     (*entry("url: str", "Must start with 'a' and be reachable.", 'url must start with "a"'), "be reachable"),

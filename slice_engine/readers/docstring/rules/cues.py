@@ -48,7 +48,7 @@ _RESPELLED = {
 }
 # Lists of names have no word of their own: (x, y), N x M, `a` or `b`.
 _NAMES = re.compile(
-    r"(?:(?<!\w)|(?<=uple))[(\[][\w.*` ]+,[\w.*`, ]*[)\]]|\w ?x ?[A-Z]\b|\b\w x \w|`(?:,|,? or) `[a-zA-Z]|[:(] ?\w+(?:, \w+)*,? or \w+[.)]"
+    r"(?:(?<!\w)|(?<=uple))[(\[][\w.*` \[]+,[\w.*`, \[]*[)\]]|\w ?x ?[A-Z]\b|\b\w x \w|`(?:,|,? or) `[a-zA-Z]|[:(] ?\w+(?:, \w+)*,? or \w+[.)]"
 )
 _BEFORE_DESCRIPTION = re.compile(r"(?s)^(?:(?:If|When)\b[^,]*,|.*, (?:so|but)\b)")
 _LONGEST_START = 45

@@ -1,42 +1,60 @@
 """Read the choices of an entry that explains them one by one, in sentences of any wording.
 
 "If 'raise', fail. If 'ignore', go on." never says that there is no third option, and the same words
-may name two special hosts or branches among many. So the list counts only for a string that selects
-a way of working, in an entry with no word that leaves it open.
+may name two special hosts or branches among many. So the list counts only if a `Literal` closes it,
+or if no word of the entry leaves it open and either the string selects a way of working, or the
+default is one of the bullets or of the alternatives that "or" joins.
 """
 
 import re
 
 from slice_engine.contract.conditions import Constant, OneOf
 from slice_engine.contract.facts import Shape
-from slice_engine.contract.sorts import Sort
 from slice_engine.readers.docstring.rules.claims import of_entry, to_checked
 from slice_engine.readers.docstring.rules.scan import Scan
 from slice_engine.readers.docstring.rules.scope import Scope
 from slice_engine.syntax.text import Span
 
-_SELECTS = r"""(?ix) (?<![a-z]) (?: whether | how | what\s+to | mode | method | strategy | policy | kind | type
-    | order | side | direction | behaviou?r | objective | reduction | action | errors | missing ) (?![a-z])"""
+_SELECTS = r"""(?ix) (?<![a-z]) (?: whether | how | what\s+to | ^(?:\w+\s)?which | mode | method
+    | strategy | policy | kind | type | algorithm | solver | scheme | approach | variant | criterion
+    | interpolation | orientation | align(?:ment)? | options | statistic | order | side | direction
+    | behaviou?r | objective | reduction | action | errors | missing ) (?![a-z])"""
+ENDLESS = r"""(?ix) (?<![a-z]) (?: lang(?:uage)? | locale | country | currency | encoding | format | fmt
+    | extension | font | colou?r | cmap | freq(?:uency)? | period | timezone | device | dtype | verbos\w+
+    | host | url | branch | version | model | sep(?:arator)? | delimiter | prefix | suffix | marker
+    | key | tag | label | title | column | units? ) (?![a-z])"""
+"""Things of which there are more than any docstring lists."""
 _OPEN_ENDED = r"""(?ix) \.\.\. | (?:not|n't)\W+['"] | \b(?:
       e\.?g | ex | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w*
     | usual\w* | common\w* | also | any\w* | other\w* | else | more | see | passed | one\s+of
-    | or\s+(?:an?|the|one) | custom | callable | function | combin\w+ | case | name | path )\b"""
+    | or\s+(?:an?|the|one) | custom | callable | function | combin\w+ | case | name | path
+    | characters | letters | flags )\b"""
 _NAME = r"[\w.+-]{1,30}"
+_LITERAL = rf"""(?:Optional\[)?(?:\w+\.)?Literal\[((?:['"]{_NAME}['"],?\s*)+)\]+(?: \| None)?"""
+_KEY = r"[`*]*([\w-]+)[`*]*(?: \(default\))? ?:"
+_EITHER_OR = r"""['"`)],?\s+or\s+`*['"]"""
 
 
 def read_options(scans: list[Scan]) -> None:
     """Give the first sentence that names an option the condition, if the entry has one."""
     if not scans or any(scan.conditions for scan in scans) or not _may_list_options(scans[0].scope):
         return
-    listing = {scan: found for scan in scans if (found := _options_in(scan))}
-    options = {option for found in listing.values() for option in found}
+    scope = scans[0].scope
+    default = Constant(scope.parameter(scope.entry[0]).default_value)
+    listing = {scan: found for scan in scans if (found := _options_in(scan, default))}
     # A name that is only mentioned may be an option too, and letting it through does no harm.
     tokens = (token for scan in scans for token in scan.tokens if not token.word)
-    names = dict.fromkeys(
-        token.value for token in tokens if token.value and re.fullmatch(_NAME, token.text)
-    )
-    if len(options) < 2 or not options <= names.keys():
+    quoted = [token.value for token in tokens if token.value and re.fullmatch(_NAME, token.text)]
+    if default not in quoted and (keys := _bare_keys(scans)) and default in keys.values():
+        listing = {scan: [key] for scan, key in keys.items()}
+        quoted = [*keys.values(), *quoted]
+    options = {option for found in listing.values() for option in found}
+    if len(options) < 2 or not options <= {*quoted}:
         return
+    are_bullets = all(scan.sentence.is_bullet for scan in listing)
+    if not _is_closed(scope, default in options, are_bullets):
+        return
+    names = dict.fromkeys([*quoted, *annotated_options(scope, scope.entry[0])])
     first, last = next(iter(listing)), next(reversed(listing))
     span = Span(first.sentence.span.start, last.sentence.span.end)
     for claim in of_entry(first.scope, OneOf(tuple(names))) or ():
@@ -45,22 +63,49 @@ def read_options(scans: list[Scan]) -> None:
 
 def _may_list_options(scope: Scope) -> bool:
     text = scope.entry_text
-    if len(scope.entry) != 1 or text.count("'") + text.count('"') < 4 or scope.context.is_of_class:
+    if len(scope.entry) != 1 or scope.context.is_of_class:
         return False
-    label = scope.document.labels.get(scope.entry[0], "")
-    if re.search(_OPEN_ENDED, text) or re.search("[{|]", label):
+    return text.count("'") + text.count('"') >= 4 or text.count(":") >= 2
+
+
+def annotated_options(scope: Scope, name: str) -> list[Constant]:
+    """Return the strings of a `Literal` that is the whole annotation, and holds nothing else."""
+    literal = re.fullmatch(_LITERAL, scope.fact(name).annotation)
+    return [*map(Constant, re.findall(_NAME, literal[1]))] if literal else []
+
+
+def _is_closed(scope: Scope, has_default: bool, are_bullets: bool) -> bool:
+    name, text = scope.entry[0], scope.entry_text
+    if annotated_options(scope, name):
+        return True
+    if re.search(_OPEN_ENDED, text) or re.search("[{|]", scope.document.labels.get(name, "")):
         return False
-    if not re.search(_SELECTS, f"{scope.entry[0]} {text.partition('.')[0]}"):
-        return False
-    fact = scope.fact(scope.entry[0])
+    fact = scope.fact(name)
+    other_shapes = (Shape.MIXED, Shape.OBJECT) if has_default else (Shape.UNKNOWN,)
     # What is passed on may take options that this docstring does not know of.
-    return fact.shape is Shape.TEXT and fact.sorts <= {Sort.TEXT} and not fact.is_passed_on
+    if fact.is_passed_on or fact.shape not in (Shape.TEXT, *other_shapes):
+        return False
+    is_listed = are_bullets or re.search(_EITHER_OR, text)
+    looks_whole = has_default and is_listed and not re.search(ENDLESS, name)
+    return bool(looks_whole or re.search(_SELECTS, f"{name} {text.partition('.')[0]}"))
 
 
-def _options_in(scan: Scan) -> list[Constant]:
+def _bare_keys(scans: list[Scan]) -> dict[Scan, Constant]:
+    """Return the word before the colon of each bullet, as in "- linear: ...", if all have one."""
+    bullets = next((scan.sentence.bullets for scan in scans if scan.sentence.bullets), ())
+    keys = {scan: re.match(_KEY, scan.sentence.text) for scan in scans if scan.sentence in bullets}
+    return {scan: Constant(key[1]) for scan, key in keys.items() if key and all(keys.values())}
+
+
+def _options_in(scan: Scan, default: Constant) -> list[Constant]:
     """Return the strings that open a sentence, or that it sets side by side."""
     found = scan.parser.matches("option", 0)[:1]
-    # In "with the 'a' or 'b' backend", they are the options of something else.
-    pairs = scan.parser.anywhere("options")
-    found += [(end, pair) for _, end, pair in pairs if not scan.parser.matches("content", end)]
+    # In "used when mode is 'a' or 'b'", they are the options of something else.
+    settings = scan.parser.anywhere("setting")
+    if not found and any(name not in scan.scope.entry for _, _, name in settings):
+        return []
+    # So they are in "with the 'a' or 'b' backend".
+    for _, end, pair in scan.parser.anywhere("options"):
+        is_of_noun = scan.tokens[end - 2].word == "or" and scan.parser.matches("content", end)
+        found += [] if is_of_noun and default not in pair else [(end, pair)]
     return [value for _, values in found for value in values if isinstance(value.value, str)]

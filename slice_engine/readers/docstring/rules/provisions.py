@@ -19,6 +19,7 @@ from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.samples import limits_of, numbers_around
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules.options import ENDLESS, annotated_options
 from slice_engine.readers.docstring.rules.roles import CLAIMING, PREMISES
 from slice_engine.readers.docstring.rules.scan import Scan
 from slice_engine.readers.docstring.rules.special_values import (
@@ -32,6 +33,7 @@ from slice_engine.syntax.nodes import UNKNOWN
 
 _BINDING = {*CLAIMING, *PREMISES, "purpose", "denial"}
 _JUDGE_NAME = r"(?i)(?:^|_)(?:valid(?:ate)?|verify|acceptable|allowed|eligible|legal|ok)(?:_|$)"
+_CLOSING = r"(?i)\b(?:or|one of|choose|only|can|options|choices|valid|possible|allowed|supported|available)\b|[{|]"
 _CONTAINERS: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1], [0], [1, 2, 3]]
 _PAIRS: list[tuple[object, object]] = [(1, 2), (2, 1), ([1], [1, 2]), ([1, 2], [1])]
 
@@ -70,7 +72,13 @@ class Provisions:
     ) -> Condition | None:
         """Return what one sentence leaves of a condition."""
         if condition.is_about_presence:
-            return None if is_near and self._find(scan, "precedence") else condition
+            parts = (getattr(part, "predicate", None) for part in c.disjuncts(condition.predicate))
+            is_one_needed = c.GIVEN in parts and not condition.when
+            return (
+                None
+                if is_near and not is_one_needed and self._find(scan, "precedence")
+                else condition
+            )
         cases = list(self._cases(scan, condition.parameter))
         if any(_contradicts(case, condition) for case in cases):
             return None
@@ -78,7 +86,9 @@ class Provisions:
             condition = allowing_stacks(condition)
         elif is_near and not cases and self._undoes(scan, condition, home):
             return None
-        if is_near and self._has_counterexample(scan, condition):
+        if is_near and (
+            self._has_counterexample(scan, condition) or self._is_advice(scan, condition, home)
+        ):
             return None
         # What an entry offers in general, a rule for one case may well rule out.
         if _is_for_one_case(condition) and scan.sentence.context != home.sentence.context:
@@ -157,12 +167,24 @@ class Provisions:
         is_single = scan.scope.shape(condition.parameter) in (Shape.NUMBER, Shape.TEXT)
         return is_single and any(judge(condition, call) is Truth.BROKEN for call in calls)
 
+    def _is_advice(self, scan: Scan, condition: Condition, home: Scan) -> bool:
+        """Whether a bound without "must" stands among tips on how to tune the value."""
+        is_soft = (
+            domain_of(condition.predicate) is Domain.NUMBER
+            and "must" not in home.sentence.text.lower()
+        )
+        is_in_reach = scan is home or condition.grade is Grade.STATED
+        return is_soft and is_in_reach and any(scan.parser.anywhere("advice"))
+
     def _undoes(self, scan: Scan, condition: Condition, home: Scan) -> bool:
         """Whether a sentence says, without naming any value, that other input is taken too."""
         is_of_shape = _is_of_shape(condition.predicate)
         is_of_values = not (is_about_types(condition.predicate) or is_of_shape)
         is_of_names = isinstance(condition.predicate, c.OneOf)
         is_described = condition.grade is Grade.DESCRIBED
+        annotated = annotated_options(scan.scope, condition.parameter)
+        if annotated and {*annotated} <= {*n.values_of(condition.predicate)}:
+            return False  # The annotation says that there are no others.
         if is_described and is_of_shape:
             is_unused = any(end == len(scan.tokens) for end, _ in scan.parser.matches("disuse", 0))
             is_fixed = c.Free.MANY not in getattr(condition.predicate, "dimensions", ())
@@ -200,13 +222,29 @@ def _against_default(condition: Condition, home: Scan) -> Condition | None:
         values = n.values_of(condition.predicate)
         choices = tuple(Constant(None) if value.value == "None" else value for value in values)
         return replace(condition, predicate=n.one_of(choices)) if choices else condition
-    if default in ("deprecated", "warn"):  # These only mark an argument that was not given.
+    # These only mark an argument that was not given.
+    if default in ("deprecated", "warn") or (default == -1 and condition.grade is Grade.DESCRIBED):
         return exempting(condition, Constant(default))
     # A list in passing that leaves out the default is not the whole list.
     is_in_passing = condition.grade is Grade.DESCRIBED and not home.sentence.context.is_label
-    if is_in_passing and isinstance(condition.predicate, c.OneOf) and default is not UNKNOWN:
-        return None if holds(condition, {condition.parameter: default}) is False else condition
-    return condition
+    if not (is_in_passing and isinstance(condition.predicate, c.OneOf)):
+        return condition
+    lacks_default = (
+        default is not UNKNOWN and holds(condition, {condition.parameter: default}) is False
+    )
+    return None if lacks_default or _are_samples(condition, home) else condition
+
+
+def _are_samples(condition: Condition, home: Scan) -> bool:
+    """Whether it lists some of the world's languages, say, with no word that closes the list."""
+    text = home.sentence.text
+    is_closed = re.search(_CLOSING, text) or (
+        home.sentence.bullets and not limits_of([condition.predicate])
+    )
+    gloss = re.split(r"""['"`(:]""", text)[0]
+    return not is_closed and bool(
+        re.search(ENDLESS, f"{condition.parameter.rpartition('_')[2]} {gloss}")
+    )
 
 
 def _is_for_one_case(condition: Condition) -> bool:

@@ -23,6 +23,7 @@ from slice_engine.readers.docstring.sentences import to_sentences
 from slice_engine.syntax.text import Span
 
 _READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Section.RAISES)
+_KEYED_BULLET = r"[-*] [`*]*\w+[`*]* ?:"
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,8 @@ def _all_scans(document: Document) -> list[Scan]:
 
 def _is_cued(group: list[Segment]) -> bool:
     prose = " ".join(passage.text for passage in group if passage.is_prose)
-    return bool(prose) and may_hold_rule(prose, group[0].context)
+    is_keyed = group[0].context.parameters and len(re.findall(_KEYED_BULLET, prose)) > 1
+    return bool(is_keyed or (prose and may_hold_rule(prose, group[0].context)))
 
 
 def _scanned(group: list[Segment], document: Document) -> list[Scan]:

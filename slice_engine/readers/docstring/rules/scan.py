@@ -132,8 +132,12 @@ def _read(scan: Scan, earlier: list[Scan]) -> None:
             return
     else:
         premise = _standing_premise(earlier[-1]) if earlier else None
+    wordings = _wordings(scan)
+    if scan.scope.entry and (words := re.match(r"(?i)otherwise,?", scan.sentence.text)):
+        premise = _remaining_case(earlier)
+        wordings = iter([scan.tokens[1 + words[0].endswith(",") :]] if premise else [])
     scope = after_premise(premise, scan.scope) if premise else scan.scope
-    for tokens in _wordings(scan):
+    for tokens in wordings:
         if len(tokens) > LONGEST_SENTENCE:
             continue
         is_as_written = tokens is scan.tokens and scope is scan.scope
@@ -167,6 +171,19 @@ def _standing_premise(previous: Scan) -> Predicate | None:
     return found if found and previous.scope.shape(names[0]) is Shape.MIXED else None
 
 
+def _remaining_case(earlier: list[Scan]) -> Predicate | None:
+    """Return what "otherwise" leaves, if every case before it opens its sentence and can be read."""
+    cases = []
+    for scan in earlier:
+        end, premise = next(iter(scan.parser.matches("premise", 0)), (0, None))
+        words = [token.word for token in scan.tokens[end:]]
+        if premise and words[:1] == [","] and words[1:2] != ["or"]:
+            cases.append(premise)
+        elif {"if", "when"} & {*words} or any(token.value for token in scan.tokens):
+            return None
+    return c.all_of(map(n.negation, cases)) if cases else None
+
+
 def _wordings(scan: Scan) -> Iterator[list[Token]]:
     """Yield the sentence as a whole, which a list makes of several parts of the docstring."""
     sentence, scope = scan.sentence, scan.scope
@@ -175,7 +192,8 @@ def _wordings(scan: Scan) -> Iterator[list[Token]]:
     if sentence.bullets:
         yield from _with_choices(scan)
     if not (sentence.is_bullet or sentence.lead_in):
-        yield scan.tokens
+        is_leader = sentence.bullets and sentence.text.endswith(":")
+        yield scan.tokens[:-1] if is_leader else scan.tokens
         return
     here = Span(sentence.span.start, sentence.span.start)
     words = tokenize(sentence.lead_in.rstrip(":"), 0, scope.document.spellings)
@@ -255,6 +273,10 @@ def _is_cut_short(role: Role, following: Role, tokens: list[Token]) -> bool:
     """Whether skipped words may go on with a list, as in "only letters and emoji"."""
     if following.name != "rest" or role.name not in CLAIMING:
         return False
+    if following.meaning == "that":  # It narrows a noun, which helps only if that is demanded.
+        return not all(
+            n.sort_of(claim.said) or isinstance(claim.said, c.OneOf) for claim in role.meaning
+        )
     # "0-1: a share, 2-100: a count" lists ranges.
     rest = " ".join(token.word for token in tokens[following.start : following.end])
     if role.meaning[0].grade is Grade.DESCRIBED and re.search(_OTHER_VALUES, rest):

@@ -184,7 +184,7 @@ class Scope(Struct, frozen=True, eq=False):
     def described(self, *words: str) -> Subjects | None:
         """Resolve "radius" to `inner_radius` or `r`, and "learning rate" to `lr`."""
         spellings = ["".join(words)]
-        if not (self.document.signature.receiver or self.entry):
+        if len(words) > 1 if self.entry else not self.document.signature.receiver:
             spellings.append("".join(word[0] for word in words))
         names = self.entry or self.names
         exact = [name for name in names if name.lower().replace("_", "") in spellings]

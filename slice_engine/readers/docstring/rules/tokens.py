@@ -40,10 +40,11 @@ _TOKEN = r"""(?x) (?=\S) (?:
         | (?<=[a-z]\ |\d-) [1-9]\d{0,2} (?:,\d{3})+ (?=\))
         | (?: (?<![^\s~]) [1-9]\d{0,2} (?:,\d{3})+ (?![\d\])]|,\d) | \d[\d_]{0,40} | (?<![\w.])(?=\.\d) )
           (?: \.\d+ | \.(?=[,\])]) )? (?:[eE][-+]?\d{1,3})? (?!st\b|nd\b|rd\b|th\b|\d|x[\dA-Z]) )
+    | (?P<emphasis> (?<![^\s(]) \*\* (?=[A-Za-z'"`]) | (?<=[\w'"`.]) \*\* (?=[:,)]|\.?$|\.?\s+[^\s\d(-]) )
     | (?P<grid> (?:\d{1,6}|[A-Z]) (?:x(?:\d{1,6}|[A-Z])){1,5} \b )
     | (?P<call> range(?=\() ) | (?P<emoji> [\u2600-\u27bf\ufe0f\u200d\U0001f300-\U0001faff] )
     | (?P<korean>[가-힣]+)
-    | (?P<word> (?i: e\.g\.? | i\.e\.? | can['’]t | n['’]t | ['’]s\b )
+    | (?P<word> (?i: e\.g\.? | i\.e\.? | can['’]t | it['’]s | n['’]t | ['’]s\b )
         | [A-Za-z]+(?=n['’]t) | [^\W가-힣]+ (?:\.[A-Za-z_][^\W가-힣]*)* )
     | (?P<hyphen> (?<=[A-Za-z]{2}) (?<!\btwo) (?<!\bthree) (?<!\bfour) -\s?(?=[A-Za-z])
         | (?<=\b[A-Za-z])-(?=[A-Za-z]{2}) )
@@ -55,6 +56,7 @@ SPELLINGS = {
     "–": "-", "—": "--", "^": "**", "×": "x", r"\times": "x", r"\cdot": "*", "∈": "in",
     r"\in": "in", "∞": "inf", r"\infty": "inf", "infinity": "inf", "=": "==", "...": "..",
     "…": "..", r"\ldots": "..", r"\dots": "..", "。": ".", "n't": "not", "can't": "cannot",
+    "it's": "it is", "could": "can", "bytestring": "bytes",
     "an": "a", "e.g": "e.g.", "eg": "e.g.", "ex": "e.g.", "i.e": "i.e.", "nonnegative": "non negative",
     "nonpositive": "non positive", "nonzero": "non zero", "nonempty": "non empty",
     "nondecreasing": "non decreasing", "nonincreasing": "non increasing",
@@ -116,7 +118,7 @@ def _tokens(text: str, origin: int, names: Names) -> Iterator[Token]:
 def _marked(code: str, span: Span, names: Names) -> Iterator[Token]:
     """Read what stands in backticks, a role or stars. Every part keeps the span of the whole."""
     code = re.sub(r"\\(?:text|mathrm|mathbf)\{([^{}]*)\}", r"\1", code).replace("\\_", "_")
-    code = re.sub(r"^[~!]?\.?(?=[A-Za-z_])|\s+<[\w.]+>$", "", code.strip())
+    code = re.sub(r"^[~!]?\.?(?=[A-Za-z_])|(?<=[\w)])\s*<[\w.]+>$", "", code.strip())
     if name := names.get(code.lstrip("*")):
         yield Token("", code, span, name, is_code=True)
     elif re.fullmatch(r"[a-z]{2,}(?:-[a-z]{2,})+", code):

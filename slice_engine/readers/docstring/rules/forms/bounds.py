@@ -100,14 +100,6 @@ def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
     return of_entry(scope, rule) if is_number else None
 
 
-def _not_negative(scope: Scope) -> Claims | None:
-    return of_entry(scope, n.NON_NEGATIVE) if scope.is_opening else None
-
-
-def _counted_from_one(scope: Scope) -> Claims | None:
-    return _of_one_number(scope, Compare(">=", n.ONE)) if scope.is_opening else None
-
-
 FORM: Tables = {
     "operator": {"<": "<", "<=": "<=", ">": ">", ">=": ">=", "==": "==", "!=": "!="},
     "order": {
@@ -137,7 +129,7 @@ FORM: Tables = {
         "{opener} {end} (,|..|;) {end} {closer}": lambda left, low, high, right: _between(low, high, _Ends(left, right)),
     },
     "stretch": {
-        r"{end} (to|through|..|->|\~) {end} | {quantity} - {quantity}": _from_to,
+        r"\[ {quantity} - {quantity} \] | {end} (to|through|..|->|\~) {end} | {quantity} - {quantity}": _from_to,
         "{end} {is_excluded} (to|and) {end} {is_excluded}":
             lambda low, left, high, right: _between(low, high, _Ends(left, right)),
         r"{quantity} \( ~plain_word+ \) (to|and|through|-) {quantity} [\( ~plain_word+ \)]": _between,
@@ -147,9 +139,9 @@ FORM: Tables = {
         "[from|within|between|in] {stretch} | (in|on) [the|a] {stretch} (range|scale)": same,
         "((in|within|to) [the] interval|in|within) {interval} | in [the] {interval} (range|interval)": _interval,
         r"in ~called_range \( {operand} , {operand} \)": lambda low, high: _between(low, high, _Ends(False, True)),
-        "[in] between {end} and {end}": _between,
+        "([in] between|within) {end} and {end}": _between,
         f"[in|within|of] {_RANGE} [of|from|:] {{stretch}} | (in|within|to) [the] (closed|open|half open) interval {{interval}}": same,
-        f"([in|within|of] {_RANGE} [of|:]|between) {{interval}}": _loosely,
+        f"([in|within|of] {_RANGE} [of|:]|between) {{interval}} [degrees]": _loosely,
         f"(in|within) {_RANGE} [of|between] {{end}} and {{end}}": _between,
         "strictly between {end} and {end}": lambda low, high: _between(low, high, _OPEN),
     },
@@ -162,7 +154,7 @@ FORM: Tables = {
         "{limit} | {range}": same,
         "(equal to|the same as|exactly) {operand}": n.compare("=="),
         "(different from|distinct from|other than|anything but) {operand}": n.compare("!="),
-        "([a] [exact|integer|whole] multiple of|in multiples of|[evenly] divisible by) {operand}": c.MultipleOf,
+        "([a] [exact|integer|whole] multiple of|in (multiples|increments) of|a increment of|[evenly] divisible by) {operand}": c.MultipleOf,
         "[a] power of (two|2)": q.POWER_OF_TWO,
     },
     "adjective": {
@@ -186,12 +178,16 @@ FORM: Tables = {
         "nan": q.NAN,
         "(outside [of]|out of) ({range}|{bare_range})": Not,
     },
+    "bounded": {
+        "a (float|number|int|integer) between {end} and {end}": _between,
+        "a positive (float|number|int|integer)": n.POSITIVE,
+    },
     "bare_range": {"[the] [range|interval] {interval}": lambda span: _finite(_interval(span))},
     # "Valid values are (0, 1)" may list two values, so both must pass.
     "loose_range": {"[the] [range|interval] {interval}": lambda span: _finite(_loosely(span))},
     "action": {
         "(exceed|exceeds) {operand}": n.compare(">"),
-        "(equal|equals) {operand}": n.compare("=="),
+        "(equal|equals) [to] {operand}": n.compare("=="),
         "(differ|differs) from {operand}": n.compare("!="),
         "(lie|lies|fall|falls|come|comes|range|ranges) {state}": same,
         "[evenly] (divide|divides) {name} [evenly]": n.Divides,
@@ -209,18 +205,19 @@ FORM: Tables = {
     "measured": {
         "{scope} with (each ~content|values|components|elements) {range}":
             lambda scope, bound: described(scope, scope.items_of(scope.own()), bound),
-        "{scope} (as a [normalized|normalised] {phrase}|as a (fraction|ratio|percentage|proportion|probability) {range}|ranging {range}|{scale_range})": _of_one_number,
+        "{scope} (as a [normalized|normalised] {phrase}|[as] a [~content] (fraction|ratio|percentage|proportion|probability|factor) {range}|ranging {range}|{scale_range})": _of_one_number,
     },
     "attached": {
         "{scope} {range}": of_entry,
         "{scope} {interval}": _of_number,
     },
     "description": {
-        "{scope} ({limit}|{range}) per (request|call|page|order|booking|purchase|transaction|query)": _of_one_number,
+        "{scope} (({limit}|{range}) per (request|call|page|order|booking|purchase|transaction|query)|{scale_range})": _of_one_number,
         "{scope} {interval}": _of_number,
         "{scope} ([it|this] can be a ~sort [value] {range}|[a] [~content] ~sort [value] {range} (for|to) ~plain+)": _of_one_number,
         # "Positive" alone may be part of a name, as in "positive label".
-        "{scope} [a|optional] non negative ~content+": _not_negative,
-        "{scope} ([a|the] (1|one) [-] (based|indexed) [~content+]|(starting|starts|counting|counted|numbered) (at|from) (1|one))": _counted_from_one,
+        "{scope} [a|optional] non negative ~content+": lambda scope: of_entry(scope, n.NON_NEGATIVE) if scope.is_opening else None,
+        "{scope} ([a|the] (1|one) [-] (based|indexed) [~content+]|(starting|starts|counting|counted|numbered) (at|from) (1|one))":
+            lambda scope: _of_one_number(scope, Compare(">=", n.ONE)) if scope.is_opening else None,
     },
 }  # fmt: skip

@@ -5,7 +5,7 @@ from slice_engine.contract.conditions import Constant, Predicate
 from slice_engine.contract.facts import Shape
 from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, of_entry
+from slice_engine.readers.docstring.rules.claims import Claims, described, of_entry
 from slice_engine.readers.docstring.rules.forms.harmless import content
 from slice_engine.readers.docstring.rules.matching import Tables, same, series
 from slice_engine.readers.docstring.rules.scope import Scope
@@ -66,12 +66,29 @@ def unannounced(choices: _Choices) -> Predicate | None:
     return n.one_of(choices) if _unless_range(choices) and not is_tuple else None
 
 
+def _unless_special(choices: _Choices) -> Predicate | None:
+    """ "None for all, 0 to disable, or -1 to skip" names special values among many."""
+    are_special = all(choice.value in (None, 0, -1) for choice in choices)
+    return None if are_special or type(choices[0].value) is bool else n.one_of(choices)
+
+
 def _offered(scope: Scope, choices: _Choices) -> Claims | None:
     """Read "can be" as a full list only where it does not just add special values."""
     values = [choice.value for choice in choices if choice.value is not None]
     is_named = all(isinstance(value, str) for value in values)
     is_counted = all(type(value) is int and value > 0 for value in values)
     return _listed(scope, choices) if len(values) > (1 if is_named or is_counted else 2) else None
+
+
+def _names_or_types(scope: Scope, options: Predicate) -> Claims | None:
+    """ "Can be 'a', 'b' or a callable" lists all the strings."""
+    names = {value for option in c.disjuncts(options) for value in n.values_of(option)}
+    is_mixed = any(map(n.sort_of, c.disjuncts(options)))
+    return (
+        of_entry(scope, options)
+        if is_mixed and sum(isinstance(name.value, str) for name in names) > 1
+        else None
+    )
 
 
 def _listed(scope: Scope, choices: _Choices) -> Claims | None:
@@ -87,9 +104,10 @@ def _listed(scope: Scope, choices: _Choices) -> Claims | None:
 
 FORM: Tables = {
     "bare_word": _bare_word,
+    "unquoted": lambda token: bool(token.word or token.name) or None,
     "plain_choice": lambda token: Constant(token.text) if content(token) else None,
     "key_token": lambda token: token if token.value or _bare_word(token) else None,
-    "about_choice": r"(\(|\[) [the] default (\)|\]) | \( (~content|a|the|no) [~plain_word+] [, ~plain_list] \)",
+    "about_choice": r"(\(|\[) [the] default [(if|when|for) ~plain_word+] (\)|\]) | \( (~content|a|the|no) [~plain_word+] [, ~inside+] \)",
     "choice": {"({literal}|{named_constant}) [~about_choice]": same},
     "in_unit": {"{quantity}": series},
     "choice_list": {
@@ -103,11 +121,6 @@ FORM: Tables = {
         # "1 for one core, -1 for all" names two of many numbers.
         "{explained} (,|[,] and) {explained}": lambda *choices: choices if choices[0].number is None or choices == (n.ZERO, n.ONE) else None,
         "{explained} , {explained_list}": series,
-    },
-    "told": {"{quoted} [~about_choice] ~content [~plain_word+]": same},
-    "told_list": {
-        "{told} , [and] {told} , [and] {told}": lambda *choices: choices,
-        "{told} , {told_list}": series,
     },
     # After "one of", a list may end in "and".
     "choice_set": {
@@ -134,24 +147,35 @@ FORM: Tables = {
     "keys": {r"{key_token} [~about_choice] [(,|or|, or|/|\|) {keys}]": series},
     "bullet_key": {"[if|~name ==] {keys}": same},
     # The ways in which an entry names its options, wherever they stand.
-    "option": {"[**] [(if|when|use|with) [set to|it is|~name (is|==)]] {choice_list}": same},
-    "options": {"{quoted} [~about_choice|(for|to) ~plain_word+] (,|[,] or) [if|use] {quoted}": lambda *choices: choices},
+    "option": {"[(if|when|use|with) [set to|it is|~name (is|==)]] {choice_list}": same},
+    "setting": {"(if|when|for|with) [the] {content} (is|==|is set to|is one of) [not|either] ~quoted": same},
+    "options": {
+        r"{quoted} [~about_choice] [~plain_word+] (,|[,] or|and|\|) [if|use] {quoted} | \( {quoted} \) [,] or ~plain_word+ \( {quoted} \)":
+            lambda *choices: choices,
+    },
     "state": {
         "[set to] {choice_list}": unannounced,
         r"{choice_list} (or|, or|\|) {choice_list} | {choice_list} [,] or {in_unit}": lambda first, rest: n.one_of(first + rest),
-        "{explained_list}": lambda choices: n.one_of(choices) if type(choices[0].value) is not bool else None,
-        f"(one|any [one]|either) of [the|these] [following] [~number_word] [{_ALLOWED}] [{_VALUES}] {{any_listing}} | one of {{announced}}": _several,
+        "{explained_list}": _unless_special,
+        f"(one|any [one]|either) of [the|these] [following] [~magnitude] [{_ALLOWED}] [{_VALUES}] {{any_listing}} | one of {{announced}}": _several,
         "none of {any_listing}": lambda choices: c.Not(n.one_of(choices)),
         r"(either|among) {any_listing} | chosen from {listing} | (in|from) \{ {choice_set} \}": _several,
         "in {enclosed}": lambda choices: _unless_range(choices) and _several(choices),
         "(in|present in|contained in|a (key|member) (of|in)|one of) {name}": lambda name: c.MemberOf(c.Argument(name)),
     },
+    "statement": {
+        f"{{scope}} ({{reference}} (is|can be|may be) (one of|either)|[the] {_ALLOWED} (values|options) (for|of) {{reference}} are) {{any_listing}}":
+            lambda scope, subjects, choices: described(scope, subjects, n.one_of(choices)) if len(choices) > 1 else None,
+    },
+    "measured": {r"{scope} ((which|that) (can|may) be either {listing}|as either {listing}|\{ {choice_set} \})": _offered},
     "description": {
-        f"{{scope}} [the] [currently|only] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] [are|:|are :] {{listing}}": _listed,
-        "{scope} [it|this] (can be|may be|accepts|supports|(takes|can take) [the] [values]) [either] {listing}": _offered,
-        "{scope} ([it|this|value|values] (can|may) be (one|any) of [the following] {any_listing}|choose (from|among) {listing})": _listed,
+        f"{{scope}} [the] [currently|only] ({_ALLOWED} [{_VALUES}]|options|choices) [for ~reference] [are [currently]|:|are :] {{listing}}": _listed,
+        "{scope} [it|this|which] ((can|may) be [set to]|accepts|supports|(takes|can take) [the] [values]) [either] {listing}": _offered,
+        f"{{scope}} ([it|this|which|value|values] ((can|may) be|takes) (one|any) of [the following|~magnitude] [{_VALUES}] {{any_listing}}|(choose|select) (from|among) {{listing}})": _listed,
+        f"{{scope}} [currently] {{choice_set}} are [currently] {_ALLOWED}": _listed,
+        "{scope} [it|this|which] (can|may) be {states}": _names_or_types,
         "{scope} choose between {listing}": lambda scope, choices: _unless_range(choices) and _listed(scope, choices),
-        "{scope} {told_list} | {scope} {defaulted}": _listed,
-        r"{scope} \{ {choice_set} \} [or none]": _listed,
+        "{scope} {defaulted}": _listed,
+        r"{scope} \{ {choice_set} \} [or none|(~content|how|where|the) ~unquoted+]": _listed,
     },
 }  # fmt: skip

@@ -30,14 +30,15 @@ _AND = "(,|and|but|, and|, but)"
 
 def _denied(predicate: Predicate) -> Predicate | None:
     """ "Not an integer or negative" can be bracketed in two ways."""
-    options = [part for part in c.disjuncts(predicate) if not isinstance(part, c.IsNone | c.OneOf)]
+    options = [part for part in c.disjuncts(predicate) if not n.values_of(part)]
     is_mixed = len({n.sort_of(option) is None for option in options}) > 1
     return None if is_mixed else n.negation(predicate)
 
 
 def _joined(first: Predicate, rest: Predicate) -> Predicate | None:
     """In "0, 1" the comma is no "and"."""
-    return None if n.values_of(first) and n.values_of(rest) else n.both(first, rest)
+    is_list = n.values_of(first) or n.values_of(n.negation(first))
+    return None if is_list and n.values_of(c.disjuncts(rest)[0]) else n.both(first, rest)
 
 
 def _or_special(rule: Predicate, value: c.Constant) -> Predicate | None:
@@ -175,6 +176,7 @@ FORM: Tables = {
         "{formula}": same,
         "{subjects} {finite}": lambda subjects, predicate: (subjects, predicate),
         "{subject} (==|(is|was) set to) {literal}": lambda subjects, value: (subjects, n.one_of((value,))),
+        "{subject} not {range}": lambda subjects, span: (subjects, Not(span)),
         "{subject} != {literal}": lambda subjects, value: (subjects, Not(n.one_of((value,)))),
     },
     "case": {"{scope} {clause}": lambda scope, clause: situation(scope, *clause)},
@@ -203,7 +205,8 @@ FORM: Tables = {
         "{scope} {subject} (is|are|can|may) ~free+ (and|but) {demand}": stated,
         "{scope} (for {reference} , the value|{reference} , which) {demand}": stated,
         "{scope} ~assumption {clause} [[,] and {clause}] | {scope} {chain}": _assumed,
-        "{scope} ~must (satisfy|meet the condition|be|have) {formula}": _assumed,
+        "{scope} {reference} is {bounded}": described,
+        "{scope} ~must (satisfy|meet the condition|be [in the range]|have) {formula}": _assumed,
         "{scope} ([~must (be|satisfy)] {own_formula}|keep it {complement})": _elided,
     },
     "list_of_rules": "[the] (preconditions|constraints|requirements|assumptions|notes|note|arguments)",
@@ -256,6 +259,6 @@ FORM: Tables = {
         "{scope} {subject} [is|are|range|ranges] {range} | {scope} {subject} has {shaping}": _own_clause,
         "{scope} [the] [valid|allowed] range [of values] [is|:] ({bare_range}|{range})": _described,
         "{scope} (valid|allowed|possible|accepted) values (are|range|:) ({bound}|{loose_range})": _described,
-        "{scope} (has {shaping}|ranges {range}|with values {bound}|(can|may) contain {size}|[~reference] can be {range}|[~reference] (can|may) be of {shaping})": _described,
+        "{scope} (has {shaping}|ranges {range}|with values {bound}|(can|may) contain {size}|(can|may) be (up to|at most) {most} [long]|[~reference] can be {range}|[~reference] (can|may) be of {shaping}|values {range} are (accepted|allowed|valid|supported))": _described,
     },
 }  # fmt: skip

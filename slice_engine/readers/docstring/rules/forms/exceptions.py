@@ -69,12 +69,13 @@ FORM: Tables = {
     "state": {"{scope} a {marked_class} [instance|object]": lambda scope, sort: sort if scope.context.exception else None},
     "statement": {
         f"{{raising}} {_IF} {{cases}} | {{raising}} (on|for) {{sample}}": lambda name, case: forbidden(case, name),
+        "it is a error if {cases}": forbidden,
         "{raising} unless {cases}": lambda name, case: forbidden(Not(case), name),
         f"{_IF} {{cases}} [,] [then] {{raising}} | {{sample}} {{raising}}": forbidden,
         f"{{sample}} (is|are) {_REFUSED} | do not pass {{sample}}": forbidden,
         "{scope} only {things} (is|are) (allowed|permitted|accepted|supported|valid)":
             lambda scope, things: stated(scope, scope.own(), n.without_sorts(n.of_one(things))),
-        "{scope} only {choice_set} are (allowed|permitted|accepted|supported|valid|implemented|available)":
+        "{scope} only {choice_set} (is|are) [currently] (allowed|permitted|accepted|supported|valid|implemented|available)":
             lambda scope, choices: stated(scope, scope.own(), n.one_of(choices)),
     },
 }  # fmt: skip

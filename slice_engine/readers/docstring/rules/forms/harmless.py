@@ -7,7 +7,7 @@ a part that is built without them does neither.
 
 import re
 
-from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort, declared
+from slice_engine.contract.facts import Shape
 from slice_engine.readers.docstring.rules.forms.values import SPELLED_NUMBERS
 from slice_engine.readers.docstring.rules.matching import Tables
 from slice_engine.readers.docstring.rules.scope import Scope
@@ -25,7 +25,7 @@ LINKS = frozenset(
 _QUALIFIERS = frozenset(
     "or nor not no non never without either neither also too very most more less least several few "
     "other such often always sometimes perhaps maybe even still just rather instead like etc e.g. "
-    "i.e. can could may might would so because since".split()
+    "i.e. can may might would so because since".split()
 )
 # What makes one part of a sentence depend on another.
 _LIMITERS = frozenset(
@@ -39,9 +39,11 @@ _HEDGES = frozenset(
     "approximately optimal e.g. example such like etc".split()
 )
 # What may limit the clause before it to some cases, or offer a way round it.
-_WAYS_ROUND = "or for in on with as either also can may might could negative empty none mode case"
+_WAYS_ROUND = "or for in on with as either also can may might negative empty none mode case"
 _NARROWING = {*_LIMITERS, *_HEDGES, *_WAYS_ROUND.split()}
 _MODALS = frozenset("must should shall cannot".split())
+# What may offer another kind of value, even in words that only say what a parameter is for.
+_EXCUSING = {*_HEDGES, *_MODALS, *"or either also if unless except otherwise else only but".split()}
 _CLOSED = LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
 _ADVERB = "^(?!(?:dai|week|month|year|hour|fami|anoma|assemb|po)ly).*[^p]ly$"
 _KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
@@ -59,7 +61,8 @@ def content(token: Token) -> str | None:
 
 def _plain_word(token: Token) -> bool | None:
     is_number = token.word[:1].isdigit() or token.word in SPELLED_NUMBERS
-    return bool(token.word in LINKS or is_number or content(token)) or None
+    is_formula = token.is_code and not token.value and token.word not in {*_CLOSED, *",()"}
+    return bool(token.word in LINKS or is_number or is_formula or content(token)) or None
 
 
 def _free(token: Token) -> bool | None:
@@ -67,9 +70,8 @@ def _free(token: Token) -> bool | None:
 
 
 def _is_of_one_type(scope: Scope) -> bool | None:
-    texts = (text for name in scope.entry for text in scope.declarations(name))
-    sorts = {sort for text in texts for sort in declared(text).sorts} - {Sort.NONE}
-    return bool(sorts and (sorts <= NUMBERS or sorts <= ARRAYS)) or None
+    shapes = set(map(scope.shape, scope.entry))
+    return shapes in ({Shape.NUMBER}, {Shape.ARRAY}, {Shape.TEXT}) or None
 
 
 def _in_opening(scope: Scope) -> bool | None:
@@ -88,18 +90,21 @@ FORM: Tables = {
     "plain_word": _plain_word,
     "free": _free,
     "inside": lambda token: None if token.word in ("(", ")") else _free(token),
-    "bracketed": r"~inside | \( ~inside+ \)",
+    "bracketed": r"~inside | \( [~inside+] \)",
     "unhedged": lambda token: _free(token) if token.word not in _HEDGES else None,
     "broad_word": lambda token: token.word not in _NARROWING or None,
     "broad": "~broad_word | (in|on|with) (the|a) | as (long|large|many) as",
     "telling": "~plain | ~broad_word",
+    "inert_word": lambda token: token.word not in _EXCUSING or None,
+    "inert": "~plain | ~inert_word",
     "unbinding": lambda token: token.word not in _MODALS or None,
     "plain": {
-        "~plain_word | (the|a) (given|provided) | ~manner | , in ~unit": True,
+        "~plain_word | (the|a) (given|provided) | ~manner | , in ~unit | (should|must) be ~participle | used when ~content": True,
         r"\( ~plain_word+ \) | \[ ~plain_word+ \]": True,
         # With one declared type, an "or" offers no second kind of value.
         "{scope} (~content or [a|the] ~content|using|during|given|not|no|non|without|most|other|more|can|may|~quoted)": _is_of_one_type,
     },
+    "participle": lambda token: re.fullmatch(r"\w{2,}ed|read|made|drawn|shown|kept|sent", token.word),
     # Most adverbs hedge, as "usually" does.
     "manner": "automatically | randomly | directly | explicitly | uniformly | internally",
     # The words with which an entry says what its parameter is.
@@ -116,12 +121,12 @@ FORM: Tables = {
     "where": "[,] (where|~assurance) | , (and|but)",
     "resumption": r"((,|\)) [and] (~content|you|your)|[,] and a) [~unbinding+]",
     "lead": {
-        "(note [that|:]|currently|for now|also|additionally|in addition|therefore|please) [,]": True,
+        "(note [that|:]|here|currently|for now|also|additionally|in addition|therefore|please) [,]": True,
         "(because|since) ~free+ ,": True,
         f"{_DEFAULT} ~literal (and|,)": True,
         r"\( [~thing ,] (optional|required|in ~unit|~thing) \) | (optional|required) (,|:)": True,
     },
-    "if_given": "[,] (if|when) [it is|this [parameter|argument] is] (given|provided|specified|set|used|passed|supplied|present|not none) [,]",
+    "if_given": "[,] (if|when) [it is|both are|this [parameter|argument] is] (given|provided|specified|configured|set|used|passed|supplied|present|not none) [,]",
     "then": "[,|:] [then]",
     "link": r"(,|;) [and|but|while|whereas|meaning [that]] | and | but | [,] where | \( | \) , | , and also",
     "aside_link": "~link",
@@ -129,29 +134,32 @@ FORM: Tables = {
     "or_else": {"[,] or | , (if|when)": "or", ",": ","},
     # Clauses that are skipped. None of their words can narrow or excuse the clauses that are read.
     "preface": "(a|the|this|it|we|all|each|~content|~literal) ~unhedged+ (, (so|but|hence)|, and so) | ~assumption ~broad+ , and",
-    "before_aside": {r"{scope} (a|the|this|it|~content) ~plain_word+ \(": lambda scope: bool(scope.entry) or None},
-    "rest": {"(,|--|:|~dash) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and"},
+    "before_aside": {
+        r"{scope} (a|the|this|it|~content) ~plain_word+ \(": lambda scope: bool(scope.entry) or None,
+        "{scope} ~gloss , ~plain+ ,": _in_opening,
+    },
+    "rest": {"(,|--|:|~dash) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and", "(that|which|whose) ~inert+": "that"},
     "next_clause": "([,] and|,) ([~subjects] (~must|~must_not)|be|have|~subjects (is|are)) ~broad+",
-    "other_case": "[if|when] (the|a|any|no|there|it|~name|~content) [~plain+] (is|are|was|has|have|does|do|cannot|fails|exceeds) [~one_case+] | (exceeds|the ~content ~content) ~one_case+ | already ~content",
-    "one_case": "~not_and | (in|on|with) (the|a)",
+    "other_case": "[if|when] (the|a|any|no|there|it|~name|~content) [~plain+] (is|are|was|has|have|does|do|cannot|fails|exceeds) [~one_case+] | (exceeds|contains|uses|has|lacks|the ~content ~content|~name not) ~one_case+ | already ~content",
+    "one_case": r"~not_and | (in|on|with) (the|a) | in ~interval | empty | negative | none | or",
     "not_and": lambda token: token.word not in (*_NARROWING, "and", ",") or None,
     "remark": {
         r"\)": True,
         "{scope} (,|--|:) see ~free+": lambda scope: None if scope.context.exception else True,
-        rf"(,|--|:|;) ({_EXAMPLE}|typically|usually) ~free+ | \( ({_EXAMPLE}|see|typically|usually|[use|pass|or] (~numeral|none)|{_DEFAULT}) [~bracketed+] \)": True,
-        "[,] (because|since|so|[in order] to (avoid|prevent|ensure)) ~unhedged+ | , (returning|as (this|it)) ~free+": True,
-        f"(,|and|, and) {_DEFAULT} [~free+]": True,
+        rf"((,|--|:|;) ({_EXAMPLE}|typically|usually)|[,] and is (typically|usually)) ~free+ | \( ({_EXAMPLE}|see|typically|usually|[use|pass|or] (~numeral|none)|{_DEFAULT}) [~bracketed+] \)": True,
+        "[,] (because|since|so|[in order] to (avoid|prevent|ensure)) ~unhedged+ | , (returning|as (this|it|they|the)) ~free+": True,
+        f"(,|and|, and) {_DEFAULT} [~free+] | default : ~literal": True,
         r"(,|\() (optional|required|[measured|expressed] in (~unit|the units of ~plain+))": True,
         "(, where|where [each|the] ~token (is|are)|, with) ~free+": True,
         f"[,] {_DESCRIBING} ~telling+": True,
-        "[,] and [it] (is used|are used|will be used|give|gives|specify|specifies|represents|defines) ~free+": True,
-        "[,] [and] ignored otherwise | as well | , or ~explained | , respectively": True,
+        "[,] and [it] ((is|are|will be) (used|measured|expressed)|give|gives|specify|specifies|represents|defines) ~free+": True,
+        ", which (ensures|guarantees|keeps|prevents|avoids) ~unbinding+ | [,] [and] ignored otherwise | as well | , or ~explained | , respectively": True,
     },
     "denial": r"\( no ~bracketed+ \)",
     # What comes of breaking a demand. `provisions` finds out whether that is a failure.
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~plain+": _in_opening,
+        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~inert+": _in_opening,
     },
 }  # fmt: skip

@@ -53,7 +53,7 @@ FORM: Tables = {
     # What is in a collection, where that is not said of every item.
     "contents": {
         "[any|a] {phrase}": _some,
-        "[any|a] (nan|nans) [values]": Of(Step.SOME, q.NAN),
+        "[any|a] (nan|nans|nas) [values]": Of(Step.SOME, q.NAN),
         "[any] none [values]": Of(Step.SOME, c.IsNone()),
         "[any] {mark}": c.Contains,
         f"[any] {_DUPLICATES}": Not(_UNIQUE),

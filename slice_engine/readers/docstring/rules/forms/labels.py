@@ -8,7 +8,7 @@ from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, of_entry
 from slice_engine.readers.docstring.rules.forms.choices import unannounced
 from slice_engine.readers.docstring.rules.matching import Tables, same, series
-from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.readers.docstring.rules.scope import Scope, singular
 from slice_engine.readers.docstring.rules.tokens import Token
 
 
@@ -29,6 +29,18 @@ def _annotated(head: Predicate, note: Predicate) -> Predicate:
     return note if is_of_names else n.both(n.ARRAY if head == n.SOME_CLASS else head, note)
 
 
+def _with_count(shape: Predicate) -> Predicate | None:
+    """A size such as `n` or `n_rows` shows a shape, where (x, y) may be a point."""
+    sizes = map(str, getattr(shape, "dimensions", ()))
+    return shape if any(re.fullmatch(r"n(?:_\w+|[a-z]+s)?", size) for size in sizes) else None
+
+
+def _record(scope: Scope, count: int) -> Predicate | None:
+    """Of `points`, "[x, y]" may give the fields of each."""
+    is_single = all(singular(name) == name for name in scope.entry) or "(" in scope.entry_text
+    return n.both(n.SEQUENCE, n.length(n.exactly(count))) if is_single else None
+
+
 def _label(scope: Scope, types: Predicate) -> Claims | None:
     options = c.disjuncts(types)
     values = [value for option in options for value in n.values_of(option)]
@@ -38,27 +50,35 @@ def _label(scope: Scope, types: Predicate) -> Claims | None:
     return of_entry(scope, n.one_of(tuple(values)) if is_list else types)
 
 
+def _all_shaped(scope: Scope, types: Predicate, shape: Predicate) -> Claims | None:
+    """A shape before or after several kinds of array is that of them all."""
+    kinds = {n.sort_of(option) for option in c.disjuncts(types) if option != c.IsNone()}
+    return of_entry(scope, n.both(n.ARRAY, shape)) if kinds <= {n.ARRAY, n.SOME_CLASS} else None
+
+
 FORM: Tables = {
     "other_type": _other_type,
     "type_head": {
         "{thing}": same,
         r"{choice} | literal \[ {choice} \]": lambda value: n.one_of((value,)),
-        r"literal \[ {choice_list} \] | one of {any_listing} | \[ {quoted_list} \]": n.one_of,
+        r"literal \[ {choice_list} \] | one of ({any_listing}|\{ {plain_list} \}) | \{ {defaulted} \} | \[ {quoted_list} \]": n.one_of,
         r"\{ {type_options} \}": same,
         "{shapes} [~sort|~content or ~content] {sort} | shape {shapes} {sort}":
             lambda shapes, sort: n.both(n.ARRAY, shapes) if n.of_one(sort) == n.ARRAY else None,
         "{rank} sequence": lambda rank: n.both(n.ARRAY, c.Of(c.Step.NDIM, rank)),
-        "[a] {fields} [tuple]": lambda count: n.both(n.SEQUENCE, n.length(n.exactly(count))),
+        "{scope} [a] {fields} [tuple]": _record,
         r"~sort of \{ {choice_set} \}": lambda choices: n.both(n.SEQUENCE, c.Of(c.Step.EACH, n.one_of(choices))),
-        "sparse (matrix|array)": n.ARRAY,
-        "{other_type} [instance|object|like]": same,
+        "sparse (matrix|array) | [pandas] dataframe | pandas series": n.ARRAY,
+        "{other_type} [instance|object|like|array]": same,
         r"{sort} \[ ~type_argument+ \]": same,
     },
+    "counted_shape": {"{one_shape}": _with_count},
     "type_argument": r"~other_type | , | .. | \| | none | \[ ~type_argument+ \]",
-    "quoted_list": {r"{quoted} (,|or|\|) {choice_list}": series},
+    "quoted_list": {r"{quoted} [~about_choice] (,|or|\|) {choice_list}": series},
+    "either_or": {"{quoted} or {choice_list} | {quoted} , {either_or}": series},
     "type_fact": {
-        "{bound} | {adjective} | [of|with] ({shaping}|{size})": same,
-        r"\{ {choice_set} \} | one of {any_listing}": n.one_of,
+        "~must be {complement} | {own_formula} | {bound} | {adjective} | [of|with] ({shaping}|{size})": same,
+        r"[in] \{ {choice_set} \} | one of {any_listing} | in \[ {quoted_list} \]": n.one_of,
         "{rank}": lambda rank: c.Of(c.Step.NDIM, rank),
         "scalar | optional | keyword only | (real|complex) valued | dtype == ~token": c.ANYTHING,
     },
@@ -66,12 +86,16 @@ FORM: Tables = {
     "type_note": {r"[,] {type_facts} | \[ {type_facts} \] | \( {type_facts} \)": same},
     "type_option": {
         "{type_head} {type_note}": _annotated,
-        "(str|string) , [either] {quoted_list}": n.one_of,
-        "{type_head} [,] {bare_shapes}": lambda head, shapes: n.both(head, shapes) if n.sort_of(head) == n.ARRAY else None,
+        r"(str|string) (, [either] {quoted_list}|\[ {quoted_list} \]|\( {either_or} \))": n.one_of,
+        "{type_head} [,] ({bare_shapes}|{counted_shape})": lambda head, shapes: n.both(head, shapes) if n.sort_of(head) == n.ARRAY else None,
         "{type_head} {bare_range}": lambda head, bound: n.both(head, bound) if head in (n.INTEGER, n.FLOAT) else None,
         "{type_head} {type_note} {type_note}": lambda head, *notes: _annotated(head, n.both(*notes)),
         "{type_head}": same,
     },
     "type_options": {r"{type_option} [(,|or|, or|\|) {type_options}]": n.either},
-    "label": {r"{scope} {type_options} [, optional|\( optional \)]": _label},
+    "label": {
+        r"{scope} {type_options} [, optional|\( optional \)]": _label,
+        "{scope} {type_options} [,|of|with] {shaping} [, optional]": _all_shaped,
+        "{scope} {bare_shapes} {type_options} [, optional]": lambda scope, shape, types: _all_shaped(scope, types, shape),
+    },
 }  # fmt: skip

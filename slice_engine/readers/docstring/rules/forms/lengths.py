@@ -91,6 +91,8 @@ def _fields(scope: Scope, count: int) -> Claims | None:
     own = scope.own()
     if not (own and own.whole and scope.shape(own.whole) is Shape.ITEMS):
         return None
+    if "..." in scope.declared(own.whole):
+        return None
     is_flat = scope.fact(own.whole).items and not scope.fact(own.whole).has_no_numbers
     is_flat = is_flat or scope.declared(own.whole).lower().split()[:1] in (["tuple"], ["tuple,"])
     return of_entry(scope, length(n.exactly(count))) if is_flat else None
@@ -115,9 +117,12 @@ FORM: Tables = {
         "{counted} [long|in length]": same,
         "{order} length {operand}": lambda order, limit: length(Compare(order, limit)),
         "[a] length [of|:] {amount} [characters] | {amount} in length | a {adjective} length": length,
-        "[a] (maximum|max) length [of|is|:] {operand}": lambda most: length(Compare("<=", most)),
+        "[a] (maximum|max) length [of|is|:] {operand} [characters]": lambda most: length(Compare("<=", most)),
         "[a] (minimum|min) length [of|is|:] {operand}": lambda least: length(Compare(">=", least)),
         f"{_SAME} {_LENGTH} as {{reference}}": _as_long_as,
+        # Of arrays, "size" may mean the shape, or only a part of it.
+        f"{{scope}} {_SAME} size as {{reference}}":
+            lambda scope, other: _as_long_as(other) if scope.shape(other.members[0]) is Shape.ITEMS else None,
         f"{_SAME} {_LENGTH}": Mutual(Relation.SAME_LENGTH),
         "different lengths | [a] different length": Not(Mutual(Relation.SAME_LENGTH)),
     },
@@ -145,7 +150,7 @@ FORM: Tables = {
         # In an entry for two parameters, "two lists" counts the parameters.
         "{scope} {number_word} {phrase}": lambda scope, count, things:
             _so_many(n.exactly(count), things) if isinstance(things, n.Plural) and len(scope.entry) == 1 else None,
-        "as long as {reference}": _as_long_as,
+        "(as long as|equal in length to) {reference}": _as_long_as,
         "longer than {operand} [characters]": lambda limit: length(Compare(">", limit)),
         "shorter than {operand} [characters]": lambda limit: length(Compare("<", limit)),
     },
@@ -157,9 +162,11 @@ FORM: Tables = {
     "statement": {
         "{scope} (there ~must be|~caller ~must (supply|pass|give|provide)|need|needs|expects|requires) {counted} [, (all|each) of them {complement}]": _needed,
         "{scope} {counted} (is|are) required": _needed,
+        "{scope} {measurable} ~must (match|be|have (size|length)) {operand}":
+            lambda scope, measure, size: None if measure.whole else stated(scope, measure, Compare("==", size)),
         "{scope} (there ~must be {limit}|{limit} (is|are) required|~must (have|contain) {limit})": _how_many,
     },
-    "attached": {"{scope} [in|as] {fields}": _fields},
+    "attached": {"{scope} [in|[, given] as] {fields}": _fields},
     "marked_fields": {r"(\(|\[) ~field , {marked_names} (\)|\])": lambda count: count + 1},
     "field": lambda token: token.text if token.is_code and token.text.isidentifier() else None,
     "marked_names": {"~field": 1, "~field , {marked_names}": lambda count: count + 1},

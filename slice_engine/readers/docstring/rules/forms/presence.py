@@ -67,7 +67,7 @@ FORM: Tables = {
     "how_many": {
         "(exactly|one and only) one of": lambda: _exactly_one,
         "(at most|only|no more than) one of": lambda: at_most_one,
-        "at least one of": lambda: c.any_of,
+        "at least one of | one of [either]": lambda: c.any_of,
     },
     # The parameter that a sentence is about, named or not.
     "speaker": {"{reference}": same, "{scope}": Scope.own},
@@ -76,20 +76,25 @@ FORM: Tables = {
         f"{{scope}} {{subjects}} (is|are|was|were) {_PASSED} {_WITH} {{subjects}}":
             lambda scope, one, other: passed(scope, Subjects(one.members + other.members)),
     },
+    "obligation": {"is [also] required": n.PASSED},
     "company": {"{scope} {subjects}": passed, "{cases}": same},
     "statement": {
-        f"{{scope}} {{how_many}} {{subject_list}} ((~must|may|can) be {_PASSED}|is (required|allowed))": among,
+        f"{{scope}} {{how_many}} {{subject_list}} ((~must|may|can) be ({_PASSED}|non none)|is (required|allowed))": among,
         f"{{scope}} [~caller ~must] {_PASS} {{how_many}} {{subject_list}}": among,
         f"{{scope}} {{subjects}} (are mutually exclusive|~must_not (both be {_PASSED}|be {_PASSED} (together|at the same time|simultaneously)))":
             lambda scope, many: among(scope, at_most_one, many),
-        f"{{scope}} {_PASS} {{subjects}} [,] [but] not both": lambda scope, many: among(scope, at_most_one, many),
+        f"{{scope}} ({_PASS} {{subjects}} [,] [but] not both|([~caller] ~must_not|do not|it is a error to) {_PASS} both {{subject_list}})":
+            lambda scope, many: among(scope, at_most_one, many),
+        f"{{scope}} ~caller ~must {_PASS} either {{subject_list}}": lambda scope, many: among(scope, c.any_of, many),
         f"{{scope}} {{subjects}} ~must be {_PASSED} [,] [but] not both": lambda scope, many: among(scope, _exactly_one, many),
         f"{{scope}} {{subjects}} ~must be {_PASSED} together [or not at all]":
             lambda scope, many: among(scope, _all_or_none, many),
-        f"{{scope}} {{speaker}} (~must_not be ({_PASSED}|combined) {_WITH}|[is] (mutually exclusive|incompatible|not compatible) (with|to)) {{company}}":
+        f"{{scope}} {{speaker}} ((~must_not be ({_PASSED}|combined|mixed)|do not {_PASS}) {_WITH}|[is] (mutually exclusive|incompatible|not (compatible|allowed)) (with|to)) {{company}}":
             _excluding,
         f"{{scope}} {{speaker}} (requires|~must be {_PASSED} {_WITH}|((can|may|should) only|only to) be {_PASSED} ({_WITH}|if|when)) {{company}} [to be {_PASSED}]":
             _requiring,
-        "{scope} {speaker} [is] [only] (required|mandatory) [only] {premise}": _required,
+        "{scope} {speaker} [is] [only] (required|mandatory|a required (parameter|argument)) [only] {premise}": _required,
+        f"{{scope}} {{speaker}} ~must be {_PASSED} (if|when) {{reference}} is not":
+            lambda scope, one, other: among(scope, c.any_of, Subjects(one.members + other.members)),
     },
 }  # fmt: skip

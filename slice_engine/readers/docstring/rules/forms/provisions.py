@@ -44,11 +44,12 @@ FORM: Tables = {
         f"{_REPAIRED} | outside | out of (range|bounds) | 보정 | 잘라": True,
         f"(larger|smaller|longer|shorter|higher|lower|otherwise) [~free+] {_HANDLED} | (longer|shorter|extra|excess|duplicates) [~content] (is|are|get|will be) ~content": True,
     },
+    "advice": "to (start|begin) with | starting (point|value) | should be (tuned|adjusted|(larger|smaller|higher|lower) (when|if|for))",
     "result": "the (output|result|returned)",
     # A description is not the whole story.
     "extension": {
         "(can|may) also (be|pass|use|specify|give|take|accept|contain|have) | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
-        "(combination|combinations|mixture) of | (example|examples) : ~quoted | (both|all|are) optional": True,
+        "(combination|combinations|mixture) of | (example|examples) : ~quoted | (both|all|are) optional | or a [~content+] (function|callable)": True,
     },
     "other_name": {
         "case insensitive | not case sensitive | regardless of case | ignoring case | alias | aliases": True,

@@ -24,7 +24,7 @@ _ARRAY = "(array [like]|ndarray|tensor|matrix)"
 def _label(scope: Scope, token: Token) -> Dimension | None:
     if not re.fullmatch(r"[A-Za-z]\w*", token.text) or token.value:
         return None
-    if re.search(r"shape|dims|[A-Z\d]x[A-Z\d]", token.text):
+    if re.search(r"shape|dims|extra|[A-Z\d]x[A-Z\d]", token.text):
         return None  # It stands for several dimensions.
     if token.word in ("int", "float", "bool", "str", "callable"):
         return None
@@ -75,22 +75,29 @@ FORM: Tables = {
     "size_term": r"~content | ~numeral | \( ~size_formula \) | ~content \( ~size_formula \)",
     "size_formula": "~size_term [(+|-|*|/|//|**) ~size_formula] | ~numeral ~content",
     "dimension": {
-        ".. | * | * ~content": Free.MANY,
-        "none | any | ? | - 1 | _": Free.ONE,
+        ".. | * [~content] | ~optional_sizes": Free.MANY,
+        "none | any | ? | - 1 | _ | ~numeral +": Free.ONE,
         "{numeral}": _size,
         "{scope} {token}": _label,
         "~size_term (+|-|*|/|//|**) ~size_formula | ~numeral ~content": Free.ONE,
     },
-    "dimension_list": {"{dimension} [, [{dimension_list}]]": series},
+    "optional_sizes": r"\[ [,] (..|~size_formula) [, (..|~size_formula)] [,] \]",
+    "dimension_list": {"{dimension} [, [{dimension_list}]] | {dimension} {optional_first}": series},
+    "optional_first": {"~optional_sizes [, {dimension_list}]": lambda rest=(): (Free.MANY, *rest)},
     "side_token": lambda token: token if token.is_code or re.fullmatch(r"[b-z]|[A-Z]|\w+_\w+|n[a-z]+s", token.text) else None,
-    "side": {"{numeral}": _size, "{scope} {side_token}": _label},
+    "side": {"..": Free.MANY, "{numeral}": _size, "{scope} {side_token}": _label},
     "grid": {
         # "A 1 by 2 array" is often a flat one.
         "{side} (x|by|- by -) {side}": lambda *sizes: sizes if sizes[0] != n.ONE else None,
         "{side} x {grid}": series,
     },
     "one_shape": {r"\( {dimension_list} \) | \[ {dimension_list} \] | {grid}": _shape},
-    "shapes": {"{one_shape} [(,|or|, or) [shape [==]] {shapes}]": n.either},
+    "shapes": {
+        "{one_shape} [~about_shape] [(,|or|, or) [shape [==]] {shapes}]": n.either,
+        # Each has its use, so that together they cover every case.
+        "{one_shape} [for ~plain_word+] [,] or {one_shape} for ~plain_word+": n.either,
+    },
+    "about_shape": r"\( ~content [~content] \) | for any ~symbol [and ~symbol]",
     "bare_shapes": {"{shapes}": _unmistakable},
     "ranks": {
         "{number} [-] [d] [,] or {number}": lambda *ranks: ranks,
@@ -108,21 +115,21 @@ FORM: Tables = {
         "different shapes": Not(Mutual(Relation.SAME_SHAPE)),
         "the same number of rows as {reference}": lambda other: _along(0, other),
         "the same number of columns as {reference}": lambda other: _along(1, other),
-        "ndim {limit}": lambda limit: Of(Step.NDIM, limit),
+        "ndim {amount}": lambda amount: Of(Step.NDIM, amount),
     },
     "noun": {
-        f"{{rank}} [numpy|~sort] {_ARRAY} | {_ARRAY} , {{rank}}": lambda rank: n.both(n.ARRAY, Of(Step.NDIM, rank)),
+        f"{{rank}} [numpy|~sort|~content] {_ARRAY} | {_ARRAY} , {{rank}}": lambda rank: n.both(n.ARRAY, Of(Step.NDIM, rank)),
         f"{{shapes}} [~content] {_ARRAY}": lambda shapes: n.both(n.ARRAY, shapes),
     },
     "adjective": {"square": q.SQUARE, "non square": Not(q.SQUARE)},
     "detail": {f"({WITH}|in) {{shaping}}": same},
     "state": {
         "[of|in|with] {shaping} | shaped {shapes} | {bare_shapes} | (with|indexed by) {columns}": same,
-        "{rank}": lambda rank: Of(Step.NDIM, rank),
+        "{rank} [(of|with) (length|size) ~symbol]": lambda rank: Of(Step.NDIM, rank),
     },
     "action": {
         "(have|has) {shaping}": same,
-        "(match|matches) the shape of {reference}": _same_as,
+        "(match|matches) (the shape of {reference}|{reference} (in|'s|.) shape)": _same_as,
         f"{HAVE} {{columns}}": same,
     },
     "columns": {
@@ -140,4 +147,5 @@ FORM: Tables = {
     # What may follow any gloss, since only an array has it.
     "measured": {"{scope} ((of|with|having|in) {shaping}|in {bare_shapes} format|with {columns})": of_entry},
     "attached": {"{scope} [of] {bare_shapes}": of_entry},
+    "description": {f"{{scope}} [a|the] [~content] {_ARRAY} {WITH} {{shaping}} (with|for|in|where) ~inert+": of_entry},
 }  # fmt: skip

@@ -15,7 +15,7 @@ from slice_engine.readers.docstring.rules.tokens import Token
 _COVERING: dict[frozenset[Predicate], ProseType] = {
     frozenset({n.INTEGER, n.FLOAT}): n.NUMBER,
     frozenset({n.LIST, n.TUPLE}): n.LIST,
-    frozenset({n.ARRAY}): n.ARRAY,
+    **{frozenset({n.ARRAY, sort}): n.ARRAY for sort in (n.ARRAY, n.LIST, n.TUPLE, n.SEQUENCE)},
 }
 
 

@@ -100,9 +100,9 @@ FORM: Tables = {
     "item_noun": _item_noun,
     # One parameter, or several, as a whole.
     "reference": {
-        f"[the|a] [given|specified] [{_INPUT}|~shape_noun|value [of]|input (~shape_noun|value)] {{name}} [{_INPUT}|~shape_noun|value|option]":
+        f"[the|a] [given|specified|provided|passed|supplied] [{_INPUT}|~shape_noun|value [of]|input (~shape_noun|value)] {{name}} [{_INPUT}|~shape_noun|value|option]":
             named,
-        "(the [input|given]|input) [~content] {marked_name} | input {name}": named,
+        "(the [input|given]|input) [~content [bound|limit]] {marked_name} | input {name}": named,
         f"{{scope}} (this [{_INPUT}|value|option|~shape_noun]|[the] value)": Scope.own,
         "{scope} it": Scope.it,
         f"{{scope}} [the] {_INPUT} [value]": Scope.the_input,
@@ -117,8 +117,8 @@ FORM: Tables = {
         f"{{scope}} (all|the|each of the) {{number_word}} [{_INPUTS}]": Scope.all_inputs,
         f"{{scope}} ((the|all [[of] the]|each of the) {_INPUTS}|(each|every) {_INPUT})": Scope.all_inputs,
         "{scope} the input ~content ~content": Scope.the_input,
-        "{scope} the [input|given|specified] {content} [{content}]": Scope.described,
-        "{scope} (the|this) {content} [{content}]": Scope.glossed,
+        "{scope} the [input|given|specified] {content} [{content}] [value|parameter|argument]": Scope.described,
+        "{scope} (the|this) {content} [{content}] [value|parameter|argument]": Scope.glossed,
     },
     # What has a number as its measure, and so can stand in arithmetic too.
     "measurable": {
@@ -177,6 +177,7 @@ FORM: Tables = {
     "nouns": {"{bare_noun}": same, "{bare_noun} (,|[,] and) {nouns}": _joined},
     "subjects": {
         "[both|either|each of|all of] {subject_list}": same,
+        "{subject_list} (values|parameters|arguments|~shape_nouns)": lambda many: many if len(many.members) > 1 else None,
         "both {bare_noun} and {bare_noun}": _joined,
         "(any|one|either) of {subject_list}": lambda many: many._replace(is_either=True) if len(many.members) > 1 else None,
         "{denied}": same,
