@@ -8,6 +8,9 @@ def type_line(name, words, *expected):
 
 
 READINGS = [
+    entry("tilt: float", "Lean of the 'main' mast, between 0 and 1.", "tilt must be between 0 and 1"),
+    entry("gate: str", "Gate to use, 'a', 'b' or 'c'.", 'gate must be "a", "b" or "c"'),
+    entry("odds: np.ndarray", "Odds per berth (between [0,1]).", "each item of odds must be between 0 and 1"),
     ("X, X_test", "Args:\n    X: Array of shape (n, k).\n    X_test: Array of shape (n, k).",
      "X must have shape (n, k); X_test must have shape (n, k)"),
     entry("taps: int = 0", "If 0, it is worked out. Otherwise, must be odd.", "taps must be odd when taps is not 0"),
@@ -70,6 +73,7 @@ READINGS = [
 ]  # fmt: skip
 
 NO_CONDITION = [
+    entry("turns: str", "A sequence of 'l', 'r', 'b' giving each turn."),
     entry("quay: str", "The quay at which to moor. If 'north', sail on. If 'south', turn."),
     entry("tilt: float", "A value between 0.2 and 1 to start with."),
     entry("tilt: float", "Should be at least 1. It should be larger when the sea is rough."),

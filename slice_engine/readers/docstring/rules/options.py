@@ -28,7 +28,7 @@ _OPEN_ENDED = r"""(?ix) \.\.\. | (?:not|n't)\W+['"] | \b(?:
       e\.?g | ex | i\.?e | etc | examples? | instance | such\s+as | like | includ\w+ | typical\w*
     | usual\w* | common\w* | also | any\w* | other\w* | else | more | see | passed | one\s+of
     | or\s+(?:an?|the|one) | custom | callable | function | combin\w+ | case | name | path
-    | characters | letters | flags )\b"""
+    | characters | letters | flags | sequence\s+of )\b"""
 _NAME = r"[\w.+-]{1,30}"
 _LITERAL = rf"""(?:Optional\[)?(?:\w+\.)?Literal\[((?:['"]{_NAME}['"],?\s*)+)\]+(?: \| None)?"""
 _KEY = r"[`*]*([\w-]+)[`*]*(?: \(default\))? ?:"
@@ -62,15 +62,21 @@ def read_options(scans: list[Scan]) -> None:
 
 
 def _may_list_options(scope: Scope) -> bool:
+    """Whether nothing in the entry's text leaves a list open. This spares most of the tokenizing."""
     text = scope.entry_text
     if len(scope.entry) != 1 or scope.context.is_of_class:
         return False
-    return text.count("'") + text.count('"') >= 4 or text.count(":") >= 2
+    name = scope.entry[0]
+    has_keys = isinstance(scope.parameter(name).default_value, str) and text.count(":") >= 2
+    if text.count("'") + text.count('"') < 4 and not has_keys:
+        return False
+    is_open = re.search(_OPEN_ENDED, text) or re.search("[{|]", scope.document.labels.get(name, ""))
+    return not is_open or bool(annotated_options(scope, name))
 
 
 def annotated_options(scope: Scope, name: str) -> list[Constant]:
     """Return the strings of a `Literal` that is the whole annotation, and holds nothing else."""
-    literal = re.fullmatch(_LITERAL, scope.fact(name).annotation)
+    literal = re.fullmatch(_LITERAL, scope.parameter(name).annotation or "")
     return [*map(Constant, re.findall(_NAME, literal[1]))] if literal else []
 
 
@@ -78,8 +84,6 @@ def _is_closed(scope: Scope, has_default: bool, are_bullets: bool) -> bool:
     name, text = scope.entry[0], scope.entry_text
     if annotated_options(scope, name):
         return True
-    if re.search(_OPEN_ENDED, text) or re.search("[{|]", scope.document.labels.get(name, "")):
-        return False
     fact = scope.fact(name)
     other_shapes = (Shape.MIXED, Shape.OBJECT) if has_default else (Shape.UNKNOWN,)
     # What is passed on may take options that this docstring does not know of.

@@ -102,7 +102,9 @@ FORM: Tables = {
         "~plain_word | (the|a) (given|provided) | ~manner | , in ~unit | (should|must) be ~participle | used when ~content": True,
         r"\( ~plain_word+ \) | \[ ~plain_word+ \]": True,
         # With one declared type, an "or" offers no second kind of value.
-        "{scope} (~content or [a|the] ~content|using|during|given|not|no|non|without|most|other|more|can|may|~quoted)": _is_of_one_type,
+        "{scope} (~content or [a|the] ~content|using|during|given|not|no|non|without|most|other|more|can|may)": _is_of_one_type,
+        # Of a string, quoted words may be the first of its choices.
+        "{scope} ~quoted": lambda scope: None if Shape.TEXT in map(scope.shape, scope.entry) else _is_of_one_type(scope),
     },
     "participle": lambda token: re.fullmatch(r"\w{2,}ed|read|made|drawn|shown|kept|sent", token.word),
     # Most adverbs hedge, as "usually" does.

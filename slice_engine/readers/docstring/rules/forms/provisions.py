@@ -49,7 +49,7 @@ FORM: Tables = {
     # A description is not the whole story.
     "extension": {
         "(can|may) also (be|pass|use|specify|give|take|accept|contain|have) | also (accepts|accepted|supported|supports|allowed|possible|be) | alternatively": True,
-        "(combination|combinations|mixture) of | (example|examples) : ~quoted | (both|all|are) optional | or a [~content+] (function|callable)": True,
+        "(combination|combinations|mixture) of | (sequence|string) of ~quoted | (example|examples) : ~quoted | (both|all|are) optional | or a [~content+] (function|callable)": True,
     },
     "other_name": {
         "case insensitive | not case sensitive | regardless of case | ignoring case | alias | aliases": True,

@@ -81,7 +81,7 @@ FORM: Tables = {
         "{scope} {token}": _label,
         "~size_term (+|-|*|/|//|**) ~size_formula | ~numeral ~content": Free.ONE,
     },
-    "optional_sizes": r"\[ [,] (..|~size_formula) [, (..|~size_formula)] [,] \]",
+    "optional_sizes": r"\[ [,] (..|~content) [, (..|~size_formula)] [,] \] | \[ , ~numeral \]",
     "dimension_list": {"{dimension} [, [{dimension_list}]] | {dimension} {optional_first}": series},
     "optional_first": {"~optional_sizes [, {dimension_list}]": lambda rest=(): (Free.MANY, *rest)},
     "side_token": lambda token: token if token.is_code or re.fullmatch(r"[b-z]|[A-Z]|\w+_\w+|n[a-z]+s", token.text) else None,
@@ -138,7 +138,7 @@ FORM: Tables = {
     },
     "column_names": {"{listing} | [:] {word_list}": same},
     "shaped": {
-        "{scope} [the|its] shape [of the (array|tensor)]": Scope.own,
+        "{scope} [the|its] [array|tensor] shape [of the (array|tensor)]": Scope.own,
         "[the] shape of {reference} | {reference} (.|'s) shape": same,
     },
     "shape_value": {"{shapes}": same, "[that of|the shape of] {reference} [. shape]": _same_as},
