@@ -33,7 +33,8 @@ from slice_engine.syntax.nodes import UNKNOWN
 
 _BINDING = {*CLAIMING, *PREMISES, "purpose", "denial"}
 _JUDGE_NAME = r"(?i)(?:^|_)(?:valid(?:ate)?|verify|acceptable|allowed|eligible|legal|ok)(?:_|$)"
-_CLOSING = r"(?i)\b(?:or|(?:one|type|kind) of|choose|only|can|options|choices|valid|possible|allowed|supported|available)\b|[{|]"
+_CLOSING = r"""(?ix) [{|] | \b(?: or | (?:one|type|kind)\s+of | choose | only | can | options | choices
+    | valid | possible | allowed | supported | available )\b"""
 _CONTAINERS: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1], [0], [1, 2, 3]]
 _PAIRS: list[tuple[object, object]] = [(1, 2), (2, 1), ([1], [1, 2]), ([1, 2], [1])]
 
