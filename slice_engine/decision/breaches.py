@@ -52,6 +52,9 @@ def how_broken(
     name = condition.parameter
     if len(condition.parameters) > 1 or not (facts := passed.facts.get(name)):
         return None
+    # The samples are single values, which show nothing of a length or a shape.
+    if any(isinstance(part, c.Of | c.HasShape) for part in c.walk(condition.predicate)):
+        return None
     limits = [limit.value for limit in c.operands(condition.predicate) if type(limit) is c.Constant]
     options, tests = samples(facts, limits), [*filter(None, map(_as_predicate, facts))]
     is_sure = tests and options and all(is_broken_by({name: option}) for option in options)

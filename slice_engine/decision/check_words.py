@@ -9,6 +9,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Step
 from slice_engine.contract.english import LONGEST_SENTENCE, as_demand
 from slice_engine.contract.implication import follows_from, meaning
+from slice_engine.contract.qualities import TRUTHY
 from slice_engine.decision.checked import Checked, conditions_checked_by, for_readers
 from slice_engine.decision.evidence import integers_of
 from slice_engine.readers.docstring.specification import read_specification
@@ -44,6 +45,8 @@ def authors_words(checked: Checked, routine: Routine) -> str | None:
         is_listing = any(isinstance(part, c.OneOf) for part in c.walk(meaning(condition)))
         is_doubtful = _INEXACT.search(rule) or any(limits) or is_listing or reading.conflicts
         return None if is_doubtful else rule
+    if [own.predicate for own in reading.conditions] == [c.GIVEN] and condition.predicate == TRUTHY:
+        return rule  # "Is required" is how authors say `if not name`.
     # "A positive integer" is right enough for `n <= 0`, unless the check spares other types.
     spares = any(isinstance(part, c.IsType) for part in c.walk(condition.when or c.ANYTHING))
     said = [own for own in reading.conditions if spares or not own.is_type_check]

@@ -94,7 +94,7 @@ class Evidence:
         is_kept = bool(self.trace.stored) and not self.condition.exception
         if self._crashes() or is_kept:
             return False
-        return self._passes([]) if self.trials else not self.trace.escapes
+        return self._passes(self.checks) if self.trials else not (self.trace.escapes or self.checks)
 
     def _passes(self, checks: Sequence[Check]) -> bool:
         """Whether some value that breaks it gets past these checks, and to no call that may check."""

@@ -190,6 +190,7 @@ def _inputs(
     }
     pools[Shape.UNKNOWN] = pools[Shape.TEXT if choices else Shape.ITEMS if steps else Shape.NUMBER]
     pools[Shape.MIXED] = pools[Shape.UNKNOWN]
+    pools[Shape.OBJECT] = pools[Shape.TEXT] if choices else []  # As for a `Literal`.
     options = [
         [
             value

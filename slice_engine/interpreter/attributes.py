@@ -97,7 +97,10 @@ def set_to(machine: Machine, owner: Value, name: str, value: Value) -> None:
         is_unread = owner.is_receiver and not (
             type(setter) is Function and machine.follows(setter, Arguments((value,)))
         )
-        if setter is not None and not (is_unread or _is_in_setattr(machine)):
+        if setter is not None and ESCAPED in owner.entries and isinstance(value, Abstract):
+            machine.patched.add(name)
+            machine.escaping(value)  # Nothing would come of following it, and it can be long.
+        elif setter is not None and not (is_unread or _is_in_setattr(machine)):
             machine.call_with(setter, owner, name, value)
         else:
             store(machine, owner, name, value)
@@ -159,6 +162,8 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
         return machine.escaping(owner)
     found = _inherited(machine, owner, cls, name)
     is_sure = is_known and (owner.born != SHARED or type(cls) is not Class)
+    if _is_set_on_subclasses(cls, name):
+        return machine.escaping(owner) if found is MISSING or is_plain(found) else found
     if found is MISSING:
         fallback = member(machine, cls, "__getattr__")
         if is_sure:
@@ -203,6 +208,13 @@ def _is_set_in_construction(cls: Value, name: str) -> bool:
         if isinstance(statement, FunctionNode)
     )
     return any(name in stores_in(method) for method in methods if method.name in CONSTRUCTORS)
+
+
+def _is_set_on_subclasses(cls: Value, name: str) -> bool:
+    """Whether an `__init_subclass__`, which we do not run, sets an attribute of that name."""
+    bases = (base for base in mro_of(cls)[1:] if type(base) is Class)
+    hooks = (hook for base in bases for hook in base.lazy.get("__init_subclass__", ()))
+    return any(isinstance(hook, FunctionNode) and name in stores_in(hook) for hook in hooks)
 
 
 def _is_setting(value: Value) -> bool:

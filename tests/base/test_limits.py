@@ -20,7 +20,7 @@ def run_capped(command, text, folder):
         resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
     (folder / "a.py").write_text(text)
-    result = run_slice(command, folder / "a.py", preexec_fn=cap)
+    result = run_slice(*command.split(), folder / "a.py", preexec_fn=cap)
     assert result.returncode in (0, 1)
     assert "Traceback" not in result.stderr
     return result.stdout + result.stderr
@@ -36,7 +36,7 @@ def run_capped(command, text, folder):
     ],
     ids=["characters", "conditions", "doctests", "calls"],
 )
-@pytest.mark.parametrize("command", ["check", "guard", "examples"])
+@pytest.mark.parametrize("command", ["check --hints", "guard", "examples"])
 def test_an_oversized_docstring_is_refused_alone(docstring, cause, command, tmp_path):
     said = run_capped(command, function_with(docstring) + NEIGHBOUR, tmp_path)
     assert cause in said or (command == "examples" and "conditions" in cause)  # It reads none.
@@ -76,7 +76,9 @@ def test_repetitive_text_takes_no_exponential_time(tmp_path):
 
 @pytest.mark.parametrize("command", ["check", "guard"])
 def test_an_oversized_file_is_refused(command, tmp_path):
-    assert limits.TOO_LARGE in run_capped(command, "x = 1\n" * limits.LARGEST_FILE, tmp_path)
+    assert limits.TOO_LARGE in run_capped(
+        *command.split(), "x = 1\n" * limits.LARGEST_FILE, tmp_path
+    )
 
 
 async def test_the_server_says_so_and_goes_on():

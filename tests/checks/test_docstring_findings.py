@@ -6,6 +6,7 @@ import slice_engine
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Severity
 from tests.decision.support import findings, messages, source_with
+from tests.support import spec_of
 
 TYPING = """
     from typing import Annotated, Literal
@@ -103,3 +104,22 @@ def test_a_broken_rule_is_a_conflict_only_where_it_is_demanded(docstring, parame
 def test_an_annotation_may_spell_a_choice_otherwise_than_a_check_that_ignores_case():
     body, docstring = "assert n.lower() in ('r', 'w')", 'n must be one of "R" or "w".'
     assert not findings(source_with(body, docstring, "n: Literal['R', 'w']", TYPING), Code.CONFLICT)
+
+
+@pytest.mark.parametrize(
+    ("docstring", "parameters"),
+    [
+        ("width/height must be positive.", "width, height"),
+        ("Raises:\n    TypeError: If `keep` / `save` is not a bool.", "keep, save"),
+        ("When safe is True, safe must be False.", "safe"),
+        (
+            "Args:\n    lags: The lags.\n\n        - `int`: from 1 to lags.\n"
+            "        - `list`: only those in lags, all elements must be int.",
+            "lags",
+        ),
+    ],
+)
+def test_a_likely_misreading_gives_no_rule_and_no_warning(docstring, parameters):
+    spec = spec_of(docstring, parameters)
+    assert spec.not_read and not spec.conflicts
+    assert not [rule for rule in spec.conditions if rule.is_type_check or "/" in docstring]

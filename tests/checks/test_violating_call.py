@@ -31,6 +31,27 @@ MODULES = {
             wait(Settings().pause)  # !
             wait(Settings(2).pause)
     """,
+    "an attribute that a base sets on its subclasses": """
+        class Base:
+            mode = None
+            def __init_subclass__(cls):
+                cls.keys, cls.mode = {"run"}, "fast"
+        class Job(Base):
+            def run(self, n):
+                assert hasattr(self, "keys") or not n
+            def stop(self, n):
+                assert self.mode or not n
+        def f():
+            Job().run(1)
+            Job().stop(1)
+    """,
+    "a test around the call shows nothing of a length": """
+        def scale(spacing):
+            "spacing must have length 2 or 3."
+        def f(spacing=None):
+            if spacing is not None:
+                scale(spacing)
+    """,
     "a switch that the caller must turn on": """
         def erase(is_sure):
             if not is_sure:

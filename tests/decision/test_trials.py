@@ -84,3 +84,17 @@ def test_a_private_function_needs_a_way_in_from_outside(given, expected):
 def test_a_tangled_value_costs_only_its_own_function(body):
     source = source_with(body) + 'def g(k):\n    """k must be even."""\n    return k\n'
     assert any(" g " in finding.message for finding in findings(source, Code.UNENFORCED))
+
+
+@pytest.mark.parametrize("annotation", ["", ": Literal['r', 'w']"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if not items:\n    return\nprint(items)\nassert (mode or DEFAULT) in ('r', 'w')",
+        "for item in items:\n    print(item)\n    if mode not in ('r', 'w'):\n        raise ValueError",
+    ],
+)
+def test_a_value_that_a_later_check_may_stop_is_not_above_a_hint(body, annotation):
+    above = "from typing import Literal\nfrom absent import DEFAULT"
+    source = source_with(body, 'mode must be "r" or "w".', f"items, mode{annotation}", above)
+    assert Severity.INFORMATION not in severities(source)

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from slice_engine.base.limits import LONGEST_DOCSTRING, MOST_EXAMPLES, LimitError, limit_docstring
 from slice_engine.base.wording import listed, one_line
-from slice_engine.contract.conditions import Condition, Grade
+from slice_engine.contract.conditions import Condition, Grade, Of
 from slice_engine.contract.contradictions import contradictions
 from slice_engine.contract.evaluate import Truth, holds, judge
 from slice_engine.contract.facts import Facts, gather_facts
@@ -210,6 +210,11 @@ def _is_plain(conflict: Conflict, document: Document) -> bool:
     calls = example.calls if example else [defaults]
     is_of_another_type = any(judge(condition, call) is Truth.CRASHES for call in calls)
     sides = (condition, *(conflict.rivals or ()))
+    # A type of the argument and a rule for its items are most likely two options of one list.
+    is_of_items = any(isinstance(side.predicate, Of) for side in sides)
+    are_options = is_of_items and any(side.is_type_check for side in sides)
+    if conflict.rivals is not None and (condition.when or are_options):
+        return False
     return all(map(is_demanded, sides)) and not (is_of_another_type or condition.is_about_presence)
 
 

@@ -297,6 +297,8 @@ def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
     match predicate:
         case Of(Step.EACH | Step.SOME) if shape is Shape.MAPPING:
             return False
+        case Of(c.Arithmetic((c.Argument(), "/", c.Argument()))):
+            return False  # "width/height" is as often each of the two as their ratio.
         case Of(c.Arithmetic()):
             return shape not in COLLECTIONS
         case c.OneOf() if shape in (*COLLECTIONS, Shape.CALLABLE):
