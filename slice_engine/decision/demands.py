@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import partial
 
 from slice_engine.contract import conditions as c
@@ -29,9 +30,13 @@ class Demand:
     is_waived: Callable[[], bool] | None
     """Whether the code accepts what it forbids. That is dear to learn, and few calls break it."""
     is_case_blind: bool = False
+    is_partial: bool = False
+    """Whether it may list only some of the choices, so that only a misspelt one breaks it."""
 
     def is_broken_by(self, arguments: Arguments) -> bool:
         """Whether these arguments surely break it. Those that are left out are not known."""
+        if self.is_partial and not _is_misspelt(arguments.get(self.test.parameter), self.test):
+            return False
         return self._forbids(arguments) and not (self.is_waived and self.is_waived())
 
     def _forbids(self, arguments: Arguments) -> bool:
@@ -78,7 +83,10 @@ def _demands(
         if converted.isdisjoint(item.condition.parameters):
             is_waived = lazily(number, partial(_is_overruled, workspace, routine, contract, item))
             place = routine.at(item.span)
-            yield Demand(item.condition, Source.DOCSTRING, place, item.condition, is_waived)
+            rule = item.condition
+            is_listed = rule.grade is c.Grade.DESCRIBED and isinstance(rule.predicate, c.OneOf)
+            is_partial = is_listed and workspace.is_library(routine.file)
+            yield Demand(rule, Source.DOCSTRING, place, rule, is_waived, is_partial=is_partial)
     reach = Reach.ARGUMENTS if with_checks else Reach.DECLARATIONS
     for condition, check in (
         checked_conditions(workspace, routine, reach)
@@ -110,7 +118,7 @@ def _is_overruled(
         return False
     is_described = item.condition.grade is c.Grade.DESCRIBED
     if is_described and workspace.is_library(routine.file) and not evidence.doubt():
-        return True  # Its code takes any value, and a list in a type line is often not the whole.
+        return True  # Its code takes any value.
     if item.obstacle and (is_listing or is_about_shape(item.condition.predicate)):
         return True
     if (
@@ -140,6 +148,15 @@ def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -
     if condition.parameter in trace_of(workspace, routine).respelled:
         return isinstance(condition.predicate, c.OneOf)
     return bool(Evidence(workspace, routine, contract, item, condition).treatment())
+
+
+def _is_misspelt(value: object, listing: Condition) -> bool:
+    """Short words, and those with digits, often differ by a letter on purpose."""
+    if not (isinstance(value, str) and value.isalpha() and len(value) > 4):
+        return False
+    choices = (str(choice.value) for choice in c.constants(listing.predicate))
+    alike = [choice for choice in choices if abs(len(choice) - len(value)) <= 1]
+    return bool(get_close_matches(value, alike, cutoff=0.8))
 
 
 def _respelled(arguments: Arguments) -> Iterator[Arguments]:

@@ -64,6 +64,22 @@ LIBRARIES = {
         },
         "kit.Rows().sort().top(0)  # !",
     ),
+    "choices in a type line, which code that we cannot read may add to": (
+        {
+            "kit/__init__.py": '''
+                from absent import draw
+                def line(style):
+                    """Draw a line.
+
+                    Parameters
+                    ----------
+                    style : {"solid", "dotted"}
+                    """
+                    return draw(style)
+            '''
+        },
+        'kit.line("-")\nkit.line("dashed")\nkit.line("doted")  # !',
+    ),
     "overloads that give a tuple": (
         {
             "kit/__init__.py": """
