@@ -1,4 +1,4 @@
-"""From typing a bad call of a library to its warning, beside jedi-language-server's hover on it."""
+"""From typing a bad call of a library to its warning, beside jedi-language-server's test of syntax."""
 
 import statistics
 import sys
@@ -53,6 +53,7 @@ def _times(server: Path, header: str, calls: list[str]) -> list[float]:
         file.write_text(f"{header}\n", encoding="utf-8")
         Path(folder, ".venv").symlink_to(sys.prefix)
         with Client(server, file) as client:
+            client.diagnostics()
             return [_time(client, call, is_ours=server.name != _PEER) for call in calls]
 
 
@@ -64,6 +65,6 @@ def _time(client: Client, call: str, is_ours: bool) -> float:
         if is_ours:
             client.wait_for(lambda found: found["range"]["start"]["line"] == line)
         else:
-            client.hover(client.text.rindex("(") - 1)()
+            client.diagnostics()
 
     return milliseconds(type_and_wait)

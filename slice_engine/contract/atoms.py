@@ -34,7 +34,8 @@ class Container(NamedTuple):
     length: int
 
     def __repr__(self) -> str:
-        return f"a {self.type.__name__} of length {self.length}"
+        sized = f"a {self.type.__name__} of length {self.length}"
+        return "an object of another class" if self.type is object else sized
 
 
 class Atom(NamedTuple):

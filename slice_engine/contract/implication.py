@@ -196,7 +196,7 @@ class _Search:
         if has_parts or "type" in operators:
             length = subject.at(Step.LENGTH)
             lengths = self._samples(length) if length in self.subjects else [1, 0]
-            for kind in CONTAINER_TYPES if "type" in operators else (list, str):
+            for kind in (*CONTAINER_TYPES, object) if "type" in operators else (list, str):
                 for size in lengths:
                     assert isinstance(size, int)
                     yield Container(kind, size) if size or kind is not str else ""

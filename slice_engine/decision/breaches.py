@@ -52,8 +52,11 @@ def how_broken(
     name = condition.parameter
     if len(condition.parameters) > 1 or not (facts := passed.facts.get(name)):
         return None
-    # The samples are single values, which show nothing of a length or a shape.
-    if any(isinstance(part, c.Of | c.HasShape) for part in c.walk(condition.predicate)):
+    # The samples are single constants, which show nothing of a length, a shape or a class.
+    if any(
+        isinstance(part, c.Of | c.HasShape | c.IsType | c.InstanceOf)
+        for part in c.walk(condition.predicate)
+    ):
         return None
     limits = [limit.value for limit in c.operands(condition.predicate) if type(limit) is c.Constant]
     options, tests = samples(facts, limits), [*filter(None, map(_as_predicate, facts))]

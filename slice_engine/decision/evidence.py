@@ -91,8 +91,12 @@ class Evidence:
 
     def is_carried_through(self) -> bool:
         """Whether a value that breaks it is seen to get to a normal return, and to go nowhere else."""
-        is_kept = bool(self.trace.stored) and not self.condition.exception
-        if self._crashes() or is_kept:
+        # A promised exception is due at once, but a later check may look into a container.
+        is_kept = any(
+            not (self.condition.exception and kept.attribute) for kept in self.trace.stored
+        )
+        is_sent = any(escape.doubt >= Doubt.SOME for escape in self.trace.escapes)
+        if self._crashes() or is_kept or is_sent or self.condition.predicate == c.GIVEN:
             return False
         return self._passes(self.checks) if self.trials else not (self.trace.escapes or self.checks)
 

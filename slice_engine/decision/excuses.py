@@ -7,7 +7,7 @@ from slice_engine.interpreter.classes import is_subclass
 from slice_engine.interpreter.pytest_rules import is_test
 from slice_engine.interpreter.scopes import Site
 from slice_engine.interpreter.values import MISSING, Abstract, Array, Container, Instance, Value
-from slice_engine.syntax.nodes import last_name, names_in
+from slice_engine.syntax.nodes import dotted_name, last_name, names_in
 from slice_engine.workspace.file import File
 
 _EXPECTS_FAILURE = re.compile(r"(?i)raises|xfail|expected_?failure|\bskip\b")
@@ -46,6 +46,10 @@ def is_expected(site: Site) -> bool:
         return True
     assert isinstance(node, ast.stmt)
     return bool(_EXPECTS_FAILURE.search(code.whole_lines(node).of(code.text)))
+
+
+def is_to_base(site: Site) -> bool:
+    return dotted_name(site.place.node).startswith("super.")
 
 
 def is_asked_for(site: Site) -> bool:

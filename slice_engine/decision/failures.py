@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from slice_engine.contract.conditions import Grade, OneOf
 from slice_engine.decision import excuses
 from slice_engine.decision.breaches import Passed, how_broken, passed_in
 from slice_engine.decision.demands import Demand, demands
 from slice_engine.decision.refusals import is_exit
+from slice_engine.decision.trace import Source
 from slice_engine.interpreter import messages
 from slice_engine.interpreter.annotations import unless_none
 from slice_engine.interpreter.builtins.table import known
 from slice_engine.interpreter.calls import definition_of, routine_of
 from slice_engine.interpreter.classes import is_subclass
-from slice_engine.interpreter.facts import facts_about
+from slice_engine.interpreter.facts import Fact, facts_about
 from slice_engine.interpreter.parameters import DATACLASS
 from slice_engine.interpreter.scopes import ScopeRunner, Site, runs_calls
 from slice_engine.interpreter.values import (
@@ -188,7 +190,8 @@ class _Judge(ScopeRunner):
 
     def _is_known(self, value: Value) -> bool:
         if type(value) is Unknown:
-            return bool(facts_about(self.heap, value))
+            # After `if mode == "a": ... else:`, a call that refuses the rest is meant to.
+            return not all(map(_rules_out_a_choice, facts_about(self.heap, value)))
         return not (type(value) in (Instance, Container) and ESCAPED in value.entries)
 
     def _judge(self, site: Site, defaults: tuple[str, ...] = ()) -> Value:
@@ -209,7 +212,9 @@ class _Judge(ScopeRunner):
                 heap.restore(end)
                 raise raised  # It raises whatever it is given, so the caller means it to.
             if breach and not (usual.breach and usual.breach.demand is breach.demand):
-                breach = breach if raised or self._is_worth_telling(site, breach) else None
+                breach = (
+                    breach if raised or self._is_worth_telling(site, breach, defaults) else None
+                )
             else:
                 breach = None
             heap.restore(start)
@@ -334,8 +339,18 @@ class _Judge(ScopeRunner):
                 Entry(site.place.location, owner.cls.node, passed_in(self.heap, {name: value}))
             )
 
-    def _is_worth_telling(self, site: Site, breach: Breach) -> bool:
-        """A test that passes a forbidden value and works shows that the docstring is too strict."""
+    def _is_worth_telling(self, site: Site, breach: Breach, defaults: tuple[str, ...]) -> bool:
+        """A test that passes a forbidden value and works shows that the docstring is too strict.
+
+        So does a default that breaks a mere description, and a subclass may widen its base's rule.
+        """
+        demand = breach.demand
+        is_described = (
+            demand.condition.grade is Grade.DESCRIBED and demand.source is Source.DOCSTRING
+        )
+        is_of_choices = isinstance(demand.condition.predicate, OneOf)
+        if (defaults and is_described) or (is_of_choices and excuses.is_to_base(site)):
+            return False
         is_provided_for = site.caught and breach.demand.condition.exception
         return (
             not (excuses.is_in_test(site) or is_provided_for) and excuses.is_caught(site) is False
@@ -378,6 +393,14 @@ class _Judge(ScopeRunner):
         ):
             within = ".".join(name for name in site.frame.prefix.split(".") if name.isidentifier())
             self.found.append(Failure(site.place.location, within, refusal, breach, defaults))
+
+
+def _rules_out_a_choice(fact: Fact) -> bool:
+    is_of_text = any(
+        type(choice) is str
+        for choice in (fact.constant if type(fact.constant) is tuple else [fact.constant])
+    )
+    return is_of_text and fact.holds == (fact.test in ("NotEq", "NotIn"))
 
 
 def _may_have_conditions(callee: Function | Class) -> bool:

@@ -163,8 +163,8 @@ def _is_within_the_words(evidence: Evidence, found: Difference) -> bool:
         value, listing = found.value.strip('"'), evidence.routine.at(evidence.item.span).text
         if found.value == '"None"':
             return True  # Many put the object in quotes, like the other choices.
-        is_blind = found.check.is_case_blind
-        return value.lower() not in listing.lower() if is_blind else value not in listing
+        flags = re.IGNORECASE if found.check.is_case_blind else re.NOFLAG
+        return not re.search(rf"(?<!\w){re.escape(value)}(?!\w)", listing, flags)
     quote = evidence.item.quote
     is_range = any(isinstance(part, c.Between) for part in c.walk(predicate))
     is_whole = is_range and evidence.condition.parameter in evidence.likely.integers

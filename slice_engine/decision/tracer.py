@@ -276,6 +276,8 @@ class Tracer(SymbolicMachine):
         is_put_off = operator_of(result) == "generator" and may_raise(result.operands[0].node)
         if name == "builtins.setattr":
             self._note_store(place, *(arguments.get(index, "") for index in range(3)))
+        elif name in MUTATORS:
+            self.trace.stored.append(Stored(symbols_in(arguments.values)))
         elif method in (*MUTATORS, "__setitem__"):
             self.trace.stored.append(Stored(symbols_in(arguments.values)))
             self._note_mutation(owner, arguments)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from functools import partial
 
 from slice_engine.interpreter.builtins.table import known
 from slice_engine.interpreter.calls import call_at
@@ -16,6 +17,7 @@ from slice_engine.interpreter.operators import special_method
 from slice_engine.interpreter.values import (
     MISSING,
     Arguments,
+    Builtin,
     Container,
     Instance,
     Place,
@@ -65,11 +67,21 @@ def change_item(
     """Set an item or, if the value is MISSING, delete it."""
     name, given = ("__delitem__", (key,)) if value is MISSING else ("__setitem__", (key, value))
     method = special_method(machine, owner, name)
-    if machine.is_symbolic and method is None and type(owner) is not Container:
-        method = Unknown("Attribute", (owner, "__setitem__"))
+    if machine.is_symbolic and method is None:
+        is_ours = type(owner) is Container
+        method = (
+            Builtin("update", partial(_change, owner, name))
+            if is_ours
+            else Unknown("Attribute", (owner, "__setitem__"))
+        )
     if method is not None:
         call_at(machine, node, frame, method, Arguments(given))
-        return
+    else:
+        _change(owner, name, machine, Arguments(given))
+
+
+def _change(owner: Value, name: str, machine: Machine, arguments: Arguments) -> None:
+    given, key = arguments.positional, arguments.positional[0]
     try:
         if type(owner) is not Container or type(key) is slice:
             raise Undecided

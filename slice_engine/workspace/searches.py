@@ -37,7 +37,8 @@ _MUTATION = re.compile(
 _STORE = re.compile(rf"{_ASSIGNMENT}|:")
 """What may follow an attribute that is assigned."""
 _DELETION = re.compile("del .*")
-_PATCHERS = frozenset({"setattr", "patch", "object", "setitem", "multiple"})
+_ITEM_PATCHERS = frozenset({"setitem", "delitem"})
+_PATCHERS = _ITEM_PATCHERS | {"setattr", "patch", "object", "multiple"}
 
 
 class Kind(IntEnum):
@@ -80,7 +81,7 @@ def may_change(text: str, name: str) -> bool:
         if (
             _MUTATION.match(text, end)
             or (is_attribute and _STORE.match(text, end))
-            or (is_patching and text.startswith(("'", '"', "="), end))
+            or (is_patching and text.startswith(("'", '"', "=", ","), end))
         ):
             return True
     return False
@@ -100,6 +101,8 @@ def names_changed_in(statements: Sequence[ast.AST], local: Set[str] = frozenset(
                 targets = (getattr(argument, "value", None) for argument in arguments[:2])
                 yield from (text.rpartition(".")[2] for text in targets if isinstance(text, str))
                 yield from (word.arg for word in keywords if word.arg)
+                is_of_items = last_name(callee) in _ITEM_PATCHERS
+                changed = arguments[0] if is_of_items and arguments else None
             case ast.ClassDef(body=body):
                 # A class's own statements may finish one of its tables.
                 methods = [member for member in body if isinstance(member, DefinitionNode)]

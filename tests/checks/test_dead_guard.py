@@ -182,3 +182,13 @@ def test_a_slip_is_corrected_where_it_is_clear_how(source, words, correction):
 )
 def test_what_only_looks_like_a_slip(source):
     assert not findings(source, Code.DEAD_GUARD)
+
+
+def test_a_value_may_be_of_none_of_the_classes_that_a_check_names():
+    source = """
+        from collections.abc import Iterable
+        from numbers import Number
+        def f(y):
+            assert isinstance(y, Iterable) or isinstance(y, Number)
+    """
+    assert not findings(source, Code.DEAD_GUARD)

@@ -52,6 +52,28 @@ MODULES = {
             if spacing is not None:
                 scale(spacing)
     """,
+    "the last arm of a choice calls what refuses the rest": """
+        def validate(mode):
+            if mode not in ("a", "b"):
+                raise ValueError(mode)
+        def f(mode):
+            if mode == "a":
+                print(1)
+            elif mode == "b":
+                print(2)
+            else:
+                validate(mode)
+    """,
+    "a subclass has a choice of its own": """
+        class Base:
+            def __init__(self, method):
+                "method must be 'plain' or 'plus'."
+        class Ranked(Base):
+            def __init__(self):
+                super().__init__("ranked")
+        def f():
+            Base("ranked")  # !
+    """,
     "a switch that the caller must turn on": """
         def erase(is_sure):
             if not is_sure:

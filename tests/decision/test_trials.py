@@ -55,6 +55,11 @@ def severities(source):
         ("return 2 * n", [Severity.INFORMATION]),
         ("SIZES.append(n)", [Severity.HINT]),
         ("return unread.make(n)", []),
+        (
+            "words = ['SET']\nif n is not None:\n    words.append(n)\nreturn unread.send(*words)",
+            [Severity.HINT],
+        ),
+        ("form = {}\nif SIZES:\n    form['n'] = n\nreturn unread.send(form)", [Severity.HINT]),
     ],
 )
 def test_only_a_value_that_is_seen_to_get_through_is_above_a_hint(body, expected):

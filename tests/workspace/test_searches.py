@@ -28,6 +28,7 @@ from slice_engine.workspace.searches import may_change, names_changed_in
         "(\n    limit\n    .append(1)\n)",
         "setattr(config, 'limit', 1)",
         "mock.patch('config.limit')",
+        "monkeypatch.setitem(\n    config.limit,\n    'a',\n    1,\n)",
         "patch.multiple(config, limit=1)",
     ],
 )

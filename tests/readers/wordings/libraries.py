@@ -85,6 +85,9 @@ NO_CONDITION = [
     entry("side: str", "{'port', 'aft'}. Pass one of those or a custom function."),
     entry("taps: int", "If the sea allows it, it is worked out. Otherwise, must be odd."),
     entry("taps", "Must not be a list that is empty."),
+    entry("noise: int", "How much to log. Above 20, the lines are sent to the bridge."),
+    entry("key", 'What to look up. If a `str`, the name is assumed to be "plain".'),
+    entry("gait: str", 'Must be "walk" or "trot."'),
     entry("host: str = 'localhost'", "Bind to 'localhost' or '0.0.0.0' here."),
     entry("gate: Literal['l', 'r', 'far aft']", "If 'l', go left. If 'r', go right as well as any other way."),
 ]  # fmt: skip

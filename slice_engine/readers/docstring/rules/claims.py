@@ -96,6 +96,12 @@ def _is_about_default(condition: Condition, scope: Scope) -> bool:
     # "If it is omitted, it is assumed to be 1" gives a default.
     if About(condition.parameter, c.IsNone()) in c.conjuncts(condition.when or c.ANYTHING):
         return True
+    # So does "for a string, the name is assumed to be 'value'".
+    is_one_value = (
+        isinstance(condition.predicate, c.OneOf) and len(condition.predicate.choices) == 1
+    )
+    if is_one_value and "assumed" in condition.span.of(scope.document.text):
+        return True
     # A default that can never be used shows that we have missed a premise.
     is_required = condition.predicate == c.GIVEN and not (condition.when or condition.exception)
     return is_required and scope.parameter(condition.parameter).default == "None"

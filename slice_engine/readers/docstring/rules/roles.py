@@ -95,6 +95,14 @@ class Role(NamedTuple):
 def assign_roles(parser: Parser) -> Iterator[list[Role]]:
     """Yield the chain that reads every clause, and then one that may skip some."""
     context = parser.scope.context
+    match [token.word for token in parser.tokens[:4]]:
+        # "Above 50, the output goes to stdout" says what some values do, and forbids none.
+        case ["above" | "below" | "over" | "under" | "after", _, ",", word] if word not in (
+            "and",
+            "but",
+            "or",
+        ):
+            return
     start = "type line" if context.is_label else _STARTS.get(context.section, "sentence")
     # The second is looked for first, since most sentences have neither.
     roles = _chain(parser, start, 0, set())

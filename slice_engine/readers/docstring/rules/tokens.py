@@ -129,6 +129,8 @@ def _marked(code: str, span: Span, names: Names) -> Iterator[Token]:
 
 def _quoted(quoted: str, span: Span, names: Names) -> Token:
     text = re.sub(r"\s*\n\s+(?=\S)", " ", quoted.removeprefix("b")[1:-1])
+    if re.fullmatch(r"[a-z]{3,}[.,]", text):
+        return Token("", text, span)  # The mark may be the sentence's, so the value is not known.
     # In a raw docstring "\n" still means a line break to its reader.
     value = literal_value(parse_expression(quoted)) if "\\" in text or quoted[0] == "b" else text
     return Token("", text, span, names.get(text), Constant(text if value is UNKNOWN else value))
