@@ -354,8 +354,9 @@ class ScopeRunner(Interpreter):
 
 
 def runs_calls(part: Part) -> bool:
-    """Whether a block has statements for `run_module` to run."""
-    return not all(map(_only_defines, part.statements))
+    """Whether `run_module` may make a call in a block. Any edit makes it run again."""
+    nodes = walk(*(statement for statement in part.statements if not _only_defines(statement)))
+    return any(isinstance(node, ast.Call | ast.Attribute | ast.Subscript) for node in nodes)
 
 
 def _only_defines(statement: ast.stmt) -> bool:
