@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import partial
 
 from slice_engine.contract import conditions as c
@@ -31,11 +30,13 @@ class Demand:
     """Whether the code accepts what it forbids. That is dear to learn, and few calls break it."""
     is_case_blind: bool = False
     is_partial: bool = False
-    """Whether it may list only some of the choices, so that only a misspelt one breaks it."""
+    """Whether it may list only some of the choices, so that only another whole word breaks it."""
 
     def is_broken_by(self, arguments: Arguments) -> bool:
         """Whether these arguments surely break it. Those that are left out are not known."""
-        if self.is_partial and not _is_misspelt(arguments.get(self.test.parameter), self.test):
+        if self.is_partial and not _is_other_word(
+            arguments.get(self.test.parameter), self.location
+        ):
             return False
         return self._forbids(arguments) and not (self.is_waived and self.is_waived())
 
@@ -150,13 +151,11 @@ def _is_accepted(workspace: Workspace, routine: Routine, condition: Condition) -
     return bool(Evidence(workspace, routine, contract, item, condition).treatment())
 
 
-def _is_misspelt(value: object, listing: Condition) -> bool:
-    """Short words, and those with digits, often differ by a letter on purpose."""
-    if not (isinstance(value, str) and value.isalpha() and len(value) > 4):
-        return False
-    choices = (str(choice.value) for choice in c.constants(listing.predicate))
-    alike = [choice for choice in choices if abs(len(choice) - len(value)) <= 1]
-    return bool(get_close_matches(value, alike, cutoff=0.8))
+def _is_other_word(value: object, listing: Location) -> bool:
+    """A list may leave out short forms such as "-" or "k", and may run two choices together."""
+    return (
+        isinstance(value, str) and value.isalpha() and len(value) > 3 and value not in listing.text
+    )
 
 
 def _respelled(arguments: Arguments) -> Iterator[Arguments]:

@@ -78,7 +78,7 @@ LIBRARIES = {
                     return draw(style)
             '''
         },
-        'kit.line("-")\nkit.line("dashed")\nkit.line("doted")  # !',
+        'kit.line("-")\nkit.line("dot")\nkit.line("doted")  # !',
     ),
     "overloads that give a tuple": (
         {
