@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import logging
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -417,16 +418,15 @@ def _may_have_conditions(callee: Function | Class) -> bool:
 
 
 def _is_named_in(callee: Function | Class, value: object) -> bool:
-    """A body that names a choice provides for it, even if the docstring's list leaves it out."""
-    body = getattr(callee.node, "body", None)
-    if (
-        type(callee) is not Function
-        or type(value) is not str
-        or not value
-        or not isinstance(body, list)
-    ):
+    """Code that names a choice provides for it, even if the docstring's list leaves it out."""
+    if type(callee) is not Function or type(value) is not str or not value:
         return False
-    return any(isinstance(node, ast.Constant) and node.value == value for node in walk(*body))
+    # A constructor only stores it, so a test of it anywhere in the file counts too.
+    test = rf"""(?:[=!]= *|\bin [(\[{{].*)["']{re.escape(value)}["']"""
+    if callee.name == "__init__" and re.search(test, callee.frame.part.file.text):
+        return True
+    body = walk(*callee.node.body) if isinstance(callee.node.body, list) else ()
+    return any(isinstance(node, ast.Constant) and node.value == value for node in body)
 
 
 def _origin(site: Site) -> Location | None:

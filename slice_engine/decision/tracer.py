@@ -432,7 +432,7 @@ def _passed_in(*values: Value) -> frozenset[str]:
     found: frozenset[str] = frozenset()
     for value in values:
         if type(value) is Container and value.born != SHARED:
-            found |= symbols_in(value)
+            found |= symbols_in(value, depth=5)  # A request's body is often nested.
         elif type(value) is tuple:
             found |= _passed_in(*value)
         elif operator_of(value) in ("IfExp", "Or"):

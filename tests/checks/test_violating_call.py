@@ -74,6 +74,17 @@ MODULES = {
         def f():
             Base("ranked")  # !
     """,
+    "a choice that another method knows": """
+        class Search:
+            def __init__(self, rule):
+                "rule must be 'best' or 'mean'."
+                self.rule = rule
+            def run(self):
+                return self.rule == "hull"
+        def f():
+            Search("hull")
+            Search("shell")  # !
+    """,
     "a switch that the caller must turn on": """
         def erase(is_sure):
             if not is_sure:

@@ -55,6 +55,7 @@ def severities(source):
         ("return 2 * n", [Severity.INFORMATION]),
         ("SIZES.append(n)", [Severity.HINT]),
         ("return unread.make(n)", []),
+        ("return unread.send({'jobs': [{'copy': {'size': n}}]})", []),
         (
             "words = ['SET']\nif n is not None:\n    words.append(n)\nreturn unread.send(*words)",
             [Severity.HINT],
