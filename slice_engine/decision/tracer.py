@@ -47,6 +47,8 @@ from slice_engine.workspace.file import File, Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
 _DEEPEST_HELPER = 5
+_DEEPEST_ITEM = 5
+"""Of containers within containers, as in the body of a request."""
 _STEPS_FOR_A_HELPER = 800
 _ARITHMETIC = ("Add", "Sub", "Mult", "Div", "FloorDiv", "Pow", "USub")
 
@@ -314,7 +316,9 @@ class Tracer(SymbolicMachine):
         operator, given = operator_of(callee), arguments.values
         is_callback = operator == "symbol" and bool(_own(symbols_in(callee)))
         is_calculated = all(
-            operator_of(value) in _ARITHMETIC for value in given if symbols_in(value)
+            operator_of(value) in _ARITHMETIC
+            for value in given
+            if symbols_in(value, depth=_DEEPEST_ITEM)
         )
         is_delegated = any(
             value is self._given.get(name) for name, value in arguments.keywords.items()
@@ -432,7 +436,7 @@ def _passed_in(*values: Value) -> frozenset[str]:
     found: frozenset[str] = frozenset()
     for value in values:
         if type(value) is Container and value.born != SHARED:
-            found |= symbols_in(value, depth=5)  # A request's body is often nested.
+            found |= symbols_in(value, depth=_DEEPEST_ITEM)
         elif type(value) is tuple:
             found |= _passed_in(*value)
         elif operator_of(value) in ("IfExp", "Or"):
