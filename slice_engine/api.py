@@ -55,7 +55,9 @@ def guard(
     with ModelPool() as models:
         workspace = Workspace(python=chosen.python)
         drafts = pipeline.draft_guards(module, functions, chosen, models, workspace)
-    return _outcome(module, pipeline.guard_steps(module, pipeline.written(module, drafts, chosen)))
+    return _outcome(
+        module, pipeline.guard_steps(module, pipeline.write_guards(module, drafts, chosen))
+    )
 
 
 def check(source: str, *, path: FilePath | None = None) -> list[Diagnostic]:
@@ -80,7 +82,7 @@ def _prepare(
     )
 
 
-def _outcome(module: Module, steps: Iterable[jobs.Step]) -> Outcome:
+def _outcome(module: Module, steps: Iterable[jobs.JobStep]) -> Outcome:
     reports = []
     try:
         for step in steps:

@@ -20,7 +20,7 @@ _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
-class Step:
+class JobStep:
     """One function's turn: its result, or the reason that there is none."""
 
     name: str
@@ -86,7 +86,7 @@ def run_steps(
     job: Callable[[Module, Function], Result],
     *,
     keep_failing: bool,
-) -> Iterator[Step]:
+) -> Iterator[JobStep]:
     original = module
 
     def turn(module: Module, function: Function, place: Place) -> tuple[Result, Module]:
@@ -100,10 +100,10 @@ def run_steps(
         place = original.place(function.name_span.start)
         done = attempt(turn, module, function, place)
         if isinstance(done, SliceError):
-            yield Step(function.qualified_name, place, None, str(done), module)
+            yield JobStep(function.qualified_name, place, None, str(done), module)
         else:
             result, module = done
-            yield Step(function.qualified_name, place, result, None, module)
+            yield JobStep(function.qualified_name, place, result, None, module)
 
 
 def attempt(

@@ -7,7 +7,7 @@ from textwrap import indent
 from slice_engine.base.wording import counted, listed, one_line
 from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.readers.docstring.examples import Example
-from slice_engine.runtime.sandbox.snippets import Outcome
+from slice_engine.runtime.sandbox.snippets import SnippetOutcome
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.text import Span
 
@@ -22,7 +22,7 @@ class ExampleResult:
     actual: str
 
     @classmethod
-    def of(cls, example: Example, outcome: Outcome) -> "ExampleResult":
+    def of(cls, example: Example, outcome: SnippetOutcome) -> "ExampleResult":
         return cls(
             example.snippet.source, example.span, outcome.passed, outcome.expected, outcome.actual
         )
@@ -44,7 +44,7 @@ class ExampleResult:
         sides = [("expected", self.expected), ("actual", self.actual)]
         if self.expected != self.actual and self.expected.split() == self.actual.split():
             pairs = zip_longest(self.expected.split("\n"), self.actual.split("\n"), fillvalue="")
-            wanted, got = next((it for it in pairs if it[0] != it[1]), ("", ""))
+            wanted, got = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
             sides.append(("note", f"only white space differs, first in {wanted!r} and {got!r}"))
         return sides
 
@@ -78,7 +78,7 @@ class Disagreement:
         return (self.chosen, *self.others)
 
     def __str__(self) -> str:
-        others = listed((one_line(it, 60) for it in self.others), "or")
+        others = listed((one_line(other, 60) for other in self.others), "or")
         return (
             f"{one_line(self.call, 100)} gives {one_line(self.chosen, 60)}, but other candidates "
             f"give {others}; an example would settle it"
@@ -141,10 +141,13 @@ class Result:
         chosen = (candidate.number for candidate in self.candidates if candidate.is_chosen)
         return [
             *(("body", f"candidate {number} {among}: {self.choice}") for number in chosen),
-            *(("failed", f"{one_line(it.source, 100)}: {it.failure}") for it in self.failures),
-            *(("differs", str(it)) for it in [self.disagreement] if it),
-            *(("tried" if it.is_tried else "guard", it.report) for it in self.guards),
-            *(("style", it) for it in self.remarks),
-            *(("dropped", f"{it.words}: {it.reason}") for it in self.dropped),
+            *(
+                ("failed", f"{one_line(failed.source, 100)}: {failed.failure}")
+                for failed in self.failures
+            ),
+            *([("differs", str(self.disagreement))] if self.disagreement else []),
+            *(("tried" if guard.is_tried else "guard", guard.report) for guard in self.guards),
+            *(("style", remark) for remark in self.remarks),
+            *(("dropped", f"{item.words}: {item.reason}") for item in self.dropped),
             *(("unread", one_line(sentence, 200)) for sentence in self.unread),
         ]

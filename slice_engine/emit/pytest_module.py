@@ -16,7 +16,7 @@ from slice_engine.contract.spelling import literal_code
 from slice_engine.emit.notebook_loader import LOADER_IMPORTS, loading_lines
 from slice_engine.emit.ruff import ruff
 from slice_engine.emit.suite import Case, Suite
-from slice_engine.runtime.sandbox.snippets import Raised
+from slice_engine.runtime.sandbox.snippets import RaisedException
 from slice_engine.syntax.imports import Import
 from slice_engine.syntax.nodes import is_generator
 from slice_engine.witnesses.calls import without_defaults
@@ -117,7 +117,7 @@ class _Writer:
             return f"with {call}: pass"
         return f"next({call}, None)" if is_generator(suite.function.node) else call
 
-    def _expectation(self, suite: Suite, raised: Raised) -> str:
+    def _expectation(self, suite: Suite, raised: RaisedException) -> str:
         # The message tells a guard from an accident of the same type, and from the next guard.
         words = re.split(r"\n| at 0x", raised.message)[0]
         pattern = literal_code(words)
@@ -126,10 +126,10 @@ class _Writer:
             pattern = f"re.escape({pattern})"
         return self._exception(suite, raised) + f", match={pattern}" * bool(words)
 
-    def _xfail(self, suite: Suite, raised: Raised | None) -> str | None:
+    def _xfail(self, suite: Suite, raised: RaisedException | None) -> str | None:
         return raised and f"pytest.mark.xfail(raises={self._exception(suite, raised)})"
 
-    def _exception(self, suite: Suite, raised: Raised) -> str:
+    def _exception(self, suite: Suite, raised: RaisedException) -> str:
         if raised.module == "builtins":
             return raised.name
         if "<" in raised.name or not raised.module.isascii() or raised.module == "__main__":

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.runtime.sandbox.snippets import Raised
+from slice_engine.runtime.sandbox.snippets import RaisedException
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.witnesses.inputs import Inputs
@@ -13,7 +13,7 @@ from slice_engine.witnesses.inputs import Inputs
 @dataclass(frozen=True)
 class Case:
     arguments: Arguments
-    raised: Raised | None = None
+    raised: RaisedException | None = None
     """For an outside witness, the refusal. For an inside one, the accident that it meets."""
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.inside.comparing import is_close
 from slice_engine.runtime.sandbox.run import run_snippets
-from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet, SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
@@ -19,13 +19,13 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 
 def observe(
     module: Module, function: Function, calls: Sequence[str], settings: Settings, *, give_up: bool
-) -> list[Outcome]:
+) -> list[SnippetOutcome]:
     hurried = replace(settings, example_timeout=settings.example_timeout * _SHARE_OF_TIMEOUT)
     snippets = [Snippet(Mode.OBSERVE, call) for call in calls]
     return run_snippets(module, function, snippets, hurried, give_up=give_up)
 
 
-def agree(one: Outcome, other: Outcome) -> bool:
+def agree(one: SnippetOutcome, other: SnippetOutcome) -> bool:
     """Whether two calls gave the same value, apart from rounding and the order within sets."""
     if not (one.passed and other.passed):
         return False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from slice_engine.base.errors import SetupError
-from slice_engine.runtime.sandbox.interpreter import Interpreter, find_interpreters
+from slice_engine.runtime.sandbox.interpreter import ProjectPython, find_interpreters
 from slice_engine.runtime.sandbox.pytest_setup import pytest_python_path
 from slice_engine.workspace.environment import Environment
 from slice_engine.workspace.sights import Look, Sights
@@ -34,8 +34,8 @@ class EnvironmentCache:
         self._listing = listing
         self._sights = sights
         self._settings_folders: dict[Path, Path] = {}
-        self._interpreters: dict[Path, tuple[Interpreter, ...]] = {}
-        self._by_interpreters: dict[tuple[Interpreter, ...], Environment] = {}
+        self._interpreters: dict[Path, tuple[ProjectPython, ...]] = {}
+        self._by_interpreters: dict[tuple[ProjectPython, ...], Environment] = {}
         self._by_folder: dict[Path, Environment] = {}
         self._test_paths: dict[Path, list[Path]] = {}
 
@@ -49,7 +49,7 @@ class EnvironmentCache:
             return True
         return any(pytest_python_path(top) != old for top, old in self._test_paths.items())
 
-    def interpreters(self, folder: Path) -> tuple[Interpreter, ...]:
+    def interpreters(self, folder: Path) -> tuple[ProjectPython, ...]:
         """Return those whose packages the code in a folder may use."""
         if not any(map(folder.is_relative_to, self._homes)):
             # A dependency runs in the environment of the project that installed it.
@@ -82,5 +82,5 @@ class EnvironmentCache:
         return self._settings_folders[folder]
 
 
-def _read(interpreters: Iterable[Interpreter]) -> Environment:
+def _read(interpreters: Iterable[ProjectPython]) -> Environment:
     return Environment.of(*(Path(interpreter.path) for interpreter in interpreters))

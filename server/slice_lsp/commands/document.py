@@ -15,7 +15,7 @@ from slice_lsp.server import Reply, SliceServer
 from slice_lsp.state.documents import Document
 
 if TYPE_CHECKING:
-    from slice_engine.actions.document.pipeline import Documented
+    from slice_engine.actions.document.pipeline import DocumentResult
 
 
 def register(server: SliceServer) -> None:
@@ -32,7 +32,7 @@ def has_undocumented_checks(server: SliceServer, document: Document, function: F
 async def document_checks(ls: SliceServer, *arguments: Any) -> Reply:
     document, function = resolve(ls, arguments)
     name, job = function.qualified_name, snapshot(ls, document, function)
-    result: Documented = await ls.run_quickly("document", job)
+    result: DocumentResult = await ls.run_quickly("document", job)
     if edit := result.edit:
         await apply_edits(ls, document.uri, name, lambda now: [_still_fitting(edit, job.text, now)])
     ls.log("\n  left out ".join([f"{name}: {result.summary}", *result.left_out]))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from lsprotocol import types
 
-from slice_engine.actions.examples.listings import Listing, listings_of
+from slice_engine.actions.examples.docstrings import ExampleDocstring, docstrings_of
 from slice_engine.base.errors import SliceError
 from slice_lsp.commands.runs import drop_stale_verdicts, run_code
 from slice_lsp.commands.targets import RUN_EXAMPLES, locate, require_trust, resolve
@@ -23,8 +23,8 @@ def register(server: SliceServer) -> None:
 
 async def run_examples(ls: SliceServer, *arguments: Any) -> Reply:
     require_trust(ls)
-    document, name, listings = _meant(ls, arguments)
-    results = await _run(ls, document, listings)
+    document, name, docstrings = _meant(ls, arguments)
+    results = await _run(ls, document, docstrings)
     if errors := [result.error for result in results if result.error]:
         raise SliceError(errors[0])
     failures = [failure for result in results for failure in result.failures]
@@ -43,22 +43,26 @@ async def run_examples(ls: SliceServer, *arguments: Any) -> Reply:
     }
 
 
-def _meant(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, str, list[Listing]]:
+def _meant(
+    server: SliceServer, arguments: tuple[Any, ...]
+) -> tuple[Document, str, list[ExampleDocstring]]:
     """Find the docstring of a class or a module, or else those that speak for a function."""
     document, offset, name = locate(server, arguments)
-    listings = document.buffer.listings
+    docstrings = document.buffer.docstrings
     if not (name and document.module.named(name)):
         here = [
-            listing for listing in listings if listing.anchor.start <= offset <= listing.span.end
+            docstring
+            for docstring in docstrings
+            if docstring.anchor.start <= offset <= docstring.span.end
         ]
         if (
-            meant := [listing for listing in listings if listing.name == name]
+            meant := [docstring for docstring in docstrings if docstring.name == name]
             if name
             else here[-1:]
         ):
             return document, meant[0].name, meant
     _, function = resolve(server, arguments)
-    return document, function.qualified_name, listings_of(function, listings)
+    return document, function.qualified_name, docstrings_of(function, docstrings)
 
 
 async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> None:
@@ -67,9 +71,9 @@ async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> 
     if not (document and ls.is_trusted and ls.configuration.runs_on_save):
         return
     written = [
-        listing
-        for listing in document.buffer.listings
-        if not (listing.function and listing.function.is_stub)
+        docstring
+        for docstring in document.buffer.docstrings
+        if not (docstring.function and docstring.function.is_stub)
     ]
     try:
         await _run(ls, document, written)
@@ -78,12 +82,12 @@ async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> 
 
 
 async def _run(
-    server: SliceServer, document: Document, listings: Sequence[Listing]
+    server: SliceServer, document: Document, docstrings: Sequence[ExampleDocstring]
 ) -> Sequence["DocstringResult"]:
-    if not listings:
+    if not docstrings:
         return ()
-    buffer, names = document.buffer, [listing.name for listing in listings]
-    indexes = [buffer.listings.index(listing) for listing in listings]
+    buffer, names = document.buffer, [docstring.name for docstring in docstrings]
+    indexes = [buffer.docstrings.index(docstring) for docstring in docstrings]
     buffer.running += names
     server.refresh_lenses()
     try:

@@ -26,17 +26,19 @@ def code_lens(ls: SliceServer, params: types.CodeLensParams) -> list[types.CodeL
 
 def _example_lenses(document: Document) -> Iterator[types.CodeLens]:
     buffer = document.buffer
-    for listing in buffer.listings:
-        if listing.count and buffer.document_at(listing.anchor.start) is document:
-            examples = counted(listing.count, "example")
-            if listing.name in buffer.running:
+    for docstring in buffer.docstrings:
+        if docstring.count and buffer.document_at(docstring.anchor.start) is document:
+            examples = counted(docstring.count, "example")
+            if docstring.name in buffer.running:
                 title = f"Running {examples}..."
-            elif result := buffer.verdicts.examples.get(listing.anchor.start):
+            elif result := buffer.verdicts.examples.get(docstring.anchor.start):
                 title = one_line(result.verdict, 60)
             else:
                 title = f"Run {examples}"
-            command = command_at(title, RUN_EXAMPLES, document, listing.anchor.start, listing.name)
-            yield types.CodeLens(range=document.positions.range(listing.anchor), command=command)
+            command = command_at(
+                title, RUN_EXAMPLES, document, docstring.anchor.start, docstring.name
+            )
+            yield types.CodeLens(range=document.positions.range(docstring.anchor), command=command)
 
 
 def _probe_lenses(document: Document) -> Iterator[types.CodeLens]:

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from slice_engine.actions.examples.listings import Listing, listings_in
+from slice_engine.actions.examples.docstrings import ExampleDocstring, example_docstrings
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import Notebook
@@ -64,7 +64,7 @@ class Buffer:
         self.running: list[str] = []
         """The names of the docstrings whose examples are under way."""
         self.revision = 0
-        self._listed: tuple[int, list[Listing]] | None = None
+        self._listed: tuple[int, list[ExampleDocstring]] | None = None
         self.edited_at = 0.0
         self._parsed: tuple[int, Module, Notebook | None] | None = None
 
@@ -77,9 +77,9 @@ class Buffer:
         return self._parse()[0]
 
     @property
-    def listings(self) -> list[Listing]:
+    def docstrings(self) -> list[ExampleDocstring]:
         if not self._listed or self._listed[0] != self.revision:
-            self._listed = self.revision, listings_in(self.module)
+            self._listed = self.revision, example_docstrings(self.module)
         return self._listed[1]
 
     def origin_of(self, document: "Document") -> int:

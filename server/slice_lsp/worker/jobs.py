@@ -16,7 +16,7 @@ from slice_lsp.worker.models import JobModels
 from slice_lsp.worker.transcript import Transcribed, Transcript
 
 if TYPE_CHECKING:
-    from slice_engine.actions.document.pipeline import Documented
+    from slice_engine.actions.document.pipeline import DocumentResult
     from slice_engine.actions.examples.report import ModuleResult
 
 Stamps = dict[Path, Stamp]
@@ -54,7 +54,7 @@ class Jobs:
             *snapshot.parse(), snapshot.settings, models, may_run=may_run, workspace=workspace
         )
 
-    def document(self, snapshot: Snapshot) -> "Documented":
+    def document(self, snapshot: Snapshot) -> "DocumentResult":
         from slice_engine.actions.document.house import house_style
         from slice_engine.actions.document.pipeline import document, missing
 
@@ -63,12 +63,12 @@ class Jobs:
         return document(module, function, conditions, house_style(module))
 
     def run_examples(self, snapshot: Snapshot, indexes: list[int]) -> tuple["ModuleResult", Stamps]:
-        from slice_engine.actions.examples.listings import listings_in
-        from slice_engine.actions.examples.pipeline import Request, run_modules
+        from slice_engine.actions.examples.docstrings import example_docstrings
+        from slice_engine.actions.examples.pipeline import ExampleRequest, run_modules
 
-        listings = listings_in(module := Module(snapshot.text, snapshot.path))
-        request = Request(
-            module, snapshot.settings, listings, [listings[index] for index in indexes]
+        docstrings = example_docstrings(module := Module(snapshot.text, snapshot.path))
+        request = ExampleRequest(
+            module, snapshot.settings, docstrings, [docstrings[index] for index in indexes]
         )
         stamps = _stamps(imported_files(snapshot.workspace(), module))
         [(_, result)] = run_modules([request], snapshot.others)

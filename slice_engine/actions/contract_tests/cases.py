@@ -16,7 +16,7 @@ from slice_engine.emit.message import GOT
 from slice_engine.emit.suite import Case, Edge, Suite
 from slice_engine.emit.write import exception_for
 from slice_engine.readers.docstring.specification import specify
-from slice_engine.runtime.sandbox.snippets import Outcome, Raised
+from slice_engine.runtime.sandbox.snippets import RaisedException, SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import is_generator
@@ -128,15 +128,17 @@ class _EdgeFinder:
                 self._note(f"its test fails until {remedy}")
                 yield Case(call, self._refusal_to_come())
 
-    def _refusal_to_come(self) -> Raised:
+    def _refusal_to_come(self) -> RaisedException:
         style = conventions_for(self.suite.module.path, self.settings).style
         name = exception_for(self.condition, self.suite.module, style)
         if self.suite.function.signature.is_coercing and name == "AssertionError":
             name = "ValueError"  # pydantic wraps it in its ValidationError.
         origin = "" if name.partition(".")[0] in self.suite.module.bindings else "builtins"
-        return Raised(origin, name, self.condition.message or to_words(self.condition), True, True)
+        return RaisedException(
+            origin, name, self.condition.message or to_words(self.condition), True, True
+        )
 
-    def _observed(self, calls: Sequence[Arguments]) -> list[Outcome]:
+    def _observed(self, calls: Sequence[Arguments]) -> list[SnippetOutcome]:
         inputs = self.suite.inputs
         # The holder comes first by itself, so that its own failure is not taken for a refusal.
         codes = [inputs.holder(inputs.refer_locally), *map(inputs.local_call, calls)]

@@ -20,7 +20,7 @@ from slice_engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Documented:
+class DocumentResult:
     edit: Edit | None
     added: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
@@ -50,14 +50,14 @@ def missing(workspace: Workspace, module: Module, function: Function) -> list[Co
 
 def document(
     module: Module, function: Function, conditions: list[Condition], house: HouseStyle
-) -> Documented:
+) -> DocumentResult:
     unnamed = [own for own in conditions if function.signature.starred & {*own.parameters}]
     named = [condition for condition in conditions if condition not in unnamed]
     (span, literal), added, left_out = write_conditions(module, function, named, house)
     edit = smallest_edit(span.of(module.text), literal, span.start) if added else None
     reports = [as_demand(condition) or _check_on(condition) for condition in left_out]
     reports += map(_check_on, unnamed)
-    return Documented(edit, tuple(map(plainly, added)), tuple(dict.fromkeys(reports)))
+    return DocumentResult(edit, tuple(map(plainly, added)), tuple(dict.fromkeys(reports)))
 
 
 def _check_on(condition: Condition) -> str:

@@ -7,7 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from slice_engine.actions.examples.listings import OF_THE_MODULE, Listing, listings_in, listings_of
+from slice_engine.actions.examples.docstrings import (
+    OF_THE_MODULE,
+    ExampleDocstring,
+    docstrings_of,
+    example_docstrings,
+)
 from slice_engine.actions.examples.report import DocstringResult, ModuleResult, placed
 from slice_engine.base.progress import Progress, silent
 from slice_engine.base.settings import Settings
@@ -20,39 +25,41 @@ from slice_engine.syntax.module import Module
 
 
 @dataclass(frozen=True)
-class Request:
+class ExampleRequest:
     module: Module
     settings: Settings
-    listings: Sequence[Listing]
+    docstrings: Sequence[ExampleDocstring]
     """All of the module's."""
-    wanted: Sequence[Listing] | None = None
+    wanted: Sequence[ExampleDocstring] | None = None
     """None stands for all, with the docstrings that are made as the module loads."""
     folder: Path | None = None
     """The folder in which it was found. A file that was named runs even if pytest ignores it."""
 
     @property
-    def chosen(self) -> Sequence[Listing]:
-        return self.listings if self.wanted is None else self.wanted
+    def chosen(self) -> Sequence[ExampleDocstring]:
+        return self.docstrings if self.wanted is None else self.wanted
 
 
 def request_for(
     module: Module, settings: Settings, names: Sequence[str] = (), folder: Path | None = None
-) -> Request:
+) -> ExampleRequest:
     """A name stands for a function, or for a class with its methods."""
-    listings, wanted = listings_in(module), list[Listing]()
+    docstrings, wanted = example_docstrings(module), list[ExampleDocstring]()
     for name in names:
-        own = [it for it in listings if f"{it.name}.".startswith(f"{name}.")]
+        own = [it for it in docstrings if f"{it.name}.".startswith(f"{name}.")]
         if module.named(name) or not own:
-            own = listings_of(module.find(name), listings)
+            own = docstrings_of(module.find(name), docstrings)
         wanted += own
-    return Request(module, settings, listings, wanted if names else None, folder)
+    return ExampleRequest(module, settings, docstrings, wanted if names else None, folder)
 
 
 def run_modules(
-    requests: Iterable[Request], open_texts: Mapping[Path, str] = {}, progress: Progress = silent
-) -> Iterator[tuple[Request, ModuleResult]]:
+    requests: Iterable[ExampleRequest],
+    open_texts: Mapping[Path, str] = {},
+    progress: Progress = silent,
+) -> Iterator[tuple[ExampleRequest, ModuleResult]]:
     """Modules that are imported from one place share a child, as they share pytest's process."""
-    groups: dict[object, list[Request]] = defaultdict(list)
+    groups: dict[object, list[ExampleRequest]] = defaultdict(list)
     for request in filter(_may_have_examples, requests):
         groups[_surroundings(request)].append(request)
     for group in groups.values():
@@ -70,14 +77,14 @@ def run_modules(
             yield by_run[run], _result(by_run[run], run)
 
 
-def _may_have_examples(request: Request) -> bool:
+def _may_have_examples(request: ExampleRequest) -> bool:
     if request.wanted is not None:
         return bool(request.wanted)
     may_make_some = re.search(r">>> |\.__doc__ *\+?=[^=]", request.module.text)
-    return bool(request.listings or (may_make_some and may_be_imported(request.module)))
+    return bool(request.docstrings or (may_make_some and may_be_imported(request.module)))
 
 
-def _surroundings(request: Request) -> object:
+def _surroundings(request: ExampleRequest) -> object:
     module = request.module
     if not may_be_imported(module):
         return module
@@ -85,14 +92,14 @@ def _surroundings(request: Request) -> object:
     return request.settings, python, pytest_setup(module.path), *identify(module.path).paths
 
 
-def _needs_pytest(request: Request) -> bool:
+def _needs_pytest(request: ExampleRequest) -> bool:
     module = request.module
     if not (module.path and may_be_imported(module)):
         return False
     return "getfixture" in module.text or pytest_setup(module.path).bears_on(module.path)
 
 
-def _run_for(request: Request) -> ModuleRun:
+def _run_for(request: ExampleRequest) -> ModuleRun:
     written = [
         WrittenDocstring(
             it.name,
@@ -103,10 +110,10 @@ def _run_for(request: Request) -> ModuleRun:
             ],
             partial(_program, request, it),
         )
-        for it in request.listings
+        for it in request.docstrings
     ]
     chosen = set(request.chosen)
-    indexes = [n for n, it in enumerate(request.listings) if it in chosen and not it.refusal]
+    indexes = [n for n, it in enumerate(request.docstrings) if it in chosen and not it.refusal]
     is_all = request.wanted is None and len(indexes) == len(written)
     is_partial = not may_be_imported(request.module)
     return ModuleRun(
@@ -114,21 +121,23 @@ def _run_for(request: Request) -> ModuleRun:
     )
 
 
-def _program(request: Request, listing: Listing, is_partial: bool) -> list[Piece]:
-    module, function = request.module, listing.function
-    code = [it.snippet.source for it in listing.examples] or [listing.text]
+def _program(request: ExampleRequest, docstring: ExampleDocstring, is_partial: bool) -> list[Piece]:
+    module, function = request.module, docstring.function
+    code = [it.snippet.source for it in docstring.examples] or [docstring.text]
     sources = [request.settings.example_setup, *code]
     if not is_partial:
         return additions_for(module, function, sources) if function else []
     if function:
         return program_for(module, function, sources)
     return program_at(
-        module, len(module.text) if listing.name == OF_THE_MODULE else listing.span.start, sources
+        module,
+        len(module.text) if docstring.name == OF_THE_MODULE else docstring.span.start,
+        sources,
     )
 
 
-def _result(request: Request, run: ModuleRun) -> ModuleResult:
-    results = [placed(it, request.listings, request.module) for it in run.ran.values()]
+def _result(request: ExampleRequest, run: ModuleRun) -> ModuleResult:
+    results = [placed(it, request.docstrings, request.module) for it in run.ran.values()]
     for it in request.chosen:
         if it.refusal or run.skipped is not None:
             results.append(DocstringResult(it.name, it.anchor, (), run.skipped, it.refusal))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from slice_engine.actions.examples.listings import Listing
+from slice_engine.actions.examples.docstrings import ExampleDocstring
 from slice_engine.actions.results import ExampleResult
 from slice_engine.runtime.sandbox.docstrings import Ran
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet
@@ -45,9 +45,9 @@ class ModuleResult:
     """The project's files that were loaded for it, if it ran alone."""
 
 
-def placed(ran: Ran, listings: Sequence[Listing], module: Module) -> DocstringResult:
-    listing = None if ran.written is None else listings[ran.written]
-    spans = list(_spans(ran.snippets, listing, module))
+def placed(ran: Ran, docstrings: Sequence[ExampleDocstring], module: Module) -> DocstringResult:
+    docstring = None if ran.written is None else docstrings[ran.written]
+    spans = list(_spans(ran.snippets, docstring, module))
     results = {
         number: ExampleResult(
             ran.snippets[number].source, spans[number], it.passed, it.expected, it.actual
@@ -55,7 +55,9 @@ def placed(ran: Ran, listings: Sequence[Listing], module: Module) -> DocstringRe
         for number, it in ran.outcomes.items()
     }
     tests = (
-        [listing.locate(it.span) for it in listing.examples if not it.is_setup] if listing else []
+        [docstring.locate(it.span) for it in docstring.examples if not it.is_setup]
+        if docstring
+        else []
     )
     shown = [
         it
@@ -64,14 +66,14 @@ def placed(ran: Ran, listings: Sequence[Listing], module: Module) -> DocstringRe
     ]
     if not shown and ran.skipped is None:
         shown = list(results.values())  # That the set-up runs is all that the docstring claims.
-    anchor = listing.anchor if listing else min(spans, default=Span(0, 0))
+    anchor = docstring.anchor if docstring else min(spans, default=Span(0, 0))
     return DocstringResult(
         ran.name,
         anchor,
         tuple(sorted(shown, key=lambda it: it.span)),
         None if ran.problem else ran.skipped,
         ran.problem,
-        listing.function.header_spans if listing and listing.function else [anchor],
+        docstring.function.header_spans if docstring and docstring.function else [anchor],
     )
 
 
@@ -79,16 +81,20 @@ def _expects_something(snippet: Snippet) -> bool:
     return bool(snippet.expected) or snippet.mode is Mode.ASSERTION
 
 
-def _spans(snippets: Sequence[Snippet], listing: Listing | None, module: Module) -> Iterator[Span]:
+def _spans(
+    snippets: Sequence[Snippet], docstring: ExampleDocstring | None, module: Module
+) -> Iterator[Span]:
     """Find each snippet in its docstring or, if that was made as the module loaded, anywhere."""
-    last = listing.anchor if listing else Span(0, 0)
+    last = docstring.anchor if docstring else Span(0, 0)
     for snippet in snippets:
         line = _first_line(snippet.source)
-        prompts = re.finditer(f">>> ?{re.escape(line)}", listing.text if listing else module.text)
+        prompts = re.finditer(
+            f">>> ?{re.escape(line)}", docstring.text if docstring else module.text
+        )
         places = [Span(*it.span()) for it in prompts]
-        if listing:
-            read = [it.span for it in listing.examples if _first_line(it.snippet.source) == line]
-            places = list(map(listing.locate, read or places))
+        if docstring:
+            read = [it.span for it in docstring.examples if _first_line(it.snippet.source) == line]
+            places = list(map(docstring.locate, read or places))
         last = next((it for it in places if it > last), places[0] if places else last)
         yield last
 

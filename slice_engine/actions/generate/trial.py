@@ -18,7 +18,7 @@ from slice_engine.readers.docstring.specification import Specification
 from slice_engine.readers.promises.reading import Promises
 from slice_engine.runtime.models.protocol import Reply
 from slice_engine.runtime.sandbox.run import run_snippets
-from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet, SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, ImportNode, literal_value, parse, parse_expression
@@ -41,7 +41,7 @@ class Candidate:
     """Why there is no body."""
     score: int = 0
     failures: tuple[ExampleResult, ...] = ()
-    observed: tuple[Outcome, ...] = ()
+    observed: tuple[SnippetOutcome, ...] = ()
     """What it did on each witness. Only candidates that tie on the examples are tried."""
     broken_promises: int = 0
     """On how many witnesses its result was not what the docstring says of it."""
@@ -118,7 +118,7 @@ class Trial:
             return None
         return self.loading.harm(body.change(self.module, self.function))
 
-    def _observe(self, body: Body) -> tuple[tuple[Outcome, ...], bool]:
+    def _observe(self, body: Body) -> tuple[tuple[SnippetOutcome, ...], bool]:
         """Return what it does on the valid inputs, and whether a large one overflows the stack."""
         run = partial(observe, *self._with(body), settings=self.settings, give_up=True)
         large = self._calls(large_inputs) if recurses(body.code, self.function) else {}
@@ -148,7 +148,7 @@ class Trial:
     def _promises(self) -> Promises:
         return promises_of(self.function)
 
-    def _breaks_a_promise(self, arguments: Arguments, outcome: Outcome) -> bool:
+    def _breaks_a_promise(self, arguments: Arguments, outcome: SnippetOutcome) -> bool:
         result = literal_value(parse_expression(outcome.actual)) if outcome.passed else UNKNOWN
         return result is not UNKNOWN and bool(
             broken_by(result, arguments, self._promises, self.spec.signature)

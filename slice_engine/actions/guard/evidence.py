@@ -20,7 +20,7 @@ from slice_engine.readers.docstring.model_reading import typed_reading
 from slice_engine.readers.docstring.specification import Specification, read_specification
 from slice_engine.runtime.sandbox.program import Piece
 from slice_engine.runtime.sandbox.run import run_program
-from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet, SnippetOutcome
 from slice_engine.syntax.imports import imports_in
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import names_in, parse
@@ -93,10 +93,10 @@ def _tried(
     spec: Specification,
     module: Module,
     settings: Settings,
-) -> list[Outcome]:
+) -> list[SnippetOutcome]:
     trials = [_trial_of(guard, spec, module) for guard in guards]
     if not inputs or all(_is_bounded(guard.condition) for guard in guards):
-        return [Outcome(True, actual=harness.verdicts(*trial, inputs)) for trial in trials]
+        return [SnippetOutcome(True, actual=harness.verdicts(*trial, inputs)) for trial in trials]
     table = ", ".join(value_code(dict(call)) for call in inputs)
     program = [Piece(1, f"{inspect.getsource(harness)}\nINPUTS = [{table}]")]
     snippets = [Snippet(Mode.OBSERVE, f"verdicts(*{trial!r}, INPUTS)") for trial in trials]

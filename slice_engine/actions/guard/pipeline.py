@@ -6,7 +6,7 @@ from dataclasses import replace
 from slice_engine.actions.guard.evidence import with_evidence
 from slice_engine.actions.guard.plan import Draft, draft_for
 from slice_engine.actions.guard.screen import Sieve, screen
-from slice_engine.actions.jobs import Step, attempt, run_steps
+from slice_engine.actions.jobs import JobStep, attempt, run_steps
 from slice_engine.actions.reading import read_docstring, require_specification
 from slice_engine.actions.results import Result
 from slice_engine.base.errors import SliceError
@@ -36,7 +36,7 @@ def guard(
     """Keep the body, and add the guards that are missing. `may_run` allows running any code."""
     workspace = workspace or Workspace(python=settings.python)
     drafts = draft_guards(module, [function], settings, models, workspace)
-    [draft] = written(module, drafts, settings, may_run=may_run).values()
+    [draft] = write_guards(module, drafts, settings, may_run=may_run).values()
     return _result(draft, module, function, {})
 
 
@@ -57,7 +57,9 @@ def draft_guards(
     return {module.key_of(function): attempt(draft, function) for function in functions}
 
 
-def written(module: Module, drafts: Drafts, settings: Settings, *, may_run: bool = True) -> Drafts:
+def write_guards(
+    module: Module, drafts: Drafts, settings: Settings, *, may_run: bool = True
+) -> Drafts:
     """Give the drafts their guards, tried on the examples and on witnesses."""
     wanted = {key: d for key, d in drafts.items() if isinstance(d, Draft) and d.missing}
     if not wanted:
@@ -93,8 +95,8 @@ def as_statements(drafts: Drafts) -> Drafts:
 
 def guard_steps(
     module: Module, drafts: Drafts, leave_out: Mapping[FunctionKey, Mapping[str, str]] = {}
-) -> Iterator[Step]:
-    """Put `written` guards in. `leave_out` gives a reason for the words of unwanted ones."""
+) -> Iterator[JobStep]:
+    """Put the written guards in. `leave_out` gives a reason for the words of unwanted ones."""
 
     def job(changed: Module, function: Function) -> Result:
         key = changed.key_of(function)

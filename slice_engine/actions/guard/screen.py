@@ -20,7 +20,7 @@ from slice_engine.emit.write import GuardWriter
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.runtime.sandbox.inside.session import NEEDS_BODY, SCREEN, SKIPPED
 from slice_engine.runtime.sandbox.run import run_for_each
-from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet, SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.witnesses.search import working_calls
@@ -62,7 +62,7 @@ class Sieve:
         opening = Snippet(Mode.SETUP, f"{SKIPPED} = {first if self._code else None}")
         return [opening, *(snippet for snippet, _ in self._steps)]
 
-    def sift(self, outcomes: Sequence[Outcome], first: int) -> bool:
+    def sift(self, outcomes: Sequence[SnippetOutcome], first: int) -> bool:
         """Drop what stops an example, given our guards' first number. Say if some are new."""
         numbered = dict(enumerate(self.guards, first))
         faults: dict[int, str] = {}
@@ -85,7 +85,7 @@ class Sieve:
         ]
 
     def _objections(
-        self, outcomes: Sequence[Outcome], guards: Mapping[int, Guard]
+        self, outcomes: Sequence[SnippetOutcome], guards: Mapping[int, Guard]
     ) -> Iterator[tuple[int, str, str]]:
         """Yield a guard's number, what it does to an example, and that example."""
         runs = list(zip(self._steps, outcomes, strict=True))

@@ -12,7 +12,7 @@ from slice_engine.runtime.sandbox.identity import identify, is_saved, may_be_imp
 from slice_engine.runtime.sandbox.inside.session import HELPER, STOP_EFFECTS
 from slice_engine.runtime.sandbox.program import program_for
 from slice_engine.runtime.sandbox.run import run_program
-from slice_engine.runtime.sandbox.snippets import Mode, Outcome, Snippet
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet, SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
@@ -92,7 +92,7 @@ def attempt(
     return list(map(_read, calls, outcomes))
 
 
-def _read(call: Call, outcome: Outcome) -> Attempt:
+def _read(call: Call, outcome: SnippetOutcome) -> Attempt:
     if not outcome.passed:
         return Attempt(call, Stop.CLOCK)
     report: Any = literal_value(parse_expression(outcome.actual))

@@ -26,7 +26,7 @@ from slice_engine.workspace.workspace import Workspace
 _CODES = tuple(code for code in Code if code is not Code.CONTRACT_ONLY)
 
 
-class Case(NamedTuple):
+class RefusedCase(NamedTuple):
     """One way to be refused. `if n < 0 or n > 9: raise ValueError` has two."""
 
     test: Predicate
@@ -53,7 +53,7 @@ class Agreement:
         # How many of the conditions are enforced, with no mismatch.
         self.settled = sum(bool(_once_reached(own, own.checks).enforcer()) for own in undisputed)
 
-    def forbids(self, case: Case) -> bool:
+    def forbids(self, case: RefusedCase) -> bool:
         """Whether the words rule out every value that a case refuses, None aside."""
         given = [
             c.About(condition.parameter, c.GIVEN)
@@ -62,7 +62,7 @@ class Agreement:
         ]
         return self._is_impossible(*given, *map(meaning, self.conditions), case.test)
 
-    def refuses(self, case: Case) -> bool:
+    def refuses(self, case: RefusedCase) -> bool:
         """Whether the checks stop every value that a case refuses."""
         return case in self.cases or any(
             self._is_impossible(case.test, c.Not(own.test))
@@ -157,7 +157,7 @@ def disputed_checks(evidence: Evidence) -> Iterator[Check]:
             yield check
 
 
-def _too_strict(comparison: Comparison) -> Iterator[Case]:
+def _too_strict(comparison: Comparison) -> Iterator[RefusedCase]:
     for check in comparison.checks:
         for case in _cases(check):
             if replace(comparison, checks=[check._replace(refused=case.test)]).stricter():
@@ -170,7 +170,7 @@ def _once_reached(comparison: Comparison, checks: Iterable[Check]) -> Comparison
     return replace(comparison, checks=reached)
 
 
-def _cases(check: Check) -> Iterator[Case]:
+def _cases(check: Check) -> Iterator[RefusedCase]:
     *premises, last = c.conjuncts(check.once_reached or check.refused) or (c.ANYTHING,)
     for option in c.disjuncts(last):
-        yield Case(c.all_of([*premises, option]), check.error.name)
+        yield RefusedCase(c.all_of([*premises, option]), check.error.name)

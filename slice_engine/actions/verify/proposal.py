@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from slice_engine.actions.jobs import Step
+from slice_engine.actions.jobs import JobStep
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import FunctionNode
@@ -15,7 +15,7 @@ from slice_engine.syntax.text import LINE_BREAK, Place
 
 
 @dataclass(frozen=True)
-class Site:
+class GuardSite:
     """One proposed guard."""
 
     path: Path
@@ -36,14 +36,14 @@ class Proposal:
     """The file as it would be."""
     lines: list[int]
     """For each line of `text`, the line of the file that it is, or that it follows."""
-    sites: dict[Site, int | None]
+    sites: dict[GuardSite, int | None]
     """Each guard's line in `text`."""
 
 
-def propose(path: Path, content: bytes, original: Module, steps: Sequence[Step]) -> Proposal:
+def propose(path: Path, content: bytes, original: Module, steps: Sequence[JobStep]) -> Proposal:
     """`steps` are those that guarded `original`."""
     guarded = steps[-1].module if steps else original
-    sites: dict[Site, int | None] = {}
+    sites: dict[GuardSite, int | None] = {}
     for step in steps:
         if not (step.result and step.result.guards):
             continue
@@ -55,7 +55,7 @@ def propose(path: Path, content: bytes, original: Module, steps: Sequence[Step])
             found[_marks(statement)].append(guarded.line_number(function.span_of(statement).start))
         for guard in step.result.guards:
             lines = found[_marks(ast.parse(guard.code).body[0])]
-            site = Site(path, step.name, occurrence, step.place, guard.words)
+            site = GuardSite(path, step.name, occurrence, step.place, guard.words)
             sites[site] = lines.pop(0) if lines else None
     text = guarded.text.removeprefix("\ufeff")
     return Proposal(path, content, text, _origins(original.text, guarded.text), sites)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from slice_engine.actions.verify.proposal import Proposal, Site
+from slice_engine.actions.verify.proposal import GuardSite, Proposal
 from slice_engine.syntax.module import FunctionKey
 
 Event = tuple[Any, ...]
@@ -17,7 +17,7 @@ Event = tuple[Any, ...]
 class Trip:
     """A guard that would have stopped a call."""
 
-    site: Site
+    site: GuardSite
     how: str
     """It "refuses" the call, "crashes" on it, or "uses up" an iterator."""
     lineage: tuple[str, ...]
@@ -29,7 +29,7 @@ class Trip:
 
 @dataclass(frozen=True)
 class LeftOut:
-    site: Site
+    site: GuardSite
     test: str
     values: str
     reason: str
@@ -39,8 +39,8 @@ class LeftOut:
 class Verification:
     status: int | None
     """The command's exit status. With no guard to watch, it is not run."""
-    reached: list[Site]
-    unreached: list[Site]
+    reached: list[GuardSite]
+    unreached: list[GuardSite]
     left_out: list[LeftOut]
     unwatched: list[str]
     """Each file that the project's Python could not compile with its guards, with the cause."""
@@ -87,9 +87,9 @@ def reasons_in(path: Path, left_out: Sequence[LeftOut]) -> dict[FunctionKey, dic
     return reasons
 
 
-def _left_out(calls: list[_Call]) -> dict[Site, LeftOut]:
+def _left_out(calls: list[_Call]) -> dict[GuardSite, LeftOut]:
     """A call meets only the first guard that it trips, so leaving one out exposes the next."""
-    found: dict[Site, LeftOut] = {}
+    found: dict[GuardSite, LeftOut] = {}
     while True:
         known = len(found)
         # A call that returns is the plainer evidence.

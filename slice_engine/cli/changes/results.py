@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from slice_engine.actions.jobs import Step
+from slice_engine.actions.jobs import JobStep
 from slice_engine.actions.results import Result
 from slice_engine.cli.changes.files import FileChange, FunctionReport
 from slice_engine.cli.console import Console, Json
@@ -16,7 +16,7 @@ _COLOURS = {
 }  # fmt: skip
 
 
-def record(file: FileChange, steps: Iterable[Step], console: Console | None = None) -> None:
+def record(file: FileChange, steps: Iterable[JobStep], console: Console | None = None) -> None:
     """Note each step, and tell it at once if a console is given. An error keeps those before it."""
     text, started = file.source.text, time.monotonic()
     file.functions, file.diff = [], b""
@@ -30,7 +30,7 @@ def record(file: FileChange, steps: Iterable[Step], console: Console | None = No
         file.propose(text)
 
 
-def _report(step: Step, seconds: float) -> FunctionReport:
+def _report(step: JobStep, seconds: float) -> FunctionReport:
     result = step.result
     if not result:
         return FunctionReport(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from slice_engine.actions.verify.proposal import Proposal, Site
+from slice_engine.actions.verify.proposal import GuardSite, Proposal
 from slice_engine.actions.verify.run import verify
 from slice_engine.actions.verify.verdicts import Verification
 from slice_engine.base.errors import SetupError
@@ -60,7 +60,7 @@ def verification_as_json(verification: Verification) -> Json:
     }
 
 
-def _site_as_json(site: Site) -> Json:
+def _site_as_json(site: GuardSite) -> Json:
     return {
         "path": str(site.path),
         "function": site.function,

@@ -15,7 +15,7 @@ from slice_engine.cli.console import Console
 from slice_engine.cli.findings.baselines import Baselines
 from slice_engine.cli.findings.lines import annotation, line_of, tell_codes
 from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
-from slice_engine.runtime.sandbox.interpreter import Interpreter
+from slice_engine.runtime.sandbox.interpreter import ProjectPython
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.file import File
@@ -135,14 +135,14 @@ def _named(rows: list[Row], target: Target, file: File) -> list[Row]:
     return [row for row in rows if row.about in wanted or row.severity == "error"]
 
 
-def _interpreters(files: list[File], workspace: Workspace) -> list[Interpreter]:
+def _interpreters(files: list[File], workspace: Workspace) -> list[ProjectPython]:
     folders = dict.fromkeys(file.path.parent for file in files)
     found = map(workspace.layout.environments.interpreters, folders)
     return list(dict.fromkeys(chain.from_iterable(found)))
 
 
 def _tell_environment(
-    interpreters: list[Interpreter], missing: list[str], console: Console
+    interpreters: list[ProjectPython], missing: list[str], console: Console
 ) -> None:
     console.note(f"Environment: {', and '.join(map(str, interpreters))}.")
     if not missing:

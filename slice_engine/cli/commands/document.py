@@ -4,7 +4,7 @@ import argparse
 from functools import cache
 
 from slice_engine.actions.document.house import house_style
-from slice_engine.actions.document.pipeline import Documented, document, documentable, missing
+from slice_engine.actions.document.pipeline import DocumentResult, document, documentable, missing
 from slice_engine.base.errors import SliceError
 from slice_engine.base.wording import one_line
 from slice_engine.cli.changes.files import Delivery, FileChange, FunctionReport
@@ -37,7 +37,7 @@ def _document(file: FileChange, workspace: Workspace) -> None:
         try:
             result, error = document(module, function, conditions, house()), None
         except SliceError as failure:
-            result, error = Documented(None), str(failure)
+            result, error = DocumentResult(None), str(failure)
         if result.edit:
             edits.append(result.edit)
         if error or result.added or result.left_out:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from slice_engine.actions.examples.pipeline import Request, request_for, run_modules
+from slice_engine.actions.examples.pipeline import ExampleRequest, request_for, run_modules
 from slice_engine.actions.examples.report import DocstringResult
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.wording import counted
@@ -34,7 +34,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
     return int(passed < total or bool(console.errors))
 
 
-def _requests(options: argparse.Namespace, console: Console) -> Iterator[Request]:
+def _requests(options: argparse.Namespace, console: Console) -> Iterator[ExampleRequest]:
     named = {Path(argument.partition("::")[0]) for argument in options.targets}
     for target in expand(options, console):
         folders = [] if target.path in named else target.path.parents

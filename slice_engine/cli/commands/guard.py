@@ -9,7 +9,7 @@ from slice_engine.actions.guard.pipeline import (
     as_statements,
     draft_guards,
     guard_steps,
-    written,
+    write_guards,
 )
 from slice_engine.actions.jobs import guardable
 from slice_engine.actions.verify.proposal import Proposal, propose
@@ -90,7 +90,7 @@ def _with_contracts(file: File) -> set[str]:
 def _finished(file: _GuardedFile, is_verifying: bool) -> _GuardedFile:
     with file.catching():
         module = Module(file.source.text, file.target.path)
-        file.drafts = written(module, file.drafts, file.target.settings)
+        file.drafts = write_guards(module, file.drafts, file.target.settings)
         steps = list(guard_steps(module, file.drafts))
         record(file, steps)
         if file.diff and is_verifying:

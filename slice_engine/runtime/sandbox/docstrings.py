@@ -16,7 +16,7 @@ from slice_engine.runtime.sandbox.process import LOAD_SECONDS, Child, Stopped, s
 from slice_engine.runtime.sandbox.program import Piece
 from slice_engine.runtime.sandbox.pytest_setup import pytest_setup
 from slice_engine.runtime.sandbox.run import MOST_UNFINISHED, not_loaded, not_run
-from slice_engine.runtime.sandbox.snippets import Outcome, Snippet
+from slice_engine.runtime.sandbox.snippets import Snippet, SnippetOutcome
 
 
 class WrittenDocstring(NamedTuple):
@@ -39,7 +39,7 @@ class Ran:
     snippets: list[Snippet]
     problem: str | None
     """Why its examples cannot be parsed."""
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    outcomes: dict[int, SnippetOutcome] = field(default_factory=dict)
     skipped: str | None = None
 
 
@@ -54,7 +54,7 @@ class ModuleRun:
     is_partial: bool
     """Whether each docstring gets only the parts of the module that it needs."""
     ran: dict[str, Ran] = field(default_factory=dict)
-    fatal: dict[str, dict[int, Outcome]] = field(default_factory=dict)
+    fatal: dict[str, dict[int, SnippetOutcome]] = field(default_factory=dict)
     skipped: str | None = None
     notes: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
@@ -153,7 +153,10 @@ class Supervisor:
             case {"event": "running", "number": number}:
                 self._running = number
             case {"event": "outcome", "outcome": outcome} if self._running is not None:
-                ran.outcomes[self._running], self._running = msgspec.convert(outcome, Outcome), None
+                ran.outcomes[self._running], self._running = (
+                    msgspec.convert(outcome, SnippetOutcome),
+                    None,
+                )
             case {"event": "unready", "cause": cause}:
                 _fail_the_rest(ran, not_loaded(cause))
             case {"event": "ran", "skipped": skipped}:
@@ -168,7 +171,7 @@ class Supervisor:
             if self._running is None:
                 _fail_the_rest(run.ran.setdefault(key, ran), not_loaded(cause))
                 return
-            fatal[self._running] = Outcome.failure(ran.snippets[self._running], cause)
+            fatal[self._running] = SnippetOutcome.failure(ran.snippets[self._running], cause)
             if len(fatal) >= MOST_UNFINISHED:
                 ran.outcomes.update(fatal)
                 _fail_the_rest(run.ran.setdefault(key, ran), not_run(len(fatal)))
@@ -200,7 +203,7 @@ class Supervisor:
 
 def _fail_the_rest(ran: Ran, cause: str) -> None:
     for number, snippet in enumerate(ran.snippets):
-        ran.outcomes.setdefault(number, Outcome.failure(snippet, cause))
+        ran.outcomes.setdefault(number, SnippetOutcome.failure(snippet, cause))
 
 
 def _described(run: ModuleRun) -> dict[str, object]:

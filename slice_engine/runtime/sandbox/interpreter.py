@@ -24,7 +24,7 @@ _LANDMARKS = ("../lib*/python3*/os.py", "../lib/pypy3*/os.py", "Lib/os.py")
 _TOOL_MARKS = ("pipx_metadata.json", "uv-receipt.toml", ".prek-hook.json")
 
 
-class Interpreter(NamedTuple):
+class ProjectPython(NamedTuple):
     path: str
     reason: str
 
@@ -32,12 +32,12 @@ class Interpreter(NamedTuple):
         return f"{self.path} ({self.reason})"
 
 
-def find_interpreter(setting: str | None, path: Path | None) -> Interpreter:
+def find_interpreter(setting: str | None, path: Path | None) -> ProjectPython:
     """Return the interpreter that runs the code of a file, or of the current folder."""
     return find_interpreters(setting, path)[0]
 
 
-def find_interpreters(setting: str | None, path: Path | None) -> tuple[Interpreter, ...]:
+def find_interpreters(setting: str | None, path: Path | None) -> tuple[ProjectPython, ...]:
     """Return the project's interpreter. If nothing names one, there may be two, the likelier first."""
     folders: Sequence[Path] = ()
     with suppress(FileNotFoundError):  # The current folder may have been deleted.
@@ -48,19 +48,19 @@ def find_interpreters(setting: str | None, path: Path | None) -> tuple[Interpret
         if not found:
             raise SetupError(f"there is no interpreter at {setting}; check --python")
         program = _behind_shim(Path(os.path.abspath(found)), folders) or found
-        return (Interpreter(os.path.abspath(program), "the python setting"),)
+        return (ProjectPython(os.path.abspath(program), "the python setting"),)
     # pre-commit activates its hook's environment. The user's own is then still on PATH.
     is_hook = "PRE_COMMIT" in os.environ
     if (active := _named_by("VIRTUAL_ENV")) and not (is_hook or _is_a_tools(active)):
-        return (Interpreter(active, "the active virtual environment"),)
+        return (ProjectPython(active, "the active virtual environment"),)
     for environment, reason in _project_environments(folders):
         if found := _within(environment):
-            return (Interpreter(found, reason),)
+            return (ProjectPython(found, reason),)
     on_path = _on_path(folders)
     is_virtual = on_path and virtual_environment(Path(on_path.path))
     if (conda := _named_by("CONDA_PREFIX")) and not (is_hook and is_virtual):
-        return (Interpreter(conda, "the active conda environment"),)
-    ours = Interpreter(sys.executable, LAST_RESORT)
+        return (ProjectPython(conda, "the active conda environment"),)
+    ours = ProjectPython(sys.executable, LAST_RESORT)
     if not on_path or os.path.dirname(on_path.path) == os.path.dirname(ours.path):
         return (ours,)
     return (on_path, ours) if is_virtual or _is_a_tools(ours.path) else (ours, on_path)
@@ -116,17 +116,17 @@ def _poetry_environments(project: Path) -> list[Path]:
     return sorted(found, key=lambda environment: environment.name not in chosen)
 
 
-def _on_path(folders: Sequence[Path]) -> Interpreter | None:
+def _on_path(folders: Sequence[Path]) -> ProjectPython | None:
     """Pass over launchers, since only running one would tell which Python it starts."""
     for entry in filter(os.path.isabs, os.get_exec_path()):
         found = shutil.which("python3", path=entry) or shutil.which("python", path=entry)
         if not found or _is_a_tools(found):
             continue
         if program := _behind_shim(Path(found), folders):
-            return Interpreter(program, "the version that pyenv selects")
+            return ProjectPython(program, "the version that pyenv selects")
         home = Path(os.path.realpath(found)).parent
         if virtual_environment(Path(found)) or any(paths_in(home, mark) for mark in _LANDMARKS):
-            return Interpreter(found, "the Python on PATH")
+            return ProjectPython(found, "the Python on PATH")
     return None
 
 

@@ -13,7 +13,7 @@ from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.identity import identify, may_be_imported
 from slice_engine.runtime.sandbox.process import LOAD_SECONDS, Child, Stopped, start_child
 from slice_engine.runtime.sandbox.program import Piece, program_for, surroundings
-from slice_engine.runtime.sandbox.snippets import Outcome, Snippet
+from slice_engine.runtime.sandbox.snippets import Snippet, SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 
@@ -27,7 +27,7 @@ def run_snippets(
     settings: Settings,
     *,
     give_up: bool = False,
-) -> list[Outcome]:
+) -> list[SnippetOutcome]:
     """Run snippets in order. One that kills the child fails alone, unless `give_up` is set."""
     sources = [settings.example_setup, *(snippet.source for snippet in snippets)]
     program = program_for(module, function, sources) if snippets else []
@@ -36,7 +36,7 @@ def run_snippets(
 
 def run_for_each(
     module: Module, snippets: Mapping[Function, Sequence[Snippet]], settings: Settings
-) -> dict[Function, list[Outcome]]:
+) -> dict[Function, list[SnippetOutcome]]:
     """Run several functions' snippets in as few children as may be. Each gives up by itself.
 
     A snippet that imports the module gets this text, and not the saved one.
@@ -47,7 +47,7 @@ def run_for_each(
     groups = defaultdict(list)
     for function in snippets:
         groups[surroundings(module, function)].append(function)
-    found: dict[Function, list[Outcome]] = {}
+    found: dict[Function, list[SnippetOutcome]] = {}
     for functions in groups.values():
         numbered = (pair for function in functions for pair in enumerate(snippets[function]))
         joined = [replace(snippet, starts_afresh=not index) for index, snippet in numbered]
@@ -70,13 +70,13 @@ def run_program(
     give_up: bool = False,
     is_imported: bool = False,
     texts: Mapping[str, str] = {},
-) -> list[Outcome]:
+) -> list[SnippetOutcome]:
     """With `is_imported`, the file is imported, and the program is run only if that fails.
 
     `texts` stand in for the files of those names.
     """
     module = {**identify(path)._asdict(), "is_imported": is_imported}
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, SnippetOutcome] = {}
     fatal: list[int] = []
     start = 0  # The snippets before this one are finished with.
     while len(outcomes) < len(snippets):
@@ -86,20 +86,24 @@ def run_program(
         with start_child(job | {"snippets": [snippets[i] for i in order]}, path, settings) as child:
             if cause := _loading_error(child, settings):
                 for index in range(start, len(snippets)):
-                    outcomes[index] = Outcome.failure(snippets[index], not_loaded(cause))
+                    outcomes[index] = SnippetOutcome.failure(snippets[index], not_loaded(cause))
                 break
             for index in order:
                 try:
-                    outcomes[index] = msgspec.convert(child.read(settings.example_timeout), Outcome)
+                    outcomes[index] = msgspec.convert(
+                        child.read(settings.example_timeout), SnippetOutcome
+                    )
                 except Stopped as stop:
-                    outcomes[index] = Outcome.failure(snippets[index], str(stop))
+                    outcomes[index] = SnippetOutcome.failure(snippets[index], str(stop))
                     fatal.append(index)
                     break
         if len(fatal) >= (1 if give_up else MOST_UNFINISHED):
             later = range(max(fatal) + 1, len(snippets))
             start = next((index for index in later if snippets[index].starts_afresh), len(snippets))
             for index in range(start):
-                outcomes.setdefault(index, Outcome.failure(snippets[index], not_run(len(fatal))))
+                outcomes.setdefault(
+                    index, SnippetOutcome.failure(snippets[index], not_run(len(fatal)))
+                )
             fatal = []
     return [outcomes[index] for index in range(len(snippets))]
 

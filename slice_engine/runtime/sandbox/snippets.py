@@ -31,7 +31,7 @@ class Snippet:
     """Whether it is kept from the names that earlier snippets have set."""
 
 
-class Raised(NamedTuple):
+class RaisedException(NamedTuple):
     module: str
     """Where its class is defined. It is empty for the module under test."""
     name: str
@@ -43,13 +43,13 @@ class Raised(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SnippetOutcome:
     passed: bool
     expected: str = ""
     actual: str = ""
     refusals: tuple[tuple[int, str], ...] = ()
     """For each screened guard that would have stopped this snippet, its index and how."""
-    raised: Raised | None = None
+    raised: RaisedException | None = None
 
     @classmethod
     def failure(cls, snippet: Snippet, cause: str) -> Self:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from slice_engine.actions.verify.proposal import Proposal, Site
+from slice_engine.actions.verify.proposal import GuardSite, Proposal
 from slice_engine.actions.verify.verdicts import judge
 from slice_engine.syntax.text import Place
 
-SITES = {Site(Path("m.py"), "f", 0, Place(1, 1), words): 2 for words in ("first", "second")}
+SITES = {GuardSite(Path("m.py"), "f", 0, Place(1, 1), words): 2 for words in ("first", "second")}
 
 
 def tripped(call, site, exception):

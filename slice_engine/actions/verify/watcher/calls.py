@@ -18,7 +18,7 @@ _broken: set[int] = set()
 _tripped: dict[str, list[int]] = {}
 
 
-class Refusal(Exception):
+class GuardRefusal(Exception):
     """A guard's own `raise`. Its argument is what the guard would have raised."""
 
 
@@ -49,7 +49,7 @@ def trip(site: int, arguments: dict[str, bool]) -> None:
     from .describe import running_test, values_of
 
     how = "uses up" if isinstance(error, _OneShot) else "crashes"
-    if isinstance(error, Refusal):
+    if isinstance(error, GuardRefusal):
         how, error = "refuses", error.args[0]
     call = pending.setdefault(frame, urandom(8).hex())
     _tripped.setdefault(call, []).append(site)

@@ -6,7 +6,7 @@ A function with one guard becomes, with its lines numbered as they are on disk:
         try:
             if 7 not in watch.reached: watch.reach(7)
             try:
-                if not n > 0: raise watch.Refusal(AssertionError("n must be positive"))
+                if not n > 0: raise watch.GuardRefusal(AssertionError("n must be positive"))
             except: watch.trip(7, {"n": False})
             ...
         except:
@@ -141,7 +141,7 @@ class _Harmless(ast.NodeTransformer):
 
     def visit_Raise(self, node: ast.Raise) -> Any:
         self.generic_visit(node)
-        node.exc = node.exc and _passed_to("Refusal", node.exc)
+        node.exc = node.exc and _passed_to("GuardRefusal", node.exc)
         return node
 
     def visit_Call(self, node: ast.Call) -> Any:

@@ -156,7 +156,7 @@ class Runner:
         self.report({"event": "finished", "file": file, "skipped": skipped, "files": files})
 
 
-class _Finder(doctest.DocTestFinder):
+class _DocstringFinder(doctest.DocTestFinder):
     """Notes each docstring unparsed, so that one which is malformed costs only itself."""
 
     def __init__(self) -> None:
@@ -174,7 +174,7 @@ class _Finder(doctest.DocTestFinder):
 
 
 def _docstrings_in(module: ModuleType) -> dict[str, str]:
-    finder = _Finder()
+    finder = _DocstringFinder()
     # A mock or a proxy may end the search. The docstrings in the module's text still run.
     with contextlib.suppress(Exception):
         finder.find(module, "")

@@ -19,7 +19,7 @@ OF_THE_MODULE = "__doc__"
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class ExampleDocstring:
     """One docstring, with the examples that can be seen in its text."""
 
     name: str
@@ -66,26 +66,26 @@ class Listing:
             return (), str(error)
 
 
-def listings_in(module: Module) -> list[Listing]:
+def example_docstrings(module: Module) -> list[ExampleDocstring]:
     return [it for it in _docstrings(module) if it.count or it.refusal]
 
 
-def listings_of(function: Function, listings: list[Listing]) -> list[Listing]:
+def docstrings_of(function: Function, docstrings: list[ExampleDocstring]) -> list[ExampleDocstring]:
     """Return those that speak for a function. A getter's examples are not its setter's."""
     spans = function.docstring_spans
-    return [it for it in listings if it.function is function and it.span in spans]
+    return [it for it in docstrings if it.function is function and it.span in spans]
 
 
-def _docstrings(module: Module) -> Iterator[Listing]:
+def _docstrings(module: Module) -> Iterator[ExampleDocstring]:
     for block, statement in module.statements[:1]:
         if node := docstring_node(ast.Module([statement], [])):
             opening = Span(0, 1).shifted(block.code.span(node).start + block.origin)
-            yield Listing(OF_THE_MODULE, opening, None, block, node)
+            yield ExampleDocstring(OF_THE_MODULE, opening, None, block, node)
     for block, functions in module.functions_by_block.items():
         speakers = {owner: it for it in functions[::-1] for owner in it.docstring_owners}
         for definition, parents in block.code.definitions:
             if node := docstring_node(definition):
                 name = ".".join(it.name for it in (*block.scopes, *parents, definition))
-                yield Listing(
+                yield ExampleDocstring(
                     name, name_span(block, definition), speakers.get(definition), block, node
                 )
