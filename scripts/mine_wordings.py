@@ -19,9 +19,9 @@ from typing import NamedTuple
 
 from slice_engine.base.wording import one_line
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Domain
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.implication import implies
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.words import to_words
 from slice_engine.decision.checked import checked_conditions
 from slice_engine.decision.trace import Source
@@ -77,8 +77,8 @@ def verdict(lesson: Lesson) -> str:
     check = lesson.check
     read = [rule for rule in lesson.spec.conditions if rule.parameters == check.parameters]
     related = [rule for rule in read if _values(rule) & _values(check)]
-    if domain_of(check.predicate) is Domain.ARRAY:  # A shape holds its sizes in another way.
-        return "read" if Domain.ARRAY in (domain_of(rule.predicate) for rule in read) else "missed"
+    if domain_of(check.predicate) is Kind.ARRAY:  # A shape holds its sizes in another way.
+        return "read" if Kind.ARRAY in (domain_of(rule.predicate) for rule in read) else "missed"
     if not related:
         return "missed"
     is_stricter = any(

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
-from slice_engine.contract.conditions import Kind, Operand, Predicate, Step
-from slice_engine.contract.facts import Fact, Facts
+from slice_engine.contract.conditions import Operand, Predicate, Step
+from slice_engine.contract.facts import Facts, ValueFacts
 from slice_engine.contract.fragments import (
     Fragment,
     Names,
@@ -16,8 +16,8 @@ from slice_engine.contract.fragments import (
     joined,
     tuple_code,
 )
+from slice_engine.contract.kinds import NUMBERS, PANDAS, SHAPED, Kind
 from slice_engine.contract.shapes import axes, labelled_axes
-from slice_engine.contract.sorts import NUMBERS, PANDAS, SHAPED, Sort
 from slice_engine.syntax.uses import Use
 
 _UFUNCS = {
@@ -31,7 +31,7 @@ _NO_TEST = "it cannot be checked on an array without a loop in Python"
 class ArrayCode:
     """The code for one parameter that may be an array."""
 
-    fact: Fact
+    fact: ValueFacts
     facts: Facts
     names: Names
     operand: Callable[[Operand], str]
@@ -39,13 +39,13 @@ class ArrayCode:
     @cached_property
     def _shaped(self) -> str | None:
         """The subject as something with an array's methods, or None if NumPy's functions serve."""
-        sorts = self.fact.sorts
-        takes_lists = bool(sorts & {Sort.ITEMS, Sort.VECTOR, Sort.ARRAY_LIKE})
-        is_sure = bool(self.fact.annotation) and bool(sorts) and sorts <= SHAPED - {Sort.NDARRAY}
-        if is_sure or sorts == {Sort.TENSOR}:
+        sorts = self.fact.declared
+        takes_lists = bool(sorts & {Kind.COLLECTION, Kind.ARRAY, Kind.ARRAY_LIKE})
+        is_sure = bool(self.fact.annotation) and bool(sorts) and sorts <= SHAPED - {Kind.NDARRAY}
+        if is_sure or sorts == {Kind.TENSOR}:
             return self.fact.name
-        if Sort.TENSOR in sorts and self.facts.imports_any({"torch"}):
-            is_mixed = takes_lists or sorts & (NUMBERS | {Sort.NDARRAY})
+        if Kind.TENSOR in sorts and self.facts.imports_any({"torch"}):
+            is_mixed = takes_lists or sorts & (NUMBERS | {Kind.NDARRAY})
             name = self.fact.name
             return f"{self.names('torch.as_tensor')}({name})" if is_mixed else name
         if self.facts.has_numpy:
@@ -63,7 +63,7 @@ class ArrayCode:
     def has_dimensions(self, holds: bool) -> Fragment:
         """Test for an array among values of other sorts."""
         # NumPy takes a tuple for an array, and here it may be one of those other sorts.
-        if self._shaped or not self.fact.sorts & {Sort.ARRAY_LIKE, Sort.VECTOR}:
+        if self._shaped or not self.fact.declared & {Kind.ARRAY_LIKE, Kind.ARRAY}:
             ndim = f'{self.names("getattr")}({self.fact.name}, "ndim", 0)'
         else:
             ndim = self.measure("ndim")
@@ -72,13 +72,13 @@ class ArrayCode:
     def extreme(self, name: str) -> str | None:
         """Return the code for its `min` or its `max`."""
         if self._shaped:
-            return None if Sort.FRAME in self.fact.sorts else f"{self._shaped}.{name}()"
+            return None if Kind.FRAME in self.fact.declared else f"{self._shaped}.{name}()"
         return self._numpy(f"nan{name}", self.fact.name)
 
     def total(self, step: Step | None = None) -> str:
         """Return the sum of all of it, or of each row or column."""
         self._require_dense()
-        last = "1" if Sort.FRAME in self.fact.sorts else "-1"
+        last = "1" if Kind.FRAME in self.fact.declared else "-1"
         axis = [f"axis={last if step is Step.ROWS else 0}"] if step else []
         if self._shaped:
             return f"{self._shaped}.sum({', '.join(axis)})"
@@ -86,13 +86,13 @@ class ArrayCode:
 
     def is_close(self, total: str, target: str) -> str:
         needs_numpy = not self._shaped or self.facts.imports_any({"numpy"})
-        if needs_numpy and Sort.TENSOR not in self.fact.sorts:
+        if needs_numpy and Kind.TENSOR not in self.fact.declared:
             return self._numpy("allclose", total, target)
         return f"({self.names('abs')}({total} - {target}) < 1e-5).all()"
 
     def rows(self, step: Step) -> str:
         table = self._shaped or self._numpy("asarray", self.fact.name)
-        table += ".to_numpy()" * bool(self._shaped and self.fact.sorts & PANDAS)
+        table += ".to_numpy()" * bool(self._shaped and self.fact.declared & PANDAS)
         return table if step is Step.ROWS else f"{table}.T"
 
     def every(self, predicate: Predicate, holds: bool, values: str | None = None) -> Fragment:
@@ -105,12 +105,12 @@ class ArrayCode:
 
     def in_order(self, operator: str, holds: bool) -> Fragment:
         self._require_dense()
-        if self._shaped and self.fact.sorts == {Sort.SERIES}:
+        if self._shaped and self.fact.declared == {Kind.SERIES}:
             way = "increasing" if "<" in operator else "decreasing"
             tests = [f"is_monotonic_{way}", *["is_unique"] * ("=" not in operator)]
             return joined((as_wanted(f"{self._shaped}.{test}", holds) for test in tests), holds)
         # `diff` wraps around on unsigned integers, and fails on strings.
-        is_tensor = self._shaped and not self.fact.sorts & PANDAS
+        is_tensor = self._shaped and not self.fact.declared & PANDAS
         values = self._shaped if is_tensor else self._numpy("asarray", self.fact.name)
         mask = f"{values}[:-1] {operator} {values}[1:]"
         return self._along_one_axis(self._reduced("all", mask), holds)
@@ -122,11 +122,11 @@ class ArrayCode:
 
     def unique(self, holds: bool) -> Fragment | None:
         """Return the library's own test for duplicates, if it has one that fits."""
-        if self._shaped and self.fact.sorts <= PANDAS and self.fact.sorts:
+        if self._shaped and self.fact.declared <= PANDAS and self.fact.declared:
             return as_wanted(f"not {self._shaped}.duplicated().any()", holds)
         length = self.names("len")
         whole = f"{length}({self.fact.name})"
-        if self._shaped and Sort.TENSOR in self.fact.sorts:
+        if self._shaped and Kind.TENSOR in self.fact.declared:
             return as_wanted(f"{length}({self._shaped}.unique(dim=0)) == {whole}", holds)
         if self._shaped:
             return None
@@ -194,7 +194,7 @@ class ArrayCode:
         return "~" * (not holds) + self._plain_mask(predicate, values)
 
     def _plain_mask(self, predicate: Predicate, values: str) -> str:
-        is_pandas = bool(self._shaped and self.fact.sorts & PANDAS)
+        is_pandas = bool(self._shaped and self.fact.declared & PANDAS)
         if isinstance(predicate, c.OneOf) and (is_pandas or not self._shaped):
             choices = tuple_code(map(self.operand, predicate.choices))
             return (
@@ -203,7 +203,7 @@ class ArrayCode:
         if is_pandas and predicate in (q.NAN, c.IsNone()):
             return f"{values}.isna()"
         name = {q.FINITE: "isfinite", q.NAN: "isnan", q.INFINITE: "isinf"}.get(predicate)  # type: ignore[call-overload]
-        if name and Sort.TENSOR in self.fact.sorts and self.facts.imports_any({"torch"}):
+        if name and Kind.TENSOR in self.fact.declared and self.facts.imports_any({"torch"}):
             return f"{self.names(f'torch.{name}')}({values})"
         if name and self.facts.has_numpy:
             return self._numpy(name, values)
@@ -211,7 +211,7 @@ class ArrayCode:
 
     def _compared(self, values: str, operator: str, limit: str) -> str:
         # A list could hardly have stood for a float in the body's own arithmetic.
-        is_number = self.fact.sorts <= {Sort.FLOAT} and Use.AS_ARRAY not in self.fact.uses
+        is_number = self.fact.declared <= {Kind.FLOAT} and Use.AS_ARRAY not in self.fact.uses
         has_operators = is_number and Use.IN_ARITHMETIC in self.fact.uses
         if self._shaped or has_operators or values != self.fact.name:
             return f"{values} {operator} {limit}"
@@ -220,11 +220,11 @@ class ArrayCode:
     def _reduced(self, name: str, mask: str) -> str:
         if not self._shaped:
             return self._numpy(name, mask)
-        axis = "axis=None" * (Sort.FRAME in self.fact.sorts)
+        axis = "axis=None" * (Kind.FRAME in self.fact.declared)
         return f"{_bracketed(mask)}.{name}({axis})"
 
     def _require_dense(self) -> None:
-        if Sort.SPARSE in self.fact.sorts:
+        if Kind.SPARSE in self.fact.declared:
             raise UnwritableError(
                 "the elements of a sparse matrix cannot be checked as an array's are"
             )

@@ -7,19 +7,19 @@ from typing import Any, NamedTuple, TypeAlias
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
-from slice_engine.contract.conditions import Kind, Predicate, Step
-from slice_engine.contract.kinds import CLASSES
+from slice_engine.contract.conditions import Predicate, Step
+from slice_engine.contract.kinds import CLASSES, Kind
 from slice_engine.contract.shapes import axes, labelled_axes
 
 
-class Subject(NamedTuple):
+class Term(NamedTuple):
     """A parameter, or a part of it such as its length. `Step.EACH` is one item that stands for all."""
 
     parameter: str
     path: tuple[Step | int | c.Axis, ...] = ()
 
-    def at(self, step: Step | int | c.Axis) -> "Subject":
-        return Subject(self.parameter, (*self.path, step))
+    def at(self, step: Step | int | c.Axis) -> "Term":
+        return Term(self.parameter, (*self.path, step))
 
     @property
     def is_size(self) -> bool:
@@ -27,7 +27,7 @@ class Subject(NamedTuple):
         return last in (Step.LENGTH, Step.NDIM) or isinstance(last, c.Axis)
 
 
-class Container(NamedTuple):
+class StandIn(NamedTuple):
     """Stands for any value of this type and length that is none of the constants in play."""
 
     type: type
@@ -39,7 +39,7 @@ class Container(NamedTuple):
 
 
 class Atom(NamedTuple):
-    subject: Subject
+    subject: Term
     operator: str
     """A comparison, or one of: none, truth, type, multiple, and free for what we cannot evaluate."""
     operand: Any
@@ -75,11 +75,11 @@ _ITEMS = {Step.EACH: Step.EACH, Step.SOME: Step.EACH, Step.KEYS: Step.EACH}
 _LARGEST_DIVISOR = 100
 
 
-def flatten(predicate: Predicate, subject: Subject, wanted: bool = True) -> Test:
+def flatten(predicate: Predicate, subject: Term, wanted: bool = True) -> Test:
     """Return the test that the predicate comes out as `wanted`."""
     match predicate:
         case c.About(parameter, inner):
-            return flatten(inner, Subject(parameter), wanted)
+            return flatten(inner, Term(parameter), wanted)
         case c.Not(inner):
             return flatten(inner, subject, not wanted)
         case c.AllOf(parts) | c.AnyOf(parts):
@@ -153,39 +153,39 @@ def rewritten(test: Test, settle: Callable[[Atom], Test]) -> Test:
     return test
 
 
-def given(atom: Atom, subject: Subject, value: object) -> Test:
+def given(atom: Atom, subject: Term, value: object) -> Test:
     """Return what is left of an atom once a subject has a value."""
     if atom.operator == "free":
         return atom
-    if type(atom.operand) is Subject and atom.operand.parameter == subject.parameter:
+    if type(atom.operand) is Term and atom.operand.parameter == subject.parameter:
         other = _part_of(atom.operand, subject, value)
         if other is Ending.CRASH:
             return Ending.CRASH
         atom = atom._replace(operand=other)
     own = _part_of(atom.subject, subject, value)
-    if type(own) is Subject:
+    if type(own) is Term:
         return atom
     if own is Ending.CRASH:
         return Ending.CRASH
-    if type(atom.operand) is Subject:
+    if type(atom.operand) is Term:
         return Atom(atom.operand, c.MIRRORED[atom.operator], own, atom.wanted)  # type: ignore[index]
     return _evaluate(atom, own)
 
 
-def _part_of(part: Subject, subject: Subject, value: object) -> object:
+def _part_of(part: Term, subject: Term, value: object) -> object:
     """Return the value that this gives a part, or the part itself if it stays open."""
     depth = len(subject.path)
     if part.parameter != subject.parameter or part.path[:depth] != subject.path:
         return part
     if len(part.path) == depth:
         return value
-    if not isinstance(value, Container | str):
+    if not isinstance(value, StandIn | str):
         return Ending.CRASH
     return _length(value) if part.path[depth:] == (Step.LENGTH,) else part
 
 
 def _evaluate(atom: Atom, value: Any) -> Test:
-    is_container = type(value) is Container
+    is_container = type(value) is StandIn
     match atom.operator:
         case "none":
             truth = value is None
@@ -209,15 +209,15 @@ def _evaluate(atom: Atom, value: Any) -> Test:
 
 def _is_open(sign: str, left: object, right: object) -> bool:
     """Whether a comparison turns on the contents of a string or a collection that stands for many."""
-    are_containers = isinstance(left, Container | str) and isinstance(right, Container | str)
-    return are_containers and (sign[0] in "<>" or type(left) is type(right) is Container)
+    are_containers = isinstance(left, StandIn | str) and isinstance(right, StandIn | str)
+    return are_containers and (sign[0] in "<>" or type(left) is type(right) is StandIn)
 
 
-def _length(value: Container | str) -> int:
-    return value.length if isinstance(value, Container) else len(value)
+def _length(value: StandIn | str) -> int:
+    return value.length if isinstance(value, StandIn) else len(value)
 
 
-def _comparison(subject: Subject, sign: str, operand: c.Operand, wanted: bool) -> Test:
+def _comparison(subject: Term, sign: str, operand: c.Operand, wanted: bool) -> Test:
     other: Hashable
     match operand:
         case c.Constant(c.Named(name)):
@@ -226,11 +226,11 @@ def _comparison(subject: Subject, sign: str, operand: c.Operand, wanted: bool) -
         case c.Constant(int() | float() | str() | None as value) if value == value:
             other = value
         case c.Argument(name):
-            other = Subject(name)
+            other = Term(name)
         case c.LengthOf(name):
-            other = Subject(name, (Step.LENGTH,))
+            other = Term(name, (Step.LENGTH,))
         case c.SizeOf(name, axis):
-            other = Subject(name, (c.Axis(axis),))
+            other = Term(name, (c.Axis(axis),))
         case _:
             return _free_comparison(subject, sign, repr(operand), wanted)
     if other == subject:  # `x != x` is how code asks for NaN.
@@ -238,26 +238,26 @@ def _comparison(subject: Subject, sign: str, operand: c.Operand, wanted: bool) -
     return Atom(subject, sign, other, wanted)
 
 
-def _free_comparison(subject: Subject, sign: str, other: Hashable, wanted: bool) -> Atom:
+def _free_comparison(subject: Term, sign: str, other: Hashable, wanted: bool) -> Atom:
     if sign in (">=", "<=", "!="):
         sign, wanted = c.OPPOSITE[sign], not wanted  # type: ignore[index]
     return Atom(subject, "free", (sign, other), wanted)
 
 
-def _kind(subject: Subject, kind: Kind, wanted: bool) -> Test:
+def _kind(subject: Term, kind: Kind, wanted: bool) -> Test:
     if kind is Kind.BOOLEAN:
         return flatten(c.OneOf((c.Constant(True), c.Constant(False))), subject, wanted)
     types = _TYPES_OF_KIND.get(kind)
     return Atom(subject, "type", types, wanted) if types else Atom(subject, "free", kind, wanted)
 
 
-def _class(subject: Subject, name: str, wanted: bool) -> Atom:
+def _class(subject: Term, name: str, wanted: bool) -> Atom:
     if types := _TYPES_OF_CLASS.get(name):
         return Atom(subject, "type", types, wanted)
     return Atom(subject, "free", c.InstanceOf((name.rpartition(".")[2],)), wanted)
 
 
-def _sizes(shape: c.HasShape, subject: Subject) -> Predicate:
+def _sizes(shape: c.HasShape, subject: Term) -> Predicate:
     """Spell a shape out as a number of dimensions and a size along each."""
     sizes, labels = list(axes(shape)), labelled_axes(shape)
     rank = c.Compare(">=" if c.Free.MANY in shape.dimensions else "==", c.Constant(len(sizes)))

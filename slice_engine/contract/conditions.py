@@ -11,6 +11,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from slice_engine.contract.kinds import Kind
 from slice_engine.syntax.text import Span
 
 Operator = Literal["<", "<=", ">", ">=", "==", "!="]
@@ -95,52 +96,11 @@ Dimension = Operand | Free | str
 # Vocabulary of predicates.
 
 
-class Kind(Enum):
-    """A type as prose names it. The value is its singular and plural."""
-
-    INTEGER = "an integer", "integers"
-    NUMBER = "a number", "numbers"
-    COMPLEX = "a complex number", "complex numbers"
-    BOOLEAN = "a boolean", "booleans"
-    BOOL = "a bool", "bools"
-    """Exactly `bool`, for ruling it out. BOOLEAN lets 0 and 1 through."""
-    STRING = "a string", "strings"
-    BYTES = "bytes", "bytes"
-    LIST = "a list", "lists"
-    TUPLE = "a tuple", "tuples"
-    SET = "a set", "sets"
-    MAPPING = "a mapping", "mappings"
-    ITERABLE = "an iterable", "iterables"
-    CALLABLE = "a callable", "callables"
-    SIZED = "a sized object", "sized objects"
-    COLLECTION = "a collection", "collections"
-    SEQUENCE = "a sequence", "sequences"
-    ARRAY = "an array", "arrays"
-    """Anything that has a dimension."""
-    PATH = "a path", "paths"
-    """An `os.PathLike`. "A path" in prose is this or a STRING."""
-
-
-class Domain(Enum):
-    """The sort of value that a predicate makes sense for."""
-
-    ANY = auto()
-    NUMBER = auto()
-    TEXT = auto()
-    PATH = auto()
-    SIZED = auto()
-    COLLECTION = auto()
-    ARRAY = auto()
-    FRAME = auto()
-    ORDERED = auto()
-    """Compared with another argument, which a date or a string can be as well as a number."""
-
-
 class Quality(Struct, frozen=True):
     """A property that needs no operand. In its code `@` is the subject and `$name` a global."""
 
     words: str
-    domain: Domain
+    domain: Kind
     code: str
     is_pure: bool = True
     """False where no literal shows the answer, as where it depends on the world."""

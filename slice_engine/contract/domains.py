@@ -1,36 +1,37 @@
 """The sort of value that a predicate makes sense for."""
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Domain, Not, Of, Predicate, Step
+from slice_engine.contract.conditions import Not, Of, Predicate, Step
+from slice_engine.contract.kinds import Kind
 
 
-def domain_of(predicate: Predicate) -> Domain:
+def domain_of(predicate: Predicate) -> Kind:
     """Return the sort of value that a simple predicate can be evaluated on."""
     match predicate:
         case Not(inner):
             return domain_of(inner)
         case c.Compare("==" | "!=", operand) if not _is_numeric(operand):
-            return Domain.ANY
+            return Kind.ANY
         case c.Compare(_, operand) | c.Between(operand) if not _is_numeric(operand):
             is_other_numeric = isinstance(predicate, c.Between) and _is_numeric(predicate.high)
-            return Domain.NUMBER if is_other_numeric else Domain.ANY
+            return Kind.NUMBER if is_other_numeric else Kind.ANY
         case c.Compare() | c.Between() | c.MultipleOf():
-            return Domain.NUMBER
+            return Kind.NUMBER
         case c.Has(quality):
             return quality.domain
         case c.Affix() | c.Matches():
-            return Domain.TEXT
+            return Kind.STRING
         case Of(c.Arithmetic()):
-            return Domain.ANY
+            return Kind.ANY
         case c.HasShape() | c.SameShape() | Of(Step.NDIM | c.Axis()):
-            return Domain.ARRAY
+            return Kind.ARRAY
         case c.HasColumns():
-            return Domain.FRAME
+            return Kind.FRAME
         case Of(Step.LENGTH):
-            return Domain.SIZED
+            return Kind.SIZED
         case Of() | c.Contains():
-            return Domain.COLLECTION
-    return Domain.ANY
+            return Kind.COLLECTION
+    return Kind.ANY
 
 
 def is_for_numbers(predicate: Predicate) -> bool:
@@ -44,7 +45,7 @@ def is_for_numbers(predicate: Predicate) -> bool:
             c.Argument(), c.Argument()
         ):
             return True
-    return domain_of(predicate) is Domain.NUMBER
+    return domain_of(predicate) is Kind.NUMBER
 
 
 def is_elementwise(predicate: Predicate) -> bool:
@@ -54,7 +55,7 @@ def is_elementwise(predicate: Predicate) -> bool:
             return is_elementwise(inner)
         case c.AllOf(parts) | c.AnyOf(parts):
             return all(map(is_elementwise, parts))
-        case c.OneOf() | c.IsType((c.Kind.INTEGER,)):
+        case c.OneOf() | c.IsType((Kind.INTEGER,)):
             return True
     return is_for_numbers(predicate)
 

@@ -11,17 +11,18 @@ from slice_engine.base.wording import counted, listed
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Predicate, Step
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import opposite
 from slice_engine.contract.spelling import operand_code
 from slice_engine.contract.words import inflected, part_name, to_words, verb_and_rest
 
 LONGEST_SENTENCE = 160  # Two lines. More is a table, which would bury the author's words.
-NUMBER_KINDS = (c.Kind.INTEGER, c.Kind.NUMBER)
+NUMBER_KINDS = (Kind.INTEGER, Kind.NUMBER)
 SIGNS = (c.Compare(">", c.Constant(0)), c.Compare(">=", c.Constant(0)))
 """A kind and a sign make one noun, as in "a positive integer"."""
 _MOST_PREMISES = 2
 _IDIOMS: dict[Predicate, tuple[str, str]] = {
-    c.IsType((c.Kind.CALLABLE,)): ("be", "callable"),
+    c.IsType((Kind.CALLABLE,)): ("be", "callable"),
     c.MultipleOf(c.Constant(1)): ("be", "a whole number"),
     c.InstanceOf(("float",)): ("be", "a float"),
     c.InstanceOf(("bytes",)): ("be", "bytes"),
@@ -245,4 +246,4 @@ def _alternatives(parts: tuple[Predicate, ...], subject: str) -> _Clause | None:
 def _options(predicate: Predicate) -> list[str]:
     if isinstance(predicate, c.OneOf):
         return list(map(operand_code, predicate.choices))
-    return [kind.value[0] for kind in predicate.kinds] if isinstance(predicate, c.IsType) else []
+    return [kind.value for kind in predicate.kinds] if isinstance(predicate, c.IsType) else []

@@ -14,10 +14,10 @@ from typing import Any
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
-from slice_engine.contract.conditions import Condition, Kind, Operand, Predicate, Step
+from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.domains import is_elementwise, is_for_numbers
 from slice_engine.contract.expressions import calculate
-from slice_engine.contract.kinds import CLASSES
+from slice_engine.contract.kinds import CLASSES, Kind
 from slice_engine.contract.shapes import axes
 from slice_engine.syntax.nodes import UNKNOWN, literal_value
 from slice_engine.syntax.text import Span
@@ -64,7 +64,7 @@ def judge(condition: Condition, arguments: Arguments) -> Truth:
     escapes += [c.Not(condition.when)] if condition.when else []
     whole = c.AnyOf((*escapes, condition.predicate))
     try:
-        is_kept = _Judge(arguments, condition.arrays).of_argument(whole, condition.parameter)
+        is_kept = _Evaluator(arguments, condition.arrays).of_argument(whole, condition.parameter)
     except (_Unknown, OverflowError, RecursionError):
         return Truth.UNKNOWN
     except Exception:
@@ -76,8 +76,16 @@ def is_true_of(predicate: Predicate, value: object) -> bool | None:
     return holds(Condition("subject", predicate, Span(0, 0)), {"subject": value})
 
 
+def value_of(operand: Operand, arguments: Arguments) -> object:
+    """Return what an operand comes to, or UNKNOWN."""
+    try:
+        return _Evaluator(arguments, ())._value(operand)
+    except Exception:
+        return UNKNOWN
+
+
 @dataclass
-class _Judge:
+class _Evaluator:
     arguments: Arguments
     arrays: tuple[str, ...]
 
@@ -194,7 +202,7 @@ class _Judge:
             predicate = predicate.predicate
         if predicate == c.IsType((Kind.INTEGER,)):
             predicate = c.MultipleOf(c.Constant(1))
-        plain = _Judge(self.arguments, ())
+        plain = _Evaluator(self.arguments, ())
         is_bound = all(isinstance(it, _BOUNDS) for it in c.walk(predicate))
         return all((is_bound and it != it) or plain._test(predicate, it) for it in _elements(array))
 

@@ -1,15 +1,13 @@
 """Tell pure expressions from others, and fold them over known values within fixed limits."""
 
 import ast
-import builtins
-import copy
 import functools
 import math
 import operator
 from collections.abc import Collection, Mapping, Sized
 from typing import Any
 
-from slice_engine.syntax.nodes import UNKNOWN, dotted_name, names_in
+from slice_engine.syntax.nodes import dotted_name, names_in
 
 PURE_BUILTINS = frozenset(
     "abs all any bool bytes callable chr complex dict divmod enumerate float frozenset int "
@@ -27,8 +25,6 @@ _PURE_NODES = (
     *(ast.comprehension, ast.boolop, ast.operator, ast.unaryop, ast.cmpop, ast.expr_context),
 )
 _LARGEST_RESULT = 100_000
-
-_PURE_SCOPE = {name: getattr(builtins, name) for name in PURE_BUILTINS} | {"math": math}
 
 
 def impurity(expression: ast.expr, parameters: Collection[str]) -> str | None:
@@ -56,15 +52,6 @@ def impurity(expression: ast.expr, parameters: Collection[str]) -> str | None:
     return None
 
 
-def fold(expression: ast.expr, values: Mapping[str, object]) -> object:
-    """Return the value of a pure expression without loops, or UNKNOWN."""
-    try:
-        code = _foldable(expression, frozenset(values))
-        return run(code, {**_PURE_SCOPE, **values}) if code else UNKNOWN
-    except Exception:
-        return UNKNOWN
-
-
 def calculate(code: str, values: Mapping[str, object]) -> object:
     """Evaluate arithmetic that we spelled ourselves. It raises whatever the arithmetic does."""
     return run(_calculation(code), values)
@@ -73,15 +60,6 @@ def calculate(code: str, values: Mapping[str, object]) -> object:
 @functools.lru_cache(maxsize=256)
 def _calculation(code: str) -> Any:
     return compile_bounded(ast.parse(code, mode="eval").body)
-
-
-@functools.lru_cache(maxsize=256)
-def _foldable(expression: ast.expr, known: frozenset[str]) -> Any:
-    is_open_ended = names_in(expression) & {"range", "bytes", "round"} or any(
-        isinstance(node, ast.comprehension) for node in ast.walk(expression)
-    )
-    is_refused = is_open_ended or impurity(expression, known)
-    return None if is_refused else compile_bounded(copy.deepcopy(expression))
 
 
 def compile_bounded(expression: ast.expr) -> Any:

@@ -20,9 +20,9 @@ from slice_engine.contract.atoms import (
     COMPARISONS,
     CONTAINER_TYPES,
     Atom,
-    Container,
     Ending,
-    Subject,
+    StandIn,
+    Term,
     Test,
     atoms_in,
     flatten,
@@ -32,7 +32,7 @@ from slice_engine.contract.atoms import (
 )
 from slice_engine.contract.conditions import Condition, Predicate, Step
 
-Example = Mapping[Subject, object]
+Example = Mapping[Term, object]
 """Values for as many subjects as it takes. The others may be anything."""
 
 _MOST_STEPS = 1500
@@ -103,7 +103,7 @@ def satisfy(predicate: Predicate, integers: Collection[str] = (), is_strict: boo
 
     Unless it `is_strict`, a number's test on a collection, as in `[1] > 0`, may go either way.
     """
-    test = flatten(predicate, Subject(""))
+    test = flatten(predicate, Term(""))
     search = _Search(test, integers, is_strict)
     if (example := search.run(test, {})) is not None:
         return Answer(True, example)
@@ -119,7 +119,7 @@ class _Search:
         self.subjects = {it for atom in self.atoms for it in _subjects(atom)}
         self.integers = integers
         self.is_complete = True
-        self.samples: dict[Subject, list[object]] = {}
+        self.samples: dict[Term, list[object]] = {}
         self.failed: set[Test] = set()
         self.steps_left = min(_MOST_STEPS, _MOST_WORK // (len(atoms) or 1))
 
@@ -144,7 +144,7 @@ class _Search:
                 return found
         return None
 
-    def _given(self, subject: Subject, value: object, atom: Atom) -> Test:
+    def _given(self, subject: Term, value: object, atom: Atom) -> Test:
         rest = given(atom, subject, value)
         is_open = rest is Ending.CRASH and not self.is_strict and _may_be_array(value, atom)
         return Atom(subject, "free", object(), True) if is_open else rest
@@ -162,17 +162,17 @@ class _Search:
             return True
         return any(self._passes_some_way(_assuming(test, free, way)) for way in (True, False))
 
-    def _outermost(self, subject: Subject, values: Example) -> Subject:
+    def _outermost(self, subject: Term, values: Example) -> Term:
         """A value comes before its parts, since it may have none."""
-        owners = (Subject(subject.parameter, subject.path[:n]) for n in range(len(subject.path)))
+        owners = (Term(subject.parameter, subject.path[:n]) for n in range(len(subject.path)))
         return next((it for it in owners if it in self.subjects and it not in values), subject)
 
-    def _samples(self, subject: Subject) -> list[object]:
+    def _samples(self, subject: Term) -> list[object]:
         if subject not in self.samples:
             self.samples[subject] = list(self._values(subject))
         return self.samples[subject]
 
-    def _values(self, subject: Subject) -> Iterator[object]:
+    def _values(self, subject: Term) -> Iterator[object]:
         group = self._related(subject)
         atoms = [atom for atom in self.atoms if atom.subject in group]
         if subject.is_size:
@@ -199,11 +199,11 @@ class _Search:
             for kind in (*CONTAINER_TYPES, object) if "type" in operators else (list, str):
                 for size in lengths:
                     assert isinstance(size, int)
-                    yield Container(kind, size) if size or kind is not str else ""
+                    yield StandIn(kind, size) if size or kind is not str else ""
 
-    def _related(self, subject: Subject) -> set[Subject]:
+    def _related(self, subject: Term) -> set[Term]:
         """Return the subjects that it is compared with, at any remove, and itself."""
-        pairs = [{it.subject, it.operand} for it in self.atoms if type(it.operand) is Subject]
+        pairs = [{it.subject, it.operand} for it in self.atoms if type(it.operand) is Term]
         group = {subject}
         while more := {it for pair in pairs if pair & group for it in pair} - group:
             group |= more
@@ -231,16 +231,16 @@ class _Search:
         return list(dict.fromkeys([*limits, *whole, *between]))
 
 
-def _subjects(atom: Atom) -> tuple[Subject, ...]:
-    return (atom.subject, atom.operand) if type(atom.operand) is Subject else (atom.subject,)
+def _subjects(atom: Atom) -> tuple[Term, ...]:
+    return (atom.subject, atom.operand) if type(atom.operand) is Term else (atom.subject,)
 
 
-def _is_within(part: Subject, whole: Subject) -> bool:
+def _is_within(part: Term, whole: Term) -> bool:
     return part.parameter == whole.parameter and part.path[: len(whole.path)] == whole.path
 
 
 def _may_be_array(value: object, atom: Atom) -> bool:
-    return isinstance(value, Container | str) and not atom.subject.is_size
+    return isinstance(value, StandIn | str) and not atom.subject.is_size
 
 
 def _other_text(texts: Collection[str]) -> str:

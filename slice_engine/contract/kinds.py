@@ -1,14 +1,85 @@
-"""The classes that each kind of value stands for, and the code that tests for them."""
+"""The kinds of value. This is the engine's one vocabulary of types.
+
+A kind says what a parameter is declared to take (`type_names`), what all the evidence makes of it
+(`facts`), what a condition demands (`IsType`), and what a test can be evaluated on (`domains`).
+"""
 
 import os
 from collections import abc
-from collections.abc import Iterator
 from decimal import Decimal
+from enum import Enum
 from numbers import Integral, Number, Real
 
-from slice_engine.contract.conditions import Kind
-from slice_engine.contract.facts import Facts
-from slice_engine.contract.fragments import Names, one_or_tuple
+
+class Kind(Enum):
+    """The value is the kind in English. Guards are recognised by it, so it must not change."""
+
+    INTEGER = "an integer"
+    FLOAT = "a float"
+    NUMBER = "a number"
+    SCALAR = "a number that is no array"
+    EXACT = "a Decimal or a Fraction"
+    COMPLEX = "a complex number"
+    BOOL = "a bool"
+    BOOLEAN = "a boolean"
+    """Unlike BOOL, it takes in 0 and 1."""
+
+    STRING = "a string"
+    BYTES = "bytes"
+    PATH = "a path"
+    """An `os.PathLike`. "A path" in prose is this or a STRING."""
+    DURATION = "a timedelta"
+    DATE = "a date or a time"
+
+    LIST = "a list"
+    TUPLE = "a tuple"
+    SET = "a set"
+    SEQUENCE = "a sequence"
+    COLLECTION = "a collection"
+    """A parameter that is declared as any of the four above is taken for this."""
+    MAPPING = "a mapping"
+    ITERABLE = "an iterable"
+    ITERATOR = "an iterator"
+    SIZED = "a sized object"
+
+    ARRAY = "an array"
+    """Anything with a dimension. A declared "array" is a list unless the module uses NumPy."""
+    ARRAY_LIKE = "an array-like"
+    NDARRAY = "a NumPy array"
+    TENSOR = "a tensor"
+    SERIES = "a series"
+    FRAME = "a data frame"
+    SPARSE = "a sparse matrix"
+
+    CALLABLE = "a callable"
+    ORDERED = "a value with an order"
+    """What can be compared with another argument: a date or a string, as well as a number."""
+    LITERAL = "one of some listed values"
+    NONE = "None"
+    OBJECT = "an object of another class"
+    MIXED = "one of several kinds"
+    ANY = "anything"
+
+    @property
+    def family(self) -> "Kind":
+        """The broad kind that it belongs to, which decides what a sentence about it means."""
+        return _FAMILIES.get(self, Kind.OBJECT)
+
+
+NUMBERS = frozenset({Kind.INTEGER, Kind.FLOAT, Kind.NUMBER, Kind.SCALAR, Kind.EXACT})
+PANDAS = frozenset({Kind.SERIES, Kind.FRAME})
+SHAPED = PANDAS | {Kind.NDARRAY, Kind.TENSOR, Kind.SPARSE}
+"""The arrays that have `shape` and `ndim` of their own."""
+ARRAYS = SHAPED | {Kind.ARRAY, Kind.ARRAY_LIKE}
+LOOPED = frozenset({Kind.COLLECTION, Kind.ITERABLE, Kind.ITERATOR})
+
+_FAMILIES = {
+    **dict.fromkeys(NUMBERS, Kind.NUMBER),
+    **dict.fromkeys([*LOOPED, Kind.LIST, Kind.TUPLE, Kind.SET, Kind.SEQUENCE], Kind.COLLECTION),
+    **dict.fromkeys(ARRAYS, Kind.ARRAY),
+    **{kind: kind for kind in (Kind.STRING, Kind.MAPPING, Kind.CALLABLE, Kind.MIXED, Kind.ANY)},
+    Kind.BYTES: Kind.COLLECTION,
+}
 
 CLASSES: dict[Kind, tuple[type, ...]] = {
     Kind.INTEGER: (Integral,),
@@ -27,14 +98,7 @@ CLASSES: dict[Kind, tuple[type, ...]] = {
     Kind.SEQUENCE: (abc.Sequence,),
     Kind.PATH: (os.PathLike,),
 }
-# Type checkers do not know that an int is Integral, and would take the body for unreachable.
-_FOR_TYPE_CHECKERS = {
-    Kind.INTEGER: ["int"],
-    Kind.NUMBER: ["int", "float"],
-    Kind.COMPLEX: ["complex"],
-}
-# What a number can do, for a project whose own numbers.py hides the standard one.
-_METHODS = {Kind.INTEGER: "__index__", Kind.NUMBER: "__float__", Kind.COMPLEX: "__abs__"}
+"""What `isinstance` is given, for the kinds that it can test."""
 
 
 def implied_by(kind: Kind) -> set[Kind]:
@@ -44,38 +108,3 @@ def implied_by(kind: Kind) -> set[Kind]:
         kind,
         *(other for other in CLASSES if all(issubclass(cls, CLASSES[other]) for cls in own)),
     }
-
-
-def type_tests(
-    kinds: tuple[Kind, ...],
-    subject: str,
-    facts: Facts,
-    names: Names,
-    *,
-    is_demanded: bool,
-    has_numbers: bool,
-) -> Iterator[str]:
-    """Yield tests of which one must hold. Unless demanded, the type is only a precaution."""
-    by_method = {kind: _METHODS[kind] for kind in kinds if kind in _METHODS and not has_numbers}
-    by_method |= {Kind.SIZED: "__len__"} if Kind.SIZED in kinds else {}
-    for method in by_method.values():
-        yield f'{names("hasattr")}({subject}, "{method}")'
-    by_class = [kind for kind in kinds if kind not in by_method]
-    classes = [_full_name(cls) for kind in by_class for cls in CLASSES.get(kind, ())]
-    if facts.is_annotated:
-        classes[:0] = [name for kind in by_class for name in _FOR_TYPE_CHECKERS.get(kind, ())]
-    elif by_class == [Kind.NUMBER] and not is_demanded:
-        classes = ["numbers.Number"]
-    if classes:
-        options = one_or_tuple(map(names, dict.fromkeys(classes)))
-        # isinstance narrows Any, after which a body that passed mypy may not.
-        if facts.is_annotated and subject in facts.untyped:
-            yield f"{names('issubclass')}({names('type')}({subject}), {options})"
-        else:
-            yield f"{names('isinstance')}({subject}, {options})"
-    if Kind.CALLABLE in kinds:
-        yield f"{names('callable')}({subject})"
-
-
-def _full_name(cls: type) -> str:
-    return f"{cls.__module__}.{cls.__name__}".removeprefix("builtins.")

@@ -11,22 +11,20 @@ from slice_engine.contract.conditions import (
     NON_EMPTY,
     About,
     Condition,
-    Domain,
-    Kind,
     Not,
     Of,
     Predicate,
     Step,
 )
 from slice_engine.contract.domains import domain_of, is_for_numbers
-from slice_engine.contract.facts import Fact, Facts, Shape
+from slice_engine.contract.facts import Facts, ValueFacts
+from slice_engine.contract.kinds import NUMBERS, Kind
 from slice_engine.contract.precautions import with_precautions
-from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.syntax.text import Span
 
 # "Must not be a float" cannot be checked with our idea of a number, which takes in ints.
 _DENIABLE = {Kind.STRING, Kind.BYTES, Kind.BOOL, Kind.CALLABLE, Kind.MAPPING}
-_STEP_TO_NUMBERS = {Shape.ITEMS: Step.EACH, Shape.ARRAY: Step.EACH, Shape.MAPPING: Step.VALUES}
+_STEP_TO_NUMBERS = {Kind.COLLECTION: Step.EACH, Kind.ARRAY: Step.EACH, Kind.MAPPING: Step.VALUES}
 
 
 def to_conditions(
@@ -172,16 +170,16 @@ def _tests_presence(condition: Condition, name: str) -> bool:
     if name == condition.parameter or name in c.mentioned(condition.predicate):
         return False
     premise = condition.when or c.ANYTHING
-    return all(domain_of(part) is Domain.ANY for part in c.walk(premise))
+    return all(domain_of(part) is Kind.ANY for part in c.walk(premise))
 
 
-def _meant(predicate: Predicate, fact: Fact, facts: Facts) -> Predicate:
+def _meant(predicate: Predicate, fact: ValueFacts, facts: Facts) -> Predicate:
     """Return what a predicate means for one parameter's sort of value."""
     # A non-zero vector may hold zeros.
     is_of_whole = isinstance(predicate, c.Compare) and predicate.operator in ("==", "!=")
     holds_numbers = is_for_numbers(predicate) and not (is_of_whole or fact.has_no_numbers)
-    if holds_numbers and domain_of(predicate) is Domain.NUMBER and fact.shape in _STEP_TO_NUMBERS:
-        predicate = Of(_STEP_TO_NUMBERS[fact.shape], predicate)
+    if holds_numbers and domain_of(predicate) is Kind.NUMBER and fact.kind in _STEP_TO_NUMBERS:
+        predicate = Of(_STEP_TO_NUMBERS[fact.kind], predicate)
     match predicate:
         case About(name, inner):
             return About(name, _meant(inner, facts[name], facts))
@@ -191,21 +189,21 @@ def _meant(predicate: Predicate, fact: Fact, facts: Facts) -> Predicate:
             # A value's type is settled before the value is compared.
             in_order = sorted(parts, key=lambda it: not isinstance(it, c.IsType | c.InstanceOf))
             return type(predicate)(tuple(_meant(part, fact, facts) for part in in_order))
-        case Of(Step.EACH | Step.VALUES as step, item) if Sort.NONE in fact.items:
+        case Of(Step.EACH | Step.VALUES as step, item) if Kind.NONE in fact.items:
             has_gap = c.IsNone() in c.walk(item)
             return predicate if has_gap else Of(step, c.any_of([c.IsNone(), item]))
         case Of(Step.EACH, item) if _has_rows_too(fact) and is_for_numbers(item):
             return Of(Step.EACH, c.any_of([Not(c.IsType((Kind.NUMBER,))), item]))
-        case c.Affix(choices=choices) | c.OneOf(choices) if fact.sorts == {Sort.BYTES}:
+        case c.Affix(choices=choices) | c.OneOf(choices) if fact.declared == {Kind.BYTES}:
             return replace(predicate, choices=tuple(map(_encoded, choices)))
-        case c.Contains(c.Constant() as member) if fact.sorts == {Sort.BYTES}:
+        case c.Contains(c.Constant() as member) if fact.declared == {Kind.BYTES}:
             return c.Contains(_encoded(member))
     return predicate
 
 
-def _has_rows_too(fact: Fact) -> bool:
+def _has_rows_too(fact: ValueFacts) -> bool:
     """Whether an item may be a number or a run of them, as in "tuple of ints or of pairs"."""
-    return Sort.ITEMS in fact.items and bool(fact.items & NUMBERS) and not fact.is_array
+    return Kind.COLLECTION in fact.items and bool(fact.items & NUMBERS) and not fact.is_array
 
 
 def _encoded(constant: c.Constant) -> c.Constant:

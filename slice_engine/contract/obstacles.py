@@ -5,18 +5,20 @@ from dataclasses import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
-from slice_engine.contract.conditions import Condition, Domain, Predicate, Step
+from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.contract.domains import domain_of
-from slice_engine.contract.facts import Fact, Facts
+from slice_engine.contract.facts import Facts, ValueFacts
 from slice_engine.contract.fragments import UnwritableError
+from slice_engine.contract.kinds import ARRAYS, LOOPED, NUMBERS, Kind
 from slice_engine.contract.precautions import with_precautions
 from slice_engine.contract.python import Writer
-from slice_engine.contract.sorts import ARRAYS, LOOPED, NUMBERS, Sort
 from slice_engine.syntax.uses import Use
 
-_NEVER_NUMBERS = frozenset({Sort.TEXT, Sort.DATE, Sort.PATH, Sort.CALLABLE, *LOOPED, Sort.MAPPING})
-_UNORDERED = frozenset({Sort.MAPPING, Sort.OBJECT, Sort.CALLABLE, Sort.NONE})
-_TOLD_APART = NUMBERS | ARRAYS | {Sort.ITEMS, Sort.TEXT, Sort.LITERAL}
+_NEVER_NUMBERS = frozenset(
+    {Kind.STRING, Kind.DATE, Kind.PATH, Kind.CALLABLE, *LOOPED, Kind.MAPPING}
+)
+_UNORDERED = frozenset({Kind.MAPPING, Kind.OBJECT, Kind.CALLABLE, Kind.NONE})
+_TOLD_APART = NUMBERS | ARRAYS | {Kind.COLLECTION, Kind.STRING, Kind.LITERAL}
 _ZEROS = (c.Constant(0), c.Constant(0.0))
 
 
@@ -51,18 +53,18 @@ def _outermost(predicate: Predicate) -> list[Predicate]:
     return [predicate]
 
 
-def _unfit(predicate: Predicate, fact: Fact) -> str | None:
-    domain, sorts = domain_of(predicate), fact.sorts
-    if domain in (Domain.SIZED, Domain.COLLECTION, Domain.ARRAY) and sorts == {Sort.ITERATOR}:
+def _unfit(predicate: Predicate, fact: ValueFacts) -> str | None:
+    domain, sorts = domain_of(predicate), fact.declared
+    if domain in (Kind.SIZED, Kind.COLLECTION, Kind.ARRAY) and sorts == {Kind.ITERATOR}:
         return "checking an iterator would use it up"
-    if domain is Domain.NUMBER and sorts and sorts <= _NEVER_NUMBERS:
+    if domain is Kind.NUMBER and sorts and sorts <= _NEVER_NUMBERS:
         return "its documented type cannot be compared with a number"
-    if domain is Domain.NUMBER and Sort.DURATION in sorts:
+    if domain is Kind.NUMBER and Kind.DURATION in sorts:
         is_sign = isinstance(predicate, c.Compare) and predicate.operand in _ZEROS
         return None if is_sign else "a number says nothing of a timedelta without a unit"
-    if domain is Domain.NUMBER and sorts & NUMBERS and sorts & ARRAYS and sorts - _TOLD_APART:
+    if domain is Kind.NUMBER and sorts & NUMBERS and sorts & ARRAYS and sorts - _TOLD_APART:
         return "no one test fits all of its documented types"
-    if domain is Domain.ARRAY and Use.RESHAPED in fact.uses:
+    if domain is Kind.ARRAY and Use.RESHAPED in fact.uses:
         return "the body adapts to other shapes than the documented one"
     is_plain_run = bool(sorts) and sorts <= LOOPED and not (fact.items & NUMBERS or fact.is_array)
     if is_plain_run and _is_flat(predicate):
@@ -70,10 +72,10 @@ def _unfit(predicate: Predicate, fact: Fact) -> str | None:
     if predicate in q.ORDERS and fact.items & _UNORDERED:
         return "its items have no order of their own"
     match predicate:
-        case c.Of(Step.EACH, item) if sorts == {Sort.BYTES}:
-            if any(domain_of(part) is Domain.TEXT for part in c.walk(item)):
+        case c.Of(Step.EACH, item) if sorts == {Kind.BYTES}:
+            if any(domain_of(part) is Kind.STRING for part in c.walk(item)):
                 return "the items of bytes are numbers, and not characters"
-        case c.Of(Step.EACH | Step.VALUES, item) if domain_of(item) is Domain.NUMBER:
+        case c.Of(Step.EACH | Step.VALUES, item) if domain_of(item) is Kind.NUMBER:
             if fact.items and fact.items <= _NEVER_NUMBERS and not fact.is_array:
                 return "its documented items cannot be compared with a number"
     return None
@@ -86,8 +88,8 @@ def _is_flat(predicate: Predicate) -> bool:
     return False
 
 
-def _too_slow(predicate: Predicate, fact: Fact) -> str | None:
-    is_linear = domain_of(predicate) is Domain.COLLECTION and not (
+def _too_slow(predicate: Predicate, fact: ValueFacts) -> str | None:
+    is_linear = domain_of(predicate) is Kind.COLLECTION and not (
         isinstance(predicate, c.Of) and isinstance(predicate.step, int)
     )
     if is_linear and Use.SEARCHED in fact.uses and Use.ITERATED not in fact.uses:

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.array_code import ArrayCode
-from slice_engine.contract.conditions import Condition, Domain, Kind, Operand, Predicate, Step
+from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.domains import domain_of, is_elementwise, is_for_numbers
-from slice_engine.contract.facts import Fact, Facts, Shape
+from slice_engine.contract.facts import Facts, ValueFacts
 from slice_engine.contract.fragments import (
     Fragment,
     Names,
@@ -23,11 +23,11 @@ from slice_engine.contract.fragments import (
     one_or_tuple,
     tuple_code,
 )
-from slice_engine.contract.kinds import type_tests
+from slice_engine.contract.kinds import NUMBERS, Kind
 from slice_engine.contract.model_tests import sparing_items
 from slice_engine.contract.precautions import is_symbolic
-from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.contract.spelling import calculation_code, literal_code, operand_code
+from slice_engine.contract.type_code import type_tests
 
 _EXACT_MODULES = ("decimal", "fractions")
 _BUILT_IN = re.compile(r"(?i)(?:list|tuple|set|frozenset|bytes)\b[^|]*(?:\| None)?$")
@@ -87,7 +87,7 @@ class Writer:
         is_plain = self._is_nested_list(fact) or fact.is_one_or_several
         return name in self.condition.arrays and not is_plain
 
-    def skips_items(self, fact: Fact) -> bool:
+    def skips_items(self, fact: ValueFacts) -> bool:
         """Whether some of its items may be rows, symbols or text, where numbers are expected."""
         is_open = is_symbolic(self.facts) or fact.may_be_array
         return self._is_nested_list(fact) or fact.is_parsed or (is_open and not fact.annotation)
@@ -102,27 +102,27 @@ class Writer:
                 return calculation_code([self.operand(part) for part in parts])
         return operand_code(operand)
 
-    def length(self, fact: Fact) -> str:
-        if Sort.SPARSE in fact.sorts:
+    def length(self, fact: ValueFacts) -> str:
+        if Kind.SPARSE in fact.declared:
             return f"{self.array(fact.name).measure('shape')}[0]"
         return f"{self.names('len')}({self._text(fact)})"
 
-    def total(self, fact: Fact) -> str:
+    def total(self, fact: ValueFacts) -> str:
         subject = fact.name
         if self.is_array(fact.name):
             return self.array(fact.name).total()
-        if fact.shape is Shape.MAPPING:
+        if fact.kind is Kind.MAPPING:
             subject += ".values()"
-        elif Sort.MAPPING in fact.sorts or (fact.shape is Shape.UNKNOWN and subject in self.facts):
+        elif Kind.MAPPING in fact.declared or (fact.kind is Kind.ANY and subject in self.facts):
             is_mapping = self._type((Kind.MAPPING,), fact, True).text
             subject = f"{subject}.values() if {is_mapping} else {subject}"
-        if Sort.NONE in fact.items:
+        if Kind.NONE in fact.items:
             subject = f"{self.names('filter')}(None, {subject})"
         return f"{self.names('sum')}({subject})"
 
     # The subject of each method below is a Fact. A part of a parameter has its code for a name.
 
-    def _write(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
+    def _write(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
         if code := self._on_array(predicate, fact, holds):
             return code
         if self._reads_every_row(predicate, fact):
@@ -131,13 +131,13 @@ class Writer:
             return joined(tests, is_and=not holds)
         return self._plain(predicate, fact, holds)
 
-    def _reads_every_row(self, predicate: Predicate, fact: Fact) -> bool:
+    def _reads_every_row(self, predicate: Predicate, fact: ValueFacts) -> bool:
         """Whether the test takes all the rows at once, so that none can be passed over."""
         is_by_column = isinstance(predicate, c.Of) and predicate.step is Step.COLUMNS
         is_of_rows = is_by_column or predicate in (q.SQUARE, q.EVEN_LENGTHS)
-        return is_of_rows and not self.is_array(fact.name) and fact.items != {Sort.TEXT}
+        return is_of_rows and not self.is_array(fact.name) and fact.items != {Kind.STRING}
 
-    def _plain(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
+    def _plain(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
         subject = fact.name
         match predicate:
             case c.Not(c.Compare() as inner) if _may_be_nan(fact, inner):
@@ -176,7 +176,7 @@ class Writer:
                 return self.array(fact.name).has_shape(predicate, holds)
         return as_wanted(self._positive(predicate, fact), holds)
 
-    def _on_array(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment | None:
+    def _on_array(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment | None:
         """Return the test where the subject or its limit may be an array, and needs its own."""
         is_special = predicate in self.condition.unless and isinstance(predicate, c.Compare)
         may_be_array = fact.is_array or self.is_array(fact.name)
@@ -202,7 +202,7 @@ class Writer:
                 return array.every(inner, holds, array.total(step))
             case c.Of(Step.ROWS | Step.COLUMNS, c.Of(Step.EACH) as inner):
                 return self._write(inner, fact, holds)
-            case c.Contains(member) if Sort.FRAME not in fact.sorts:
+            case c.Contains(member) if Kind.FRAME not in fact.declared:
                 return array.every(c.Compare("!=", member), not holds)
             case c.Has() if predicate in q.ORDERS:
                 return array.in_order(q.ORDERS[predicate], holds)
@@ -212,29 +212,29 @@ class Writer:
                 return own
         return None
 
-    def _on_elements(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment | None:
+    def _on_elements(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment | None:
         if fact.name in self.condition.arrays and not self.is_array(fact.name):
             return self._write(c.Of(Step.EACH, predicate), fact, holds)
         if self.is_array(fact.name):
             is_whole = isinstance(predicate, c.Compare) and predicate.operator in ("==", "!=")
-            if is_whole and fact.is_array and fact.sorts.isdisjoint(NUMBERS):
+            if is_whole and fact.is_array and fact.declared.isdisjoint(NUMBERS):
                 raise UnwritableError("it may be meant of the whole array, or of each element")
         elif not any(map(self.is_array, c.compared_with(predicate))):
             return None
         return self.array(fact.name).every(predicate, holds)
 
-    def _special_value(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
+    def _special_value(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
         """`x == "auto"` has no truth value where x is an array."""
         is_text = all(isinstance(value.value, str) for value in c.constants(predicate))
         plain = Writer(replace(self.condition, arrays=()), self.facts, self.names, self.dialect)
         kind = c.IsType((Kind.STRING,)) if is_text else c.Not(c.IsType((Kind.ARRAY,)))
-        test = plain._write(predicate, Fact(fact.name), holds)
+        test = plain._write(predicate, ValueFacts(fact.name), holds)
         known = (*self.condition.only_for, *c.conjuncts(self.condition.when or c.ANYTHING))
         if c.About(fact.name, kind) in known and predicate == self.condition.predicate:
             return test
         return joined([self._write(kind, fact, holds), test], is_and=holds)
 
-    def _positive(self, predicate: Predicate, fact: Fact) -> Fragment | str:
+    def _positive(self, predicate: Predicate, fact: ValueFacts) -> Fragment | str:
         subject = fact.name
         match predicate:
             case c.Compare():
@@ -246,7 +246,7 @@ class Writer:
             case c.Affix(side, choices):
                 return f"{self._text(fact)}.{side}swith({one_or_tuple(map(self.operand, choices))})"
             case c.Matches(pattern):
-                code = literal_code(pattern.encode() if fact.sorts == {Sort.BYTES} else pattern)
+                code = literal_code(pattern.encode() if fact.declared == {Kind.BYTES} else pattern)
                 return f"{self.names('re.search')}({code}, {self._text(fact)})"
             case c.InstanceOf(classes):
                 return f"{self.names('isinstance')}({subject}, {one_or_tuple(classes)})"
@@ -262,43 +262,43 @@ class Writer:
             case c.Has(quality):
                 template = q.code_for(predicate, fact, has_pairwise=self.dialect.has_pairwise)
                 code = q.GLOBAL.sub(lambda name: self.names(name[1]), template)
-                subject = self._text(fact) if quality.domain is Domain.TEXT else subject
+                subject = self._text(fact) if quality.domain is Kind.STRING else subject
                 code = code.replace("@", subject)
                 return Fragment(
                     code, Precedence.AND if template.startswith("@ >=") else Precedence.TIGHT
                 )
         raise UnwritableError("it has no form as a test")
 
-    def _text(self, fact: Fact) -> str:
+    def _text(self, fact: ValueFacts) -> str:
         subject = fact.name
         if not fact.may_be_path:
             return subject
-        is_text = bool(fact.annotation) and Sort.BYTES not in fact.sorts
+        is_text = bool(fact.annotation) and Kind.BYTES not in fact.declared
         return f"{self.names('os.fspath' if is_text else 'os.fsdecode')}({subject})"
 
-    def _number(self, fact: Fact, comparison: Predicate) -> str:
+    def _number(self, fact: ValueFacts, comparison: Predicate) -> str:
         subject = fact.name
         if self._may_be_exact(fact) and any(map(_is_rounded, c.operands(comparison))):
             # Decimal("0.01") is less than the float 0.01.
             return f"{self.names('float')}({subject})"
-        if Sort.DURATION not in fact.sorts or domain_of(comparison) is not Domain.NUMBER:
+        if Kind.DURATION not in fact.declared or domain_of(comparison) is not Kind.NUMBER:
             return subject
-        if fact.sorts != {Sort.DURATION}:
+        if fact.declared != {Kind.DURATION}:
             test = f"{self.names('isinstance')}({subject}, {self.names('datetime.timedelta')})"
             return f"({subject}.total_seconds() if {test} else {subject})"
         return f"{subject}.total_seconds()"
 
-    def _may_be_exact(self, fact: Fact) -> bool:
-        is_open = fact.sorts <= {Sort.NUMBER} and not is_symbolic(self.facts)
-        return Sort.EXACT in fact.sorts or (is_open and self.facts.imports_any(_EXACT_MODULES))
+    def _may_be_exact(self, fact: ValueFacts) -> bool:
+        is_open = fact.declared <= {Kind.NUMBER} and not is_symbolic(self.facts)
+        return Kind.EXACT in fact.declared or (is_open and self.facts.imports_any(_EXACT_MODULES))
 
-    def _membership(self, predicate: Predicate, fact: Fact, holds: bool) -> Fragment:
+    def _membership(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
         member, containers = fact.name, [tuple_code(map(self.operand, c.operands(predicate)))]
         match predicate:
             case c.Contains(item):
                 member, containers = self.operand(item), [self._text(fact)]
                 is_text = isinstance(item, c.Constant) and isinstance(item.value, str | bytes)
-                if not (is_text and fact.shape is Shape.UNKNOWN):
+                if not (is_text and fact.kind is Kind.ANY):
                     containers += self._values_of(fact)
             case c.MemberOf(container):
                 containers = [container.name, *self._values_of(self.facts[container.name])]
@@ -307,14 +307,14 @@ class Writer:
         is_forbidden = c.Not(predicate) in c.walk(self.condition.predicate)
         return joined(tests, is_and=is_forbidden == holds)
 
-    def _values_of(self, fact: Fact) -> list[str]:
+    def _values_of(self, fact: ValueFacts) -> list[str]:
         """Return the code for its values if it may be a Series, whose own `in` tests the index."""
         is_vague = not _BUILT_IN.match(fact.annotation)
-        may_be_series = fact.shape not in (Shape.TEXT, Shape.MAPPING) and not fact.may_be_path
+        may_be_series = fact.kind not in (Kind.STRING, Kind.MAPPING) and not fact.may_be_path
         may_be_series &= not fact.is_gathered and (is_vague or self.facts.imports_any({"pandas"}))
         return [f"{self.names('list')}({fact.name})"] * may_be_series
 
-    def _multiple(self, divisor: Operand, fact: Fact, holds: bool) -> Fragment:
+    def _multiple(self, divisor: Operand, fact: ValueFacts, holds: bool) -> Fragment:
         subject, code = fact.name, self.operand(divisor)
         code = f"({code})" if isinstance(divisor, c.Arithmetic) else code
         is_inexact = isinstance(divisor, c.Constant) and isinstance(divisor.value, float)
@@ -331,30 +331,38 @@ class Writer:
         return joined([Fragment(f"{code} {'!=' if holds else '=='} 0"), test], is_and=holds)
 
     def _part(
-        self, step: Step | int | c.Axis | c.Arithmetic, inner: Predicate, fact: Fact, holds: bool
+        self,
+        step: Step | int | c.Axis | c.Arithmetic,
+        inner: Predicate,
+        fact: ValueFacts,
+        holds: bool,
     ) -> Fragment:
         match step:
             case c.Arithmetic():
                 return self._total(inner, self.operand(step), holds)
             case c.Axis(index):
-                return self._write(inner, Fact(self.operand(c.SizeOf(fact.name, index))), holds)
+                return self._write(
+                    inner, ValueFacts(self.operand(c.SizeOf(fact.name, index))), holds
+                )
             case int():
                 is_there = c.Of(Step.LENGTH, c.Compare(">", c.Constant(max(step, ~step))))
-                item = Fact(f"{fact.name}{'.iloc' * (fact.sorts == {Sort.SERIES})}[{step}]")
+                item = ValueFacts(
+                    f"{fact.name}{'.iloc' * (fact.declared == {Kind.SERIES})}[{step}]"
+                )
                 inner = _sparing_items(inner)
                 parts = [self._write(is_there, fact, holds), self._write(inner, item, holds)]
                 return joined(parts, is_and=holds)
             case Step.NDIM:
-                return self._write(inner, Fact(self.array(fact.name).measure("ndim")), holds)
+                return self._write(inner, ValueFacts(self.array(fact.name).measure("ndim")), holds)
             case Step.LENGTH if c.Of(step, inner) == c.NON_EMPTY and not holds:
                 return Fragment(f"{self.length(fact)} == 0")
             case Step.LENGTH:
-                return self._write(inner, Fact(self.length(fact)), holds)
+                return self._write(inner, ValueFacts(self.length(fact)), holds)
             case Step.SUM:
                 return self._total(inner, self.total(fact), holds)
         return self._loop(step, inner, fact, holds)
 
-    def _loop(self, step: Step, inner: Predicate, fact: Fact, holds: bool) -> Fragment:
+    def _loop(self, step: Step, inner: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
         source = self._text(fact)
         item = self._fresh(_item_name(step, inner, fact), source)
         if step in (Step.ROWS, Step.COLUMNS) and self.is_array(fact.name):
@@ -366,13 +374,15 @@ class Writer:
         elif fact.is_one_or_several and fact.name in self.condition.arrays:
             is_run = self._type((Kind.ITERABLE,), fact, True).text
             source = f"({source} if {is_run} else [{source}])"
-        if step is Step.EACH and self.skips_items(fact) and domain_of(inner) is Domain.NUMBER:
+        if step is Step.EACH and self.skips_items(fact) and domain_of(inner) is Kind.NUMBER:
             inner = c.any_of([c.Not(_IS_NUMBER), inner])
-        sorts = frozenset() if step is Step.KEYS else fact.items - {Sort.NONE}
+        sorts = frozenset() if step is Step.KEYS else fact.items - {Kind.NONE}
         is_own_row = step is Step.COLUMNS or (step is Step.ROWS and self.is_array(fact.name))
-        if step is not Step.KEYS and not is_own_row and sorts != {Sort.TEXT}:
+        if step is not Step.KEYS and not is_own_row and sorts != {Kind.STRING}:
             inner = _sparing_items(inner)
-        part = Fact(item, Shape.MAPPING if sorts == {Sort.MAPPING} else Shape.UNKNOWN, sorts=sorts)
+        part = ValueFacts(
+            item, Kind.MAPPING if sorts == {Kind.MAPPING} else Kind.ANY, declared=sorts
+        )
         function = self.names("all" if (step is Step.SOME) != holds else "any")
         return Fragment(
             f"{function}({self._write(inner, part, holds).text} for {item} in {source})"
@@ -382,7 +392,7 @@ class Writer:
         if not (isinstance(inner, c.Compare) and inner.operator == "=="):
             binds = any(isinstance(part, c.MultipleOf | c.Has) for part in c.walk(inner))
             return self._write(
-                inner, Fact(f"({total})" if binds and " " in total else total), holds
+                inner, ValueFacts(f"({total})" if binds and " " in total else total), holds
             )
         # Ten times 0.1 is not 1.0, and single-precision inputs are further off still.
         target = self.operand(inner.operand)
@@ -391,7 +401,7 @@ class Writer:
         close = f"{self.names('math.isclose')}({total}, {target}, rel_tol=1e-6, abs_tol=1e-6)"
         return as_wanted(close, holds)
 
-    def _type(self, kinds: tuple[Kind, ...], fact: Fact, holds: bool) -> Fragment:
+    def _type(self, kinds: tuple[Kind, ...], fact: ValueFacts, holds: bool) -> Fragment:
         tests = type_tests(
             kinds,
             fact.name,
@@ -407,9 +417,9 @@ class Writer:
             codes.append(self.array(fact.name).has_dimensions(holds))
         return joined(codes, is_and=not holds)
 
-    def _is_nested_list(self, fact: Fact) -> bool:
+    def _is_nested_list(self, fact: ValueFacts) -> bool:
         """Whether it is an "array" or a "matrix" in a module that knows only lists."""
-        is_loose = Sort.VECTOR in fact.sorts and fact.sorts <= {Sort.VECTOR, Sort.ITEMS}
+        is_loose = Kind.ARRAY in fact.declared and fact.declared <= {Kind.ARRAY, Kind.COLLECTION}
         return is_loose and not self.facts.has_numpy
 
     def _fresh(self, base: str, code: str) -> str:
@@ -418,9 +428,9 @@ class Writer:
         return next(name for name in options if name not in taken)
 
 
-def _item_name(step: Step, inner: Predicate, fact: Fact) -> str:
+def _item_name(step: Step, inner: Predicate, fact: ValueFacts) -> str:
     is_nested = any(isinstance(part, c.Of) and part.step is Step.EACH for part in c.walk(inner))
-    usual = "row" if is_nested else "char" if fact.shape is Shape.TEXT else "item"
+    usual = "row" if is_nested else "char" if fact.kind is Kind.STRING else "item"
     special = {Step.KEYS: "key", Step.VALUES: "value", Step.ROWS: "row", Step.COLUMNS: "column"}
     return special.get(step, usual)
 
@@ -430,7 +440,7 @@ def _sparing_items(predicate: Predicate) -> Predicate:
     match predicate:
         case c.AllOf(parts) | c.AnyOf(parts):
             return type(predicate)(tuple(map(_sparing_items, parts)))
-    if domain_of(predicate) in (Domain.COLLECTION, Domain.SIZED):
+    if domain_of(predicate) in (Kind.COLLECTION, Kind.SIZED):
         return c.AnyOf((c.Not(_IS_COLLECTION), predicate))
     return predicate
 
@@ -448,6 +458,6 @@ def _is_rounded(operand: Operand) -> bool:
     return isinstance(value, float) and Decimal(value) != Decimal(repr(value))
 
 
-def _may_be_nan(fact: Fact, comparison: c.Compare) -> bool:
+def _may_be_nan(fact: ValueFacts, comparison: c.Compare) -> bool:
     is_bound = comparison.operator[0] in "<>" and isinstance(comparison.operand, c.Constant)
     return fact.is_float and is_bound

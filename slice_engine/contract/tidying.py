@@ -13,6 +13,7 @@ from slice_engine.contract.implication import (
     satisfy,
     without_needless_options,
 )
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import opposite, with_ranges
 
 _MOST_PARTS = 30
@@ -98,9 +99,9 @@ def _plain(predicate: Predicate) -> Predicate:
             isinstance(kind, c.IsType | c.InstanceOf) for kind in kinds
         ):
             return c.GIVEN
-        case c.AllOf([c.IsType([c.Kind.BOOL]), c.OneOf([flag])]):
+        case c.AllOf([c.IsType([Kind.BOOL]), c.OneOf([flag])]):
             return c.Compare("==", flag)
-        case c.AnyOf([c.Not(c.IsType([c.Kind.BOOL])), c.Not(c.OneOf([flag]))]):
+        case c.AnyOf([c.Not(c.IsType([Kind.BOOL])), c.Not(c.OneOf([flag]))]):
             return c.Compare("!=", flag)
         case c.AnyOf(parts) if sum(isinstance(part, c.InstanceOf) for part in parts) > 1:
             classes = (name for part in parts for name in getattr(part, "classes", ()))
@@ -110,8 +111,8 @@ def _plain(predicate: Predicate) -> Predicate:
             return c.Of(index, _plain(opposite(inner)))
         case c.About(name, inner):
             return c.About(name, _plain(inner))
-        case c.IsType(kinds) if c.Kind.LIST in kinds and c.Kind.TUPLE not in kinds:
-            return c.IsType((*kinds, c.Kind.TUPLE))  # That kind stands for both.
+        case c.IsType(kinds) if Kind.LIST in kinds and Kind.TUPLE not in kinds:
+            return c.IsType((*kinds, Kind.TUPLE))  # That kind stands for both.
         case c.Of(Step.EACH, c.IsType() as kind):
             return c.Of(Step.EACH, _plain(kind))
         case c.AnyOf([c.Of(Step.LENGTH | Step.NDIM as step), *_]) if sizes := _sizes(

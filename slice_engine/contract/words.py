@@ -115,7 +115,7 @@ def _complement(predicate: Predicate) -> str:
         return _ADJECTIVES[predicate]
     match predicate:
         case c.IsType(kinds):
-            return listed((kind.value[0] for kind in kinds), "or")
+            return listed((kind.value for kind in kinds), "or")
         case c.InstanceOf(classes):
             return f"an instance of {listed(classes, 'or')}"
         case c.IsDefault(name):

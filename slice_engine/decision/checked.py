@@ -11,8 +11,8 @@ from slice_engine.base.secrecy import may_show
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Condition, Predicate
+from slice_engine.contract.kinds import NUMBERS, Kind
 from slice_engine.contract.logic import conditions_of, opposite, with_ranges
-from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.contract.tidying import is_covered, simplified
 from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.refusals import trace_of
@@ -25,7 +25,7 @@ from slice_engine.syntax.uses import Use
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
-_SIZED = frozenset({Sort.TEXT, Sort.BYTES, Sort.ITEMS, Sort.MAPPING})
+_SIZED = frozenset({Kind.STRING, Kind.BYTES, Kind.COLLECTION, Kind.MAPPING})
 _USES_OF_SIZED = {Use.ITERATED, Use.MEASURED, Use.INDEXED, Use.AS_TEXT, Use.AS_MAPPING}
 
 
@@ -132,8 +132,8 @@ def for_readers(condition: Condition, contract: Contract) -> Condition:
 
 
 def _truth(name: str, contract: Contract, is_true: bool) -> Predicate | None:
-    sorts = contract.sorts(name, may_guess=True)
-    if sorts == {Sort.BOOL}:
+    sorts = contract.declared_kinds(name, may_guess=True)
+    if sorts == {Kind.BOOL}:
         return c.Compare("==", c.Constant(is_true))
     if sorts and sorts <= NUMBERS:
         return c.Compare("!=" if is_true else "==", c.Constant(0))

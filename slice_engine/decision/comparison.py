@@ -7,9 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.atoms import COMPARISONS, Atom, Subject, atoms_in, flatten
-from slice_engine.contract.conditions import Condition, Kind, Predicate, Step
+from slice_engine.contract.atoms import COMPARISONS, Atom, Term, atoms_in, flatten
+from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.contract.implication import Answer, Example, meaning, satisfy
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import opposite
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.spelling import literal_code
@@ -45,8 +46,8 @@ class Bound(NamedTuple):
         return c.About(self.parameter, test)
 
     @property
-    def subject(self) -> Subject:
-        return next(atoms_in(flatten(self.about(c.IsNone()), Subject("")))).subject
+    def subject(self) -> Term:
+        return next(atoms_in(flatten(self.about(c.IsNone()), Term("")))).subject
 
 
 class Comparison(Struct, frozen=True, dict=True):
@@ -137,7 +138,7 @@ class Comparison(Struct, frozen=True, dict=True):
         """Whether some value is known to break it and to pass each check."""
         passing = [c.Not(check.refused) for check in self.checks]
         broken = c.Not(meaning(self.condition))
-        if not any(atom.operator == "free" for atom in atoms_in(flatten(broken, Subject("")))):
+        if not any(atom.operator == "free" for atom in atoms_in(flatten(broken, Term("")))):
             return bool(self._ask(broken, *passing).is_possible)
         # What we cannot evaluate, such as "sorted", does not follow from checks that we can.
         return bool(self._ask(*passing).is_possible)
@@ -314,12 +315,12 @@ def bounds_of(condition: Condition) -> Iterator[Bound]:
 
 
 def _atoms(predicate: Predicate) -> list[Atom]:
-    return list(atoms_in(flatten(predicate, Subject(""))))
+    return list(atoms_in(flatten(predicate, Term(""))))
 
 
-def _topic(atom: Atom) -> tuple[str, frozenset[Subject]]:
+def _topic(atom: Atom) -> tuple[str, frozenset[Term]]:
     sort = "value" if atom.operator in COMPARISONS or atom.operator == "truth" else atom.operator
-    others = [atom.operand] if type(atom.operand) is Subject else []
+    others = [atom.operand] if type(atom.operand) is Term else []
     return sort, frozenset([atom.subject, *others])
 
 
@@ -327,7 +328,7 @@ def _alike(check: Check, bound: Bound) -> Iterator[Predicate]:
     """Yield the ways in which a check refuses that test the same thing as the bound does."""
     topics = {_topic(atom) for atom in _atoms(bound.about(bound.test)) if atom.operator != "free"}
     if bound.about(bound.test) == c.About(bound.parameter, c.NON_EMPTY):
-        topics.add(("value", frozenset([Subject(bound.parameter)])))  # As in `if items:`.
+        topics.add(("value", frozenset([Term(bound.parameter)])))  # As in `if items:`.
     *premises, last = c.conjuncts(check.refused) or (c.ANYTHING,)
     for option in c.disjuncts(last):
         refused = c.all_of([*premises, option])
@@ -341,9 +342,7 @@ def _beyond(bound: Bound, refused: Predicate) -> Predicate | None:
     constants = [atom.operand for atom in atoms if atom.operator in COMPARISONS]
     match bound.test:
         case c.OneOf(choices):
-            named = [
-                c.Constant(constant) for constant in constants if type(constant) is not Subject
-            ]
+            named = [c.Constant(constant) for constant in constants if type(constant) is not Term]
             is_listing = any(atom.operator in ("==", "!=") for atom in atoms)
             return bound.about(c.Not(c.OneOf((*choices, *named)))) if is_listing else None
         case c.Compare("<" | "<=" | ">" | ">=" as sign, c.Constant(int() | float() as limit)):
@@ -362,14 +361,14 @@ def _beyond(bound: Bound, refused: Predicate) -> Predicate | None:
 def _in_words(example: Example, bound: Bound) -> str:
     subjects = {subject for atom in _atoms(bound.about(bound.test)) for subject in _topic(atom)[1]}
     shown = [subject for subject in example if subject in subjects] or list(example)
-    if shown == [Subject(bound.parameter)]:
+    if shown == [Term(bound.parameter)]:
         return literal_code(example[shown[0]])
     return " with ".join(
         f"{spelled(subject)} == {literal_code(example[subject])}" for subject in shown
     )
 
 
-def spelled(subject: Subject) -> str:
+def spelled(subject: Term) -> str:
     code = subject.parameter
     for step in subject.path:
         match step:

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from slice_engine.base.secrecy import shown
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
-from slice_engine.contract.conditions import Kind, Predicate, Step
+from slice_engine.contract.conditions import Predicate, Step
 from slice_engine.contract.implication import satisfy
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import opposite
 from slice_engine.decision.corrections import as_listing, negated_chain, other_joint, unwrapped
 from slice_engine.decision.lifting import negated, parts_of

@@ -5,7 +5,8 @@ import re
 
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
-from slice_engine.contract.sorts import Sort, declared
+from slice_engine.contract.kinds import Kind
+from slice_engine.contract.type_names import read_type
 from slice_engine.decision.decorators import KEEP_ARGUMENTS, decorators_of, is_rewrapped
 from slice_engine.decision.reason import Reason
 from slice_engine.decision.refusals import trace_of
@@ -78,8 +79,8 @@ def _wider_overload(routine: Routine, condition: Condition) -> Reason | None:
     ]
     for parameter in condition.parameters:
         annotations = [contract.types.get(parameter, "") for contract in overloads]
-        own = declared(routine.contract.types.get(parameter, "")).sorts
-        sorts = frozenset().union(*(declared(text).sorts for text in annotations)) - {Sort.LITERAL}
+        own = read_type(routine.contract.types.get(parameter, "")).kinds
+        sorts = frozenset().union(*(read_type(text).kinds for text in annotations)) - {Kind.LITERAL}
         is_wider = len(sorts | own) > 1 and not sorts <= own
         values = (value for text in annotations for value in _literals_in(text))
         if is_wider or any(holds(condition, {parameter: value}) is False for value in values):

@@ -8,11 +8,11 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Kind
+from slice_engine.contract.conditions import Condition
 from slice_engine.contract.implication import meaning
+from slice_engine.contract.kinds import ARRAYS, NUMBERS, Kind
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.qualities import TRUTHY
-from slice_engine.contract.sorts import ARRAYS, NUMBERS, Sort
 from slice_engine.contract.words import to_words
 from slice_engine.decision.comparison import Comparison, is_decidable
 from slice_engine.decision.lifting import NOT_READ
@@ -25,12 +25,12 @@ from slice_engine.syntax.uses import Use, is_always_used
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
-_FRACTIONAL = (NUMBERS | ARRAYS) - {Sort.INTEGER, Sort.SCALAR}
+_FRACTIONAL = (NUMBERS | ARRAYS) - {Kind.INTEGER, Kind.SCALAR}
 _RAISED_BY_OPERATIONS = re.compile(r"(?:Key|Index|Lookup|Attribute|OS|IO|File\w+)Error")
-_DECLARED_BY: dict[c.Predicate, frozenset[Sort]] = {
-    c.IsType((Kind.INTEGER,)): frozenset({Sort.INTEGER}),
+_DECLARED_BY: dict[c.Predicate, frozenset[Kind]] = {
+    c.IsType((Kind.INTEGER,)): frozenset({Kind.INTEGER}),
     c.IsType((Kind.NUMBER,)): NUMBERS,
-    c.IsType((Kind.STRING,)): frozenset({Sort.TEXT, Sort.LITERAL}),
+    c.IsType((Kind.STRING,)): frozenset({Kind.STRING, Kind.LITERAL}),
 }
 _OF_PRESENCE = c.About | c.Not | c.AllOf | c.IsNone | c.IsDefault | c.Holds
 _SHAPES = (c.HasShape, c.SameShape)
@@ -173,7 +173,9 @@ class Evidence:
             parameter.name for parameter in function.signature.parameters if parameter.annotation
         }
         if condition.predicate in _DECLARED_BY and condition.parameter in annotated:
-            return _DECLARED_BY[condition.predicate] >= self.contract.sorts(condition.parameter)
+            return _DECLARED_BY[condition.predicate] >= self.contract.declared_kinds(
+                condition.parameter
+            )
         is_natural = _RAISED_BY_OPERATIONS.fullmatch(condition.exception or "")
         return (bool(is_natural) and function.uses(condition.parameter)) or self._crashes()
 
@@ -281,7 +283,9 @@ def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> 
         ]
         if any(isinstance(limit, float) for limit in limits) or limits in ([0, 1], [-1, 1]):
             return names
-        sorts = {name: contract.sorts(name, may_guess=True) for name in condition.parameters}
+        sorts = {
+            name: contract.declared_kinds(name, may_guess=True) for name in condition.parameters
+        }
         if _FRACTIONAL.isdisjoint(frozenset().union(*sorts.values())):
             names.update(sorts)
     return names

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
-from slice_engine.contract.conditions import Kind, Operator, Predicate, Step
+from slice_engine.contract.conditions import Operator, Predicate, Step
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import NEVER, both, opposite
 from slice_engine.interpreter.facts import TESTS
 from slice_engine.interpreter.values import (

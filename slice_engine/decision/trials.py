@@ -8,7 +8,8 @@ from typing import NamedTuple
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, Truth, holds, judge
-from slice_engine.contract.facts import Facts, Shape
+from slice_engine.contract.facts import Facts
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.samples import numbers_around
 from slice_engine.decision.refusals import place_of, trace_of
 from slice_engine.decision.trace import Trace
@@ -179,22 +180,22 @@ def _inputs(
         for operand in operands
         if isinstance(operand, c.Constant) and type(operand.value) is str
     ]
-    pools: dict[Shape, Sequence[object]] = {
-        Shape.TEXT: [*_TEXTS[:1], *choices, *_TEXTS[1:]],
-        Shape.ITEMS: [*_RUNS, *([number] for number in numbers)],
-        Shape.MAPPING: [{}, dict.fromkeys(choices or ["a"], 1)],
-        Shape.NUMBER: numbers,
+    pools: dict[Kind, Sequence[object]] = {
+        Kind.STRING: [*_TEXTS[:1], *choices, *_TEXTS[1:]],
+        Kind.COLLECTION: [*_RUNS, *([number] for number in numbers)],
+        Kind.MAPPING: [{}, dict.fromkeys(choices or ["a"], 1)],
+        Kind.NUMBER: numbers,
     }
     steps = {
         part.step for own in conditions for part in c.walk(own.predicate) if isinstance(part, c.Of)
     }
-    pools[Shape.UNKNOWN] = pools[Shape.TEXT if choices else Shape.ITEMS if steps else Shape.NUMBER]
-    pools[Shape.MIXED] = pools[Shape.UNKNOWN]
-    pools[Shape.OBJECT] = pools[Shape.TEXT] if choices else []  # As for a `Literal`.
+    pools[Kind.ANY] = pools[Kind.STRING if choices else Kind.COLLECTION if steps else Kind.NUMBER]
+    pools[Kind.MIXED] = pools[Kind.ANY]
+    pools[Kind.OBJECT] = pools[Kind.STRING] if choices else []  # As for a `Literal`.
     options = [
         [
             value
-            for value in pools.get(facts[name].shape, ())
+            for value in pools.get(facts[name].kind, ())
             if name not in integers or type(value) is not float
         ]
         for name in names

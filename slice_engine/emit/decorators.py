@@ -9,7 +9,7 @@ from pathlib import Path
 
 from slice_engine.base.secrecy import may_show
 from slice_engine.base.settings import Settings, Style
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
 from slice_engine.emit.message import demand_code
@@ -181,7 +181,7 @@ def _decorated(guard: Guard, module: Module, function: Function) -> Guard:
 def _may_show_arguments(function: Function) -> bool:
     """icontract's own message shows every argument, and `self` too."""
     facts = specify(function).facts
-    are_numbers = all(fact.shape is Shape.NUMBER or fact.is_flag for fact in facts.parameters)
+    are_numbers = all(fact.kind is Kind.NUMBER or fact.is_flag for fact in facts.parameters)
     return are_numbers and not facts.is_method and may_show(0, *facts.names)
 
 

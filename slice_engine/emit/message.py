@@ -6,11 +6,11 @@ import textwrap
 from slice_engine.base.secrecy import may_show
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
-from slice_engine.contract.conditions import Domain, Predicate, Step
+from slice_engine.contract.conditions import Predicate, Step
 from slice_engine.contract.domains import domain_of, is_for_numbers
-from slice_engine.contract.facts import Fact, Shape
+from slice_engine.contract.facts import ValueFacts
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.python import Writer
-from slice_engine.contract.sorts import Sort
 from slice_engine.contract.spelling import literal_code
 from slice_engine.contract.words import to_words
 
@@ -56,7 +56,7 @@ def _joined(words: str, shown: list[str]) -> str:
     return codes[0] if len(codes) == 1 else f"({' '.join(codes)})"
 
 
-def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
+def _refused(predicate: Predicate, fact: ValueFacts, writer: Writer) -> list[str]:
     """Return the code for what to show. It is evaluated only once the test has failed."""
     name = fact.name
     match predicate:
@@ -93,7 +93,7 @@ def _refused(predicate: Predicate, fact: Fact, writer: Writer) -> list[str]:
     return []
 
 
-def _extreme(operator: str, fact: Fact, writer: Writer) -> list[str]:
+def _extreme(operator: str, fact: ValueFacts, writer: Writer) -> list[str]:
     if operator not in _EXTREMES:
         return []
     if writer.is_array(fact.name):
@@ -103,9 +103,9 @@ def _extreme(operator: str, fact: Fact, writer: Writer) -> list[str]:
     return [f"{writer.names(_EXTREMES[operator])}({fact.name})"]
 
 
-def _is_a_number(predicate: Predicate, fact: Fact, writer: Writer) -> bool:
+def _is_a_number(predicate: Predicate, fact: ValueFacts, writer: Writer) -> bool:
     """Text passes some tests that are meant for numbers without a crash, and must not be shown."""
-    if domain_of(predicate) is Domain.NUMBER or fact.shape is Shape.NUMBER:
-        return not fact.sorts & {Sort.TEXT, Sort.BYTES} or bool(writer.condition.only_for)
+    if domain_of(predicate) is Kind.NUMBER or fact.kind is Kind.NUMBER:
+        return not fact.declared & {Kind.STRING, Kind.BYTES} or bool(writer.condition.only_for)
     others = (writer.facts[name] for name in c.mentioned(predicate))
-    return any(other.shape is Shape.NUMBER for other in others)
+    return any(other.kind is Kind.NUMBER for other in others)

@@ -8,10 +8,10 @@ import sys
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Kind, Predicate
-from slice_engine.contract.facts import Fact
+from slice_engine.contract.conditions import Condition, Predicate
+from slice_engine.contract.facts import ValueFacts
 from slice_engine.contract.fragments import UnwritableError
-from slice_engine.contract.sorts import Sort
+from slice_engine.contract.kinds import Kind
 from slice_engine.emit.conventions import Conventions
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Import, Namespace, imports_in
@@ -60,12 +60,12 @@ def libraries_of(module: Module, function: Function) -> frozenset[str]:
     return packages & {"torch"} if is_generic else packages
 
 
-def in_own_names(condition: Condition, fact: Fact, namespace: Namespace) -> Condition:
+def in_own_names(condition: Condition, fact: ValueFacts, namespace: Namespace) -> Condition:
     """Spell the condition's constants as the module does, or raise UnwritableError."""
     module, predicate = namespace.module, condition.predicate
     own_class = _annotated_class(_outermost(fact.annotation), module)
     names = _OwnNames(namespace, own_class or _annotated_class(fact.annotation, module))
-    if fact.sorts == {Sort.OBJECT}:
+    if fact.declared == {Kind.OBJECT}:
         if own_class and (members := names.members_for(predicate)):
             others = tuple(it for it in condition.only_for if it.parameter != fact.name)
             return replace(condition, predicate=members, only_for=others)
@@ -78,7 +78,7 @@ def in_own_names(condition: Condition, fact: Fact, namespace: Namespace) -> Cond
         unless=tuple(map(names.resolved, condition.unless)),
         when=condition.when and names.resolved(condition.when),
     )
-    if own_class and fact.sorts - {Sort.OBJECT} and resolved.predicate != predicate:
+    if own_class and fact.declared - {Kind.OBJECT} and resolved.predicate != predicate:
         # The function also takes a member's name or its value.
         is_member = c.About(fact.name, c.InstanceOf((own_class.name,)))
         return replace(resolved, only_for=(*resolved.only_for, is_member))

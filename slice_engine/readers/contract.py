@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from slice_engine.base.wording import one_line
-from slice_engine.contract.conditions import Condition, IsType, Kind
+from slice_engine.contract.conditions import Condition, IsType
 from slice_engine.contract.facts import Facts
-from slice_engine.contract.sorts import Sort, declared
+from slice_engine.contract.kinds import Kind
+from slice_engine.contract.type_names import read_type
 from slice_engine.contract.words import to_words
 from slice_engine.readers.annotations import Declaration, read_declarations
 from slice_engine.readers.docstring.specification import Specification, specify
@@ -96,8 +97,8 @@ class Contract:
         parameters = self._function.signature.parameters
         return labels | {own.name: own.annotation for own in parameters if own.annotation}
 
-    def sorts(self, name: str, may_guess: bool = False) -> frozenset[Sort]:
-        """Return the sorts of value that a parameter is declared to take, None aside.
+    def declared_kinds(self, name: str, may_guess: bool = False) -> frozenset[Kind]:
+        """Return the kinds of value that a parameter is declared to take, None aside.
 
         A guess goes by a default that is a float or a bool.
         """
@@ -107,10 +108,10 @@ class Contract:
                 own.default_value for own in self._function.signature.parameters if own.name == name
             )
             text = next((type(it).__name__ for it in defaults if type(it) in (float, bool)), None)
-        return declared(text).sorts - {Sort.NONE} if text else frozenset()
+        return read_type(text).kinds - {Kind.NONE} if text else frozenset()
 
     def is_integer(self, name: str) -> bool:
-        return self.sorts(name) - {Sort.SCALAR} == {Sort.INTEGER}
+        return self.declared_kinds(name) - {Kind.SCALAR} == {Kind.INTEGER}
 
     @property
     def contract_only(self) -> list[Span]:

@@ -10,7 +10,8 @@ from pathlib import Path
 from slice_engine.base.errors import SliceError
 from slice_engine.contract import conditions as c
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.contract.sorts import ARRAYS, declared
+from slice_engine.contract.kinds import ARRAYS
+from slice_engine.contract.type_names import read_type
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.syntax.files import SourceFile
@@ -51,8 +52,8 @@ class ModuleTypes(Types):
         origin = origin_of(node, self.module.origins)
         if not origin and first_name(node) in self.module.bindings:
             return v.NOTHING if isinstance(node, ast.Subscript) else self._own(dotted_name(node))
-        if (found := declared(code_of(node))).sorts and found.sorts <= ARRAYS:
-            return arrays(found.sorts, found.items)
+        if (found := read_type(code_of(node))).kinds and found.kinds <= ARRAYS:
+            return arrays(found.kinds, found.items)
         if not origin or origin.partition(".")[0] in _STANDARD_MODULES:
             return STANDARD.get(origin) or super().named(node)
         home = None if isinstance(node, ast.Subscript) else _file_defining(origin, self.module)

@@ -4,15 +4,13 @@ import ast
 from collections.abc import Iterable, Iterator, Sized
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Domain, Kind, Predicate, Step
+from slice_engine.contract.conditions import Predicate, Step
+from slice_engine.contract.kinds import Kind
 from slice_engine.syntax.nodes import parse_expression
 
 _ANY_VALUE = (
     c.IsType((Kind.INTEGER, Kind.STRING, Kind.LIST)),
-    *(
-        c.Has(c.Quality("", domain, ""))
-        for domain in (Domain.NUMBER, Domain.TEXT, Domain.COLLECTION)
-    ),
+    *(c.Has(c.Quality("", domain, "")) for domain in (Kind.NUMBER, Kind.STRING, Kind.COLLECTION)),
 )
 
 

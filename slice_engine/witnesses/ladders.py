@@ -11,12 +11,11 @@ from dataclasses import dataclass
 from typing import Any, TypeGuard
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Domain, Kind, Operand, Predicate, Step
+from slice_engine.contract.conditions import Operand, Predicate, Step
 from slice_engine.contract.domains import is_for_numbers
-from slice_engine.contract.evaluate import LONGEST_LITERAL
-from slice_engine.contract.expressions import fold
-from slice_engine.contract.spelling import operand_code
-from slice_engine.syntax.nodes import UNKNOWN, parse_expression
+from slice_engine.contract.evaluate import LONGEST_LITERAL, value_of
+from slice_engine.contract.kinds import Kind
+from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.witnesses.containers import (
     CONTAINERS,
     Container,
@@ -82,7 +81,7 @@ class Ladders:
             case c.Has(quality):
                 yield [[it] for it in [value, *_oddities(quality.domain, value)]]
             case c.Matches():
-                yield [[it] for it in [value, *_oddities(Domain.TEXT, value)]]
+                yield [[it] for it in [value, *_oddities(Kind.STRING, value)]]
             case c.HasShape() | c.SameShape() | c.Of(Step.NDIM | c.Axis()):
                 yield from self._shapes(predicate, value)
             case c.HasColumns(names) if isinstance(value, dict):
@@ -103,8 +102,7 @@ class Ladders:
         if isinstance(operand, c.SizeOf):
             shape = shape_like(self.arguments.get(operand.name))
             return shape[operand.axis] if -len(shape) <= operand.axis < len(shape) else UNKNOWN
-        expression = parse_expression(operand_code(operand))
-        return fold(expression, self.arguments) if expression else UNKNOWN
+        return value_of(operand, self.arguments)
 
     def _limits(self, predicate: Predicate) -> list[object]:
         return list(map(self._value_of, c.operands(predicate)))
@@ -274,11 +272,11 @@ def _holding(member: object, value: object) -> Iterator[Ladder]:
         yield [with_it, without]
 
 
-def _oddities(domain: Domain, value: object) -> list[object]:
+def _oddities(domain: Kind, value: object) -> list[object]:
     """Return values that have and lack each of the qualities that a domain has."""
-    if domain is Domain.NUMBER:
+    if domain is Kind.NUMBER:
         return [*_ODD_NUMBERS]
-    if domain in (Domain.TEXT, Domain.PATH):
+    if domain in (Kind.STRING, Kind.PATH):
         text = value if isinstance(value, str) else "abc"
         return [text.lower(), text.upper(), text + " ", text[:-1] + "!", *_ODD_TEXTS]
     if not isinstance(value, CONTAINERS):

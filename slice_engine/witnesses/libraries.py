@@ -4,7 +4,7 @@ import datetime
 import math
 from dataclasses import replace
 
-from slice_engine.contract.sorts import Sort
+from slice_engine.contract.kinds import Kind
 from slice_engine.witnesses import values as v
 from slice_engine.witnesses.calls import value_code
 from slice_engine.witnesses.values import Refer, Values
@@ -16,21 +16,21 @@ _FIRST_DAY = datetime.datetime(2024, 1, 1)
 _NAIVE = 0
 """The number of the one moment that has no time zone."""
 _ARRAY_MAKERS = {
-    Sort.NDARRAY: ("numpy", "array"),
-    Sort.TENSOR: ("torch", "tensor"),
-    Sort.SERIES: ("pandas", "Series"),
-    Sort.FRAME: ("pandas", "DataFrame"),
+    Kind.NDARRAY: ("numpy", "array"),
+    Kind.TENSOR: ("torch", "tensor"),
+    Kind.SERIES: ("pandas", "Series"),
+    Kind.FRAME: ("pandas", "DataFrame"),
 }
 
 
-def arrays(sorts: frozenset[Sort], items: frozenset[Sort]) -> Values:
+def arrays(sorts: frozenset[Kind], items: frozenset[Kind]) -> Values:
     """Return arrays of the one library that `sorts` names, or else lists."""
     lists = v.collection(list, v.INTEGERS)
-    if items != {Sort.INTEGER}:
+    if items != {Kind.INTEGER}:
         lists = replace(v.collection(list, v.FLOATS), seed=[1.0, 2.0, 3.0])
-    if sorts == {Sort.FRAME}:  # Which columns it needs is not known.
+    if sorts == {Kind.FRAME}:  # Which columns it needs is not known.
         tables = Values({"a": lists.seed}, admits=lambda value: isinstance(value, list | dict))
-        return v.seed_only(_made_from(tables, *_ARRAY_MAKERS[Sort.FRAME]))
+        return v.seed_only(_made_from(tables, *_ARRAY_MAKERS[Kind.FRAME]))
     nested = replace(lists, admits=lambda value: isinstance(value, list))
     maker = next((maker for sort, maker in _ARRAY_MAKERS.items() if sorts == {sort}), None)
     return _made_from(nested, *maker) if maker else lists

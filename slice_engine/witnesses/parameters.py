@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
-from slice_engine.contract.conditions import Condition, Kind, Predicate, Step
+from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.contract.sorts import ARRAYS
+from slice_engine.contract.kinds import ARRAYS, Kind
 from slice_engine.readers.docstring.segments import Form
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.nodes import UNKNOWN
@@ -83,8 +83,8 @@ class Parameters:
     def _documented(self, name: str, own: list[Predicate]) -> Values:
         fact, label = self.spec.facts[name], self.spec.document.labels.get(name)
         labelled = self._types.of_label(label) if label else v.NOTHING
-        if fact.sorts & ARRAYS and (fact.sorts <= ARRAYS or not labelled.ordinary):
-            return arrays(fact.sorts, fact.items)
+        if fact.declared & ARRAYS and (fact.declared <= ARRAYS or not labelled.ordinary):
+            return arrays(fact.declared, fact.items)
         if label:
             return labelled
         return next((values for values in self._in_prose(name, own) if values.all), v.NOTHING)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Kind, Predicate
+from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.evaluate import Arguments, Truth, judge
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.nodes import UNKNOWN

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Domain, Kind, Predicate, Step
+from slice_engine.contract.conditions import Predicate, Step
 from slice_engine.contract.domains import domain_of
-from slice_engine.contract.facts import Fact, Shape
+from slice_engine.contract.facts import ValueFacts
+from slice_engine.contract.kinds import Kind
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.signature import Parameter, Passing
 from slice_engine.witnesses.annotations import Types
@@ -26,16 +27,18 @@ SAMPLES: dict[Kind, object] = {
     **{kind: [1, 2, 3] for kind in (Kind.COLLECTION, Kind.SEQUENCE, Kind.ARRAY)},
 }
 _KIND_OF_SHAPE = {
-    Shape.NUMBER: Kind.INTEGER, Shape.TEXT: Kind.STRING, Shape.ITEMS: Kind.LIST,
-    Shape.MAPPING: Kind.MAPPING, Shape.CALLABLE: Kind.CALLABLE,
+    Kind.NUMBER: Kind.INTEGER, Kind.STRING: Kind.STRING, Kind.COLLECTION: Kind.LIST,
+    Kind.MAPPING: Kind.MAPPING, Kind.CALLABLE: Kind.CALLABLE,
 }  # fmt: skip
 _KIND_OF_DOMAIN = {
-    Domain.NUMBER: Kind.INTEGER, Domain.TEXT: Kind.STRING, Domain.PATH: Kind.STRING,
-    Domain.SIZED: Kind.LIST, Domain.COLLECTION: Kind.LIST, Domain.ARRAY: Kind.LIST,
+    Kind.NUMBER: Kind.INTEGER, Kind.STRING: Kind.STRING, Kind.PATH: Kind.STRING,
+    Kind.SIZED: Kind.LIST, Kind.COLLECTION: Kind.LIST, Kind.ARRAY: Kind.LIST,
 }  # fmt: skip
 
 
-def declared_value(parameter: Parameter, fact: Fact, predicates: Iterable[Predicate]) -> object:
+def declared_value(
+    parameter: Parameter, fact: ValueFacts, predicates: Iterable[Predicate]
+) -> object:
     """Return a value of the type that the parameter is said to have, or UNKNOWN."""
     if parameter.passing is Passing.VARIADIC:
         return SAMPLES[Kind.TUPLE]
@@ -45,7 +48,7 @@ def declared_value(parameter: Parameter, fact: Fact, predicates: Iterable[Predic
     for predicate in predicates:
         if isinstance(predicate, c.IsType):
             return SAMPLES[predicate.kinds[0]]
-    kind = Kind.NUMBER if fact.is_float else _KIND_OF_SHAPE.get(fact.shape)
+    kind = Kind.NUMBER if fact.is_float else _KIND_OF_SHAPE.get(fact.kind)
     return SAMPLES[kind] if kind else UNKNOWN
 
 

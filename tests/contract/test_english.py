@@ -7,6 +7,7 @@ import pytest
 from slice_engine.contract import conditions as c
 from slice_engine.contract.english import as_demand, as_refusal, plainly
 from slice_engine.contract.implication import follows_from
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.qualities import DIGIT
 from slice_engine.readers.docstring.specification import read_specification
 from slice_engine.syntax.signature import Parameter, Signature
@@ -15,7 +16,7 @@ from slice_engine.syntax.text import Span
 ZERO, ONE, FIVE = map(c.Constant, (0, 1, 5))
 BOUNDS = [c.Compare(sign, limit) for sign in c.OPPOSITE for limit in (ZERO, FIVE)]
 RANGES = [c.Between(ONE, FIVE, low, high) for low in (False, True) for high in (False, True)]
-NOUNS = [c.IsType((c.Kind.STRING,)), c.IsType((c.Kind.INTEGER,)), c.OneOf((ONE, FIVE)), c.EMPTY]
+NOUNS = [c.IsType((Kind.STRING,)), c.IsType((Kind.INTEGER,)), c.OneOf((ONE, FIVE)), c.EMPTY]
 STEPS = [c.Step.EACH, c.Step.SOME, c.Step.LENGTH, c.Step.NDIM, c.Axis(0)]
 SIMPLE = [*BOUNDS, *RANGES, *NOUNS, *(c.Of(step, test) for step in STEPS for test in BOUNDS[1::2])]
 PREDICATES = [*SIMPLE, *map(c.Not, SIMPLE), *map(c.AnyOf, combinations([*NOUNS, *BOUNDS[1::4]], 2))]

@@ -6,11 +6,12 @@ import pytest
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
-from slice_engine.contract.atoms import Container, Subject
-from slice_engine.contract.conditions import Condition, Kind, Step
+from slice_engine.contract.atoms import StandIn, Term
+from slice_engine.contract.conditions import Condition, Step
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.implication import difference, implies
+from slice_engine.contract.kinds import Kind
 from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.write import GuardWriter
 from slice_engine.syntax.module import Module
@@ -71,7 +72,7 @@ def test_implies_answers_yes_no_or_unknown(a, b, answer):
 def test_positive_is_at_least_one_for_an_integer_only():
     positive, at_least_one = on(POSITIVE), on(compare(">=", 1))
     assert implies(positive, at_least_one, integers={"x"})
-    assert difference(positive, at_least_one) == {Subject("x"): 0.5}
+    assert difference(positive, at_least_one) == {Term("x"): 0.5}
 
 
 def random_predicate(draw, depth):
@@ -112,7 +113,7 @@ def guard_of(condition):
 
 
 def concrete(value):
-    if not isinstance(value, Container):
+    if not isinstance(value, StandIn):
         return value
     if value.type is dict:
         return dict.fromkeys(range(value.length))
@@ -134,8 +135,8 @@ def test_implies_and_holds_agree_with_the_emitted_guard():
         if answers[-1]:
             assert not any(first(*it) and second(*it) is False for it in calls), (a, b)
         elif (example := difference(a, b)) is not None:
-            length = example.get(Subject("x", (Step.LENGTH,)), 0)
-            x = concrete(example.get(Subject("x"), Container(list, length)))
-            y = concrete(example.get(Subject("y"), 0))
+            length = example.get(Term("x", (Step.LENGTH,)), 0)
+            x = concrete(example.get(Term("x"), StandIn(list, length)))
+            y = concrete(example.get(Term("y"), 0))
             assert (first(x, y), second(x, y)) == (True, False), (a, b, example)
     assert answers.count(True) > 50 and answers.count(False) > 150 and answers.count(None) < 10

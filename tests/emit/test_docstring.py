@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from slice_engine.base.errors import SliceError
 from slice_engine.contract import conditions as c
 from slice_engine.contract.implication import implies
+from slice_engine.contract.kinds import Kind
 from slice_engine.emit.docstring.style import HouseStyle, Markup
 from slice_engine.emit.docstring.writer import write_conditions
 from slice_engine.readers.docstring.specification import specify
@@ -201,7 +202,7 @@ def test_a_value_cannot_close_the_literal():
 
 
 def test_what_would_not_read_back_is_left_out_and_reported():
-    obscure = check("mode", c.Has(c.Quality("fit for a king", c.Domain.ANY, "@.is_royal")))
+    obscure = check("mode", c.Has(c.Quality("fit for a king", Kind.ANY, "@.is_royal")))
     after, result = written(source_with('"""Open."""'), [obscure, SIZE])
     assert ([it.parameter for it in result.left_out], "king" in after) == (["mode"], False)
     assert [it.parameter for it in result.added] == ["size"]
@@ -245,7 +246,7 @@ PREDICATES = st.one_of(
     st.lists(st.text("ab '\\.:", min_size=1), min_size=2, unique=True).map(lambda it: one_of(*it)),
     st.builds(c.Of, st.just(c.Step.EACH), COMPARISONS),
     st.sampled_from([2, 8]).map(lambda n: c.Of(c.Step.LENGTH, c.Compare(">=", c.Constant(n)))),
-    st.sampled_from([c.NON_EMPTY, c.MultipleOf(c.Constant(2)), c.IsType((c.Kind.INTEGER,))]),
+    st.sampled_from([c.NON_EMPTY, c.MultipleOf(c.Constant(2)), c.IsType((Kind.INTEGER,))]),
 )
 DOCSTRINGS = [
     '"""Open."""',

@@ -9,6 +9,7 @@ from slice_engine import guard
 from slice_engine.base.settings import Style
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
+from slice_engine.contract.kinds import Kind
 from tests.emit.support import guard_for
 from tests.project import write
 from tests.support import code, load
@@ -83,7 +84,7 @@ def test_a_guard_runs_on_the_oldest_python(tmp_path, file, text, has_pairwise):
 def test_a_standard_module_that_the_project_hides_is_not_imported(tmp_path):
     for name in ("numbers", "re"):
         (tmp_path / f"{name}.py").touch()
-    source, _ = guard_for(c.IsType((c.Kind.INTEGER,)), path=tmp_path / "m.py")
+    source, _ = guard_for(c.IsType((Kind.INTEGER,)), path=tmp_path / "m.py")
     assert "import" not in source
     with pytest.raises(AssertionError):
         load(source)["f"](2.0)

@@ -16,6 +16,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Constant, Free, Of, Step
 from slice_engine.contract.evaluate import holds
+from slice_engine.contract.kinds import Kind
 from tests.emit.support import contract_for, guard_for
 from tests.support import function_with, load
 
@@ -229,7 +230,7 @@ def test_uniqueness_compares_no_pairs_of_hashable_items():
         (Of(Step.LENGTH, SHARE), "x", "hush", "the length of x must be between 0 and 1, got 4"),
         (shape("n", 3), "x", [1], "x must have shape (n, 3), got (1,)"),
         (one_of("{a}", "b"), "x", "c", """x must be "{a}" or "b", got 'c'"""),
-        (c.IsType((c.Kind.INTEGER,)), "x", "hush", "x must be an integer, got str"),
+        (c.IsType((Kind.INTEGER,)), "x", "hush", "x must be an integer, got str"),
         (POSITIVE, "x: dict", {"a": -2}, "each value of x must be positive, got -2"),
         (CSV, "x: str", "hush", 'x must end with ".csv"'),
         (c.Compare("<", c.Argument("y")), "x, y='a'", "hush", "x must be less than y"),

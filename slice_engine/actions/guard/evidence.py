@@ -14,7 +14,7 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.contract.sorts import LOOPED, NUMBERS, Sort
+from slice_engine.contract.kinds import LOOPED, NUMBERS, Kind
 from slice_engine.emit.guard import Dropped, Guard
 from slice_engine.readers.docstring.model_reading import typed_reading
 from slice_engine.readers.docstring.specification import Specification, read_specification
@@ -29,7 +29,7 @@ from slice_engine.witnesses.search import Search, Witnesses, distinct
 from slice_engine.witnesses.variety import valid_inputs
 
 _MOST_INPUTS = 1500  # One letter each must fit into the sandbox's report.
-_LITERALS = NUMBERS | LOOPED | {Sort.TEXT, Sort.BYTES, Sort.BOOL, Sort.MAPPING, Sort.LITERAL}
+_LITERALS = NUMBERS | LOOPED | {Kind.STRING, Kind.BYTES, Kind.BOOL, Kind.MAPPING, Kind.LITERAL}
 _OWN_MODULES = frozenset(
     "builtins collections.abc datetime decimal itertools math numbers os os.path re".split()
 )
@@ -81,10 +81,10 @@ def _needed_by(guard: Guard, spec: Specification) -> str | None:
     """Name the values that a guard works on, if plain witnesses cannot stand for them."""
     if guard.is_model_written:
         return None
-    sorts = spec.facts[guard.condition.parameter].sorts
-    if sorts & {Sort.DURATION, Sort.DATE}:
+    sorts = spec.facts[guard.condition.parameter].declared
+    if sorts & {Kind.DURATION, Kind.DATE}:
         return "dates or durations"
-    return "arrays" if guard.condition.arrays or Sort.FRAME in sorts else None
+    return "arrays" if guard.condition.arrays or Kind.FRAME in sorts else None
 
 
 def _tried(
@@ -138,7 +138,7 @@ def _samples(guards: Sequence[Guard], spec: Specification) -> Iterator[_Sample]:
             )
         else:
             own = guard.condition.parameters
-            is_whole = all(spec.facts[it].sorts <= _LITERALS for it in spec.signature.names)
+            is_whole = all(spec.facts[it].declared <= _LITERALS for it in spec.signature.names)
             is_whole &= not search.guessed.difference(own)
             yield _Sample(witnesses, about=() if is_whole else own)
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.facts import Fact
-from slice_engine.contract.sorts import Sort
+from slice_engine.contract.facts import ValueFacts
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.segments import Section, Segment
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.signature import Parameter
@@ -110,8 +110,8 @@ def _is_template(parameter: Parameter) -> bool:
     return bool(has_fields or _TEMPLATE_NAME.search(parameter.name))
 
 
-def _is_flag(fact: Fact) -> bool:
-    return fact.is_flag and fact.sorts <= {Sort.BOOL, Sort.NONE}
+def _is_flag(fact: ValueFacts) -> bool:
+    return fact.is_flag and fact.declared <= {Kind.BOOL, Kind.NONE}
 
 
 def _concerned(segment: Segment, spec: Specification) -> set[str]:

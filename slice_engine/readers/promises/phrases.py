@@ -2,7 +2,7 @@
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import stated, to_checked
@@ -21,7 +21,7 @@ RESULT = "the_result"
 def _container(thing: Predicate) -> Predicate | None:
     """ "The negative value of x" is a calculation, and "the sorted list" is a promise."""
     sort = n.sort_of(thing)
-    return thing if sort and sort.shape in (*COLLECTIONS, Shape.TEXT) else None
+    return thing if sort and sort.kind in (*COLLECTIONS, Kind.STRING) else None
 
 
 def _absolute(rule: Predicate) -> Predicate | None:

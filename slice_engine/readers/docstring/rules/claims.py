@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Grade, Not, Of, Predicate
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import NUMBERS, Kind
 from slice_engine.contract.normalise import to_conditions
-from slice_engine.contract.sorts import NUMBERS, Sort
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.meaning import attach, learn
 from slice_engine.readers.docstring.rules.scope import Scope, Subject, Subjects
@@ -55,7 +54,7 @@ def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> 
         if scope.fact(subject.parameter).is_gathered and n.sort_of(predicate):
             return None  # It may describe each of `*args`, or the whole.
         for sort, rule in _rules_by_sort(predicate):
-            known = scope.knowing(subject, sort.shape) if sort else learn(scope, one, predicate)
+            known = scope.knowing(subject, sort.kind) if sort else learn(scope, one, predicate)
             if not (demand := attach(known, one, rule)):
                 return None
             sort = sort or _sort_among_others(scope, subject, predicate)
@@ -117,7 +116,7 @@ def _is_decidable(premise: Predicate, scope: Scope) -> bool:
     """Whether "if it is an array" can be told from the other things that it may be."""
     for test in (part for part in c.walk(premise) if isinstance(part, About)):
         if {n.ARRAY, n.SEQUENCE} & {*c.walk(test.predicate)}:
-            rivals = scope.fact(test.parameter).sorts - _NO_COLLECTIONS
+            rivals = scope.fact(test.parameter).declared - _NO_COLLECTIONS
             if len(rivals) != 1:
                 return False
     return True
@@ -147,8 +146,8 @@ def _types_first(options: list[Predicate]) -> Predicate:
     """Join alternatives, with one test for all the types before any that they could upset."""
     types = (option for option in options if isinstance(option, c.IsType))
     kinds = dict.fromkeys(kind for test in types for kind in test.kinds)
-    if c.Kind.NUMBER in kinds:
-        kinds.pop(c.Kind.INTEGER, None)
+    if Kind.NUMBER in kinds:
+        kinds.pop(Kind.INTEGER, None)
     others = [option for option in options if not isinstance(option, c.IsType)]
     return c.any_of([c.IsType(tuple(kinds))] * bool(kinds) + others)
 
@@ -160,31 +159,31 @@ def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.ProseType | None, P
     others = [option for option in options if option not in values]
     sorts = {sort for option in others if (sort := n.sort_of(option))}
     rule = n.without_sorts(predicate)
-    if len({sort.shape for sort in sorts}) <= 1 and rule != c.ANYTHING:
+    if len({sort.kind for sort in sorts}) <= 1 and rule != c.ANYTHING:
         yield None, rule
         return
     strings = _strings_among(values)
-    if strings and not any(sort.shape in (Shape.TEXT, Shape.UNKNOWN) for sort in sorts):
+    if strings and not any(sort.kind in (Kind.STRING, Kind.ANY) for sort in sorts):
         yield n.STRING, n.one_of(strings)
     if any(sort is n.VALUE for sort in sorts) or not all(map(n.sort_of, others)):
         return
     for sort in sorted(sorts, key=repr):
         rule = n.without_sorts(c.any_of(option for option in others if n.sort_of(option) == sort))
         # An array cannot be told from a list, nor from an instance of some class.
-        rivals = {rival.shape for rival in sorts - {sort}}
-        is_distinct = sort.shape in (Shape.NUMBER, Shape.TEXT) or rivals <= _NEVER_MANY
+        rivals = {rival.kind for rival in sorts - {sort}}
+        is_distinct = sort.kind in (Kind.NUMBER, Kind.STRING) or rivals <= _NEVER_MANY
         if rule != c.ANYTHING and is_distinct and sort.surest and not _overlaps(sort, sorts):
             numbers = [value for value in values if not _strings_among([value])]
-            yield sort, c.any_of([rule, *numbers]) if sort.shape is Shape.NUMBER else rule
+            yield sort, c.any_of([rule, *numbers]) if sort.kind is Kind.NUMBER else rule
 
 
-_NO_COLLECTIONS = NUMBERS | {Sort.TEXT, Sort.LITERAL, Sort.BOOL, Sort.CALLABLE}
-_NEVER_MANY = {Shape.NUMBER, Shape.TEXT, Shape.CALLABLE}
+_NO_COLLECTIONS = NUMBERS | {Kind.STRING, Kind.LITERAL, Kind.BOOL, Kind.CALLABLE}
+_NEVER_MANY = {Kind.NUMBER, Kind.STRING, Kind.CALLABLE}
 
 
 def _overlaps(sort: n.ProseType, sorts: set[n.ProseType]) -> bool:
     """Whether an integer could be meant as another of the sorts, as in "int > 0 or float"."""
-    numeric = {other for other in sorts if other.shape is Shape.NUMBER}
+    numeric = {other for other in sorts if other.kind is Kind.NUMBER}
     return len(numeric) > 1 and sort in numeric and sort is not n.FLOAT
 
 
@@ -199,23 +198,23 @@ def _string_premise(scope: Scope, subjects: Subjects, rule: Predicate) -> Predic
     is_of_names = isinstance(rule, c.OneOf) and _strings_among([rule])
     if not (name and is_of_names) or scope.context.is_label:
         return None
-    is_listed = scope.fact(name).sorts == {Sort.LITERAL}
-    is_union = scope.shape(name) in (Shape.MIXED, Shape.OBJECT) and not is_listed
+    is_listed = scope.fact(name).declared == {Kind.LITERAL}
+    is_union = scope.kind(name) in (Kind.MIXED, Kind.OBJECT) and not is_listed
     return About(name, n.STRING) if is_union else None
 
 
 def _sort_among_others(scope: Scope, subject: Subject, described: Predicate) -> n.ProseType | None:
     """For a `str or tuple`, "a 2-tuple" describes only the tuples."""
-    is_union = not subject.steps and scope.fact(subject.parameter).shape is Shape.MIXED
+    is_union = not subject.steps and scope.fact(subject.parameter).kind is Kind.MIXED
     sort = n.sort_of(described) if is_union and not scope.context.is_label else None
-    return sort if sort and sort.shape in (Shape.ITEMS, Shape.ARRAY) else None
+    return sort if sort and sort.kind in (Kind.COLLECTION, Kind.ARRAY) else None
 
 
 def _narrows_a_union(scope: Scope, subjects: Subjects, predicate: Predicate) -> bool:
     """Whether it demands one type of a parameter that is declared to take several."""
     name = subjects.whole
     sort = n.sort_of(predicate) if not isinstance(predicate, c.AnyOf) else None
-    is_union = name and scope.shape(name) is Shape.MIXED and scope.declared(name).strip()
+    is_union = name and scope.kind(name) is Kind.MIXED and scope.declared(name).strip()
     # Of a dtype, "must be a float" is about the type that it names.
     is_a_type = name and re.search(r"(?i)dtype|^type\b", f"{scope.declared(name).strip()} {name}")
     return bool((is_union or is_a_type) and sort and sort.widest != c.ANYTHING)

@@ -10,10 +10,9 @@ from itertools import combinations, pairwise
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
-from slice_engine.contract.conditions import About, Domain, Not, Of, Predicate, Step
+from slice_engine.contract.conditions import About, Not, Of, Predicate, Step
 from slice_engine.contract.domains import domain_of
-from slice_engine.contract.facts import Shape
-from slice_engine.contract.sorts import PANDAS, Sort
+from slice_engine.contract.kinds import PANDAS, Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.notions import (
     Counted,
@@ -37,12 +36,12 @@ _ARRAY_MEASURES: dict[str, Part] = {"row": c.Axis(0), "column": c.Axis(1), "dime
 MEASURES = {*_ITEM_NOUNS, *_ARRAY_MEASURES, "character", "char", "byte"}
 """What a subject can be counted in."""
 _UNFIT = {
-    Domain.NUMBER: {Shape.TEXT, Shape.CALLABLE},
-    Domain.TEXT: {Shape.NUMBER, Shape.MAPPING, Shape.ARRAY, Shape.CALLABLE},
-    Domain.PATH: {Shape.NUMBER, Shape.MAPPING, Shape.ARRAY, Shape.CALLABLE, Shape.ITEMS},
-    Domain.SIZED: {Shape.NUMBER, Shape.CALLABLE, Shape.OBJECT},
-    Domain.COLLECTION: {Shape.NUMBER, Shape.CALLABLE, Shape.OBJECT},
-    Domain.FRAME: {Shape.NUMBER, Shape.TEXT, Shape.MAPPING, Shape.CALLABLE},
+    Kind.NUMBER: {Kind.STRING, Kind.CALLABLE},
+    Kind.STRING: {Kind.NUMBER, Kind.MAPPING, Kind.ARRAY, Kind.CALLABLE},
+    Kind.PATH: {Kind.NUMBER, Kind.MAPPING, Kind.ARRAY, Kind.CALLABLE, Kind.COLLECTION},
+    Kind.SIZED: {Kind.NUMBER, Kind.CALLABLE, Kind.OBJECT},
+    Kind.COLLECTION: {Kind.NUMBER, Kind.CALLABLE, Kind.OBJECT},
+    Kind.FRAME: {Kind.NUMBER, Kind.STRING, Kind.MAPPING, Kind.CALLABLE},
 }
 
 
@@ -88,19 +87,19 @@ def passed(scope: Scope, subjects: Subjects | None) -> Predicate | None:
 
 def learn(scope: Scope, subjects: Subjects, predicate: Predicate) -> Scope:
     """Let what follows "xs must be a list" be read knowing that it is one."""
-    shapes = {sort and sort.shape for sort in map(n.sort_of, c.disjuncts(n.of_one(predicate)))}
-    shape = shapes.pop() if len(shapes) == 1 else None
-    for member in subjects.members if shape not in (None, Shape.UNKNOWN, Shape.OBJECT) else ():
+    kinds = {sort and sort.kind for sort in map(n.sort_of, c.disjuncts(n.of_one(predicate)))}
+    kind = kinds.pop() if len(kinds) == 1 else None
+    for member in subjects.members if kind not in (None, Kind.ANY, Kind.OBJECT) else ():
         is_of_items = isinstance(predicate, Plural) and _speaks_of_items(scope, [member], predicate)
-        is_settled = scope.shape(member) is Shape.ARRAY or _is_gathered(scope, Subjects((member,)))
-        if shape and not (is_of_items or is_settled):
-            scope = scope.knowing(member, shape)
+        is_settled = scope.kind(member) is Kind.ARRAY or _is_gathered(scope, Subjects((member,)))
+        if kind and not (is_of_items or is_settled):
+            scope = scope.knowing(member, kind)
             # After "a list of tuples", "each tuple" is each item.
             items = (
                 part.predicate for part in c.conjuncts(n.of_one(predicate)) if isinstance(part, Of)
             )
-            if any((sort := n.sort_of(item)) and sort.shape is Shape.ITEMS for item in items):
-                scope = scope.knowing(member.then(Step.EACH), Shape.ITEMS)
+            if any((sort := n.sort_of(item)) and sort.kind is Kind.COLLECTION for item in items):
+                scope = scope.knowing(member.then(Step.EACH), Kind.COLLECTION)
     return scope
 
 
@@ -110,8 +109,8 @@ def _is_gathered(scope: Scope, subjects: Subjects) -> bool:
 
 def _speaks_of_items(scope: Scope, members: Iterable[Subject], plural: Predicate) -> bool:
     sort = n.sort_of(plural)
-    is_of_containers = sort and sort.shape in COLLECTIONS
-    return not is_of_containers and all(scope.shape(member) in COLLECTIONS for member in members)
+    is_of_containers = sort and sort.kind in COLLECTIONS
+    return not is_of_containers and all(scope.kind(member) in COLLECTIONS for member in members)
 
 
 def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
@@ -132,15 +131,15 @@ def _say_of_gathered(scope: Scope, subject: Subject, predicate: Predicate) -> Pr
     """In "names must be a string", `*names` stands for each name. "A list" could mean either."""
     inner = n.of_one(predicate.predicate if isinstance(predicate, Not) else predicate)
     sort = n.sort_of(inner)
-    if scope.shape(subject) is Shape.MAPPING or (sort and sort.shape in COLLECTIONS):
+    if scope.kind(subject) is Kind.MAPPING or (sort and sort.kind in COLLECTIONS):
         return None
-    if isinstance(inner, Counted | Mutual) or domain_of(inner) in (Domain.SIZED, Domain.COLLECTION):
+    if isinstance(inner, Counted | Mutual) or domain_of(inner) in (Kind.SIZED, Kind.COLLECTION):
         return (said := _resolve(scope, subject, predicate)) and About(subject.parameter, said)
     return None if inner == n.PASSED else _say(scope, subject.then(Step.EACH), predicate)
 
 
 def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
-    shape = scope.shape(subject)
+    kind = scope.kind(subject)
     match predicate:
         case c.AllOf(parts):
             scope = learn(scope, Subjects((subject,)), predicate)
@@ -152,13 +151,13 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
         case About(name, inner):
             return _say(scope, Subject(name), inner)
         case Plural(inner):
-            is_itself = subject.steps or shape in (Shape.NUMBER, Shape.TEXT)
+            is_itself = subject.steps or kind in (Kind.NUMBER, Kind.STRING)
             return _resolve(scope, subject, inner if is_itself else Of(Step.EACH, inner))
         case ProseType():
             # "Must be a float", of an array, is about a dtype.
-            is_in_array = scope.shape(subject.parameter) is Shape.ARRAY
-            return n.VALUE if is_in_array and predicate.shape is Shape.NUMBER else predicate
-        case _ if shape in (Shape.ITEMS, Shape.ARRAY) and _is_for_items(predicate):
+            is_in_array = scope.kind(subject.parameter) is Kind.ARRAY
+            return n.VALUE if is_in_array and predicate.kind is Kind.NUMBER else predicate
+        case _ if kind in (Kind.COLLECTION, Kind.ARRAY) and _is_for_items(predicate):
             return _of_each_number(scope, subject, predicate)
         case Not(inner):
             return (positive := _resolve(scope, subject, inner)) and Not(positive)
@@ -176,7 +175,7 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             measure = _measure(scope, subject, singular(noun))
             return _resolve(scope, subject, Of(measure, amount)) if measure else None
         case Mutual(relation):
-            return _among_items(subject, shape, relation)
+            return _among_items(subject, kind, relation)
         case _ if not _fits(scope, subject, predicate):
             return None
         case Of(step, inner):
@@ -185,20 +184,20 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             return c.Between(n.ZERO, n.ONE)  # No integer lies within (0, 1), so it lists the two.
         case c.Compare(operator, c.Argument(other)) if subject.steps[-1:] == (Step.LENGTH,):
             # In "its length must equal heights", the other collection stands for its own length.
-            if scope.shape(other) in COLLECTIONS and other != subject.parameter:
+            if scope.kind(other) in COLLECTIONS and other != subject.parameter:
                 return c.Compare(operator, c.LengthOf(other))
     return predicate if _operands_fit(scope, subject, predicate) else None
 
 
 def holds_texts(scope: Scope, name: str) -> bool:
     items = scope.fact(name).items
-    return scope.shape(name) is Shape.ITEMS and bool(items) and items <= {Sort.TEXT, Sort.PATH}
+    return scope.kind(name) is Kind.COLLECTION and bool(items) and items <= {Kind.STRING, Kind.PATH}
 
 
 def _holds_integers(scope: Scope, subject: Subject) -> bool:
     fact = scope.fact(subject.parameter)
-    sorts = fact.items if subject.steps else fact.sorts
-    return bool(sorts) and sorts <= {Sort.INTEGER, Sort.BOOL}
+    sorts = fact.items if subject.steps else fact.declared
+    return bool(sorts) and sorts <= {Kind.INTEGER, Kind.BOOL}
 
 
 def _of(step: Part, inner: Predicate) -> Predicate:
@@ -231,22 +230,22 @@ def _given(scope: Scope, subject: Subject) -> Predicate | None:
 
 
 def _measure(scope: Scope, subject: Subject, noun: str) -> Part | None:
-    shape = scope.shape(subject)
+    kind = scope.kind(subject)
     if noun in ("character", "char"):
-        return Step.LENGTH if shape not in COLLECTIONS else None
+        return Step.LENGTH if kind not in COLLECTIONS else None
     if noun == "byte":
-        return Step.LENGTH if scope.fact(subject.parameter).sorts == {Sort.BYTES} else None
+        return Step.LENGTH if scope.fact(subject.parameter).declared == {Kind.BYTES} else None
     if noun in _ARRAY_MEASURES:
         return _ARRAY_MEASURES[noun] if not subject.steps else None
     owner = scope.collection_of(noun)
     is_own = noun in _ITEM_NOUNS or (owner and owner.whole == subject.parameter)
-    return Step.LENGTH if is_own and shape is not Shape.TEXT else None
+    return Step.LENGTH if is_own and kind is not Kind.STRING else None
 
 
-def _among_items(subject: Subject, shape: Shape, relation: Relation) -> Predicate | None:
+def _among_items(subject: Subject, kind: Kind, relation: Relation) -> Predicate | None:
     # "A unique name" is about the world, and not about its letters.
     is_plural = not subject.steps and singular(subject.parameter) != subject.parameter
-    if not (shape in (Shape.ITEMS, Shape.ARRAY) or (shape is Shape.UNKNOWN and is_plural)):
+    if not (kind in (Kind.COLLECTION, Kind.ARRAY) or (kind is Kind.ANY and is_plural)):
         return None
     return {Relation.DIFFERENT: q.UNIQUE, Relation.SAME_LENGTH: q.EVEN_LENGTHS}.get(relation)
 
@@ -272,7 +271,7 @@ def _related(relation: Relation, other: str) -> Predicate:
 
 def _is_for_items(predicate: Predicate) -> bool:
     simple = predicate.predicate if isinstance(predicate, Not) else predicate
-    return domain_of(simple) is Domain.NUMBER or isinstance(simple, c.MemberOf)
+    return domain_of(simple) is Kind.NUMBER or isinstance(simple, c.MemberOf)
 
 
 def _owner(subject: Subject) -> Subject:
@@ -288,51 +287,51 @@ def _is_collective(predicate: Predicate, step: Part) -> bool:
 
 
 def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
-    name, shape, domain = subject.parameter, scope.shape(subject), domain_of(predicate)
-    if domain is Domain.ARRAY:
+    name, kind, domain = subject.parameter, scope.kind(subject), domain_of(predicate)
+    if domain is Kind.ARRAY:
         return not subject.steps and scope.may_be_array(name)
-    sorts = scope.fact(name).sorts
-    if domain is Domain.FRAME and not subject.steps and not sorts <= PANDAS:
+    sorts = scope.fact(name).declared
+    if domain is Kind.FRAME and not subject.steps and not sorts <= PANDAS:
         return False  # Other tables name their columns in other ways.
     match predicate:
-        case Of(Step.EACH | Step.SOME) if shape is Shape.MAPPING:
+        case Of(Step.EACH | Step.SOME) if kind is Kind.MAPPING:
             return False
         case Of(c.Arithmetic((c.Argument(), "/", c.Argument()))):
             return False  # "width/height" is as often each of the two as their ratio.
         case Of(c.Arithmetic()):
-            return shape not in COLLECTIONS
-        case c.OneOf() if shape in (*COLLECTIONS, Shape.CALLABLE):
-            return Sort.BYTES in sorts
-        case q.FILE | q.DIRECTORY | q.ABSOLUTE if shape is Shape.OBJECT:
-            return Sort.PATH in sorts
+            return kind not in COLLECTIONS
+        case c.OneOf() if kind in (*COLLECTIONS, Kind.CALLABLE):
+            return Kind.BYTES in sorts
+        case q.FILE | q.DIRECTORY | q.ABSOLUTE if kind is Kind.OBJECT:
+            return Kind.PATH in sorts
         case q.EXISTS:
             # A user or a theme can exist too.
             return bool(re.search("(?i)path|file|dir|folder", name + scope.declared(name)))
         case _ if predicate in q.ORDERS and _ORDERING_PARAMETERS.intersection(scope.names):
             return False
-    is_of_number = domain is Domain.NUMBER and shape is Shape.OBJECT and not subject.steps
-    if is_of_number and sorts & {Sort.BOOL, Sort.DATE, Sort.PATH}:
+    is_of_number = domain is Kind.NUMBER and kind is Kind.OBJECT and not subject.steps
+    if is_of_number and sorts & {Kind.BOOL, Kind.DATE, Kind.PATH}:
         return False
-    return shape not in _UNFIT.get(domain, ())
+    return kind not in _UNFIT.get(domain, ())
 
 
 def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
     others = c.compared_with(predicate)
     measured = c.compared_with(predicate, c.LengthOf)
-    if subject.parameter in others or any(scope.shape(name) is Shape.NUMBER for name in measured):
+    if subject.parameter in others or any(scope.kind(name) is Kind.NUMBER for name in measured):
         return False
     if isinstance(predicate, c.MemberOf):
         container = predicate.container.name
-        return not scope.fact(container).is_flag and scope.shape(container) is not Shape.NUMBER
+        return not scope.fact(container).is_flag and scope.kind(container) is not Kind.NUMBER
     if isinstance(predicate, c.SameShape):
         return scope.may_be_array(predicate.other.name)
     if not (others and isinstance(predicate, c.Compare | c.Between | c.MultipleOf)):
         return True
-    shapes = {scope.shape(subject), *map(scope.shape, others)}
-    is_measure = subject.steps and scope.shape(subject) is Shape.NUMBER
-    if is_measure and shapes & {Shape.TEXT, Shape.OBJECT}:
+    kinds = {scope.kind(subject), *map(scope.kind, others)}
+    is_measure = subject.steps and scope.kind(subject) is Kind.NUMBER
+    if is_measure and kinds & {Kind.STRING, Kind.OBJECT}:
         return False
-    return not shapes & {*COLLECTIONS, Shape.CALLABLE, Shape.MIXED}
+    return not kinds & {*COLLECTIONS, Kind.CALLABLE, Kind.MIXED}
 
 
 def _all(parts: Iterable[Predicate | None]) -> Predicate | None:

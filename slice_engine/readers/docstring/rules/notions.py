@@ -4,14 +4,14 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Compare, Constant, Kind, Not, Of, Predicate, Step
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.conditions import Compare, Constant, Not, Of, Predicate, Step
+from slice_engine.contract.kinds import Kind
 
 
 class ProseType(Predicate, frozen=True):
     """A type as prose names it. Prose is loose, so a demand and a premise test it differently."""
 
-    shape: Shape
+    kind: Kind
     widest: Predicate = c.ANYTHING
     """What a demand for it lets through."""
     surest: Predicate | None = None
@@ -62,35 +62,35 @@ TYPE_WORDS: dict[str, ProseType] = {}
 """Each noun of the types below."""
 
 
-def _named(words: str, shape: Shape, widest: Predicate, surest: Predicate | None) -> ProseType:
-    sort = ProseType(shape, widest, surest)
+def _named(words: str, kind: Kind, widest: Predicate, surest: Predicate | None) -> ProseType:
+    sort = ProseType(kind, widest, surest)
     TYPE_WORDS.update(dict.fromkeys(words.split(), sort))
     return sort
 
 
-def _plain(words: str, shape: Shape, *kinds: Kind) -> ProseType:
-    return _named(words, shape, c.IsType(kinds), c.IsType(kinds))
+def _plain(words: str, kind: Kind, *kinds: Kind) -> ProseType:
+    return _named(words, kind, c.IsType(kinds), c.IsType(kinds))
 
 
 _MANY = c.AllOf((c.IsType((Kind.COLLECTION,)), Not(c.IsType((Kind.STRING,)))))
-INTEGER = _plain("int integer", Shape.NUMBER, Kind.INTEGER)
-NUMBER = _plain("number numeric", Shape.NUMBER, Kind.NUMBER)
-FLOAT = _named("float double", Shape.NUMBER, NUMBER.widest, c.InstanceOf(("float",)))
-SCALAR = _named("scalar real", Shape.NUMBER, c.ANYTHING, NUMBER.widest)
-COMPLEX = _plain("", Shape.NUMBER, Kind.COMPLEX)
-BOOLEAN = _named("bool boolean", Shape.OBJECT, c.IsType((Kind.BOOLEAN,)), c.IsType((Kind.BOOL,)))
-STRING = _plain("str string", Shape.TEXT, Kind.STRING)
-PATH = _plain("path", Shape.UNKNOWN, Kind.STRING, Kind.PATH)
-BYTES = _plain("bytes", Shape.ITEMS, Kind.BYTES)
-LIST = _plain("list", Shape.ITEMS, Kind.LIST)
-TUPLE = _plain("tuple", Shape.ITEMS, Kind.TUPLE)
-SET = _plain("set", Shape.ITEMS, Kind.SET)
-SEQUENCE = _named("sequence iterable collection", Shape.ITEMS, c.ANYTHING, _MANY)
-ARRAY = _named("array ndarray tensor matrix vector", Shape.ARRAY, c.ANYTHING, _MANY)
-MAPPING = _plain("dict dictionary mapping", Shape.MAPPING, Kind.MAPPING)
-CALLABLE = _plain("callable function", Shape.CALLABLE, Kind.CALLABLE)
-VALUE = _named("value element item", Shape.UNKNOWN, c.ANYTHING, None)
-SOME_CLASS = ProseType(Shape.OBJECT)
+INTEGER = _plain("int integer", Kind.NUMBER, Kind.INTEGER)
+NUMBER = _plain("number numeric", Kind.NUMBER, Kind.NUMBER)
+FLOAT = _named("float double", Kind.NUMBER, NUMBER.widest, c.InstanceOf(("float",)))
+SCALAR = _named("scalar real", Kind.NUMBER, c.ANYTHING, NUMBER.widest)
+COMPLEX = _plain("", Kind.NUMBER, Kind.COMPLEX)
+BOOLEAN = _named("bool boolean", Kind.OBJECT, c.IsType((Kind.BOOLEAN,)), c.IsType((Kind.BOOL,)))
+STRING = _plain("str string", Kind.STRING, Kind.STRING)
+PATH = _plain("path", Kind.ANY, Kind.STRING, Kind.PATH)
+BYTES = _plain("bytes", Kind.COLLECTION, Kind.BYTES)
+LIST = _plain("list", Kind.COLLECTION, Kind.LIST)
+TUPLE = _plain("tuple", Kind.COLLECTION, Kind.TUPLE)
+SET = _plain("set", Kind.COLLECTION, Kind.SET)
+SEQUENCE = _named("sequence iterable collection", Kind.COLLECTION, c.ANYTHING, _MANY)
+ARRAY = _named("array ndarray tensor matrix vector", Kind.ARRAY, c.ANYTHING, _MANY)
+MAPPING = _plain("dict dictionary mapping", Kind.MAPPING, Kind.MAPPING)
+CALLABLE = _plain("callable function", Kind.CALLABLE, Kind.CALLABLE)
+VALUE = _named("value element item", Kind.ANY, c.ANYTHING, None)
+SOME_CLASS = ProseType(Kind.OBJECT)
 
 PASSED = Supplied()
 ZERO, ONE, TWO = map(Constant, range(3))

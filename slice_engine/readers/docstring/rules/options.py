@@ -9,7 +9,7 @@ default is one of the bullets or of the alternatives that "or" joins.
 import re
 
 from slice_engine.contract.conditions import Constant, OneOf
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules.claims import of_entry, to_checked
 from slice_engine.readers.docstring.rules.scan import Scan
 from slice_engine.readers.docstring.rules.scope import Scope
@@ -85,9 +85,9 @@ def _is_closed(scope: Scope, has_default: bool, are_bullets: bool) -> bool:
     if annotated_options(scope, name):
         return True
     fact = scope.fact(name)
-    other_shapes = (Shape.MIXED, Shape.OBJECT) if has_default else (Shape.UNKNOWN,)
+    other_shapes = (Kind.MIXED, Kind.OBJECT) if has_default else (Kind.ANY,)
     # What is passed on may take options that this docstring does not know of.
-    if fact.is_passed_on or fact.shape not in (Shape.TEXT, *other_shapes):
+    if fact.is_passed_on or fact.kind not in (Kind.STRING, *other_shapes):
         return False
     is_listed = are_bullets or re.search(_EITHER_OR, text)
     looks_whole = has_default and is_listed and not re.search(ENDLESS, name)

@@ -11,10 +11,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Constant, Domain, Grade, Predicate
+from slice_engine.contract.conditions import Condition, Constant, Grade, Predicate
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.evaluate import Truth, holds, is_true_of, judge
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.samples import limits_of, numbers_around
 from slice_engine.readers.docstring.document import Document
@@ -165,13 +165,13 @@ class Provisions:
         """Whether "e.g." goes on with a value that a description rules out."""
         examples = self._find(scan, "examples") if condition.grade is Grade.DESCRIBED else ()
         calls = ({condition.parameter: value.value} for values in examples for value in values)
-        is_single = scan.scope.shape(condition.parameter) in (Shape.NUMBER, Shape.TEXT)
+        is_single = scan.scope.kind(condition.parameter) in (Kind.NUMBER, Kind.STRING)
         return is_single and any(judge(condition, call) is Truth.BROKEN for call in calls)
 
     def _is_advice(self, scan: Scan, condition: Condition, home: Scan) -> bool:
         """Whether a bound without "must" stands among tips on how to tune the value."""
         is_soft = (
-            domain_of(condition.predicate) is Domain.NUMBER
+            domain_of(condition.predicate) is Kind.NUMBER
             and "must" not in home.sentence.text.lower()
         )
         is_in_reach = scan is home or condition.grade is Grade.STATED
@@ -290,4 +290,4 @@ def _tested(predicate: Predicate) -> set[str]:
 
 
 def _is_of_shape(predicate: Predicate) -> bool:
-    return domain_of(c.disjuncts(predicate)[0]) is Domain.ARRAY
+    return domain_of(c.disjuncts(predicate)[0]) is Kind.ARRAY

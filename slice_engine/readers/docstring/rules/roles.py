@@ -165,7 +165,7 @@ def after_premise(premise: c.Predicate, scope: Scope) -> Scope:
     if scope.entry and name not in scope.entry:
         return scope if c.constants(premise) else replace(scope, topic=NOBODY)
     if sort := sort_assumed(premise):
-        scope = scope.knowing(Subject(name), sort.shape)
+        scope = scope.knowing(Subject(name), sort.kind)
     return replace(scope, topic=named(name))
 
 

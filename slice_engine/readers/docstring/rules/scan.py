@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from slice_engine.base.limits import LONGEST_SENTENCE
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade, Predicate
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claim, to_checked
@@ -168,7 +168,7 @@ def _standing_premise(previous: Scan) -> Predicate | None:
         return None
     premises = (premise for _, premise in previous.parser.matches("premise", 0))
     found = next((premise for premise in premises if sort_assumed(premise)), None)
-    return found if found and previous.scope.shape(names[0]) is Shape.MIXED else None
+    return found if found and previous.scope.kind(names[0]) is Kind.MIXED else None
 
 
 def _remaining_case(earlier: list[Scan]) -> Predicate | None:

@@ -7,14 +7,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from slice_engine.contract.conditions import Arithmetic, Axis, Step
-from slice_engine.contract.facts import Fact, Shape
+from slice_engine.contract.facts import ValueFacts
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.segments import Context
 from slice_engine.syntax.signature import Parameter
 
 Part = Step | int | Axis | Arithmetic
 
-COLLECTIONS = (Shape.ITEMS, Shape.MAPPING, Shape.ARRAY)
+COLLECTIONS = (Kind.COLLECTION, Kind.MAPPING, Kind.ARRAY)
 _ARRAY_TYPE = r"(?i)array|tensor|matrix"
 _HOLDER_TYPE = r"(?i)\b(?:list|tuple|sequence|iterable|dict|mapping|callable|function|pair)"
 _OPENING_NOUNS = r"((?:\w+ ){0,3}?\w+)(?:[.,:]| (?:of|for|to|in|at|that|which|used)\b)"
@@ -74,7 +75,7 @@ class Scope(Struct, frozen=True, eq=False):
     """Whether this sentence has already made a demand."""
     topic: Subjects | None = None
     """What "it" means."""
-    learned: tuple[tuple[Subject, Shape], ...] = ()
+    learned: tuple[tuple[Subject, Kind], ...] = ()
     """What earlier demands have shown some subjects to be, the latest first."""
 
     @property
@@ -89,7 +90,7 @@ class Scope(Struct, frozen=True, eq=False):
         parameters = self.document.signature.parameters
         return parameters[self.names.index(name)] if name in self.names else Parameter(name)
 
-    def fact(self, name: str) -> Fact:
+    def fact(self, name: str) -> ValueFacts:
         return self.document.facts[name]
 
     def declarations(self, name: str) -> tuple[str, str]:
@@ -99,21 +100,21 @@ class Scope(Struct, frozen=True, eq=False):
     def declared(self, name: str) -> str:
         return " ".join(self.declarations(name))
 
-    def shape(self, subject: Subject | str) -> Shape:
+    def kind(self, subject: Subject | str) -> Kind:
         subject = Subject(subject) if isinstance(subject, str) else subject
-        for known, shape in self.learned:
+        for known, kind in self.learned:
             if known == subject:
-                return shape
+                return kind
         if not subject.steps:
-            return self.fact(subject.parameter).shape
+            return self.fact(subject.parameter).kind
         last = subject.steps[-1]
         if last in (Step.ROWS, Step.COLUMNS):
-            return Shape.ITEMS
+            return Kind.COLLECTION
         is_item = isinstance(last, int) or last in (Step.EACH, Step.SOME, Step.KEYS, Step.VALUES)
-        return Shape.UNKNOWN if is_item else Shape.NUMBER
+        return Kind.ANY if is_item else Kind.NUMBER
 
-    def knowing(self, subject: Subject, shape: Shape) -> "Scope":
-        return replace(self, learned=((subject, shape), *self.learned))
+    def knowing(self, subject: Subject, kind: Kind) -> "Scope":
+        return replace(self, learned=((subject, kind), *self.learned))
 
     def may_be_array(self, name: str) -> bool:
         """Whether a shape is its own, and not that of something that it holds or returns."""
@@ -127,9 +128,9 @@ class Scope(Struct, frozen=True, eq=False):
             return True
         if re.search(_ARRAY_TYPE, declared):
             return not re.search(_HOLDER_OF_ARRAYS, declared)
-        if dict(self.learned).get(Subject(name)) is Shape.ARRAY:
-            return self.fact(name).shape is not Shape.CALLABLE
-        is_plain = self.shape(name) in (Shape.UNKNOWN, Shape.ITEMS, Shape.ARRAY, Shape.OBJECT)
+        if dict(self.learned).get(Subject(name)) is Kind.ARRAY:
+            return self.fact(name).kind is not Kind.CALLABLE
+        is_plain = self.kind(name) in (Kind.ANY, Kind.COLLECTION, Kind.ARRAY, Kind.OBJECT)
         return is_plain and not re.search(_HOLDER_TYPE, f"{declared} {opening}")
 
     def own(self) -> Subjects | None:
@@ -147,9 +148,9 @@ class Scope(Struct, frozen=True, eq=False):
         required = [name for name in self.names if self.parameter(name).default is None]
         return self.own() or _only(self.names) or _only(required)
 
-    def input_that_is(self, shape: Shape) -> Subjects | None:
+    def input_that_is(self, kind: Kind) -> Subjects | None:
         """Resolve "the input must be a list" where just one parameter is a list."""
-        return None if self.entry else _only(self._that_are(shape))
+        return None if self.entry else _only(self._that_are(kind))
 
     def counted(self, noun: str) -> Subjects | None:
         """Resolve "each side" where the text speaks of three sides, and there are three inputs."""
@@ -162,24 +163,24 @@ class Scope(Struct, frozen=True, eq=False):
         names = self.entry or self.names
         return named(*names) if len(names) > 1 and count in (None, len(names)) else None
 
-    def input_at(self, index: int, shape: Shape | None = None) -> Subjects | None:
-        names = self._that_may_be(shape) if shape else self.names
+    def input_at(self, index: int, kind: Kind | None = None) -> Subjects | None:
+        names = self._that_may_be(kind) if kind else self.names
         return named(names[index]) if not self.entry and index < len(names) else None
 
-    def all_with(self, shape: Shape, count: int | None = None) -> Subjects | None:
-        names = self._that_are(shape)
-        names = names if len(names) > 1 else self._that_may_be(shape)
+    def all_with(self, kind: Kind, count: int | None = None) -> Subjects | None:
+        names = self._that_are(kind)
+        names = names if len(names) > 1 else self._that_may_be(kind)
         return named(*names) if len(names) == (count or max(len(names), 2)) else None
 
-    def the_one_with(self, shape: Shape, *, is_input: bool = False) -> Subjects | None:
+    def the_one_with(self, kind: Kind, *, is_input: bool = False) -> Subjects | None:
         """Resolve "the list" or, with `is_input`, "the input list"."""
         if self.entry:
-            return self.own() if self.entry[0] in self._that_may_be(shape) else None
-        if not is_input and self._may_be_result(shape):
+            return self.own() if self.entry[0] in self._that_may_be(kind) else None
+        if not is_input and self._may_be_result(kind):
             return None
         # In a method, "the list" is as likely to be the object itself.
         may_guess = is_input or not self.document.signature.receiver
-        return _only(self._that_are(shape)) or _only(self._that_may_be(shape) if may_guess else [])
+        return _only(self._that_are(kind)) or _only(self._that_may_be(kind) if may_guess else [])
 
     def described(self, *words: str) -> Subjects | None:
         """Resolve "radius" to `inner_radius` or `r`, and "learning rate" to `lr`."""
@@ -202,8 +203,8 @@ class Scope(Struct, frozen=True, eq=False):
             name
             for name in self.names
             if singular(noun) == singular(head := _head(name.removesuffix("_list")))
-            and self.shape(name) not in (Shape.NUMBER, Shape.TEXT, Shape.MAPPING)
-            and (self.shape(name) in COLLECTIONS or head != singular(head))
+            and self.kind(name) not in (Kind.NUMBER, Kind.STRING, Kind.MAPPING)
+            and (self.kind(name) in COLLECTIONS or head != singular(head))
         ])  # fmt: skip
 
     def collection(self) -> Subjects | None:
@@ -211,41 +212,41 @@ class Scope(Struct, frozen=True, eq=False):
         if self.entry:
             return self.own()
         owners = dict.fromkeys(member.parameter for member in (self.topic or NOBODY).members)
-        if owners and all(self.shape(name) is not Shape.NUMBER for name in owners):
+        if owners and all(self.kind(name) is not Kind.NUMBER for name in owners):
             return named(*owners)
-        known = [name for name in self.names if self.shape(name) in COLLECTIONS]
+        known = [name for name in self.names if self.kind(name) in COLLECTIONS]
         return _only(known) or (None if self.document.signature.receiver else _only(self.names))
 
     def items_of(self, owners: Subjects | None, noun: str = "item") -> Subjects | None:
         if not owners:
             return None
-        shapes = {self.shape(member) for member in owners.members}
-        if shapes & {Shape.NUMBER, Shape.CALLABLE}:
+        kinds = {self.kind(member) for member in owners.members}
+        if kinds & {Kind.NUMBER, Kind.CALLABLE}:
             return None
         if noun == "key":
-            return owners.then(Step.KEYS) if shapes <= {Shape.MAPPING, Shape.UNKNOWN} else None
-        if Shape.MAPPING in shapes:
+            return owners.then(Step.KEYS) if kinds <= {Kind.MAPPING, Kind.ANY} else None
+        if Kind.MAPPING in kinds:
             return owners.then(Step.VALUES) if noun == "value" else None
-        return owners.then(Step.EACH) if Shape.TEXT not in shapes or noun == "character" else None
+        return owners.then(Step.EACH) if Kind.STRING not in kinds or noun == "character" else None
 
     def inner(self) -> Subjects | None:
         """Items that were said to be collections themselves: "those tuples"."""
-        inner = [part for part, shape in self.learned if part.steps and shape is Shape.ITEMS]
+        inner = [part for part, kind in self.learned if part.steps and kind is Kind.COLLECTION]
         return Subjects((inner[0],)) if inner else None
 
-    def _may_be_result(self, shape: Shape) -> bool:
-        noun = {Shape.TEXT: "string", Shape.MAPPING: "dict"}.get(shape, "(?:list|array|tuple)")
+    def _may_be_result(self, kind: Kind) -> bool:
+        noun = {Kind.STRING: "string", Kind.MAPPING: "dict"}.get(kind, "(?:list|array|tuple)")
         text = self.document.text.lower()
         is_returned = re.search(rf"\breturns? an? (?:\w+ )?{noun}", text)
         return bool(is_returned) and not re.search(r"\b(?:given|input|takes|accepts)\b", text)
 
-    def _that_are(self, shape: Shape) -> list[str]:
-        return [name for name in self.names if self.shape(name) is shape]
+    def _that_are(self, kind: Kind) -> list[str]:
+        return [name for name in self.names if self.kind(name) is kind]
 
-    def _that_may_be(self, shape: Shape) -> list[str]:
+    def _that_may_be(self, kind: Kind) -> list[str]:
         # Code that measures or indexes its argument works on strings and arrays too.
-        alike = (Shape.ITEMS, Shape.ARRAY) if shape in (Shape.ITEMS, Shape.TEXT) else ()
-        return [name for name in self.names if self.shape(name) in (shape, Shape.UNKNOWN, *alike)]
+        alike = (Kind.COLLECTION, Kind.ARRAY) if kind in (Kind.COLLECTION, Kind.STRING) else ()
+        return [name for name in self.names if self.kind(name) in (kind, Kind.ANY, *alike)]
 
 
 def _only(names: list[str] | tuple[str, ...]) -> Subjects | None:

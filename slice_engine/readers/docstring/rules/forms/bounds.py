@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Between, Compare, Constant, Not, Operand, Predicate
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described, of_entry
 from slice_engine.readers.docstring.rules.matching import Tables, same
@@ -86,7 +86,7 @@ def _chained(
 
 def _of_number(scope: Scope, span: Between) -> Claims | None:
     """A bare pair is a range only where the parameter is one number."""
-    is_number = all(scope.shape(name) is Shape.NUMBER for name in scope.entry)
+    is_number = all(scope.kind(name) is Kind.NUMBER for name in scope.entry)
     is_constant = isinstance(span.low, Constant) and isinstance(span.high, Constant)
     return (
         of_entry(scope, _finite(span))
@@ -96,7 +96,7 @@ def _of_number(scope: Scope, span: Between) -> Claims | None:
 
 
 def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
-    is_number = all(scope.shape(name) in (Shape.NUMBER, Shape.UNKNOWN) for name in scope.entry)
+    is_number = all(scope.kind(name) in (Kind.NUMBER, Kind.ANY) for name in scope.entry)
     return of_entry(scope, rule) if is_number else None
 
 

@@ -2,8 +2,7 @@
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Predicate
-from slice_engine.contract.facts import Shape
-from slice_engine.contract.sorts import NUMBERS, Sort
+from slice_engine.contract.kinds import NUMBERS, Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, described, of_entry
 from slice_engine.readers.docstring.rules.forms.harmless import content
@@ -40,7 +39,9 @@ def _plain(scope: Scope, words: _Choices) -> _Choices | None:
 
 
 def _announced(scope: Scope, words: _Choices) -> _Choices | None:
-    is_text = scope.entry and all(scope.fact(name).sorts == {Sort.TEXT} for name in scope.entry)
+    is_text = scope.entry and all(
+        scope.fact(name).declared == {Kind.STRING} for name in scope.entry
+    )
     are_lower = all(str(word.value).islower() and word.value not in scope.names for word in words)
     return words if is_text and are_lower else None
 
@@ -94,10 +95,10 @@ def _names_or_types(scope: Scope, options: Predicate) -> Claims | None:
 def _listed(scope: Scope, choices: _Choices) -> Claims | None:
     is_of_names = any(isinstance(choice.value, str) for choice in choices)
     for fact in map(scope.fact, scope.entry):
-        takes_no_names = fact.shape is Shape.NUMBER or fact.sorts == {Sort.BOOL}
+        takes_no_names = fact.kind is Kind.NUMBER or fact.declared == {Kind.BOOL}
         # Numbers leave out the strings that are taken too, or count the items of a collection.
-        is_collection = Sort.ITEMS in fact.sorts and not fact.sorts & NUMBERS
-        if takes_no_names if is_of_names else (Sort.TEXT in fact.sorts or is_collection):
+        is_collection = Kind.COLLECTION in fact.declared and not fact.declared & NUMBERS
+        if takes_no_names if is_of_names else (Kind.STRING in fact.declared or is_collection):
             return None
     return of_entry(scope, _several(choices))
 

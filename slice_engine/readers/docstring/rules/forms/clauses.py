@@ -5,7 +5,7 @@ import re
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Grade, Not, Predicate
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import (
     Claim,
@@ -63,7 +63,7 @@ def _not_both(scope: Scope, subjects: Subjects, state: Predicate) -> Claims | No
 
 def _of_fitting_input(scope: Scope, demand: Predicate) -> Claims | None:
     sort = n.sort_of(demand)
-    return stated(scope, scope.input_that_is(sort.shape), demand) if sort else None
+    return stated(scope, scope.input_that_is(sort.kind), demand) if sort else None
 
 
 def _assumed(scope: Scope, *clauses: _Clause) -> Claims | None:
@@ -74,7 +74,7 @@ def _assumed(scope: Scope, *clauses: _Clause) -> Claims | None:
 def _own_case(scope: Scope, state: Predicate) -> Predicate | None:
     own = scope.own()
     if own and (sort := n.sort_of(state)) and sort is not n.VALUE:
-        scope = scope.knowing(own.members[0], Shape.UNKNOWN)
+        scope = scope.knowing(own.members[0], Kind.ANY)
     return own and attach(scope, own, state)
 
 
@@ -93,16 +93,16 @@ def _described(scope: Scope, predicate: Predicate) -> Claims | None:
     is_count = isinstance(predicate, c.Compare) and not is_plain
     # "One or more indices" allows a lone one.
     if isinstance(predicate, n.Counted) and singular(predicate.noun) not in ("row", "column"):
-        is_count |= any(scope.shape(name) in (Shape.MIXED, Shape.ARRAY) for name in scope.entry)
+        is_count |= any(scope.kind(name) in (Kind.MIXED, Kind.ARRAY) for name in scope.entry)
     if is_remark or is_flag or is_count or predicate in _COMPARING:
         return None
     return of_entry(scope, predicate)
 
 
 def _takes_limits(scope: Scope, name: str) -> bool:
-    shape = scope.shape(name)
-    is_measured = shape in (Shape.NUMBER, Shape.ARRAY) or holds_texts(scope, name)
-    return not name.endswith("s") if shape is Shape.UNKNOWN else is_measured
+    shape = scope.kind(name)
+    is_measured = shape in (Kind.NUMBER, Kind.ARRAY) or holds_texts(scope, name)
+    return not name.endswith("s") if shape is Kind.ANY else is_measured
 
 
 def _own_clause(scope: Scope, subjects: Subjects, predicate: Predicate) -> Claims | None:

@@ -7,7 +7,7 @@ a part that is built without them does neither.
 
 import re
 
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules.forms.values import SPELLED_NUMBERS
 from slice_engine.readers.docstring.rules.matching import Tables
 from slice_engine.readers.docstring.rules.scope import Scope
@@ -70,8 +70,8 @@ def _free(token: Token) -> bool | None:
 
 
 def _is_of_one_type(scope: Scope) -> bool | None:
-    shapes = set(map(scope.shape, scope.entry))
-    return shapes in ({Shape.NUMBER}, {Shape.ARRAY}, {Shape.TEXT}) or None
+    shapes = set(map(scope.kind, scope.entry))
+    return shapes in ({Kind.NUMBER}, {Kind.ARRAY}, {Kind.STRING}) or None
 
 
 def _in_opening(scope: Scope) -> bool | None:
@@ -104,7 +104,7 @@ FORM: Tables = {
         # With one declared type, an "or" offers no second kind of value.
         "{scope} (~content or [a|the] ~content|using|during|given|not|no|non|without|most|other|more|can|may)": _is_of_one_type,
         # Of a string, quoted words may be the first of its choices.
-        "{scope} ~quoted": lambda scope: None if Shape.TEXT in map(scope.shape, scope.entry) else _is_of_one_type(scope),
+        "{scope} ~quoted": lambda scope: None if Kind.STRING in map(scope.kind, scope.entry) else _is_of_one_type(scope),
     },
     "participle": lambda token: re.fullmatch(r"\w{2,}ed|read|made|drawn|shown|kept|sent", token.word),
     # Most adverbs hedge, as "usually" does.

@@ -3,7 +3,7 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Between, Compare, Constant, Not, Of, Step
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import forbidden, of_entry, stated
 from slice_engine.readers.docstring.rules.forms.choices import unannounced
@@ -28,13 +28,13 @@ _IF = "(면|라면|인 경우|은 경우|는 경우|때|때는)"
 
 def _count_of(scope: Scope) -> Subjects | None:
     owner = scope.collection()
-    is_collection = owner and scope.shape(owner.members[0]) is Shape.ITEMS
+    is_collection = owner and scope.kind(owner.members[0]) is Kind.COLLECTION
     return owner.then(Step.LENGTH) if owner and is_collection else None
 
 
 FORM: Tables = {
     "ko_sort": {
-        "리스트|목록|배열|튜플": Shape.ITEMS, "문자열": Shape.TEXT, "딕셔너리|사전": Shape.MAPPING,
+        "리스트|목록|배열|튜플": Kind.COLLECTION, "문자열": Kind.STRING, "딕셔너리|사전": Kind.MAPPING,
     },
     "ko_reference": {
         "[인자|인수|매개변수|입력] {name}": named,

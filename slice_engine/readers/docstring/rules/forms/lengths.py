@@ -4,8 +4,7 @@ import re
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Compare, Not, Of, Predicate, Step
-from slice_engine.contract.facts import Shape
-from slice_engine.contract.sorts import Sort
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import Claims, of_entry, stated
 from slice_engine.readers.docstring.rules.matching import Tables, same
@@ -36,7 +35,7 @@ def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
     # In "the kernel size", kernel is no amount, although it may name a parameter.
     is_bare = isinstance(amount, Compare) and amount.operator == "=="
     for name in c.compared_with(amount) if is_bare else ():
-        if name in scope.entry or scope.shape(name) not in (Shape.NUMBER, Shape.UNKNOWN):
+        if name in scope.entry or scope.kind(name) not in (Kind.NUMBER, Kind.ANY):
             return None
     if is_measure:
         return Counted(amount, noun)
@@ -44,7 +43,7 @@ def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
     is_named = re.match(rf"(?i)[\w ]{{0,25}}\b{re.escape(noun)}\b", scope.entry_text)
     if not is_named or is_bare or singular(noun) in n.TYPE_WORDS or _may_be_values(amount):
         return None
-    return Counted(amount, "item") if scope.shape(scope.entry[0]) is Shape.ITEMS else None
+    return Counted(amount, "item") if scope.kind(scope.entry[0]) is Kind.COLLECTION else None
 
 
 def _as_long_as(other: Subjects) -> Predicate | None:
@@ -75,13 +74,13 @@ def _needed(scope: Scope, counted: Counted, *more: Predicate) -> Claims | None:
 
 def _how_many(scope: Scope, amount: Predicate) -> Claims | None:
     """In the entry of a list, "at least one" counts its items."""
-    is_list = scope.entry and all(scope.shape(name) is Shape.ITEMS for name in scope.entry)
+    is_list = scope.entry and all(scope.kind(name) is Kind.COLLECTION for name in scope.entry)
     return stated(scope, scope.own(), length(amount)) if is_list else None
 
 
 def _code(scope: Scope, count: float, noun: str) -> Claims | None:
     """Read "two-letter code". Of "two-letter codes", each has that length."""
-    is_text = all(scope.fact(name).sorts == {Sort.TEXT} for name in scope.entry)
+    is_text = all(scope.fact(name).declared == {Kind.STRING} for name in scope.entry)
     is_one = is_text and scope.is_opening and singular(noun) == noun
     return of_entry(scope, length(n.exactly(count))) if is_one else None
 
@@ -89,7 +88,7 @@ def _code(scope: Scope, count: float, noun: str) -> Claims | None:
 def _fields(scope: Scope, count: int) -> Claims | None:
     """Read "(height, width)" as a length, where the parameter is a flat sequence."""
     own = scope.own()
-    if not (own and own.whole and scope.shape(own.whole) is Shape.ITEMS):
+    if not (own and own.whole and scope.kind(own.whole) is Kind.COLLECTION):
         return None
     if "..." in scope.declared(own.whole):
         return None
@@ -122,7 +121,7 @@ FORM: Tables = {
         f"{_SAME} {_LENGTH} as {{reference}}": _as_long_as,
         # Of arrays, "size" may mean the shape, or only a part of it.
         f"{{scope}} {_SAME} size as {{reference}}":
-            lambda scope, other: _as_long_as(other) if scope.shape(other.members[0]) is Shape.ITEMS else None,
+            lambda scope, other: _as_long_as(other) if scope.kind(other.members[0]) is Kind.COLLECTION else None,
         f"{_SAME} {_LENGTH}": Mutual(Relation.SAME_LENGTH),
         "different lengths | [a] different length": Not(Mutual(Relation.SAME_LENGTH)),
     },

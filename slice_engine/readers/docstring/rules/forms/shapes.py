@@ -5,7 +5,7 @@ import re
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Dimension, Free, Not, Of, Predicate, Step
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.claims import of_entry, stated
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE, WITH
@@ -28,7 +28,7 @@ def _label(scope: Scope, token: Token) -> Dimension | None:
         return None  # It stands for several dimensions.
     if token.word in ("int", "float", "bool", "str", "callable"):
         return None
-    is_count = token.name == token.text and scope.shape(token.text) is Shape.NUMBER
+    is_count = token.name == token.text and scope.kind(token.text) is Kind.NUMBER
     return c.Argument(token.text) if is_count else token.text
 
 

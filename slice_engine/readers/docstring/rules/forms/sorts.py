@@ -3,9 +3,9 @@
 import re
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Domain, Predicate
+from slice_engine.contract.conditions import Predicate
 from slice_engine.contract.domains import domain_of
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.notions import Plural, ProseType
@@ -29,15 +29,15 @@ def _class(token: Token) -> ProseType | None:
     if token.name or not re.fullmatch(r"(?:\w+\.)*[A-Z]\w*[a-z]\w*", token.text) or token.value:
         return None
     test = c.InstanceOf((token.text,))
-    return ProseType(Shape.OBJECT, test, test)
+    return ProseType(Kind.OBJECT, test, test)
 
 
 def _qualified(noun: Predicate, detail: Predicate) -> Predicate | None:
     """Add an adjective or a detail to a noun, if such a thing can have it."""
     sort = n.sort_of(noun)
-    for part in c.conjuncts(detail) if sort and sort.shape is Shape.NUMBER else ():
+    for part in c.conjuncts(detail) if sort and sort.kind is Kind.NUMBER else ():
         is_of_lengths = part == n.Mutual(n.Relation.SAME_LENGTH) or isinstance(part, n.Counted)
-        if is_of_lengths or domain_of(part) not in (Domain.NUMBER, Domain.ANY):
+        if is_of_lengths or domain_of(part) not in (Kind.NUMBER, Kind.ANY):
             return None
     whole = n.both(n.of_one(noun), detail)
     return Plural(whole) if isinstance(noun, Plural) else whole

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Step
-from slice_engine.contract.facts import Shape
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules import notions as n
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import (
@@ -26,13 +26,13 @@ ITEM_NOUNS = frozenset(
     "element item entry value member component number integer character key one".split()
 )
 _SHAPES = {
-    word: Shape.ITEMS if kind.shape is Shape.ARRAY else kind.shape
-    for word, kind in {**n.TYPE_WORDS, "text": n.STRING}.items()
-    if kind.shape in (*COLLECTIONS, Shape.TEXT, Shape.NUMBER)
+    word: Kind.COLLECTION if noun.kind is Kind.ARRAY else noun.kind
+    for word, noun in {**n.TYPE_WORDS, "text": n.STRING}.items()
+    if noun.kind in (*COLLECTIONS, Kind.STRING, Kind.NUMBER)
 }
 
 
-def _plural_shape(token: Token) -> Shape | None:
+def _plural_shape(token: Token) -> Kind | None:
     return _SHAPES.get(singular(token.word)) if token.word not in _SHAPES else None
 
 
@@ -51,7 +51,11 @@ def _own_part(step: Part) -> Callable[[Scope], Subjects | None]:
 def _own_items(scope: Scope, noun: str) -> Subjects | None:
     """In the entry of a number, "values must be positive" is about the number itself."""
     own = scope.own()
-    is_single = own and scope.shape(own.members[0]) not in (Shape.ITEMS, Shape.ARRAY, Shape.MAPPING)
+    is_single = own and scope.kind(own.members[0]) not in (
+        Kind.COLLECTION,
+        Kind.ARRAY,
+        Kind.MAPPING,
+    )
     if is_single and noun == "value":
         return own
     return scope.items_of(scope.collection(), noun)
@@ -124,7 +128,7 @@ FORM: Tables = {
     "measurable": {
         "{scope} [the] (length|number of (items|elements|entries))": _own_part(Step.LENGTH),
         "{scope} (its|their) length": lambda scope: (owner := scope.it()) and owner.then(Step.LENGTH),
-        "{scope} the lengths": lambda scope: (owners := scope.all_with(Shape.ITEMS)) and owners.then(Step.LENGTH),
+        "{scope} the lengths": lambda scope: (owners := scope.all_with(Kind.COLLECTION)) and owners.then(Step.LENGTH),
         "{reference}": same,
         "[the] (length of|lengths of|number of (items|elements|entries) in|that of) {subjects}": _part(Step.LENGTH),
         r"len \( {reference} \) | {reference} 's length": _part(Step.LENGTH),

@@ -6,13 +6,11 @@ from itertools import chain
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Operand, Step
-from slice_engine.contract.expressions import fold
-from slice_engine.contract.facts import Shape
-from slice_engine.contract.spelling import operand_code
+from slice_engine.contract.evaluate import value_of
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules.matching import Tables, same
 from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
 from slice_engine.readers.docstring.rules.tokens import Token
-from slice_engine.syntax.nodes import parse_expression
 
 NUMBER_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -36,7 +34,7 @@ def _unit(word: str) -> str | None:
 
 def _in_unit(scope: Scope, amount: float, unit: str) -> Constant | None:
     """ "At most 5 seconds" is no limit of 5 for a parameter in milliseconds."""
-    if unit == "byte" and any(scope.shape(name) is Shape.ITEMS for name in scope.entry):
+    if unit == "byte" and any(scope.kind(name) is Kind.COLLECTION for name in scope.entry):
         return None  # It is a length.
     words = f"{' '.join(scope.entry or scope.names)} {scope.entry_text or scope.document.text}"
     units = set(map(_unit, re.findall("[a-z]+", words.lower())))
@@ -45,9 +43,7 @@ def _in_unit(scope: Scope, amount: float, unit: str) -> Constant | None:
 
 def _of_own_kind(scope: Scope, amount: float, name: str) -> Constant | None:
     """Read "at most 9 nights" in the entry of the number `nights`."""
-    return (
-        Constant(amount) if scope.entry == (name,) and scope.shape(name) is Shape.NUMBER else None
-    )
+    return Constant(amount) if scope.entry == (name,) and scope.kind(name) is Kind.NUMBER else None
 
 
 def _percentage(scope: Scope, amount: float) -> Constant | None:
@@ -66,8 +62,7 @@ def _unambiguous(operand: Operand) -> Operand | None:
     parts = operand.parts if isinstance(operand, c.Arithmetic) else ()
     if not parts or not all(isinstance(part, Constant | str) for part in parts):
         return operand
-    expression = parse_expression(operand_code(operand))
-    is_number = expression and "**" in parts and isinstance(fold(expression, {}), int | float)
+    is_number = "**" in parts and isinstance(value_of(operand, {}), int | float)
     return operand if is_number else None
 
 
