@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
-from slice_engine.syntax.blocks import Code
+from slice_engine.syntax.blocks import ParsedCode
 from slice_engine.syntax.docstring import Docstring
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.newer import parse_any
@@ -25,7 +25,9 @@ _ENTRY = re.compile(rf"\n[ \t]*\n|^[ \t]*({_LABEL})", re.MULTILINE)
 _SENTENCE_END = re.compile(rf"(?<=[.!?])\s|\n(?=[ \t]*(?:\n|>>>|[-*] |{_LABEL}))|\Z")
 _EXAMPLE = re.compile(r"[ \t]*>>> (.*(?:\n[ \t]*\.\.\..*)*)")
 _PROMPT = re.compile(r"\n[ \t]*\.\.\. ?")
-_known: WeakKeyDictionary[Code, dict[tuple[Span, bool], tuple[str, str]]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[ParsedCode, dict[tuple[Span, bool], tuple[str, str]]] = (
+    WeakKeyDictionary()
+)
 """The editor asks again after each keystroke, mostly about blocks that have not changed."""
 
 
@@ -48,7 +50,7 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
-def _in_code(code: Code, span: Span, is_call: bool) -> tuple[str, str] | None:
+def _in_code(code: ParsedCode, span: Span, is_call: bool) -> tuple[str, str] | None:
     around = list(_nodes_around(code, span, code.statements))
     statements = [node for node in around if isinstance(node, ast.stmt)]
     if not statements:
@@ -70,7 +72,7 @@ def _in_code(code: Code, span: Span, is_call: bool) -> tuple[str, str] | None:
     return _tree(anchor), _tree(anchor if innermost is statement else innermost)
 
 
-def _nodes_around(code: Code, span: Span, nodes: list[ast.stmt]) -> Iterator[ast.AST]:
+def _nodes_around(code: ParsedCode, span: Span, nodes: list[ast.stmt]) -> Iterator[ast.AST]:
     """Yield the nodes that hold the span, parents first."""
     pending: list[ast.AST] = list(nodes)
     for node in pending:  # It grows as it is read.

@@ -27,7 +27,7 @@ from slice_engine.decision.trace import Check, Doubt
 from slice_engine.decision.trials import breaking_self_call
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.syntax.function import OPTION_DECORATORS
-from slice_engine.syntax.opening import guarded_statements, opening_of
+from slice_engine.syntax.guard_position import guarded_statements, leading_statements
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -160,7 +160,7 @@ def guard_position(workspace: Workspace, routine: Routine) -> int:
     )
     entries = [check.entry.within for check in trace.checks] + [call.entry.within for call in calls]
     position = 0
-    for count, (statement, has_no_effect) in enumerate(opening_of(routine.function), 1):
+    for count, (statement, has_no_effect) in enumerate(leading_statements(routine.function), 1):
         if any(map(routine.part.code.span(statement).overlaps, entries)):
             position = count
         elif not has_no_effect:

@@ -21,7 +21,7 @@ from slice_engine.interpreter.values import (
     Value,
     mro_of,
 )
-from slice_engine.syntax.binding import Parameters
+from slice_engine.syntax.binding import ParameterList
 from slice_engine.syntax.signature import Passing
 
 
@@ -91,7 +91,7 @@ def _run_generated(machine: Machine, instance: Instance, cls: Class, arguments: 
         known,
         arguments.is_open or (is_partial and bool(arguments.positional)),
     )
-    parameters = Parameters(
+    parameters = ParameterList(
         [name for name, field in fields.items() if field.parameter.passing is Passing.POSITIONAL],
         keywords,
         {

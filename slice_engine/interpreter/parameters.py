@@ -5,13 +5,16 @@ from collections.abc import Callable
 
 from slice_engine.interpreter.machine import Machine
 from slice_engine.interpreter.values import Arguments, Function, Unknown, Value
-from slice_engine.syntax.binding import Parameters, match_arguments, parameters_in
+from slice_engine.syntax.binding import ParameterList, match_arguments, parameters_in
 
 DATACLASS = "__dataclass_fields__"
 
 
 def bind(
-    machine: Machine, parameters: Parameters, arguments: Arguments, default: Callable[[str], Value]
+    machine: Machine,
+    parameters: ParameterList,
+    arguments: Arguments,
+    default: Callable[[str], Value],
 ) -> dict[str, Value] | None:
     """Return the value of each parameter, or None if the arguments do not fit."""
     names, is_open = parameters.positional, arguments.is_open

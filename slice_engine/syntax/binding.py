@@ -9,7 +9,7 @@ from slice_engine.syntax.nodes import FunctionNode, defaults_of, per_node
 _Argument = TypeVar("_Argument")
 
 
-class Parameters(NamedTuple):
+class ParameterList(NamedTuple):
     positional: Sequence[str]
     keywords: dict[str, str]
     """The parameter that each keyword names."""
@@ -19,19 +19,19 @@ class Parameters(NamedTuple):
 
 
 @per_node
-def parameters_in(function: FunctionNode | ast.Lambda) -> Parameters:
+def parameters_in(function: FunctionNode | ast.Lambda) -> ParameterList:
     spec = function.args
     positional = [node.arg for node in (*spec.posonlyargs, *spec.args)]
     named = [node.arg for node in (*spec.args, *spec.kwonlyargs)]
     defaults: dict[str, object] = {**defaults_of(function)}
     variadic, gathering = (node.arg if node else None for node in (spec.vararg, spec.kwarg))
-    return Parameters(
+    return ParameterList(
         positional, dict(zip(named, named, strict=True)), defaults, variadic, gathering
     )
 
 
 def match_arguments(
-    parameters: Parameters, positional: Sequence[_Argument], keywords: Mapping[str, _Argument]
+    parameters: ParameterList, positional: Sequence[_Argument], keywords: Mapping[str, _Argument]
 ) -> tuple[dict[str, _Argument], dict[str, _Argument]] | None:
     """Return what each named parameter is given, and the other keywords. None: they do not fit."""
     if len(positional) > len(parameters.positional) and not parameters.variadic:

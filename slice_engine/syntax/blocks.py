@@ -45,7 +45,7 @@ _SUITES: dict[type, tuple[str, ...]] = {
 }
 
 
-class Code:
+class ParsedCode:
     """Parsed text. It does not know its place in the file, so it survives edits elsewhere."""
 
     def __init__(self, text: str, statements: list[ast.stmt], first_line: int) -> None:
@@ -55,7 +55,7 @@ class Code:
         self._docstrings: dict[ast.Constant, Docstring] = {}
 
     @classmethod
-    def parse(cls, text: str, *, may_be_indented: bool = False) -> "Code | None":
+    def parse(cls, text: str, *, may_be_indented: bool = False) -> "ParsedCode | None":
         plain = LINE_BREAK.sub("\n", text) if "\r" in text else text
         if not (_INDENTED if may_be_indented else _INDENTED_DEFINITION).match(text):
             tree = _try_parse(plain)
@@ -134,15 +134,15 @@ class Code:
         return start + len(head if head.isascii() else head.encode()[:byte_column].decode())
 
 
-class Scope(NamedTuple):
+class EnclosingScope(NamedTuple):
     name: str
     is_class: bool
 
 
 class Block(NamedTuple):
     origin: int
-    code: Code
-    scopes: tuple[Scope, ...] = ()
+    code: ParsedCode
+    scopes: tuple[EnclosingScope, ...] = ()
     """The definitions around it, which did not parse as a whole."""
     is_intact: bool = True
     """False where only a function's header and docstring could be saved."""
@@ -165,7 +165,7 @@ def split_blocks(
     for start, stop in regions:
         # IPython takes away an indentation that a whole cell has.
         is_indented = are_cells and _INDENTED.match(text, start, stop)
-        if is_indented and (code := Code.parse(text[start:stop], may_be_indented=True)):
+        if is_indented and (code := ParsedCode.parse(text[start:stop], may_be_indented=True)):
             blocks.append(Block(start, code))
             continue
         while start < stop:
@@ -185,7 +185,7 @@ def split_blocks(
 
 
 def _unchanged(
-    old: Iterable[Block], text: str, start: int, stop: int, known: MutableMapping[str, Code]
+    old: Iterable[Block], text: str, start: int, stop: int, known: MutableMapping[str, ParsedCode]
 ) -> list[Block]:
     """Return the old blocks that follow here as they did before, which needs no search for cuts."""
     run = []
@@ -201,7 +201,9 @@ def _unchanged(
     return run
 
 
-def _next_code(text: str, start: int, stop: int, known: MutableMapping[str, Code]) -> Code | None:
+def _next_code(
+    text: str, start: int, stop: int, known: MutableMapping[str, ParsedCode]
+) -> ParsedCode | None:
     """Cut before the next definition. Strings are slow to skip, and rarely hold one."""
     hasty = _next_cut(text, start, stop, _ANY_DEFINITION)
     if code := _parse(text[start:hasty], known):
@@ -236,13 +238,13 @@ def _try_parse(text: str) -> ast.Module | None:
         return None
 
 
-def _parse(text: str, known: MutableMapping[str, Code]) -> Code | None:
-    return known.pop(text, None) or Code.parse(text)
+def _parse(text: str, known: MutableMapping[str, ParsedCode]) -> ParsedCode | None:
+    return known.pop(text, None) or ParsedCode.parse(text)
 
 
-def _salvage(text: str, region: Span, known: MutableMapping[str, Code]) -> Iterator[Block]:
+def _salvage(text: str, region: Span, known: MutableMapping[str, ParsedCode]) -> Iterator[Block]:
     """Yield the top-level statements and the definitions that parse in a broken region."""
-    around: list[tuple[int, Scope]] = []
+    around: list[tuple[int, EnclosingScope]] = []
     done = region.start
     for statement in _STATEMENT.finditer(text, region.start, region.end):
         start, width = statement.start(), len(statement["indent"] or "")
@@ -256,7 +258,7 @@ def _salvage(text: str, region: Span, known: MutableMapping[str, Code]) -> Itera
             yield Block(start, code, scopes)
             done = end
         elif header := _SCOPE.match(text, start):
-            around.append((width, Scope(header["name"], header["keyword"] == "class")))
+            around.append((width, EnclosingScope(header["name"], header["keyword"] == "class")))
             docstring = _DOCSTRING.search(text, start, end) if header["keyword"] == "def" else None
             if docstring and (code := _parse(text[start : docstring.end()], known)):
                 yield Block(start, code, scopes, is_intact=False)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
-from slice_engine.syntax.fields import Field, Library, Recipe, fields_of
+from slice_engine.syntax.fields import ClassField, Library, Recipe, fields_of
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import (
     DefinitionNode,
@@ -26,7 +26,7 @@ from slice_engine.syntax.nodes import (
     per_node,
     walk_scope,
 )
-from slice_engine.syntax.signature import Passing, Signature, Source, with_uses
+from slice_engine.syntax.signature import DocstringOwner, Passing, Signature, with_uses
 from slice_engine.syntax.text import Span
 
 PACKAGES = ("dataclasses", "attr", "pydantic")
@@ -67,7 +67,7 @@ class Constructor(Function):
     """Its node is made up: the arguments stand at the fields, and its text is the whole class."""
 
     recipe: Recipe
-    fields: tuple[Field, ...]
+    fields: tuple[ClassField, ...]
 
     @classmethod
     def of(cls, block: Block, parents: tuple[DefinitionNode, ...], recipe: Recipe) -> "Constructor":
@@ -163,7 +163,7 @@ class Constructor(Function):
             tuple(parameters),
             self.node.args.args[0].arg,
             owner=self.owner.name,
-            source=Source.FIELDS,
+            source=DocstringOwner.FIELDS,
             is_partial=not all(map(is_empty_base, self.owner.bases)),
             is_coercing=self.recipe.is_coercing,
         )
@@ -261,13 +261,13 @@ def _with_options(recipe: Recipe, decorator: ast.expr, owner: ast.ClassDef) -> R
 
 
 @per_node
-def _made_for(owner: ast.ClassDef) -> dict[Recipe, tuple[ast.FunctionDef, tuple[Field, ...]]]:
+def _made_for(owner: ast.ClassDef) -> dict[Recipe, tuple[ast.FunctionDef, tuple[ClassField, ...]]]:
     """A made-up node lives as long as its class's, so that what is known of it stays known."""
     return {}
 
 
-def _definition(owner: ast.ClassDef, fields: tuple[Field, ...]) -> ast.FunctionDef:
-    def argument(field: Field) -> ast.arg:
+def _definition(owner: ast.ClassDef, fields: tuple[ClassField, ...]) -> ast.FunctionDef:
+    def argument(field: ClassField) -> ast.arg:
         return ast.copy_location(ast.arg(field.parameter.name, field.annotation), field.node)
 
     named = [it for it in fields if it.parameter.passing is Passing.KEYWORD_ONLY]

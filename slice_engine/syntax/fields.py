@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
     """Whether the module is written for pydantic 1, which lacks the validators that we write."""
 
 
-class Field(NamedTuple):
+class ClassField(NamedTuple):
     parameter: Parameter
     attribute: str
     node: ast.AnnAssign | ast.Assign
@@ -55,7 +55,7 @@ class Field(NamedTuple):
     default: ast.expr | None
 
 
-def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
+def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[ClassField, ...]:
     """Return the class's own fields that a caller can pass, in their order."""
     declared = list(_declarations(owner))
     needs_specifier = recipe.needs_specifier or (
@@ -65,7 +65,7 @@ def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[Field, ...]:
     )
     # A property of a field's name stands between it and its value.
     converted = converted_by(owner).union(methods_of(owner))
-    fields: dict[str, Field] = {}
+    fields: dict[str, ClassField] = {}
     for name, node in declared:
         specifier, annotation = _specifier(node, recipe), _annotation(node)
         if last_name(annotation) == "KW_ONLY":
@@ -103,7 +103,7 @@ def _field(
     recipe: Recipe,
     *,
     is_converted: bool,
-) -> Field:
+) -> ClassField:
     specifier, annotation = _specifier(node, recipe), _annotation(node)
     is_init_only = last_name(annotation) == "InitVar"
     if is_init_only or last_name(annotation) == "Final":
@@ -124,7 +124,7 @@ def _field(
         aliases=aliases or (),
         is_converted=is_converted or aliases is None,
     )
-    return Field(parameter, attribute, node, specifier, is_init_only, annotation, default)
+    return ClassField(parameter, attribute, node, specifier, is_init_only, annotation, default)
 
 
 def _aliases(specifier: ast.Call | None) -> tuple[str, ...] | None:

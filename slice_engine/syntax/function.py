@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from slice_engine.syntax.blocks import Block, Scope
+from slice_engine.syntax.blocks import Block, EnclosingScope
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.nodes import (
     DefinitionNode,
@@ -23,9 +23,9 @@ from slice_engine.syntax.nodes import (
     walk_scope,
 )
 from slice_engine.syntax.signature import (
+    DocstringOwner,
     Passing,
     Signature,
-    Source,
     attributes_of,
     parameters_of,
     with_uses,
@@ -51,8 +51,8 @@ class Function:
         return self.node.name
 
     @cached_property
-    def scopes(self) -> tuple[Scope, ...]:
-        inner = (Scope(node.name, isinstance(node, ast.ClassDef)) for node in self.parents)
+    def scopes(self) -> tuple[EnclosingScope, ...]:
+        inner = (EnclosingScope(node.name, isinstance(node, ast.ClassDef)) for node in self.parents)
         return (*self.block.scopes, *inner)
 
     @cached_property
@@ -203,11 +203,11 @@ class Function:
         return self.docstring_span
 
     @property
-    def _source(self) -> Source:
+    def _source(self) -> DocstringOwner:
         first = self.docstring_owners[0] if self.docstring_owners else self.node
         if first is self.node:
-            return Source.OWN
-        return Source.CLASS if isinstance(first, ast.ClassDef) else Source.GETTER
+            return DocstringOwner.OWN
+        return DocstringOwner.CLASS if isinstance(first, ast.ClassDef) else DocstringOwner.GETTER
 
     def _lender(self) -> DefinitionNode | None:
         owner = self.class_node

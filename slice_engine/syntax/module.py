@@ -24,7 +24,7 @@ from slice_engine.syntax.nodes import (
     per_node,
 )
 from slice_engine.syntax.notebook import cell_spans, place_in
-from slice_engine.syntax.signature import Source
+from slice_engine.syntax.signature import DocstringOwner
 from slice_engine.syntax.text import LINE_BREAK, Lines, Place, Span
 
 _bound_by = per_node(bound_names)
@@ -213,7 +213,7 @@ class Module:
         if around and around[-1].is_stub:
             return around[-1]
         for function in reversed(near):
-            if function.signature.source is not Source.OWN and function.docstring_owners:
+            if function.signature.source is not DocstringOwner.OWN and function.docstring_owners:
                 lent = function.span_of(function.docstring_owners[0]).start
                 if lent <= offset <= function.docstring_span.end:
                     return function

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.constructor import POST_INIT, Constructor, runs_base_hook
-from slice_engine.syntax.fields import Field, Library
+from slice_engine.syntax.fields import ClassField, Library
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.heritage import Inherited, inherited_hook
 from slice_engine.syntax.imports import Import, Namespace
+from slice_engine.syntax.inherited_hook import Inherited, inherited_hook
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import (
     FunctionNode,
@@ -81,7 +81,7 @@ def with_guards(
     return Placed(text, tuple(names.imports))
 
 
-def field_of(constructor: Constructor, names: Collection[str]) -> Field | None:
+def field_of(constructor: Constructor, names: Collection[str]) -> ClassField | None:
     """Return the field whose own validator can hold a guard that uses these names."""
     fields = [field for field in constructor.fields if field.attribute in names]
     return fields[0] if len(fields) == 1 and fields[0].attribute != "cls" else None
@@ -131,7 +131,7 @@ def _new_post_init(module: Module, constructor: Constructor, guards: Sequence[st
 
 def _validators(constructor: Constructor, guards: Sequence[str], names: Namespace) -> list[str]:
     """A field's own validator names the field in its error. Other guards see the whole model."""
-    grouped: dict[Field | None, list[str]] = {}
+    grouped: dict[ClassField | None, list[str]] = {}
     for guard in guards:
         grouped.setdefault(field_of(constructor, names_in(parse(guard))), []).append(guard)
     methods = [
@@ -145,7 +145,7 @@ def _validators(constructor: Constructor, guards: Sequence[str], names: Namespac
 
 
 def _field_validator(
-    field: Field, guards: list[str], constructor: Constructor, names: Namespace
+    field: ClassField, guards: list[str], constructor: Constructor, names: Namespace
 ) -> str:
     name, kind = field.attribute, _type_of(field, constructor)
     # A validator would replace a base's of the same name.
@@ -202,12 +202,12 @@ def _method(header: str, body: str) -> str:
     return f"{header}\n{textwrap.indent(body, '    ')}"
 
 
-def _declared(field: Field, constructor: Constructor) -> str:
+def _declared(field: ClassField, constructor: Constructor) -> str:
     kind = f": {_type_of(field, constructor)}" if field.annotation else ""
     return field.attribute + kind
 
 
-def _type_of(field: Field, constructor: Constructor) -> str:
+def _type_of(field: ClassField, constructor: Constructor) -> str:
     if not field.annotation:
         return "object"
     kind = (annotated_parts(field.annotation) or [field.annotation])[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from slice_engine.syntax.binding import Parameters, match_arguments
+from slice_engine.syntax.binding import ParameterList, match_arguments
 from slice_engine.syntax.nodes import (
     UNKNOWN,
     FunctionNode,
@@ -28,7 +28,7 @@ class Passing(Enum):
     KEYWORDS = auto()
 
 
-class Source(Enum):
+class DocstringOwner(Enum):
     """Whose docstring comes first in a function's."""
 
     OWN = auto()
@@ -72,7 +72,7 @@ class Signature:
     attributes: frozenset[str] = frozenset()
     """The receiver's attributes that exist when the body starts, as `self.name`."""
     owner: str | None = None
-    source: Source = Source.OWN
+    source: DocstringOwner = DocstringOwner.OWN
     is_setter: bool = False
     is_partial: bool = False
     """Whether a base class may put fields of its own in front of these."""
@@ -94,10 +94,10 @@ class Signature:
         return self.owner if self.owner and self.name in ("__init__", "__new__") else self.name
 
     @property
-    def layout(self) -> Parameters:
+    def layout(self) -> ParameterList:
         names = {own.passing: own.name for own in self.parameters}
         named = (own for own in self.parameters if not own.is_positional_only)
-        return Parameters(
+        return ParameterList(
             [own.name for own in self.parameters if own.passing is Passing.POSITIONAL],
             {
                 own.keyword: own.name

@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
 from slice_engine.readers.contract import Contract
-from slice_engine.syntax.blocks import Block, Code
+from slice_engine.syntax.blocks import Block, ParsedCode
+from slice_engine.syntax.chunks import Chunk, chunks_of
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import cell_spans, place_in
-from slice_engine.syntax.sections import Section, sections_of
 from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import searches
 from slice_engine.workspace.memo import Memo
@@ -96,9 +96,9 @@ class File:
     @cached_property
     def parts(self) -> list["Part"]:
         """Of a file that is only consulted, each lone definition is parsed when it is asked for."""
-        module, sections = self._parsed
+        module, chunks = self._parsed
         parts = [Part(self, *pair) for pair in module.functions_by_block.items()]
-        return sorted([*parts, *(Part(self, section) for section in sections)], key=_origin)
+        return sorted([*parts, *(Part(self, chunk) for chunk in chunks)], key=_origin)
 
     @property
     def routines(self) -> list["Routine"]:
@@ -188,15 +188,13 @@ class File:
         return found
 
     @cached_property
-    def _parsed(self) -> tuple[Module, list[Section]]:
+    def _parsed(self) -> tuple[Module, list[Chunk]]:
         if self.module or "whole" in vars(self) or cell_spans(self.text):
             return self.whole, []
         with self.pace.step():
-            sections = list(sections_of(self.text))
-            module = Module(
-                self.text, only=[section.span for section in sections if not section.name]
-            )
-        return module, [section for section in sections if section.name and not module.is_too_large]
+            chunks = list(chunks_of(self.text))
+            module = Module(self.text, only=[chunk.span for chunk in chunks if not chunk.name])
+        return module, [chunk for chunk in chunks if chunk.name and not module.is_too_large]
 
     @cached_property
     def _binders(self) -> dict[str, list["Part"]]:
@@ -217,7 +215,7 @@ class Part:
     """A block of a file. The spans within it count from `origin`, which moves with edits."""
 
     def __init__(
-        self, file: File, source: Block | Section, functions: list[Function] | None = None
+        self, file: File, source: Block | Chunk, functions: list[Function] | None = None
     ) -> None:
         self.file = file
         if isinstance(source, Block):
@@ -244,7 +242,7 @@ class Part:
         return self._parsed[1]
 
     @property
-    def code(self) -> Code:
+    def code(self) -> ParsedCode:
         assert self.block
         return self.block.code
 

@@ -8,7 +8,7 @@ from slice_engine.readers.docstring.specification import read_specification
 from tests.readers.wordings import LEFT_OVER, NO_CONDITION, PARTLY_READ, READINGS, UNREAD
 from tests.support import spec_of
 
-RULES = {rule: table for table, rules in GRAMMAR.rows.items() for rule in rules}
+RULES = {rule: table for table, rules in GRAMMAR.productions.items() for rule in rules}
 
 
 def checked(spec, checks_left_over):

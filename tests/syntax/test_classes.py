@@ -11,7 +11,7 @@ from slice_engine.syntax.change import Change
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.placement import with_guards
-from slice_engine.syntax.signature import Passing, Source
+from slice_engine.syntax.signature import DocstringOwner, Passing
 from slice_engine.syntax.text import Span
 from tests.support import code
 
@@ -73,7 +73,7 @@ def test_a_constructor_has_the_class_docstring_and_its_own():
     module = Module(code(BUCKET))
     function = module.find("Bucket")
     assert function.docstring == f"Of the class.{DOCSTRING_BREAK}Of its own."
-    assert function.signature.source is Source.CLASS
+    assert function.signature.source is DocstringOwner.CLASS
     assert function.signature.parameters[0].is_positional_only
     for words in ("the class", "its own"):
         start = function.docstring.index(words)
@@ -85,7 +85,7 @@ def test_a_setter_has_the_getters_docstring():
     module = Module(code(BUCKET))
     setter = module.function_at(module.text.index("the getter"))
     assert (setter.docstring, setter.own_docstring) == ("Of the getter.", "")
-    assert (setter.signature.names, setter.signature.source) == (("value",), Source.GETTER)
+    assert (setter.signature.names, setter.signature.source) == (("value",), DocstringOwner.GETTER)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.sandbox.run import run_snippets
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.signature import Source
+from slice_engine.syntax.signature import DocstringOwner
 
 
 def run_examples(
@@ -18,7 +18,7 @@ def run_examples(
     if spec.refusal:
         raise SliceError(spec.refusal)
     # A getter's examples are run for the getter.
-    is_lent = function.signature.source is Source.GETTER
+    is_lent = function.signature.source is DocstringOwner.GETTER
     own_start = len(spec.text) - len(function.own_docstring) if is_lent else 0
     examples = [example for example in spec.examples if example.span.start >= own_start]
     outcomes = run_snippets(

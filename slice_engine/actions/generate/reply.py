@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.syntax.blocks import INDENT_WRAPPER, Code
+from slice_engine.syntax.blocks import INDENT_WRAPPER, ParsedCode
 from slice_engine.syntax.indentation import dedented, indented, margin_of
 from slice_engine.syntax.nodes import (
     STRING,
@@ -26,7 +26,7 @@ _MOST_RETRIES = 20
 
 
 class Found(NamedTuple):
-    code: Code
+    code: ParsedCode
     function: FunctionNode
 
 
@@ -39,7 +39,7 @@ def find_function(reply: str, name: str, header: str) -> Found | None:
         return named[-1] if len({id(found.code) for found in named}) == 1 else _first_real(named)
     for code in parsed:
         if any(isinstance(node, ast.Return) for node in walk_scope(*code.statements)):
-            whole = Code.parse(f"{header}\n{indented(code.text)}")
+            whole = ParsedCode.parse(f"{header}\n{indented(code.text)}")
             if whole and isinstance(whole.statements[0], FunctionNode):
                 return Found(whole, whole.statements[0])
     return definitions[-1] if definitions else None
@@ -77,18 +77,18 @@ def _definitions(statements: list[ast.stmt]) -> Iterator[FunctionNode]:
         yield from (member for member in members if isinstance(member, FunctionNode))
 
 
-def _longest_valid(text: str) -> Code | None:
+def _longest_valid(text: str) -> ParsedCode | None:
     """Parse the text, dropping prose or a cut-off statement from its end."""
     ends = [len(text), *(match.start() for match in _UNINDENTED.finditer(text))]
     prefixes = (text[:end] for end in sorted(ends, reverse=True)[:_MOST_RETRIES])
     return next(filter(None, map(_parsed, prefixes)), None)
 
 
-def _parsed(text: str) -> Code | None:
+def _parsed(text: str) -> ParsedCode | None:
     if margin_of(text):
         block = try_parse(f"{INDENT_WRAPPER}\n{text}")
         if not block or len(block.body) > 1:
             return None  # A statement further left is no part of this code.
         text = dedented(text)
     tree = try_parse(text)
-    return Code(text, tree.body, first_line=1) if tree and tree.body else None
+    return ParsedCode(text, tree.body, first_line=1) if tree and tree.body else None

@@ -13,7 +13,7 @@ from slice_engine.readers.docstring.segments import Form, Section, Segment
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import docstring_of
-from slice_engine.syntax.signature import Signature, Source
+from slice_engine.syntax.signature import DocstringOwner, Signature
 from slice_engine.syntax.text import Edit, Lines, Span, apply_edits, indent_of, newline_of
 
 # A quoted value is never broken, since the break would become part of it.
@@ -41,7 +41,9 @@ class Page:
     def of(cls, module: Module, function: Function, part: int, house: HouseStyle) -> "Page":
         """`part` says which of the docstrings that speak for the function is meant."""
         span, text = function.docstring_spans[part], docstring_of(function.docstring_owners[part])
-        signature = replace(function.signature, source=Source.OWN) if part else function.signature
+        signature = (
+            replace(function.signature, source=DocstringOwner.OWN) if part else function.signature
+        )
         markup = commonest(markups_in(text)) or house.markup
         margin = indent_of(module.lines.around(span.start).of(module.text))
         newline = newline_of(module.text[span.start :])

@@ -11,7 +11,7 @@ from slice_engine.readers.docstring.examples import Example, find_examples
 from slice_engine.readers.docstring.layout import Layout, lay_out
 from slice_engine.readers.docstring.segments import Segment
 from slice_engine.readers.docstring.sentences import split_segments
-from slice_engine.syntax.signature import Signature, Source
+from slice_engine.syntax.signature import DocstringOwner, Signature
 
 
 class Document:
@@ -41,7 +41,7 @@ class Document:
         """The parameter or attribute that each word may stand for."""
         signature = self.signature
         names = {name.lower(): name for name in signature.names if len(name) > 1 or name.isupper()}
-        if signature.source is Source.GETTER:
+        if signature.source is DocstringOwner.GETTER:
             names[signature.name] = signature.names[0]
         return names | {name: name for name in (*signature.names, *signature.attributes)}
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from slice_engine.readers.docstring.segments import BULLET, Context, Form, Section, Segment
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
-from slice_engine.syntax.signature import Signature, Source
+from slice_engine.syntax.signature import DocstringOwner, Signature
 from slice_engine.syntax.text import Span
 
 
@@ -81,13 +81,13 @@ def lay_out(text: str, signature: Signature) -> Layout:
             reader.read_line()
         layout.passages.extend(reader.passages)
         layout.labels.extend(reader.labels)
-        start, source = start + len(part) + len(DOCSTRING_BREAK), Source.OWN
+        start, source = start + len(part) + len(DOCSTRING_BREAK), DocstringOwner.OWN
     return layout
 
 
 class _LineReader:
     def __init__(
-        self, text: str, lines: list[_Line], parameters: tuple[str, ...], source: Source
+        self, text: str, lines: list[_Line], parameters: tuple[str, ...], source: DocstringOwner
     ) -> None:
         self.text = text
         self.lines = lines
@@ -120,12 +120,14 @@ class _LineReader:
     def context(self) -> Context:
         if self.entry:
             return self.entry
-        if self.source is Source.GETTER and self.section is Section.TEXT:
+        if self.source is DocstringOwner.GETTER and self.section is Section.TEXT:
             return Context(Section.PARAMETERS, self.parameters[:1])
-        return Context(self.section, is_of_class=self.source in (Source.CLASS, Source.FIELDS))
+        return Context(
+            self.section, is_of_class=self.source in (DocstringOwner.CLASS, DocstringOwner.FIELDS)
+        )
 
     def _lists_arguments(self, section: Section) -> bool:
-        is_of_class = self.source in (Source.CLASS, Source.FIELDS)
+        is_of_class = self.source in (DocstringOwner.CLASS, DocstringOwner.FIELDS)
         return section is Section.PARAMETERS or (section is Section.ATTRIBUTES and is_of_class)
 
     def _leave_finished(self, line: _Line) -> None:
@@ -278,7 +280,7 @@ class _LineReader:
             # An entry for an option of **kwargs, or a stale one, says nothing about our parameters.
             strangers = tuple(listed) if section is Section.PARAMETERS else ()
             return Context(Section.OTHER, strangers=strangers)
-        if section is Section.ATTRIBUTES and self.source is Source.CLASS:
+        if section is Section.ATTRIBUTES and self.source is DocstringOwner.CLASS:
             return Context(Section.PARAMETERS, found, is_of_class=True)
         if label.end > label.start:
             label = label.stripped(self.text)

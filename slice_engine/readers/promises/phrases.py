@@ -4,11 +4,11 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.document import Document
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import stated, to_checked
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import stated, to_checked
 from slice_engine.readers.docstring.rules.forms import FORMS
-from slice_engine.readers.docstring.rules.matching import Grammar, Parser, Tables, same
-from slice_engine.readers.docstring.rules.scope import COLLECTIONS, Scope, named
+from slice_engine.readers.docstring.rules.grammar import Grammar, Parser, Tables, same
+from slice_engine.readers.docstring.rules.scope import COLLECTIONS, TextScope, named
 from slice_engine.readers.docstring.rules.tokens import tokenize
 from slice_engine.readers.docstring.segments import Context, Section
 from slice_engine.syntax.signature import Signature
@@ -20,8 +20,8 @@ RESULT = "the_result"
 
 def _container(thing: Predicate) -> Predicate | None:
     """ "The negative value of x" is a calculation, and "the sorted list" is a promise."""
-    sort = n.sort_of(thing)
-    return thing if sort and sort.kind in (*COLLECTIONS, Kind.STRING) else None
+    noun = p.type_of(thing)
+    return thing if noun and noun.kind in (*COLLECTIONS, Kind.STRING) else None
 
 
 def _absolute(rule: Predicate) -> Predicate | None:
@@ -30,16 +30,16 @@ def _absolute(rule: Predicate) -> Predicate | None:
 
 
 _FORM: Tables = {
-    "noun": {"copy | iterator | generator": n.SEQUENCE},
+    "noun": {"copy | iterator | generator": p.SEQUENCE},
     "nominal": {"(new|random|single) {nominal}": same},
     "plural": lambda token: (token.word.isalpha() and token.word.endswith("s")) or None,
     "detail": {
-        "of {amount} ~plural": n.length,
-        "of (unique|distinct) ~plural": n.Mutual(n.Relation.DIFFERENT),
-        "of {adjective} ~plural | [,] (each|all) [of (them|which)] [is|are] {complement}": n.each,
+        "of {amount} ~plural": p.length,
+        "of (unique|distinct) ~plural": p.Mutual(p.Relation.DIFFERENT),
+        "of {adjective} ~plural | [,] (each|all) [of (them|which)] [is|are] {complement}": p.each,
         "of [the] ~plural | of ~name": c.ANYTHING,
-        "whose (items|elements|values) are {complement}": n.each,
-        "whose length is {amount}": n.length,
+        "whose (items|elements|values) are {complement}": p.each,
+        "whose length is {amount}": p.length,
         "[,] [sorted] in {direction} order": same,
     },
     "fact": {
@@ -49,11 +49,11 @@ _FORM: Tables = {
     "said": {"{finite} | {demand} | {complement}": same},
     "result": {
         "[a] {phrase} [(giving|representing|containing|holding) ~plain+] | {size}": same,
-        "{choice_list}": n.one_of,
+        "{choice_list}": p.one_of,
         "the {phrase}": _container,
         "(a|the) ~content ({range}|that {finite})": _absolute,
         "a ~content that {finite}": same,
-        "~plain+ , (each|all) {complement}": n.each,
+        "~plain+ , (each|all) {complement}": p.each,
         # In "the root of n, a positive integer", it is n that is positive.
         "[~plain+] ~unnamed (,|:|-|--) ({said}|{phrase})": same,
         "~plain+ (,|:|-|--) ({bound}|always {complement}|never {refused}|in {direction} order)": same,
@@ -75,12 +75,18 @@ def read_clauses(text: str, signature: Signature) -> list[Condition] | None:
 
 def _read(table: str, text: str, signature: Signature) -> list[Condition] | None:
     span, context = Span(0, len(text)), Context(Section.PARAMETERS, (RESULT,))
-    scope = Scope(Document(text, signature), context, text)
+    scope = TextScope(Document(text, signature), context, text)
     tokens = tokenize(text, 0, scope.document.spellings)
     said = dict(Parser(_GRAMMAR, tokens, scope).matches(table, 0)).get(len(tokens))
     # A bare value, as in "Returns 0", names the result of one case only.
-    claims = stated(scope, named(RESULT), said) if said and len(n.values_of(said)) != 1 else None
-    rules = [rule for claim in claims or () for rule in to_checked(claim, span, scope) or ()]
+    constraints = (
+        stated(scope, named(RESULT), said) if said and len(p.values_of(said)) != 1 else None
+    )
+    rules = [
+        rule
+        for constraint in constraints or ()
+        for rule in to_checked(constraint, span, scope) or ()
+    ]
     return [rule for rule in rules if rule.parameter == RESULT and not _is_of_type(rule)] or None
 
 

@@ -11,11 +11,11 @@ from functools import cache
 from itertools import pairwise, product
 
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
-from slice_engine.readers.docstring.rules.forms.harmless import LINKS
+from slice_engine.readers.docstring.rules.forms.filler import LINKS
 from slice_engine.readers.docstring.rules.forms.subjects import ITEM_NOUNS
 from slice_engine.readers.docstring.rules.forms.values import NUMBER_WORDS
-from slice_engine.readers.docstring.rules.matching import Part, Pattern
-from slice_engine.readers.docstring.rules.notions import TYPE_WORDS
+from slice_engine.readers.docstring.rules.grammar import Part, Pattern
+from slice_engine.readers.docstring.rules.predicates import TYPE_WORDS
 from slice_engine.readers.docstring.rules.tokens import SPELLINGS
 from slice_engine.readers.docstring.segments import Context, Section, Segment
 
@@ -67,13 +67,13 @@ def may_hold_rule(text: str, context: Context) -> bool:
     return _has_cue(text, _entry_cues()) or bool(_NAMES.search(text))
 
 
-def is_worth_reading(sentence: Segment, is_opening: bool) -> bool:
-    text, context = sentence.text, sentence.context
-    if is_opening or context.is_label or sentence.bullets or not context.parameters:
-        items = (bullet.text for bullet in sentence.bullets[:1])
-        return may_hold_rule(" ".join([sentence.lead_in, text, *items]), context)
-    if sentence.is_bullet:
-        return _has_cue(f"{sentence.lead_in} {text}", _prose_cues())
+def is_worth_reading(segment: Segment, opens_entry: bool) -> bool:
+    text, context = segment.text, segment.context
+    if opens_entry or context.is_label or segment.bullets or not context.parameters:
+        items = (bullet.text for bullet in segment.bullets[:1])
+        return may_hold_rule(" ".join([segment.lead_in, text, *items]), context)
+    if segment.is_bullet:
+        return _has_cue(f"{segment.lead_in} {text}", _prose_cues())
     # Only an entry's first sentence may put a gloss before a description.
     start = _BEFORE_DESCRIPTION.sub("", text)[:_LONGEST_START]
     return may_hold_rule(start, context) or _has_cue(text, _prose_cues())

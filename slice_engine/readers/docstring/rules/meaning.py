@@ -13,20 +13,20 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import About, Not, Of, Predicate, Step
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.kinds import PANDAS, Kind
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.notions import (
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.predicates import (
     Counted,
     Mutual,
     Plural,
-    ProseType,
     Relation,
+    TypeNoun,
 )
 from slice_engine.readers.docstring.rules.scope import (
     COLLECTIONS,
     Part,
-    Scope,
     Subject,
     Subjects,
+    TextScope,
     singular,
 )
 
@@ -45,11 +45,11 @@ _UNFIT = {
 }
 
 
-def attach(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
+def attach(scope: TextScope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
     """Say the predicate of the subjects, as a demand."""
     members = subjects.members
     if subjects.is_denied:
-        return attach(scope, subjects._replace(is_denied=False), n.negation(predicate))
+        return attach(scope, subjects._replace(is_denied=False), p.negation(predicate))
     match predicate:
         case c.AllOf(parts) if not (subjects.is_either or _is_gathered(scope, subjects)):
             scope = learn(scope, subjects, predicate)
@@ -69,25 +69,25 @@ def attach(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate 
     return _any(said) if is_either else _all(said)
 
 
-def situation(scope: Scope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
+def situation(scope: TextScope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
     """Say the predicate of the subjects, as a case: one bad item is enough to make it so."""
     is_of_several = len(subjects.members) > 1 and not subjects.is_either
     is_of_all = subjects.says_all or subjects.says_each or is_of_several
-    is_denial = isinstance(predicate, Not) and predicate not in (c.GIVEN, Not(n.PASSED))
+    is_denial = isinstance(predicate, Not) and predicate not in (c.GIVEN, Not(p.PASSED))
     if subjects.is_denied or (is_of_all and not is_denial):
         return attach(scope, subjects, predicate)
-    allowed = attach(scope, subjects._replace(is_either=False), n.negation(predicate))
+    allowed = attach(scope, subjects._replace(is_either=False), p.negation(predicate))
     return allowed and Not(allowed)
 
 
-def passed(scope: Scope, subjects: Subjects | None) -> Predicate | None:
+def passed(scope: TextScope, subjects: Subjects | None) -> Predicate | None:
     """Return the test that the caller gave these arguments."""
-    return subjects and attach(scope, subjects, n.PASSED)
+    return subjects and attach(scope, subjects, p.PASSED)
 
 
-def learn(scope: Scope, subjects: Subjects, predicate: Predicate) -> Scope:
+def learn(scope: TextScope, subjects: Subjects, predicate: Predicate) -> TextScope:
     """Let what follows "xs must be a list" be read knowing that it is one."""
-    kinds = {sort and sort.kind for sort in map(n.sort_of, c.disjuncts(n.of_one(predicate)))}
+    kinds = {noun and noun.kind for noun in map(p.type_of, c.disjuncts(p.singular_of(predicate)))}
     kind = kinds.pop() if len(kinds) == 1 else None
     for member in subjects.members if kind not in (None, Kind.ANY, Kind.OBJECT) else ():
         is_of_items = isinstance(predicate, Plural) and _speaks_of_items(scope, [member], predicate)
@@ -96,24 +96,26 @@ def learn(scope: Scope, subjects: Subjects, predicate: Predicate) -> Scope:
             scope = scope.knowing(member, kind)
             # After "a list of tuples", "each tuple" is each item.
             items = (
-                part.predicate for part in c.conjuncts(n.of_one(predicate)) if isinstance(part, Of)
+                part.predicate
+                for part in c.conjuncts(p.singular_of(predicate))
+                if isinstance(part, Of)
             )
-            if any((sort := n.sort_of(item)) and sort.kind is Kind.COLLECTION for item in items):
+            if any((noun := p.type_of(item)) and noun.kind is Kind.COLLECTION for item in items):
                 scope = scope.knowing(member.then(Step.EACH), Kind.COLLECTION)
     return scope
 
 
-def _is_gathered(scope: Scope, subjects: Subjects) -> bool:
+def _is_gathered(scope: TextScope, subjects: Subjects) -> bool:
     return bool(subjects.whole and scope.fact(subjects.whole).is_gathered)
 
 
-def _speaks_of_items(scope: Scope, members: Iterable[Subject], plural: Predicate) -> bool:
-    sort = n.sort_of(plural)
-    is_of_containers = sort and sort.kind in COLLECTIONS
+def _speaks_of_items(scope: TextScope, members: Iterable[Subject], plural: Predicate) -> bool:
+    noun = p.type_of(plural)
+    is_of_containers = noun and noun.kind in COLLECTIONS
     return not is_of_containers and all(scope.kind(member) in COLLECTIONS for member in members)
 
 
-def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+def _say(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
     name, steps = subject
     if steps[-1:] in ((Step.EACH,), (Step.ROWS,)) and _is_collective(predicate, steps[-1]):
         return _say(scope, Subject(name, steps[:-1]), predicate)
@@ -127,18 +129,18 @@ def _say(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | No
     return resolved and About(name, resolved)
 
 
-def _say_of_gathered(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+def _say_of_gathered(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
     """In "names must be a string", `*names` stands for each name. "A list" could mean either."""
-    inner = n.of_one(predicate.predicate if isinstance(predicate, Not) else predicate)
-    sort = n.sort_of(inner)
-    if scope.kind(subject) is Kind.MAPPING or (sort and sort.kind in COLLECTIONS):
+    inner = p.singular_of(predicate.predicate if isinstance(predicate, Not) else predicate)
+    noun = p.type_of(inner)
+    if scope.kind(subject) is Kind.MAPPING or (noun and noun.kind in COLLECTIONS):
         return None
     if isinstance(inner, Counted | Mutual) or domain_of(inner) in (Kind.SIZED, Kind.COLLECTION):
         return (said := _resolve(scope, subject, predicate)) and About(subject.parameter, said)
-    return None if inner == n.PASSED else _say(scope, subject.then(Step.EACH), predicate)
+    return None if inner == p.PASSED else _say(scope, subject.then(Step.EACH), predicate)
 
 
-def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+def _resolve(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
     kind = scope.kind(subject)
     match predicate:
         case c.AllOf(parts):
@@ -147,26 +149,26 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
         case c.AnyOf(parts):
             return _any(_resolve(scope, subject, part) for part in parts)
         case Not(c.AnyOf(parts)):
-            return _all(_resolve(scope, subject, n.negation(part)) for part in parts)
+            return _all(_resolve(scope, subject, p.negation(part)) for part in parts)
         case About(name, inner):
             return _say(scope, Subject(name), inner)
         case Plural(inner):
             is_itself = subject.steps or kind in (Kind.NUMBER, Kind.STRING)
             return _resolve(scope, subject, inner if is_itself else Of(Step.EACH, inner))
-        case ProseType():
+        case TypeNoun():
             # "Must be a float", of an array, is about a dtype.
             is_in_array = scope.kind(subject.parameter) is Kind.ARRAY
-            return n.VALUE if is_in_array and predicate.kind is Kind.NUMBER else predicate
+            return p.VALUE if is_in_array and predicate.kind is Kind.NUMBER else predicate
         case _ if kind in (Kind.COLLECTION, Kind.ARRAY) and _is_for_items(predicate):
             return _of_each_number(scope, subject, predicate)
         case Not(inner):
             return (positive := _resolve(scope, subject, inner)) and Not(positive)
-        case n.Supplied():
+        case p.Supplied():
             return _given(scope, subject)
-        case n.Character(inner):
+        case p.Character(inner):
             is_item = subject.steps[-1:] in ((Step.EACH,), (Step.SOME,))
             return inner if is_item else _resolve(scope, subject, Of(Step.EACH, inner))
-        case n.Divides(dividend):
+        case p.Divides(dividend):
             multiple = About(dividend, c.MultipleOf(c.Argument(subject.parameter)))
             return None if subject.steps else multiple
         case Counted(amount, noun):
@@ -180,8 +182,8 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
             return None
         case Of(step, inner):
             return (part := _resolve(scope, subject.then(step), inner)) and _of(step, part)
-        case c.Between(n.ZERO, n.ONE, True, True) if _holds_integers(scope, subject):
-            return c.Between(n.ZERO, n.ONE)  # No integer lies within (0, 1), so it lists the two.
+        case c.Between(p.ZERO, p.ONE, True, True) if _holds_integers(scope, subject):
+            return c.Between(p.ZERO, p.ONE)  # No integer lies within (0, 1), so it lists the two.
         case c.Compare(operator, c.Argument(other)) if subject.steps[-1:] == (Step.LENGTH,):
             # In "its length must equal heights", the other collection stands for its own length.
             if scope.kind(other) in COLLECTIONS and other != subject.parameter:
@@ -189,37 +191,37 @@ def _resolve(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate 
     return predicate if _operands_fit(scope, subject, predicate) else None
 
 
-def holds_texts(scope: Scope, name: str) -> bool:
+def holds_texts(scope: TextScope, name: str) -> bool:
     items = scope.fact(name).items
     return scope.kind(name) is Kind.COLLECTION and bool(items) and items <= {Kind.STRING, Kind.PATH}
 
 
-def _holds_integers(scope: Scope, subject: Subject) -> bool:
+def _holds_integers(scope: TextScope, subject: Subject) -> bool:
     fact = scope.fact(subject.parameter)
-    sorts = fact.items if subject.steps else fact.declared
-    return bool(sorts) and sorts <= {Kind.INTEGER, Kind.BOOL}
+    declared = fact.items if subject.steps else fact.declared
+    return bool(declared) and declared <= {Kind.INTEGER, Kind.BOOL}
 
 
 def _of(step: Part, inner: Predicate) -> Predicate:
     return c.ANYTHING if inner == c.ANYTHING else Of(step, inner)
 
 
-def _of_each_number(scope: Scope, subject: Subject, predicate: Predicate) -> Predicate | None:
+def _of_each_number(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
     simple = predicate.predicate if isinstance(predicate, Not) else predicate
     if isinstance(simple, c.Compare) and simple.operator in ("==", "!="):
         return None  # A non-zero vector may hold zeros.
     if scope.fact(subject.parameter).has_no_numbers and not isinstance(simple, c.MemberOf):
         # "Folders, must be at least one" counts them.
-        is_count = isinstance(simple, c.Compare | c.Between) and set(c.constants(simple)) - {n.ZERO}
+        is_count = isinstance(simple, c.Compare | c.Between) and set(c.constants(simple)) - {p.ZERO}
         return (
-            n.length(predicate)
+            p.length(predicate)
             if is_count and holds_texts(scope, subject.parameter) and not subject.steps
             else None
         )
     return (each := _resolve(scope, subject.then(Step.EACH), predicate)) and Of(Step.EACH, each)
 
 
-def _given(scope: Scope, subject: Subject) -> Predicate | None:
+def _given(scope: TextScope, subject: Subject) -> Predicate | None:
     parameter, fact = scope.parameter(subject.parameter), scope.fact(subject.parameter)
     if subject.steps:
         return None
@@ -229,7 +231,7 @@ def _given(scope: Scope, subject: Subject) -> Predicate | None:
     return c.Compare("==", c.Constant(True)) if parameter.default == "False" else None
 
 
-def _measure(scope: Scope, subject: Subject, noun: str) -> Part | None:
+def _measure(scope: TextScope, subject: Subject, noun: str) -> Part | None:
     kind = scope.kind(subject)
     if noun in ("character", "char"):
         return Step.LENGTH if kind not in COLLECTIONS else None
@@ -250,7 +252,9 @@ def _among_items(subject: Subject, kind: Kind, relation: Relation) -> Predicate 
     return {Relation.DIFFERENT: q.UNIQUE, Relation.SAME_LENGTH: q.EVEN_LENGTHS}.get(relation)
 
 
-def _between(scope: Scope, members: tuple[Subject, ...], relation: Relation) -> Predicate | None:
+def _between(
+    scope: TextScope, members: tuple[Subject, ...], relation: Relation
+) -> Predicate | None:
     names = [member.parameter for member in members]
     if {member.steps for member in members} == {(Step.LENGTH,)}:
         lengths = _between(scope, tuple(map(Subject, names)), Relation.SAME_LENGTH)
@@ -263,7 +267,7 @@ def _between(scope: Scope, members: tuple[Subject, ...], relation: Relation) -> 
 
 def _related(relation: Relation, other: str) -> Predicate:
     if relation is Relation.SAME_LENGTH:
-        return n.length(c.Compare("==", c.LengthOf(other)))
+        return p.length(c.Compare("==", c.LengthOf(other)))
     if relation is Relation.SAME_SHAPE:
         return c.SameShape(c.Argument(other))
     return c.Compare("==" if relation is Relation.EQUAL else "!=", c.Argument(other))
@@ -286,12 +290,12 @@ def _is_collective(predicate: Predicate, step: Part) -> bool:
     return isinstance(simple, Mutual) or simple in q.ORDERS
 
 
-def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
+def _fits(scope: TextScope, subject: Subject, predicate: Predicate) -> bool:
     name, kind, domain = subject.parameter, scope.kind(subject), domain_of(predicate)
     if domain is Kind.ARRAY:
         return not subject.steps and scope.may_be_array(name)
-    sorts = scope.fact(name).declared
-    if domain is Kind.FRAME and not subject.steps and not sorts <= PANDAS:
+    declared = scope.fact(name).declared
+    if domain is Kind.FRAME and not subject.steps and not declared <= PANDAS:
         return False  # Other tables name their columns in other ways.
     match predicate:
         case Of(Step.EACH | Step.SOME) if kind is Kind.MAPPING:
@@ -301,21 +305,21 @@ def _fits(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
         case Of(c.Arithmetic()):
             return kind not in COLLECTIONS
         case c.OneOf() if kind in (*COLLECTIONS, Kind.CALLABLE):
-            return Kind.BYTES in sorts
+            return Kind.BYTES in declared
         case q.FILE | q.DIRECTORY | q.ABSOLUTE if kind is Kind.OBJECT:
-            return Kind.PATH in sorts
+            return Kind.PATH in declared
         case q.EXISTS:
             # A user or a theme can exist too.
             return bool(re.search("(?i)path|file|dir|folder", name + scope.declared(name)))
         case _ if predicate in q.ORDERS and _ORDERING_PARAMETERS.intersection(scope.names):
             return False
     is_of_number = domain is Kind.NUMBER and kind is Kind.OBJECT and not subject.steps
-    if is_of_number and sorts & {Kind.BOOL, Kind.DATE, Kind.PATH}:
+    if is_of_number and declared & {Kind.BOOL, Kind.DATE, Kind.PATH}:
         return False
     return kind not in _UNFIT.get(domain, ())
 
 
-def _operands_fit(scope: Scope, subject: Subject, predicate: Predicate) -> bool:
+def _operands_fit(scope: TextScope, subject: Subject, predicate: Predicate) -> bool:
     others = c.compared_with(predicate)
     measured = c.compared_with(predicate, c.LengthOf)
     if subject.parameter in others or any(scope.kind(name) is Kind.NUMBER for name in measured):

@@ -10,9 +10,9 @@ import re
 
 from slice_engine.contract.conditions import Constant, OneOf
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.rules.claims import of_entry, to_checked
-from slice_engine.readers.docstring.rules.scan import Scan
-from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.readers.docstring.rules.constraints import of_entry, to_checked
+from slice_engine.readers.docstring.rules.parsing import Sentence
+from slice_engine.readers.docstring.rules.scope import TextScope
 from slice_engine.syntax.text import Span
 
 _SELECTS = r"""(?ix) (?<![a-z]) (?: whether | how | what\s+to | ^(?:\w+\s)?which | mode | method
@@ -35,33 +35,39 @@ _KEY = r"[`*]*([\w-]+)[`*]*(?: \(default\))? ?:"
 _EITHER_OR = r"""['"`)],?\s+or\s+`*['"]"""
 
 
-def read_options(scans: list[Scan]) -> None:
+def read_options(sentences: list[Sentence]) -> None:
     """Give the first sentence that names an option the condition, if the entry has one."""
-    if not scans or any(scan.conditions for scan in scans) or not _may_list_options(scans[0].scope):
+    if (
+        not sentences
+        or any(sentence.conditions for sentence in sentences)
+        or not _may_list_options(sentences[0].scope)
+    ):
         return
-    scope = scans[0].scope
+    scope = sentences[0].scope
     default = Constant(scope.parameter(scope.entry[0]).default_value)
-    listing = {scan: found for scan in scans if (found := _options_in(scan, default))}
+    listing = {
+        sentence: found for sentence in sentences if (found := _options_in(sentence, default))
+    }
     # A name that is only mentioned may be an option too, and letting it through does no harm.
-    tokens = (token for scan in scans for token in scan.tokens if not token.word)
+    tokens = (token for sentence in sentences for token in sentence.tokens if not token.word)
     quoted = [token.value for token in tokens if token.value and re.fullmatch(_NAME, token.text)]
-    if default not in quoted and (keys := _bare_keys(scans)) and default in keys.values():
-        listing = {scan: [key] for scan, key in keys.items()}
+    if default not in quoted and (keys := _bare_keys(sentences)) and default in keys.values():
+        listing = {sentence: [key] for sentence, key in keys.items()}
         quoted = [*keys.values(), *quoted]
     options = {option for found in listing.values() for option in found}
     if len(options) < 2 or not options <= {*quoted}:
         return
-    are_bullets = all(scan.sentence.is_bullet for scan in listing)
+    are_bullets = all(sentence.segment.is_bullet for sentence in listing)
     if not _is_closed(scope, default in options, are_bullets):
         return
     names = dict.fromkeys([*quoted, *annotated_options(scope, scope.entry[0])])
     first, last = next(iter(listing)), next(reversed(listing))
-    span = Span(first.sentence.span.start, last.sentence.span.end)
-    for claim in of_entry(first.scope, OneOf(tuple(names))) or ():
-        first.conditions += to_checked(claim, span, first.scope) or ()
+    span = Span(first.segment.span.start, last.segment.span.end)
+    for constraint in of_entry(first.scope, OneOf(tuple(names))) or ():
+        first.conditions += to_checked(constraint, span, first.scope) or ()
 
 
-def _may_list_options(scope: Scope) -> bool:
+def _may_list_options(scope: TextScope) -> bool:
     """Whether nothing in the entry's text leaves a list open. This spares most of the tokenizing."""
     text = scope.entry_text
     if len(scope.entry) != 1 or scope.context.is_of_class:
@@ -74,13 +80,13 @@ def _may_list_options(scope: Scope) -> bool:
     return not is_open or bool(annotated_options(scope, name))
 
 
-def annotated_options(scope: Scope, name: str) -> list[Constant]:
+def annotated_options(scope: TextScope, name: str) -> list[Constant]:
     """Return the strings of a `Literal` that is the whole annotation, and holds nothing else."""
     literal = re.fullmatch(_LITERAL, scope.parameter(name).annotation or "")
     return [*map(Constant, re.findall(_NAME, literal[1]))] if literal else []
 
 
-def _is_closed(scope: Scope, has_default: bool, are_bullets: bool) -> bool:
+def _is_closed(scope: TextScope, has_default: bool, are_bullets: bool) -> bool:
     name, text = scope.entry[0], scope.entry_text
     if annotated_options(scope, name):
         return True
@@ -94,22 +100,32 @@ def _is_closed(scope: Scope, has_default: bool, are_bullets: bool) -> bool:
     return bool(looks_whole or re.search(_SELECTS, f"{name} {text.partition('.')[0]}"))
 
 
-def _bare_keys(scans: list[Scan]) -> dict[Scan, Constant]:
+def _bare_keys(sentences: list[Sentence]) -> dict[Sentence, Constant]:
     """Return the word before the colon of each bullet, as in "- linear: ...", if all have one."""
-    bullets = next((scan.sentence.bullets for scan in scans if scan.sentence.bullets), ())
-    keys = {scan: re.match(_KEY, scan.sentence.text) for scan in scans if scan.sentence in bullets}
-    return {scan: Constant(key[1]) for scan, key in keys.items() if key and all(keys.values())}
+    bullets = next(
+        (sentence.segment.bullets for sentence in sentences if sentence.segment.bullets), ()
+    )
+    keys = {
+        sentence: re.match(_KEY, sentence.segment.text)
+        for sentence in sentences
+        if sentence.segment in bullets
+    }
+    return {
+        sentence: Constant(key[1]) for sentence, key in keys.items() if key and all(keys.values())
+    }
 
 
-def _options_in(scan: Scan, default: Constant) -> list[Constant]:
+def _options_in(sentence: Sentence, default: Constant) -> list[Constant]:
     """Return the strings that open a sentence, or that it sets side by side."""
-    found = scan.parser.matches("option", 0)[:1]
+    found = sentence.parser.matches("option", 0)[:1]
     # In "used when mode is 'a' or 'b'", they are the options of something else.
-    settings = scan.parser.anywhere("setting")
-    if not found and any(name not in scan.scope.entry for _, _, name in settings):
+    settings = sentence.parser.anywhere("setting")
+    if not found and any(name not in sentence.scope.entry for _, _, name in settings):
         return []
     # So they are in "with the 'a' or 'b' backend".
-    for _, end, pair in scan.parser.anywhere("options"):
-        is_of_noun = scan.tokens[end - 2].word == "or" and scan.parser.matches("content", end)
+    for _, end, pair in sentence.parser.anywhere("options"):
+        is_of_noun = sentence.tokens[end - 2].word == "or" and sentence.parser.matches(
+            "content", end
+        )
         found += [] if is_of_noun and default not in pair else [(end, pair)]
     return [value for _, values in found for value in values if isinstance(value.value, str)]

@@ -13,9 +13,9 @@ from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.shapes import shared_dimensions
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules.cues import may_hold_rule
+from slice_engine.readers.docstring.rules.exemptions import Exemptions, is_validator
 from slice_engine.readers.docstring.rules.options import read_options
-from slice_engine.readers.docstring.rules.provisions import Provisions, is_judge
-from slice_engine.readers.docstring.rules.scan import Scan, scan_sentences
+from slice_engine.readers.docstring.rules.parsing import Sentence, parse_sentences
 from slice_engine.readers.docstring.rules.special_values import shared_among
 from slice_engine.readers.docstring.rules.unread import left_over, unread_demands, unread_limits
 from slice_engine.readers.docstring.segments import Context, Section, Segment
@@ -52,37 +52,41 @@ def read_docstring(document: Document) -> Reading:
     if not document.signature.names:
         return Reading()
     labels = [
-        scan
+        sentence
         for label in document.layout.labels
         if may_hold_rule(label.text, label.context)
-        for scan in scan_sentences([_without_default(label)], document)
+        for sentence in parse_sentences([_without_default(label)], document)
     ]
     groups = _groups(document)
-    cued = [_scanned(group, document) if _is_cued(group) else [] for group in groups]
-    if any(scan.conditions or unread_demands(scan) for scan in chain(labels, *cued)):
+    cued = [_parsed(group, document) if _is_cued(group) else [] for group in groups]
+    if any(sentence.conditions or unread_demands(sentence) for sentence in chain(labels, *cued)):
         # The rest matters only now, since it may take a rule back.
         cued = [
-            scans or _scanned(group, document) for group, scans in zip(groups, cued, strict=True)
+            sentences or _parsed(group, document)
+            for group, sentences in zip(groups, cued, strict=True)
         ]
     return _read(list(chain(labels, *cued)), document)
 
 
 def read_sentence(text: str, section: Section, document: Document) -> Reading:
     """Read words that are not in the docstring as if they stood in that section."""
-    sentence = Segment(text, Span(0, len(text)), Context(section))
-    return _read(scan_sentences([sentence], document), document)
+    segment = Segment(text, Span(0, len(text)), Context(section))
+    return _read(parse_sentences([segment], document), document)
 
 
 def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Reading:
     """Weigh conditions that another reader found against the rest of the docstring."""
-    scans = _all_scans(document)
-    provisions = Provisions(scans)
+    sentences = _all_sentences(document)
+    exemptions = Exemptions(sentences)
     kept, cancelled = [], []
     for condition in conditions:
-        home = next((scan for scan in scans if scan.sentence.span.overlaps(condition.span)), None)
-        weighed = provisions.weigh(condition, home) if home else condition
-        if isinstance(weighed, Scan):
-            cancelled.append(Cancelled(condition, weighed.sentence.span))
+        home = next(
+            (sentence for sentence in sentences if sentence.segment.span.overlaps(condition.span)),
+            None,
+        )
+        weighed = exemptions.weigh(condition, home) if home else condition
+        if isinstance(weighed, Sentence):
+            cancelled.append(Cancelled(condition, weighed.segment.span))
         else:
             kept.append(weighed)
     return Reading(conditions=tuple(kept), cancelled=tuple(cancelled))
@@ -90,10 +94,12 @@ def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Rea
 
 def open_sentences(document: Document) -> list[Span]:
     """Return the sentences that could hold a condition, and that the rules could not parse."""
-    scans = _all_scans(document) if document.signature.parameters else []
-    if is_judge(scans, document):
+    sentences = _all_sentences(document) if document.signature.parameters else []
+    if is_validator(sentences, document):
         return []
-    return [scan.sentence.span for scan in scans if scan.skipped or not scan.roles]
+    return [
+        sentence.segment.span for sentence in sentences if sentence.skipped or not sentence.parts
+    ]
 
 
 def _groups(document: Document) -> list[list[Segment]]:
@@ -106,8 +112,8 @@ def _groups(document: Document) -> list[list[Segment]]:
     return [list(group) for _, group in groupby(passages, key=lambda passage: passage.context)]
 
 
-def _all_scans(document: Document) -> list[Scan]:
-    return [scan for group in _groups(document) for scan in _scanned(group, document)]
+def _all_sentences(document: Document) -> list[Sentence]:
+    return [sentence for group in _groups(document) for sentence in _parsed(group, document)]
 
 
 def _is_cued(group: list[Segment]) -> bool:
@@ -116,42 +122,55 @@ def _is_cued(group: list[Segment]) -> bool:
     return bool(is_keyed or (prose and may_hold_rule(prose, group[0].context)))
 
 
-def _scanned(group: list[Segment], document: Document) -> list[Scan]:
-    scans = scan_sentences(to_sentences(document.text, group, document.signature.names), document)
-    read_options(scans)
-    return scans
+def _parsed(group: list[Segment], document: Document) -> list[Sentence]:
+    sentences = parse_sentences(
+        to_sentences(document.text, group, document.signature.names), document
+    )
+    read_options(sentences)
+    return sentences
 
 
-def _read(scans: list[Scan], document: Document) -> Reading:
-    if not scans:
+def _read(sentences: list[Sentence], document: Document) -> Reading:
+    if not sentences:
         return Reading()
-    limit_docstring(sum(len(scan.conditions) for scan in scans), MOST_CONDITIONS, "conditions")
-    unread = {span: scan for scan in scans for span in unread_demands(scan)}
-    if (unread or any(scan.conditions for scan in scans)) and is_judge(scans, document):
-        scans = [scan for scan in scans if scan.sentence.context.section is Section.RAISES]
+    limit_docstring(
+        sum(len(sentence.conditions) for sentence in sentences), MOST_CONDITIONS, "conditions"
+    )
+    unread = {span: sentence for sentence in sentences for span in unread_demands(sentence)}
+    if (unread or any(sentence.conditions for sentence in sentences)) and is_validator(
+        sentences, document
+    ):
+        sentences = [
+            sentence for sentence in sentences if sentence.segment.context.section is Section.RAISES
+        ]
         unread = {}
-    provisions = Provisions(scans)
-    conditions, cancelled = _weighed(scans, provisions)
+    exemptions = Exemptions(sentences)
+    conditions, cancelled = _weighed(sentences, exemptions)
     if conditions and "broadcast" not in document.text:
         conditions += shared_dimensions(conditions, document.facts)
     taken_back = {entry.condition for entry in cancelled}
     exhausted = (
-        scan for scan in scans if scan.is_only_contract and taken_back.isdisjoint(scan.conditions)
+        sentence
+        for sentence in sentences
+        if sentence.is_only_contract and taken_back.isdisjoint(sentence.conditions)
     )
     limits = (
-        span for scan in scans if scan not in provisions.heeded for span in unread_limits(scan)
+        span
+        for sentence in sentences
+        if sentence not in exemptions.heeded
+        for span in unread_limits(sentence)
     )
     explained = [*unread, *(condition.span for condition in conditions)]
     return Reading(
-        conditions=tuple(_with_exceptions(conditions, scans)),
+        conditions=tuple(_with_exceptions(conditions, sentences)),
         unread=tuple(unread),
         passed_over=tuple(span for span in limits if not any(map(span.overlaps, explained))),
         left_over=tuple(
             part
-            for span, scan in unread.items()
-            for part in ([span] if scan.roles else left_over(scan))
+            for span, sentence in unread.items()
+            for part in ([span] if sentence.parts else left_over(sentence))
         ),
-        exhausted=tuple(scan.sentence.span for scan in exhausted),
+        exhausted=tuple(sentence.segment.span for sentence in exhausted),
         cancelled=tuple(cancelled),
     )
 
@@ -163,9 +182,11 @@ def _without_default(label: Segment) -> Segment:
     return Segment(text.rstrip(", "), label.span, label.context)
 
 
-def _weighed(scans: list[Scan], provisions: Provisions) -> tuple[list[Condition], list[Cancelled]]:
+def _weighed(
+    sentences: list[Sentence], exemptions: Exemptions
+) -> tuple[list[Condition], list[Cancelled]]:
     """Return each rule once, with its special values, apart from those that are taken back."""
-    found = [(condition, scan) for scan in scans for condition in scan.conditions]
+    found = [(condition, sentence) for sentence in sentences for condition in sentence.conditions]
     # No other rule can be tested before it is known that the argument is there.
     found.sort(key=lambda pair: (pair[0].predicate != c.GIVEN or bool(pair[0].when), pair[0].span))
     stated = [condition for condition, _ in found if condition.grade is Grade.STATED]
@@ -174,9 +195,9 @@ def _weighed(scans: list[Scan], provisions: Provisions) -> tuple[list[Condition]
     for condition, home in found:
         if any(_overrules(demand, condition) for demand in stated):
             continue
-        weighed = provisions.weigh(condition, home)
-        if isinstance(weighed, Scan):
-            cancelled.append(Cancelled(condition, weighed.sentence.span))
+        weighed = exemptions.weigh(condition, home)
+        if isinstance(weighed, Sentence):
+            cancelled.append(Cancelled(condition, weighed.segment.span))
             continue
         sense = _sense(weighed)
         conditions[sense] = _merged(conditions.get(sense, weighed), weighed)
@@ -198,9 +219,11 @@ def _merged(first: Condition, again: Condition) -> Condition:
     )
 
 
-def _with_exceptions(conditions: list[Condition], scans: list[Scan]) -> Iterator[Condition]:
+def _with_exceptions(conditions: list[Condition], sentences: list[Sentence]) -> Iterator[Condition]:
     """Apply "ValueError: if n is out of range" to the rules on the value of n."""
-    documented = {name: exception for scan in scans for name, exception in scan.exceptions}
+    documented = {
+        name: exception for sentence in sentences for name, exception in sentence.exceptions
+    }
     for condition in conditions:
         exception = documented.get(condition.parameter)
         is_of_its_kind = (exception == "TypeError") == condition.is_type_check

@@ -64,14 +64,14 @@ def singular(noun: str) -> str:
     return re.sub("ies$", "y", re.sub("ices$", "ex", noun)).removesuffix("s")
 
 
-class Scope(Struct, frozen=True, eq=False):
+class TextScope(Struct, frozen=True, eq=False):
     document: Document
     context: Context
     entry_text: str = ""
     """All the words of the entry that the sentence stands in."""
-    is_opening: bool = False
+    opens_entry: bool = False
     """Whether this sentence opens its entry, and so says what the parameter is."""
-    has_spoken: bool = False
+    has_demand: bool = False
     """Whether this sentence has already made a demand."""
     topic: Subjects | None = None
     """What "it" means."""
@@ -113,7 +113,7 @@ class Scope(Struct, frozen=True, eq=False):
         is_item = isinstance(last, int) or last in (Step.EACH, Step.SOME, Step.KEYS, Step.VALUES)
         return Kind.ANY if is_item else Kind.NUMBER
 
-    def knowing(self, subject: Subject, kind: Kind) -> "Scope":
+    def knowing(self, subject: Subject, kind: Kind) -> "TextScope":
         return replace(self, learned=((subject, kind), *self.learned))
 
     def may_be_array(self, name: str) -> bool:

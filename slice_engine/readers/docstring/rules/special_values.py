@@ -7,7 +7,7 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Constant, Predicate
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.samples import limits_of
-from slice_engine.readers.docstring.rules.notions import one_of
+from slice_engine.readers.docstring.rules.predicates import one_of
 
 
 def exempting(condition: Condition, value: Constant) -> Condition:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from slice_engine.readers.docstring.rules.cues import without_defaults
-from slice_engine.readers.docstring.rules.scan import Scan
+from slice_engine.readers.docstring.rules.parsing import Sentence
 from slice_engine.readers.docstring.segments import Section
 from slice_engine.syntax.text import Span
 
@@ -22,26 +22,26 @@ _LIMIT = re.compile(
 )
 
 
-def unread_demands(scan: Scan) -> list[Span]:
+def unread_demands(sentence: Sentence) -> list[Span]:
     """Return the clauses that sound like a demand on an argument, and were not read."""
-    if not scan.roles:
-        return [scan.sentence.span] if _sounds_like_demand(scan) else []
-    is_of_arguments = scan.sentence.context.exception in (None, *_ARGUMENT_ERRORS)
+    if not sentence.parts:
+        return [sentence.segment.span] if _sounds_like_demand(sentence) else []
+    is_of_arguments = sentence.segment.context.exception in (None, *_ARGUMENT_ERRORS)
     return [
-        scan.span_of(role)
-        for role in scan.skipped
-        if is_of_arguments and role.name not in ("preface", "before_aside") and scan.has_demand
-        if role.name != "other_case"
-        or any(token.name for token in scan.tokens[role.start : role.end])
+        sentence.span_of(part)
+        for part in sentence.skipped
+        if is_of_arguments and part.name not in ("preface", "before_aside") and sentence.has_demand
+        if part.name != "other_case"
+        or any(token.name for token in sentence.tokens[part.start : part.end])
     ]
 
 
-def unread_limits(scan: Scan) -> list[Span]:
+def unread_limits(sentence: Sentence) -> list[Span]:
     """Return the clauses of an entry that hold a number, a comparison or choices, and gave nothing."""
-    if not scan.scope.entry:
+    if not sentence.scope.entry:
         return []
-    spans = map(scan.span_of, scan.skipped) if scan.roles else [scan.sentence.span]
-    text = scan.scope.document.text
+    spans = map(sentence.span_of, sentence.skipped) if sentence.parts else [sentence.segment.span]
+    text = sentence.scope.document.text
     return [span for span in spans if _holds_limit(span.of(text))]
 
 
@@ -50,39 +50,39 @@ def _holds_limit(text: str) -> bool:
     return bool(_LIMIT.search(text) and _LIMIT.search(_EXAMPLES.sub("", without_defaults(text))))
 
 
-def _sounds_like_demand(scan: Scan) -> bool:
-    sentence, context = scan.sentence, scan.sentence.context
-    if not scan.is_candidate or context.is_label:
+def _sounds_like_demand(sentence: Sentence) -> bool:
+    segment, context = sentence.segment, sentence.segment.context
+    if not sentence.is_candidate or context.is_label:
         return False
-    if sentence.bullets and not context.parameters:
+    if segment.bullets and not context.parameters:
         return False  # Its bullets answer for it.
-    if sentence.is_bullet and scan.parser.matches("bullet_key", 0) and scan.tokens[0].value:
+    if segment.is_bullet and sentence.parser.matches("bullet_key", 0) and sentence.tokens[0].value:
         return False  # It says what one option does.
     if context.section is Section.PRECONDITIONS:
-        return any(token.name for token in scan.tokens)
+        return any(token.name for token in sentence.tokens)
     if context.section is Section.RAISES:
         return context.exception in _ARGUMENT_ERRORS and bool(
-            scan.parser.matches("sounding_case", 0)
+            sentence.parser.matches("sounding_case", 0)
         )
-    if scan.is_about_instances:
+    if sentence.is_about_instances:
         return False
-    words = [token.word for token in scan.tokens]
-    for start in range(len(scan.parser.tokens)):
+    words = [token.word for token in sentence.tokens]
+    for start in range(len(sentence.parser.tokens)):
         is_clause_start = start == 0 or words[start - 1] in (",", "(", ":", "--", "where", "and")
-        for end, _ in scan.parser.matches("sounding", start) if is_clause_start else ():
+        for end, _ in sentence.parser.matches("sounding", start) if is_clause_start else ():
             # Words before a "should" are more often a hedge than not.
             if start == 0 or "must" in words[start:end]:
                 return True
     return False
 
 
-def left_over(scan: Scan) -> Iterator[Span]:
+def left_over(sentence: Sentence) -> Iterator[Span]:
     """Yield the runs of words that no known phrase covers."""
-    tokens = scan.parser.tokens
+    tokens = sentence.parser.tokens
     is_known = [False] * len(tokens)
     start = 0
     while start < len(tokens):
-        ends = (end for name in _UNDERSTOOD for end, _ in scan.parser.matches(name, start)[:1])
+        ends = (end for name in _UNDERSTOOD for end, _ in sentence.parser.matches(name, start)[:1])
         end = max(ends, default=start)
         is_known[start:end] = [True] * (end - start)
         start = max(end, start + 1)

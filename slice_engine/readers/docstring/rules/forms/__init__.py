@@ -13,25 +13,25 @@ from slice_engine.readers.docstring.rules.forms import (
     choices,
     clauses,
     exceptions,
-    harmless,
+    exemptions,
+    filler,
     items,
     korean,
     labels,
     lengths,
+    nouns,
     presence,
-    provisions,
     shapes,
-    sorts,
     strings,
     subjects,
     values,
 )
-from slice_engine.readers.docstring.rules.matching import Grammar
+from slice_engine.readers.docstring.rules.grammar import Grammar
 
 # Where two forms read the same words, the earlier wins.
 _MODULES = (
-    *(values, subjects, choices, bounds, lengths, shapes, items, strings, presence, sorts),
-    *(exceptions, clauses, labels, harmless, provisions, korean),
+    *(values, subjects, choices, bounds, lengths, shapes, items, strings, presence, nouns),
+    *(exceptions, clauses, labels, filler, exemptions, korean),
 )
 FORMS = tuple(module.FORM for module in _MODULES)
 GRAMMAR = Grammar(*FORMS)

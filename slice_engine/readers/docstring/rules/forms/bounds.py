@@ -7,10 +7,10 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Between, Compare, Constant, Not, Operand, Predicate
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described, of_entry
-from slice_engine.readers.docstring.rules.matching import Tables, same
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import Constraints, described, of_entry
+from slice_engine.readers.docstring.rules.grammar import Tables, same
+from slice_engine.readers.docstring.rules.scope import Subjects, TextScope
 
 _MORE = "(greater|more|larger|bigger|higher|later|warmer)"
 _LESS = "(less|fewer|smaller|lower|earlier|colder)"
@@ -52,7 +52,7 @@ def _loosely(span: Between) -> Between:
 
 
 def _interval(span: Between) -> Between:
-    return span if (span.low, span.high) == (n.ZERO, n.ONE) else _loosely(span)
+    return span if (span.low, span.high) == (p.ZERO, p.ONE) else _loosely(span)
 
 
 def _finite(span: Between) -> Predicate | None:
@@ -80,11 +80,11 @@ def _chained(
     """Read `0 <= low < high`, and the `<= 1` that may follow."""
     span = _chain(low, first, second, high)
     if span and more and isinstance(high, c.Argument):
-        return subjects, n.both(span, c.About(high.name, Compare(*more)))
+        return subjects, p.both(span, c.About(high.name, Compare(*more)))
     return (subjects, span) if span and not more else None
 
 
-def _of_number(scope: Scope, span: Between) -> Claims | None:
+def _of_number(scope: TextScope, span: Between) -> Constraints | None:
     """A bare pair is a range only where the parameter is one number."""
     is_number = all(scope.kind(name) is Kind.NUMBER for name in scope.entry)
     is_constant = isinstance(span.low, Constant) and isinstance(span.high, Constant)
@@ -95,7 +95,7 @@ def _of_number(scope: Scope, span: Between) -> Claims | None:
     )
 
 
-def _of_one_number(scope: Scope, rule: Predicate) -> Claims | None:
+def _of_one_number(scope: TextScope, rule: Predicate) -> Constraints | None:
     is_number = all(scope.kind(name) in (Kind.NUMBER, Kind.ANY) for name in scope.entry)
     return of_entry(scope, rule) if is_number else None
 
@@ -111,10 +111,10 @@ FORM: Tables = {
     "limit": {
         "{order} {operand} [inclusive] | {operator} {operand}": Compare,
         "no {order} {operand}": lambda order, limit: Compare(c.OPPOSITE[order], limit),
-        f"{{operand}} (or|and) ({_MORE}|above|over|up) | {{quantity}} (at least|minimum|+)": n.compare(">="),
-        f"{{operand}} (or|and) ({_LESS}|below|under) | {{quantity}} (at most|max|maximum)": n.compare("<="),
-        "[with] [a|the] (minimum|min [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare(">="),
-        "[with] [a|the] (maximum|max [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": n.compare("<="),
+        f"{{operand}} (or|and) ({_MORE}|above|over|up) | {{quantity}} (at least|minimum|+)": p.compare(">="),
+        f"{{operand}} (or|and) ({_LESS}|below|under) | {{quantity}} (at most|max|maximum)": p.compare("<="),
+        "[with] [a|the] (minimum|min [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": p.compare(">="),
+        "[with] [a|the] (maximum|max [.]) [allowed] [value] [possible] [of|is|:|==] {quantity}": p.compare("<="),
     },
     "called_range": lambda token: token.text == "range(" or None,
     "end": {"{operand} | {infinity}": same},
@@ -152,24 +152,24 @@ FORM: Tables = {
     },
     "bound": {
         "{limit} | {range}": same,
-        "(equal to|the same as|exactly) {operand}": n.compare("=="),
-        "(different from|distinct from|other than|anything but) {operand}": n.compare("!="),
+        "(equal to|the same as|exactly) {operand}": p.compare("=="),
+        "(different from|distinct from|other than|anything but) {operand}": p.compare("!="),
         "([a] [exact|integer|whole] multiple of|in (multiples|increments) of|a increment of|[evenly] divisible by) {operand}": c.MultipleOf,
         "[a] power of (two|2)": q.POWER_OF_TWO,
     },
     "adjective": {
-        "[strictly] positive": n.POSITIVE,
-        "[strictly] negative": n.NEGATIVE,
-        "non negative": n.NON_NEGATIVE,
-        "non positive": Compare("<=", n.ZERO),
-        "non zero": Compare("!=", n.ZERO),
-        "even": n.EVEN,
-        "odd": Not(n.EVEN),
+        "[strictly] positive": p.POSITIVE,
+        "[strictly] negative": p.NEGATIVE,
+        "non negative": p.NON_NEGATIVE,
+        "non positive": Compare("<=", p.ZERO),
+        "non zero": Compare("!=", p.ZERO),
+        "even": p.EVEN,
+        "odd": Not(p.EVEN),
         "finite": q.FINITE,
         "infinite": q.INFINITE,
     },
     "noun": {
-        "multiple of {operand}": lambda divisor: n.both(n.SCALAR, c.MultipleOf(divisor)),
+        "multiple of {operand}": lambda divisor: p.both(p.SCALAR, c.MultipleOf(divisor)),
         "perfect square": q.PERFECT_SQUARE,
     },
     "detail": {"[of] {bound}": same, "(ranging|that range|that each range) {range}": same},
@@ -180,17 +180,17 @@ FORM: Tables = {
     },
     "bounded": {
         "a (float|number|int|integer) between {end} and {end}": _between,
-        "a positive (float|number|int|integer)": n.POSITIVE,
+        "a positive (float|number|int|integer)": p.POSITIVE,
     },
     "bare_range": {"[the] [range|interval] {interval}": lambda span: _finite(_interval(span))},
     # "Valid values are (0, 1)" may list two values, so both must pass.
     "loose_range": {"[the] [range|interval] {interval}": lambda span: _finite(_loosely(span))},
     "action": {
-        "(exceed|exceeds) {operand}": n.compare(">"),
-        "(equal|equals) [to] {operand}": n.compare("=="),
-        "(differ|differs) from {operand}": n.compare("!="),
+        "(exceed|exceeds) {operand}": p.compare(">"),
+        "(equal|equals) [to] {operand}": p.compare("=="),
+        "(differ|differs) from {operand}": p.compare("!="),
         "(lie|lies|fall|falls|come|comes|range|ranges) {state}": same,
-        "[evenly] (divide|divides) {name} [evenly]": n.Divides,
+        "[evenly] (divide|divides) {name} [evenly]": p.Divides,
     },
     "formula": {
         "{subject} {operator} {operand}": lambda subjects, sign, limit: (subjects, Compare(sign, limit)),
@@ -214,10 +214,10 @@ FORM: Tables = {
     "description": {
         "{scope} (({limit}|{range}) per (request|call|page|order|booking|purchase|transaction|query)|{scale_range})": _of_one_number,
         "{scope} {interval}": _of_number,
-        "{scope} ([it|this] can be a ~sort [value] {range}|[a] [~content] ~sort [value] {range} (for|to) ~plain+)": _of_one_number,
+        "{scope} ([it|this] can be a ~type [value] {range}|[a] [~content] ~type [value] {range} (for|to) ~plain+)": _of_one_number,
         # "Positive" alone may be part of a name, as in "positive label".
-        "{scope} [a|optional] non negative ~content+": lambda scope: of_entry(scope, n.NON_NEGATIVE) if scope.is_opening else None,
+        "{scope} [a|optional] non negative ~content+": lambda scope: of_entry(scope, p.NON_NEGATIVE) if scope.opens_entry else None,
         "{scope} ([a|the] (1|one) [-] (based|indexed) [~content+]|(starting|starts|counting|counted|numbered) (at|from) (1|one))":
-            lambda scope: _of_one_number(scope, Compare(">=", n.ONE)) if scope.is_opening else None,
+            lambda scope: _of_one_number(scope, Compare(">=", p.ONE)) if scope.opens_entry else None,
     },
 }  # fmt: skip

@@ -3,11 +3,11 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Predicate
 from slice_engine.contract.kinds import NUMBERS, Kind
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, described, of_entry
-from slice_engine.readers.docstring.rules.forms.harmless import content
-from slice_engine.readers.docstring.rules.matching import Tables, same, series
-from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import Constraints, described, of_entry
+from slice_engine.readers.docstring.rules.forms.filler import content
+from slice_engine.readers.docstring.rules.grammar import Tables, same, series
+from slice_engine.readers.docstring.rules.scope import TextScope
 from slice_engine.readers.docstring.rules.tokens import Token
 
 _Choices = tuple[Constant, ...]
@@ -23,7 +23,7 @@ def _bare_word(token: Token) -> Constant | None:
     return Constant(token.text) if is_word else None
 
 
-def _unquoted(scope: Scope, words: _Choices) -> _Choices | None:
+def _unquoted(scope: TextScope, words: _Choices) -> _Choices | None:
     """Words without quotes are strings if a default is one of them."""
     defaults = (
         Constant(scope.parameter(name).default_value) for name in scope.entry or scope.names
@@ -31,14 +31,14 @@ def _unquoted(scope: Scope, words: _Choices) -> _Choices | None:
     return words if any(default in words for default in defaults) else None
 
 
-def _plain(scope: Scope, words: _Choices) -> _Choices | None:
+def _plain(scope: TextScope, words: _Choices) -> _Choices | None:
     """Prose may add capitals of its own, so a default must show whether they are meant."""
     lowered = tuple(Constant(str(word.value).lower()) for word in words)
     fitting = {choices for choices in (words, lowered) if _unquoted(scope, choices)}
     return fitting.pop() if len(fitting) == 1 else None
 
 
-def _announced(scope: Scope, words: _Choices) -> _Choices | None:
+def _announced(scope: TextScope, words: _Choices) -> _Choices | None:
     is_text = scope.entry and all(
         scope.fact(name).declared == {Kind.STRING} for name in scope.entry
     )
@@ -46,13 +46,13 @@ def _announced(scope: Scope, words: _Choices) -> _Choices | None:
     return words if is_text and are_lower else None
 
 
-def _marked(scope: Scope, words: _Choices) -> _Choices | None:
+def _marked(scope: TextScope, words: _Choices) -> _Choices | None:
     """In backticks they are strings too where nothing else is taken, unless they name constants."""
     return _announced(scope, words) or _unquoted(scope, words)
 
 
 def _several(choices: _Choices) -> Predicate | None:
-    return n.one_of(choices) if len(choices) > 1 else None
+    return p.one_of(choices) if len(choices) > 1 else None
 
 
 def _unless_range(choices: _Choices) -> _Choices | None:
@@ -64,16 +64,16 @@ def _unless_range(choices: _Choices) -> _Choices | None:
 def unannounced(choices: _Choices) -> Predicate | None:
     """With no "or" and no "one of", numbers may be a range, a size or a colour: (255, 0, 0)."""
     is_tuple = len(choices) > 1 and all(choice.number is not None for choice in choices)
-    return n.one_of(choices) if _unless_range(choices) and not is_tuple else None
+    return p.one_of(choices) if _unless_range(choices) and not is_tuple else None
 
 
 def _unless_special(choices: _Choices) -> Predicate | None:
     """ "None for all, 0 to disable, or -1 to skip" names special values among many."""
     are_special = all(choice.value in (None, 0, -1) for choice in choices)
-    return None if are_special or type(choices[0].value) is bool else n.one_of(choices)
+    return None if are_special or type(choices[0].value) is bool else p.one_of(choices)
 
 
-def _offered(scope: Scope, choices: _Choices) -> Claims | None:
+def _offered(scope: TextScope, choices: _Choices) -> Constraints | None:
     """Read "can be" as a full list only where it does not just add special values."""
     values = [choice.value for choice in choices if choice.value is not None]
     is_named = all(isinstance(value, str) for value in values)
@@ -81,10 +81,10 @@ def _offered(scope: Scope, choices: _Choices) -> Claims | None:
     return _listed(scope, choices) if len(values) > (1 if is_named or is_counted else 2) else None
 
 
-def _names_or_types(scope: Scope, options: Predicate) -> Claims | None:
+def _names_or_types(scope: TextScope, options: Predicate) -> Constraints | None:
     """ "Can be 'a', 'b' or a callable" lists all the strings."""
-    names = {value for option in c.disjuncts(options) for value in n.values_of(option)}
-    is_mixed = any(map(n.sort_of, c.disjuncts(options)))
+    names = {value for option in c.disjuncts(options) for value in p.values_of(option)}
+    is_mixed = any(map(p.type_of, c.disjuncts(options)))
     return (
         of_entry(scope, options)
         if is_mixed and sum(isinstance(name.value, str) for name in names) > 1
@@ -92,7 +92,7 @@ def _names_or_types(scope: Scope, options: Predicate) -> Claims | None:
     )
 
 
-def _listed(scope: Scope, choices: _Choices) -> Claims | None:
+def _listed(scope: TextScope, choices: _Choices) -> Constraints | None:
     is_of_names = any(isinstance(choice.value, str) for choice in choices)
     for fact in map(scope.fact, scope.entry):
         takes_no_names = fact.kind is Kind.NUMBER or fact.declared == {Kind.BOOL}
@@ -120,7 +120,7 @@ FORM: Tables = {
     "explained_list": {
         "{explained} [,] or {explained} | {explained} , {explained} [,] [and] {explained}": lambda *choices: choices,
         # "1 for one core, -1 for all" names two of many numbers.
-        "{explained} (,|[,] and) {explained}": lambda *choices: choices if choices[0].number is None or choices == (n.ZERO, n.ONE) else None,
+        "{explained} (,|[,] and) {explained}": lambda *choices: choices if choices[0].number is None or choices == (p.ZERO, p.ONE) else None,
         "{explained} , {explained_list}": series,
     },
     # After "one of", a list may end in "and".
@@ -156,17 +156,17 @@ FORM: Tables = {
     },
     "state": {
         "[set to] {choice_list}": unannounced,
-        r"{choice_list} (or|, or|\|) {choice_list} | {choice_list} [,] or {in_unit}": lambda first, rest: n.one_of(first + rest),
+        r"{choice_list} (or|, or|\|) {choice_list} | {choice_list} [,] or {in_unit}": lambda first, rest: p.one_of(first + rest),
         "{explained_list}": _unless_special,
         f"(one|any [one]|either) of [the|these] [following] [~magnitude] [{_ALLOWED}] [{_VALUES}] {{any_listing}} | one of {{announced}}": _several,
-        "none of {any_listing}": lambda choices: c.Not(n.one_of(choices)),
+        "none of {any_listing}": lambda choices: c.Not(p.one_of(choices)),
         r"(either|among) {any_listing} | chosen from {listing} | (in|from) \{ {choice_set} \}": _several,
         "in {enclosed}": lambda choices: _unless_range(choices) and _several(choices),
         "(in|present in|contained in|a (key|member) (of|in)|one of) {name}": lambda name: c.MemberOf(c.Argument(name)),
     },
     "statement": {
         f"{{scope}} ({{reference}} (is|can be|may be) (one of|either)|[the] {_ALLOWED} (values|options) (for|of) {{reference}} are) {{any_listing}}":
-            lambda scope, subjects, choices: described(scope, subjects, n.one_of(choices)) if len(choices) > 1 else None,
+            lambda scope, subjects, choices: described(scope, subjects, p.one_of(choices)) if len(choices) > 1 else None,
     },
     "measured": {r"{scope} ((which|that) (can|may) be either {listing}|as either {listing}|\{ {choice_set} \})": _offered},
     "description": {

@@ -4,11 +4,16 @@ import re
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Not, Predicate
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claim, Claims, forbidden, stated
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import (
+    Constraint,
+    Constraints,
+    forbidden,
+    stated,
+)
+from slice_engine.readers.docstring.rules.grammar import Tables, same
 from slice_engine.readers.docstring.rules.meaning import situation
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects, named, singular
+from slice_engine.readers.docstring.rules.scope import Subjects, TextScope, named, singular
 from slice_engine.readers.docstring.rules.tokens import Token
 from slice_engine.readers.docstring.segments import Section
 
@@ -22,16 +27,18 @@ def _exception(token: Token) -> str | None:
     return token.text if re.fullmatch(r"[\w.]*(?:[A-Z]\w*Error|Exception)", token.text) else None
 
 
-def in_raises(scope: Scope, case: Predicate) -> Claims | None:
+def in_raises(scope: TextScope, case: Predicate) -> Constraints | None:
     is_warning = (scope.context.exception or "").endswith("Warning")
     return forbidden(case) if scope.context.section is Section.RAISES and not is_warning else None
 
 
-def _invalid(scope: Scope, subjects: Subjects) -> Claims | None:
+def _invalid(scope: TextScope, subjects: Subjects) -> Constraints | None:
     """ "If n is out of range" adds no rule. It gives the exception for those that n has."""
     exception = scope.context.exception
     demands = (About(member.parameter, c.ANYTHING) for member in subjects.members)
-    return tuple(Claim(demand, exception=exception) for demand in demands) if exception else None
+    return (
+        tuple(Constraint(demand, exception=exception) for demand in demands) if exception else None
+    )
 
 
 FORM: Tables = {
@@ -43,12 +50,12 @@ FORM: Tables = {
     # Input that is described, and not asserted.
     "sample": {
         "{scope} [passing] [a] {adjective} {sampled}": lambda scope, state, owner: situation(scope, owner, state),
-        "{scope} zero (and|or) negative {sampled}": lambda scope, owner: situation(scope, owner, c.Compare("<=", n.ZERO)),
+        "{scope} zero (and|or) negative {sampled}": lambda scope, owner: situation(scope, owner, c.Compare("<=", p.ZERO)),
         "{scope} [a] {sampled} {bound}": situation,
     },
     "sampled": {
         "{scope} (value|values|number|numbers|input|ones|anything)": lambda scope: scope.own() or scope.it() or scope.the_input(),
-        "{scope} {shape_noun}": Scope.the_one_with,
+        "{scope} {shape_noun}": TextScope.the_one_with,
         "{scope} {content}": lambda scope, noun: named(noun) if noun in scope.names else scope.described(singular(noun)),
     },
     "invalid": {
@@ -66,7 +73,7 @@ FORM: Tables = {
         f"{{scope}} [{_IF}] {{invalid}}": _invalid,
     },
     # Only a `Raises` clause shows that no other type will do.
-    "state": {"{scope} a {marked_class} [instance|object]": lambda scope, sort: sort if scope.context.exception else None},
+    "state": {"{scope} a {marked_class} [instance|object]": lambda scope, noun: noun if scope.context.exception else None},
     "statement": {
         f"{{raising}} {_IF} {{cases}} | {{raising}} (on|for) {{sample}}": lambda name, case: forbidden(case, name),
         "it is a error if {cases}": forbidden,
@@ -74,8 +81,8 @@ FORM: Tables = {
         f"{_IF} {{cases}} [,] [then] {{raising}} | {{sample}} {{raising}}": forbidden,
         f"{{sample}} (is|are) {_REFUSED} | do not pass {{sample}}": forbidden,
         "{scope} only {things} (is|are) (allowed|permitted|accepted|supported|valid)":
-            lambda scope, things: stated(scope, scope.own(), n.without_sorts(n.of_one(things))),
+            lambda scope, things: stated(scope, scope.own(), p.without_types(p.singular_of(things))),
         "{scope} only {choice_set} (is|are) [currently] (allowed|permitted|accepted|supported|valid|implemented|available)":
-            lambda scope, choices: stated(scope, scope.own(), n.one_of(choices)),
+            lambda scope, choices: stated(scope, scope.own(), p.one_of(choices)),
     },
 }  # fmt: skip

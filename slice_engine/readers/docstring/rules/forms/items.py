@@ -3,11 +3,11 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Not, Of, Predicate, Step
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import stated
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import stated
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE
-from slice_engine.readers.docstring.rules.matching import Tables, same, series
-from slice_engine.readers.docstring.rules.notions import Mutual, Relation
+from slice_engine.readers.docstring.rules.grammar import Tables, same, series
+from slice_engine.readers.docstring.rules.predicates import Mutual, Relation
 
 _UNIQUE = Mutual(Relation.DIFFERENT)
 _DUPLICATES = "(duplicates|(duplicate|repeated) ~item_noun)"
@@ -15,16 +15,16 @@ _DUPLICATES = "(duplicates|(duplicate|repeated) ~item_noun)"
 
 def _each(things: Predicate) -> Predicate:
     """Say it of each item, but for what holds between the items."""
-    parts = c.conjuncts(n.of_one(things))
+    parts = c.conjuncts(p.singular_of(things))
     orders = (q.INCREASING, q.ASCENDING)
     shared = [part for part in parts if isinstance(part, Mutual) or part in orders]
-    return n.both(n.each(c.all_of(part for part in parts if part not in shared)), *shared)
+    return p.both(p.each(c.all_of(part for part in parts if part not in shared)), *shared)
 
 
 def _some(things: Predicate) -> Predicate:
     """In "negative numbers" the noun only carries the adjective."""
-    thing = n.of_one(things)
-    return Of(Step.SOME, thing if n.without_sorts(thing) == c.ANYTHING else n.without_sorts(thing))
+    thing = p.singular_of(things)
+    return Of(Step.SOME, thing if p.without_types(thing) == c.ANYTHING else p.without_types(thing))
 
 
 def _all_of(members: tuple[c.Constant, ...]) -> Predicate:
@@ -47,7 +47,7 @@ FORM: Tables = {
     "only": "only|solely|exclusively|entirely",
     "things": {
         "{phrase}": same,
-        "[either] {phrase} (or|and|, or) {things}": lambda first, rest: n.either(n.of_one(first), n.of_one(rest)),
+        "[either] {phrase} (or|and|, or) {things}": lambda first, rest: p.either(p.singular_of(first), p.singular_of(rest)),
     },
     "members": {"{quoted} [(,|[,] and) {members}]": series},
     # What is in a collection, where that is not said of every item.
@@ -60,20 +60,20 @@ FORM: Tables = {
     },
     "detail": {
         "(of|(containing|with|of) ~only|(consisting|composed|made up) [~only] of) {things}": _each,
-        "with values {bound} | ([,] (where|in which) (each|every|all [the])|whose) (~item_noun|tuple|sublist) ({fact}|~must {verbs})": n.each,
-        "of non negative ~content+": Of(Step.EACH, n.NON_NEGATIVE),
-        "(with no|without) {contents}": n.negation,
+        "with values {bound} | ([,] (where|in which) (each|every|all [the])|whose) (~item_noun|tuple|sublist) ({fact}|~must {verbs})": p.each,
+        "of non negative ~content+": Of(Step.EACH, p.NON_NEGATIVE),
+        "(with no|without) {contents}": p.negation,
         "(summing|that sum|that sums) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),
     },
     "state": {
         "[sorted|ordered] in {direction} order": same,
-        "(free of|no|without) {contents}": n.negation,
+        "(free of|no|without) {contents}": p.negation,
         "made of items of one length": q.EVEN_LENGTHS,
         "equal|the same|identical": Mutual(Relation.EQUAL),
     },
     "action": {
         f"(only {HAVE}|{HAVE} ~only|(consist|consists|be composed) [~only] of) {{things}}": _each,
-        f"{HAVE} no {{contents}}": n.negation,
+        f"{HAVE} no {{contents}}": p.negation,
         f"{HAVE} [the] [key|keys] {{members}} | {HAVE} [a|the] {{members}} (key|keys|entry|entries|field|fields)": _all_of,
         "(sum|sums|add|adds) [up] to {operand}": lambda total: Of(Step.SUM, c.Compare("==", total)),
         "match": Mutual(Relation.EQUAL),
@@ -83,8 +83,8 @@ FORM: Tables = {
     "holding": {f"{HAVE} {{contents}}": same},
     "statement": {
         "{scope} there ~must be no {contents} in {reference}":
-            lambda scope, contents, owner: stated(scope, owner, n.negation(contents)),
+            lambda scope, contents, owner: stated(scope, owner, p.negation(contents)),
         "{scope} no {contents} [is|are] (allowed|permitted)":
-            lambda scope, contents: stated(scope, scope.own(), n.negation(contents)),
+            lambda scope, contents: stated(scope, scope.own(), p.negation(contents)),
     },
 }  # fmt: skip

@@ -5,12 +5,12 @@ import re
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Compare, Not, Of, Predicate, Step
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims, of_entry, stated
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import Constraints, of_entry, stated
+from slice_engine.readers.docstring.rules.grammar import Tables, same
 from slice_engine.readers.docstring.rules.meaning import MEASURES
-from slice_engine.readers.docstring.rules.notions import Counted, Mutual, Relation, length
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
+from slice_engine.readers.docstring.rules.predicates import Counted, Mutual, Relation, length
+from slice_engine.readers.docstring.rules.scope import Subjects, TextScope, singular
 
 HAVE = "(have|has|contain|contains|hold|holds|include|includes|consist of|consists of)"
 WITH = "(with|of|having|containing|consisting of)"
@@ -25,10 +25,10 @@ def _whole(amount: Predicate) -> Predicate | None:
 
 def _may_be_values(amount: Predicate) -> bool:
     """Whether "0-255" may be the range of the things, and not how many there are."""
-    return isinstance(amount, c.Between) and amount.low == n.ZERO
+    return isinstance(amount, c.Between) and amount.low == p.ZERO
 
 
-def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
+def _counted(scope: TextScope, amount: Predicate, noun: str) -> Counted | None:
     if singular(noun) == "value" and _may_be_values(amount):
         return None
     is_measure = singular(noun) in MEASURES or scope.collection_of(noun)
@@ -41,7 +41,7 @@ def _counted(scope: Scope, amount: Predicate, noun: str) -> Counted | None:
         return Counted(amount, noun)
     # An entry's opening words name what its list holds, as in "Up to 5 addresses".
     is_named = re.match(rf"(?i)[\w ]{{0,25}}\b{re.escape(noun)}\b", scope.entry_text)
-    if not is_named or is_bare or singular(noun) in n.TYPE_WORDS or _may_be_values(amount):
+    if not is_named or is_bare or singular(noun) in p.TYPE_WORDS or _may_be_values(amount):
         return None
     return Counted(amount, "item") if scope.kind(scope.entry[0]) is Kind.COLLECTION else None
 
@@ -52,40 +52,40 @@ def _as_long_as(other: Subjects) -> Predicate | None:
 
 def _so_many(amount: Predicate, things: Predicate) -> Predicate | None:
     """Read "two strings". "At least one even number" says nothing of the other items."""
-    thing = n.of_one(things)
+    thing = p.singular_of(things)
     if _may_be_values(amount):
         return None
     if not (isinstance(amount, Compare) and amount.operator[0] == ">"):
-        return n.both(n.SEQUENCE, length(amount), Of(Step.EACH, thing))
-    if n.without_sorts(thing) == c.ANYTHING:
+        return p.both(p.SEQUENCE, length(amount), Of(Step.EACH, thing))
+    if p.without_types(thing) == c.ANYTHING:
         return length(amount)
-    return Of(Step.SOME, n.without_sorts(thing)) if amount == Compare(">=", n.ONE) else None
+    return Of(Step.SOME, p.without_types(thing)) if amount == Compare(">=", p.ONE) else None
 
 
 def _tuple_of(amount: Predicate) -> Predicate:
-    return n.both(n.SEQUENCE, length(amount))
+    return p.both(p.SEQUENCE, length(amount))
 
 
-def _needed(scope: Scope, counted: Counted, *more: Predicate) -> Claims | None:
+def _needed(scope: TextScope, counted: Counted, *more: Predicate) -> Constraints | None:
     is_generic = singular(counted.noun) in ("item", "element", "value")
     owner = scope.collection() if is_generic else scope.collection_of(counted.noun)
-    return stated(scope, owner, n.both(counted, *more))
+    return stated(scope, owner, p.both(counted, *more))
 
 
-def _how_many(scope: Scope, amount: Predicate) -> Claims | None:
+def _how_many(scope: TextScope, amount: Predicate) -> Constraints | None:
     """In the entry of a list, "at least one" counts its items."""
     is_list = scope.entry and all(scope.kind(name) is Kind.COLLECTION for name in scope.entry)
     return stated(scope, scope.own(), length(amount)) if is_list else None
 
 
-def _code(scope: Scope, count: float, noun: str) -> Claims | None:
+def _code(scope: TextScope, count: float, noun: str) -> Constraints | None:
     """Read "two-letter code". Of "two-letter codes", each has that length."""
     is_text = all(scope.fact(name).declared == {Kind.STRING} for name in scope.entry)
-    is_one = is_text and scope.is_opening and singular(noun) == noun
-    return of_entry(scope, length(n.exactly(count))) if is_one else None
+    is_one = is_text and scope.opens_entry and singular(noun) == noun
+    return of_entry(scope, length(p.exactly(count))) if is_one else None
 
 
-def _fields(scope: Scope, count: int) -> Claims | None:
+def _fields(scope: TextScope, count: int) -> Constraints | None:
     """Read "(height, width)" as a length, where the parameter is a flat sequence."""
     own = scope.own()
     if not (own and own.whole and scope.kind(own.whole) is Kind.COLLECTION):
@@ -94,16 +94,16 @@ def _fields(scope: Scope, count: int) -> Claims | None:
         return None
     is_flat = scope.fact(own.whole).items and not scope.fact(own.whole).has_no_numbers
     is_flat = is_flat or scope.declared(own.whole).lower().split()[:1] in (["tuple"], ["tuple,"])
-    return of_entry(scope, length(n.exactly(count))) if is_flat else None
+    return of_entry(scope, length(p.exactly(count))) if is_flat else None
 
 
 FORM: Tables = {
     "amount": {
         "{limit} | {range}": _whole,
-        "[exactly|equal to] {operand}": n.compare("=="),
-        "{limit} [,] (and|but) {limit}": n.both,
-        "{number} (,|or) {choice_list}": lambda first, rest: n.one_of((c.Constant(first), *rest)),
-        "a single": n.exactly(1),
+        "[exactly|equal to] {operand}": p.compare("=="),
+        "{limit} [,] (and|but) {limit}": p.both,
+        "{number} (,|or) {choice_list}": lambda first, rest: p.one_of((c.Constant(first), *rest)),
+        "a single": p.exactly(1),
     },
     "counted": {
         "{scope} {amount} {content}": _counted,
@@ -131,14 +131,14 @@ FORM: Tables = {
     "adjective": {
         "empty": c.EMPTY,
         "non empty": c.NON_EMPTY,
-        "{number} [-] (element|item|length|component) | length [-] {number}": lambda count: length(n.exactly(count)),
-        "single (character|element)": length(n.exactly(1)),
+        "{number} [-] (element|item|length|component) | length [-] {number}": lambda count: length(p.exactly(count)),
+        "single (character|element)": length(p.exactly(1)),
     },
     "noun": {
-        "{number} [-] (tuple|vector)": lambda count: _tuple_of(n.exactly(count)),
-        "{number} [-] tuples": lambda count: n.Plural(_tuple_of(n.exactly(count))),
-        "pair": _tuple_of(n.exactly(2)),
-        "tuple [of] {fields}": lambda count: _tuple_of(n.exactly(count)),
+        "{number} [-] (tuple|vector)": lambda count: _tuple_of(p.exactly(count)),
+        "{number} [-] tuples": lambda count: p.Plural(_tuple_of(p.exactly(count))),
+        "pair": _tuple_of(p.exactly(2)),
+        "tuple [of] {fields}": lambda count: _tuple_of(p.exactly(count)),
     },
     "detail": {
         f"{WITH} {{size}}": same,
@@ -148,7 +148,7 @@ FORM: Tables = {
         "[of] {size}": same,
         # In an entry for two parameters, "two lists" counts the parameters.
         "{scope} {number_word} {phrase}": lambda scope, count, things:
-            _so_many(n.exactly(count), things) if isinstance(things, n.Plural) and len(scope.entry) == 1 else None,
+            _so_many(p.exactly(count), things) if isinstance(things, p.Plural) and len(scope.entry) == 1 else None,
         "(as long as|equal in length to) {reference}": _as_long_as,
         "longer than {operand} [characters]": lambda limit: length(Compare(">", limit)),
         "shorter than {operand} [characters]": lambda limit: length(Compare("<", limit)),
@@ -172,7 +172,7 @@ FORM: Tables = {
     "measured": {"{scope} [in|as] {marked_fields}": _fields},
     "description": {
         "{scope} [a] length [-] {number} ~content+":
-            lambda scope, count: of_entry(scope, length(n.exactly(count))),
+            lambda scope, count: of_entry(scope, length(p.exactly(count))),
         "{scope} [a|the] {number} [-] (letter|digit|character|char) [~plain_word+] {content}": _code,
         "{scope} ({limit}|{range}) per (request|call|batch)": _how_many,
         "{scope} {amount} {phrase}":

@@ -5,11 +5,11 @@ from itertools import combinations
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Not, Predicate
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claim, Claims
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import Constraint, Constraints
+from slice_engine.readers.docstring.rules.grammar import Tables, same
 from slice_engine.readers.docstring.rules.meaning import passed
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+from slice_engine.readers.docstring.rules.scope import Subjects, TextScope
 
 _Combination = Callable[[list[Predicate]], Predicate]
 
@@ -19,50 +19,50 @@ _WITH = "([together|along|simultaneously|in (combination|conjunction)] with|at t
 
 
 def at_most_one(given: list[Predicate]) -> Predicate:
-    return c.all_of(n.either(Not(one), Not(other)) for one, other in combinations(given, 2))
+    return c.all_of(p.either(Not(one), Not(other)) for one, other in combinations(given, 2))
 
 
 def _exactly_one(given: list[Predicate]) -> Predicate:
-    return n.both(c.any_of(given), at_most_one(given))
+    return p.both(c.any_of(given), at_most_one(given))
 
 
 def _all_or_none(given: list[Predicate]) -> Predicate:
-    return n.either(c.all_of(map(Not, given)), c.all_of(given))
+    return p.either(c.all_of(map(Not, given)), c.all_of(given))
 
 
-def among(scope: Scope, combination: _Combination, subjects: Subjects) -> Claims | None:
+def among(scope: TextScope, combination: _Combination, subjects: Subjects) -> Constraints | None:
     given = [test for member in subjects.members if (test := passed(scope, Subjects((member,))))]
     is_readable = len(given) == len(subjects.members) > 1
-    return (Claim(combination(given)),) if is_readable else None
+    return (Constraint(combination(given)),) if is_readable else None
 
 
-def _requiring(scope: Scope, subjects: Subjects, needed: Predicate) -> Claims | None:
-    return (Claim(needed, when=when),) if (when := passed(scope, subjects)) else None
+def _requiring(scope: TextScope, subjects: Subjects, needed: Predicate) -> Constraints | None:
+    return (Constraint(needed, when=when),) if (when := passed(scope, subjects)) else None
 
 
-def _excluding(scope: Scope, subjects: Subjects, rivals: Predicate) -> Claims | None:
+def _excluding(scope: TextScope, subjects: Subjects, rivals: Predicate) -> Constraints | None:
     given = passed(scope, subjects)
     if not given:
         return None
     return tuple(_not_both(given, rival) for rival in c.disjuncts(rivals))
 
 
-def _not_both(*cases: Predicate) -> Claim:
+def _not_both(*cases: Predicate) -> Constraint:
     if all(isinstance(case, c.About) and case.predicate == c.GIVEN for case in cases):
-        return Claim(c.any_of(map(Not, cases)))
+        return Constraint(c.any_of(map(Not, cases)))
     # The order is fixed, since each of the two entries may state the rule.
     first, second = sorted(cases, key=repr)
-    return Claim(Not(second), when=first)
+    return Constraint(Not(second), when=first)
 
 
-def _required(scope: Scope, subjects: Subjects, premise: Predicate) -> Claims | None:
-    return (Claim(given, when=premise),) if (given := passed(scope, subjects)) else None
+def _required(scope: TextScope, subjects: Subjects, premise: Predicate) -> Constraints | None:
+    return (Constraint(given, when=premise),) if (given := passed(scope, subjects)) else None
 
 
 FORM: Tables = {
     "state": {
-        f"[explicitly] {_PASSED} [as well|too]": n.PASSED,
-        "omitted|unset|unspecified|left out": Not(n.PASSED),
+        f"[explicitly] {_PASSED} [as well|too]": p.PASSED,
+        "omitted|unset|unspecified|left out": Not(p.PASSED),
     },
     "how_many": {
         "(exactly|one and only) one of": lambda: _exactly_one,
@@ -70,13 +70,13 @@ FORM: Tables = {
         "at least one of | one of [either]": lambda: c.any_of,
     },
     # The parameter that a sentence is about, named or not.
-    "speaker": {"{reference}": same, "{scope}": Scope.own},
+    "speaker": {"{reference}": same, "{scope}": TextScope.own},
     "case": {
         "{scope} ~caller (specified|passed|provided|gave) {subjects}": passed,
         f"{{scope}} {{subjects}} (is|are|was|were) {_PASSED} {_WITH} {{subjects}}":
             lambda scope, one, other: passed(scope, Subjects(one.members + other.members)),
     },
-    "obligation": {"is [also] required": n.PASSED},
+    "obligation": {"is [also] required": p.PASSED},
     "company": {"{scope} {subjects}": passed, "{cases}": same},
     "statement": {
         f"{{scope}} {{how_many}} {{subject_list}} ((~must|may|can) be ({_PASSED}|non none)|is (required|allowed))": among,

@@ -6,12 +6,12 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Dimension, Free, Not, Of, Predicate, Step
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import of_entry, stated
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import of_entry, stated
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE, WITH
-from slice_engine.readers.docstring.rules.matching import Tables, same, series
-from slice_engine.readers.docstring.rules.notions import Mutual, Relation
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects
+from slice_engine.readers.docstring.rules.grammar import Tables, same, series
+from slice_engine.readers.docstring.rules.predicates import Mutual, Relation
+from slice_engine.readers.docstring.rules.scope import Subjects, TextScope
 from slice_engine.readers.docstring.rules.tokens import Token
 
 _Dimensions = tuple[Dimension, ...]
@@ -21,7 +21,7 @@ _SAME = "[the|a] (same|equal|identical) (shape|shapes)"
 _ARRAY = "(array [like]|ndarray|tensor|matrix)"
 
 
-def _label(scope: Scope, token: Token) -> Dimension | None:
+def _label(scope: TextScope, token: Token) -> Dimension | None:
     if not re.fullmatch(r"[A-Za-z]\w*", token.text) or token.value:
         return None
     if re.search(r"shape|dims|extra|[A-Z\d]x[A-Z\d]", token.text):
@@ -42,7 +42,7 @@ def _shape(dimensions: _Dimensions) -> Predicate | None:
     is_series = Free.MANY in dimensions and re.search(r"\d", labels)
     if is_series or dimensions.count(Free.MANY) > 1:
         return None
-    return c.HasShape(dimensions) if dimensions != (Free.MANY,) else n.ARRAY
+    return c.HasShape(dimensions) if dimensions != (Free.MANY,) else p.ARRAY
 
 
 def _unmistakable(shapes: Predicate) -> Predicate | None:
@@ -88,14 +88,14 @@ FORM: Tables = {
     "side": {"..": Free.MANY, "{numeral}": _size, "{scope} {side_token}": _label},
     "grid": {
         # "A 1 by 2 array" is often a flat one.
-        "{side} (x|by|- by -) {side}": lambda *sizes: sizes if sizes[0] != n.ONE else None,
+        "{side} (x|by|- by -) {side}": lambda *sizes: sizes if sizes[0] != p.ONE else None,
         "{side} x {grid}": series,
     },
     "one_shape": {r"\( {dimension_list} \) | \[ {dimension_list} \] | {grid}": _shape},
     "shapes": {
-        "{one_shape} [~about_shape] [(,|or|, or) [shape [==]] {shapes}]": n.either,
+        "{one_shape} [~about_shape] [(,|or|, or) [shape [==]] {shapes}]": p.either,
         # Each has its use, so that together they cover every case.
-        "{one_shape} [for ~plain_word+] [,] or {one_shape} for ~plain_word+": n.either,
+        "{one_shape} [for ~plain_word+] [,] or {one_shape} for ~plain_word+": p.either,
     },
     "about_shape": r"\( ~content [~content] \) | for any ~symbol [and ~symbol]",
     "bare_shapes": {"{shapes}": _unmistakable},
@@ -104,8 +104,8 @@ FORM: Tables = {
         "{number} [-] [d] , {ranks}": series,
     },
     "rank": {
-        "{number} [-] (d|dimensional|dim)": n.exactly,
-        "{ranks} [-] (d|dimensional)": lambda ranks: n.one_of(tuple(map(c.Constant, ranks))),
+        "{number} [-] (d|dimensional|dim)": p.exactly,
+        "{ranks} [-] (d|dimensional)": lambda ranks: p.one_of(tuple(map(c.Constant, ranks))),
         "at least {number} [-] (d|dimensional)": lambda least: c.Compare(">=", c.Constant(least)),
     },
     "shaping": {
@@ -118,8 +118,8 @@ FORM: Tables = {
         "ndim {amount}": lambda amount: Of(Step.NDIM, amount),
     },
     "noun": {
-        f"{{rank}} [numpy|~sort|~content] {_ARRAY} | {_ARRAY} , {{rank}}": lambda rank: n.both(n.ARRAY, Of(Step.NDIM, rank)),
-        f"{{shapes}} [~content] {_ARRAY}": lambda shapes: n.both(n.ARRAY, shapes),
+        f"{{rank}} [numpy|~type|~content] {_ARRAY} | {_ARRAY} , {{rank}}": lambda rank: p.both(p.ARRAY, Of(Step.NDIM, rank)),
+        f"{{shapes}} [~content] {_ARRAY}": lambda shapes: p.both(p.ARRAY, shapes),
     },
     "adjective": {"square": q.SQUARE, "non square": Not(q.SQUARE)},
     "detail": {f"({WITH}|in) {{shaping}}": same},
@@ -138,7 +138,7 @@ FORM: Tables = {
     },
     "column_names": {"{listing} | [:] {word_list}": same},
     "shaped": {
-        "{scope} [the|its] [array|tensor] shape [of the (array|tensor)]": Scope.own,
+        "{scope} [the|its] [array|tensor] shape [of the (array|tensor)]": TextScope.own,
         "[the] shape of {reference} | {reference} (.|'s) shape": same,
     },
     "shape_value": {"{shapes}": same, "[that of|the shape of] {reference} [. shape]": _same_as},

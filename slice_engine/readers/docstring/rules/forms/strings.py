@@ -6,9 +6,9 @@ import warnings
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Constant, Not, Of, Predicate, Step
-from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.forms.lengths import HAVE
-from slice_engine.readers.docstring.rules.matching import Tables, same, series
+from slice_engine.readers.docstring.rules.grammar import Tables, same, series
 from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -38,7 +38,7 @@ def _character(text: Constant) -> Predicate | None:
 
 
 def _ends(texts: tuple[Constant, ...]) -> Predicate:
-    return n.either(c.Affix("start", texts), c.Affix("end", texts))
+    return p.either(c.Affix("start", texts), c.Affix("end", texts))
 
 
 FORM: Tables = {
@@ -53,8 +53,8 @@ FORM: Tables = {
         "white space": q.WHITE_SPACE,
     },
     "character": {"[a] {class}": same, "[the (character|characters)] {quoted} | {mark}": _character},
-    "characters": {"{character} [(,|[,] and|[,] or) {characters}]": n.either},
-    "run": {"{amount} {class}": lambda amount, kind: n.both(n.length(amount), n.each(kind))},
+    "characters": {"{character} [(,|[,] and|[,] or) {characters}]": p.either},
+    "run": {"{amount} {class}": lambda amount, kind: p.both(p.length(amount), p.each(kind))},
     "texts": {"({quoted}|[a] {mark}) [(,|[,] or) {texts}]": series},
     "adjective": {
         "blank": q.BLANK,
@@ -72,15 +72,15 @@ FORM: Tables = {
         "existing file": q.FILE,
         "existing (directory|folder)": q.DIRECTORY,
     },
-    "detail": {f"{_ONLY} (~only [of]|of only) {{characters}}": n.each},
+    "detail": {f"{_ONLY} (~only [of]|of only) {{characters}}": p.each},
     "state": {
-        "a {class} | {class}": n.Character,
+        "a {class} | {class}": p.Character,
         "{run}": same,
         "matched by {quoted}": _pattern,
         "free of surrounding white space": q.TRIMMED,
     },
     "action": {
-        f"(only {HAVE}|{HAVE} ~only|(consist|consists) (~only of|of only)) {{characters}} | {HAVE} {{characters}} only": n.each,
+        f"(only {HAVE}|{HAVE} ~only|(consist|consists) (~only of|of only)) {{characters}} | {HAVE} {{characters}} only": p.each,
         "(consist|consists) of {run}": same,
         "(start|starts|begin|begins) with {texts}": lambda texts: c.Affix("start", texts),
         "(end|ends) (with|in) {texts} | (have|has) (a|the) {texts} (extension|suffix)":

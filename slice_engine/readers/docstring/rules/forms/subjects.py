@@ -6,13 +6,13 @@ from collections.abc import Callable
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Step
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.grammar import Tables, same
 from slice_engine.readers.docstring.rules.scope import (
     COLLECTIONS,
     Part,
-    Scope,
     Subjects,
+    TextScope,
     named,
     singular,
 )
@@ -27,7 +27,7 @@ ITEM_NOUNS = frozenset(
 )
 _SHAPES = {
     word: Kind.COLLECTION if noun.kind is Kind.ARRAY else noun.kind
-    for word, noun in {**n.TYPE_WORDS, "text": n.STRING}.items()
+    for word, noun in {**p.TYPE_WORDS, "text": p.STRING}.items()
     if noun.kind in (*COLLECTIONS, Kind.STRING, Kind.NUMBER)
 }
 
@@ -44,11 +44,11 @@ def _part(step: Part) -> Callable[[Subjects], Subjects]:
     return lambda owner: owner.then(step)
 
 
-def _own_part(step: Part) -> Callable[[Scope], Subjects | None]:
+def _own_part(step: Part) -> Callable[[TextScope], Subjects | None]:
     return lambda scope: (owner := scope.collection()) and owner.then(step)
 
 
-def _own_items(scope: Scope, noun: str) -> Subjects | None:
+def _own_items(scope: TextScope, noun: str) -> Subjects | None:
     """In the entry of a number, "values must be positive" is about the number itself."""
     own = scope.own()
     is_single = own and scope.kind(own.members[0]) not in (
@@ -61,7 +61,7 @@ def _own_items(scope: Scope, noun: str) -> Subjects | None:
     return scope.items_of(scope.collection(), noun)
 
 
-def _each(scope: Scope) -> Subjects | None:
+def _each(scope: TextScope) -> Subjects | None:
     return scope.them() or scope.it()
 
 
@@ -77,7 +77,7 @@ def _joined(first: Subjects, rest: Subjects) -> Subjects | None:
     return rest._replace(members=first.members + rest.members) if is_plain else None
 
 
-def _inner(scope: Scope) -> Subjects | None:
+def _inner(scope: TextScope) -> Subjects | None:
     return scope.inner() or scope.items_of(scope.collection())
 
 
@@ -107,22 +107,22 @@ FORM: Tables = {
         f"[the|a] [given|specified|provided|passed|supplied] [{_INPUT}|~shape_noun|value [of]|input (~shape_noun|value)] {{name}} [{_INPUT}|~shape_noun|value|option]":
             named,
         "(the [input|given]|input) [~content [bound|limit]] {marked_name} | input {name}": named,
-        f"{{scope}} (this [{_INPUT}|value|option|~shape_noun]|[the] value)": Scope.own,
-        "{scope} it": Scope.it,
-        f"{{scope}} [the] {_INPUT} [value]": Scope.the_input,
-        f"{{scope}} the {{ordinal}} [{_INPUT} [value|parameter|argument]|one]": Scope.input_at,
-        "{scope} the {ordinal} [input] {shape_noun}": Scope.input_at,
+        f"{{scope}} (this [{_INPUT}|value|option|~shape_noun]|[the] value)": TextScope.own,
+        "{scope} it": TextScope.it,
+        f"{{scope}} [the] {_INPUT} [value]": TextScope.the_input,
+        f"{{scope}} the {{ordinal}} [{_INPUT} [value|parameter|argument]|one]": TextScope.input_at,
+        "{scope} the {ordinal} [input] {shape_noun}": TextScope.input_at,
         "{scope} the (input|given) {shape_noun}": lambda scope, shape: scope.the_one_with(shape, is_input=True),
-        "{scope} (the|that) {shape_noun}": Scope.the_one_with,
+        "{scope} (the|that) {shape_noun}": TextScope.the_one_with,
         "{scope} (both|the two) [input] {shape_nouns}": lambda scope, shape: scope.all_with(shape, 2),
-        "{scope} (the|these|all) [input] {shape_nouns}": Scope.all_with,
+        "{scope} (the|these|all) [input] {shape_nouns}": TextScope.all_with,
         "{scope} (each|either) [input] {shape_noun}": lambda scope, shape: None if scope.inner() else scope.all_with(shape),
         f"{{scope}} both [{_INPUTS}]": lambda scope: scope.all_inputs(2),
-        f"{{scope}} (all|the|each of the) {{number_word}} [{_INPUTS}]": Scope.all_inputs,
-        f"{{scope}} ((the|all [[of] the]|each of the) {_INPUTS}|(each|every) {_INPUT})": Scope.all_inputs,
-        "{scope} the input ~content ~content": Scope.the_input,
-        "{scope} the [input|given|specified] {content} [{content}] [value|parameter|argument]": Scope.described,
-        "{scope} (the|this) {content} [{content}] [value|parameter|argument]": Scope.glossed,
+        f"{{scope}} (all|the|each of the) {{number_word}} [{_INPUTS}]": TextScope.all_inputs,
+        f"{{scope}} ((the|all [[of] the]|each of the) {_INPUTS}|(each|every) {_INPUT})": TextScope.all_inputs,
+        "{scope} the input ~content ~content": TextScope.the_input,
+        "{scope} the [input|given|specified] {content} [{content}] [value|parameter|argument]": TextScope.described,
+        "{scope} (the|this) {content} [{content}] [value|parameter|argument]": TextScope.glossed,
     },
     # What has a number as its measure, and so can stand in arithmetic too.
     "measurable": {
@@ -151,7 +151,7 @@ FORM: Tables = {
         f"(column|columns) {_OF} {{reference}}": _part(Step.COLUMNS),
         "{scope} (column|columns)": _own_part(Step.COLUMNS),
         "{scope} {content}": lambda scope, noun: None if re.match(_INPUT, noun) else scope.items_of(scope.collection_of(noun)),
-        "{scope} (tuple|tuples|list|lists)": Scope.inner,
+        "{scope} (tuple|tuples|list|lists)": TextScope.inner,
         "{scope} (sublist|sublists|sub (list|lists)|(inner|nested) (list|lists|tuple|tuples)) [(in|of|within) ~reference]": _inner,
     },
     "subject": {
@@ -160,7 +160,7 @@ FORM: Tables = {
         "(any|the|its|their|both|those|these|(one|any) of the) {items}": same,
         "(each|every|each of (the|those|these|its|their)) {items}": lambda items: items._replace(says_each=True),
         "all [[of] (the|its|their|those|these)] {items}": lambda items: items._replace(says_all=True),
-        "{scope} each {content}": Scope.counted,
+        "{scope} each {content}": TextScope.counted,
         "{scope} keys": lambda scope: scope.items_of(scope.own(), "key"),
         "(at least one|some) {items}": _some,
         "{scope} (they|all|each [one]|(all|each [one]|every one) of them)": _each,
@@ -176,8 +176,8 @@ FORM: Tables = {
         "{subject} (or|, or|nor) {subject_list}": _either,
         "{subject} (,|[,] and) {nouns} | the {numbered} and {numbered} (inputs|arguments|parameters)": _joined,
     },
-    "numbered": {"{scope} {ordinal}": Scope.input_at},
-    "bare_noun": {"{scope} {content}": Scope.described},
+    "numbered": {"{scope} {ordinal}": TextScope.input_at},
+    "bare_noun": {"{scope} {content}": TextScope.described},
     "nouns": {"{bare_noun}": same, "{bare_noun} (,|[,] and) {nouns}": _joined},
     "subjects": {
         "[both|either|each of|all of] {subject_list}": same,

@@ -8,8 +8,8 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Operand, Step
 from slice_engine.contract.evaluate import value_of
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.rules.matching import Tables, same
-from slice_engine.readers.docstring.rules.scope import Scope, Subjects, singular
+from slice_engine.readers.docstring.rules.grammar import Tables, same
+from slice_engine.readers.docstring.rules.scope import Subjects, TextScope, singular
 from slice_engine.readers.docstring.rules.tokens import Token
 
 NUMBER_WORDS = (
@@ -32,7 +32,7 @@ def _unit(word: str) -> str | None:
     return _UNITS.get(word) or _UNITS.get(singular(word))
 
 
-def _in_unit(scope: Scope, amount: float, unit: str) -> Constant | None:
+def _in_unit(scope: TextScope, amount: float, unit: str) -> Constant | None:
     """ "At most 5 seconds" is no limit of 5 for a parameter in milliseconds."""
     if unit == "byte" and any(scope.kind(name) is Kind.COLLECTION for name in scope.entry):
         return None  # It is a length.
@@ -41,12 +41,12 @@ def _in_unit(scope: Scope, amount: float, unit: str) -> Constant | None:
     return Constant(amount) if units <= {unit, None} else None
 
 
-def _of_own_kind(scope: Scope, amount: float, name: str) -> Constant | None:
+def _of_own_kind(scope: TextScope, amount: float, name: str) -> Constant | None:
     """Read "at most 9 nights" in the entry of the number `nights`."""
     return Constant(amount) if scope.entry == (name,) and scope.kind(name) is Kind.NUMBER else None
 
 
-def _percentage(scope: Scope, amount: float) -> Constant | None:
+def _percentage(scope: TextScope, amount: float) -> Constant | None:
     """A rate of "at most 100%" may be passed as 1 or as 100, so the name must settle it."""
     is_in_percent = any(re.search("percent|pct", name) for name in scope.entry or scope.names)
     return Constant(amount) if is_in_percent or amount == 0 else None

@@ -8,7 +8,7 @@ from slice_engine.contract.conditions import Compare, Constant, Not, Of, Predica
 from slice_engine.contract.kinds import Kind
 
 
-class ProseType(Predicate, frozen=True):
+class TypeNoun(Predicate, frozen=True):
     """A type as prose names it. Prose is loose, so a demand and a premise test it differently."""
 
     kind: Kind
@@ -58,17 +58,17 @@ class Mutual(Predicate, frozen=True):
     relation: Relation
 
 
-TYPE_WORDS: dict[str, ProseType] = {}
+TYPE_WORDS: dict[str, TypeNoun] = {}
 """Each noun of the types below."""
 
 
-def _named(words: str, kind: Kind, widest: Predicate, surest: Predicate | None) -> ProseType:
-    sort = ProseType(kind, widest, surest)
-    TYPE_WORDS.update(dict.fromkeys(words.split(), sort))
-    return sort
+def _named(words: str, kind: Kind, widest: Predicate, surest: Predicate | None) -> TypeNoun:
+    noun = TypeNoun(kind, widest, surest)
+    TYPE_WORDS.update(dict.fromkeys(words.split(), noun))
+    return noun
 
 
-def _plain(words: str, kind: Kind, *kinds: Kind) -> ProseType:
+def _plain(words: str, kind: Kind, *kinds: Kind) -> TypeNoun:
     return _named(words, kind, c.IsType(kinds), c.IsType(kinds))
 
 
@@ -90,7 +90,7 @@ ARRAY = _named("array ndarray tensor matrix vector", Kind.ARRAY, c.ANYTHING, _MA
 MAPPING = _plain("dict dictionary mapping", Kind.MAPPING, Kind.MAPPING)
 CALLABLE = _plain("callable function", Kind.CALLABLE, Kind.CALLABLE)
 VALUE = _named("value element item", Kind.ANY, c.ANYTHING, None)
-SOME_CLASS = ProseType(Kind.OBJECT)
+SOME_CLASS = TypeNoun(Kind.OBJECT)
 
 PASSED = Supplied()
 ZERO, ONE, TWO = map(Constant, range(3))
@@ -144,30 +144,30 @@ def values_of(predicate: Predicate) -> tuple[Constant, ...]:
     return ()
 
 
-def of_one(predicate: Predicate) -> Predicate:
+def singular_of(predicate: Predicate) -> Predicate:
     """Return what a plural says of each thing."""
     if isinstance(predicate, c.AnyOf):
-        return c.any_of(map(of_one, predicate.predicates))
+        return c.any_of(map(singular_of, predicate.predicates))
     return predicate.predicate if isinstance(predicate, Plural) else predicate
 
 
-def sort_of(predicate: Predicate) -> ProseType | None:
+def type_of(predicate: Predicate) -> TypeNoun | None:
     """Return the sort that a phrase such as "positive integers" names."""
-    parts = c.conjuncts(of_one(predicate))
-    return next((part for part in parts if isinstance(part, ProseType)), None)
+    parts = c.conjuncts(singular_of(predicate))
+    return next((part for part in parts if isinstance(part, TypeNoun)), None)
 
 
-def without_sorts(predicate: Predicate) -> Predicate:
+def without_types(predicate: Predicate) -> Predicate:
     """Drop the types, since a label or a description checks none."""
     match predicate:
-        case ProseType() | Not(ProseType()):
+        case TypeNoun() | Not(TypeNoun()):
             return c.ANYTHING
         case c.AllOf(parts):
-            return c.all_of(map(without_sorts, parts))
+            return c.all_of(map(without_types, parts))
         case c.AnyOf(parts):
-            return c.any_of(map(without_sorts, parts))
+            return c.any_of(map(without_types, parts))
         case Plural(inner):
-            return rest if (rest := without_sorts(inner)) == c.ANYTHING else Plural(rest)
+            return rest if (rest := without_types(inner)) == c.ANYTHING else Plural(rest)
         case Of(step, inner):
-            return rest if (rest := without_sorts(inner)) == c.ANYTHING else Of(step, rest)
+            return rest if (rest := without_types(inner)) == c.ANYTHING else Of(step, rest)
     return predicate

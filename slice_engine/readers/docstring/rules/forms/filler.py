@@ -9,8 +9,8 @@ import re
 
 from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules.forms.values import SPELLED_NUMBERS
-from slice_engine.readers.docstring.rules.matching import Tables
-from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.readers.docstring.rules.grammar import Tables
+from slice_engine.readers.docstring.rules.scope import TextScope
 from slice_engine.readers.docstring.rules.tokens import Token
 
 # Articles, pronouns, plain prepositions and auxiliaries.
@@ -69,13 +69,13 @@ def _free(token: Token) -> bool | None:
     return (token.word not in _LIMITERS and token.word not in _MODALS) or None
 
 
-def _is_of_one_type(scope: Scope) -> bool | None:
+def _is_of_one_type(scope: TextScope) -> bool | None:
     shapes = set(map(scope.kind, scope.entry))
     return shapes in ({Kind.NUMBER}, {Kind.ARRAY}, {Kind.STRING}) or None
 
 
-def _in_opening(scope: Scope) -> bool | None:
-    return scope.is_opening or None
+def _opens_entry(scope: TextScope) -> bool | None:
+    return scope.opens_entry or None
 
 
 _DESCRIBING = (
@@ -110,9 +110,9 @@ FORM: Tables = {
     # Most adverbs hedge, as "usually" does.
     "manner": "automatically | randomly | directly | explicitly | uniformly | internally",
     # The words with which an entry says what its parameter is.
-    "gloss": {"{scope} (a|the|how|whether|what|where|which|per|non|~content|~magnitude|~manner) [~plain+]": _in_opening},
+    "gloss": {"{scope} (a|the|how|whether|what|where|which|per|non|~content|~magnitude|~manner) [~plain+]": _opens_entry},
     # A gloss so simple that what follows it can only be about its head.
-    "naming": {"{scope} [a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]": _in_opening},
+    "naming": {"{scope} [a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]": _opens_entry},
     "dash": lambda token: token.text in (" - ", "–") or None,
     "pause": r", | : | \( | -- | ~dash",
     # What the function is for, in prose.
@@ -138,7 +138,7 @@ FORM: Tables = {
     "preface": "(a|the|this|it|we|all|each|~content|~literal) ~unhedged+ (, (so|but|hence)|, and so) | ~assumption ~broad+ , and",
     "before_aside": {
         r"{scope} (a|the|this|it|~content) ~plain_word+ \(": lambda scope: bool(scope.entry) or None,
-        "{scope} ~gloss , ~plain+ ,": _in_opening,
+        "{scope} ~gloss , ~plain+ ,": _opens_entry,
     },
     "rest": {"(,|--|:|~dash) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and", "(that|which|whose) ~inert+": "that"},
     "next_clause": "([,] and|,) ([~subjects] (~must|~must_not)|be|have|~subjects (is|are)) ~broad+",
@@ -162,6 +162,6 @@ FORM: Tables = {
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": {
-        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~inert+": _in_opening,
+        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~inert+": _opens_entry,
     },
 }  # fmt: skip

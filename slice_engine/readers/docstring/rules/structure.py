@@ -13,15 +13,15 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.readers.docstring.rules import notions as n
-from slice_engine.readers.docstring.rules.claims import Claims
+from slice_engine.readers.docstring.rules import predicates as p
+from slice_engine.readers.docstring.rules.constraints import Constraints
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
-from slice_engine.readers.docstring.rules.matching import Parser
+from slice_engine.readers.docstring.rules.grammar import Parser
 from slice_engine.readers.docstring.rules.meaning import learn
-from slice_engine.readers.docstring.rules.scope import NOBODY, Scope, Subject, named
+from slice_engine.readers.docstring.rules.scope import NOBODY, Subject, TextScope, named
 from slice_engine.readers.docstring.segments import Section
 
-CLAIMING = frozenset(
+CONSTRAINING = frozenset(
     "statement assured refusal own_relative description attached measured aside relative given label".split()
 )
 SKIPPED = ("preface", "before_aside", "rest", "next_clause", "other_case")
@@ -83,16 +83,16 @@ _FOLLOWERS = {
 }
 
 
-class Role(NamedTuple):
+class Constituent(NamedTuple):
     name: str
     start: int
     end: int
     meaning: Any
-    scope: Scope
+    scope: TextScope
     """The scope for what follows it."""
 
 
-def assign_roles(parser: Parser) -> Iterator[list[Role]]:
+def parse_sentence(parser: Parser) -> Iterator[list[Constituent]]:
     """Yield the chain that reads every clause, and then one that may skip some."""
     context = parser.scope.context
     match [token.word for token in parser.tokens[:4]]:
@@ -105,16 +105,16 @@ def assign_roles(parser: Parser) -> Iterator[list[Role]]:
             return
     start = "type line" if context.is_label else _STARTS.get(context.section, "sentence")
     # The second is looked for first, since most sentences have neither.
-    roles = _chain(parser, start, 0, set())
-    if roles and any(role.name in SKIPPED for role in roles):
+    parts = _chain(parser, start, 0, set())
+    if parts and any(part.name in SKIPPED for part in parts):
         barred = set(product(SKIPPED, range(len(parser.tokens))))
         yield from filter(None, [_chain(parser, start, 0, barred)])
-    yield from filter(None, [roles])
+    yield from filter(None, [parts])
 
 
 def _chain(
     parser: Parser, last: str, start: int, failed: set[tuple[str, int]]
-) -> list[Role] | None:
+) -> list[Constituent] | None:
     for name in _followers(last):
         if name == _END:
             if start == len(parser.tokens):
@@ -126,52 +126,52 @@ def _chain(
         if not matches:
             continue
         # As much as possible is claimed, and as little as possible passed over.
-        for end, meaning in matches if name in CLAIMING or name in PREMISES else matches[::-1]:
+        for end, meaning in matches if name in CONSTRAINING or name in PREMISES else matches[::-1]:
             scope = _scope_after(name, meaning, parser.scope)
             is_same = scope is parser.scope or end == len(parser.tokens)
             following = parser if is_same else Parser(GRAMMAR, parser.tokens, scope)
             if (rest := _chain(following, name, end, failed)) is not None:
-                return [Role(name, start, end, meaning, scope), *rest]
+                return [Constituent(name, start, end, meaning, scope), *rest]
         failed.add((name, start))
     return None
 
 
 @cache
-def _followers(role: str) -> list[str]:
-    return _FOLLOWERS[role].split()
+def _followers(part: str) -> list[str]:
+    return _FOLLOWERS[part].split()
 
 
-def _scope_after(role: str, meaning: Any, scope: Scope) -> Scope:
-    if role in CLAIMING:
-        return _after_claims(meaning, scope)
-    if role in SKIPPED and (scope.has_spoken or not scope.entry):
+def _scope_after(part: str, meaning: Any, scope: TextScope) -> TextScope:
+    if part in CONSTRAINING:
+        return _after_constraints(meaning, scope)
+    if part in SKIPPED and (scope.has_demand or not scope.entry):
         return replace(scope, topic=NOBODY)  # "It" may be something that the skipped words named.
-    return after_premise(meaning, scope) if role == "premise" else scope
+    return after_premise(meaning, scope) if part == "premise" else scope
 
 
-def _after_claims(claims: Claims, scope: Scope) -> Scope:
-    for claim in claims:
-        is_stated = claim.grade is c.Grade.STATED
-        if claim.subjects:
-            scope = learn(scope, claim.subjects, claim.said)
-        scope = replace(scope, topic=claim.subjects, has_spoken=scope.has_spoken or is_stated)
+def _after_constraints(constraints: Constraints, scope: TextScope) -> TextScope:
+    for constraint in constraints:
+        is_stated = constraint.grade is c.Grade.STATED
+        if constraint.subjects:
+            scope = learn(scope, constraint.subjects, constraint.said)
+        scope = replace(scope, topic=constraint.subjects, has_demand=scope.has_demand or is_stated)
     return scope
 
 
-def after_premise(premise: c.Predicate, scope: Scope) -> Scope:
+def after_premise(premise: c.Predicate, scope: TextScope) -> TextScope:
     """In "if axis is given, it must be ...", "it" is axis. In another's entry that is not clear."""
     tests = [part for part in c.walk(premise) if isinstance(part, c.About)]
     name = tests[0].parameter if tests else ""
     if scope.entry and name not in scope.entry:
         return scope if c.constants(premise) else replace(scope, topic=NOBODY)
-    if sort := sort_assumed(premise):
-        scope = scope.knowing(Subject(name), sort.kind)
+    if noun := type_assumed(premise):
+        scope = scope.knowing(Subject(name), noun.kind)
     return replace(scope, topic=named(name))
 
 
-def sort_assumed(premise: c.Predicate) -> n.ProseType | None:
+def type_assumed(premise: c.Predicate) -> p.TypeNoun | None:
     """Return the type that a premise such as "if it is a float" gives its subject."""
     match premise:
         case c.About(_, inner) | c.Not(c.About(_, c.Not(inner))):
-            return n.sort_of(inner)
+            return p.type_of(inner)
     return None

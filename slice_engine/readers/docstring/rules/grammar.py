@@ -25,7 +25,7 @@ from itertools import accumulate
 from operator import or_
 from typing import Any, NamedTuple
 
-from slice_engine.readers.docstring.rules.scope import Scope
+from slice_engine.readers.docstring.rules.scope import TextScope
 from slice_engine.readers.docstring.rules.tokens import Token
 from slice_engine.syntax.text import Span
 
@@ -55,13 +55,13 @@ def series(first: Any, rest: tuple[Any, ...] = ()) -> tuple[Any, ...]:
 
 
 @dataclass(eq=False)
-class Row:
+class Production:
     rank: int
     pattern: str
     meaning: Any
 
 
-_Candidate = tuple[Row, int, tuple[Any, ...]]
+_Candidate = tuple[Production, int, tuple[Any, ...]]
 """A row that matched, where it ended, and the meanings of its parts."""
 
 
@@ -76,7 +76,7 @@ _NO_NEED = _Need(math.inf, _EMPTY)
 
 
 class _Moves(NamedTuple):
-    finished: list[Row]
+    finished: list[Production]
     words: dict[str, "_State"]
     phrases: list[tuple[str, bool, int, int, "_State"]]
     """A table, whether its meaning is passed on, what can begin it, and what must follow it."""
@@ -85,22 +85,22 @@ class _Moves(NamedTuple):
 class _State:
     """A point that several patterns of one table have reached. It is expanded on first use."""
 
-    def __init__(self, grammar: "Grammar", rests: list[tuple[Pattern, Row]]) -> None:
+    def __init__(self, grammar: "Grammar", rests: list[tuple[Pattern, Production]]) -> None:
         self._grammar = grammar
         self._rests = rests
 
     @cached_property
     def moves(self) -> _Moves:
         moves, pending = _Moves([], {}, []), self._rests[::-1]
-        following: dict[str, list[tuple[Pattern, Row]]] = defaultdict(list)
+        following: dict[str, list[tuple[Pattern, Production]]] = defaultdict(list)
         while pending:
-            pattern, row = pending.pop()
+            pattern, production = pending.pop()
             if not pattern:
-                moves.finished.append(row)
+                moves.finished.append(production)
             elif isinstance(pattern[0], str):
-                following[pattern[0]].append((pattern[1:], row))
+                following[pattern[0]].append((pattern[1:], production))
             else:
-                pending += [(option + pattern[1:], row) for option in pattern[0][::-1]]
+                pending += [(option + pattern[1:], production) for option in pattern[0][::-1]]
         for symbol, rests in following.items():
             state = _State(self._grammar, rests)
             if symbol[0] in "{~":
@@ -117,14 +117,14 @@ class Grammar:
 
     def __init__(self, *forms: Tables) -> None:
         self.terminals: dict[str, Terminal] = {}
-        self.rows: dict[str, list[Row]] = {}
+        self.productions: dict[str, list[Production]] = {}
         for name, table in (item for form in forms for item in form.items()):
             if callable(table):
                 self.terminals[name] = table
                 continue
-            rows = self.rows.setdefault(name, [])
+            productions = self.productions.setdefault(name, [])
             for pattern, meaning in ({table: True} if isinstance(table, str) else table).items():
-                rows.append(Row(len(rows), pattern, meaning))
+                productions.append(Production(len(productions), pattern, meaning))
         self.start = cache(self._start)
         self.first = cache(self._first)
         self.limits = cache(lambda name: (self.first(f"~{name}"), self.need(f"~{name}").mask))
@@ -133,7 +133,11 @@ class Grammar:
 
     @cached_property
     def _bits(self) -> dict[str, int]:
-        patterns = " ".join(row.pattern for rows in self.rows.values() for row in rows)
+        patterns = " ".join(
+            production.pattern
+            for productions in self.productions.values()
+            for production in productions
+        )
         keys = dict.fromkeys(map(_key, re.findall(_SYMBOL, patterns)))
         return {key: 2 << index for index, key in enumerate(keys)}
 
@@ -144,7 +148,10 @@ class Grammar:
         return _EMPTY + sum(self._bits.get(key, 0) for key in (word, *kinds))
 
     def _start(self, name: str) -> _State:
-        return _State(self, [((_parse(row.pattern),), row) for row in self.rows[name]])
+        return _State(
+            self,
+            [((_parse(production.pattern),), production) for production in self.productions[name]],
+        )
 
     def patterns(self, symbol: str) -> tuple[Pattern, ...] | None:
         """Return what a table stands for, or None for a word or a terminal."""
@@ -153,7 +160,9 @@ class Grammar:
             return None
         if name == "scope":
             return ((),)
-        return tuple(option for row in self.rows[name] for option in _parse(row.pattern))
+        return tuple(
+            option for production in self.productions[name] for option in _parse(production.pattern)
+        )
 
     def _first(self, part: Part) -> int:
         """Return what a part of a pattern can begin with."""
@@ -191,7 +200,7 @@ class Grammar:
 class Parser:
     """Reads one list of tokens in one scope."""
 
-    def __init__(self, grammar: Grammar, tokens: Sequence[Token], scope: Scope) -> None:
+    def __init__(self, grammar: Grammar, tokens: Sequence[Token], scope: TextScope) -> None:
         self.tokens = tokens
         self.scope = scope
         self._grammar = grammar
@@ -231,9 +240,13 @@ class Parser:
         if len(candidates) > 1:
             candidates.sort(key=lambda candidate: candidate[0].rank)
         meanings: dict[int, Any] = {}
-        for row, end, parts in candidates:
+        for production, end, parts in candidates:
             if end not in meanings:
-                meaning = row.meaning(*parts) if callable(row.meaning) else row.meaning
+                meaning = (
+                    production.meaning(*parts)
+                    if callable(production.meaning)
+                    else production.meaning
+                )
                 if meaning is not None:
                     meanings[end] = meaning
         return sorted(meanings.items(), reverse=True)
@@ -256,8 +269,8 @@ class Parser:
         self, state: _State, start: int, parts: tuple[Any, ...], found: list[_Candidate]
     ) -> None:
         finished, words, phrases = state.moves
-        for row in finished:
-            found.append((row, start, parts))
+        for production in finished:
+            found.append((production, start, parts))
         if following := words.get(self._words[start]):
             self._walk(following, start + 1, parts, found)
         here, ahead = self._masks[start], self._ahead[start]

@@ -14,7 +14,7 @@ def guarded_statements(function: Function) -> list[ast.stmt]:
     return statements_of(node) if node else []
 
 
-def opening_of(function: Function) -> Iterator[tuple[ast.stmt, bool]]:
+def leading_statements(function: Function) -> Iterator[tuple[ast.stmt, bool]]:
     """Yield those after which every call still has its arguments, and whether each has no effect."""
     for statement in guarded_statements(function):
         may_leave = any(

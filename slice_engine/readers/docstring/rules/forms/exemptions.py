@@ -5,7 +5,7 @@ let more input through, so a mistake here cannot stop a working call.
 """
 
 from slice_engine.contract.conditions import Constant
-from slice_engine.readers.docstring.rules.matching import Tables, same
+from slice_engine.readers.docstring.rules.grammar import Tables, same
 
 _MEANS = (
     "(means|mean|meaning|which means|disables|indicates|denotes|stands for|selects|gives|turns|uses"

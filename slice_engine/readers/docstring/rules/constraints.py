@@ -8,13 +8,13 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Grade, Not, Of, Predicate
 from slice_engine.contract.kinds import NUMBERS, Kind
 from slice_engine.contract.normalise import to_conditions
-from slice_engine.readers.docstring.rules import notions as n
+from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.meaning import attach, learn
-from slice_engine.readers.docstring.rules.scope import Scope, Subject, Subjects
+from slice_engine.readers.docstring.rules.scope import Subject, Subjects, TextScope
 from slice_engine.syntax.text import Span
 
 
-class Claim(NamedTuple):
+class Constraint(NamedTuple):
     demand: Predicate
     grade: Grade = Grade.STATED
     when: Predicate | None = None
@@ -30,68 +30,70 @@ class Claim(NamedTuple):
         return is_empty and self.exception is not None
 
 
-Claims = tuple[Claim, ...]
+Constraints = tuple[Constraint, ...]
 
 
-def stated(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Claims | None:
+def stated(scope: TextScope, subjects: Subjects | None, predicate: Predicate) -> Constraints | None:
     if not subjects or _narrows_a_union(scope, subjects, predicate):
         return None
     demand = attach(scope, subjects, predicate)
     when = _string_premise(scope, subjects, predicate)
-    return (Claim(demand, Grade.STATED, when, None, subjects, predicate),) if demand else None
+    return (Constraint(demand, Grade.STATED, when, None, subjects, predicate),) if demand else None
 
 
-def described(scope: Scope, subjects: Subjects | None, predicate: Predicate) -> Claims | None:
+def described(
+    scope: TextScope, subjects: Subjects | None, predicate: Predicate
+) -> Constraints | None:
     """Take what a description says beyond types. With a choice of types, each has its own rule."""
-    values = n.values_of(predicate)
+    values = p.values_of(predicate)
     if values and all(isinstance(constant.value, bool | None) for constant in values):
         return None  # `{True, False}` is a way to write `bool`.
-    if not isinstance(predicate, c.AnyOf) and n.without_sorts(predicate) == c.ANYTHING:
+    if not isinstance(predicate, c.AnyOf) and p.without_types(predicate) == c.ANYTHING:
         return None  # Most descriptions name only a type, and need no facts gathered.
-    claims = []
+    constraints = []
     for subject in subjects.members if subjects else ():
         one = Subjects((subject,))
-        if scope.fact(subject.parameter).is_gathered and n.sort_of(predicate):
+        if scope.fact(subject.parameter).is_gathered and p.type_of(predicate):
             return None  # It may describe each of `*args`, or the whole.
-        for sort, rule in _rules_by_sort(predicate):
-            known = scope.knowing(subject, sort.kind) if sort else learn(scope, one, predicate)
+        for noun, rule in _rules_by_type(predicate):
+            known = scope.knowing(subject, noun.kind) if noun else learn(scope, one, predicate)
             if not (demand := attach(known, one, rule)):
                 return None
-            sort = sort or _sort_among_others(scope, subject, predicate)
-            when = About(subject.parameter, sort) if sort else _string_premise(known, one, rule)
-            claims.append(Claim(demand, Grade.DESCRIBED, when, None, one, predicate))
-    return tuple(claims) or None
+            noun = noun or _type_among_others(scope, subject, predicate)
+            when = About(subject.parameter, noun) if noun else _string_premise(known, one, rule)
+            constraints.append(Constraint(demand, Grade.DESCRIBED, when, None, one, predicate))
+    return tuple(constraints) or None
 
 
-def of_entry(scope: Scope, predicate: Predicate | None) -> Claims | None:
+def of_entry(scope: TextScope, predicate: Predicate | None) -> Constraints | None:
     """Take a description that names no subject for one of the entry's parameter."""
     return described(scope, scope.own(), predicate) if predicate else None
 
 
-def forbidden(case: Predicate, exception: str | None = None) -> Claims:
+def forbidden(case: Predicate, exception: str | None = None) -> Constraints:
     """Rule a case out. Of several things that must come together, the last is the demand."""
     *premises, last = c.conjuncts(case)
     when = c.all_of(premises) if premises else None
-    return (Claim(n.negation(last), Grade.STATED, when, exception),)
+    return (Constraint(p.negation(last), Grade.STATED, when, exception),)
 
 
-def to_checked(claim: Claim, span: Span, scope: Scope) -> list[Condition] | None:
+def to_checked(constraint: Constraint, span: Span, scope: TextScope) -> list[Condition] | None:
     """Return a claim's conditions, or None if it cannot be checked faithfully."""
-    demand = _with_types(claim.demand, is_demand=True)
-    when = claim.when and _with_types(claim.when, is_demand=False)
-    if not demand or (claim.when and not (when and _is_decidable(claim.when, scope))):
+    demand = _with_types(constraint.demand, is_demand=True)
+    when = constraint.when and _with_types(constraint.when, is_demand=False)
+    if not demand or (constraint.when and not (when and _is_decidable(constraint.when, scope))):
         return None
-    exception = claim.exception or scope.context.exception
+    exception = constraint.exception or scope.context.exception
     facts = scope.document.facts
     conditions = to_conditions(
-        demand, span, facts, when=when, exception=exception, grade=claim.grade
+        demand, span, facts, when=when, exception=exception, grade=constraint.grade
     )
     if conditions is None or any(_is_about_default(condition, scope) for condition in conditions):
         return None
     return [condition for condition in conditions if not _is_type_of_each(condition, scope)]
 
 
-def _is_about_default(condition: Condition, scope: Scope) -> bool:
+def _is_about_default(condition: Condition, scope: TextScope) -> bool:
     # "If it is omitted, it is assumed to be 1" gives a default.
     if About(condition.parameter, c.IsNone()) in c.conjuncts(condition.when or c.ANYTHING):
         return True
@@ -106,16 +108,16 @@ def _is_about_default(condition: Condition, scope: Scope) -> bool:
     return is_required and scope.parameter(condition.parameter).default == "None"
 
 
-def _is_type_of_each(condition: Condition, scope: Scope) -> bool:
+def _is_type_of_each(condition: Condition, scope: TextScope) -> bool:
     """Of a number or a pair of them, "an integer" is said of each, and is no test of the whole."""
     is_type_check = condition.is_type_check and not condition.when
     return is_type_check and scope.fact(condition.parameter).is_one_or_several
 
 
-def _is_decidable(premise: Predicate, scope: Scope) -> bool:
+def _is_decidable(premise: Predicate, scope: TextScope) -> bool:
     """Whether "if it is an array" can be told from the other things that it may be."""
     for test in (part for part in c.walk(premise) if isinstance(part, About)):
-        if {n.ARRAY, n.SEQUENCE} & {*c.walk(test.predicate)}:
+        if {p.ARRAY, p.SEQUENCE} & {*c.walk(test.predicate)}:
             rivals = scope.fact(test.parameter).declared - _NO_COLLECTIONS
             if len(rivals) != 1:
                 return False
@@ -125,7 +127,7 @@ def _is_decidable(premise: Predicate, scope: Scope) -> bool:
 def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
     """Turn each sort into the test that refuses least."""
     match predicate:
-        case n.ProseType(_, widest, surest):
+        case p.TypeNoun(_, widest, surest):
             return widest if is_demand else surest
         case Not(inner):
             return (typed := _with_types(inner, not is_demand)) and Not(typed)
@@ -152,39 +154,39 @@ def _types_first(options: list[Predicate]) -> Predicate:
     return c.any_of([c.IsType(tuple(kinds))] * bool(kinds) + others)
 
 
-def _rules_by_sort(predicate: Predicate) -> Iterator[tuple[n.ProseType | None, Predicate]]:
+def _rules_by_type(predicate: Predicate) -> Iterator[tuple[p.TypeNoun | None, Predicate]]:
     """Yield each rule of a description, with the sort that it is limited to."""
     options = c.disjuncts(predicate)
-    values = [option for option in options if n.values_of(option)]
+    values = [option for option in options if p.values_of(option)]
     others = [option for option in options if option not in values]
-    sorts = {sort for option in others if (sort := n.sort_of(option))}
-    rule = n.without_sorts(predicate)
-    if len({sort.kind for sort in sorts}) <= 1 and rule != c.ANYTHING:
+    nouns = {noun for option in others if (noun := p.type_of(option))}
+    rule = p.without_types(predicate)
+    if len({noun.kind for noun in nouns}) <= 1 and rule != c.ANYTHING:
         yield None, rule
         return
     strings = _strings_among(values)
-    if strings and not any(sort.kind in (Kind.STRING, Kind.ANY) for sort in sorts):
-        yield n.STRING, n.one_of(strings)
-    if any(sort is n.VALUE for sort in sorts) or not all(map(n.sort_of, others)):
+    if strings and not any(noun.kind in (Kind.STRING, Kind.ANY) for noun in nouns):
+        yield p.STRING, p.one_of(strings)
+    if any(noun is p.VALUE for noun in nouns) or not all(map(p.type_of, others)):
         return
-    for sort in sorted(sorts, key=repr):
-        rule = n.without_sorts(c.any_of(option for option in others if n.sort_of(option) == sort))
+    for noun in sorted(nouns, key=repr):
+        rule = p.without_types(c.any_of(option for option in others if p.type_of(option) == noun))
         # An array cannot be told from a list, nor from an instance of some class.
-        rivals = {rival.kind for rival in sorts - {sort}}
-        is_distinct = sort.kind in (Kind.NUMBER, Kind.STRING) or rivals <= _NEVER_MANY
-        if rule != c.ANYTHING and is_distinct and sort.surest and not _overlaps(sort, sorts):
+        rivals = {rival.kind for rival in nouns - {noun}}
+        is_distinct = noun.kind in (Kind.NUMBER, Kind.STRING) or rivals <= _NEVER_MANY
+        if rule != c.ANYTHING and is_distinct and noun.surest and not _overlaps(noun, nouns):
             numbers = [value for value in values if not _strings_among([value])]
-            yield sort, c.any_of([rule, *numbers]) if sort.kind is Kind.NUMBER else rule
+            yield noun, c.any_of([rule, *numbers]) if noun.kind is Kind.NUMBER else rule
 
 
 _NO_COLLECTIONS = NUMBERS | {Kind.STRING, Kind.LITERAL, Kind.BOOL, Kind.CALLABLE}
 _NEVER_MANY = {Kind.NUMBER, Kind.STRING, Kind.CALLABLE}
 
 
-def _overlaps(sort: n.ProseType, sorts: set[n.ProseType]) -> bool:
+def _overlaps(noun: p.TypeNoun, nouns: set[p.TypeNoun]) -> bool:
     """Whether an integer could be meant as another of the sorts, as in "int > 0 or float"."""
-    numeric = {other for other in sorts if other.kind is Kind.NUMBER}
-    return len(numeric) > 1 and sort in numeric and sort is not n.FLOAT
+    numeric = {other for other in nouns if other.kind is Kind.NUMBER}
+    return len(numeric) > 1 and noun in numeric and noun is not p.FLOAT
 
 
 def _strings_among(values: list[Predicate]) -> tuple[c.Constant, ...]:
@@ -192,7 +194,7 @@ def _strings_among(values: list[Predicate]) -> tuple[c.Constant, ...]:
     return tuple(constant for constant in constants if isinstance(constant.value, str))
 
 
-def _string_premise(scope: Scope, subjects: Subjects, rule: Predicate) -> Predicate | None:
+def _string_premise(scope: TextScope, subjects: Subjects, rule: Predicate) -> Predicate | None:
     """A list of names leaves alone the enum member or the callable that the type also allows."""
     name = subjects.whole
     is_of_names = isinstance(rule, c.OneOf) and _strings_among([rule])
@@ -200,21 +202,23 @@ def _string_premise(scope: Scope, subjects: Subjects, rule: Predicate) -> Predic
         return None
     is_listed = scope.fact(name).declared == {Kind.LITERAL}
     is_union = scope.kind(name) in (Kind.MIXED, Kind.OBJECT) and not is_listed
-    return About(name, n.STRING) if is_union else None
+    return About(name, p.STRING) if is_union else None
 
 
-def _sort_among_others(scope: Scope, subject: Subject, described: Predicate) -> n.ProseType | None:
+def _type_among_others(
+    scope: TextScope, subject: Subject, described: Predicate
+) -> p.TypeNoun | None:
     """For a `str or tuple`, "a 2-tuple" describes only the tuples."""
     is_union = not subject.steps and scope.fact(subject.parameter).kind is Kind.MIXED
-    sort = n.sort_of(described) if is_union and not scope.context.is_label else None
-    return sort if sort and sort.kind in (Kind.COLLECTION, Kind.ARRAY) else None
+    noun = p.type_of(described) if is_union and not scope.context.is_label else None
+    return noun if noun and noun.kind in (Kind.COLLECTION, Kind.ARRAY) else None
 
 
-def _narrows_a_union(scope: Scope, subjects: Subjects, predicate: Predicate) -> bool:
+def _narrows_a_union(scope: TextScope, subjects: Subjects, predicate: Predicate) -> bool:
     """Whether it demands one type of a parameter that is declared to take several."""
     name = subjects.whole
-    sort = n.sort_of(predicate) if not isinstance(predicate, c.AnyOf) else None
+    noun = p.type_of(predicate) if not isinstance(predicate, c.AnyOf) else None
     is_union = name and scope.kind(name) is Kind.MIXED and scope.declared(name).strip()
     # Of a dtype, "must be a float" is about the type that it names.
     is_a_type = name and re.search(r"(?i)dtype|^type\b", f"{scope.declared(name).strip()} {name}")
-    return bool((is_union or is_a_type) and sort and sort.widest != c.ANYTHING)
+    return bool((is_union or is_a_type) and noun and noun.widest != c.ANYTHING)
