@@ -378,7 +378,7 @@ def _of_data(machine: Machine, owner: Value, name: str) -> Value:
 
 def _call_method(owner: Value, name: str, machine: Machine, arguments: Arguments) -> Value:
     if name == "get" and arguments.positional and type(arguments.positional[0]) is str:
-        machine.compared.add(arguments.positional[0])
+        machine.note_choice(arguments.positional[0], owner)
     try:
         return call_method(machine, owner, name, arguments)
     except (Undecided, TypeError):

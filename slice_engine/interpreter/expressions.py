@@ -175,7 +175,7 @@ def _compare(machine: Machine, node: ast.Compare, frame: Frame) -> Value:
 def _subscript(machine: Machine, node: ast.Subscript, frame: Frame) -> Value:
     owner, key = evaluate(machine, node.value, frame), evaluate(machine, node.slice, frame)
     if type(key) is str:
-        machine.compared.add(key)
+        machine.note_choice(key, owner)
     if (method := special_method(machine, owner, "__getitem__")) is not None:
         return call_at(machine, node, frame, method, Arguments((key,)))
     if isinstance(owner, type | Class) and not classes.is_enum(owner):

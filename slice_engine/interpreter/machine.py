@@ -334,6 +334,10 @@ class Machine:
         """Whether a module that a file imports is known only by its name."""
         return False
 
+    def note_choice(self, text: str, options: Value) -> None:
+        """A text is compared with a value, or looked up in it."""
+        self.compared.add(text)
+
     def note_spelling(self, node: ast.Name | ast.Attribute, value: Value) -> None:
         """A global, or an attribute of one, has this value."""
 
