@@ -3,7 +3,8 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,12 +41,19 @@ class Layout:
     """The folders as they stand. The workspace makes a new one when a file comes or goes."""
 
     def __init__(
-        self, folders: Sequence[Path], python: str | None, unsaved: Iterable[Path], sights: Sights
+        self,
+        folders: Sequence[Path],
+        python: str | None,
+        exists: Mapping[Path, bool],
+        sights: Sights,
     ) -> None:
-        """`folders` are those that the user has named or opened."""
+        """`folders` are those that the user has named or opened. `exists` overrules the disk."""
         self._folders = folders
         self._sights = sights
-        self._unsaved = list(unsaved)
+        self._overruled: dict[Path, dict[str, bool]] = defaultdict(dict)
+        for file, is_there in exists.items():
+            for path in (file, *file.parents[:-1]) if is_there else [file]:
+                self._overruled[path.parent][path.name] = is_there
         self._listings: dict[Path, set[str]] = {}
         self._stamps: dict[Path, Stamp] = {}
         self._imports: dict[tuple[Path, str], Found] = {}
@@ -206,9 +214,10 @@ class Layout:
 
         Every compiled module is listed as `NAME.so`.
         """
-        names = [path.name for path in self._unsaved if path.parent == folder]
+        overruled = self._overruled.get(folder, {})
+        names = [name for name, is_there in overruled.items() if is_there]
         with contextlib.suppress(OSError, ValueError):
-            names += os.listdir(folder)
+            names += (name for name in os.listdir(folder) if name not in overruled)
         compiled = {f"{name.partition('.')[0]}.so" for name in names if name.endswith(_COMPILED)}
         return compiled | {
             name

@@ -1,7 +1,7 @@
 """The owner of every file that is analysed. Each front end makes one, and asks it."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -26,19 +26,28 @@ _MOST_NAMES = 200
 
 class Workspace:
     def __init__(
-        self, folders: Iterable[Path] = (), python: str | None = None, cache: Cache | None = None
+        self,
+        folders: Iterable[Path] = (),
+        python: str | None = None,
+        cache: Cache | None = None,
+        overlay: Mapping[Path, str | None] | None = None,
     ) -> None:
-        """`folders` are those that the user has named or opened, and `python` is their setting."""
-        self.cache = cache
+        """`folders` are those that the user has named or opened, and `python` is their setting.
+
+        `overlay` gives files another text than the disk's, or with None, hides them.
+        """
+        self.cache, self._overlay = cache, overlay or {}
         self.memo, self.pace = Memo(), Pace()
         self.sights: Sights = {}
         self._files: dict[Path, File] = {}
         self._open: dict[File, None] = {}
         self.configure(folders, python)
+        for path, text in self._overlay.items():
+            self.file(path).saved = text or ""
 
     def __reduce__(self) -> tuple[object, ...]:
         """A process that is not forked starts afresh."""
-        return Workspace, (self.folders, self.python, self.cache)
+        return Workspace, (self.folders, self.python, self.cache, self._overlay)
 
     def configure(self, folders: Iterable[Path], python: str | None) -> None:
         self.folders, self.python = [folder.resolve() for folder in folders], python
@@ -89,9 +98,9 @@ class Workspace:
 
     def survey(self) -> None:
         """Look afresh at which files there are."""
-        self.layout = Layout(
-            self.folders, self.python, (file.path for file in self._open), self.sights
-        )
+        exists = {path: text is not None for path, text in self._overlay.items()}
+        exists |= {file.path: True for file in self._open}
+        self.layout = Layout(self.folders, self.python, exists, self.sights)
         self._projects: dict[Path, Project] = {}
         self.memo.clear()
 
@@ -159,8 +168,8 @@ class Workspace:
 
     def project_of(self, folder: Path) -> Project:
         if folder not in self._projects:
-            self._projects[folder] = project = self._project_around(folder)
-            self.sights[Look.PROJECT, str(folder)] = project.digest
+            self._projects[folder] = self._project_around(folder)
+            self.sights[Look.PROJECT, str(folder)] = ""  # The ledger fills in its files.
         return self._projects[folder]
 
     def _project_around(self, folder: Path) -> Project:

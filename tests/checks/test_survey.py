@@ -108,3 +108,21 @@ def test_a_file_that_only_reads_a_constant_does_not_reach_its_other_readers(tmp_
     assert (rows(folder, Cache(tmp_path)), checked) == (first, ["other.py"])
     write(folder, {"other.py": "import shop\nprint(shop.MOST)\nshop.MOST = 1\n"})
     assert rows(folder, Cache(tmp_path)) == rows(folder, None) != first
+
+
+def test_a_file_that_comes_or_goes_costs_only_the_files_that_it_reaches(tmp_path, checked):
+    def rows_of_all(cache):
+        requests = [Request(path) for path in sorted(folder.rglob("*.py"))]
+        return [report[:2] for report in survey(Workspace([folder], cache=cache), requests)]
+
+    write(folder := tmp_path / "app", FILES)
+    first = rows_of_all(Cache(tmp_path))
+    checked.clear()
+    write(folder, {"new.py": "def unrelated(): pass"})
+    rows_of_all(Cache(tmp_path))
+    assert checked == ["new.py"]
+    write(folder, {"patch.py": "import shop\nshop.MOST = 1"})
+    assert rows_of_all(Cache(tmp_path)) == rows_of_all(None)
+    for name in ("new.py", "patch.py"):
+        (folder / name).unlink()
+    assert rows_of_all(Cache(tmp_path)) == first
