@@ -15,7 +15,7 @@ def names_read_by(expression: str) -> list[str]:
     """Return the names that a test loops over or measures, unless it tests their class itself."""
     read, tested = set[str](), set[str]()
     for node in walk(parse(expression)):
-        read |= {code_of(operand) for operand, use in uses_of(node) if use in _READING}
+        read |= {code_of(operand) for operand, use in uses_of(node, {}) if use in _READING}
         match node:
             case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[container]):
                 read.add(code_of(container))

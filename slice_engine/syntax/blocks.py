@@ -97,20 +97,7 @@ class ParsedCode:
     @functools.cached_property
     def origins(self) -> dict[str, str]:
         """The full name behind each global name that it imports, also within an `if` or a `try`."""
-        if "import" not in self.text:
-            return {}
-        found: dict[str, str] = {}
-        for node in statements_within(self.statements):
-            if isinstance(node, ast.Import):
-                packages = (
-                    alias.name.partition(".")[0] for alias in node.names if not alias.asname
-                )
-                found |= {name: name for name in packages}
-                found |= {alias.asname: alias.name for alias in node.names if alias.asname}
-            elif isinstance(node, ast.ImportFrom):
-                module = "." * node.level + (node.module or "")
-                found |= {it.asname or it.name: f"{module}.{it.name}" for it in node.names}
-        return found
+        return origins_in(self.statements) if "import" in self.text else {}
 
     def span(self, node: ast.stmt | ast.expr | ast.arg) -> Span:
         start = self._offset(node.lineno, node.col_offset)
@@ -219,6 +206,20 @@ def _definitions(
         if isinstance(node, DefinitionNode):
             yield node, parents
             yield from _definitions(node.body, (*parents, node))
+
+
+def origins_in(statements: list[ast.stmt]) -> dict[str, str]:
+    """Return the full name behind each name that the statements of one scope import."""
+    found: dict[str, str] = {}
+    for node in statements_within(statements):
+        if isinstance(node, ast.Import):
+            packages = (alias.name.partition(".")[0] for alias in node.names if not alias.asname)
+            found |= {name: name for name in packages}
+            found |= {alias.asname: alias.name for alias in node.names if alias.asname}
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            found |= {alias.asname or alias.name: f"{module}.{alias.name}" for alias in node.names}
+    return found
 
 
 def statements_within(nodes: list[ast.stmt]) -> list[ast.AST]:

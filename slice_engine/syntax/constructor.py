@@ -70,7 +70,13 @@ class Constructor(Function):
     fields: tuple[ClassField, ...]
 
     @classmethod
-    def of(cls, block: Block, parents: tuple[DefinitionNode, ...], recipe: Recipe) -> "Constructor":
+    def of(
+        cls,
+        block: Block,
+        parents: tuple[DefinitionNode, ...],
+        origins: Mapping[str, str],
+        recipe: Recipe,
+    ) -> "Constructor":
         """Make the constructor of the last of the parents."""
         owner = parents[-1]
         assert isinstance(owner, ast.ClassDef)
@@ -79,7 +85,7 @@ class Constructor(Function):
             fields = fields_of(owner, recipe)
             made[recipe] = _definition(owner, fields), fields
         node, fields = made[recipe]
-        return cls(block, node, parents, recipe, fields)
+        return cls(block, node, parents, origins, recipe, fields)
 
     @property
     def owner(self) -> ast.ClassDef:
@@ -171,7 +177,9 @@ class Constructor(Function):
     @cached_property
     def signature_with_uses(self) -> Signature:
         spelled = {f"self.{field.attribute}": field.parameter.name for field in self.fields}
-        return with_uses(self.signature, list(methods_of(self.owner).values()), spelled)
+        return with_uses(
+            self.signature, list(methods_of(self.owner).values()), spelled, self.origins
+        )
 
     def uses(self, parameter: str) -> bool:
         return True

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -45,6 +46,8 @@ class Function:
     node: FunctionNode
     parents: tuple[DefinitionNode, ...]
     """The definitions around it within its block, outermost first."""
+    origins: Mapping[str, str]
+    """The full name behind each name that its module imports."""
 
     @property
     def name(self) -> str:
@@ -153,7 +156,8 @@ class Function:
     @cached_property
     def signature_with_uses(self) -> Signature:
         """The signature, with what the body does with each argument. This walks the body."""
-        return with_uses(self.signature, [self.node], {it: it for it in self.signature.names})
+        spelled = {name: name for name in self.signature.names}
+        return with_uses(self.signature, [self.node], spelled, self.origins)
 
     @property
     def is_stub(self) -> bool:

@@ -83,11 +83,13 @@ class Module:
             functions = by_block[block] = []
             for node, parents in block.code.definitions:
                 if not isinstance(node, ast.ClassDef):
-                    functions.append(Function(block, node, parents))
+                    functions.append(Function(block, node, parents, self.origins))
                 elif self._may_have_fields and (recipe := recipe_of(node, self.origins, recipes)):
                     recipes[node.name] = recipe
                     if "__init__" not in methods_of(node):
-                        functions.append(Constructor.of(block, (*parents, node), recipe))
+                        functions.append(
+                            Constructor.of(block, (*parents, node), self.origins, recipe)
+                        )
         return by_block
 
     @cached_property

@@ -98,7 +98,7 @@ def _within_post_init(
     constructor: Constructor, node: FunctionNode, guards: Sequence[str], lay_out: LayOut, after: int
 ) -> str:
     receiver, *passed = (argument.arg for argument in [*node.args.posonlyargs, *node.args.args])
-    method = Function(constructor.block, node, constructor.parents)
+    method = Function(constructor.block, node, constructor.parents, constructor.origins)
     # A base's hook may be what fills the fields in.
     body = enumerate(statements_of(node), 1)
     after = max(after, next((number for number, line in body if runs_base_hook(line)), 0))

@@ -149,11 +149,14 @@ def parameters_of(node: FunctionNode) -> tuple[Parameter, ...]:
 
 
 def with_uses(
-    signature: Signature, functions: Sequence[FunctionNode], spelled: Mapping[str, str]
+    signature: Signature,
+    functions: Sequence[FunctionNode],
+    spelled: Mapping[str, str],
+    origins: Mapping[str, str],
 ) -> Signature:
     """Add what the bodies do with each parameter. `spelled` maps their spellings to its name."""
     uses: dict[str, set[Use]] = {name: set() for name in signature.names}
-    found = [uses_in(function) for function in functions]
+    found = [uses_in(function, origins) for function in functions]
     for spelling, name in spelled.items():
         for by_spelling in found:
             uses[name].update(by_spelling.get(spelling, ()), by_spelling.get(EVERY_NAME, ()))

@@ -353,7 +353,10 @@ def _origin(part: Part) -> int:
 
 
 def _identity(block: Block | None, functions: list[Function]) -> Hashable:
-    return block and block._replace(origin=0), *(function.node for function in functions)
+    # What a function does with its arguments depends on the imports that it names.
+    origins = functions[0].origins.items() if functions else ()
+    named = frozenset(pair for pair in origins if block and pair[0] in block.code.text)
+    return block and block._replace(origin=0), named, *(function.node for function in functions)
 
 
 def _top_statements(block: Block) -> list[ast.stmt]:
