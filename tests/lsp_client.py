@@ -166,6 +166,12 @@ class Editor(LanguageClient):
         result = await self.text_document_hover_async(params)
         return result and result.contents.value
 
+    async def completions(self, offset):
+        params = types.CompletionParams(self.document, self.position(offset))
+        return {
+            item.label: item.text_edit for item in await self.text_document_completion_async(params)
+        }
+
     async def actions(self, words):
         return {it.title: it.command for it in await self.offered(words) if it.command}
 

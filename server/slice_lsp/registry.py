@@ -4,6 +4,7 @@ from slice_lsp.client import status
 from slice_lsp.commands import contract_tests, document, examples, generate_and_guard, probe, runs
 from slice_lsp.features import (
     code_actions,
+    completion,
     diagnostics,
     disk,
     hover,
@@ -14,7 +15,18 @@ from slice_lsp.features import (
 )
 from slice_lsp.server import SliceServer
 
-_FEATURES = (lifecycle, sync, disk, diagnostics, hover, code_actions, quick_fixes, lenses, status)
+_FEATURES = (
+    lifecycle,
+    sync,
+    disk,
+    diagnostics,
+    hover,
+    completion,
+    code_actions,
+    quick_fixes,
+    lenses,
+    status,
+)
 _COMMANDS = (runs, examples, probe, generate_and_guard, document, contract_tests)
 
 

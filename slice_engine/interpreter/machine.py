@@ -335,7 +335,7 @@ class Machine:
         return False
 
     def note_choice(self, text: str, options: Value) -> None:
-        """A text is compared with a value, or looked up in it."""
+        """A text is looked up in a collection. For `==`, that is a tuple of the other side."""
         self.compared.add(text)
 
     def note_spelling(self, node: ast.Name | ast.Attribute, value: Value) -> None:

@@ -78,7 +78,7 @@ def compare(machine: Machine, name: str, left: Value, right: Value) -> Value:
         return Unknown(name, (left, right), bool) if same is None else same == (name == "Is")
     is_lookup = name in ("In", "NotIn")
     if type(left) is str:
-        machine.note_choice(left, right)
+        machine.note_choice(left, right if is_lookup else (right,))
     try:
         if is_lookup and (method := special_method(machine, right, "__contains__")) is not None:
             holds = decide(machine, machine.call_with(method, left))

@@ -5,6 +5,7 @@ what was worked out from it is kept.
 """
 
 import ast
+import contextlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
@@ -166,6 +167,16 @@ class File:
         kept = [part for part in before if part not in gone]
         if kept != sorted(kept, key=_origin):
             self.memo.forget(self)
+
+    @contextlib.contextmanager
+    def drafted(self, module: Module) -> Iterator[None]:
+        """Let another text stand for it, for the length of one question."""
+        before = self.module
+        self.open(module)
+        try:
+            yield
+        finally:
+            self.open(before) if before else self.close()
 
     def close(self) -> None:
         """Forget all, so that the disk is read afresh."""

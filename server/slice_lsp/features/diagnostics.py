@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterator
-from itertools import chain, product
+from itertools import chain, islice, product
 
 from lsprotocol import types
 
@@ -76,7 +76,6 @@ class _Publisher:
         file = project.file(buffer)
         project.catch_up()
         found: list[list[Finding]] = []  # For each step that is done.
-        steps = list(product(stages_of(ignored), file.parts))
         is_new = self._sent.keys().isdisjoint(buffer.documents)
         is_urgent = is_new and len(file.text) > _LARGE_FILE
         due = time.monotonic() + (0 if is_urgent else _PATIENCE_SECONDS)
@@ -88,7 +87,8 @@ class _Publisher:
             if is_new and time.monotonic() > due and any(found):
                 self._publish(buffer, list(chain(*found)))
                 due = time.monotonic() + _PATIENCE_SECONDS / 2
-            for codes, part in steps[len(found) :]:
+            # A completion between two slices replaces a part, so they are listed afresh.
+            for codes, part in islice(product(stages_of(ignored), file.parts), len(found), None):
                 found.append(findings_in(project.workspace, part, codes))
             return list(chain(*found))
 

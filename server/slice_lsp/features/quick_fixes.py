@@ -5,6 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from slice_engine.actions.misspelling import respellings
 from slice_engine.actions.silence import silencing
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Code
@@ -46,8 +47,7 @@ async def quick_fixes(
 ) -> tuple[_Actions, _Actions]:
     """Return the fixes for the findings in a range, and the actions that ignore them."""
     span = document.positions.span(params.range)
-    nothing: list[Finding] = []
-    findings = await ls.project.answer_soon(lambda: _findings_at(ls, document, span), nothing)
+    findings = await ls.project.answer_soon(lambda: _findings_at(ls, document, span), [])
 
     def offer(title: str, edits: Iterable[Edit], finding: Finding) -> types.CodeAction:
         own = finding.code, document.positions.range(finding.location.span)
@@ -74,6 +74,11 @@ async def quick_fixes(
         offer("Ignore this finding" + f" ({finding.code})" * (len(silencings) > 1), [edit], finding)
         for edit, finding in silencings.items()
     ]
+    # This comes last, since the text may change while it waits.
+    respelt = await ls.project.answer_soon(lambda: _respelt(ls, findings), [], has_draft=True)
+    for edit, call in respelt:
+        fixes.append(offer(f'Fix the call: "{edit.text}"', [edit], call))
+        fixes[-1].is_preferred = True
     return list({fix.title: fix for fix in fixes}.values()), ignores
 
 
@@ -88,6 +93,11 @@ def _findings_at(ls: SliceServer, document: Document, span: Span) -> list[Findin
         for finding in findings_in(ls.project.workspace, part, codes)
         if finding.code is not Code.CONTRACT_ONLY and _is_within(finding.location.span, span)
     ]
+
+
+def _respelt(ls: SliceServer, findings: list[Finding]) -> list[tuple[Edit, Finding]]:
+    calls = (finding for finding in findings if finding.code is Code.VIOLATING_CALL)
+    return [(edit, call) for call in calls for edit in respellings(ls.project.workspace, call)]
 
 
 def _probe_findings_at(ls: SliceServer, document: Document, span: Span) -> Iterator[Finding]:

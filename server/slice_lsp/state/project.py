@@ -19,6 +19,8 @@ from slice_lsp.state.documents import Buffer
 from slice_lsp.state.positions import Positions
 
 _SLICE_SECONDS = 0.01
+_DRAFT_SLICE_SECONDS = 0.25
+"""What was learnt from a draft of a text is lost when the slice ends, so it needs a longer one."""
 _WAIT_SECONDS = 2
 _BREATH_SECONDS = 0.001
 """Long enough for the thread that reads the editor's messages to get its turn."""
@@ -68,15 +70,18 @@ class OpenProject:
         for buffer, file in self._files.items():
             self.workspace.open(buffer.module, file.path)
 
-    async def answer(self, question: Callable[[], _Answer]) -> _Answer:
+    async def answer(self, question: Callable[[], _Answer], has_draft: bool = False) -> _Answer:
         """Ask until the answer comes. The texts may change between two askings."""
+        seconds = _DRAFT_SLICE_SECONDS if has_draft else _SLICE_SECONDS
         while True:
             self.catch_up()
-            with contextlib.suppress(Busy), self.workspace.pace.slice(_SLICE_SECONDS):
+            with contextlib.suppress(Busy), self.workspace.pace.slice(seconds):
                 return question()
             await asyncio.sleep(_BREATH_SECONDS)
 
-    async def answer_soon(self, question: Callable[[], _Answer], otherwise: _Answer) -> _Answer:
+    async def answer_soon(
+        self, question: Callable[[], _Answer], otherwise: _Answer, has_draft: bool = False
+    ) -> _Answer:
         """Answer while the user waits. Give up after a while, or when a text changes."""
         deadline, revisions = time.monotonic() + _WAIT_SECONDS, self._revisions
 
@@ -84,7 +89,7 @@ class OpenProject:
             is_late = time.monotonic() > deadline or self._revisions != revisions
             return otherwise if is_late else question()
 
-        return await self.answer(in_time)
+        return await self.answer(in_time, has_draft)
 
     @property
     def _revisions(self) -> list[tuple[Buffer, int]]:
