@@ -208,5 +208,5 @@ def _holds_word(value: Value) -> bool:
 def _items_of(value: Value) -> list[Value]:
     with contextlib.suppress(Undecided):
         if isinstance(value, (tuple, frozenset, Container, *VIEWS)):
-            return [*in_order(value)]  # type: ignore[misc]
+            return [*in_order(value)]
     return []

@@ -47,7 +47,8 @@ async def quick_fixes(
 ) -> tuple[_Actions, _Actions]:
     """Return the fixes for the findings in a range, and the actions that ignore them."""
     span = document.positions.span(params.range)
-    findings = await ls.project.answer_soon(lambda: _findings_at(ls, document, span), [])
+    nothing: list[Any] = []
+    findings = await ls.project.answer_soon(lambda: _findings_at(ls, document, span), nothing)
 
     def offer(title: str, edits: Iterable[Edit], finding: Finding) -> types.CodeAction:
         own = finding.code, document.positions.range(finding.location.span)
@@ -75,7 +76,7 @@ async def quick_fixes(
         for edit, finding in silencings.items()
     ]
     # This comes last, since the text may change while it waits.
-    respelt = await ls.project.answer_soon(lambda: _respelt(ls, findings), [], has_draft=True)
+    respelt = await ls.project.answer_soon(lambda: _respelt(ls, findings), nothing, has_draft=True)
     for edit, call in respelt:
         fixes.append(offer(f'Fix the call: "{edit.text}"', [edit], call))
         fixes[-1].is_preferred = True
