@@ -6,13 +6,13 @@ from slice_engine.base.settings import Code
 from slice_engine.base.wording import listed
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.english import plainly
-from slice_engine.decision.failures import Failure, Refusal, calls_in
+from slice_engine.decision.failures import Failure, Refusal, failures_in
 from slice_engine.workspace.file import Part
 from slice_engine.workspace.workspace import Workspace
 
 
 def violating_calls(workspace: Workspace, part: Part) -> Iterator[Finding]:
-    return map(_finding, calls_in(workspace, part).failures)
+    return map(_finding, failures_in(workspace, part))
 
 
 def _finding(failure: Failure) -> Finding:

@@ -1,34 +1,35 @@
 """Does this call fail? Ask the interpreter, with documented conditions as checks at each entry."""
 
 import ast
-import contextlib
-import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from slice_engine.contract.conditions import Grade, OneOf
 from slice_engine.decision import excuses
-from slice_engine.decision.breaches import Passed, how_broken, passed_in
+from slice_engine.decision.breaches import Passed, how_broken
+from slice_engine.decision.call_sites import (
+    CallFollower,
+    as_later_called,
+    follow_calls,
+    may_have_conditions,
+)
 from slice_engine.decision.demands import Demand, demands
 from slice_engine.decision.refusals import is_exit
 from slice_engine.decision.trace import Source
 from slice_engine.interpreter import messages
-from slice_engine.interpreter.annotations import unless_none
-from slice_engine.interpreter.builtins.table import known
 from slice_engine.interpreter.calls import definition_of, routine_of
 from slice_engine.interpreter.classes import is_subclass
-from slice_engine.interpreter.facts import Fact, facts_about
 from slice_engine.interpreter.parameters import DATACLASS
-from slice_engine.interpreter.scopes import ScopeRunner, Site, runs_calls
+from slice_engine.interpreter.scopes import Site
+from slice_engine.interpreter.syntax import may_check
 from slice_engine.interpreter.values import (
     ESCAPED,
     Arguments,
     Builtin,
     Class,
-    Container,
     Function,
     Instance,
     Partial,
@@ -36,13 +37,12 @@ from slice_engine.interpreter.values import (
     Raised,
     Unknown,
     Value,
-    operator_of,
 )
 from slice_engine.syntax.nodes import walk
-from slice_engine.workspace.file import File, Location, Part, Routine
+from slice_engine.workspace.file import Location, Part, Routine
 from slice_engine.workspace.workspace import Workspace
 
-_MOST_ROWS = 40
+_STEPS_IN_A_TEST = 25
 
 
 class Breach(NamedTuple):
@@ -72,162 +72,64 @@ class Failure(NamedTuple):
     """The caller's parameters that were taken at their defaults."""
 
 
-class Entry(NamedTuple):
-    """A call that may work today, and that a new guard in its callee would see."""
-
-    location: Location
-    callee: Routine | str | ast.ClassDef
-    """Only the method's name, where the receiver is not known. Arguments then go by position.
-
-    For an assignment to an attribute, it is the class.
-    """
-    passed: Passed
+def failures_in(workspace: Workspace, part: Part) -> list[Failure]:
+    """Return the calls of one block that fail, each once."""
+    found = reversed(follow_calls(workspace, part, _FailureFinder))
+    failures = {failure.location.within: failure for failure in found}
+    return [failures[span] for span in sorted(failures)]
 
 
-class Calls(NamedTuple):
-    failures: list[Failure]
-    entries: list[Entry]
-
-
-class _Outcome(NamedTuple):
-    result: Value
-    raised: Raised | None
-    breach: Breach | None
-
-
-def calls_in(workspace: Workspace, part: Part) -> Calls:
-    """Try the calls of one block: those in its definitions, and those among the module's statements."""
-    file, memo = part.file, workspace.memo
-
-    @workspace.pace.step()
-    def in_definitions() -> list[object]:
-        memo.note(part, file)
-        return _contained(lambda: _Judge(workspace).run_definitions(part), file)
-
-    def at_top() -> list[object]:
-        return _contained(lambda: _Judge(workspace).run_module(file), file)
-
-    found = memo.get(("calls in definitions", part), in_definitions, [])
-    if runs_calls(part):
-        found = [*found, *memo.get(("calls at top", file), at_top, [])]
-    failures = {
-        failure.location: failure for failure in reversed(found) if isinstance(failure, Failure)
-    }
-    own = (location for location in failures if location.part is part)
-    entries = (entry for entry in found if isinstance(entry, Entry))
-    return Calls(
-        [failures[location] for location in sorted(own, key=lambda location: location.within)],
-        [entry for entry in entries if entry.location.part is part],
-    )
-
-
-def _contained(run: Callable[[], list[object]], file: File) -> list[object]:
-    """The interpreter meets any code at all, and a fault of ours should cost only one block."""
-    try:
-        return run()
-    except Exception:
-        logging.exception("internal error: some calls in %s were not checked", file.path)
-        return []
-
-
-class _Judge(ScopeRunner):
+class _FailureFinder(CallFollower):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._site: Site
         self._breach: Breach | None = None
-        self._is_noting = False
-        self._given: set[int] = set()
 
-    def examine(self, site: Site) -> Value:
-        heap = self.heap
-        if type(site.callee) is Unknown and site.callee.operator == "Attribute":
-            self._note_method_call(site)
-            self._judge_for_each_class(site)
-            return self.escaping(site.callee, *site.arguments.values)
-        if type(site.callee) is Builtin and site.callee.name == "builtins.setattr":
-            self._note_assignment(site)
-        for arguments, defaults in self._possible_arguments(site):
-            mark = heap.mark
-            trial = replace(site, arguments=arguments)
-            if defaults:
-                self._judge(trial, defaults)
-            else:
-                self._outcome(trial, is_noting=True)
-            heap.restore(mark)
-        return (
-            self._judge(site)
-            if self._is_worth_following(site)
-            else self.pass_over(site.callee, site.arguments)
-        )
-
-    def _judge_for_each_class(self, site: Site) -> None:
-        """Where the receiver is of one of a few classes, report a call that fails in all of them."""
-        owner, name = site.callee.operands
-        receivers = owner.operands if operator_of(owner) == "any of" else ()
-        failures: list[object] = []
-        for receiver in receivers:
-            mark, start = self.heap.mark, len(self.found)
-            method, _ = self.try_call(known("builtins.getattr"), Arguments((receiver, name)))
-            with contextlib.suppress(Raised):
-                self._judge(replace(site, callee=method))
-            failures += [found for found in self.found[start:] if isinstance(found, Failure)]
-            del self.found[start:]
-            self.heap.restore(mark)
-        if len(failures) == len(receivers):
-            self.found += failures[:1]
-
-    def _is_worth_following(self, site: Site) -> bool:
-        callee, function = site.callee, definition_of(site.callee)
-        if type(function) not in (Function, Class):
-            return True
-        file = function.frame.part.file
-        if self.workspace.is_library(file) and excuses.is_not_under_test(site, file):
-            return False
-        preset = callee.arguments.values if type(callee) is Partial else ()
-        given = [*preset, *site.arguments.values]
-        return (
-            not site.arguments.values or type(function) is Class or any(map(self._is_known, given))
-        )
-
-    def _is_known(self, value: Value) -> bool:
-        if type(value) is Unknown:
-            # After `if mode == "a": ... else:`, a call that refuses the rest is meant to.
-            return not all(map(_rules_out_a_choice, facts_about(self.heap, value)))
-        return not (type(value) in (Instance, Container) and ESCAPED in value.entries)
-
-    def _judge(self, site: Site, defaults: tuple[str, ...] = ()) -> Value:
+    def follow(self, site: Site, defaults: tuple[str, ...] | None = ()) -> Value:
+        if defaults is None:
+            return None
         heap = self.heap
         start, self.compared = heap.mark, set()
-        result, raised, breach = self._outcome(site, is_noting=True)
+        result, raised, breach = self._outcome(site)
         choices, end = self.compared, heap.mark
-        if type(site.callee) is Builtin and site.callee.name == "functools.partial":
-            site = replace(
-                site, callee=result.callee, arguments=replace(result.arguments, is_open=True)
-            )
-            _, raised, breach = self._outcome(site, is_noting=True)
+        if later := as_later_called(site, result):
+            site = later
+            _, raised, breach = self._outcome(site)
         if raised or breach:
             # Only what the known arguments decide counts, so try again without them.
             heap.restore(start)
-            usual = self._outcome(self._forgotten(site), is_noting=False)
-            if raised and usual.raised:
+            _, usually_raised, usual_breach = self._outcome(self._forgotten(site))
+            if raised and usually_raised:
                 heap.restore(end)
                 raise raised  # It raises whatever it is given, so the caller means it to.
-            if breach and not (usual.breach and usual.breach.demand is breach.demand):
-                breach = (
-                    breach if raised or self._is_worth_telling(site, breach, defaults) else None
-                )
-            else:
+            if breach and usual_breach and usual_breach.demand is breach.demand:
+                breach = None
+            if breach and not (raised or self._is_worth_telling(site, breach, defaults)):
                 breach = None
             heap.restore(start)
             self._report(site, raised, breach, choices, defaults)
         heap.restore(end)
         return result
 
-    def _outcome(self, site: Site, is_noting: bool) -> _Outcome:
-        self._site, self._breach, self._is_noting = site, None, is_noting
-        preset = site.callee.arguments.values if type(site.callee) is Partial else ()
-        self._given = {id(value) for value in (*preset, *site.arguments.values)}
-        return _Outcome(*self.try_call(site.callee, site.arguments), self._breach)
+    def follow_unknown_method(self, site: Site) -> None:
+        """Report only a call that fails whichever class its receiver has."""
+        start = len(self.found)
+        count = self.follow_for_each_class(site)
+        fails_for_all = len(self.found) - start == count
+        del self.found[start + fails_for_all :]
+
+    def steps_for_a_call(self) -> int:
+        """Tests are run, so a failure within one shows by itself. Look only for the nearest."""
+        if not self.is_in_test_file:
+            return super().steps_for_a_call()
+        return 0 if self.is_tried_often else _STEPS_IN_A_TEST
+
+    def follows(self, callee: Function | Class, arguments: Arguments) -> bool:
+        is_idle = self.is_in_test_file and type(callee) is Function and not may_check(callee.node)
+        return not is_idle and super().follows(callee, arguments)
+
+    def _outcome(self, site: Site) -> tuple[Value, Raised | None, Breach | None]:
+        self._breach = None
+        return *self.try_site(site), self._breach
 
     def _forgotten(self, site: Site) -> Site:
         """Return the same call with nothing known of its arguments or of its receiver's state."""
@@ -244,57 +146,16 @@ class _Judge(ScopeRunner):
             return replace(site, arguments=Arguments((Unknown("coroutine", (function, vague)),)))
         return replace(site, arguments=Arguments(is_open=True))
 
-    def _possible_arguments(self, site: Site) -> Iterator[tuple[Arguments, tuple[str, ...]]]:
-        """Yield what the arguments may be, with the parameters whose defaults surely get there."""
-
-        def options(value: Value, operator: str) -> Sequence[Value]:
-            is_open = operator_of(value) == operator
-            is_untested = is_open and not facts_about(self.heap, value)
-            listed = value.operands[1:] if is_untested else ()
-            # These stand for "not given" as often as for themselves.
-            return [option for option in listed if option not in (None, ..., "")] or [value]
-
-        arguments, count = site.arguments, len(site.arguments.positional)
-        for operator in sorted(
-            {"parameter", "one of"}.intersection(map(operator_of, arguments.values))
-        ):
-            columns = [options(value, operator) for value in arguments.values]
-            if any(
-                column[0] is not value
-                for column, value in zip(columns, arguments.values, strict=True)
-            ):
-                is_default = operator == "parameter" and self.stack[0].is_certain
-                for index in range(min(max(map(len, columns)), _MOST_ROWS)):
-                    row = tuple(column[index % len(column)] for column in columns)
-                    keywords = dict(zip(arguments.keywords, row[count:], strict=True))
-                    tried = [
-                        (old.operands[0], new)
-                        for old, new in zip(arguments.values, row, strict=True)
-                        if is_default and new is not old
-                    ]
-                    # A switch that is off by default may refuse on purpose, to ask for consent.
-                    is_switch = any(type(value) is bool for _, value in tried)
-                    names = () if is_switch else tuple(name for name, _ in tried)
-                    yield Arguments(row[:count], keywords, arguments.is_open), names
-
     def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
         super().enter(callee, bound)
-        workspace = self.workspace
-        is_library = workspace.is_library(callee.frame.part.file)
-        if not self.is_in_call or (is_library and not self._is_called_by_us(callee)):
+        if not self.is_in_call or self._breach or self.trying or self.shielded:
             return
-        if not (routine := routine_of(callee)) or not _may_have_conditions(callee):
+        if excuses.is_in_test(self.site):
+            return  # If a test works with a forbidden value, the docstring is too strict.
+        if self.workspace.is_library(callee.frame.part.file) and not self._is_called_by_us(callee):
             return
-        is_direct = len(self.stack) == 1
-        defaulted = [
-            name for name, value in bound.items() if is_direct and id(value) not in self._given
-        ]
-        passed = passed_in(self.heap, bound, defaulted)
-        if not passed:
-            return
-        if self._is_noting and not is_library and not excuses.is_caught(self._site):
-            self.found.append(Entry(self._site.place.location, routine, passed))
-        if not (self._breach or self.trying or self.shielded):
+        routine = routine_of(callee) if may_have_conditions(callee) else None
+        if routine and (passed := self.passed_to(bound)):
             self._breach = next(self._breaches(callee, routine, passed), None)
 
     def _breaches(
@@ -309,41 +170,22 @@ class _Judge(ScopeRunner):
                 for name in names
             ):
                 continue
-            if any(_is_named_in(callee, passed.values.get(name)) for name in names):
-                continue
-            if words := how_broken(demand.condition, passed, demand.is_broken_by):
+            words = how_broken(demand.condition, passed, demand.is_broken_by)
+            if words and not any(_is_named_in(callee, passed.values.get(name)) for name in names):
                 yield Breach(routine, demand, words)
 
     def _is_called_by_us(self, callee: Function | Class) -> bool:
         """A library's docstring speaks to the project's calls. Its own calls may know better."""
-        named, stack = definition_of(self._site.callee), self.stack
+        named, stack = definition_of(self.site.callee), self.stack
         if type(named) is Class and type(callee) is Function:
             running = (frame.function.name for frame in stack if frame.function)
             return callee.name in ("__init__", "__new__") and callee.name not in running
         return callee is named
 
-    def _note_method_call(self, site: Site) -> None:
-        given = {str(index): value for index, value in enumerate(site.arguments.positional)}
-        passed = passed_in(self.heap, given | site.arguments.keywords)
-        if passed.values and not excuses.is_caught(site):
-            self.found.append(Entry(site.place.location, site.callee.operands[1], passed))
-
-    def _note_assignment(self, site: Site) -> None:
-        owner, name, value = (unless_none(site.arguments.get(index, "")) for index in range(3))
-        if (
-            type(owner) is Instance
-            and type(owner.cls) is Class
-            and owner.cls.node
-            and type(name) is str
-        ):
-            self.found.append(
-                Entry(site.place.location, owner.cls.node, passed_in(self.heap, {name: value}))
-            )
-
     def _is_worth_telling(self, site: Site, breach: Breach, defaults: tuple[str, ...]) -> bool:
-        """A test that passes a forbidden value and works shows that the docstring is too strict.
+        """A default that breaks a mere description shows that the description is too strict.
 
-        So does a default that breaks a mere description, and a subclass may widen its base's rule.
+        And a subclass may widen its base's choices.
         """
         demand = breach.demand
         is_described = (
@@ -353,9 +195,7 @@ class _Judge(ScopeRunner):
         if (defaults and is_described) or (is_of_choices and excuses.is_to_base(site)):
             return False
         is_provided_for = site.caught and breach.demand.condition.exception
-        return (
-            not (excuses.is_in_test(site) or is_provided_for) and excuses.is_caught(site) is False
-        )
+        return not is_provided_for and excuses.is_caught(site) is False
 
     def _report(
         self,
@@ -394,27 +234,6 @@ class _Judge(ScopeRunner):
         ):
             within = ".".join(name for name in site.frame.prefix.split(".") if name.isidentifier())
             self.found.append(Failure(site.place.location, within, refusal, breach, defaults))
-
-
-def _rules_out_a_choice(fact: Fact) -> bool:
-    is_of_text = any(
-        type(choice) is str
-        for choice in (fact.constant if type(fact.constant) is tuple else [fact.constant])
-    )
-    return is_of_text and fact.holds == (fact.test in ("NotEq", "NotIn"))
-
-
-def _may_have_conditions(callee: Function | Class) -> bool:
-    """Most functions have no docstring and no annotation, and need not be looked up."""
-    node = callee.node
-    if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-        return isinstance(node, ast.ClassDef)
-    is_annotated = any(argument.annotation for argument in (*node.args.args, *node.args.kwonlyargs))
-    return (
-        is_annotated
-        or bool(node.decorator_list or callee.frame.is_class)
-        or isinstance(node.body[0], ast.Expr)
-    )
 
 
 def _is_named_in(callee: Function | Class, value: object) -> bool:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
-from slice_engine.decision.breaches import Passed, how_broken
-from slice_engine.decision.callers import parts_using
-from slice_engine.decision.failures import Entry, calls_in
+from slice_engine.decision.breaches import how_broken
+from slice_engine.decision.callers import arguments_passed_to, parts_using, values_assigned_to
 from slice_engine.decision.reason import Reason
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import CallSite, Stored
@@ -17,9 +16,7 @@ from slice_engine.interpreter.values import (
     operator_of,
     symbols_in,
 )
-from slice_engine.syntax.signature import Passing
 from slice_engine.workspace.file import Location, Routine
-from slice_engine.workspace.searches import Kind, Search
 from slice_engine.workspace.workspace import Workspace
 
 _FARTHEST_CALLER = 3
@@ -105,37 +102,13 @@ def breaking_call(
     workspace: Workspace, routine: Routine, condition: Condition
 ) -> tuple[Location, str] | None:
     """Return a call in the project that a guard would stop, with what it passes."""
-    for part in parts_using(workspace, routine):
-        for entry in calls_in(workspace, part).entries:
-            passed = _as_passed_to(routine, entry)
-            if passed and (
-                words := how_broken(
-                    condition, passed, lambda given: holds(condition, given) is False
-                )
-            ):
-                return entry.location, words
+    for location, passed in arguments_passed_to(workspace, routine):
+        if words := how_broken(condition, passed, lambda given: holds(condition, given) is False):
+            return location, words
     return None
 
 
 def breaking_assignment(workspace: Workspace, model: Class, condition: Condition) -> bool:
     """Whether the project assigns a value that breaks a condition to a field of a model."""
-    search = Search(Kind.CHANGES, condition.parameter)
-    return any(
-        entry.callee is model.node and holds(condition, entry.passed.values) is False
-        for part in workspace.search(search, model.frame.part.file)
-        for entry in calls_in(workspace, part).entries
-    )
-
-
-def _as_passed_to(routine: Routine, entry: Entry) -> Passed | None:
-    signature = routine.function.signature
-    if not isinstance(entry.callee, str):
-        return entry.passed if entry.callee is routine else None
-    is_near = signature.receiver and (signature.owner or "") in entry.location.file.text
-    if entry.callee != signature.name or not is_near:
-        return None
-    positional = (own.name for own in signature.parameters if own.passing is Passing.POSITIONAL)
-    names = {str(index): name for index, name in enumerate(positional)}
-    return Passed(
-        {names.get(key, key): value for key, value in entry.passed.values.items()}, {}, {}
-    )
+    assigned = values_assigned_to(workspace, model, condition.parameter)
+    return any(holds(condition, passed.values) is False for passed in assigned)

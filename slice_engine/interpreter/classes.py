@@ -176,7 +176,8 @@ def may_be_overridden(machine: Machine, cls: Class, name: str | None) -> bool:
     """Whether a subclass in the project has a member of that name or, for None, exists at all."""
     if not cls.node or (cls.born != SHARED and cls.frame.parent and cls.frame.parent.function):
         return True
-    near = (machine.stack[0] if machine.stack else cls.frame).part.file
+    caller = machine.stack[0] if machine.stack else cls.frame
+    near = machine.workspace.representative(caller.part.file)
 
     def overridden(machine: Machine) -> set[str | None]:
         heirs = (base for heir in subclasses_of(machine, cls, near) for base in heir.mro)

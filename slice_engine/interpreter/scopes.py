@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
 
 from msgspec import Struct
 
@@ -39,8 +40,8 @@ _STEPS_FOR_A_SCOPE = 10 * MOST_STEPS
 """For all of its calls together. After that, only the scope's own statements are run."""
 _STEPS_WITHOUT_NEWS = 600
 """A call that enters no new function for so long is past its checks, and is calculating."""
-_STEPS_IN_A_TEST = 40
-"""Tests are run, so a failure deep within one shows by itself."""
+_STEPS_IN_A_TEST = 100
+"""Tests make many calls, and most go straight to the function under test."""
 _MOST_TRIES = 8
 """Of one call, as in a loop. After that it gets the fewest steps."""
 _FEWEST_STEPS = 25
@@ -56,6 +57,12 @@ class Site(Struct, frozen=True, gc=False):
     arguments: Arguments
     context: tuple[ast.AST | Sequence[Value], ...]
     """The undecided tests and the handlers around it."""
+
+    @property
+    def given(self) -> tuple[Value, ...]:
+        """The arguments, with a method's receiver and what a `partial` has preset."""
+        preset = self.callee.arguments.values if type(self.callee) is Partial else ()
+        return *preset, *self.arguments.values
 
     @property
     def caught(self) -> list[Value]:
@@ -81,7 +88,8 @@ class ScopeRunner(Interpreter):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.found: list[object] = []
+        self.found: list[Any] = []
+        self.is_in_test_file = False
         self._watched: Frame | None = None
         self._depth = 0
         self._context: list[ast.AST | Sequence[Value]] = []
@@ -95,8 +103,9 @@ class ScopeRunner(Interpreter):
         """Make a call, by `try_call`, and return its result."""
         raise NotImplementedError
 
-    def run_definitions(self, part: Part) -> list[object]:
+    def run_definitions(self, part: Part) -> list[Any]:
         """Run the functions and classes that a block defines at the top of its module."""
+        self.is_in_test_file = is_test(part.file)
         for statement in part.statements:
             for node in _definitions_in(statement):
                 frame = self.heap.made(Frame(part))
@@ -104,9 +113,9 @@ class ScopeRunner(Interpreter):
                 self._run(frame, lambda: self._define(node, frame, None))  # noqa: B023
         return self.found
 
-    def run_module(self, file: File) -> list[object]:
+    def run_module(self, file: File) -> list[Any]:
         """Run a module's own statements, in order."""
-        parts = file.all_parts()
+        parts, self.is_in_test_file = file.all_parts(), is_test(file)
         rebound = frozenset(
             name for part in parts if part.block for name in part.code.assigned_globals
         )
@@ -310,16 +319,21 @@ class ScopeRunner(Interpreter):
     def is_in_call(self) -> bool:
         return self._depth > 0
 
+    @property
+    def is_tried_often(self) -> bool:
+        return self._tries[self._node] > _MOST_TRIES
+
+    def steps_for_a_call(self) -> int:
+        most = _STEPS_IN_A_TEST if self.is_in_test_file else MOST_STEPS
+        return max(0 if self.is_tried_often else min(most, self._allowance), _FEWEST_STEPS)
+
     def try_call(self, callee: Value, arguments: Arguments) -> tuple[Value, Raised | None]:
         """Make a call as if it were certain, and within its own limit of steps."""
         mark = self.heap.mark
         state = self.steps_left, self.stack, self.trying, self.shielded
         caller = self.heap.made(Frame(self.stack[0].part))
-        most = _STEPS_IN_A_TEST if is_test(caller.part.file) else MOST_STEPS
         self._tries[self._node] += 1
-        budget = min(
-            most, max(self._allowance * (self._tries[self._node] <= _MOST_TRIES), _FEWEST_STEPS)
-        )
+        budget = 1 + self.steps_for_a_call()
         self._reserve, self._seen = max(budget - _STEPS_WITHOUT_NEWS, 0), set()
         self.steps_left, self.stack, self.trying, self.shielded = (
             budget - self._reserve,

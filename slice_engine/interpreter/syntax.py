@@ -15,12 +15,14 @@ from slice_engine.syntax.nodes import (
     is_generator,
     last_name,
     per_node,
+    statements_of,
     walk,
     walk_scope,
 )
 
 ANY_NAME = "*"
 _ANSWERS = ast.Constant | ast.Compare | ast.BoolOp | ast.UnaryOp
+_LONGEST_WRAPPER = 3
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 names_bound_by = per_node(bound_names)
@@ -145,6 +147,15 @@ def only_binding(statement: ast.stmt, name: str) -> ast.stmt:
 @per_node
 def may_raise(function: FunctionNode | ast.Lambda) -> bool:
     return any(isinstance(node, ast.Raise | ast.Assert) for node in walk(function))
+
+
+@per_node
+def may_check(function: FunctionNode | ast.Lambda) -> bool:
+    """Whether it has a check of its own, or is short enough to be a wrapper of one that has."""
+    if isinstance(function, ast.Lambda) or len(statements_of(function)) <= _LONGEST_WRAPPER:
+        return True
+    statements = statements_within(function.body)
+    return any(isinstance(statement, ast.Raise | ast.Assert) for statement in statements)
 
 
 @per_node

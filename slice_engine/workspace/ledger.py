@@ -112,7 +112,7 @@ class Ledger:
 
 
 def entry_of(workspace: Workspace, file: File, compute: Callable[[], bytes]) -> Entry:
-    result, bases = workspace.memo.with_bases(compute)
+    result, bases = workspace.memo.with_sources(compute)
     return Entry(result, [_spelled(basis) for basis in {file, *bases}])
 
 

@@ -1,7 +1,7 @@
 """Remember answers, and forget just those that a change reaches.
 
-An answer also has its bases: the files and the searches that it rests on, in the end. They tell a later
-run whether it still holds.
+An answer also has its sources: the files that were read and the searches that were made for it, by
+itself or by any answer that it used. They tell a later run whether it still holds.
 """
 
 import contextlib
@@ -10,69 +10,89 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
 _Answer = TypeVar("_Answer")
+_MISSING: Any = object()
+
+
+class _Question:
+    """One that is being answered."""
+
+    __slots__ = ("circles", "key", "sources", "used")
+
+    def __init__(self, key: Hashable) -> None:
+        self.key = key
+        self.sources: set[Hashable] = set()
+        self.used: dict[Hashable, Any] = {}
+        """The answers that it has asked for. Most are asked for many times."""
+        self.circles: set[Hashable] = set()
+        """The open questions that it has asked again."""
 
 
 class Memo:
     def __init__(self) -> None:
-        self._answers: dict[Hashable, tuple[Any, tuple[Hashable, ...]]] = {}
+        self._answers: dict[Hashable, tuple[Any, frozenset[Hashable]]] = {}
         self._readers: dict[Hashable, set[Hashable]] = defaultdict(set)
-        self._open: dict[Hashable, None] = {}
-        """The questions being answered, innermost last."""
-        self._reader: Hashable = None
-        self._circles: set[Hashable] = set()
-        """The open questions that the answer being worked out has asked again."""
-        self._bases: set[Hashable] = set()
-        """Those of the answer being worked out."""
+        self._open: set[Hashable] = set()
+        self._question = _Question(None)
 
     def get(self, key: Hashable, compute: Callable[[], _Answer], circular: Any = None) -> _Answer:
         """Return the answer. A question that its own answer needs gives `circular` there."""
+        asker = self._question
+        answer: _Answer = asker.used.get(key, _MISSING)
+        if answer is not _MISSING:
+            return answer
         self.note(key)
-        answer: _Answer
-        if key in self._answers:
-            answer, bases = self._answers[key]
-            self._bases.update(bases)
-            return answer
         if key in self._open:
-            self._circles.add(key)
+            asker.circles.add(key)
             answer = circular
-            return answer
-        outer, self._reader, self._open[key] = self._reader, key, None
-        outer_bases, self._bases = self._bases, set()
-        outer_circles, self._circles = self._circles, set()
+        elif key in self._answers:
+            answer, sources = self._answers[key]
+            asker.sources |= sources
+            if asker.key is not None:
+                asker.used[key] = answer
+        else:
+            answer = self._work_out(key, compute)
+        return answer
+
+    def _work_out(self, key: Hashable, compute: Callable[[], _Answer]) -> _Answer:
+        asker, question = self._question, _Question(key)
+        self._question = question
+        self._open.add(key)
         try:
-            answer, bases = compute(), tuple(self._bases)
+            answer = compute()
         finally:
-            self._reader = outer
-            outer_bases |= self._bases
-            self._bases = outer_bases
-            del self._open[key]
-            circles = self._circles - {key}
-            self._circles = outer_circles | circles
+            self._question = asker
+            self._open.remove(key)
+            question.circles.discard(key)
+            asker.sources |= question.sources
+            asker.circles |= question.circles
         # Within a circle an answer depends on where the circle was entered, so it is not kept.
-        if not circles:
-            self._answers[key] = answer, bases
+        if not question.circles:
+            self._answers[key] = answer, frozenset(question.sources)
         return answer
 
     @contextlib.contextmanager
-    def resting_on(self, *bases: Hashable) -> Iterator[None]:
-        """Let these stand for all the bases of what is asked meanwhile."""
-        before, self._bases = self._bases, set()
+    def resting_on(self, *sources: Hashable) -> Iterator[None]:
+        """Let these stand for all the sources of what is asked meanwhile."""
+        question = self._question
+        before = question.sources, question.used
+        question.sources, question.used = set(), {}
         try:
             yield
         finally:
-            self._bases = before
-            before.update(bases)
+            question.sources, question.used = before
+            question.sources.update(sources)
 
-    def with_bases(self, compute: Callable[[], _Answer]) -> tuple[_Answer, set[Hashable]]:
-        self._bases = set()
-        return compute(), {*self._bases}
+    def with_sources(self, compute: Callable[[], _Answer]) -> tuple[_Answer, set[Hashable]]:
+        self._question = question = _Question(None)
+        return compute(), {*question.sources}
 
-    def note(self, key: Hashable, basis: Hashable = None) -> None:
+    def note(self, key: Hashable, source: Hashable = None) -> None:
         """Record that the answer being worked out depends on something."""
-        if basis:
-            self._bases.add(basis)
-        if self._reader is not None:
-            self._readers[key].add(self._reader)
+        question = self._question
+        if source:
+            question.sources.add(source)
+        if question.key is not None:
+            self._readers[key].add(question.key)
 
     def forget(self, *keys: Hashable) -> None:
         pending = list(keys)
@@ -84,4 +104,5 @@ class Memo:
     def clear(self) -> None:
         self._answers.clear()
         self._readers.clear()
-        self._bases.clear()
+        self._question.sources.clear()
+        self._question.used.clear()

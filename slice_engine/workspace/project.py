@@ -12,6 +12,8 @@ class Project:
     def __init__(self, files: Iterable[File]) -> None:
         self._unread = list(files)[::-1]
         self.files = set(self._unread)
+        self.first = self._unread[-1] if self._unread else None
+        self.folders = {file.path.parent for file in self._unread}
         paths = ascii([str(file.path) for file in self._unread])
         self.digest = hashlib.sha256(paths.encode()).hexdigest()[:16]
         self._mentioning: dict[str, list[File]] = defaultdict(list)

@@ -131,7 +131,7 @@ class Workspace:
 
     def may_change(self, name: str, near: File) -> bool:
         """Whether any code of a file's project assigns, patches or mutates something of that name."""
-        search = Search(Kind.CHANGES, name)
+        search, near = Search(Kind.CHANGES, name), self.representative(near)
         return self.memo.get((search, near), lambda: any(self.search(search, near)))
 
     def mentioning(self, name: str, near: File) -> Iterator[Part]:
@@ -148,7 +148,15 @@ class Workspace:
                 del names[_MOST_NAMES:]
             return names
 
+        near = self.representative(near)
         return self.memo.get(("names for", name, near), find)
+
+    def representative(self, file: File) -> File:
+        """Return the same file for all that search the same project, so that they share answers."""
+        if self.is_library(file):
+            return file
+        project = self.project_of(file.path.parent)
+        return project.first if file in project.files and project.first else file
 
     def search(self, search: Search, near: File) -> Iterator[Part]:
         """Yield the parts of a file's project that match, those of that file first."""
@@ -160,7 +168,9 @@ class Workspace:
         folder = near.path.parent
         project = self.project_of(folder)
         unsaved = (
-            file for file in self._open if file in project.files or file.path.parent == folder
+            file
+            for file in self._open
+            if file.path.parent in project.folders or file.path.parent == folder
         )
         others = {*project.mentioning(search.name), *(unsaved if folder != NOWHERE else ())}
         for file in sorted(others - {near}, key=lambda file: str(file.path)):
@@ -185,8 +195,9 @@ class Workspace:
         is_loose = above != folder and not self.layout.environments.of(folder).holds(folder)
         paths = [*islice(python_files(top), MOST_PROJECT_FILES)] if tops else []
         paths += python_files(above, is_deep=False) if is_loose or not tops else ()
-        self.layout.watch({top, *(path.parent for path in paths)})
-        return Project(map(self.file, paths))
+        project = Project(map(self.file, paths))
+        self.layout.watch({top, *project.folders})
+        return project
 
     def _reread(self, file: File) -> None:
         file.close()
