@@ -9,9 +9,10 @@ from slice_engine.checks.dead_guard import dead_guard_findings
 from slice_engine.checks.finding import Finding, commentable_line, is_silenced
 from slice_engine.checks.guard_mismatch import guard_mismatches
 from slice_engine.checks.undocumented_condition import undocumented_conditions
-from slice_engine.checks.unenforced_condition import demands_something, unenforced_conditions
+from slice_engine.checks.unenforced_condition import unenforced_conditions
 from slice_engine.checks.unread_condition import unread_conditions
 from slice_engine.checks.violating_call import violating_calls
+from slice_engine.decision.decide import may_be_proven
 from slice_engine.workspace.file import File, Part, Routine
 from slice_engine.workspace.workspace import Workspace
 
@@ -53,16 +54,16 @@ def stages_of(ignored: Collection[Code]) -> list[tuple[Code, ...]]:
 def findings_in(
     workspace: Workspace, part: Part, codes: tuple[Code, ...], with_hints: bool = True
 ) -> list[Finding]:
-    @workspace.pace.step()
+    @workspace.budget.step()
     def find() -> list[Finding]:
-        workspace.memo.note(part)
+        workspace.memo.use(part)
         rules = [rule for code, rule in (LOCAL_RULES | PROJECT_RULES).items() if code in codes]
         routines = part.routines if rules else ()
         found = [
             finding
             for routine in routines
             for rule in rules
-            if with_hints or rule is not unenforced_conditions or demands_something(routine)
+            if with_hints or rule is not unenforced_conditions or may_be_proven(workspace, routine)
             for finding in rule(workspace, routine)
         ]
         found += violating_calls(workspace, part) if Code.VIOLATING_CALL in codes else ()

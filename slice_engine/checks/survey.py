@@ -17,9 +17,9 @@ from slice_engine.checks.rules import SYNTAX_ERROR, UNREADABLE
 from slice_engine.checks.run import findings_of
 from slice_engine.syntax.files import is_notebook
 from slice_engine.syntax.text import Place
+from slice_engine.workspace.disk_reads import DiskReads
 from slice_engine.workspace.file import File
-from slice_engine.workspace.ledger import Entry, Ledger, entry_of
-from slice_engine.workspace.sights import Sights
+from slice_engine.workspace.result_cache import CachedResult, ResultCache, result_for
 from slice_engine.workspace.workspace import Workspace
 
 
@@ -76,8 +76,8 @@ class Report(NamedTuple):
     rows: list[Row]
     missing: list[str]
     """The imported packages that were not found."""
-    bases: Sequence[bytes] = ()
-    """What it rests on, as the ledger spells it."""
+    consulted: Sequence[bytes] = ()
+    """The paths of the files that it was worked out from."""
     conditions_read: int = 0
     clauses_not_read: int = 0
 
@@ -90,27 +90,28 @@ def survey(
 ) -> Iterator[Report]:
     """Yield the report of each file in turn."""
     files = [workspace.file(request.path) for request in requests]
-    ledger = Ledger(workspace, files, [request[1:] for request in requests])
-    entries = ledger.recall()
-    due = [request for number, request in enumerate(requests) if number not in entries]
-    seen = [_taken(workspace.sights)]
+    cache = ResultCache(workspace, files, [request[1:] for request in requests])
+    results = cache.recall()
+    due = [request for number, request in enumerate(requests) if number not in results]
+    all_reads = [_taken(workspace.reads)]
     fresh = over_cores(partial(_check, workspace), due)
     for number, file in enumerate(files):
-        if number not in entries:
-            entries[number], sights = next(fresh)
-            seen.append(sights)
-            count("Checking", len(seen) - 1, len(due))
+        if number not in results:
+            results[number], reads = next(fresh)
+            all_reads.append(reads)
+            count("Checking", len(all_reads) - 1, len(due))
         if file.problem:  # Its text is empty whatever the cause, so this is not kept.
             yield Report([_fault(UNREADABLE, Place(1, 1), file.problem)], [])
         else:
-            yield _REPORT.decode(entries[number].result)._replace(bases=entries[number].bases)
+            result = results[number]
+            yield _REPORT.decode(result.data)._replace(consulted=[*result.blocks])
     if due:
-        ledger.keep(entries, seen)
+        cache.keep(results, all_reads)
 
 
 def incomplete(workspace: Workspace, report: Report) -> bool:
     """Whether findings may be absent, for a missing import or a file that could not be read."""
-    paths = [Path(os.fsdecode(basis)) for basis in report.bases if os.path.isabs(basis)]
+    paths = [Path(os.fsdecode(path)) for path in report.consulted]
     files = [file for file in map(workspace.file, paths) if not workspace.is_library(file)]
     return (
         bool(report.missing)
@@ -122,10 +123,12 @@ def incomplete(workspace: Workspace, report: Report) -> bool:
     )
 
 
-def _check(workspace: Workspace, request: Request) -> tuple[Entry, Sights]:
+def _check(workspace: Workspace, request: Request) -> tuple[CachedResult, DiskReads]:
     file = workspace.file(request.path)
-    entry = entry_of(workspace, file, lambda: msgpack.encode(report_of(workspace, file, request)))
-    return entry, _taken(workspace.sights)
+    result = result_for(
+        workspace, file, lambda: msgpack.encode(report_of(workspace, file, request))
+    )
+    return result, _taken(workspace.reads)
 
 
 def report_of(workspace: Workspace, file: File, request: Request) -> Report:
@@ -156,12 +159,13 @@ def _fault(code: str, place: Place, cause: str) -> Row:
 
 def _link(related: Related) -> Link:
     file = related.location.file
+    file.all_parts()  # Any edit there may move the line.
     start, end = map(file.place, related.location.span)
     return Link(str(file.path), start, end, related.message)
 
 
-def _taken(sights: Sights) -> Sights:
+def _taken(reads: DiskReads) -> DiskReads:
     """Each is handed over once, or the cost would grow with the square of the files."""
-    taken = dict(sights)
-    sights.clear()
+    taken = dict(reads)
+    reads.clear()
     return taken

@@ -31,11 +31,6 @@ def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Fi
             )
 
 
-def demands_something(routine: Routine) -> bool:
-    """A docstring that only describes its arguments can give no more than a hint."""
-    return any(condition.grade is Grade.STATED for condition in routine.contract.conditions)
-
-
 def _has_dead_guard(workspace: Workspace, routine: Routine, parameter: str) -> bool:
     """That finding already says what is wrong, and on a better line."""
     flaws = dead_guards(workspace, routine)

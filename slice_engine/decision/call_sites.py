@@ -48,9 +48,9 @@ def follow_calls(workspace: Workspace, part: Part, kind: "type[CallFollower]") -
             logging.exception("internal error: some calls in %s were not checked", file.path)
             return []
 
-    @workspace.pace.step()
+    @workspace.budget.step()
     def in_definitions() -> list[Any]:
-        memo.note(part, file)
+        memo.use(part)
         return contained(lambda follower: follower.run_definitions(part))
 
     found = memo.get((kind.__name__, part), in_definitions, [])

@@ -55,7 +55,9 @@ def arguments_passed_to(
     positional = (own.name for own in signature.parameters if own.passing is Passing.POSITIONAL)
     names = {str(index): name for index, name in enumerate(positional)}
     for part in parts_using(workspace, routine):
-        is_near = signature.receiver and (signature.owner or "") in part.file.text
+        is_near = signature.receiver and (
+            not signature.owner or part.file.mentions(signature.owner)
+        )
         for location, callee, passed in follow_calls(workspace, part, _Recorder):
             if callee is routine:
                 yield location, passed

@@ -41,7 +41,7 @@ def dead_guards(workspace: Workspace, routine: Routine) -> list[Flaw]:
     function = routine.function
 
     def find() -> Iterator[Flaw]:
-        workspace.memo.note(routine.part, routine.file)
+        workspace.memo.use(routine.part)
         # A test compares a value with itself, or asserts something again, on purpose.
         repeats = {} if is_test else dict(repeated_checks(workspace, routine))
         for check in written_checks(function.node):

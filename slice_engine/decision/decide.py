@@ -93,6 +93,16 @@ def mismatches(workspace: Workspace, routine: Routine) -> list[Decision]:
     return workspace.memo.get(("mismatches", routine), find) if routine.contract.conditions else []
 
 
+def may_be_proven(workspace: Workspace, routine: Routine) -> bool:
+    """Whether a demanded condition may be proven unenforced. That is quicker than to decide it."""
+    judge = _Judge(workspace, routine, routine.contract)
+    stated = (item for item in routine.contract.documented if item.condition.grade is Grade.STATED)
+    return routine.function.has_body and any(
+        not evidence.enforcer and evidence.is_carried_through()
+        for evidence in map(judge.evidence, stated)
+    )
+
+
 def decide_on(workspace: Workspace, routine: Routine, contract: Contract) -> tuple[Decision, ...]:
     """Decide on a contract that may hold more than the rules have read, as a model's does."""
     judge = _Judge(workspace, routine, contract)

@@ -68,7 +68,7 @@ def _frameworks_in(file: File) -> frozenset[str]:
 
 def _wider_overload(routine: Routine, condition: Condition) -> Reason | None:
     """Find an overload that takes values which the implementation's own guard would not expect."""
-    if "overload" not in routine.file.text:
+    if not routine.file.mentions("overload"):
         return None
     name = routine.function.qualified_name
     overloads = [

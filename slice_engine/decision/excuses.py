@@ -6,7 +6,15 @@ import re
 from slice_engine.interpreter.classes import is_subclass
 from slice_engine.interpreter.pytest_rules import is_test
 from slice_engine.interpreter.scopes import Site
-from slice_engine.interpreter.values import MISSING, Abstract, Array, Container, Instance, Value
+from slice_engine.interpreter.values import (
+    MISSING,
+    Abstract,
+    Array,
+    Container,
+    Function,
+    Instance,
+    Value,
+)
 from slice_engine.syntax.nodes import dotted_name, last_name, names_in
 from slice_engine.workspace.file import File
 
@@ -32,17 +40,19 @@ def is_not_under_test(site: Site, library: File) -> bool:
 
 
 def is_expected(site: Site) -> bool:
-    """Whether a test may be making the call in order to see it fail."""
-    if not (function := site.function):
-        return False
-    code, node = site.place.part.code, function.node
+    return site.function is not None and expects_failure(site.function)
+
+
+def expects_failure(function: Function) -> bool:
+    """Whether a test may be making its calls in order to see them fail."""
+    part, node = function.frame.part, function.node
+    code = part.code
     is_inner = function.frame.function is not None or isinstance(node, ast.Lambda)
-    if not is_in_test(site):
+    if not is_test(part.file):
         return is_inner and bool(_EXPECTS_FAILURE.search(code.text))
     # A helper may be handed to something that expects it to fail.
     is_helper = not function.name.startswith("test")
-    is_handed_on = is_helper and site.place.part.file.text.count(function.name) > 1
-    if is_inner or is_handed_on:
+    if is_inner or (is_helper and part.file.text.count(function.name) > 1):
         return True
     assert isinstance(node, ast.stmt)
     return bool(_EXPECTS_FAILURE.search(code.whole_lines(node).of(code.text)))

@@ -117,6 +117,10 @@ class _FailureFinder(CallFollower):
         fails_for_all = len(self.found) - start == count
         del self.found[start + fails_for_all :]
 
+    def define(self, function: Function) -> None:
+        if not (self.is_in_test_file and excuses.expects_failure(function)):
+            super().define(function)
+
     def steps_for_a_call(self) -> int:
         """Tests are run, so a failure within one shows by itself. Look only for the nearest."""
         if not self.is_in_test_file:
@@ -242,7 +246,8 @@ def _is_named_in(callee: Function | Class, value: object) -> bool:
         return False
     # A constructor only stores it, so a test of it anywhere in the file counts too.
     test = rf"""(?:[=!]= *|\bin [(\[{{].*)["']{re.escape(value)}["']"""
-    if callee.name == "__init__" and re.search(test, callee.frame.part.file.text):
+    parts = callee.frame.part.file.all_parts() if callee.name == "__init__" else ()
+    if any(re.search(test, part.text) for part in parts):
         return True
     body = walk(*callee.node.body) if isinstance(callee.node.body, list) else ()
     return any(isinstance(node, ast.Constant) and node.value == value for node in body)

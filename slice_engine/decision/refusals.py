@@ -39,7 +39,7 @@ _MOST_EXITS = 12
 
 
 def trace_of(workspace: Workspace, routine: Routine, reach: Reach = Reach.ARGUMENTS) -> Trace:
-    @workspace.pace.step()
+    @workspace.budget.step()
     def work_out() -> Trace:
         tracer = Tracer(workspace, routine, reach)
         tracer.run({})

@@ -83,7 +83,7 @@ class Tracer(SymbolicMachine):
     def run(self, values: Mapping[str, Value]) -> Raised | None:
         """Call the routine, with symbols for the parameters that have no value. Return its error."""
         function, part = self.routine.function, self.routine.part
-        self.workspace.memo.note(part, part.file)
+        self.workspace.memo.use(part)
         self._given = {name: Unknown("symbol", (name,)) for name in function.signature.names} | {
             **values
         }

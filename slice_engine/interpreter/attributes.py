@@ -346,7 +346,7 @@ def _of_function(machine: Machine, owner: Function, name: str) -> Value:
         return owner.name if name == "__name__" else owner.qualified_name
     # Other code may give a module's function any attribute.
     is_absent = not hasattr(get, name) and (
-        owner.born != SHARED or name not in owner.frame.part.file.text
+        owner.born != SHARED or not owner.frame.part.file.mentions(name)
     )
     return MISSING if is_absent else machine.unknown()
 
@@ -420,7 +420,7 @@ def _assigned(machine: Machine, cls: Value, name: str) -> Iterator[tuple[str, Va
     """Yield each method that sets an attribute of its receiver, with the value."""
     if type(cls) is not Class or not cls.node or name not in cls.frame.part.code.text:
         return
-    machine.workspace.memo.note(cls.frame.part, cls.frame.part.file)
+    machine.workspace.memo.use(cls.frame.part)
     for node in cls.node.body:
         if isinstance(node, ast.AnnAssign) and getattr(node.target, "id", "") == name:
             yield "", annotated(machine, node.annotation, cls.frame)

@@ -72,7 +72,7 @@ def _call_function(machine: Machine, function: Function, arguments: Arguments) -
     is_recursive = sum(frame.function is function for frame in machine.stack) > 1
     if is_recursive or not machine.follows(function, arguments):
         return _unfollowed(machine, function, arguments)
-    machine.workspace.memo.note(around.part, around.part.file)
+    machine.workspace.memo.use(around.part)
     bound = bind(
         machine,
         parameters_in(node),

@@ -86,7 +86,7 @@ def own_member(machine: Machine, cls: Class, name: str) -> Value:
         return cls.entries.get(name, MISSING)
 
     def work_out(machine: Machine) -> Value:
-        machine.workspace.memo.note(cls.frame.part, cls.frame.part.file)
+        machine.workspace.memo.use(cls.frame.part)
         frame = machine.heap.made(Frame(cls.frame.part, cls.frame.parent, cls.frame.prefix))
         frame.owner, frame.is_class = cls, True
         statements = cls.lazy[name]
@@ -205,7 +205,7 @@ def class_defined_by(machine: Machine, part: Part, node: ast.ClassDef) -> Class 
     """Return a class, wherever it stands, as it is before its decorators are applied."""
 
     def define(machine: Machine) -> Value:
-        machine.workspace.memo.note(part, part.file)
+        machine.workspace.memo.use(part)
         frame, bare = machine.heap.made(Frame(part)), copy.copy(node)
         frame.position, bare.decorator_list = node, []
         machine.execute([bare], frame)

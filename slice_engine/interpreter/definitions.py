@@ -46,7 +46,8 @@ def define_class(machine: Machine, node: ast.ClassDef, frame: Frame) -> bool:
         if keyword.arg == "metaclass"
     ]
     classes.set_bases(cls, bases, named)
-    if f"{node.name}.register" in frame.part.file.text:
+    file = frame.part.file
+    if file.mentions("register") and f"{node.name}.register" in file.text:
         cls.registered = _registered_with(machine, node.name, frame)
     if frame.position and not machine.watches(frame):
         cls.lazy = members_of(node)

@@ -121,6 +121,9 @@ def spread(machine: Machine, nodes: Sequence[ast.expr], frame: Frame) -> tuple[l
     """Return the values up to the first `*` that is not known, and whether there is one."""
     values, is_open = [], False
     for node in nodes:
+        if type(node) is not ast.Starred and not is_open:
+            values.append(machine.evaluate(node, frame))
+            continue
         value = machine.evaluate(node.value if isinstance(node, ast.Starred) else node, frame)
         try:
             items = items_of(machine, value) if isinstance(node, ast.Starred) else [value]

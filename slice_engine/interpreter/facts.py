@@ -3,7 +3,9 @@
 import operator
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from slice_engine.interpreter.heap import Heap
 from slice_engine.interpreter.values import Container, Undecided, Unknown, Value, is_plain
@@ -20,7 +22,7 @@ _DEEPEST = 6
 """Of `and`, `or` and `not`. A loop can nest them without end."""
 
 
-class Fact(NamedTuple):
+class Fact(Struct, frozen=True, gc=False):
     subject: Unknown
     test: str
     constant: Any
@@ -66,7 +68,7 @@ def assume(heap: Heap, value: Value, holds: bool, depth: int = _DEEPEST) -> None
         for operand in value.operands:
             assume(heap, operand, holds, depth - 1)
     else:
-        fact = _as_fact(value)._replace(holds=holds)
+        fact = _as_fact(value, holds)
         if len(known := facts_about(heap, fact.subject)) < _MOST_FACTS:
             heap.write(heap.facts, id(fact.subject), (*known, fact))
 
@@ -97,7 +99,7 @@ def _may_hold(fact: Fact, value: object) -> bool:
         return False  # The test itself would have raised.
 
 
-def _as_fact(test: Unknown) -> Fact:
+def _as_fact(test: Unknown, holds: bool = True) -> Fact:
     if test.operator in TESTS and len(test.operands) == 2:
         name, (left, right) = test.operator, test.operands
         if type(right) is Unknown and name in _MIRRORED:
@@ -111,8 +113,8 @@ def _as_fact(test: Unknown) -> Fact:
             is_simple = name not in ("In", "NotIn") and _is_simple(right)
             is_simple &= type(right) is not str or name in ("Eq", "NotEq")
         if type(left) is Unknown and is_simple:
-            return Fact(left, name, right)
-    return Fact(test, "bool", None)
+            return Fact(left, name, right, holds)
+    return Fact(test, "bool", None, holds)
 
 
 def _is_simple(value: Value) -> bool:

@@ -122,7 +122,7 @@ def _configured(machine: Machine, routine: Routine, made: Class) -> Iterator[Fie
     assert isinstance(constructor, Constructor)
     is_coercing = constructor.signature.is_coercing
     for part in (routine.part, *(base.frame.part for base in family)):
-        machine.workspace.memo.note(part, part.file)
+        machine.workspace.memo.use(part)
     converted = {
         name for base in family if base.node for name in conversions.converted_by(base.node)
     }

@@ -10,7 +10,7 @@ from slice_engine.interpreter.expressions import evaluate
 from slice_engine.interpreter.folding import items_of
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import decide
-from slice_engine.interpreter.syntax import names_bound_by
+from slice_engine.interpreter.syntax import names_bound_by, names_changed_by
 from slice_engine.interpreter.targets import assign, set_name
 from slice_engine.interpreter.values import (
     Undecided,
@@ -93,6 +93,8 @@ def _unknown_turns(
         if name in frame.entries:
             heap.escape(frame.entries[name])
             set_name(machine, frame, name, machine.unknown("either", frame.entries[name]))
+    # The first pass would find this out too, and then have to be run again.
+    heap.escape(*map(frame.entries.get, names_changed_by(node)))
     checkpoint, holds, refusals = machine.checkpoint(), None, len(machine.refusals)
 
     def body() -> bool:

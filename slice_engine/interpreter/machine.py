@@ -4,6 +4,7 @@ import ast
 import contextlib
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -238,7 +239,7 @@ class Machine:
     def evaluate(self, node: ast.expr, frame: Frame) -> Value: ...
 
     @abstractmethod
-    def execute(self, body: Sequence[ast.stmt], frame: Frame) -> bool:
+    def execute(self, statements: Sequence[ast.stmt], frame: Frame) -> bool:
         """Return whether some path goes on to the next statement."""
 
     @abstractmethod
@@ -289,7 +290,7 @@ class Machine:
 
     def lasting(self, key: object, compute: Callable[["Machine"], Value]) -> Value:
         """Work such a value out once, and keep it until its source changes."""
-        return self.workspace.memo.get(key, lambda: self.apart(compute), _CIRCULAR)
+        return self.workspace.memo.get(key, partial(self.apart, compute), _CIRCULAR)
 
     # The hooks.
 

@@ -335,12 +335,8 @@ class ScopeRunner(Interpreter):
         self._tries[self._node] += 1
         budget = 1 + self.steps_for_a_call()
         self._reserve, self._seen = max(budget - _STEPS_WITHOUT_NEWS, 0), set()
-        self.steps_left, self.stack, self.trying, self.shielded = (
-            budget - self._reserve,
-            [caller],
-            0,
-            0,
-        )
+        self.steps_left, self.stack = budget - self._reserve, [caller]
+        self.trying = self.shielded = 0
         self._depth += 1
         try:
             return self.call(callee, arguments), None

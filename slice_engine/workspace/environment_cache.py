@@ -7,8 +7,8 @@ from pathlib import Path
 from slice_engine.base.errors import SetupError
 from slice_engine.runtime.sandbox.interpreter import ProjectPython, find_interpreters
 from slice_engine.runtime.sandbox.pytest_setup import pytest_python_path
+from slice_engine.workspace.disk_reads import DiskReads, Read
 from slice_engine.workspace.environment import Environment
-from slice_engine.workspace.sights import Look, Sights
 
 _SETTINGS = frozenset({".git", ".venv", "venv", ".python-version", "setup.cfg"})
 
@@ -24,7 +24,7 @@ class EnvironmentCache:
         folders: Sequence[Path],
         python: str | None,
         listing: Callable[[Path], set[str]],
-        sights: Sights,
+        reads: DiskReads,
     ) -> None:
         """`folders` are those that the user has named or opened."""
         self._homes = folders
@@ -32,7 +32,7 @@ class EnvironmentCache:
             self._homes = folders or [Path.cwd()]
         self._python = python
         self._listing = listing
-        self._sights = sights
+        self._reads = reads
         self._settings_folders: dict[Path, Path] = {}
         self._interpreters: dict[Path, tuple[ProjectPython, ...]] = {}
         self._by_interpreters: dict[tuple[ProjectPython, ...], Environment] = {}
@@ -63,14 +63,14 @@ class EnvironmentCache:
             if (found := self.interpreters(folder)) not in self._by_interpreters:
                 self._by_interpreters[found] = _read(found)
             self._by_folder[folder] = self._by_interpreters[found]
-            self._sights[Look.ENVIRONMENT, str(folder)] = ascii(self._by_folder[folder])
+            self._reads[Read.ENVIRONMENT, str(folder)] = ascii(self._by_folder[folder])
         return self._by_folder[folder]
 
     def test_path(self, folder: Path) -> list[Path]:
         """Return the folders that pytest is told to put on the path."""
         if (top := self._settings_folder(folder)) not in self._test_paths:
             self._test_paths[top] = pytest_python_path(top)
-        self._sights[Look.TEST_PATH, str(folder)] = ascii(self._test_paths[top])
+        self._reads[Read.TEST_PATH, str(folder)] = ascii(self._test_paths[top])
         return self._test_paths[top]
 
     def _settings_folder(self, folder: Path) -> Path:

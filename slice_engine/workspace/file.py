@@ -6,6 +6,7 @@ what was worked out from it is kept.
 
 import ast
 import contextlib
+import hashlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
@@ -22,20 +23,19 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.notebook import cell_spans, place_in
 from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import searches
+from slice_engine.workspace.disk_reads import DiskReads, Read, Stamp, stamp_of
 from slice_engine.workspace.memo import Memo
-from slice_engine.workspace.pace import Pace
 from slice_engine.workspace.searches import Kind, Search
-from slice_engine.workspace.sights import Look, Sights
-from slice_engine.workspace.stamp import Stamp, stamp_of
+from slice_engine.workspace.time_budget import TimeBudget
 
 ANY_SEARCH = "any search"
 """What each search of a project depends on."""
 
 
 class File:
-    def __init__(self, path: Path, memo: Memo, pace: Pace, sights: Sights) -> None:
+    def __init__(self, path: Path, memo: Memo, budget: TimeBudget, reads: DiskReads) -> None:
         self.path = path
-        self.memo, self.pace, self._sights = memo, pace, sights
+        self.memo, self.budget, self._reads = memo, budget, reads
         self.module: Module | None = None
         """Its text while it is open."""
         self.problem: str | None = None
@@ -52,7 +52,7 @@ class File:
     @cached_property
     def saved(self) -> str:
         self._stamp = stamp_of(self.path)
-        self._sights[Look.FILE, str(self.path)] = ascii(self._stamp)
+        self._reads[Read.FILE, str(self.path)] = ascii(self._stamp)
         try:
             source = SourceFile.read(self.path)
         except SliceError as error:
@@ -122,8 +122,8 @@ class File:
 
     def binding(self, name: str) -> list["Part"]:
         """Return the parts that bind a global name, or whose functions may assign it."""
-        self.memo.note(self, self)
-        self.memo.note((self, Search(Kind.BINDS, name)))
+        self.memo.use(self)
+        self._use(Search(Kind.BINDS, name))
         return self._noted(self._binders.get(name, ())) if self.may_bind(name) else []
 
     def may_bind(self, name: str) -> bool:
@@ -134,17 +134,20 @@ class File:
 
     def matching(self, search: Search) -> list["Part"]:
         self.memo.note(self)
-        self.memo.note((self, search))
+        self._use(search)
         if search.name not in self.text or (
             search.kind is Kind.CHANGES and not searches.may_change(self.text, search.name)
         ):
             return []
         return self._noted(part for part in self.parts if part.matches(search))
 
+    def mentions(self, word: str) -> bool:
+        return bool(self.matching(Search(Kind.MENTIONS, word)))
+
     def all_parts(self) -> list["Part"]:
         """Return its parts, for an answer that depends on every edit."""
-        self.memo.note(self, self)
-        self.memo.note((self, "text"))
+        self.memo.note(self)
+        self.memo.use((self, "text"))
         return self.parts
 
     def open(self, module: Module) -> None:
@@ -162,7 +165,7 @@ class File:
         if not before:
             return
         gone, new = {*old.values()}, {*self.parts}.difference(before)
-        answers = _searches_matching(new)
+        answers = searches_matching(new)
         self.memo.forget((self, "text"), *gone, *answers, *((self, search) for search in answers))
         kept = [part for part in before if part not in gone]
         if kept != sorted(kept, key=_origin):
@@ -184,25 +187,25 @@ class File:
         self.module = self.problem = self.skipped = self._stamp = None
         self._clear()
 
-    def searches(self) -> set[Search]:
-        """Return every search that finds something here."""
-        return _searches_matching(self.parts)
-
     def _clear(self) -> None:
         for name in ("saved", "whole", "parts", "_parsed", "_binders", "_measured"):
             vars(self).pop(name, None)
 
+    def _use(self, search: Search) -> None:
+        """In the editor, only an edit of this very file can change what it finds here."""
+        self.memo.use(search, key=(self, search))
+
     def _noted(self, parts: Iterable["Part"]) -> list["Part"]:
         found = list(parts)
         for part in found:
-            self.memo.note(part, self)
+            self.memo.use(part)
         return found
 
     @cached_property
     def _parsed(self) -> tuple[Module, list[Chunk]]:
         if self.module or "whole" in vars(self) or cell_spans(self.text):
             return self.whole, []
-        with self.pace.step():
+        with self.budget.step():
             chunks = list(chunks_of(self.text))
             module = Module(self.text, only=[chunk.span for chunk in chunks if not chunk.name])
         return module, [chunk for chunk in chunks if chunk.name and not module.is_too_large]
@@ -283,6 +286,12 @@ class Part:
         return name in (self.aliases if kind is Kind.RENAMES else self.words)
 
     @cached_property
+    def digest(self) -> int:
+        """It covers the imports that the text names too, since they give it its meaning."""
+        named = [pair for pair in self.file.origins.items() if pair[0] in self.text]
+        return digest_of(f"{named} {self.text}")
+
+    @cached_property
     def words(self) -> set[str]:
         return searches.words_in(self.text)
 
@@ -301,7 +310,7 @@ class Part:
     @cached_property
     def _parsed(self) -> tuple[Block | None, list[Function]]:
         origins = self.file.origins  # They say whether a class has fields.
-        with self.file.pace.step():
+        with self.file.budget.step():
             module = Module(self.file.text, only=[Span(self.origin, self.origin + len(self.text))])
         module.origins = origins
         own = (pair for pair in module.functions_by_block.items() if pair[0].origin == self.origin)
@@ -351,12 +360,17 @@ class Routine:
 
     @property
     def contract(self) -> Contract:
-        self.file.memo.note(self.part, self.file)
+        self.file.memo.use(self.part)
         return self._contract
 
     def at(self, span: Span) -> Location:
         """Place a span of its contract."""
         return Location(self.part, span)
+
+
+def digest_of(text: str) -> int:
+    data = text.encode(errors="surrogatepass")
+    return int.from_bytes(hashlib.blake2b(data, digest_size=7).digest())
 
 
 def _origin(part: Part) -> int:
@@ -379,7 +393,7 @@ def _names_bound_in(block: Block) -> set[str]:
     return {*names, *block.code.assigned_globals, *["__all__"] * ("__all__" in block.code.text)}
 
 
-def _searches_matching(parts: Iterable[Part]) -> set[Search]:
+def searches_matching(parts: Iterable[Part]) -> set[Search]:
     def matching(part: Part) -> Iterator[Search]:
         yield from (Search(Kind.MENTIONS, word) for word in part.words)
         yield from (Search(Kind.BINDS, name) for name in part.names)

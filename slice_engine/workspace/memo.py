@@ -1,6 +1,6 @@
 """Remember answers, and forget just those that a change reaches.
 
-An answer also has its sources: the files that were read and the searches that were made for it, by
+An answer also has its sources: the blocks that were read and the searches that were made for it, by
 itself or by any answer that it used. They tell a later run whether it still holds.
 """
 
@@ -86,13 +86,15 @@ class Memo:
         self._question = question = _Question(None)
         return compute(), {*question.sources}
 
-    def note(self, key: Hashable, source: Hashable = None) -> None:
-        """Record that the answer being worked out depends on something."""
-        question = self._question
-        if source:
-            question.sources.add(source)
-        if question.key is not None:
-            self._readers[key].add(question.key)
+    def note(self, key: Hashable) -> None:
+        """Record that the answer being worked out is to be forgotten together with a key."""
+        if (reader := self._question.key) is not None:
+            self._readers[key].add(reader)
+
+    def use(self, source: Hashable, key: Hashable = None) -> None:
+        """As `note`, for a block, a file or a search, which is one of the answer's sources too."""
+        self._question.sources.add(source)
+        self.note(key or source)
 
     def forget(self, *keys: Hashable) -> None:
         pending = list(keys)

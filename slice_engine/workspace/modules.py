@@ -8,10 +8,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from slice_engine.workspace.disk_reads import DiskReads, Read, Stamp, stamp_of
 from slice_engine.workspace.environment import PACKAGE_FOLDERS, Redirects
 from slice_engine.workspace.environment_cache import EnvironmentCache, is_setting
-from slice_engine.workspace.sights import Look, Sights
-from slice_engine.workspace.stamp import Stamp, stamp_of
 from slice_engine.workspace.walk import SUFFIXES
 
 _PROJECT_MARKS = frozenset({"pyproject.toml", "setup.py", "setup.cfg", ".git"})
@@ -45,11 +44,11 @@ class Layout:
         folders: Sequence[Path],
         python: str | None,
         exists: Mapping[Path, bool],
-        sights: Sights,
+        reads: DiskReads,
     ) -> None:
         """`folders` are those that the user has named or opened. `exists` overrules the disk."""
         self._folders = folders
-        self._sights = sights
+        self._reads = reads
         self._overruled: dict[Path, dict[str, bool]] = defaultdict(dict)
         for file, is_there in exists.items():
             for path in (file, *file.parents[:-1]) if is_there else [file]:
@@ -58,7 +57,7 @@ class Layout:
         self._stamps: dict[Path, Stamp] = {}
         self._imports: dict[tuple[Path, str], Found] = {}
         self._projects: dict[Path, Path | None] = {}
-        self.environments = EnvironmentCache(folders, python, self._listing, sights)
+        self.environments = EnvironmentCache(folders, python, self._listing, reads)
 
     @property
     def is_stale(self) -> bool:
@@ -118,12 +117,12 @@ class Layout:
 
     def has(self, folder: Path, name: str) -> bool:
         is_there = name in self._listing(folder)
-        self._sights[Look.NAME, os.path.join(folder, name)] = "yes" * is_there
+        self._reads[Read.NAME, os.path.join(folder, name)] = "yes" * is_there
         return is_there
 
     def is_filled(self, folder: Path) -> bool:
         is_filled = bool(self._listing(folder))
-        self._sights[Look.FOLDER, str(folder)] = "yes" * is_filled
+        self._reads[Read.FOLDER, str(folder)] = "yes" * is_filled
         return is_filled
 
     def _find(self, folder: Path, module: str) -> Found:

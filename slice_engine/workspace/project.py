@@ -22,7 +22,7 @@ class Project:
         """Return the files that mention it as they are saved, and perhaps some more."""
         while self._unread:
             file = self._unread[-1]
-            with file.pace.step():
+            with file.budget.step():
                 for word in words_in(file.saved):
                     self._mentioning[word].append(file)
             self._unread.pop()

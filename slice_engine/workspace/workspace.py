@@ -9,14 +9,14 @@ from slice_engine.base.limits import MOST_PROJECT_FILES
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.cache import Cache
+from slice_engine.workspace.disk_reads import DiskReads, Read
 from slice_engine.workspace.file import ANY_SEARCH, File, Part, Routine
 from slice_engine.workspace.memo import Memo
 from slice_engine.workspace.modules import Found, Layout
-from slice_engine.workspace.pace import Pace
 from slice_engine.workspace.project import Project
 from slice_engine.workspace.requirements import required_modules
 from slice_engine.workspace.searches import Kind, Search
-from slice_engine.workspace.sights import Look, Sights
+from slice_engine.workspace.time_budget import TimeBudget
 from slice_engine.workspace.walk import python_files
 
 NOWHERE = Path(os.path.abspath(os.devnull))
@@ -37,8 +37,8 @@ class Workspace:
         `overlay` gives files another text than the disk's, or with None, hides them.
         """
         self.cache, self._overlay = cache, overlay or {}
-        self.memo, self.pace = Memo(), Pace()
-        self.sights: Sights = {}
+        self.memo, self.budget = Memo(), TimeBudget()
+        self.reads: DiskReads = {}
         self._files: dict[Path, File] = {}
         self._open: dict[File, None] = {}
         self.configure(folders, python)
@@ -51,13 +51,13 @@ class Workspace:
 
     def configure(self, folders: Iterable[Path], python: str | None) -> None:
         self.folders, self.python = [folder.resolve() for folder in folders], python
-        self.survey()
+        self.rescan()
 
     def file(self, path: Path | None) -> File:
         if path not in self._files:
             given = path or NOWHERE / "untitled.py"
             real = Path(os.path.realpath(given.parent), given.name)
-            file = self._files.setdefault(real, File(real, self.memo, self.pace, self.sights))
+            file = self._files.setdefault(real, File(real, self.memo, self.budget, self.reads))
             if not given.is_absolute():
                 return file
             self._files[path := given] = file
@@ -74,14 +74,14 @@ class Workspace:
         if file not in self._open:
             self._open[file] = None
             if file.path.parent != NOWHERE and not file.path.exists():
-                self.survey()
+                self.rescan()
         return file
 
     def close(self, file: File) -> None:
         self._open.pop(file, None)
         self._reread(file)
         if not os.path.exists(file.path):
-            self.survey()
+            self.rescan()
 
     def routine(self, module: Module, function: Function) -> Routine:
         """Open a module, and return one of its functions."""
@@ -93,14 +93,14 @@ class Workspace:
         for file in stale:
             self._reread(file)
         if is_rearranged := self.layout.is_stale:
-            self.survey()
+            self.rescan()
         return bool(stale) or is_rearranged
 
-    def survey(self) -> None:
+    def rescan(self) -> None:
         """Look afresh at which files there are."""
         exists = {path: text is not None for path, text in self._overlay.items()}
         exists |= {file.path: True for file in self._open}
-        self.layout = Layout(self.folders, self.python, exists, self.sights)
+        self.layout = Layout(self.folders, self.python, exists, self.reads)
         self._projects: dict[Path, Project] = {}
         self.memo.clear()
 
@@ -161,7 +161,7 @@ class Workspace:
     def search(self, search: Search, near: File) -> Iterator[Part]:
         """Yield the parts of a file's project that match, those of that file first."""
         self.memo.note(ANY_SEARCH)
-        self.memo.note(search, search)
+        self.memo.use(search)
         yield from near.matching(search)
         if self.is_library(near):
             return
@@ -179,7 +179,7 @@ class Workspace:
     def project_of(self, folder: Path) -> Project:
         if folder not in self._projects:
             self._projects[folder] = self._project_around(folder)
-            self.sights[Look.PROJECT, str(folder)] = ""  # The ledger fills in its files.
+            self.reads[Read.PROJECT, str(folder)] = ""  # `ResultCache` fills in its files.
         return self._projects[folder]
 
     def _project_around(self, folder: Path) -> Project:

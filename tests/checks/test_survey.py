@@ -30,6 +30,8 @@ CHANGES = [
     ("other.py", "import os", "import os, shop\nshop.MOST = 1"),
     ("other.py", "os\n", "os\nfrom b import *\nclass Big(Bucket):\n    def take(self, n): ...\n"),
     ("other.py", "os\n", "os\nfrom b import pick\npick([])\n"),
+    ("shop/pricing.py", "class Bucket:", "def split(total, parts): ...\nclass Bucket:"),
+    ("shop/pricing.py", "class Bucket:", "def unrelated(): ...\nclass Bucket:"),
     ("../late.py", "N = 1", "N = 0"),
     ("late.py", "N = 1", "N = 13"),
 ]
@@ -75,6 +77,16 @@ def test_only_the_files_that_a_change_can_reach_are_checked_again(tmp_path, chec
     assert (rows(folder, Cache(tmp_path)), checked) == (first, ["other.py"])
 
 
+def test_an_edit_of_one_definition_does_not_reach_the_callers_of_another(tmp_path, checked):
+    write(folder := tmp_path / "app", FILES | {"other.py": "import shop\nshop.split(1, 2)"})
+    rows(folder, Cache(tmp_path))
+    checked.clear()
+    write(folder, {"shop/pricing.py": FILES["shop/pricing.py"] + "\ndef unrelated(): pass\n"})
+    cached = rows(folder, Cache(tmp_path))
+    assert "pricing.py" in checked and "other.py" not in checked
+    assert cached == rows(folder, None)
+
+
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(tmp_path):
     write(folder := tmp_path / "app", FILES | {"late.py": "N = 1"})
     first, before = rows(folder, Cache(tmp_path)), (folder / "late.py").stat()
@@ -87,7 +99,7 @@ def test_a_process_that_is_not_forked_finds_the_same(tmp_path):
     write(tmp_path, FILES)
     here = functools.partial(surveying._check, Workspace([tmp_path]))
     there, request = pickle.loads(pickle.dumps(here)), Request(tmp_path / "m.py")
-    assert there(request)[0].result == here(request)[0].result
+    assert there(request)[0].data == here(request)[0].data
 
 
 def test_two_runs_at_once_share_a_cache(tmp_path):

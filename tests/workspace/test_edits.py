@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from slice_engine.checks.run import findings_in, findings_of, stages_of
 from slice_engine.syntax.module import Module
-from slice_engine.workspace.pace import Busy
+from slice_engine.workspace.time_budget import Busy
 from slice_engine.workspace.workspace import Workspace
 from tests.project import SHOP, bad_calls, write
 from tests.support import code
@@ -82,6 +82,6 @@ def test_work_in_slices_ends_with_the_same_answer(tmp_path):
     workspace.open(Module(code(CALLER), tmp_path / "m.py"))
     while found is None:
         slices += 1
-        with contextlib.suppress(Busy), workspace.pace.slice(0):
+        with contextlib.suppress(Busy), workspace.budget.slice(0):
             found = report(workspace, tmp_path)
     assert slices > 3 and found == report(Workspace([tmp_path]), tmp_path)

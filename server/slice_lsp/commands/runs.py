@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from slice_engine.syntax.function import Function
-from slice_engine.workspace.stamp import stamp_of
+from slice_engine.workspace.disk_reads import stamp_of
 from slice_lsp.commands.targets import snapshot
 from slice_lsp.server import SliceServer
 from slice_lsp.state.documents import Buffer, Document, Verdicts

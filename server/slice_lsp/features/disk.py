@@ -30,7 +30,7 @@ def did_change_watched_files(ls: SliceServer, params: types.DidChangeWatchedFile
         or PurePosixPath(change.uri).name == ".gitignore"
         for change in params.changes
     ):
-        workspace.survey()
+        workspace.rescan()
     ls.changed(None)
 
 

@@ -12,7 +12,7 @@ from slice_engine.base.errors import SetupError
 from slice_engine.base.settings import Settings, find_project_file, load_settings
 from slice_engine.checks.baseline import Baseline
 from slice_engine.checks.selection import for_file
-from slice_engine.workspace.stamp import Stamp, stamp_of
+from slice_engine.workspace.disk_reads import Stamp, stamp_of
 
 _FOR_THE_CLIENT = ("serverPath", "trace", "localServers")
 _DEFAULT_IDLE_MINUTES = 10.0

@@ -13,7 +13,7 @@ from slice_engine.runtime.sandbox.identity import is_saved
 from slice_engine.runtime.sandbox.interpreter import find_interpreter
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.file import File, Location
-from slice_engine.workspace.pace import Busy
+from slice_engine.workspace.time_budget import Busy
 from slice_engine.workspace.workspace import NOWHERE, Workspace
 from slice_lsp.state.documents import Buffer
 from slice_lsp.state.positions import Positions
@@ -75,7 +75,7 @@ class OpenProject:
         seconds = _DRAFT_SLICE_SECONDS if has_draft else _SLICE_SECONDS
         while True:
             self.catch_up()
-            with contextlib.suppress(Busy), self.workspace.pace.slice(seconds):
+            with contextlib.suppress(Busy), self.workspace.budget.slice(seconds):
                 return question()
             await asyncio.sleep(_BREATH_SECONDS)
 

@@ -9,7 +9,7 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.worker import Parent
 from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.module import Module
-from slice_engine.workspace.stamp import Stamp, stamp_of
+from slice_engine.workspace.disk_reads import Stamp, stamp_of
 from slice_lsp.worker.imports import imported_files
 from slice_lsp.worker.messages import Snapshot
 from slice_lsp.worker.models import JobModels

@@ -10,7 +10,7 @@ class Busy(BaseException):
     """The slice is over. What was learnt is kept, so asking again goes on from here."""
 
 
-class Pace:
+class TimeBudget:
     def __init__(self) -> None:
         self._deadline = math.inf
         self._has_moved = False
