@@ -85,7 +85,7 @@ def _prepare(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     gc.freeze()  # A collection would touch, and so copy, all that a fork shares.
-    collect_rarely()
+    gc.set_threshold(100_000, 10_000)  # What outlives one collection is nearly all kept anyway.
     # A terminal signals every process. The parent answers, and lets the files in hand be finished.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":

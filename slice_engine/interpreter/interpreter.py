@@ -1,6 +1,5 @@
 """The interpreter, put together from its parts."""
 
-
 from slice_engine.interpreter import attributes, calls, expressions, modules, statements
 from slice_engine.interpreter.machine import Machine
 from slice_engine.interpreter.values import MISSING, Value

@@ -23,13 +23,14 @@ from slice_engine.syntax.nodes import (
 _CODE = re.compile(rf"{COMMENT}|(?=\"{{3}}|'{{3}})(?:{STRING})|({STRING}|[^#\"']+)")
 """Captures all but comments and long strings. A short one may be an annotation, or patch a name."""
 _WORD = re.compile(r"\b[^\W\d]\w*")
-_ALIASES = (
-    re.compile(r"\b(?P<old>\w+)\s+as\s+(?P<new>\w+)"),
-    re.compile(r"\bclass\s+(?P<new>\w+)\s*(?:\[[^(]*\])?\((?P<old>[^:]*)"),
-    re.compile(
-        r"(?m)^\s*(?P<new>\w+) *(?::[^=\n]+)?= *(?:[\w.]*partial\(\s*)?(?P<old>[\w.]++)(?!\()"
+_ALIASES = {
+    "as": re.compile(r"\b(?P<old>\w++)\s+as\s+(?P<new>\w+)"),
+    "class": re.compile(r"\bclass\s+(?P<new>\w+)\s*(?:\[[^(]*\])?\((?P<old>[^:]*)"),
+    "=": re.compile(
+        r"(?m)^\s*+(?P<new>\w++) *(?::[^=\n]+)?= *(?:[\w.]*partial\(\s*)?(?P<old>[\w.]++)(?!\()"
     ),
-)
+}
+"""Each is tried only on code that has its key."""
 _ASSIGNMENT = r" *[-+*/|&%^@<>]*=(?!=)|[,)\]].*(?: = | in )| +in "
 _MUTATION = re.compile(
     rf"\s*\.(?:{'|'.join(MUTATORS)})\(|\[(?:\s*\n|.*\](?:{_ASSIGNMENT}))| *(?:[-+*/|&%^@]+|<<|>>)="
@@ -64,7 +65,8 @@ def words_in(text: str) -> set[str]:
 def aliases_in(text: str) -> dict[str, set[str]]:
     """For each name, return at least its aliases and subclasses, without parsing the text."""
     aliases, code = defaultdict(set), _code_in(text)
-    for match in (match for pattern in _ALIASES for match in pattern.finditer(code)):
+    patterns = (pattern for word, pattern in _ALIASES.items() if word in code)
+    for match in (match for pattern in patterns for match in pattern.finditer(code)):
         for name in _WORD.findall(match["old"]):
             aliases[name].add(match["new"])
     return dict(aliases)

@@ -81,7 +81,8 @@ def test_an_edit_of_one_definition_does_not_reach_the_callers_of_another(tmp_pat
     write(folder := tmp_path / "app", FILES | {"other.py": "import shop\nshop.split(1, 2)"})
     rows(folder, Cache(tmp_path))
     checked.clear()
-    write(folder, {"shop/pricing.py": FILES["shop/pricing.py"] + "\ndef unrelated(): pass\n"})
+    text = (folder / "shop/pricing.py").read_text()
+    write(folder, {"shop/pricing.py": text + "\ndef unrelated(): pass\n"})
     cached = rows(folder, Cache(tmp_path))
     assert "pricing.py" in checked and "other.py" not in checked
     assert cached == rows(folder, None)
