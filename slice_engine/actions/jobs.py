@@ -1,4 +1,4 @@
-"""Run the pipeline over the functions of one module, each seeing the changes before it."""
+"""Run a job on the functions of one module in turn. Each sees the changes made before it."""
 
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _Result = TypeVar("_Result")
 
 @dataclass(frozen=True)
 class JobStep:
-    """One function's turn: its result, or the reason that there is none."""
+    """What the job did to one function: its result, or the error."""
 
     name: str
     place: Place
@@ -57,7 +57,7 @@ class UnparsableError(SliceError):
 def guardable(
     module: Module, settings: Settings, among: Container[str] | None = None
 ) -> list[Function]:
-    """Return the implemented functions that may have a contract, unless their author said no.
+    """Return the implemented functions that may have a contract, and no ignore comment.
 
     `among` holds the qualified names of those that have one, if that is already known.
     """
@@ -87,10 +87,11 @@ def run_steps(
     *,
     keep_failing: bool,
 ) -> Iterator[JobStep]:
+    """Without `keep_failing`, a change whose examples fail is reported and not applied."""
     original = module
 
     def turn(module: Module, function: Function, place: Place) -> tuple[Result, Module]:
-        _require_sound_cell(original, place)
+        _require_parsable_cell(original, place)
         result = job(module, module.keyed(original.key_of(function)))
         if result.change.after != result.change.before and (keep_failing or not result.failures):
             module, _ = result.change.applied(module)
@@ -109,7 +110,7 @@ def run_steps(
 def attempt(
     work: Callable[_Arguments, _Result], *args: _Arguments.args, **kwargs: _Arguments.kwargs
 ) -> _Result | SliceError:
-    """Return the error that stops the work on one function, so that the others go on."""
+    """Return the result, or the error if it concerns only this function, so that others go on."""
     try:
         return work(*args, **kwargs)
     except SetupError:
@@ -120,7 +121,7 @@ def attempt(
         return SliceError(TOO_DEEP)
 
 
-def _require_sound_cell(module: Module, place: Place) -> None:
+def _require_parsable_cell(module: Module, place: Place) -> None:
     for span, cause in module.syntax_errors if place.cell else ():
         error = module.place(span.start)
         if error.cell == place.cell:

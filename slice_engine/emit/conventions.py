@@ -1,5 +1,6 @@
-"""What a project asks of new code: its style of refusal, its oldest Python, its own modules."""
+"""What a project requires of new code: `assert` or `raise`, the oldest Python, usable imports."""
 
+import pkgutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,9 @@ from slice_engine.emit.linting import lint, uses_ruff
 from slice_engine.emit.tools import ASSUMED_PYTHON, oldest_python
 from slice_engine.runtime.sandbox.identity import identify
 
+# Linting this shows which ways of refusing a value the project bans.
 _SAMPLE = 'def _(n):\n    assert n\n    if n:\n        raise ValueError(f"n is {n}")\n    raise ValueError("no n")\n'
+_REPLACEABLE = sys.stdlib_module_names.difference(sys.builtin_module_names)
 _BANS_ASSERT = "S101"
 _BANS_INLINE_MESSAGE = frozenset({"EM101", "EM102", "TRY003"})
 
@@ -18,20 +21,10 @@ _BANS_INLINE_MESSAGE = frozenset({"EM101", "EM102", "TRY003"})
 class Conventions:
     style: Style = Style.ASSERT
     names_message: bool = False
-    """Whether a message is given a name before it is raised."""
+    """Whether to write `msg = "..."` and then `raise ValueError(msg)`."""
     oldest_python: tuple[int, int] = ASSUMED_PYTHON
-    import_roots: tuple[Path, ...] = ()
-
-    def hides(self, module: str) -> bool:
-        """Whether a file of the project would be imported in place of a standard module."""
-        return (
-            module in sys.stdlib_module_names
-            and module not in sys.builtin_module_names
-            and any(
-                (root / f"{module}.py").is_file() or (root / module / "__init__.py").is_file()
-                for root in self.import_roots
-            )
-        )
+    hidden_modules: frozenset[str] = frozenset()
+    """The standard modules that cannot be imported, because the project has files of their names."""
 
 
 def conventions_for(path: Path | None, settings: Settings) -> Conventions:
@@ -42,5 +35,7 @@ def conventions_for(path: Path | None, settings: Settings) -> Conventions:
         settings.style or (Style.RAISE if _BANS_ASSERT in broken else Style.ASSERT),
         names_message=not broken.isdisjoint(_BANS_INLINE_MESSAGE),
         oldest_python=oldest_python(path),
-        import_roots=tuple(map(Path, identify(path).paths)),
+        hidden_modules=_REPLACEABLE.intersection(
+            found.name for found in pkgutil.iter_modules(identify(path).paths)
+        ),
     )

@@ -1,4 +1,4 @@
-"""A guard, and the reasons that one may be left out."""
+"""A guard, and a condition that got none."""
 
 from dataclasses import dataclass
 
@@ -18,13 +18,13 @@ class Guard:
     """The whole statement."""
     exception: str
     message: str
-    """The code of what it raises, and of the message."""
+    """Python code for the message, which may be an f-string."""
     imports: tuple[Import, ...] = ()
     decorator: str = ""
-    """What is written in place of the statement, if anything is."""
+    """Under `--style icontract`, the decorator that is written in place of `code`."""
     decorator_imports: tuple[Import, ...] = ()
     remark: str = ""
-    """What the user should know of the style that it is written in."""
+    """Under `--style icontract`, why it has no decorator, or what the decorator needs."""
     is_tried: bool = False
     evidence: str = ""
     """What trying it on its witnesses showed."""
@@ -35,9 +35,9 @@ class Guard:
 
     @property
     def report(self) -> str:
-        origin = " (written by the model)" * self.is_model_written
+        heading = f"{self.words} (written by the model)" if self.is_model_written else self.words
         doubt = "" if self.is_tried else "not tried, as "
-        return f"{self.words}{origin}" + f": {doubt}{self.evidence}" * bool(self.evidence)
+        return f"{heading}: {doubt}{self.evidence}" if self.evidence else heading
 
     @property
     def is_model_written(self) -> bool:
@@ -46,5 +46,7 @@ class Guard:
 
 @dataclass(frozen=True)
 class Dropped:
+    """A condition that gets no guard."""
+
     words: str
     reason: str

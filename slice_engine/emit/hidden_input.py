@@ -1,4 +1,4 @@
-"""pydantic quotes the input in the error that it makes of a validator's. It may be a secret."""
+"""pydantic adds the input to a validator's error. Decide when that could reveal a secret."""
 
 import builtins
 
@@ -26,7 +26,7 @@ def must_hide_input(
     if kind and not issubclass(kind, ValueError | AssertionError):
         return False  # pydantic lets other errors pass as they are.
     is_model = function.library is Library.PYDANTIC
-    # Any other guard is given the whole input: a subclass's fields and stray keys too.
+    # A field's validator reveals only that field. Any other reveals the whole input.
     field = field_of(function, condition.parameters) if is_model else None
     if field and _may_show_refused(condition, fact, field.attribute, *field.parameter.aliases):
         return False

@@ -3,29 +3,48 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from slice_engine.base.errors import SliceError
 from slice_engine.emit.decorators import own_contracts
 from slice_engine.emit.formatting import formatted, formatted_decorators
 from slice_engine.emit.guard import Guard
 from slice_engine.emit.linting import linted
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.module import Module
+from slice_engine.syntax.module import FunctionKey, Module
 from slice_engine.syntax.placement import LayOut, with_guards
 
 
 def insert_guards(
     guards: Sequence[Guard], module: Module, function: Function, after: int = 0
 ) -> Change:
-    """They go after that many statements, as the project's formatter and linter want them."""
+    """Put the guards below the first `after` statements, formatted and linted as the project is."""
 
     def lay_out(code: str, within: Function) -> str:
         return formatted(code, module, within)
 
     statements = [guard.code for guard in guards if not guard.decorator]
-    change = placing(statements, guards, module, function, lay_out, after)
+    change = _insert(statements, guards, module, function, lay_out, after)
     if decorating := [guard for guard in guards if guard.decorator]:
         change = _with_decorators(change, decorating, module, function)
     return linted(change, module) if guards else change
+
+
+def with_stand_ins(
+    statements: Sequence[str],
+    guards: Sequence[Guard],
+    module: Module,
+    key: FunctionKey,
+    after: int = 0,
+) -> Module | None:
+    """Return a copy of the module for a trial run, with other statements where the guards would go.
+
+    Return None if the function cannot be changed. Inserting its real guards will report why.
+    """
+    try:
+        change = _insert(statements, guards, module, module.keyed(key), lambda code, _: code, after)
+        return change.applied(module)[0]
+    except (SliceError, RecursionError):
+        return None
 
 
 def _with_decorators(
@@ -37,21 +56,20 @@ def _with_decorators(
     else:
         below = function.span_of(function.node).start
     offset = max(module.lines.around(below).start - function.span.start, 0)
-    lines = formatted_decorators((it.decorator for it in reversed(guards)), module, function)
+    lines = formatted_decorators((guard.decorator for guard in reversed(guards)), module, function)
     imports = [*change.imports, *(item for guard in guards for item in guard.decorator_imports)]
     text = change.after[:offset] + lines + change.after[offset:]
     return replace(change, after=text, imports=tuple(dict.fromkeys(imports)))
 
 
-def placing(
+def _insert(
     statements: Sequence[str],
     guards: Sequence[Guard],
     module: Module,
     function: Function,
-    lay_out: LayOut = lambda code, _: code,
-    after: int = 0,
+    lay_out: LayOut,
+    after: int,
 ) -> Change:
-    """Put statements that use the guards' tests where the guards belong."""
     placed = with_guards(module, function, statements, lay_out, after)
     imports = [*(item for guard in guards for item in guard.imports), *placed.imports]
     return Change.of(module, function, placed.text, dict.fromkeys(imports))

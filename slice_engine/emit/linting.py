@@ -21,7 +21,7 @@ class Problem(NamedTuple):
     line: int
     """Where a `noqa` comment for it goes, counted from 0."""
     fix: tuple[Edit, ...]
-    """The edits of its fix, if ruff holds that to be safe."""
+    """The edits of its fix, if ruff marks that as safe."""
 
 
 def linted(change: Change, module: Module) -> Change:
@@ -32,11 +32,10 @@ def linted(change: Change, module: Module) -> Change:
         changed, function = change.applied(module)
         first = changed.line_number(function.span.start) - 1
         added = {first + line for line in _added_lines(change.before, function.text)}
-        problems = [it for it in lint(changed.text, module.path) if it.line in added]
+        problems = [problem for problem in lint(changed.text, module.path) if problem.line in added]
         fixes = _fixes_within(problems, added, changed.lines) if rounds_left else []
-        edits = fixes or _suppressions(problems, changed)
-        if edits:
-            shifted = [Edit(it.span.shifted(-function.span.start), it.text) for it in edits]
+        if edits := fixes or _suppressions(problems, changed.lines):
+            shifted = [Edit(edit.span.shifted(-function.span.start), edit.text) for edit in edits]
             change = replace(change, after=apply_edits(function.text, shifted))
         if not fixes:
             break
@@ -44,7 +43,6 @@ def linted(change: Change, module: Module) -> Change:
 
 
 def uses_ruff(path: Path) -> bool:
-    """Whether the project has settings for ruff, which the file is held to."""
     return bool(ruff_settings(path.absolute().parent)[0])
 
 
@@ -89,12 +87,10 @@ def _fixes_within(problems: list[Problem], added: set[int], lines: Lines) -> lis
     return edits
 
 
-def _suppressions(problems: list[Problem], module: Module) -> list[Edit]:
+def _suppressions(problems: list[Problem], lines: Lines) -> list[Edit]:
     codes = defaultdict(set)
     for problem in problems:
-        codes[problem.line].add(problem.code)
+        codes[lines.span(problem.line).end].add(problem.code)
     return [
-        Edit(Span(end, end), f"  # noqa: {', '.join(sorted(own))}")
-        for line, own in codes.items()
-        for end in [module.lines.span(line).end]
+        Edit(Span(end, end), f"  # noqa: {', '.join(sorted(own))}") for end, own in codes.items()
     ]

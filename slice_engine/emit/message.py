@@ -1,4 +1,4 @@
-"""A guard's message: the demand, and what was refused, unless that could be a secret."""
+"""Write a guard's message: the rule, and the refused value unless that could be a secret."""
 
 import math
 import textwrap
@@ -16,7 +16,6 @@ from slice_engine.contract.words import to_words
 
 GOT = ", got "
 
-# The formatter joins the pieces again wherever they fit on one line.
 _LONGEST_PIECE = 64
 _SLACK = 12
 _EXTREMES = {">": "min", ">=": "min", "<": "max", "<=": "max"}
@@ -34,11 +33,12 @@ def message_code(writer: Writer) -> str:
 
 
 def demand_code(condition: c.Condition) -> str:
-    """Return the message without what was refused."""
+    """Return the message without the refused value."""
     return _joined(condition.message or to_words(condition), [])
 
 
 def _joined(words: str, shown: list[str]) -> str:
+    """Split the words into literals of about equal length, so that the formatter can wrap them."""
     lines = math.ceil(len(words) / _LONGEST_PIECE)
     pieces = textwrap.wrap(
         words,
@@ -57,23 +57,23 @@ def _joined(words: str, shown: list[str]) -> str:
 
 
 def _refused(predicate: Predicate, fact: ValueFacts, writer: Writer) -> list[str]:
-    """Return the code for what to show. It is evaluated only once the test has failed."""
+    """Return the expressions to show after "got". They run only once the test has failed."""
     name = fact.name
     match predicate:
         case c.IsType() | c.InstanceOf() | c.Not(c.IsType()):
             return [f"{writer.names('type')}({name}).__name__"]
         case c.Of(Step.LENGTH, inner) if predicate != c.NON_EMPTY:
-            others = [it for it in c.operands(inner) if isinstance(it, c.LengthOf)]
+            others = [limit for limit in c.operands(inner) if isinstance(limit, c.LengthOf)]
             return [writer.length(fact), *map(writer.operand, others)]
         case c.HasShape() | c.AnyOf([c.HasShape(), *_, c.HasShape()]):
             return [writer.array(name).measure("shape")]
         case c.Of(Step.NDIM):
             return [writer.array(name).measure("ndim")]
         case c.SameShape(other):
-            return [writer.array(it).measure("shape") for it in (name, other.name)]
+            return [writer.array(own).measure("shape") for own in (name, other.name)]
         case c.Of(c.Axis(index), inner):
-            others_sizes = [it for it in c.operands(inner) if isinstance(it, c.SizeOf)]
-            return [writer.operand(it) for it in (c.SizeOf(name, index), *others_sizes)]
+            others_sizes = [limit for limit in c.operands(inner) if isinstance(limit, c.SizeOf)]
+            return [writer.operand(size) for size in (c.SizeOf(name, index), *others_sizes)]
         case _ if not may_show(0, *writer.condition.parameters):
             return []
         case c.OneOf():
@@ -88,12 +88,15 @@ def _refused(predicate: Predicate, fact: ValueFacts, writer: Writer) -> list[str
         case c.Not(c.Compare("==") | q.NAN) | c.Compare("!=", c.Constant()):
             return []  # The words name the one value that is refused.
         case _ if is_for_numbers(predicate) and _is_a_number(predicate, fact, writer):
-            limits = [it.name for it in c.operands(predicate) if isinstance(it, c.Argument)]
+            limits = [
+                limit.name for limit in c.operands(predicate) if isinstance(limit, c.Argument)
+            ]
             return [name, *limits] if len(limits) == 1 else [name]
     return []
 
 
 def _extreme(operator: str, fact: ValueFacts, writer: Writer) -> list[str]:
+    """Show the smallest item for a lower bound, and the largest for an upper one."""
     if operator not in _EXTREMES:
         return []
     if writer.is_array(fact.name):

@@ -1,9 +1,10 @@
-"""Spell what a guard needs from outside: builtins, modules, and the project's own constants."""
+"""Resolve the names that a guard uses: builtins, modules, and the module's constants and classes."""
 
 import ast
 import builtins
 import re
 import sys
+from collections.abc import Container
 
 from msgspec.structs import replace
 
@@ -12,7 +13,6 @@ from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.facts import ValueFacts
 from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.kinds import Kind
-from slice_engine.emit.conventions import Conventions
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import Import, Namespace, imports_in
 from slice_engine.syntax.module import Module
@@ -22,55 +22,56 @@ from slice_engine.syntax.nodes import bound_names, dotted_name, last_name, liter
 _OFTEN_REPLACED = frozenset("abs all any bool filter max min round sum".split())
 _USUAL_ALIASES = {"numpy": "np"}
 _WELL_KNOWN = sys.stdlib_module_names - {"typing"} | {"numpy", "pandas", "torch"}
-_NEVER_KEPT_BY_A_CLASS = {c.IsType((Kind.NUMBER,)), c.IsType((Kind.STRING,))}
+_NUMBER_AND_STRING_TESTS = {c.IsType((Kind.NUMBER,)), c.IsType((Kind.STRING,))}
 
 
-class Speller:
-    """Says how a function's body must spell `len` or `numpy.any`, and records the imports."""
+class GuardNamespace(Namespace):
+    """Also follows the module's aliases, and avoids names that the project may have replaced."""
 
-    def __init__(self, module: Module, function: Function, conventions: Conventions) -> None:
-        self.namespace = Namespace(module, function)
+    def __init__(self, module: Module, function: Function, hidden: Container[str] = ()) -> None:
+        """`hidden` holds the standard modules that a file of the project would be imported for."""
+        super().__init__(module, function)
         self._present = [item for _, statement in module.imports for item in imports_in(statement)]
-        self._conventions = conventions
+        self._hidden = hidden
 
     def __call__(self, qualified_name: str) -> str:
+        """Return how a guard must spell `len` or `numpy.any`, and record the import for it."""
         origin, _, name = qualified_name.rpartition(".")
-        if self._conventions.hides(package := origin.partition(".")[0]):
+        if (package := origin.partition(".")[0]) in self._hidden:
             raise UnwritableError(f"the project's own {package}.py hides the module that it needs")
-        if not origin and name in _OFTEN_REPLACED and any(map(_may_replace, self._present)):
-            return self.namespace(f"builtins.{name}")
-        if origin == "os.path" and not self.namespace.has(Import(origin, name)):
-            return f"{self.namespace('os.path')}.{name}"
-        aliased = [it for it in self._present if it.module == origin and not it.name and it.alias]
-        if found := next(filter(self.namespace.has, aliased), None):
-            return f"{found.alias}.{name}"
+        if not origin and name in _OFTEN_REPLACED and any(map(_is_foreign_star, self._present)):
+            return super().__call__(f"builtins.{name}")
+        if origin == "os.path" and not self.has(Import(origin, name)):
+            return f"{super().__call__('os.path')}.{name}"
+        for item in self._present:
+            if item.module == origin and item.alias and not item.name and self.has(item):
+                return f"{item.alias}.{name}"
         usual = Import(origin, None, _USUAL_ALIASES.get(origin))
-        if usual.alias and not self.namespace.has(Import(origin)) and self.namespace.can_add(usual):
-            self.namespace.add(usual)
+        if usual.alias and not self.has(Import(origin)) and self.can_add(usual):
+            self.add(usual)
             return f"{usual.alias}.{name}"
-        return self.namespace(qualified_name)
+        return super().__call__(qualified_name)
+
+    @property
+    def packages(self) -> frozenset[str]:
+        """The packages that the module imports unconditionally."""
+        return frozenset(item.module.partition(".")[0] for item in self._present)
 
 
-def libraries_of(module: Module, function: Function) -> frozenset[str]:
-    """Return the packages that are surely there whenever the function runs."""
-    imported = (item for _, statement in module.imports for item in imports_in(statement))
-    packages = frozenset(item.module.partition(".")[0] for item in imported)
-    # Code for the array API takes any library's arrays, wherever they are stored.
-    is_generic = any(isinstance(it, ast.Name) and it.id == "xp" for it in walk(function.node))
-    return packages & {"torch"} if is_generic else packages
+def resolve_names(condition: Condition, fact: ValueFacts, namespace: Namespace) -> Condition:
+    """Rewrite the constants and classes of a condition as the module names them.
 
-
-def in_own_names(condition: Condition, fact: ValueFacts, namespace: Namespace) -> Condition:
-    """Spell the condition's constants as the module does, or raise UnwritableError."""
+    Raise UnwritableError unless each surely exists, since a wrong name would break every call.
+    """
     module, predicate = namespace.module, condition.predicate
     own_class = _annotated_class(_outermost(fact.annotation), module)
-    names = _OwnNames(namespace, own_class or _annotated_class(fact.annotation, module))
+    names = _Resolver(namespace, own_class or _annotated_class(fact.annotation, module))
     if fact.declared == {Kind.OBJECT}:
         if own_class and (members := names.members_for(predicate)):
-            others = tuple(it for it in condition.only_for if it.parameter != fact.name)
+            others = tuple(test for test in condition.only_for if test.parameter != fact.name)
             return replace(condition, predicate=members, only_for=others)
-        tests = {it.predicate for it in condition.only_for if it.parameter == fact.name}
-        if tests & _NEVER_KEPT_BY_A_CLASS and (name := _plain_class(fact.annotation, module)):
+        tests = {test.predicate for test in condition.only_for if test.parameter == fact.name}
+        if tests & _NUMBER_AND_STRING_TESTS and (name := _plain_class(fact.annotation, module)):
             raise UnwritableError(f"it cannot be checked on a {name}")
     resolved = replace(
         condition,
@@ -79,28 +80,21 @@ def in_own_names(condition: Condition, fact: ValueFacts, namespace: Namespace) -
         when=condition.when and names.resolved(condition.when),
     )
     if own_class and fact.declared - {Kind.OBJECT} and resolved.predicate != predicate:
-        # The function also takes a member's name or its value.
+        # With `mode: Mode | str`, only a member can be compared with other members.
         is_member = c.About(fact.name, c.InstanceOf((own_class.name,)))
         return replace(resolved, only_for=(*resolved.only_for, is_member))
     return resolved
 
 
-def idle_exemptions(spelled: Condition) -> set[Predicate]:
-    """Return those of the default, as in `mode is Mode.FAST`, that the test allows anyway."""
-    defaults = (it for it in spelled.unless if isinstance(it, c.IsDefault))
-    constants = (it for it in c.operands(spelled.predicate) if isinstance(it, c.Constant))
-    listed = {repr(it.value) for it in constants}
-    if isinstance(spelled.predicate, c.OneOf):
-        return {it for it in defaults if it.name in listed}
-    return set()
-
-
 def is_bound_at_run_time(name: str, module: Module) -> bool:
+    """Whether the module binds the name's first part, outside any `if` or `try`."""
     statements = module.bindings.get(name.partition(".")[0], [])
     return any(not isinstance(statement, ast.If | ast.Try) for statement in statements)
 
 
-class _OwnNames:
+class _Resolver:
+    """`own_class` is the class of this module that the parameter is annotated with."""
+
     def __init__(self, namespace: Namespace, own_class: ast.ClassDef | None) -> None:
         self._module = namespace.module
         self._locals = namespace.locals
@@ -165,7 +159,7 @@ class _OwnNames:
         raise UnwritableError(f"the module is not seen to have the class {name}")
 
     def _exists(self, name: str) -> bool:
-        """A name that the docstring has wrong would break every call, so it must be seen."""
+        """Whether the module defines the constant, or already uses it."""
         owner, _, member = name.rpartition(".")
         if not self._is_visible(name):
             return False
@@ -185,11 +179,12 @@ class _OwnNames:
         )
 
 
-def _may_replace(item: Import) -> bool:
+def _is_foreign_star(item: Import) -> bool:
     return item.name == "*" and item.module not in sys.stdlib_module_names
 
 
 def _outermost(annotation: str) -> str:
+    """Remove containers, so that `Mode | list[Item]` leaves only `Mode`."""
     return re.sub(r"\b(?!Optional|Union)\w+\[.*\]", "", annotation)
 
 

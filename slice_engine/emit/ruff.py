@@ -18,7 +18,7 @@ def ruff(command: str, source: str, path: Path | None, options: Sequence[str] = 
     if not path:
         return _run([command, *options, "--isolated", "-"], source)
     folder = path.absolute().parent
-    # Whatever the file is, such as a notebook, the code here is plain Python.
+    # The code is plain Python even if the file is a notebook.
     options = [*options, f"--stdin-filename={folder / path.stem}.py"]
     if (output := _run([command, *options], source)) is not None:
         return output

@@ -4,7 +4,7 @@ import configparser
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,11 @@ def tool_settings(folder: Path) -> tuple[Path | None, dict[str, object]]:
     return files[0].parent if files else None, settings
 
 
+def first_number(settings: Mapping[str, object], keys: Iterable[str]) -> int | None:
+    values = (str(settings.get(key)) for key in keys)
+    return next(map(int, filter(str.isdecimal, values)), None)
+
+
 def ruff_settings(folder: Path) -> tuple[Path | None, list[Table]]:
     """Return the folder of ruff's settings, and their tables, each after the one that it extends."""
     files = (file for parent in (folder, *folder.parents) for file in _present(parent, _RUFF_FILES))
@@ -74,7 +79,7 @@ def _present(folder: Path, names: tuple[str, ...]) -> list[Path]:
 
 
 def _tools_in(file: Path, is_extended: bool = False) -> dict[str, Table]:
-    # The tools themselves report a broken file, and all that it costs here is a default.
+    # A broken file is skipped. The tools that own it will report it.
     with suppress(OSError, ValueError, TypeError, configparser.Error):
         text = file.read_text(encoding="utf-8-sig")
         if file.name == "pyproject.toml":

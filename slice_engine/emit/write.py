@@ -18,13 +18,7 @@ from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.guard import Guard
 from slice_engine.emit.hidden_input import must_hide_input
 from slice_engine.emit.message import message_code
-from slice_engine.emit.names import (
-    Speller,
-    idle_exemptions,
-    in_own_names,
-    is_bound_at_run_time,
-    libraries_of,
-)
+from slice_engine.emit.names import GuardNamespace, is_bound_at_run_time, resolve_names
 from slice_engine.syntax.compiled import is_passed_to_compiler
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -38,36 +32,39 @@ class GuardWriter:
     def __init__(
         self, facts: Facts, module: Module, function: Function, conventions: Conventions
     ) -> None:
-        self._facts = replace(facts, libraries=libraries_of(module, function))
-        self._module = module
-        self._function = function
-        self._conventions = conventions
+        libraries = GuardNamespace(module, function).packages
+        # Code for the array API, by convention `xp`, takes arrays that NumPy may not handle.
+        if "xp" in names_in(function.node):
+            libraries &= {"torch"}
+        self._facts = replace(facts, libraries=libraries)
+        self._module, self._function, self._conventions = module, function, conventions
         self._dialect = Dialect(
             has_pairwise=conventions.oldest_python >= (3, 10),
-            has_numbers=not conventions.hides("numbers"),
+            has_numbers="numbers" not in conventions.hidden_modules,
         )
 
-    def in_place(self, condition: Condition) -> Condition:
-        """Add the precautions that the module's libraries call for."""
+    def with_precautions(self, condition: Condition) -> Condition:
+        """Add the precautions that the module's libraries call for. Do this before `write`."""
         return with_precautions(condition, self._facts)
 
     def write(self, condition: Condition) -> Guard:
-        """Return the guard for a condition that is `in_place`, or raise UnwritableError."""
+        """Return the guard for a condition, or raise UnwritableError."""
         if is_passed_to_compiler(self._function, self._module):
             raise UnwritableError("the module compiles the function")
         if reason := obstacle(condition, self._facts):
             raise UnwritableError(reason)
-        names = Speller(self._module, self._function, self._conventions)
-        spelled = in_own_names(condition, self._facts[condition.parameter], names.namespace)
-        idle = idle_exemptions(spelled)
-        condition, spelled = (_without(idle, it) for it in (condition, spelled))
-        writer = Writer(spelled, self._facts, names, self._dialect)
+        names = GuardNamespace(self._module, self._function, self._conventions.hidden_modules)
+        fact = self._facts[condition.parameter]
+        resolved = resolve_names(condition, fact, names)
+        choices = _choices_of(resolved)
+        condition = _without_defaults(condition, choices)
+        writer = Writer(_without_defaults(resolved, choices), self._facts, names, self._dialect)
         test = writer.test()
         if isinstance(condition.predicate, c.Holds) and "math." in test:
-            names("math.inf")
+            names("math.inf")  # This records the import of `math`.
         message = message_code(replace(writer, condition=condition))
         exception = exception_for(condition, self._module, self._conventions.style)
-        if must_hide_input(self._function, condition, self._facts[condition.parameter], exception):
+        if must_hide_input(self._function, condition, fact, exception):
             exception = "ValueError"
             code = f"if {writer.test(negated=True)}:\n{self._raising(DISCREET_ERROR, message)}"
         elif exception == "AssertionError":
@@ -75,7 +72,7 @@ class GuardWriter:
         else:
             exception = exception if condition.exception else names(exception)
             code = f"if {writer.test(negated=True)}:\n{self._raising(exception, message)}"
-        return Guard(condition, test, code, exception, message, tuple(names.namespace.imports))
+        return Guard(condition, test, code, exception, message, tuple(names.imports))
 
     def _raising(self, exception: str, message: str) -> str:
         if not self._conventions.names_message:
@@ -83,31 +80,36 @@ class GuardWriter:
         # The name must not hide a global that the body reads, nor change a parameter's type.
         node = self._function.node
         taken = {*self._facts.names, *(names_in(node) - local_names(node))}
-        name = next(it for it in ("msg", "message", "refusal", "_refusal") if it not in taken)
+        name = next(name for name in ("msg", "message", "refusal", "_refusal") if name not in taken)
         return f"    {name} = {message}\n    raise {exception}({name})"
 
 
-def _without(exemptions: set[c.Predicate], condition: Condition) -> Condition:
-    return structs.replace(
-        condition, unless=tuple(it for it in condition.unless if it not in exemptions)
+def _choices_of(condition: Condition) -> set[str]:
+    choices = condition.predicate.choices if isinstance(condition.predicate, c.OneOf) else ()
+    return {repr(choice.value) for choice in choices}
+
+
+def _without_defaults(condition: Condition, choices: set[str]) -> Condition:
+    """Drop an exemption such as `mode is Mode.FAST`, if that default is among the choices anyway."""
+    kept = (
+        exemption
+        for exemption in condition.unless
+        if not (isinstance(exemption, c.IsDefault) and exemption.name in choices)
     )
+    return structs.replace(condition, unless=tuple(kept))
 
 
 def exception_for(condition: Condition, module: Module, style: Style) -> str:
-    if documented := condition.exception and exception_in_scope(condition.exception, module):
-        return documented
+    """Return the documented exception if the module can raise it, or else the style's own."""
+    if documented := condition.exception:
+        last = documented.rpartition(".")[2]
+        builtin = getattr(builtins, last, None)
+        is_builtin = isinstance(builtin, type) and issubclass(builtin, Exception)
+        if is_bound_at_run_time(documented, module):
+            return documented
+        # The Unicode errors cannot be made from a message alone.
+        if (is_builtin and "Unicode" not in last) or is_bound_at_run_time(last, module):
+            return last
     if style is not Style.RAISE:
         return "AssertionError"
     return "TypeError" if is_about_types(condition.predicate) else "ValueError"
-
-
-def exception_in_scope(name: str, module: Module) -> str | None:
-    """Return how the module spells a documented exception, if it can."""
-    last = name.rpartition(".")[2]
-    if is_bound_at_run_time(name, module):
-        return name
-    builtin = getattr(builtins, last, None)
-    is_builtin = isinstance(builtin, type) and issubclass(builtin, Exception)
-    # The Unicode errors cannot be made from a message alone.
-    is_plain = is_builtin and "Unicode" not in last
-    return last if is_plain or is_bound_at_run_time(last, module) else None

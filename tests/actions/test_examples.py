@@ -38,7 +38,7 @@ def verdicts(document):
 
 def module_with(*docstrings):
     return "".join(
-        function_with(f"Do.\n\n{it}", "", name=f"f{n}") for n, it in enumerate(docstrings)
+        function_with(f"Do.\n\n{text}", "", name=f"f{n}") for n, text in enumerate(docstrings)
     )
 
 
@@ -75,7 +75,7 @@ def test_each_verdict_is_pytests_own_where_the_project_runs_doctests(run):
     ours = verdicts(run(files))
     command = [sys.executable, "-m", "pytest", "-v", "--disable-plugin-autoload", "m.py"]
     lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
-    rows = (it.removeprefix("m.py::m.").split() for it in lines if it.startswith("m.py::"))
+    rows = (line.removeprefix("m.py::m.").split() for line in lines if line.startswith("m.py::"))
     assert ours == {name: verdict.lower() for name, verdict, *_ in rows}
     assert len(ours) == len(DOCTESTS)
 
@@ -126,7 +126,7 @@ KINDS = '''
 
 def test_every_kind_of_docstring_runs_and_is_found_in_the_file(run):
     document = run({"m.py": KINDS})
-    assert [(it["function"], it["line"], it["passed"]) for it in document["examples"]] == [
+    assert [(row["function"], row["line"], row["passed"]) for row in document["examples"]] == [
         ("__doc__", 1, True),
         ("__test__.more", 6, True),
         ("Box", 9, False),
@@ -134,7 +134,7 @@ def test_every_kind_of_docstring_runs_and_is_found_in_the_file(run):
         ("filled", 21, True),
         ("filled.inner", 25, True),
     ]
-    assert [it["function"] for it in document["skipped"]] == ["absent"]
+    assert [row["function"] for row in document["skipped"]] == ["absent"]
     assert [*verdicts(run({}, "m.py::Box"))] == ["Box", "Box.size"]
 
 
@@ -148,7 +148,7 @@ def test_a_package_has_one_child_until_an_example_ends_it(run):
         ),
         "pyproject.toml": "[tool.slice]\nexample-timeout = 2",
     }
-    first, same, crash, after, hang, later = (it["actual"] for it in run(files)["examples"])
+    first, same, crash, after, hang, later = (row["actual"] for row in run(files)["examples"])
     assert first == same != later
     assert (crash[:19], after, hang) == ("the process crashed", "1", "it ran for more than 2 s")
 
@@ -157,8 +157,8 @@ def test_a_package_has_one_child_until_an_example_ends_it(run):
 def test_a_script_that_will_not_load_gives_each_docstring_what_it_needs(run, script):
     source = f'class A:\n    """>>> A.n\n    2\n    """\n    n = 2\n{script}\n'
     document = run({"a.py": source + module_with(">>> f0()"), "b.py": module_with(">>> 1\n1")})
-    assert [it["passed"] for it in document["examples"]] == [True] * 3
-    assert [it["path"] for it in document["notes"]] == ["a.py"]
+    assert [row["passed"] for row in document["examples"]] == [True] * 3
+    assert [note["path"] for note in document["notes"]] == ["a.py"]
 
 
 CONFTEST = """
@@ -211,8 +211,8 @@ def test_a_projects_file_never_stands_in_for_a_module_of_ours(run, tmp_path, mon
     source = "import secrets\nasync def one(): return 1\n"
     source += module_with(">>> one()\n1\n>>> secrets.KEY\n'a...'\n>>> 1\n2")
     document = run({**files, **extra, "secrets.py": "KEY = 'abc'", "m.py": source}, "m.py")
-    assert [it["actual"] for it in document["examples"]] == ["1", "'abc'", "1"]
-    assert [it["passed"] for it in document["examples"]] == [True, True, False]
+    assert [row["actual"] for row in document["examples"]] == ["1", "'abc'", "1"]
+    assert [row["passed"] for row in document["examples"]] == [True, True, False]
 
 
 def test_pytest_may_lie_on_the_projects_own_path(run, monkeypatch):

@@ -405,7 +405,7 @@ def test_one_child_tries_the_examples_of_a_whole_file(monkeypatch):
         f'    >>> len = None\n    """\n    print(n)\n'
         for name, argument in functions.items()
     )
-    assert [bool(it.guards) for it in guard(source).reports] == [False, True, False]
+    assert [bool(report.guards) for report in guard(source).reports] == [False, True, False]
     assert len(started) == 1
 
 
@@ -415,7 +415,7 @@ def test_an_example_that_kills_the_child_costs_only_its_own_function():
         "    print(n)\n"
         for name, argument in {"a": "__import__('os')._exit(1)", "b": "len([])"}.items()
     )
-    assert [bool(it.guards) for it in guard(source).reports] == [True, False]
+    assert [bool(report.guards) for report in guard(source).reports] == [True, False]
 
 
 @pytest.mark.parametrize(

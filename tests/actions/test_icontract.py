@@ -34,7 +34,9 @@ def guarded(file):
         file.write_bytes(first.source.encode())
         second = guard(first.source, path=file, style="icontract")
         assert second.source == first.source != source
-        assert [it.dropped for it in second.reports] == [it.dropped for it in first.reports]
+        assert [report.dropped for report in second.reports] == [
+            report.dropped for report in first.reports
+        ]
         return first.source, runpy.run_path(str(file))
 
     return run

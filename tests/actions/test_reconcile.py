@@ -22,7 +22,7 @@ RAISES = "Do it.\n\nRaises:\n    {}: If n is negative."
 def fixed(source):
     module = Module(source)
     fixes = fixes_for(Workspace(), module, module.find("f"))
-    return {it.title.partition(":")[0]: apply_edits(source, it.edits) for it in fixes}
+    return {fix.title.partition(":")[0]: apply_edits(source, fix.edits) for fix in fixes}
 
 
 def refusing(test, exception="ValueError('no')"):
@@ -254,7 +254,7 @@ def test_the_other_tests_of_a_check_are_kept():
 
 def test_the_title_shows_the_new_text():
     module = Module(source_with("assert n >= 0", parameters="n: int"))
-    titles = [it.title for it in fixes_for(Workspace(), module, module.find("f"))]
+    titles = [fix.title for fix in fixes_for(Workspace(), module, module.find("f"))]
     assert titles == ["Fix the check: n > 0", "Fix the docstring: n must be non-negative"]
 
 

@@ -36,11 +36,16 @@ def verify(tmp_path, monkeypatch, capfd):
 
 
 def left_out(document):
-    return {it["function"]: it["reason"] for it in document["verification"]["left_out"]}
+    return {row["function"]: row["reason"] for row in document["verification"]["left_out"]}
 
 
 def written(document):
-    return [it["name"] for file in document["files"] for it in file["functions"] if it["guards"]]
+    return [
+        function["name"]
+        for file in document["files"]
+        for function in file["functions"]
+        if function["guards"]
+    ]
 
 
 def test_a_guard_is_left_out_if_it_would_change_what_a_test_sees(verify, tmp_path):
@@ -119,7 +124,7 @@ def test_the_guards_of_fields_are_watched(verify, tmp_path):
     script = "import m; m.Line(0, 1); m.Customer(age=1, score=3, low=2, high=2)"
     _, document = verify(f"{PYTHON} -c '{script}'", {"m.py": library})
     verification = document["verification"]
-    assert [it["values"] for it in verification["left_out"]] == [
+    assert [row["values"] for row in verification["left_out"]] == [
         "count=0",
         "score=3",
         "low=2, high=2",

@@ -31,4 +31,4 @@ def guard_for(predicate, *arguments, style=None, **options):
         spec.conditions, spec, module, function, Settings(style=style), may_run=False
     )
     guarded, _ = insert_guards(guards, module, function).applied(module)
-    return guarded.text, [it.reason for it in dropped]
+    return guarded.text, [item.reason for item in dropped]

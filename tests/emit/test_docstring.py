@@ -149,13 +149,15 @@ def before_and_after(layout):
     lines = code(layout).rstrip().split("\n")
     before = [line.partition("«")[0] for line in lines if not line.startswith("+")]
     after = [line.removeprefix("+").replace("«", "").replace("»", "") for line in lines]
-    return [source_with("\n    ".join(it)).replace("\n    \n", "\n\n") for it in (before, after)]
+    return [
+        source_with("\n    ".join(lines)).replace("\n    \n", "\n\n") for lines in (before, after)
+    ]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_conditions_are_added_in_the_docstrings_own_style(layout, newline):
-    before, after = (it.replace("\n", newline) for it in before_and_after(layout))
+    before, after = (text.replace("\n", newline) for text in before_and_after(layout))
     assert written(before, [SIZE, MODE])[0] == after
     assert written(after, [SIZE, MODE])[0] == after
 
@@ -190,9 +192,9 @@ def test_one_line_takes_the_house_style(markup, addition):
 def test_a_value_stays_text(opening, choice):
     condition = check("mode", one_of("x", choice))
     after, _ = written(source_with(f"{opening}Open.{opening[-3:]}"), [condition], width=40)
-    assert [it.predicate for it in specify(Module(after).functions[0]).conditions] == [
-        condition.predicate
-    ]
+    assert [
+        condition.predicate for condition in specify(Module(after).functions[0]).conditions
+    ] == [condition.predicate]
 
 
 def test_a_value_cannot_close_the_literal():
@@ -204,8 +206,11 @@ def test_a_value_cannot_close_the_literal():
 def test_what_would_not_read_back_is_left_out_and_reported():
     obscure = check("mode", c.Has(c.Quality("fit for a king", Kind.ANY, "@.is_royal")))
     after, result = written(source_with('"""Open."""'), [obscure, SIZE])
-    assert ([it.parameter for it in result.left_out], "king" in after) == (["mode"], False)
-    assert [it.parameter for it in result.added] == ["size"]
+    assert ([condition.parameter for condition in result.left_out], "king" in after) == (
+        ["mode"],
+        False,
+    )
+    assert [condition.parameter for condition in result.added] == ["size"]
 
 
 def test_an_assertion_is_a_demand_and_two_bounds_are_a_range():
@@ -243,7 +248,9 @@ PREDICATES = st.one_of(
     COMPARISONS,
     st.builds(c.Compare, st.sampled_from(["<", "<=", ">", ">="]), st.just(c.Argument("mode"))),
     st.builds(c.Between, st.just(c.Constant(-5)), NUMBERS, st.booleans(), st.booleans()),
-    st.lists(st.text("ab '\\.:", min_size=1), min_size=2, unique=True).map(lambda it: one_of(*it)),
+    st.lists(st.text("ab '\\.:", min_size=1), min_size=2, unique=True).map(
+        lambda choices: one_of(*choices)
+    ),
     st.builds(c.Of, st.just(c.Step.EACH), COMPARISONS),
     st.sampled_from([2, 8]).map(lambda n: c.Of(c.Step.LENGTH, c.Compare(">=", c.Constant(n)))),
     st.sampled_from([c.NON_EMPTY, c.MultipleOf(c.Constant(2)), c.IsType((Kind.INTEGER,))]),
@@ -269,9 +276,9 @@ def test_what_is_written_reads_back(literal, predicate, exception, markup, width
     after, result = written(before, [condition], markup, width)
     found = specify(Module(after).functions[0]).conditions
     assert found and not result.left_out
-    assert all(implies(condition, it) for it in found)
-    assert any(implies(it, condition) for it in found) or len(found) == 2
-    assert exception in {it.exception for it in found}
+    assert all(implies(condition, read) for read in found)
+    assert any(implies(read, condition) for read in found) or len(found) == 2
+    assert exception in {read.exception for read in found}
     remaining = iter(after)
     assert all(character in remaining for character in before)
     assert written(after, [condition], markup, width)[0] == after

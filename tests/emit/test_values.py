@@ -34,7 +34,7 @@ FRAME = pd.DataFrame({"a": [0.25, 0.5], "b": [0.75, 0.5]})
 
 
 def shape(*sizes):
-    return c.HasShape(tuple(Constant(it) if isinstance(it, int) else it for it in sizes))
+    return c.HasShape(tuple(Constant(size) if isinstance(size, int) else size for size in sizes))
 
 
 def one_of(*values):
@@ -143,7 +143,7 @@ def test_holds_agrees_with_the_guard_on_literals(predicate, kept, refused, place
     for values, wrong in ((kept, False), (refused, True)):
         for value in values:
             if type(value) in (int, float, str, bytes, list, tuple, dict):
-                verdicts = [holds(it, {"x": value}) for it in conditions]
+                verdicts = [holds(condition, {"x": value}) for condition in conditions]
                 assert (False not in verdicts) != wrong or None in verdicts, value
 
 

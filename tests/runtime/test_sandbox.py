@@ -68,7 +68,7 @@ def test_an_accident_is_one_failed_example_with_its_cause(accident, cause):
 
 def test_a_run_gives_up_once_twenty_examples_have_not_finished():
     results = run(">>> f(1)\n1\n" * 22, "os._exit(3)", "import os\n")
-    assert ["not run" in it.actual for it in results] == [False] * 20 + [True] * 2
+    assert ["not run" in result.actual for result in results] == [False] * 20 + [True] * 2
 
 
 def test_secrets_stay_out_of_the_child(monkeypatch):

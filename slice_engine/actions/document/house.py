@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in, name_quotes
-from slice_engine.emit.tools import LINE_LENGTH_KEYS, tool_settings
+from slice_engine.emit.tools import LINE_LENGTH_KEYS, first_number, tool_settings
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import LINE_BREAK
 from slice_engine.workspace.walk import python_files
@@ -25,28 +25,29 @@ _MARKUP_KEYS = ("ruff.lint.pydocstyle.convention", "pydocstyle.convention", "pyd
 def house_style(module: Module) -> HouseStyle:
     folder = module.path.absolute().parent if module.path else None
     root, settings = tool_settings(folder) if folder else (None, {})
+    configured = (
+        markup for key in _MARKUP_KEYS for markup in Markup if markup == settings.get(key)
+    )
     markup = (
         commonest(markups_in(module.text))
-        or next((it for key in _MARKUP_KEYS for it in Markup if it == settings.get(key)), None)
+        or next(configured, None)
         or (folder and commonest(_markups_under(root or folder)))
     )
-    widths = (str(settings.get(key)) for key in _WIDTH_KEYS)
-    width = next((int(it) for it in widths if it.isdecimal()), None) or _width_in(module)
-    width = min(max(width, _NARROWEST), _WIDEST)
+    width = min(max(first_number(settings, _WIDTH_KEYS) or _width_in(module), _NARROWEST), _WIDEST)
     return HouseStyle(markup or Markup.PLAIN, width, _quotes_in(module))
 
 
 def _quotes_in(module: Module) -> str:
-    used = Counter(name_quotes(it.docstring, it.signature.names) for it in module.documented)
-    quotes, count = max(used.items(), key=lambda it: it[1] * bool(it[0]), default=("", 0))
-    # Many docstrings never mention a parameter, so a minority already shows the habit.
-    return quotes if count * 4 >= used.total() else ""
+    used = Counter(name_quotes(own.docstring, own.signature.names) for own in module.documented)
+    quotes = max(filter(None, used), key=used.__getitem__, default="")
+    # Many docstrings never mention a parameter, so a quarter of them is enough to show the habit.
+    return quotes if used[quotes] * 4 >= used.total() else ""
 
 
 def _width_in(module: Module) -> int:
     """Return the narrowest usual width that its docstrings keep to, a few long lines aside."""
     spans = {span for function in module.documented for span in function.docstring_spans}
-    lengths = sorted(len(line) for it in spans for line in LINE_BREAK.split(it.of(module.text)))
+    lengths = sorted(len(line) for span in spans for line in LINE_BREAK.split(span.of(module.text)))
     longest = lengths[len(lengths) * 49 // 50] if lengths else 0
     return next((width for width in _USUAL_WIDTHS if longest <= width + 1), _USUAL_WIDTHS[-1])
 

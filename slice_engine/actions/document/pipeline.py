@@ -1,4 +1,4 @@
-"""Decide what a docstring lacks, and have it written."""
+"""Find the checks that a docstring omits, and write them into it."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,7 @@ class DocumentResult:
 
     @property
     def summary(self) -> str:
-        left_out = f", {len(self.left_out)} left out" * bool(self.left_out)
+        left_out = f", {len(self.left_out)} left out" if self.left_out else ""
         return f"{counted(len(self.added), 'check')} documented{left_out}"
 
 
@@ -51,12 +51,13 @@ def missing(workspace: Workspace, module: Module, function: Function) -> list[Co
 def document(
     module: Module, function: Function, conditions: list[Condition], house: HouseStyle
 ) -> DocumentResult:
-    unnamed = [own for own in conditions if function.signature.starred & {*own.parameters}]
-    named = [condition for condition in conditions if condition not in unnamed]
+    """Checks on `*args` and `**kwargs` have no plain sentence, so they are reported as left out."""
+    starred = [own for own in conditions if function.signature.starred & {*own.parameters}]
+    named = [condition for condition in conditions if condition not in starred]
     (span, literal), added, left_out = write_conditions(module, function, named, house)
     edit = smallest_edit(span.of(module.text), literal, span.start) if added else None
     reports = [as_demand(condition) or _check_on(condition) for condition in left_out]
-    reports += map(_check_on, unnamed)
+    reports += map(_check_on, starred)
     return DocumentResult(edit, tuple(map(plainly, added)), tuple(dict.fromkeys(reports)))
 
 

@@ -16,31 +16,31 @@ _READ = re.compile(
     r"|(?:getdoc|getattr)\( *[\w.]*?(?P<argument>\w+) *(?:\)|, *['\"]__doc__)"
 )
 _COPY = re.compile(r"(?m)\.__doc__ *= *[\w.]+\.__doc__ *$")
-_TAKES_GRAMMAR = re.compile(r"(?m)^\s*(?:from|import) ply\b")
+_DEFINED = re.compile(r"\b(?:def|class) +(\w+)")
+# ply reads its grammar from docstrings.
+_IMPORTS_PLY = re.compile(r"(?m)^\s*(?:from|import) ply\b")
 
 
 def is_docstring_used(workspace: Workspace, routine: Routine, function: Function) -> bool:
-    names = {owner.name for owner in function.docstring_owners}
-    for name in names:
-        for file in {
-            routine.file,
-            *(part.file for part in workspace.mentioning(name, routine.file)),
-        }:
+    for name in {owner.name for owner in function.docstring_owners}:
+        others = (part.file for part in workspace.mentioning(name, routine.file))
+        for file in {routine.file, *others}:
             if not (read := _owners_read(file.text)):
                 continue
             # A variable may hold it, as in `for f in (parse, render): f.__doc__ %= names`.
             is_value = re.search(rf"[(\[,=:] *(?:\w+\.)*{re.escape(name)} *[,)\]}}\r\n]", file.text)
+            variables = read.difference(_DEFINED.findall(file.text))
             is_member = function.is_method and file is routine.file and read & {"", "self", "cls"}
-            if name in read or is_member or (is_value and read - _definitions(file.text)):
+            if name in read or is_member or (is_value and variables):
                 return True
-    makers = (getattr(decorator, "func", decorator) for decorator in function.node.decorator_list)
-    sources = (definition_of(value_of(workspace, routine.part, maker)) for maker in makers)
+    decorators = (getattr(node, "func", node) for node in function.node.decorator_list)
+    sources = (definition_of(value_of(workspace, routine.part, node)) for node in decorators)
     is_read_by_decorator = any(
         _owners_read(ast.unparse(source.node))
         for source in sources
         if type(source) is values.Function
     )
-    return is_read_by_decorator or bool(_TAKES_GRAMMAR.search(routine.file.text))
+    return is_read_by_decorator or bool(_IMPORTS_PLY.search(routine.file.text))
 
 
 def _owners_read(code: str) -> set[str]:
@@ -50,7 +50,3 @@ def _owners_read(code: str) -> set[str]:
     return {
         found["owner"] or found["argument"] or "" for found in _READ.finditer(_COPY.sub("", code))
     }
-
-
-def _definitions(code: str) -> set[str]:
-    return set(re.findall(r"\b(?:def|class) +(\w+)", code))

@@ -24,9 +24,9 @@ class ExampleDocstring:
 
     name: str
     anchor: Span
-    """In the module: the name of its definition, or else its own opening."""
+    """Where its result is shown: the name of its definition, or else its opening quote."""
     function: Function | None
-    """The function that it speaks for, which for a class is the constructor."""
+    """The function that it documents. For a class, that is the constructor."""
     _block: Block
     _node: ast.Constant
 
@@ -44,12 +44,13 @@ class ExampleDocstring:
 
     @property
     def refusal(self) -> str | None:
+        """Why it is too large to read."""
         return self._reading[1]
 
     @property
     def count(self) -> int:
         """How many examples a report would show if all passed."""
-        return sum(not it.is_setup for it in self.examples) or self.text.count(">>>")
+        return sum(not example.is_setup for example in self.examples) or self.text.count(">>>")
 
     def locate(self, span: Span) -> Span:
         """Return where a part of its text stands in the module."""
@@ -67,13 +68,13 @@ class ExampleDocstring:
 
 
 def example_docstrings(module: Module) -> list[ExampleDocstring]:
-    return [it for it in _docstrings(module) if it.count or it.refusal]
+    return [docstring for docstring in _docstrings(module) if docstring.count or docstring.refusal]
 
 
 def docstrings_of(function: Function, docstrings: list[ExampleDocstring]) -> list[ExampleDocstring]:
-    """Return those that speak for a function. A getter's examples are not its setter's."""
+    """Return those that document a function. A getter's examples are not its setter's."""
     spans = function.docstring_spans
-    return [it for it in docstrings if it.function is function and it.span in spans]
+    return [own for own in docstrings if own.function is function and own.span in spans]
 
 
 def _docstrings(module: Module) -> Iterator[ExampleDocstring]:
@@ -82,10 +83,10 @@ def _docstrings(module: Module) -> Iterator[ExampleDocstring]:
             opening = Span(0, 1).shifted(block.code.span(node).start + block.origin)
             yield ExampleDocstring(OF_THE_MODULE, opening, None, block, node)
     for block, functions in module.functions_by_block.items():
-        speakers = {owner: it for it in functions[::-1] for owner in it.docstring_owners}
+        documented = {owner: own for own in functions[::-1] for owner in own.docstring_owners}
         for definition, parents in block.code.definitions:
             if node := docstring_node(definition):
-                name = ".".join(it.name for it in (*block.scopes, *parents, definition))
+                name = ".".join(scope.name for scope in (*block.scopes, *parents, definition))
                 yield ExampleDocstring(
-                    name, name_span(block, definition), speakers.get(definition), block, node
+                    name, name_span(block, definition), documented.get(definition), block, node
                 )

@@ -17,15 +17,14 @@ def run_examples(
     spec = specify(function)
     if spec.refusal:
         raise SliceError(spec.refusal)
-    # A getter's examples are run for the getter.
-    is_lent = function.signature.source is DocstringOwner.GETTER
-    own_start = len(spec.text) - len(function.own_docstring) if is_lent else 0
+    # A setter's specification includes its getter's docstring, whose examples are not its own.
+    is_setter = function.signature.source is DocstringOwner.GETTER
+    own_start = len(spec.text) - len(function.own_docstring) if is_setter else 0
     examples = [example for example in spec.examples if example.span.start >= own_start]
-    outcomes = run_snippets(
-        module, function, [it.snippet for it in examples], settings, give_up=give_up
-    )
+    snippets = [example.snippet for example in examples]
+    outcomes = run_snippets(module, function, snippets, settings, give_up=give_up)
     return tuple(
-        ExampleResult.of(example, it)
-        for example, it in zip(examples, outcomes, strict=True)
-        if not (example.is_setup and it.passed)
+        ExampleResult.of(example, outcome)
+        for example, outcome in zip(examples, outcomes, strict=True)
+        if not (example.is_setup and outcome.passed)
     )

@@ -7,10 +7,19 @@ from pathlib import Path
 
 from slice_engine.actions.examples.docstrings import ExampleDocstring
 from slice_engine.actions.results import ExampleResult
-from slice_engine.runtime.sandbox.docstrings import Ran
+from slice_engine.runtime.sandbox.run import Script
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Span
+
+
+@dataclass(kw_only=True)
+class DocstringRun(Script):
+    name: str
+    written: int | None
+    """Its index among the docstrings in the module's text. None if it is made as that loads."""
+    problem: str | None = None
+    """Why doctest cannot parse its examples."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class DocstringResult:
 
     @property
     def failures(self) -> list[ExampleResult]:
-        return [it for it in self.examples if not it.passed]
+        return [example for example in self.examples if not example.passed]
 
     @property
     def verdict(self) -> str:
@@ -45,59 +54,54 @@ class ModuleResult:
     """The project's files that were loaded for it, if it ran alone."""
 
 
-def placed(ran: Ran, docstrings: Sequence[ExampleDocstring], module: Module) -> DocstringResult:
-    docstring = None if ran.written is None else docstrings[ran.written]
-    spans = list(_spans(ran.snippets, docstring, module))
-    results = {
-        number: ExampleResult(
-            ran.snippets[number].source, spans[number], it.passed, it.expected, it.actual
+def result_of(
+    run: DocstringRun, docstrings: Sequence[ExampleDocstring], module: Module
+) -> DocstringResult:
+    docstring = None if run.written is None else docstrings[run.written]
+    spans = list(_spans(run.snippets, docstring, module))
+    examples = docstring.examples if docstring else ()
+    tests = {docstring.locate(own.span) for own in examples if docstring and not own.is_setup}
+    results, shown = [], []
+    for index, outcome in run.outcomes.items():
+        snippet, span = run.snippets[index], spans[index]
+        result = ExampleResult(
+            snippet.source, span, outcome.passed, outcome.expected, outcome.actual
         )
-        for number, it in ran.outcomes.items()
-    }
-    tests = (
-        [docstring.locate(it.span) for it in docstring.examples if not it.is_setup]
-        if docstring
-        else []
-    )
-    shown = [
-        it
-        for number, it in results.items()
-        if not it.passed or it.span in tests or _expects_something(ran.snippets[number])
-    ]
-    if not shown and ran.skipped is None:
-        shown = list(results.values())  # That the set-up runs is all that the docstring claims.
+        results.append(result)
+        if (
+            not outcome.passed
+            or span in tests
+            or snippet.expected
+            or snippet.mode is Mode.ASSERTION
+        ):
+            shown.append(result)
+    if not shown and run.skipped is None:
+        shown = results  # A docstring with only set-up lines claims that they run.
     anchor = docstring.anchor if docstring else min(spans, default=Span(0, 0))
     return DocstringResult(
-        ran.name,
+        run.name,
         anchor,
-        tuple(sorted(shown, key=lambda it: it.span)),
-        None if ran.problem else ran.skipped,
-        ran.problem,
+        tuple(sorted(shown, key=lambda result: result.span)),
+        None if run.problem else run.skipped,
+        run.problem,
         docstring.function.header_spans if docstring and docstring.function else [anchor],
     )
-
-
-def _expects_something(snippet: Snippet) -> bool:
-    return bool(snippet.expected) or snippet.mode is Mode.ASSERTION
 
 
 def _spans(
     snippets: Sequence[Snippet], docstring: ExampleDocstring | None, module: Module
 ) -> Iterator[Span]:
     """Find each snippet in its docstring or, if that was made as the module loaded, anywhere."""
-    last = docstring.anchor if docstring else Span(0, 0)
+    last, text = (docstring.anchor, docstring.text) if docstring else (Span(0, 0), module.text)
     for snippet in snippets:
-        line = _first_line(snippet.source)
-        prompts = re.finditer(
-            f">>> ?{re.escape(line)}", docstring.text if docstring else module.text
-        )
-        places = [Span(*it.span()) for it in prompts]
+        line = _first_line(snippet)
+        places = [Span(*found.span()) for found in re.finditer(f">>> ?{re.escape(line)}", text)]
         if docstring:
-            read = [it.span for it in docstring.examples if _first_line(it.snippet.source) == line]
+            read = [own.span for own in docstring.examples if _first_line(own.snippet) == line]
             places = list(map(docstring.locate, read or places))
-        last = next((it for it in places if it > last), places[0] if places else last)
+        last = next((place for place in places if place > last), places[0] if places else last)
         yield last
 
 
-def _first_line(source: str) -> str:
-    return source.partition("\n")[0].strip()
+def _first_line(snippet: Snippet) -> str:
+    return snippet.source.partition("\n")[0].strip()

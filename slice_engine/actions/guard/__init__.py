@@ -1,1 +1,1 @@
-"""Stage 3: screen guards, try them, and put them into a function."""
+"""Decide which guards a function lacks, try them, and put them in."""

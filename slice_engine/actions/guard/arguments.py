@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from slice_engine.contract.evaluate import Arguments, holds, literal_arguments
 from slice_engine.emit.guard import Guard
 from slice_engine.runtime.sandbox.program import changed_in_place
+from slice_engine.runtime.sandbox.snippets import Mode, Snippet
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import (
@@ -30,11 +31,12 @@ _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 @dataclass(frozen=True)
-class UnknownCall:
-    """A call in an example, some of whose arguments only the body could tell."""
+class ExampleCall:
+    """A call of the function in an example."""
 
     example: str
     unknown: frozenset[str]
+    """The parameters whose arguments cannot be known without running the body."""
     literals: Arguments
 
     def may_be_stopped_by(self, guard: Guard) -> bool:
@@ -43,26 +45,27 @@ class UnknownCall:
 
 
 class ArgumentCode:
-    """Takes one function's examples in order, and tracks the names that rest on its body."""
+    """Takes one function's examples in order, and tracks the variables that depend on its body."""
 
     def __init__(self, module: Module, function: Function) -> None:
-        self.unknown_calls: list[UnknownCall] = []
+        self.calls: list[ExampleCall] = []
         self._signature = function.signature
         self._template = _starting_template(function)
-        self._changed = {name.partition(".")[0] for name in changed_in_place(*function.node.body)}
+        self._changed_by_body = _changed(*function.node.body)
         self._missing: set[str] = set()
-        """The names that a result would have bound."""
+        """The variables that are not set, because they would hold something made from a result."""
         self._stale: set[str] = set()
-        """The names whose values the body would have changed."""
+        """The variables whose values the body would have changed in place."""
         self._example = ""
         for _, statement in module.statements:
             if not isinstance(statement, DefinitionNode) and self._needs_result(statement):
                 self._missing |= bound_names(statement)
 
-    def of(self, example: str) -> list[str]:
+    def cut_down(self, example: Snippet) -> list[Snippet]:
         """Return the statements to run in an example's place."""
-        self._example, tree = example, try_parse(example)
-        return [ast.unparse(statement) for statement in self._block(tree.body)] if tree else []
+        self._example, tree = example.source, try_parse(example.source)
+        kept = self._block(tree.body) if tree else []
+        return [Snippet(Mode.SETUP, ast.unparse(statement)) for statement in kept]
 
     def may_call_again(self, code: str) -> bool:
         """Whether the code may make many calls, in a loop or as `map(f, items)` does."""
@@ -75,6 +78,7 @@ class ArgumentCode:
         return [kept for statement in statements for kept in self._statement(statement)]
 
     def _statement(self, node: ast.stmt) -> list[ast.stmt]:
+        """Keep a statement that needs no result. Of any other, keep the calls that can be made."""
         names = bound_names(node)
         if not self._needs_result(node):
             self._missing -= names
@@ -87,14 +91,16 @@ class ArgumentCode:
                 if isinstance(node, ast.For):
                     self._statement(ast.Assign([node.target], head))
                 if not isinstance(node, ast.If):
-                    self._block(node.body)  # Learn what one round leaves to the next.
+                    self._block(
+                        node.body
+                    )  # One turn of a loop may leave variables unknown for the next.
                 kept = copy.copy(node)
                 kept.body = self._block(node.body) or [ast.Pass()]
                 kept.orelse = self._block(node.orelse)
                 return [kept]
         calls = list(self._calls(node, may_run=True))
         self._missing |= names
-        self._stale |= {name.partition(".")[0] for name in changed_in_place(node)}
+        self._stale |= _changed(node)
         return [ast.Expr(call) for call in calls]
 
     def _calls(self, node: ast.AST, *, may_run: bool) -> Iterator[ast.expr]:
@@ -108,11 +114,11 @@ class ArgumentCode:
             yield from self._calls(child, may_run=may_run and _is_sure_to_run(child, node))
         if isinstance(node, ast.Call) and self._is_own_call(node):
             may_run = may_run and not self._needs_result(*_parts(node))
-            self._note(node, is_run=may_run)
+            self._record(node, is_run=may_run)
             if may_run:
                 yield ast.Name(self._template.format(ast.unparse(node)))
 
-    def _note(self, call: ast.Call, *, is_run: bool) -> None:
+    def _record(self, call: ast.Call, *, is_run: bool) -> None:
         signature = self._signature
         bound = signature.bind(call)
         given = dict.fromkeys(signature.names, call) if bound is None else bound
@@ -121,8 +127,8 @@ class ArgumentCode:
             name for name, value in arguments.items() if not is_run or _read(value) & self._stale
         ]
         literals = literal_arguments(bound or {})
-        self.unknown_calls.append(UnknownCall(self._example, frozenset(unknown), literals))
-        changed = (value for name, value in arguments.items() if name in self._changed)
+        self.calls.append(ExampleCall(self._example, frozenset(unknown), literals))
+        changed = (value for name, value in arguments.items() if name in self._changed_by_body)
         self._stale |= {first_name(value) for value in changed if not isinstance(value, ast.Call)}
 
     def _needs_result(self, *nodes: ast.AST) -> bool:
@@ -143,7 +149,7 @@ def _starting_template(function: Function) -> str:
 
 
 def _is_sure_to_run(child: ast.AST, parent: ast.AST) -> bool:
-    """Of a loop or a branch, only the head is."""
+    """In a loop or a branch, only the iterable or the test is sure to be evaluated."""
     if isinstance(parent, _COMPREHENSIONS):
         return child is parent.generators[0]
     if isinstance(parent, ast.For | ast.AsyncFor | ast.comprehension):
@@ -151,6 +157,10 @@ def _is_sure_to_run(child: ast.AST, parent: ast.AST) -> bool:
     if isinstance(parent, ast.If | ast.IfExp | ast.While):
         return child is parent.test
     return not hasattr(parent, "body")
+
+
+def _changed(*statements: ast.stmt) -> set[str]:
+    return {name.partition(".")[0] for name in changed_in_place(*statements)}
 
 
 def _parts(call: ast.Call) -> list[ast.expr]:

@@ -1,4 +1,4 @@
-"""Have the model write the assertions for conditions that have no typed value."""
+"""Have the model write assertions for the conditions that the rules cannot read."""
 
 import ast
 import re
@@ -52,24 +52,23 @@ def write_assertions(
         return [], [Dropped(statement.text, str(error)) for statement in statements]
     text = reply.text.rpartition("\n")[0] if reply.is_truncated else reply.text
     tests = _matched(statements, _tests(text))
-    known = {
-        _shape(to_python(condition, spec.facts)) for condition in in_guard_order(spec.conditions)
-    }
+    known = {_canonical(to_python(own, spec.facts)) for own in in_guard_order(spec.conditions)}
     conditions, dropped = [], []
     for statement, test in zip(statements, tests, strict=True):
         if not test:
             dropped.append(Dropped(statement.text, "the model wrote no assertion for it"))
         elif fault := _fault(test, module, function):
             dropped.append(Dropped(statement.text, fault))
-        elif (shape := _shape(ast.unparse(test))) in known:
+        elif (canonical := _canonical(ast.unparse(test))) in known:
             dropped.append(Dropped(statement.text, "the model's assertion repeats another guard"))
         else:
-            known.add(shape)
+            known.add(canonical)
             conditions.append(_condition(statement, test, function))
     return conditions, dropped
 
 
 def _tests(reply: str) -> list[ast.expr]:
+    """A message that runs over several lines is cut off, so that its `assert` still parses."""
     trees = (
         try_parse(line) or try_parse(line.partition(", (")[0]) for line in _ASSERT.findall(reply)
     )
@@ -109,8 +108,8 @@ def _loop_variables(tree: ast.AST) -> list[str]:
     return [name for target in targets for name in sorted(names_in(target))]
 
 
-def _shape(code: str) -> str:
-    """Return what two tests share if they differ only in the names of their loop variables."""
+def _canonical(code: str) -> str:
+    """Return a form in which the names of loop variables make no difference."""
     tree = ast.parse(code)
     loops = _loop_variables(tree)
     for node in ast.walk(tree):
@@ -120,7 +119,7 @@ def _shape(code: str) -> str:
 
 
 def _tidied(code: str) -> str:
-    """`ast.unparse` writes `all((x for x in xs))`, which nobody else does."""
+    """`ast.unparse` writes `all((x for x in xs))`, with more brackets than people do."""
     for node in ast.walk(ast.parse(code)):
         match node:
             case ast.Call(args=[ast.GeneratorExp() as loop], keywords=[]):
@@ -131,7 +130,7 @@ def _tidied(code: str) -> str:
 def _condition(statement: Statement, test: ast.expr, function: Function) -> Condition:
     tested = [p for p in function.signature.parameters if p.name in names_in(test)]
     code = ast.unparse(test)
-    # A default of None is a value that callers pass every day.
+    # A parameter that defaults to None must still take None.
     absent = [f"{parameter.name} is None" for parameter in tested if parameter.default == "None"]
     if absent and "None" not in code:
         code = ast.unparse(ast.parse(" or ".join([*absent, f"({code})"])))

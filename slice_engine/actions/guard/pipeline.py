@@ -1,16 +1,17 @@
-"""Guard functions that have a body: draft what is missing, try it, and put it in."""
+"""Guard functions that have a body: draft what is missing, write and try the guards, insert them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from slice_engine.actions.guard.evidence import with_evidence
 from slice_engine.actions.guard.plan import Draft, draft_for
-from slice_engine.actions.guard.screen import Sieve, screen
+from slice_engine.actions.guard.screen import Screening, screen
 from slice_engine.actions.jobs import JobStep, attempt, run_steps
 from slice_engine.actions.reading import read_docstring, require_specification
 from slice_engine.actions.results import Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
+from slice_engine.contract.evaluate import holds
 from slice_engine.emit.conventions import conventions_for
 from slice_engine.emit.decorators import as_decorators
 from slice_engine.emit.guard import Dropped
@@ -19,6 +20,7 @@ from slice_engine.readers.docstring.specification import specify
 from slice_engine.runtime.models.protocol import Models
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import FunctionKey, Module
+from slice_engine.witnesses.search import working_calls
 from slice_engine.workspace.workspace import Workspace
 
 Drafts = dict[FunctionKey, Draft | SliceError]
@@ -33,7 +35,7 @@ def guard(
     may_run: bool = True,
     workspace: Workspace | None = None,
 ) -> Result:
-    """Keep the body, and add the guards that are missing. `may_run` allows running any code."""
+    """Add the guards that one function lacks. Without `may_run`, they are not tried."""
     workspace = workspace or Workspace(python=settings.python)
     drafts = draft_guards(module, [function], settings, models, workspace)
     [draft] = write_guards(module, drafts, settings, may_run=may_run).values()
@@ -47,7 +49,7 @@ def draft_guards(
     models: Models,
     workspace: Workspace,
 ) -> Drafts:
-    """Each function is judged by the module as it is, so their order makes no difference."""
+    """Each function is judged by the unchanged module, so their order makes no difference."""
 
     def draft(function: Function) -> Draft:
         require_specification(function)
@@ -61,42 +63,36 @@ def write_guards(
     module: Module, drafts: Drafts, settings: Settings, *, may_run: bool = True
 ) -> Drafts:
     """Give the drafts their guards, tried on the examples and on witnesses."""
-    wanted = {key: d for key, d in drafts.items() if isinstance(d, Draft) and d.missing}
+    wanted = {key: own for key, own in drafts.items() if isinstance(own, Draft) and own.missing}
     if not wanted:
         return drafts
-    conventions = conventions_for(module.path, settings)
-    sieves = {
-        key: Sieve(draft.missing, specify(function), module, function, conventions)
-        for key, draft in wanted.items()
-        for function in [module.keyed(key)]
-    }
+    conventions, screenings, undecided = conventions_for(module.path, settings), {}, []
+    for key, draft in wanted.items():
+        spec = specify(function := module.keyed(key))
+        screenings[key] = Screening(draft.missing, spec, module, function, conventions)
+        # Nothing needs to run if the arguments are literals that keep every condition.
+        calls = working_calls(spec)
+        if not (calls and all(holds(rule, call) for rule in draft.missing for call in calls)):
+            undecided.append(screenings[key])
     if may_run:
-        screen([sieve for sieve in sieves.values() if sieve.needs_running], module, settings)
+        screen(undecided, module, settings)
 
-    def finished(draft: Draft, sieve: Sieve) -> Draft:
-        guards, dropped = sieve.guards, [*draft.dropped, *sieve.dropped]
+    def finish(draft: Draft, screening: Screening) -> Draft:
+        function = module.keyed(screening.key)
+        guards, dropped = screening.guards, [*draft.dropped, *screening.dropped]
         if may_run:
-            guards, condemned = with_evidence(guards, specify(sieve.function), module, settings)
-            dropped += condemned
-        guards = as_decorators(guards, module, sieve.function, settings, after=draft.position)
+            guards, failed = with_evidence(guards, specify(function), module, settings)
+            dropped += failed
+        guards = as_decorators(guards, module, function, settings, after=draft.position)
         return replace(draft, guards=tuple(guards), dropped=tuple(dropped))
 
-    return drafts | {key: attempt(finished, draft, sieves[key]) for key, draft in wanted.items()}
-
-
-def as_statements(drafts: Drafts) -> Drafts:
-    """Return the drafts with every guard in the body, where it can be watched."""
-    return drafts | {
-        key: replace(draft, guards=tuple(replace(it, decorator="") for it in draft.guards))
-        for key, draft in drafts.items()
-        if isinstance(draft, Draft)
-    }
+    return drafts | {key: attempt(finish, wanted[key], screenings[key]) for key in wanted}
 
 
 def guard_steps(
     module: Module, drafts: Drafts, leave_out: Mapping[FunctionKey, Mapping[str, str]] = {}
 ) -> Iterator[JobStep]:
-    """Put the written guards in. `leave_out` gives a reason for the words of unwanted ones."""
+    """Insert the written guards. `leave_out` maps the words of unwanted ones to the reason."""
 
     def job(changed: Module, function: Function) -> Result:
         key = changed.key_of(function)
@@ -110,12 +106,14 @@ def _result(
 ) -> Result:
     if isinstance(draft, SliceError):
         raise draft
-    guards = [it for it in draft.guards if it.words not in leave_out]
-    tripped = [Dropped(it.words, leave_out[it.words]) for it in draft.guards if it not in guards]
+    guards = [own for own in draft.guards if own.words not in leave_out]
+    unwanted = [
+        Dropped(own.words, leave_out[own.words]) for own in draft.guards if own not in guards
+    ]
     return Result(
         insert_guards(guards, module, function, draft.position),
         guards=tuple(guards),
-        dropped=(*draft.dropped, *tripped),
+        dropped=(*draft.dropped, *unwanted),
         enforced=draft.enforced,
         unread=draft.unread,
     )

@@ -20,7 +20,7 @@ from slice_engine.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Draft:
-    """What one function is to get. It is plain data, which another process may finish."""
+    """The guards that one function needs. It is plain data, so another process can write them."""
 
     missing: tuple[Condition, ...]
     dropped: tuple[Dropped, ...]
@@ -70,7 +70,7 @@ def draft_for(
 
 
 def omissions(reading: ModelReading) -> Iterator[Dropped]:
-    """Yield what stage 1 read and then set aside."""
+    """Yield the conditions that were read from the docstring and then ruled out."""
     spec = reading.specification
     for conflict in spec.conflicts:
         yield Dropped(to_words(conflict.condition), conflict.reason)

@@ -1,33 +1,33 @@
-"""Screening: try each guard by itself on the inputs of the examples that expect a result."""
+"""Screening: run a function's examples, and drop each guard that would stop one of them.
 
-import contextlib
+The sandbox gets a copy of the module in which a hook stands in for each function's guards. The hook
+tries every test by itself, so that one guard cannot hide the next.
+"""
+
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from slice_engine.actions.guard.arguments import ArgumentCode
-from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition
-from slice_engine.contract.evaluate import holds
 from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.ordering import in_guard_order
 from slice_engine.contract.words import to_words
 from slice_engine.emit.conventions import Conventions, conventions_for
 from slice_engine.emit.guard import Dropped, Guard
-from slice_engine.emit.insertion import placing
+from slice_engine.emit.insertion import with_stand_ins
 from slice_engine.emit.write import GuardWriter
 from slice_engine.readers.docstring.specification import Specification
-from slice_engine.runtime.sandbox.inside.session import NEEDS_BODY, SCREEN, SKIPPED
+from slice_engine.runtime.sandbox.inside.session import NEEDS_BODY, SCREEN, SCREENED
 from slice_engine.runtime.sandbox.run import run_for_each
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet, SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.witnesses.search import working_calls
 
 
-class Sieve:
-    """One function's guards, in order, and those that have been dropped so far."""
+class Screening:
+    """One function's remaining guards, in order, and those that have been dropped."""
 
     def __init__(
         self,
@@ -39,90 +39,83 @@ class Sieve:
         *,
         runs_body: bool = False,
     ) -> None:
-        self.function = function
-        verdicts = [holds(rule, call) for rule in conditions for call in working_calls(spec)]
-        self.needs_running = not (verdicts and all(verdicts))
-        """False if the examples' arguments are literals that are known to keep the conditions."""
-        self._code = None if runs_body else ArgumentCode(module, function)
-        snippets = [example.snippet for example in spec.examples if not example.expects_exception]
-        self._steps = [step for snippet in snippets for step in self._steps_for(snippet)]
-        """Each snippet to run, with the example that it stands for."""
+        self.key = module.key_of(function)
         self.guards: list[Guard] = []
         self.dropped: list[Dropped] = []
         self._writer = GuardWriter(spec.facts, module, function, conventions)
-        self._conditions = list(dict.fromkeys(map(self._writer.in_place, conditions)))
-        self._write()
+        self._conditions = list(dict.fromkeys(map(self._writer.with_precautions, conditions)))
+        self._write_guards()
+        self._arguments = None if runs_body else ArgumentCode(module, function)
+        examples = [example.snippet for example in spec.examples if not example.expects_exception]
+        self._steps = [
+            (snippet, example.source)
+            for example in examples
+            for snippet in (self._arguments.cut_down(example) if self._arguments else [example])
+        ]
 
     @property
     def has_work(self) -> bool:
-        return bool(self.guards and (self._steps or (self._code and self._code.unknown_calls)))
+        return bool(self.guards and (self._steps or (self._arguments and self._arguments.calls)))
 
-    def snippets(self, first: int) -> list[Snippet]:
-        """Return what to run, given our guards' first number."""
-        opening = Snippet(Mode.SETUP, f"{SKIPPED} = {first if self._code else None}")
-        return [opening, *(snippet for snippet, _ in self._steps)]
+    @property
+    def hook(self) -> str:
+        tests = ", ".join(f"lambda: ({guard.test})" for guard in self.guards)
+        return f"if {SCREEN}({tuple(self.key)}, {tests}):\n    return"
 
-    def sift(self, outcomes: Sequence[SnippetOutcome], first: int) -> bool:
-        """Drop what stops an example, given our guards' first number. Say if some are new."""
-        numbered = dict(enumerate(self.guards, first))
-        faults: dict[int, str] = {}
-        for number, how, example in self._objections(outcomes[1:], numbered):
+    @property
+    def snippets(self) -> list[Snippet]:
+        opening = f"{SCREENED} = {tuple(self.key)}, {self._arguments is not None}"
+        return [Snippet(Mode.SETUP, opening), *(snippet for snippet, _ in self._steps)]
+
+    def drop_refusing(self, outcomes: Sequence[SnippetOutcome]) -> bool:
+        """Drop the guards that stop an example. Return whether the rest must be screened again."""
+        reasons: dict[int, str] = {}
+        for index, how, example in self._objections(outcomes[1:]):
             # An example that catches an exception passes bad input on purpose.
             if not example.startswith(("try:", "with ")):
-                faults.setdefault(number, f"it {how} the example {one_line(example, 60)}")
-        own = {guard.condition: faults[n] for n, guard in numbered.items() if n in faults}
-        # Later guards were written relying on the type checks, so without one they are redone.
-        of_types = {it: why for it, why in own.items() if it.is_type_check}
-        self._drop(of_types or own)
-        self._write()
+                reasons.setdefault(index, f"it {how} the example {one_line(example, 60)}")
+        faults = {self.guards[index].condition: reasons[index] for index in sorted(reasons)}
+        # The other guards were written relying on the type checks, so they change without one.
+        of_types = {condition: why for condition, why in faults.items() if condition.is_type_check}
+        self._drop(of_types or faults)
+        self._write_guards()
         return bool(of_types)
 
-    def _steps_for(self, snippet: Snippet) -> list[tuple[Snippet, str]]:
-        if not self._code:
-            return [(snippet, snippet.source)]
-        return [
-            (Snippet(Mode.SETUP, code), snippet.source) for code in self._code.of(snippet.source)
-        ]
-
-    def _objections(
-        self, outcomes: Sequence[SnippetOutcome], guards: Mapping[int, Guard]
-    ) -> Iterator[tuple[int, str, str]]:
-        """Yield a guard's number, what it does to an example, and that example."""
+    def _objections(self, outcomes: Sequence[SnippetOutcome]) -> Iterator[tuple[int, str, str]]:
+        """Yield a guard's index, what it does to an example, and that example."""
         runs = list(zip(self._steps, outcomes, strict=True))
         for (_, example), outcome in runs:
-            yield from ((number, how, example) for number, how in outcome.refusals)
-        if not self._code:
+            yield from ((index, how, example) for index, how in outcome.refusals)
+        if not self._arguments:
             return
         for (snippet, example), outcome in runs:
-            # It failed on the skipped body's None, so its later calls were never made.
-            if (
-                outcome.raised
-                and "NoneType" in outcome.actual
-                and self._code.may_call_again(snippet.source)
-            ):
-                yield from ((number, NEEDS_BODY, example) for number in guards)
-        for call in self._code.unknown_calls:
-            at_risk = (number for number, guard in guards.items() if call.may_be_stopped_by(guard))
-            yield from ((number, NEEDS_BODY, call.example) for number in at_risk)
+            # If it failed on the None that the skipped body gave, its later calls were never made.
+            failed_on_none = outcome.raised and "NoneType" in outcome.actual
+            if failed_on_none and self._arguments.may_call_again(snippet.source):
+                yield from ((index, NEEDS_BODY, example) for index in range(len(self.guards)))
+        for call in self._arguments.calls:
+            for index, guard in enumerate(self.guards):
+                if call.may_be_stopped_by(guard):
+                    yield index, NEEDS_BODY, call.example
 
-    def _write(self) -> None:
-        while True:
-            self.guards, faults = [], {}
-            for condition in in_guard_order(self._conditions):
-                try:
-                    self.guards.append(self._writer.write(condition))
-                except UnwritableError as error:
-                    faults[condition] = str(error)
-            if not faults:
-                # "1-D, of shape (n,)" says one thing twice.
-                self.guards = list({it.test: it for it in self.guards}.values())
-                return
+    def _write_guards(self) -> None:
+        """A guard may rely on earlier ones, so all are written again if one cannot be written."""
+        guards, faults = {}, {}
+        for condition in in_guard_order(self._conditions):
+            try:
+                guard = self._writer.write(condition)
+                guards[guard.test] = guard  # "1-D" and "of shape (n,)" give the same test.
+            except UnwritableError as error:
+                faults[condition] = str(error)
+        self.guards = list(guards.values())
+        if faults:
             self._drop(faults)
+            self._write_guards()
 
     def _drop(self, faults: Mapping[Condition, str]) -> None:
-        self.dropped += [Dropped(to_words(it), why) for it, why in faults.items()]
-        unwanted = {(it.rule, it.when) for it in faults}
-        self._conditions = [it for it in self._conditions if (it.rule, it.when) not in unwanted]
+        self.dropped += [Dropped(to_words(condition), why) for condition, why in faults.items()]
+        unwanted = {(condition.rule, condition.when) for condition in faults}
+        self._conditions = [own for own in self._conditions if (own.rule, own.when) not in unwanted]
 
 
 def screened_guards(
@@ -134,39 +127,25 @@ def screened_guards(
     *,
     may_run: bool,
 ) -> tuple[list[Guard], list[Dropped]]:
-    """Return the guards that stop no example, in order, and the others with the reason.
-
-    This is for a new body, which has been run already, so the examples run whole.
-    """
+    """Screen the guards of a generated body. It has been run already, so its examples run whole."""
     if not conditions:
         return [], []
     conventions = conventions_for(module.path, settings)
-    sieve = Sieve(conditions, spec, module, function, conventions, runs_body=True)
-    screen([sieve] * may_run, module, settings)
-    return sieve.guards, sieve.dropped
+    screening = Screening(conditions, spec, module, function, conventions, runs_body=True)
+    if may_run:
+        screen([screening], module, settings)
+    return screening.guards, screening.dropped
 
 
-def screen(sieves: Sequence[Sieve], module: Module, settings: Settings) -> None:
+def screen(screenings: Sequence[Screening], module: Module, settings: Settings) -> None:
     """Run the examples of a module's functions together, since loading it is what takes time."""
-    if any(guard.is_model_written for sieve in sieves for guard in sieve.guards):
+    if any(guard.is_model_written for screening in screenings for guard in screening.guards):
         settings = replace(settings, trusts_code=False)
-    while sieves := [sieve for sieve in sieves if sieve.has_work]:
-        watched, firsts = _watched(sieves, module)
-        functions = {it: watched.keyed(module.key_of(it.function)) for it in firsts}
-        snippets = {functions[sieve]: sieve.snippets(first) for sieve, first in firsts.items()}
-        outcomes = run_for_each(watched, snippets, settings)
-        sieves = [it for it, first in firsts.items() if it.sift(outcomes[functions[it]], first)]
-
-
-def _watched(sieves: Sequence[Sieve], module: Module) -> tuple[Module, dict[Sieve, int]]:
-    """Put hooks in place of the guards. Give the number that each function's first guard has."""
-    watched, firsts, count = module, {}, 0
-    for sieve in sieves:
-        tests = ", ".join(f"lambda: ({guard.test})" for guard in sieve.guards)
-        with contextlib.suppress(SliceError):  # Its guards cannot go in either, and will say so.
-            function = watched.keyed(module.key_of(sieve.function))
-            hook = f"if {SCREEN}({count}, {tests}):\n    return"
-            watched, _ = placing([hook], sieve.guards, watched, function).applied(watched)
-            firsts[sieve] = count
-            count += len(sieve.guards)
-    return watched, firsts
+    while screenings:
+        hooked, ready = module, []
+        for screening in (screening for screening in screenings if screening.has_work):
+            if changed := with_stand_ins([screening.hook], screening.guards, hooked, screening.key):
+                hooked = changed
+                ready.append(screening)
+        outcomes = run_for_each(hooked, {own.key: own.snippets for own in ready}, settings)
+        screenings = [own for own in ready if own.drop_refusing(outcomes[own.key])]

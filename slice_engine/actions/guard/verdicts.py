@@ -12,11 +12,11 @@ REFUSAL = "_slice_refusal"
 
 
 class _Refusal(Exception):
-    pass
+    """Stands for whatever exception the guard raises on purpose."""
 
 
 def verdicts(imports: str, code: str, inputs: Iterable[Mapping[str, object]]) -> str:
-    """Return one letter for each input."""
+    """Return one letter for each input. A name that is missing here makes it UNKNOWN."""
     names: dict[str, object] = {REFUSAL: _Refusal}
     exec(imports, names)
     guard = compile(code, "<guard>", "exec", optimize=0)

@@ -1,4 +1,4 @@
-"""Judge a trial edit by comparing what a function refuses and demands before and after it."""
+"""Judge an edit by comparing what a function refuses and documents before and after it."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -34,7 +34,7 @@ class RefusedCase(NamedTuple):
 
 
 class Agreement:
-    """A snapshot of how some checks agree with the words of a docstring or of a message."""
+    """How some checks compare with a docstring or a message, in one version of the text."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class Agreement:
         undisputed: Iterable[Comparison],
         rest: object = None,
     ) -> None:
-        """`rest` is what else the words say, which a fix must leave as it is."""
+        """`rest` is whatever else the docstring says, which a fix must not change."""
         self.integers, self.rest = integers, rest
         self.conditions = [comparison.condition for comparison in comparisons]
         self.parameters = {condition.parameter for condition in self.conditions}
@@ -99,7 +99,7 @@ def agreement_with_docstring(
 
 
 def agreement_with_message(index: int, workspace: Workspace, routine: Routine) -> Agreement:
-    """`index` counts the function's checks."""
+    """`index` says which of the function's checks is meant, since an edit moves it."""
     written = written_checks(routine.function.node)[index]
     comparisons = compare_with_message(workspace, routine, written, written.text)
     checks = (check for comparison in comparisons for check in comparison.checks)
@@ -108,8 +108,8 @@ def agreement_with_message(index: int, workspace: Workspace, routine: Routine) -
     return Agreement(comparisons, checks, integers, undisputed)
 
 
-def mends_check(before: Agreement, after: Agreement) -> bool:
-    """Whether the checks treat every value as they did, but for those in dispute."""
+def is_check_fixed(before: Agreement, after: Agreement) -> bool:
+    """Whether the checks now follow the words, and treat every other value as they did."""
     return (
         not after.too_strict
         and all(map(after.forbids, after.cases - before.cases))
@@ -118,13 +118,13 @@ def mends_check(before: Agreement, after: Agreement) -> bool:
     )
 
 
-def mends_words(before: Agreement, after: Agreement) -> bool:
+def is_wording_fixed(before: Agreement, after: Agreement) -> bool:
     """Whether the words now say what the checks do, and have lost nothing that was true."""
-    owed = before.too_strict | set(filter(before.forbids, before.cases))
+    must_forbid = before.too_strict | set(filter(before.forbids, before.cases))
     return (
         after.rest == before.rest
         and len(after.conditions) == len(before.conditions)
-        and all(map(after.forbids, owed))
+        and all(map(after.forbids, must_forbid))
     )
 
 

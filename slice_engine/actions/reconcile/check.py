@@ -1,4 +1,4 @@
-"""Edits that may bring a check to its docstring or its message. Each slot lists the alternatives for one place."""
+"""Propose edits that may make a check agree with its docstring, or with its error message."""
 
 import ast
 import re
@@ -24,6 +24,8 @@ from slice_engine.syntax.text import Edit, Span
 from slice_engine.workspace.file import Routine
 
 NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e-?\d+)?(?!\w|\.\d)")
+Slot = list[Edit]
+"""Alternative edits for one place. A fix takes at most one from each slot."""
 
 _COMMENT = re.compile(r"#[^\r\n]*[\r\n]")
 _OPPOSITES: dict[type, str] = {
@@ -35,8 +37,8 @@ _PLAIN = (
 )  # fmt: skip
 
 
-def renaming(check: Check, evidence: Evidence) -> Iterator[Edit]:
-    """Raise the documented exception."""
+def exception_edits(check: Check, evidence: Evidence) -> Iterator[Edit]:
+    """Make the check raise the documented exception."""
     raised, name = check.error, evidence.condition.exception
     if not (name and raised.spelled_at) or check.helpers or name == raised.name:
         return
@@ -45,7 +47,7 @@ def renaming(check: Check, evidence: Evidence) -> Iterator[Edit]:
 
 
 class CheckEditor:
-    """Proposes edits to one check. Most are wrong, and a trial picks the one that is right."""
+    """Proposes edits to one check. Most are wrong: `fixes.py` tries each, and keeps one that works."""
 
     def __init__(self, routine: Routine, check: Check, disputed: Sequence[Condition]) -> None:
         self._function = function = routine.function
@@ -73,11 +75,12 @@ class CheckEditor:
                 case _:
                     yield Edit(span, f"not ({code})" if type(node) is ast.BoolOp else f"not {code}")
 
-    def slots(self) -> Iterator[list[Edit]]:
+    def slots(self) -> Iterator[Slot]:
+        """Change a sign, a limit or a list of choices."""
         for node in walk(*self._tests):
             if isinstance(node, ast.Compare):
                 for left, right in pairwise([node.left, *node.comparators]):
-                    edits = [*self._comparisons(left, right), *self._listings(left, right)]
+                    edits = [*self._comparisons(left, right), *self._choice_lists(left, right)]
                     yield list(filter(self._is_safe, edits))
             elif isinstance(node, ast.Call) and (
                 self._check.helpers or names_in(node.func) == {"range"}
@@ -86,7 +89,7 @@ class CheckEditor:
                     yield list(filter(self._is_safe, self._limits(argument)))
 
     def mergers(self) -> Iterator[Edit]:
-        """Replace more comparisons than the docstring has limits, so that no idle one is left."""
+        """Rewrite a test that has more comparisons than the docstring has limits."""
         for node in self._operands():
             if sum(isinstance(part, ast.Compare) for part in walk(node)) > len(self._bounds):
                 yield from self._rewritten(node)
@@ -96,7 +99,7 @@ class CheckEditor:
             yield from self._rewritten(node)
 
     def _rewritten(self, node: ast.expr) -> Iterator[Edit]:
-        """Write a part that tests only the condition's parameters as its guard would."""
+        """Replace a part of the test with the guard's, if it is only about the same parameters."""
         guarded = replace(self._disputed[0], only_for=())
         is_own = names_in(node) <= {*guarded.parameters, "len"} and "None" not in self._code(node)
         if not (is_own and all(isinstance(part, _PLAIN) for part in walk(node))):
@@ -128,13 +131,13 @@ class CheckEditor:
                 span = Span(first.start, second.start)
                 yield from (Edit(span, f"{limit} {c.MIRRORED[sign]} ") for sign in signs)
 
-    def _listings(self, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
+    def _choice_lists(self, left: ast.expr, right: ast.expr) -> Iterator[Edit]:
         if isinstance(right, ast.Tuple | ast.List | ast.Set):
             span = Span(self._function.span_of(left).end, self._function.span_of(right).end)
             for bound in self._bounds:
                 if isinstance(bound.test, c.OneOf) and self._is_subject(left, bound):
-                    listing = self._listing(bound.test, right)
-                    yield from (Edit(span, f" {sign} {listing}") for sign in ("not in", "in"))
+                    choices = self._choices_code(bound.test, right)
+                    yield from (Edit(span, f" {sign} {choices}") for sign in ("not in", "in"))
 
     def _limits(self, argument: ast.expr) -> Iterator[Edit]:
         """Change a number that is handed to a helper, or to `range`."""
@@ -146,12 +149,13 @@ class CheckEditor:
                         span = self._function.span_of(argument)
                         yield from (Edit(span, repr(number)) for number in near)
 
-    def _listing(self, choices: c.OneOf, old: ast.expr) -> str:
+    def _choices_code(self, choices: c.OneOf, old: ast.expr) -> str:
+        """Keep the old list's brackets and quotes."""
         items = [operand_code(choice) for choice in choices.choices]
         if "'" in self._code(old):
             items = [repr(choice.value) for choice in choices.choices]
         brackets = {ast.List: "[]", ast.Set: "{}"}.get(type(old), "()")
-        comma = "," * (len(items) == 1 and brackets == "()")
+        comma = "," if len(items) == 1 and brackets == "()" else ""
         return f"{brackets[0]}{', '.join(items)}{comma}{brackets[1]}"
 
     def _is_subject(self, node: ast.expr, bound: Bound) -> bool:
@@ -165,7 +169,7 @@ class CheckEditor:
         )
 
     def _is_safe(self, edit: Edit) -> bool:
-        """Rule out the harm that a trial cannot see: a lost comment, or a choice in the wrong case."""
+        """Rule out what trying it cannot show: a lost comment, or "B" compared with `x.lower()`."""
         old = self._text(edit.span)
         if self._check.is_case_blind and not _is_of_one_case(old + edit.text):
             return False
@@ -202,10 +206,7 @@ def with_message(edits: tuple[Edit, ...], function: Function) -> tuple[Edit, ...
             continue
         renumbered = {}
         for edit in (edit for edit in edits if edit.span.overlaps(function.span_of(check.test))):
-            old, new = (
-                NUMBER.findall(edit.span.shifted(-origin).of(text)),
-                NUMBER.findall(edit.text),
-            )
+            old, new = map(NUMBER.findall, (edit.span.shifted(-origin).of(text), edit.text))
             if len(old) == len(new) == 1 and old != new:
                 renumbered[old[0]] = new[0]
         found = list(NUMBER.finditer(text, *function.span_of(message).shifted(-origin)))
@@ -213,12 +214,12 @@ def with_message(edits: tuple[Edit, ...], function: Function) -> tuple[Edit, ...
         corrections += [
             Edit(Span(*number.span()).shifted(origin), renumbered[number[0]])
             for number in found
-            if number[0] in renumbered and numbers.count(number[0]) == 1 and _is_in_prose(number)
+            if number[0] in renumbered and numbers.count(number[0]) == 1 and _is_literal(number)
         ]
     return (*edits, *corrections)
 
 
-def _is_in_prose(number: re.Match[str]) -> bool:
+def _is_literal(number: re.Match[str]) -> bool:
     """Whether it stands outside the braces of an f-string."""
     before = number.string[number.pos : number.start()]
     return before.count("{") == before.count("}")

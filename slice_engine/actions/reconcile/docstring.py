@@ -1,10 +1,10 @@
-"""Edits that may bring a docstring or a message to its check. Each slot lists the alternatives for one place."""
+"""Propose edits that may make a docstring, or an error message, agree with its check."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from slice_engine.actions.reconcile.check import NUMBER
+from slice_engine.actions.reconcile.check import NUMBER, Slot
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.english import as_demand, as_refusal
@@ -15,7 +15,8 @@ from slice_engine.decision.trace import Check
 from slice_engine.syntax.text import Edit, Span
 from slice_engine.workspace.file import Location
 
-_KINDRED = [
+# Words that may replace each other.
+_ALTERNATIVES = [
     ["positive", "non-negative", "negative", "non-positive", "nonnegative"],
     ["at least", "greater than", "at most", "less than"],
     ["greater than or equal to", "greater than", "less than or equal to", "less than"],
@@ -23,8 +24,10 @@ _KINDRED = [
     ["at least", "larger than", "bigger than", "more than", "at most", "smaller than"],
     ["inclusive", "exclusive"],
 ]
-_WORDS = sorted({it for group in _KINDRED for it in group}, key=lambda it: (-len(it), it))
-_WORD = re.compile("|".join(rf"(?<![\w-]){it}\b" if it[0].isalpha() else it for it in _WORDS))
+_WORDS = sorted({word for group in _ALTERNATIVES for word in group}, key=len, reverse=True)
+_WORD = re.compile(
+    "|".join(rf"(?<![\w-]){word}\b" if word[0].isalpha() else word for word in _WORDS)
+)
 _BRACKET = re.compile(r"[\[(](?=\s*-?[\d.]+\s*,)|(?<=\d)[\])]")
 _OTHER_BRACKET = dict(zip("[(])", "([)]", strict=True))
 _MODAL = re.compile(r"\b(?:must|should)\b", re.IGNORECASE)
@@ -32,7 +35,7 @@ _CASE = re.compile(r"\b(?:if|when)\s+", re.IGNORECASE)
 _PLAIN_TEXT = re.compile(r"[^\\\r\n]*")
 
 
-def docstring_slots(evidence: Evidence, checks: list[Check]) -> list[list[Edit]]:
+def docstring_slots(evidence: Evidence, checks: list[Check]) -> list[Slot]:
     stated, checked = evidence.routine.at(evidence.item.span), _checked(evidence, checks)
     return [
         list(_exceptions(evidence, checks[0])),
@@ -40,18 +43,16 @@ def docstring_slots(evidence: Evidence, checks: list[Check]) -> list[list[Edit]]
     ]
 
 
-def wording_slots(
-    stated: Location, condition: Condition, checked: list[Condition]
-) -> list[list[Edit]]:
+def wording_slots(stated: Location, condition: Condition, checked: list[Condition]) -> list[Slot]:
     """Change the list of choices, or else the numbers, the comparing words and the brackets."""
     if isinstance(condition.predicate, c.OneOf):
-        return [[edit for own in checked for edit in _listings(stated, condition, own)]]
+        return [[edit for own in checked for edit in _choice_lists(stated, condition, own)]]
     operands = (operand for own in checked for operand in c.operands(own.predicate))
     limits = [repr(operand.value) for operand in operands if isinstance(operand, c.Constant)]
     limits = list(filter(NUMBER.fullmatch, dict.fromkeys(limits)))
     places = [
         *((number, limits) for number in NUMBER.finditer(stated.text)),
-        *((word, _kindred(word[0])) for word in _WORD.finditer(stated.text)),
+        *((word, _alternatives(word[0])) for word in _WORD.finditer(stated.text)),
         *((end, [_OTHER_BRACKET[end[0]]]) for end in _BRACKET.finditer(stated.text)),
     ]
     return [
@@ -61,7 +62,7 @@ def wording_slots(
 
 
 def restatements(evidence: Evidence, checks: list[Check]) -> Iterator[Edit]:
-    """Say the rule anew from its "must" or its "if", where no change of a word or a number will do."""
+    """Rewrite the sentence from its "must" or its "if" onwards, unless it states other rules too."""
     stated, condition = evidence.routine.at(evidence.item.span), evidence.condition
     sharing = [item.span.overlaps(evidence.item.span) for item in evidence.contract.documented]
     end = stated.span.start + len(stated.text.rstrip("."))
@@ -83,12 +84,13 @@ def _checked(evidence: Evidence, checks: list[Check]) -> list[Condition]:
     return [for_readers(own, contract) for own in conditions if own.parameter in parameters]
 
 
-def _kindred(word: str) -> list[str]:
-    group = next(it for it in _KINDRED if word in it)
-    return [it for it in group if it != "nonnegative"]
+def _alternatives(word: str) -> list[str]:
+    group = next(group for group in _ALTERNATIVES if word in group)
+    return [other for other in group if other != "nonnegative"]  # That spelling is only read.
 
 
 def _exceptions(evidence: Evidence, check: Check) -> Iterator[Edit]:
+    """Name the exception that the check raises."""
     documented, raised = evidence.condition.exception, check.error.name
     for entry in evidence.contract.spec.raises:
         name, span = entry.name, evidence.contract.locate(entry.span)
@@ -100,18 +102,18 @@ def _exceptions(evidence: Evidence, check: Check) -> Iterator[Edit]:
                 yield Edit(Span(start, start + len(name)), raised)
 
 
-def _listings(stated: Location, condition: Condition, checked: Condition) -> Iterator[Edit]:
-    """Rewrite a list of choices with the quotes and the last word that it has."""
+def _choice_lists(stated: Location, condition: Condition, checked: Condition) -> Iterator[Edit]:
+    """Rewrite a list of choices, keeping its quotes and its final "or" or "and"."""
     if not (isinstance(condition.predicate, c.OneOf) and isinstance(checked.predicate, c.OneOf)):
         return
-    old = "|".join(re.escape(str(it.value)) for it in condition.predicate.choices)
+    old = "|".join(re.escape(str(choice.value)) for choice in condition.predicate.choices)
     items = list(re.finditer(rf"(?<![\w-])([`'\"]*)(?:{old})([`'\"]*)(?![\w-])", stated.text))
     if len(items) < 2:
         return
     joints = [stated.text[a.end() : b.start()] for a, b in pairwise(items)]
-    if any(it.strip(", |\t\r\n") not in ("", "or", "and") for it in joints):
-        return  # Each choice has words of its own, which are not ours to drop.
-    new = [f"{items[0][1]}{it.value}{items[0][2]}" for it in checked.predicate.choices]
+    if any(joint.strip(", |\t\r\n") not in ("", "or", "and") for joint in joints):
+        return  # The choices have descriptions, which must not be lost.
+    new = [f"{items[0][1]}{choice.value}{items[0][2]}" for choice in checked.predicate.choices]
     last = " ".join(joints[-1].split()).join(["" if "," in joints[-1] else " ", " "])
     last = last.removeprefix(",") if len(new) == 2 and last.strip(", ") else last
     between = " | " if "|" in last else ", "

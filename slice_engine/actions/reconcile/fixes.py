@@ -1,7 +1,7 @@
 """Try small edits to one side of a mismatch, and keep the smallest after which the two agree."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import combinations, islice, product
 from typing import NamedTuple
@@ -13,16 +13,16 @@ from slice_engine.actions.reconcile.agreement import (
     disputed_checks,
     evidence_of,
     findings_about,
-    mends_check,
-    mends_words,
+    is_check_fixed,
+    is_wording_fixed,
 )
-from slice_engine.actions.reconcile.check import CheckEditor, renaming, with_message
+from slice_engine.actions.reconcile.check import CheckEditor, Slot, exception_edits, with_message
 from slice_engine.actions.reconcile.docstring import docstring_slots, restatements, wording_slots
-from slice_engine.base.settings import Code
 from slice_engine.decision.checked import conditions_checked_by
 from slice_engine.decision.evidence import Evidence
-from slice_engine.decision.mismatch import Mismatch, mismatch_of
+from slice_engine.decision.mismatch import mismatch_of
 from slice_engine.decision.own_messages import MessageMismatch, message_mismatches
+from slice_engine.decision.trace import Check
 from slice_engine.decision.written_checks import written_checks
 from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.syntax.function import Function
@@ -43,90 +43,100 @@ class Fix(NamedTuple):
     """Where the mismatch that it settles is reported."""
 
 
-class _Plan(NamedTuple):
-    side: str
-    candidates: list[_Edits]
+class _Side(NamedTuple):
+    """One way to settle a mismatch: by editing the check, the docstring or the message."""
+
+    name: str
+    candidates: Iterable[_Edits]
     """The preferred ones come first."""
     places: list[Span]
-    """The tests or sentences that a title quotes, if they are edited."""
+    """The tests or sentences that the fix's title quotes, if they are edited."""
+
+
+class _Dispute(NamedTuple):
+    """A check, and the conditions that differ from it."""
+
     finding: Span
+    conditions: int
     measure: Callable[[Workspace, Routine], Agreement]
-    before: Agreement
-    disputed: int
-    """How many conditions differ from the check."""
-    mends: Callable[[Agreement, Agreement], bool]
+    sides: list[_Side]
 
 
 def fixes_for(scratch: Workspace, module: Module, function: Function) -> list[Fix]:
     """Return up to two fixes for each mismatch. The workspace is left holding a text that was tried."""
     routine = scratch.routine(module, function)
-    disputes = defaultdict(list)
+    mismatches = defaultdict(list)
     for evidence in evidence_of(scratch, routine):
         if (mismatch := mismatch_of(evidence)) and not mismatch.is_with_own_annotation:
-            disputes[mismatch.check.entry.span].append((evidence, mismatch))
-    # All that is needed of the present text is read before the first trial replaces it.
-    plans = [plan for dispute in disputes.values() for plan in _plans(dispute, function)]
+            mismatches[mismatch.check.entry.span].append((evidence, mismatch.check))
+    # Trying an edit replaces the workspace's text, so all that needs the present text comes first.
+    disputes = [_with_docstring(pairs) for pairs in mismatches.values()]
     for found in message_mismatches(scratch, routine):
-        if function.span_of(found.written.test) not in disputes:
-            plans += _plans_for_message(found, scratch, routine)
+        if function.span_of(found.written.test) not in mismatches:
+            disputes.append(_with_message(found, routine))
+    befores = [dispute.measure(scratch, routine) for dispute in disputes]
     findings = findings_about(scratch, routine)
+
+    def settles(dispute: _Dispute, before: Agreement, side: _Side, edits: _Edits) -> bool:
+        new = Module(apply_edits(module.text, edits), module.path, module)
+        if len(new.broken) > len(module.broken) or len(new.functions) != len(module.functions):
+            return False
+        edited = scratch.routine(new, new.functions[module.functions.index(function)])
+        after = dispute.measure(scratch, edited)
+        return (
+            after.settled >= before.settled + dispute.conditions
+            and (is_check_fixed if side.name == "check" else is_wording_fixed)(before, after)
+            and findings_about(scratch, edited) <= findings
+        )
+
     fixes = []
-    for plan in plans:
-        for edits in plan.candidates:
-            if _settles(edits, plan, findings, scratch, module, function):
-                title = f"Fix the {plan.side}: {_quote(edits, plan.places, module.text)}"
-                edits = with_message(edits, function) if plan.finding in disputes else edits
-                fixes.append(Fix(title, edits, plan.finding))
-                break
+    for dispute, before in zip(disputes, befores, strict=True):
+        for side in dispute.sides:
+            if edits := next(
+                filter(partial(settles, dispute, before, side), side.candidates), None
+            ):
+                title = f"Fix the {side.name}: {_quote(edits, side.places, module.text)}"
+                edits = with_message(edits, function) if dispute.finding in mismatches else edits
+                fixes.append(Fix(title, edits, dispute.finding))
     return fixes
 
 
-def _plans(dispute: list[tuple[Evidence, Mismatch]], function: Function) -> Iterator[_Plan]:
-    """Plan both fixes for one check, and for all the conditions that differ from it."""
-    disputed = [evidence for evidence, _ in dispute]
-    first, reported = disputed[0], dispute[0][1].check
-    parameters = {evidence.condition.parameter for evidence in disputed}
-    measure = partial(agreement_with_docstring, parameters)
+def _with_docstring(mismatches: list[tuple[Evidence, Check]]) -> _Dispute:
+    disputed, reported = [evidence for evidence, _ in mismatches], mismatches[0][1]
+    routine, conditions = disputed[0].routine, [evidence.condition for evidence in disputed]
     others = [check for evidence in disputed for check in disputed_checks(evidence)]
     checks = list({check.place: check for check in [reported, *others]}.values())
-    shared = reported.entry.span, measure, measure(first.workspace, first.routine), len(dispute)
 
-    conditions = [evidence.condition for evidence in disputed]
-    changes = [(), *_changes([CheckEditor(first.routine, check, conditions) for check in checks])]
-    # The exception goes with every other edit, since a wrong limit hides a wrong exception.
-    renamings = dict.fromkeys(
-        [(), tuple(edit for check in checks for edit in renaming(check, first))]
-    )
-    candidates = [edits + renamed for renamed in [*renamings][::-1] for edits in changes]
-    tests = [check.entry.span for check in checks]
-    yield _Plan("check", [*filter(None, candidates)], tests, *shared, mends_check)
+    changes = _changes([CheckEditor(routine, check, conditions) for check in checks])
+    # A wrong limit hides a wrong exception, so each change is first tried with the right one.
+    if raising := tuple(edit for check in checks for edit in exception_edits(check, disputed[0])):
+        changes = [raising, *(edits + raising for edits in changes), *changes]
 
     slots = [slot for evidence in disputed for slot in docstring_slots(evidence, checks)]
-    anew = product(*(restatements(evidence, checks) for evidence in disputed))
-    sentences = [evidence.routine.at(evidence.item.span).span for evidence in disputed]
-    docstring, text = function.docstring, first.routine.file.text
-    candidates = [
+    restated = product(*(restatements(evidence, checks) for evidence in disputed))
+    docstring, text = routine.function.docstring, routine.file.text
+    rewordings = [
         edits
-        for edits in (*_combinations(slots), *anew)
+        for edits in (*_combinations(slots), *restated)
         if not any(may_break_template(edit.text, docstring, text) for edit in edits)
     ]
-    yield _Plan("docstring", candidates, sentences, *shared, mends_words)
+    sides = [
+        _Side("check", changes, [check.entry.span for check in checks]),
+        _Side("docstring", rewordings, [routine.at(own.item.span).span for own in disputed]),
+    ]
+    measure = partial(agreement_with_docstring, {own.parameter for own in conditions})
+    return _Dispute(reported.entry.span, len(disputed), measure, sides)
 
 
-def _plans_for_message(
-    found: MessageMismatch, workspace: Workspace, routine: Routine
-) -> Iterator[_Plan]:
-    function, condition, (check,) = (
-        routine.function,
-        found.comparison.condition,
-        found.comparison.checks,
-    )
-    measure = partial(agreement_with_message, written_checks(function.node).index(found.written))
-    shared = check.place.span, measure, measure(workspace, routine), 1
-    changes = _changes([CheckEditor(routine, check, [condition])])
-    yield _Plan("check", changes, [check.place.span], *shared, mends_check)
+def _with_message(found: MessageMismatch, routine: Routine) -> _Dispute:
+    condition, [check] = found.comparison.condition, found.comparison.checks
     slots = wording_slots(found.message, condition, conditions_checked_by(check))
-    yield _Plan("message", [*_combinations(slots)], [found.message.span], *shared, mends_words)
+    sides = [
+        _Side("check", _changes([CheckEditor(routine, check, [condition])]), [check.place.span]),
+        _Side("message", _combinations(slots), [found.message.span]),
+    ]
+    index = written_checks(routine.function.node).index(found.written)
+    return _Dispute(check.place.span, 1, partial(agreement_with_message, index), sides)
 
 
 def _changes(editors: list[CheckEditor]) -> list[_Edits]:
@@ -138,7 +148,7 @@ def _changes(editors: list[CheckEditor]) -> list[_Edits]:
     ]
 
 
-def _combinations(slots: list[list[Edit]]) -> Iterator[_Edits]:
+def _combinations(slots: list[Slot]) -> Iterator[_Edits]:
     """Yield the first ways to take at most one edit from each slot, with the fewest edits first."""
     distinct = list(dict.fromkeys(tuple(slot) for slot in slots if slot))
     ways = (
@@ -150,26 +160,6 @@ def _combinations(slots: list[list[Edit]]) -> Iterator[_Edits]:
     for edits in islice(ways, _MOST_TRIALS):
         if not any(one.span.overlaps(other.span) for one, other in combinations(edits, 2)):
             yield edits
-
-
-def _settles(
-    edits: _Edits,
-    plan: _Plan,
-    findings: Counter[Code],
-    scratch: Workspace,
-    old: Module,
-    function: Function,
-) -> bool:
-    module = Module(apply_edits(old.text, edits), old.path, old)
-    if len(module.broken) > len(old.broken) or len(module.functions) != len(old.functions):
-        return False
-    routine = scratch.routine(module, module.functions[old.functions.index(function)])
-    after = plan.measure(scratch, routine)
-    return (
-        after.settled >= plan.before.settled + plan.disputed
-        and plan.mends(plan.before, after)
-        and findings_about(scratch, routine) <= findings
-    )
 
 
 def _quote(edits: _Edits, places: list[Span], text: str) -> str:

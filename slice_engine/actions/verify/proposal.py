@@ -1,16 +1,14 @@
-"""A file's text with its new guards, and where each of them stands in it."""
+"""A file's text with its proposed guards, each marked so that the watcher can find it."""
 
-import ast
 import difflib
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from slice_engine.actions.jobs import JobStep
-from slice_engine.syntax.function import Function
+from slice_engine.actions.guard.pipeline import Drafts
+from slice_engine.actions.guard.plan import Draft
+from slice_engine.actions.verify.watcher.instrument import marked
+from slice_engine.emit.insertion import with_stand_ins
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import FunctionNode
 from slice_engine.syntax.text import LINE_BREAK, Place
 
 
@@ -23,7 +21,7 @@ class GuardSite:
     occurrence: int
     """Which of the file's functions of that name it is."""
     place: Place
-    """Of the function, in the file as it is."""
+    """Where the function stands on disk."""
     words: str
 
 
@@ -31,54 +29,32 @@ class GuardSite:
 class Proposal:
     path: Path
     content: bytes
-    """The file as it is."""
+    """The file on disk."""
     text: str
-    """The file as it would be."""
+    """The file with its guards, which are marked with their indexes in `sites`."""
     lines: list[int]
-    """For each line of `text`, the line of the file that it is, or that it follows."""
-    sites: dict[GuardSite, int | None]
-    """Each guard's line in `text`."""
+    """For each line of `text`, its number on disk, or that of the line that it follows."""
+    sites: list[GuardSite]
 
 
-def propose(path: Path, content: bytes, original: Module, steps: Sequence[JobStep]) -> Proposal:
-    """`steps` are those that guarded `original`."""
-    guarded = steps[-1].module if steps else original
-    sites: dict[GuardSite, int | None] = {}
-    for step in steps:
-        if not (step.result and step.result.guards):
+def propose(path: Path, content: bytes, module: Module, drafts: Drafts) -> Proposal:
+    """Every guard goes in as a statement, since a decorator could not be watched."""
+    guarded, sites = module, list[GuardSite]()
+    for key, draft in drafts.items():
+        if not (isinstance(draft, Draft) and draft.guards):
             continue
-        places = [original.place(it.name_span.start) for it in original.named(step.name)]
-        occurrence = places.index(step.place)
-        function = guarded.named(step.name)[occurrence]
-        found = defaultdict(list)
-        for statement in _statements_of(function):
-            found[_marks(statement)].append(guarded.line_number(function.span_of(statement).start))
-        for guard in step.result.guards:
-            lines = found[_marks(ast.parse(guard.code).body[0])]
-            site = GuardSite(path, step.name, occurrence, step.place, guard.words)
-            sites[site] = lines.pop(0) if lines else None
-    text = guarded.text.removeprefix("\ufeff")
-    return Proposal(path, content, text, _origins(original.text, guarded.text), sites)
+        codes = [marked(guard.code, index) for index, guard in enumerate(draft.guards, len(sites))]
+        if changed := with_stand_ins(codes, draft.guards, guarded, key, draft.position):
+            guarded, place = changed, module.place(module.keyed(key).name_span.start)
+            sites += [GuardSite(path, *key, place, guard.words) for guard in draft.guards]
+    lines = _original_lines(module.text, guarded.text)
+    return Proposal(path, content, guarded.text.removeprefix("\ufeff"), lines, sites)
 
 
-def _statements_of(function: Function) -> Iterator[ast.stmt]:
-    """Yield what may be its guards. Those of a generated constructor stand in other methods."""
-    definition = function.definition
-    for node in definition.body if isinstance(definition, ast.ClassDef) else [definition]:
-        if isinstance(node, FunctionNode):
-            yield from node.body
-
-
-def _marks(statement: ast.stmt) -> tuple[object, ...]:
-    """Return what tells a guard from others, however it was formatted and its fields renamed."""
-    literals = (node.value for node in ast.walk(statement) if isinstance(node, ast.Constant))
-    return type(statement), *literals
-
-
-def _origins(before: str, after: str) -> list[int]:
+def _original_lines(before: str, after: str) -> list[int]:
     old, new = LINE_BREAK.split(before), LINE_BREAK.split(after)
-    origins: list[int] = []
+    lines: list[int] = []
     for change, start, end, first, last in difflib.SequenceMatcher(None, old, new).get_opcodes():
         place = start if change == "insert" else start + 1
-        origins += range(start + 1, end + 1) if change == "equal" else [place or 1] * (last - first)
-    return origins
+        lines += range(start + 1, end + 1) if change == "equal" else [place or 1] * (last - first)
+    return lines

@@ -37,21 +37,23 @@ def verify(command: str, proposals: Sequence[Proposal]) -> Verification:
         events = [event for log in sorted(folder.glob("log-*")) for event in _events_in(log)]
     verification = judge(proposals, events, status)
     if not verification.reached:
-        raise SetupError(f"`{command}` {_why_in_vain(verification, events)}; nothing was changed")
+        raise SetupError(
+            f"`{command}` {_why_nothing_reached(verification, events)}; nothing was changed"
+        )
     return verification
 
 
 def _install(folder: Path, proposals: Sequence[Proposal]) -> None:
+    """Put the watcher in the folder, with a plan for each file and an index of their names."""
     source = Path(__file__).with_name("watcher")
     shutil.copytree(source, folder / _PACKAGE, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(secrecy.__file__, folder / _PACKAGE)
     (folder / "sitecustomize.py").write_text(f"from {_PACKAGE}.startup import start\n\nstart()\n")
-    index, count = defaultdict(list), 0
+    index, first_site = defaultdict(list), 0
     for number, proposal in enumerate(proposals):
         index[proposal.path.name].append((os.path.realpath(proposal.path), number))
-        sites = {line: site for site, line in enumerate(proposal.sites.values(), count) if line}
-        count += len(proposal.sites)
-        plan = proposal.content, proposal.text, sites, proposal.lines
+        plan = proposal.content, proposal.text, first_site, proposal.lines
+        first_site += len(proposal.sites)
         (folder / f"plan-{number}").write_bytes(marshal.dumps(plan, _MARSHAL_VERSION))
     (folder / "index").write_bytes(marshal.dumps(dict(index), _MARSHAL_VERSION))
 
@@ -65,7 +67,7 @@ def _run(command: str, folder: Path) -> int:
     if sys.platform == "win32":
         command = _SET_IN_CMD.sub(lambda assignment: assignment[0] + prefix, command)
     else:
-        command = _OWN_SEARCH_PATH.sub(lambda it: it[0] + shlex.quote(prefix), command)
+        command = _OWN_SEARCH_PATH.sub(lambda found: found[0] + shlex.quote(prefix), command)
     with tied_process(
         command, shell=True, env=environment, stdin=subprocess.DEVNULL, stdout=_STDERR
     ) as process:
@@ -79,17 +81,17 @@ def _run(command: str, folder: Path) -> int:
 
 
 def _events_in(log: Path) -> list[Event]:
-    *whole, _ = log.read_text(encoding="ascii").split("\n")
+    *whole, _ = log.read_text(encoding="ascii").split("\n")  # The last line may be cut off.
     return list(map(ast.literal_eval, whole))
 
 
-def _why_in_vain(verification: Verification, events: Sequence[Event]) -> str:
+def _why_nothing_reached(verification: Verification, events: Sequence[Event]) -> str:
     status = verification.status
     if status in _CANNOT_START:
         return f"could not start (exit status {status})"
     if verification.unwatched:
         return f"could not watch {verification.unwatched[0]}"
-    failed = f"exited with status {status}, and " * bool(status)
+    failed = f"exited with status {status}, and " if status else ""
     if events:
         return f"{failed}reached none of the functions that would get a guard"
     return (

@@ -6,7 +6,6 @@ from functools import partial
 
 from slice_engine.actions.guard.pipeline import (
     Drafts,
-    as_statements,
     draft_guards,
     guard_steps,
     write_guards,
@@ -91,10 +90,7 @@ def _finished(file: _GuardedFile, is_verifying: bool) -> _GuardedFile:
     with file.catching():
         module = Module(file.source.text, file.target.path)
         file.drafts = write_guards(module, file.drafts, file.target.settings)
-        steps = list(guard_steps(module, file.drafts))
-        record(file, steps)
+        record(file, guard_steps(module, file.drafts))
         if file.diff and is_verifying:
-            if (plain := as_statements(file.drafts)) != file.drafts:
-                steps = list(guard_steps(module, plain))
-            file.proposal = propose(file.target.path, file.source.content, module, steps)
+            file.proposal = propose(file.target.path, file.source.content, module, file.drafts)
     return file

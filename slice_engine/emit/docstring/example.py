@@ -1,7 +1,7 @@
 """Add a doctest to a function's docstring."""
 
 from slice_engine.base.errors import SliceError
-from slice_engine.emit.docstring.page import Page
+from slice_engine.emit.docstring.editor import DocstringEditor
 from slice_engine.emit.docstring.style import HouseStyle
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
@@ -14,8 +14,8 @@ def with_example(
 ) -> Change:
     if not function.own_docstring.strip():
         raise SliceError("it has no docstring of its own to hold the example")
-    page = Page.of(module, function, len(function.docstring_spans) - 1, house)
-    if not (changed := page.edited(page.with_doctest([f">>> {source}", *output.split("\n")]))):
+    editor = DocstringEditor.of(module, function, len(function.docstring_spans) - 1, house)
+    if not (changed := editor.edited(editor.with_doctest([f">>> {source}", *output.split("\n")]))):
         raise SliceError("its docstring cannot hold the example")
-    edit = Edit(page.span.shifted(-function.span.start), changed.literal)
+    edit = Edit(editor.span.shifted(-function.span.start), changed.literal)
     return Change.of(module, function, apply_edits(function.text, [edit]))

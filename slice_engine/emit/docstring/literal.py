@@ -1,4 +1,4 @@
-"""Edit a docstring's text within its string literal, so that text stays text."""
+"""Edit a docstring's text within its string literal, escaping backslashes and quotes."""
 
 import re
 

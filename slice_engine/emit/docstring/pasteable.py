@@ -18,7 +18,7 @@ _UNSAFE_OUTPUT = re.compile(
 
 
 def pasteable_doctest(sources: Iterable[str], output: str) -> str:
-    """Return a doctest whose last source gives the output. What cannot be spelled of that is `...`."""
+    """Return a doctest whose last source gives the output. Unsafe parts of the output become `...`."""
     lines = [">>> " + _respelled(source).replace("\n", "\n... ") for source in sources]
     output = _UNSAFE_OUTPUT.sub("...", output)
     if "..." in output.removeprefix(TRACEBACK):

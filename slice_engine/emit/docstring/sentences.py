@@ -1,4 +1,4 @@
-"""Say a condition as a docstring would: as a demand, or as the case in which a call is refused."""
+"""Word a condition for a docstring: as "n must be positive", or as "n is not positive" after "if"."""
 
 import re
 from collections.abc import Iterable
@@ -12,10 +12,12 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.english import as_demand, as_refusal
 from slice_engine.contract.words import inflected
 
+# For each part of a condition that names a parameter, the field that holds the name.
 _NAMING_FIELDS = {
     Condition: "parameter", c.About: "parameter", c.Argument: "name", c.LengthOf: "name",
     c.SizeOf: "name",
 }  # fmt: skip
+# Finds `x`.shape[0], whose closing quote belongs after the index.
 _AXIS = re.compile(r"([`*]+)(\.shape\[-?\d+\])")
 _DEMAND = re.compile(r"(\S+) must (?P<negation>not )?(?P<verb>be|have) (?P<rest>.*)")
 # "Not a and b" is unclear, and "not a positive float" would blame a type that is not checked.
@@ -24,7 +26,7 @@ _CASE = re.compile(r"(?P<name>[`*]*\w+[`*]*) (?P<rest>(?:is|does|has) (?!.* and 
 
 
 def demands(condition: Condition, quotes: str = "", *, in_entry: bool = False) -> list[str]:
-    """Return sentences, the best first. In a parameter's own entry, its name goes without saying."""
+    """Return sentences, the best first. In a parameter's own entry, its name is left out."""
     marked: Condition = _marked(condition, quotes)
     sentences = []
     for words in filter(None, [_message(condition, quotes), as_demand(marked)]):
@@ -62,6 +64,7 @@ def _sentence(words: str) -> str:
 
 
 def _message(condition: Condition, quotes: str) -> str:
+    """Return the author's own message, with quotes around the parameters' names."""
     names = "|".join(map(re.escape, condition.parameters))
     name = rf"""(?<![\w"'])(?:{names})(?![\w"'])"""
     return re.sub(name, lambda found: f"{quotes}{found[0]}{quotes}", condition.message or "")

@@ -15,12 +15,12 @@ class Markup(StrEnum):
 
 @dataclass(frozen=True)
 class HouseStyle:
-    """What a project does, for a docstring that shows no style of its own."""
+    """The project's usual style, for a docstring that shows none of its own."""
 
     markup: Markup = Markup.PLAIN
     width: int = 88
     quotes: str = ""
-    """What stands around a parameter's name in prose."""
+    """The marks around a parameter's name in prose, such as a backtick."""
 
 
 _TITLE = r"(?:Args|Arguments|Parameters|Attributes|Returns?|Yields?|Raises)"

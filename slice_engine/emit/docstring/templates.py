@@ -7,6 +7,7 @@ _SYNTAXES = {"%": r"%\(\w+\)|%[sd]", "{}": r"\{[\w.!:\[\]]*\}|\{\{", "$": r"\$\{
 
 
 def may_break_template(addition: str, docstring: str, module_text: str) -> bool:
+    """Any docstring may be a template in a module that mentions `__doc__`."""
     return any(
         "__doc__" in module_text or re.search(placeholder, docstring)
         for special, placeholder in _SYNTAXES.items()

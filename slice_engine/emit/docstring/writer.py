@@ -8,10 +8,10 @@ from typing import NamedTuple
 from slice_engine.base.errors import SliceError
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.english import as_demand
+from slice_engine.contract.implication import follows_from
 from slice_engine.contract.tidying import tidied
 from slice_engine.emit.docstring import sentences
-from slice_engine.emit.docstring.page import Page
-from slice_engine.emit.docstring.read_back import follows, names_exception, reads_back
+from slice_engine.emit.docstring.editor import DocstringEditor, same_exception
 from slice_engine.emit.docstring.style import HouseStyle, Markup, name_quotes
 from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.readers.docstring.specification import Specification, read_specification, specify
@@ -23,7 +23,7 @@ from slice_engine.syntax.text import Edit
 _MOST_CASES_IN_A_SENTENCE = 3
 
 
-class Written(NamedTuple):
+class DocstringChange(NamedTuple):
     edit: Edit
     """It replaces one docstring's literal in the module."""
     added: tuple[Condition, ...]
@@ -33,23 +33,24 @@ class Written(NamedTuple):
 
 def write_conditions(
     module: Module, function: Function, conditions: Sequence[Condition], house: HouseStyle
-) -> Written:
+) -> DocstringChange:
     """State each condition once: under its exception if it has one, and else as a demand."""
     first = draft = _Draft.of(module, function, house)
     wanted = tidied(conditions)
     plain = [condition for condition in wanted if as_demand(condition) or condition.message]
-    # A sentence that was refused may fit once another is there, and a second run must add nothing.
+    # A sentence may read back only once another is there. Repeat, so that a second run adds nothing.
     while (further := _with_all(draft, plain)) is not draft:
         draft = further
     stated = [condition for condition in wanted if draft.states(condition)]
-    return Written(
-        Edit(draft.page.span, draft.page.literal),
+    return DocstringChange(
+        Edit(draft.editor.span, draft.editor.literal),
         tuple(condition for condition in stated if not first.states(condition)),
         tuple(condition for condition in wanted if condition not in stated),
     )
 
 
 def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
+    """Try one `Raises` sentence for each exception, then one for each case, then "must" sentences."""
     for exception in filter(None, dict.fromkeys(condition.exception for condition in wanted)):
         own = (condition for condition in wanted if condition.exception == exception)
         missing = (condition for condition in own if not draft.states(condition))
@@ -72,11 +73,13 @@ def _with_all(draft: "_Draft", wanted: list[Condition]) -> "_Draft":
 
 @dataclass(frozen=True)
 class _Draft:
+    """A docstring being changed. Its `with_` methods return None unless the result reads back."""
+
     module: Module
     function: Function
     part: int
     """Which of the docstrings that speak for the function is being changed."""
-    page: Page
+    editor: DocstringEditor
     quotes: str
 
     @classmethod
@@ -86,34 +89,36 @@ class _Draft:
         starts = [span.start for span in function.docstring_spans]
         if any(module.text[module.lines.around(start).start : start].strip() for start in starts):
             raise SliceError("its docstring shares a line with other code")
-        pages = [Page.of(module, function, part, house) for part in range(len(starts))]
+        editors = [DocstringEditor.of(module, function, part, house) for part in range(len(starts))]
         names = function.signature.names
-        # Of a class's and its constructor's, the one that lists the parameters is the better home.
-        page = max(reversed(pages), key=lambda page: sum(bool(page.entry_of(n)) for n in names))
-        quotes = (
-            name_quotes(page.text, names) or house.quotes or "`" * (page.markup is Markup.NUMPY)
+        # If a class and its constructor both have a docstring, take the one that lists the parameters.
+        editor = max(
+            reversed(editors), key=lambda editor: sum(bool(editor.entry_of(n)) for n in names)
         )
-        return cls(module, function, pages.index(page), page, quotes)
+        quotes = (
+            name_quotes(editor.text, names) or house.quotes or "`" * (editor.markup is Markup.NUMPY)
+        )
+        return cls(module, function, editors.index(editor), editor, quotes)
 
     @cached_property
     def spec(self) -> Specification:
         parts = self.function.docstring.split(DOCSTRING_BREAK)
-        if parts[self.part] == self.page.text:
+        if parts[self.part] == self.editor.text:
             return specify(self.function)
-        parts[self.part] = self.page.text
+        parts[self.part] = self.editor.text
         return read_specification(DOCSTRING_BREAK.join(parts), self.function.signature_with_uses)
 
     def states(self, condition: Condition) -> bool:
-        return follows(condition, self.spec.conditions, self.spec)
+        return self._follows(condition, self.spec.conditions)
 
     def with_demand(self, condition: Condition) -> "_Draft | None":
         """Put it in the parameter's entry, or else in a paragraph of its own."""
-        page, edits = self.page, []
-        if entry := page.entry_of(condition.parameter):
+        editor, edits = self.editor, []
+        if entry := editor.entry_of(condition.parameter):
             is_own = len(entry.context.parameters) == 1
             options = sentences.demands(condition, self.quotes, in_entry=is_own)
-            edits += [page.with_sentence(entry, sentence) for sentence in options]
-        edits += map(page.with_paragraph, sentences.demands(condition, self.quotes))
+            edits += [editor.with_sentence(entry, sentence) for sentence in options]
+        edits += map(editor.with_paragraph, sentences.demands(condition, self.quotes))
         return next(filter(None, (self._changed(edit, [condition]) for edit in edits)), None)
 
     def case_of(self, condition: Condition) -> str | None:
@@ -126,14 +131,34 @@ class _Draft:
     def with_refusals(
         self, exception: str, cases: list[str], conditions: list[Condition]
     ) -> "_Draft | None":
-        changed = self._changed(self.page.with_refusals(exception, cases), conditions)
-        is_named = changed and all(names_exception(changed.spec, own) for own in conditions)
-        return changed if is_named else None
+        changed = self._changed(self.editor.with_refusals(exception, cases), conditions)
+        if not changed:
+            return None
+        entries = changed.spec.conditions
+        raising = [entry for entry in entries if same_exception(entry.exception, exception)]
+        return changed if all(changed._follows(own, raising) for own in conditions) else None
 
     def _changed(self, edit: Edit, added: list[Condition]) -> "_Draft | None":
         if may_break_template(edit.text, self.function.docstring, self.module.text):
             return None
-        if not (page := self.page.edited(edit)):
+        if not (editor := self.editor.edited(edit)):
             return None
-        changed = replace(self, page=page)
-        return changed if reads_back(self.spec, changed.spec, added) else None
+        changed = replace(self, editor=editor)
+        return changed if changed._reads_back(self.spec, added) else None
+
+    def _reads_back(self, before: Specification, added: list[Condition]) -> bool:
+        """Whether the docstring now says what it said before, the added conditions, and no more."""
+        after, wanted = self.spec, [*before.conditions, *added]
+        return (
+            not after.refusal
+            and len(after.unread) <= len(before.unread)
+            and len(after.conflicts) <= len(before.conflicts)
+            and len(after.cancelled) <= len(before.cancelled)
+            and [new.snippet for new in after.examples] == [old.snippet for old in before.examples]
+            and all(map(self.states, wanted))
+            and all(self._follows(condition, wanted) for condition in after.conditions)
+        )
+
+    def _follows(self, condition: Condition, premises: Sequence[Condition]) -> bool:
+        optional = [name for name in condition.parameters if self.spec.facts[name].is_optional]
+        return bool(follows_from(premises, condition, optional))

@@ -31,7 +31,7 @@ _LONGEST_PATH = 4096
 
 @contextlib.contextmanager
 def attribute_watch(scratch: Path) -> Iterator[int]:
-    """Yield the stdin for a child, over which it may hand us its calls until the block ends."""
+    """Yield a socket for a child's stdin. The child sends us its seccomp listener over it."""
     machine = this_machine()
     if not (machine and _may_read_children()):
         yield subprocess.DEVNULL

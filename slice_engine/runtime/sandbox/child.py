@@ -1,4 +1,4 @@
-"""The script that a child starts with. Nothing of ours is on its path, or in the project's way."""
+"""The script that a child starts with. It loads `inside` without putting us on `sys.path`."""
 
 import os
 import sys

@@ -11,6 +11,8 @@ from slice_engine.syntax.module import Module
 
 
 class Identity(NamedTuple):
+    """How a file is imported."""
+
     name: str
     package: str
     file: str
@@ -35,7 +37,7 @@ def identify(path: Path | None) -> Identity:
 
 
 def may_be_imported(module: Module) -> bool:
-    """Whether it is a file of Python, and none of those that are always scripts."""
+    """Whether it is a .py file, other than those that are always run as scripts."""
     path = module.path
     return bool(path and path.suffix == ".py" and path.name not in ("__main__.py", "setup.py"))
 

@@ -20,7 +20,7 @@ from slice_engine.base.errors import SetupError
 LAST_RESORT = "the interpreter that slice runs on"
 
 _PROGRAMS = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
-_LANDMARKS = ("../lib*/python3*/os.py", "../lib/pypy3*/os.py", "Lib/os.py")
+_STANDARD_LIBRARY_FILES = ("../lib*/python3*/os.py", "../lib/pypy3*/os.py", "Lib/os.py")
 _TOOL_MARKS = ("pipx_metadata.json", "uv-receipt.toml", ".prek-hook.json")
 
 
@@ -44,26 +44,28 @@ def find_interpreters(setting: str | None, path: Path | None) -> tuple[ProjectPy
         folders = (path or Path("_")).absolute().parents
     if setting:
         wanted = os.path.expanduser(setting)  # Before 3.12, `which` finds no Path on Windows.
-        found = _within(Path(wanted)) if os.path.isdir(wanted) else shutil.which(wanted)
+        found = _python_in(Path(wanted)) if os.path.isdir(wanted) else shutil.which(wanted)
         if not found:
             raise SetupError(f"there is no interpreter at {setting}; check --python")
         program = _behind_shim(Path(os.path.abspath(found)), folders) or found
         return (ProjectPython(os.path.abspath(program), "the python setting"),)
     # pre-commit activates its hook's environment. The user's own is then still on PATH.
     is_hook = "PRE_COMMIT" in os.environ
-    if (active := _named_by("VIRTUAL_ENV")) and not (is_hook or _is_a_tools(active)):
+    if (active := _python_in_variable("VIRTUAL_ENV")) and not (
+        is_hook or _belongs_to_a_tool(active)
+    ):
         return (ProjectPython(active, "the active virtual environment"),)
     for environment, reason in _project_environments(folders):
-        if found := _within(environment):
+        if found := _python_in(environment):
             return (ProjectPython(found, reason),)
     on_path = _on_path(folders)
     is_virtual = on_path and virtual_environment(Path(on_path.path))
-    if (conda := _named_by("CONDA_PREFIX")) and not (is_hook and is_virtual):
+    if (conda := _python_in_variable("CONDA_PREFIX")) and not (is_hook and is_virtual):
         return (ProjectPython(conda, "the active conda environment"),)
     ours = ProjectPython(sys.executable, LAST_RESORT)
     if not on_path or os.path.dirname(on_path.path) == os.path.dirname(ours.path):
         return (ours,)
-    return (on_path, ours) if is_virtual or _is_a_tools(ours.path) else (ours, on_path)
+    return (on_path, ours) if is_virtual or _belongs_to_a_tool(ours.path) else (ours, on_path)
 
 
 def virtual_environment(interpreter: Path) -> Path | None:
@@ -117,15 +119,17 @@ def _poetry_environments(project: Path) -> list[Path]:
 
 
 def _on_path(folders: Sequence[Path]) -> ProjectPython | None:
-    """Pass over launchers, since only running one would tell which Python it starts."""
+    """Skip launcher scripts, since only running one would tell which Python it starts."""
     for entry in filter(os.path.isabs, os.get_exec_path()):
         found = shutil.which("python3", path=entry) or shutil.which("python", path=entry)
-        if not found or _is_a_tools(found):
+        if not found or _belongs_to_a_tool(found):
             continue
         if program := _behind_shim(Path(found), folders):
             return ProjectPython(program, "the version that pyenv selects")
         home = Path(os.path.realpath(found)).parent
-        if virtual_environment(Path(found)) or any(paths_in(home, mark) for mark in _LANDMARKS):
+        if virtual_environment(Path(found)) or any(
+            paths_in(home, mark) for mark in _STANDARD_LIBRARY_FILES
+        ):
             return ProjectPython(found, "the Python on PATH")
     return None
 
@@ -151,7 +155,7 @@ def _behind_shim(shim: Path, folders: Sequence[Path]) -> str | None:
     return None
 
 
-def _is_a_tools(interpreter: str) -> bool:
+def _belongs_to_a_tool(interpreter: str) -> bool:
     """Whether pre-commit, prek, pipx or uv made its environment, to hold a tool and no project."""
     prefix = virtual_environment(Path(interpreter))
     return prefix is not None and (
@@ -161,11 +165,11 @@ def _is_a_tools(interpreter: str) -> bool:
     )
 
 
-def _named_by(variable: str) -> str | None:
-    return _within(Path(os.environ[variable])) if os.environ.get(variable) else None
+def _python_in_variable(variable: str) -> str | None:
+    return _python_in(Path(os.environ[variable])) if os.environ.get(variable) else None
 
 
-def _within(environment: Path) -> str | None:
+def _python_in(environment: Path) -> str | None:
     programs = (os.path.abspath(environment / name) for name in _PROGRAMS)
     return next(filter(os.path.isfile, programs), None)
 
@@ -175,7 +179,7 @@ def _version(path: Path) -> list[int]:
 
 
 def _toml(file: Path) -> dict[str, Any]:
-    """Saying what is wrong with the file is left to the tool that owns it."""
+    """A broken file counts as empty. The tool that owns it will report it."""
     with suppress(OSError, ValueError):
         return tomllib.loads(file.read_text("utf-8-sig"))
     return {}

@@ -17,18 +17,21 @@ from slice_engine.syntax.nodes import (
     dotted_name,
     first_name,
     last_name,
+    local_names,
     names_in,
     parameter_nodes,
     per_node,
     walk_scope,
 )
 from slice_engine.syntax.notebook import cell_at
-from slice_engine.syntax.text import LINE_BREAK, Span
+from slice_engine.syntax.text import LINE_BREAK
 
 _MUTATORS = MUTATORS | {"register"}
 
 
 class Piece(NamedTuple):
+    """Code to run, with the line at which it starts, for the sake of tracebacks."""
+
     line: int
     code: str
 
@@ -44,13 +47,11 @@ def program_for(
 ) -> list[Piece]:
     """Return the statements to run, in order, so that `sources` can call the function.
 
-    `others` are to be called too, and have the same `surroundings`.
+    `others` are to be called too, and have the same `scope_of`.
     """
     statements = [*_top_level(module, function.span.start), *_hoisted(module, function)]
     functions = [function, *others]
-    names = [
-        name for each in functions for name in (each.qualified_name.partition(".")[0], each.name)
-    ]
+    names = [name for own in functions for name in (own.qualified_name.partition(".")[0], own.name)]
     return _chosen(statements, [*names, *sources]) + _aliases(functions)
 
 
@@ -66,8 +67,8 @@ def additions_for(module: Module, function: Function, sources: Iterable[str]) ->
     return _chosen(hoisted, [function.name, *sources]) if hoisted else aliases
 
 
-def surroundings(module: Module, function: Function) -> Hashable:
-    """Return what functions must have in common to share a program."""
+def scope_of(module: Module, function: Function) -> Hashable:
+    """Return the cell and the enclosing functions. Functions with one scope can share a program."""
     cell = module.place(function.span.start).cell
     return cell, *(parent for parent in function.parents if isinstance(parent, FunctionNode))
 
@@ -85,6 +86,7 @@ def changed_in_place(*statements: ast.stmt) -> set[str]:
 
 
 def _chosen(statements: list[_Statement], sources: Iterable[str]) -> list[Piece]:
+    """Return the statements that set a name which the sources mention, and all that those need."""
     needed = {"*", "sys.path", *(name for source in sources for name in re.findall(r"\w+", source))}
     chosen: set[int] = set()
     while more := [i for i, s in enumerate(statements) if i not in chosen and s.gives & needed]:
@@ -103,15 +105,13 @@ def _aliases(functions: Iterable[Function]) -> list[Piece]:
 
 
 def _top_level(module: Module, offset: int) -> list[_Statement]:
-    """Later cells of a notebook only fill gaps, since they often define a name anew."""
+    """In a notebook, a later cell counts only for names that no earlier cell defines."""
     end = module.cells[cell_at(module.cells, offset)].end if module.cells else None
-    earlier: list[_Statement] = []
-    later: list[_Statement] = []
+    earlier, later = list[_Statement](), list[_Statement]()
     for block, node in module.statements:
         if block.is_intact and not _is_main_guard(node):
-            (later if end and block.origin > end else earlier).append(
-                _statement(module, block, node)
-            )
+            part = later if end and block.origin > end else earlier
+            part.append(_statement(module, block, node))
     given = {name for statement in earlier for name in statement.gives}
     return earlier + [statement for statement in later if given.isdisjoint(statement.gives)]
 
@@ -123,11 +123,11 @@ def _hoisted(module: Module, function: Function) -> list[_Statement]:
         for parent in function.parents
         if isinstance(parent, FunctionNode)
         for node in walk_scope(*parent.body)
-        if isinstance(node, ast.stmt) and _can_leave(node, parent)
+        if isinstance(node, ast.stmt) and _can_be_hoisted(node, parent)
     ]
 
 
-def _can_leave(statement: ast.stmt, parent: FunctionNode) -> bool:
+def _can_be_hoisted(statement: ast.stmt, parent: FunctionNode) -> bool:
     if isinstance(statement, DefinitionNode):
         return not any(isinstance(node, ast.Nonlocal) for node in ast.walk(statement))
     is_binding = isinstance(statement, ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign)
@@ -138,38 +138,32 @@ def _can_leave(statement: ast.stmt, parent: FunctionNode) -> bool:
 def _statement(module: Module, block: Block, node: ast.stmt) -> _Statement:
     is_compound = hasattr(node, "body") or isinstance(node, ast.Match)
     span = block.code.whole_lines(node) if is_compound else block.code.span(node)
-    gives, needs = _dependencies(node)
-    return _Statement(_piece(module, span.shifted(block.origin)), gives, needs)
-
-
-def _piece(module: Module, span: Span) -> Piece:
+    span = span.shifted(block.origin)
     code, line = LINE_BREAK.sub("\n", span.of(module.text)), module.line_number(span.start)
-    return Piece(line - 1, f"{INDENT_WRAPPER}\n{code}") if code[:1] in " \t" else Piece(line, code)
+    piece = Piece(line - 1, f"{INDENT_WRAPPER}\n{code}") if code[:1] in " \t" else Piece(line, code)
+    return _Statement(piece, *_dependencies(node))
 
 
 @per_node
 def _dependencies(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """Return the names that a statement binds or changes in place, and those that it reads."""
     gives = bound_names(statement)
-    if isinstance(statement, ast.For | ast.With):  # Their own variables are scratch.
+    if isinstance(statement, ast.For | ast.With):  # `for x in ...` is not there to define `x`.
         gives = bound_names(*statement.body)
     gives = gives | changed_in_place(statement)
     for node in walk_scope(statement):
-        match node:
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                gives.update(
-                    first_name(d) for d in node.decorator_list if "regist" in dotted_name(d)
-                )
-            case ast.ImportFrom(module="__future__"):
-                gives.add("*")
-    needs = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        if isinstance(node, DefinitionNode):  # `@show.register` changes `show`.
+            gives.update(
+                first_name(own) for own in node.decorator_list if "regist" in dotted_name(own)
+            )
+        elif isinstance(node, ast.ImportFrom) and node.module == "__future__":
+            gives.add("*")  # Like a star import, it is always needed.
+    needs = names_in(statement)
     if isinstance(statement, FunctionNode):
-        declared = {
-            name for n in ast.walk(statement) if isinstance(n, ast.Global) for name in n.names
-        }
-        own = {a.arg for a in ast.walk(statement.args) if isinstance(a, ast.arg)}
+        declarations = (node for node in ast.walk(statement) if isinstance(node, ast.Global))
+        declared = {name for node in declarations for name in node.names}
         header = names_in(statement.args, *statement.decorator_list)
-        needs -= (own | bound_names(*statement.body)) - declared - header
+        needs -= local_names(statement) - declared - header
     return gives, needs
 
 

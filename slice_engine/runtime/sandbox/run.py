@@ -1,23 +1,66 @@
 """Run snippets beside a program: the parts of a module that one function needs."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import islice
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import msgspec
 
 from slice_engine.base.errors import SetupError
 from slice_engine.base.settings import Settings
 from slice_engine.runtime.sandbox.identity import identify, may_be_imported
-from slice_engine.runtime.sandbox.process import LOAD_SECONDS, Child, Stopped, start_child
-from slice_engine.runtime.sandbox.program import Piece, program_for, surroundings
+from slice_engine.runtime.sandbox.process import Child, Stopped, start_child
+from slice_engine.runtime.sandbox.program import Piece, program_for, scope_of
 from slice_engine.runtime.sandbox.snippets import Snippet, SnippetOutcome
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.module import Module
+from slice_engine.syntax.module import FunctionKey, Module
 
-MOST_UNFINISHED = 20
+_MOST_FATAL = 20
+
+
+@dataclass
+class Script:
+    """Snippets that run in one namespace, and their outcomes so far.
+
+    A snippet that hangs or crashes is fatal to its child. The next child starts again from the
+    first snippet, since later ones may rely on it, and leaves out those that were fatal.
+    """
+
+    snippets: Sequence[Snippet]
+    most_fatal: int = _MOST_FATAL
+    """After this many, the remaining snippets fail without being run."""
+    outcomes: dict[int, SnippetOutcome] = field(default_factory=dict)
+    fatal: list[int] = field(default_factory=list)
+    skipped: str | None = None
+
+    @property
+    def is_done(self) -> bool:
+        return self.skipped is not None or len(self.outcomes) == len(self.snippets)
+
+    @property
+    def runnable(self) -> dict[int, Snippet]:
+        return {n: snippet for n, snippet in enumerate(self.snippets) if n not in self.fatal}
+
+    def read_outcomes(self, child: Child) -> None:
+        """Read an outcome for each runnable snippet. If one is fatal, record that and raise."""
+        for index, snippet in self.runnable.items():
+            try:
+                outcome = child.outcome()
+            except Stopped as stop:
+                self.outcomes[index] = SnippetOutcome.failure(snippet, str(stop))
+                self.fatal.append(index)
+                if (count := len(self.fatal)) >= self.most_fatal:
+                    earlier = "an earlier example" if count == 1 else f"{count} earlier examples"
+                    self.fail_the_rest(f"it was not run, since {earlier} did not finish")
+                raise
+            if outcome.skip_reason is not None:
+                self.skipped = outcome.skip_reason
+                return
+            self.outcomes[index] = outcome
+
+    def fail_the_rest(self, cause: str) -> None:
+        for index, snippet in enumerate(self.snippets):
+            self.outcomes.setdefault(index, SnippetOutcome.failure(snippet, cause))
 
 
 def run_snippets(
@@ -34,33 +77,6 @@ def run_snippets(
     return run_program(program, snippets, settings, module.path, give_up=give_up)
 
 
-def run_for_each(
-    module: Module, snippets: Mapping[Function, Sequence[Snippet]], settings: Settings
-) -> dict[Function, list[SnippetOutcome]]:
-    """Run several functions' snippets in as few children as may be. Each gives up by itself.
-
-    A snippet that imports the module gets this text, and not the saved one.
-    """
-    texts = (
-        {str(module.path): module.text.removeprefix("\ufeff")} if may_be_imported(module) else {}
-    )
-    groups = defaultdict(list)
-    for function in snippets:
-        groups[surroundings(module, function)].append(function)
-    found: dict[Function, list[SnippetOutcome]] = {}
-    for functions in groups.values():
-        numbered = (pair for function in functions for pair in enumerate(snippets[function]))
-        joined = [replace(snippet, starts_afresh=not index) for index, snippet in numbered]
-        sources = [settings.example_setup, *(snippet.source for snippet in joined)]
-        program = program_for(module, functions[0], sources, functions[1:])
-        outcomes = iter(
-            run_program(program, joined, settings, module.path, give_up=True, texts=texts)
-        )
-        for function in functions:
-            found[function] = list(islice(outcomes, len(snippets[function])))
-    return found
-
-
 def run_program(
     program: list[Piece],
     snippets: Sequence[Snippet],
@@ -69,69 +85,63 @@ def run_program(
     *,
     give_up: bool = False,
     is_imported: bool = False,
-    texts: Mapping[str, str] = {},
 ) -> list[SnippetOutcome]:
-    """With `is_imported`, the file is imported, and the program is run only if that fails.
+    """With `is_imported`, the file is imported, and the program is run only if that fails."""
+    script = Script(snippets, 1 if give_up else _MOST_FATAL)
+    return _run_scripts([script], {"program": program, "is_imported": is_imported}, path, settings)[
+        0
+    ]
 
-    `texts` stand in for the files of those names.
+
+def run_for_each(
+    module: Module, snippets: Mapping[FunctionKey, Sequence[Snippet]], settings: Settings
+) -> dict[FunctionKey, list[SnippetOutcome]]:
+    """Run several functions' snippets in as few children as possible. Each gives up by itself.
+
+    A snippet that imports the module gets this text, and not the saved one.
     """
-    module = {**identify(path)._asdict(), "is_imported": is_imported}
-    outcomes: dict[int, SnippetOutcome] = {}
-    fatal: list[int] = []
-    start = 0  # The snippets before this one are finished with.
-    while len(outcomes) < len(snippets):
-        # Earlier snippets run again, since later ones may rely on what they set up.
-        order = [index for index in range(start, len(snippets)) if index not in fatal]
-        job = {"module": module, "program": program, "texts": texts}
-        with start_child(job | {"snippets": [snippets[i] for i in order]}, path, settings) as child:
-            if cause := _loading_error(child, settings):
-                for index in range(start, len(snippets)):
-                    outcomes[index] = SnippetOutcome.failure(snippets[index], not_loaded(cause))
-                break
-            for index in order:
-                try:
-                    outcomes[index] = msgspec.convert(
-                        child.read(settings.example_timeout), SnippetOutcome
-                    )
-                except Stopped as stop:
-                    outcomes[index] = SnippetOutcome.failure(snippets[index], str(stop))
-                    fatal.append(index)
-                    break
-        if len(fatal) >= (1 if give_up else MOST_UNFINISHED):
-            later = range(max(fatal) + 1, len(snippets))
-            start = next((index for index in later if snippets[index].starts_afresh), len(snippets))
-            for index in range(start):
-                outcomes.setdefault(
-                    index, SnippetOutcome.failure(snippets[index], not_run(len(fatal)))
-                )
-            fatal = []
-    return [outcomes[index] for index in range(len(snippets))]
+    texts = {str(module.path): module.text} if may_be_imported(module) else {}
+    groups = defaultdict(list)
+    for key in snippets:
+        groups[scope_of(module, module.keyed(key))].append(key)
+    outcomes: dict[FunctionKey, list[SnippetOutcome]] = {}
+    for keys in groups.values():
+        first, *others = map(module.keyed, keys)
+        sources = [settings.example_setup, *(own.source for key in keys for own in snippets[key])]
+        job = {"program": program_for(module, first, sources, others), "texts": texts}
+        scripts = [Script(snippets[key], most_fatal=1) for key in keys]
+        outcomes.update(zip(keys, _run_scripts(scripts, job, module.path, settings), strict=True))
+    return outcomes
+
+
+def _run_scripts(
+    scripts: list[Script], job: Mapping[str, object], path: Path | None, settings: Settings
+) -> list[list[SnippetOutcome]]:
+    """A child runs the job's program once, and each script in a copy of the names that it sets."""
+    while pending := [script for script in scripts if not script.is_done]:
+        snippets = [list(script.runnable.values()) for script in pending]
+        work = {**job, "module": identify(path)._asdict(), "scripts": snippets}
+        with start_child(work, path, settings) as child, contextlib.suppress(Stopped):
+            cause = child.loading_error()
+            for script in pending:
+                if cause:
+                    script.fail_the_rest(not_loaded(cause))
+                else:
+                    script.read_outcomes(child)
+    return [[script.outcomes[n] for n in range(len(script.snippets))] for script in scripts]
 
 
 def sandbox_capabilities(settings: Settings) -> tuple[str, list[str]]:
     """Start an empty child. Return its Python's version, and the names of the limits in force."""
-    with start_child({}, None, replace(settings, trusts_code=False)) as child:
-        try:
-            report = child.read(LOAD_SECONDS)
-            return report["version"], report["in_force"]
-        except (Stopped, KeyError):
-            name = settings.python or "the interpreter"
-            raise SetupError(
-                f"{name} cannot run examples; it must be Python 3.9 or later"
-            ) from None
+    with (
+        start_child({}, None, replace(settings, trusts_code=False)) as child,
+        contextlib.suppress(Stopped, KeyError),
+    ):
+        report = child.read()
+        return report["version"], report["in_force"]
+    name = settings.python or "the interpreter"
+    raise SetupError(f"{name} cannot run examples; it must be Python 3.9 or later")
 
 
 def not_loaded(cause: str) -> str:
     return f"the module did not load: {cause}"
-
-
-def not_run(unfinished: int) -> str:
-    earlier = "an earlier example" if unfinished == 1 else f"{unfinished} earlier examples"
-    return f"it was not run, since {earlier} did not finish"
-
-
-def _loading_error(child: Child, settings: Settings) -> str | None:
-    try:
-        return child.read(max(LOAD_SECONDS, settings.example_timeout)).get("error")
-    except Stopped as stop:
-        return str(stop)

@@ -27,8 +27,6 @@ class Snippet:
     """The last line of the expected traceback."""
     options: tuple[str, ...] = ()
     """Doctest flags, such as `+ELLIPSIS`."""
-    starts_afresh: bool = False
-    """Whether it is kept from the names that earlier snippets have set."""
 
 
 class RaisedException(NamedTuple):
@@ -50,6 +48,8 @@ class SnippetOutcome:
     refusals: tuple[tuple[int, str], ...] = ()
     """For each screened guard that would have stopped this snippet, its index and how."""
     raised: RaisedException | None = None
+    skip_reason: str | None = None
+    """Set if a docstring's example calls `pytest.skip`, which ends that docstring."""
 
     @classmethod
     def failure(cls, snippet: Snippet, cause: str) -> Self:

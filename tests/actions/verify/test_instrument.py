@@ -1,9 +1,11 @@
 """Any guard, run in its watching form, leaves the call as it was."""
 
+import textwrap
+
 import pytest
 
 from slice_engine.actions.verify.watcher import calls
-from slice_engine.actions.verify.watcher.instrument import instrumented
+from slice_engine.actions.verify.watcher.instrument import instrumented, marked
 
 
 @pytest.fixture
@@ -16,9 +18,9 @@ def events(monkeypatch):
 
 
 def watched(guard, body="return [list(row) for row in rows]"):
-    text = f"def f(rows):\n    {guard}\n    {body}\n"
+    text = "def f(rows):\n" + textwrap.indent(f"{marked(guard, 0)}\n{body}\n", "    ")
     names = {}
-    exec(compile(instrumented(text, {2: 0}, [1, 1, 2, 3]), "m.py", "exec", optimize=1), names)
+    exec(compile(instrumented(text, 0, [1, 1, 1, 2, 3]), "m.py", "exec", optimize=1), names)
     return names["f"]
 
 

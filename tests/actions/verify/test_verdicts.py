@@ -8,7 +8,7 @@ from slice_engine.actions.verify.proposal import GuardSite, Proposal
 from slice_engine.actions.verify.verdicts import judge
 from slice_engine.syntax.text import Place
 
-SITES = {GuardSite(Path("m.py"), "f", 0, Place(1, 1), words): 2 for words in ("first", "second")}
+SITES = [GuardSite(Path("m.py"), "f", 0, Place(1, 1), words) for words in ("first", "second")]
 
 
 def tripped(call, site, exception):
@@ -30,4 +30,4 @@ BOTH = [tripped("a", 0, "TypeError"), tripped("a", 1, "ValueError")]
 )
 def test_leaving_one_guard_out_exposes_the_next(events, left_out):
     verification = judge([Proposal(Path("m.py"), b"", "", [], SITES)], events, 0)
-    assert [it.site.words for it in verification.left_out] == left_out
+    assert [trip.site.words for trip in verification.left_out] == left_out

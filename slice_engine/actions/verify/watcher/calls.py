@@ -11,10 +11,10 @@ FOLDER = path.dirname(path.dirname(path.abspath(__file__)))
 
 reached: set[int] = set()
 pending: dict[FrameType, str] = {}
-"""The calls under way that have tripped a guard, each with its name in the log."""
+"""The running calls that have tripped a guard, each with its id in the log."""
 
 _broken: set[int] = set()
-"""The guards that a call has been seen to survive. One such call is enough."""
+"""The guards that were tripped by a call that then returned. They need no more logging."""
 _tripped: dict[str, list[int]] = {}
 
 
@@ -23,7 +23,7 @@ class GuardRefusal(Exception):
 
 
 class _OneShot(Exception):
-    pass
+    """A guard was about to iterate over something that can be read only once."""
 
 
 def reach(site: int) -> None:
@@ -32,7 +32,7 @@ def reach(site: int) -> None:
 
 
 def spared(value: object) -> object:
-    """Return a value that a guard may iterate over, unless that could take it from the caller."""
+    """Return the value, unless iterating over it could use it up."""
     kind = type(value)
     if hasattr(kind, "__next__") or (hasattr(kind, "__iter__") and not hasattr(kind, "__len__")):
         raise _OneShot
@@ -40,7 +40,7 @@ def spared(value: object) -> object:
 
 
 def trip(site: int, arguments: dict[str, bool]) -> None:
-    """Note that the exception in hand would have stopped the call."""
+    """Record that the exception being handled would have stopped the call."""
     error, frame = sys.exc_info()[1], sys._getframe(1)
     if not isinstance(error, Exception):
         raise
@@ -55,14 +55,14 @@ def trip(site: int, arguments: dict[str, bool]) -> None:
     _tripped.setdefault(call, []).append(site)
     test, reads_messages = running_test(frame)
     values = values_of(arguments, frame)
-    record("tripped", call, site, how, _lineage(error), test, reads_messages, values)
+    record("tripped", call, site, how, _classes(error), test, reads_messages, values)
 
 
 def raised() -> None:
     error = sys.exc_info()[1]
     if not isinstance(error, GeneratorExit) and (call := pending.pop(sys._getframe(1), None)):
         del _tripped[call]
-        record("raised", call, _lineage(error)[0])
+        record("raised", call, _classes(error)[0])
 
 
 def returned() -> None:
@@ -81,6 +81,6 @@ def record(*event: object) -> None:
         close(log)
 
 
-def _lineage(error: object) -> tuple[str, ...]:
+def _classes(error: object) -> tuple[str, ...]:
     kind = error if isinstance(error, type) else type(error)
     return tuple(f"{base.__module__}.{base.__qualname__}" for base in kind.__mro__)

@@ -25,7 +25,7 @@ def running_test(frame: FrameType) -> tuple[str, bool]:
     """Return the running test's name, and whether it may look at an exception's message."""
     callers = list(_outwards(frame.f_back))
     main = sys._current_frames().get(threading.main_thread().ident or 0)
-    tests = [it for it in [*callers, *_outwards(main)] if _is_in_test(it)]
+    tests = [caller for caller in [*callers, *_outwards(main)] if _is_in_test(caller)]
     reads_messages = any(map(_reads_messages, tests))
     if running := os.environ.get("PYTEST_CURRENT_TEST"):
         return running.rpartition(" (")[0], reads_messages
@@ -50,7 +50,7 @@ def values_of(arguments: dict[str, bool], frame: FrameType) -> str:
             text = shown(value, argument, is_choice=is_choice)
         except Exception:
             text = "?"
-        values.append(f"{attribute or name}={text[:_LONGEST]}{'...' * (len(text) > _LONGEST)}")
+        values.append(f"{attribute or name}={text[:_LONGEST]}{'...' if text[_LONGEST:] else ''}")
     return ", ".join(values)
 
 

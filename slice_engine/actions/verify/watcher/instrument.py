@@ -32,6 +32,7 @@ from typing import Any
 from . import calls
 
 _WATCH = "__slice_watch__"
+_MARK = "__slice_guard__"
 _GUARD = f"""
 if {{site}} not in {_WATCH}.reached: {_WATCH}.reach({{site}})
 try: pass
@@ -48,23 +49,28 @@ finally:
 _NEVER_ITERATING = {"callable", "hasattr", "isinstance", "issubclass", "len", "repr", "str", "type"}
 
 
+def marked(guard: str, index: int) -> str:
+    """Wrap a guard's code so that `instrumented` can tell it from the function's own statements."""
+    return f"if {_MARK}({index}):\n    " + guard.replace("\n", "\n    ")
+
+
 def code_for(
     path: str, numbers: Iterable[int], rewrite: Callable[[ast.Module, bytes], None] | None
 ) -> CodeType | None:
-    """Return the instrumented code of the numbered file that has this one's content, if any."""
+    """Return the instrumented code of the first numbered plan that was made from this content."""
     content = _read(path)
     for number in numbers:
         plan_file = os.path.join(calls.FOLDER, f"plan-{number}")
-        original, text, sites, lines = marshal.loads(_read(plan_file))
+        original, text, first_site, lines = marshal.loads(_read(plan_file))
         if original != content:
             continue
         calls.record("loaded", number)
-        # Tests may start hundreds of children, and the project's own bytecode must not be touched.
-        kept = f"{plan_file}.{sys.implementation.cache_tag}.{sys.flags.optimize}"
-        if not rewrite and (code := _kept_code(kept, path)):
+        # Tests may start hundreds of children, so the code is cached, away from `__pycache__`.
+        cache = f"{plan_file}.{sys.implementation.cache_tag}.{sys.flags.optimize}"
+        if not rewrite and (code := _cached_code(cache, path)):
             return code
         try:
-            tree = instrumented(text, sites, lines)
+            tree = instrumented(text, first_site, lines)
             if rewrite:
                 rewrite(tree, content)
             code = compile(tree, path, "exec", dont_inherit=True)
@@ -72,18 +78,18 @@ def code_for(
             calls.record("unwatched", number, f"{type(error).__name__}: {error}")
             return None
         if not rewrite:
-            _keep(code, kept)
+            _cache_code(code, cache)
         return code
     return None
 
 
-def instrumented(text: str, sites: dict[int, int], lines: list[int]) -> ast.Module:
-    """`sites` numbers the guards by their lines in `text`. `lines` gives each line's place on disk."""
+def instrumented(text: str, first_site: int, lines: list[int]) -> ast.Module:
+    """The marked guards are numbered from `first_site`. `lines` gives each line's place on disk."""
     tree = ast.parse(text)
     for node in list(ast.walk(tree)):
         if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            _watch_function(node, sites)
-    start = next(index for index, it in enumerate(tree.body) if not _must_come_first(it))
+            _watch_function(node, first_site)
+    start = next(index for index, node in enumerate(tree.body) if not _must_come_first(node))
     tree.body[start:start] = _parsed(f"import {calls.__name__} as {_WATCH}", tree.body[start])
     for node in ast.walk(ast.fix_missing_locations(tree)):
         if hasattr(node, "end_lineno"):
@@ -91,25 +97,27 @@ def instrumented(text: str, sites: dict[int, int], lines: list[int]) -> ast.Modu
     return tree
 
 
-def _watch_function(
-    function: ast.FunctionDef | ast.AsyncFunctionDef, sites: dict[int, int]
-) -> None:
-    if not any(statement.lineno in sites for statement in function.body):
+def _watch_function(function: ast.FunctionDef | ast.AsyncFunctionDef, first_site: int) -> None:
+    if not any(map(_is_marked, function.body)):
         return
     start = 0 if ast.get_docstring(function) is None else 1
-    [call] = _parsed(_CALL, function.body[start])
+    statements: list[Any] = function.body[start:]
+    [call] = function.body[start:] = _parsed(_CALL, statements[0])
     call.body = []
-    for statement in function.body[start:]:
-        if statement.lineno in sites:
-            source = _GUARD.format(
-                site=sites[statement.lineno], arguments=_arguments_in(statement, function)
-            )
+    for statement in statements:
+        if _is_marked(statement):
+            [guard], site = statement.body, first_site + statement.test.args[0].value
+            source = _GUARD.format(site=site, arguments=_arguments_in(guard, function))
             reach, attempt = _parsed(source, statement)
-            attempt.body = [_Harmless().visit(statement)]
+            attempt.body = [_Harmless().visit(guard)]
             call.body += [reach, attempt]
         else:
             call.body.append(statement)
-    function.body[start:] = [call]
+
+
+def _is_marked(statement: ast.stmt) -> bool:
+    test = statement.test if isinstance(statement, ast.If) else None
+    return isinstance(test, ast.Call) and getattr(test.func, "id", None) == _MARK
 
 
 def _arguments_in(
@@ -171,13 +179,10 @@ class _Harmless(ast.NodeTransformer):
 
 
 def _spared(node: ast.expr) -> ast.expr:
-    """Only a value that is looked up can be the caller's. What the guard makes is its own."""
+    """Check at run time that a value of the caller's is no iterator. A new value needs no check."""
     is_lookup = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
-    return _passed_to("spared", node) if is_lookup and not _is_target(node) else node
-
-
-def _is_target(node: ast.expr) -> bool:
-    return isinstance(getattr(node, "ctx", None), ast.Store)
+    is_target = isinstance(getattr(node, "ctx", None), ast.Store)
+    return _passed_to("spared", node) if is_lookup and not is_target else node
 
 
 def _passed_to(name: str, argument: ast.expr) -> ast.expr:
@@ -191,6 +196,7 @@ def _must_come_first(statement: ast.stmt) -> bool:
 
 
 def _parsed(source: str, place: ast.stmt) -> list[Any]:
+    """Parse statements, and give them the line number of another."""
     tree = ast.parse(source)
     for node in ast.walk(tree):
         if hasattr(node, "end_lineno"):
@@ -208,7 +214,7 @@ def _renumber(node: Any, lines: list[int]) -> None:
         node.end_col_offset = max(node.col_offset, node.end_col_offset)
 
 
-def _kept_code(file: str, path: str) -> CodeType | None:
+def _cached_code(file: str, path: str) -> CodeType | None:
     with contextlib.suppress(OSError):
         code: CodeType = marshal.loads(_read(file))
         if code.co_filename == path:
@@ -216,7 +222,7 @@ def _kept_code(file: str, path: str) -> CodeType | None:
     return None
 
 
-def _keep(code: CodeType, file: str) -> None:
+def _cache_code(code: CodeType, file: str) -> None:
     with contextlib.suppress(OSError):
         with open(f"{file}.{os.getpid()}", "wb") as stream:
             marshal.dump(code, stream)
@@ -224,7 +230,7 @@ def _keep(code: CodeType, file: str) -> None:
 
 
 def _read(path: str) -> bytes:
-    # As the import system does, since a test may have mocked `open`.
+    # A test may have mocked `open`, so read as the import system does.
     import _io
 
     with _io.FileIO(path) as stream:

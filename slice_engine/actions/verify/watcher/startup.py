@@ -1,4 +1,4 @@
-"""Have each way of loading a watched file run its instrumented form, and leave all others alone."""
+"""Hook each way of loading a file, so that a watched one runs in its instrumented form."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from types import CodeType, FrameType, ModuleType
 
 from . import calls
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # Every Python of the test run loads this file, so `typing` is avoided.
 if TYPE_CHECKING:
     import ast
     from collections.abc import Callable
@@ -30,11 +30,11 @@ def start() -> None:
             adapt(sys.modules[name])
     if os.path.basename(sys.argv[0]) in _WATCHED:
         sys.setprofile(_replace_script)
-    _give_way()
+    _run_own_sitecustomize()
 
 
-def _give_way() -> None:
-    """Leave the search path as it would have been, and run the `sitecustomize` that we hid."""
+def _run_own_sitecustomize() -> None:
+    """Take our folder off the search path, and run the user's `sitecustomize` that ours hid."""
     sys.path[:] = [entry for entry in sys.path if entry != calls.FOLDER]
     ours = sys.modules.pop("sitecustomize")
     try:
@@ -85,7 +85,7 @@ def _adapt_pytest(rewrite: Any) -> None:
 
 
 def _adapt_subprocess(subprocess: Any) -> None:
-    """Have a child find us, even in an environment of its own, and know which test it serves."""
+    """Put the watcher on every child's PYTHONPATH, and tell it which test started it."""
     import functools
 
     initialise = subprocess.Popen.__init__
@@ -122,8 +122,7 @@ def _watched_code(
     path: str, rewrite: Callable[[ast.Module, bytes], None] | None = None
 ) -> CodeType | None:
     """Return a file's instrumented code, if it is watched or is an installed copy of one that is."""
-    namesakes = _WATCHED.get(os.path.basename(path))
-    if not namesakes:
+    if not (namesakes := _WATCHED.get(os.path.basename(path))):
         return None
     from .instrument import code_for
 

@@ -82,7 +82,7 @@ def _last_lines(error: BaseException) -> str:
 
 
 def is_close(actual: Any, expected: Any) -> bool:
-    """Compare as prose means it: the floats in a sentence are rounded."""
+    """Compare with a tolerance, since a float that is written in prose is rounded."""
     if isinstance(expected, float) and isinstance(actual, (int, float)):
         return math.isclose(actual, expected, rel_tol=1e-6, abs_tol=1e-9)
     if isinstance(expected, (list, tuple)) and type(actual) is type(expected):

@@ -6,7 +6,6 @@ import contextlib
 import os
 import struct
 import sys
-from typing import Any
 
 from .system_calls import SystemCalls, this_machine
 
@@ -44,51 +43,43 @@ def limit_resources() -> list[str]:
 
 
 def confine(scratch: str, readable: list[str] | None) -> list[str]:
-    """Shut off what the kernel lets us, and return the names of what was shut off.
+    """Apply the seccomp and Landlock limits that this kernel has, and return their names.
 
     With `readable`, no other file or folder can be read, except the scratch folder.
     """
     if sys.platform != "linux":
         return []
     try:
-        kernel = _Kernel()
-    except ImportError:
+        _libc("prctl", _PR_SET_PDEATHSIG, 9, 0, 0, 0)
+    except ImportError:  # This Python was built without ctypes.
         return []
-    kernel.prctl(_PR_SET_PDEATHSIG, 9)
-    kernel.prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    _libc("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     machine = this_machine()
-    shut = _filter_calls(kernel, machine) if machine else []
-    return shut + _restrict_files(kernel, scratch, readable)
+    limits = _filter_calls(machine) if machine else []
+    return limits + _restrict_files(scratch, readable)
 
 
-class _Kernel:
-    def __init__(self) -> None:
-        import ctypes
+def _libc(function: str, *arguments: int | bytes | None) -> int:
+    import ctypes
 
-        self._ctypes, self._libc = ctypes, ctypes.CDLL(None)
-
-    def call(self, *arguments: int | bytes | None) -> int:
-        return self._invoke(self._libc.syscall, *arguments)
-
-    def prctl(self, option: int, value: int) -> None:
-        self._invoke(self._libc.prctl, option, value, 0, 0, 0)
-
-    def add_filter(self, machine: SystemCalls, code: bytes, flags: int) -> int:
-        buffer = self._ctypes.create_string_buffer(code)
-        program = struct.pack("HP", len(code) // 8, self._ctypes.addressof(buffer))
-        return self.call(machine.seccomp, _SET_FILTER, flags, program)
-
-    def _invoke(self, function: Any, *arguments: int | bytes | None) -> int:
-        widen = self._ctypes.c_long
-        return int(function(*(widen(a) if isinstance(a, int) else a for a in arguments)))
+    widened = (ctypes.c_long(value) if isinstance(value, int) else value for value in arguments)
+    return int(getattr(ctypes.CDLL(None), function)(*widened))
 
 
-def _restrict_files(kernel: _Kernel, scratch: str, readable: list[str] | None) -> list[str]:
-    version = kernel.call(_LANDLOCK_CREATE, None, 0, 1)
+def _add_filter(machine: SystemCalls, code: bytes, flags: int) -> int:
+    import ctypes
+
+    buffer = ctypes.create_string_buffer(code)
+    program = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
+    return _libc("syscall", machine.seccomp, _SET_FILTER, flags, program)
+
+
+def _restrict_files(scratch: str, readable: list[str] | None) -> list[str]:
+    version = _libc("syscall", _LANDLOCK_CREATE, None, 0, 1)
     reading = 0 if readable is None else _READ_FILE | _READ_FOLDER
     rights = reading + sum(bits for since, bits in _WRITE_RIGHTS.items() if version >= since)
     scopes = 0b11 if version >= _SIGNAL_SCOPE_VERSION else 0
-    ruleset = kernel.call(_LANDLOCK_CREATE, struct.pack("QQQ", rights, 0, scopes), 24, 0)
+    ruleset = _libc("syscall", _LANDLOCK_CREATE, struct.pack("QQQ", rights, 0, scopes), 24, 0)
     if ruleset < 0:
         return []
     rules = {**dict.fromkeys(readable or [], reading), scratch: rights, os.devnull: rights}
@@ -98,22 +89,22 @@ def _restrict_files(kernel: _Kernel, scratch: str, readable: list[str] | None) -
             rule = struct.pack(
                 "=Qi", allowed if os.path.isdir(path) else allowed & _FILE_RIGHTS, descriptor
             )
-            kernel.call(_LANDLOCK_ADD, ruleset, 1, rule, 0)
+            _libc("syscall", _LANDLOCK_ADD, ruleset, 1, rule, 0)
             os.close(descriptor)
-    is_restricted = kernel.call(_LANDLOCK_RESTRICT, ruleset, 0) == 0
+    is_restricted = _libc("syscall", _LANDLOCK_RESTRICT, ruleset, 0) == 0
     os.close(ruleset)
-    shut = {"writes": rights, "reads": reading, "signals": scopes}
-    return [name for name, bits in shut.items() if bits and is_restricted]
+    limits = {"writes": rights, "reads": reading, "signals": scopes}
+    return [name for name, bits in limits.items() if bits and is_restricted]
 
 
-def _filter_calls(kernel: _Kernel, machine: SystemCalls) -> list[str]:
-    if kernel.add_filter(machine, machine.denying_filter(), 0) < 0:
+def _filter_calls(machine: SystemCalls) -> list[str]:
+    if _add_filter(machine, machine.denying_filter(), 0) < 0:
         return []
-    return ["network", "detaching"] + ["attributes"] * _ask_parent(kernel, machine)
+    return ["network", "detaching", *(["attributes"] if _ask_parent(machine) else [])]
 
 
-def _ask_parent(kernel: _Kernel, machine: SystemCalls) -> bool:
-    """Have the parent judge each change of attributes. It offers to by making stdin a socket."""
+def _ask_parent(machine: SystemCalls) -> bool:
+    """Have the parent approve each change of attributes, if it gave us a socket as stdin."""
     import _socket  # `socket` takes far longer to load.
 
     try:
@@ -121,7 +112,7 @@ def _ask_parent(kernel: _Kernel, machine: SystemCalls) -> bool:
     except OSError:
         return False
     with contextlib.closing(channel):
-        listener = kernel.add_filter(machine, machine.asking_filter(), _NEW_LISTENER)
+        listener = _add_filter(machine, machine.asking_filter(), _NEW_LISTENER)
         if listener < 0:  # A process has only one listener, and some containers have taken it.
             return False
         rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, struct.pack("i", listener))

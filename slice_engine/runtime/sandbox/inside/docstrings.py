@@ -1,4 +1,7 @@
-"""Load each module of a job, find its docstrings as pytest does, and run their examples."""
+"""Load each module of a job, find its docstrings as pytest does, and run their examples.
+
+The parent's side, which makes the job and reads the events, is `actions/examples/pipeline.py`.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ import functools
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -28,7 +31,7 @@ class FoundDocstring(NamedTuple):
     name: str
     text: str
     written: int | None
-    """Which of those in the module's text it is. None for one that is made as the module loads."""
+    """Its index among the docstrings in the module's text. None if it is made as that loads."""
 
     @property
     def key(self) -> str:
@@ -48,7 +51,7 @@ class Runner:
         """Run the docstrings that have not run within pytest."""
         for file in self.modules:
             for found in self.docstrings_of(file):
-                self.run_docstring(file, found, {})
+                self.run_docstring(file, found)
         self.report({"event": "end"})
 
     def docstrings_of(self, file: str) -> list[FoundDocstring]:
@@ -58,30 +61,32 @@ class Runner:
             self._load(file)
         return self._pending[file][:]
 
-    def run_docstring(self, file: str, found: FoundDocstring, extra_names: dict[str, Any]) -> None:
+    def run_docstring(
+        self,
+        file: str,
+        found: FoundDocstring,
+        fixtures: Mapping[str, Any] = {},
+        skipped: str | None = None,
+    ) -> None:
+        """Report a docstring, and then its outcomes unless there is a reason to skip it."""
         module, top = self.modules[file], found.name.partition(".")[0]
-        if file in self.loaded and not hasattr(self.loaded[file], top):
-            self.skip_docstring(file, found, f"the module does not define {top} here")
-            return
-        program = [] if found.written is None else module["written"][found.written]["program"]
-        snippets = self._begin(file, found)
-        leniency = Leniency.SPELLING if self.job["is_forgiving"] else Leniency.NONE
-        session = Session(self.project, module, self.job["flags"], leniency, MOST_OUTPUT)
-        try:
-            session.load(program, self.job["setup"], self.loaded.get(file))
-        except BaseException as error:
-            self.report({"event": "unready", "cause": describe(error)})
-            skipped = None
-        else:
-            session.names.update(extra_names)
-            skipped = self._run_snippets(session, snippets, module["fatal"].get(found.key, ()))
-        sys.stdout = sys.__stdout__
-        vars(builtins)["_"] = None
-        self._end(file, found, skipped)
-
-    def skip_docstring(self, file: str, found: FoundDocstring, reason: str) -> None:
-        self._begin(file, found)
-        self._end(file, found, reason)
+        written = {} if found.written is None else module["written"][found.written]
+        snippets, problem = _snippets(found, written, self.job["is_forgiving"])
+        if skipped is None and file in self.loaded and not hasattr(self.loaded[file], top):
+            skipped = f"the module does not define {top} here"
+        if skipped is None and not snippets:
+            skipped = "every example has +SKIP"
+        self.report(
+            {"event": "docstring", "file": file, "key": found.key, "name": found.name,
+             "written": found.written, "snippets": snippets, "problem": problem, "skipped": skipped}
+        )  # fmt: skip
+        if skipped is None:
+            fatal = module["fatal"].get(found.key, ())
+            runnable = [snippet for index, snippet in enumerate(snippets) if index not in fatal]
+            self._run_snippets(file, written.get("program", []), runnable, fixtures)
+        self._pending[file].remove(found)
+        if not self._pending[file]:
+            self._finish(file)
 
     def skip_module(self, file: str, reason: str) -> None:
         if file not in self._pending:
@@ -91,17 +96,17 @@ class Runner:
     def _load(self, file: str) -> None:
         module, docstrings = self.modules[file], {}
         if not module["is_partial"]:
-            self.report({"event": "loading", "file": file})
+            self.report({"event": "importing", "file": file})
             try:
                 self.loaded[file] = import_whole(module)
             except BaseException as error:
-                if type(error).__name__ in (*_SKIPS, "SkipTest"):
+                is_skip = type(error).__name__ in (*_SKIPS, "SkipTest")
+                self.report({"error": None if is_skip else describe(error)})
+                if is_skip:
                     self._finish(file, str(error))
-                else:
-                    self.report({"event": "unloaded", "file": file, "cause": describe(error)})
                 return
             docstrings = _docstrings_in(self.loaded[file])
-            self.report({"event": "loaded"})
+            self.report({"error": None})
         self._pending[file] = [
             found
             for found in _paired(docstrings, module["written"])
@@ -111,45 +116,25 @@ class Runner:
         if not self._pending[file]:
             self._finish(file)
 
-    def _begin(self, file: str, found: FoundDocstring) -> list[dict[str, Any]]:
-        written = self.modules[file]["written"]
-        ours = [] if found.written is None else written[found.written]["snippets"]
-        is_forgiving, problem = self.job["is_forgiving"], None
-        # Before Python 3.13, an example on the opening line would expect indented output.
-        text = inspect.cleandoc(found.text) if is_forgiving else found.text
-        try:
-            examples = doctest.DocTestParser().get_examples(text, found.name)
-            snippets = [
-                _snippet(example, is_forgiving) for example in examples if not _is_skipped(example)
-            ]
-            snippets += [snippet for snippet in ours if not snippet["is_doctest"]]
-        except ValueError as error:
-            snippets = ours if is_forgiving else []
-            problem = None if snippets else str(error)
-        self.report(
-            {"event": "begin", "file": file, "key": found.key, "name": found.name,
-             "written": found.written, "snippets": snippets, "problem": problem}
-        )  # fmt: skip
-        return snippets
-
     def _run_snippets(
-        self, session: Session, snippets: list[dict[str, Any]], fatal: list[int]
-    ) -> str | None:
-        """Return the reason, if an example asks to skip the rest."""
-        for number, snippet in enumerate(snippets):
-            if number not in fatal:
-                self.report({"event": "running", "number": number})
-                outcome = session.run(snippet)
-                if outcome["raised"] and outcome["raised"][1] in _SKIPS and not outcome["passed"]:
-                    return str(outcome["raised"][2])
-                self.report({"event": "outcome", "outcome": outcome})
-        return None if snippets else "every example has +SKIP"
-
-    def _end(self, file: str, found: FoundDocstring, skipped: str | None) -> None:
-        self.report({"event": "ran", "skipped": skipped})
-        self._pending[file].remove(found)
-        if not self._pending[file]:
-            self._finish(file)
+        self, file: str, program: list[Any], snippets: list[Any], fixtures: Mapping[str, Any]
+    ) -> None:
+        leniency = Leniency.SPELLING if self.job["is_forgiving"] else Leniency.NONE
+        session = Session(
+            self.project, self.modules[file], self.job["flags"], leniency, MOST_OUTPUT
+        )
+        error = session.load(program, self.job["setup"], self.loaded.get(file))
+        self.report({"error": error})
+        session.names.update(fixtures)
+        for snippet in [] if error else snippets:
+            outcome = session.run(snippet)
+            _, exception, message, *_ = outcome["raised"] or ("", "", "")
+            if exception in _SKIPS and not outcome["passed"]:
+                self.report({**outcome, "skip_reason": message})
+                break
+            self.report(outcome)
+        sys.stdout = sys.__stdout__
+        vars(builtins)["_"] = None
 
     def _finish(self, file: str, skipped: str | None = None) -> None:
         files = self.project.files_loaded() if len(self.modules) == 1 else []
@@ -157,7 +142,7 @@ class Runner:
 
 
 class _DocstringFinder(doctest.DocTestFinder):
-    """Notes each docstring unparsed, so that one which is malformed costs only itself."""
+    """Collects docstrings without parsing them, so that a malformed one does not end the search."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -204,8 +189,21 @@ def _paired(docstrings: dict[str, str], written: list[dict[str, Any]]) -> list[F
     ]
 
 
-def _is_skipped(example: doctest.Example) -> bool:
-    return example.options.get(doctest.SKIP, False)
+def _snippets(
+    found: FoundDocstring, written: dict[str, Any], is_forgiving: bool
+) -> tuple[list[Any], str | None]:
+    """Return doctest's examples and those that we read in prose, or else why doctest failed."""
+    # Before Python 3.13, an example on the opening line would expect indented output.
+    text = inspect.cleandoc(found.text) if is_forgiving else found.text
+    try:
+        examples = doctest.DocTestParser().get_examples(text, found.name)
+    except ValueError as error:
+        ours = written.get("snippets") if is_forgiving else None  # Our own reader is more lenient.
+        return (ours, None) if ours else ([], str(error))
+    doctests = [
+        _snippet(own, is_forgiving) for own in examples if not own.options.get(doctest.SKIP)
+    ]
+    return doctests + written.get("prose", []), None
 
 
 def _snippet(example: doctest.Example, is_forgiving: bool) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Stop effects by Python's audit events, on any system. What C code does is not seen."""
+"""Stop side effects through Python's audit hooks. This works on any system, but misses C code."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ _OTHER_EFFECTS = (
 )  # fmt: skip
 _LISTINGS = ("os.listdir", "os.scandir")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
-# What a module does as it is imported is not the call's doing. An event loop needs a socket pair.
+# Imports are exempt, and so is the socket pair that an event loop needs.
 _EXEMPT_CALLERS = ("_find_and_load", "socketpair", "_fallback_socketpair")
 
 _Hook = Callable[[str, tuple[Any, ...]], None]

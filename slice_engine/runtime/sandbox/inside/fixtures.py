@@ -35,25 +35,22 @@ def run_within_pytest(runner: Runner) -> None:
     sys.stdout = sys.stderr = complaints = io.StringIO()
     try:
         status = pytest.main([*_OPTIONS, *options, *places], [plugin])
-        if status not in (0, 1, 5):
+        if status not in (0, 1, 5):  # Passed, failed, or found nothing to run.
             plugin.fail(complaints.getvalue())
     except BaseException as error:
         plugin.fail(describe(error))
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     for file in map(Path, runner.modules):
-        if reasons := [
-            plugin.left_out[place] for place in (file, *file.parents) if place in plugin.left_out
-        ]:
-            runner.skip_module(str(file), reasons[0])
+        for place in filter(plugin.left_out.__contains__, (file, *file.parents)):
+            runner.skip_module(str(file), plugin.left_out[place])
 
 
 class _Plugin:
     def __init__(self, runner: Runner) -> None:
         self.runner = runner
         self.left_out: dict[Path, str] = {}
-        self._on_the_way = {
-            part for file in map(Path, runner.modules) for part in (file, *file.parents)
-        }
+        files = map(Path, runner.modules)
+        self._wanted_paths = {path for file in files for path in (file, *file.parents)}
 
     def fail(self, text: str) -> None:
         cause = [text.strip().rpartition("\n")[2] or "it stopped early", *_CAUSE.findall(text)][-1]
@@ -66,7 +63,7 @@ class _Plugin:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_ignore_collect(self, collection_path: Path) -> Generator[None, Any, None]:
         outcome = yield
-        if collection_path not in self._on_the_way:
+        if collection_path not in self._wanted_paths:
             outcome.force_result(True)
         elif outcome.get_result():
             self.left_out[collection_path] = "the project tells pytest to ignore it"
@@ -92,14 +89,14 @@ class _Plugin:
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
         report = (yield).get_result()
         if report.when == "setup" and report.skipped and isinstance(item, _Docstring):
-            self.runner.skip_docstring(str(item.path), item.found, _reason(report))
+            self.runner.run_docstring(str(item.path), item.found, skipped=_reason(report))
         elif report.when == "setup" and report.failed:
             self.fail(report.longreprtext)
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
         for item in items:
             if isinstance(item, _Docstring):
-                self.runner.skip_docstring(str(item.path), item.found, "pytest deselects it")
+                self.runner.run_docstring(str(item.path), item.found, skipped="pytest deselects it")
 
 
 class _Module(pytest.Module):

@@ -23,13 +23,14 @@ class ProjectImports:
         self._is_entered = False
         entries = (entry for folder in paths + python_path for entry in entries_of(folder))
         names = {entry.name.partition(".")[0] for entry in entries} - set(sys.modules)
+        # The project's modules that have the name of a standard or an installed one.
         self._shadows = {
             name
             for name in filter(None, names)
             if (ours := _origin(name, self._own_path))
             and _origin(name, paths + python_path) not in (ours, None)
         }
-        # Imports use the listings that this caches, where the folders can no longer be listed.
+        # Cache the folders' listings now, since confinement may forbid listing them later.
         PathFinder.find_spec("_no_such_module", paths + python_path)
         if texts:
             _substitute(texts)
@@ -102,7 +103,10 @@ def remember_source(file: str, text: str) -> None:
 
 
 def _substitute(texts: dict[str, str]) -> None:
-    by_real_path = {os.path.realpath(file): text for file, text in texts.items()}
+    """Make imports compile these texts in place of the files."""
+    by_real_path = {
+        os.path.realpath(file): own.removeprefix("\ufeff") for file, own in texts.items()
+    }
     from_disk = SourceFileLoader.get_code
 
     def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:

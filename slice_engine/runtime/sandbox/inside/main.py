@@ -20,6 +20,7 @@ _LARGEST_COPY = 100_000
 
 
 def main(job_file: str) -> None:
+    # Only our reports may reach the parent, so all other output is thrown away.
     wire = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.dup2(1, 2)
@@ -40,18 +41,18 @@ def main(job_file: str) -> None:
         _mirror(job["folder"])
     if "modules" in job:
         _run_docstrings(job, project, report)
-    elif "snippets" in job:
-        _run_snippets(job, project, report)
+    elif "scripts" in job:
+        _run_scripts(job, project, report)
     else:
         report({"in_force": in_force, "version": sys.version.split()[0]})
 
 
 def _confine(job: dict[str, Any]) -> list[str]:
-    """What the kernel cannot stop is stopped in Python, as far as that can see."""
+    """Confine with the kernel where possible, and else with Python's audit hooks."""
     scratch, readable = os.getcwd(), None
     if not job["is_trusted"]:
         readable = readable_paths([job["folder"], *job["paths"], *job["python_path"]], job["temp"])
-        # A library then finds no settings of the user's, where it would fail to read them.
+        # A library would crash on settings in the real home folder, which it cannot read.
         os.environ.update(HOME=scratch, USERPROFILE=scratch)
     in_force = confinement.confine(scratch, readable)
     is_users_own_run = job["is_trusted"] and "modules" in job
@@ -69,7 +70,7 @@ def _mirror(folder: str) -> None:
             if entry.name.startswith("."):
                 continue
             with contextlib.suppress(OSError):
-                # A copy can be written over, as an example may do with what it left last time.
+                # Small files are copied, so that an example can write over them.
                 if entry.is_file() and entry.stat().st_size < _LARGEST_COPY:
                     with open(entry.path, "rb") as source, open(entry.name, "wb") as copy:
                         copy.write(source.read())
@@ -93,15 +94,13 @@ def _run_docstrings(job: dict[str, Any], project: ProjectImports, report: Send) 
     runner.run()
 
 
-def _run_snippets(job: dict[str, Any], project: ProjectImports, report: Send) -> None:
+def _run_scripts(job: dict[str, Any], project: ProjectImports, report: Send) -> None:
     sys.stdout = Output()
-    try:
-        project.enter()
-        session = Session(project, job["module"], job["flags"])
-        session.load(job["program"], job["setup"])
-    except BaseException as error:
-        report({"error": describe(error)})
-        return
-    report({"error": None})
-    for snippet in job["snippets"]:
-        report(session.run(snippet))
+    project.enter()
+    session = Session(project, job["module"], job["flags"])
+    error = session.load(job["program"], job["setup"], tries_import=job.get("is_imported", False))
+    report({"error": error})
+    for script in [] if error else job["scripts"]:
+        session.reset()
+        for snippet in script:
+            report(session.run(snippet))

@@ -20,8 +20,9 @@ from .loading import ProjectImports, blank_module, import_whole, remember_source
 
 MOST_OUTPUT = 1 << 20
 SCREEN = "_slice_screen"
-SKIPPED = "_slice_skipped"
-"""A snippet sets it to the number of the first guard of the function whose body must not run."""
+"""The hook that `actions/guard/screen.py` puts in place of a function's guards."""
+SCREENED = "_slice_screened"
+"""A snippet sets it to the key of the function being screened, and whether to skip its body."""
 NEEDS_BODY = "cannot be tried, without running the function, on"
 HELPER = "_slice_helper"
 STOP_EFFECTS = "_slice_stop_effects"
@@ -60,7 +61,7 @@ class Session:
         longest_text: int = 2000,
     ) -> None:
         self.names: dict[str, Any] = {}
-        self._fresh_names = self.names
+        self._loaded_names: dict[str, Any] = {}
         self._project, self._identity, self._flags = project, identity, flags
         self._leniency, self._longest_text = leniency, longest_text
         # One stream serves all snippets, since one may hand it to a logger for the next.
@@ -69,29 +70,40 @@ class Session:
         self._loop: Any = None
         self._file = ""
 
-    def load(self, program: list[Any], setup: str, module: ModuleType | None = None) -> None:
-        """Run the program beside a module that is loaded, or else in place of the module."""
+    def load(
+        self,
+        program: list[Any],
+        setup: str,
+        module: ModuleType | None = None,
+        tries_import: bool = False,
+    ) -> str | None:
+        """Run the program after the module, or else in place of it. Return the error, if any."""
         setattr(builtins, SCREEN, self._screen)  # An imported copy of the module needs it too.
-        if not module and self._identity["is_imported"]:
-            # A second run would register its functions twice, and duplicate its classes.
+        try:
+            # Running parts of an imported module again would duplicate its classes.
             with contextlib.suppress(Exception):
-                module, program = import_whole(self._identity), []
-        if module:
-            self.names = dict(vars(module))
-        else:
-            self.names = vars(blank_module(self._identity))
-        for line, source in program:
-            self._execute("\n" * max(line - 1, 0) + source, "exec", self._identity["file"])
-        # As in doctest, what an example assigns does not change the module.
-        self.names = {**self.names, HELPER: self._helper, STOP_EFFECTS: stop_effects}
-        exec(setup, self.names)
-        self._fresh_names = dict(self.names)
+                if tries_import:
+                    module, program = import_whole(self._identity), []
+            self.names = dict(vars(module)) if module else vars(blank_module(self._identity))
+            for line, source in program:
+                self._execute("\n" * max(line - 1, 0) + source, "exec", self._identity["file"])
+            # As in doctest, what an example assigns does not change the module.
+            self.names = {**self.names, HELPER: self._helper, STOP_EFFECTS: stop_effects}
+            exec(setup, self.names)
+        except BaseException as error:
+            return describe(error)
+        self._loaded_names = dict(self.names)
         sys.stdout, sys.displayhook = self._output, sys.__displayhook__
+        return None
+
+    def reset(self) -> None:
+        """Forget the names that snippets have set."""
+        self.names.clear()
+        self.names.update(self._loaded_names)
 
     def run(self, snippet: dict[str, Any]) -> dict[str, Any]:
+        """Return the fields of a `SnippetOutcome`."""
         self._refusals = {}
-        if snippet.get("starts_afresh"):
-            self.names = dict(self._fresh_names)
         if self._output.closed:
             sys.stdout = self._output = Output()
         self._output.seek(0)
@@ -104,7 +116,7 @@ class Session:
         except BaseException as error:
             passed = bool(snippet["exception"]) and matcher.error_matches(expected, error)
             expected, actual = expected or "no exception", describe(error)
-            raised = self._origin(error)
+            raised = self._exception(error)
         return {
             "passed": passed,
             "expected": expected[: self._longest_text],
@@ -116,6 +128,7 @@ class Session:
     def _attempt(
         self, snippet: dict[str, Any], expected: str, matcher: OutputMatcher
     ) -> tuple[bool, str, str]:
+        """Return whether it passed, what was expected, and what it gave."""
         source, mode = snippet["source"].strip("\n") + "\n", snippet["mode"]
         self._file = f"<example {next(_NUMBERS)}>"
         remember_source(self._file, source)
@@ -182,7 +195,8 @@ class Session:
         added = {option[1:] for option in options if option[0] == "+"}
         return {*self._flags, *added} - {option[1:] for option in options if option[0] == "-"}
 
-    def _origin(self, error: BaseException) -> tuple[str, str, str, bool, bool]:
+    def _exception(self, error: BaseException) -> tuple[str, str, str, bool, bool]:
+        """Return the fields of a `RaisedException`."""
         last = error.__traceback__
         while last and last.tb_next:
             last = last.tb_next
@@ -196,10 +210,12 @@ class Session:
             code.co_filename == self._identity["file"],
         )
 
-    def _screen(self, first: int, *tests: FunctionType) -> bool:
+    def _screen(self, key: object, *tests: FunctionType) -> bool:
         """Note which guards would stop the current call. Return whether to skip its body."""
-        is_skipped = self.names.get(SKIPPED) == first
-        for index, test in enumerate(tests, first):
+        screened, is_skipped = self.names.get(SCREENED, (None, False))
+        if key != screened:
+            return False
+        for index, test in enumerate(tests):
             try:
                 how = "" if test() else "refuses"
             except Exception as error:
@@ -208,7 +224,7 @@ class Session:
                 # A skipped body gives None, and an operator or a helper may have passed that on.
                 has_none = any(cell.cell_contents is None for cell in test.__closure__ or ())
                 self._refusals.setdefault(index, NEEDS_BODY if is_skipped and has_none else how)
-        return is_skipped
+        return bool(is_skipped)
 
     def _helper(self, file: str) -> dict[str, Any]:
         """Load a file of ours that a snippet needs."""

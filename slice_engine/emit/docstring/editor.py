@@ -1,4 +1,4 @@
-"""One docstring's text: where its entries and sections end, and how to add to them."""
+"""Work out where new text goes in a docstring, and how it is indented and wrapped."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,9 @@ _TAB_WIDTH = 4
 
 
 @dataclass(frozen=True)
-class Page:
+class DocstringEditor:
+    """One docstring. Each `with_` method returns an edit to its text, which `edited` applies."""
+
     span: Span
     """Where the docstring stands in the module."""
     literal: str
@@ -38,7 +40,9 @@ class Page:
     newline: str
 
     @classmethod
-    def of(cls, module: Module, function: Function, part: int, house: HouseStyle) -> "Page":
+    def of(
+        cls, module: Module, function: Function, part: int, house: HouseStyle
+    ) -> "DocstringEditor":
         """`part` says which of the docstrings that speak for the function is meant."""
         span, text = function.docstring_spans[part], docstring_of(function.docstring_owners[part])
         signature = (
@@ -51,29 +55,30 @@ class Page:
             span, span.of(module.text), text, signature, markup, house.width, margin, newline
         )
 
-    def edited(self, edit: Edit) -> "Page | None":
+    def edited(self, edit: Edit) -> "DocstringEditor | None":
         """Return None if the literal cannot hold the new text."""
-        literal = edited_literal(self.literal, edit, self.newline)
-        return (
-            replace(self, literal=literal, text=apply_edits(self.text, [edit])) if literal else None
-        )
+        if literal := edited_literal(self.literal, edit, self.newline):
+            return replace(self, literal=literal, text=apply_edits(self.text, [edit]))
+        return None
 
     def entry_of(self, name: str) -> Segment | None:
         """Return the heading of a parameter's entry."""
-        return next((it for it in self._headings if name in it.context.parameters), None)
+        return next((entry for entry in self._headings if name in entry.context.parameters), None)
 
     def with_sentence(self, heading: Segment, sentence: str, *, on_new_line: bool = False) -> Edit:
         """Add a sentence to an entry: to its prose, or else as a paragraph at its end."""
         after = self._passages[self._passages.index(heading) + 1 :]
         body = [
             passage
-            for passage in takewhile(lambda it: it.form is not Form.HEADING, after)
+            for passage in takewhile(lambda passage: passage.form is not Form.HEADING, after)
             if passage.context == heading.context
         ]
-        end = max([self._block_end(heading.span.start), *(it.span.end for it in body)])
+        end = max([self._block_end(heading.span.start), *(passage.span.end for passage in body)])
         indent = self._indent_within(heading.span.start, end)
         prose = [
-            it for it in body if it.form is Form.PROSE and self._indent_at(it.span.end) <= indent
+            passage
+            for passage in body
+            if passage.form is Form.PROSE and self._indent_at(passage.span.end) <= indent
         ]
         if on_new_line and prose and prose[-1].span.end == end and self.text[end - 1] == ".":
             return self._inserted(end, f"\n{self._wrapped(indent, sentence, indent)}")
@@ -87,7 +92,7 @@ class Page:
         return self._inserted(end, f"\n{gap}{self._wrapped(indent, sentence, indent)}")
 
     def with_paragraph(self, sentence: str) -> Edit:
-        """Add a sentence before the sections. It joins a paragraph of its own kind, if there is one."""
+        """Add a sentence before the sections, joining a paragraph of similar ones if there is one."""
         kind = r"Raises \w+ if .*\." if sentence.startswith("Raises ") else r"[^.]* must .*\."
         titles = [*self._titles, *self._fields]
         start = min((title.span.start for title in titles), default=None)
@@ -103,7 +108,7 @@ class Page:
         clauses = ", or if ".join(cases)
         if self.markup is Markup.PLAIN:
             return self.with_paragraph(f"Raises {exception} if {clauses}.")
-        entries = [it for it in self._headings if it.context.exception]
+        entries = [entry for entry in self._headings if entry.context.exception]
         for heading in entries:
             if same_exception(heading.context.exception, exception):
                 return self.with_sentence(heading, f"If {clauses}.", on_new_line=True)
@@ -113,8 +118,8 @@ class Page:
 
     def with_doctest(self, lines: Sequence[str]) -> Edit:
         """Add a doctest after the last one, or else where the style keeps its examples."""
-        doctests = [it for it in self._passages if it.form is Form.DOCTEST]
-        titles = [it for it in self._titles if it.context.section is Section.EXAMPLES]
+        doctests = [passage for passage in self._passages if passage.form is Form.DOCTEST]
+        titles = [title for title in self._titles if title.context.section is Section.EXAMPLES]
         indent = self._margin + self._step * (self.markup is Markup.GOOGLE)
         if doctests:
             end, indent = doctests[-1].span.end, self._indent_at(doctests[-1].span.start)
@@ -128,6 +133,7 @@ class Page:
         return self._inserted(end, lead + "\n".join(indent + line for line in lines))
 
     def _with_field(self, exception: str, clauses: str, entries: list[Segment]) -> Edit:
+        """Add a Sphinx `:raises:` field."""
         last = (entries or self._fields)[-1:]
         indent = self._indent_at(last[0].span.start) if last else self._margin
         name = "@raise" if last and self.text[last[0].span.start] == "@" else ":raises"
@@ -138,6 +144,7 @@ class Page:
         return self._inserted(self._place_for_section(), f"\n\n{lines}")
 
     def _with_entry(self, exception: str, clauses: str, entries: list[Segment]) -> Edit:
+        """Add an entry to a Google or NumPy `Raises` section, and the section if it is missing."""
         is_numpy = self.markup is Markup.NUMPY
         title_indent = self._indent_at(self._titles[0].span.start) if self._titles else self._margin
         indent = title_indent + self._step * (not is_numpy)
@@ -149,14 +156,14 @@ class Page:
             entry = self._wrapped(indent, f"{exception}: If {clauses}.", deeper)
         if entries:
             return self._inserted(self._block_end(entries[-1].span.start), f"\n{entry}")
-        if titles := [it for it in self._titles if it.context.section is Section.RAISES]:
+        if titles := [title for title in self._titles if title.context.section is Section.RAISES]:
             return self._inserted(self._section_end(titles[0]), f"\n{entry}")
         title = f"Raises\n{title_indent}------" if is_numpy else "Raises:"
         return self._inserted(self._place_for_section(), f"\n\n{title_indent}{title}\n{entry}")
 
     def _place_for_section(self) -> int:
-        """After the arguments and the result, and before the notes and the examples."""
-        if own := [it for it in self._titles if it.context.section in _SIGNATURE_SECTIONS]:
+        """A new section goes after the arguments and the result, and before notes and examples."""
+        if own := [title for title in self._titles if title.context.section in _SIGNATURE_SECTIONS]:
             return self._section_end(own[-1])
         first = self._titles[0].span.start if self._titles else None
         return self._end_before(first) or self._end_before(None)
@@ -165,7 +172,7 @@ class Page:
         end = self._block_end(title.span.start)
         if self.markup is not Markup.NUMPY and end > title.span.end:
             return end
-        later = (it.span.start for it in self._titles if it.span.start > title.span.start)
+        later = (other.span.start for other in self._titles if other.span.start > title.span.start)
         return self._end_before(next(later, None))
 
     def _block_end(self, offset: int) -> int:
@@ -188,11 +195,12 @@ class Page:
         return indent_of(line.of(self.text)) if line.start else self._margin
 
     def _indent_within(self, start: int, end: int) -> str:
-        """Return the indentation at which an entry goes on."""
+        """Return the indentation of an entry's continuation lines."""
         second = next((line for line in self._below(start) if line.start < end), None)
         return self._indent_at(second.start) if second else self._indent_at(start) + self._step
 
     def _continued(self, end: int, sentence: str, indent: str, *, stop: bool = False) -> Edit:
+        """Add a sentence on the line that ends there. With `stop`, end the one before it first."""
         line = self._lines.around(end)
         before = self.text[line.start : end]
         if not line.start:  # The prefix and the quotes take room on the first line.
@@ -225,14 +233,16 @@ class Page:
     @cached_property
     def _margin(self) -> str:
         """The indentation of the text, which need not be that of the quotes."""
-        indents = [indent_of(self._lines.around(it.start).of(self.text)) for it in self._below(0)]
+        indents = [
+            indent_of(self._lines.around(line.start).of(self.text)) for line in self._below(0)
+        ]
         return min([*indents, self.margin], key=_width)
 
     @cached_property
     def _step(self) -> str:
         """One level of indentation, as the author indents under a title or an entry."""
         is_nested = self.markup is Markup.GOOGLE
-        entries = [it for it in self._headings if it.context.parameters]
+        entries = [entry for entry in self._headings if entry.context.parameters]
         for heading in self._titles if is_nested else entries:
             own = self._indent_at(heading.span.start)
             for below in islice(self._below(heading.span.start), 1):
@@ -247,21 +257,21 @@ class Page:
 
     @cached_property
     def _headings(self) -> list[Segment]:
-        return [it for it in self._passages if it.form is Form.HEADING]
+        return [passage for passage in self._passages if passage.form is Form.HEADING]
 
     @cached_property
     def _fields(self) -> list[Segment]:
-        return [it for it in self._headings if _FIELD.match(self.text, it.span.start)]
+        return [entry for entry in self._headings if _FIELD.match(self.text, entry.span.start)]
 
     @cached_property
     def _titles(self) -> list[Segment]:
         """The headings of sections. In NumPy's style, only the underlined ones count."""
         shape = r".*\n\s*[-=~]+" if self.markup is Markup.NUMPY else r"[A-Z][\w ]*::?"
         return [
-            it
-            for it in self._headings
-            if re.fullmatch(shape, it.span.of(self.text))
-            and not (it.context.parameters or it.context.exception or it.context.strangers)
+            title
+            for title in self._headings
+            if re.fullmatch(shape, title.span.of(self.text))
+            and not (title.context.parameters or title.context.exception or title.context.strangers)
         ]
 
 
