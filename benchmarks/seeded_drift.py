@@ -82,7 +82,11 @@ def _is_reported(workspace: Workspace, change: Change) -> bool:
         function = module.functions[change.module.functions.index(change.function)]
         routine = workspace.routine(module, function)
         found = findings_in(workspace, routine.part, _CODES)
-        return {it.message for it in found if it.routine is routine and it.severity.name != "HINT"}
+        return {
+            finding.message
+            for finding in found
+            if finding.routine is routine and finding.severity.name != "HINT"
+        }
 
     module = change.module
     after = findings(Module(apply_edits(module.text, [change.edit]), module.path, module))
@@ -97,7 +101,7 @@ def _changes_under(folder: Path, chance: random.Random) -> Iterator[Change]:
         for function in module.documented:
             for test, is_refusing, name in _checks(function):
                 conditions = specify(function).conditions
-                own = [it for it in conditions if it.parameters == (name,)]
+                own = [condition for condition in conditions if condition.parameters == (name,)]
                 values = _values(test, own, function, name)
                 verdicts = _verdicts(test, is_refusing, name, values)
                 if not _agree(verdicts, own, name, values):
@@ -129,12 +133,12 @@ def _checks(function: Function) -> Iterator[tuple[ast.expr, bool, str]]:
 def _values(
     test: ast.expr, conditions: list[Condition], function: Function, name: str
 ) -> list[object]:
-    written = [it.value for it in walk(test) if isinstance(it, ast.Constant)]
+    written = [node.value for node in walk(test) if isinstance(node, ast.Constant)]
     written += [
-        it.value
+        operand.value
         for own in conditions
-        for it in c.operands(own.predicate)
-        if isinstance(it, c.Constant)
+        for operand in c.operands(own.predicate)
+        if isinstance(operand, c.Constant)
     ]
     if texts := [it for it in written if isinstance(it, str)]:
         return [*texts, "none of them"]
@@ -143,7 +147,7 @@ def _values(
     if "len" in names_in(test):
         return [[1] * n for n in numbers if isinstance(n, int) and n >= 0]
     spec = specify(function)
-    annotations = {it.name: it.annotation for it in function.signature.parameters}
+    annotations = {name.name: name.annotation for name in function.signature.parameters}
     declared = annotations[name] or spec.document.labels.get(name, "")
     is_whole = "int" in declared and "float" not in declared
     return [it for it in numbers if isinstance(it, int) or not is_whole]
@@ -165,7 +169,7 @@ def _verdicts(
 def _agree(
     verdicts: list[bool] | None, conditions: list[Condition], name: str, values: list[object]
 ) -> bool:
-    truths = [{judge(it, {name: value}) for it in conditions} for value in values]
+    truths = [{judge(condition, {name: value}) for condition in conditions} for value in values]
     return bool(verdicts and any(verdicts) and not all(verdicts)) and verdicts == [
         it <= {Truth.HOLDS} for it in truths
     ]

@@ -80,7 +80,9 @@ def cpu_seconds() -> float:
 
 def main() -> None:
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    faulty, sound = ({n: Case(**it) for n, it in tables[k].items()} for k in ("faulty", "sound"))
+    faulty, sound = (
+        {n: Case(**value) for n, value in tables[k].items()} for k in ("faulty", "sound")
+    )
     tools: list[Callable[[Case], bool]] = [by_probe, by_hypothesis, by_crosshair]
     for finds in tools:
         start = cpu_seconds()

@@ -6,7 +6,7 @@ from slice_engine.base.settings import Code
 from slice_engine.base.wording import listed
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.english import plainly
-from slice_engine.decision.failures import Failure, Refusal, failures_in
+from slice_engine.decision.failures import Failure, RaisedError, failures_in
 from slice_engine.workspace.file import Part
 from slice_engine.workspace.workspace import Workspace
 
@@ -40,7 +40,7 @@ def _finding(failure: Failure) -> Finding:
     )
 
 
-def _links(refusal: Refusal) -> Iterator[Related]:
+def _links(refusal: RaisedError) -> Iterator[Related]:
     """The `raise` comes first, since a report may show only one."""
     if refusal.way:
         yield Related(refusal.way[-1], f"{refusal.exception} is raised here")

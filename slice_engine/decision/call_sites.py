@@ -22,8 +22,8 @@ from slice_engine.interpreter.values import (
     Arguments,
     Builtin,
     Class,
+    Closure,
     Container,
-    Function,
     Instance,
     Raised,
     Unknown,
@@ -114,7 +114,7 @@ class CallFollower(ScopeRunner):
 
     def _is_worth_following(self, site: Site) -> bool:
         function = definition_of(site.callee)
-        if type(function) not in (Function, Class):
+        if type(function) not in (Closure, Class):
             return True
         file = function.frame.part.file
         if self.workspace.is_library(file) and excuses.is_not_under_test(site, file):
@@ -171,7 +171,7 @@ def as_later_called(site: Site, result: Value) -> Site | None:
     return replace(site, callee=result.callee, arguments=replace(result.arguments, is_open=True))
 
 
-def may_have_conditions(callee: Function | Class) -> bool:
+def may_have_conditions(callee: Closure | Class) -> bool:
     """Most functions have no docstring and no annotation, and need not be looked up."""
     node = callee.node
     if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -15,11 +15,11 @@ from slice_engine.decision.call_sites import (
 from slice_engine.interpreter.annotations import unless_none
 from slice_engine.interpreter.calls import routine_of
 from slice_engine.interpreter.scopes import Site
-from slice_engine.interpreter.values import Builtin, Class, Function, Instance, Value
+from slice_engine.interpreter.values import Builtin, Class, Closure, Instance, Value
 from slice_engine.syntax.function import BUILDERS
 from slice_engine.syntax.signature import Passing
 from slice_engine.workspace.file import Location, Part, Routine
-from slice_engine.workspace.searches import Kind, Search
+from slice_engine.workspace.searches import Search, SearchKind
 from slice_engine.workspace.workspace import Workspace
 
 
@@ -68,7 +68,7 @@ def arguments_passed_to(
 
 def values_assigned_to(workspace: Workspace, cls: Class, name: str) -> Iterator[Passed]:
     """Yield what the project assigns to an attribute of a class's instances."""
-    for part in workspace.search(Search(Kind.CHANGES, name), cls.frame.part.file):
+    for part in workspace.search(Search(SearchKind.CHANGES, name), cls.frame.part.file):
         calls = follow_calls(workspace, part, _Recorder)
         yield from (call.passed for call in calls if call.callee is cls.node)
 
@@ -89,7 +89,7 @@ class _Recorder(CallFollower):
             self.found.append(_WorkingCall(site.place.location, site.callee.operands[1], passed))
         self.follow_for_each_class(site)
 
-    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+    def enter(self, callee: Closure | Class, bound: dict[str, Value]) -> None:
         super().enter(callee, bound)
         if not self.is_in_call or self.workspace.is_library(callee.frame.part.file):
             return

@@ -21,10 +21,10 @@ from slice_engine.interpreter.values import (
     VIEWS,
     Arguments,
     Class,
+    Closure,
     Container,
-    Function,
-    Place,
     Raised,
+    SourceNode,
     Undecided,
     Value,
     in_order,
@@ -67,15 +67,15 @@ class _Answered(Exception):
 class _CallFinder(ScopeRunner):
     """Runs the scopes around the word, as far as the call that is given it."""
 
-    def define(self, function: Function) -> None:
-        if _WORD in Place(function.frame.part, function.node).location.text:
+    def define(self, function: Closure) -> None:
+        if _WORD in SourceNode(function.frame.part, function.node).location.text:
             super().define(function)
 
     def examine(self, site: Site) -> Value:
         if _WORD in site.place.location.text and any(map(_holds_word, site.arguments.values)):
             raise _Answered(_ChoiceTracker(self, site).choices())
         callee = definition_of(site.callee)
-        if type(callee) in (Function, Class) and self.workspace.is_library(callee.frame.part.file):
+        if type(callee) in (Closure, Class) and self.workspace.is_library(callee.frame.part.file):
             return self.pass_over(site.callee, site.arguments)
         return self.try_call(site.callee, site.arguments)[0]
 
@@ -154,7 +154,7 @@ class _ChoiceTracker(Interpreter):
             self.heap.restore(mark)
         return None
 
-    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+    def enter(self, callee: Closure | Class, bound: dict[str, Value]) -> None:
         if any(map(_holds_word, bound.values())):
             self._note_parameters(routine_of(callee), bound)
 

@@ -86,7 +86,7 @@ def mismatches(workspace: Workspace, routine: Routine) -> list[Decision]:
     """Return just the decisions that a check differs, which need no trials and no callers."""
 
     def find() -> list[Decision]:
-        judge = _Judge(workspace, routine, routine.contract)
+        judge = _Decider(workspace, routine, routine.contract)
         documented = routine.contract.documented if routine.function.has_body else ()
         return [found for item in documented if (found := judge.differing(judge.evidence(item)))]
 
@@ -95,7 +95,7 @@ def mismatches(workspace: Workspace, routine: Routine) -> list[Decision]:
 
 def may_be_proven(workspace: Workspace, routine: Routine) -> bool:
     """Whether a demanded condition may be proven unenforced. That is quicker than to decide it."""
-    judge = _Judge(workspace, routine, routine.contract)
+    judge = _Decider(workspace, routine, routine.contract)
     stated = (item for item in routine.contract.documented if item.condition.grade is Grade.STATED)
     return routine.function.has_body and any(
         not evidence.enforcer and evidence.is_carried_through()
@@ -105,7 +105,7 @@ def may_be_proven(workspace: Workspace, routine: Routine) -> bool:
 
 def decide_on(workspace: Workspace, routine: Routine, contract: Contract) -> tuple[Decision, ...]:
     """Decide on a contract that may hold more than the rules have read, as a model's does."""
-    judge = _Judge(workspace, routine, contract)
+    judge = _Decider(workspace, routine, contract)
     decisions = [judge.decide(item) for item in contract.documented]
     if routine.function.is_question and 2 * judge.handled > len(decisions):
         words = "the function tests these rules, so breaking one is valid input"
@@ -178,7 +178,7 @@ def guard_position(workspace: Workspace, routine: Routine) -> int:
     return position
 
 
-class _Judge:
+class _Decider:
     def __init__(self, workspace: Workspace, routine: Routine, contract: Contract) -> None:
         self.workspace = workspace
         self.routine = routine

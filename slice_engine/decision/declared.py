@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slice_engine.interpreter.branches import evaluate_test
 from slice_engine.interpreter.machine import Frame, Machine
-from slice_engine.interpreter.values import Place, Unknown, Value
+from slice_engine.interpreter.values import SourceNode, Unknown, Value
 from slice_engine.readers.annotations import Declaration, read_annotation
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.nodes import (
@@ -26,7 +26,7 @@ _DEEPEST_ALIAS = 4
 class Declared(NamedTuple):
     test: Value
     """What a valid call makes true."""
-    place: Place
+    place: SourceNode
     is_enforced: bool
     message: ast.expr | None
 
@@ -38,7 +38,7 @@ def declared_tests(
         values = {
             name: bound.get(parameter, Unknown()) for name, parameter in declaration.names.items()
         }
-        place = Place(routine.part, declaration.node)
+        place = SourceNode(routine.part, declaration.node)
         for test in _tests(machine, declaration, place.node, scope, values):
             yield Declared(test, place, declaration.is_enforced, declaration.message)
 

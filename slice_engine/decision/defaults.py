@@ -11,13 +11,7 @@ from slice_engine.interpreter.lookup import default_value
 from slice_engine.readers.contract import Flaw
 from slice_engine.readers.docstring.defaults import StatedDefault, stated_defaults
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import (
-    UNKNOWN,
-    children,
-    last_name,
-    literal_value,
-    walk,
-)
+from slice_engine.syntax.nodes import UNKNOWN, children, last_name, literal_value, walk
 from slice_engine.syntax.signature import Parameter
 from slice_engine.syntax.text import Edit, apply_edits
 from slice_engine.workspace.file import Routine

@@ -12,7 +12,7 @@ from slice_engine.decision.reason import Reason
 from slice_engine.decision.refusals import trace_of
 from slice_engine.interpreter.calls import definition_of
 from slice_engine.interpreter.lookup import value_of
-from slice_engine.interpreter.values import Function
+from slice_engine.interpreter.values import Closure
 from slice_engine.syntax.nodes import last_name, parse_expression, walk
 from slice_engine.workspace.file import File, Routine
 from slice_engine.workspace.workspace import Workspace
@@ -51,7 +51,7 @@ def _framework_of(workspace: Workspace, routine: Routine) -> str | None:
         return min(found)
     for maker in makers:
         source = definition_of(value_of(workspace, routine.part, maker))
-        folders = source.frame.part.file.path.parent.parts if type(source) is Function else ()
+        folders = source.frame.part.file.path.parent.parts if type(source) is Closure else ()
         if found := _FRAMEWORKS.intersection(folders[-2:]):
             return min(found)
     # As in `path("fee/", views.fee)`, `Depends(paging)` and `typer.run(main)`.

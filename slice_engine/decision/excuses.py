@@ -10,8 +10,8 @@ from slice_engine.interpreter.values import (
     MISSING,
     Abstract,
     Array,
+    Closure,
     Container,
-    Function,
     Instance,
     Value,
 )
@@ -43,7 +43,7 @@ def is_expected(site: Site) -> bool:
     return site.function is not None and expects_failure(site.function)
 
 
-def expects_failure(function: Function) -> bool:
+def expects_failure(function: Closure) -> bool:
     """Whether a test may be making its calls in order to see them fail."""
     part, node = function.frame.part, function.node
     code = part.code

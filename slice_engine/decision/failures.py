@@ -30,11 +30,11 @@ from slice_engine.interpreter.values import (
     Arguments,
     Builtin,
     Class,
-    Function,
+    Closure,
     Instance,
     Partial,
-    Place,
     Raised,
+    SourceNode,
     Unknown,
     Value,
 )
@@ -53,7 +53,7 @@ class Breach(NamedTuple):
     passed: str
 
 
-class Refusal(NamedTuple):
+class RaisedError(NamedTuple):
     exception: str
     message: str
     way: tuple[Location, ...]
@@ -66,7 +66,7 @@ class Failure(NamedTuple):
     location: Location
     within: str
     """The qualified name of the definition around the call."""
-    refusal: Refusal | None
+    refusal: RaisedError | None
     breach: Breach | None
     defaults: tuple[str, ...]
     """The caller's parameters that were taken at their defaults."""
@@ -117,7 +117,7 @@ class _FailureFinder(CallFollower):
         fails_for_all = len(self.found) - start == count
         del self.found[start + fails_for_all :]
 
-    def define(self, function: Function) -> None:
+    def define(self, function: Closure) -> None:
         if not (self.is_in_test_file and excuses.expects_failure(function)):
             super().define(function)
 
@@ -127,8 +127,8 @@ class _FailureFinder(CallFollower):
             return super().steps_for_a_call()
         return 0 if self.is_tried_often else _STEPS_IN_A_TEST
 
-    def follows(self, callee: Function | Class, arguments: Arguments) -> bool:
-        is_idle = self.is_in_test_file and type(callee) is Function and not may_check(callee.node)
+    def follows(self, callee: Closure | Class, arguments: Arguments) -> bool:
+        is_idle = self.is_in_test_file and type(callee) is Closure and not may_check(callee.node)
         return not is_idle and super().follows(callee, arguments)
 
     def _outcome(self, site: Site) -> tuple[Value, Raised | None, Breach | None]:
@@ -150,7 +150,7 @@ class _FailureFinder(CallFollower):
             return replace(site, arguments=Arguments((Unknown("coroutine", (function, vague)),)))
         return replace(site, arguments=Arguments(is_open=True))
 
-    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+    def enter(self, callee: Closure | Class, bound: dict[str, Value]) -> None:
         super().enter(callee, bound)
         if not self.is_in_call or self._breach or self.trying or self.shielded:
             return
@@ -163,9 +163,9 @@ class _FailureFinder(CallFollower):
             self._breach = next(self._breaches(callee, routine, passed), None)
 
     def _breaches(
-        self, callee: Function | Class, routine: Routine, passed: Passed
+        self, callee: Closure | Class, routine: Routine, passed: Passed
     ) -> Iterator[Breach]:
-        is_run = type(callee) is Function or DATACLASS in callee.entries
+        is_run = type(callee) is Closure or DATACLASS in callee.entries
         for demand in demands(self.workspace, routine, with_checks=not is_run):
             # A rule that the defaults break by themselves is misread, unless None marks an omission.
             names = demand.condition.parameters
@@ -178,10 +178,10 @@ class _FailureFinder(CallFollower):
             if words and not any(_is_named_in(callee, passed.values.get(name)) for name in names):
                 yield Breach(routine, demand, words)
 
-    def _is_called_by_us(self, callee: Function | Class) -> bool:
+    def _is_called_by_us(self, callee: Closure | Class) -> bool:
         """A library's docstring speaks to the project's calls. Its own calls may know better."""
         named, stack = definition_of(self.site.callee), self.stack
-        if type(named) is Class and type(callee) is Function:
+        if type(named) is Class and type(callee) is Closure:
             running = (frame.function.name for frame in stack if frame.function)
             return callee.name in ("__init__", "__new__") and callee.name not in running
         return callee is named
@@ -227,7 +227,7 @@ class _FailureFinder(CallFollower):
                 return
             way = (*reversed(raised.calls), *filter(None, [raised.place]))
             text = messages.message(raised, site.callee, site.arguments, choices)
-            refusal = Refusal(
+            refusal = RaisedError(
                 messages.exception_name(raised),
                 text,
                 tuple(place.location for place in way),
@@ -240,9 +240,9 @@ class _FailureFinder(CallFollower):
             self.found.append(Failure(site.place.location, within, refusal, breach, defaults))
 
 
-def _is_named_in(callee: Function | Class, value: object) -> bool:
+def _is_named_in(callee: Closure | Class, value: object) -> bool:
     """Code that names a choice provides for it, even if the docstring's list leaves it out."""
-    if type(callee) is not Function or type(value) is not str or not value:
+    if type(callee) is not Closure or type(value) is not str or not value:
         return False
     # A constructor only stores it, so a test of it anywhere in the file counts too.
     test = rf"""(?:[=!]= *|\bin [(\[{{].*)["']{re.escape(value)}["']"""
@@ -261,6 +261,6 @@ def _origin(site: Site) -> Location | None:
     place = receiver.made_at
     return (
         place.location
-        if isinstance(place, Place) and place.part.file is site.place.part.file
+        if isinstance(place, SourceNode) and place.part.file is site.place.part.file
         else None
     )

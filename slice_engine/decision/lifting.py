@@ -64,7 +64,7 @@ _KINDS: list[tuple[set[str], Kind]] = [
 _COVERED = {Kind.INTEGER: {"int", "Integral", "integer"}}
 _COVERED[Kind.NUMBER] = _COVERED[Kind.INTEGER] | {"float", "floating", "number", "Decimal"}
 
-_Place = Callable[[Predicate], Predicate]
+_Target = Callable[[Predicate], Predicate]
 """Makes a predicate speak of one part of one argument."""
 
 
@@ -307,7 +307,7 @@ class Lifter:
         place = self._place(subject)
         return place(predicate) if place else None
 
-    def _place(self, value: Value) -> _Place | None:
+    def _place(self, value: Value) -> _Target | None:
         step: Step | int | c.Axis
         is_paired = operator_of(self._looped) in ("enumerate", "items")
         match value:

@@ -19,13 +19,7 @@ from slice_engine.decision.lifting import NOT_READ
 from slice_engine.decision.trace import Check, Doubt, Source
 from slice_engine.decision.written_checks import SymbolReader, written_checks
 from slice_engine.interpreter.lookup import converted_fields
-from slice_engine.syntax.nodes import (
-    bound_names,
-    local_names,
-    names_in,
-    statements_of,
-    walk,
-)
+from slice_engine.syntax.nodes import bound_names, local_names, names_in, statements_of, walk
 
 _RANGE = re.compile(r"(?i)\b(?:between|from|within|range)\b")
 _EXACT_ENDS = re.compile(

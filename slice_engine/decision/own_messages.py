@@ -26,13 +26,7 @@ from slice_engine.decision.written_checks import (
 from slice_engine.readers.error_messages import FIELD, conditions_in, rule_in
 from slice_engine.syntax.blocks import statements_within
 from slice_engine.syntax.constructor import Constructor
-from slice_engine.syntax.nodes import (
-    FunctionNode,
-    bound_names,
-    local_names,
-    names_in,
-    walk,
-)
+from slice_engine.syntax.nodes import FunctionNode, bound_names, local_names, names_in, walk
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 

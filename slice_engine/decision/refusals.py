@@ -18,7 +18,7 @@ from slice_engine.interpreter.syntax import is_validator, tests_of_raises
 from slice_engine.interpreter.values import (
     Class,
     Instance,
-    Place,
+    SourceNode,
     Unknown,
     Value,
     mro_of,
@@ -44,21 +44,21 @@ def trace_of(workspace: Workspace, routine: Routine, reach: Reach = Reach.ARGUME
         tracer = Tracer(workspace, routine, reach)
         tracer.run({})
         try:
-            return _Reader(tracer).read()
+            return _CheckReader(tracer).read()
         except RecursionError:  # A value was made from another, and that from another, and so on.
             return Trace(is_complete=False)
 
     return workspace.memo.get(("trace", routine, reach), work_out, Trace(is_complete=False))
 
 
-def place_of(refusal: Refusal) -> Place:
+def place_of(refusal: Refusal) -> SourceNode:
     """Return the test of a plain check, or else the statement that raises."""
     place, frame = refusal.raised.place or refusal.calls[-1].place, refusal.raised.frame
     tests = tests_of_raises(frame.function.node) if frame and frame.function else {}
-    return Place(place.part, tests.get((place.node.lineno, place.node.col_offset), place.node))
+    return SourceNode(place.part, tests.get((place.node.lineno, place.node.col_offset), place.node))
 
 
-class _Reader:
+class _CheckReader:
     def __init__(self, tracer: Tracer) -> None:
         self._tracer, self._trace = tracer, tracer.trace
         contract, names = tracer.routine.contract, tracer.routine.function.signature.names
@@ -132,23 +132,25 @@ class _Reader:
         is_known = isinstance(cls, type) or (type(cls) is Class and is_read(cls))
         bases = frozenset(map(_name_of, mro_of(cls))) if is_known else None
         match raised.place:
-            case Place(_, ast.Assert(_, message)):
+            case SourceNode(_, ast.Assert(_, message)):
                 return Error("AssertionError", None, bases, template_of(message))
-            case Place(part, ast.Raise(ast.Call(ast.Name() | ast.Attribute() as name, arguments))):
+            case SourceNode(
+                part, ast.Raise(ast.Call(ast.Name() | ast.Attribute() as name, arguments))
+            ):
                 message = arguments[0] if arguments else None
                 if isinstance(message, ast.Name) and raised.frame:
                     message = raised.frame.entries.get(message.id)
                 is_class = cls is not None or dotted_name(name).rpartition(".")[2][:1].isupper()
                 return Error(
                     dotted_name(name) * is_class,
-                    Place(part, name).location,
+                    SourceNode(part, name).location,
                     bases,
                     template_of(message),
                 )
-            case Place(part, ast.Raise(ast.expr() as name)) if cls is not None and dotted_name(
+            case SourceNode(part, ast.Raise(ast.expr() as name)) if cls is not None and dotted_name(
                 name
             ).endswith(_name_of(cls)):
-                return Error(dotted_name(name), Place(part, name).location, bases)
+                return Error(dotted_name(name), SourceNode(part, name).location, bases)
         return Error("" if cls is None else _name_of(cls), None, bases)
 
     def _treatments(self) -> Iterator[Treatment]:

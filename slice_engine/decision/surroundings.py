@@ -11,11 +11,7 @@ from slice_engine.decision.reason import Reason
 from slice_engine.decision.refusals import trace_of
 from slice_engine.decision.trace import CallSite, Stored
 from slice_engine.interpreter.classes import holder_of
-from slice_engine.interpreter.values import (
-    Class,
-    operator_of,
-    symbols_in,
-)
+from slice_engine.interpreter.values import Class, operator_of, symbols_in
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace
 

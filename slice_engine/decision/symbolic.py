@@ -4,17 +4,15 @@ import ast
 
 from slice_engine.decision.lifting import QUALITIES, RESPELLINGS
 from slice_engine.interpreter.interpreter import Interpreter
-from slice_engine.interpreter.machine import (
-    Frame,
-)
+from slice_engine.interpreter.machine import Frame
 from slice_engine.interpreter.values import (
     Abstract,
     Arguments,
     Builtin,
     Class,
+    Closure,
     External,
-    Function,
-    Place,
+    SourceNode,
     Unknown,
     Value,
     operator_of,
@@ -56,7 +54,7 @@ class SymbolicMachine(Interpreter):
     def keeps_closed(self, file: File, module: str) -> bool:
         return self.workspace.is_foreign(file, module)
 
-    def follows(self, callee: Function | Class, arguments: Arguments) -> bool:
+    def follows(self, callee: Closure | Class, arguments: Arguments) -> bool:
         return False
 
     def note_spelling(self, node: ast.Name | ast.Attribute, value: Value) -> None:
@@ -65,7 +63,9 @@ class SymbolicMachine(Interpreter):
             if isinstance(node, ast.Name) or ast.unparse(node) == name:
                 self.spellings[id(value)] = value, name
 
-    def call_at(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
+    def call_at(
+        self, place: SourceNode, frame: Frame, callee: Value, arguments: Arguments
+    ) -> Value:
         """Give the result of a call that a test may hold, such as `x.any()`, its meaning."""
         result = super().call_at(place, frame, callee, arguments)
         if type(result) is not Unknown or result.operator not in ("", "call"):

@@ -15,7 +15,7 @@ from slice_engine.interpreter import calls
 from slice_engine.interpreter.lookup import scope_of
 from slice_engine.interpreter.machine import (
     DEEPEST_CALL,
-    Call,
+    ActiveCall,
     Exhausted,
     Frame,
     Machine,
@@ -28,11 +28,11 @@ from slice_engine.interpreter.values import (
     SHARED,
     Arguments,
     Class,
+    Closure,
     Container,
-    Function,
     Instance,
-    Place,
     Raised,
+    SourceNode,
     Undecided,
     Unknown,
     Value,
@@ -71,11 +71,11 @@ class Tracer(SymbolicMachine):
         super().__init__(workspace)
         self.routine, self.reach = routine, reach
         self.trace = Trace()
-        self.arms: list[tuple[Place, Value, Manner]] = []
+        self.arms: list[tuple[SourceNode, Value, Manner]] = []
         self.declared: dict[Raised, Declared] = {}
         self.crashes = False
         """Whether an operation of Python's own is seen to fail."""
-        self._calls: list[Call] = []
+        self._calls: list[ActiveCall] = []
         self._given: dict[str, Value] = {}
         self._has_entered = self._is_lost = False
         self._caller: Frame | None = None
@@ -107,7 +107,7 @@ class Tracer(SymbolicMachine):
             self.trace.is_complete = False
         return None
 
-    def entry_of(self, places: list[Place]) -> tuple[int, Location]:
+    def entry_of(self, places: list[SourceNode]) -> tuple[int, Location]:
         """Return the first of some places that lies in the routine, or else its decorator."""
         function, part = self.routine.function, self.routine.part
         first = min(node.lineno for node in (function.definition, *function.node.decorator_list))
@@ -116,11 +116,11 @@ class Tracer(SymbolicMachine):
                 function.definition.end_lineno or 0
             ):
                 return index, place.location
-        return 0, Place(part, (*function.node.decorator_list, function.definition)[0]).location
+        return 0, SourceNode(part, (*function.node.decorator_list, function.definition)[0]).location
 
     def _call_through_decorators(self, scope: Frame, receiver: Instance) -> None:
         function, signature = self.routine.function, self.routine.function.signature
-        bare = self.heap.made(Function(0, function.node, scope))
+        bare = self.heap.made(Closure(0, function.node, scope))
         takes_class = "classmethod" in function.decorators or function.name == "__new__"
         first = [receiver.cls if takes_class else receiver] if signature.receiver else []
         by_place, by_name = (
@@ -151,7 +151,7 @@ class Tracer(SymbolicMachine):
     def _wrapped(self, decorators: list[ast.expr]) -> Value:
         def wrap(machine: Machine) -> Value:
             scope = scope_of(machine, self.routine)
-            value: Value = machine.heap.made(Function(0, self.routine.function.node, scope))
+            value: Value = machine.heap.made(Closure(0, self.routine.function.node, scope))
             for decorator in reversed(decorators):
                 value = machine.call_with(machine.evaluate(decorator, scope), value)
             return value
@@ -178,7 +178,7 @@ class Tracer(SymbolicMachine):
             receiver.entries[field.attribute] = bound.get(field.parameter.name, Unknown())
         for method, given in validators_of(routine.function, bound):
             given = dict.fromkeys(parameters_in(method).positional[:1], receiver) | given
-            calls.run_body(self, self.heap.made(Function(0, method, scope)), given, method.body)
+            calls.run_body(self, self.heap.made(Closure(0, method, scope)), given, method.body)
 
     def _check_declarations(self, routine: Routine, scope: Frame, bound: dict[str, Value]) -> None:
         for declared in declared_tests(self, routine, scope, bound):
@@ -189,7 +189,7 @@ class Tracer(SymbolicMachine):
                 self.declared[raised] = declared
                 self.refuse_unless(declared.test, raised)
 
-    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+    def enter(self, callee: Closure | Class, bound: dict[str, Value]) -> None:
         routine = calls.routine_of(callee)
         if routine is self.routine:
             self._has_entered = True
@@ -213,12 +213,12 @@ class Tracer(SymbolicMachine):
         ):
             self._check_declarations(routine, callee.frame, bound)
 
-    def follows(self, callee: Function | Class, arguments: Arguments) -> bool:
+    def follows(self, callee: Closure | Class, arguments: Arguments) -> bool:
         if not self._has_entered:
             return len(self.stack) < DEEPEST_CALL
         if self._is_foreign(callee):
             return self.reach is Reach.LIBRARIES and Machine.follows(self, callee, arguments)
-        if isinstance(callee, Function) and len(self._calls) == 1:
+        if isinstance(callee, Closure) and len(self._calls) == 1:
             bound = bind(
                 self,
                 parameters_in(callee.node),
@@ -235,21 +235,23 @@ class Tracer(SymbolicMachine):
         if self.reach in (Reach.PROJECT, Reach.LIBRARIES):
             return True
         if self.reach is Reach.VALIDATORS and not (
-            isinstance(callee, Function) and is_validator(callee.node)
+            isinstance(callee, Closure) and is_validator(callee.node)
         ):
             return False
-        is_closure = isinstance(callee, Function) and callee.born != SHARED
+        is_closure = isinstance(callee, Closure) and callee.born != SHARED
         if is_closure or _own(symbols_in(arguments.values)):
             return True
         # As in `if n < 0: fail("n")`.
         is_under_test = self.path and _own(symbols_in(self.path[-1].test))
-        return bool(is_under_test) and isinstance(callee, Function) and may_raise(callee.node)
+        return bool(is_under_test) and isinstance(callee, Closure) and may_raise(callee.node)
 
-    def call_at(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
+    def call_at(
+        self, place: SourceNode, frame: Frame, callee: Value, arguments: Arguments
+    ) -> Value:
         outer = self._caller, self._is_lost, self.steps_left
         is_outermost = self._has_entered and not self._calls and self.reach is not Reach.LIBRARIES
         self._caller, self._is_lost = self.stack[-1] if self.stack else frame, False
-        self._calls.append(Call(place, callee))
+        self._calls.append(ActiveCall(place, callee))
         budget = self.steps_left = (
             min(self.steps_left, _STEPS_FOR_A_HELPER) if is_outermost else self.steps_left
         )
@@ -267,7 +269,9 @@ class Tracer(SymbolicMachine):
             self.steps_left = steps - (budget - self.steps_left)
         return result
 
-    def _note_call(self, place: Place, callee: Value, arguments: Arguments, result: Value) -> None:
+    def _note_call(
+        self, place: SourceNode, callee: Value, arguments: Arguments, result: Value
+    ) -> None:
         owner, method = callee.operands if operator_of(callee) == "Attribute" else (None, "")
         is_recursive = self._is_running(calls.definition_of(callee))
         name = qualified_name(callee)
@@ -288,7 +292,7 @@ class Tracer(SymbolicMachine):
         if type(result) is Unknown and result.operands:
             self._note_result(place, result)
 
-    def _note_store(self, place: Place, owner: Value, name: Value, value: Value) -> None:
+    def _note_store(self, place: SourceNode, owner: Value, name: Value, value: Value) -> None:
         concerns, cls = _passed_in(value), getattr(owner, "cls", None)
         self.trace.stored.append(
             Stored(
@@ -311,7 +315,7 @@ class Tracer(SymbolicMachine):
             for name in [name for name, value in frame.entries.items() if value is container]:
                 self.heap.write(frame, name, changed)
 
-    def _note_escape(self, place: Place, callee: Value, arguments: Arguments) -> None:
+    def _note_escape(self, place: SourceNode, callee: Value, arguments: Arguments) -> None:
         package = qualified_name(callee).partition(".")[0]
         operator, given = operator_of(callee), arguments.values
         is_callback = operator == "symbol" and bool(_own(symbols_in(callee)))
@@ -335,7 +339,7 @@ class Tracer(SymbolicMachine):
         self._escape(_passed_in(*given), place, doubt, is_foreign=bool(package))
 
     def _escape(
-        self, concerns: frozenset[str], place: Place, doubt: Doubt, is_foreign: bool
+        self, concerns: frozenset[str], place: SourceNode, doubt: Doubt, is_foreign: bool
     ) -> None:
         entry = self.entry_of([call.place for call in self._calls])[1]
         caller = self._caller.function if self._caller else None
@@ -344,7 +348,7 @@ class Tracer(SymbolicMachine):
             Escape(concerns, dotted_name(place.node), entry, doubt, is_foreign, is_statement)
         )
 
-    def _note_result(self, place: Place, result: Unknown) -> None:
+    def _note_result(self, place: SourceNode, result: Unknown) -> None:
         first, *others = result.operands
         if result.operator in (*RESPELLINGS, "startswith", "endswith", "replace", "split", "get"):
             subject = others[:1] if result.operator == "get" else [first]
@@ -382,7 +386,7 @@ class Tracer(SymbolicMachine):
         self.refusals.append(Refusal(raised, self.path, exits, tuple(self._calls)))
         return raised
 
-    def note_arm(self, place: Place, test: Value) -> None:
+    def note_arm(self, place: SourceNode, test: Value) -> None:
         if test is None or not _own(symbols := symbols_in(test)):
             return
         if operator_of(test) == "default":
@@ -405,7 +409,7 @@ class Tracer(SymbolicMachine):
     def keeps_closed(self, file: File, module: str) -> bool:
         return self.reach is not Reach.LIBRARIES and super().keeps_closed(file, module)
 
-    def starts_at_once(self, function: Function) -> bool:
+    def starts_at_once(self, function: Closure) -> bool:
         return function.node is self.routine.function.node
 
     def is_patient_with(self, frame: Frame) -> bool:
@@ -415,7 +419,7 @@ class Tracer(SymbolicMachine):
         nodes = (frame.function.node for frame in self.stack if frame.function)
         return getattr(callee, "node", None) in (self.routine.function.definition, *nodes)
 
-    def _is_foreign(self, callee: Function | Class) -> bool:
+    def _is_foreign(self, callee: Closure | Class) -> bool:
         file, home = callee.frame.part.file, self.routine.file
         if file is home or not self.workspace.is_library(file):
             return False

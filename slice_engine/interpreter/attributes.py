@@ -22,13 +22,13 @@ from slice_engine.interpreter.values import (
     Array,
     Builtin,
     Class,
+    Closure,
     Container,
     Decorated,
     Descriptor,
     External,
-    Function,
+    ImportedModule,
     Instance,
-    Module,
     Partial,
     Super,
     Undecided,
@@ -55,7 +55,7 @@ def get(machine: Machine, owner: Value, name: str) -> Value:
     kind = type(owner)
     if kind is Instance:
         return _of_instance(machine, owner, name)
-    if kind is Module:
+    if kind is ImportedModule:
         return machine.exported(owner, name)
     if kind is Class:
         return _of_class(machine, owner, name)
@@ -69,7 +69,7 @@ def get(machine: Machine, owner: Value, name: str) -> Value:
         return _inherited(machine, receiver, cls, name, owner.owner)
     if kind is Array:
         return arrays.attribute(machine, owner, name)
-    if kind is Function:
+    if kind is Closure:
         return _of_function(machine, owner, name)
     if kind is Decorated:
         return get(machine, owner.outer, name)
@@ -95,7 +95,7 @@ def set_to(machine: Machine, owner: Value, name: str, value: Value) -> None:
             classes.own_member(machine, holder, "__setattr__") if type(holder) is Class else None
         )
         is_unread = owner.is_receiver and not (
-            type(setter) is Function and machine.follows(setter, Arguments((value,)))
+            type(setter) is Closure and machine.follows(setter, Arguments((value,)))
         )
         if setter is not None and ESCAPED in owner.entries and isinstance(value, Abstract):
             machine.patched.add(name)
@@ -104,7 +104,7 @@ def set_to(machine: Machine, owner: Value, name: str, value: Value) -> None:
             machine.call_with(setter, owner, name, value)
         else:
             store(machine, owner, name, value)
-    elif kind in (Class, Function):
+    elif kind in (Class, Closure):
         heap.write(owner, name, value)
     else:
         machine.patched.add(name)
@@ -118,8 +118,7 @@ def store(machine: Machine, owner: Instance, name: str, value: Value) -> None:
     if type(found) is Descriptor and found.setter is not None:
         machine.call_with(found.setter, owner, value)
     elif (
-        type(found) is Instance
-        and type(setter := member(machine, found.cls, "__set__")) is Function
+        type(found) is Instance and type(setter := member(machine, found.cls, "__set__")) is Closure
     ):
         machine.call_with(setter, found, owner, value)
     elif ESCAPED in owner.entries or (type(found) is Unknown and _may_be_descriptor(holder, name)):
@@ -169,7 +168,7 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
         if is_sure:
             return fallback if fallback is MISSING else machine.call_with(fallback, owner, name)
         return _declared(machine, cls, name) if type(cls) is Class else machine.unknown()
-    if is_sure or type(found) in (Partial, Function, Decorated, Builtin):
+    if is_sure or type(found) in (Partial, Closure, Decorated, Builtin):
         return found
     holder = holder_of(cls, name)
     if type(holder) is Class and type(classes.own_member(machine, holder, name)) is Descriptor:
@@ -187,7 +186,7 @@ def _of_receiver(machine: Machine, owner: Instance, name: str) -> Value:
     cls, holder = owner.cls, holder_of(owner.cls, name)
     if type(holder) is Class:
         found = _inherited(machine, owner, cls, name)
-        is_method = type(found) in (Partial, Function, Decorated) or operator_of(found) == "method"
+        is_method = type(found) in (Partial, Closure, Decorated) or operator_of(found) == "method"
         if is_method or (type(found) is Unknown and symbols_in(found)):
             return found
         is_fixed = not (
@@ -255,12 +254,12 @@ def _inherited(
                 inner.getter, Arguments((cls if is_exact else Unknown("subclass", (cls,)),))
             )
         return machine.call_with(inner.getter, receiver) if is_instance else inner
-    if type(found) in (Function, Decorated) and type(inner) in (Function, Unknown):
+    if type(found) in (Closure, Decorated) and type(inner) in (Closure, Unknown):
         bound = (
             Partial(found, Arguments((receiver,))) if is_instance and name != "__new__" else found
         )
         # A decorator that we cannot read may have made a property of it.
-        return bound if type(inner) is Function else machine.unknown("method", bound)
+        return bound if type(inner) is Closure else machine.unknown("method", bound)
     if type(inner) is Instance and (getter := member(machine, inner.cls, "__get__")) is not MISSING:
         return machine.call_with(getter, inner, receiver if is_instance else None, cls)
     if type(found) is Unknown or not classes.has_plain_metaclass(holder):
@@ -326,7 +325,7 @@ def _of_unknown(machine: Machine, owner: Unknown, name: str) -> Value:
     if owner.operator == "subclass":
         [cls] = owner.operands
         found = member(machine, cls, name)
-        is_method = type(found) in (Function, Descriptor, Decorated)
+        is_method = type(found) in (Closure, Descriptor, Decorated)
         if is_method and not classes.may_be_overridden(machine, cls, name):
             bound = _inherited(machine, cls, cls, name)
             return Partial(bound.callee, Arguments((owner,))) if type(bound) is Partial else bound
@@ -339,7 +338,7 @@ def _of_unknown(machine: Machine, owner: Unknown, name: str) -> Value:
     return machine.unknown("Attribute", owner, name)
 
 
-def _of_function(machine: Machine, owner: Function, name: str) -> Value:
+def _of_function(machine: Machine, owner: Closure, name: str) -> Value:
     if name in owner.entries:
         return owner.entries[name]
     if name in ("__name__", "__qualname__"):

@@ -9,13 +9,7 @@ from functools import partial
 from slice_engine.interpreter.facts import assume
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import decide
-from slice_engine.interpreter.values import (
-    Instance,
-    Place,
-    Unknown,
-    Value,
-    operator_of,
-)
+from slice_engine.interpreter.values import Instance, SourceNode, Unknown, Value, operator_of
 
 
 def evaluate_test(machine: Machine, node: ast.expr, frame: Frame) -> Value:
@@ -56,7 +50,7 @@ def branch(
     ended: dict[bool, None] = {}
     goes_on = machine.either(frame, lambda: arm(True, taken), lambda: arm(False, other), test)
     for holds in ended if True in ended else ():
-        machine.note_arm(Place(frame.part, node), test if holds else Unknown("Not", (test,)))
+        machine.note_arm(SourceNode(frame.part, node), test if holds else Unknown("Not", (test,)))
     return goes_on
 
 
@@ -82,7 +76,7 @@ def boolean(
             rest = _doubtful(machine, frame, node.values[index], value, is_and, others)
             machine.heap.escape(*[value, rest] * is_value)
             if is_value and not is_and and operator_of(value) == "symbol":
-                machine.note_arm(Place(frame.part, node), Unknown("default", (value,)))
+                machine.note_arm(SourceNode(frame.part, node), Unknown("default", (value,)))
             return Unknown("And" if is_and else "Or", (value, rest))
         if holds != is_and:
             return value

@@ -18,22 +18,17 @@ from slice_engine.interpreter.values import (
     Arguments,
     Builtin,
     Class,
+    Closure,
     Decorated,
-    Function,
     Instance,
     Partial,
-    Place,
+    SourceNode,
     Unknown,
     Value,
     operator_of,
 )
 from slice_engine.syntax.binding import parameters_in
-from slice_engine.syntax.nodes import (
-    FunctionNode,
-    is_generator,
-    is_placeholder,
-    statements_of,
-)
+from slice_engine.syntax.nodes import FunctionNode, is_generator, is_placeholder, statements_of
 from slice_engine.workspace.file import Routine
 
 
@@ -42,7 +37,7 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
     kind = type(callee)
     if kind is Builtin:
         return callee.model(machine, arguments)
-    if kind is Function:
+    if kind is Closure:
         return _call_function(machine, callee, arguments)
     if kind is Partial:
         return call(machine, callee.callee, arguments.after(callee.arguments))
@@ -50,7 +45,7 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
         return instantiate(machine, callee, arguments)
     if kind is Decorated:
         return call_decorated(machine, callee, arguments)
-    if kind is Instance and type(member(machine, callee.cls, "__call__")) in (Function, Decorated):
+    if kind is Instance and type(member(machine, callee.cls, "__call__")) in (Closure, Decorated):
         return call(machine, machine.attribute(callee, "__call__"), arguments)
     if kind is Unknown and callee.operator == "method":
         return call(machine, callee.operands[0], arguments)
@@ -67,7 +62,7 @@ def call(machine: Machine, callee: Value, arguments: Arguments) -> Value:
     return machine.escaping(callee, *arguments.values)
 
 
-def _call_function(machine: Machine, function: Function, arguments: Arguments) -> Value:
+def _call_function(machine: Machine, function: Closure, arguments: Arguments) -> Value:
     node, around = function.node, function.frame
     is_recursive = sum(frame.function is function for frame in machine.stack) > 1
     if is_recursive or not machine.follows(function, arguments):
@@ -103,7 +98,7 @@ def _call_function(machine: Machine, function: Function, arguments: Arguments) -
 
 
 def run_body(
-    machine: Machine, function: Function, bound: dict[str, Value], body: Sequence[ast.stmt]
+    machine: Machine, function: Closure, bound: dict[str, Value], body: Sequence[ast.stmt]
 ) -> Value:
     given, start = [*bound.values()], machine.heap.mark
     frame = frame_for(machine, function, bound)
@@ -119,7 +114,7 @@ def run_body(
     return value if returns else machine.unknown()
 
 
-def frame_for(machine: Machine, function: Function, bound: dict[str, Value]) -> Frame:
+def frame_for(machine: Machine, function: Closure, bound: dict[str, Value]) -> Frame:
     around = function.frame
     frame = machine.heap.made(Frame(around.part, around, f"{function.qualified_name}."))
     frame.entries, frame.function = bound, function
@@ -146,14 +141,14 @@ def merged_exits(
     return goes_on, value
 
 
-def _unfollowed(machine: Machine, function: Function, arguments: Arguments) -> Value:
+def _unfollowed(machine: Machine, function: Closure, arguments: Arguments) -> Value:
     result = machine.escaping(function, *arguments.values)
     # An annotation may mean reading another module, which a doubtful path is not worth.
     is_wanted = isinstance(function.node, ast.FunctionDef) and machine.follows(function, arguments)
     return result_of(machine, function, arguments, result) if is_wanted else result
 
 
-def _is_lazy(function: Function) -> bool:
+def _is_lazy(function: Closure) -> bool:
     node = function.node
     return (
         not isinstance(node, ast.Lambda)
@@ -174,7 +169,7 @@ def _is_declaration(node: FunctionNode) -> bool:
     )
 
 
-def _is_placeholder(machine: Machine, function: Function, arguments: Arguments) -> bool:
+def _is_placeholder(machine: Machine, function: Closure, arguments: Arguments) -> bool:
     """Whether a method is there to be overridden, and the receiver may be of a subclass."""
     receiver = arguments.get(0, "")
     is_inexact = type(receiver) is Instance and not receiver.is_exact
@@ -213,7 +208,7 @@ def definition_of(callee: Value) -> Value:
     return callee.function if type(callee) is Decorated else callee
 
 
-def routine_of(callee: Function | Class) -> Routine | None:
+def routine_of(callee: Closure | Class) -> Routine | None:
     """Return a function, or a class's generated constructor, as the workspace knows it."""
     return callee.frame.part.routine_at(callee.node) if callee.node else None
 
@@ -221,7 +216,7 @@ def routine_of(callee: Function | Class) -> Routine | None:
 def call_at(
     machine: Machine, node: ast.expr | ast.stmt, frame: Frame, callee: Value, arguments: Arguments
 ) -> Value:
-    place = Place(frame.part, node)
+    place = SourceNode(frame.part, node)
     result = machine.call_at(place, frame, callee, arguments)
     if type(result) is Instance and result.born != SHARED:
         is_made_here = type(callee) is Class and machine.watches(frame)

@@ -24,13 +24,13 @@ from slice_engine.interpreter.values import (
     Array,
     Builtin,
     Class,
+    Closure,
     Container,
     Decorated,
     Descriptor,
     External,
-    Function,
+    ImportedModule,
     Instance,
-    Module,
     Partial,
     Unknown,
     Value,
@@ -39,7 +39,7 @@ from slice_engine.interpreter.values import (
 )
 from slice_engine.syntax.nodes import last_name
 from slice_engine.workspace.file import File, Part
-from slice_engine.workspace.searches import Kind, Search
+from slice_engine.workspace.searches import Search, SearchKind
 
 NDARRAY = External("numpy.ndarray")
 _CLASS_NAME = re.compile(r"([A-Z][a-z]{2,})+")
@@ -108,7 +108,7 @@ def own_member(machine: Machine, cls: Class, name: str) -> Value:
 
 def note_overloads(value: Value, earlier: Sequence[ast.stmt]) -> None:
     function = value.function if type(value) is Decorated else value
-    if type(function) is Function:
+    if type(function) is Closure:
         definitions = (node for node in earlier if isinstance(node, ast.FunctionDef))
         function.overloads = [
             node for node in definitions if "overload" in map(last_name, node.decorator_list)
@@ -192,7 +192,9 @@ def subclasses_of(machine: Machine, cls: Class, near: File | None = None) -> Ite
     """Yield the classes that derive from one, in its own project or in that of another file."""
     workspace, near = machine.workspace, near or cls.frame.part.file
     names = workspace.names_for(cls.name, near)
-    parts = (part for name in names for part in workspace.search(Search(Kind.RENAMES, name), near))
+    parts = (
+        part for name in names for part in workspace.search(Search(SearchKind.RENAMES, name), near)
+    )
     for part in dict.fromkeys(parts):
         for node, _ in part.code.definitions if part.block else ():
             if isinstance(node, ast.ClassDef) and node is not cls.node and node.name in names:
@@ -241,9 +243,9 @@ def class_of(value: Value) -> Value:
         return NDARRAY
     if kind is Class:
         return value.metaclass
-    if kind is Function:
+    if kind is Closure:
         return type(class_of)
-    if kind is Module:
+    if kind is ImportedModule:
         return type(abc)
     if kind is External and _CLASS_NAME.fullmatch(value.name.rpartition(".")[2]):
         return type
@@ -259,7 +261,7 @@ def is_instance(machine: Machine, value: Value, cls: Value) -> Value:
         return False if all(answer is False for answer in answers) else Unknown()
     if type(cls) is Class and type(cls.metaclass) is Class:
         check = member(machine, cls.metaclass, "__instancecheck__")
-        if type(check) in (Function, Descriptor):
+        if type(check) in (Closure, Descriptor):
             function = check.getter if type(check) is Descriptor else check
             return machine.call_with(function, cls, value)
     if type(value) in (Builtin, Partial, Decorated):

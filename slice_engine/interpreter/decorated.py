@@ -4,19 +4,9 @@ import ast
 import re
 
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.values import (
-    Arguments,
-    Decorated,
-    Unknown,
-    Value,
-)
+from slice_engine.interpreter.values import Arguments, Decorated, Unknown, Value
 from slice_engine.syntax.binding import parameters_in
-from slice_engine.syntax.nodes import (
-    FunctionNode,
-    docstring_of,
-    per_node,
-    walk,
-)
+from slice_engine.syntax.nodes import FunctionNode, docstring_of, per_node, walk
 
 
 def call_decorated(machine: Machine, callee: Decorated, arguments: Arguments) -> Value:

@@ -10,10 +10,10 @@ from slice_engine.interpreter.syntax import members_of
 from slice_engine.interpreter.targets import set_name
 from slice_engine.interpreter.values import (
     Class,
+    Closure,
     Decorated,
     Descriptor,
     External,
-    Function,
     Raised,
     Unknown,
     Value,
@@ -80,7 +80,7 @@ def _base(machine: Machine, node: ast.expr, frame: Frame) -> Value:
 
 
 def _decorated(
-    machine: Machine, node: DefinitionNode, value: Function | Class, frame: Frame
+    machine: Machine, node: DefinitionNode, value: Closure | Class, frame: Frame
 ) -> Value:
     result: Value = value
     for expression in reversed(node.decorator_list):

@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from slice_engine.interpreter.branches import running_frame
 from slice_engine.interpreter.facts import assume
-from slice_engine.interpreter.folding import (
-    items_of,
-)
+from slice_engine.interpreter.folding import items_of
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import decide
 from slice_engine.interpreter.targets import assign

@@ -14,11 +14,7 @@ from slice_engine.interpreter.builtins import arrays
 from slice_engine.interpreter.builtins.table import known
 from slice_engine.interpreter.calls import call_at
 from slice_engine.interpreter.displays import comprehension, dictionary, sequence, spread
-from slice_engine.interpreter.folding import (
-    LONGEST_TEXT,
-    check_format,
-    fold,
-)
+from slice_engine.interpreter.folding import LONGEST_TEXT, check_format, fold
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import compare, decide, operate, special_method
 from slice_engine.interpreter.syntax import names_changed_by
@@ -30,11 +26,11 @@ from slice_engine.interpreter.values import (
     Array,
     Builtin,
     Class,
+    Closure,
     Container,
-    Function,
     Instance,
-    Place,
     Raised,
+    SourceNode,
     Super,
     Undecided,
     Unknown,
@@ -89,7 +85,7 @@ def _attribute(machine: Machine, node: ast.Attribute, frame: Frame) -> Value:
     if type(unless_none(owner)) in (Instance, Super) and machine.watches(frame):
         getter = known("builtins.getattr")
         return machine.call_at(
-            Place(frame.part, node), frame, getter, Arguments((owner, node.attr))
+            SourceNode(frame.part, node), frame, getter, Arguments((owner, node.attr))
         )
     value = machine.attribute(owner, node.attr)
     machine.note_spelling(node, value)
@@ -191,7 +187,7 @@ def _subscript(machine: Machine, node: ast.Subscript, frame: Frame) -> Value:
             and owner.type is dict
             and owner.is_known
         ):
-            error = Raised(machine.exception(KeyError()), Place(frame.part, node))
+            error = Raised(machine.exception(KeyError()), SourceNode(frame.part, node))
             machine.refuse_unless(Unknown("In", (key, tuple(owner.content))), error)
         machine.heap.escape_items(owner)
         return machine.unknown("Subscript", owner, key)
@@ -235,8 +231,8 @@ def _named(machine: Machine, node: ast.NamedExpr, frame: Frame) -> Value:
 
 def function_from(
     machine: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, frame: Frame
-) -> Function:
-    function = machine.heap.made(Function(0, node, frame))
+) -> Closure:
+    function = machine.heap.made(Closure(0, node, frame))
     is_watched = machine.watches(frame)
     if is_watched or not frame.position:  # A module's own defaults wait until a call needs them.
         for default in (*node.args.defaults, *filter(None, node.args.kw_defaults)):

@@ -14,10 +14,10 @@ from slice_engine.interpreter.syntax import may_swallow
 from slice_engine.interpreter.targets import assign, set_name
 from slice_engine.interpreter.values import (
     Arguments,
-    Function,
+    Closure,
     Partial,
-    Place,
     Raised,
+    SourceNode,
     Unknown,
     Value,
     operator_of,
@@ -135,7 +135,7 @@ def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
         with machine.on_path(path):
             recovers, raised_again = machine.attempt(partial(handle, handler, caught))
         if caught.place and not (raised_again or isinstance(handler.body[0], ast.Pass)):
-            machine.note_arm(Place(frame.part, handler.body[0]), machine.test_for(path))
+            machine.note_arm(SourceNode(frame.part, handler.body[0]), machine.test_for(path))
         frame.doubt -= 1
         if recovers and goes_on:
             heap.merge(end)
@@ -243,5 +243,5 @@ def _swallowed_by(machine: Machine, manager: Value, is_async: bool) -> Sequence[
     else:
         method = special_method(machine, manager, "__aexit__" if is_async else "__exit__")
         function = method.callee if type(method) is Partial else None
-    is_read = type(function) is Function and isinstance(function.node, FunctionNode)
+    is_read = type(function) is Closure and isinstance(function.node, FunctionNode)
     return [] if is_read and not may_swallow(function.node) else [Unknown()]

@@ -16,9 +16,9 @@ from slice_engine.interpreter.values import (
     VIEWS,
     Abstract,
     Array,
+    Closure,
     Container,
     Decorated,
-    Function,
     Instance,
     Partial,
     Store,
@@ -33,7 +33,7 @@ _Change = tuple[Store, Any, Value]
 """A store, a key, and what the slot held before."""
 _STORES = frozenset({Container, Instance, Array})
 _COLLECTIONS = frozenset({tuple, list, *VIEWS})
-_HOLDERS = _STORES | _COLLECTIONS | {Unknown, dict, Function, Partial, Decorated, Super}
+_HOLDERS = _STORES | _COLLECTIONS | {Unknown, dict, Closure, Partial, Decorated, Super}
 
 
 class Scope(Store):
@@ -191,7 +191,7 @@ class Heap:
                 pending += value.values()
             elif kind in _COLLECTIONS:
                 pending += value
-            elif kind is Function and value.born != SHARED and id(value) not in seen:
+            elif kind is Closure and value.born != SHARED and id(value) not in seen:
                 seen.add(id(value))
                 pending += _captured_by(value)
             elif kind is Partial:
@@ -214,7 +214,7 @@ class Heap:
             store.born = SHARED
 
 
-def _captured_by(function: Function) -> Iterator[Value]:
+def _captured_by(function: Closure) -> Iterator[Value]:
     scope: Scope | None = function.frame
     while scope and scope.born != SHARED:
         read, assigned = names_used_by(function.node)

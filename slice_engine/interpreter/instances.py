@@ -14,7 +14,7 @@ from slice_engine.interpreter.values import (
     Abstract,
     Arguments,
     Class,
-    Function,
+    Closure,
     Instance,
     Partial,
     Unknown,
@@ -117,7 +117,7 @@ def _run_generated(machine: Machine, instance: Instance, cls: Class, arguments: 
                     unchanged.pop(name, None)
             below.append(base)
     hook = member(machine, made, "__post_init__")
-    takes_more = type(hook) is Function and len(hook.node.args.args) != 1
+    takes_more = type(hook) is Closure and len(hook.node.args.args) != 1
     if (
         DATACLASS not in cls.entries
         or takes_more

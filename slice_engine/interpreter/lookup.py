@@ -11,7 +11,7 @@ from slice_engine.interpreter.modules import evaluate_in
 from slice_engine.interpreter.scopes import ScopeRunner, Site
 from slice_engine.interpreter.values import (
     Class,
-    Function,
+    Closure,
     Instance,
     Unknown,
     Value,
@@ -76,7 +76,7 @@ def scope_of(machine: Machine, routine: Routine) -> Frame:
             frame.is_class, frame.position = True, routine.function.definition
             frame.owner = classes.class_defined_by(machine, routine.part, node)
         else:
-            frame.function = Function(0, node, frame)
+            frame.function = Closure(0, node, frame)
             frame.entries = {name: Unknown() for name in local_names(node)}
     return frame
 
@@ -93,7 +93,7 @@ def routine_called(machine: Machine, callee: Value) -> Routine | None:
         if names or generated_constructor(base) or not isinstance(base, type | Class):
             callee = definition_of(classes.own_member(machine, base, names[0])) if names else base
             break
-    return routine_of(callee) if type(callee) in (Function, Class) else None
+    return routine_of(callee) if type(callee) in (Closure, Class) else None
 
 
 def routine_named_at(workspace: Workspace, part: Part, end: int) -> Routine | None:
@@ -101,7 +101,7 @@ def routine_named_at(workspace: Workspace, part: Part, end: int) -> Routine | No
     nodes = (node for node in walk(*part.statements) if isinstance(node, ast.Name | ast.Attribute))
     if not (node := next((node for node in nodes if part.code.span(node).end == end), None)):
         return None
-    finder = _Finder(workspace, node)
+    finder = _NameResolver(workspace, node)
     finder.run_definitions(part)
     around = [function for function in part.functions if finder.is_around(function.node)]
     if not (finder.found or around):
@@ -111,7 +111,7 @@ def routine_named_at(workspace: Workspace, part: Part, end: int) -> Routine | No
     return routine_called(finder, values[0])
 
 
-class _Finder(ScopeRunner):
+class _NameResolver(ScopeRunner):
     """Runs the scopes around one name, and follows no call."""
 
     def __init__(self, workspace: Workspace, node: ast.expr) -> None:
@@ -121,7 +121,7 @@ class _Finder(ScopeRunner):
     def is_around(self, node: ast.stmt | ast.expr) -> bool:
         return node.lineno <= self._name.lineno <= (node.end_lineno or 0)
 
-    def define(self, function: Function) -> None:
+    def define(self, function: Closure) -> None:
         if self.is_around(function.node):
             super().define(function)
 
@@ -129,7 +129,7 @@ class _Finder(ScopeRunner):
         self.found += [value] * (node is self._name)
 
     def examine(self, site: Site) -> Value:
-        node, is_read = site.place.node, type(definition_of(site.callee)) in (Function, Class)
+        node, is_read = site.place.node, type(definition_of(site.callee)) in (Closure, Class)
         result = (
             self.pass_over(site.callee, site.arguments)
             if is_read

@@ -12,11 +12,7 @@ from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import decide
 from slice_engine.interpreter.syntax import names_bound_by, names_changed_by
 from slice_engine.interpreter.targets import assign, set_name
-from slice_engine.interpreter.values import (
-    Undecided,
-    Unknown,
-    Value,
-)
+from slice_engine.interpreter.values import Undecided, Unknown, Value
 
 _MOST_TURNS = 60
 _MOST_PASSES = 3

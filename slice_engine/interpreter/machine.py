@@ -13,11 +13,11 @@ from slice_engine.interpreter.heap import Heap, Scope
 from slice_engine.interpreter.values import (
     Arguments,
     Class,
-    Function,
+    Closure,
+    ImportedModule,
     Instance,
-    Module,
-    Place,
     Raised,
+    SourceNode,
     Unknown,
     Value,
 )
@@ -67,12 +67,12 @@ class Refusal(NamedTuple):
     path: Path
     exits: tuple[Path, ...]
     """The paths that have left before it."""
-    calls: tuple["Call", ...]
+    calls: tuple["ActiveCall", ...]
     """Those under way, outermost first."""
 
 
-class Call(NamedTuple):
-    place: Place
+class ActiveCall(NamedTuple):
+    place: SourceNode
     callee: Value
 
 
@@ -97,7 +97,7 @@ class Frame(Scope):
         self.part, self.parent = part, parent
         self.prefix = prefix
         """The start of the qualified name of what is defined in it."""
-        self.function: Function | None = None
+        self.function: Closure | None = None
         self.owner: Class | None = parent.owner if parent else None
         """The class whose body it is, or lies in."""
         self.is_class = False
@@ -254,10 +254,10 @@ class Machine:
         """`is_plain` passes over the `__setattr__` of its class."""
 
     @abstractmethod
-    def exported(self, module: Module, name: str) -> Value: ...
+    def exported(self, module: ImportedModule, name: str) -> Value: ...
 
     @abstractmethod
-    def imported(self, file: File, dotted: str) -> Module: ...
+    def imported(self, file: File, dotted: str) -> ImportedModule: ...
 
     @abstractmethod
     def fresh(self) -> "Machine":
@@ -294,7 +294,9 @@ class Machine:
 
     # The hooks.
 
-    def call_at(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
+    def call_at(
+        self, place: SourceNode, frame: Frame, callee: Value, arguments: Arguments
+    ) -> Value:
         """Make a call that stands in the source."""
         try:
             return self.call(callee, arguments)
@@ -302,21 +304,21 @@ class Machine:
             raised.calls.append(place)
             raise
 
-    def follows(self, callee: Function | Class, arguments: Arguments) -> bool:
+    def follows(self, callee: Closure | Class, arguments: Arguments) -> bool:
         """No call is followed under an undecided test, where its failure would prove nothing."""
         if not self.stack:
             return True
         caller = self.stack[-1]
         return len(self.stack) < DEEPEST_CALL and (caller.is_certain or self.watches(caller))
 
-    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+    def enter(self, callee: Closure | Class, bound: dict[str, Value]) -> None:
         """A function's body is about to run, or a generated constructor."""
 
     def body_of(self, function: FunctionNode) -> Sequence[ast.stmt]:
         """Return as much of a body as is to be run."""
         return function.body
 
-    def starts_at_once(self, function: Function) -> bool:
+    def starts_at_once(self, function: Closure) -> bool:
         """Whether to run a generator or a coroutine when it is called."""
         return False
 
@@ -328,7 +330,7 @@ class Machine:
         """The program is about to raise this."""
         return raised
 
-    def note_arm(self, place: Place, test: Value) -> None:
+    def note_arm(self, place: SourceNode, test: Value) -> None:
         """The values that pass an undecided test get an arm of their own, which does not raise."""
 
     def keeps_closed(self, file: File, module: str) -> bool:
@@ -346,7 +348,7 @@ class Machine:
         """Whether a frame is that of the code which is checked. The hooks below concern only that."""
         return False
 
-    def define(self, function: Function) -> None:
+    def define(self, function: Closure) -> None:
         """It has made a function."""
 
     def suspect(self, node: ast.AST) -> None:

@@ -10,8 +10,8 @@ from slice_engine.interpreter.calls import definition_of
 from slice_engine.interpreter.values import (
     Arguments,
     Class,
+    Closure,
     Container,
-    Function,
     Partial,
     Raised,
     Unknown,
@@ -63,7 +63,7 @@ def _as_text(value: Value, depth: int = 8) -> str:
 
 def _named(callee: Value, arguments: Arguments) -> Iterator[tuple[str, Value]]:
     function = definition_of(callee)
-    names = parameters_in(function.node).positional if type(function) is Function else []
+    names = parameters_in(function.node).positional if type(function) is Closure else []
     names = names[len(callee.arguments.positional) :] if type(callee) is Partial else names
     for index, value in enumerate(arguments.positional):
         yield names[index] if index < len(names) else "", value

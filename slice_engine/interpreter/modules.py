@@ -15,27 +15,27 @@ from slice_engine.interpreter.values import (
     MISSING,
     Builtin,
     Class,
+    Closure,
     Container,
     Decorated,
     External,
-    Function,
-    Module,
+    ImportedModule,
     Unknown,
     Value,
 )
 from slice_engine.syntax.nodes import ImportNode, last_name, walk, walk_scope
 from slice_engine.workspace.file import ANY_SEARCH, File, Part
-from slice_engine.workspace.modules import Found
-from slice_engine.workspace.searches import Kind, Search
+from slice_engine.workspace.modules import ModuleSource
+from slice_engine.workspace.searches import Search, SearchKind
 from slice_engine.workspace.workspace import Workspace
 
 _UNREAD = frozenset(
     "abc dataclasses enum functools importlib inspect sys types typing typing_extensions".split()
 )
 """They work on Python's own insides. What the table does not have of them is not worth reading."""
-_STARS = Search(Kind.BINDS, ANY_NAME)
+_STARS = Search(SearchKind.BINDS, ANY_NAME)
 _TYPE_FORMS = ("Literal", "Annotated", "Optional", "Union")
-_DEFINITIONS = (Function, Class, Decorated, Module, Builtin, External)
+_DEFINITIONS = (Closure, Class, Decorated, ImportedModule, Builtin, External)
 
 
 class Binding(NamedTuple):
@@ -49,26 +49,26 @@ class Binding(NamedTuple):
 
 class _Star(NamedTuple):
     binding: Binding
-    module: Module
+    module: ImportedModule
     source: File | None
 
 
-def imported(machine: Machine, file: File, dotted: str) -> Module:
+def imported(machine: Machine, file: File, dotted: str) -> ImportedModule:
     """Return the module that a file gets for a name, which may have leading dots."""
     layout = machine.workspace.layout
 
-    def find() -> Module:
+    def find() -> ImportedModule:
         package: tuple[str, ...] = ()
         if level := len(dotted) - len(dotted.lstrip(".")):
             folders = file.path.parent.relative_to(layout.import_root(file.path.parent)).parts
             package = folders[: len(folders) - level + 1]
         name = ".".join(filter(None, [*package, dotted[level:]]))
-        return Module(layout.imported(file.path, dotted), name)
+        return ImportedModule(layout.imported(file.path, dotted), name)
 
     return machine.workspace.memo.get(("module", file, dotted), find)
 
 
-def exported(machine: Machine, module: Module, name: str) -> Value:
+def exported(machine: Machine, module: ImportedModule, name: str) -> Value:
     """Return an attribute of a module."""
     workspace, found = machine.workspace, module.found
     file, dotted = workspace.module_file(found), f"{module.name}.{name}"
@@ -91,7 +91,7 @@ def exported(machine: Machine, module: Module, name: str) -> Value:
     if file.binding("__getattr__") and (value := _declared(machine, file, name)) is not MISSING:
         return value
     lazy = _global(machine, file, "__getattr__")
-    if type(lazy) is not Function:
+    if type(lazy) is not Closure:
         return machine.unknown()
     return machine.lasting((file, "lazy", name), lambda machine: machine.call_with(lazy, name))
 
@@ -118,9 +118,9 @@ def closed_import(
     return (name, unopened(origin)) if machine.keeps_closed(file, origin) else None
 
 
-def submodule(machine: Machine, package: Module, name: str) -> Value:
+def submodule(machine: Machine, package: ImportedModule, name: str) -> Value:
     found = machine.workspace.layout.submodule(package.found, name)
-    return MISSING if found.is_missing else Module(found, f"{package.name}.{name}")
+    return MISSING if found.is_missing else ImportedModule(found, f"{package.name}.{name}")
 
 
 def global_name(machine: Machine, frame: Frame, name: str, position: ast.stmt | None) -> Value:
@@ -237,7 +237,7 @@ def _is_handed_on(file: File, name: str) -> bool:
     before = r"\bin\s+|(?:len|sorted|join|list|tuple|set)\(|\*|\{"
     after = r"\s*[.\[]|\s*(?::[^=\n]+)?=(?!=)"
     pattern = re.compile(rf"({before})?\b{name}\b({after})?")
-    parts = file.matching(Search(Kind.MENTIONS, name))
+    parts = file.matching(Search(SearchKind.MENTIONS, name))
     return any(not (use[1] or use[2]) for part in parts for use in pattern.finditer(part.text))
 
 
@@ -273,7 +273,7 @@ def _starred(
 
 def _may_give(machine: Machine, source: File, name: str) -> bool:
     workspace = machine.workspace
-    memo, search = workspace.memo, Search(Kind.BINDS, name)
+    memo, search = workspace.memo, Search(SearchKind.BINDS, name)
     # A star import may gather a whole package, so a miss rests on the one name alone.
     with memo.resting_on(search, _STARS):
         gathered = _gathered(machine, source)
@@ -355,8 +355,8 @@ def _star_imports(file: File, is_library: bool) -> Iterator[tuple[Binding, str]]
                 yield Binding(part, inner), "." * inner.level + (inner.module or "")
 
 
-def _is_compiled(module: Module) -> bool:
-    found: Found = module.found
+def _is_compiled(module: ImportedModule) -> bool:
+    found: ModuleSource = module.found
     return not (found.is_missing or found.folders) and (
         "." in module.name or module.name in sys.stdlib_module_names
     )

@@ -6,11 +6,7 @@ from collections.abc import Sequence
 from slice_engine.interpreter import classes
 from slice_engine.interpreter.builtins import arrays
 from slice_engine.interpreter.facts import TESTS, truth
-from slice_engine.interpreter.folding import (
-    calculate,
-    fold,
-    items_of,
-)
+from slice_engine.interpreter.folding import calculate, fold, items_of
 from slice_engine.interpreter.machine import Machine
 from slice_engine.interpreter.values import (
     Arguments,

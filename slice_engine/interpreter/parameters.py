@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 
 from slice_engine.interpreter.machine import Machine
-from slice_engine.interpreter.values import Arguments, Function, Unknown, Value
+from slice_engine.interpreter.values import Arguments, Closure, Unknown, Value
 from slice_engine.syntax.binding import ParameterList, match_arguments, parameters_in
 
 DATACLASS = "__dataclass_fields__"
@@ -36,7 +36,7 @@ def bind(
     return bound
 
 
-def default_of(machine: Machine, function: Function, name: str) -> Value:
+def default_of(machine: Machine, function: Closure, name: str) -> Value:
     node = parameters_in(function.node).defaults[name]
     assert isinstance(node, ast.expr)
     if node in function.defaults:

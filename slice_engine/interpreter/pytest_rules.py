@@ -7,15 +7,8 @@ import re
 from slice_engine.interpreter import modules
 from slice_engine.interpreter.folding import items_of
 from slice_engine.interpreter.machine import Frame, Machine
-from slice_engine.interpreter.values import (
-    Container,
-    Undecided,
-    Unknown,
-    Value,
-)
-from slice_engine.syntax.nodes import (
-    last_name,
-)
+from slice_engine.interpreter.values import Container, Undecided, Unknown, Value
+from slice_engine.syntax.nodes import last_name
 from slice_engine.workspace.file import File
 
 _TEST_FILE = re.compile(r"test_.*|.*_tests?|tests?|conftest")

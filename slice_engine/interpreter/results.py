@@ -10,25 +10,20 @@ from slice_engine.interpreter.values import (
     MISSING,
     Abstract,
     Arguments,
-    Function,
+    Closure,
     Instance,
     Unknown,
     Value,
     symbols_in,
 )
 from slice_engine.syntax.binding import parameters_in
-from slice_engine.syntax.nodes import (
-    code_of,
-    last_name,
-    parameter_nodes,
-    walk,
-)
+from slice_engine.syntax.nodes import code_of, last_name, parameter_nodes, walk
 
 _TELLING = ("optional", "subclass", "parameter", "manager", "suppress", "coroutine")
 """The kinds of unknown value that say more than an annotation would."""
 
 
-def completed(machine: Machine, function: Function, arguments: Arguments, result: Value) -> Value:
+def completed(machine: Machine, function: Closure, arguments: Arguments, result: Value) -> Value:
     """Fill in from the annotations what a run has left unknown of a result."""
 
     def is_vague(value: Value) -> bool:
@@ -47,7 +42,7 @@ def completed(machine: Machine, function: Function, arguments: Arguments, result
 
 
 def result_of(
-    machine: Machine, function: Function, arguments: Arguments, otherwise: Value = None
+    machine: Machine, function: Closure, arguments: Arguments, otherwise: Value = None
 ) -> Value:
     """Return what a function's annotations say of its result."""
     machine.doubts += 1
@@ -73,7 +68,7 @@ def _is_own_class(returns: ast.expr, parameters: ast.arguments) -> bool:
 
 
 def _overload_for(
-    machine: Machine, function: Function, arguments: Arguments
+    machine: Machine, function: Closure, arguments: Arguments
 ) -> ast.FunctionDef | None:
     """Go by the number and the names of the arguments, and by the literals among them."""
     fitting: list[tuple[ast.FunctionDef, dict[str, tuple[str, bool]]]] = []
@@ -114,7 +109,7 @@ def _is_listed(hint: ast.expr | None, value: Value) -> bool | None:
 
 
 def _item_or_slice(
-    machine: Machine, function: Function, arguments: Arguments
+    machine: Machine, function: Closure, arguments: Arguments
 ) -> tuple[Instance, ...]:
     """A subscript gives a smaller container of the same class, or an item, which a helper declares."""
     receiver = arguments.get(0, "")
@@ -124,7 +119,7 @@ def _item_or_slice(
         match node:
             case ast.Return(ast.Call(ast.Attribute(ast.Name("self"), name))):
                 helper = member(machine, receiver.cls, name)
-                if type(helper) is Function and name != "__getitem__":
+                if type(helper) is Closure and name != "__getitem__":
                     item = result_of(machine, helper, Arguments(is_open=True))
                     if type(item) is Instance and item.cls is not receiver.cls:
                         whole = machine.heap.made(Instance(0, receiver.cls, is_exact=False))

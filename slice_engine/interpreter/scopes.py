@@ -17,22 +17,17 @@ from slice_engine.interpreter.values import (
     Abstract,
     Arguments,
     Class,
-    Function,
+    Closure,
     Instance,
     Partial,
-    Place,
     Raised,
+    SourceNode,
     Undecided,
     Unknown,
     Value,
 )
 from slice_engine.syntax.magics import NAME_SETTING_MAGIC
-from slice_engine.syntax.nodes import (
-    DefinitionNode,
-    last_name,
-    walk,
-    walk_scope,
-)
+from slice_engine.syntax.nodes import DefinitionNode, last_name, walk, walk_scope
 from slice_engine.workspace.file import File, Part
 from slice_engine.workspace.workspace import Workspace
 
@@ -51,7 +46,7 @@ _FEWEST_STEPS = 25
 class Site(Struct, frozen=True, gc=False):
     """A call in a scope that is checked."""
 
-    place: Place
+    place: SourceNode
     frame: Frame
     callee: Value
     arguments: Arguments
@@ -75,7 +70,7 @@ class Site(Struct, frozen=True, gc=False):
         return [names_used_by(test)[0] for test in self.context if isinstance(test, ast.AST)]
 
     @property
-    def function(self) -> Function | None:
+    def function(self) -> Closure | None:
         """The function that makes the call."""
         frame = self.frame
         while not frame.function and frame.parent:
@@ -93,7 +88,7 @@ class ScopeRunner(Interpreter):
         self._watched: Frame | None = None
         self._depth = 0
         self._context: list[ast.AST | Sequence[Value]] = []
-        self._waiting: list[Function] = []
+        self._waiting: list[Closure] = []
         self._allowance = self._reserve = 0
         self._seen: set[ast.AST | None] = set()
         self._node: ast.AST | None = None
@@ -185,7 +180,7 @@ class ScopeRunner(Interpreter):
         if not isinstance(node, ast.ClassDef):
             for default in (*node.args.defaults, *filter(None, node.args.kw_defaults)):
                 self.evaluate(default, frame)
-            self.define(self.heap.made(Function(0, node, frame)))
+            self.define(self.heap.made(Closure(0, node, frame)))
             return
         cls = (
             modules.global_name(self, frame, node.name, None)
@@ -207,17 +202,17 @@ class ScopeRunner(Interpreter):
         """An enum calls its `__init__` with the value of each member."""
         constructor = classes.member(self, body.owner, "__init__")
         value = body.entries.get(getattr(statement.targets[0], "id", "_"), Unknown())
-        if type(constructor) is Function:
+        if type(constructor) is Closure:
             receiver = self.heap.made(Instance(0, body.owner, is_known=False))
             given = value if type(value) is tuple else (value,)
             self.call_at(
-                Place(body.part, statement.value),
+                SourceNode(body.part, statement.value),
                 body,
                 Partial(constructor, Arguments((receiver,))),
                 Arguments(given),
             )
 
-    def _run_function(self, function: Function) -> None:
+    def _run_function(self, function: Closure) -> None:
         node = function.node
         function.frame = around = self._as_found_later(function.frame)
         self.stack, self.steps_left, self._watched = [around], MOST_STEPS, None
@@ -285,13 +280,13 @@ class ScopeRunner(Interpreter):
             frame = frame.parent
         return frame is self._watched
 
-    def enter(self, callee: Function | Class, bound: dict[str, Value]) -> None:
+    def enter(self, callee: Closure | Class, bound: dict[str, Value]) -> None:
         if self._depth and callee.node not in self._seen:
             self._seen.add(callee.node)
             more = min(self._reserve, _STEPS_WITHOUT_NEWS - self.steps_left)
             self.steps_left, self._reserve = self.steps_left + more, self._reserve - more
 
-    def define(self, function: Function) -> None:
+    def define(self, function: Closure) -> None:
         self._waiting.append(function)
 
     def suspect(self, node: ast.AST) -> None:
@@ -309,7 +304,9 @@ class ScopeRunner(Interpreter):
             if retract:
                 del self.found[checkpoint[1] :]
 
-    def call_at(self, place: Place, frame: Frame, callee: Value, arguments: Arguments) -> Value:
+    def call_at(
+        self, place: SourceNode, frame: Frame, callee: Value, arguments: Arguments
+    ) -> Value:
         if not self.watches(frame):
             return super().call_at(place, frame, callee, arguments)
         self._node = place.node
@@ -355,7 +352,7 @@ class ScopeRunner(Interpreter):
         """Return what is known of a call's result without following it."""
         definition = calls.definition_of(callee)
         result = self.escaping(callee, *arguments.values)
-        if type(definition) is Function and isinstance(definition.node, ast.FunctionDef):
+        if type(definition) is Closure and isinstance(definition.node, ast.FunctionDef):
             return result_of(self, definition, arguments, result)
         is_plain = type(callee) is Class and type(classes.holder_of(callee, "__new__")) is not Class
         if is_plain and classes.has_plain_metaclass(callee):

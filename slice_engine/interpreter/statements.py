@@ -24,8 +24,8 @@ from slice_engine.interpreter.values import (
     Class,
     Container,
     Instance,
-    Place,
     Raised,
+    SourceNode,
     Unknown,
     Value,
     operator_of,
@@ -158,7 +158,7 @@ def _assert(machine: Machine, node: ast.Assert, frame: Frame) -> bool:
             (evaluate(machine, node.msg, frame),) if node.msg and not machine.is_symbolic else ()
         )
         error = machine.call_with(AssertionError, *given)
-        raise machine.refuse(Raised(error, Place(frame.part, node), frame))
+        raise machine.refuse(Raised(error, SourceNode(frame.part, node), frame))
 
     test = evaluate_test(machine, node.test, frame)
     return _choose(machine, frame, node.test, test, lambda: True, fail, is_arm=False)
@@ -176,7 +176,7 @@ def _raise(machine: Machine, node: ast.Raise, frame: Frame) -> bool:
     if isinstance(exception, type | Class):
         exception = machine.heap.made(Instance(0, exception))
     again = next((raised for raised in machine.handling if raised.exception is exception), None)
-    raise machine.refuse(again or Raised(exception, Place(frame.part, node), frame))
+    raise machine.refuse(again or Raised(exception, SourceNode(frame.part, node), frame))
 
 
 def _leave(machine: Machine, node: ast.Return | ast.Break | ast.Continue, frame: Frame) -> bool:
@@ -189,7 +189,7 @@ def _leave(machine: Machine, node: ast.Return | ast.Break | ast.Continue, frame:
     ):
         is_test = operator_of(value) in (*TESTS, "And", "Not")
         for answer in (value, Unknown("Not", (value,))) if is_test else ():
-            machine.note_arm(Place(frame.part, result), answer)
+            machine.note_arm(SourceNode(frame.part, result), answer)
     frame.exits.append(Exit(type(node), machine.heap.mark, machine.path, value))
     return False
 

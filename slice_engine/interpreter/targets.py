@@ -8,10 +8,7 @@ from functools import partial
 
 from slice_engine.interpreter.builtins.table import known
 from slice_engine.interpreter.calls import call_at
-from slice_engine.interpreter.folding import (
-    items_of,
-    replace_content,
-)
+from slice_engine.interpreter.folding import items_of, replace_content
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import special_method
 from slice_engine.interpreter.values import (
@@ -20,7 +17,7 @@ from slice_engine.interpreter.values import (
     Builtin,
     Container,
     Instance,
-    Place,
+    SourceNode,
     Undecided,
     Unknown,
     Value,
@@ -99,7 +96,9 @@ def _set_attribute(
 ) -> None:
     if (machine.is_symbolic or machine.watches(frame)) and type(owner) in (Instance, Unknown):
         setter = known("builtins.setattr")
-        machine.call_at(Place(frame.part, node), frame, setter, Arguments((owner, name, value)))
+        machine.call_at(
+            SourceNode(frame.part, node), frame, setter, Arguments((owner, name, value))
+        )
     else:
         machine.set_attribute(owner, name, value)
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeAlias
 from msgspec import Struct
 
 from slice_engine.workspace.file import Location, Part
-from slice_engine.workspace.modules import Found
+from slice_engine.workspace.modules import ModuleSource
 
 if TYPE_CHECKING:
     from slice_engine.interpreter.machine import Frame, Machine
@@ -159,10 +159,10 @@ class Distinct(Abstract):
         return not self == other
 
 
-class Module(Distinct):
+class ImportedModule(Distinct):
     __slots__ = ("found", "name")
 
-    def __init__(self, found: Found, name: str) -> None:
+    def __init__(self, found: ModuleSource, name: str) -> None:
         self.found, self.name = found, name
 
 
@@ -185,7 +185,7 @@ class Builtin(Distinct):
         self.name, self.model = name, model
 
 
-class Function(Store, Distinct):
+class Closure(Store, Distinct):
     __slots__ = ("defaults", "frame", "node", "overloads", "qualified_name")
 
     def __init__(
@@ -208,7 +208,7 @@ class Decorated(Distinct):
 
     __slots__ = ("function", "outer")
 
-    def __init__(self, outer: Value, function: Function) -> None:
+    def __init__(self, outer: Value, function: Closure) -> None:
         self.outer, self.function = outer, function
 
 
@@ -259,7 +259,7 @@ class Instance(Store, Abstract):
         self.entries = {} if is_known and is_exact else {ESCAPED: True}
         self.is_exact = is_exact
         """False where it may be of a subclass."""
-        self.made_at: Place | None = None
+        self.made_at: SourceNode | None = None
         self.is_receiver = False
         """True for the `self` of a symbolic run, which keeps what is stored on it."""
 
@@ -313,7 +313,7 @@ class Arguments(Struct, gc=False):
         return self.keywords.get(keyword, Unknown() if self.is_open else default)
 
 
-class Place(Struct, frozen=True, gc=False):
+class SourceNode(Struct, frozen=True, gc=False):
     part: Part
     node: ast.stmt | ast.expr
 
@@ -325,12 +325,14 @@ class Place(Struct, frozen=True, gc=False):
 class Raised(Exception):
     """An exception of the interpreted program."""
 
-    def __init__(self, exception: Value, place: Place | None, frame: Frame | None = None) -> None:
+    def __init__(
+        self, exception: Value, place: SourceNode | None, frame: Frame | None = None
+    ) -> None:
         self.exception = exception
         self.place = place
         """The `raise` or `assert`. It is None for an error that we only infer."""
         self.frame = frame
-        self.calls: list[Place] = []
+        self.calls: list[SourceNode] = []
         """The calls that led to it, innermost first."""
         self.is_compiled = False
         """Whether a compiled function refuses its arguments."""
@@ -367,9 +369,9 @@ def is_same(left: Value, right: Value) -> bool | None:
         return None if type(other) is Builtin else False
     if kinds[0] is not kinds[1]:
         return None if Decorated in kinds else False
-    if kinds[0] is Module:
+    if kinds[0] is ImportedModule:
         return bool(left.name == right.name)
-    if kinds[0] in (Class, Function):  # One definition may be worked out twice.
+    if kinds[0] in (Class, Closure):  # One definition may be worked out twice.
         return left.node is right.node is not None and (left.born == right.born == SHARED or None)
     if isinstance(left, Store):
         # What has escaped can come back as another object of ours.

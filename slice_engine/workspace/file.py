@@ -25,7 +25,7 @@ from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import searches
 from slice_engine.workspace.disk_reads import DiskReads, Read, Stamp, stamp_of
 from slice_engine.workspace.memo import Memo
-from slice_engine.workspace.searches import Kind, Search
+from slice_engine.workspace.searches import Search, SearchKind
 from slice_engine.workspace.time_budget import TimeBudget
 
 ANY_SEARCH = "any search"
@@ -123,7 +123,7 @@ class File:
     def binding(self, name: str) -> list["Part"]:
         """Return the parts that bind a global name, or whose functions may assign it."""
         self.memo.use(self)
-        self._use(Search(Kind.BINDS, name))
+        self._use(Search(SearchKind.BINDS, name))
         return self._noted(self._binders.get(name, ())) if self.may_bind(name) else []
 
     def may_bind(self, name: str) -> bool:
@@ -136,13 +136,13 @@ class File:
         self.memo.note(self)
         self._use(search)
         if search.name not in self.text or (
-            search.kind is Kind.CHANGES and not searches.may_change(self.text, search.name)
+            search.kind is SearchKind.CHANGES and not searches.may_change(self.text, search.name)
         ):
             return []
         return self._noted(part for part in self.parts if part.matches(search))
 
     def mentions(self, word: str) -> bool:
-        return bool(self.matching(Search(Kind.MENTIONS, word)))
+        return bool(self.matching(Search(SearchKind.MENTIONS, word)))
 
     def all_parts(self) -> list["Part"]:
         """Return its parts, for an answer that depends on every edit."""
@@ -281,9 +281,9 @@ class Part:
         kind, name = search.kind, search.name
         if name not in self.text:
             return False
-        if kind is Kind.CHANGES:
+        if kind is SearchKind.CHANGES:
             return searches.may_change(self.text, name) and name in self.changed
-        return name in (self.aliases if kind is Kind.RENAMES else self.words)
+        return name in (self.aliases if kind is SearchKind.RENAMES else self.words)
 
     @cached_property
     def digest(self) -> int:
@@ -395,9 +395,9 @@ def _names_bound_in(block: Block) -> set[str]:
 
 def searches_matching(parts: Iterable[Part]) -> set[Search]:
     def matching(part: Part) -> Iterator[Search]:
-        yield from (Search(Kind.MENTIONS, word) for word in part.words)
-        yield from (Search(Kind.BINDS, name) for name in part.names)
-        yield from (Search(Kind.CHANGES, name) for name in part.changed)
-        yield from (Search(Kind.RENAMES, name) for name in part.aliases)
+        yield from (Search(SearchKind.MENTIONS, word) for word in part.words)
+        yield from (Search(SearchKind.BINDS, name) for name in part.names)
+        yield from (Search(SearchKind.CHANGES, name) for name in part.changed)
+        yield from (Search(SearchKind.RENAMES, name) for name in part.aliases)
 
     return {search for part in parts for search in matching(part)}

@@ -19,7 +19,7 @@ _COMPILED = (".so", ".pyd", ".pyc")
 _ALWAYS_THERE = sys.stdlib_module_names | {"__main__", "_typeshed"}
 
 
-class Found(NamedTuple):
+class ModuleSource(NamedTuple):
     """A module or a package."""
 
     name: str
@@ -36,7 +36,7 @@ class Found(NamedTuple):
         return self.file is None and bool(self.folders)
 
 
-class Layout:
+class FolderLayout:
     """The folders as they stand. The workspace makes a new one when a file comes or goes."""
 
     def __init__(
@@ -55,7 +55,7 @@ class Layout:
                 self._overruled[path.parent][path.name] = is_there
         self._listings: dict[Path, set[str]] = {}
         self._stamps: dict[Path, Stamp] = {}
-        self._imports: dict[tuple[Path, str], Found] = {}
+        self._imports: dict[tuple[Path, str], ModuleSource] = {}
         self._projects: dict[Path, Path | None] = {}
         self.environments = EnvironmentCache(folders, python, self._listing, reads)
 
@@ -70,14 +70,14 @@ class Layout:
         for folder in folders:
             self._listing(folder)
 
-    def imported(self, importer: Path, module: str) -> Found:
+    def imported(self, importer: Path, module: str) -> ModuleSource:
         """Return what a file gets for a dotted name, which may have leading dots."""
         key = importer.parent, module
         if key not in self._imports:
             self._imports[key] = self._find(*key)
         return self._imports[key]
 
-    def submodule(self, package: Found, name: str) -> Found:
+    def submodule(self, package: ModuleSource, name: str) -> ModuleSource:
         dotted = package.name and f"{package.name}.{name}"
         return self._search(package.folders, name, dotted, package.redirects)
 
@@ -125,7 +125,7 @@ class Layout:
         self._reads[Read.FOLDER, str(folder)] = "yes" * is_filled
         return is_filled
 
-    def _find(self, folder: Path, module: str) -> Found:
+    def _find(self, folder: Path, module: str) -> ModuleSource:
         dots = len(module) - len(module.lstrip("."))
         head, _, name = module[dots:].rpartition(".")
         if head or (dots and name):
@@ -133,12 +133,14 @@ class Layout:
         if not dots:
             return self._top_level(folder, name)
         folder = folder.parents[dots - 2] if 1 < dots <= len(folder.parents) + 1 else folder
-        return Found("", folder / "__init__.py" if self._is_package(folder) else None, (folder,))
+        return ModuleSource(
+            "", folder / "__init__.py" if self._is_package(folder) else None, (folder,)
+        )
 
-    def _top_level(self, folder: Path, name: str) -> Found:
+    def _top_level(self, folder: Path, name: str) -> ModuleSource:
         own, environment = self.import_root(folder), self.environments.of(folder)
         if own != folder and folder.relative_to(own).parts[0] == name:
-            return Found(name, own / name / "__init__.py", (own / name,))
+            return ModuleSource(name, own / name / "__init__.py", (own / name,))
         roots = self._roots(folder, own)
         # Under pytest too, a file's own folder comes first.
         if not (self.has(own, f"{name}.py") or _is_installed(own)):
@@ -157,7 +159,7 @@ class Layout:
             found = regular[0] if len(regular) == 1 else None
         else:
             found = self._search([*roots, *environment.packages], name, name, environment.redirects)
-        return found or Found(name, None)
+        return found or ModuleSource(name, None)
 
     def _roots(self, folder: Path, own: Path) -> list[Path]:
         """Return the folders that may be on the path of code in this one."""
@@ -171,33 +173,37 @@ class Layout:
 
     def _search(
         self, folders: Iterable[Path], name: str, dotted: str, redirects: Redirects
-    ) -> Found:
+    ) -> ModuleSource:
         """Look in the folders, and then where editable installs lead."""
         found = self._among(folders, name, dotted)
         below = tuple(pair for pair in redirects if pair[0].startswith(f"{dotted}."))
         place = dict(redirects).get(dotted)
         if place and (not found or found.is_namespace):
             if self._is_package(place):
-                found = Found(dotted, place / "__init__.py", (place,))
+                found = ModuleSource(dotted, place / "__init__.py", (place,))
             else:
                 found = self._among([place.parent], place.name, dotted) or found
         if not found and below:  # The import hook makes up the namespace package.
-            found = Found(dotted, None, (Path(os.devnull),))
-        return found._replace(redirects=below) if found else Found(dotted, None, is_missing=True)
+            found = ModuleSource(dotted, None, (Path(os.devnull),))
+        return (
+            found._replace(redirects=below)
+            if found
+            else ModuleSource(dotted, None, is_missing=True)
+        )
 
-    def _among(self, folders: Iterable[Path], name: str, dotted: str) -> Found | None:
+    def _among(self, folders: Iterable[Path], name: str, dotted: str) -> ModuleSource | None:
         portions = []
         for folder in folders:
             is_there = self.has(folder, name)
             if is_there and self._is_package(folder / name):
-                return Found(dotted, folder / name / "__init__.py", (folder / name,))
+                return ModuleSource(dotted, folder / name / "__init__.py", (folder / name,))
             if self.has(folder, f"{name}.py"):
-                return Found(dotted, folder / f"{name}.py")
+                return ModuleSource(dotted, folder / f"{name}.py")
             if self.has(folder, f"{name}.so"):
-                return Found(dotted, None)
+                return ModuleSource(dotted, None)
             if is_there and self.is_filled(folder / name):
                 portions.append(folder / name)
-        return Found(dotted, None, tuple(portions)) if portions else None
+        return ModuleSource(dotted, None, tuple(portions)) if portions else None
 
     def _is_package(self, folder: Path) -> bool:
         return self.has(folder, "__init__.py")

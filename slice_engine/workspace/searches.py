@@ -42,7 +42,7 @@ _ITEM_PATCHERS = frozenset({"setitem", "delitem"})
 _PATCHERS = _ITEM_PATCHERS | {"setattr", "patch", "object", "multiple"}
 
 
-class Kind(IntEnum):
+class SearchKind(IntEnum):
     MENTIONS = auto()
     BINDS = auto()
     """It defines or imports a global of that name."""
@@ -53,7 +53,7 @@ class Kind(IntEnum):
 
 
 class Search(Struct, frozen=True, gc=False):
-    kind: Kind
+    kind: SearchKind
     name: str
 
 

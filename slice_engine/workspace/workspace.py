@@ -12,10 +12,10 @@ from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.disk_reads import DiskReads, Read
 from slice_engine.workspace.file import ANY_SEARCH, File, Part, Routine
 from slice_engine.workspace.memo import Memo
-from slice_engine.workspace.modules import Found, Layout
+from slice_engine.workspace.modules import FolderLayout, ModuleSource
 from slice_engine.workspace.project import Project
 from slice_engine.workspace.requirements import required_modules
-from slice_engine.workspace.searches import Kind, Search
+from slice_engine.workspace.searches import Search, SearchKind
 from slice_engine.workspace.time_budget import TimeBudget
 from slice_engine.workspace.walk import python_files
 
@@ -63,7 +63,7 @@ class Workspace:
             self._files[path := given] = file
         return self._files[path]
 
-    def module_file(self, module: Found) -> File | None:
+    def module_file(self, module: ModuleSource) -> File | None:
         return self.file(module.file) if module.file else None
 
     def open(self, module: Module, path: Path | None = None) -> File:
@@ -100,7 +100,7 @@ class Workspace:
         """Look afresh at which files there are."""
         exists = {path: text is not None for path, text in self._overlay.items()}
         exists |= {file.path: True for file in self._open}
-        self.layout = Layout(self.folders, self.python, exists, self.reads)
+        self.layout = FolderLayout(self.folders, self.python, exists, self.reads)
         self._projects: dict[Path, Project] = {}
         self.memo.clear()
 
@@ -131,11 +131,11 @@ class Workspace:
 
     def may_change(self, name: str, near: File) -> bool:
         """Whether any code of a file's project assigns, patches or mutates something of that name."""
-        search, near = Search(Kind.CHANGES, name), self.representative(near)
+        search, near = Search(SearchKind.CHANGES, name), self.representative(near)
         return self.memo.get((search, near), lambda: any(self.search(search, near)))
 
     def mentioning(self, name: str, near: File) -> Iterator[Part]:
-        return self.search(Search(Kind.MENTIONS, name), near)
+        return self.search(Search(SearchKind.MENTIONS, name), near)
 
     def names_for(self, name: str, near: File) -> list[str]:
         """Return a name with the aliases and the subclasses that it has in a file's project."""
@@ -143,7 +143,7 @@ class Workspace:
         def find() -> list[str]:
             names = [name]
             for known in names:  # It grows as it is read.
-                for part in self.search(Search(Kind.RENAMES, known), near):
+                for part in self.search(Search(SearchKind.RENAMES, known), near):
                     names += sorted(part.aliases[known].difference(names))
                 del names[_MOST_NAMES:]
             return names

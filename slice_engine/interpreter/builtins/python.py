@@ -26,10 +26,10 @@ from slice_engine.interpreter.values import (
     Array,
     Builtin,
     Class,
+    Closure,
     Container,
     Decorated,
     Descriptor,
-    Function,
     Instance,
     Partial,
     Raised,
@@ -90,7 +90,7 @@ def _range(machine: Machine, arguments: Arguments) -> Value:
 
 def _callable(machine: Machine, arguments: Arguments) -> Value:
     value = arguments.get(0, "")
-    if isinstance(value, Function | Class | Builtin | Partial | Decorated):
+    if isinstance(value, Closure | Class | Builtin | Partial | Decorated):
         return True
     if type(value) is Instance:
         return classes.is_instance(machine, value, Callable)

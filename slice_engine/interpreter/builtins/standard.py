@@ -39,11 +39,11 @@ from slice_engine.interpreter.values import (
     Arguments,
     Builtin,
     Class,
+    Closure,
     Container,
     Decorated,
     Descriptor,
     External,
-    Function,
     Instance,
     Partial,
     Raised,
@@ -75,9 +75,9 @@ def _record(machine: Machine, **attributes: Value) -> Instance:
 
 def _signature(machine: Machine, arguments: Arguments) -> Value:
     function, skipped = arguments.get(0, "obj"), 0
-    while type(function) is not Function or "__wrapped__" in function.entries:
+    while type(function) is not Closure or "__wrapped__" in function.entries:
         machine.step()
-        if type(function) is Function:
+        if type(function) is Closure:
             function = function.entries["__wrapped__"]
         elif type(function) is Decorated:
             function = function.outer
@@ -141,11 +141,11 @@ def _signature(machine: Machine, arguments: Arguments) -> Value:
 
 def _update_wrapper(machine: Machine, arguments: Arguments) -> Value:
     wrapper, wrapped = arguments.get(0, "wrapper"), arguments.get(1, "wrapped")
-    if type(wrapper) in (Function, Instance):
+    if type(wrapper) in (Closure, Instance):
         for name in ("__name__", "__qualname__"):
             machine.heap.write(wrapper, name, machine.attribute(wrapped, name, Unknown()))
         inner = wrapped.outer if type(wrapped) is Decorated else wrapped
-        for name, value in dict(inner.entries).items() if type(inner) is Function else ():
+        for name, value in dict(inner.entries).items() if type(inner) is Closure else ():
             machine.heap.write(wrapper, name, value)
         machine.heap.write(wrapper, "__wrapped__", wrapped)
     return wrapper
@@ -163,7 +163,7 @@ def _partial(machine: Machine, arguments: Arguments) -> Value:
 
 def _context_manager(machine: Machine, arguments: Arguments) -> Value:
     function = arguments.get(0, "")
-    if type(function) is not Function:
+    if type(function) is not Closure:
         raise Undecided
 
     def make(machine: Machine, given: Arguments) -> Value:
@@ -364,7 +364,7 @@ TABLE: dict[str, Value] = {
             "signature": guarded(_signature),
             "Parameter": harmless,
             "isclass": _is_a(type, Class),
-            "isfunction": _is_a(Function),
+            "isfunction": _is_a(Closure),
         },
     ),
     **named(
