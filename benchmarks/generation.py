@@ -38,8 +38,8 @@ Runtime = Callable[[Request], int]
 def rows() -> Iterator[Row]:
     module = Module((ROOT / "examples/stubs.py").read_text(encoding="utf-8"))
     requests = [
-        request_candidates(module, item, specify(item).view, Workspace())
-        for item in module.documented
+        request_candidates(module, function, specify(function).view, Workspace())
+        for function in module.documented
     ]
     times = {}
     for name, start in {"slice": _ours, "transformers": _transformers, "llama.cpp": _llama}.items():

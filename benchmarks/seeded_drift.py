@@ -147,7 +147,7 @@ def _values(
     if "len" in names_in(test):
         return [[1] * n for n in numbers if isinstance(n, int) and n >= 0]
     spec = specify(function)
-    annotations = {name.name: name.annotation for name in function.signature.parameters}
+    annotations = {own.name: own.annotation for own in function.signature.parameters}
     declared = annotations[name] or spec.document.labels.get(name, "")
     is_whole = "int" in declared and "float" not in declared
     return [it for it in numbers if isinstance(it, int) or not is_whole]

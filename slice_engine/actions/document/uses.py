@@ -38,7 +38,7 @@ def is_docstring_used(workspace: Workspace, routine: Routine, function: Function
     is_read_by_decorator = any(
         _owners_read(ast.unparse(source.node))
         for source in sources
-        if type(source) is values.Function
+        if type(source) is values.Closure
     )
     return is_read_by_decorator or bool(_IMPORTS_PLY.search(routine.file.text))
 

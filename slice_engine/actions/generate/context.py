@@ -91,7 +91,7 @@ def _elsewhere(text: str, module: Module, taken: set[str], workspace: Workspace)
         first = dotted.partition(".")[0]
         if first in module.bindings and first not in taken:
             definition = definition_of(value_of(workspace, file.parts[0], dotted))
-            if not isinstance(definition, values.Function | values.Class):
+            if not isinstance(definition, values.Closure | values.Class):
                 continue
             home, name = definition.frame.part.file, definition.frame.prefix + definition.name
             if home is not file and not workspace.is_library(home):
