@@ -27,7 +27,7 @@ def may_mention(spec: Specification, condition: Condition) -> bool:
         return True
     if not names.isdisjoint(spec.document.signature.starred):
         # It may list the forms of the call, with names of its own for the arguments.
-        has_strangers = any(segment.context.strangers for segment in spec.segments)
+        has_strangers = any(segment.context.unknown_names for segment in spec.segments)
         return has_strangers or bool(re.search(r"(?:positional|keyword) arguments?", spec.text))
     for listing in c.disjuncts(condition.predicate):
         choices = listing.choices if isinstance(listing, c.OneOf) else ()

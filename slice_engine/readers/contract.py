@@ -154,13 +154,10 @@ class Contract:
                 message = f"{to_words(condition)}, but its annotation is {annotation}"
                 yield Flaw(self.locate(condition.span), message)
         # A decorator may add a parameter, and a base class may add a field.
-        is_partial = function.decorators - {"staticmethod", "classmethod"} or signature.is_partial
-        stale = () if is_partial else spec.stale_entries
-        # So many strangers are the parameters of something else, such as a decorator that it serves.
-        for entry in stale if len(stale) <= len(signature.parameters) + 1 else ():
-            if entry.states_rule:
-                message = f"this gives a rule for {entry.name}, which is not a parameter of {signature.called_as}"
-                yield Flaw(self.locate(entry.span), message)
+        if function.decorators <= {"staticmethod", "classmethod"} and not signature.is_partial:
+            for name, span in spec.stale_rules():
+                message = f"this gives a rule for {name}, which is not a parameter of {signature.called_as}"
+                yield Flaw(self.locate(span), message)
 
     def locate(self, span: Span) -> Span:
         """Return where a part of the docstring's text stands in the block."""

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Final, TypeVar
@@ -30,7 +31,18 @@ MUTATORS: Final = frozenset(
 UNKNOWN: Final = object()
 """Stands for the value of an expression that is not a literal."""
 
+_COMMON_LITERALS = {repr(value): value for value in (None, True, False, *range(11))}
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+# The docstring of each class of node gives the types of its fields: "Attribute(expr value, ...)".
+_CHILD_FIELD = re.compile(
+    r"\b(?:expr|stmt|arg|arguments|keyword|alias|withitem|comprehension|excepthandler|match_case"
+    r"|pattern|type_param)[*?]* (\w+)"
+)
+_CHILD_FIELDS = {
+    kind: tuple(_CHILD_FIELD.findall(kind.__doc__ or ""))
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
 _Node = TypeVar("_Node", bound=ast.AST)
 _Result = TypeVar("_Result")
 
@@ -41,16 +53,17 @@ def per_node(compute: Callable[[_Node], _Result]) -> Callable[[_Node], _Result]:
 
     @functools.wraps(compute)
     def cached(node: _Node) -> _Result:
-        if node not in results:
-            results[node] = compute(node)
-        return results[node]
+        if (result := results.get(node)) is None:
+            result = results[node] = compute(node)
+        return result
 
     return cached
 
 
 def parse(code: str) -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The user's invalid escapes are not ours to report.
+    with warnings.catch_warnings(
+        action="ignore"
+    ):  # The user's invalid escapes are not ours to report.
         return ast.parse(code)
 
 
@@ -74,6 +87,15 @@ def literal_value(node: ast.expr | None) -> object:
         return UNKNOWN if node is None else ast.literal_eval(node)
     except (*PARSE_ERRORS, TypeError, OverflowError):
         return UNKNOWN
+
+
+def literal_of(code: str) -> object:
+    """Return the value of a literal's text, or UNKNOWN."""
+    return (
+        _COMMON_LITERALS[code]
+        if code in _COMMON_LITERALS
+        else literal_value(parse_expression(code))
+    )
 
 
 def code_of(node: ast.expr) -> str:
@@ -123,28 +145,23 @@ def origin_of(node: ast.expr, origins: Mapping[str, str]) -> str:
 
 
 def children(node: ast.AST) -> list[ast.AST]:
-    """As `ast.iter_child_nodes`, which takes thrice as long, less operators and contexts."""
+    """As `ast.iter_child_nodes`, without operators and contexts, and several times as fast."""
     found: list[ast.AST] = []
-    kind: type = type(node)
-    for field in _fields_with_nodes(kind):
+    for field in _CHILD_FIELDS[type(node)]:
         value = getattr(node, field, None)
-        if isinstance(value, ast.AST):
+        if type(value) is list:
+            found += filter(None, value)
+        elif value:
             found.append(value)
-        elif isinstance(value, list):
-            found += [item for item in value if isinstance(item, ast.AST)]
     return found
 
 
-@functools.cache
-def _fields_with_nodes(kind: type[ast.AST]) -> tuple[str, ...]:
-    plain = ("ctx", "op", "ops", "id", "attr", "arg", "type_comment")
-    return () if kind is ast.Constant else tuple(it for it in kind._fields if it not in plain)
-
-
 def walk(*nodes: ast.AST) -> list[ast.AST]:
+    """Return the nodes and all within them, breadth first."""
     found = list(nodes)
     for node in found:  # It grows as it is read.
-        found += children(node)
+        if _CHILD_FIELDS[type(node)]:
+            found += children(node)
     return found
 
 

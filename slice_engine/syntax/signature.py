@@ -13,7 +13,7 @@ from slice_engine.syntax.nodes import (
     code_of,
     defaults_of,
     dotted_name,
-    literal_value,
+    literal_of,
     parameter_nodes,
     parse_expression,
     per_node,
@@ -60,7 +60,7 @@ class Parameter:
 
     @cached_property
     def default_value(self) -> object:
-        return literal_value(parse_expression(self.default)) if self.default else UNKNOWN
+        return literal_of(self.default) if self.default else UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -123,3 +123,19 @@ def test_a_likely_misreading_gives_no_rule_and_no_warning(docstring, parameters)
     spec = spec_of(docstring, parameters)
     assert spec.not_read and not spec.conflicts
     assert not [rule for rule in spec.conditions if rule.is_type_check or "/" in docstring]
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "Inputs:\n    size: Must be positive.",
+        "Args:\n    n: A count.\n\nInputs:\n    size: Must be positive.",
+        "Variables\n---------\nsize : int\n    Must be positive.",
+        "Args:\nn: A count.\nCall arguments:\nsize: Must be positive.",
+        "Parameters\n----------\nn : int\n\nCall arguments:\n  size: Must be positive.",
+        "Parameters\n----------\nn : int\n\nOffset:\n    Must be positive.",
+        "Returns:\n    A function.\n\n    Args:\n        size: Must be positive.",
+    ],
+)
+def test_a_list_of_other_things_is_no_conflict_with_the_signature(docstring):
+    assert not findings(source_with("return n", f"Do it.\n\n{docstring}", "n"), Code.CONFLICT)

@@ -144,3 +144,17 @@ def test_the_exception_for_a_bad_value_is_not_that_for_a_missing_one():
         "kind=None, size=None",
     )
     assert [it.exception for it in spec.conditions] == ["KeyError", None]
+
+
+@pytest.mark.parametrize(
+    ("sections", "expected"),
+    [
+        ("Inputs:\n    n: Must be even.", ["n must be even"]),
+        ("Args:\n    n: A count.\n\nInputs:\n    n: Must be even.", []),
+        ("Returns:\n    A function.\n\n    Args:\n        n: Must be even.", []),
+    ],
+)
+def test_the_arguments_of_another_call_are_not_the_constructors(sections, expected):
+    source = f'class Layer:\n    """A layer.\n\n{sections}\n"""\n    def __init__(self, n): ...\n'
+    [constructor] = Module(source).functions
+    assert [*map(to_words, specify(constructor).conditions)] == expected

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.readers.docstring.examples import Example, find_examples
-from slice_engine.readers.docstring.layout import Layout, lay_out
+from slice_engine.readers.docstring.layout import DocstringLayout, lay_out
 from slice_engine.readers.docstring.segments import Segment
 from slice_engine.readers.docstring.sentences import split_segments
 from slice_engine.syntax.signature import DocstringOwner, Signature
@@ -27,7 +27,7 @@ class Document:
         return self._with_uses() if self._with_uses else self.signature
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> DocstringLayout:
         return lay_out(self.text, self.signature)
 
     @cached_property

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.segments import Form, Section
+from slice_engine.readers.docstring.sentences import split_segments
 from slice_engine.syntax.signature import Passing
 from slice_engine.syntax.text import Span
 
@@ -18,18 +19,11 @@ class NamedEntry(NamedTuple):
     span: Span
 
 
-class StaleEntry(NamedTuple):
-    """An entry for a parameter that the function does not have."""
-
-    name: str
-    span: Span
-    states_rule: bool
-
-
 def documented_exceptions(document: Document) -> Iterator[NamedEntry]:
     """Yield each exception that is said to be raised, with its whole entry or its sentence."""
     entry: NamedEntry | None = None
-    for passage in document.layout.passages:
+    passages = document.layout.passages
+    for passage in passages:
         name = passage.context.exception
         if entry and name == entry.name and passage.form is not Form.HEADING:
             entry = NamedEntry(entry.name, Span(entry.span.start, passage.span.end))
@@ -37,9 +31,8 @@ def documented_exceptions(document: Document) -> Iterator[NamedEntry]:
         yield from filter(None, [entry])
         entry = NamedEntry(name, passage.span) if name else None
     yield from filter(None, [entry])
-    if not re.search(_EXCEPTION, document.text):
-        return
-    for segment in document.segments:
+    naming = (part for part in passages if "Error" in part.text or "Exception" in part.text)
+    for segment in split_segments(document.text, naming, document.signature.names):
         context = segment.context
         is_prose = segment.is_prose and not context.exception
         if is_prose and (context.section is Section.RAISES or re.search(_RAISING, segment.text)):
@@ -47,8 +40,8 @@ def documented_exceptions(document: Document) -> Iterator[NamedEntry]:
                 yield from [NamedEntry(name, segment.span)] * (name != "Error")
 
 
-def strangers(document: Document) -> Iterator[NamedEntry]:
-    """Yield each name that has a parameter's entry, and is none."""
+def unknown_parameters(document: Document) -> Iterator[NamedEntry]:
+    """Yield each name that is listed as a parameter, and is not in the signature."""
     signature = document.signature
     # The entry may be for one of the arguments that these take in.
     passing = {parameter.passing for parameter in signature.parameters}
@@ -58,7 +51,8 @@ def strangers(document: Document) -> Iterator[NamedEntry]:
     if re.match(rf"\s*{re.escape(signature.name)}\(", document.text):
         return
     for passage in document.layout.passages:
-        for name in passage.context.strangers if passage.form is Form.HEADING else ():
+        is_listed = passage.context.lists_signature and passage.form is Form.HEADING
+        for name in passage.context.unknown_names if is_listed else ():
             places = [found.span() for found in re.finditer(rf"\b{name}\b", passage.text)]
             if places and name != signature.receiver:
                 yield NamedEntry(name, Span(*places[-1]).shifted(passage.span.start))

@@ -15,6 +15,9 @@ from slice_engine.syntax.signature import Signature
 from slice_engine.syntax.text import Span, indent_of
 
 _OPTIONS = re.compile(r"#\s*doctest:\s*([^\n'\"]*)$", re.MULTILINE)
+# These two only save parsing the lines that cannot matter.
+_MAY_TEST = re.compile(r"[=!]=|[<>]|\b(?:assert|in|is)\b")
+_MAY_SET_LITERAL = re.compile(r"(?m)^\w+\s*=\s*(?![^\W\d]\w*\.)")
 _TRACEBACK = re.compile(
     r"Traceback \((?:most recent call last|innermost last)\):.*?^(?P<error>\w.*)", re.S | re.M
 )
@@ -84,7 +87,8 @@ def _doctest(text: str, span: Span, signature: Signature) -> Iterator[tuple[Snip
 
 def _silent_mode(code: str, signature: Signature) -> Mode:
     """Decide what a doctest line without output is for."""
-    match try_parse(code):
+    may_test = signature.called_as in code or _MAY_TEST.search(code)
+    match try_parse(code) if may_test else None:
         case ast.Module(body=[ast.Expr(value=ast.Compare()) | ast.Assert()]):
             return Mode.ASSERTION
         case ast.Module(body=[ast.Expr(value=ast.Call(func=callee))]):
@@ -113,9 +117,11 @@ def _calls(
     snippet: Snippet, signature: Signature, variables: dict[str, ast.expr]
 ) -> tuple[dict[str, object], ...]:
     """Return the known arguments of each call. `variables` carries literals between examples."""
-    is_of_interest = signature.called_as in snippet.source or "=" in snippet.source or variables
-    tree = try_parse(snippet.source) if is_of_interest else None
-    if not tree:
+    names = (signature.called_as, *variables)
+    is_of_interest = any(name in snippet.source for name in names) or _MAY_SET_LITERAL.search(
+        snippet.source
+    )
+    if not (tree := try_parse(snippet.source) if is_of_interest else None):
         return ()
     calls = []
     # A block that may catch the exception shows nothing about what is allowed.
@@ -123,8 +129,10 @@ def _calls(
         for node in walk(tree):
             if isinstance(node, ast.Call) and last_name(node.func) == signature.called_as:
                 bound = signature.bind(node) or {}
-                resolved = {n: variables.get(getattr(a, "id", ""), a) for n, a in bound.items()}
-                calls.append(literal_arguments(resolved))
+                values = (
+                    variables.get(getattr(value, "id", ""), value) for value in bound.values()
+                )
+                calls.append(literal_arguments(dict(zip(bound, values, strict=True))))
     match tree.body:
         case [ast.Assign(targets=[ast.Name(id=name)], value=value)] if (
             literal_value(value) is not UNKNOWN

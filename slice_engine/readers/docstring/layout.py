@@ -17,7 +17,7 @@ from slice_engine.syntax.signature import DocstringOwner, Signature
 from slice_engine.syntax.text import Span
 
 
-class Layout(NamedTuple):
+class DocstringLayout(NamedTuple):
     passages: list[Segment]
     labels: list[Segment]
     """The words that give each parameter's type, wherever the layout puts them."""
@@ -40,6 +40,7 @@ _HEADING = re.compile(rf"(?:#+ |\*\*|:)?(?:{_TITLE})(?:\*\*)?(?: ?::?(?:\*\*)?(?
 _UNDERLINE = re.compile(r"[-=~]{3,}$")
 _OPTION = re.compile(r"""`{0,2}(?:'[^']*'|"[^"]*")`{0,2}(?: \(default\))?(?: ?:| +--? |$)""")
 _CODE_LINE = re.compile(r"assert\b.*[(=]|def \w+\(|import [\w.]+(?:$|,| as )|from [\w.]+ import |#")
+_LITERAL_STARTS = (">>>", "```", ".. ", "assert", "def ", "import ", "from ", "#")
 _FIELD = re.compile(r"[:@](?P<field>[a-z]+)(?: +(?P<argument>[^:`]+?))? *:(?=\s|$)")
 _FIELD_SECTIONS = {
     **dict.fromkeys("param parameter arg argument key keyword kwarg".split(), Section.PARAMETERS),
@@ -61,24 +62,34 @@ _EXCEPTION = re.compile(
     r"(?:[-*] )?(?::\w+:)?[`~]*(?P<name>(?:\w+\.)*[A-Z]\w*)`*(?: *:| +--?|$|(?= +(?:[Ii]f|[Ww]hen) ))"
 )
 _DIRECTIVE = re.compile(r"\.\. (?:(?P<note>note|warning|caution|important)::)?")
-_LINE = re.compile(r"([^\S\r\n]*+)((?:[^\r\n]*\S)?)[^\r\n]*(?:\r\n?|\n|\Z)")
+_LINE = re.compile(r"([^\S\r\n]*+)([^\r\n]*+)(?:\r\n?|\n|\Z)")
+_LOOSE_TITLE = re.compile("inputs|variables", re.IGNORECASE)
+"""These may list something other than the parameters, such as what an instance is called with."""
+_UNKNOWN_TITLE = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+){0,2}:$")
 
 
 class _Line(Struct):
-    span: Span
+    start: int
     text: str
     indent: int
 
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
-def lay_out(text: str, signature: Signature) -> Layout:
+    def after(self, skipped: int) -> "_Line":
+        text = self.text[skipped:].lstrip()
+        return _Line(self.end - len(text), text, self.indent)
+
+
+def lay_out(text: str, signature: Signature) -> DocstringLayout:
     """Lay out each of the docstrings that speak for a function."""
-    layout, start, source = Layout([], []), 0, signature.source
+    layout, start, source = DocstringLayout([], []), 0, signature.source
     for part in text.split(DOCSTRING_BREAK):
         reader = _LineReader(
             text, _measure(text, start, start + len(part)), signature.names, source
         )
-        while reader.index < len(reader.lines):
-            reader.read_line()
+        reader.read()
         layout.passages.extend(reader.passages)
         layout.labels.extend(reader.labels)
         start, source = start + len(part) + len(DOCSTRING_BREAK), DocstringOwner.OWN
@@ -93,6 +104,7 @@ class _LineReader:
         self.lines = lines
         self.parameters = parameters
         self.source = source
+        self.is_of_class = source in (DocstringOwner.CLASS, DocstringOwner.FIELDS)
         self.index = 0
         self.passages: list[Segment] = []
         self.labels: list[Segment] = []
@@ -100,21 +112,29 @@ class _LineReader:
         self.section_indent: int | None = None
         """Where a title with a colon stands. Its section ends when the text comes back there."""
         self.is_underlined = False
+        self.lists_signature = False
+        """Whether the section surely lists the parameters, so that any other name in it is stale."""
+        self.has_listed = False
         self.entry: Context | None = None
         self.entry_indent = 0
         self.open_indent: int | None = None
         """The least indent at which a line continues the last passage."""
 
-    def read_line(self) -> None:
-        line = self.lines[self.index]
-        self.index += 1
-        if not line.text:
-            self.open_indent = None
-            return
-        self._leave_finished(line)
-        is_marked = self._literal(line) or self._underlined(line) or self._field(line)
-        if not (is_marked or self._entry(line) or self._titled(line)):
-            self._prose(line)
+    def read(self) -> None:
+        while self.index < len(self.lines):
+            line = self.lines[self.index]
+            self.index += 1
+            if not line.text:
+                self.open_indent = None
+                continue
+            if self.entry or self.section_indent is not None:
+                self._leave_finished(line)
+            is_literal = line.text.startswith(_LITERAL_STARTS) and self._literal(line)
+            if is_literal or self._underlined(line) or (line.text[0] in ":@" and self._field(line)):
+                continue
+            is_in_entry = self.entry and line.indent > self.entry_indent
+            if is_in_entry or not (self._entry(line) or self._titled(line)):
+                self._prose(line)
 
     @property
     def context(self) -> Context:
@@ -122,13 +142,10 @@ class _LineReader:
             return self.entry
         if self.source is DocstringOwner.GETTER and self.section is Section.TEXT:
             return Context(Section.PARAMETERS, self.parameters[:1])
-        return Context(
-            self.section, is_of_class=self.source in (DocstringOwner.CLASS, DocstringOwner.FIELDS)
-        )
+        return Context(self.section, is_of_class=self.is_of_class)
 
     def _lists_arguments(self, section: Section) -> bool:
-        is_of_class = self.source in (DocstringOwner.CLASS, DocstringOwner.FIELDS)
-        return section is Section.PARAMETERS or (section is Section.ATTRIBUTES and is_of_class)
+        return section is Section.PARAMETERS or (section is Section.ATTRIBUTES and self.is_of_class)
 
     def _leave_finished(self, line: _Line) -> None:
         above = self.lines[self.index - 2]
@@ -149,11 +166,23 @@ class _LineReader:
 
     def _open(self, section: Section, indent: int | None, is_underlined: bool = False) -> None:
         self.section, self.section_indent, self.is_underlined = section, indent, is_underlined
-        self.entry, self.open_indent = None, None
+        self.entry, self.open_indent, self.lists_signature = None, None, False
+
+    def _open_titled(self, title: re.Match[str] | None, line: _Line, is_underlined: bool) -> None:
+        section = Section[title.lastgroup or ""] if title else Section.OTHER
+        is_loose = bool(title and _LOOSE_TITLE.search(title[0]))
+        if section is Section.PARAMETERS:
+            # Those of a returned function, or of a call of the instance, are not ours.
+            is_nested = self.section_indent is not None and line.indent > self.section_indent
+            is_of_instance = is_loose and self.has_listed and self.is_of_class
+            if is_of_instance or (is_nested and self.section is Section.RESULT):
+                section = Section.OTHER
+        self._open(section, None if is_underlined else line.indent, is_underlined)
+        self.lists_signature = section is Section.PARAMETERS and not is_loose
+        self.has_listed |= self.lists_signature
 
     def _literal(self, line: _Line) -> bool:
         """Read a doctest, a fenced block, a directive or a line of code."""
-        first = self.index - 1
         directive = _DIRECTIVE.match(line.text)
         if line.text.startswith(">>>"):
             form = Form.DOCTEST
@@ -167,13 +196,15 @@ class _LineReader:
         elif line.text.startswith("```"):
             form = Form.CODE
             self._skip_while(lambda other: not other.text.startswith((">>>", "```")) and other.text)
-            self.index += any(o.text == "```" for o in self.lines[self.index : self.index + 1])
+            self.index += [after.text for after in self.lines[self.index : self.index + 1]] == [
+                "```"
+            ]
         elif _CODE_LINE.match(line.text) and not _HEADING.match(line.text):
             form = Form.CODE
             self._skip_while(lambda other: other.indent > line.indent or other.text in (")", "]"))
         else:
             return False
-        span = Span(self.lines[first].span.start, self.lines[self.index - 1].span.end)
+        span = Span(line.start, self.lines[self.index - 1].end)
         self._add(form, span.stripped(self.text))
         return True
 
@@ -185,33 +216,29 @@ class _LineReader:
         below = self.lines[self.index] if self.index < len(self.lines) else None
         if not (below and _UNDERLINE.match(below.text)) or len(line.text) > 40:
             return False
-        title = _HEADING.fullmatch(line.text)
-        self._open(Section[title.lastgroup or ""] if title else Section.OTHER, None, True)
-        self._add(Form.HEADING, Span(line.span.start, below.span.end))
+        self._open_titled(_HEADING.fullmatch(line.text), line, is_underlined=True)
+        self._add(Form.HEADING, Span(line.start, below.end))
         self.index += 1
         return True
 
     def _titled(self, line: _Line) -> bool:
-        is_in_entry = self.entry and line.indent > self.entry_indent
-        is_result = self.is_underlined and re.match(
-            r"\w+ : \S", line.text
-        )  # Such as `inputs : list`.
-        if is_in_entry or is_result or not (title := _HEADING.match(line.text)):
-            return False
+        title = _HEADING.match(line.text)
+        if not title and self.lists_signature and _UNKNOWN_TITLE.match(line.text):
+            self.lists_signature = False  # Such as "Call arguments:".
+        if not title or (self.is_underlined and re.match(r"\w+ : \S", line.text)):
+            return False  # `inputs : list` is a NumPy entry.
         if self.open_indent is not None and ":" not in line.text and line.text.islower():
             return False  # It is the last word of a wrapped sentence.
-        section = Section[title.lastgroup or ""]
         # Among examples, "Input:" and "Output:" belong to one example, and open no section.
-        is_in_example = self.section is Section.EXAMPLES and section in (
-            Section.RESULT,
-            self.section,
+        is_in_example = self.section is Section.EXAMPLES and title.lastgroup in (
+            "RESULT",
+            "EXAMPLES",
         )
         stands_alone = title.end() == len(line.text) and line.indent <= (self.section_indent or 0)
         if stands_alone or not is_in_example:
-            self._open(section, line.indent)
-        rest = _rest(line, title.end())
-        self._add(Form.HEADING, Span(0, title.end()).shifted(line.span.start))
-        if rest.text and not self._entry(rest):
+            self._open_titled(title, line, is_underlined=False)
+        self._add(Form.HEADING, Span(line.start, line.start + title.end()))
+        if (rest := line.after(title.end())).text and not self._entry(rest):
             self._prose(rest)
         return True
 
@@ -225,22 +252,20 @@ class _LineReader:
         context = Context(section)
         if field["field"] == "type":
             last = self.lines[self._end_of_field(line) - 1]
-            self._label(name, Span(line.span.start + field.end(), last.span.end))
+            self._label(name, Span(line.start + field.end(), last.end), Section.OTHER, False)
         elif self._lists_arguments(section):
-            start = line.span.start + max(field.start("argument"), 0)
-            context = self._label(name, Span(start, start + len(label)), section)
+            start = line.start + max(field.start("argument"), 0)
+            context = self._label(name, Span(start, start + len(label)), section, True)
         elif section is Section.RAISES:
             context = Context(section, exception=None if label else name.strip("`~") or None)
         self._enter(line, field.end(), context)
         return True
 
     def _end_of_field(self, line: _Line) -> int:
-        end = self.index
-        while (
-            end < len(self.lines) and self.lines[end].text and self.lines[end].indent > line.indent
-        ):
-            end += 1
-        return end
+        for end in range(self.index, len(self.lines)):
+            if not self.lines[end].text or self.lines[end].indent <= line.indent:
+                return end
+        return len(self.lines)
 
     def _entry(self, line: _Line) -> bool:
         is_listing = self._lists_arguments(self.section)
@@ -250,36 +275,36 @@ class _LineReader:
             if entry := _EXCEPTION.match(line.text):
                 self._enter(line, entry.end(), Context(Section.RAISES, exception=entry["name"]))
             return bool(entry)
-        is_numpy = is_listing and (self.is_underlined or self._is_type_line(line))
-        # Some underline a title, and go on with Google's entries.
-        is_numpy = is_numpy and bool(_NUMPY_ENTRY.match(line.text))
-        entry = (_NUMPY_ENTRY if is_numpy else _ENTRY).match(line.text)
-        if not entry:
+        # Some leave out the underline. Others have one, and go on with Google's entries.
+        may_be_numpy = is_listing and (self.is_underlined or self._is_type_line(line))
+        numpy = _NUMPY_ENTRY.match(line.text) if may_be_numpy else None
+        if not (entry := numpy or _ENTRY.match(line.text)):
             return False
-        is_known = all(name in self.parameters for name in re.findall(r"\w+", entry["names"])[:1])
+        is_known = re.findall(r"\w+", entry["names"])[0] in self.parameters
         if not is_known and (not is_listing or _HEADING.match(line.text)):
             return False
-        label = Span(*entry.span("label")).shifted(line.span.start)
-        context = self._label(entry["names"], label, self.section)
-        self._enter(
-            line, entry.start("label") if is_numpy and entry["label"] else entry.end(), context
-        )
-        if is_numpy and entry["label"]:
+        label = Span(*entry.span("label")).shifted(line.start)
+        is_listed = self.lists_signature and not _UNKNOWN_TITLE.match(line.text)
+        context = self._label(entry["names"], label, self.section, is_listed)
+        if numpy and entry["label"]:
+            self._enter(line, entry.start("label"), context)
             self.passages[-1] = replace(self.passages[-1], context=replace(context, is_label=True))
             self.open_indent = None
+        else:
+            self._enter(line, entry.end(), context)
         return True
 
     def _is_type_line(self, line: _Line) -> bool:
-        """Whether it is a NumPy entry, although its section's title is not underlined."""
         return bool(_TYPE_LINE.match(line.text)) and self._end_of_field(line) > self.index
 
-    def _label(self, names: str, label: Span, section: Section = Section.OTHER) -> Context:
+    def _label(self, names: str, label: Span, section: Section, lists_signature: bool) -> Context:
+        """Record the type that an entry gives, and return the context of its text."""
         listed = re.findall(r"\w+", names)
-        found = tuple(name for name in listed if name in self.parameters)
+        found = tuple([name for name in listed if name in self.parameters])
         if not found:
             # An entry for an option of **kwargs, or a stale one, says nothing about our parameters.
-            strangers = tuple(listed) if section is Section.PARAMETERS else ()
-            return Context(Section.OTHER, strangers=strangers)
+            unknown = tuple(listed) if section is Section.PARAMETERS else ()
+            return Context(Section.OTHER, unknown_names=unknown, lists_signature=lists_signature)
         if section is Section.ATTRIBUTES and self.source is DocstringOwner.CLASS:
             return Context(Section.PARAMETERS, found, is_of_class=True)
         if label.end > label.start:
@@ -293,10 +318,9 @@ class _LineReader:
         self._head(line, head)
 
     def _head(self, line: _Line, length: int) -> None:
-        start = line.span.start
-        self._add(Form.HEADING, Span(start, start + len(line.text[:length].rstrip())))
-        if (rest := _rest(line, length)).text:
-            self._add(Form.PROSE, rest.span, open_indent=0)
+        self._add(Form.HEADING, Span(line.start, line.start + len(line.text[:length].rstrip())))
+        if (rest := line.after(length)).text:
+            self._add(Form.PROSE, Span(rest.start, rest.end), open_indent=0)
 
     def _add(self, form: Form, span: Span, open_indent: int | None = None) -> None:
         self.passages.append(Segment(span.of(self.text), span, self.context, form))
@@ -304,37 +328,30 @@ class _LineReader:
 
     def _prose(self, line: _Line) -> None:
         is_open = self.open_indent is not None and line.indent >= self.open_indent
-        is_bullet = BULLET.match(line.text) and not (is_open and self._is_wrapped_number(line))
-        if is_bullet or (self.entry and _OPTION.match(line.text) and self._may_list(is_open)):
-            self._add(Form.BULLET, line.span, open_indent=line.indent + 1)
+        if not line.text[0].isalpha() and self._is_item(line, is_open):
+            self._add(Form.BULLET, Span(line.start, line.end), open_indent=line.indent + 1)
         elif is_open:
-            span = Span(self.passages[-1].span.start, line.span.end)
-            self.passages[-1] = replace(self.passages[-1], text=span.of(self.text), span=span)
+            last = self.passages[-1]
+            span = Span(last.span.start, line.end)
+            self.passages[-1] = Segment(span.of(self.text), span, last.context, last.form)
         else:
-            self._add(Form.PROSE, line.span, open_indent=0)
+            self._add(Form.PROSE, Span(line.start, line.end), open_indent=0)
 
-    def _may_list(self, is_open: bool) -> bool:
-        """Whether a line that opens with a quoted option starts an item, and ends no sentence."""
-        above = self.lines[self.index - 2].text
-        return not is_open or above.endswith((":", ".")) or self.passages[-1].is_bullet
-
-    def _is_wrapped_number(self, line: _Line) -> bool:
-        """Whether "10. Then" ends the sentence above, as in "must be at most / 10. Then"."""
-        above = self.lines[self.index - 2].text
-        is_in_list = self.passages[-1].is_bullet and line.indent < (self.open_indent or 0)
-        return not is_in_list and line.text[0].isdigit() and not above.endswith((".", ":"))
+    def _is_item(self, line: _Line, is_open: bool) -> bool:
+        """Whether a line starts an item of a list, with a bullet or with a quoted option."""
+        may_start = not is_open or self.lines[self.index - 2].text.endswith((":", "."))
+        if BULLET.match(line.text):
+            # "10. Then" may end the sentence above, as in "must be at most / 10. Then".
+            return may_start or not line.text[0].isdigit()
+        is_option = bool(self.entry and _OPTION.match(line.text))
+        return is_option and (may_start or self.passages[-1].is_bullet)
 
 
 def _measure(text: str, start: int, end: int) -> list[_Line]:
     lines = [
-        _Line(Span(*line.span(2)), line[2], len(line[1].expandtabs()))
+        _Line(line.start(2), line[2].rstrip(), len(line[1].expandtabs()))
         for line in _LINE.finditer(text, start, end)
     ]
     # The first line follows the quotes, so it counts as standing at the margin.
-    margin = min((line.indent for line in lines[1:] if line.text), default=0)
-    return [replace(lines[0], indent=margin), *lines[1:]]
-
-
-def _rest(line: _Line, skipped: int) -> _Line:
-    text = line.text[skipped:].lstrip()
-    return _Line(Span(line.span.end - len(text), line.span.end), text, line.indent)
+    lines[0].indent = min([line.indent for line in lines[1:] if line.text], default=0)
+    return lines

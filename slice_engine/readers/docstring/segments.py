@@ -57,8 +57,10 @@ class Context(Struct, frozen=True):
     """The exception whose entry this is."""
     is_label: bool = False
     """Whether these are the words that give a parameter's type."""
-    strangers: tuple[str, ...] = ()
+    unknown_names: tuple[str, ...] = ()
     """The names that this entry is for, and that the signature does not have."""
+    lists_signature: bool = False
+    """Whether those names stand where only the function's own parameters belong."""
     is_of_class: bool = False
     """Whether this is a class's prose or an attribute's entry, which speak of its instances."""
 

@@ -12,16 +12,16 @@ from slice_engine.base.wording import listed, one_line
 from slice_engine.contract.conditions import Condition, Grade, Of
 from slice_engine.contract.contradictions import contradictions
 from slice_engine.contract.evaluate import Truth, holds, judge
-from slice_engine.contract.facts import Facts, gather_facts
+from slice_engine.contract.facts import Facts
 from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.entries import (
     NamedEntry,
-    StaleEntry,
     documented_exceptions,
-    strangers,
+    unknown_parameters,
 )
 from slice_engine.readers.docstring.examples import Example
+from slice_engine.readers.docstring.layout import DocstringLayout
 from slice_engine.readers.docstring.rules.reading import (
     Reading,
     read_docstring,
@@ -91,15 +91,15 @@ class Specification(Reading):
 
     @property
     def facts(self) -> Facts:
-        return gather_facts(self.signature, {}, []) if self.refusal else self.document.facts
+        return self.document.facts
 
     @property
     def segments(self) -> tuple[Segment, ...]:
-        return () if self.refusal else self.document.segments
+        return self.document.segments
 
     @property
     def examples(self) -> tuple[Example, ...]:
-        return () if self.refusal else self.document.examples
+        return self.document.examples
 
     @property
     def example_count(self) -> int:
@@ -118,18 +118,17 @@ class Specification(Reading):
     @functools.cached_property
     def raises(self) -> tuple[NamedEntry, ...]:
         """The exceptions that it documents, whether or not their cases were read."""
-        return () if self.refusal else tuple(documented_exceptions(self.document))
+        return tuple(documented_exceptions(self.document))
 
-    @functools.cached_property
-    def stale_entries(self) -> tuple[StaleEntry, ...]:
-        entries = [] if self.refusal else list(strangers(self.document))
-        if not entries:
-            return ()
-        signature = self.document.signature
+    def stale_rules(self) -> list[NamedEntry]:
+        """Return the entries that give a rule for a parameter that the function does not have."""
+        entries, signature = list(unknown_parameters(self.document)), self.document.signature
+        # So many are the parameters of something else, such as a decorator that it serves.
+        if not 0 < len(entries) <= len(signature.parameters) + 1:
+            return []
         restored = (*signature.parameters, *map(Parameter, {entry.name for entry in entries}))
         rules = read_specification(self.text, replace(signature, parameters=restored)).conditions
-        ruled = {rule.parameter for rule in rules}
-        return tuple(StaleEntry(name, span, name in ruled) for name, span in entries)
+        return [entry for entry in entries if entry.name in (rule.parameter for rule in rules)]
 
     @property
     def not_read(self) -> list[Span]:
@@ -171,6 +170,8 @@ def _read_within_limits(document: Document) -> Specification:
             limit_docstring(len(document.examples), MOST_EXAMPLES, "examples")
         return _read(document)
     except LimitError as error:
+        document = Document(text, document.signature)
+        document.layout, document.examples = DocstringLayout([], []), ()
         whole = Span(0, len(text)).stripped(text)
         return Specification(document, unread=(whole,), refusal=str(error))
 

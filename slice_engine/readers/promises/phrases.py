@@ -7,7 +7,8 @@ from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.constraints import stated, to_checked
 from slice_engine.readers.docstring.rules.forms import FORMS
-from slice_engine.readers.docstring.rules.grammar import Grammar, Parser, Tables, same
+from slice_engine.readers.docstring.rules.grammar import Grammar, Tables, same
+from slice_engine.readers.docstring.rules.parser import Parser
 from slice_engine.readers.docstring.rules.scope import COLLECTIONS, TextScope, named
 from slice_engine.readers.docstring.rules.tokens import tokenize
 from slice_engine.readers.docstring.segments import Context, Section

@@ -1,7 +1,9 @@
-"""The rule reader: from whole sentences to typed conditions.
+"""The rule reader, which turns whole sentences into conditions. Start at `reading`.
 
-`reading` is the way in. `tokens` splits a sentence, and `roles` gives each token a role, or fails.
-A role is a phrase of the tables in `forms`, which `matching` matches. `scope` says what words refer
-to, `meaning` joins a predicate to its subject, and `claims` grades the result. `provisions` then
-weighs each condition against the rest of the docstring, and `unread` reports what was left.
+1. `cues` skips the text that cannot hold a rule, and `tokens` splits the rest.
+2. `structure` parses a sentence into phrases of the tables in `forms`, using `parser`.
+3. As a phrase matches, `scope` resolves its references, `meaning` joins its predicate to its
+   subject, and `constraints` grades the result. `sentence` turns the constraints into conditions.
+4. `exemptions` checks each condition against the rest of the docstring.
+5. `unread` reports what sounded like a rule and could not be read.
 """

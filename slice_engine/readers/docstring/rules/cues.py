@@ -7,7 +7,7 @@ saves time: a sentence that has one must still be read in full.
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise, product
 
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
@@ -61,28 +61,35 @@ def may_hold_rule(text: str, context: Context) -> bool:
     """Whether a whole passage, or a type line, is worth a closer look."""
     if context.section in (Section.PRECONDITIONS, Section.RAISES):
         return True
-    if not context.parameters:
-        return _has_cue(text, _prose_cues())
-    text = without_defaults(text)
-    return _has_cue(text, _entry_cues()) or bool(_NAMES.search(text))
+    return _has_entry_cue(text) if context.parameters else _has_prose_cue(text)
 
 
 def is_worth_reading(segment: Segment, opens_entry: bool) -> bool:
     text, context = segment.text, segment.context
     if opens_entry or context.is_label or segment.bullets or not context.parameters:
-        items = (bullet.text for bullet in segment.bullets[:1])
-        return may_hold_rule(" ".join([segment.lead_in, text, *items]), context)
+        items = [bullet.text for bullet in segment.bullets[:1]]
+        return may_hold_rule(" ".join([segment.lead_in, text, *items]).lstrip(), context)
     if segment.is_bullet:
-        return _has_cue(f"{segment.lead_in} {text}", _prose_cues())
+        return _has_prose_cue(f"{segment.lead_in} {text}")
     # Only an entry's first sentence may put a gloss before a description.
     start = _BEFORE_DESCRIPTION.sub("", text)[:_LONGEST_START]
-    return may_hold_rule(start, context) or _has_cue(text, _prose_cues())
+    return _has_entry_cue(start) or _has_prose_cue(text)
+
+
+@lru_cache(maxsize=4096)  # The docstrings of a package share many entries.
+def _has_entry_cue(text: str) -> bool:
+    text = without_defaults(text)
+    return _has_cue(text, _entry_cues()) or bool(_NAMES.search(text))
+
+
+@lru_cache(maxsize=1024)
+def _has_prose_cue(text: str) -> bool:
+    return _has_cue(text, _prose_cues())
 
 
 def _has_cue(text: str, cues: _Cues) -> bool:
-    words = _WORD.findall(
-        _VALUES.sub(f" {_VALUE} ", text).replace("None", "").lower().replace("’", "'")
-    )
+    text = _VALUES.sub(f" {_VALUE} ", text).replace("None", "")
+    words = _WORD.findall(text.lower().replace("’", "'"))
     if not _RESPELLED.keys().isdisjoint(words):
         words = [part for word in words for part in _RESPELLED.get(word) or [word]]
     return not (cues.isdisjoint(zip(words)) and cues.isdisjoint(pairwise(words)))

@@ -11,8 +11,8 @@ import re
 from slice_engine.contract.conditions import Constant, OneOf
 from slice_engine.contract.kinds import Kind
 from slice_engine.readers.docstring.rules.constraints import of_entry, to_checked
-from slice_engine.readers.docstring.rules.parsing import Sentence
 from slice_engine.readers.docstring.rules.scope import TextScope
+from slice_engine.readers.docstring.rules.sentence import Sentence
 from slice_engine.syntax.text import Span
 
 _SELECTS = r"""(?ix) (?<![a-z]) (?: whether | how | what\s+to | ^(?:\w+\s)?which | mode | method
@@ -62,7 +62,7 @@ def read_options(sentences: list[Sentence]) -> None:
         return
     names = dict.fromkeys([*quoted, *annotated_options(scope, scope.entry[0])])
     first, last = next(iter(listing)), next(reversed(listing))
-    span = Span(first.segment.span.start, last.segment.span.end)
+    span = Span(first.span.start, last.span.end)
     for constraint in of_entry(first.scope, OneOf(tuple(names))) or ():
         first.conditions += to_checked(constraint, span, first.scope) or ()
 
@@ -106,7 +106,7 @@ def _bare_keys(sentences: list[Sentence]) -> dict[Sentence, Constant]:
         (sentence.segment.bullets for sentence in sentences if sentence.segment.bullets), ()
     )
     keys = {
-        sentence: re.match(_KEY, sentence.segment.text)
+        sentence: re.match(_KEY, sentence.text)
         for sentence in sentences
         if sentence.segment in bullets
     }

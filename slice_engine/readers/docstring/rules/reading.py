@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -13,9 +14,9 @@ from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.shapes import shared_dimensions
 from slice_engine.readers.docstring.document import Document
 from slice_engine.readers.docstring.rules.cues import may_hold_rule
-from slice_engine.readers.docstring.rules.exemptions import Exemptions, is_validator
+from slice_engine.readers.docstring.rules.exemptions import Cancelled, is_validator, with_exemptions
 from slice_engine.readers.docstring.rules.options import read_options
-from slice_engine.readers.docstring.rules.parsing import Sentence, parse_sentences
+from slice_engine.readers.docstring.rules.sentence import Sentence, parse_sentences
 from slice_engine.readers.docstring.rules.special_values import shared_among
 from slice_engine.readers.docstring.rules.unread import left_over, unread_demands, unread_limits
 from slice_engine.readers.docstring.segments import Context, Section, Segment
@@ -26,14 +27,6 @@ _READ_SECTIONS = (Section.TEXT, Section.PARAMETERS, Section.PRECONDITIONS, Secti
 _KEYED_BULLET = r"[-*] [`*]*\w+[`*]* ?:"
 
 
-@dataclass(frozen=True)
-class Cancelled:
-    """A condition that other words of the docstring take back."""
-
-    condition: Condition
-    by: Span
-
-
 @dataclass(frozen=True, kw_only=True)
 class Reading:
     conditions: tuple[Condition, ...] = ()
@@ -41,11 +34,18 @@ class Reading:
     """Clauses that sound like a demand and were not understood."""
     passed_over: tuple[Span, ...] = ()
     """Other clauses of an entry that hold a number, a comparison or choices, and gave nothing."""
-    left_over: tuple[Span, ...] = ()
-    """The words, within the unread sentences, that were given no role."""
+    unparsed: tuple[Sentence, ...] = ()
+    """The unread clauses that are whole sentences."""
     exhausted: tuple[Span, ...] = ()
     """Sentences that state conditions and nothing else."""
     cancelled: tuple[Cancelled, ...] = ()
+
+    @property
+    def left_over(self) -> list[Span]:
+        """The words of the unread clauses that no phrase covers. Computed lazily, for hints."""
+        whole = {sentence.span: sentence for sentence in self.unparsed}
+        parts = (left_over(whole[span]) if span in whole else [span] for span in self.unread)
+        return list(chain.from_iterable(parts))
 
 
 def read_docstring(document: Document) -> Reading:
@@ -58,119 +58,95 @@ def read_docstring(document: Document) -> Reading:
         for sentence in parse_sentences([_without_default(label)], document)
     ]
     groups = _groups(document)
-    cued = [_parsed(group, document) if _is_cued(group) else [] for group in groups]
-    if any(sentence.conditions or unread_demands(sentence) for sentence in chain(labels, *cued)):
-        # The rest matters only now, since it may take a rule back.
-        cued = [
-            sentences or _parsed(group, document)
-            for group, sentences in zip(groups, cued, strict=True)
+    parsed = [_parsed(group, document) if _has_cue(group) else [] for group in groups]
+    if any(sentence.conditions or unread_demands(sentence) for sentence in chain(labels, *parsed)):
+        # The text without a cue matters only now, since it may take a rule back.
+        parsed = [
+            done or _parsed(group, document) for group, done in zip(groups, parsed, strict=True)
         ]
-    return _read(list(chain(labels, *cued)), document)
+    return _read(labels, list(chain(*parsed)), document)
 
 
 def read_sentence(text: str, section: Section, document: Document) -> Reading:
     """Read words that are not in the docstring as if they stood in that section."""
     segment = Segment(text, Span(0, len(text)), Context(section))
-    return _read(parse_sentences([segment], document), document)
+    return _read([], parse_sentences([segment], document), document)
 
 
 def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Reading:
-    """Weigh conditions that another reader found against the rest of the docstring."""
-    sentences = _all_sentences(document)
-    exemptions = Exemptions(sentences)
-    kept, cancelled = [], []
+    """Apply the docstring's exemptions to conditions that another reader found."""
+    prose = _all_sentences(document)
+    results = []
     for condition in conditions:
-        home = next(
-            (sentence for sentence in sentences if sentence.segment.span.overlaps(condition.span)),
-            None,
-        )
-        weighed = exemptions.weigh(condition, home) if home else condition
-        if isinstance(weighed, Sentence):
-            cancelled.append(Cancelled(condition, weighed.segment.span))
-        else:
-            kept.append(weighed)
-    return Reading(conditions=tuple(kept), cancelled=tuple(cancelled))
+        source = next((found for found in prose if found.span.overlaps(condition.span)), None)
+        results.append(with_exemptions(condition, source, prose) if source else condition)
+    return Reading(
+        conditions=tuple(result for result in results if isinstance(result, Condition)),
+        cancelled=tuple(result for result in results if isinstance(result, Cancelled)),
+    )
 
 
 def open_sentences(document: Document) -> list[Span]:
     """Return the sentences that could hold a condition, and that the rules could not parse."""
-    sentences = _all_sentences(document) if document.signature.parameters else []
-    if is_validator(sentences, document):
+    prose = _all_sentences(document) if document.signature.parameters else []
+    if is_validator(prose, document):
         return []
-    return [
-        sentence.segment.span for sentence in sentences if sentence.skipped or not sentence.parts
-    ]
+    return [sentence.span for sentence in prose if sentence.skipped or not sentence.parts]
 
 
 def _groups(document: Document) -> list[list[Segment]]:
     """Return the passages of each entry, and of each stretch of text, that may hold a rule."""
-    passages = (
-        passage
-        for passage in document.layout.passages
-        if passage.context.section in _READ_SECTIONS and not passage.context.is_label
-    )
-    return [list(group) for _, group in groupby(passages, key=lambda passage: passage.context)]
+    return [
+        list(group)
+        for context, group in groupby(document.layout.passages, key=attrgetter("context"))
+        if context.section in _READ_SECTIONS and not context.is_label
+    ]
 
 
 def _all_sentences(document: Document) -> list[Sentence]:
     return [sentence for group in _groups(document) for sentence in _parsed(group, document)]
 
 
-def _is_cued(group: list[Segment]) -> bool:
-    prose = " ".join(passage.text for passage in group if passage.is_prose)
-    is_keyed = group[0].context.parameters and len(re.findall(_KEYED_BULLET, prose)) > 1
-    return bool(is_keyed or (prose and may_hold_rule(prose, group[0].context)))
+def _has_cue(group: list[Segment]) -> bool:
+    prose, context = " ".join([part.text for part in group if part.is_prose]), group[0].context
+    is_keyed = context.parameters and ":" in prose and len(re.findall(_KEYED_BULLET, prose)) > 1
+    return bool(is_keyed or (prose and may_hold_rule(prose, context)))
 
 
 def _parsed(group: list[Segment], document: Document) -> list[Sentence]:
-    sentences = parse_sentences(
-        to_sentences(document.text, group, document.signature.names), document
-    )
+    segments = to_sentences(document.text, group, document.signature.names)
+    sentences = parse_sentences(segments, document)
     read_options(sentences)
     return sentences
 
 
-def _read(sentences: list[Sentence], document: Document) -> Reading:
-    if not sentences:
-        return Reading()
-    limit_docstring(
-        sum(len(sentence.conditions) for sentence in sentences), MOST_CONDITIONS, "conditions"
-    )
-    unread = {span: sentence for sentence in sentences for span in unread_demands(sentence)}
-    if (unread or any(sentence.conditions for sentence in sentences)) and is_validator(
-        sentences, document
-    ):
-        sentences = [
-            sentence for sentence in sentences if sentence.segment.context.section is Section.RAISES
-        ]
-        unread = {}
-    exemptions = Exemptions(sentences)
-    conditions, cancelled = _weighed(sentences, exemptions)
+def _read(labels: list[Sentence], prose: list[Sentence], document: Document) -> Reading:
+    count = sum(len(sentence.conditions) for sentence in labels + prose)
+    limit_docstring(count, MOST_CONDITIONS, "conditions")
+    unread = {span: sentence for sentence in labels + prose for span in unread_demands(sentence)}
+    if (unread or count) and is_validator(prose, document):
+        labels, unread = [], {}
+        prose = [sentence for sentence in prose if sentence.context.section is Section.RAISES]
+    sentences = labels + prose
+    conditions, cancelled = _conditions_of(sentences, prose) if count else ([], [])
     if conditions and "broadcast" not in document.text:
         conditions += shared_dimensions(conditions, document.facts)
     taken_back = {entry.condition for entry in cancelled}
-    exhausted = (
-        sentence
-        for sentence in sentences
-        if sentence.is_only_contract and taken_back.isdisjoint(sentence.conditions)
-    )
-    limits = (
-        span
-        for sentence in sentences
-        if sentence not in exemptions.heeded
-        for span in unread_limits(sentence)
-    )
+    limits = chain(*(unread_limits(sentence) for sentence in sentences if not sentence.exempts))
     explained = [*unread, *(condition.span for condition in conditions)]
     return Reading(
         conditions=tuple(_with_exceptions(conditions, sentences)),
         unread=tuple(unread),
         passed_over=tuple(span for span in limits if not any(map(span.overlaps, explained))),
-        left_over=tuple(
-            part
-            for span, sentence in unread.items()
-            for part in ([span] if sentence.parts else left_over(sentence))
+        # Copies, so that the parsers' tables are not kept in memory.
+        unparsed=tuple(
+            Sentence(old.segment, old.scope) for old in unread.values() if not old.parts
         ),
-        exhausted=tuple(sentence.segment.span for sentence in exhausted),
+        exhausted=tuple(
+            sentence.span
+            for sentence in (sentences if count else ())
+            if sentence.is_only_contract and taken_back.isdisjoint(sentence.conditions)
+        ),
         cancelled=tuple(cancelled),
     )
 
@@ -182,8 +158,8 @@ def _without_default(label: Segment) -> Segment:
     return Segment(text.rstrip(", "), label.span, label.context)
 
 
-def _weighed(
-    sentences: list[Sentence], exemptions: Exemptions
+def _conditions_of(
+    sentences: list[Sentence], prose: list[Sentence]
 ) -> tuple[list[Condition], list[Cancelled]]:
     """Return each rule once, with its special values, apart from those that are taken back."""
     found = [(condition, sentence) for sentence in sentences for condition in sentence.conditions]
@@ -192,15 +168,15 @@ def _weighed(
     stated = [condition for condition, _ in found if condition.grade is Grade.STATED]
     conditions: dict[object, Condition] = {}
     cancelled = []
-    for condition, home in found:
+    for condition, source in found:
         if any(_overrules(demand, condition) for demand in stated):
             continue
-        weighed = exemptions.weigh(condition, home)
-        if isinstance(weighed, Sentence):
-            cancelled.append(Cancelled(condition, weighed.segment.span))
-            continue
-        sense = _sense(weighed)
-        conditions[sense] = _merged(conditions.get(sense, weighed), weighed)
+        result = with_exemptions(condition, source, prose)
+        if isinstance(result, Cancelled):
+            cancelled.append(result)
+        else:
+            key = _canonical(result)
+            conditions[key] = _merged(conditions.get(key, result), result)
     return shared_among(list(conditions.values())), cancelled
 
 
@@ -221,39 +197,38 @@ def _merged(first: Condition, again: Condition) -> Condition:
 
 def _with_exceptions(conditions: list[Condition], sentences: list[Sentence]) -> Iterator[Condition]:
     """Apply "ValueError: if n is out of range" to the rules on the value of n."""
-    documented = {
-        name: exception for sentence in sentences for name, exception in sentence.exceptions
-    }
+    documented = dict(chain(*(sentence.exceptions.items() for sentence in sentences)))
     for condition in conditions:
         exception = documented.get(condition.parameter)
-        is_of_its_kind = (exception == "TypeError") == condition.is_type_check
-        is_apt = is_of_its_kind and not (condition.exception or condition.is_about_presence)
-        yield replace(condition, exception=exception) if exception and is_apt else condition
+        fits = (exception == "TypeError") == condition.is_type_check
+        applies = fits and not (condition.exception or condition.is_about_presence)
+        yield replace(condition, exception=exception) if exception and applies else condition
 
 
 def _overrules(stated: Condition, described: Condition) -> bool:
-    """Whether a demand speaks to every point that a description does."""
+    """Whether a demand limits everything that a description does, and so replaces it."""
     if described.grade is not Grade.DESCRIBED:
         return False
     is_same_case = stated.parameter == described.parameter and stated.when in (None, described.when)
-    return is_same_case and _points(described.predicate) <= _points(stated.predicate)
+    return is_same_case and _aspects(described.predicate) <= _aspects(stated.predicate)
 
 
-def _points(predicate: c.Predicate) -> set[object]:
+def _aspects(predicate: c.Predicate) -> set[object]:
+    """Return what a predicate limits, such as the lower bound or the type, but not how far."""
     match predicate:
         case c.Of(step, inner):
-            return {(step, point) for point in _points(inner)}
+            return {(step, aspect) for aspect in _aspects(inner)}
         case c.Between():
-            return {point for end in predicate.ends for point in _points(end)}
+            return {aspect for end in predicate.ends for aspect in _aspects(end)}
         case c.Not(c.Compare(operator, operand)):
-            return _points(c.Compare(c.OPPOSITE[operator], operand))
+            return _aspects(c.Compare(c.OPPOSITE[operator], operand))
         case c.Compare(operator, operand):
             return {(operator[0], None if isinstance(operand, c.Constant) else operand)}
     return {c.IsType if isinstance(predicate, c.IsType) else predicate}
 
 
-def _sense(condition: Condition) -> object:
-    """Return what two wordings of one rule have in common."""
+def _canonical(condition: Condition) -> object:
+    """Return a key that is the same for two wordings of one rule."""
     name, predicate, when = condition.parameter, condition.predicate, condition.when
     match predicate:
         case c.OneOf() if set(c.mentioned(when or c.ANYTHING)) <= {name}:

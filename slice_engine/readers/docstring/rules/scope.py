@@ -59,7 +59,7 @@ def named(*parameters: str) -> Subjects:
 
 
 def singular(noun: str) -> str:
-    if len(noun) <= 2 or noun.endswith(("ss", "us", "is")):
+    if len(noun) <= 2 or noun[-1] != "s" or noun.endswith(("ss", "us", "is")):
         return noun
     return re.sub("ies$", "y", re.sub("ices$", "ex", noun)).removesuffix("s")
 

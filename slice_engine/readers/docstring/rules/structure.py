@@ -1,13 +1,12 @@
-"""Give every token of a sentence a role, or find that this cannot be done.
+"""Parse a sentence into a sequence of phrases, each from one table of `forms`.
 
-A role is a table of `forms`. A sentence is read only if it is a chain of roles, from its first
-token to its last, in an order that `_FOLLOWERS` allows. Where there is no such chain, a clause that
-cannot narrow or excuse the others may take one of the `SKIPPED` roles, and the others are read.
+A sentence is read only if the phrases cover every token, in an order that `_FOLLOWERS` allows.
+Failing that, a clause that cannot limit the others may match a `SKIPPED` table and stay unread.
 """
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import product
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -16,20 +15,22 @@ from slice_engine.contract import conditions as c
 from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.constraints import Constraints
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
-from slice_engine.readers.docstring.rules.grammar import Parser
 from slice_engine.readers.docstring.rules.meaning import learn
+from slice_engine.readers.docstring.rules.parser import Parser, Recogniser
 from slice_engine.readers.docstring.rules.scope import NOBODY, Subject, TextScope, named
 from slice_engine.readers.docstring.segments import Section
 
-CONSTRAINING = frozenset(
-    "statement assured refusal own_relative description attached measured aside relative given label".split()
-)
+_DESCRIBING = ("description", "attached", "measured")
+CONSTRAINING = {
+    *_DESCRIBING,
+    *"statement assured refusal own_relative aside relative given label".split(),
+}
+"""The tables whose phrases mean constraints."""
 SKIPPED = ("preface", "before_aside", "rest", "next_clause", "other_case")
 PREMISES = ("premise", "proviso")
 
-_END = "end"
 _STARTS = {Section.RAISES: "raises clause", Section.PRECONDITIONS: "precondition"}
-_OPENING = (
+_FIRST = (
     "statement if_given lead premise description naming gloss given purpose preface before_aside"
 )
 _UNREAD = "next_clause rest"
@@ -39,9 +40,9 @@ _AFTER_ASIDE = f"end proviso aside_link remark consequence resumption {_UNREAD}"
 _FOLLOWERS = {
     "type line": "label",
     "label": "end",
-    "sentence": _OPENING,
-    "raises clause": f"refusal {_OPENING} other_case",
-    "precondition": f"assured {_OPENING}",
+    "sentence": _FIRST,
+    "raises clause": f"refusal {_FIRST} other_case",
+    "precondition": f"assured {_FIRST}",
     "lead": "statement if_given lead premise description naming gloss",
     "if_given": "end statement premise description naming gloss remark",
     "premise": "then",
@@ -92,61 +93,79 @@ class Constituent(NamedTuple):
     """The scope for what follows it."""
 
 
-def parse_sentence(parser: Parser) -> Iterator[list[Constituent]]:
-    """Yield the chain that reads every clause, and then one that may skip some."""
-    context = parser.scope.context
+def may_parse(parser: Parser) -> bool:
+    """Whether the tokens fit the grammar, whatever they mean. Most sentences are ruled out here."""
     match [token.word for token in parser.tokens[:4]]:
         # "Above 50, the output goes to stdout" says what some values do, and forbids none.
-        case ["above" | "below" | "over" | "under" | "after", _, ",", word] if word not in (
-            "and",
-            "but",
-            "or",
-        ):
-            return
-    start = "type line" if context.is_label else _STARTS.get(context.section, "sentence")
-    # The second is looked for first, since most sentences have neither.
-    parts = _chain(parser, start, 0, set())
-    if parts and any(part.name in SKIPPED for part in parts):
-        barred = set(product(SKIPPED, range(len(parser.tokens))))
-        yield from filter(None, [_chain(parser, start, 0, barred)])
-    yield from filter(None, [parts])
+        case ["above" | "below" | "over" | "under" | "after", _, ",", word]:
+            if word not in ("and", "but", "or"):
+                return False
+    return _is_recognised(*_start_for(parser.scope), parser.masks)
 
 
-def _chain(
-    parser: Parser, last: str, start: int, failed: set[tuple[str, int]]
+def _start_for(scope: TextScope) -> tuple[str, tuple[str, ...]]:
+    """Return the key of `_FOLLOWERS` to start from, and the tables that do not apply there."""
+    context = scope.context
+    first = "type line" if context.is_label else _STARTS.get(context.section, "sentence")
+    # A description names no subject, so it needs an entry. A purpose is stated outside them.
+    barred = ("purpose",) if context.parameters else (*_DESCRIBING, "before_aside")
+    return first, barred if scope.opens_entry else (*barred, "naming", "gloss", "tail")
+
+
+@lru_cache(maxsize=4096)  # The docstrings of a package share many sentences.
+def _is_recognised(first: str, barred: tuple[str, ...], masks: tuple[int, ...]) -> bool:
+    recogniser, tried, pending = (
+        Recogniser(GRAMMAR, masks),
+        defaultdict[str, int](int),
+        [(first, 1)],
+    )
+    while pending:
+        previous, starts = pending.pop()
+        for name in _FOLLOWERS[previous].split():
+            if name == "end" and starts.bit_length() == len(masks):
+                return True
+            if name != "end" and name not in barred and (new := starts & ~tried[name]):
+                tried[name] |= new
+                if ends := recogniser.ends(name, new):
+                    pending.append((name, ends))
+    return False
+
+
+def parse_sentence(parser: Parser) -> Iterator[list[Constituent]]:
+    """Yield the parse that reads every clause, if there is one, and then one that skips some."""
+    first, barred = _start_for(parser.scope)
+    lenient = _parse_from(parser, first, 0, barred, set())
+    if lenient and any(part.name in SKIPPED for part in lenient):
+        yield from filter(None, [_parse_from(parser, first, 0, (*barred, *SKIPPED), set())])
+    yield from filter(None, [lenient])
+
+
+def _parse_from(
+    parser: Parser, previous: str, start: int, barred: Collection[str], failed: set[tuple[str, int]]
 ) -> list[Constituent] | None:
-    for name in _followers(last):
-        if name == _END:
-            if start == len(parser.tokens):
-                return []
-            continue
-        if (name, start) in failed:
+    for name in _FOLLOWERS[previous].split():
+        if name == "end" and start == len(parser.tokens):
+            return []
+        if name == "end" or name in barred or (name, start) in failed:
             continue
         matches = parser.matches(name, start)
-        if not matches:
-            continue
-        # As much as possible is claimed, and as little as possible passed over.
+        # Prefer the longest constraint or premise, and the shortest of any other phrase.
         for end, meaning in matches if name in CONSTRAINING or name in PREMISES else matches[::-1]:
             scope = _scope_after(name, meaning, parser.scope)
             is_same = scope is parser.scope or end == len(parser.tokens)
             following = parser if is_same else Parser(GRAMMAR, parser.tokens, scope)
-            if (rest := _chain(following, name, end, failed)) is not None:
+            if (rest := _parse_from(following, name, end, barred, failed)) is not None:
                 return [Constituent(name, start, end, meaning, scope), *rest]
         failed.add((name, start))
     return None
 
 
-@cache
-def _followers(part: str) -> list[str]:
-    return _FOLLOWERS[part].split()
-
-
-def _scope_after(part: str, meaning: Any, scope: TextScope) -> TextScope:
-    if part in CONSTRAINING:
+def _scope_after(table: str, meaning: Any, scope: TextScope) -> TextScope:
+    if table in CONSTRAINING:
         return _after_constraints(meaning, scope)
-    if part in SKIPPED and (scope.has_demand or not scope.entry):
+    if table in SKIPPED and (scope.has_demand or not scope.entry):
         return replace(scope, topic=NOBODY)  # "It" may be something that the skipped words named.
-    return after_premise(meaning, scope) if part == "premise" else scope
+    return after_premise(meaning, scope) if table == "premise" else scope
 
 
 def _after_constraints(constraints: Constraints, scope: TextScope) -> TextScope:
@@ -159,10 +178,10 @@ def _after_constraints(constraints: Constraints, scope: TextScope) -> TextScope:
 
 
 def after_premise(premise: c.Predicate, scope: TextScope) -> TextScope:
-    """In "if axis is given, it must be ...", "it" is axis. In another's entry that is not clear."""
+    """Make the premise's subject the topic: in "if axis is given, it must ...", "it" is axis."""
     tests = [part for part in c.walk(premise) if isinstance(part, c.About)]
     name = tests[0].parameter if tests else ""
-    if scope.entry and name not in scope.entry:
+    if scope.entry and name not in scope.entry:  # "It" may be either parameter.
         return scope if c.constants(premise) else replace(scope, topic=NOBODY)
     if noun := type_assumed(premise):
         scope = scope.knowing(Subject(name), noun.kind)

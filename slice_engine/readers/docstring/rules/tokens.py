@@ -1,13 +1,13 @@
 """Split a sentence into words, numbers, quoted values and signs."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from slice_engine.contract.conditions import Constant
-from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.syntax.nodes import UNKNOWN, literal_of
 from slice_engine.syntax.text import Span
 
 Names = Mapping[str, str]
@@ -69,23 +69,20 @@ _SPECIAL = {*SPELLINGS, *map(str.lower, _NAMED_VALUES)}
 
 def tokenize(text: str, origin: int, names: Names) -> list[Token]:
     """Return the tokens of a sentence that starts at `origin`, without its final stop."""
-    tokens = list(_tokens(text, origin, names))
+    tokens = list(tokens_of(text, origin, names))
     while tokens and tokens[-1].word in (".", ";", "!"):
         tokens.pop()
     return tokens
 
 
-def _tokens(text: str, origin: int, names: Names) -> Iterator[Token]:
+def tokens_of(text: str, origin: int, names: Names) -> Iterator[Token]:
     for match in re.finditer(_TOKEN, text):
         span = Span(match.start() + origin, match.end() + origin)
         kind = match.lastgroup or ""
         part = match[kind]
-        if (
-            kind == "plain"
-            and (word := part.lower()) not in _SPECIAL
-            and names.keys().isdisjoint((word, part))
-        ):
-            yield Token(word, part, span)  # Most tokens are such, so they take a short cut.
+        word = part.lower()
+        if kind == "plain" and not (word in _SPECIAL or word in names or part in names):
+            yield Token(word, part, span)  # The common case, for speed.
             continue
         match kind:
             case "sign" if part == "-" and text[match.end() : match.end() + 1].isspace():
@@ -103,16 +100,25 @@ def _tokens(text: str, origin: int, names: Names) -> Iterator[Token]:
             case "quoted":
                 yield _quoted(part, span, names)
             case "number":
-                value = literal_value(parse_expression(part.replace(",", "")))
+                value = literal_of(part.replace(",", ""))
                 yield Token(part, part, span, value=None if value is UNKNOWN else Constant(value))
             case "grid":
                 for size in re.split("(x)", part):
-                    yield from (
-                        _tokens(size, span.start, names) if size != "x" else [Token("x", "x", span)]
-                    )
+                    sign = [Token("x", "x", span)]
+                    yield from sign if size == "x" else tokens_of(size, span.start, names)
             case "korean":
                 for index, syllable in enumerate(part, span.start):
                     yield Token(syllable, part, Span(index, index + 1))
+
+
+def splits_figure(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a cut before this token splits a figure such as "2/7" or "0.1-0.4"."""
+    for start in range(max(index - 2, 0), min(index, len(tokens) - 2)):
+        first, sign, last = tokens[start : start + 3]
+        is_joined = first.span.end == sign.span.start and sign.word in ("/", "-", "*", "**")
+        if is_joined and first.word[:1].isdigit() and last.word[:1].isdigit():
+            return True
+    return False
 
 
 def _marked(code: str, span: Span, names: Names) -> Iterator[Token]:
@@ -124,7 +130,7 @@ def _marked(code: str, span: Span, names: Names) -> Iterator[Token]:
     elif re.fullmatch(r"[a-z]{2,}(?:-[a-z]{2,})+", code):
         yield Token(code, code, span, is_code=True)
     else:
-        yield from (replace(token, span=span, is_code=True) for token in _tokens(code, 0, names))
+        yield from (replace(token, span=span, is_code=True) for token in tokens_of(code, 0, names))
 
 
 def _quoted(quoted: str, span: Span, names: Names) -> Token:
@@ -132,7 +138,7 @@ def _quoted(quoted: str, span: Span, names: Names) -> Token:
     if re.fullmatch(r"[a-z]{3,}[.,]", text):
         return Token("", text, span)  # The mark may be the sentence's, so the value is not known.
     # In a raw docstring "\n" still means a line break to its reader.
-    value = literal_value(parse_expression(quoted)) if "\\" in text or quoted[0] == "b" else text
+    value = literal_of(quoted) if "\\" in text or quoted[0] == "b" else text
     return Token("", text, span, names.get(text), Constant(text if value is UNKNOWN else value))
 
 

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from slice_engine.contract.conditions import Grade
 from slice_engine.readers.docstring.rules.cues import without_defaults
-from slice_engine.readers.docstring.rules.parsing import Sentence
+from slice_engine.readers.docstring.rules.sentence import Sentence
 from slice_engine.readers.docstring.segments import Section
 from slice_engine.syntax.text import Span
 
 _ARGUMENT_ERRORS = ("ValueError", "TypeError")
+_BEFORE_CLAUSE = (",", "(", ":", "--", "where", "and")
 _UNDERSTOOD = ("refusal", "statement", "premise", "clause", "start_of_demand", "start_of_case")
 _EXAMPLES = re.compile(
     r"(?is)\b(?:e\.g\b|for (?:example|instance)|examples?:|such as|like\b|see\b).*|https?://\S+"
@@ -25,12 +27,14 @@ _LIMIT = re.compile(
 def unread_demands(sentence: Sentence) -> list[Span]:
     """Return the clauses that sound like a demand on an argument, and were not read."""
     if not sentence.parts:
-        return [sentence.segment.span] if _sounds_like_demand(sentence) else []
-    is_of_arguments = sentence.segment.context.exception in (None, *_ARGUMENT_ERRORS)
+        return [sentence.span] if sentence.has_cue and _sounds_like_demand(sentence) else []
+    is_of_arguments = sentence.context.exception in (None, *_ARGUMENT_ERRORS)
     return [
         sentence.span_of(part)
-        for part in sentence.skipped
-        if is_of_arguments and part.name not in ("preface", "before_aside") and sentence.has_demand
+        for part in (
+            sentence.skipped if is_of_arguments and Grade.STATED in sentence.grades else ()
+        )
+        if part.name not in ("preface", "before_aside")
         if part.name != "other_case"
         or any(token.name for token in sentence.tokens[part.start : part.end])
     ]
@@ -40,7 +44,7 @@ def unread_limits(sentence: Sentence) -> list[Span]:
     """Return the clauses of an entry that hold a number, a comparison or choices, and gave nothing."""
     if not sentence.scope.entry:
         return []
-    spans = map(sentence.span_of, sentence.skipped) if sentence.parts else [sentence.segment.span]
+    spans = map(sentence.span_of, sentence.skipped) if sentence.parts else [sentence.span]
     text = sentence.scope.document.text
     return [span for span in spans if _holds_limit(span.of(text))]
 
@@ -51,29 +55,28 @@ def _holds_limit(text: str) -> bool:
 
 
 def _sounds_like_demand(sentence: Sentence) -> bool:
-    segment, context = sentence.segment, sentence.segment.context
-    if not sentence.is_candidate or context.is_label:
+    segment, context = sentence.segment, sentence.context
+    if context.is_label:
         return False
     if segment.bullets and not context.parameters:
-        return False  # Its bullets answer for it.
+        return False  # Each bullet is judged by itself.
     if segment.is_bullet and sentence.parser.matches("bullet_key", 0) and sentence.tokens[0].value:
         return False  # It says what one option does.
     if context.section is Section.PRECONDITIONS:
         return any(token.name for token in sentence.tokens)
     if context.section is Section.RAISES:
-        return context.exception in _ARGUMENT_ERRORS and bool(
-            sentence.parser.matches("sounding_case", 0)
-        )
+        is_of_arguments = context.exception in _ARGUMENT_ERRORS
+        return is_of_arguments and bool(sentence.parser.matches("sounding_case", 0))
     if sentence.is_about_instances:
         return False
-    words = [token.word for token in sentence.tokens]
-    for start in range(len(sentence.parser.tokens)):
-        is_clause_start = start == 0 or words[start - 1] in (",", "(", ":", "--", "where", "and")
-        for end, _ in sentence.parser.matches("sounding", start) if is_clause_start else ():
-            # Words before a "should" are more often a hedge than not.
-            if start == 0 or "must" in words[start:end]:
-                return True
-    return False
+    words = [token.word for token in sentence.parser.tokens]
+    # Words before a "should" are more often a hedge than not, so later clauses need a "must".
+    later = (index + 1 for index, word in enumerate(words) if word in _BEFORE_CLAUSE)
+    return any(
+        start == 0 or "must" in words[start:end]
+        for start in (0, *(later if "must" in words else ()))
+        for end, _ in sentence.parser.matches("sounding", start)
+    )
 
 
 def left_over(sentence: Sentence) -> Iterator[Span]:

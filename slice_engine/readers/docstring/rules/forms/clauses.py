@@ -84,6 +84,8 @@ def _own_case(scope: TextScope, state: Predicate) -> Predicate | None:
 
 def _described(scope: TextScope, predicate: Predicate) -> Constraints | None:
     """Take a phrase of an entry for a rule, unless it only remarks on some of the values."""
+    if not (constraints := of_entry(scope, predicate)):
+        return None
     parts = list(c.walk(p.singular_of(predicate)))
     is_remark = predicate not in (Not(p.NEGATIVE), Not(c.EMPTY)) and not _REMARKS.isdisjoint(parts)
     # "UID | None" is a type, and "0 for the start, 1 for the end" gives the ends of a float.
@@ -98,9 +100,7 @@ def _described(scope: TextScope, predicate: Predicate) -> Constraints | None:
     # "One or more indices" allows a lone one.
     if isinstance(predicate, p.Counted) and singular(predicate.noun) not in ("row", "column"):
         is_count |= any(scope.kind(name) in (Kind.MIXED, Kind.ARRAY) for name in scope.entry)
-    if is_remark or is_flag or is_count or predicate in _COMPARING:
-        return None
-    return of_entry(scope, predicate)
+    return None if is_remark or is_flag or is_count or predicate in _COMPARING else constraints
 
 
 def _takes_limits(scope: TextScope, name: str) -> bool:

@@ -45,7 +45,8 @@ _MODALS = frozenset("must should shall cannot".split())
 # What may offer another kind of value, even in words that only say what a parameter is for.
 _EXCUSING = {*_HEDGES, *_MODALS, *"or either also if unless except otherwise else only but".split()}
 _CLOSED = LINKS | _QUALIFIERS | _LIMITERS | _MODALS | SPELLED_NUMBERS.keys()
-_ADVERB = "^(?!(?:dai|week|month|year|hour|fami|anoma|assemb|po)ly).*[^p]ly$"
+_NOT_IN_FORMULA = {*_CLOSED, *",()"}
+_ADVERB = re.compile("(?!(?:dai|week|month|year|hour|fami|anoma|assemb|po)ly).*[^p]ly$")
 _KOREAN_LIMITER = "(?:면|때|경우|에서)[에는]*$|만$|^(?:또는|보통|권장)"
 
 
@@ -54,14 +55,14 @@ def content(token: Token) -> str | None:
     word = token.word
     if not word or token.is_code:
         return token.name or (word if word[:1].isalpha() else None)
-    is_open = word[0].isalpha() and word not in _CLOSED and not re.search(_ADVERB, word)
+    is_open = word[0].isalpha() and word not in _CLOSED and not _ADVERB.match(word)
     is_limiter = not word.isascii() and re.search(_KOREAN_LIMITER, token.text)
     return word if is_open and not is_limiter else None
 
 
 def _plain_word(token: Token) -> bool | None:
     is_number = token.word[:1].isdigit() or token.word in SPELLED_NUMBERS
-    is_formula = token.is_code and not token.value and token.word not in {*_CLOSED, *",()"}
+    is_formula = token.is_code and not token.value and token.word not in _NOT_IN_FORMULA
     return bool(token.word in LINKS or is_number or is_formula or content(token)) or None
 
 
@@ -72,10 +73,6 @@ def _free(token: Token) -> bool | None:
 def _is_of_one_type(scope: TextScope) -> bool | None:
     shapes = set(map(scope.kind, scope.entry))
     return shapes in ({Kind.NUMBER}, {Kind.ARRAY}, {Kind.STRING}) or None
-
-
-def _opens_entry(scope: TextScope) -> bool | None:
-    return scope.opens_entry or None
 
 
 _DESCRIBING = (
@@ -110,16 +107,13 @@ FORM: Tables = {
     # Most adverbs hedge, as "usually" does.
     "manner": "automatically | randomly | directly | explicitly | uniformly | internally",
     # The words with which an entry says what its parameter is.
-    "gloss": {"{scope} (a|the|how|whether|what|where|which|per|non|~content|~magnitude|~manner) [~plain+]": _opens_entry},
+    "gloss": "(a|the|how|whether|what|where|which|per|non|~content|~magnitude|~manner) [~plain+]",
     # A gloss so simple that what follows it can only be about its head.
-    "naming": {"{scope} [a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]": _opens_entry},
+    "naming": "[a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]",
     "dash": lambda token: token.text in (" - ", "–") or None,
     "pause": r", | : | \( | -- | ~dash",
     # What the function is for, in prose.
-    "purpose": {
-        "{scope} (~content|given|you|the|this|for a given) [~unbinding+]":
-            lambda scope: not scope.entry or None,
-    },
+    "purpose": "(~content|given|you|the|this|for a given) [~unbinding+]",
     "where": "[,] (where|~assurance) | , (and|but)",
     "resumption": r"((,|\)) [and] (~content|you|your)|[,] and a) [~unbinding+]",
     "lead": {
@@ -137,14 +131,14 @@ FORM: Tables = {
     # Clauses that are skipped. None of their words can narrow or excuse the clauses that are read.
     "preface": "(a|the|this|it|we|all|each|~content|~literal) ~unhedged+ (, (so|but|hence)|, and so) | ~assumption ~broad+ , and",
     "before_aside": {
-        r"{scope} (a|the|this|it|~content) ~plain_word+ \(": lambda scope: bool(scope.entry) or None,
-        "{scope} ~gloss , ~plain+ ,": _opens_entry,
+        r"(a|the|this|it|~content) ~plain_word+ \(": True,
+        "{scope} ~gloss , ~plain+ ,": lambda scope: scope.opens_entry or None,
     },
     "rest": {"(,|--|:|~dash) ~broad+": ",", r"[,] and ~broad+ | \( ~broad+ \)": "and", "(that|which|whose) ~inert+": "that"},
     "next_clause": "([,] and|,) ([~subjects] (~must|~must_not)|be|have|~subjects (is|are)) ~broad+",
     "other_case": "[if|when] (the|a|any|no|there|it|~name|~content) [~plain+] (is|are|was|has|have|does|do|cannot|fails|exceeds) [~one_case+] | (exceeds|contains|uses|has|lacks|the ~content ~content|~name not) ~one_case+ | already ~content",
     "one_case": r"~not_and | (in|on|with) (the|a) | in ~interval | empty | negative | none | or",
-    "not_and": lambda token: token.word not in (*_NARROWING, "and", ",") or None,
+    "not_and": lambda token: (token.word not in _NARROWING and token.word not in ("and", ",")) or None,
     "remark": {
         r"\)": True,
         "{scope} (,|--|:) see ~free+": lambda scope: None if scope.context.exception else True,
@@ -158,10 +152,8 @@ FORM: Tables = {
         ", which (ensures|guarantees|keeps|prevents|avoids) ~unbinding+ | [,] [and] ignored otherwise | as well | , or ~explained | , respectively": True,
     },
     "denial": r"\( no ~bracketed+ \)",
-    # What comes of breaking a demand. `provisions` finds out whether that is a failure.
+    # What comes of breaking a demand. `exemptions` finds out whether that is a failure.
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
-    "tail": {
-        r"{scope} ([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~inert+": _opens_entry,
-    },
+    "tail": r"([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~inert+",
 }  # fmt: skip

@@ -1,11 +1,11 @@
-"""Read sentences one by one, each with what the ones before it have established."""
+"""Turn sentences into conditions, each with what the earlier sentences have established."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise, takewhile
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,8 +18,8 @@ from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.constraints import Constraint, to_checked
 from slice_engine.readers.docstring.rules.cues import is_worth_reading
 from slice_engine.readers.docstring.rules.forms import GRAMMAR
-from slice_engine.readers.docstring.rules.grammar import Parser
 from slice_engine.readers.docstring.rules.meaning import passed
+from slice_engine.readers.docstring.rules.parser import Parser
 from slice_engine.readers.docstring.rules.scope import Subjects, TextScope, named
 from slice_engine.readers.docstring.rules.structure import (
     CONSTRAINING,
@@ -27,35 +27,40 @@ from slice_engine.readers.docstring.rules.structure import (
     SKIPPED,
     Constituent,
     after_premise,
+    may_parse,
     parse_sentence,
     type_assumed,
 )
-from slice_engine.readers.docstring.rules.tokens import Token, tokenize
+from slice_engine.readers.docstring.rules.tokens import Token, splits_figure, tokenize, tokens_of
 from slice_engine.readers.docstring.segments import Context, Segment
 from slice_engine.syntax.text import Span
 
 _OTHER_VALUES = r"\d|\b(?:larger|higher|bigger|greater|smaller|lower|above|below|beyond)\b"
 _JOINING = (",", "and", "--")
+_EXPLAINING = {"gloss", "naming", "purpose", "resumption", "remark"}
+_WITHIN_RULE = {*CONSTRAINING, *PREMISES, "purpose", "denial"}
 
 
-@dataclass(eq=False)
 class Sentence:
-    """A sentence, with what was made of it."""
+    """A sentence, with the result of parsing it."""
 
-    segment: Segment
-    scope: TextScope
-    parts: list[Constituent] = field(default_factory=list)
-    """Empty unless every token has one."""
-    conditions: list[Condition] = field(default_factory=list)
-    exceptions: list[tuple[str, str]] = field(default_factory=list)
-    """Parameters, each with the exception for breaking any of its rules."""
-    skipped: list[Constituent] = field(default_factory=list)
-    """The clauses that were left unread, where others were read."""
-    is_candidate: bool = False
+    def __init__(self, segment: Segment, scope: TextScope, has_cue: bool = False) -> None:
+        self.segment, self.scope, self.has_cue = segment, scope, has_cue
+        self.text, self.span, self.context = segment.text, segment.span, segment.context
+        self.parts: Sequence[Constituent] = ()
+        """Empty unless the whole sentence parsed."""
+        self.skipped: Sequence[Constituent] = ()
+        """The parts that were left unread."""
+        self.conditions: list[Condition] = []
+        self.exceptions: dict[str, str] = {}
+        """For some parameters, the exception for breaking any of their rules."""
+        self.exempts = False
+        """Whether it has loosened or cancelled a condition."""
+        self._found: dict[str, list[Any]] = {}
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return tokenize(self.segment.text, self.segment.span.start, self.scope.document.spellings)
+        return tokenize(self.text, self.span.start, self.scope.document.spellings)
 
     @cached_property
     def parser(self) -> Parser:
@@ -64,27 +69,35 @@ class Sentence:
     @property
     def is_about_instances(self) -> bool:
         """Whether it is a class's prose, and names no parameter."""
-        context = self.segment.context
-        is_prose = context.is_of_class and not context.parameters
+        is_prose = self.context.is_of_class and not self.context.parameters
         return is_prose and not any(token.name for token in self.tokens)
 
     @property
-    def is_only_contract(self) -> bool:
-        is_stated = {condition.grade for condition in self.conditions} == {Grade.STATED}
-        telling = {"gloss", "naming", "purpose", "resumption", "remark"}
-        return (
-            is_stated and not self.skipped and telling.isdisjoint(part.name for part in self.parts)
-        )
+    def grades(self) -> set[Grade]:
+        return {condition.grade for condition in self.conditions}
 
     @property
-    def has_demand(self) -> bool:
-        return any(condition.grade is Grade.STATED for condition in self.conditions)
+    def is_only_contract(self) -> bool:
+        names = (part.name for part in self.parts)
+        return self.grades == {Grade.STATED} and not self.skipped and _EXPLAINING.isdisjoint(names)
 
     def span_of(self, part: Constituent) -> Span:
-        """Return where a role stands, without the words that join it to the one before."""
+        """Return where a part stands, without the words that join it to the one before."""
         tokens = self.tokens[part.start : part.end]
         first = next((token for token in tokens if token.word not in _JOINING), tokens[0])
         return Span(first.span.start, tokens[-1].span.end)
+
+    def find(self, table: str) -> list[Any]:
+        """Return the meanings of a table's phrases, outside the parts that state a rule."""
+        if table not in self._found:
+            rules = (part for part in self.parts if part.name in _WITHIN_RULE)
+            taken = {index for part in rules for index in range(part.start, part.end)}
+            self._found[table] = [
+                meaning
+                for start, end, meaning in self.parser.anywhere(table, skipped=taken)
+                if not (splits_figure(self.tokens, start) or splits_figure(self.tokens, end))
+            ]
+        return self._found[table]
 
 
 def parse_sentences(segments: Sequence[Segment], document: Document) -> list[Sentence]:
@@ -93,15 +106,13 @@ def parse_sentences(segments: Sequence[Segment], document: Document) -> list[Sen
     entry_text = " ".join(segment.text for segment in segments) if context.parameters else ""
     scope = TextScope(document, context, entry_text)
     sentences: list[Sentence] = []
-    for index, segment in enumerate(segments):
+    for segment in segments:
         previous = sentences[-1] if sentences else None
-        opens_entry = bool(scope.entry) and index == 0 and not segment.is_bullet
-        if is_cued := is_worth_reading(segment, opens_entry):
-            scope = replace(
-                scope, opens_entry=opens_entry, has_demand=False, topic=_topic(previous)
-            )
-        sentence = Sentence(segment, scope, is_candidate=is_cued)
-        if is_cued and not (previous and _is_limited_by(previous)):
+        is_first = bool(context.parameters) and not (previous or segment.is_bullet)
+        if has_cue := is_worth_reading(segment, is_first):
+            scope = replace(scope, opens_entry=is_first, has_demand=False, topic=_topic(previous))
+        sentence = Sentence(segment, scope, has_cue)
+        if has_cue and not (previous and _limits_next(previous)):
             _read(sentence, sentences)
         sentences.append(sentence)
         if sentence.conditions and not any(condition.when for condition in sentence.conditions):
@@ -115,38 +126,44 @@ def _topic(previous: Sentence | None) -> Subjects | None:
         return None
     if previous.parts:
         return previous.parts[-1].scope.topic
-    first = previous.tokens[0].name if previous.tokens else None
-    return named(first) if first else None
+    first = next(tokens_of(previous.text, 0, previous.scope.document.spellings), None)
+    return named(first.name) if first and first.name else None
 
 
-def _is_limited_by(previous: Sentence) -> bool:
-    """Whether what follows is the same thought: "If mode is 'a', do this; n must be even"."""
-    if not (previous.segment.text.endswith(";") and previous.tokens):
+def _limits_next(previous: Sentence) -> bool:
+    """Whether its case covers the next sentence: "If mode is 'a', do this; n must be even"."""
+    if not (previous.text.endswith(";") and previous.tokens):
         return False
     first = previous.tokens[0]
     return bool(first.value or previous.segment.lead_in) or first.word in ("if", "when", "unless")
 
 
 def _read(sentence: Sentence, earlier: list[Sentence]) -> None:
-    if heading := _heading_over(sentence, earlier):
-        premise = dict(heading.parser.matches("premise", 0)).get(len(heading.tokens) - 1)
-        if not premise:
-            return
-    else:
-        premise = _standing_premise(earlier[-1]) if earlier else None
-    wordings = _wordings(sentence)
-    if sentence.scope.entry and (words := re.match(r"(?i)otherwise,?", sentence.segment.text)):
-        premise = _remaining_case(earlier)
-        wordings = iter([sentence.tokens[1 + words[0].endswith(",") :]] if premise else [])
-    scope = after_premise(premise, sentence.scope) if premise else sentence.scope
-    for tokens in wordings:
+    otherwise = re.match(r"(?i)otherwise,?", sentence.text) if sentence.scope.entry else None
+    rest = sentence.tokens[1 + otherwise[0].endswith(",") :] if otherwise else None
+    for tokens in _wordings(sentence) if rest is None else [rest]:
         if len(tokens) > LONGEST_SENTENCE:
             continue
-        is_as_written = tokens is sentence.tokens and scope is sentence.scope
-        parser = sentence.parser if is_as_written else Parser(GRAMMAR, tokens, scope)
+        is_as_written = tokens is sentence.tokens
+        parser = sentence.parser if is_as_written else Parser(GRAMMAR, tokens, sentence.scope)
         with suppress(RecursionError):
-            if any(_take(sentence, tokens, parts, premise) for parts in parse_sentence(parser)):
-                return
+            if may_parse(parser) and (premise := _premise_for(sentence, earlier, bool(otherwise))):
+                if premise != c.ANYTHING:
+                    parser = Parser(GRAMMAR, tokens, after_premise(premise, sentence.scope))
+                if any(
+                    _accept(sentence, tokens, parts, premise) for parts in parse_sentence(parser)
+                ):
+                    return
+
+
+def _premise_for(sentence: Sentence, earlier: list[Sentence], is_else: bool) -> Predicate | None:
+    """Return the case that earlier sentences limit this one to, or None if it cannot be read."""
+    premise: Predicate | None
+    if heading := _heading_over(sentence, earlier):
+        premise = dict(heading.parser.matches("premise", 0)).get(len(heading.tokens) - 1)
+    else:
+        premise = (_carried_premise(earlier[-1]) if earlier else None) or c.ANYTHING
+    return premise and (_remaining_case(earlier) if is_else else premise)
 
 
 def _heading_over(sentence: Sentence, earlier: list[Sentence]) -> Sentence | None:
@@ -154,22 +171,22 @@ def _heading_over(sentence: Sentence, earlier: list[Sentence]) -> Sentence | Non
     text = sentence.scope.document.text
 
     def indent(other: Sentence) -> int:
-        line = text[text.rfind("\n", 0, other.segment.span.start) + 1 : other.segment.span.end]
+        line = text[text.rfind("\n", 0, other.span.start) + 1 : other.span.end]
         return len(line) - len(line.lstrip())
 
     for other in reversed(earlier) if not sentence.segment.lead_in else ():
-        if re.match(r"(?:If|When|For) [^\n]*:(?:\n|$)", other.segment.text):
+        if re.match(r"(?:If|When|For) [^\n]*:(?:\n|$)", other.text):
             return other if indent(other) < indent(sentence) else None
     return None
 
 
-def _standing_premise(previous: Sentence) -> Predicate | None:
-    """After "If a float, the share of samples.", "Must be below 1." is about floats."""
+def _carried_premise(previous: Sentence) -> Predicate | None:
+    """Return a premise that still holds: "If a float, the share of samples. Must be below 1."."""
     names = previous.scope.entry
-    if not (names and previous.segment.text.startswith("If")):
+    if not (names and previous.text.startswith("If")):
         return None
     premises = (premise for _, premise in previous.parser.matches("premise", 0))
-    found = next((premise for premise in premises if type_assumed(premise)), None)
+    found = next(filter(type_assumed, premises), None)
     return found if found and previous.scope.kind(names[0]) is Kind.MIXED else None
 
 
@@ -187,7 +204,7 @@ def _remaining_case(earlier: list[Sentence]) -> Predicate | None:
 
 
 def _wordings(sentence: Sentence) -> Iterator[list[Token]]:
-    """Yield the sentence as a whole, which a list makes of several parts of the docstring."""
+    """Yield the tokens to try: its own, or those joined with its bullets or its lead-in."""
     segment, scope = sentence.segment, sentence.scope
     if sentence.is_about_instances:
         return
@@ -216,7 +233,7 @@ def _with_choices(sentence: Sentence) -> Iterator[list[Token]]:
             return
         for token in keys[0][1]:
             choices += [Token("or", "or", token.span), token]
-    end = sentence.segment.span.end
+    end = sentence.span.end
     yield sentence.tokens + choices[1:]
     yield [
         *takewhile(lambda token: token.word != ":", sentence.tokens),
@@ -225,35 +242,31 @@ def _with_choices(sentence: Sentence) -> Iterator[list[Token]]:
     ]
 
 
-def _take(
-    sentence: Sentence, tokens: list[Token], parts: list[Constituent], standing: Predicate | None
+def _accept(
+    sentence: Sentence, tokens: list[Token], parts: list[Constituent], carried: Predicate
 ) -> bool:
-    """Turn the roles into conditions. A clause whose claim cannot be checked is skipped."""
-    scope = sentence.scope
-    premises = [part.meaning for part in parts if part.name in PREMISES]
+    """Give the sentence the conditions of a parse, if any. A part that cannot be checked is skipped."""
+    premises = [part.meaning for part in parts if part.name in PREMISES] or [carried]
     if len(premises) > 1 or any(_is_cut_short(*pair, tokens) for pair in pairwise(parts)):
         return False
-    # "If a, b, and c" lists the parts of one case.
-    commas = [part.end for part in parts if part.name == "or_else" and part.meaning == ","]
-    if commas and "or" not in (part.meaning for part in parts if part.start > commas[-1]):
+    # Without a final "or", "If a, b, and c" lists the parts of one case.
+    if [part.meaning for part in parts if part.name == "or_else"][-1:] == [","]:
         return False
     is_if_given = any(part.name == "if_given" for part in parts)
-    premise = premises[0] if premises else standing
-    conditions, exceptions, skipped = [], [], []
+    conditions, skipped, exceptions = [], [], dict[str, str]()
     for part in parts:
         constraints = part.meaning if part.name in CONSTRAINING else ()
         span = Span(tokens[part.start].span.start, tokens[part.end - 1].span.end)
         rules = [constraint for constraint in constraints if not constraint.is_only_an_exception]
-        found = [_conditions(constraint, span, scope, premise, is_if_given) for constraint in rules]
+        found = [
+            _conditions(rule, span, sentence.scope, premises[0], is_if_given) for rule in rules
+        ]
         if None in found or part.name in SKIPPED:
             skipped.append(part)
             continue
         conditions += [condition for some in found for condition in some or ()]
-        exceptions += [
-            (constraint.demand.parameter, constraint.exception)
-            for constraint in constraints
-            if constraint not in rules
-        ]
+        others = (constraint for constraint in constraints if constraint.is_only_an_exception)
+        exceptions |= {other.demand.parameter: other.exception for other in others}
     if conditions or exceptions:
         sentence.parts, sentence.tokens, sentence.skipped = parts, tokens, skipped
         sentence.conditions, sentence.exceptions = conditions, exceptions
@@ -261,41 +274,34 @@ def _take(
 
 
 def _conditions(
-    constraint: Constraint,
-    span: Span,
-    scope: TextScope,
-    premise: Predicate | None,
-    is_if_given: bool,
+    rule: Constraint, span: Span, scope: TextScope, premise: Predicate, is_if_given: bool
 ) -> list[Condition] | None:
-    if scope.context.is_of_class and constraint.grade is Grade.DESCRIBED:
+    if scope.context.is_of_class and rule.grade is Grade.DESCRIBED:
         return None  # An attribute is described as it is after the constructor has run.
-    cases = [premise, constraint.when]
-    if is_if_given and set(c.mentioned(constraint.demand)).isdisjoint(scope.entry):
-        # A rule on the entry's own parameter lets None through anyway.
+    cases = [case for case in (premise, rule.when) if case and case != c.ANYTHING]
+    # A rule on the entry's own parameter needs no "if given": it lets None through anyway.
+    if is_if_given and set(c.mentioned(rule.demand)).isdisjoint(scope.entry):
         if not (given := passed(scope, scope.own())):
             return None
         cases.append(given)
-    when = c.all_of(filter(None, cases)) if any(cases) else None
-    return to_checked(constraint._replace(when=when), span, scope)
+    when = c.all_of(cases) if cases else None
+    return to_checked(rule._replace(when=when), span, scope)
 
 
 def _is_cut_short(part: Constituent, following: Constituent, tokens: list[Token]) -> bool:
     """Whether skipped words may go on with a list, as in "only letters and emoji"."""
     if following.name != "rest" or part.name not in CONSTRAINING:
         return False
-    if following.meaning == "that":  # It narrows a noun, which helps only if that is demanded.
-        return not all(
-            p.type_of(constraint.said) or isinstance(constraint.said, c.OneOf)
-            for constraint in part.meaning
-        )
+    rules: list[Constraint] = part.meaning
+    if following.meaning == "that":  # It narrows a noun, so it is safe to skip only after one.
+        return not all(p.type_of(rule.said) or isinstance(rule.said, c.OneOf) for rule in rules)
     # "0-1: a share, 2-100: a count" lists ranges.
     rest = " ".join(token.word for token in tokens[following.start : following.end])
-    if part.meaning[0].grade is Grade.DESCRIBED and re.search(_OTHER_VALUES, rest):
+    if rules[0].grade is Grade.DESCRIBED and re.search(_OTHER_VALUES, rest):
         return True
-    parts = [part for constraint in part.meaning for part in c.walk(constraint.demand)]
+    tests = [test for rule in rules for test in c.walk(rule.demand)]
+    is_of_items = any(isinstance(test, c.Of) and test.step is c.Step.EACH for test in tests)
     lists: tuple[type, ...] = (c.OneOf, c.AnyOf, c.Affix)
-    if following.meaning == "," or any(
-        getattr(part, "step", None) is c.Step.EACH for part in parts
-    ):
+    if following.meaning == "," or is_of_items:
         lists += (p.TypeNoun, c.Has)
-    return any(isinstance(part, lists) or p.values_of(part) for part in parts)
+    return any(isinstance(test, lists) or p.values_of(test) for test in tests)
