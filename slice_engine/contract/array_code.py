@@ -3,21 +3,22 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Operand, Predicate, Step
 from slice_engine.contract.facts import Facts, ValueFacts
 from slice_engine.contract.fragments import (
-    Fragment,
     Names,
     UnwritableError,
     as_wanted,
+    bracketed,
     joined,
+    one_or_tuple,
     tuple_code,
 )
 from slice_engine.contract.kinds import NUMBERS, PANDAS, SHAPED, Kind
-from slice_engine.contract.shapes import axes, labelled_axes
 from slice_engine.syntax.uses import Use
 
 _UFUNCS = {
@@ -39,18 +40,18 @@ class ArrayCode:
     @cached_property
     def _shaped(self) -> str | None:
         """The subject as something with an array's methods, or None if NumPy's functions serve."""
-        sorts = self.fact.declared
-        takes_lists = bool(sorts & {Kind.COLLECTION, Kind.ARRAY, Kind.ARRAY_LIKE})
-        is_sure = bool(self.fact.annotation) and bool(sorts) and sorts <= SHAPED - {Kind.NDARRAY}
-        if is_sure or sorts == {Kind.TENSOR}:
+        kinds = self.fact.declared
+        takes_lists = bool(kinds & {Kind.COLLECTION, Kind.ARRAY, Kind.ARRAY_LIKE})
+        is_sure = bool(self.fact.annotation) and bool(kinds) and kinds <= SHAPED - {Kind.NDARRAY}
+        if is_sure or kinds == {Kind.TENSOR}:
             return self.fact.name
-        if Kind.TENSOR in sorts and self.facts.imports_any({"torch"}):
-            is_mixed = takes_lists or sorts & (NUMBERS | {Kind.NDARRAY})
+        if Kind.TENSOR in kinds and self.facts.imports_any({"torch"}):
+            is_mixed = takes_lists or kinds & (NUMBERS | {Kind.NDARRAY})
             name = self.fact.name
             return f"{self.names('torch.as_tensor')}({name})" if is_mixed else name
         if self.facts.has_numpy:
             return None
-        if takes_lists or sorts & NUMBERS:
+        if takes_lists or kinds & NUMBERS:
             raise UnwritableError(
                 "checking an array-like takes NumPy, which the module does not import"
             )
@@ -60,14 +61,14 @@ class ArrayCode:
         """Return the code for its `shape` or its `ndim`."""
         return f"{self._shaped}.{name}" if self._shaped else self._numpy(name, self.fact.name)
 
-    def has_dimensions(self, holds: bool) -> Fragment:
-        """Test for an array among values of other sorts."""
-        # NumPy takes a tuple for an array, and here it may be one of those other sorts.
+    def has_dimensions(self, holds: bool) -> str:
+        """Test for an array among values of other kinds."""
+        # NumPy takes a tuple for an array, and here it may be one of those other kinds.
         if self._shaped or not self.fact.declared & {Kind.ARRAY_LIKE, Kind.ARRAY}:
             ndim = f'{self.names("getattr")}({self.fact.name}, "ndim", 0)'
         else:
             ndim = self.measure("ndim")
-        return Fragment(f"{ndim} {'>' if holds else '=='} 0")
+        return f"{ndim} {'>' if holds else '=='} 0"
 
     def extreme(self, name: str) -> str | None:
         """Return the code for its `min` or its `max`."""
@@ -95,7 +96,7 @@ class ArrayCode:
         table += ".to_numpy()" * bool(self._shaped and self.fact.declared & PANDAS)
         return table if step is Step.ROWS else f"{table}.T"
 
-    def every(self, predicate: Predicate, holds: bool, values: str | None = None) -> Fragment:
+    def every(self, predicate: Predicate, holds: bool, values: str | None = None) -> str:
         """Test every element. NaN is a missing value, and breaks no bound."""
         self._require_dense()
         mask = self._mask(predicate, values or self._shaped or self.fact.name, holds=False)
@@ -103,7 +104,7 @@ class ArrayCode:
             return as_wanted(self._reduced("all", mask[1:]), holds)
         return as_wanted(self._reduced("any", mask), not holds)
 
-    def in_order(self, operator: str, holds: bool) -> Fragment:
+    def in_order(self, operator: str, holds: bool) -> str:
         self._require_dense()
         if self._shaped and self.fact.declared == {Kind.SERIES}:
             way = "increasing" if "<" in operator else "decreasing"
@@ -115,12 +116,12 @@ class ArrayCode:
         mask = f"{values}[:-1] {operator} {values}[1:]"
         return self._along_one_axis(self._reduced("all", mask), holds)
 
-    def _along_one_axis(self, test: str, holds: bool) -> Fragment:
-        """With more axes than one, the words do not say which is meant."""
-        is_other = Fragment(f"{self.measure('ndim')} {'!=' if holds else '=='} 1")
+    def _along_one_axis(self, test: str, holds: bool) -> str:
+        """Let an array with several axes pass, since the docstring does not say which is meant."""
+        is_other = f"{self.measure('ndim')} {'!=' if holds else '=='} 1"
         return joined([is_other, as_wanted(test, holds)], is_and=not holds)
 
-    def unique(self, holds: bool) -> Fragment | None:
+    def unique(self, holds: bool) -> str | None:
         """Return the library's own test for duplicates, if it has one that fits."""
         if self._shaped and self.fact.declared <= PANDAS and self.fact.declared:
             return as_wanted(f"not {self._shaped}.duplicated().any()", holds)
@@ -131,41 +132,40 @@ class ArrayCode:
         if self._shaped:
             return None
         if not self.fact.items or not self.fact.items <= NUMBERS:
-            # `unique` sorts, which mixed objects refuse.
+            # `unique` kinds, which mixed objects refuse.
             distinct = f"{length}({self.names('set')}({self.fact.name}))"
             return self._along_one_axis(f"{distinct} == {whole}", holds)
         distinct = self._numpy("unique", self.fact.name, "axis=0")
         return as_wanted(f"{length}({distinct}) == {whole}", holds)
 
-    def has_shape(self, shape: c.HasShape, holds: bool) -> Fragment:
+    def has_shape(self, shape: c.HasShape, holds: bool) -> str:
         return joined((as_wanted(test, holds) for test in self._shape_tests(shape, holds)), holds)
 
     def _shape_tests(self, shape: c.HasShape, holds: bool) -> Iterator[str]:
-        actual, sizes = self.measure("shape"), list(axes(shape))
-        fixed = [(axis, self.operand(size)) for axis, size in sizes if isinstance(size, Operand)]
+        actual, axes = self.measure("shape"), shape.axes
+        fixed = {
+            axis: self.operand(size) for axis, size in axes.items() if isinstance(size, Operand)
+        }
         is_open = c.Free.MANY in shape.dimensions
-        if len(fixed) == len(sizes) and not is_open:
-            yield f"{actual} == {tuple_code(code for _, code in fixed)}"
+        if len(fixed) == len(axes) and (not is_open or (fixed and max(fixed) < 0)):
+            ending = f"[{min(fixed)}:]" if is_open else ""
+            yield f"{actual}{ending} == {tuple_code(fixed.values())}"
             return
-        if fixed and len(fixed) == len(sizes) and shape.dimensions[0] is c.Free.MANY:
-            yield f"{actual}[{fixed[0][0]}:] == {tuple_code(code for _, code in fixed)}"
-            return
-        ndim, count = self.measure("ndim"), len(sizes)
+        ndim, count = self.measure("ndim"), len(axes)
         if is_open:
             yield f"{ndim} >= {count}" if holds else f"not {ndim} < {count}"
         else:
             yield f"{ndim} == {count}"
-        for run in _neighbours(fixed):
-            first, end = run[0][0], run[-1][0] + 1
-            if len(run) == 1:
-                yield f"{actual}[{first}] == {run[0][1]}"
-            else:
-                last = "" if end == 0 or (end == count and not is_open) else end
-                yield f"{actual}[{first or ''}:{last}] == {tuple_code(code for _, code in run)}"
-        labels = labelled_axes(shape)
-        for axis, size in sizes:
-            if isinstance(size, str) and labels[size] != axis:
-                yield f"{actual}[{labels[size]}] == {actual}[{axis}]"
+        # Axes that follow each other are tested in one slice of the shape.
+        for _, group in groupby(enumerate(fixed), lambda pair: pair[1] - pair[0]):
+            run = [axis for _, axis in group]
+            first, end, sizes = run[0], run[-1] + 1, [fixed[axis] for axis in run]
+            last = "" if end == 0 or (end == count and not is_open) else end
+            index = first if len(run) == 1 else f"{first or ''}:{last}"
+            yield f"{actual}[{index}] == {one_or_tuple(sizes)}"
+        for axis, size in axes.items():
+            if isinstance(size, str) and shape.first_axis(size) != axis:
+                yield f"{actual}[{shape.first_axis(size)}] == {actual}[{axis}]"
 
     def _mask(self, predicate: Predicate, values: str, *, holds: bool) -> str:
         """Return an array that is true where the predicate holds, or where it is broken."""
@@ -179,14 +179,14 @@ class ArrayCode:
             case c.AllOf(parts) | c.AnyOf(parts):
                 sign = " & " if isinstance(predicate, c.AllOf) == holds else " | "
                 masks = (self._mask(part, values, holds=holds) for part in parts)
-                return sign.join(map(_bracketed, masks))
+                return sign.join(map(bracketed, masks))
             case c.Compare(operator, operand):
                 operator = operator if holds else c.OPPOSITE[operator]
                 return self._compared(values, operator, self.operand(operand))
             case c.MultipleOf(c.Constant(float())):
                 raise UnwritableError(_NO_TEST)
             case c.MultipleOf(divisor):
-                code = _bracketed(self.operand(divisor))
+                code = bracketed(self.operand(divisor))
                 rest = f"{values} % {code}" if self._shaped else self._numpy("mod", values, code)
                 return f"{rest} {'==' if holds else '!='} 0"
             case c.IsType((Kind.INTEGER,)):
@@ -210,7 +210,7 @@ class ArrayCode:
         raise UnwritableError(_NO_TEST)
 
     def _compared(self, values: str, operator: str, limit: str) -> str:
-        # A list could hardly have stood for a float in the body's own arithmetic.
+        # The body does arithmetic on it, so it is no list, and operators work on it.
         is_number = self.fact.declared <= {Kind.FLOAT} and Use.AS_ARRAY not in self.fact.uses
         has_operators = is_number and Use.IN_ARITHMETIC in self.fact.uses
         if self._shaped or has_operators or values != self.fact.name:
@@ -221,7 +221,7 @@ class ArrayCode:
         if not self._shaped:
             return self._numpy(name, mask)
         axis = "axis=None" * (Kind.FRAME in self.fact.declared)
-        return f"{_bracketed(mask)}.{name}({axis})"
+        return f"{bracketed(mask)}.{name}({axis})"
 
     def _require_dense(self) -> None:
         if Kind.SPARSE in self.fact.declared:
@@ -231,23 +231,3 @@ class ArrayCode:
 
     def _numpy(self, function: str, *arguments: str) -> str:
         return f"{self.names(f'numpy.{function}')}({', '.join(arguments)})"
-
-
-def _neighbours(sizes: list[tuple[int, str]]) -> list[list[tuple[int, str]]]:
-    """Group sizes whose axes follow each other, so that one slice of the shape holds them."""
-    runs: list[list[tuple[int, str]]] = []
-    for axis, code in sizes:
-        if not (runs and runs[-1][-1][0] == axis - 1):
-            runs.append([])
-        runs[-1].append((axis, code))
-    return runs
-
-
-def _bracketed(code: str) -> str:
-    """Bracket an expression that has an operator outside all brackets."""
-    depth = 0
-    for character in code:
-        depth += (character in "([") - (character in ")]")
-        if character == " " and not depth:
-            return f"({code})"
-    return code

@@ -1,15 +1,13 @@
-"""A predicate as "and" and "or" over the smallest tests, and what is left of it given a value."""
+"""A predicate as "and" and "or" over atomic tests, which `implication` solves by substitution."""
 
-import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from enum import Enum, auto
 from typing import Any, NamedTuple, TypeAlias
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities
 from slice_engine.contract.conditions import Predicate, Step
+from slice_engine.contract.evaluate import Truth
 from slice_engine.contract.kinds import CLASSES, Kind
-from slice_engine.contract.shapes import axes, labelled_axes
 
 
 class Term(NamedTuple):
@@ -20,6 +18,9 @@ class Term(NamedTuple):
 
     def at(self, step: Step | int | c.Axis) -> "Term":
         return Term(self.parameter, (*self.path, step))
+
+    def is_within(self, whole: "Term") -> bool:
+        return self.parameter == whole.parameter and self.path[: len(whole.path)] == whole.path
 
     @property
     def is_size(self) -> bool:
@@ -41,9 +42,15 @@ class StandIn(NamedTuple):
 class Atom(NamedTuple):
     subject: Term
     operator: str
-    """A comparison, or one of: none, truth, type, multiple, and free for what we cannot evaluate."""
+    """A comparison, "none", "truth", "type", "multiple", or "free" if it cannot be evaluated."""
     operand: Any
     wanted: bool
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """Those that it takes values of to evaluate it."""
+        other = [self.operand] if type(self.operand) is Term else []
+        return () if self.operator == "free" else (self.subject, *other)
 
 
 class Junction(NamedTuple):
@@ -51,19 +58,9 @@ class Junction(NamedTuple):
     parts: tuple["Test", ...]
 
 
-class Ending(Enum):
-    TRUE = auto()
-    FALSE = auto()
-    CRASH = auto()
-    """The test raises, as `None > 0` does, and so says nothing of that value."""
+Test: TypeAlias = Atom | Junction | Truth
+"""One that crashes on a value, as `None > 0` does, says nothing of that value."""
 
-
-Test: TypeAlias = Atom | Junction | Ending
-
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne,
-}  # fmt: skip
 CONTAINER_TYPES = (str, list, tuple, dict, set, bytes)
 _TYPES_OF_KIND: dict[Kind, tuple[type, ...]] = {
     kind: tuple(cls for cls in (int, bool, float, *CONTAINER_TYPES) if issubclass(cls, classes))
@@ -116,7 +113,7 @@ def flatten(predicate: Predicate, subject: Term, wanted: bool = True) -> Test:
 
 def joined(is_and: bool, parts: Iterable[Test]) -> Test:
     """Join tests as Python does, from the left and only as far as it must."""
-    neutral = Ending.TRUE if is_and else Ending.FALSE
+    neutral = Truth.HOLDS if is_and else Truth.BROKEN
     kept: list[Test] = []
     for part in parts:
         if part is neutral:
@@ -125,7 +122,7 @@ def joined(is_and: bool, parts: Iterable[Test]) -> Test:
             kept += part.parts
             continue
         kept.append(part)
-        if type(part) is Ending:
+        if type(part) is Truth:
             break
     return Junction(is_and, tuple(kept)) if len(kept) > 1 else kept[0] if kept else neutral
 
@@ -139,10 +136,10 @@ def atoms_in(test: Test) -> Iterator[Atom]:
 
 
 def may_pass(test: Test) -> bool:
-    """Whether it can still come out true, going by its outline alone."""
+    """Whether it would be true if each of its atoms were."""
     if type(test) is Junction:
         return (all if test.is_and else any)(map(may_pass, test.parts))
-    return type(test) is Atom or test is Ending.TRUE
+    return type(test) is Atom or test is Truth.HOLDS
 
 
 def rewritten(test: Test, settle: Callable[[Atom], Test]) -> Test:
@@ -153,35 +150,35 @@ def rewritten(test: Test, settle: Callable[[Atom], Test]) -> Test:
     return test
 
 
-def given(atom: Atom, subject: Term, value: object) -> Test:
+def substituted(atom: Atom, subject: Term, value: object) -> Test:
     """Return what is left of an atom once a subject has a value."""
     if atom.operator == "free":
         return atom
-    if type(atom.operand) is Term and atom.operand.parameter == subject.parameter:
+    if type(atom.operand) is Term:
         other = _part_of(atom.operand, subject, value)
-        if other is Ending.CRASH:
-            return Ending.CRASH
+        if other is Truth.CRASHES:
+            return Truth.CRASHES
         atom = atom._replace(operand=other)
     own = _part_of(atom.subject, subject, value)
     if type(own) is Term:
         return atom
-    if own is Ending.CRASH:
-        return Ending.CRASH
+    if own is Truth.CRASHES:
+        return Truth.CRASHES
     if type(atom.operand) is Term:
         return Atom(atom.operand, c.MIRRORED[atom.operator], own, atom.wanted)  # type: ignore[index]
     return _evaluate(atom, own)
 
 
 def _part_of(part: Term, subject: Term, value: object) -> object:
-    """Return the value that this gives a part, or the part itself if it stays open."""
-    depth = len(subject.path)
-    if part.parameter != subject.parameter or part.path[:depth] != subject.path:
+    """Return a part's value, given the subject's, or the part itself if that does not settle it."""
+    if not part.is_within(subject):
         return part
-    if len(part.path) == depth:
+    if part == subject:
         return value
     if not isinstance(value, StandIn | str):
-        return Ending.CRASH
-    return _length(value) if part.path[depth:] == (Step.LENGTH,) else part
+        return Truth.CRASHES
+    length = len(value) if isinstance(value, str) else value.length
+    return length if part == subject.at(Step.LENGTH) else part
 
 
 def _evaluate(atom: Atom, value: Any) -> Test:
@@ -195,36 +192,31 @@ def _evaluate(atom: Atom, value: Any) -> Test:
             truth = (value.type if is_container else type(value)) in atom.operand
         case "multiple":
             if not isinstance(value, int | float):
-                return Ending.CRASH
+                return Truth.CRASHES
             truth = value % atom.operand == 0
-        case sign if _is_open(sign, value, atom.operand):
+        case sign if _needs_contents(sign, value, atom.operand):
             return Atom(atom.subject, "free", object(), atom.wanted)
         case sign:
             try:
-                truth = COMPARISONS[sign](value, atom.operand)
+                truth = c.COMPARISONS[sign](value, atom.operand)
             except TypeError:
-                return Ending.CRASH
-    return Ending.TRUE if truth == atom.wanted else Ending.FALSE
+                return Truth.CRASHES
+    return Truth.HOLDS if truth == atom.wanted else Truth.BROKEN
 
 
-def _is_open(sign: str, left: object, right: object) -> bool:
-    """Whether a comparison turns on the contents of a string or a collection that stands for many."""
+def _needs_contents(sign: str, left: object, right: object) -> bool:
+    """Whether a comparison depends on contents, which a sample string or a stand-in does not fix."""
     are_containers = isinstance(left, StandIn | str) and isinstance(right, StandIn | str)
     return are_containers and (sign[0] in "<>" or type(left) is type(right) is StandIn)
 
 
-def _length(value: StandIn | str) -> int:
-    return value.length if isinstance(value, StandIn) else len(value)
-
-
 def _comparison(subject: Term, sign: str, operand: c.Operand, wanted: bool) -> Test:
-    other: Hashable
     match operand:
         case c.Constant(c.Named(name)):
             # `FAST` in a docstring is `Mode.FAST` in the code.
             return _free_comparison(subject, sign, name.rpartition(".")[2], wanted)
         case c.Constant(int() | float() | str() | None as value) if value == value:
-            other = value
+            return Atom(subject, sign, value, wanted)
         case c.Argument(name):
             other = Term(name)
         case c.LengthOf(name):
@@ -233,9 +225,8 @@ def _comparison(subject: Term, sign: str, operand: c.Operand, wanted: bool) -> T
             other = Term(name, (c.Axis(axis),))
         case _:
             return _free_comparison(subject, sign, repr(operand), wanted)
-    if other == subject:  # `x != x` is how code asks for NaN.
-        return _free_comparison(subject, sign, subject, wanted)
-    return Atom(subject, sign, other, wanted)
+    # `x != x` is how code asks for NaN.
+    return (_free_comparison if other == subject else Atom)(subject, sign, other, wanted)
 
 
 def _free_comparison(subject: Term, sign: str, other: Hashable, wanted: bool) -> Atom:
@@ -259,12 +250,10 @@ def _class(subject: Term, name: str, wanted: bool) -> Atom:
 
 def _sizes(shape: c.HasShape, subject: Term) -> Predicate:
     """Spell a shape out as a number of dimensions and a size along each."""
-    sizes, labels = list(axes(shape)), labelled_axes(shape)
-    rank = c.Compare(">=" if c.Free.MANY in shape.dimensions else "==", c.Constant(len(sizes)))
-    parts = [c.Of(Step.NDIM, rank)]
-    for axis, size in sizes:
-        if isinstance(size, str) and labels[size] != axis:
-            size = c.SizeOf(subject.parameter, labels[size])
-        if not isinstance(size, str | c.Free):
+    parts = [c.Of(Step.NDIM, shape.rank)]
+    for axis, size in shape.axes.items():
+        if isinstance(size, str) and shape.first_axis(size) != axis:
+            size = c.SizeOf(subject.parameter, shape.first_axis(size))
+        if isinstance(size, c.Operand):
             parts.append(c.Of(c.Axis(axis), c.Compare("==", size)))
     return c.AllOf(tuple(parts))

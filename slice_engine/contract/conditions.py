@@ -4,10 +4,11 @@ One value gives the words in a hover (`words`), the guard (`python`) and the ver
 literal call (`evaluate`).
 """
 
-from collections.abc import Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -16,6 +17,10 @@ from slice_engine.syntax.text import Span
 
 Operator = Literal["<", "<=", ">", ">=", "==", "!="]
 
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+    "==": operator.eq, "!=": operator.ne,
+}  # fmt: skip
 OPPOSITE: dict[Operator, Operator] = {
     "<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==",
 }  # fmt: skip
@@ -103,7 +108,7 @@ class Quality(Struct, frozen=True):
     domain: Kind
     code: str
     is_pure: bool = True
-    """False where no literal shows the answer, as where it depends on the world."""
+    """False where a literal does not show the answer, as for whether a file exists."""
 
 
 class Step(Enum):
@@ -199,6 +204,21 @@ class Matches(Predicate, frozen=True):
 class HasShape(Predicate, frozen=True):
     dimensions: tuple[Dimension, ...]
 
+    @property
+    def axes(self) -> dict[int, Dimension]:
+        """Each single dimension, by its axis. Those after `...` count from the end."""
+        sizes = self.dimensions
+        gap = sizes.index(Free.MANY) if Free.MANY in sizes else len(sizes)
+        return {i - len(sizes) * (i > gap): size for i, size in enumerate(sizes) if i != gap}
+
+    @property
+    def rank(self) -> Compare:
+        """What it demands of the number of dimensions."""
+        return Compare(">=" if Free.MANY in self.dimensions else "==", Constant(len(self.axes)))
+
+    def first_axis(self, label: str) -> int:
+        return next(axis for axis, size in self.axes.items() if size == label)
+
 
 class SameShape(Predicate, frozen=True):
     other: Argument
@@ -285,6 +305,11 @@ class Condition(Struct, frozen=True, cache_hash=True, dict=True):
         return tuple(dict.fromkeys(names))
 
     @property
+    def exemptions(self) -> list[Predicate]:
+        """The ways to pass without keeping the predicate, in the order that a guard tests them."""
+        return [*self.unless, *map(Not, self.only_for), *([Not(self.when)] if self.when else [])]
+
+    @property
     def rule(self) -> tuple[str, Predicate]:
         """What stays the same while exemptions and precautions are added or dropped."""
         return self.parameter, self.predicate
@@ -300,12 +325,12 @@ class Condition(Struct, frozen=True, cache_hash=True, dict=True):
 
 
 def all_of(predicates: Iterable[Predicate]) -> Predicate:
-    parts = tuple(dict.fromkeys(part for p in predicates for part in conjuncts(p)))
+    parts = tuple(dict.fromkeys(part for whole in predicates for part in conjuncts(whole)))
     return parts[0] if len(parts) == 1 else AllOf(parts)
 
 
 def any_of(predicates: Iterable[Predicate]) -> Predicate:
-    parts = tuple(dict.fromkeys(part for p in predicates for part in disjuncts(p)))
+    parts = tuple(dict.fromkeys(part for whole in predicates for part in disjuncts(whole)))
     if ANYTHING in parts:
         return ANYTHING
     return parts[0] if len(parts) == 1 else AnyOf(parts)
@@ -333,16 +358,14 @@ def operands(predicate: Predicate) -> Iterator[Leaf]:
     """Yield every simple operand within a predicate."""
     for part in walk(predicate):
         match part:
-            case Compare(_, operand) | MultipleOf(operand) | MemberOf(operand) | Contains(operand):
+            case Compare(_, operand) | MultipleOf(operand) | Of(Arithmetic() as operand):
                 yield from _leaves(operand)
-            case Of(Arithmetic() as calculation):
-                yield from _leaves(calculation)
+            case MemberOf(leaf) | Contains(leaf) | SameShape(leaf):
+                yield leaf
             case Between(low, high):
                 yield from (*_leaves(low), *_leaves(high))
             case OneOf(choices) | Affix(_, choices):
                 yield from choices
-            case SameShape(other):
-                yield other
             case HasShape(dimensions):
                 for size in dimensions:
                     yield from () if isinstance(size, Free) else _leaves(size)
@@ -360,7 +383,7 @@ def compared_with(predicate: Predicate, kind: type[Argument | LengthOf] = Argume
 def mentioned(predicate: Predicate) -> Iterator[str]:
     """Yield the parameters that a predicate names, apart from its subject."""
     yield from (part.parameter for part in walk(predicate) if isinstance(part, About))
-    yield from (o.name for o in operands(predicate) if not isinstance(o, Constant))
+    yield from (leaf.name for leaf in operands(predicate) if not isinstance(leaf, Constant))
 
 
 def _leaves(operand: Operand | str) -> Iterator[Leaf]:

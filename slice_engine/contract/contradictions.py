@@ -46,5 +46,5 @@ def _may_clash(group: Sequence[Condition]) -> bool:
 
 def _is_impossible(group: Sequence[Condition]) -> bool:
     parts = [c.About(condition.parameter, condition.predicate) for condition in group]
-    # A bound on a collection is meant for its items, so values of different sorts do not clash.
+    # A bound on a collection is meant for its items, so values of different kinds do not clash.
     return satisfy(c.AllOf(tuple(parts)), is_strict=False).is_possible is False

@@ -1,4 +1,4 @@
-"""The sort of value that a predicate makes sense for."""
+"""The kind of value that a predicate makes sense for."""
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Not, Of, Predicate, Step
@@ -6,7 +6,7 @@ from slice_engine.contract.kinds import Kind
 
 
 def domain_of(predicate: Predicate) -> Kind:
-    """Return the sort of value that a simple predicate can be evaluated on."""
+    """Return the kind of value that a simple predicate can be evaluated on."""
     match predicate:
         case Not(inner):
             return domain_of(inner)

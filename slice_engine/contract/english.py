@@ -1,4 +1,4 @@
-"""Say a condition in one sentence, as a maintainer would, or else not at all.
+"""Say a condition in one plain sentence, where it has one.
 
 `words.py` spells out any condition, however involved. Its wording must stay as it is, because the
 guards that we have written are recognised by their messages.
@@ -14,9 +14,9 @@ from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import opposite
 from slice_engine.contract.spelling import operand_code
-from slice_engine.contract.words import inflected, part_name, to_words, verb_and_rest
+from slice_engine.contract.words import inflected, part_name, shapes_in, to_words, verb_and_rest
 
-LONGEST_SENTENCE = 160  # Two lines. More is a table, which would bury the author's words.
+LONGEST_SENTENCE = 160  # Two lines. A longer one would bury the author's own text.
 NUMBER_KINDS = (Kind.INTEGER, Kind.NUMBER)
 SIGNS = (c.Compare(">", c.Constant(0)), c.Compare(">=", c.Constant(0)))
 """A kind and a sign make one noun, as in "a positive integer"."""
@@ -44,7 +44,7 @@ _LIMITS = {"<": "fewer than ", "<=": "at most ", "==": "", ">=": "at least ", ">
 _EVERY = (Step.EACH, Step.KEYS, Step.VALUES, Step.ROWS, Step.COLUMNS)
 _TYPES = (c.IsType, c.InstanceOf)
 _UNSAID = (c.IsNone, c.IsDefault)
-"""A docstring does not say that a rule spares the value that stands for an absent argument."""
+"""Docstrings take it for granted that a rule does not apply to an absent argument."""
 
 
 class _Clause(NamedTuple):
@@ -180,7 +180,7 @@ def _clause(predicate: Predicate, subject: str) -> _Clause | None:
             return _Clause(subject, "be", f"a {verb_and_rest(sign)[1]} {kind.name.lower()}")
         case c.AllOf():
             return None
-        case c.AnyOf(parts) if not all(isinstance(part, c.HasShape) for part in parts):
+        case c.AnyOf(parts) if not shapes_in(predicate):
             return _alternatives(parts, subject)
     if isinstance(predicate, c.Not) and predicate not in (c.GIVEN, c.Not(qualities.ABSOLUTE)):
         clause = _clause(predicate.predicate, subject)

@@ -6,7 +6,7 @@ import math
 import operator
 import pkgutil
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from enum import Enum, auto
 from numbers import Number
@@ -16,9 +16,7 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.domains import is_elementwise, is_for_numbers
-from slice_engine.contract.expressions import calculate
 from slice_engine.contract.kinds import CLASSES, Kind
-from slice_engine.contract.shapes import axes
 from slice_engine.syntax.nodes import UNKNOWN, literal_value
 from slice_engine.syntax.text import Span
 
@@ -26,9 +24,10 @@ Arguments = Mapping[str, object]
 
 LONGEST_LITERAL = 2000
 
-_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-    "==": operator.eq, "!=": operator.ne,
+_MOST_BITS = 100_000
+_ARITHMETIC: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Pow: operator.pow,
+    ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv,
 }  # fmt: skip
 _BOUNDS = (c.Compare, c.Between, c.Not, c.AllOf, c.AnyOf)
 
@@ -60,9 +59,7 @@ def holds(condition: Condition, arguments: Arguments) -> bool | None:
 
 
 def judge(condition: Condition, arguments: Arguments) -> Truth:
-    escapes = [*condition.unless, *map(c.Not, condition.only_for)]
-    escapes += [c.Not(condition.when)] if condition.when else []
-    whole = c.AnyOf((*escapes, condition.predicate))
+    whole = c.AnyOf((*condition.exemptions, condition.predicate))
     try:
         is_kept = _Evaluator(arguments, condition.arrays).of_argument(whole, condition.parameter)
     except (_Unknown, OverflowError, RecursionError):
@@ -79,7 +76,7 @@ def is_true_of(predicate: Predicate, value: object) -> bool | None:
 def value_of(operand: Operand, arguments: Arguments) -> object:
     """Return what an operand comes to, or UNKNOWN."""
     try:
-        return _Evaluator(arguments, ())._value(operand)
+        return _Evaluator(arguments, ()).value(operand)
     except Exception:
         return UNKNOWN
 
@@ -94,7 +91,7 @@ class _Evaluator:
 
     def _test(self, predicate: Predicate, value: Any, is_array: bool = False) -> bool:
         if self.arrays and is_for_numbers(predicate):
-            limits = (self._value(it) for it in c.operands(predicate))
+            limits = map(self.value, c.operands(predicate))
             if any(isinstance(limit, list | tuple) for limit in limits):
                 raise _Unknown
             if is_array:
@@ -107,7 +104,7 @@ class _Evaluator:
             case c.AllOf(parts) | c.AnyOf(parts):
                 return self._joined(parts, value, is_array, isinstance(predicate, c.AnyOf))
             case c.Of(c.Arithmetic() as calculation, inner):
-                return self._total(inner, self._value(calculation), is_array=False)
+                return self._total(inner, self.value(calculation), is_array=False)
             case c.Of(Step() | int() | c.Axis() as step, inner):
                 return self._part(step, inner, _known(value), is_array)
         return bool(self._simple(predicate, _known(value), is_array))
@@ -122,7 +119,7 @@ class _Evaluator:
                 is_open = True
             except Exception:
                 if not is_open:
-                    raise  # Otherwise the unknown part may well have settled it before this one.
+                    raise  # After an unknown part, this one may never have been reached.
         if is_open:
             raise _Unknown
         return not is_or
@@ -134,7 +131,7 @@ class _Evaluator:
             case c.Compare("==", c.Constant(bool(flag))):
                 return bool(value) == flag
             case c.Compare(name, operand):
-                return _OPERATORS[name](value, self._value(operand))
+                return c.COMPARISONS[name](value, self.value(operand))
             case c.Between():
                 return all(self._simple(end, value, is_array) for end in predicate.ends)
             case c.IsNone():
@@ -142,20 +139,21 @@ class _Evaluator:
             case c.IsType(kinds):
                 return any(_is_of(kind, value) for kind in kinds)
             case c.OneOf(choices):
-                # A choice that is only named has no known value, so it is looked at last.
-                return value in [it.value for it in choices] or value in map(self._value, choices)
+                # A named constant has no known value, so it matters only if no literal matches.
+                listed = [choice.value for choice in choices]
+                return value in listed or value in map(self.value, choices)
             case c.MemberOf(container):
-                return value in self._value(container)
+                return value in self.value(container)
             case c.Contains(member):
-                return self._value(member) in (_elements(value) if is_array else value)
+                return self.value(member) in (_elements(value) if is_array else value)
             case c.MultipleOf(divisor):
-                return _is_multiple(value, self._value(divisor))
+                return _is_multiple(value, self.value(divisor))
             case c.Affix(side, choices):
-                return getattr(value, f"{side}swith")(tuple(map(self._value, choices)))
+                return getattr(value, f"{side}swith")(tuple(map(self.value, choices)))
             case c.HasShape():
                 return self._has_shape(predicate, _shape_of(value))
             case c.SameShape(other):
-                return _shape_of(value) == _shape_of(self._value(other))
+                return _shape_of(value) == _shape_of(self.value(other))
             case c.HasColumns(names) if isinstance(value, dict):
                 return all(name in value for name in names)
             case c.Has(quality) if quality.is_pure:
@@ -180,7 +178,7 @@ class _Evaluator:
                 return self._test(inner, len(_shape_of(value)))
             case Step.SUM:
                 values = value.values() if isinstance(value, Mapping) else value
-                numbers = _elements(values) if is_array else (it for it in values if it is not None)
+                numbers = _elements(values) if is_array else (n for n in values if n is not None)
                 return self._total(inner, sum(numbers), is_array)
             case Step.EACH | Step.SOME if is_array and is_elementwise(inner):
                 is_each = step is Step.EACH
@@ -203,43 +201,32 @@ class _Evaluator:
         if predicate == c.IsType((Kind.INTEGER,)):
             predicate = c.MultipleOf(c.Constant(1))
         plain = _Evaluator(self.arguments, ())
-        is_bound = all(isinstance(it, _BOUNDS) for it in c.walk(predicate))
-        return all((is_bound and it != it) or plain._test(predicate, it) for it in _elements(array))
+        is_bound = all(isinstance(part, _BOUNDS) for part in c.walk(predicate))
+        return all((is_bound and x != x) or plain._test(predicate, x) for x in _elements(array))
 
     def _total(self, inner: Predicate, total: Any, is_array: bool) -> bool:
         if not (isinstance(inner, c.Compare) and inner.operator == "=="):
             return self._test(inner, total)
         tolerance = 1e-5 if is_array else 1e-6
-        return math.isclose(total, self._value(inner.operand), rel_tol=tolerance, abs_tol=1e-6)
+        return math.isclose(total, self.value(inner.operand), rel_tol=tolerance, abs_tol=1e-6)
 
     def _has_shape(self, wanted: c.HasShape, shape: tuple[int, ...]) -> bool:
-        sizes = list(axes(wanted))
-        if len(shape) < len(sizes) or len(shape) > len(sizes) == len(wanted.dimensions):
-            return False
-        labels: dict[str, int] = {}
-        return all(
+        return self._test(wanted.rank, len(shape)) and all(
             shape[axis]
-            == (
-                labels.setdefault(size, shape[axis]) if isinstance(size, str) else self._value(size)
-            )
-            for axis, size in sizes
+            == (shape[wanted.first_axis(size)] if isinstance(size, str) else self.value(size))
+            for axis, size in wanted.axes.items()
             if not isinstance(size, c.Free)
         )
 
-    def _value(self, operand: Operand) -> Any:
+    def value(self, operand: Operand) -> Any:
         match operand:
             case c.Constant(value):
                 return _known(value)
             case c.Arithmetic(parts):
-                terms = {
-                    f"_{i}": self._value(it)
-                    for i, it in enumerate(parts)
-                    if not isinstance(it, str)
-                }
-                code = " ".join(
-                    it if isinstance(it, str) else f"_{i}" for i, it in enumerate(parts)
-                )
-                return calculate(code, terms)
+                terms = [part if isinstance(part, str) else self.value(part) for part in parts]
+                # Python's parser settles the precedence. Each operand is written as its index.
+                code = (part if isinstance(part, str) else str(i) for i, part in enumerate(parts))
+                return _calculated(ast.parse(" ".join(code), mode="eval").body, terms)
         value = _known(self.arguments.get(operand.name, UNKNOWN))
         if isinstance(operand, c.SizeOf):
             return _shape_of(value)[operand.axis]
@@ -253,22 +240,34 @@ def _known(value: object) -> Any:
     return value
 
 
+def _calculated(node: ast.expr, terms: Sequence[object]) -> Any:
+    match node:
+        case ast.Constant(int(index)):
+            return terms[index]
+        case ast.BinOp(first, sign, second) if type(sign) in _ARITHMETIC:
+            left, right = _calculated(first, terms), _calculated(second, terms)
+            if isinstance(sign, ast.Mult) and any(isinstance(x, Sized) for x in (left, right)):
+                raise TypeError("`*` would repeat a sequence")
+            if isinstance(sign, ast.Pow) and abs(right) * math.log2(abs(left) + 2) > _MOST_BITS:
+                raise OverflowError("the result is too large to work out")
+            return _ARITHMETIC[type(sign)](left, right)
+    raise _Unknown
+
+
 def _mixes_bytes_with_text(predicate: Predicate, value: object) -> bool:
-    constants = (it.value for it in c.operands(predicate) if isinstance(it, c.Constant))
-    return isinstance(value, bytes) and any(isinstance(it, str) for it in constants)
+    has_text = any(isinstance(constant.value, str) for constant in c.constants(predicate))
+    return has_text and isinstance(value, bytes)
 
 
 def _is_of(kind: Kind, value: object) -> bool:
     match kind:
-        case Kind.NUMBER:
-            return isinstance(value, Number) and not isinstance(value, complex)
         case Kind.BOOLEAN:
             return value in (True, False)
         case Kind.CALLABLE:
             return callable(value)
         case Kind.ARRAY:
             if isinstance(value, list | tuple):
-                raise _Unknown  # It may stand for an array, or be a documented sort of its own.
+                raise _Unknown  # It may stand for an array, or be one of the other documented types.
             return False
     return isinstance(value, CLASSES[kind])
 

@@ -1,19 +1,17 @@
-"""Tell pure expressions from others, and fold them over known values within fixed limits."""
+"""Tests that a model wrote as Python: whether one is pure, and what it would loop over."""
 
 import ast
-import functools
-import math
-import operator
-from collections.abc import Collection, Mapping, Sized
-from typing import Any
+from collections.abc import Collection, Iterator
 
-from slice_engine.syntax.nodes import dotted_name, names_in
+from slice_engine.contract.fragments import Names
+from slice_engine.syntax.nodes import code_of, dotted_name, last_name, names_in, parse, walk
+from slice_engine.syntax.uses import Use, uses_of
 
-PURE_BUILTINS = frozenset(
+_PURE_BUILTINS = frozenset(
     "abs all any bool bytes callable chr complex dict divmod enumerate float frozenset int "
-    "isinstance len list max min ord reversed round set sorted str sum tuple type zip".split()
+    "isinstance len list max min ord range reversed round set sorted str sum tuple type zip".split()
 )
-PURE_MATH = frozenset("ceil floor gcd inf isclose isfinite isinf isnan isqrt log2 sqrt".split())
+_PURE_MATH = frozenset("ceil floor gcd inf isclose isfinite isinf isnan isqrt log2 sqrt".split())
 _PURE_METHODS = frozenset(
     "bit_length count endswith find get is_integer issubset issuperset items keys lower lstrip "
     "rstrip split startswith strip upper values".split()
@@ -24,19 +22,20 @@ _PURE_NODES = (
     *(ast.Tuple, ast.List, ast.Set, ast.Dict, ast.GeneratorExp, ast.ListComp, ast.SetComp),
     *(ast.comprehension, ast.boolop, ast.operator, ast.unaryop, ast.cmpop, ast.expr_context),
 )
-_LARGEST_RESULT = 100_000
+_READING = (Use.ITERATED, Use.MEASURED, Use.INDEXED)
+_ITERABLES = frozenset({"Iterable", "Iterator", "Generator"})
 
 
 def impurity(expression: ast.expr, parameters: Collection[str]) -> str | None:
     """Say why an expression is not a pure test of the parameters, or return None if it is."""
     nodes = list(ast.walk(expression))
     loops = names_in(*(node.target for node in nodes if isinstance(node, ast.comprehension)))
-    known = {*PURE_BUILTINS, "math", "range", *loops, *(p.partition(".")[0] for p in parameters)}
+    known = {*_PURE_BUILTINS, "math", *loops, *(name.partition(".")[0] for name in parameters)}
     for node in nodes:
         match node:
             case ast.Name(id=name) if name not in known:
                 return f"it uses {name}, which is not a parameter"
-            case ast.Attribute(value=ast.Name(id="math"), attr=name) if name in PURE_MATH:
+            case ast.Attribute(value=ast.Name(id="math"), attr=name) if name in _PURE_MATH:
                 pass
             case ast.Attribute(attr=name):
                 if name not in _PURE_METHODS and dotted_name(node) not in parameters:
@@ -52,41 +51,29 @@ def impurity(expression: ast.expr, parameters: Collection[str]) -> str | None:
     return None
 
 
-def calculate(code: str, values: Mapping[str, object]) -> object:
-    """Evaluate arithmetic that we spelled ourselves. It raises whatever the arithmetic does."""
-    return run(_calculation(code), values)
+def names_read_by(expression: str) -> list[str]:
+    """Return the names that a test loops over or measures, unless it tests their class itself."""
+    read, tested = set[str](), set[str]()
+    for node in walk(parse(expression)):
+        read |= {code_of(operand) for operand, use in uses_of(node, {}) if use in _READING}
+        match node:
+            case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[container]):
+                read.add(code_of(container))
+            case ast.Call(ast.Name("isinstance"), [ast.Name(name), classes]):
+                if _ITERABLES.isdisjoint(map(last_name, walk(classes))):
+                    tested.add(name)
+    return sorted(read - tested)
 
 
-@functools.lru_cache(maxsize=256)
-def _calculation(code: str) -> Any:
-    return compile_bounded(ast.parse(code, mode="eval").body)
-
-
-def compile_bounded(expression: ast.expr) -> Any:
-    """Compile an expression so that its arithmetic cannot take much time or memory."""
-    tree = ast.fix_missing_locations(ast.Expression(_BoundArithmetic().visit(expression)))
-    return compile(tree, "<condition>", "eval")
-
-
-def run(code: Any, scope: Mapping[str, object]) -> object:
-    return eval(code, {"__builtins__": {}, "__bounded": _bounded, **scope})
-
-
-class _BoundArithmetic(ast.NodeTransformer):
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        self.generic_visit(node)
-        name = {ast.Pow: "pow", ast.Mult: "mul", ast.LShift: "lshift", ast.Mod: "mod"}.get(
-            type(node.op)
-        )
-        if not name:
-            return node
-        arguments = [ast.Constant(name), node.left, node.right]
-        return ast.Call(ast.Name("__bounded", ast.Load()), arguments, [])
-
-
-def _bounded(name: str, left: Any, right: Any) -> object:
-    if isinstance(left, Sized) or isinstance(right, Sized):
-        raise TypeError("only numbers are folded")
-    if name in ("pow", "lshift") and abs(right) * math.log2(abs(left) + 2) > _LARGEST_RESULT:
-        raise OverflowError("the result is too large to fold")
-    return getattr(operator, name)(left, right)
+def iterator_tests(expression: str, names: Names) -> Iterator[str]:
+    """Yield code that is true where the test would use up an item that is an iterator."""
+    read = names_read_by(expression)
+    loops: dict[str, str] = {}  # For each loop variable, the `for` clauses that lead to it.
+    for clause in (node for node in walk(parse(expression)) if isinstance(node, ast.comprehension)):
+        outer = max((loops.get(name, "") for name in names_in(clause.iter)), default="")
+        own = f"{outer} for {code_of(clause.target)} in {code_of(clause.iter)}"
+        for item in sorted(names_in(clause.target)):
+            loops[item] = own
+            if item in read:
+                test = f"{names('isinstance')}({item}, {names('collections.abc.Collection')})"
+                yield f"not {names('all')}({test}{own})"

@@ -16,26 +16,21 @@ from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.signature import Parameter, Passing, Signature
 from slice_engine.syntax.uses import Use
 
-_SORT_OF_TYPE: dict[type, Kind] = {
+_KIND_OF_CLASS: dict[type, Kind] = {
     int: Kind.INTEGER, float: Kind.FLOAT, bool: Kind.BOOL, str: Kind.STRING, bytes: Kind.BYTES,
-    list: Kind.COLLECTION, dict: Kind.MAPPING, type(None): Kind.NONE,
+    list: Kind.COLLECTION, tuple: Kind.COLLECTION, set: Kind.COLLECTION, dict: Kind.MAPPING,
+    type(None): Kind.NONE,
 }  # fmt: skip
-_HASHABLE = NUMBERS | {
-    Kind.STRING,
-    Kind.BOOL,
-    Kind.DATE,
-    Kind.DURATION,
-    Kind.PATH,
-    Kind.LITERAL,
-    Kind.NONE,
-}
+_IMMUTABLE = {Kind.STRING, Kind.BOOL, Kind.DATE, Kind.DURATION, Kind.PATH, Kind.LITERAL, Kind.NONE}
 _SIZED = SHAPED | {Kind.COLLECTION, Kind.MAPPING, Kind.BYTES}
 NOT_BROADCAST = frozenset({Use.AS_SCALAR, Use.AS_TEXT, Use.AS_MAPPING, Use.CALLED})
 _NEED_NUMPY = frozenset("numpy pandas scipy sklearn skimage matplotlib".split())
-_ARRAY_WORDS = re.compile(r"\b(?:ndarray|tensor|numpy|array[-_]like)", re.IGNORECASE)
-_SEARCH_WORDS = re.compile(r"\bbinary[- ]search|\bbisection\b", re.IGNORECASE)
+_USE_OF_WORDS = {
+    Use.AMONG_ARRAYS: re.compile(r"\b(?:ndarray|tensor|numpy|array[-_]like)", re.IGNORECASE),
+    Use.SEARCHED: re.compile(r"\bbinary[- ]search|\bbisection\b", re.IGNORECASE),
+}
 _PATH_NAME = re.compile(r"(?:path|file|file_?name|fname|dir|directory|folder)$", re.IGNORECASE)
-_SHAPE_BY_USE = {
+_KIND_OF_USE = {  # The first that applies decides.
     Use.CALLED: Kind.CALLABLE,
     Use.AS_ARRAY: Kind.ARRAY,
     Use.AS_TEXT: Kind.STRING,
@@ -46,19 +41,15 @@ _SHAPE_BY_USE = {
     Use.COUNTED: Kind.NUMBER,
     Use.AS_OBJECT: Kind.OBJECT,
 }
-_SHAPE_BY_TYPE: dict[type, Kind] = {
-    int: Kind.NUMBER,
-    float: Kind.NUMBER,
-    str: Kind.STRING,
-    dict: Kind.MAPPING,
-    **dict.fromkeys([list, tuple, set], Kind.COLLECTION),
-}
 
 
 @dataclass(frozen=True)
 class ValueFacts:
+    """What is known of one parameter, or of a part of it, whose code is then its name."""
+
     name: str
     kind: Kind = Kind.ANY
+    """The family that all the evidence points to: MIXED for several, and ANY for none."""
     is_sized: bool = False
     """Whether every working caller passes something with a length."""
     is_reusable: bool = False
@@ -91,12 +82,10 @@ class ValueFacts:
 
     @property
     def is_one_or_several(self) -> bool:
-        """Whether it is a number or a run of numbers, as `int | tuple[int, int]` is."""
-        runs_hold_numbers = (
-            Kind.COLLECTION in self.declared and bool(self.items) and self.items <= NUMBERS
-        )
+        """Whether it is a number or a collection of numbers, as `int | tuple[int, int]` is."""
         others = self.declared - {Kind.COLLECTION}
-        return runs_hold_numbers and bool(others) and others <= NUMBERS and not self.is_array
+        are_numbers = all(kinds and kinds <= NUMBERS for kinds in (others, self.items))
+        return Kind.COLLECTION in self.declared and are_numbers and not self.is_array
 
     @property
     def is_parsed(self) -> bool:
@@ -106,19 +95,15 @@ class ValueFacts:
 
     @property
     def may_be_path(self) -> bool:
-        looks_so = Use.AS_PATH in self.uses or _PATH_NAME.search(self.name)
-        is_encoded = self.declared >= {Kind.STRING, Kind.BYTES}
-        return (
-            Kind.PATH in self.declared
-            or is_encoded
-            or bool(looks_so and self.declared <= {Kind.STRING} and Use.AS_TEXT not in self.uses)
-        )
+        if Kind.PATH in self.declared or self.declared >= {Kind.STRING, Kind.BYTES}:
+            return True
+        looks_so = Use.AS_PATH in self.uses or bool(_PATH_NAME.search(self.name))
+        return looks_so and self.declared <= {Kind.STRING} and Use.AS_TEXT not in self.uses
 
 
 @dataclass(frozen=True)
 class Facts:
     parameters: tuple[ValueFacts, ...]
-    attributes: frozenset[str] = frozenset()
     is_method: bool = False
     is_annotated: bool = False
     untyped: frozenset[str] = frozenset()
@@ -151,31 +136,23 @@ def gather_facts(
     text: str = "",
 ) -> Facts:
     """Weigh the evidence. `calls` holds the arguments of the examples that succeed."""
-    parameters = signature.parameters
-    if _ARRAY_WORDS.search(text):
-        parameters = tuple(replace(p, uses=p.uses | {Use.AMONG_ARRAYS}) for p in parameters)
-    if _SEARCH_WORDS.search(text):
-        parameters = tuple(replace(p, uses=p.uses | {Use.SEARCHED}) for p in parameters)
+    suggested = {use for use, words in _USE_OF_WORDS.items() if words.search(text)}
+    parameters = [replace(own, uses=own.uses | suggested) for own in signature.parameters]
     return Facts(
-        tuple(
-            _fact(
-                p, labels.get(p.name, ""), [call.get(p.name, UNKNOWN) for call in calls], signature
-            )
-            for p in parameters
-        ),
-        signature.attributes,
+        tuple(_facts_of(own, labels.get(own.name, ""), calls, signature) for own in parameters),
         is_method=signature.receiver is not None,
-        is_annotated=any(parameter.annotation for parameter in parameters),
-        untyped=frozenset(p.name for p in parameters if (p.annotation or "Any").endswith("Any")),
+        is_annotated=any(own.annotation for own in parameters),
+        untyped=frozenset(
+            own.name for own in parameters if (own.annotation or "Any").endswith("Any")
+        ),
     )
 
 
-def _fact(
-    parameter: Parameter, label: str, passed: list[object], signature: Signature
+def _facts_of(
+    parameter: Parameter, label: str, calls: Sequence[Mapping[str, object]], signature: Signature
 ) -> ValueFacts:
     annotation, uses, default = parameter.annotation or "", parameter.uses, parameter.default_value
-    annotated, labelled = read_type(annotation), read_type(label)
-    whole = _weighed(annotated, labelled)
+    annotated = read_type(annotation)
     if parameter.passing in (Passing.VARIADIC, Passing.KEYWORDS):
         return ValueFacts(
             parameter.name,
@@ -186,86 +163,83 @@ def _fact(
             is_gathered=True,
             items=annotated.kinds,
         )
-    sorts = whole.kinds - {Kind.NONE}
-    if not sorts and any(isinstance(value, bytes) for value in [*passed, default]):
-        sorts = frozenset({Kind.BYTES})
-    items = whole.items or _items_seen(passed)
-    # Beside a type, listed values are special cases of it, and no shape of their own.
-    named = {sort.family for sort in sorts - {Kind.LITERAL} or sorts}
-    shape = _shape(named, uses, [*passed, default])
-    is_uniform = shape is not Kind.MIXED and Use.TESTED_FOR_TYPE not in uses
+    passed = [call.get(parameter.name, UNKNOWN) for call in calls]
+    seen = {_KIND_OF_CLASS.get(type(value), Kind.OBJECT) for value in [*passed, default]}
+    whole = _weighed(annotated, read_type(label))
+    declared = whole.kinds - {Kind.NONE} or frozenset(seen & {Kind.BYTES})
+    kind = _family(declared, uses, seen)
+    is_uniform = kind is not Kind.MIXED and Use.TESTED_FOR_TYPE not in uses
     is_used_as_text = Use.AS_TEXT in uses and Use.CONVERTED not in uses
-    is_text = is_uniform and shape is Kind.STRING and (Kind.STRING in sorts or is_used_as_text)
-    is_lazy = not sorts.isdisjoint({Kind.ITERABLE, Kind.ITERATOR})
-    is_concrete = bool(annotated.kinds) and bool(sorts) and sorts <= _SIZED
-    shown = frozenset[Use]() if shape is Kind.ARRAY or is_lazy else uses
+    is_text = is_uniform and kind is Kind.STRING and (Kind.STRING in declared or is_used_as_text)
+    is_lazy = not declared.isdisjoint({Kind.ITERABLE, Kind.ITERATOR})
+    is_concrete = bool(annotated.kinds) and bool(declared) and declared <= _SIZED
+    shown = frozenset[Use]() if kind is Kind.ARRAY or is_lazy else uses
     is_reusable = is_text or Use.ALWAYS_INDEXED in shown or (is_concrete and signature.is_coercing)
     # A body that only loops over a "list", or hands it on, works on a generator too.
-    takes_iterators = Kind.COLLECTION in sorts and not uses.isdisjoint(
-        {Use.ITERATED, Use.PASSED_ON}
-    )
+    takes_iterators = Kind.COLLECTION in declared and bool(uses & {Use.ITERATED, Use.PASSED_ON})
     is_sized = is_reusable or Use.ALWAYS_MEASURED in shown or (is_concrete and not takes_iterators)
     return ValueFacts(
         parameter.name,
-        shape,
+        kind,
         is_sized=is_uniform and is_sized,
         is_reusable=is_uniform and is_reusable,
         is_text=is_text,
         is_optional=default is None or Use.TESTED_FOR_NONE in uses or Kind.NONE in whole.kinds,
-        is_float=shape is Kind.NUMBER and Kind.FLOAT in sorts,
-        is_flag=type(default) is bool or sorts == {Kind.BOOL},
-        has_hashable_items=is_text or (bool(whole.items) and items <= _HASHABLE),
+        is_float=kind is Kind.NUMBER and Kind.FLOAT in declared,
+        is_flag=type(default) is bool or declared == {Kind.BOOL},
+        has_hashable_items=is_text or (bool(whole.items) and whole.items <= NUMBERS | _IMMUTABLE),
         has_no_numbers=bool(whole.items) and whole.items.isdisjoint(NUMBERS),
         is_required=parameter.default is None,
         is_passed_on=Use.PASSED_ON in uses,
-        may_be_array=_may_be_array(parameter, sorts, is_shown=bool(passed)),
-        declared=sorts,
-        items=items,
+        may_be_array=_may_be_array(parameter, declared, has_examples=bool(calls)),
+        declared=declared,
+        items=whole.items or _items_seen(passed),
         uses=uses,
         annotation=annotation,
     )
 
 
 def _weighed(annotated: DeclaredType, labelled: DeclaredType) -> DeclaredType:
-    """Allow what either allows. A name that we do not know yields to the other's known ones."""
+    """Allow what either allows. A class that we do not know gives way to the other's known kinds."""
     vague = {Kind.OBJECT, Kind.NONE}
-    if annotated.kinds <= vague and not labelled.kinds <= vague:
-        sorts = labelled.kinds | (annotated.kinds - {Kind.OBJECT})
-    elif annotated.kinds:
+    if not annotated.kinds or (annotated.kinds <= vague and not labelled.kinds <= vague):
+        kinds = labelled.kinds | (annotated.kinds - {Kind.OBJECT})
+    else:
         # A loose "array" says nothing more of a parameter that is annotated as a collection.
         is_collection = not annotated.kinds.isdisjoint(ARRAYS | LOOPED)
-        sorts = annotated.kinds | (labelled.kinds - {Kind.OBJECT, *[Kind.ARRAY] * is_collection})
-    else:
-        sorts = labelled.kinds
-    return DeclaredType(sorts, annotated.items or labelled.items)
+        kinds = annotated.kinds | (labelled.kinds - {Kind.OBJECT, *[Kind.ARRAY] * is_collection})
+    return DeclaredType(kinds, annotated.items or labelled.items)
 
 
 def _items_seen(passed: Iterable[object]) -> frozenset[Kind]:
-    runs = (value for value in passed if isinstance(value, list | tuple | set))
-    return frozenset(_SORT_OF_TYPE.get(type(item), Kind.COLLECTION) for run in runs for item in run)
+    items = (item for value in passed if isinstance(value, list | tuple | set) for item in value)
+    return frozenset(_KIND_OF_CLASS.get(type(item), Kind.COLLECTION) for item in items)
 
 
-def _may_be_array(parameter: Parameter, sorts: frozenset[Kind], *, is_shown: bool) -> bool:
+def _may_be_array(parameter: Parameter, declared: frozenset[Kind], *, has_examples: bool) -> bool:
     uses = parameter.uses
-    if not sorts <= {Kind.FLOAT, Kind.NUMBER} or not uses.isdisjoint(NOT_BROADCAST):
+    if not declared <= {Kind.FLOAT, Kind.NUMBER} or not uses.isdisjoint(NOT_BROADCAST):
         return False
     if Use.IN_UFUNC in uses:
         return True
     if parameter.annotation or parameter.default or Use.AMONG_ARRAYS not in uses:
         return False
-    return Use.IN_ARITHMETIC in uses if sorts else not is_shown
+    return Use.IN_ARITHMETIC in uses if declared else not has_examples
 
 
-def _shape(named: set[Kind], uses: frozenset[Use], values: Iterable[object]) -> Kind:
-    used = next((shape for use, shape in _SHAPE_BY_USE.items() if use in uses), Kind.ANY)
-    seen = {_SHAPE_BY_TYPE[type(value)] for value in values if type(value) in _SHAPE_BY_TYPE}
+def _family(declared: frozenset[Kind], uses: frozenset[Use], values: set[Kind]) -> Kind:
+    """Go by the declared kinds, then by those of the default and the examples, then by the body."""
+    # Beside a type, listed values are special cases of it.
+    named = {kind.family for kind in declared - {Kind.LITERAL} or declared}
+    seen = {kind.family for kind in values - {Kind.BYTES}} - {Kind.OBJECT}
+    used = next((kind for use, kind in _KIND_OF_USE.items() if use in uses), Kind.ANY)
     if named and not (named == {Kind.OBJECT} and used is not Kind.ANY):
         if Kind.ARRAY in named and named <= {Kind.ARRAY, Kind.COLLECTION}:
             return Kind.ARRAY
         is_array_too = named == {Kind.NUMBER} and used is Kind.ARRAY
-        return Kind.MIXED if len(named) > 1 or is_array_too else next(iter(named))
+        return Kind.MIXED if len(named) > 1 or is_array_too else named.pop()
     if Use.TESTED_FOR_TYPE in uses and used is not Kind.NUMBER and len(seen) != 1:
         return Kind.MIXED if used is not Kind.ANY else Kind.ANY
     if len(seen) > 1:
         return Kind.MIXED
-    return next(iter(seen)) if seen and used is not Kind.ARRAY else used
+    return seen.pop() if seen and used is not Kind.ARRAY else used

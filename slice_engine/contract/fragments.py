@@ -1,9 +1,7 @@
-"""Pieces of a Python test, which know when they need brackets."""
+"""Join and negate pieces of Python code, with brackets only where they are needed."""
 
 import ast
 from collections.abc import Callable, Iterable
-from enum import IntEnum
-from typing import NamedTuple
 
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.nodes import parse_expression
@@ -16,43 +14,40 @@ class UnwritableError(SliceError):
     """No test is right for every kind of value that is documented. The message says why."""
 
 
-class Precedence(IntEnum):
-    OR = 0
-    AND = 1
-    TIGHT = 2
+def joined(tests: Iterable[str], is_and: bool) -> str:
+    def spelled(test: str) -> str:
+        match _unbracketed(test):
+            case ast.BoolOp(operator) if isinstance(operator, ast.And) != is_and:
+                return f"({test})"
+            case ast.IfExp():
+                return f"({test})"
+        return test
+
+    parts = list(tests)
+    if len(parts) <= 1:
+        return parts[0] if parts else str(is_and)
+    return (" and " if is_and else " or ").join(map(spelled, parts))
 
 
-class Fragment(NamedTuple):
-    text: str
-    precedence: Precedence = Precedence.TIGHT
-
-
-def joined(parts: Iterable[Fragment], is_and: bool) -> Fragment:
-    codes = list(parts)
-    if len(codes) <= 1:
-        return codes[0] if codes else Fragment(str(is_and))
-    precedence = Precedence.AND if is_and else Precedence.OR
-    texts = (
-        p.text if p.precedence in (precedence, Precedence.TIGHT) else f"({p.text})" for p in codes
-    )
-    return Fragment((" and " if is_and else " or ").join(texts), precedence)
-
-
-def as_wanted(code: Fragment | str, holds: bool) -> Fragment:
+def as_wanted(test: str, holds: bool) -> str:
     """Return the test itself or, unless `holds`, its negation."""
-    code = Fragment(code) if isinstance(code, str) else code
     if holds:
-        return code
-    if code.precedence is not Precedence.TIGHT:
-        return Fragment(f"not ({code.text})")
-    match parse_expression(code.text):
-        case ast.UnaryOp(op=ast.Not()):
-            return Fragment(code.text.removeprefix("not "))
-        case ast.Compare(ops=[ast.Eq()]) if code.text.count(" == ") == 1:
-            return Fragment(code.text.replace(" == ", " != "))
-        case ast.Compare(ops=[ast.IsNot()]) if code.text.count(" is not ") == 1:
-            return Fragment(code.text.replace(" is not ", " is "))
-    return Fragment(f"not {code.text}")
+        return test
+    match _unbracketed(test):
+        case ast.BoolOp() | ast.IfExp():
+            return f"not ({test})"
+        case ast.UnaryOp(ast.Not()) if test.startswith("not "):
+            return test.removeprefix("not ")
+        case ast.Compare(ops=[ast.Eq()]) if test.count(" == ") == 1:
+            return test.replace(" == ", " != ")
+        case ast.Compare(ops=[ast.IsNot()]) if test.count(" is not ") == 1:
+            return test.replace(" is not ", " is ")
+    return f"not {test}"
+
+
+def bracketed(code: str) -> str:
+    """Make an expression safe to use as an operand."""
+    return f"({code})" if isinstance(_unbracketed(code), ast.BinOp | ast.Compare) else code
 
 
 def tuple_code(codes: Iterable[str]) -> str:
@@ -63,3 +58,9 @@ def tuple_code(codes: Iterable[str]) -> str:
 def one_or_tuple(codes: Iterable[str]) -> str:
     items = list(codes)
     return items[0] if len(items) == 1 else tuple_code(items)
+
+
+def _unbracketed(code: str) -> ast.expr | None:
+    """Return the expression, unless brackets enclose all of it."""
+    node = parse_expression(code)
+    return node if node and not node.col_offset else None

@@ -11,29 +11,18 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from slice_engine.contract import atoms
 from slice_engine.contract import conditions as c
-from slice_engine.contract.atoms import (
-    COMPARISONS,
-    CONTAINER_TYPES,
-    Atom,
-    Ending,
-    StandIn,
-    Term,
-    Test,
-    atoms_in,
-    flatten,
-    given,
-    may_pass,
-    rewritten,
-)
+from slice_engine.contract.atoms import Atom, StandIn, Term, Test, atoms_in, may_pass, rewritten
 from slice_engine.contract.conditions import Condition, Predicate, Step
+from slice_engine.contract.evaluate import Truth
 
 Example = Mapping[Term, object]
-"""Values for as many subjects as it takes. The others may be anything."""
+"""Values for the terms that matter. The others may be anything."""
 
 _MOST_STEPS = 1500
 _MOST_WORK = 20_000
@@ -47,7 +36,7 @@ class Answer(NamedTuple):
 
 
 def implies(a: Condition, b: Condition, integers: Collection[str] = ()) -> bool | None:
-    """Whether `b` refuses no value that `a` lets through. `integers` are the parameters known to be."""
+    """Whether `b` refuses no value that `a` lets through. `integers` names the integer arguments."""
     is_possible = satisfy(c.AllOf((meaning(a), c.Not(meaning(b)))), integers).is_possible
     return None if is_possible is None else not is_possible
 
@@ -70,32 +59,10 @@ def follows_from(
     return None if answer is None else not answer
 
 
-def difference(a: Condition, b: Condition, integers: Collection[str] = ()) -> Example | None:
-    """Return a value that `a` lets through and `b` refuses, if one is known."""
-    return satisfy(c.AllOf((meaning(a), c.Not(meaning(b)))), integers).example
-
-
-def without_needless_options(condition: Condition) -> Condition:
-    """`if jitter and jitter > 1` spares 0, which would pass anyway."""
-
-    def is_of_type(option: Predicate) -> bool:
-        return all(isinstance(it, c.Not | c.IsType | c.InstanceOf) for it in c.walk(option))
-
-    options = list(c.disjuncts(condition.predicate))
-    for option in options[:]:
-        rest = [it for it in options if it is not option]
-        # A type may spare values on which a test of their size would mean nothing.
-        covering = [it for it in rest if is_of_type(it) or not is_of_type(option)]
-        one, others = (Condition("it", it, condition.span) for it in (option, c.any_of(covering)))
-        if covering and implies(one, others):
-            options = rest
-    return replace(condition, predicate=c.any_of(options))
-
-
 def meaning(condition: Condition) -> Predicate:
     """Return the whole of a condition, with its exemptions and its premise, as one predicate."""
-    escapes = [*condition.unless, *([c.Not(condition.when)] if condition.when else [])]
-    return c.About(condition.parameter, c.any_of([*escapes, condition.predicate]))
+    exemptions = replace(condition, only_for=()).exemptions
+    return c.About(condition.parameter, c.any_of([*exemptions, condition.predicate]))
 
 
 def satisfy(predicate: Predicate, integers: Collection[str] = (), is_strict: bool = True) -> Answer:
@@ -103,53 +70,57 @@ def satisfy(predicate: Predicate, integers: Collection[str] = (), is_strict: boo
 
     Unless it `is_strict`, a number's test on a collection, as in `[1] > 0`, may go either way.
     """
-    test = flatten(predicate, Term(""))
+    test = atoms.flatten(predicate, Term(""))
     search = _Search(test, integers, is_strict)
     if (example := search.run(test, {})) is not None:
         return Answer(True, example)
-    is_certain = search.is_complete and max(_witnesses(predicate).values(), default=0) <= 1
+    is_certain = search.is_complete and max(_items_needed(predicate).values(), default=0) <= 1
     return Answer(False if is_certain else None)
 
 
 class _Search:
+    """Gives each term in turn its sample values, and backtracks where the test fails."""
+
     def __init__(self, test: Test, integers: Collection[str], is_strict: bool) -> None:
-        self.is_strict = is_strict
-        atoms = list(atoms_in(test))
-        self.atoms = [atom for atom in atoms if atom.operator != "free"]
-        self.subjects = {it for atom in self.atoms for it in _subjects(atom)}
-        self.integers = integers
+        self.atoms = [atom for atom in atoms_in(test) if atom.terms]
+        self.terms = {term for atom in self.atoms for term in atom.terms}
+        self.integers, self.is_strict = integers, is_strict
         self.is_complete = True
-        self.samples: dict[Term, list[object]] = {}
+        self.samples: dict[Term, list[Any]] = {}
         self.failed: set[Test] = set()
-        self.steps_left = min(_MOST_STEPS, _MOST_WORK // (len(atoms) or 1))
+        self.steps_left = min(_MOST_STEPS, _MOST_WORK // (len(list(atoms_in(test))) or 1))
 
     def run(self, test: Test, values: Example) -> Example | None:
-        if test is Ending.TRUE:
+        if test is Truth.HOLDS:
             return values
         if test in self.failed or not may_pass(test):
             return None
         self.failed.add(test)
-        subjects = (it for a in atoms_in(test) if a.operator != "free" for it in _subjects(a))
-        if not (subject := next(subjects, None)):
-            if _passes_either_way(test):
+        if not (part := next((term for atom in atoms_in(test) for term in atom.terms), None)):
+            # Only free atoms are left. An example must pass whichever way they go.
+            if rewritten(test, lambda _: Truth.BROKEN) is Truth.HOLDS:
                 return values
             self.is_complete = self.is_complete and not self._passes_some_way(test)
             return None
-        subject = self._outermost(subject, values)
-        for value in self._samples(subject):
-            if not self._may_go_on():
+        # A value comes before its parts, since it may have none.
+        owners = (Term(part.parameter, part.path[:n]) for n in range(len(part.path)))
+        term = next((own for own in owners if own in self.terms and own not in values), part)
+        for value in self._samples(term):
+            if not self._take_step():
                 break
-            rest = rewritten(test, partial(self._given, subject, value))
-            if (found := self.run(rest, {**values, subject: value})) is not None:
+            rest = rewritten(test, partial(self._substituted, term, value))
+            if (found := self.run(rest, {**values, term: value})) is not None:
                 return found
         return None
 
-    def _given(self, subject: Term, value: object, atom: Atom) -> Test:
-        rest = given(atom, subject, value)
-        is_open = rest is Ending.CRASH and not self.is_strict and _may_be_array(value, atom)
-        return Atom(subject, "free", object(), True) if is_open else rest
+    def _substituted(self, term: Term, value: object, atom: Atom) -> Test:
+        rest = atoms.substituted(atom, term, value)
+        if rest is not Truth.CRASHES or self.is_strict:
+            return rest
+        may_be_array = isinstance(value, StandIn | str) and not atom.subject.is_size
+        return Atom(term, "free", object(), True) if may_be_array else rest
 
-    def _may_go_on(self) -> bool:
+    def _take_step(self) -> bool:
         self.steps_left -= 1
         self.is_complete &= self.steps_left >= 0
         return self.steps_left >= 0
@@ -158,71 +129,56 @@ class _Search:
         if not may_pass(test):
             return False
         free = next(atoms_in(test), None)
-        if not (free and self._may_go_on()):
+        if not (free and self._take_step()):
             return True
         return any(self._passes_some_way(_assuming(test, free, way)) for way in (True, False))
 
-    def _outermost(self, subject: Term, values: Example) -> Term:
-        """A value comes before its parts, since it may have none."""
-        owners = (Term(subject.parameter, subject.path[:n]) for n in range(len(subject.path)))
-        return next((it for it in owners if it in self.subjects and it not in values), subject)
+    def _samples(self, term: Term) -> list[Any]:
+        if term not in self.samples:
+            self.samples[term] = list(self._values(term))
+        return self.samples[term]
 
-    def _samples(self, subject: Term) -> list[object]:
-        if subject not in self.samples:
-            self.samples[subject] = list(self._values(subject))
-        return self.samples[subject]
-
-    def _values(self, subject: Term) -> Iterator[object]:
-        group = self._related(subject)
-        atoms = [atom for atom in self.atoms if atom.subject in group]
-        if subject.is_size:
-            yield from (n for n in self._numbers(atoms, len(group), is_whole=True) if n >= 0)
+    def _values(self, term: Term) -> Iterator[object]:
+        group = {term}  # With the terms that it is compared with, directly or through others.
+        pairs = [{*atom.terms} for atom in self.atoms]
+        while more := {other for pair in pairs if pair & group for other in pair} - group:
+            group |= more
+        tests = [atom for atom in self.atoms if atom.subject in group]
+        if term.is_size:
+            yield from (n for n in self._numbers(tests, len(group), is_whole=True) if n >= 0)
             return
-        operators = {atom.operator for atom in atoms}
-        constants = [atom.operand for atom in atoms if atom.operator in COMPARISONS]
-        texts = list(dict.fromkeys(it for it in constants if isinstance(it, str)))
-        yield from texts
-        if texts:
-            yield from (it for it in (_other_text(texts), "") if it not in texts)
-        is_whole = subject.parameter in self.integers and Step.SUM not in subject.path
-        numbers = self._numbers(atoms, len(group), is_whole)
-        yield from numbers
+        operators = {atom.operator for atom in tests}
+        constants = [atom.operand for atom in tests if atom.operator in c.COMPARISONS]
+        if texts := [constant for constant in constants if isinstance(constant, str)]:
+            other = "other" if "other" not in texts else max(texts, key=len) + "?"
+            yield from dict.fromkeys([*texts, other, ""])
+        is_whole = term.parameter in self.integers and Step.SUM not in term.path
+        yield from (numbers := self._numbers(tests, len(group), is_whole))
         if "type" in operators:
             yield from [] if is_whole else (float(n) for n in numbers if abs(n) < 2**53)
             yield from (True, False)
         if "none" in operators or None in constants:
             yield None
-        has_parts = any(it != subject and _is_within(it, subject) for it in self.subjects)
-        if has_parts or "type" in operators:
-            length = subject.at(Step.LENGTH)
-            lengths = self._samples(length) if length in self.subjects else [1, 0]
-            for kind in (*CONTAINER_TYPES, object) if "type" in operators else (list, str):
-                for size in lengths:
-                    assert isinstance(size, int)
-                    yield StandIn(kind, size) if size or kind is not str else ""
+        if "type" in operators or any(part.is_within(term) for part in self.terms - {term}):
+            length = term.at(Step.LENGTH)
+            for cls in (*atoms.CONTAINER_TYPES, object) if "type" in operators else (list, str):
+                for size in self._samples(length) if length in self.terms else [1, 0]:
+                    yield StandIn(cls, size) if size or cls is not str else ""
 
-    def _related(self, subject: Term) -> set[Term]:
-        """Return the subjects that it is compared with, at any remove, and itself."""
-        pairs = [{it.subject, it.operand} for it in self.atoms if type(it.operand) is Term]
-        group = {subject}
-        while more := {it for pair in pairs if pair & group for it in pair} - group:
-            group |= more
-        return group
-
-    def _numbers(self, atoms: Sequence[Atom], count: int, is_whole: bool) -> list[float]:
-        """Return the limits first, then the whole numbers near them, then what lies between."""
-        constants = (atom.operand for atom in atoms if atom.operator in COMPARISONS)
-        limits = [it for it in constants if isinstance(it, int | float)]
-        limits = [int(it) if it % 1 == 0 and abs(it) < 1e15 else it for it in limits]
-        finite = [*(it for it in limits if abs(it) != math.inf), 0]
-        period = math.lcm(*(atom.operand for atom in atoms if atom.operator == "multiple"))
+    def _numbers(self, tests: Sequence[Atom], count: int, is_whole: bool) -> list[float]:
+        """Return the limits, the whole numbers near them, and `count` numbers in each gap."""
+        constants = (atom.operand for atom in tests if atom.operator in c.COMPARISONS)
+        limits = [constant for constant in constants if isinstance(constant, int | float)]
+        limits = [int(limit) if limit % 1 == 0 and abs(limit) < 1e15 else limit for limit in limits]
+        finite = [*(limit for limit in limits if abs(limit) != math.inf), 0]
+        period = math.lcm(*(atom.operand for atom in tests if atom.operator == "multiple"))
         self.is_complete &= period <= _LARGEST_PERIOD
         reach = min(period, _LARGEST_PERIOD) * count
         steps = sorted(range(-reach, reach + 2), key=lambda step: (abs(step), -step))
         whole = [math.floor(limit) + step for step in steps for limit in finite]
         if is_whole:
             return list(dict.fromkeys(whole))
-        ends = sorted(it for it in {*finite, *whole} if abs(it) < 1e300)
+        ends = sorted(end for end in {*finite, *whole} if abs(end) < 1e300)
         between = (
             low + (min(high, low + 1) - low) * step / (count + 1)
             for low, high in pairwise([ends[0] - 1, *ends])
@@ -231,50 +187,32 @@ class _Search:
         return list(dict.fromkeys([*limits, *whole, *between]))
 
 
-def _subjects(atom: Atom) -> tuple[Term, ...]:
-    return (atom.subject, atom.operand) if type(atom.operand) is Term else (atom.subject,)
-
-
-def _is_within(part: Term, whole: Term) -> bool:
-    return part.parameter == whole.parameter and part.path[: len(whole.path)] == whole.path
-
-
-def _may_be_array(value: object, atom: Atom) -> bool:
-    return isinstance(value, StandIn | str) and not atom.subject.is_size
-
-
-def _other_text(texts: Collection[str]) -> str:
-    return "other" if "other" not in texts else max(texts, key=len) + "?"
-
-
 def _assuming(test: Test, free: Atom, truth: bool) -> Test:
     def settle(atom: Atom) -> Test:
         if atom[:3] != free[:3]:
             return atom
-        return Ending.TRUE if truth == atom.wanted else Ending.FALSE
+        return Truth.HOLDS if truth == atom.wanted else Truth.BROKEN
 
     return rewritten(test, settle)
 
 
-def _passes_either_way(test: Test) -> bool:
-    return rewritten(test, lambda _: Ending.FALSE) is Ending.TRUE
-
-
-def _witnesses(predicate: Predicate, subject: str = "", wanted: bool = True) -> Counter[str]:
-    """Count the items of each parameter that must exist at once. One item cannot stand for two."""
+def _items_needed(predicate: Predicate, subject: str = "", wanted: bool = True) -> Counter[str]:
+    """Count the items of each parameter that must exist at once. The search tries only one."""
     match predicate:
         case c.About(parameter, inner):
-            return _witnesses(inner, parameter, wanted)
+            return _items_needed(inner, parameter, wanted)
         case c.Not(inner):
-            return _witnesses(inner, subject, not wanted)
+            return _items_needed(inner, subject, not wanted)
         case c.AllOf(parts) | c.AnyOf(parts):
             total = Counter[str]()
             for part in parts:
-                if counts := _witnesses(part, subject, wanted):
+                if counts := _items_needed(part, subject, wanted):
                     is_and = isinstance(predicate, c.AllOf) == wanted
                     total = total + counts if is_and else total | counts
             return total
         case c.Of(Step.EACH | Step.SOME | Step.KEYS | Step.VALUES | Step.ROWS | Step.COLUMNS):
             is_some = (predicate.step is Step.SOME) == wanted
-            return _witnesses(predicate.predicate, subject, wanted) | Counter({subject: +is_some})
+            return _items_needed(predicate.predicate, subject, wanted) | Counter(
+                {subject: +is_some}
+            )
     return Counter()

@@ -1,11 +1,12 @@
 """Join and negate predicates, and turn what is refused into what is demanded."""
 
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import ANYTHING, Condition, Predicate, Step
+from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.syntax.text import Span
 
 NEVER = c.AnyOf(())
@@ -36,73 +37,64 @@ def opposite(predicate: Predicate) -> Predicate:
 
 def conditions_of(demand: Predicate, span: Span) -> list[Condition]:
     """Split a demand, whose parts name their subjects with `About`, into plain conditions."""
-    clauses = [c.disjuncts(it) for part in c.conjuncts(demand) for it in _distributed(part)]
-    return with_ranges([it for clause in clauses if (it := _condition(clause, span))])
+    clauses = (clause for part in c.conjuncts(demand) for clause in _distributed(part))
+    conditions = (_condition(c.disjuncts(clause), span) for clause in clauses)
+    return with_ranges(list(filter(None, conditions)))
+
+
+def with_ranges(conditions: list[Condition], ends: type = object) -> list[Condition]:
+    """Make one condition of "at least 0" and "below 1", where both limits are of the class `ends`."""
+    for lower, upper in permutations(conditions, 2):
+        joined = _range(lower.predicate, upper.predicate, ends)
+        if joined and replace(lower, predicate=upper.predicate) == upper:
+            rest = [condition for condition in conditions if condition is not upper]
+            rest[rest.index(lower)] = replace(lower, predicate=joined)
+            return with_ranges(rest, ends)
+    return conditions
+
+
+def _range(lower: Predicate, upper: Predicate, ends: type) -> Predicate | None:
+    match lower, upper:
+        case c.Compare(">" | ">=" as above, low), c.Compare("<" | "<=" as below, high):
+            if isinstance(low, ends) and isinstance(high, ends):
+                return c.Between(low, high, above == ">", below == "<")
+        case c.Of(step, first), c.Of(other, second) if step == other and step is not Step.SOME:
+            return (inner := _range(first, second, ends)) and c.Of(step, inner)
+    return None
 
 
 def _distributed(clause: Predicate) -> Iterator[Predicate]:
     """`n is None or (n > 0 and n < 9)` is two demands, each with its exemption."""
-    *escapes, last = c.disjuncts(clause) or (NEVER,)
+    *exemptions, last = c.disjuncts(clause) or (NEVER,)
     if isinstance(last, c.About) and isinstance(last.predicate, c.AllOf):
-        last = c.AllOf(tuple(c.About(last.parameter, it) for it in last.predicate.predicates))
+        last = c.AllOf(tuple(c.About(last.parameter, part) for part in last.predicate.predicates))
     for part in c.conjuncts(last):
-        joined = c.any_of([*escapes, part])
+        joined = c.any_of([*exemptions, part])
         yield from _distributed(joined) if isinstance(part, c.AnyOf) else [joined]
 
 
 def _condition(options: tuple[Predicate, ...], span: Span) -> Condition | None:
+    """The last option names the parameter. Options about other ones become the premise."""
     if not (options and isinstance(last := options[-1], c.About)):
         return None
     name = last.parameter
-    own = [it.predicate for it in options if isinstance(it, c.About) and it.parameter == name]
-    others = [it for it in options if not (isinstance(it, c.About) and it.parameter == name)]
-    own = [option for it in own for option in c.disjuncts(it)]
-    unless = [it for it in own[:-1] if isinstance(it, c.IsNone | c.IsDefault)]
-    predicate = _with_choices([it for it in own if it not in unless])
-    when = both(map(opposite, others)) if others else None
-    return Condition(name, predicate, span, unless=tuple(unless), when=when)
+    own = [part for part in options if isinstance(part, c.About) and part.parameter == name]
+    others = [part for part in options if part not in own]
+    tests = [test for part in own for test in c.disjuncts(part.predicate)]
+    unless = tuple(test for test in tests[:-1] if isinstance(test, c.IsNone | c.IsDefault))
+    predicate = _with_choices([test for test in tests if test not in unless])
+    return Condition(name, predicate, span, unless, both(map(opposite, others)) if others else None)
 
 
 def _with_choices(options: list[Predicate]) -> Predicate:
     """Gather `mode == "a" or mode == "b"` into one list of choices."""
-    listing = [it for it in options if _choices(it)]
-    if len(listing) < 2:
-        return c.any_of(options)
-    choices = c.OneOf(tuple(dict.fromkeys(it for part in listing for it in _choices(part))))
-    return c.any_of(choices if it in listing else it for it in options)
+    listing = list(filter(_lists_values, options))
+    choices = c.OneOf(tuple(dict.fromkeys(c.constants(c.any_of(listing)))))
+    return c.any_of(choices if part in listing and len(listing) > 1 else part for part in options)
 
 
-def _choices(predicate: Predicate) -> tuple[c.Constant, ...]:
+def _lists_values(predicate: Predicate) -> bool:
     match predicate:
-        case c.OneOf(choices):
-            return choices
-        case c.Compare("==", c.Constant(value) as choice) if not isinstance(value, bool):
-            return (choice,)
-    return ()
-
-
-def with_ranges(conditions: list[Condition]) -> list[Condition]:
-    """Join a lower bound and an upper bound that stand side by side."""
-    joined: list[Condition] = []
-    for condition in conditions:
-        last = joined[-1] if joined else None
-        is_alike = last and replace(last, predicate=ANYTHING) == replace(
-            condition, predicate=ANYTHING
-        )
-        if last and is_alike and (between := _range(last.predicate, condition.predicate)):
-            joined[-1] = replace(last, predicate=between)
-        else:
-            joined.append(condition)
-    return joined
-
-
-def _range(one: Predicate, other: Predicate) -> Predicate | None:
-    match one, other:
-        case c.Compare(">" | ">=" as above, low), c.Compare("<" | "<=" as below, high):
-            return c.Between(low, high, above == ">", below == "<")
-        case c.Compare("<" | "<="), c.Compare(">" | ">="):
-            return _range(other, one)
-        case c.Of(Step.LENGTH | Step.NDIM as step, first), c.Of(same, second) if step is same:
-            between = _range(first, second)
-            return between and c.Of(step, between)
-    return None
+        case c.Compare("==", c.Constant(value)):
+            return not isinstance(value, bool)
+    return isinstance(predicate, c.OneOf)

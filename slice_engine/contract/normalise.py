@@ -1,28 +1,17 @@
 """Split a clause into single conditions, each safe to evaluate on what callers may pass."""
 
-from itertools import permutations
-
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import (
-    EMPTY,
-    GIVEN,
-    NON_EMPTY,
-    About,
-    Condition,
-    Not,
-    Of,
-    Predicate,
-    Step,
-)
+from slice_engine.contract.conditions import About, Condition, Not, Of, Predicate, Step
 from slice_engine.contract.domains import domain_of, is_for_numbers
 from slice_engine.contract.facts import Facts, ValueFacts
 from slice_engine.contract.kinds import NUMBERS, Kind
+from slice_engine.contract.logic import with_ranges
 from slice_engine.contract.precautions import with_precautions
 from slice_engine.syntax.text import Span
 
-# "Must not be a float" cannot be checked with our idea of a number, which takes in ints.
+# "Must not be a float" cannot be checked with Kind.NUMBER, which takes in ints.
 _DENIABLE = {Kind.STRING, Kind.BYTES, Kind.BOOL, Kind.CALLABLE, Kind.MAPPING}
 _STEP_TO_NUMBERS = {Kind.COLLECTION: Step.EACH, Kind.ARRAY: Step.EACH, Kind.MAPPING: Step.VALUES}
 
@@ -43,41 +32,20 @@ def to_conditions(
     conditions = []
     when = when and _simplify(when)
     for part in c.conjuncts(_simplify(demand)):
-        name = next(p.parameter for p in c.walk(part) if isinstance(p, About))
+        name = next(inner.parameter for inner in c.walk(part) if isinstance(inner, About))
         predicate, special = _hoist_special_values(_about(name, part))
-        # A parameter that could take only one value would not exist, so we missed a premise.
+        # No parameter takes only one value, so such a demand means that a premise was missed.
         is_fixed = _is_single_value(predicate) and not isinstance(predicate, c.OneOf)
         if (is_fixed and not when) or any(_denies_type(inner) for inner in c.walk(predicate)):
             return None
         for rule in c.conjuncts(predicate) if special else [predicate]:
             condition = Condition(name, rule, span, special, when, exception=exception, grade=grade)
             conditions.append(fitted(condition, facts))
-    return _with_ranges(conditions)
-
-
-def _with_ranges(conditions: list[Condition]) -> list[Condition]:
-    """Make one condition of "at least 0 and below 1"."""
-    for lower, upper in permutations(conditions, 2):
-        joined = _range(lower.predicate, upper.predicate)
-        if joined and replace(lower, predicate=upper.predicate) == upper:
-            others = [replace(it, predicate=joined) if it is lower else it for it in conditions]
-            return _with_ranges([it for it in others if it is not upper])
-    return conditions
-
-
-def _range(lower: Predicate, upper: Predicate) -> Predicate | None:
-    match lower, upper:
-        case c.Compare(">" | ">=" as above, c.Constant() as low), c.Compare(
-            "<" | "<=" as below, c.Constant() as high
-        ):
-            return c.Between(low, high, above == ">", below == "<")
-        case Of(step, first), Of(other, second) if step == other and step is not Step.SOME:
-            return (inner := _range(first, second)) and Of(step, inner)
-    return None
+    return with_ranges(conditions, ends=c.Constant)
 
 
 def _simplify(predicate: Predicate, holds: bool = True) -> Predicate:
-    """Move "not" inwards and "and" outwards."""
+    """Move "not" inwards and "and" outwards. Unlike `opposite`, keep the "not" of a comparison."""
     match predicate:
         case Not(inner):
             return _simplify(inner, not holds)
@@ -86,8 +54,8 @@ def _simplify(predicate: Predicate, holds: bool = True) -> Predicate:
             return _merged(join(_simplify(part, holds) for part in parts))
         case About(name, inner):
             return c.all_of(About(name, part) for part in c.conjuncts(_simplify(inner, holds)))
-        case _ if predicate == EMPTY and not holds:
-            return NON_EMPTY
+        case _ if predicate == c.EMPTY and not holds:
+            return c.NON_EMPTY
         case Of(Step.EACH | Step.SOME as step, inner):
             if (step is Step.EACH) != holds:
                 return Of(Step.SOME, _simplify(inner, holds))
@@ -102,12 +70,11 @@ def _simplify(predicate: Predicate, holds: bool = True) -> Predicate:
 def _merged(predicate: Predicate) -> Predicate:
     """Gather the single values among alternatives into one membership test."""
     options = c.disjuncts(predicate)
-    sets = [it for it in options if _is_single_value(it) and not isinstance(it, c.IsNone)]
-    if len(sets) < 2:
+    listing = [part for part in options if _is_single_value(part) and part != c.IsNone()]
+    if len(listing) < 2:
         return predicate
-    listed = (choice for it in sets for choice in c.operands(it) if isinstance(choice, c.Constant))
-    choices = c.OneOf(tuple(dict.fromkeys(listed)))
-    return c.any_of([*(option for option in options if option not in sets), choices])
+    choices = c.OneOf(tuple(dict.fromkeys(c.constants(c.any_of(listing)))))
+    return c.any_of([*(option for option in options if option not in listing), choices])
 
 
 def _about(name: str, predicate: Predicate) -> Predicate:
@@ -115,10 +82,9 @@ def _about(name: str, predicate: Predicate) -> Predicate:
     match predicate:
         case About(parameter, inner) if parameter == name:
             return inner
-        case c.AnyOf(parts):
-            return c.any_of(_about(name, part) for part in parts)
-        case c.AllOf(parts):
-            return c.all_of(_about(name, part) for part in parts)
+        case c.AllOf(parts) | c.AnyOf(parts):
+            join = c.all_of if isinstance(predicate, c.AllOf) else c.any_of
+            return join(_about(name, part) for part in parts)
     return predicate
 
 
@@ -127,9 +93,10 @@ def _hoist_special_values(predicate: Predicate) -> tuple[Predicate, tuple[Predic
     options = c.disjuncts(predicate)
     special = tuple(option for option in options if _is_single_value(option))
     rest = [option for option in options if option not in special]
-    if not special or not rest or any(isinstance(p, About) for r in rest for p in c.walk(r)):
-        return predicate, ()
-    return c.any_of(rest), special
+    is_about_others = any(isinstance(part, About) for part in c.walk(predicate))
+    return (
+        (c.any_of(rest), special) if special and rest and not is_about_others else (predicate, ())
+    )
 
 
 def _is_single_value(predicate: Predicate) -> bool:
@@ -140,10 +107,8 @@ def _is_single_value(predicate: Predicate) -> bool:
 
 
 def _denies_type(predicate: Predicate) -> bool:
-    match predicate:
-        case Not(c.IsType(kinds)):
-            return not set(kinds) <= _DENIABLE
-    return False
+    denied = predicate.predicate if isinstance(predicate, Not) else None
+    return isinstance(denied, c.IsType) and not _DENIABLE.issuperset(denied.kinds)
 
 
 def fitted(condition: Condition, facts: Facts) -> Condition:
@@ -160,7 +125,7 @@ def fitted(condition: Condition, facts: Facts) -> Condition:
         condition,
         predicate=_meant(condition.predicate, facts[name], facts),
         unless=tuple(dict.fromkeys([*absent, *condition.unless])),
-        when=None if condition.when == About(name, GIVEN) else condition.when,
+        when=None if condition.when == About(name, c.GIVEN) else condition.when,
     )
     return with_precautions(meant, facts)
 
@@ -174,7 +139,7 @@ def _tests_presence(condition: Condition, name: str) -> bool:
 
 
 def _meant(predicate: Predicate, fact: ValueFacts, facts: Facts) -> Predicate:
-    """Return what a predicate means for one parameter's sort of value."""
+    """Return what a predicate means for one parameter's kind of value."""
     # A non-zero vector may hold zeros.
     is_of_whole = isinstance(predicate, c.Compare) and predicate.operator in ("==", "!=")
     holds_numbers = is_for_numbers(predicate) and not (is_of_whole or fact.has_no_numbers)
@@ -187,7 +152,7 @@ def _meant(predicate: Predicate, fact: ValueFacts, facts: Facts) -> Predicate:
             return Not(_meant(inner, fact, facts))
         case c.AllOf(parts) | c.AnyOf(parts):
             # A value's type is settled before the value is compared.
-            in_order = sorted(parts, key=lambda it: not isinstance(it, c.IsType | c.InstanceOf))
+            in_order = sorted(parts, key=lambda part: not isinstance(part, c.IsType | c.InstanceOf))
             return type(predicate)(tuple(_meant(part, fact, facts) for part in in_order))
         case Of(Step.EACH | Step.VALUES as step, item) if Kind.NONE in fact.items:
             has_gap = c.IsNone() in c.walk(item)
@@ -202,7 +167,7 @@ def _meant(predicate: Predicate, fact: ValueFacts, facts: Facts) -> Predicate:
 
 
 def _has_rows_too(fact: ValueFacts) -> bool:
-    """Whether an item may be a number or a run of them, as in "tuple of ints or of pairs"."""
+    """Whether an item may be a number or a sequence of them, as in "tuple of ints or of pairs"."""
     return Kind.COLLECTION in fact.items and bool(fact.items & NUMBERS) and not fact.is_array
 
 

@@ -1,8 +1,5 @@
 """The reasons to write no guard that come from the kind of a value, or from the cost of a test."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Predicate, Step
@@ -10,7 +7,6 @@ from slice_engine.contract.domains import domain_of
 from slice_engine.contract.facts import Facts, ValueFacts
 from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.kinds import ARRAYS, LOOPED, NUMBERS, Kind
-from slice_engine.contract.precautions import with_precautions
 from slice_engine.contract.python import Writer
 from slice_engine.syntax.uses import Use
 
@@ -18,24 +14,16 @@ _NEVER_NUMBERS = frozenset(
     {Kind.STRING, Kind.DATE, Kind.PATH, Kind.CALLABLE, *LOOPED, Kind.MAPPING}
 )
 _UNORDERED = frozenset({Kind.MAPPING, Kind.OBJECT, Kind.CALLABLE, Kind.NONE})
-_TOLD_APART = NUMBERS | ARRAYS | {Kind.COLLECTION, Kind.STRING, Kind.LITERAL}
+_DISTINGUISHABLE = NUMBERS | ARRAYS | {Kind.COLLECTION, Kind.STRING, Kind.LITERAL}
 _ZEROS = (c.Constant(0), c.Constant(0.0))
 
 
-def obstacle(
-    condition: Condition, facts: Facts, libraries: Iterable[str] | None = None
-) -> str | None:
-    """Say why no guard is right for the condition, or return None if one is.
-
-    `libraries` are the packages that the module imports at its top, if the caller knows them.
-    """
+def obstacle(condition: Condition, facts: Facts) -> str | None:
+    """Say why no guard is right for the condition, or return None if one is."""
     fact = facts[condition.parameter]
     for part in _outermost(condition.predicate):
         if reason := _unfit(part, fact) or _too_slow(part, fact):
             return reason
-    if libraries is not None:
-        facts = replace(facts, libraries=frozenset(libraries))
-        condition = with_precautions(condition, facts)
     try:
         if condition.arrays:
             Writer(condition, facts).test()
@@ -54,25 +42,27 @@ def _outermost(predicate: Predicate) -> list[Predicate]:
 
 
 def _unfit(predicate: Predicate, fact: ValueFacts) -> str | None:
-    domain, sorts = domain_of(predicate), fact.declared
-    if domain in (Kind.SIZED, Kind.COLLECTION, Kind.ARRAY) and sorts == {Kind.ITERATOR}:
+    domain, kinds = domain_of(predicate), fact.declared
+    if domain in (Kind.SIZED, Kind.COLLECTION, Kind.ARRAY) and kinds == {Kind.ITERATOR}:
         return "checking an iterator would use it up"
-    if domain is Kind.NUMBER and sorts and sorts <= _NEVER_NUMBERS:
+    if domain is Kind.NUMBER and kinds and kinds <= _NEVER_NUMBERS:
         return "its documented type cannot be compared with a number"
-    if domain is Kind.NUMBER and Kind.DURATION in sorts:
+    if domain is Kind.NUMBER and Kind.DURATION in kinds:
         is_sign = isinstance(predicate, c.Compare) and predicate.operand in _ZEROS
         return None if is_sign else "a number says nothing of a timedelta without a unit"
-    if domain is Kind.NUMBER and sorts & NUMBERS and sorts & ARRAYS and sorts - _TOLD_APART:
+    if domain is Kind.NUMBER and kinds & NUMBERS and kinds & ARRAYS and kinds - _DISTINGUISHABLE:
         return "no one test fits all of its documented types"
     if domain is Kind.ARRAY and Use.RESHAPED in fact.uses:
         return "the body adapts to other shapes than the documented one"
-    is_plain_run = bool(sorts) and sorts <= LOOPED and not (fact.items & NUMBERS or fact.is_array)
-    if is_plain_run and _is_flat(predicate):
+    is_plain_collection = (
+        bool(kinds) and kinds <= LOOPED and not (fact.items & NUMBERS or fact.is_array)
+    )
+    if is_plain_collection and _is_flat(predicate):
         return "its items may be anything, and so may have dimensions of their own"
     if predicate in q.ORDERS and fact.items & _UNORDERED:
         return "its items have no order of their own"
     match predicate:
-        case c.Of(Step.EACH, item) if sorts == {Kind.BYTES}:
+        case c.Of(Step.EACH, item) if kinds == {Kind.BYTES}:
             if any(domain_of(part) is Kind.STRING for part in c.walk(item)):
                 return "the items of bytes are numbers, and not characters"
         case c.Of(Step.EACH | Step.VALUES, item) if domain_of(item) is Kind.NUMBER:

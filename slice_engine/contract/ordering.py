@@ -10,7 +10,7 @@ from slice_engine.contract.kinds import implied_by
 
 
 def in_guard_order(conditions: Iterable[Condition]) -> list[Condition]:
-    """Put type checks first, outer ones before inner, and drop the precautions they make idle."""
+    """Put type checks first, outer ones before inner, and drop the precautions they make needless."""
     ordered = sorted(conditions, key=_rank)
     return [_relying_on(ordered[:index], condition) for index, condition in enumerate(ordered)]
 
@@ -42,4 +42,6 @@ def _relying_on(earlier: Sequence[Condition], condition: Condition) -> Condition
         )
         for kind in set.intersection(*map(implied_by, check.predicate.kinds))
     }
-    return replace(condition, only_for=tuple(p for p in condition.only_for if p not in known))
+    return replace(
+        condition, only_for=tuple(test for test in condition.only_for if test not in known)
+    )

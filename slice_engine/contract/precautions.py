@@ -7,15 +7,15 @@ from msgspec.structs import replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import About, Condition, Of, Predicate
 from slice_engine.contract.domains import domain_of, is_for_numbers
+from slice_engine.contract.expressions import names_read_by
 from slice_engine.contract.facts import NOT_BROADCAST, Facts, ValueFacts
 from slice_engine.contract.kinds import ARRAYS, NUMBERS, SHAPED, Kind
-from slice_engine.contract.model_tests import names_read_by
 from slice_engine.syntax.uses import Use
 
 _SYMBOLIC = frozenset("sympy symengine casadi cvxpy z3 jax tensorflow".split())
 _OTHER_ARRAYS = _SYMBOLIC | {"torch", "cupy"}
 _NUMERIC = NUMBERS | {Kind.BOOL, Kind.LITERAL}
-_TELLS_MANY = (
+_TESTS_FOR_SEVERAL = (  # For each union of kinds, what tells several values from a single one.
     (NUMBERS | {Kind.BOOL, Kind.COLLECTION}, c.IsType((Kind.COLLECTION,))),
     ({Kind.STRING, Kind.LITERAL, Kind.COLLECTION}, c.Not(c.IsType((Kind.STRING,)))),
     (_NUMERIC | ARRAYS | {Kind.STRING}, c.IsType((Kind.ARRAY,))),
@@ -51,7 +51,7 @@ def with_precautions(condition: Condition, facts: Facts) -> Condition:
         for other, domain in needs
         if other not in typed and (test := _test_for(domain, facts[other], other in arrays, facts))
     ]
-    if _indexes(condition.predicate) and not facts[name].is_reusable and name not in arrays:
+    if isinstance(step, int) and not facts[name].is_reusable and name not in arrays:
         tests = [test for test in tests if test.parameter != name]
         tests.append(About(name, _is(Kind.SEQUENCE)))
     return replace(
@@ -62,22 +62,17 @@ def with_precautions(condition: Condition, facts: Facts) -> Condition:
 
 
 def _with_plain_premise(condition: Condition, facts: Facts) -> Condition:
-    """Where one test tells the several values from the single one, do not make two."""
+    """Replace "a collection and not a string" by one test, where the declared kinds allow."""
     name, parts = condition.parameter, c.conjuncts(condition.when or c.ANYTHING)
     many = (About(name, _is(Kind.COLLECTION)), About(name, c.Not(_is(Kind.STRING))))
-    sorts = facts[name].declared
-    if not (sorts and {*many} <= {*parts}):
+    kinds = facts[name].declared
+    if not (kinds and {*many} <= {*parts}):
         return condition
-    tests = (test for allowed, test in _TELLS_MANY if sorts <= allowed)
+    tests = (test for allowed, test in _TESTS_FOR_SEVERAL if kinds <= allowed)
     if (test := next(tests, None)) is None:
         return condition
     others = (part for part in parts if part not in many)
     return replace(condition, when=c.all_of([About(name, test), *others]))
-
-
-def is_computed_with(fact: ValueFacts) -> bool:
-    """Whether the body does arithmetic on it, which it could not on a generator or a set."""
-    return not fact.uses.isdisjoint({Use.IN_UFUNC, Use.IN_ARITHMETIC})
 
 
 def is_symbolic(facts: Facts) -> bool:
@@ -93,7 +88,7 @@ def _needs(name: str, predicate: Predicate) -> Iterator[tuple[str, Kind]]:
         case About(other, inner):
             yield from _needs(other, inner)
         case c.AnyOf(parts) | c.AllOf(parts):
-            # Alternatives that test the type sort the value out for themselves.
+            # Alternatives that test the type need no further precaution.
             if not any(isinstance(part, c.IsType) for part in c.walk(predicate)):
                 yield from (need for part in parts for need in _needs(name, part))
         case c.OneOf(choices):
@@ -129,8 +124,10 @@ def _is_array(fact: ValueFacts, domain: Kind, facts: Facts) -> bool:
     if not facts.has_numpy or facts.imports_any(_OTHER_ARRAYS):
         return False
     if domain is Kind.COLLECTION:
-        return fact.may_be_array and is_computed_with(fact) and Use.ITERATED not in fact.uses
-    # With nothing but a formula in the body, only the module shows that arrays are about.
+        # A body could not do arithmetic on a generator or a set.
+        is_computed_with = not fact.uses.isdisjoint({Use.IN_UFUNC, Use.IN_ARITHMETIC})
+        return fact.may_be_array and is_computed_with and Use.ITERATED not in fact.uses
+    # With nothing but a formula in the body, only the module's imports suggest arrays.
     in_maths = Use.IN_MATHS in fact.uses and not facts.imports_any({"math"})
     # "numeric" is what such a module says where "float" would be too narrow.
     is_numeric = Kind.NUMBER in fact.declared and not fact.annotation
@@ -145,12 +142,12 @@ def _is_array(fact: ValueFacts, domain: Kind, facts: Facts) -> bool:
 
 def _is_only_in_arithmetic(fact: ValueFacts, facts: Facts) -> bool:
     # Beside an array or an object, a number with a default is a setting.
-    is_datum = fact.is_required or all(other.kind is Kind.NUMBER for other in facts.parameters)
+    is_data = fact.is_required or all(other.kind is Kind.NUMBER for other in facts.parameters)
     uses = fact.uses - {Use.COUNTED, Use.AMONG_ARRAYS}
     if fact.is_float and fact.is_required:
-        # The formula may be a callee's, or have it under another name.
+        # The arithmetic may be in a callee, or be done on a copy under another name.
         uses = uses - {Use.PASSED_ON} | {Use.IN_ARITHMETIC}
-    return is_datum and not fact.annotation and uses == {Use.IN_ARITHMETIC}
+    return is_data and not fact.annotation and uses == {Use.IN_ARITHMETIC}
 
 
 def _test_for(domain: Kind, fact: ValueFacts, is_array: bool, facts: Facts) -> Predicate | None:
@@ -172,7 +169,7 @@ def _test_for(domain: Kind, fact: ValueFacts, is_array: bool, facts: Facts) -> P
         case Kind.PATH if fact.kind is Kind.MIXED:
             return _is(Kind.STRING)
         case Kind.ANY if not fact.declared <= {Kind.STRING, Kind.LITERAL, Kind.BYTES}:
-            # The listed words are then only the choices among strings.
+            # It takes other types too, so the listed choices hold for strings alone.
             return _is(Kind.STRING)
     return None
 
@@ -213,10 +210,6 @@ def _array_test(domain: Kind, fact: ValueFacts, facts: Facts) -> Predicate | Non
     if others or takes_iterators or not (facts.has_numpy or fact.annotation):
         return _is(Kind.ARRAY)
     return None
-
-
-def _indexes(predicate: Predicate) -> bool:
-    return isinstance(predicate, Of) and isinstance(predicate.step, int)
 
 
 def _is(*kinds: Kind) -> c.IsType:

@@ -1,9 +1,11 @@
 """Turn a condition into a Python expression that is right for each kind of value it may meet."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import count
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,32 +14,37 @@ from slice_engine.contract import qualities as q
 from slice_engine.contract.array_code import ArrayCode
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.domains import domain_of, is_elementwise, is_for_numbers
+from slice_engine.contract.expressions import iterator_tests
 from slice_engine.contract.facts import Facts, ValueFacts
 from slice_engine.contract.fragments import (
-    Fragment,
     Names,
-    Precedence,
     UnwritableError,
     as_wanted,
+    bracketed,
     joined,
     one_or_tuple,
     tuple_code,
 )
-from slice_engine.contract.kinds import NUMBERS, Kind
-from slice_engine.contract.model_tests import sparing_items
+from slice_engine.contract.kinds import CLASSES, NUMBERS, Kind
 from slice_engine.contract.precautions import is_symbolic
 from slice_engine.contract.spelling import calculation_code, literal_code, operand_code
-from slice_engine.contract.type_code import type_tests
 
 _EXACT_MODULES = ("decimal", "fractions")
 _BUILT_IN = re.compile(r"(?i)(?:list|tuple|set|frozenset|bytes)\b[^|]*(?:\| None)?$")
 _IS_NUMBER = c.IsType((Kind.NUMBER,))
 _IS_COLLECTION = c.IsType((Kind.COLLECTION,))
 _SQUARE = c.AnyOf((c.Of(Step.NDIM, c.Compare(">", c.Constant(2))), c.HasShape(("n", "n"))))
+# Type checkers do not know that an int is Integral, and would take the body for unreachable.
+_FOR_TYPE_CHECKERS = {
+    Kind.INTEGER: ["int"],
+    Kind.NUMBER: ["int", "float"],
+    Kind.COMPLEX: ["complex"],
+}
+# What a number can do, for a project whose own numbers.py hides the standard one.
+_NUMBER_METHODS = {Kind.INTEGER: "__index__", Kind.NUMBER: "__float__", Kind.COMPLEX: "__abs__"}
 
 
-@dataclass(frozen=True)
-class Dialect:
+class Dialect(NamedTuple):
     """What the place of a guard allows it to use."""
 
     has_pairwise: bool = True
@@ -73,11 +80,8 @@ class Writer:
     dialect: Dialect = field(default_factory=Dialect)
 
     def test(self, *, negated: bool = False) -> str:
-        condition = self.condition
-        escapes = [*condition.unless, *map(c.Not, condition.only_for)]
-        escapes += [c.Not(condition.when)] if condition.when else []
-        whole = c.any_of([*escapes, condition.predicate])
-        return self._write(whole, self.facts[condition.parameter], not negated).text
+        whole = c.any_of([*self.condition.exemptions, self.condition.predicate])
+        return self._write(whole, self.facts[self.condition.parameter], not negated)
 
     def array(self, name: str) -> ArrayCode:
         return ArrayCode(self.facts[name], self.facts, self.names, self.operand)
@@ -114,15 +118,14 @@ class Writer:
         if fact.kind is Kind.MAPPING:
             subject += ".values()"
         elif Kind.MAPPING in fact.declared or (fact.kind is Kind.ANY and subject in self.facts):
-            is_mapping = self._type((Kind.MAPPING,), fact, True).text
+            is_mapping = self._type((Kind.MAPPING,), fact, True)
             subject = f"{subject}.values() if {is_mapping} else {subject}"
         if Kind.NONE in fact.items:
             subject = f"{self.names('filter')}(None, {subject})"
         return f"{self.names('sum')}({subject})"
 
-    # The subject of each method below is a Fact. A part of a parameter has its code for a name.
-
-    def _write(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
+    def _write(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> str:
+        """Return code that is true where the predicate holds or, unless `holds`, where it fails."""
         if code := self._on_array(predicate, fact, holds):
             return code
         if self._reads_every_row(predicate, fact):
@@ -132,12 +135,12 @@ class Writer:
         return self._plain(predicate, fact, holds)
 
     def _reads_every_row(self, predicate: Predicate, fact: ValueFacts) -> bool:
-        """Whether the test takes all the rows at once, so that none can be passed over."""
+        """Whether the test takes all the rows at once, so that it cannot skip one that is an iterator."""
         is_by_column = isinstance(predicate, c.Of) and predicate.step is Step.COLUMNS
         is_of_rows = is_by_column or predicate in (q.SQUARE, q.EVEN_LENGTHS)
         return is_of_rows and not self.is_array(fact.name) and fact.items != {Kind.STRING}
 
-    def _plain(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
+    def _plain(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> str:
         subject = fact.name
         match predicate:
             case c.Not(c.Compare() as inner) if _may_be_nan(fact, inner):
@@ -158,25 +161,24 @@ class Writer:
                 return as_wanted(subject, holds == flag)
             case c.Compare(operator, operand) if holds or not _may_be_nan(fact, predicate):
                 operator = operator if holds else c.OPPOSITE[operator]
-                return Fragment(
-                    f"{self._number(fact, predicate)} {operator} {self.operand(operand)}"
-                )
+                return f"{self._number(fact, predicate)} {operator} {self.operand(operand)}"
             case c.MultipleOf(divisor):
                 return self._multiple(divisor, fact, holds)
             case c.IsNone() | c.IsDefault():
                 other = predicate.name if isinstance(predicate, c.IsDefault) else "None"
-                return Fragment(f"{subject} {'is' if holds else 'is not'} {other}")
+                return f"{subject} {'is' if holds else 'is not'} {other}"
             case c.OneOf([choice]) if isinstance(choice.value, str):
                 return self._write(c.Compare("==", choice), fact, holds)
             case c.OneOf() | c.MemberOf() | c.Contains():
                 return self._membership(predicate, fact, holds)
             case c.Holds(expression):
-                return as_wanted(joined(sparing_items(expression, self.names), False), holds)
+                tests = [*iterator_tests(expression, self.names), expression]
+                return as_wanted(joined(tests, is_and=False), holds)
             case c.HasShape():
                 return self.array(fact.name).has_shape(predicate, holds)
         return as_wanted(self._positive(predicate, fact), holds)
 
-    def _on_array(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment | None:
+    def _on_array(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> str | None:
         """Return the test where the subject or its limit may be an array, and needs its own."""
         is_special = predicate in self.condition.unless and isinstance(predicate, c.Compare)
         may_be_array = fact.is_array or self.is_array(fact.name)
@@ -212,7 +214,7 @@ class Writer:
                 return own
         return None
 
-    def _on_elements(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment | None:
+    def _on_elements(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> str | None:
         if fact.name in self.condition.arrays and not self.is_array(fact.name):
             return self._write(c.Of(Step.EACH, predicate), fact, holds)
         if self.is_array(fact.name):
@@ -223,7 +225,7 @@ class Writer:
             return None
         return self.array(fact.name).every(predicate, holds)
 
-    def _special_value(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
+    def _special_value(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> str:
         """`x == "auto"` has no truth value where x is an array."""
         is_text = all(isinstance(value.value, str) for value in c.constants(predicate))
         plain = Writer(replace(self.condition, arrays=()), self.facts, self.names, self.dialect)
@@ -234,7 +236,7 @@ class Writer:
             return test
         return joined([self._write(kind, fact, holds), test], is_and=holds)
 
-    def _positive(self, predicate: Predicate, fact: ValueFacts) -> Fragment | str:
+    def _positive(self, predicate: Predicate, fact: ValueFacts) -> str:
         subject = fact.name
         match predicate:
             case c.Compare():
@@ -263,10 +265,7 @@ class Writer:
                 template = q.code_for(predicate, fact, has_pairwise=self.dialect.has_pairwise)
                 code = q.GLOBAL.sub(lambda name: self.names(name[1]), template)
                 subject = self._text(fact) if quality.domain is Kind.STRING else subject
-                code = code.replace("@", subject)
-                return Fragment(
-                    code, Precedence.AND if template.startswith("@ >=") else Precedence.TIGHT
-                )
+                return code.replace("@", subject)
         raise UnwritableError("it has no form as a test")
 
     def _text(self, fact: ValueFacts) -> str:
@@ -292,7 +291,7 @@ class Writer:
         is_open = fact.declared <= {Kind.NUMBER} and not is_symbolic(self.facts)
         return Kind.EXACT in fact.declared or (is_open and self.facts.imports_any(_EXACT_MODULES))
 
-    def _membership(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
+    def _membership(self, predicate: Predicate, fact: ValueFacts, holds: bool) -> str:
         member, containers = fact.name, [tuple_code(map(self.operand, c.operands(predicate)))]
         match predicate:
             case c.Contains(item):
@@ -302,7 +301,7 @@ class Writer:
                     containers += self._values_of(fact)
             case c.MemberOf(container):
                 containers = [container.name, *self._values_of(self.facts[container.name])]
-        tests = (Fragment(f"{member} {'in' if holds else 'not in'} {code}") for code in containers)
+        tests = (f"{member} {'in' if holds else 'not in'} {code}" for code in containers)
         # The words may mean either, so the guard refuses only what both refuse.
         is_forbidden = c.Not(predicate) in c.walk(self.condition.predicate)
         return joined(tests, is_and=is_forbidden == holds)
@@ -314,12 +313,11 @@ class Writer:
         may_be_series &= not fact.is_gathered and (is_vague or self.facts.imports_any({"pandas"}))
         return [f"{self.names('list')}({fact.name})"] * may_be_series
 
-    def _multiple(self, divisor: Operand, fact: ValueFacts, holds: bool) -> Fragment:
-        subject, code = fact.name, self.operand(divisor)
-        code = f"({code})" if isinstance(divisor, c.Arithmetic) else code
+    def _multiple(self, divisor: Operand, fact: ValueFacts, holds: bool) -> str:
+        subject, code = fact.name, bracketed(self.operand(divisor))
         is_inexact = isinstance(divisor, c.Constant) and isinstance(divisor.value, float)
         is_inexact |= any(self.facts[name].is_float for name in c.mentioned(c.MultipleOf(divisor)))
-        test = Fragment(f"{subject} % {code} {'==' if holds else '!='} 0")
+        test = f"{subject} % {code} {'==' if holds else '!='} 0"
         if is_inexact:
             # 0.3 % 0.1 is nearly 0.1, and a Decimal cannot be divided by a float.
             number = subject if fact.is_float else f"{self.names('float')}({subject})"
@@ -328,7 +326,7 @@ class Writer:
             test = as_wanted(f"{self.names('math.isclose')}({ratio}, {whole}, abs_tol=1e-9)", holds)
         if isinstance(divisor, c.Constant):
             return test
-        return joined([Fragment(f"{code} {'!=' if holds else '=='} 0"), test], is_and=holds)
+        return joined([f"{code} {'!=' if holds else '=='} 0", test], is_and=holds)
 
     def _part(
         self,
@@ -336,7 +334,7 @@ class Writer:
         inner: Predicate,
         fact: ValueFacts,
         holds: bool,
-    ) -> Fragment:
+    ) -> str:
         match step:
             case c.Arithmetic():
                 return self._total(inner, self.operand(step), holds)
@@ -355,14 +353,14 @@ class Writer:
             case Step.NDIM:
                 return self._write(inner, ValueFacts(self.array(fact.name).measure("ndim")), holds)
             case Step.LENGTH if c.Of(step, inner) == c.NON_EMPTY and not holds:
-                return Fragment(f"{self.length(fact)} == 0")
+                return f"{self.length(fact)} == 0"
             case Step.LENGTH:
                 return self._write(inner, ValueFacts(self.length(fact)), holds)
             case Step.SUM:
                 return self._total(inner, self.total(fact), holds)
         return self._loop(step, inner, fact, holds)
 
-    def _loop(self, step: Step, inner: Predicate, fact: ValueFacts, holds: bool) -> Fragment:
+    def _loop(self, step: Step, inner: Predicate, fact: ValueFacts, holds: bool) -> str:
         source = self._text(fact)
         item = self._fresh(_item_name(step, inner, fact), source)
         if step in (Step.ROWS, Step.COLUMNS) and self.is_array(fact.name):
@@ -372,28 +370,24 @@ class Writer:
         elif step is Step.VALUES:
             source += ".values()"
         elif fact.is_one_or_several and fact.name in self.condition.arrays:
-            is_run = self._type((Kind.ITERABLE,), fact, True).text
-            source = f"({source} if {is_run} else [{source}])"
+            is_several = self._type((Kind.ITERABLE,), fact, True)
+            source = f"({source} if {is_several} else [{source}])"
         if step is Step.EACH and self.skips_items(fact) and domain_of(inner) is Kind.NUMBER:
             inner = c.any_of([c.Not(_IS_NUMBER), inner])
-        sorts = frozenset() if step is Step.KEYS else fact.items - {Kind.NONE}
+        kinds = frozenset() if step is Step.KEYS else fact.items - {Kind.NONE}
         is_own_row = step is Step.COLUMNS or (step is Step.ROWS and self.is_array(fact.name))
-        if step is not Step.KEYS and not is_own_row and sorts != {Kind.STRING}:
+        if step is not Step.KEYS and not is_own_row and kinds != {Kind.STRING}:
             inner = _sparing_items(inner)
         part = ValueFacts(
-            item, Kind.MAPPING if sorts == {Kind.MAPPING} else Kind.ANY, declared=sorts
+            item, Kind.MAPPING if kinds == {Kind.MAPPING} else Kind.ANY, declared=kinds
         )
         function = self.names("all" if (step is Step.SOME) != holds else "any")
-        return Fragment(
-            f"{function}({self._write(inner, part, holds).text} for {item} in {source})"
-        )
+        return f"{function}({self._write(inner, part, holds)} for {item} in {source})"
 
-    def _total(self, inner: Predicate, total: str, holds: bool) -> Fragment:
+    def _total(self, inner: Predicate, total: str, holds: bool) -> str:
         if not (isinstance(inner, c.Compare) and inner.operator == "=="):
             binds = any(isinstance(part, c.MultipleOf | c.Has) for part in c.walk(inner))
-            return self._write(
-                inner, ValueFacts(f"({total})" if binds and " " in total else total), holds
-            )
+            return self._write(inner, ValueFacts(bracketed(total) if binds else total), holds)
         # Ten times 0.1 is not 1.0, and single-precision inputs are further off still.
         target = self.operand(inner.operand)
         if arrays := [name for name in self.condition.arrays if self.is_array(name)]:
@@ -401,21 +395,36 @@ class Writer:
         close = f"{self.names('math.isclose')}({total}, {target}, rel_tol=1e-6, abs_tol=1e-6)"
         return as_wanted(close, holds)
 
-    def _type(self, kinds: tuple[Kind, ...], fact: ValueFacts, holds: bool) -> Fragment:
-        tests = type_tests(
-            kinds,
-            fact.name,
-            self.facts,
-            self.names,
-            is_demanded=c.IsType(kinds) in c.walk(self.condition.predicate),
-            has_numbers=self.dialect.has_numbers,
-        )
-        codes = [as_wanted(test, holds) for test in tests]
+    def _type(self, kinds: tuple[Kind, ...], fact: ValueFacts, holds: bool) -> str:
+        codes = [as_wanted(test, holds) for test in self._class_tests(kinds, fact.name)]
         if Kind.BOOLEAN in kinds:
             codes.append(self._write(c.OneOf((c.Constant(True), c.Constant(False))), fact, holds))
         if Kind.ARRAY in kinds:
             codes.append(self.array(fact.name).has_dimensions(holds))
         return joined(codes, is_and=not holds)
+
+    def _class_tests(self, kinds: tuple[Kind, ...], subject: str) -> Iterator[str]:
+        """Yield tests of which one must hold."""
+        names, is_annotated = self.names, self.facts.is_annotated
+        methods = {Kind.SIZED: "__len__"} | ({} if self.dialect.has_numbers else _NUMBER_METHODS)
+        for kind in (kind for kind in kinds if kind in methods):
+            yield f'{names("hasattr")}({subject}, "{methods[kind]}")'
+        by_class = [kind for kind in kinds if kind not in methods]
+        found = (cls for kind in by_class for cls in CLASSES.get(kind, ()))
+        classes = [f"{cls.__module__}.{cls.__name__}".removeprefix("builtins.") for cls in found]
+        if is_annotated:
+            classes[:0] = [name for kind in by_class for name in _FOR_TYPE_CHECKERS.get(kind, ())]
+        elif by_class == [Kind.NUMBER] and c.IsType(kinds) not in c.walk(self.condition.predicate):
+            classes = ["numbers.Number"]  # It is only a precaution, so one class will do.
+        if classes:
+            options = one_or_tuple(map(names, dict.fromkeys(classes)))
+            # isinstance narrows Any, after which a body that passed mypy may not.
+            if is_annotated and subject in self.facts.untyped:
+                yield f"{names('issubclass')}({names('type')}({subject}), {options})"
+            else:
+                yield f"{names('isinstance')}({subject}, {options})"
+        if Kind.CALLABLE in kinds:
+            yield f"{names('callable')}({subject})"
 
     def _is_nested_list(self, fact: ValueFacts) -> bool:
         """Whether it is an "array" or a "matrix" in a module that knows only lists."""

@@ -31,8 +31,8 @@ DESCENDING = _neighbours("sorted in descending order", ">=")
 INCREASING = _neighbours("strictly increasing", "<")
 DECREASING = _neighbours("strictly decreasing", ">")
 ORDERS: dict[Predicate, str] = {ASCENDING: "<=", DESCENDING: ">=", INCREASING: "<", DECREASING: ">"}
-# Items may be unhashable, and `==` on arrays has no truth value. Those that print alike may still
-# differ, so they are compared.
+# Items may be unhashable, and `==` on arrays has no truth value. So items are sorted by their
+# `repr`, and neighbours are compared.
 UNIQUE = _has(
     "free of duplicates",
     Kind.COLLECTION,

@@ -1,6 +1,6 @@
 """The dimensions that the shapes of several arrays share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -19,14 +19,15 @@ def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Con
     first: dict[tuple[str, str], c.SizeOf] = {}
     owners: dict[tuple[str, c.HasShape], str] = {}
     ties = []
-    # An array that is always there is the better one to measure the others by.
+    # Optional arrays come last, so that the others are compared with one that is never None.
     for condition in sorted(conditions, key=lambda condition: bool(condition.unless)):
         if condition.when or not isinstance(condition.predicate, c.HasShape):
             continue
         shape, name = condition.predicate, condition.parameter
         split = "".join(_SPLITS.intersection(name.lower().split("_")))
         demands: list[c.Predicate] = []
-        for label, axis in labelled_axes(shape).items():
+        for label in (size for size in dict.fromkeys(shape.dimensions) if isinstance(size, str)):
+            axis = shape.first_axis(label)
             size = first.setdefault((split, label), c.SizeOf(name, axis))
             # One item is often broadcast over a whole batch.
             if size.name != name and label.lower() not in _BATCH:
@@ -36,22 +37,3 @@ def shared_dimensions(conditions: Sequence[Condition], facts: Facts) -> list[Con
             demands = [c.SameShape(c.Argument(twin))]
         ties += [replace(condition, predicate=demand, message=None) for demand in demands]
     return [fitted(tie, facts) for tie in ties]
-
-
-def labelled_axes(shape: c.HasShape) -> dict[str, int]:
-    """Return the first axis that bears each label."""
-    found: dict[str, int] = {}
-    for axis, size in axes(shape):
-        if isinstance(size, str):
-            found.setdefault(size, axis)
-    return found
-
-
-def axes(shape: c.HasShape) -> Iterator[tuple[int, c.Dimension]]:
-    """Yield each single dimension with its axis. Those after `...` count from the end."""
-    offset = 0
-    for index, size in enumerate(shape.dimensions):
-        if size is c.Free.MANY:
-            offset = len(shape.dimensions)
-        else:
-            yield index - offset, size

@@ -7,27 +7,22 @@ from msgspec.structs import replace
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Operand, Predicate, Step
 from slice_engine.contract.english import NUMBER_KINDS, SIGNS
-from slice_engine.contract.implication import (
-    follows_from,
-    meaning,
-    satisfy,
-    without_needless_options,
-)
+from slice_engine.contract.implication import follows_from, implies, meaning, satisfy
 from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import opposite, with_ranges
 
 _MOST_PARTS = 30
-"""No sentence would come of more, and the search for what is needless in them is slow."""
+"""A larger condition gives no plain sentence, and is slow to simplify."""
 
 
 def tidied(conditions: Sequence[Condition]) -> list[Condition]:
     """Simplify each, drop those that others cover, and join those that make one phrase."""
     plain = list(dict.fromkeys(map(simplified, conditions)))
     general = [condition for condition in plain if not is_covered(condition, plain)]
-    # Conditions on one parameter can only be joined where they stand side by side.
+    # A type and a sign are joined only where they stand side by side.
     order = list(dict.fromkeys(condition.parameter for condition in general))
     general.sort(key=lambda condition: order.index(condition.parameter))
-    # A message states one check, and so not what is joined from two.
+    # A message describes one check, so a condition that is joined from two has none.
     messages = {replace(condition, message=None): condition.message for condition in general}
     joined = _with_nouns(with_ranges(list(messages)))
     return [replace(condition, message=messages.get(condition)) for condition in joined]
@@ -36,13 +31,13 @@ def tidied(conditions: Sequence[Condition]) -> list[Condition]:
 def simplified(condition: Condition) -> Condition:
     if is_tangled(condition):
         return condition
-    options = list(c.disjuncts(_plain(without_needless_options(condition).predicate)))
+    options = list(c.disjuncts(_plain(_without_needless_options(condition))))
     premises = list(c.conjuncts(condition.when or c.ANYTHING))
     match options:
         case [c.Not(c.IsType() | c.InstanceOf() as kind), _, *_]:
             premises, options = [*premises, c.About(condition.parameter, kind)], options[1:]
     predicate = _plain(c.any_of(options))
-    # To compare with another argument is to say that it is given.
+    # A comparison with another argument implies that it is given.
     compared = {c.About(name, c.GIVEN) for name in c.mentioned(predicate)}
     premises = [_plain(premise) for premise in premises if premise not in compared]
     for premise in premises[:] if len(premises) > 1 else ():
@@ -53,7 +48,7 @@ def simplified(condition: Condition) -> Condition:
 
 
 def is_covered(condition: Condition, conditions: Sequence[Condition]) -> bool:
-    """Whether it is for a special case, in which the rules for all cases demand as much."""
+    """Whether it is for a special case, and the general conditions already imply it."""
     if not _is_for_a_case(condition) or is_tangled(condition):
         return False
     general = [other for other in conditions if not _is_for_a_case(other)]
@@ -62,6 +57,25 @@ def is_covered(condition: Condition, conditions: Sequence[Condition]) -> bool:
 
 def is_tangled(condition: Condition) -> bool:
     return len(list(c.walk(meaning(condition)))) > _MOST_PARTS
+
+
+def _without_needless_options(condition: Condition) -> Predicate:
+    """`if jitter and jitter > 1` lets 0 through by itself, though it would pass anyway."""
+
+    def is_of_type(option: Predicate) -> bool:
+        return all(isinstance(part, c.Not | c.IsType | c.InstanceOf) for part in c.walk(option))
+
+    options = list(c.disjuncts(condition.predicate))
+    for option in options[:]:
+        rest = [other for other in options if other is not option]
+        # Only a type can cover a type, since a bound may mean nothing for its values.
+        covering = [other for other in rest if is_of_type(other) or not is_of_type(option)]
+        one, others = (
+            Condition("x", part, condition.span) for part in (option, c.any_of(covering))
+        )
+        if covering and implies(one, others):
+            options = rest
+    return c.any_of(options)
 
 
 def _is_for_a_case(condition: Condition) -> bool:
@@ -88,7 +102,7 @@ def _with_nouns(conditions: list[Condition]) -> list[Condition]:
 def _plain(predicate: Predicate) -> Predicate:
     match predicate:
         case c.AnyOf([c.EMPTY, c.Of(int() | Step.EACH) | c.Not(c.Of(int())) as item]):
-            return item  # What is empty has no item to refuse.
+            return item  # An empty collection has no item to refuse.
         case c.Of(Step.LENGTH, c.Compare("<=", c.Constant(0)) | c.Compare("<", c.Constant(1))):
             return c.EMPTY
         case c.Of(Step.LENGTH, c.Compare("!=", c.Constant(0)) | c.Compare(">=", c.Constant(1))):
@@ -112,18 +126,17 @@ def _plain(predicate: Predicate) -> Predicate:
         case c.About(name, inner):
             return c.About(name, _plain(inner))
         case c.IsType(kinds) if Kind.LIST in kinds and Kind.TUPLE not in kinds:
-            return c.IsType((*kinds, Kind.TUPLE))  # That kind stands for both.
+            return c.IsType((*kinds, Kind.TUPLE))  # LIST lets a tuple through too.
         case c.Of(Step.EACH, c.IsType() as kind):
             return c.Of(Step.EACH, _plain(kind))
-        case c.AnyOf([c.Of(Step.LENGTH | Step.NDIM as step), *_]) if sizes := _sizes(
-            predicate, step
-        ):
-            return c.Of(step, c.OneOf(sizes))
-        case c.AnyOf([c.Compare(">", c.Constant(int(limit))), c.OneOf(choices)]) if set(
-            choices
-        ) == {c.Constant(limit - step) for step in range(len(choices))}:
-            # A branch for each whole number up to the limit shows a count.
-            return c.Compare(">=", c.Constant(limit - len(choices) + 1))
+        case c.AnyOf([c.Of(Step.LENGTH | Step.NDIM as step), *_] as options):
+            sizes = [n for option in options for n in c.constants(option) if type(n.value) is int]
+            if options == tuple(c.Of(step, c.Compare("==", size)) for size in sizes):
+                return c.Of(step, c.OneOf(tuple(sorted(sizes, key=lambda size: size.number or 0))))
+        case c.AnyOf([c.Compare(">", c.Constant(int(limit))), c.OneOf(choices)]):
+            # As in `n > 1 or n in (0, 1)`, which shows that n is a count.
+            if set(choices) == {c.Constant(limit - below) for below in range(len(choices))}:
+                return c.Compare(">=", c.Constant(limit - len(choices) + 1))
         case c.Compare(operator, operand):
             return c.Compare(operator, _whole(operand))
         case c.Between(low, high):
@@ -140,18 +153,6 @@ def _plain(predicate: Predicate) -> Predicate:
         ):
             return c.About(name, c.Compare(operator, other))
     return predicate
-
-
-def _sizes(predicate: c.AnyOf, step: Step) -> tuple[c.Constant, ...]:
-    """Return the lengths, or the numbers of dimensions, if each option asks for one."""
-    sizes = []
-    for option in predicate.predicates:
-        match option:
-            case c.Of(own, c.Compare("==", c.Constant(int(size)))) if own is step:
-                sizes.append(size)
-            case _:
-                return ()
-    return tuple(map(c.Constant, sorted(sizes)))
 
 
 def _whole(operand: Operand) -> Operand:

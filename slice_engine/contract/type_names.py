@@ -110,7 +110,7 @@ def _single(text: str) -> DeclaredType:
     kinds = [kind for word in words if (kind := _kind_of(word))]
     if container := next((kind for kind in _CONTAINERS if kind in kinds), None):
         inner = _single(head[detail.end() :].strip()).kinds if detail and detail[0] == "of" else ()
-        # In "list of weights", an unknown word may well name numbers.
+        # "List of Node" names a class, but the items of a "list of weights" may be numbers.
         is_class = bool(re.search(r"\bof [\w.]*[A-Z][a-z]", head))
         items = {*inner, *(kind for kind in kinds if kind not in _CONTAINERS)}
         is_numpy = container is Kind.ARRAY and re.search(r"numpy|\bnp\.|\d-?d\b", head, re.I)

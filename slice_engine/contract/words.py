@@ -38,7 +38,7 @@ def to_words(condition: Condition) -> str:
     if isinstance(condition.predicate, c.Holds):
         return condition.message or condition.predicate.expression
     words = _clause(condition.predicate, condition.parameter, is_demand=True)
-    if special := [p for p in condition.unless if not isinstance(p, c.IsNone | c.About)]:
+    if special := [test for test in condition.unless if not isinstance(test, c.IsNone | c.About)]:
         words += f", unless it is {listed(map(_complement, special), 'or')}"
     if condition.when:
         words += f" when {_clause(condition.when, condition.parameter, is_demand=False)}"
@@ -64,9 +64,9 @@ def _clause(predicate: Predicate, subject: str, is_demand: bool) -> str:
             return words
         case c.AnyOf([c.Not(c.IsType() | c.InstanceOf() as kind), *rest]) if is_demand:
             return f"{_clause(c.any_of(rest), subject, is_demand)} if it is {_complement(kind)}"
-        case c.AnyOf(parts) if all(isinstance(part, c.HasShape) for part in parts):
-            pass
-        case c.AllOf(parts) | c.AnyOf(parts) if not all(map(_is_adjective, parts)):
+        case c.AllOf(parts) | c.AnyOf(parts) if not (
+            _is_adjective(predicate) or shapes_in(predicate)
+        ):
             joint = " and " if isinstance(predicate, c.AllOf) else " or "
             return joint.join(_clause(part, subject, is_demand) for part in parts)
     return f"{subject} {_verb_phrase(predicate, is_demand)}"
@@ -89,8 +89,8 @@ def verb_and_rest(predicate: Predicate) -> tuple[str, str]:
             return side, f"with {listed(map(operand_code, choices), 'or')}"
         case c.Matches(pattern):
             return "be", f"matched by {pattern}"
-        case c.HasShape() | c.AnyOf([c.HasShape(), *_]):
-            return "have", f"shape {listed(map(_shape, c.disjuncts(predicate)), 'or')}"
+        case c.HasShape() | c.AnyOf() if shapes := shapes_in(predicate):
+            return "have", f"shape {listed(map(_shape, shapes), 'or')}"
         case c.SameShape(other):
             return "have", f"the same shape as {other.name}"
         case c.HasColumns(names):
@@ -177,7 +177,7 @@ def _is_adjective(predicate: Predicate) -> bool:
 
 
 def _presence(options: tuple[Predicate, ...], subject: str) -> str | None:
-    """Say which arguments go together, where that is all that the alternatives are about."""
+    """Word alternatives that only test which arguments are given."""
     pairs = [part if isinstance(part, c.About) else c.About(subject, part) for part in options]
     names, tests = listed(pair.parameter for pair in pairs), {pair.predicate for pair in pairs}
     if tests == {c.GIVEN}:
@@ -185,8 +185,13 @@ def _presence(options: tuple[Predicate, ...], subject: str) -> str | None:
     return f"{names} must not both be given" if tests == {c.IsNone()} and len(pairs) == 2 else None
 
 
-def _shape(shape: Predicate) -> str:
-    assert isinstance(shape, c.HasShape)
+def shapes_in(predicate: Predicate) -> list[c.HasShape]:
+    """Return its alternatives, if they are all shapes."""
+    shapes = [option for option in c.disjuncts(predicate) if isinstance(option, c.HasShape)]
+    return shapes if len(shapes) == len(c.disjuncts(predicate)) else []
+
+
+def _shape(shape: c.HasShape) -> str:
     return tuple_code(
         size.value if isinstance(size, c.Free) else operand_code(size) for size in shape.dimensions
     )

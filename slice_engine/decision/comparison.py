@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
-from slice_engine.contract.atoms import COMPARISONS, Atom, Term, atoms_in, flatten
+from slice_engine.contract.atoms import Atom, Term, atoms_in, flatten
 from slice_engine.contract.conditions import Condition, Predicate, Step
 from slice_engine.contract.implication import Answer, Example, meaning, satisfy
 from slice_engine.contract.kinds import Kind
@@ -319,7 +319,7 @@ def _atoms(predicate: Predicate) -> list[Atom]:
 
 
 def _topic(atom: Atom) -> tuple[str, frozenset[Term]]:
-    sort = "value" if atom.operator in COMPARISONS or atom.operator == "truth" else atom.operator
+    sort = "value" if atom.operator in c.COMPARISONS or atom.operator == "truth" else atom.operator
     others = [atom.operand] if type(atom.operand) is Term else []
     return sort, frozenset([atom.subject, *others])
 
@@ -339,7 +339,7 @@ def _alike(check: Check, bound: Bound) -> Iterator[Predicate]:
 def _beyond(bound: Bound, refused: Predicate) -> Predicate | None:
     """Return the values that break a bound and lie past every limit that a check names."""
     atoms = [atom for atom in _atoms(refused) if atom.subject == bound.subject]
-    constants = [atom.operand for atom in atoms if atom.operator in COMPARISONS]
+    constants = [atom.operand for atom in atoms if atom.operator in c.COMPARISONS]
     match bound.test:
         case c.OneOf(choices):
             named = [c.Constant(constant) for constant in constants if type(constant) is not Term]

@@ -24,7 +24,13 @@ from slice_engine.syntax.nodes import (
     parse_expression,
 )
 from slice_engine.syntax.signature import Signature
-from slice_engine.syntax.type_hints import alternatives, annotated_parts, items_of, words_in
+from slice_engine.syntax.type_hints import (
+    alternatives,
+    annotated_parts,
+    is_generic,
+    items_of,
+    words_in,
+)
 
 VALIDATING = frozenset({"validate_call", "validate_arguments"})
 _TYPE_CHECKING = frozenset({"beartype", "typechecked"})
@@ -44,7 +50,7 @@ _WITH_KEYWORDS = frozenset(
     "conint confloat condecimal constr conlist".split()
 )
 _SKIPPING = frozenset({"SkipValidation", "InstanceOf", "PlainValidator", "WrapValidator"})
-"""pydantic does not test, or may not, the limits that stand before one of these."""
+"""pydantic may skip the limits that stand before one of these."""
 _SIGNED_TYPES = {
     f"{sign}{number}": bound
     for sign, bound in (
@@ -71,7 +77,7 @@ class Alias(NamedTuple):
     name: ast.expr
     is_optional: bool
     replaced: Set[str]
-    """The limits that are set again around it."""
+    """The limits that the annotation sets again, in place of those of the alias."""
 
 
 def read_declarations(function: Function) -> Iterator[Declaration]:
@@ -91,9 +97,8 @@ def read_declarations(function: Function) -> Iterator[Declaration]:
             if validator := keyword_of(field.specifier, "validator"):
                 yield from _validator(validator, field.parameter.name)
     for argument in (node for node in arguments if node not in (spec.vararg, spec.kwarg)):
-        for found in read_annotation(
-            argument.annotation, argument.arg, specifiers.get(argument.arg)
-        ):
+        name = argument.arg
+        for found in read_annotation(argument.annotation, name, specifiers.get(name)):
             is_of_type = is_type_checked and not isinstance(found.node, ast.Call)
             yield found._replace(is_enforced=is_validated or is_of_type)
     for name, test, option in read_options(function):
@@ -124,24 +129,21 @@ def read_annotation(
         if last_name(extra) in _SKIPPING:
             return
         limits = _limits_of(extra)
-        if tests := [
-            _limit(key, name, limits[key]) for key in limits if key in _LIMITS.keys() - replaced
-        ]:
+        in_force = [key for key in limits if key in _LIMITS and key not in replaced]
+        if tests := [_limit(key, name, limits[key]) for key in in_force]:
             yield _optional(_declared(name, " and ".join(tests) if all(tests) else "", extra))
         replaced = {*replaced, *limits}
     if not node or isinstance(node, ast.Call) or _limits_of(node):
         return
     options = alternatives(node)
-    kinds = [option for option in options if getattr(option, "value", "") is not None]
-    is_optional = is_optional or len(kinds) < len(options)
-    if kinds and all(
-        isinstance(kind, ast.Subscript) and last_name(kind) == "Literal" for kind in kinds
-    ):
-        choices = ", ".join(code_of(choice) for kind in kinds for choice in items_of(kind))
+    types = [option for option in options if getattr(option, "value", "") is not None]
+    is_optional = is_optional or len(types) < len(options)
+    if types and all(is_generic(option, "Literal") for option in types):
+        choices = ", ".join(code_of(choice) for option in types for choice in items_of(option))
         found = _declared(name, f"{name} in [{choices}]", node)
         yield _optional(found) if is_optional else found
-    elif len(kinds) == 1 and kinds[0] is not node:
-        yield from read_annotation(kinds[0], name, None, replaced, is_optional)
+    elif len(types) == 1 and types[0] is not node:
+        yield from read_annotation(types[0], name, None, replaced, is_optional)
     elif isinstance(node, ast.Name | ast.Attribute) and not hasattr(builtins, dotted_name(node)):
         yield _declared(name, "", node)._replace(alias=Alias(node, is_optional, replaced))
 
@@ -177,15 +179,13 @@ def _validator(node: ast.expr, name: str) -> Iterator[Declaration]:
 
 
 def _precondition(decorator: ast.Call, signature: Signature) -> Declaration:
-    """Read icontract's `require`, which binds by name, and deal's `pre`, which binds by place."""
+    """Read icontract's `require`, which binds by name, and deal's `pre`, which binds by position."""
     test = next(iter(decorator.args), None) or keyword_of(decorator, "condition")
     enabled, names = keyword_of(decorator, "enabled"), {name: name for name in signature.names}
     if not isinstance(test, ast.Lambda) or (enabled and literal_value(enabled) is not True):
         return Declaration("", decorator, names)
-    code, own = (
-        code_of(test.body),
-        [node.arg for node in test.args.args if node.arg != signature.receiver],
-    )
+    code = code_of(test.body)
+    own = [node.arg for node in test.args.args if node.arg != signature.receiver]
     if own == ["_"]:  # deal also takes `lambda _: _.n > 0`.
         code = re.sub(r"\b_\.", "", code)
     elif last_name(decorator) == "pre":

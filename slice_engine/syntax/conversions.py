@@ -24,7 +24,7 @@ CONVERTING = frozenset(
     "Json Base64Str Base64Bytes Base64UrlStr Base64UrlBytes EncodedStr EncodedBytes OnErrorOmit "
     "strip_whitespace to_lower to_upper".split()
 )
-"""The words of an annotation under which pydantic changes even a value of the right type."""
+"""The names in an annotation with which pydantic changes even a value of the right type."""
 
 _TEXT = re.compile(r"(?i).*str")
 _SET = re.compile(r"(?i)(?:con)?(?:frozen|abstract|mutable)?set")
@@ -58,7 +58,7 @@ def converted_by(owner: ast.ClassDef) -> set[str]:
 
 
 def unvalidated_fields(owner: ast.ClassDef) -> set[str]:
-    """Return the fields that a validator may take without asking their own constraints."""
+    """Return the fields whose own constraints a "plain" or "wrap" validator may skip."""
     return {
         name
         for method in methods_of(owner).values()
@@ -89,7 +89,7 @@ def holds_text(type_words: Set[str]) -> bool:
 
 
 def is_coerced(value: object, type_words: Set[str]) -> bool:
-    """Whether pydantic may make another value of it, for a type that is written with these words."""
+    """Whether pydantic may convert a value, for an annotation that holds these names."""
     holds_numbers = any(map(_NUMBER.fullmatch, type_words))
     match value:
         case list() | tuple():

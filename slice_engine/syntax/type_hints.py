@@ -10,11 +10,14 @@ def alternatives(node: ast.expr) -> list[ast.expr]:
     """Return the members of a union, or else the type itself."""
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
         return [*alternatives(node.left), *alternatives(node.right)]
-    name = last_name(node) if isinstance(node, ast.Subscript) else ""
-    if name not in ("Optional", "Union"):
+    if not is_generic(node, "Optional", "Union"):
         return [node]
-    none: list[ast.expr] = [ast.Constant(None)] if name == "Optional" else []
-    return [member for item in items_of(node) for member in alternatives(item)] + none
+    members = [member for item in items_of(node) for member in alternatives(item)]
+    return [*members, ast.Constant(None)] if is_generic(node, "Optional") else members
+
+
+def is_generic(node: ast.expr, *names: str) -> bool:
+    return isinstance(node, ast.Subscript) and last_name(node) in names
 
 
 def items_of(node: ast.expr) -> list[ast.expr]:
@@ -24,8 +27,7 @@ def items_of(node: ast.expr) -> list[ast.expr]:
 
 def annotated_parts(node: ast.expr | None) -> list[ast.expr]:
     """Return the type and the extras of an `Annotated`, and nothing for another annotation."""
-    is_annotated = isinstance(node, ast.Subscript) and last_name(node) == "Annotated"
-    return items_of(node) if node and is_annotated else []
+    return items_of(node) if node and is_generic(node, "Annotated") else []
 
 
 def outer_types(annotation: ast.expr) -> Iterator[ast.expr]:
@@ -39,7 +41,7 @@ def outer_types(annotation: ast.expr) -> Iterator[ast.expr]:
 
 
 def words_in(annotation: ast.expr) -> set[str]:
-    """Return the last names of its types and extras, and the keywords that its calls switch on."""
+    """Return the last names of its types and extras, and each keyword that a call in it gives a true value."""
     words, nodes = set[str](), list[ast.AST]([_unquoted(annotation)])
     for node in nodes:  # It grows as it is read.
         words.add(last_name(node))

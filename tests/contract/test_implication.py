@@ -10,7 +10,7 @@ from slice_engine.contract.atoms import StandIn, Term
 from slice_engine.contract.conditions import Condition, Step
 from slice_engine.contract.evaluate import holds
 from slice_engine.contract.facts import Facts
-from slice_engine.contract.implication import difference, implies
+from slice_engine.contract.implication import implies, meaning, satisfy
 from slice_engine.contract.kinds import Kind
 from slice_engine.emit.conventions import Conventions
 from slice_engine.emit.write import GuardWriter
@@ -22,6 +22,11 @@ MODULE = Module("def f(x, y):\n    return x\n")
 
 def on(predicate, parameter="x", **options):
     return Condition(parameter, predicate, Span(0, 0), **options)
+
+
+def difference(a, b):
+    """Return a value that `a` lets through and `b` refuses, if one is known."""
+    return satisfy(c.AllOf((meaning(a), c.Not(meaning(b))))).example
 
 
 def compare(sign, value):
@@ -100,7 +105,7 @@ def guard_of(condition):
     """Return the emitted guard as a function that gives True, False, or None for a crash."""
     guard = GuardWriter(Facts(()), MODULE, MODULE.functions[0], Conventions()).write(condition)
     names = {}
-    exec("\n".join(it.statement for it in guard.imports), names)
+    exec("\n".join(item.statement for item in guard.imports), names)
     test = eval(f"lambda x, y: {guard.test}", names)
 
     def verdict(x, y):
@@ -133,7 +138,7 @@ def test_implies_and_holds_agree_with_the_emitted_guard():
             assert first(x, y) is None or holds(a, {"x": x, "y": y}) == first(x, y), (a, x, y)
         answers.append(implies(a, b))
         if answers[-1]:
-            assert not any(first(*it) and second(*it) is False for it in calls), (a, b)
+            assert not any(first(*call) and second(*call) is False for call in calls), (a, b)
         elif (example := difference(a, b)) is not None:
             length = example.get(Term("x", (Step.LENGTH,)), 0)
             x = concrete(example.get(Term("x"), StandIn(list, length)))
