@@ -96,7 +96,7 @@ def _transformers() -> Iterator[Runtime]:
         def has_ended(ids: torch.Tensor, _: object) -> torch.Tensor:
             assert request.is_finished
             texts = tokenizer.batch_decode(ids[:, prompt.shape[1] :])
-            return torch.tensor([request.is_finished(request.opening + it) for it in texts])
+            return torch.tensor([request.is_finished(request.opening + text) for text in texts])
 
         def favour_the_likeliest_in_the_first(_: object, scores: torch.Tensor) -> torch.Tensor:
             scores[0, scores[0] < scores[0].max()] = -torch.inf  # So all five share one batch.

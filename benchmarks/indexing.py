@@ -32,7 +32,7 @@ def rows() -> Iterator[Row]:
         with Client(OURS / "slice-lsp", file) as ours, Client(PEERS / _PEER, file) as peer:
             hover, waits = ours.hover(_MODULE.index("half")), []
             # Many files have a `copy` of their own, and each must be told apart from this one.
-            while not any(it["code"] == "unenforced-condition" for it in ours.latest):
+            while not any(row["code"] == "unenforced-condition" for row in ours.latest):
                 waits.append(milliseconds(lambda: _answered(hover())))
                 time.sleep(0.05)
                 assert len(waits) < 2_000, "the finding never came"

@@ -31,7 +31,10 @@ from slice_engine.workspace.walk import python_files
 from slice_engine.workspace.workspace import Workspace
 
 _CODES = (Code.MISMATCH, Code.DEAD_GUARD, Code.UNENFORCED, Code.CONFLICT)
-_BUILTINS = {it.__name__: it for it in (len, isinstance, int, float, str, bool, abs, list, tuple)}
+_BUILTINS = {
+    function.__name__: function
+    for function in (len, isinstance, int, float, str, bool, abs, list, tuple)
+}
 _SHIFTED = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 _FLIPPED = {
     ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE, ast.Eq: ast.NotEq,
@@ -55,7 +58,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print each change that is missed")
     options = parser.parse_args()
     chance = random.Random(options.seed)
-    pool = [it for folder in options.folders for it in _changes_under(folder, chance)]
+    pool = [change for folder in options.folders for change in _changes_under(folder, chance)]
     chosen = set(chance.sample(range(len(pool)), min(options.count, len(pool))))
     changes = [it for index, it in enumerate(pool) if index in chosen]
     workspaces = {folder: Workspace([folder], cache=Cache()) for folder in options.folders}
@@ -71,7 +74,7 @@ def main() -> None:
             )
     for kind in sorted(made):
         print(f"{kind}: {reported[kind]} of {made[kind]}")
-    functions = len({it.function for it in changes})
+    functions = len({change.function for change in changes})
     print(f"{reported.total()} of {made.total()} changes to {functions} functions are reported")
 
 
@@ -95,7 +98,7 @@ def _is_reported(workspace: Workspace, change: Change) -> bool:
 
 def _changes_under(folder: Path, chance: random.Random) -> Iterator[Change]:
     """Yield one change of each kind for each check, so that no long check counts for many."""
-    for path in sorted(it for it in python_files(folder) if "tests" not in it.parts):
+    for path in sorted(path for path in python_files(folder) if "tests" not in path.parts):
         text = path.read_text(encoding="utf-8", errors="replace")
         module = Module(text if "raise " in text or "assert " in text else "", path)
         for function in module.documented:
@@ -140,9 +143,9 @@ def _values(
         for operand in c.operands(own.predicate)
         if isinstance(operand, c.Constant)
     ]
-    if texts := [it for it in written if isinstance(it, str)]:
+    if texts := [value for value in written if isinstance(value, str)]:
         return [*texts, "none of them"]
-    limits = [c.Compare("==", c.Constant(it)) for it in written]
+    limits = [c.Compare("==", c.Constant(value)) for value in written]
     numbers = numbers_around(limits)
     if "len" in names_in(test):
         return [[1] * n for n in numbers if isinstance(n, int) and n >= 0]
@@ -150,7 +153,7 @@ def _values(
     annotations = {own.name: own.annotation for own in function.signature.parameters}
     declared = annotations[name] or spec.document.labels.get(name, "")
     is_whole = "int" in declared and "float" not in declared
-    return [it for it in numbers if isinstance(it, int) or not is_whole]
+    return [number for number in numbers if isinstance(number, int) or not is_whole]
 
 
 def _verdicts(
@@ -160,7 +163,8 @@ def _verdicts(
     code = compile(ast.unparse(test), "test", "eval")
     try:
         return [
-            bool(eval(code, {"__builtins__": _BUILTINS, name: it})) != is_refusing for it in values
+            bool(eval(code, {"__builtins__": _BUILTINS, name: value})) != is_refusing
+            for value in values
         ]
     except Exception:
         return None
@@ -171,7 +175,7 @@ def _agree(
 ) -> bool:
     truths = [{judge(condition, {name: value}) for condition in conditions} for value in values]
     return bool(verdicts and any(verdicts) and not all(verdicts)) and verdicts == [
-        it <= {Truth.HOLDS} for it in truths
+        verdicts <= {Truth.HOLDS} for verdicts in truths
     ]
 
 

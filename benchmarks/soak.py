@@ -62,7 +62,7 @@ with tempfile.TemporaryDirectory() as folder:
                 sizes.append(client.megabytes)
                 print(f"{number:,} edits: {sizes[-1]:.1f} MB, {server.num_fds()} files", flush=True)
         time.sleep(_IDLE_SECONDS + 3)
-        left = server.children(recursive=True) + [it for it in seen if it.is_running()]
+        left = server.children(recursive=True) + [child for child in seen if child.is_running()]
     print(f"{len(left)} of {len(seen)} children seen are left")
     assert not left, left
     assert sizes[-1] <= _MOST_GROWTH * sizes[_REPORTS // 2 - 1], "the memory grows"

@@ -30,8 +30,8 @@ def main(tasks: Path) -> None:
             links = ground(list(homes), prose, spec.signature, models.embedder(), Settings())
             for segment in prose:
                 best = max(
-                    (it for it in links if it.segment == segment),
-                    key=lambda it: it.cosine or 0,
+                    (link for link in links if link.segment == segment),
+                    key=lambda link: link.cosine or 0,
                     default=None,
                 )
                 if best and segment in spec.contract_only:
@@ -42,7 +42,7 @@ def main(tasks: Path) -> None:
     print("threshold  contract-only: cosine, both tests  no condition: cosine, both tests")
     for threshold in (0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75):
         counts = [
-            sum((it.cosine or 0) >= threshold and it.overlap >= overlap for it in group)
+            sum((link.cosine or 0) >= threshold and link.overlap >= overlap for link in group)
             for group in (own, unrelated)
             for overlap in (0, Settings().overlap_threshold)
         ]

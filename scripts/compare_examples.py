@@ -39,7 +39,9 @@ def by_pytest(package: Path) -> tuple[Verdicts, float]:
         cases = ElementTree.parse(report).iter("testcase")
     words = {"failure": "failed", "error": "failed", "skipped": "skipped"}
     return {
-        case.attrib["name"]: next((words[it.tag] for it in case if it.tag in words), "passed")
+        case.attrib["name"]: next(
+            (words[child.tag] for child in case if child.tag in words), "passed"
+        )
         for case in cases
         if case.get("classname")  # A module that could not be collected has none.
     }, seconds
@@ -64,7 +66,7 @@ def main() -> None:
     for package in map(Path, sys.argv[1:]):
         (theirs, their_time), (ours, our_time) = by_pytest(package), by_slice(package)
         agreed = sum(ours.get(name) == verdict for name, verdict in theirs.items())
-        failing = sum(it == "failed" for it in theirs.values())
+        failing = sum(verdict == "failed" for verdict in theirs.values())
         print(
             f"{package.name}: {agreed} of {len(theirs)} agree (pytest fails {failing}); "
             f"{our_time:.1f} s, and pytest {their_time:.1f} s"

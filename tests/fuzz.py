@@ -55,8 +55,8 @@ REPLIES = [
 
 def segmenter(text):
     segments = split_segments(text, lay_out(text, SIGNATURE).passages, SIGNATURE.names)
-    assert all(it.span.of(text) == it.text for it in segments)
-    assert "".join("".join(it.text for it in segments).split()) == "".join(text.split())
+    assert all(segment.span.of(text) == segment.text for segment in segments)
+    assert "".join("".join(segment.text for segment in segments).split()) == "".join(text.split())
 
 
 def reader(text):
@@ -124,7 +124,9 @@ def main():
 
     with tempfile.TemporaryDirectory() as corpus:
         for number, sample in enumerate(samples):
-            choices = (pieces.index(it).to_bytes(2, sys.byteorder) for it in PIECE.findall(sample))
+            choices = (
+                pieces.index(piece).to_bytes(2, sys.byteorder) for piece in PIECE.findall(sample)
+            )
             Path(corpus, str(number)).write_bytes(b"".join(choices))
         options = [
             "-seed=1",

@@ -7,12 +7,14 @@ from slice_engine.base.settings import Code, Settings
 from slice_engine.cli.main import build_parser
 
 ROOT = Path(__file__).parents[1]
-PAGES = {it: it.read_text(encoding="utf-8") for it in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {
+    page: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
 
 
 def anchors(page):
     titles = re.findall(r"^#+ (.*)", PAGES.get(page, ""), re.MULTILINE)
-    return {"", *(re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in titles)}
+    return {"", *(re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles)}
 
 
 def test_every_link_leads_to_a_page_and_a_heading():
@@ -25,17 +27,17 @@ def test_every_link_leads_to_a_page_and_a_heading():
     ]
     assert broken == []
     assert [
-        it.name for it in ROOT.glob("docs/*.md") if it.name not in PAGES[ROOT / "README.md"]
+        page.name for page in ROOT.glob("docs/*.md") if page.name not in PAGES[ROOT / "README.md"]
     ] == []
 
 
 def test_every_command_flag_setting_and_code_is_in_the_manual():
     commands = build_parser()._subparsers._group_actions[0].choices
-    flags = {it for command in commands.values() for it in command._option_string_actions}
-    settings = {it.replace("_", "-") for it in Settings.__annotations__}
-    words = {*(f"slice {it}" for it in commands), *flags, *settings, *Code}
+    flags = {flag for command in commands.values() for flag in command._option_string_actions}
+    settings = {name.replace("_", "-") for name in Settings.__annotations__}
+    words = {*(f"slice {name}" for name in commands), *flags, *settings, *Code}
     manual = "".join(PAGES.values())
-    assert {it for it in words if it not in manual} <= {
+    assert {word for word in words if word not in manual} <= {
         "-h",
         "--help",
         "api-key",

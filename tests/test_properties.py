@@ -48,7 +48,9 @@ def test_reading_never_crashes_and_spans_lie_on_their_words(docstring):
     [function] = module.functions
     spec = specify(function)
     assert function.docstring == docstring
-    assert "".join("".join(it.text for it in spec.segments).split()) == "".join(docstring.split())
+    assert "".join("".join(segment.text for segment in spec.segments).split()) == "".join(
+        docstring.split()
+    )
     for segment in spec.segments:
         if segment.text.isprintable() and not set(segment.text) & set("\\'"):
             assert function.locate(segment.span).of(module.text) == segment.text
@@ -130,7 +132,7 @@ typing = st.tuples(
 def test_after_any_edits_the_findings_equal_those_of_a_fresh_start(edits):
     def report(workspace, module):
         found = findings_of(workspace, workspace.open(module))
-        return [(it.location.span, it.code, it.message) for it in found]
+        return [(finding.location.span, finding.code, finding.message) for finding in found]
 
     module, workspace = Module(PROJECT), Workspace()
     report(workspace, module)

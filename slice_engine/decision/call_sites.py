@@ -41,7 +41,7 @@ def follow_calls(workspace: Workspace, part: Part, kind: "type[CallFollower]") -
     file, memo = part.file, workspace.memo
 
     def contained(run: Callable[[CallFollower], list[Any]]) -> list[Any]:
-        """The interpreter meets any code at all, and a fault of ours should cost only one block."""
+        """A bug of ours on unusual code should cost only the calls of one block."""
         try:
             return run(kind(workspace))
         except Exception:
@@ -138,7 +138,7 @@ class CallFollower(ScopeRunner):
             is_open = operator_of(value) == operator
             is_untested = is_open and not facts_about(self.heap, value)
             listed = value.operands[1:] if is_untested else ()
-            # These stand for "not given" as often as for themselves.
+            # None, ... and "" usually mean "not given", so they are not tried.
             return [option for option in listed if option not in (None, ..., "")] or [value]
 
         arguments, count = site.arguments, len(site.arguments.positional)

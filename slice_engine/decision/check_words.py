@@ -17,7 +17,7 @@ from slice_engine.readers.error_messages import AFTER_THE_RULE, MODAL
 from slice_engine.syntax.signature import Passing, Signature
 from slice_engine.workspace.file import Routine
 
-# With these a message may be off by one, or say less than the check, and we could not tell.
+# An unread message with such a word may be off by one, or say less than the check does.
 _INEXACT = re.compile(
     r"(?i)\d|\b(?:zero|one|two|positive|negative|than|least|most|valid|between)\b"
 )
@@ -60,7 +60,7 @@ def authors_words(checked: Checked, routine: Routine) -> str | None:
 def _rule_in(message: str, parameters: Sequence[str]) -> str | None:
     """Return the first sentence, if it opens with a parameter and names the others."""
     rule = one_line(AFTER_THE_RULE.split(message.strip())[0]).rstrip(",: ")
-    rule = re.sub(r"^[\w.()]+: ", "", rule)  # It may open with the function's name.
+    rule = re.sub(r"^[\w.()]+: ", "", rule)  # Drop a leading "function: ".
     for name in parameters:
         quoted = rf"(?:(?:[Tt]he|[Pp]arameter|[Aa]rgument) )*([`'\"]+){name}\1"
         bare = rf"^(?:(?:[Tt]he|[Pp]arameter|[Aa]rgument) )*(?:{name}|{name.capitalize()})\b"

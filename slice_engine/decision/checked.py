@@ -31,7 +31,7 @@ _USES_OF_SIZED = {Use.ITERATED, Use.MEASURED, Use.INDEXED, Use.AS_TEXT, Use.AS_M
 
 class Checked(NamedTuple):
     condition: Condition
-    """Its exception is the one raised, or None for an `assert`, an annotation, or one not known."""
+    """The exception in it is None for an `assert` or an annotation, or where it is not known."""
     check: Check
 
     @property
@@ -57,7 +57,7 @@ def checked_conditions(
 
 
 def readable_checks(workspace: Workspace, routine: Routine, reach: Reach) -> list[Checked]:
-    """Return them as a person would state them, less those that say nothing to a caller."""
+    """Return the checked conditions as a person would state them, without redundant ones."""
     by_check: dict[Check, list[Condition]] = defaultdict(list)
     for condition, check in checked_conditions(workspace, routine, reach):
         if not check.error.is_exit:
@@ -125,9 +125,7 @@ def for_readers(condition: Condition, contract: Contract) -> Condition:
     if condition.predicate == c.Not(qualities.TRUTHY) and predicate == c.Compare(
         "==", c.Constant(False)
     ):
-        predicate = c.Compare(
-            "!=", c.Constant(True)
-        )  # It is denied as "is True", not "is not False".
+        predicate = c.Compare("!=", c.Constant(True))  # So that its negation reads "is True".
     return replace(condition, predicate=predicate, when=when)
 
 

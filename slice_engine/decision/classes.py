@@ -61,7 +61,7 @@ def checked_by_metaclass(workspace: Workspace, routine: Routine) -> Reason | Non
 
 
 def _reaches_arguments(metaclass: ast.ClassDef) -> bool:
-    """Whether it takes the call of its classes, or replaces their constructors."""
+    """Whether a metaclass defines `__call__`, or replaces its classes' `__init__`."""
     return any(
         getattr(node, "name", None) == "__call__"
         or getattr(node, "value", None) == "__init__"
@@ -83,7 +83,7 @@ def _subclass_obstacle(
     is_model = (
         routine.function.signature.is_coercing and not routine.function.definition.decorator_list
     )
-    # A new hook takes any `InitVar`s and passes the call on only where its own file shows the need.
+    # A new `__post_init__` takes `InitVar`s and calls `super()` only if its own file needs that.
     is_near = subclass.frame.part.file is routine.file or any(map(_is_unread, owner.mro))
     if is_model or (is_near and not _has_init_vars(owner)) or _has_hook(owner):
         return None

@@ -24,17 +24,17 @@ _JUST_INSIDE = 0.001
 class Difference(NamedTuple):
     check: Check
     value: str
-    """A value on which the two part, in words."""
+    """A value on which the check and the docstring disagree, in words."""
     is_stricter: bool
-    """Whether the check refuses it, where the docstring allows it. If not, it is the reverse."""
+    """True if the check refuses the value and the docstring allows it. False for the reverse."""
     is_only_at_the_end: bool = False
-    """Whether they differ on nothing but the limit itself."""
+    """Whether the limit itself is the only such value."""
     extras: tuple[object, ...] = ()
     """The choices that the check knows, and the docstring does not list."""
 
 
 class Bound(NamedTuple):
-    """One simple demand within a condition, and the way to the part that it is about."""
+    """One simple test within a condition, and the steps from the parameter to what is tested."""
 
     parameter: str
     steps: tuple[Step | int | c.Axis, ...]
@@ -53,13 +53,13 @@ class Bound(NamedTuple):
 class Comparison(Struct, frozen=True, dict=True):
     condition: Condition
     checks: Sequence[Check]
-    """The checks that concern its parameters, in the order that they run."""
+    """The checks on the condition's parameters, in the order that they run."""
     others: Sequence[Condition]
     """The rest of what is documented."""
     integers: Collection[str]
 
     def enforcer(self) -> Check | None:
-        """Return the check that completes it, if no value that breaks it gets past them all."""
+        """Return a check that enforces the condition, alone or together with the others."""
         tested = {atom.subject for check in self.checks for atom in _atoms(check.refused)}
         for spelling in _spellings(self.condition) if self.checks else ():
             broken = c.Not(meaning(spelling))
@@ -92,7 +92,7 @@ class Comparison(Struct, frozen=True, dict=True):
         for check in self.checks:
             if self._ask(meaning(self.condition), check.refused).is_possible is False:
                 continue  # They agree, as nearly all do.
-            # "Not implemented" for one choice is no fault, but for all but a few it is the check.
+            # A NotImplementedError counts only if it covers a whole side of the condition.
             sides = (c.Not(meaning(self.condition)), meaning(self.condition))
             if not (check.is_final or any(self._is_stopped(test, [check]) for test in sides)):
                 continue
@@ -107,7 +107,7 @@ class Comparison(Struct, frozen=True, dict=True):
         return None
 
     def looser(self) -> Difference | None:
-        """Find a check that sets out to draw the same line as the docstring, and draws it further off."""
+        """Find a check on the same bound as the docstring, whose limit lets more through."""
         premise = c.About(self.condition.parameter, self.condition.when or c.ANYTHING)
         passing = [c.Not(check.refused) for check in self.checks]
         for check in (check for check in self.checks if check.is_final and check.is_meant):
@@ -126,7 +126,7 @@ class Comparison(Struct, frozen=True, dict=True):
         return None
 
     def overlapping(self) -> list[Check]:
-        """Return the checks that may refuse a value for breaking it."""
+        """Return the checks that may refuse a value that breaks the condition."""
         broken = c.Not(meaning(self.condition))
         return [
             check
@@ -135,7 +135,7 @@ class Comparison(Struct, frozen=True, dict=True):
         ]
 
     def is_let_through(self) -> bool:
-        """Whether some value is known to break it and to pass each check."""
+        """Whether some value is known to break the condition and to pass every check."""
         passing = [c.Not(check.refused) for check in self.checks]
         broken = c.Not(meaning(self.condition))
         if not any(atom.operator == "free" for atom in atoms_in(flatten(broken, Term("")))):
@@ -144,7 +144,7 @@ class Comparison(Struct, frozen=True, dict=True):
         return bool(self._ask(*passing).is_possible)
 
     def sometimes_enforced_by(self) -> Check | None:
-        """Return a check that would enforce a part of it, were it not for tests of other things."""
+        """Return a check that enforces part of the condition, but only if another test holds."""
         for check in self.checks:
             own = parts_about(check.refused, self.condition.parameters)
             if own not in (c.ANYTHING, check.refused):
@@ -156,7 +156,7 @@ class Comparison(Struct, frozen=True, dict=True):
         return None
 
     def singles_out(self, test: Predicate) -> bool:
-        """Whether a test, or one of its alternatives, is true only of values that break it."""
+        """Whether a test, or one of its alternatives, is true only of forbidden values."""
         kept = meaning(replace(self.condition, unless=()))
         for option in c.disjuncts(test):
             if not set(self.condition.parameters).intersection(c.mentioned(option)):
@@ -180,7 +180,7 @@ class Comparison(Struct, frozen=True, dict=True):
         )
 
     def is_covered_by(self, test: Predicate) -> bool:
-        """Whether a test is true of every value that breaks it."""
+        """Whether a test is true of every value that breaks the condition."""
         return self._ask(c.Not(meaning(self.condition)), c.Not(test)).is_possible is False
 
     def _is_only_at_the_end(self, refused: Predicate) -> bool:
@@ -256,7 +256,7 @@ def plain_check(refused: Predicate, place: Location, is_case_blind: bool) -> Che
 
 
 def is_decidable(predicate: Predicate, parameters: Collection[str] | None) -> bool:
-    """Whether all that it says of the parameters' values can be evaluated. None means of anything."""
+    """Whether each test of these parameters can be evaluated. None stands for all parameters."""
     free = (atom for atom in _atoms(predicate) if atom.operator == "free")
     if parameters is None:
         return not any(free)

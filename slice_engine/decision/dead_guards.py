@@ -191,7 +191,7 @@ def _has_one_limit(test: ast.expr) -> bool:
 
 
 def _is_a_gap(refused: Predicate) -> bool:
-    """Whether it only compares. A test for a type, None or infinity is for callers who ignore it."""
+    """Whether a check only compares numbers. Other tests guard against a wrong type on purpose."""
     if any(constant.value in (math.inf, -math.inf) for constant in c.constants(refused)):
         return False
     return all(isinstance(part, c.AllOf | c.About | c.Compare) for part in c.walk(refused))
@@ -223,7 +223,7 @@ def _on_one_subject(test: Predicate) -> c.About | None:
 
 
 def _is_meant_for(test: Predicate, kind: Predicate, annotation: str) -> bool:
-    """Whether a test makes sense for that very type, so that the type is no exemption from it."""
+    """Whether a test suits values of this type, so that skipping it for them must be a mistake."""
     annotation = re.sub(r"^Optional\[(.*)\]$|^(.*) \| None$", r"\1\2", annotation)
     is_declared = bool(re.fullmatch(r"(?i:list|tuple|dict)(?:\[.*\])?", annotation))
     match test:

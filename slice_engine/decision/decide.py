@@ -45,19 +45,19 @@ class State(Enum):
 @dataclass(frozen=True)
 class Decision:
     condition: Condition
-    """As it would be guarded."""
+    """The condition as it would be guarded."""
     stated: Location
     state: State
     reason: str = ""
     place: Location | None = None
-    """The line that enforces it, or that the reason speaks of."""
+    """The line that enforces the condition, or that the reason refers to."""
     is_unenforced: bool = False
-    """Whether a value that breaks it is known to get through, and is not meant to."""
+    """Whether a forbidden value is known to get through, and the code does not mean it to."""
     is_proven: bool = False
     """Whether such a value was carried from a caller to a normal return."""
     mismatch: Mismatch | None = None
     check: Check | None = None
-    """The one that enforces it."""
+    """The check that enforces the condition."""
 
     def is_to_guard(self, stated_only: bool) -> bool:
         is_wanted = not stated_only or self.condition.grade is Grade.STATED
@@ -149,7 +149,7 @@ def in_order(decisions: Sequence[Decision]) -> list[Decision]:
 def decide_for_new_body(
     workspace: Workspace, routine: Routine, documented: Sequence[Documented], *, has_callers: bool
 ) -> tuple[Decision, ...]:
-    """Decide for a body that is yet to be written. Unlike a stub, one that is rewritten has callers that work."""
+    """Decide for a body that is yet to be written. A stub has no working callers to protect."""
 
     def decision(item: Documented) -> Decision:
         condition = allowing_defaults(workspace, routine, item.condition)

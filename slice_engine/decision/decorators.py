@@ -33,7 +33,7 @@ KEEP_ARGUMENTS = {
     "tenacity.retry",
     "typeguard.typechecked",
 }
-"""Below these a guard sees the caller's own arguments, though they may refuse some."""
+"""Decorators that pass the arguments on unchanged, though they may refuse some."""
 
 
 def decorators_of(routine: Routine, but: set[str]) -> list[ast.expr]:

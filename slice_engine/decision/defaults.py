@@ -18,11 +18,11 @@ from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 
 _NOT_GIVEN = ("-1", "''")
-"""These stand for a value that is worked out later, which the docstring may give."""
+"""Defaults that stand for a value worked out later, which the docstring may give instead."""
 _PLACEHOLDER = re.compile(
     r"(?i)auto|default|infer|legacy|warn|deprecated|un(?:set|defined)|<.*>|_.*"
 )
-"""So does such a string, unless the docstring offers it as a choice."""
+"""Strings that are placeholders too, unless the docstring lists them as choices."""
 
 
 def wrong_defaults(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:
@@ -145,7 +145,7 @@ def _flaw(stated: StatedDefault, real: object, parameter: Parameter, routine: Ro
     value = contract.locate(stated.span).shifted(-place.within.start)
     quotes = repr if "'" in value.of(place.text) else literal_code
     code = str(real) if stated.is_bare else quotes(real)
-    # In "True (default)" it is the mark that is out of place. A template's signs are not ours to add.
+    # No fix for "True (default)", where the mark must move, or for text that a template would read.
     if value.start <= len("``") or re.search(r"[\\{}%$]", code):
         return Flaw(place.within, message)
     correction = apply_edits(place.text, [Edit(value, code)])

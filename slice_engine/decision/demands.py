@@ -21,19 +21,19 @@ from slice_engine.workspace.workspace import Workspace
 @dataclass(frozen=True)
 class Demand:
     condition: Condition
-    """As it is put into words."""
+    """The form that is shown to the user."""
     source: Source
     location: Location
     test: Condition
-    """As it is evaluated."""
+    """The form that is evaluated."""
     is_waived: Callable[[], bool] | None
-    """Whether the code accepts what it forbids. That is dear to learn, and few calls break it."""
+    """Whether the code accepts the forbidden values. It is lazy, as it needs the body analysed."""
     is_case_blind: bool = False
     is_partial: bool = False
-    """Whether it may list only some of the choices, so that only another whole word breaks it."""
+    """Whether the list of choices may be incomplete. Short forms then do not break it."""
 
     def is_broken_by(self, arguments: Arguments) -> bool:
-        """Whether these arguments surely break it. Those that are left out are not known."""
+        """Whether the known arguments surely break the condition."""
         if self.is_partial and not _is_other_word(
             arguments.get(self.test.parameter), self.location
         ):
@@ -64,7 +64,7 @@ class Demand:
 def demands(workspace: Workspace, routine: Routine, with_checks: bool) -> tuple[Demand, ...]:
     """Return the docstring's demands first, since their words are the author's.
 
-    Its own checks are wanted only where the interpreter cannot run them, as in pydantic's validators.
+    `with_checks` is for checks that the interpreter cannot run, such as pydantic's validators.
     """
 
     def work_out() -> tuple[Demand, ...]:
@@ -119,7 +119,7 @@ def _is_overruled(
         return False
     is_described = item.condition.grade is c.Grade.DESCRIBED
     if is_described and workspace.is_library(routine.file) and not evidence.doubt():
-        return True  # Its code takes any value.
+        return True  # The library's code takes any value.
     if item.obstacle and (is_listing or is_about_shape(item.condition.predicate)):
         return True
     if (
@@ -128,7 +128,7 @@ def _is_overruled(
         or (routine.function.is_question and evidence.trace.treatments)
     ):
         return True
-    # Whichever of the two is wrong, the check still holds the call to its own limit.
+    # A looser check overrules the docstring, and is itself run by the interpreter.
     mismatch = mismatch_of(evidence)
     return bool(mismatch and not mismatch.is_stricter)
 

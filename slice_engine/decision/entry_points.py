@@ -21,7 +21,7 @@ _FRAMEWORKS = frozenset(
     "aiohttp bottle click cyclopts django falcon fastapi fire flask flask_restful litestar ninja "
     "quart rest_framework sanic starlette tornado typer".split()
 )
-"""These answer a client or a terminal, and each has its own way to refuse an argument."""
+"""Web and command-line frameworks. Each has its own way to refuse an argument."""
 _HTTP_METHODS = frozenset("get post put patch delete head options".split())
 
 

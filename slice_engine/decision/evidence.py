@@ -79,7 +79,7 @@ class Evidence:
         )
 
     def refused_at(self) -> Location | None:
-        """Where what could not be read is seen to stop each value that is tried."""
+        """Return the place of a check that we could not read, if it stops every tried value."""
         # Only single values are tried, and `np.all(x < 0)` stops those but not every array.
         is_of_arrays = any(
             Use.AMONG_ARRAYS in self.contract.facts[name].uses for name in self.names
@@ -90,7 +90,7 @@ class Evidence:
         return places[0] if places and all(places) else None
 
     def is_carried_through(self) -> bool:
-        """Whether a value that breaks it is seen to get to a normal return, and to go nowhere else."""
+        """Whether a forbidden value reaches a normal return, and is neither stored nor sent on."""
         # A promised exception is due at once, but a later check may look into a container.
         is_kept = any(
             not (self.condition.exception and kept.attribute) for kept in self.trace.stored
@@ -101,7 +101,7 @@ class Evidence:
         return self._passes(self.checks) if self.trials else not (self.trace.escapes or self.checks)
 
     def _passes(self, checks: Sequence[Check]) -> bool:
-        """Whether some value that breaks it gets past these checks, and to no call that may check."""
+        """Whether a forbidden value passes these checks, and reaches no call that may check it."""
         suspects = {place for check in checks for place in (check.place, check.entry)}
         suspects |= {escape.entry for escape in self.trace.escapes}
         is_whole = self.names <= {*self.likely.integers}
@@ -113,7 +113,7 @@ class Evidence:
         )
 
     def may_stop_it(self, check: Check) -> bool:
-        """Whether a check may refuse a value that breaks it."""
+        """Whether a check may refuse a value that breaks the condition."""
         is_tried = NOT_READ in c.walk(check.refused) and self.trials
         return not is_tried or any(
             trial.doubts & {check.place, check.entry} for trial in self.trials
@@ -123,7 +123,7 @@ class Evidence:
         return bool(self.trials) and not any(trial.returns for trial in self.trials)
 
     def treatment(self) -> Reason | None:
-        """Find where the code gives a value that breaks it a meaning of its own."""
+        """Find where the code handles a forbidden value on purpose."""
         condition = self.condition
         if found := self._treated(Manner.BRANCH, *[Manner.CLAMP] * (not condition.is_type_check)):
             if found.manner is not Manner.BRANCH:
@@ -145,7 +145,7 @@ class Evidence:
         return None
 
     def doubt(self) -> Reason | None:
-        """Say why it cannot be told whether a value that breaks it gets through."""
+        """Say why we cannot tell whether a forbidden value gets through."""
         if reason := self._unread():
             return None if self._passes(self.comparison.checks) else reason
         if not self.comparison.checks:
@@ -167,7 +167,7 @@ class Evidence:
         return None
 
     def is_stopped_anyway(self) -> bool:
-        """Whether Python, or a type checker, stops a value that breaks it, though no check does."""
+        """Whether Python or a type checker stops a forbidden value, though no check does."""
         condition, function = self.condition, self.routine.function
         annotated = {
             parameter.name for parameter in function.signature.parameters if parameter.annotation
@@ -180,12 +180,12 @@ class Evidence:
         return (bool(is_natural) and function.uses(condition.parameter)) or self._crashes()
 
     def is_cushioned(self) -> bool:
-        """Whether the body keeps every such value from doing harm, without giving it a meaning."""
+        """Whether the body makes every forbidden value harmless, as `abs(n)` or `n or 1` does."""
         found = self._treated(Manner.ASIDE)
         return bool(found and self.likely.is_covered_by(found.test))
 
     def is_treated_as_absent(self) -> bool:
-        """Whether all that is handled is the 0 that `if length:` takes for the default None."""
+        """Whether the only special case is like `if length:`, which takes 0 for None."""
         name, found = self.condition.parameter, self._treated(Manner.BRANCH, Manner.CLAMP)
         defaults = {own.name: own.default for own in self.routine.function.signature.parameters}
         is_of_truth = found and found.test == c.About(name, c.Not(TRUTHY))
@@ -247,7 +247,7 @@ class Evidence:
         return any(isinstance(part, kinds) for part in parts)
 
     def _may_bear(self, check: Check) -> bool:
-        """A test of a class that we do not know says nothing of a bound, and would only cloud it."""
+        """Whether a check is relevant. A test of an unknown class says nothing about a bound."""
         last = c.conjuncts(check.refused)[-1:]
         is_of_type = all(
             isinstance(
@@ -266,7 +266,7 @@ _MORE_CHOICES = "the body accepts more spellings or values than the docstring li
 def integers_of(contract: Contract, by_the_look_of: Condition | None = None) -> set[str]:
     """Return the parameters that are declared to be integers.
 
-    Given a condition, add those of its parameters of which nothing suggests a fraction.
+    Given a condition, add its parameters too, unless something suggests a fraction.
     """
     names = set(filter(contract.is_integer, contract.types))
     whole = c.IsType((Kind.INTEGER,))
@@ -308,7 +308,7 @@ def _as_the_checks_spell_it(condition: Condition, checks: list[Check]) -> Condit
 
 
 def _is_guard_of(check: Check, *conditions: Condition) -> bool:
-    """Whether it is a guard that we wrote and cannot lift, which its message then tells."""
+    """Recognise by its message a guard that we wrote, where its test cannot be lifted."""
     message = check.error.message
     for condition in conditions if message and not check.helpers else ():
         words = condition.message or to_words(condition)

@@ -57,7 +57,7 @@ class RaisedError(NamedTuple):
     exception: str
     message: str
     way: tuple[Location, ...]
-    """The calls that lead to the `raise`, and that last. It is empty for compiled code."""
+    """The calls that lead to the `raise`, and then the `raise`. Empty for compiled code."""
     origin: Location | None
     """Where the receiver was made, if its state is known."""
 
@@ -100,7 +100,7 @@ class _FailureFinder(CallFollower):
             _, usually_raised, usual_breach = self._outcome(self._forgotten(site))
             if raised and usually_raised:
                 heap.restore(end)
-                raise raised  # It raises whatever it is given, so the caller means it to.
+                raise raised  # The callee raises for any arguments, so that is intended.
             if breach and usual_breach and usual_breach.demand is breach.demand:
                 breach = None
             if breach and not (raised or self._is_worth_telling(site, breach, defaults)):
@@ -179,7 +179,7 @@ class _FailureFinder(CallFollower):
                 yield Breach(routine, demand, words)
 
     def _is_called_by_us(self, callee: Closure | Class) -> bool:
-        """A library's docstring speaks to the project's calls. Its own calls may know better."""
+        """Whether the project makes this very call. A library's inner calls may break its docs."""
         named, stack = definition_of(self.site.callee), self.stack
         if type(named) is Class and type(callee) is Closure:
             running = (frame.function.name for frame in stack if frame.function)

@@ -12,7 +12,7 @@ from slice_engine.syntax.nodes import UNKNOWN, last_name, literal_value
 
 
 def fallbacks(evidence: Evidence) -> dict[Check, object]:
-    """Give each as a check that refuses what it replaces, with the value that it falls back on."""
+    """Return each fallback as a check on the replaced choices, with their replacement."""
     name, found = evidence.condition.parameter, {}
     is_listing = isinstance(evidence.condition.predicate, c.OneOf)
     for treatment, arm in _arms(evidence) if is_listing else ():
@@ -34,7 +34,7 @@ def _arms(evidence: Evidence) -> Iterator[tuple[Treatment, list[ast.stmt]]]:
     routine = evidence.routine
     branches = [own for own in evidence.trace.treatments if own.manner is Manner.BRANCH]
     statements = list(routine.function.node.body)
-    for statement in statements:  # It grows by each `elif`.
+    for statement in statements:  # Each `elif` is added during the loop.
         if isinstance(statement, ast.If):
             statements += statement.orelse if len(statement.orelse) == 1 else ()
             place = routine.at(routine.part.code.span(statement.test))

@@ -37,11 +37,11 @@ QUALITIES = {
 }  # fmt: skip
 
 _MOST_STEPS = 120
-"""For one test. Each value in it that depends on the way taken doubles it."""
+"""The limit for one test. Each value that depends on an earlier branch doubles the work."""
 _MOST_PARTS = 40
 _ARITHMETIC = {"Add": "+", "Sub": "-", "Mult": "*"}
 _CONVERSIONS = ("float", "array", "list", "tuple", "index")
-"""These change a value's type, and leave its size and its items as they are."""
+"""Conversions that change a value's type, and keep its size and its items."""
 _ELEMENTWISE = (*SIGNS, *QUALITIES, "BitAnd", "BitOr", "Invert")
 _OF_TYPES = ("isinstance", "type", "hasattr", "Is", "IsNot", "dtype", "device", "__class__")
 _FOLDED: dict[str, Callable[..., Value]] = TESTS | {
@@ -77,15 +77,15 @@ class Lifter:
     integers: Collection[str] = ()
     """The parameters that `int` leaves as they are."""
     unread: set[str] = field(default_factory=set)
-    """The arguments whose values it tests in a way that could not be lifted."""
+    """The arguments whose values are tested in a way that could not be lifted."""
     untyped: set[str] = field(default_factory=set)
-    """Those whose types it tests in such a way."""
+    """The arguments whose types are tested in such a way."""
     is_case_blind: bool = False
-    """Whether it takes other spellings of a string than those that its predicate names."""
+    """Whether the test accepts more spellings than the predicate lists, as after `lower()`."""
     _is_negated: bool = False
     _steps: int = 0
     _looped: Value = None
-    """Within a quantifier, what it runs over. A bare predicate is about an item of that."""
+    """The collection that the enclosing `any` or `all` runs over."""
 
     def lift(self, test: Value) -> Predicate:
         if type(test) is not Unknown:
@@ -399,9 +399,9 @@ def negated(test: Value) -> Unknown:
 
 
 def parts_of(value: Value) -> list[Unknown]:
-    """Return an unknown value and those that it was made from, as far as they are few."""
+    """Return an unknown value and its operands, recursively, up to a limit."""
     pending, found = [value], list[Unknown]()
-    for part in pending:  # It grows as it is read.
+    for part in pending:  # The list grows during the loop.
         if len(found) == _MOST_PARTS:
             break
         if type(part) is tuple:

@@ -167,7 +167,7 @@ def _is_within_the_words(evidence: Evidence, found: Difference) -> bool:
 
 
 def has_loose_ends(words: str, is_range: bool = False) -> bool:
-    """Whether they give a range, and do not say that its ends belong to it."""
+    """Whether the words give a range without saying if its ends are included."""
     return bool(is_range or _RANGE.search(words)) and not _EXACT_ENDS.search(words)
 
 

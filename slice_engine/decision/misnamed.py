@@ -21,7 +21,7 @@ class _Mixup(NamedTuple):
     blamed: str
     tested: str
     is_copy: bool = False
-    """If not, the test may be the one at fault."""
+    """Whether the check was copied. If not, the test may be wrong rather than the message."""
 
 
 def misnamed_variables(workspace: Workspace, routine: Routine) -> Iterator[Flaw]:

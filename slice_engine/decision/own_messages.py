@@ -57,7 +57,7 @@ def message_mismatches(workspace: Workspace, routine: Routine) -> Iterator[Messa
 
 
 def working_checks(workspace: Workspace, routine: Routine) -> list[WrittenCheck]:
-    """Return the checks with a message. One that cannot do its work has a finding already."""
+    """Return the checks that have a message, except dead ones, which have a finding already."""
     function, span = routine.function, routine.part.code.span
     if isinstance(function, Constructor) or not re.search("raise|assert", function.text):
         return []

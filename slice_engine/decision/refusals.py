@@ -34,7 +34,7 @@ _EXITS = frozenset({
     "builtins.StopIteration", "builtins.StopAsyncIteration", "asyncio.CancelledError",
     "click.Abort", "click.Exit", "typer.Abort", "typer.Exit",
 })  # fmt: skip
-"""By package and class, whichever module of the package gives it."""
+"""Exceptions that end a program or a loop, by top-level package and class."""
 _MOST_EXITS = 12
 
 

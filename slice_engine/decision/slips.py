@@ -17,14 +17,14 @@ _NEVER_NAN = frozenset("len type shape size ndim dim dtype device".split())
 _QUERIES = re.compile(
     rf"(?:is|has)\w*|\w+swith|exists|callable|any|all|min|max|abs|{'|'.join(_NEVER_NAN)}"
 )
-"""Calls that give the same answer when they are made twice, unlike `next` or `read`."""
+"""Calls that give the same answer each time, unlike `next` or `read`."""
 _TESTS_OF_TEXT = re.compile("is(?:digit|alpha|alnum|numeric|decimal|lower|upper|space|identifier)")
 
 
 class Slip(NamedTuple):
     message: str
     edits: Sequence[Edit] = ()
-    """These correct it, where it is clear how. Their spans count from the start of the block."""
+    """The correction, where one is clear. The spans count from the start of the block."""
 
 
 def slip_in(check: WrittenCheck, function: Function) -> Slip | None:
@@ -37,7 +37,7 @@ def slip_in(check: WrittenCheck, function: Function) -> Slip | None:
 
 
 def is_repeatable(node: ast.expr) -> bool:
-    """Whether it has the same value if it is evaluated again at once."""
+    """Whether an expression has the same value when it is evaluated again at once."""
     return all(
         _QUERIES.fullmatch(last_name(part))
         if isinstance(part, ast.Call)

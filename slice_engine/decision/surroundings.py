@@ -17,7 +17,7 @@ from slice_engine.workspace.workspace import Workspace
 
 _FARTHEST_CALLER = 3
 _NOT_CHECKERS = ("__init__", "__post_init__", "__getattr__", "__getitem__")
-"""These build the object, or raise for what is asked of them."""
+"""Methods that build the object, or that raise for a missing attribute or key."""
 
 
 def broken_by_caller(workspace: Workspace, routine: Routine, condition: Condition) -> Reason | None:

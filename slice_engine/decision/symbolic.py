@@ -23,7 +23,7 @@ from slice_engine.workspace.file import File
 from slice_engine.workspace.workspace import Workspace
 
 NUMERICAL = frozenset("math cmath numpy torch jax cupy tensorflow".split())
-"""These calculate with whatever number they are given, and so check no bound."""
+"""Packages that calculate with any number they are given, and so check no bound."""
 
 
 _FUNCTIONS = {

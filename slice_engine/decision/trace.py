@@ -22,10 +22,10 @@ class Error(NamedTuple):
     """What a check raises."""
 
     name: str = ""
-    """As it is spelled. It is empty where it is not known."""
+    """The exception's name as the code spells it, or empty if that is not known."""
     spelled_at: Location | None = None
     bases: frozenset[str] | None = None
-    """The names of its class and all the bases of that, if they could be read."""
+    """The names of the exception's class and of all its bases, if they could be read."""
     message: str = ""
     """With `{name}` or `{}` for each value that is filled in."""
     is_exit: bool = False
@@ -33,7 +33,7 @@ class Error(NamedTuple):
 
 class Check(NamedTuple):
     refused: Predicate
-    """True of the arguments that it refuses. A part that could not be lifted is `NOT_READ`."""
+    """True of the refused arguments. A part that could not be lifted is `NOT_READ`."""
     concerns: frozenset[str]
     unread: frozenset[str]
     untyped: frozenset[str]
@@ -43,17 +43,17 @@ class Check(NamedTuple):
     error: Error
     helpers: tuple[Routine, ...] = ()
     is_meant: bool = True
-    """Whether it is there for this function's contract, and not for a helper's own needs."""
+    """Whether the check serves this function's contract, and not just a helper's own needs."""
     is_case_blind: bool = False
     once_reached: Predicate | None = None
-    """What it refuses if no earlier `return` is taken, where one turns on something unread."""
+    """What is refused once the check is reached, if an earlier `return` has an unread test."""
     source: Source = Source.CODE
     is_enforced: bool = True
     """False for an annotation that nothing checks."""
 
     @property
     def is_final(self) -> bool:
-        """Whether it calls a value wrong, and not merely beyond what is implemented."""
+        """Whether the check calls a value wrong, and not merely unimplemented."""
         return "NotImplemented" not in self.error.name
 
 
@@ -65,7 +65,7 @@ class Manner(Enum):
     CLIP = auto()
     """A clamp whose limits are not read."""
     ASIDE = auto()
-    """By `abs(n)` or `n or 1`, which as often keeps off a crash as it gives them a meaning."""
+    """As by `abs(n)` or `n or 1`, which may only be there to avoid a crash."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Doubt(IntEnum):
     """How likely code that was not followed is to check what it is given."""
 
     CHOICES = auto()
-    """It calculates, and refuses only an option that it does not know."""
+    """Numerical or standard code, which refuses only an unknown option."""
     SOME = auto()
     LIKELY = auto()
 
@@ -124,7 +124,7 @@ class Trace:
     calls: list[CallSite] = field(default_factory=list)
     stored: list[Stored] = field(default_factory=list)
     respelled: set[str] = field(default_factory=set)
-    """The arguments that it normalises or looks up, so that it may know choices of its own."""
+    """The arguments that are normalised or looked up, so that more choices may be accepted."""
     raised: set[str] = field(default_factory=set)
     """The exceptions that are raised for reasons that we cannot tie to an argument."""
     changed_by: str | None = None
@@ -132,7 +132,7 @@ class Trace:
     is_complete: bool = True
 
     def about(self, names: frozenset[str]) -> "Trace":
-        """Return the part of it that concerns some parameters."""
+        """Return the part of the trace that concerns some parameters."""
         return Trace(
             [check for check in self.checks if check.concerns & names],
             [treatment for treatment in self.treatments if treatment.concerns & names],

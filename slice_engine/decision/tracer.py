@@ -59,9 +59,9 @@ class Reach(Enum):
     DECLARATIONS = auto()
     """None, and the body is not run."""
     VALIDATORS = auto()
-    """Those to the project's helpers that do nothing but check."""
+    """Calls to the project's helpers that do nothing but check."""
     ARGUMENTS = auto()
-    """Those within the project that an argument goes to."""
+    """Calls within the project that are passed an argument."""
     PROJECT = auto()
     LIBRARIES = auto()
 
@@ -102,7 +102,7 @@ class Tracer(SymbolicMachine):
             return raised
         except (Exhausted, Undecided, RecursionError):
             self.trace.is_complete = False
-        except Exception:  # It meets any code at all, and a fault of ours should cost one function.
+        except Exception:  # A bug of ours on unusual code should cost only one function.
             logging.exception("internal error: %s was not read", self.routine)
             self.trace.is_complete = False
         return None

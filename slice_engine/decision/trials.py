@@ -52,7 +52,7 @@ def trials_of(
     trace: Trace,
     integers: Collection[str],
 ) -> list[Trial]:
-    """Try values that break a condition, and keep the others if they can."""
+    """Try values that break a condition. Prefer those that satisfy the other conditions."""
     reach = Reach.LIBRARIES if any(escape.is_foreign for escape in trace.escapes) else Reach.PROJECT
     others = [
         own
@@ -88,7 +88,7 @@ def trials_of(
 def breaking_self_call(
     workspace: Workspace, routine: Routine, contract: Contract, condition: Condition
 ) -> Location | None:
-    """Try small valid inputs. An argument that cannot be worked out is taken to break it."""
+    """Find a recursive call that breaks a condition, by trying small valid inputs."""
     node = routine.function.node
     for call in (call for call in trace_of(workspace, routine).calls if call.callee is node):
         passed = {name: call.bound.get(name) for name in condition.parameters if "." not in name}

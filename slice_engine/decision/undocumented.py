@@ -43,14 +43,14 @@ def undocumented(workspace: Workspace, routine: Routine) -> Iterator[Checked]:
         if may_mention(contract.spec, condition) or follows(condition, said, contract):
             continue
         if not is_tangled(condition) and satisfy(c.Not(meaning(condition))).is_possible is False:
-            continue  # The way to it rules out all that it refuses.
+            continue  # Earlier tests already rule out everything that the check refuses.
         is_met = is_met_by_callers(workspace, routine, checked)
         if is_met and not _is_faulty(workspace, check, routine):
             yield checked
 
 
 def follows(condition: Condition, said: Sequence[Condition], contract: Contract) -> bool:
-    """Whether some other conditions are not known to let through a value that it refuses."""
+    """Whether a condition follows from others, or may do so."""
     if is_tangled(condition):
         return False
     integers = integers_of(contract, condition)
@@ -58,7 +58,7 @@ def follows(condition: Condition, said: Sequence[Condition], contract: Contract)
 
 
 def _is_faulty(workspace: Workspace, check: Check, routine: Routine) -> bool:
-    """Whether it is dead or differs from the docstring, of which a warning tells already."""
+    """Whether a check is dead or differs from the docstring, and so has a warning already."""
     flaws = dead_guards(workspace, (routine, *check.helpers)[-1])
     disputed = (decision.place for decision in mismatches(workspace, routine))
     return any(flaw.span == check.place.within for flaw in flaws) or check.place in disputed

@@ -64,7 +64,7 @@ def _is_exception(value: ast.expr, function: Function) -> bool:
 
 
 def _has_another_job(function: Function, statements: list[ast.AST]) -> bool:
-    """Whether it is there for something else than to make an exception for its caller to raise."""
+    """Whether a function does more than make an exception for its caller to raise."""
     promised = ast.dump(function.node.returns) if function.node.returns else ""
     if _MAKES_EXCEPTIONS.search(function.name) or re.search("Error|Exception", promised):
         return False

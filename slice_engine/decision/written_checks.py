@@ -30,7 +30,7 @@ class WrittenCheck(NamedTuple):
 
     statement: ast.Assert | ast.If
     refuses_if: bool
-    """The answer of its test on which it raises."""
+    """The outcome of the test that leads to the exception."""
     message: ast.expr | None
     earlier_arms: tuple[ast.expr, ...] = ()
     """For an `elif`, the tests before it."""
@@ -72,7 +72,7 @@ def written_checks(function: FunctionNode) -> list[WrittenCheck]:
 
 
 class SymbolReader(SymbolicMachine):
-    """Evaluates tests by themselves. Each of some names, and each part of one, is any value."""
+    """Evaluates a test by itself, with symbols for some names and their attributes and items."""
 
     def __init__(self, workspace: Workspace, part: Part, names: Collection[str]) -> None:
         super().__init__(workspace)
@@ -123,7 +123,7 @@ def reader_of(workspace: Workspace, routine: Routine, *tests: ast.expr) -> Symbo
 def operands_of(test: ast.expr) -> Iterator[ast.expr]:
     """Yield a test and what it joins with `and`, `or` and `not`, outermost first."""
     nodes = [test]
-    for node in nodes:  # It grows as it is read.
+    for node in nodes:  # The list grows during the loop.
         yield node
         if isinstance(node, ast.BoolOp):
             nodes += node.values

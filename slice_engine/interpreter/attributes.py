@@ -99,7 +99,7 @@ def set_to(machine: Machine, owner: Value, name: str, value: Value) -> None:
         )
         if setter is not None and ESCAPED in owner.entries and isinstance(value, Abstract):
             machine.patched.add(name)
-            machine.escaping(value)  # Nothing would come of following it, and it can be long.
+            machine.escaping(value)  # `__setattr__` can be long, and would show nothing here.
         elif setter is not None and not (is_unread or _is_in_setattr(machine)):
             machine.call_with(setter, owner, name, value)
         else:
@@ -173,7 +173,7 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
     holder = holder_of(cls, name)
     if type(holder) is Class and type(classes.own_member(machine, holder, name)) is Descriptor:
         return found
-    # It is data of the class, which the instance or a subclass may have replaced.
+    # A class attribute, which the instance or a subclass may have replaced.
     stored = classes.own_member(machine, holder, name) if type(holder) is Class else found
     is_computed = stored is not found and type(stored) is Instance
     is_kept = owner.is_exact and not classes.is_changed(machine, cls, name, _is_setting(stored))
@@ -411,7 +411,7 @@ def _declared(machine: Machine, cls: Class, name: str) -> Value:
         return machine.unknown()
     machine.doubts += 1
     value = machine.lasting((cls.frame, "declared", name), work_out)
-    # It is another object for each instance, so no fact about one may hold for the next.
+    # Each instance has its own value, so facts about one must not carry over to the next.
     return Unknown(value.operator, value.operands) if type(value) is Unknown else value
 
 

@@ -55,7 +55,7 @@ def branch(
 
 
 def _narrow(machine: Machine, test: ast.expr, frame: Frame) -> None:
-    """After `isinstance(shape, Circle)`, the class that an annotation gave is no longer the one."""
+    """After `isinstance(shape, Circle)`, forget the class that an annotation gave."""
     for node in ast.walk(test):
         match node:
             case ast.Call(ast.Name("isinstance"), [ast.Name(name), _]):

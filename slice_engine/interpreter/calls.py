@@ -158,7 +158,7 @@ def _is_lazy(function: Closure) -> bool:
 
 
 def _is_declaration(node: FunctionNode) -> bool:
-    """Whether its body only stands in for one that is elsewhere."""
+    """Whether the body is only a placeholder, as in a stub or a protocol."""
     return (
         len(node.body) <= 2
         and all(

@@ -123,7 +123,7 @@ def _starts_afresh(statement: ast.stmt, name: str) -> bool:
 
 
 def holder_of(cls: Value, name: str, after: Class | None = None) -> Value:
-    """Return the first class in the search that has the name, or may have it. None has: MISSING."""
+    """Return the first class in the MRO that has the name or may have it, or else MISSING."""
     bases = mro_of(cls)
     if after:
         bases = bases[
@@ -313,7 +313,7 @@ def is_subclass(kind: Value, cls: Value) -> bool | None:
 
 
 def _is_nominal(cls: Class) -> bool:
-    """Whether only what derives from it is its subclass."""
+    """Whether only inheritance makes a subclass of it, unlike for a protocol."""
     if type(holder_of(cls, "__subclasshook__")) is Class:
         return False
     if type(cls.metaclass) is Class:

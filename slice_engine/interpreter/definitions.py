@@ -86,7 +86,7 @@ def _decorated(
     for expression in reversed(node.decorator_list):
         decorator = evaluate(machine, expression, frame)
         if machine.watches(frame):
-            continue  # Its callers get it as a global, or we do not follow them.
+            continue  # Decorators are applied when the function is looked up as a global.
         try:
             made = machine.call_with(decorator, result)
         except (Raised, Exhausted):

@@ -96,7 +96,7 @@ def comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value
     checkpoint, is_lazy = machine.checkpoint(), isinstance(node, ast.GeneratorExp)
     refusals = len(machine.refusals)
     if is_lazy and machine.watches(frame):
-        for clause in node.generators:  # Whoever reads it may stop before the item that fails.
+        for clause in node.generators:  # A generator's reader may stop before the failing item.
             machine.suspect(clause.target)
     try:
         loop(node.generators)

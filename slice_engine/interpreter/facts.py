@@ -79,7 +79,7 @@ def facts_about(heap: Heap, value: Unknown) -> tuple[Fact, ...]:
 
 
 def samples(facts: tuple[Fact, ...], limits: Iterable[Value]) -> list[object]:
-    """Return a value of each kind that fits the facts, as they and these limits divide all values."""
+    """Split all values at the facts' constants and these limits, and sample each part that fits."""
     named = [*limits, *(fact.constant for fact in facts)]
     constants = [item for limit in named for item in (limit if type(limit) is tuple else [limit])]
     numbers = sorted({0, *(item for item in constants if type(item) in (int, float))})

@@ -42,7 +42,7 @@ _DEEPEST_ALIAS = 4
 class Field(NamedTuple):
     parameter: Parameter
     keywords: tuple[str, ...]
-    """Those that reach it. There are none where that is not known."""
+    """The keywords that set the field, or none if that is not known."""
     is_converted: bool
     type_words: set[str]
     """The names within its annotation, where pydantic coerces the argument to that."""

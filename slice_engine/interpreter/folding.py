@@ -96,7 +96,7 @@ def wrapped(machine: Machine, result: Any) -> Value:
         return result
     if isinstance(result, Iterator):
         return machine.heap.container(Iterator, list(islice(result, MOST_ITEMS + 1)))
-    if callable(result):  # It was ours, and comes back out of a container.
+    if callable(result):  # One of our own values, taken out of a container.
         return result
     raise Undecided
 
@@ -132,7 +132,7 @@ def call_method(machine: Machine, receiver: Value, name: str, arguments: Argumen
         check_counts(arguments)
     if name.startswith("format") and type(receiver) is str:
         check_format(receiver)
-        if re.search(r"\{[^}]*[.\[]", receiver):  # It would look into our own objects.
+        if re.search(r"\{[^}]*[.\[]", receiver):  # The method would inspect our models of values.
             raise Undecided
     if type(receiver) is re.Pattern:
         check_search(receiver.pattern, *arguments.values)
@@ -145,7 +145,7 @@ def call_method(machine: Machine, receiver: Value, name: str, arguments: Argumen
     is_mutator = name in MUTATORS
     content = receiver.content.copy() if is_mutator else receiver.content
     if name in _ANY_ARGUMENT and not arguments.is_open:
-        # These keep or return an argument, so a container must stay the one that it is.
+        # These methods keep or return an argument, so a container must keep its identity.
         method, given = getattr(content, name), arguments.positional
         result = (
             fold(machine, lambda: method(*given), Arguments()) if name != "get" else method(*given)
@@ -200,7 +200,7 @@ def check_search(pattern: Value, *others: Value) -> None:
 def quietly(function: Callable[..., Any]) -> Callable[..., Any]:
     def call(*positional: Any, **keywords: Any) -> Any:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # They are about the user's code, and not ours to give.
+            warnings.simplefilter("ignore")  # Warnings about the user's code are not ours to show.
             return function(*positional, **keywords)
 
     return call

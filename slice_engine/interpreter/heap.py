@@ -58,7 +58,7 @@ class Heap:
     def mark(self) -> int:
         """The present state, which can be restored or merged later."""
         if self._made and self._made[-1].born > len(self._journal):
-            self._journal.append((self.facts, None, MISSING))  # It must not seem born later.
+            self._journal.append((self.facts, None, MISSING))  # Count the store as older.
         self._latest_mark = len(self._journal)
         return self._latest_mark
 
@@ -114,7 +114,9 @@ class Heap:
             elif key is CONTENT or key is ESCAPED:
                 lost += [store, old] if key is CONTENT else [store]
             elif isinstance(store, Scope) and (old is MISSING or new is MISSING):
-                self.write(store, key, new if old is MISSING else old)  # Else reading it fails.
+                self.write(
+                    store, key, new if old is MISSING else old
+                )  # On the other path it is unbound.
             else:
                 self.write(store, key, self._join(old, new, test, lost))
         self.escape(*lost)
@@ -202,7 +204,7 @@ class Heap:
                 pending.append(value.receiver)
 
     def escape_items(self, *values: Value) -> None:
-        """Let go of what these hold, but not of the containers themselves."""
+        """Let the items of these containers escape, but not the containers themselves."""
         self.escape(
             *(value.entries.get(CONTENT) if type(value) is Container else value for value in values)
         )

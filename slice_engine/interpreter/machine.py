@@ -68,7 +68,7 @@ class Refusal(NamedTuple):
     exits: tuple[Path, ...]
     """The paths that have left before it."""
     calls: tuple["ActiveCall", ...]
-    """Those under way, outermost first."""
+    """The calls under way, outermost first."""
 
 
 class ActiveCall(NamedTuple):
@@ -96,10 +96,10 @@ class Frame(Scope):
         self.born, self.entries, self.volatile = 0, {}, frozenset()
         self.part, self.parent = part, parent
         self.prefix = prefix
-        """The start of the qualified name of what is defined in it."""
+        """The prefix of the qualified names that are defined in this frame."""
         self.function: Closure | None = None
         self.owner: Class | None = parent.owner if parent else None
-        """The class whose body it is, or lies in."""
+        """The class whose body is, or encloses, this frame."""
         self.is_class = False
         self.position: ast.stmt | None = None
         """The statement of a module or a class that is being run by itself."""
@@ -349,13 +349,13 @@ class Machine:
         return False
 
     def define(self, function: Closure) -> None:
-        """It has made a function."""
+        """The checked code has defined a function."""
 
     def suspect(self, node: ast.AST) -> None:
         """What follows depends on how this comes out, which is not known."""
 
     def protect(self, caught: Sequence[Value]) -> None:
-        """It catches these exceptions from here on, until it asks to `unwind`."""
+        """The checked code catches these exceptions from here on, until `unwind`."""
 
     def checkpoint(self) -> tuple[int, int]:
         return 0, 0

@@ -32,7 +32,7 @@ from slice_engine.workspace.workspace import Workspace
 _UNREAD = frozenset(
     "abc dataclasses enum functools importlib inspect sys types typing typing_extensions".split()
 )
-"""They work on Python's own insides. What the table does not have of them is not worth reading."""
+"""Modules that work on Python's internals. Only what `builtins/` models of them is known."""
 _STARS = Search(SearchKind.BINDS, ANY_NAME)
 _TYPE_FORMS = ("Literal", "Annotated", "Optional", "Union")
 _DEFINITIONS = (Closure, Class, Decorated, ImportedModule, Builtin, External)
@@ -133,7 +133,7 @@ def global_name(machine: Machine, frame: Frame, name: str, position: ast.stmt | 
     if position is not None and (bindings := _bindings(file, name)):
         here = Binding(frame.part, position).order
         earlier = sum(binding.order < here for binding in bindings)
-        # With none before it, the name is in an annotation, or the statements share an `if`.
+        # With no earlier binding, the name is in an annotation, or is bound in the same `if`.
         count = (
             earlier if earlier < len(bindings) and (earlier or hasattr(builtins, name)) else None
         )
@@ -197,7 +197,7 @@ def _work_out(machine: Machine, file: File, name: str, count: int | None) -> Val
     if len(simple) == 1 and _is_type_alias(getattr(simple[0].statement, "value", None)):
         return Unknown("alias", (simple[0].part, simple[0].statement.value))  # type: ignore[attr-defined]
     if len(simple) == 1 or isinstance(last, ast.FunctionDef | ast.ClassDef):
-        bindings = simple[-1:]  # Whatever test stands around it, code that uses the name needs it.
+        bindings = simple[-1:]  # Ignore any `if` around it: code that uses the name needs it bound.
     value: Value = MISSING
     for part, statement in bindings:
         frame = machine.heap.made(Frame(part))
@@ -209,7 +209,7 @@ def _work_out(machine: Machine, file: File, name: str, count: int | None) -> Val
         note_overloads(value, [binding.statement for binding in simple[:-1]])
     is_own = any(not isinstance(binding.statement, ImportNode) for binding in simple)
     if type(value) is Container and is_own:
-        # An empty one is there to be filled. Any function that is given one may change it.
+        # An empty container is there to be filled, and any function that gets one may change it.
         is_safe = value.is_known and value and (is_library or not _is_handed_on(file, name))
         if not is_safe or workspace.may_change(name, file):
             return Unknown(type=value.type)
@@ -274,7 +274,7 @@ def _starred(
 def _may_give(machine: Machine, source: File, name: str) -> bool:
     workspace = machine.workspace
     memo, search = workspace.memo, Search(SearchKind.BINDS, name)
-    # A star import may gather a whole package, so a miss rests on the one name alone.
+    # A star import may reach a whole package. Depend on this name alone, not on every file.
     with memo.resting_on(search, _STARS):
         gathered = _gathered(machine, source)
     memo.note(search)
@@ -284,11 +284,11 @@ def _may_give(machine: Machine, source: File, name: str) -> bool:
 
 
 def _gathered(machine: Machine, file: File) -> list[File | None]:
-    """Return a module with all that its star imports reach. None is one that has no source."""
+    """Return a module and all that its star imports reach. None is a module with no source."""
 
     def find() -> list[File | None]:
         found: list[File | None] = [file]
-        for module in filter(None, found):  # It grows as it is read.
+        for module in filter(None, found):  # The list grows during the loop.
             found += (star.source for star in _stars(machine, module) if star.source not in found)
         return found
 

@@ -32,13 +32,13 @@ from slice_engine.workspace.file import File, Part
 from slice_engine.workspace.workspace import Workspace
 
 _STEPS_FOR_A_SCOPE = 10 * MOST_STEPS
-"""For all of its calls together. After that, only the scope's own statements are run."""
+"""For all of a scope's calls together. After that, each call gets the fewest steps."""
 _STEPS_WITHOUT_NEWS = 600
 """A call that enters no new function for so long is past its checks, and is calculating."""
 _STEPS_IN_A_TEST = 100
 """Tests make many calls, and most go straight to the function under test."""
 _MOST_TRIES = 8
-"""Of one call, as in a loop. After that it gets the fewest steps."""
+"""How often one call is tried in full, as in a loop. Later tries get the fewest steps."""
 _FEWEST_STEPS = 25
 """Enough to get into a callee, so that a guard is still held back by every caller."""
 
@@ -66,7 +66,7 @@ class Site(Struct, frozen=True, gc=False):
 
     @property
     def suspects(self) -> list[Collection[str]]:
-        """For each undecided test on the way to it, the names that it has looked at."""
+        """The names used by each undecided test on the way to the call."""
         return [names_used_by(test)[0] for test in self.context if isinstance(test, ast.AST)]
 
     @property
@@ -251,7 +251,7 @@ class ScopeRunner(Interpreter):
         self._run(frame, lambda: self.execute(body, frame))
 
     def _as_found_later(self, frame: Frame) -> Frame:
-        """Return a scope as a function that was defined in it may find it, whenever it is called."""
+        """Return a scope as an inner function may find it when it is called, at any later time."""
         later = self.heap.made(
             Frame(frame.part, frame.parent and self._as_found_later(frame.parent), frame.prefix)
         )

@@ -113,7 +113,7 @@ def _if(machine: Machine, node: ast.If, frame: Frame) -> bool:
 
 
 def _is_cache_lookup(machine: Machine, node: ast.If, frame: Frame) -> bool:
-    """It counts only in a library, where we look for every other statement that fills the table."""
+    """Whether this is a library's `if key in cache: return cache[key]`, filled in one place."""
     if not (frame.function and isinstance(node.body[0], ast.Return)):
         return False
     file, test = frame.part.file, node.test

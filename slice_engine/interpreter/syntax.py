@@ -39,9 +39,9 @@ def names_used_by(function: ast.AST) -> tuple[frozenset[str], frozenset[str]]:
 
 @per_node
 def names_changed_by(node: ast.AST) -> frozenset[str]:
-    """Return the attributes that it sets after construction, and the names that it mutates.
+    """Return the attributes that some code sets after construction, and the names it mutates.
 
-    ANY_NAME among them says that it sets attributes whose names it computes.
+    ANY_NAME is included if the code sets attributes under computed names.
     """
     body = node.body if isinstance(node, ast.ClassDef) else [node]
     later = [member for member in body if getattr(member, "name", "") not in CONSTRUCTORS]
@@ -151,7 +151,7 @@ def may_raise(function: FunctionNode | ast.Lambda) -> bool:
 
 @per_node
 def may_check(function: FunctionNode | ast.Lambda) -> bool:
-    """Whether it has a check of its own, or is short enough to be a wrapper of one that has."""
+    """Whether a function has a check, or is short enough to be a wrapper of one that has."""
     if isinstance(function, ast.Lambda) or len(statements_of(function)) <= _LONGEST_WRAPPER:
         return True
     statements = statements_within(function.body)
@@ -200,7 +200,7 @@ def discarded_in(function: FunctionNode | ast.Lambda) -> set[ast.expr]:
 
 @per_node
 def is_validator(function: FunctionNode | ast.Lambda) -> bool:
-    """Whether it only tests its arguments, and gives back one of them or the answer to a test."""
+    """Whether a function only tests its arguments, and returns one of them or a test's answer."""
     for node in walk(function):
         match node:
             case ast.Attribute(ctx=ast.Store()) if not _is_setter(function):

@@ -52,7 +52,7 @@ def set_name(machine: Machine, frame: Frame, name: str, value: Value) -> None:
             scope = scope.parent
     if scope is None or name in scope.volatile:
         machine.heap.escape(value)
-        if scope is None:  # It is a global, which this call alone may rely on.
+        if scope is None:  # A global. Only this call may rely on the new value.
             machine.heap.write(frame, name, value)
     else:
         machine.heap.write(scope, name, value)

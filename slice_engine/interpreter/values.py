@@ -47,7 +47,7 @@ class Abstract:
 
 
 class Unknown(Abstract):
-    """Each one is a value of its own, so two that are the same object are equal."""
+    """A value that is not known. Two of them are known to be equal only if they are one object."""
 
     __slots__ = ("operands", "operator", "symbols", "type")
     __match_args__ = ("operator", "operands")
@@ -232,14 +232,14 @@ class Descriptor(Distinct):
 
 
 class Class(Store, Distinct):
-    """Its members are worked out when they are asked for, unless it is defined in a function."""
+    """A class. Its members are worked out on demand, unless it is defined in a function."""
 
     __slots__ = ("frame", "lazy", "metaclass", "mro", "name", "node", "registered")
 
     def __init__(self, born: int, name: str, node: ast.ClassDef | None, frame: Frame) -> None:
         self.born, self.entries, self.name, self.node = born, {}, name, node
         self.frame = frame
-        """That of its body."""
+        """The frame of the class's body."""
         self.lazy: dict[str, list[ast.stmt]] = {}
         """The statements that bind each member."""
         self.mro: list[Value] = [self]
@@ -391,7 +391,7 @@ def in_order(items: Any) -> Any:
 
 
 def is_plain(value: Value) -> bool:
-    """Whether it is data that is known throughout."""
+    """Whether a value is plain data, with no unknown part."""
     if type(value) is Container:
         return value.is_known and value.type is not Iterator and is_plain(value.content)
     if type(value) is dict:

@@ -77,7 +77,7 @@ class Cache:
 
     @cached_property
     def _engine(self) -> bytes:
-        """What reads the files. A checkout of ours changes without changing its version."""
+        """A hash of our own source, since a checkout can change without changing its version."""
         sources = sorted(
             (os.path.join(folder, name))
             for folder, _, names in os.walk(Path(__file__).parents[1])

@@ -45,7 +45,7 @@ class Environment(NamedTuple):
         redirects: list[tuple[str, Path]] = []
         sites = [site for _, own in layouts for site in own]
         read = set()
-        for site in sites:  # It grows as it is read.
+        for site in sites:  # The list grows during the loop.
             if not os.path.isdir(site) or (real := os.path.realpath(site)) in read:
                 continue
             read.add(real)

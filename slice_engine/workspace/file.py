@@ -1,6 +1,6 @@
 """A file as the workspace knows it, with its blocks and their callables.
 
-An open text stands over the disk's. Each block stays the same object while others are edited, so
+An editor's text replaces the disk's. A block stays the same object while others are edited, so
 what was worked out from it is kept.
 """
 
@@ -41,7 +41,7 @@ class File:
         self.problem: str | None = None
         """Why it could not be read, once that has been tried."""
         self.skipped: str | None = None
-        """Why it has no text for us, though it is in order."""
+        """Why the file is left out though nothing is wrong with it."""
         self._stamp: Stamp | None = None
 
     @property
@@ -68,7 +68,7 @@ class File:
 
     @cached_property
     def whole(self) -> Module:
-        """All of it, parsed."""
+        """The whole file, parsed."""
         if self.module:
             return self.module
         parts = vars(self).get("parts", ())
@@ -112,7 +112,7 @@ class File:
 
     @property
     def is_broken(self) -> bool:
-        """Whether it may bind more names than we could read."""
+        """Whether some of the file does not parse, so that it may bind more names than we know."""
         return bool(self._parsed[0].broken)
 
     def routine_of(self, function: Function) -> "Routine":
@@ -173,7 +173,7 @@ class File:
 
     @contextlib.contextmanager
     def drafted(self, module: Module) -> Iterator[None]:
-        """Let another text stand for it, for the length of one question."""
+        """Use another text for the file, for the length of one question."""
         before = self.module
         self.open(module)
         try:
@@ -309,7 +309,7 @@ class Part:
 
     @cached_property
     def _parsed(self) -> tuple[Block | None, list[Function]]:
-        origins = self.file.origins  # They say whether a class has fields.
+        origins = self.file.origins  # The imports say whether a class has fields.
         with self.file.budget.step():
             module = Module(self.file.text, only=[Span(self.origin, self.origin + len(self.text))])
         module.origins = origins
@@ -364,7 +364,7 @@ class Routine:
         return self._contract
 
     def at(self, span: Span) -> Location:
-        """Place a span of its contract."""
+        """Return the location of a span of the routine's contract."""
         return Location(self.part, span)
 
 

@@ -14,7 +14,7 @@ _MISSING: Any = object()
 
 
 class _Question:
-    """One that is being answered."""
+    """A question that is being answered."""
 
     __slots__ = ("circles", "key", "sources", "used")
 
@@ -72,7 +72,7 @@ class Memo:
 
     @contextlib.contextmanager
     def resting_on(self, *sources: Hashable) -> Iterator[None]:
-        """Let these stand for all the sources of what is asked meanwhile."""
+        """Record these sources in place of all those that are used within the block."""
         question = self._question
         before = question.sources, question.used
         question.sources, question.used = set(), {}

@@ -18,7 +18,7 @@ def required_modules(module: Module) -> list[str]:
 def _imported(statements: Iterable[ast.AST]) -> Iterator[str]:
     """Leave out what has a fallback, and what is only for some versions or systems."""
     pending = list(statements)
-    for node in pending:  # It grows as it is read.
+    for node in pending:  # The list grows during the loop.
         match node:
             case ast.Import(names=aliases):
                 yield from (alias.name for alias in aliases)

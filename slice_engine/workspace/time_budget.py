@@ -25,7 +25,7 @@ class TimeBudget:
 
     @contextlib.contextmanager
     def step(self) -> Iterator[None]:
-        """Put it around work whose result is kept. Each slice gets to finish at least one step."""
+        """Wrap work whose result is kept. Each slice gets to finish at least one step."""
         if self._has_moved and time.monotonic() > self._deadline:
             raise Busy
         yield

@@ -95,7 +95,7 @@ def _ignore_file(folder: str, warn: Warn) -> _Ignores:
 
 
 def _is_pattern(line: str) -> bool:
-    """git passes over a line that is not."""
+    """git skips a line that is not a valid pattern."""
     from pathspec import GitIgnoreSpec
 
     try:

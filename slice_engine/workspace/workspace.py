@@ -67,7 +67,7 @@ class Workspace:
         return self.file(module.file) if module.file else None
 
     def open(self, module: Module, path: Path | None = None) -> File:
-        """Let a text stand for its file, until `close`."""
+        """Use a module's text in place of its file's, until `close`."""
         file = self.file(path or module.path)
         if file.module is not module:
             file.open(module)
@@ -142,7 +142,7 @@ class Workspace:
 
         def find() -> list[str]:
             names = [name]
-            for known in names:  # It grows as it is read.
+            for known in names:  # The list grows during the loop.
                 for part in self.search(Search(SearchKind.RENAMES, known), near):
                     names += sorted(part.aliases[known].difference(names))
                 del names[_MOST_NAMES:]

@@ -36,8 +36,8 @@ def findings(source, wanted=None):
     workspace, module = Workspace(), Module(code(source))
     assert not module.broken
     found = findings_of(workspace, workspace.open(module), [Code.CONTRACT_ONLY])
-    return [it for it in found if wanted in (None, it.code)]
+    return [finding for finding in found if wanted in (None, finding.code)]
 
 
 def messages(source, wanted):
-    return [it.message for it in findings(source, wanted)]
+    return [finding.message for finding in findings(source, wanted)]

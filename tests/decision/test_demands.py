@@ -31,7 +31,9 @@ ABOVE = "import numpy as np\nfrom typing import Literal\nTABLE = {'r': open, 'w'
 )
 def test_a_call_is_held_to_what_the_callee_really_demands(docstring, parameters, body, bad, good):
     callee = source_with(body, docstring, parameters, ABOVE)
-    broken = [it for it in bad + good if messages(f"{callee}\nf({it})", Code.VIOLATING_CALL)]
+    broken = [
+        value for value in bad + good if messages(f"{callee}\nf({value})", Code.VIOLATING_CALL)
+    ]
     assert broken == bad
 
 

@@ -298,5 +298,5 @@ def test_helpers_constants_and_aliases_are_followed_into_other_files(tmp_path):
     workspace = Workspace([tmp_path])
     (routine,) = workspace.file(tmp_path / "shop/use.py").routines
     found = decide(workspace, routine)
-    assert [it.state.value for it in found] == ["enforced", "enforced"]
+    assert [decision.state.value for decision in found] == ["enforced", "enforced"]
     assert (found[0].place.file.path.name, found[0].place.text) == ("rules.py", "value < low")

@@ -196,9 +196,9 @@ def test_the_guards_of_earlier_versions_still_enforce():
         assert any(isinstance(item, (Real, Decimal)) and item % 2 != 0 for item in n), "odd"
     """
     above = "from decimal import Decimal\nfrom numbers import Integral, Real"
-    assert {it.state.value for it in decisions(source_with(body, docstring, above=above))} == {
-        "enforced"
-    }
+    assert {
+        decision.state.value for decision in decisions(source_with(body, docstring, above=above))
+    } == {"enforced"}
 
 
 @pytest.mark.parametrize(

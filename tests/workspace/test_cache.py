@@ -68,5 +68,5 @@ def test_the_oldest_entries_make_room(tmp_path):
     cache = Cache(tmp_path, largest=20_000)
     for number in range(500):
         cache.put(f"entry{number}", bytes(range(256)))
-    assert sum(it.stat().st_size for it in (tmp_path / LAYOUT).iterdir()) <= 20_000
+    assert sum(entry.stat().st_size for entry in (tmp_path / LAYOUT).iterdir()) <= 20_000
     assert (cache.get("entry0"), cache.get("entry499")) == (None, bytes(range(256)))

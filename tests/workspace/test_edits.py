@@ -25,8 +25,13 @@ def edit(workspace, path, old, new):
 
 
 def report(workspace, folder):
-    found = (it for name in FILES for it in findings_of(workspace, workspace.file(folder / name)))
-    return [(it.location.span, it.message, it.related and it.related.location.span) for it in found]
+    found = (
+        item for name in FILES for item in findings_of(workspace, workspace.file(folder / name))
+    )
+    return [
+        (item.location.span, item.message, item.related and item.related.location.span)
+        for item in found
+    ]
 
 
 @settings(max_examples=40)
@@ -58,7 +63,7 @@ def test_an_edit_that_leaves_the_summary_alone_rechecks_no_other_file(tmp_path):
     before = findings_in(workspace, part, codes)
     edit(workspace, callee, "return items", "return (\n        items\n    )")
     assert findings_in(workspace, part, codes) is before
-    assert [it.related.location.text[:6] for it in before] == ["parts ", "n must"]
+    assert [item.related.location.text[:6] for item in before] == ["parts ", "n must"]
     edit(workspace, callee, "1 and 12", "1 and 24")
     assert len(findings_in(workspace, part, codes)) == 1
 

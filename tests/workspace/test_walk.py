@@ -10,7 +10,7 @@ def test_a_line_that_git_passes_over_costs_only_itself(tmp_path):
         tmp_path,
         {".gitignore": "!\nback\\\n[z-a]\nbuild/", "a.py": "", "build/b.py": "", "n.ipynb": ""},
     )
-    assert [it.name for it in python_files(tmp_path)] == ["a.py", "n.ipynb"]
+    assert [path.name for path in python_files(tmp_path)] == ["a.py", "n.ipynb"]
 
 
 def test_an_unreadable_folder_is_reported_and_costs_only_itself(tmp_path, monkeypatch):

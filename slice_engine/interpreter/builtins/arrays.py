@@ -122,7 +122,7 @@ def _reshape(machine: Machine, array: Array, given: tuple[Value, ...]) -> Array:
             machine,
             f"cannot reshape array of size {size} into shape ({lengths}{',' * (len(wanted) == 1)})",
         )
-    machine.heap.escape(array)  # They share memory.
+    machine.heap.escape(array)  # A view shares memory with its array.
     return new_array(machine, tuple(size // rest if length < 0 else length for length in wanted))
 
 
@@ -190,7 +190,7 @@ def subscript(machine: Machine, array: Array, key: Value) -> Value:
         if len(array.shape) > 1:
             raise Undecided
         return array.items[keys[0] if keys else 0]
-    machine.heap.escape(array)  # They share memory.
+    machine.heap.escape(array)  # A view shares memory with its array.
     return new_array(machine, tuple(shape))
 
 

@@ -60,7 +60,7 @@ def _asarray(is_copy: bool) -> Model:
         if array is given and not is_copy and dtype is None and not ndmin:
             return array
         if array is given and not is_copy:
-            machine.heap.escape(given)  # They may share memory.
+            machine.heap.escape(given)  # The result may share memory with the input.
         shape = (1,) * (ndmin - len(array.shape)) + array.shape
         return new_array(machine, shape, converted(array, dtype))
 

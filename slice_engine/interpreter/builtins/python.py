@@ -174,7 +174,7 @@ def _map(machine: Machine, arguments: Arguments) -> Value:
     try:
         return machine.heap.container(Iterator, [machine.call_with(function, *row) for row in rows])
     except Raised:
-        raise Undecided from None  # It is lazy, so that item may never be asked for.
+        raise Undecided from None  # `map` is lazy, so the failing item may never be asked for.
 
 
 def _descriptor(kind: type) -> Model:
@@ -247,7 +247,7 @@ def _exit(machine: Machine, arguments: Arguments) -> Value:
 
 
 def _dict(machine: Machine, arguments: Arguments) -> Value:
-    """Its keywords are kept as they are, so a container among them stays the one that it is."""
+    """Model `dict`. A container that is passed by keyword keeps its identity."""
     keywords = arguments.keywords
     result = reading(dict, dict)(machine, replace(arguments, keywords={}))
     if type(result) is Container and result.is_known:

@@ -387,7 +387,7 @@ TABLE: dict[str, Value] = {
     **named(
         "threading",
         {
-            # Each thread starts with an empty one.
+            # Each thread starts with empty storage.
             "local": lambda machine, _: machine.heap.made(Instance(0, object)),
             **dict.fromkeys(["Lock", "RLock"], lambda *_: Unknown("suppress")),
         },
