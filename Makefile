@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN = .venv/bin
 SLICE = "$(CURDIR)/$(BIN)/slice"
 SHARED = ../shared
-CASES = calls guards drift generation examples adoption safety tools values faults
+CASES = calls guards drift generation examples adoption safety tools values faults promises
 
 .PHONY: setup demo lint bytecode self-check test wheel-test cases engine-acceptance acceptance bench scaling soak fuzz
 

@@ -19,16 +19,15 @@ from slice_engine.emit.suite import Case, Suite
 from slice_engine.runtime.sandbox.snippets import RaisedException
 from slice_engine.syntax.imports import Import
 from slice_engine.syntax.nodes import is_generator
-from slice_engine.witnesses.calls import without_defaults
-from slice_engine.witnesses.classes import home_of
+from slice_engine.witnesses.calls import ALIASES, Made, import_of, value_code, without_defaults
+from slice_engine.witnesses.usages import home_of
 
 _DOCSTRING = '''"""Contract tests: inputs just inside and just outside each documented condition.
 
 They call the real functions. An xfail marks an input that the contract allows
 and the body does not handle.
 """'''
-_ALIASES = {"numpy": "np", "pandas": "pd"}
-_RESERVED = {*LOADER_IMPORTS, *"pytest request asyncio importlib next np pd torch".split()}
+_RESERVED = {*LOADER_IMPORTS, *ALIASES.values(), *"pytest request asyncio importlib next".split()}
 _PUBLIC_HOMES = {"pydantic_core._pydantic_core": "pydantic"}
 _ROOT = re.compile(r"\w+")
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
@@ -66,7 +65,7 @@ class _Writer:
             else:
                 self._modules.add("importlib")
                 lookups.append(f"{alias} = importlib.import_module({origin!r}).{name}")
-        modules = [Import(name, None, _ALIASES.get(name)).statement for name in self._modules]
+        modules = [import_of(name).statement for name in self._modules]
         lookups += loading_lines(loaded)
         return [*sorted(modules), *standard, *self._path_lines, *own, *lookups]
 
@@ -83,17 +82,18 @@ class _Writer:
 
     def _test(self, suite: Suite, title: str, cases: list[Case], is_refused: bool) -> str:
         signature, inputs, refer = suite.function.signature, suite.inputs, self._reference
-        passed = {name for it in cases for name in without_defaults(signature, it.arguments)}
+        passed = {name for case in cases for name in without_defaults(signature, case.arguments)}
         names = [name for name in signature.names if name in passed]
         rows = [
-            {name: inputs.values[name].code(case.arguments[name], refer) for name in names}
-            for case in cases
+            {name: value_code(values[name], refer) for name in names}
+            for values in (inputs.converted(case.arguments) for case in cases)
         ]
         varying = [name for name in rows[0] if len({row[name] for row in rows}) > 1]
-        inputs.holder(refer)  # Its name must be known before the columns get theirs.
+        value_code(inputs.holder, refer)  # Its name must be known before the columns get theirs.
         taken = {*_RESERVED, *self._imported.values()}
         columns = {name: name + "_" * (name in taken) for name in varying}
-        call = self._finished(suite, inputs.call(rows[0] | columns, refer))
+        codes = {name: Made(code) for name, code in (rows[0] | columns).items()}
+        call = self._finished(suite, inputs.call(codes, refer))
         marks = [None if is_refused else self._xfail(suite, case.raised) for case in cases]
         if columns:
             table = ([row[name] for name in columns] for row in rows)
@@ -139,9 +139,9 @@ class _Writer:
 
     def _reference(self, origin: str, expression: str) -> str:
         """Import the name that an expression starts with, under an alias if it needs one."""
-        if origin in (*_ALIASES, "torch"):
+        if origin in ALIASES:
             self._modules.add(origin)
-            return f"{_ALIASES.get(origin, origin)}.{expression}"
+            return f"{ALIASES[origin]}.{expression}"
         name = _ROOT.findall(expression)[0]
         if (origin, name) not in self._imported:
             alias = name
@@ -153,7 +153,7 @@ class _Writer:
 
     def _unique(self, title: str) -> str:
         numbered = (f"{title}_{number}" for number in range(2, len(self._titles) + 3))
-        title = next(it for it in (title, *numbered) if it not in self._titles)
+        title = next(name for name in (title, *numbered) if name not in self._titles)
         self._titles.add(title)
         return title
 
@@ -182,5 +182,5 @@ def _entry(codes: list[str], mark: str | None) -> str:
 
 def _slug(words: str) -> str:
     words = re.sub(r"-(?=\d)", "minus ", unicodedata.normalize("NFKC", words).lower())
-    kept = "".join(it if f"_{it}".isidentifier() and it != "_" else " " for it in words)
+    kept = "".join(char if f"_{char}".isidentifier() and char != "_" else " " for char in words)
     return one_line(kept)[:64].strip().replace(" ", "_")

@@ -1,6 +1,7 @@
 """The one maker of inputs: for trying guards, for contract tests, for `probe` and for ranking.
 
-`Inputs` knows a function's types and spells its calls. Three searches choose the values: `search`
-finds each condition's edges, `variety` varies the examples, and `exploration` goes through the
-values of the documented types. Only `observe` runs the user's code.
+A type gives `Values` (annotations, libraries, classes). `Parameters` finds each parameter's type,
+and its `Search` finds the values at a condition's edge. An `Exploration` combines those with the
+calls of the examples and of the project (examples, usages), and with variations of them. `Inputs`
+does all this for one function. Only `observe` runs the user's code.
 """

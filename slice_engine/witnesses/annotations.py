@@ -1,4 +1,4 @@
-"""Read a type, in an annotation or in prose, as its values. Nothing is guessed."""
+"""Read a type, in an annotation or in prose, as its values."""
 
 import ast
 import re
@@ -6,6 +6,8 @@ import re
 from slice_engine.syntax.nodes import UNKNOWN, last_name, literal_value, parse_expression
 from slice_engine.syntax.type_hints import alternatives, items_of
 from slice_engine.witnesses import values as v
+from slice_engine.witnesses.calls import Made
+from slice_engine.witnesses.libraries import made, made_from
 from slice_engine.witnesses.values import Values
 
 _COLLECTIONS: dict[str, type] = {
@@ -14,12 +16,18 @@ _COLLECTIONS: dict[str, type] = {
     "tuple": tuple,
 }
 _MAPPINGS = ("dict", "mapping", "mutablemapping")
+_FROM_LISTS = {"iterator": "iter", "frozenset": "frozenset", "deque": "collections.deque"}
+_CALLABLES = (Made("lambda value: value"), Made("lambda *args, **kwargs: None"), str)
 _BARE = {
     **v.SCALARS,
     **{name: v.collection(kind, v.ANYTHING) for name, kind in _COLLECTIONS.items()},
     **dict.fromkeys(_MAPPINGS, v.mapping(v.ANYTHING, v.ANYTHING)),
-    **dict.fromkeys(["any", "object"], v.ANYTHING),
-    "callable": Values(str),
+    **dict.fromkeys(["any", "object", "hashable"], v.ANYTHING),
+    "anystr": v.STRINGS,
+    "bytearray": made_from(v.SCALARS["bytes"], "bytearray"),
+    "callable": Values(str, guesses=_CALLABLES),
+    "type": Values(guesses=(str, dict)),
+    **dict.fromkeys(["exception", "baseexception"], Values(guesses=(made("ValueError", "abc"),))),
 }
 _CONSTRAINTS = frozenset("Gt Ge Lt Le Interval MinLen MaxLen Len MultipleOf Field".split())
 _CONSTRAINT_KEYWORDS = frozenset(
@@ -64,7 +72,7 @@ class Types:
             case ast.Constant(str(quoted)):
                 return self.of_code(quoted)
             case ast.Call(args=[_, base]) if last_name(node) == "NewType":
-                return v.seed_only(self.of(base))
+                return v.doubtful(self.of(base))
             case ast.Call(args=[_], keywords=[]) if last_name(node) == "TypeVar":
                 return v.INTEGERS
             case ast.Call() if last_name(node) == "TypeVar":
@@ -80,9 +88,9 @@ class Types:
         match name, items_of(node):
             case "literal", choices:
                 return v.one_of(map(literal_value, choices))
-            case "annotated" | "final" | "initvar", [inner, *extras]:
+            case "annotated" | "final" | "initvar" | "required" | "notrequired", [inner, *extras]:
                 is_understood = all(map(_is_read_as_a_condition, extras))
-                return self.of(inner) if is_understood else v.seed_only(self.of(inner))
+                return self.of(inner) if is_understood else v.doubtful(self.of(inner))
             case "tuple", [item, ast.Constant(value)] if value is ...:
                 return v.collection(tuple, self.of(item))
             case "tuple", parts:
@@ -91,11 +99,13 @@ class Types:
                 return v.mapping(self.of(key), self.of(item))
             case _, [item] if name in _COLLECTIONS:
                 return v.collection(_COLLECTIONS[name], self.of(item))
-        return v.NOTHING
+            case _, [item] if name in _FROM_LISTS:
+                return made_from(v.collection(list, self.of(item)), _FROM_LISTS[name])
+        return _BARE.get(name, v.NOTHING)
 
 
 def _is_read_as_a_condition(extra: ast.expr) -> bool:
-    """Or is a mere remark. Anything else, such as a validator, may forbid any value."""
+    """A remark counts too. Anything else, such as a validator, may forbid any value."""
     if not (isinstance(extra, ast.Call) and last_name(extra) in _CONSTRAINTS):
         return isinstance(extra, ast.Constant)
     limits = map(literal_value, [*extra.args, *(keyword.value for keyword in extra.keywords)])

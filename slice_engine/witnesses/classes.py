@@ -1,147 +1,229 @@
-"""What a module's own names mean as types: aliases, imports, enums and the project's classes."""
+"""What a project's names mean as types: aliases, enums, and classes through their constructors."""
 
 import ast
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from pathlib import Path
 
-from slice_engine.base.errors import SliceError
-from slice_engine.contract import conditions as c
-from slice_engine.contract.evaluate import Arguments
-from slice_engine.contract.kinds import ARRAYS
+from msgspec import structs
+
+from slice_engine.contract.kinds import ARRAYS, Kind
 from slice_engine.contract.type_names import read_type
+from slice_engine.interpreter.builtins.standard import MODEL
+from slice_engine.interpreter.classes import holder_of, is_enum, subclasses_of
+from slice_engine.interpreter.fields import generated_constructor
+from slice_engine.interpreter.interpreter import Interpreter
+from slice_engine.interpreter.lookup import routine_called, value_of
+from slice_engine.interpreter.values import Class
 from slice_engine.readers.docstring.specification import specify
-from slice_engine.runtime.sandbox.identity import identify
-from slice_engine.syntax.files import SourceFile
+from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import (
-    bindings_in,
+    UNKNOWN,
+    FunctionNode,
     code_of,
     dotted_name,
-    first_name,
     last_name,
     origin_of,
 )
 from slice_engine.witnesses import values as v
 from slice_engine.witnesses.annotations import Types
-from slice_engine.witnesses.calls import argument_list
-from slice_engine.witnesses.libraries import NUMBERED, STANDARD, arrays
+from slice_engine.witnesses.calls import Made, call_of
+from slice_engine.witnesses.doubts import doubted, whole_contract
+from slice_engine.witnesses.exploration import Call, Exploration
+from slice_engine.witnesses.libraries import STANDARD, arrays, frames
 from slice_engine.witnesses.parameters import Parameters
-from slice_engine.witnesses.values import Refer, Values
+from slice_engine.witnesses.usages import reference_to, starts_in_project
+from slice_engine.witnesses.values import Values
+from slice_engine.workspace.file import File, Part, Routine
+from slice_engine.workspace.workspace import Workspace
 
-_DEEPEST = 8
+_DEEPEST_OBJECT = 4
+_LONGEST_CHAIN = 8
+"""Of aliases and imports."""
+_MOST_INSTANCES = 8
 _STANDARD_MODULES = sys.stdlib_module_names | {"typing_extensions"}
-_parsed = lru_cache(maxsize=32)(Module)
-
-
-def home_of(module: Module) -> str:
-    """Return what a `Refer` knows the module by. A notebook has only its path."""
-    return str(module.path) if module.cells else identify(module.path).name
 
 
 @dataclass(frozen=True)
-class ModuleTypes(Types):
-    module: Module
-    within: tuple[str, ...] = ()
-    """The definitions that are being read, outermost first."""
+class ProjectTypes(Types):
+    workspace: Workspace
+    part: Part
+    """The block in which the annotations stand."""
+    depth: int = 0
+    """How many constructors' arguments the value will be within."""
+    aliases: int = 0
 
     def named(self, node: ast.expr) -> Values:
-        origin = origin_of(node, self.module.origins)
-        if not origin and first_name(node) in self.module.bindings:
-            return v.NOTHING if isinstance(node, ast.Subscript) else self._own(dotted_name(node))
-        if (found := read_type(code_of(node))).kinds and found.kinds <= ARRAYS:
-            return arrays(found.kinds, found.items)
-        if not origin or origin.partition(".")[0] in _STANDARD_MODULES:
-            return STANDARD.get(origin) or super().named(node)
-        home = None if isinstance(node, ast.Subscript) else _file_defining(origin, self.module)
-        inner = home and self._entering(origin, home)
-        return inner.of_code(origin.rpartition(".")[2]) if inner else v.NOTHING
+        origin = origin_of(node, self.part.file.origins)
+        is_own = not origin and self.part.file.binding(dotted_name(node).partition(".")[0])
+        if last_name(node).lower() == "type" and isinstance(node, ast.Subscript):
+            cls = value_of(self.workspace, self.part, node.slice)
+            reference = type(cls) is Class and reference_to(cls)
+            return Values(guesses=(reference,)) if reference else super().named(node)
+        if not is_own and (not origin or origin.partition(".")[0] in _STANDARD_MODULES):
+            known = STANDARD.get(origin) or super().named(node)
+            if known is not v.NOTHING or not origin:
+                return known
+        if self.aliases < _LONGEST_CHAIN and (alias := self._alias(self.part.file, node)):
+            return replace(self, part=alias[0], aliases=self.aliases + 1).of(alias[1])
+        named = read_type(code_of(node))
+        if named.kinds and named.kinds <= ARRAYS and self._is_foreign(origin):
+            is_frame = named.kinds == {Kind.FRAME}
+            return v.doubtful(frames(["key", "value"])) if is_frame else arrays(*named)
+        cls = value_of(self.workspace, self.part, dotted_name(node))
+        return self.instances(cls) if type(cls) is Class else v.NOTHING
 
-    def _own(self, name: str) -> Values:
-        *outer, last = name.split(".")
-        bindings = self.module.bindings
-        for part in outer:
-            classes = (node for node in bindings.get(part, []) if isinstance(node, ast.ClassDef))
-            bindings = bindings_in([statement for owner in classes for statement in owner.body])
-        inner = self._entering(f"{self.module.path}:{name}", self.module)
-        match bindings.get(last):
-            case [ast.ClassDef() as owner] if inner:
-                return inner._instances(owner, name)
-            case [ast.Assign(value=alias) | ast.AnnAssign(value=ast.expr() as alias)] if inner:
-                return inner.of(alias)
-        return v.NOTHING
-
-    def _entering(self, definition: str, module: Module) -> "ModuleTypes | None":
-        """Return None for a type that is part of itself, or that lies too deep."""
-        is_endless = definition in self.within or len(self.within) >= _DEEPEST
-        return None if is_endless else ModuleTypes(module, (*self.within, definition))
-
-    def _instances(self, owner: ast.ClassDef, name: str) -> Values:
-        if any(last_name(base).endswith(("Enum", "Flag")) for base in owner.bases):
-            return _members(owner, home_of(self.module), name)
-        written = self.module.named(f"{name}.__init__")
-        if not (constructor := written[-1] if written else _implied_constructor(owner)):
+    def instances(self, cls: Class) -> Values:
+        if self.depth >= _DEEPEST_OBJECT:
             return v.NOTHING
-        signature, spec = constructor.signature, specify(constructor)
-        fields, home = Parameters(signature, spec, spec.conditions, self), home_of(self.module)
-        if fields.lacking or not fields.search.starts:
+        key = ("instances", cls.node, self.depth)
+        return self.workspace.memo.get(key, lambda: self._instances(cls), v.NOTHING)
+
+    def _is_foreign(self, origin: str) -> bool:
+        return self.workspace.is_foreign(self.part.file, origin)
+
+    def _alias(self, file: File, node: ast.expr) -> tuple[Part, ast.expr] | None:
+        """Follow the project's imports to an assignment such as `Row = list[int]`."""
+        for _ in range(_LONGEST_CHAIN):
+            name, origin = dotted_name(node), origin_of(node, file.origins)
+            if not origin:
+                for part in file.binding(name):
+                    match part.bindings.get(name):
+                        case [ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value)]:
+                            return part, value
+                break
+            module, _dot, name = origin.rpartition(".")
+            if not module or self.workspace.is_foreign(file, origin):
+                break
+            if not (
+                source := self.workspace.module_file(
+                    self.workspace.layout.imported(file.path, module)
+                )
+            ):
+                break
+            file, node = source, ast.Name(name)
+        return None
+
+    def _instances(self, cls: Class) -> Values:
+        self.workspace.memo.note(cls.frame.part)
+        if _is_abstract(cls):
+            heirs = subclasses_of(Interpreter(self.workspace), cls, self.part.file)
+            concrete = (heir for heir in heirs if reference_to(heir) and not _is_abstract(heir))
+            cls = next(concrete, cls)
+        if not (callee := reference_to(cls)) or _is_abstract(cls):
             return v.NOTHING
+        if is_enum(cls):
+            return _members(cls, callee)
+        own, *inherited = (self._exploration(*found, callee) for found in self._constructors(cls))
+        if not all(exploration.bases for exploration in (own, *inherited)):
+            return v.NOTHING
+        keywords = {key: value for base in inherited for key, value in _by_keyword(base.bases[0])}
+        has_guesses = any(base.bases[0].guessed for base in inherited)
+        is_read = all(isinstance(base, type | Class) or base is MODEL for base in cls.mro)
 
-        def spell(number: float, refer: Refer) -> str:
-            start = fields.search.starts[0]
-            varied = next(filter(fields.search.is_valid, _variations(start, number)), start)
-            return f"{refer(home, name)}({argument_list(signature, fields.codes(varied, refer))})"
+        def made(calls: Iterator[Call]) -> tuple[Made, ...]:
+            objects = (
+                structs.replace(call.made, keywords={**keywords, **call.made.keywords})
+                for call in calls
+            )
+            return tuple(dict.fromkeys(objects))[:_MOST_INSTANCES]
 
-        values = v.stand_ins(replace(NUMBERED, seed=0), spell)
-        return v.seed_only(values) if fields.search.guessed & {*fields.required} else values
+        calls = own.calls(8 * _MOST_INSTANCES if self.depth < 2 else _MOST_INSTANCES)
+        sure = [call for call in calls if not (call.guessed or has_guesses)]
+        values = Values(
+            UNKNOWN if own.parameters.lacking else made(iter(own.bases))[0],
+            made(call for call in sure if not call.edges),
+            made(call for call in sure if call.edges),
+            made(call for call in own.starts if call not in sure),
+            admits=lambda value: isinstance(value, Made),
+        )
+        if self.workspace.is_library(cls.frame.part.file):
+            return replace(v.doubtful(values), seed=UNKNOWN)
+        return values if is_read else v.doubtful(values)
+
+    def _constructors(self, cls: Class) -> Iterator[tuple[Part, Function, Routine | None]]:
+        """Yield the constructor. For a class with fields, yield those of its bases after it."""
+        routine = routine_called(Interpreter(self.workspace), cls)
+        family = _family(cls)
+        if routine and not isinstance(routine.function, Constructor):
+            yield routine.part, routine.function, routine
+            return
+        bases = {last_name(node) for _, own in family for node in own.bases}
+        has_fields = bases & {"NamedTuple", "TypedDict"} or any(base is MODEL for base in cls.mro)
+        found = [
+            (base.frame.part, own.function if own else _from_fields(node.body), own)
+            for base, node in family
+            if (own := generated_constructor(base)) or has_fields
+        ]
+        yield from found or [(cls.frame.part, _from_fields([]), None)]
+
+    def _exploration(
+        self, part: Part, constructor: Function, routine: Routine | None, callee: Made
+    ) -> Exploration:
+        workspace, spec, signature = self.workspace, specify(constructor), constructor.signature
+        routine = None if workspace.is_library(part.file) else routine
+        conditions = whole_contract(workspace, routine) if routine else spec.conditions
+        if self.depth:  # Deep within an argument, defaults will do.
+            required = (own.name for own in signature.parameters if own.default is None)
+            kept = {*required, *(name for rule in conditions for name in rule.parameters)}
+            parameters = (
+                own if own.name in kept else replace(own, annotation=None)
+                for own in signature.parameters
+            )
+            signature = replace(signature, parameters=tuple(parameters))
+        types = ProjectTypes(workspace, part, self.depth + 1)
+        is_its_own = routine and routine.called_as == callee.name.rpartition(".")[2]
+        return Exploration(
+            Parameters(spec, conditions, types, signature, constructor.node),
+            callee,
+            starts_in_project(workspace, routine) if routine and is_its_own else (),
+            doubted(spec, ()),
+        )
 
 
-def _implied_constructor(owner: ast.ClassDef) -> Function | None:
-    fields = [ast.unparse(node) for node in owner.body if isinstance(node, ast.AnnAssign)]
-    if {"NamedTuple", "TypedDict"} & set(map(last_name, owner.bases)):
-        return next(iter(Module(f"def _({', '.join(['*', *fields])}): ...").functions), None)
-    return None if owner.bases or owner.decorator_list else Module("def _(): ...").functions[0]
+def _by_keyword(call: Call) -> Iterator[tuple[str, object]]:
+    signature = replace(call.exploration.parameters.signature, is_partial=True)
+    yield from call_of(call.made, signature, call.values).keywords.items()
 
 
-def _members(owner: ast.ClassDef, home: str, enum: str) -> Values:
-    """An enum's member may be given by its name, in any case and with or without its class."""
-    targets = (node.targets[0] for node in owner.body if isinstance(node, ast.Assign))
-    public = (node.id for node in targets if isinstance(node, ast.Name) and node.id[0] != "_")
-    names = {name.lower(): name for name in public}
-
-    def member(value: object) -> str | None:
-        return names.get(str(value).rpartition(".")[2].lower())
-
-    members = replace(v.one_of(map(c.Named, names.values())), admits=lambda x: bool(member(x)))
-    return v.stand_ins(members, lambda value, refer: f"{refer(home, enum)}.{member(value)}")
+def _from_fields(body: list[ast.stmt]) -> Function:
+    fields = [
+        ast.unparse(node)
+        for node in body
+        if isinstance(node, ast.AnnAssign) and last_name(node.annotation) != "ClassVar"
+    ]
+    return Module(f"def _({', '.join(['*', *fields]) if fields else ''}): ...").functions[0]
 
 
-def _variations(start: Arguments, number: float) -> Iterator[Arguments]:
-    """Yield arguments that differ from those of any other number, and rise with it."""
-    for name, value in start.items() if number else ():
-        if isinstance(value, int | float) and not isinstance(value, bool):
-            yield {**start, name: value + number}
-        elif isinstance(value, str):
-            yield {**start, name: f"{value}{number}"}
+def _family(cls: Class) -> list[tuple[Class, ast.ClassDef]]:
+    """Return the class and those of its bases whose source is known."""
+    return [(base, base.node) for base in cls.mro if type(base) is Class and base.node]
 
 
-def _file_defining(full_name: str, importer: Module) -> Module | None:
-    """Look for an imported name's module among the project's own files."""
-    if not importer.path:
-        return None
-    dots = len(full_name) - len(full_name.lstrip("."))
-    above = importer.path.absolute().parents
-    roots = above[dots - 1 : dots] if dots else map(Path, identify(importer.path).paths)
-    places = (root.joinpath(*full_name.strip(".").split(".")[:-1]) for root in roots)
-    files = (file for place in places for file in (place / "__init__.py", Path(f"{place}.py")))
-    return next(filter(None, map(module_at, files)), None)
+def _is_abstract(cls: Class) -> bool:
+    if cls.node and "Protocol" in map(last_name, cls.node.bases):
+        return True
+    return any(
+        holder_of(cls, method.name) is base
+        for base, node in _family(cls)
+        for method in node.body
+        if isinstance(method, FunctionNode)
+        and "abstractmethod" in map(last_name, method.decorator_list)
+    )
 
 
-def module_at(path: Path) -> Module | None:
-    try:
-        return _parsed(SourceFile.read(path).text, path)
-    except (SliceError, OSError):
-        return None
+def _members(enum: Class, reference: Made) -> Values:
+    """A docstring may give a member by its name, in any case and with or without its class."""
+    members = {
+        name.lower(): Made(f"{reference.name}.{name}", reference.owner)
+        for name, statements in enum.lazy.items()
+        if isinstance(statements[-1], ast.Assign) and not name.startswith("_")
+    }
+
+    def convert(value: object) -> object:
+        return members.get(str(value).rpartition(".")[2].lower(), value)
+
+    listed = v.one_of(members.values())
+    return replace(listed, admits=lambda value: convert(value) in listed.ordinary, convert=convert)

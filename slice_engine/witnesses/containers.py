@@ -1,7 +1,7 @@
 """Take strings and collections apart, and put them together again as the same type."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, cycle, islice
 from typing import Any
 
@@ -23,6 +23,13 @@ def leaves(value: object) -> Iterator[object]:
         return
     for item in value.values() if isinstance(value, dict) else value:
         yield from leaves(item)
+
+
+def mapped(value: object, change: Callable[[Any], object]) -> object:
+    """Change each item of a collection, or each value of a mapping. Leave anything else."""
+    if isinstance(value, dict):
+        return {key: change(item) for key, item in value.items()}
+    return type(value)(map(change, value)) if isinstance(value, list | tuple | set) else value
 
 
 def rebuilt(like: Container, *variants: Sequence[Any]) -> list[object]:
@@ -48,7 +55,7 @@ def resized(value: Container, length: int) -> list[object]:
     # A long value is readable only as a repetition or a range.
     variants = [repeated, distinct] if length > 12 else [cycled, distinct, repeated]
     results = rebuilt(value, *variants, distinct[::-1])
-    return [it for it in results if isinstance(it, CONTAINERS) and len(it) == length]
+    return [made for made in results if isinstance(made, CONTAINERS) and len(made) == length]
 
 
 def shape_like(value: object) -> tuple[int, ...]:

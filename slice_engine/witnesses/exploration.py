@@ -1,37 +1,70 @@
-"""Go through the documented types' values: within the contract, edges first, alike on every run."""
+"""Choose calls: within the contract, edges first, and the same on every run."""
 
+import ast
 import random
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, combinations, product
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, combinations, islice, product
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, holds
-from slice_engine.witnesses.containers import leaves
-from slice_engine.witnesses.inputs import Inputs
-from slice_engine.witnesses.landmarks import landmarks
+from slice_engine.syntax.imports import Import
+from slice_engine.syntax.nodes import UNKNOWN
+from slice_engine.syntax.signature import Passing
+from slice_engine.witnesses.annotations import Types
+from slice_engine.witnesses.body import tested_values
+from slice_engine.witnesses.calls import (
+    ALIASES,
+    RECEIVER,
+    Made,
+    call_of,
+    has_objects,
+    import_of,
+    plain,
+    statement_code,
+)
+from slice_engine.witnesses.containers import CONTAINERS, leaves, resized
+from slice_engine.witnesses.parameters import Parameters
 from slice_engine.witnesses.search import Search
-from slice_engine.witnesses.starts import Call, Start
+from slice_engine.witnesses.values import Values, like
+from slice_engine.witnesses.variations import varied
 
-_MOST_STARTS = 2
+_MOST_BASES = 2
+_MADE_UP_STARTS = 6
+_VARIATIONS = 12
 _MOST_DRAWS = 1500
 _WIDEST_ENUMERATED = 32
+_MOST_FOR_A_GUARD = 40
+_SMALL = 200
+_LARGE = 3000  # Python allows 1,000 frames, and a step may take two items.
 _SIGNED_NAME = re.compile(r"[abcxyzv]\d?|val(?:ue)?s?|xs|num(?:ber)?s|angle|degrees|delta|offset")
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """What a family of calls has in common: a call that someone wrote, or else only the defaults."""
+
+    values: Arguments
+    setup: tuple[str, ...] = ()
+    """The statements that an example runs first, to make the objects that it passes."""
+    is_example: bool = False
 
 
 @dataclass(frozen=True)
 class Range:
     """The values to try for one parameter."""
 
-    ordinary: tuple[object, ...]
-    edges: tuple[object, ...]
-    is_stated: bool
+    ordinary: tuple[object, ...] = ()
+    edges: tuple[object, ...] = ()
+    guesses: tuple[object, ...] = ()
+    is_stated: bool = False
     """Whether the contract speaks of it, so that its author has thought of its limits."""
-    has_floor: bool
+    has_floor: bool = False
     """Whether the contract bounds it from below, so that a negative value is allowed on purpose."""
-    is_closed: bool
+    is_closed: bool = False
     """Whether the contract lists its values, or bounds them on both sides."""
 
     @property
@@ -39,104 +72,331 @@ class Range:
         return self.edges + self.ordinary
 
 
+@dataclass(frozen=True, eq=False)
+class Call:
+    exploration: "Exploration" = field(repr=False)
+    start: Start
+    values: Arguments
+
+    def having(self, changes: Arguments) -> "Call":
+        return Call(self.exploration, self.start, {**self.values, **changes})
+
+    @cached_property
+    def arguments(self) -> Arguments:
+        """The values as plain data, for conditions and promises to be judged on."""
+        return {name: plain(value) for name, value in self.values.items()}
+
+    @cached_property
+    def changed(self) -> list[str]:
+        """The arguments that neither the start nor a default has."""
+        given = self.start.values
+        return [n for n, value in self.values.items() if repr(value) != repr(given.get(n, UNKNOWN))]
+
+    @property
+    def edges(self) -> list[str]:
+        """The changed arguments whose values are easily forgotten."""
+        ranges = self.exploration.ranges
+        return [name for name in self.changed if self.values[name] in ranges[name].edges]
+
+    @property
+    def is_small(self) -> bool:
+        """Whether even a slow way to the right result would get there."""
+        sizes = (len(x) if isinstance(x, CONTAINERS) else x for x in self.arguments.values())
+        return all(abs(size) <= _SMALL for size in sizes if isinstance(size, int | float))
+
+    @cached_property
+    def is_allowed(self) -> bool:
+        return False not in self._verdicts.values()
+
+    @cached_property
+    def guessed(self) -> list[str]:
+        """The arguments that the contract may not allow. What goes wrong with them proves little."""
+        exploration = self.exploration
+        # An object of the right class is surely given, though no condition can be judged on it.
+        undecided = {
+            name
+            for rule, verdict in self._verdicts.items()
+            if verdict is None and not (rule.is_about_presence or rule.is_type_check)
+            for name in rule.parameters
+        }
+        return [
+            name
+            for name in self.changed
+            if name in undecided or exploration.is_guess(name, self.values[name])
+        ]
+
+    @cached_property
+    def made(self) -> Made:
+        call = call_of(self.exploration.callee, self.exploration.parameters.signature, self.values)
+        return Made(call.name, call.owner) if self.exploration.is_getter else call
+
+    @property
+    def code(self) -> str:
+        return self.source[-1]
+
+    @property
+    def setup(self) -> tuple[str, ...]:
+        return self.source[:-1]
+
+    @cached_property
+    def source(self) -> tuple[str, ...]:
+        """The statements that the call needs within the function's module, and then the call."""
+        exploration, imports = self.exploration, dict[str, Import]()
+
+        def refer(module: str, name: str) -> str:
+            if module == exploration.home:
+                return name
+            if alias := ALIASES.get(module):
+                imports[alias] = import_of(module)
+                return f"{alias}.{name}"
+            first, dot, rest = name.partition(".")
+            wanted = Import(module, first)
+            if imports.get(first, wanted) != wanted or first == exploration.callee.name:
+                wanted = Import(module, first, f"{module.rpartition('.')[2]}_{first}")
+            imports[wanted.binding] = wanted
+            return wanted.binding + dot + rest
+
+        code = statement_code(self.made, exploration.parameters.signature, refer)
+        missing = (own.statement for own in imports.values() if own not in exploration.imports)
+        return *self.start.setup, *sorted(missing), code
+
+    @cached_property
+    def _verdicts(self) -> dict[Condition, bool | None]:
+        """Whether each condition on a changed argument holds."""
+        conditions, changed = self.exploration.parameters.conditions, set(self.changed)
+        at_stake = (rule for rule in conditions if changed.intersection(rule.parameters))
+        return {rule: holds(rule, self.arguments) for rule in at_stake}
+
+
+@dataclass(eq=False)
 class Exploration:
-    def __init__(
-        self, inputs: Inputs, held: Collection[str], examples: Sequence[Start], bare: Start | None
-    ) -> None:
-        """`held` parameters keep their examples' values. `bare` serves if there is no example."""
-        self.inputs, self.held, self.bare = inputs, held, bare
-        self.examples = _distinct(Call(start, start.values) for start in examples)
-        self.typed = [name for name, values in inputs.values.items() if values.all]
-        ranges = {name: self._range(name) for name in self.typed if name not in held}
-        self.ranges = {name: found for name, found in ranges.items() if found.values}
-        self.bases = self.examples[:_MOST_STARTS] or self._made_up()
-        """The calls that the others are variations of."""
+    parameters: Parameters
+    callee: Made
+    written: Sequence[Start] = ()
+    """The calls in the examples and in the project."""
+    held: Collection[str] = ()
+    """The parameters that may have a limit which was not read. Any new value for them is a guess."""
+    receivers: Values | None = None
+    """The instances, for a method that needs one."""
+    is_getter: bool = False
+    home: str = ""
+    imports: Collection[Import] = ()
+    """Those that the function's module has already."""
 
-    def calls(self, most: int) -> list[Call]:
-        varied = filter(self.allows, chain(self._systematic(), self._drawn())) if self.bases else ()
-        return _distinct(chain(self.examples, self.bases, varied), most)
+    def calls(self, most: int, bases: Sequence[Call] = ()) -> list[Call]:
+        """Return the starts and then their variations, or else the variations of `bases`."""
+        starts, bases = bases or self.starts, bases or self.bases
+        found: dict[tuple[str, ...], Call] = {}
+        for call in chain(starts, self._systematic(bases), self._drawn(bases)) if bases else ():
+            if len(found) < most and call.is_allowed:
+                found.setdefault(call.source, call)
+            if len(found) == most:
+                break
+        return list(found.values())
 
-    def allows(self, call: Call) -> bool:
-        changed = set(call.changed)
-        at_stake = (rule for rule in self.inputs.conditions if changed & {*rule.parameters})
-        return all(holds(condition, call.arguments) for condition in at_stake)
+    def large_calls(self) -> list[Call]:
+        """Return calls with each argument in turn made large, where that is allowed."""
+        calls = (
+            base.having({name: large})
+            for base in self.bases
+            for name, value in base.values.items()
+            for large in _enlarged(value)
+        )
+        return [call for call in calls if call.is_allowed]
 
     def neighbours(self, call: Call) -> Iterator[Call]:
-        """Yield the calls that differ from this one in one argument."""
+        """Yield the allowed calls that differ from this one in one argument."""
         for name, own in self.ranges.items():
             given = [call.start.values[name]] if name in call.start.values else []
-            yield from (call.having({name: value}) for value in [*given, *own.values])
+            others = (call.having({name: value}) for value in [*given, *own.values])
+            yield from (other for other in others if other.is_allowed)
 
-    def _made_up(self) -> list[Call]:
-        inputs = self.inputs
-        if not self.bare or not self.ranges.keys() >= set(inputs.required):
-            return []
-        first = {name: (own.ordinary or own.edges)[0] for name, own in self.ranges.items()}
-        base = Call(self.bare, self.bare.values).having({n: first[n] for n in inputs.required})
-        solved = Search(inputs.spec, inputs.conditions, first).starts + inputs.search.inside_edges
-        mended = (self._moved(base, witness) for witness in solved)
-        return [*filter(self.allows, [base, *mended])][:1]
+    def is_guess(self, name: str, value: object) -> bool:
+        own = self.ranges[name]
+        return name in self.held or (value not in own.values and value in own.guesses)
 
-    def _systematic(self) -> Iterator[Call]:
-        first, ranges = self.bases[0], self.ranges
-        for base, name in product(self.bases, ranges):
+    @cached_property
+    def ranges(self) -> dict[str, Range]:
+        ranges = {name: self._range(name) for name in self.parameters.values}
+        if own := self.receivers:
+            ranges[RECEIVER] = Range(own.ordinary, own.edges, own.guesses)
+        return ranges
+
+    @cached_property
+    def starts(self) -> list[Call]:
+        """The written calls, completed where they lack an argument, and then made-up ones."""
+        empty: dict[Passing, object] = {Passing.VARIADIC: (), Passing.KEYWORDS: {}}
+        defaults = {
+            own.name: value
+            for own in self.parameters.signature.parameters
+            if (value := empty.get(own.passing, own.default_value)) is not UNKNOWN
+        }
+        written = [
+            Start({**defaults, **own.values}, own.setup, own.is_example) for own in self.written
+        ]
+        calls = [self._completed(start, 0) for start in written]
+        if not self._has_example:
+            bare = Start(defaults)
+            calls += (self._completed(bare, turn) for turn in range(_MADE_UP_STARTS))
+        return list({call.source: call for call in calls if call}.values())
+
+    @cached_property
+    def bases(self) -> list[Call]:
+        """The calls that the others are variations of. One made-up call is as good as another."""
+        by_start = {call.start: call for call in reversed(self.starts)}
+        ordered = [call for call in self.starts if by_start[call.start] is call]
+        return sorted(ordered, key=lambda call: len(call.guessed))[:_MOST_BASES]
+
+    def _completed(self, start: Start, turn: int) -> Call | None:
+        """Give each missing argument a value, another at each turn, and mend a broken condition."""
+        values = dict(start.values)
+        for name in [*self.parameters.required, *[RECEIVER] * bool(self.receivers)]:
+            own = self.ranges[name]
+            # None gets through wherever the argument is not used.
+            pool = [*own.ordinary[:1], *own.guesses, *own.ordinary[1:3]] or own.edges or [None]
+            values.setdefault(name, pool[turn % len(pool)])
+        call = Call(self, start, values)
+        if call.is_allowed:
+            return call
+        parameters = self.parameters
+        seeds = {name: value for name, value in call.arguments.items() if value is not None}
+        solved = Search(parameters.spec, parameters.conditions, seeds).starts
+        mended = (self._moved(call, own) for own in chain(solved, parameters.search.inside_edges))
+        return next((call for call in mended if call.is_allowed), None)
+
+    def _systematic(self, bases: Sequence[Call]) -> Iterator[Call]:
+        first = bases[0]
+        ranges = {name: own for name, own in self.ranges.items() if name not in self.held}
+        for base, name in product(bases, ranges):
             yield from (base.having({name: value}) for value in ranges[name].edges)
-        for base, name in product(self.bases, ranges):
-            yield from (base.having({name: value}) for value in ranges[name].ordinary)
-        yield from (self._moved(first, witness) for witness in self.inputs.search.inside_edges)
+        # Each round varies every argument once, so that a short list of calls has some of each.
+        draw = random.Random(0)
+        for turn, base, name in product(range(_VARIATIONS), bases, ranges):
+            yield self._varied(base, name, draw)
+            yield from (base.having({name: x}) for x in ranges[name].ordinary[turn::_VARIATIONS])
+        yield from (self._moved(first, witness) for witness in self.parameters.search.inside_edges)
         few = {name: own.edges[:3] + own.ordinary[:2] for name, own in ranges.items()}
         for one, two in combinations(ranges, 2):
             yield from (first.having({one: a, two: b}) for a, b in product(few[one], few[two]))
+        for name, own in self.ranges.items():
+            yield from (first.having({name: value}) for value in own.guesses)
+        for _, name in product(range(_VARIATIONS), sorted(self.held)):
+            yield self._varied(first, name, draw)
 
-    def _drawn(self) -> Iterator[Call]:
-        draw, required = random.Random(0), self.inputs.required
-        for _ in range(_MOST_DRAWS):
-            base = draw.choice(self.bases)
-            chosen = (n for n in self.ranges if draw.random() < (0.8 if n in required else 0.3))
-            yield base.having({name: draw.choice(self.ranges[name].values) for name in chosen})
+    def _drawn(self, bases: Sequence[Call]) -> Iterator[Call]:
+        draw, required = random.Random(0), self.parameters.required
+        free = [name for name in self.ranges if name not in self.held]
+        for _ in range(_MOST_DRAWS if len(free) > 1 else _MOST_DRAWS // 20):
+            call = draw.choice(bases)
+            for name in (n for n in free if draw.random() < (0.8 if n in required else 0.3)):
+                if (values := self.ranges[name].values) and draw.random() < 0.8:
+                    call = call.having({name: draw.choice(values)})
+                else:
+                    call = self._varied(call, name, draw)
+            yield call
+
+    def _varied(self, call: Call, name: str, draw: random.Random) -> Call:
+        """Vary the value that the call's start has. A default, or text without a type, may be a mode."""
+        value = call.start.values.get(name, UNKNOWN)
+        defaults = (
+            own.default_value for own in self.parameters.signature.parameters if own.name == name
+        )
+        if value is UNKNOWN or repr(value) in map(repr, defaults):
+            return call
+        other, declared = varied(value, draw), self.parameters.values.get(name)
+        keeps_type = not declared or declared.admits(other) or not declared.admits(value)
+        return call.having({name: other}) if keeps_type else call
 
     def _moved(self, call: Call, witness: Arguments) -> Call:
-        """Give the call those of a witness's arguments that are free to vary, and of their type."""
-        free = {name: value for name, value in witness.items() if name in self.ranges}
-        return call.having({n: x for n, x in free.items() if self.inputs.values[n].admits(x)})
+        """Give the call those of a witness's arguments that are of their parameter's type."""
+        types = self.parameters.values
+        fitting = {name: value for name, value in witness.items() if types[name].admits(value)}
+        return call.having(self.parameters.converted(fitting))
 
     def _range(self, name: str) -> Range:
-        inputs, declared = self.inputs, self.inputs.values[name]
-        limits = [rule for rule in inputs.conditions if not rule.is_type_check]
+        parameters, declared = self.parameters, self.parameters.values[name]
+        limits = [rule for rule in parameters.conditions if not rule.is_type_check]
         about = [rule for rule in limits if name in rule.parameters]
         alone = [rule for rule in about if rule.parameters == (name,)]
 
         def kept(values: Iterable[object]) -> tuple[object, ...]:
-            fitting = {repr(value): value for value in values if declared.admits(value)}.values()
-            return tuple(x for x in fitting if all(holds(rule, {name: x}) for rule in alone))
+            distinct = {repr(value): value for value in values}.values()
+            return tuple(
+                value
+                for value in distinct
+                if all(holds(rule, {name: plain(value)}) is not False for rule in alone)
+            )
+
+        def typed(values: Iterable[object]) -> list[object]:
+            return [declared.convert(value) for value in values if declared.admits(value)]
 
         has_floor = _is_bounded(alone, name, -1)
         is_signed = has_floor or self._is_signed(name)
-        is_closed = not declared.edges or (has_floor and _is_bounded(alone, name, 1))
-        witnessed = [call[name] for call in inputs.search.inside_edges if alone and name in call]
-        bounds = [value for value in kept(witnessed) if isinstance(value, int | float)]
+        is_listed = bool(declared.ordinary) and not declared.edges
+        is_closed = is_listed or (has_floor and _is_bounded(alone, name, 1))
+        witnessed = (
+            [own[name] for own in parameters.search.inside_edges if name in own] if alone else []
+        )
+        bounds = [x for x in kept(witnessed) if isinstance(x, int | float) and declared.admits(x)]
         within = _between(min(bounds), max(bounds)) if bounds and is_closed else []
-        edges = kept(x for x in [*declared.edges, *witnessed] if is_signed or not is_negative(x))
-        ordinary = kept([*declared.ordinary, *within])
-        edges += kept(x for x in landmarks(inputs.function.node) if x not in edges + ordinary)
+        edges = kept(
+            x for x in [*declared.edges, *typed(witnessed)] if is_signed or not is_negative(x)
+        )
+        ordinary = kept([*declared.ordinary, *typed(within)])
+        tested = typed(tested_values(parameters.body))
+        edges += kept(value for value in tested if value not in edges + ordinary)
         ordinary = tuple(value for value in ordinary if value not in edges)
-        return Range(ordinary, edges, bool(about), has_floor, is_closed)
+        # Where only a written call shows the type, its edges may or may not be allowed.
+        given = [start.values[name] for start in self.written if name in start.values]
+        shown = like(given[0]).edges if given and not declared.all else ()
+        is_needed = len(given) < len(self.written) or not self._has_example
+        guesses = kept([*(parameters.guesses(name) if is_needed else ()), *shown])
+        if name in parameters.required and not (ordinary or edges or guesses):
+            guesses = (None,)
+        return Range(ordinary, edges, guesses, bool(about), has_floor, is_closed)
 
     def _is_signed(self, name: str) -> bool:
         """A count or a width below zero is nonsense that no docstring bothers to forbid."""
-        entry = (part.text for part in self.inputs.spec.segments if name in part.context.parameters)
+        segments = self.parameters.spec.segments
+        entry = (part.text for part in segments if name in part.context.parameters)
         handling = rf"abs\({name}\)|[(=n] ?-{name}\b|\b{name} (?:<|>=) 0|\b{name} [<>]=? -\d"
         return bool(
             _SIGNED_NAME.fullmatch(name)
             or re.search(r"\b(?:signed|(?:be|or) negative)", " ".join(entry))
-            or re.search(handling, self.inputs.function.text)
-            or any(is_negative(call.arguments.get(name)) for call in self.examples)
+            or re.search(handling, self._body_text)
+            or any(is_negative(start.values.get(name)) for start in self.written)
         )
+
+    @property
+    def _has_example(self) -> bool:
+        return any(start.is_example for start in self.written)
+
+    @cached_property
+    def _body_text(self) -> str:
+        return ast.unparse(self.parameters.body)
+
+
+def valid_inputs(search: Search) -> list[Arguments]:
+    """Return plain arguments that surely keep the contract. This needs no module, only a docstring."""
+    if search.guessed:
+        return []
+    spec = search.spec
+    parameters = Parameters(spec, search.conditions, Types(), spec.signature, ast.Pass())
+    starts = [Start(start, is_example=True) for start in search.starts]
+    calls = Exploration(parameters, Made(spec.signature.name), starts).calls(2 * _MOST_FOR_A_GUARD)
+    sure = (call.arguments for call in calls if not call.guessed)
+    return list(islice((own for own in sure if not has_objects(dict(own))), _MOST_FOR_A_GUARD))
 
 
 def is_negative(value: object) -> bool:
     """Whether it is, or holds, a number below zero."""
-    return any(isinstance(leaf, int | float) and leaf < 0 for leaf in leaves(value))
+    return any(isinstance(leaf, int | float) and leaf < 0 for leaf in leaves(plain(value)))
+
+
+def _enlarged(value: object) -> list[object]:
+    if isinstance(value, CONTAINERS):
+        return resized(value, _LARGE)
+    return [_LARGE] if type(value) is int else []
 
 
 def _is_bounded(conditions: Sequence[Condition], name: str, side: int) -> bool:
@@ -154,12 +414,3 @@ def _between(low: float, high: float) -> list[object]:
     if isinstance(low, int) and isinstance(high, int):
         return [*range(low, high, max((high - low) // _WIDEST_ENUMERATED, 1))]
     return [round(low + (high - low) * share, 6) for share in (0.5, 0.25, 0.75)]
-
-
-def _distinct(calls: Iterable[Call], most: int | None = None) -> list[Call]:
-    found: dict[tuple[str, ...], Call] = {}
-    for call in calls:
-        found.setdefault(call.source, call)
-        if len(found) == most:
-            break
-    return list(found.values())

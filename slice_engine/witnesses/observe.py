@@ -20,9 +20,16 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 def observe(
     module: Module, function: Function, calls: Sequence[str], settings: Settings, *, give_up: bool
 ) -> list[SnippetOutcome]:
+    """Each call is an expression on a line of its own, after any statements that it needs."""
     hurried = replace(settings, example_timeout=settings.example_timeout * _SHARE_OF_TIMEOUT)
-    snippets = [Snippet(Mode.OBSERVE, call) for call in calls]
-    return run_snippets(module, function, snippets, hurried, give_up=give_up)
+    snippets = []
+    for call in calls:
+        setup, _, expression = call.rpartition("\n")
+        snippets += [Snippet(Mode.SETUP, setup)] * bool(setup) + [Snippet(Mode.OBSERVE, expression)]
+    outcomes = run_snippets(module, function, snippets, hurried, give_up=give_up)
+    return [
+        outcome for own, outcome in zip(snippets, outcomes, strict=True) if own.mode is Mode.OBSERVE
+    ]
 
 
 def agree(one: SnippetOutcome, other: SnippetOutcome) -> bool:
@@ -31,7 +38,7 @@ def agree(one: SnippetOutcome, other: SnippetOutcome) -> bool:
         return False
     if _ADDRESS.sub("", one.actual) == _ADDRESS.sub("", other.actual):
         return True
-    first, second = (_value(parse_expression(it.actual)) for it in (one, other))
+    first, second = (_value(parse_expression(side.actual)) for side in (one, other))
     if first is UNKNOWN or second is UNKNOWN:
         return False
     try:

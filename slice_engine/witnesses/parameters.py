@@ -1,8 +1,10 @@
-"""The type of each parameter, wherever that is said, and a search among values of those types."""
+"""The type of each parameter, wherever that is said, and guesses where it is not."""
 
+import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
@@ -12,90 +14,151 @@ from slice_engine.contract.kinds import ARRAYS, Kind
 from slice_engine.readers.docstring.segments import Form
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.syntax.signature import Parameter, Signature
+from slice_engine.syntax.signature import Parameter, Passing, Signature
 from slice_engine.witnesses import values as v
 from slice_engine.witnesses.annotations import Types
-from slice_engine.witnesses.calls import without_defaults
-from slice_engine.witnesses.libraries import AWARE_MOMENTS, arrays
+from slice_engine.witnesses.body import keys_read
+from slice_engine.witnesses.calls import has_objects
+from slice_engine.witnesses.libraries import AWARE_MOMENTS, PATH_TEXTS, arrays, frames
 from slice_engine.witnesses.search import Search, working_calls
-from slice_engine.witnesses.values import Refer, Values
+from slice_engine.witnesses.values import Values
 
-_KINDS = {Kind.INTEGER: v.INTEGERS, Kind.NUMBER: v.FLOATS, Kind.STRING: v.STRINGS}
+_TYPE_OF_KIND = {
+    Kind.INTEGER: "int", Kind.NUMBER: "float", Kind.STRING: "str", Kind.COLLECTION: "list",
+    Kind.MAPPING: "dict", Kind.CALLABLE: "Callable",
+}  # fmt: skip
+_SPARE_COLUMNS = ("key", "value")
+_TEXTS_BY_NAME = {
+    "e?mail": ("a@example.com",),
+    "ur[il]|link": ("https://example.com/a?b=1",),
+    "date|day": ("2024-01-04",),
+    "version|tag": ("1.2.3",),
+    "json|payload": ('{"a": 1}',),
+    "encoding|charset": ("utf-8",),
+    "colou?r": ("#102030",),
+    "col|column|by|on|key|target": _SPARE_COLUMNS,
+    "path|file|filename|dir|directory|folder": PATH_TEXTS.guesses,
+}
 _DESCRIBED = re.compile(r"(?=an? |.* of )(?:an? |the )?(?P<type>[\w -]+?)[.,]?", re.IGNORECASE)
 
 
 class Parameters:
     def __init__(
         self,
-        signature: Signature,
         spec: Specification,
         conditions: Sequence[Condition],
         types: Types,
+        signature: Signature,
+        body: ast.AST,
     ) -> None:
         """`signature` holds the annotations, and `types` knows what their names mean."""
-        self.spec, self.conditions, self._types = spec, conditions, types
-        parameters = signature.parameters
-        self.values = {parameter.name: self._values_of(parameter) for parameter in parameters}
-        seeds = {name: values.seed for name, values in self.values.items() if values.has_seed}
-        self.search = Search(self.spec, self.conditions, seeds)
-        self.unmade = {
-            parameter.name: parameter.annotation
-            for parameter in parameters
-            if parameter.annotation
-            and parameter.name in self.search.guessed
-            and self.values[parameter.name].seed is UNKNOWN
-        }
-        """The parameters of a type that no value can be made of, with that type."""
+        self.spec, self.conditions, self.signature, self.body = spec, conditions, signature, body
+        self._types = types
+        self.values = {own.name: self._values_of(own) for own in signature.parameters}
         self.required = [
-            parameter.name
-            for parameter in parameters
-            if parameter.default is None and not self.spec.facts[parameter.name].is_gathered
+            own.name
+            for own in signature.parameters
+            if own.default is None and own.name not in signature.starred
         ]
-        self.lacking = [name for name in self.required if name in self.unmade]
 
-    def codes(self, arguments: Arguments, refer: Refer) -> dict[str, str]:
-        """Spell those of the arguments that must be passed."""
-        passed = without_defaults(self.spec.signature, arguments)
-        return {name: self.values[name].code(arguments[name], refer) for name in passed}
+    @cached_property
+    def search(self) -> Search:
+        seeds = {name: values.seed for name, values in self.values.items() if values.has_seed}
+        return Search(self.spec, self.conditions, seeds)
+
+    @cached_property
+    def unmade(self) -> dict[str, str]:
+        """The parameters of a type that no value can be made of, with that type."""
+        return {
+            own.name: own.annotation
+            for own in self.signature.parameters
+            if own.annotation
+            and own.name in self.search.guessed
+            and self.values[own.name].seed is UNKNOWN
+        }
+
+    @property
+    def lacking(self) -> list[str]:
+        return [name for name in self.required if name in self.unmade]
+
+    def converted(self, witness: Arguments) -> dict[str, object]:
+        """Turn the plain data that the search has found into values of the parameters' types."""
+        return {name: self.values[name].convert(value) for name, value in witness.items()}
+
+    def guesses(self, name: str) -> Iterator[object]:
+        """Yield what may get a call through, going by the parameter's name and by the body."""
+        declared, fact = self.values[name], self.spec.facts[name]
+        is_untyped = not (declared.ordinary or declared.guesses) or declared is v.ANYTHING
+        if is_untyped or declared.admits("abc"):
+            for ending, texts in _TEXTS_BY_NAME.items():
+                yield from texts if re.search(f"(?:^|_)(?:{ending})$", name) else ()
+        if (keys := keys_read(self.body, name)) and (is_untyped or fact.kind is Kind.MAPPING):
+            yield from (dict.fromkeys(keys, item) for item in v.ANYTHING.guesses)
+        if is_untyped and name in self.required:
+            # `config` may well take a `Config`.
+            for code in (name.title().replace("_", ""), _TYPE_OF_KIND.get(fact.kind, "Any")):
+                yield from v.doubtful(self._types.of_code(code)).guesses
+        yield from declared.guesses
 
     def _values_of(self, parameter: Parameter) -> Values:
         name = parameter.name
-        own = [
+        demands = [
             rule.predicate for rule in self.conditions if rule.parameter == name and not rule.when
         ]
-        if self.spec.facts[name].is_gathered:
+        annotated = self._types.of_code(parameter.annotation or "")
+        if parameter.passing is Passing.VARIADIC and annotated.ordinary:
+            return v.collection(tuple, annotated)
+        if name in self.signature.starred:
             return v.NOTHING
-        if q.AWARE in own:
+        if q.AWARE in demands:
             return AWARE_MOMENTS
-        choices = next(([x.value for x in p.choices] for p in own if isinstance(p, c.OneOf)), [])
+        listed = (demand.choices for demand in demands if isinstance(demand, c.OneOf))
+        choices = [choice.value for choice in next(listed, ())]
         if parameter.annotation:
-            values = self._types.of_code(parameter.annotation)
+            values = self._arrays(name, annotated, demands)
+        elif choices:
+            values = v.one_of(choices)
+        elif type(parameter.default_value) is bool and not self.spec.document.labels.get(name):
+            values = v.SCALARS["bool"]
         else:
-            values = v.one_of(choices) if choices else self._documented(name, own)
-        if not values.speller:
+            values = self._documented(name, demands)
+        if not has_objects([*values.all, *values.guesses]):
             # A bare `list` leaves it to the examples to show its items.
             is_bare = values.edges and not values.ordinary
             return v.union([values, self._shown(name)]) if is_bare else values
-        if any(isinstance(predicate, c.IsType) for predicate in own):
+        if values.convert is not v.unchanged and any(isinstance(own, c.IsType) for own in demands):
             return v.NOTHING  # The guard asks for a plain type.
         return replace(values, seed=choices[0]) if choices else values
 
-    def _documented(self, name: str, own: list[Predicate]) -> Values:
-        fact, label = self.spec.facts[name], self.spec.document.labels.get(name)
-        labelled = self._types.of_label(label) if label else v.NOTHING
-        if fact.declared & ARRAYS and (fact.declared <= ARRAYS or not labelled.ordinary):
-            return arrays(fact.declared, fact.items)
-        if label:
-            return labelled
-        return next((values for values in self._in_prose(name, own) if values.all), v.NOTHING)
+    def _arrays(self, name: str, declared: Values, demands: list[Predicate]) -> Values:
+        """Give an array its shape and a frame its columns. Other types stay as they are declared."""
+        fact = self.spec.facts[name]
+        if not fact.declared & ARRAYS or (declared.ordinary and not fact.declared <= ARRAYS):
+            return declared
+        if fact.declared != {Kind.FRAME}:
+            made = arrays(fact.declared, fact.items, demands)
+        elif names := next((own.names for own in demands if isinstance(own, c.HasColumns)), ()):
+            made = frames([*names, *keys_read(self.body, name)])
+        else:
+            mentions = " ".join(part.text for part in self.spec.segments if "column" in part.text)
+            quoted = re.findall(r"[`'\"](\w+)[`'\"]", mentions)
+            made = v.doubtful(frames([*quoted, *keys_read(self.body, name), *_SPARE_COLUMNS]))
+        return v.union([made, v.NONE]) if declared.admits(None) else made
 
-    def _in_prose(self, name: str, own: list[Predicate]) -> Iterator[Values]:
+    def _documented(self, name: str, demands: list[Predicate]) -> Values:
+        label = self.spec.document.labels.get(name)
+        labelled = self._arrays(name, self._types.of_label(label or ""), demands)
+        if label or labelled.all:
+            return labelled
+        return next((values for values in self._in_prose(name, demands) if values.all), v.NOTHING)
+
+    def _in_prose(self, name: str, demands: list[Predicate]) -> Iterator[Values]:
         """Yield what "must be a list of integers" gives, and then an entry that says only that."""
-        for predicate in own:
+        for predicate in demands:
             match predicate:
                 case c.IsType(kinds):
                     yield _of_kinds(kinds)
-                case c.Of(Step.EACH, c.IsType(kinds)) if c.IsType((Kind.LIST,)) in own:
+                case c.Of(Step.EACH, c.IsType(kinds)) if c.IsType((Kind.LIST,)) in demands:
                     yield v.collection(list, _of_kinds(kinds))
         prose = (segment for segment in self.spec.segments if segment.form is Form.PROSE)
         entry = next((part.text for part in prose if part.context.parameters == (name,)), "")
@@ -111,4 +174,4 @@ class Parameters:
 
 
 def _of_kinds(kinds: tuple[Kind, ...]) -> Values:
-    return v.union(_KINDS.get(kind, v.NOTHING) for kind in kinds)
+    return v.union(v.SCALARS.get(_TYPE_OF_KIND.get(kind, ""), v.NOTHING) for kind in kinds)

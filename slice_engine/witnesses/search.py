@@ -52,7 +52,7 @@ class Search:
     ) -> None:
         """`seeds` give the parameters that have no example or default their first values."""
         self._seeds = seeds or {}
-        self._spec = spec
+        self.spec = spec
         chosen = spec.conditions if conditions is None else conditions
         self.conditions = in_guard_order(map(_without_named_defaults, chosen))
         self._goals = [_Goal(condition) for condition in self.conditions]
@@ -61,7 +61,7 @@ class Search:
     @cached_property
     def starts(self) -> list[Arguments]:
         """Valid calls to start from: the examples, or else one made from the declared types."""
-        calls = working_calls(self._spec)
+        calls = working_calls(self.spec)
         # An example without empty arguments shows more of their shape.
         calls.sort(key=lambda call: sum(value in ("", [], (), {}) for value in call.values()))
         whole = ({**self._made_up, **call} for call in calls[:_MOST_EXAMPLES] or [{}])
@@ -70,7 +70,7 @@ class Search:
     @cached_property
     def guessed(self) -> set[str]:
         """The parameters whose type nothing shows, so that a valid-looking value may not be."""
-        return {p.name for p in self._spec.signature.parameters if self._seed(p) is UNKNOWN}
+        return {p.name for p in self.spec.signature.parameters if self._seed(p) is UNKNOWN}
 
     def is_valid(self, arguments: Arguments) -> bool:
         return all(goal.is_met(arguments) for goal in self._goals)
@@ -109,7 +109,7 @@ class Search:
         start = self._engaged(condition, self.starts[0] if self.starts else self._made_up)
         code = condition.predicate.expression if isinstance(condition.predicate, c.Holds) else ""
         hint = c.any_of([condition.predicate, hints.for_expression(code, start.values())])
-        names = [n for n in self._spec.signature.names if n in condition.parameters or n in code]
+        names = [n for n in self.spec.signature.names if n in condition.parameters or n in code]
         tried = (
             distinct({**start, name: value} for value in self._values(hint, name, start))
             for name in names
@@ -119,7 +119,7 @@ class Search:
     @cached_property
     def _made_up(self) -> dict[str, object]:
         values: dict[str, object] = {}
-        for parameter in self._spec.signature.parameters:
+        for parameter in self.spec.signature.parameters:
             if parameter.passing is Passing.KEYWORDS:
                 values[parameter.name] = {}
             elif parameter.default is None:
@@ -131,14 +131,14 @@ class Search:
     def _seed(self, parameter: Parameter) -> object:
         name = parameter.name
         for value in [
-            *(call.get(name) for call in working_calls(self._spec)),
+            *(call.get(name) for call in working_calls(self.spec)),
             parameter.default_value,
         ]:
             if value is not None and value is not UNKNOWN:
                 return value
         if name in self._seeds:
             return self._seeds[name]
-        return declared_value(parameter, self._spec.facts[name], self._predicates_of(name))
+        return declared_value(parameter, self.spec.facts[name], self._predicates_of(name))
 
     def _some_value(self, parameter: Parameter) -> object:
         value = self._seed(parameter)
@@ -155,7 +155,7 @@ class Search:
         """Give a value to each of the condition's parameters that the start leaves out."""
         absent = {
             parameter.name: self._some_value(parameter)
-            for parameter in self._spec.signature.parameters
+            for parameter in self.spec.signature.parameters
             if parameter.name in condition.parameters and start.get(parameter.name) is None
         }
         if condition.is_about_presence or not absent:
@@ -220,17 +220,17 @@ class Search:
         return None
 
     def _varied(self, condition: Condition) -> list[str]:
-        return [name for name in condition.parameters if name in self._spec.signature.names]
+        return [name for name in condition.parameters if name in self.spec.signature.names]
 
     def _values(self, predicate: Predicate, name: str, call: Arguments) -> Iterator[object]:
         return (it for ladder in self._ladders(predicate, name, call) for r in ladder for it in r)
 
     def _ladders(self, predicate: Predicate, name: str, call: Arguments) -> Iterator[Ladder]:
-        parameter = next(p for p in self._spec.signature.parameters if p.name == name)
+        parameter = next(p for p in self.spec.signature.parameters if p.name == name)
         value = call.get(name)
         has_fractions = (
             name in self.guessed
-            or self._spec.facts[name].is_float
+            or self.spec.facts[name].is_float
             or any(
                 isinstance(part, c.IsType) and Kind.NUMBER in part.kinds
                 for own in self._predicates_of(name)

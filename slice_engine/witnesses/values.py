@@ -1,9 +1,4 @@
-"""The values of a type, and how those of a union or a container follow from its parts.
-
-The searches move only numbers, strings and containers of them. Any other type has stand-ins: the
-number 3 is spelled as the third day, or as the third of the project's own records, so that order
-and equality carry over.
-"""
+"""The values of a type, and how those of a union or a container follow from its parts."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -11,27 +6,29 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
-from slice_engine.contract.conditions import Named
 from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.witnesses.calls import value_code
+from slice_engine.witnesses.calls import Made
+from slice_engine.witnesses.containers import mapped
 
-Refer = Callable[[str, str], str]
-"""Given a module and a name in it, returns how to spell that name where the code will stand."""
-Speller = Callable[[Any, Refer], str]
+
+def unchanged(value: object) -> object:
+    return value
 
 
 @dataclass(frozen=True)
 class Values:
     seed: object = UNKNOWN
-    """Where a search starts. It is None if any value will do, and UNKNOWN if none can be made."""
+    """Where a `Search` starts. It is None if any value will do, and UNKNOWN if none can be made."""
     ordinary: tuple[object, ...] = ()
-    """Values that nobody would think twice about passing. A type that leaves doubt has none."""
+    """Values that nobody would think twice about passing."""
     edges: tuple[object, ...] = ()
     """Values that are easily forgotten, such as 0 and the empty list."""
+    guesses: tuple[object, ...] = ()
+    """Values that may get a call through, but may well be wrong, such as a made-up path."""
     admits: Callable[[Any], bool] = lambda value: False
-    """Whether a value is surely of the type."""
-    speller: Speller | None = None
-    """Set if the values are stand-ins."""
+    """Whether a value surely is of the type, or converts to it."""
+    convert: Callable[[Any], object] = unchanged
+    """A `Search` moves only plain data. This turns its 3 into the third day, for example."""
 
     @property
     def all(self) -> tuple[object, ...]:
@@ -41,16 +38,13 @@ class Values:
     def has_seed(self) -> bool:
         return self.seed is not None and self.seed is not UNKNOWN
 
-    def code(self, value: object, refer: Refer) -> str:
-        return self.speller(value, refer) if self.speller else value_code(value)
-
 
 def _scalars(ordinary: tuple[object, ...], edges: tuple[object, ...], *types: type) -> Values:
-    return Values(ordinary[0], ordinary, edges, lambda value: type(value) in types)
+    return Values(ordinary[0], ordinary, edges, admits=lambda value: type(value) in types)
 
 
 NOTHING = Values()
-ANYTHING = Values(None)
+ANYTHING = Values(None, guesses=("abc", 3, [1, 2, 3], {"a": 1, "b": 2}))
 NONE = Values(edges=(None,), admits=lambda value: value is None)
 INTEGERS = _scalars((3, 2, 4, 5, 7, 10, 12, 25, 60, 100), (0, 1, -1, -7), int)
 FLOATS = _scalars((2.5, 0.5, 0.25, 2.0, 10.0, 0.9, 75.5), (0.0, 1.0, -1.0, -0.5), int, float)
@@ -58,7 +52,7 @@ STRINGS = _scalars(("abc", "two words", "Hello, World!", "ab", "x1", "banana"), 
 SCALARS = {
     "int": INTEGERS,
     "float": FLOATS,
-    "complex": Values(2 + 1j),
+    "complex": _scalars((2 + 1j, -1j), (0j,), complex),
     "str": STRINGS,
     "bool": _scalars((True, False), (), bool),
     "bytes": _scalars((b"abc", b"two words", b"ab"), (b"", b"a"), bytes),
@@ -70,40 +64,50 @@ _ORDINARY_PICKS = [
     (1, 0, 2), (0, 1), (1, 0, 2, 3), (5, 1, 4, 0, 2), (3, 2, 0, 1), (0, 1, 0, 2, 1, 3),
 ]  # fmt: skip
 _EDGE_PICKS = [(), (0,), (0, 0), (0, 0, 0)]
+_MOST_GUESSES = 4
 
 
-def stand_ins(plain: Values, speller: Speller) -> Values:
-    """Return values that are searched as `plain` ones. A witness of a wrong type stays as it is."""
+def converted(plain: Values, make: Callable[[Any], object]) -> Values:
+    """Return the objects that are made from plain values. A value of another type stays as it is."""
 
-    def spell(value: object, refer: Refer) -> str:
-        return speller(value, refer) if plain.admits(value) else value_code(value)
+    def convert(value: object) -> object:
+        is_plain = not isinstance(value, Made) and plain.admits(value)
+        return make(plain.convert(value)) if is_plain else value
 
-    return replace(plain, speller=spell)
+    groups = (tuple(map(make, group)) for group in (plain.ordinary, plain.edges, plain.guesses))
+    ordinary, edges, guesses = groups
+    return Values(plain.seed, ordinary, edges, guesses, plain.admits, convert)
 
 
-def seed_only(values: Values) -> Values:
-    """For a type whose values may well be wrong: enough to test a guard, but not to probe."""
-    return Values(values.seed, speller=values.speller)
+def doubtful(values: Values) -> Values:
+    """Demote a type's everyday values to guesses."""
+    guesses = (*values.ordinary[:2], *values.guesses)[:_MOST_GUESSES]
+    return Values(values.seed, guesses=guesses, convert=values.convert)
 
 
 def one_of(values: Iterable[object]) -> Values:
     choices = tuple(value for value in values if value is not UNKNOWN)
     seed = choices[0] if choices else UNKNOWN
-    return Values(seed, choices, (), lambda value: repr(value) in map(repr, choices))
+    return Values(seed, choices, admits=lambda value: repr(value) in map(repr, choices))
 
 
 def union(alternatives: Iterable[Values]) -> Values:
-    options = list(alternatives)
-    plain = [option for option in options if not option.speller]
-    # In `int | date`, 3 can stand for only one of the two.
-    spelled = [option for option in options if option.speller][:1]
-    kept = plain if any(option.ordinary for option in plain) else spelled + plain
+    # In `date | int`, a searched 3 stays a number.
+    options = sorted(alternatives, key=lambda own: own.convert is not unchanged or not own.ordinary)
+
+    def convert(value: object) -> object:
+        admitting = [option for option in options if option.admits(value)]
+        for option in admitting[:1] or options:
+            value = option.convert(value)
+        return value
+
     return Values(
-        next((option.seed for option in kept if option.seed is not UNKNOWN), UNKNOWN),
-        tuple(value for option in kept for value in option.ordinary),
-        tuple(value for option in kept for value in option.edges),
-        lambda value: any(option.admits(value) for option in kept),
-        kept[0].speller if kept else None,
+        next((option.seed for option in options if option.seed is not UNKNOWN), UNKNOWN),
+        tuple(value for option in options for value in option.ordinary),
+        tuple(value for option in options for value in option.edges),
+        tuple(value for option in options for value in option.guesses),
+        lambda value: any(option.admits(value) for option in options),
+        _if_needed(convert, options),
     )
 
 
@@ -129,46 +133,70 @@ def collection(kind: type, item: Values) -> Values:
             ordinary += [sorted(ordinary[0]), sorted(ordinary[3])]
         edges = [[pool[index] for index in picks] for picks in _EDGE_PICKS]
         edges += (run for edge in item.edges[:3] for run in ([edge], [edge, pool[0]], [edge, edge]))
-    seed = _seed(kind, _three_of(item))
-    return Values(seed, _built(kind, ordinary), _built(kind, edges), admits, _by_parts([item]))
+    return Values(
+        _seed(kind, _three_of(item)),
+        _built(kind, ordinary),
+        _built(kind, edges),
+        _built(kind, ([guess, guess] for guess in item.guesses[:_MOST_GUESSES])),
+        admits,
+        _if_needed(lambda value: mapped(value, item.convert), [item]),
+    )
 
 
 def mapping(key: Values, item: Values) -> Values:
-    lists = collection(list, item)
+    lists, keys = collection(list, item), STRINGS if key.seed is None else key
 
-    def keyed(runs: Iterable[Any]) -> tuple[object, ...]:
-        return _built(dict, (zip(key.ordinary, run, strict=False) for run in runs))
+    def keyed(runs: Iterable[Any], names: Sequence[object]) -> tuple[object, ...]:
+        return _built(dict, (zip(names, run, strict=False) for run in runs))
 
     def admits(value: Any) -> bool:
         has_keys = type(value) is dict and all(map(key.admits, value))
         return has_keys and lists.admits([*value.values()])
 
-    keys = _three_of(STRINGS if key.seed is None else key)
-    seed = _seed(dict, list(zip(keys, _three_of(item), strict=False)))
-    ordinary = keyed(lists.ordinary) if key.ordinary else ()
-    return Values(seed, ordinary, keyed(lists.edges), admits, _by_parts([key, item]))
+    def convert(value: object) -> object:
+        if not isinstance(value, dict):
+            return value
+        return {key.convert(name): item.convert(own) for name, own in value.items()}
+
+    return Values(
+        _seed(dict, list(zip(_three_of(keys), _three_of(item), strict=False))),
+        keyed(lists.ordinary, key.ordinary) if key.ordinary else (),
+        keyed(lists.edges, key.ordinary),
+        keyed(lists.guesses, keys.ordinary or keys.guesses),
+        admits,
+        _if_needed(convert, [key, item]),
+    )
 
 
 def record(parts: Sequence[Values]) -> Values:
     """Return the tuples that have one value of each part."""
 
-    def admits(value: Any) -> bool:
-        fits = type(value) is tuple and len(value) == len(parts)
-        return fits and all(part.admits(item) for part, item in zip(parts, value, strict=True))
+    def fits(value: Any) -> bool:
+        return type(value) is tuple and len(value) == len(parts)
 
-    seed = tuple(part.seed for part in parts)
-    if not all(part.ordinary for part in parts):
-        return NOTHING if UNKNOWN in seed else Values(seed, speller=_by_parts(parts))
-    ordinary = tuple(
-        tuple(part.ordinary[place % len(part.ordinary)] for place, part in enumerate(parts, turn))
+    def admits(value: Any) -> bool:
+        return fits(value) and all(own.admits(x) for own, x in zip(parts, value, strict=True))
+
+    def convert(value: Any) -> object:
+        pairs = zip(parts, value, strict=True) if fits(value) else None
+        return tuple(part.convert(item) for part, item in pairs) if pairs else value
+
+    pools = [part.ordinary or part.guesses or (None,) for part in parts]
+    tuples = tuple(
+        tuple(pool[place % len(pool)] for place, pool in enumerate(pools, turn))
         for turn in range(4)
     )
-    return Values(seed, ordinary, (tuple(part.all[0] for part in parts),), admits, _by_parts(parts))
+    seed = tuple(part.seed for part in parts)
+    values = Values(UNKNOWN if UNKNOWN in seed else seed, tuples, (), (), admits)
+    values = replace(values, convert=_if_needed(convert, parts))
+    if not all(part.ordinary for part in parts):
+        return doubtful(values)
+    return replace(values, edges=(tuple(part.all[0] for part in parts),))
 
 
 def _three_of(item: Values) -> list[object]:
-    if item.ordinary and not item.edges:  # The type lists its values.
-        return list(islice(cycle(item.ordinary), 3))
+    if isinstance(item.seed, Made) or (item.ordinary and not item.edges):
+        return list(islice(cycle(item.ordinary or [item.seed]), 3))
     if not item.has_seed:
         return _RISING[int] if item.seed is None else []
     return _RISING.get(type(item.seed), [item.seed] * 3)
@@ -179,25 +207,14 @@ def _seed(kind: type, items: Sequence[object]) -> object:
 
 
 def _built(kind: type, contents: Iterable[Any]) -> tuple[object, ...]:
-    try:
-        return tuple(map(kind, contents))
-    except TypeError:  # The type asks for keys that cannot be hashed.
-        return ()
+    built = []
+    for content in contents:
+        with suppress(TypeError):  # The type may ask for keys that cannot be hashed.
+            built.append(kind(content))
+    return tuple(built)
 
 
-def _by_parts(parts: Sequence[Values]) -> Speller | None:
-    """Spell a container's items by the parts in turn. For a mapping, they are key and value."""
-
-    def spell(value: object, refer: Refer) -> str:
-        turns = cycle(parts)
-
-        def spelled(item: object) -> Named:
-            return Named(next(turns).code(item, refer))
-
-        if isinstance(value, dict):
-            return value_code({spelled(key): spelled(item) for key, item in value.items()})
-        if isinstance(value, list | tuple | set):
-            return value_code(type(value)(map(spelled, value)))
-        return value_code(value)
-
-    return spell if any(part.speller for part in parts) else None
+def _if_needed(
+    convert: Callable[[Any], object], parts: Iterable[Values]
+) -> Callable[[Any], object]:
+    return unchanged if all(part.convert is unchanged for part in parts) else convert

@@ -10,14 +10,13 @@ import pytest
 from slice_engine.actions.probe.attempts import Attempt, Crash
 from slice_engine.actions.probe.counterexamples import counterexample
 from slice_engine.actions.probe.pipeline import probe
-from slice_engine.actions.probe.plan import exploration_for
 from slice_engine.actions.probe.report import Obstacle
 from slice_engine.base.settings import Code, Settings
 from slice_engine.contract.conditions import Condition, IsNone
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Span
-from slice_engine.witnesses.inputs import Inputs
-from slice_engine.witnesses.starts import Call, Start
+from slice_engine.witnesses.exploration import Call, Start
+from slice_engine.witnesses.inputs import exploration_for
 from slice_engine.workspace.workspace import Workspace
 from tests.support import code, function_with, load, run_slice
 
@@ -60,12 +59,12 @@ def calls_for(docstring, parameters, above=""):
             "f(1000000)",
         ),
         ("n: int", "Invert.\n\n>>> lib.f(2)\n0.5", "return 1 / n", "f(0)"),
-        ("d: Decimal", "Return a positive number.", "return d * d", 'f(decimal.Decimal("0.0"))'),
+        ("d: Decimal", "Return a positive number.", "return d * d", 'f(Decimal("0.0"))'),
         (
             "box, n: int",
             "n must be at least 0.\n\n>>> box = slice(6)\n>>> f(box, 2)\n3",
             "return box.stop // n",
-            "f(box, 0)",
+            "f(slice(6), 0)",
         ),
     ],
 )
@@ -83,8 +82,8 @@ def test_the_smallest_call_is_given_as_a_doctest_that_holds(parameters, docstrin
 def test_the_doctest_can_be_pasted_into_any_docstring(text):
     """The example, call or result holds the text, and so do the messages of the errors."""
     module = Module(function_with("Returns a number."))
-    start = Start(Inputs(module, module.functions[0]), "f", {}, setup=(f"kept = {text!r}.upper()",))
-    call = Call(start, {"n": text})
+    start = Start({}, setup=(f"kept = {text!r}.upper()",))
+    call = Call(exploration_for(module, module.functions[0], Workspace()), start, {"n": text})
     crash = Crash(["KeyError"], "Exception", f"{text}, {text!r}", [], is_accident=True)
     promise = Condition("result", IsNone(), Span(0, 7))
     for body, fault, attempt in [
@@ -150,7 +149,10 @@ def test_inputs_keep_the_contract_and_their_type_and_reach_its_edges():
 
 
 def test_a_type_name_means_what_the_module_says():
-    assert calls_for("Do it.", "xs: Sequence[int]", "from dna import Sequence\n") == []
+    assert (
+        calls_for("Do it.", "xs: Sequence[int]", "from dna import Sequence\n").count({"xs": []})
+        == 0
+    )
     assert {"xs": []} in calls_for("Do it.", "xs: Row", "Row = list[int]\n")
 
 
@@ -175,7 +177,7 @@ def test_a_method_gets_an_instance_and_records_of_the_documented_types():
                 """Return the mean price."""
                 return self.fee + sum(it.price for it in items) / len(items)
         ''')
-    assert [it.call for it in probed(source).counterexamples] == ["Till(3).mean([])"]
+    assert [it.call for it in probed(source).counterexamples] == ["Till(2).mean([])"]
 
 
 def test_a_call_has_no_effects_even_unconfined(tmp_path):
@@ -229,3 +231,70 @@ def test_the_command_counts_what_it_could_not_probe(tmp_path):
     assert (result.returncode, found["cell"], found["line"], found["call"]) == (1, 1, 4, "f(0)")
     assert [it["not_probed"] for it in document["functions"]] == [None, Obstacle.UNTYPED]
     assert f"1 function could not be probed:\n     1  {Obstacle.UNTYPED}" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("returns", "body", "is_broken"),
+    [
+        ("int", "return n if n else None", True),
+        ("Pair", "return (n, n) if n else (n,)", True),
+        ("list[int]", "return [n / 2]", True),
+        ("Box", "return Box() if n else None", True),
+        ("'Box | None'", "return Box() if n else None", False),
+        ("float", "return n", False),
+        ("Iterable[int]", "yield n", False),
+        ("'NotImportedHere'", "return None", False),
+    ],
+)
+def test_the_return_annotation_is_a_promise(returns, body, is_broken):
+    above = "from typing import Iterable\nPair = tuple[int, int]\nclass Box: ...\n"
+    source = above + function_with("Do it.", "n: int", body).replace("):", f") -> {returns}:", 1)
+    found = probed(source).counterexamples
+    assert [own.span.of(source) for own in found] == [returns] * is_broken
+
+
+@pytest.mark.parametrize("ending", ["return", "yield"])
+def test_an_asynchronous_function_is_run_to_its_end_without_waiting(ending):
+    body = f"import asyncio\nawait asyncio.sleep(0.001 if n == 0 else 3600)\n{ending} 1 / n"
+    source = "async " + function_with("Invert.", "n: int", body)
+    [found] = probed(source).counterexamples
+    pasted = doctest.DocTestParser().get_doctest(found.doctest, load(source), "f", None, 0)
+    assert doctest.DocTestRunner().run(pasted).failed == 0
+
+
+def test_the_instance_is_varied_too():
+    source = code('''
+        class Basket:
+            def __init__(self, prices: list[float]):
+                self.prices = prices
+
+            @property
+            def mean(self):
+                """The mean price."""
+                return sum(self.prices) / len(self.prices)
+        ''')
+    assert [found.call for found in probed(source).counterexamples] == ["Basket([]).mean"]
+
+
+@pytest.mark.parametrize(("failure", "found"), [("1 / n", 1), ("link.send()", 0)])
+def test_a_guessed_argument_is_named_and_never_gets_the_blame(failure, found):
+    body = f"return n or {failure}"
+    report = probed(function_with("Send.", "link: 'Link', n: int", body))
+    assert (report.guessed, len(report.counterexamples)) == (("link",), found)
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        (
+            "size = -(-len(xs) // n) or 1\nreturn [xs[i:i + size] for i in range(0, len(xs), size)]",
+            1,
+        ),
+        ("return [part for i in range(n) if (part := xs[i::n])]", 0),
+    ],
+)
+def test_n_parts_are_promised_only_where_there_are_enough_items(body, found):
+    source = function_with(
+        "Split xs into n parts. n must be positive.", "xs: list[int], n: int", body
+    )
+    assert len(probed(source).counterexamples) == found

@@ -84,3 +84,63 @@ def test_words_about_something_else_promise_nothing(docstring):
 def test_a_result_that_is_named_for_one_case_is_special():
     assert promises("Return a value between 0 and n, or None if xs is empty.").special == (None,)
     assert promises("Return a positive number. Returns -1 if n is 0.").special == (-1,)
+
+
+@pytest.mark.parametrize(
+    ("docstring", "expected"),
+    [
+        ("Cut.\n\nArgs:\n    n: Maximum length of the result.", "the length of it be at most n"),
+        (
+            "Cut.\n\n:param n: The max length of the output (default 9)",
+            "the length of it be at most n",
+        ),
+        ("Shorten a list.\n\nArgs:\n    n: Maximum length.", "the length of it be at most n"),
+        ("Find.\n\nArgs:\n    n: Number of hits to return.", "the length of it be at most n"),
+        ("Cut into parts.\n\nArgs:\n    n: Number of parts.", "the length of it be equal to n"),
+        (
+            "Cut into parts.\n\nArgs:\n    n: Size of each part.",
+            "the length of each item of it be at most n",
+        ),
+        ("Wait.\n\nArgs:\n    m: Upper bound for the result.", "it be at most m"),
+        ("Split `xs` into `n` roughly equal chunks.", "the length of it be equal to n"),
+        ("Split xs into at most n groups.", "the length of it be at most n"),
+        ("Split xs into chunks of size n.", "the length of each item of it be at most n"),
+        ("Yield successive n-sized chunks from xs.", "the length of each item of it be at most n"),
+        ("Truncate the text to n characters.", "the length of it be at most n"),
+        ("Generate n random points.", "the length of it be equal to n"),
+        ("Clamp a value between n and m.", "it be between n and m"),
+        ("Remove duplicates from xs.", "it be free of duplicates"),
+        ("Scale xs so that they sum to 1.", "the sum of it be 1"),
+        (
+            "Returns:\n    The fees. The fees always add up to exactly `m`.",
+            "the sum of it be equal to m",
+        ),
+        ("Returns:\n    A list of fees. They sum to m.", "the sum of it be equal to m"),
+        ("Returns:\n    The fees. Each fee is at least 1.", "each item of it be at least 1"),
+        ("Returns:\n    The fees. The fees are never negative.", "each item of it not be negative"),
+        ("Returns:\n    The score. The score is between 0 and 1.", "it be between 0 and 1"),
+        (
+            "Returns:\n    One flag for each item of xs.",
+            "the length of it be equal to the length of xs",
+        ),
+    ],
+)
+def test_a_promise_need_not_name_the_result(docstring, expected):
+    assert words(docstring) == expected
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "Check.\n\nArgs:\n    n: Maximum length.",
+        "Check.\n\nArgs:\n    n: Maximum length of the input.",
+        "Shorten a list.\n\nArgs:\n    n: Maximum length before the dots.",
+        "Fit.\n\nArgs:\n    n: Number of steps.",
+        "Split xs into n sized chunks.",
+        "Split xs into two halves.",
+        "Truncate the text to n characters and add dots.",
+        "Returns:\n    The sum of fees. The taxes add up to m.",
+    ],
+)
+def test_a_number_that_limits_something_else_promises_nothing(docstring):
+    assert words(docstring) == ""

@@ -102,3 +102,18 @@ def test_an_example_in_prose_is_found(text, expected):
 )
 def test_a_formula_is_no_example(text):
     assert spec_of(text).examples == ()
+
+
+@pytest.mark.parametrize(
+    ("raises", "left"),
+    [
+        ("Raises:\n    ValueError: If n is negative.", ""),
+        (":raises ValueError: If n is negative.", ""),
+        (
+            "Raises:\n    ValueError: If n is negative.\n    KeyError: If it is lost.",
+            "\n\nRaises:\n    KeyError: If it is lost.",
+        ),
+    ],
+)
+def test_the_view_keeps_no_empty_raises_entry(raises, left):
+    assert spec_of(f"Do it.\n\n{raises}").view == f"Do it.{left}"

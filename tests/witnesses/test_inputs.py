@@ -4,6 +4,7 @@ import pytest
 
 from slice_engine.syntax.module import Module
 from slice_engine.witnesses.inputs import Inputs
+from slice_engine.workspace.workspace import Workspace
 from tests.support import code, function_with, load
 
 TYPES = code("""
@@ -42,7 +43,7 @@ TYPES = code("""
 
 def inputs_for(annotation):
     module = Module(TYPES + function_with("Do it.", f"x: {annotation}", "return x"))
-    return Inputs(module, module.find("f"))
+    return Inputs(module, module.find("f"), Workspace())
 
 
 @pytest.mark.parametrize(
@@ -53,12 +54,12 @@ def inputs_for(annotation):
         ("dict[str, Any]", '{"a": 1, "b": 2, "c": 3}'),
         ("Pair", '(3, "abc")'),
         ("Count", "3"),
-        ("dt.date | None", "dt.date(2024, 1, 4)"),
+        ("dt.date | None", "date(2024, 1, 4)"),
         ("dt.date | int", "3"),
         ("Decimal", 'Decimal("2.5")'),
         ("Path", 'Path("abc")'),
         ("tuple[Mode, Point]", "(Mode.FAST, Point(x=3))"),
-        ("dict[str, Node]", '{"a": Node(4), "b": Node(5), "c": Node(6)}'),
+        ("dict[str, Node]", '{"a": Node(3), "b": Node(2), "c": Node(4)}'),
         ("Shop.Till", "Shop.Till(2.5)"),
     ],
 )
@@ -66,10 +67,11 @@ def test_the_first_call_has_the_annotated_type_and_every_other_value_can_be_made
     annotation, argument
 ):
     inputs = inputs_for(annotation)
-    assert inputs.local_call(inputs.search.starts[0]) == f"f({argument})"
+    first = inputs.converted(inputs.search.starts[0])
+    assert inputs.call(first, lambda module, name: name) == f"f({argument})"
     names = load(inputs.module.text)
-    for value in inputs.values["x"].all:
-        eval(inputs.local_call({"x": value}), names)
+    for call in inputs.exploration.calls(100):
+        exec("\n".join(call.source), dict(names))
 
 
 @pytest.mark.parametrize("annotation", ["Any", "Path", "Vague", "Annotated[int, checked]", "Loop"])

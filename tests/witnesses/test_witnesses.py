@@ -8,8 +8,8 @@ from slice_engine.base.settings import Settings
 from slice_engine.contract.evaluate import holds
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.module import Module
+from slice_engine.witnesses.exploration import valid_inputs
 from slice_engine.witnesses.search import Search
-from slice_engine.witnesses.variety import valid_inputs
 from tests.readers.test_rules import READINGS
 from tests.support import function_with, spec_of
 

@@ -20,7 +20,7 @@ from slice_engine.runtime.sandbox.snippets import RaisedException, SnippetOutcom
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import is_generator
-from slice_engine.witnesses.calls import argument_list, static_callee
+from slice_engine.witnesses.calls import Made, call_code, static_callee, value_code
 from slice_engine.witnesses.inputs import Inputs
 from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.search import Witnesses
@@ -43,13 +43,13 @@ def suite_for(
         raise SliceError("tests for asynchronous generators are not supported")
     if function.is_declaration:
         raise SliceError("there is no known way to call it; add an example that does")
-    suite = Suite(module, function, Inputs(module, function))
+    workspace = workspace or Workspace(python=settings.python)
+    suite = Suite(module, function, Inputs(module, function, workspace))
     for name in suite.inputs.lacking:
         suite.notes.append(
             f"no {suite.inputs.unmade[name]} can be made for {name}, so only refusals are tested; "
             "an example with literal arguments or a default would give one"
         )
-    workspace = workspace or Workspace(python=settings.python)
     suite.import_folders = missing_import_folders(module, workspace)
     decisions = decide(workspace, workspace.routine(module, function))
     for decision in in_order(decisions):
@@ -85,14 +85,16 @@ class _EdgeFinder:
             return found
         name = self.condition.parameter
         values = self.suite.inputs.values.get(name, NOTHING)
-        members = values.ordinary if values.speller and not values.edges else ()
+        members = [] if values.edges else [own for own in values.ordinary if isinstance(own, Made)]
         others = [{**starts[0], name: value} for value in members] or self.search.trials(
             self.condition
         )
         trials = list(filter(self.search.is_valid, others))[:_MOST_TRIALS]
         message = self.condition.message or to_words(self.condition)
         seen = zip(trials, self._observed(trials), strict=True)
-        refused = [call for call, it in seen if it.raised and it.raised.message.startswith(message)]
+        refused = [
+            call for call, end in seen if end.raised and end.raised.message.startswith(message)
+        ]
         return Witnesses(tuple(starts), tuple(refused[:2]))
 
     def _inside(self, calls: tuple[Arguments, ...]) -> Iterator[Case]:
@@ -141,7 +143,9 @@ class _EdgeFinder:
     def _observed(self, calls: Sequence[Arguments]) -> list[SnippetOutcome]:
         inputs = self.suite.inputs
         # The holder comes first by itself, so that its own failure is not taken for a refusal.
-        codes = [inputs.holder(inputs.refer_locally), *map(inputs.local_call, calls)]
+        refer = inputs.refer_locally
+        codes = [value_code(inputs.holder, refer)]
+        codes += (inputs.call(inputs.converted(call), refer) for call in calls)
         first, *outcomes = observe(
             inputs.module, inputs.function, codes, self.settings, give_up=False
         )
@@ -154,8 +158,7 @@ class _EdgeFinder:
 
     def _shown(self, call: Arguments) -> str:
         inputs, signature = self.suite.inputs, self.suite.function.signature
-        arguments = argument_list(signature, inputs.codes(call, lambda _, name: name))
-        return one_line(f"{signature.called_as}({arguments})", 80)
+        return one_line(call_code(signature.called_as, signature, inputs.converted(call)), 80)
 
     def _note(self, remark: str) -> None:
         note = f"{to_words(self.condition)}: {remark}"

@@ -1,7 +1,6 @@
 """Try a candidate on the examples, and on valid witnesses."""
 
 import ast
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
@@ -23,11 +22,12 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, ImportNode, literal_value, parse, parse_expression
 from slice_engine.syntax.text import Span
+from slice_engine.witnesses.exploration import Call, Exploration
 from slice_engine.witnesses.inputs import Inputs
 from slice_engine.witnesses.observe import observe
-from slice_engine.witnesses.search import Search
-from slice_engine.witnesses.variety import large_inputs, valid_inputs
+from slice_engine.workspace.workspace import Workspace
 
+_MOST_INPUTS = 50
 NO_PLACE = Span(0, 0)
 """The span of a check that is not in the docstring."""
 
@@ -121,7 +121,9 @@ class Trial:
     def _observe(self, body: Body) -> tuple[tuple[SnippetOutcome, ...], bool]:
         """Return what it does on the valid inputs, and whether a large one overflows the stack."""
         run = partial(observe, *self._with(body), settings=self.settings, give_up=True)
-        large = self._calls(large_inputs) if recurses(body.code, self.function) else {}
+        large = _by_code(
+            self._exploration.large_calls() if recurses(body.code, self.function) else []
+        )
         errors = [outcome.raised.name for outcome in run([*large]) if outcome.raised]
         return tuple(run(self.calls)), "RecursionError" in errors
 
@@ -131,18 +133,13 @@ class Trial:
 
     @cached_property
     def _valid(self) -> dict[str, Arguments]:
-        return self._calls(valid_inputs)
+        calls = self._exploration.calls(_MOST_INPUTS)
+        return _by_code([call for call in calls if call.is_small and not call.guessed])
 
     @cached_property
-    def _inputs(self) -> Inputs:
-        return Inputs(self.module, self.function, self.spec.conditions)
-
-    def _calls(self, choose: Callable[[Search], list[Arguments]]) -> dict[str, Arguments]:
-        """Return the chosen inputs by their calls, the shortest first."""
-        inputs = self._inputs
-        chosen = choose(inputs.search) if inputs.can_make_valid_calls else []
-        calls = {inputs.local_call(arguments): arguments for arguments in chosen}
-        return {call: calls[call] for call in sorted(calls, key=len)}
+    def _exploration(self) -> Exploration:
+        workspace = Workspace(python=self.settings.python)
+        return Inputs(self.module, self.function, workspace, self.spec.conditions).exploration
 
     @cached_property
     def _promises(self) -> Promises:
@@ -156,6 +153,12 @@ class Trial:
 
     def _with(self, body: Body) -> tuple[Module, Function]:
         return body.change(self.module, self.function).applied(self.module)
+
+
+def _by_code(calls: list[Call]) -> dict[str, Arguments]:
+    """Return each call's arguments by its code, the shortest first."""
+    shortest = sorted(calls, key=lambda call: len(call.code))
+    return {"\n".join(call.source): call.arguments for call in shortest}
 
 
 def _imports_of(body: Body) -> list[Example]:

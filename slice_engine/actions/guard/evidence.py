@@ -26,8 +26,8 @@ from slice_engine.syntax.imports import imports_in
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import names_in, parse
 from slice_engine.witnesses.calls import call_code, value_code
+from slice_engine.witnesses.exploration import valid_inputs
 from slice_engine.witnesses.search import Search, distinct
-from slice_engine.witnesses.variety import valid_inputs
 
 _MOST_INPUTS = 1500  # One letter each must fit into the sandbox's report.
 _LITERALS = NUMBERS | LOOPED | {Kind.STRING, Kind.BYTES, Kind.BOOL, Kind.MAPPING, Kind.LITERAL}

@@ -1,10 +1,11 @@
 """Send calls to the harness in the sandbox, and read what it answers."""
 
+import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
@@ -13,13 +14,16 @@ from slice_engine.runtime.sandbox.inside.session import HELPER, STOP_EFFECTS
 from slice_engine.runtime.sandbox.program import program_for
 from slice_engine.runtime.sandbox.run import run_program
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet, SnippetOutcome
-from slice_engine.syntax.function import Function
+from slice_engine.syntax.function import BUILDERS, Function
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
-from slice_engine.witnesses.starts import Call
+from slice_engine.witnesses.exploration import Call
 
 _HARNESS = Path(__file__).with_name("harness.py")
 _LINES_PER_SECOND = 300_000  # About a fifth of what a slow machine runs while it counts them.
+_KEEPING_THE_RESULT = frozenset(
+    "staticmethod classmethod property cached_property cache lru_cache override final".split()
+)
 
 
 class Stop(StrEnum):
@@ -28,6 +32,13 @@ class Stop(StrEnum):
     BUDGET = "budget"
     CLOCK = "clock"
     OTHER = "other"
+
+
+class Symptom(NamedTuple):
+    """What crashes with one cause have in common."""
+
+    exception: str
+    line: int
 
 
 @dataclass(frozen=True)
@@ -43,8 +54,8 @@ class Crash:
     """Whether it came from within the function, from no `raise` and no helper that documents it."""
 
     @property
-    def symptom(self) -> tuple[str, int]:
-        return self.heading, self.lines[-1] if self.lines else 0
+    def symptom(self) -> Symptom:
+        return Symptom(self.heading, self.lines[-1] if self.lines else 0)
 
 
 @dataclass(frozen=True)
@@ -58,10 +69,18 @@ class Attempt:
     value: object = UNKNOWN
     length: int | None = None
     """The size of a collection whose items no literal can spell."""
+    wrong_type: str = ""
+    """The result's class, if the return annotation does not allow it."""
 
     @property
     def has_returned(self) -> bool:
         return not (self.stopped or self.crash)
+
+
+def promised_type(function: Function) -> str:
+    """Return the return annotation, unless a decorator may put something else in the result's place."""
+    is_plain = function.decorators <= _KEEPING_THE_RESULT and function.name not in BUILDERS
+    return ast.unparse(function.node.returns) if function.node.returns and is_plain else ""
 
 
 def attempt(
@@ -69,9 +88,8 @@ def attempt(
 ) -> list[Attempt]:
     """Make the calls in order, in one fresh process."""
     seconds = settings.probe_seconds
-    arguments = (
-        f"{function.name!r}, {int(seconds * _LINES_PER_SECOND)}, {seconds!r}, {STOP_EFFECTS}"
-    )
+    lines = int(seconds * _LINES_PER_SECOND)
+    arguments = f"*{(function.name, promised_type(function), lines, seconds)!r}, {STOP_EFFECTS}"
     harness = f"{HELPER}({str(_HARNESS)!r})['Harness']"
     setups = ["\n".join(call.setup) for call in calls]
     snippets = [Snippet(Mode.SETUP, f"_slice_probe = {harness}(globals(), {arguments})")]

@@ -1,8 +1,9 @@
-"""Tell a fault: where it lies, what happened, and the call as a doctest."""
+"""Describe a fault: where it lies, what happened, and the call as a doctest."""
 
+import ast
 from dataclasses import replace
 
-from slice_engine.actions.probe.attempts import Attempt, Crash
+from slice_engine.actions.probe.attempts import Attempt, Crash, Symptom
 from slice_engine.actions.probe.faults import Fault
 from slice_engine.actions.probe.report import Counterexample
 from slice_engine.base.secrecy import shown_start
@@ -20,14 +21,16 @@ def counterexample(
     fault: Fault, attempt: Attempt, module: Module, function: Function
 ) -> Counterexample:
     call = attempt.form.format(attempt.call.code)
-    if isinstance(fault, Condition):
+    if not isinstance(fault, Symptom):
         names = [function.name] * isinstance(attempt.value, str)
         attempt = replace(attempt, shown=shown_start(attempt.shown, *names))
-        message = f"{promise_words(fault)}, but {call} gives {one_line(attempt.shown, 80)}"
+        if isinstance(fault, Condition):
+            promise, span = promise_words(fault), function.locate(fault.span)
+        else:
+            promise, span = f"the result must be {ast.unparse(fault)}", function.span_of(fault)
+        message = f"{promise}, but {call} gives {one_line(attempt.shown, 80)}"
         doctest = _doctest(attempt, *_showing_result(attempt, call))
-        return Counterexample(
-            Code.BROKEN_PROMISE, function.locate(fault.span), message, call, doctest
-        )
+        return Counterexample(Code.BROKEN_PROMISE, span, message, call, doctest)
     assert attempt.crash
     error = f"{attempt.crash.heading}: {shown_start(attempt.crash.message)}".removesuffix(": ")
     return Counterexample(
@@ -50,6 +53,8 @@ def _showing_result(attempt: Attempt, call: str) -> tuple[str, str]:
 
 def _doctest(attempt: Attempt, source: str, output: str) -> str:
     imports = ["import asyncio"] * ("asyncio" in attempt.form)
+    if "collect" in attempt.form:
+        imports.append("async def collect(items):\n    return [item async for item in items]")
     return pasteable_doctest([*imports, *attempt.call.setup, source], output)
 
 

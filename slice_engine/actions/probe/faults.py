@@ -1,23 +1,23 @@
 """Tell the attempts that show a fault from those that show a limit which went without saying."""
 
+import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from slice_engine.actions.probe.attempts import Attempt, Crash
-from slice_engine.actions.probe.promises import broken_by
-from slice_engine.contract import conditions as c
-from slice_engine.contract.conditions import Condition, Step
+from slice_engine.actions.probe.attempts import Attempt, Crash, Symptom
+from slice_engine.actions.probe.promises import broken_in
+from slice_engine.contract.conditions import Condition
 from slice_engine.readers.promises.reading import Promises
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN
+from slice_engine.witnesses.calls import has_objects
 from slice_engine.witnesses.containers import leaves
-from slice_engine.witnesses.exploration import Range, is_negative
-from slice_engine.witnesses.starts import Call
+from slice_engine.witnesses.exploration import Call, Range, is_negative
 
-Fault = Condition | tuple[str, int]
-"""A promise that is broken, or the symptom of a crash."""
+Fault = Condition | ast.expr | Symptom
+"""A promise or a return annotation that is broken, or a crash."""
 
 # Nobody lets these escape as a way to refuse an input.
 _NEVER_MEANT = {"ZeroDivisionError", "NameError", "RecursionError"}
@@ -39,7 +39,7 @@ class Evidence:
 
     def smallest(self) -> dict[Fault, Attempt]:
         found: dict[Fault, Attempt] = {}
-        for attempt in sorted(self.attempts, key=lambda it: size_of(it.call)):
+        for attempt in sorted(self.attempts, key=lambda made: size_of(made.call)):
             for fault in self.faults_in(attempt):
                 found.setdefault(fault, attempt)
         return found
@@ -47,20 +47,18 @@ class Evidence:
     def faults_in(self, attempt: Attempt) -> Iterator[Fault]:
         if attempt.crash and self._is_unhandled(attempt.call, attempt.crash):
             yield attempt.crash.symptom
-        elif attempt.has_returned:
-            yield from self._broken(attempt)
-
-    def _broken(self, attempt: Attempt) -> list[Condition]:
-        result = [None] * attempt.length if attempt.length is not None else attempt.value
-        if result is UNKNOWN:
-            return []
-        broken = broken_by(result, attempt.call.arguments, self.promises, self.function.signature)
-        return [it for it in broken if attempt.length is None or _is_about_length(it)]
+        yield from broken_in(attempt, self.promises, self.function.signature)
+        if attempt.wrong_type and not attempt.call.guessed and self.function.node.returns:
+            yield self.function.node.returns
 
     def _is_unhandled(self, call: Call, crash: Crash) -> bool:
         if not crash.is_accident or _OF_THE_MACHINE.intersection(crash.names):
             return False
         if self._is_foreseen(crash) or not any(ok.start is call.start for ok in self._working):
+            return False
+        # A made-up object may break a rule of its class that nobody wrote down.
+        doubtful = {*call.guessed, *(n for n in call.changed if has_objects(call.arguments[n]))}
+        if doubtful and not self._is_blameless(call, crash, doubtful):
             return False
         loose = [name for name in call.changed if not self.ranges[name].is_closed]
         if any(self._is_far_fetched(name, call.arguments[name]) for name in loose):
@@ -77,6 +75,14 @@ class Evidence:
             return True
         # What everyday values run into is a rule that goes without saying, such as a valid key.
         return all(crash.symptom != usual.symptom for _, usual in self._everyday_crashes)
+
+    def _is_blameless(self, call: Call, crash: Crash, names: set[str]) -> bool:
+        """Whether the crash is not the fault of these arguments, which may be wrong."""
+        is_never_meant = bool(_NEVER_MEANT.intersection(crash.names))
+        if is_never_meant and not call.guessed:
+            return True
+        work_too = (all(ok.values.get(n) == call.values[n] for n in names) for ok in self._working)
+        return any(work_too) and (is_never_meant or not call.guessed)
 
     def _is_foreseen(self, crash: Crash) -> bool:
         text = f"{self.function.docstring} {self.function.text}"
@@ -108,8 +114,7 @@ class Evidence:
         return [
             (call, crash)
             for call, crash in crashed
-            if call.changed
-            and all(call.arguments[n] in self.ranges[n].ordinary for n in call.changed)
+            if call.changed and not call.edges and not call.guessed
         ]
 
     @cached_property
@@ -123,11 +128,12 @@ class Evidence:
         }
 
 
-def size_of(call: Call) -> tuple[int, int, int, float, str]:
+def size_of(call: Call) -> tuple[object, ...]:
     """Order calls by how easy they are to take in. With one zero, not three, the culprit shows."""
-    values = call.arguments.values()
-    zeros = sum(not value for value in values)
-    return len(call.setup), len(call.code), zeros, sum(map(_weight, values)), call.code
+    values = call.arguments
+    zeros = sum(not x or (name in call.edges and has_objects(x)) for name, x in values.items())
+    effort = len(call.guessed), len(call.start.setup), len(call.code), len(call.changed)
+    return *effort, zeros, _weight([*values.values()]), call.code
 
 
 def _weight(value: object) -> float:
@@ -139,7 +145,3 @@ def _has_text(value: object) -> bool:
     if isinstance(value, list | tuple | set | dict):
         return any(map(_has_text, value))
     return isinstance(value, str | bytes)
-
-
-def _is_about_length(promise: Condition) -> bool:
-    return isinstance(promise.predicate, c.Of) and promise.predicate.step is Step.LENGTH

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from slice_engine.actions.probe.attempts import Attempt, Stop, attempt
+from slice_engine.actions.probe.attempts import Attempt, Stop, attempt, promised_type
 from slice_engine.actions.probe.counterexamples import counterexample
 from slice_engine.actions.probe.faults import Evidence, size_of
-from slice_engine.actions.probe.plan import exploration_for
 from slice_engine.actions.probe.promises import promises_of
 from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
 from slice_engine.base.errors import SetupError, SliceError
@@ -17,8 +16,9 @@ from slice_engine.checks.finding import is_silenced
 from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.witnesses.exploration import Exploration
-from slice_engine.witnesses.starts import Call
+from slice_engine.witnesses.calls import RECEIVER
+from slice_engine.witnesses.exploration import Call, Exploration
+from slice_engine.witnesses.inputs import exploration_for
 from slice_engine.workspace.workspace import Workspace
 
 _CALLS_PER_SECOND = 100
@@ -30,26 +30,43 @@ def probe(module: Module, function: Function, settings: Settings, workspace: Wor
     if function.is_stub or function.is_declaration or not function.block.is_intact:
         return Report(obstacle=Obstacle.NO_BODY)
     exploration, promises = exploration_for(module, function, workspace), promises_of(function)
-    report = partial(Report, promises=tuple(map(promise_words, promises.conditions)))
-    calls = exploration.calls(max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10))
-    if not any(call.changed for call in calls):
-        obstacle, names = _why_no_calls(exploration)
-        return report(obstacle=obstacle, detail=listed(names) if names else "")
+    words = [*map(promise_words, promises.conditions)]
+    words += [f"the result must be {returns}"] if (returns := promised_type(function)) else []
+    report = partial(Report, promises=tuple(words))
+    is_nested = not all(scope.is_class for scope in function.scopes)
+    if function.signature.is_setter or (is_nested and not exploration.written):
+        return report(obstacle=Obstacle.UNREACHABLE)
+    if not exploration.ranges:
+        return report(obstacle=Obstacle.NO_INPUT)
+    most = max(int(settings.probe_seconds * _CALLS_PER_SECOND), 10)
+    calls = exploration.calls(most)
+    obstacle, names = _lack_of_knowledge(exploration)
+    lacking = report(
+        obstacle=obstacle or Obstacle.NO_VALID_INPUT, detail=listed(names) if names else ""
+    )
+    # With no type for any argument, a call that returns shows nothing, and nor does one that fails.
+    if not calls or (
+        obstacle is Obstacle.UNTYPED
+        and len(names) == len(exploration.ranges)
+        and not exploration.written
+    ):
+        return lacking
     run = partial(attempt, module, function, settings=settings)
     try:
-        attempts = run(calls)
+        attempts = _around_a_working_call(run(calls), exploration, run, most)
     except SetupError:
         raise
     except SliceError as error:
         cause = one_line(str(error).removeprefix("the module did not load: "), 200)
         return report(obstacle=Obstacle.NOT_LOADED, detail=cause)
     stops = [made.stopped for made in attempts]
-    if Stop.EFFECTS in stops:
+    working = [made.call for made in attempts if made.has_returned]
+    if stops.count(Stop.EFFECTS) > len(working):
         return report(obstacle=Obstacle.EFFECTS)
-    if not any(made.has_returned for made in attempts):
+    if not working:
         first = attempts[0]
         detail = f"{first.call.code} raised {first.crash.heading}" if first.crash else ""
-        return report(obstacle=Obstacle.NEVER_RETURNED, detail=detail)
+        return lacking if obstacle else report(obstacle=Obstacle.NEVER_RETURNED, detail=detail)
 
     evidence = _shrunk(Evidence(function, exploration.ranges, promises, attempts), exploration, run)
     by_place: dict[object, Counterexample] = {}
@@ -63,26 +80,45 @@ def probe(module: Module, function: Function, settings: Settings, workspace: Wor
             # One sentence may make several promises, and one line is one fault however it fails.
             is_promise = found.code is Code.BROKEN_PROMISE
             by_place.setdefault(found.message if is_promise else found.span, found)
+    fewest_guesses = min((call.guessed for call in working), key=len)
     return report(
         calls=sum(stop not in (Stop.BUDGET, Stop.CLOCK) for stop in stops),
         counterexamples=tuple(sorted(by_place.values(), key=lambda found: found.span)),
         is_cut_short=Stop.CLOCK in stops,
+        guessed=tuple("self" if name == RECEIVER else name for name in fewest_guesses),
     )
 
 
-def _why_no_calls(exploration: Exploration) -> tuple[Obstacle, Sequence[str]]:
-    """Return the obstacle, and the parameters that it concerns."""
-    inputs, typed = exploration.inputs, exploration.typed
-    if not inputs.values:
-        return Obstacle.NO_INPUT, ()
-    if not (exploration.examples or exploration.bare):
-        return Obstacle.UNREACHABLE, ()
-    needed = [] if exploration.examples else inputs.required
-    suspects = [name for name in needed if name not in exploration.ranges] or typed
-    if untyped := [name for name in suspects or inputs.values if name not in typed]:
+def _lack_of_knowledge(exploration: Exploration) -> tuple[Obstacle | None, Sequence[str]]:
+    """Return what may keep calls from working, and the parameters that it concerns."""
+    ranges = exploration.ranges
+    needed = exploration.parameters.required or [name for name in ranges if name != RECEIVER]
+    if untyped := [name for name in needed if not _has_type(exploration, name)]:
         return Obstacle.UNTYPED, untyped
-    unread = [name for name in suspects if name in exploration.held]
-    return Obstacle.UNREAD if unread else Obstacle.NO_VALID_INPUT, unread
+    unread = [name for name in needed if name in exploration.held]
+    return Obstacle.UNREAD if unread else None, unread
+
+
+def _has_type(exploration: Exploration, name: str) -> bool:
+    declared = exploration.parameters.values[name]
+    return (
+        bool(declared.all or declared.guesses) or name in exploration.parameters.signature.starred
+    )
+
+
+def _around_a_working_call(
+    attempts: list[Attempt], exploration: Exploration, run: _Run, most: int
+) -> list[Attempt]:
+    """Start again from a call that has returned, if those that were varied have not."""
+    working = [made.call for made in attempts if made.has_returned]
+    if not working or any(
+        base.source == call.source for base in exploration.bases for call in working
+    ):
+        return attempts
+    best = min(working, key=lambda call: (len(call.edges), len(call.guessed)))
+    tried = {made.call.source for made in attempts}
+    calls = [call for call in exploration.calls(most, [best]) if call.source not in tried]
+    return [*attempts, *run(calls)] if calls else attempts
 
 
 def _shrunk(evidence: Evidence, exploration: Exploration, run: _Run) -> Evidence:
@@ -92,9 +128,7 @@ def _shrunk(evidence: Evidence, exploration: Exploration, run: _Run) -> Evidence
             call.code: call
             for failed in evidence.smallest().values()
             for call in exploration.neighbours(failed.call)
-            if size_of(call) < size_of(failed.call)
-            and call.code not in tried
-            and exploration.allows(call)
+            if size_of(call) < size_of(failed.call) and call.code not in tried
         }
         if not smaller:
             break

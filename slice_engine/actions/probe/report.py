@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from slice_engine.base.settings import Code
-from slice_engine.base.wording import counted
+from slice_engine.base.wording import counted, listed
 from slice_engine.checks.finding import Severity
 from slice_engine.syntax.text import Span
 
@@ -46,10 +46,14 @@ class Report:
     detail: str = ""
     is_cut_short: bool = False
     """Whether the clock ended the run, so that another may get further."""
+    guessed: tuple[str, ...] = ()
+    """The arguments that had to be guessed in every call that returned. Less is judged then."""
 
     @property
     def summary(self) -> str:
         if self.obstacle:
             return f"not probed: {self.obstacle}" + f" ({self.detail})" * bool(self.detail)
         found = len(self.counterexamples)
-        return f"{counted(found, 'finding') if found else 'no findings'} in {counted(self.calls, 'call')}"
+        findings = counted(found, "finding") if found else "no findings"
+        guesses = f", with a guess for {listed(self.guessed)}" if self.guessed else ""
+        return f"{findings} in {counted(self.calls, 'call')}{guesses}"

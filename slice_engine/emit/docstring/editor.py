@@ -271,7 +271,9 @@ class DocstringEditor:
             title
             for title in self._headings
             if re.fullmatch(shape, title.span.of(self.text))
-            and not (title.context.parameters or title.context.exception or title.context.unknown_names)
+            and not (
+                title.context.parameters or title.context.exception or title.context.unknown_names
+            )
         ]
 
 

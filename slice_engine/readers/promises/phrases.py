@@ -47,7 +47,11 @@ _FORM: Tables = {
         "always {fact} | is always {complement} | (will|is guaranteed to) [always] {verbs}": same,
         "(never|will (never|not)) {refused}": same,
     },
-    "said": {"{finite} | {demand} | {complement}": same},
+    "said": {
+        "[always|all] ({finite}|{demand}|{complement}|{verbs})": same,
+        "[always|will] (sum|sums|add|adds) [up] to exactly {operand}":
+            lambda total: c.Of(c.Step.SUM, c.Compare("==", total)),
+    },
     "result": {
         "[a] {phrase} [(giving|representing|containing|holding) ~plain+] | {size}": same,
         "{choice_list}": p.one_of,
@@ -71,7 +75,8 @@ def read_description(text: str, signature: Signature) -> list[Condition] | None:
 
 def read_clauses(text: str, signature: Signature) -> list[Condition] | None:
     """Read what follows "the result"."""
-    return _read("said", text, signature)
+    # "Has no duplicates" shows that a result of no declared type is a collection.
+    return _read("said", text, signature) or _read("result", f"a list that {text}", signature)
 
 
 def _read(table: str, text: str, signature: Signature) -> list[Condition] | None:

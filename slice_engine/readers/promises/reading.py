@@ -3,7 +3,7 @@
 import ast
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,10 +12,13 @@ from msgspec.structs import replace
 from slice_engine.base.wording import one_line
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
+from slice_engine.contract.kinds import Kind
 from slice_engine.contract.qualities import ASCENDING
 from slice_engine.contract.words import to_words
+from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.readers.docstring.segments import Form, Section
 from slice_engine.readers.docstring.specification import specify
+from slice_engine.readers.promises.implied import implied_by_entry, implied_by_summary
 from slice_engine.readers.promises.phrases import RESULT, read_clauses, read_description
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import literal_value, parse_expression
@@ -29,6 +32,11 @@ _SUBJECT = re.compile(
     r"(?:the )?(?:result|output|return value|value returned|(?:returned|resulting) \w+) ", re.I
 )
 _PRONOUN = re.compile(r"(?:it|this|the (?:value|list)) ", re.IGNORECASE)
+_NOUN = re.compile(r"(?:(?P<each>each|every)|the|these|all(?: the)?) (?P<noun>\w+) |they ", re.I)
+_HEAD = re.compile(r"(?:\w+ of )?(?:[\w-]+ )*?(\w+)(?:$|,| (?:of|per|for|in|with|that|from|as)\b)")
+_ONE_EACH = re.compile(
+    r"(?:a list (?:of|with) )?one \w+ (?:per|for each) (?:\w+ (?:in|of) )?`?(\w+)`?", re.I
+)
 _VALUE = r"[`'\"]*(?P<value>None|False|-?\d+(?:\.\d+)?|zero|(?:an |the )?empty\b)[`'\"]*"
 _FALLBACK = re.compile(rf",? (?:\(or|or|else) {_VALUE}(?: \w+)? (?:if|when|for)\b.*")
 _SPECIAL_VALUE = [
@@ -61,21 +69,23 @@ class _Sentence(NamedTuple):
     """The parameters whose entry it stands in."""
     is_first: bool
     """Whether it opens the words under "Returns", where a bare noun phrase names the result."""
+    is_summary: bool = False
 
 
 def read_promises(function: Function) -> Promises:
     returns = ast.unparse(function.node.returns) if function.node.returns else None
-    signature = _with_result(function.signature, returns)
+    sentences = list(_sentences(function))
+    reader = _PromiseReader(function, sentences)
     conditions: list[Condition] = []
     may_be_none = re.search(r"\bNone\b|\bOptional\b", f"{function.docstring} {returns or ''}")
     special: list[object] = [None] if may_be_none else []
     others = []
-    for sentence in _sentences(function):
+    for sentence in sentences:
         text = sentence.text
         if fallback := _FALLBACK.search(text):
             text = text[: fallback.start()]
             special += _values(fallback["value"])
-        if found := _promised(text, sentence, signature):
+        if found := reader.read(sentence._replace(text=text)):
             conditions += (replace(condition, span=sentence.span) for condition in found)
             continue
         others.append(text)
@@ -104,21 +114,88 @@ def _makes_an_exception(sentence: _Sentence, signature: Signature) -> bool:
 
 
 def promise_words(promise: Condition) -> str:
-    return to_words(promise).replace(RESULT, "the result")
+    """Leave out the cases in which it is not held against a result."""
+    return to_words(replace(promise, unless=(), when=None)).replace(RESULT, "the result")
 
 
-def _promised(text: str, sentence: _Sentence, signature: Signature) -> list[Condition] | None:
-    if len(text) > _LONGEST_PROMISE or _CASE.search(text):
-        return None
-    text = re.sub(r" \(([a-z][^()]*)\)$", r", \1", text)
-    if subject := _SUBJECT.match(text) or (sentence.is_under_returns and _PRONOUN.match(text)):
-        rest = text[subject.end() :]
-        described = read_description(rest.removeprefix("is "), signature)
-        return described or read_clauses(rest, signature)
-    if verb := _RETURNS.match(text):
-        return read_description(text[verb.end() :], signature)
-    described = read_description(text, signature) if sentence.is_first else None
-    return described or (read_clauses(text, signature) if sentence.is_under_returns else None)
+def promises_in(text: str, function: Function) -> list[Condition]:
+    """Read one sentence about a function's result, such as a model's rewording of its docstring."""
+    sentence = _Sentence(one_line(text).rstrip(".;"), Span(0, 0), True, (), is_first=True)
+    return _PromiseReader(function, list(_sentences(function))).read(sentence) or []
+
+
+class _PromiseReader:
+    def __init__(self, function: Function, sentences: Sequence[_Sentence]) -> None:
+        returns = ast.unparse(function.node.returns) if function.node.returns else None
+        self._signature = _with_result(function.signature, returns)
+        self._item_signature = _with_result(function.signature, None)
+        self._facts = specify(function).facts
+        self._summary = next((own.text for own in sentences if own.is_summary), "")
+        described = (_HEAD.match(own.text) for own in sentences if own.is_first)
+        words = [
+            function.name.rpartition("_")[2],
+            *(head[1] for head in described if head),
+            *re.findall(r" into (?:\S+ ){0,3}?(\w+s)\b", self._summary),
+        ]
+        given = {singular(name.lower()) for name in function.signature.names}
+        self._nouns = sorted({singular(word.lower()) for word in words if word} - given)
+        """What the docstring calls the result or its items, such as "share"."""
+
+    def read(self, sentence: _Sentence) -> list[Condition] | None:
+        text, signature = sentence.text, self._signature
+        if len(text) > _LONGEST_PROMISE or _CASE.search(text):
+            return None
+        if found := self._stated(re.sub(r" \(([a-z][^()]*)\)$", r", \1", text), sentence):
+            return found
+        if len(sentence.parameters) == 1:
+            [name] = sentence.parameters
+            return implied_by_entry(text, name, self._summary, self._nouns, signature, self._facts)
+        return implied_by_summary(text, signature, self._facts) if sentence.is_summary else None
+
+    def _stated(self, text: str, sentence: _Sentence) -> list[Condition] | None:
+        signature, is_under_returns = self._signature, sentence.is_under_returns
+        if subject := _SUBJECT.match(text) or (is_under_returns and _PRONOUN.match(text)):
+            rest = text[subject.end() :]
+            described = read_description(rest.removeprefix("is "), signature)
+            return described or read_clauses(rest, signature)
+        verb = _RETURNS.match(text)
+        if (verb or sentence.is_first) and (
+            found := self._described(text[verb.end() if verb else 0 :])
+        ):
+            return found
+        if (subject := _NOUN.match(text)) and not sentence.parameters:
+            noun = (subject["noun"] or "").lower()
+            if singular(noun) in self._nouns or (is_under_returns and not noun):
+                is_of_items = bool(subject["each"]) or not noun or singular(noun) != noun
+                return self._of_noun(text[subject.end() :], is_of_items, bool(subject["each"]))
+        return read_clauses(text, signature) if is_under_returns and not verb else None
+
+    def _described(self, text: str) -> list[Condition] | None:
+        each = _ONE_EACH.fullmatch(text)
+        for name in self._signature.names[1:] if each else ():
+            if each and singular(name) == singular(each[1]) and self._facts[name].is_sized:
+                return read_clauses(f"has the same length as {name}", self._signature)
+        return read_description(text, self._signature)
+
+    def _of_noun(self, clause: str, is_of_items: bool, is_each: bool) -> list[Condition] | None:
+        """ "The shares sum to 1" is about the whole, and "the shares are positive" about each."""
+        if not is_of_items:
+            return read_clauses(clause, self._signature)
+        return [
+            promise
+            if _is_of_a_whole(promise.predicate) and not is_each
+            else replace(promise, predicate=c.Of(c.Step.EACH, promise.predicate), only_for=())
+            for promise in read_clauses(clause, self._item_signature) or ()
+        ]
+
+
+def _is_of_a_whole(predicate: c.Predicate) -> bool:
+    match predicate:
+        case c.Of(step):
+            return step is not c.Step.LENGTH
+        case c.Has(quality):
+            return quality.domain is Kind.COLLECTION
+    return False
 
 
 def _sentences(function: Function) -> Iterator[_Sentence]:
@@ -136,8 +213,11 @@ def _sentences(function: Function) -> Iterator[_Sentence]:
             if is_under_returns:
                 span = Span(max(span.start, described.start), span.end)
             text = one_line(span.of(spec.text)).rstrip(".;")
-            is_first = span.start == described.start
-            yield _Sentence(text, span, is_under_returns, segment.context.parameters, is_first)
+            is_first = is_under_returns and span.start == described.start
+            is_summary = segment is spec.segments[0] and section is Section.TEXT
+            yield _Sentence(
+                text, span, is_under_returns, segment.context.parameters, is_first, is_summary
+            )
 
 
 def _description_under(heading: Span, text: str) -> Span | None:

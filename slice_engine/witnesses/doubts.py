@@ -1,6 +1,6 @@
-"""Find the parameters on which the docstring may place a limit that was not read.
+"""The limits that inputs must keep, and the parameters that may have a limit which was not read.
 
-A call is held back on far less evidence than a hint needs: a word that suggests a limit is enough.
+A value counts as a guess on far less evidence than a hint needs: a word that suggests a limit is enough.
 """
 
 import re
@@ -10,10 +10,14 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.facts import ValueFacts
 from slice_engine.contract.kinds import Kind
+from slice_engine.decision.checked import checked_conditions
+from slice_engine.decision.trace import Source
 from slice_engine.readers.docstring.segments import Section, Segment
-from slice_engine.readers.docstring.specification import Specification
+from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.syntax.signature import Parameter
 from slice_engine.syntax.text import Span
+from slice_engine.workspace.file import Routine
+from slice_engine.workspace.workspace import Workspace
 
 _DEMAND = re.compile(
     r"\b(?:must|should|shall|cannot|can't|may not|ha(?:s|ve) to|needs?|requir|assum|expect|never|"
@@ -52,32 +56,47 @@ _TEMPLATE_NAME = re.compile(r"(?:^|_)(?:fmt|format_str(?:ing)?|template|pattern|
 _PROBABILITY = re.compile(r"\bprob(?:ability)?\b", re.IGNORECASE)
 
 
+def whole_contract(workspace: Workspace, routine: Routine) -> list[Condition]:
+    """Return the conditions of the docstring, of the annotations and of the function's own checks."""
+    spec = specify(routine.function)
+    # A call that a check refuses does no harm, so a check that we cannot judge is left out.
+    checked = (
+        found.condition
+        for found in checked_conditions(workspace, routine)
+        if found.source is not Source.CODE or _can_be_judged(found.condition)
+    )
+    return [*spec.conditions, *_implied(spec), *checked]
+
+
 def doubted(spec: Specification, understood: Iterable[Span]) -> set[str]:
     """`understood` holds the sentences that were read as something other than conditions."""
     if spec.refusal:
         return set(spec.signature.names)
-    read = [*understood, *(it.span for it in spec.conditions), *(it.span for it in spec.examples)]
+    understood = list(understood)
+    read = [*understood, *(rule.span for rule in spec.conditions)]
+    read += (example.span for example in spec.examples)
     found = {name for conflict in spec.conflicts for name in conflict.condition.parameters}
-    found.update(it.name for it in spec.signature.parameters if _is_template(it))
+    found.update(own.name for own in spec.signature.parameters if _is_template(own))
     for label in spec.document.layout.labels:
         if _LIMIT.search(label.text.partition("default")[0]) and not any(
             map(label.span.overlaps, read)
         ):
             found.update(label.context.parameters)
     for segment in spec.segments:
-        is_prose = segment.is_prose
+        if any(map(segment.span.overlaps, understood)):
+            continue
         if any(map(segment.span.overlaps, spec.unread)):
             found.update(_concerned(segment, spec) or spec.signature.names)
-        elif is_prose and not any(map(segment.span.overlaps, read)):
+        elif segment.is_prose and not any(map(segment.span.overlaps, read)):
             # "Whether x should be kept" places no limit on a flag.
             found.update(n for n in _limited(segment, spec) if not _is_flag(spec.facts[n]))
     return found
 
 
-def unspoken(spec: Specification) -> Iterator[Condition]:
+def _implied(spec: Specification) -> Iterator[Condition]:
     """Yield the limits that a parameter's very description implies."""
     for name in spec.signature.names:
-        entry = (it.text for it in spec.segments if name in it.context.parameters)
+        entry = (part.text for part in spec.segments if name in part.context.parameters)
         if _PROBABILITY.search(" ".join([name.replace("_", " "), *entry])):
             yield Condition(name, c.Between(c.Constant(0), c.Constant(1)), Span(0, 0))
 
@@ -117,3 +136,12 @@ def _is_flag(fact: ValueFacts) -> bool:
 def _concerned(segment: Segment, spec: Specification) -> set[str]:
     named = set(re.findall(r"\w+", segment.text)).intersection(spec.signature.names)
     return named.union(segment.context.parameters)
+
+
+def _can_be_judged(condition: Condition) -> bool:
+    whole = c.AllOf((condition.predicate, *condition.unless, condition.when or c.ANYTHING))
+    return not (
+        any(isinstance(part, c.InstanceOf | c.IsDefault | c.Matches) for part in c.walk(whole))
+        or any(isinstance(getattr(leaf, "value", None), c.Named) for leaf in c.operands(whole))
+        or any("." in name for name in condition.parameters)
+    )
