@@ -21,6 +21,9 @@ from slice_engine.checks.fingerprint import digest, fingerprint
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import LINE_BREAK, newline_of
 
+MODULE = "-"
+"""Stands for the definition of a finding that lies in none."""
+
 _FORMAT = 2
 _HEADER = re.compile(r"# slice baseline, format (\d+)")
 _LINE = re.compile(r"(.+) ([a-z-]+) (\S+) ([0-9a-f]{12}(?:-[0-9a-f]{4})?)")
@@ -28,7 +31,7 @@ _LAYOUT = re.compile(r"""[\s,'"()\\]""")
 """What format 1 left out of its hash."""
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     """A line of a baseline, without its path."""
 
     code: str
@@ -36,7 +39,7 @@ class Entry(NamedTuple):
     digest: str
 
     @property
-    def loosened(self) -> "Entry":
+    def loosened(self) -> "BaselineEntry":
         """Keep only a fingerprint's anchor, and nothing of format 1's hash."""
         return self._replace(digest=self.digest.rpartition("-")[0])
 
@@ -44,7 +47,7 @@ class Entry(NamedTuple):
 class Mark(NamedTuple):
     """What tells a finding from the others of its file. It holds no position."""
 
-    entry: Entry
+    entry: BaselineEntry
     format_1_digest: str
     """While the wording is the same, it tells which of several findings an old line is for."""
 
@@ -56,19 +59,19 @@ def mark_of(finding: Finding, module: Module) -> Mark:
     code, location = finding.code, finding.location
     identity = fingerprint(module, location.span, is_call=code is Code.VIOLATING_CALL)
     worded = digest(_LAYOUT.sub("", location.text + finding.message))
-    return Mark(Entry(code.value, within or "-", identity), worded)
+    return Mark(BaselineEntry(code.value, within or MODULE, identity), worded)
 
 
 def mark_of_file(code: str) -> Mark:
     """Mark a fault of the whole file. Its place and its cause depend on the version of Python."""
-    return Mark(Entry(code, "-", "000000000000-0000"), "")
+    return Mark(BaselineEntry(code, MODULE, "000000000000-0000"), "")
 
 
 class Baseline:
     def __init__(self, path: Path, may_be_missing: bool = False) -> None:
         self.path = path
         self._folder = os.path.realpath(path.parent)
-        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        self._entries: dict[str, list[BaselineEntry]] = defaultdict(list)
         self._comments: list[str] = []
         self._content = None if may_be_missing and not path.exists() else _read(path)
         text = (self._content or b"").decode("utf-8-sig", errors="surrogateescape")
@@ -79,9 +82,11 @@ class Baseline:
     def has_format_1(self) -> bool:
         return any(not entry.loosened.digest for own in self._entries.values() for entry in own)
 
-    def match(self, file: Path, marks: Sequence[Mark]) -> tuple[dict[int, Entry], list[Entry]]:
+    def match(
+        self, file: Path, marks: Sequence[Mark]
+    ) -> tuple[dict[int, BaselineEntry], list[BaselineEntry]]:
         """Return the entries that hide a mark, by its index, and the others. Each hides only one."""
-        matched: dict[int, Entry] = {}
+        matched: dict[int, BaselineEntry] = {}
         left = self._entries.get(self._name(file), [])
         for is_exact in (True, False):
             waiting = defaultdict(list)
@@ -95,7 +100,9 @@ class Baseline:
             left = [entry for entries in waiting.values() for entry in entries]
         return matched, left
 
-    def change(self, file: Path, added: Iterable[Entry], removed: Iterable[Entry]) -> None:
+    def change(
+        self, file: Path, added: Iterable[BaselineEntry], removed: Iterable[BaselineEntry]
+    ) -> None:
         entries = self._entries[self._name(file)]
         for entry in removed:
             entries.remove(entry)
@@ -141,7 +148,7 @@ class Baseline:
                     f"{path}:{number}: the baseline has a merge conflict; keep both sides"
                 )
             elif match := _LINE.fullmatch(line):
-                self._entries[match[1]].append(Entry(*match.groups()[1:]))
+                self._entries[match[1]].append(BaselineEntry(*match.groups()[1:]))
             elif line.startswith("#"):
                 self._comments.append(line)
             elif line:

@@ -34,7 +34,7 @@ _COMMANDS = {
     ),
     "check": (
         "report where code and contract disagree; loads no model and runs no code",
-        "slice check .\nslice check src --format github\nslice check . --write-baseline slice-baseline.txt",
+        "slice check .\nslice check src --since main\nslice check . --write-baseline slice-baseline.txt",
     ),
     "examples": ("run the docstring examples", "slice examples stats.py"),
     "probe": (
@@ -52,6 +52,10 @@ _COMMANDS = {
     "mcp": (
         "serve a coding agent over the Model Context Protocol, on stdio, within one folder",
         "slice mcp\nslice mcp ~/shop --python ~/shop/.venv/bin/python",
+    ),
+    "hook": (
+        "answer a coding agent's after-edit event, on stdin, with the findings that are new since HEAD",
+        "slice hook    as the command of a hook in Claude Code, Codex or Gemini CLI",
     ),
     "bench": (
         "measure SSR, pass@1 and CSR on a file of tasks",
@@ -102,7 +106,7 @@ def _add_options(parsers: dict[str, argparse.ArgumentParser]) -> None:
     with_model = "generate guard explain bench doctor"
     with_sandbox = "generate guard examples probe tests bench doctor"
     for parser in parsers.values():
-        parser.set_defaults(python=None, no_cache=False)
+        parser.set_defaults(python=None, no_cache=False, json=False, format="text")
 
     add(with_targets, "targets TARGET", _TARGET, nargs="+")
     add("mcp", "folder FOLDER", "default: the current one", nargs="?", default=".")
@@ -145,7 +149,7 @@ def _add_options(parsers: dict[str, argparse.ArgumentParser]) -> None:
         type=float,
     )
 
-    add("check", "--format", "default: text", choices=_FORMATS, default="text")
+    add("check", "--format", "default: text", choices=_FORMATS)
     codes = {"type": _codes, "action": "extend"}
     add("check", "--select CODES", "report only these, as in a,b", **codes)
     add("check", "--ignore CODES", "leave these out", dest="also_ignored", **codes)
@@ -156,6 +160,7 @@ def _add_options(parsers: dict[str, argparse.ArgumentParser]) -> None:
         choices=["information", "warning", "error"],
         default="information",
     )
+    add("check", "--since REV", "report only the findings that this git revision did not have")
     add("check", "--baseline FILE", "report only the findings that it does not hold")
     add("check", "--write-baseline FILE", "record today's findings there")
     add("check", "--stdin-filename NAME", "with - for TARGET, the file that the input stands for")
@@ -204,7 +209,7 @@ def _add_options(parsers: dict[str, argparse.ArgumentParser]) -> None:
         "(SLICE_BASE_URL; its key is SLICE_API_KEY)",
     )
     add(
-        f"{with_sandbox} check explain mcp",
+        f"{with_sandbox} check explain mcp hook",
         "--python PATH",
         "the interpreter that runs examples, and whose packages are read (default: the project's)",
     )

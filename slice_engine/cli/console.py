@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from slice_engine.base.errors import SetupError, SliceError
@@ -40,6 +41,15 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match.group())[1:-1], text)
 
 
+def from_here(path: Path) -> Path:
+    """Spell a path from the current folder, if it lies within that."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def place_of(path: object, place: Place) -> str:
+    return f"{place.label(path)}:{place.column}"
+
+
 def line_keys(place: Place) -> Json:
     return {"line": place.line, **place.cell_key}
 
@@ -58,8 +68,10 @@ def contained(report: Callable[[str], None]) -> Iterator[None]:
 
 
 class Console:
-    def __init__(self, as_json: bool) -> None:
+    def __init__(self, as_json: bool = False, is_for_agent: bool = False) -> None:
         self.as_json = as_json
+        self.is_for_agent = is_for_agent
+        """An agent pays for every word, so it hears only of what it can act on."""
         self.errors: list[Json] = []
         """The files and functions that could not be done."""
         self._warned: set[str] = set()

@@ -19,12 +19,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     collect_rarely()
-    options = build_parser().parse_args(arguments)
+    words = sys.argv[1:] if arguments is None else arguments
+    try:
+        options = build_parser().parse_args(words)
+    except SystemExit as stop:
+        if stop.code and words and words[0] == "hook":
+            return 1  # To an agent, status 2 means that the edit is to be blocked.
+        raise
     # Unwinding ends the child processes and removes half-written files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
         signal.signal(signal.SIGHUP, signal.default_int_handler)
-    console = Console(as_json=options.json or getattr(options, "format", "") in ("json", "sarif"))
+    console = Console(options.json or options.format in ("json", "sarif"), options.for_agent)
     try:
         command = importlib.import_module(f"slice_engine.cli.commands.{options.command}")
         return int(command.run(options, console))

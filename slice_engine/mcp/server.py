@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from pydantic import Field
 
 from slice_engine import __version__
 from slice_engine.base.errors import SliceError
+from slice_engine.base.wording import counted
 from slice_engine.mcp.commands import CommandOutput, run
 from slice_engine.mcp.pages import Pages
 
@@ -40,7 +42,7 @@ def build_server(folder: Path, python: str | None) -> MCPServer[Any]:
         words: Sequence[str],
         targets: Sequence[str],
         page: int,
-        show: Callable[[CommandOutput], str] = lambda output: output.report + output.result,
+        show: Callable[[CommandOutput], str],
         given: str = "",
     ) -> str:
         async def text() -> str:
@@ -54,27 +56,29 @@ def build_server(folder: Path, python: str | None) -> MCPServer[Any]:
     @reading_tool
     async def contract(targets: Targets, page: Page = 1) -> str:
         """Give each documented function's conditions on its inputs, and whether its code enforces
-        them. Also give the functional view: the docstring without those conditions. Write a body from
-        that view, and leave the checks to `submit_body`."""
-        return await answer(["explain", "--json", *_RULES], targets, page, _contracts)
+        them. For a stub or a function named, also give the functional view: the docstring without
+        those conditions. Write a body from that view, and leave the checks to `submit_body`."""
+        return await answer(
+            ["explain", "--json", *_RULES], targets, page, partial(_contracts, targets)
+        )
 
     @reading_tool
     async def check(targets: Targets, page: Page = 1) -> str:
         """Report calls that break a contract, checks that disagree with their docstring or can never
         fire, and documented conditions that nothing enforces. It runs no code."""
-        return await answer(["check"], targets, page)
+        return await answer(["check"], targets, page, _result_first)
 
     @running_tool
     async def guard(targets: Targets, page: Page = 1) -> str:
         """Return a diff that adds a guard for each documented condition that the code does not
         enforce, with the reason for any that is held back. Bodies stay as they are. It may run, in a
         sandbox, the code that makes the examples' arguments."""
-        return await answer(["guard", *_RULES], targets, page, _with_diff)
+        return await answer(["guard", *_RULES], targets, page, _report_first)
 
     @running_tool
     async def examples(targets: Targets, page: Page = 1) -> str:
         """Run the docstrings' examples in a sandbox, and give expected and actual for each failure."""
-        return await answer(["examples"], targets, page)
+        return await answer(["examples"], targets, page, _result_first)
 
     @running_tool
     async def submit_body(
@@ -95,26 +99,39 @@ def build_server(folder: Path, python: str | None) -> MCPServer[Any]:
         if "::" not in target:
             raise ToolError("name the function, as FILE::Qualified.name")
         words = ["generate", "--bodies", "-", *_RULES]
-        return await answer(words, [target], page, _with_diff, json.dumps(bodies))
+        return await answer(words, [target], page, _report_first, json.dumps(bodies))
 
     return server
 
 
-def _with_diff(output: CommandOutput) -> str:
-    """The closing line speaks of --write, which no tool has."""
-    lines = [line for line in output.report.splitlines() if not line.endswith(" applies this.")]
-    lines += ["No file was changed. Apply this diff:"] * bool(output.result)
-    return "\n".join([*lines, output.result])
+def _report_first(output: CommandOutput) -> str:
+    return output.report + output.result
 
 
-def _contracts(output: CommandOutput) -> str:
-    functions = json.loads(output.result).get("functions", [])
-    texts = ("\n".join(_contract(function)) for function in functions)
+def _result_first(output: CommandOutput) -> str:
+    return output.result + output.report
+
+
+def _contracts(targets: Sequence[str], output: CommandOutput) -> str:
+    """Give the functional view only where a body may be written: of a stub, or a function named."""
+    named = {target.partition("::")[0] for target in targets if "::" in target}
+    texts, silent = [], 0
+    for function in json.loads(output.result).get("functions", []):
+        lines = [*_conditions(function)]
+        if function["is_stub"] or Path(function["path"]) in map(Path, named):
+            lines = lines or ["- no condition was read"]
+            lines.append(f"Functional view:\n{function['functional_view']}")
+        if lines:
+            heading = f"{function['path']}::{function['name']} (line {function['line']})"
+            texts.append("\n".join([heading, *lines]))
+        else:
+            silent += 1
+    if silent:
+        texts.append(f"No condition was read in {counted(silent, 'documented function')}.")
     return output.report + "\n\n".join(texts)
 
 
-def _contract(function: dict[str, Any]) -> Iterator[str]:
-    yield f"{function['path']}::{function['name']} (line {function['line']})"
+def _conditions(function: dict[str, Any]) -> Iterator[str]:
     for row in function["conditions"]:
         status = f" ({row['status']})" if row["status"] else ""
         yield f"- {row['condition']}: `{row['check']}`{status}"
@@ -122,6 +139,3 @@ def _contract(function: dict[str, Any]) -> Iterator[str]:
         yield f"- no guard for {row['condition']}: {row['reason']}"
     for sentence in function["unread"]:
         yield f"- not understood, so check it yourself: {sentence}"
-    if not function["conditions"]:
-        yield "- no condition was read"
-    yield f"Functional view:\n{function['functional_view']}"

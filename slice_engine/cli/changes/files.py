@@ -11,7 +11,7 @@ from typing import Self
 
 from slice_engine.actions.jobs import parse_whole
 from slice_engine.base.wording import counted
-from slice_engine.cli.console import Console, Json, contained, line_keys
+from slice_engine.cli.console import Console, Json, contained, from_here, line_keys
 from slice_engine.cli.targets import Target
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.module import Module
@@ -34,7 +34,8 @@ class FunctionReport:
         if summary := (self.error, "red") if self.error else self.summary:
             console.note_at(f"{self.place.label(path)}: {self.name}", *summary)
         for label, colour, text in self.details:
-            console.note((f"  {label:<8}", colour), text)
+            if not (console.is_for_agent and label == "tried"):  # The diff shows that guard.
+                console.note((f"  {label:<8}", colour), text)
 
     def as_json(self) -> Json:
         return {"name": self.name, **line_keys(self.place), "error": self.error, **self.keys}
@@ -129,6 +130,8 @@ class Delivery:
             line = if_unchanged
         elif self._writes:
             line = f"Changed {files}."
+        elif self._console.is_for_agent:
+            line = "No file was changed. Apply this diff:"
         else:
             line = f"{files} would change; --write{' --force' * bool(failing)} applies this."
         if not (has_error and all(errors)):  # Otherwise the errors have said all there is.
@@ -151,8 +154,7 @@ class Delivery:
 
 def _unified_diff(path: Path, before: bytes, after: bytes) -> bytes:
     """Return a diff that `git apply` and `patch -p1` take, whatever the file's encoding."""
-    absolute = Path(os.path.abspath(path))
-    shown = absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute
+    shown = from_here(Path(os.path.abspath(path)))
     # A tab ends the name, so that a space in it is not taken for the start of a date.
     name = os.fsencode(shown.as_posix().lstrip("/")) + b"\t" * (" " in str(shown))
     old, new = (io.BytesIO(content).readlines() for content in (before, after))

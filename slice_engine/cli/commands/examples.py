@@ -8,7 +8,7 @@ from slice_engine.actions.examples.pipeline import ExampleRequest, request_for, 
 from slice_engine.actions.examples.report import DocstringResult
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.wording import counted
-from slice_engine.cli.console import Console, Json, line_keys
+from slice_engine.cli.console import Console, Json, line_keys, place_of
 from slice_engine.cli.targets import expand
 from slice_engine.syntax.module import Module
 
@@ -63,16 +63,17 @@ def _report(
         return
     is_skipped = result.skipped is not None and not result.failures
     colour = "red" if result.failures else "yellow" if is_skipped else "green"
-    console.out((f"{heading}: ", "bold"), (result.verdict, colour))
+    if result.failures or is_skipped or not console.is_for_agent:
+        console.out((f"{heading}: ", "bold"), (result.verdict, colour))
     if is_skipped:
         rows["skipped"].append({**row_at(result.anchor.start), "reason": result.skipped})
     rows["examples"] += [
         row_at(example.span.start) | example.as_json() for example in result.examples
     ]
     for failure in result.failures:
-        place, source = module.place(failure.span.start), failure.source.replace("\n", "\n    ")
+        place = place_of(module.path, module.place(failure.span.start))
         console.out(
-            f"{place.label(module.path)}:{place.column}: ", ("failing-example ", "red"), source
+            f"{place}: ", ("failing-example ", "red"), failure.source.replace("\n", "\n    ")
         )
         for label, text in failure.sides:
             console.out((f"  {label:<10}", "dim"), text.replace("\n", "\n" + " " * 12))

@@ -68,6 +68,7 @@ def _describe(
         "path": str(module.path),
         "name": function.qualified_name,
         **line_keys(module.place(function.name_span.start)),
+        "is_stub": function.is_stub,
         "segments": [
             {
                 "text": segment.text,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
-from slice_engine.checks.baseline import Baseline, Entry
+from slice_engine.checks.baseline import Baseline, BaselineEntry
 from slice_engine.checks.survey import Report, Row, incomplete
 from slice_engine.cli.targets import Target
 from slice_engine.workspace.workspace import Workspace
@@ -21,7 +21,7 @@ class Baselines:
         self._by_name = {
             name: Baseline(Path(name), bool(self._written)) for name in {*names} if name
         }
-        self._unmatched: list[tuple[Baseline, Path, Report, list[Entry]]] = []
+        self._unmatched: list[tuple[Baseline, Path, Report, list[BaselineEntry]]] = []
         self._hidden = self._obsolete = 0
 
     def sift(

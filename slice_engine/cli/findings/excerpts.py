@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from slice_engine.checks.survey import Row
-from slice_engine.cli.console import Part, printable
+from slice_engine.cli.console import Part, place_of, printable
 from slice_engine.cli.findings.lines import COLOURS
 from slice_engine.syntax.text import Place
 from slice_engine.workspace.file import File
@@ -21,7 +21,7 @@ def excerpt_of(row: Row, path: Path, workspace: Workspace) -> Iterator[list[Part
     width = len(str(max(row.end.line, link.end.line if link else 0)))
     yield from _marked(workspace.file(path), row.start, row.end, ("^", colour), width)
     if link:
-        place = f"{link.start.label(link.label)}:{link.start.column}"
+        place = place_of(link.label, link.start)
         yield [(f"{'':{width}} = ", "dim"), f"{place}: {link.message}"]
         file = workspace.file(Path(link.path))
         yield from _marked(file, link.start, link.end, ("-", "cyan"), width)

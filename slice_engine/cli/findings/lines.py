@@ -8,7 +8,8 @@ from pathlib import Path
 
 from slice_engine.checks.rules import RULES
 from slice_engine.checks.survey import Row
-from slice_engine.cli.console import Console, Part
+from slice_engine.cli.console import Console, Part, from_here, place_of
+from slice_engine.workspace.environment import PACKAGE_FOLDERS
 from slice_engine.workspace.walk import repository_path
 
 COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
@@ -16,8 +17,15 @@ _GITHUB_LEVELS = {"information": "warning", "hint": "notice"}
 
 
 def line_of(path: Path, row: Row) -> list[Part]:
-    place = f"{row.start.label(path)}:{row.start.column}: "
+    place = f"{place_of(path, row.start)}: "
     return [(place, "bold"), (row.code, COLOURS[row.severity]), f" {row.message}"]
+
+
+def for_agent(path: Path, row: Row) -> str:
+    """Name the other place too, unless it is in a library, which the agent should not edit."""
+    line, link = f"{place_of(from_here(path), row.start)}: {row.code} {row.message}", row.related
+    is_near = link and link.label != link.path and PACKAGE_FOLDERS.isdisjoint(Path(link.path).parts)
+    return f"{line} (see {link.start.label(link.label)})" if link and is_near else line
 
 
 def annotation(path: Path, row: Row) -> list[Part]:
