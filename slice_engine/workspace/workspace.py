@@ -194,6 +194,7 @@ class Workspace:
             return self.project_of(top)
         is_loose = above != folder and not self.layout.environments.of(folder).holds(folder)
         paths = [*islice(python_files(top), MOST_PROJECT_FILES)] if tops else []
+        paths += (path for path in self._overlay if path.is_relative_to(top) and not path.exists())
         paths += python_files(above, is_deep=False) if is_loose or not tops else ()
         project = Project(map(self.file, paths))
         self.layout.watch({top, *project.folders})

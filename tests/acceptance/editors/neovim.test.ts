@@ -66,6 +66,20 @@ test("the quick fix adds the guard and clears its diagnostic", async () => {
   await becomes(neovim.diagnostics, "contract-only: times must be positive.");
 });
 
+test("a quote opens a library's choices, and a misspelt one is fixed", async () => {
+  const start = 'import numpy as np\n"🎉", np.pad([1], 1, mode=';
+  write(neovim.project, "padding.py", start);
+  await neovim.open("padding.py");
+  await neovim.press('GA"');
+  await shows(neovim.suggestions, /^empty .*\breflect\b/);
+  await neovim.press("ref<C-n><C-y>)<Esc>");
+  await becomes(neovim.text, `${start}"reflect")`);
+  await neovim.type("Fex");
+  await shows(neovim.diagnostics, /^violating-call: .*"reflct"/);
+  await neovim.runAction('Fix the call: "reflect"');
+  await becomes(neovim.text, `${start}"reflect")`);
+});
+
 test("an action runs the examples, and marks the one that fails", async () => {
   await neovim.open("text.py");
   await neovim.type("12G");

@@ -17,6 +17,7 @@ const test = await vscodeSuite({
     "slice.baseUrl": model.baseUrl,
   },
   files: {
+    "median.py": "import statistics\nstatistics.quantiles([1, 2, 3], method=",
     "parcel.py": "import tariffs\n\ntariffs.duty(-1)\n",
     // Were the first three heeded, no server would start and no request would reach the model.
     ".vscode/settings.json": JSON.stringify({
@@ -46,6 +47,24 @@ test("calls into the standard library and the selected environment are checked",
   await shows(problems, /statistics\.py/);
   await shows(problems, /tariffs\.py/);
   await code.runCommand("View: Toggle Panel Visibility");
+});
+
+test("a quote opens a library's choices, and a misspelt one is fixed", async (code) => {
+  const { keyboard } = code.page;
+  await code.open("median.py");
+  await keyboard.press("Control+End");
+  await keyboard.type('"');
+  await becomes(code.suggestions, "inclusive\nexclusive");
+  await keyboard.type("ex");
+  await becomes(code.suggestions, "exclusive");
+  await keyboard.press("Enter");
+  await shows(code.text, /method="exclusive"$/);
+  await keyboard.press("Backspace");
+  await keyboard.press("End");
+  await keyboard.type(")");
+  await shows(code.text, /method="exclusiv"\)$/);
+  await code.runAction(2, 43, 'Fix the call: "exclusive"');
+  await shows(code.text, /method="exclusive"\)$/);
 });
 
 test("an unsaved edit to a callee rechecks its open caller", async (code) => {

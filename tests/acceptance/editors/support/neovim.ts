@@ -68,6 +68,13 @@ export class Neovim {
       end):join('\\n')
     `);
 
+  readonly suggestions = () =>
+    this.lua(`
+      return vim.iter(vim.fn.complete_info({ 'items' }).items):map(function(item)
+        return item.abbr
+      end):join(' ')
+    `);
+
   /** Goes to another file, and keeps the unsaved text of this one. */
   async switchTo(name: string): Promise<void> {
     await this.client.command(`hide edit ${name}`);
@@ -82,6 +89,11 @@ export class Neovim {
 
   async type(keys: string): Promise<void> {
     await this.lua("vim.api.nvim_feedkeys(vim.keycode(...), 'tx', false) return ''", keys);
+  }
+
+  /** Unlike `type`, it stays in insert mode, where a menu of completions can open. */
+  async press(keys: string): Promise<void> {
+    await this.client.input(keys);
   }
 
   async runAction(title: string): Promise<void> {

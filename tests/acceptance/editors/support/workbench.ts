@@ -22,6 +22,7 @@ export class Workbench {
   readonly status = () => this.read(STATUS);
   readonly tabs = () => this.read(".tab .label-name");
   readonly choices = () => this.read(".quick-input-list-entry .label-name");
+  readonly suggestions = () => this.read(".suggest-widget .monaco-list-row .label-name");
   readonly spinners = () =>
     this.visible(".notification-list-item .monaco-progress-container.active").count();
   readonly proposal = () => this.read(".monaco-diff-editor .editor.modified .view-line");
