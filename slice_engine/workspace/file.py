@@ -62,6 +62,10 @@ class File:
         return source.text
 
     @property
+    def is_read(self) -> bool:
+        return "saved" in vars(self)
+
+    @property
     def is_stale(self) -> bool:
         """Whether the disk has changed since it was read."""
         return not self.module and self._stamp is not None and self._stamp != stamp_of(self.path)

@@ -1,11 +1,14 @@
 """The files that may use a file's definitions, and which of them mention a name."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 
 from slice_engine.workspace.file import File
 from slice_engine.workspace.searches import words_in
+
+
+_SEARCHES_WITHOUT_AN_INDEX = 40
+"""The index costs about as much as a hundred plain searches, and a short run needs few."""
 
 
 class Project:
@@ -14,12 +17,16 @@ class Project:
         self.files = set(self._unread)
         self.first = self._unread[-1] if self._unread else None
         self.folders = {file.path.parent for file in self._unread}
-        paths = ascii([str(file.path) for file in self._unread])
-        self.digest = hashlib.sha256(paths.encode()).hexdigest()[:16]
         self._mentioning: dict[str, list[File]] = defaultdict(list)
+        self._searches = 0
 
     def mentioning(self, name: str) -> list[File]:
-        """Return the files that mention it as they are saved, and perhaps some more."""
+        """Return the files that mention a name as they are saved, and perhaps some more."""
+        self._searches += 1
+        if self._searches <= _SEARCHES_WITHOUT_AN_INDEX and all(
+            file.is_read for file in self.files
+        ):
+            return [file for file in self.files if name in file.saved]
         while self._unread:
             file = self._unread[-1]
             with file.budget.step():
