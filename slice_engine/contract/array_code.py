@@ -132,7 +132,7 @@ class ArrayCode:
         if self._shaped:
             return None
         if not self.fact.items or not self.fact.items <= NUMBERS:
-            # `unique` kinds, which mixed objects refuse.
+            # `unique` sorts, which mixed objects refuse.
             distinct = f"{length}({self.names('set')}({self.fact.name}))"
             return self._along_one_axis(f"{distinct} == {whole}", holds)
         distinct = self._numpy("unique", self.fact.name, "axis=0")

@@ -211,12 +211,12 @@ class _Evaluator:
         return math.isclose(total, self.value(inner.operand), rel_tol=tolerance, abs_tol=1e-6)
 
     def _has_shape(self, wanted: c.HasShape, shape: tuple[int, ...]) -> bool:
-        return self._test(wanted.rank, len(shape)) and all(
-            shape[axis]
-            == (shape[wanted.first_axis(size)] if isinstance(size, str) else self.value(size))
-            for axis, size in wanted.axes.items()
-            if not isinstance(size, c.Free)
-        )
+        def expected(size: Operand | str) -> object:
+            return shape[wanted.first_axis(size)] if isinstance(size, str) else self.value(size)
+
+        sizes = ((axis, size) for axis, size in wanted.axes.items() if not isinstance(size, c.Free))
+        has_rank = self._test(wanted.rank, len(shape))
+        return has_rank and all(shape[axis] == expected(size) for axis, size in sizes)
 
     def value(self, operand: Operand) -> Any:
         match operand:

@@ -196,11 +196,8 @@ def _array_test(domain: Kind, fact: ValueFacts, facts: Facts) -> Predicate | Non
     if fact.declared <= {Kind.ARRAY, Kind.COLLECTION} and fact.declared and not facts.has_numpy:
         return None if fact.is_reusable else _is(Kind.SEQUENCE)
     if domain is Kind.SIZED:
-        return (
-            None
-            if fact.is_sized or (fact.declared and fact.declared <= SHAPED)
-            else _is(Kind.SIZED)
-        )
+        is_shaped = bool(fact.declared) and fact.declared <= SHAPED
+        return None if fact.is_sized or is_shaped else _is(Kind.SIZED)
     if domain in (Kind.NUMBER, Kind.ORDERED):
         others -= NUMBERS
         if others and others <= {Kind.STRING, Kind.LITERAL}:

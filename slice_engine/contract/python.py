@@ -135,7 +135,7 @@ class Writer:
         return self._plain(predicate, fact, holds)
 
     def _reads_every_row(self, predicate: Predicate, fact: ValueFacts) -> bool:
-        """Whether the test takes all the rows at once, so that it cannot skip one that is an iterator."""
+        """Whether the test takes all the rows at once, and so cannot skip an iterator."""
         is_by_column = isinstance(predicate, c.Of) and predicate.step is Step.COLUMNS
         is_of_rows = is_by_column or predicate in (q.SQUARE, q.EVEN_LENGTHS)
         return is_of_rows and not self.is_array(fact.name) and fact.items != {Kind.STRING}
