@@ -26,14 +26,8 @@ SAMPLES: dict[Kind, object] = {
     **{kind: [1, 2, 3] for kind in (Kind.LIST, Kind.ITERABLE, Kind.SIZED)},
     **{kind: [1, 2, 3] for kind in (Kind.COLLECTION, Kind.SEQUENCE, Kind.ARRAY)},
 }
-_KIND_OF_SHAPE = {
-    Kind.NUMBER: Kind.INTEGER, Kind.STRING: Kind.STRING, Kind.COLLECTION: Kind.LIST,
-    Kind.MAPPING: Kind.MAPPING, Kind.CALLABLE: Kind.CALLABLE,
-}  # fmt: skip
-_KIND_OF_DOMAIN = {
-    Kind.NUMBER: Kind.INTEGER, Kind.STRING: Kind.STRING, Kind.PATH: Kind.STRING,
-    Kind.SIZED: Kind.LIST, Kind.COLLECTION: Kind.LIST, Kind.ARRAY: Kind.LIST,
-}  # fmt: skip
+_USUAL = SAMPLES | {Kind.NUMBER: SAMPLES[Kind.INTEGER]}
+"""More functions take an integer than a fraction."""
 
 
 def declared_value(
@@ -48,8 +42,9 @@ def declared_value(
     for predicate in predicates:
         if isinstance(predicate, c.IsType):
             return SAMPLES[predicate.kinds[0]]
-    kind = Kind.NUMBER if fact.is_float else _KIND_OF_SHAPE.get(fact.kind)
-    return SAMPLES[kind] if kind else UNKNOWN
+    if fact.is_float:
+        return SAMPLES[Kind.NUMBER]
+    return UNKNOWN if fact.kind is Kind.ARRAY else _USUAL.get(fact.kind, UNKNOWN)
 
 
 def fitting_value(predicates: Iterable[Predicate]) -> object:
@@ -62,6 +57,6 @@ def fitting_value(predicates: Iterable[Predicate]) -> object:
                 return choices[0].value
             case c.Of(Step.KEYS | Step.VALUES) | c.HasColumns():
                 return SAMPLES[Kind.MAPPING]
-        if kind := _KIND_OF_DOMAIN.get(domain_of(predicate)):
-            return SAMPLES[kind]
+        if (kind := domain_of(predicate)) in _USUAL:
+            return _USUAL[kind]
     return None
