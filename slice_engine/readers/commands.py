@@ -25,12 +25,12 @@ _TYPES = {
     "Choice": ("choices", "case_sensitive"),
 }
 """The types that we read, with their parameters."""
-_BEYOND_READING = frozenset({"**", "callback", "parser", "cls", "clamp", "multiple", "nargs"})
+_UNREADABLE = frozenset({"**", "callback", "parser", "cls", "clamp", "multiple", "nargs"})
 """With one of these, the parameter gets something other than the one value that was tested."""
 
 
 def read_options(function: Function) -> Iterator[tuple[str, str, ast.expr]]:
-    """Yield each parameter with a test of its option, empty if unread, and its place."""
+    """Yield each parameter, the code of a test that its option makes ("" if unread), and the option."""
     decorators, defaults = function.node.decorator_list, defaults_of(function.node)
     options = {
         _parameter_of(decorator): decorator
@@ -68,7 +68,7 @@ def _tests(option: ast.Call, name: str) -> Iterator[str]:
         given |= _arguments_of(kind, parameters or ())
     switches = {key: literal_value(value) for key, value in given.items()}
     is_open = {end: switches.get(f"{end}_open", False) for end in ("min", "max")}
-    if parameters is None or UNKNOWN in is_open.values() or any(map(switches.get, _BEYOND_READING)):
+    if parameters is None or UNKNOWN in is_open.values() or any(map(switches.get, _UNREADABLE)):
         yield ""
         return
     if "choices" in given:

@@ -1,6 +1,6 @@
 """What one callable's own definition says of its arguments. Each part is read when it is asked for.
 
-Spans count from the start of the block, but for `Condition.span`, which is within the docstring.
+Spans count from the start of the block, except `Condition.span`, which counts within the docstring.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from slice_engine.contract.kinds import Kind
 from slice_engine.contract.type_names import read_type
 from slice_engine.contract.words import to_words
 from slice_engine.readers.annotations import Declaration, read_declarations
-from slice_engine.readers.docstring.specification import Specification, specify
+from slice_engine.readers.docstring.specification import Specification, document_of, specify
 from slice_engine.readers.obstacles import converters, local_obstacle
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.text import Span
@@ -30,7 +30,7 @@ class Documented(NamedTuple):
     span: Span
     quote: str
     obstacle: str | None = None
-    """Why it must get no guard, whatever the rest of the project holds."""
+    """Why it must get no guard, judging by its own definition alone."""
 
 
 class Flaw(NamedTuple):
@@ -93,21 +93,23 @@ class Contract:
     @cached_property
     def types(self) -> dict[str, str]:
         """Each parameter's annotation, or else its label in the docstring."""
-        labels = self.spec.document.labels if self.has_prose else {}
+        labels = document_of(self._function).labels if self.has_prose else {}
         parameters = self._function.signature.parameters
         return labels | {own.name: own.annotation for own in parameters if own.annotation}
 
     def declared_kinds(self, name: str, may_guess: bool = False) -> frozenset[Kind]:
         """Return the kinds of value that a parameter is declared to take, None aside.
 
-        A guess goes by a default that is a float or a bool.
+        With `may_guess`, a default that is a float or a bool counts as a declaration.
         """
         text = self.types.get(name)
         if not text and may_guess:
             defaults = (
                 own.default_value for own in self._function.signature.parameters if own.name == name
             )
-            text = next((type(it).__name__ for it in defaults if type(it) in (float, bool)), None)
+            text = next(
+                (type(value).__name__ for value in defaults if type(value) in (float, bool)), None
+            )
         return read_type(text).kinds - {Kind.NONE} if text else frozenset()
 
     def is_integer(self, name: str) -> bool:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from slice_engine.contract.conditions import Condition, Grade
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.rules.reading import read_sentence
 from slice_engine.readers.docstring.segments import Section
 from slice_engine.syntax.function import Function
@@ -19,7 +19,7 @@ AFTER_THE_RULE = re.compile(
     r"(?i)[.!;](?:\s|$)|\n|[,:]? ?[ (](?:but|got|received|found|actual\w*|instead|however|you)\b"
     r"| \((?!or )[a-z]+ [a-z]|[,:] given\b|(?:,? \(?not|:) [`'\"]*\{"
 )
-"""What follows tells which value was given, or what to do."""
+"""Marks the end of the rule. The rest of a message shows the bad value, or gives advice."""
 FIELD = re.compile(r"\{(\w*)\}")
 
 _DEMAND = re.compile(rf"\b{MODAL}", re.IGNORECASE)
@@ -31,7 +31,7 @@ _OF_PARTS = frozenset(
     "all each every any no one only both either neither and or if when sum total length len "
     "shape dimension dimensions element elements item items values difference".split()
 )
-"""With one of these, a subject is more than another name for a variable."""
+"""A subject with one of these words is a part or a measure of a variable, not the variable."""
 
 
 def rule_in(message: str) -> tuple[str, str] | None:
@@ -58,7 +58,7 @@ def conditions_in(message: str, variables: Sequence[str], function: Function) ->
     parameters = tuple(
         Parameter(variable, annotation=types.get(variable)) for variable in variables
     )
-    reading = read_sentence(text, Section.TEXT, Document(text, Signature("", parameters)))
+    reading = read_sentence(text, Section.TEXT, DocstringDocument(text, Signature("", parameters)))
     return [condition for condition in reading.conditions if condition.grade is Grade.STATED]
 
 

@@ -1,11 +1,11 @@
-"""Reasons to write no guard that a function's own definition shows."""
+"""Reasons not to write a guard that can be seen in the function's own definition."""
 
 import ast
 import re
 from collections.abc import Iterator
 
 from slice_engine.base.secrecy import shown
-from slice_engine.contract.conditions import Condition, Constant, OneOf
+from slice_engine.contract.conditions import Condition, OneOf
 from slice_engine.contract.obstacles import obstacle
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.readers.annotations import CONTRACT_DECORATORS, ENFORCING_DECORATORS, VALIDATING
@@ -14,7 +14,7 @@ from slice_engine.syntax.compiled import has_compiling_decorator
 from slice_engine.syntax.constructor import Constructor
 from slice_engine.syntax.conversions import changes_argument
 from slice_engine.syntax.function import OPTION_DECORATORS, Function
-from slice_engine.syntax.nodes import last_name, parameter_nodes, walk
+from slice_engine.syntax.nodes import last_name, literal_value, parameter_nodes, walk
 
 _HARMLESS_DECORATORS = frozenset(
     "lru_cache cache wraps retry timeout deprecated staticmethod classmethod setter".split()
@@ -49,7 +49,8 @@ def converters(function: Function) -> Iterator[tuple[str, str]]:
         if name in _HARMLESS_DECORATORS | _READ_DECORATORS:
             continue
         if isinstance(decorator, ast.Call):
-            marks = [it.value for it in walk(*decorator.args) if isinstance(it, ast.Constant)]
+            # As in `@validate("n")` or `@open_file(0)`, it may name a parameter or give its index.
+            marks = [node.value for node in walk(*decorator.args) if isinstance(node, ast.Constant)]
             marks += [keyword.arg for keyword in decorator.keywords]
             shift = bool(function.signature.receiver)
             for index, parameter_name in enumerate(names):
@@ -79,15 +80,14 @@ def local_obstacle(condition: Condition, function: Function, spec: Specification
 
 
 def _unlisted_choice(condition: Condition, function: Function) -> str | None:
-    """A table in the body that has most of the choices, and more, shows the list to be incomplete."""
+    """Look for a dict in the body with most of the choices and some more: the list is incomplete."""
     if not isinstance(condition.predicate, OneOf):
         return None
-    choices = (it.value for it in condition.predicate.choices if isinstance(it, Constant))
-    listed = {it for it in choices if isinstance(it, str)}
+    values = (choice.value for choice in condition.predicate.choices)
+    listed = {value for value in values if isinstance(value, str)}
     for table in walk(*function.node.body) if len(listed) > 1 else ():
         if isinstance(table, ast.Dict):
-            keys = (it.value for it in table.keys if isinstance(it, ast.Constant))
-            known = {it for it in keys if isinstance(it, str)}
+            known = {key for key in map(literal_value, table.keys) if isinstance(key, str)}
             if 2 * len(known & listed) > len(listed) and (more := known - listed):
                 extra = shown(min(more), condition.parameter, is_choice=True)
                 return f"a table in the body also has {extra}"
@@ -111,12 +111,13 @@ def _protocol(condition: Condition, function: Function) -> str | None:
 
 
 def _hidden_exception(condition: Condition, function: Function, spec: Specification) -> str | None:
-    """A guard in front of an exception that is documented in words we did not read would replace it."""
+    """Look for an unread `Raises` entry on the parameter, whose exception a guard could pre-empt."""
     if condition.exception or not (spec.raises and function.uses(condition.parameter)):
         return None
     for entry in spec.raises:
         is_read = any(
-            it.span.overlaps(entry.span) or it.exception == entry.name for it in spec.conditions
+            rule.span.overlaps(entry.span) or rule.exception == entry.name
+            for rule in spec.conditions
         )
         if not is_read and condition.parameter in re.findall(r"\w+", entry.span.of(spec.text)):
             return f"a guard could take the place of the documented {entry.name}"

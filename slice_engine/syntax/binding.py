@@ -1,4 +1,4 @@
-"""Match a call's arguments to its callee's parameters, be they syntax or values."""
+"""Match a call's arguments to parameters. The arguments may be syntax or values."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -33,7 +33,7 @@ def parameters_in(function: FunctionNode | ast.Lambda) -> ParameterList:
 def match_arguments(
     parameters: ParameterList, positional: Sequence[_Argument], keywords: Mapping[str, _Argument]
 ) -> tuple[dict[str, _Argument], dict[str, _Argument]] | None:
-    """Return what each named parameter is given, and the other keywords. None: they do not fit."""
+    """Return each named parameter's argument and the extra keywords, or None if they do not fit."""
     if len(positional) > len(parameters.positional) and not parameters.variadic:
         return None
     bound, extras = dict(zip(parameters.positional, positional, strict=False)), {}

@@ -25,7 +25,7 @@ from slice_engine.syntax.nodes import (
 from slice_engine.syntax.text import LINE_BREAK, Lines, Span
 
 INDENT_WRAPPER = "if 1:"
-"""Put on a line before indented code, this lets it parse without touching its strings."""
+"""Indented code parses below this line. Dedenting it would change its strings."""
 
 _DEFINITION = r"(?:@|(?:async[ \t]+)?def\b|class\b)"
 _ANY_DEFINITION = re.compile(rf"[\r\n](?={_DEFINITION})(?P<cut>)")
@@ -66,8 +66,7 @@ class ParsedCode:
         return None
 
     @functools.cached_property
-    def is_whole(self) -> bool:
-        """Whether it opens with a top-level definition, as the block after a cut does."""
+    def starts_with_definition(self) -> bool:
         return bool(re.match(_DEFINITION, self.text))
 
     @functools.cached_property
@@ -137,7 +136,7 @@ class Block(NamedTuple):
     @property
     def names(self) -> set[str]:
         """The global names that it defines, or whose definition it is a part of."""
-        defining = (it for it in self.code.statements if not isinstance(it, ImportNode))
+        defining = (node for node in self.code.statements if not isinstance(node, ImportNode))
         return bound_names(*defining) | {scope.name for scope in self.scopes[:1]}
 
 
@@ -157,7 +156,7 @@ def split_blocks(
             continue
         while start < stop:
             if not (code := _next_code(text, start, stop, known)):
-                # An unclosed string hides the cuts after it, so here strings are not trusted.
+                # An unclosed string would hide every later definition, so do not skip strings.
                 end = _next_cut(text, start, stop, _ANY_DEFINITION)
                 blocks += _salvage(text, Span(start, end), known)
                 broken.append(Span(start, end))
@@ -174,11 +173,11 @@ def split_blocks(
 def _unchanged(
     old: Iterable[Block], text: str, start: int, stop: int, known: MutableMapping[str, ParsedCode]
 ) -> list[Block]:
-    """Return the old blocks that follow here as they did before, which needs no search for cuts."""
+    """Return the run of old blocks whose text follows here unchanged. This saves looking for cuts."""
     run = []
     for block in old:
         code = block.code
-        if not (code.is_whole and text.startswith(code.text, start, stop)):
+        if not (code.starts_with_definition and text.startswith(code.text, start, stop)):
             break
         run.append(block if block.origin == start else Block(start, code))
         start += len(code.text)
@@ -191,12 +190,12 @@ def _unchanged(
 def _next_code(
     text: str, start: int, stop: int, known: MutableMapping[str, ParsedCode]
 ) -> ParsedCode | None:
-    """Cut before the next definition. Strings are slow to skip, and rarely hold one."""
-    hasty = _next_cut(text, start, stop, _ANY_DEFINITION)
-    if code := _parse(text[start:hasty], known):
+    """Parse up to the next definition. Skip strings, which is slow, only if the first cut fails."""
+    quick = _next_cut(text, start, stop, _ANY_DEFINITION)
+    if code := _parse(text[start:quick], known):
         return code
     careful = _next_cut(text, start, stop, _TRUE_DEFINITION)
-    return _parse(text[start:careful], known) if careful != hasty else None
+    return _parse(text[start:careful], known) if careful != quick else None
 
 
 def _definitions(

@@ -1,4 +1,4 @@
-"""A finished change to one function, which can be applied to a later version of its module."""
+"""A change to one function. It can still be applied after the rest of the module is edited."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -26,9 +26,9 @@ class Change:
     def of(
         cls, module: Module, function: Function, after: str, imports: Iterable[Import] = ()
     ) -> "Change":
-        twins = _named(module, function.qualified_name, function.text)
+        copies = _named(module, function.qualified_name, function.text)
         return cls(
-            function.qualified_name, function.text, after, tuple(imports), twins.index(function)
+            function.qualified_name, function.text, after, tuple(imports), copies.index(function)
         )
 
     def then(self, later: "Change") -> "Change":
@@ -36,10 +36,10 @@ class Change:
         return replace(self, after=later.after, imports=imports, definitions=definitions)
 
     def find(self, module: Module) -> Function:
-        """Return the function, wherever it now stands, if it is as it was."""
-        twins = _named(module, self.qualified_name, self.before)
-        if self.occurrence < len(twins):
-            return twins[self.occurrence]
+        """Return the function in a later version of its module. Raise if it was edited or removed."""
+        copies = _named(module, self.qualified_name, self.before)
+        if self.occurrence < len(copies):
+            return copies[self.occurrence]
         happened = "edited" if module.named(self.qualified_name) else "removed or renamed"
         raise SliceError(f"{self.qualified_name} was {happened} meanwhile, so nothing was applied")
 

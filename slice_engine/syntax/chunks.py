@@ -1,4 +1,4 @@
-"""Cut a text where its blocks would be cut, without parsing it, and name the lone definitions."""
+"""Find a module's top-level definitions without parsing it, so that each can be parsed on demand."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,12 @@ from typing import NamedTuple
 from slice_engine.syntax.nodes import COMMENT, STRING
 from slice_engine.syntax.text import Span
 
-_MARGIN = re.compile(
-    rf"{COMMENT}|{STRING}|[\r\n](?P<line>@|(?:async[ \t]+)?(?P<keyword>def|class)[ \t]+(?P<name>\w+)|(?=[^\s#)\]]))"
+# One match runs up to the next line that starts at the margin, outside any string.
+_NEXT_STATEMENT = re.compile(
+    rf"(?:[^\"'#\r\n]++|[\r\n](?![^\s#)\]])|{COMMENT}|{STRING}|[\"'])*+[\r\n]"
+    r"(?P<head>@|(?:async[ \t]+)?(?:def|class)[ \t]+(?P<name>\w+)|)"
 )
-_REACHES_OUT = re.compile(r"global|exec\b|__all__")
+_MAY_BIND_OTHERS = re.compile(r"global|exec\b|__all__")
 
 
 class Chunk(NamedTuple):
@@ -20,19 +22,20 @@ class Chunk(NamedTuple):
 
 
 def chunks_of(text: str) -> Iterator[Chunk]:
-    has_models = "pydantic" in text  # A class is a model if one above it is.
+    has_models = "pydantic" in text  # Whether a class is a model depends on the classes above it.
     start, name, is_decorated = int(text.startswith("\ufeff")), "", False
 
     def chunk(end: int) -> Chunk:
-        is_alone = name.isascii() and not _REACHES_OUT.search(text, start, end)
-        is_alone = is_alone and not (has_models and text.find("class ", start, end) >= 0)
+        code = text[start:end]
+        binds_others = _MAY_BIND_OTHERS.search(code)
+        is_alone = name.isascii() and not (binds_others or (has_models and "class " in code))
         return Chunk(Span(start, end), name if is_alone else "")
 
-    for match in _MARGIN.finditer(text):
-        if (line := match["line"]) is None:
-            continue
-        if line and not is_decorated:
-            yield chunk(match.start("line"))
-            start = match.start("line")
-        name, is_decorated = match["name"] or "", line == "@" or (is_decorated and not line)
+    match = _NEXT_STATEMENT.match(text)
+    while match:
+        if (head := match["head"]) and not is_decorated:
+            yield chunk(match.start("head"))
+            start = match.start("head")
+        name, is_decorated = match["name"] or "", head == "@" or (is_decorated and not head)
+        match = _NEXT_STATEMENT.match(text, match.end())
     yield chunk(len(text))

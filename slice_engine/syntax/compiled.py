@@ -1,4 +1,4 @@
-"""Tell the functions that a library compiles or traces, where not all of Python works."""
+"""Recognise functions that a library such as Numba compiles. A guard may not work in them."""
 
 import ast
 import re

@@ -64,7 +64,7 @@ _EMPTY_BASES = ("ABC", "Generic", "Protocol", "BaseModel", "BaseSettings")
 
 @dataclass(frozen=True, eq=False)
 class Constructor(Function):
-    """Its node is made up: the arguments stand at the fields, and its text is the whole class."""
+    """Its node is synthetic. Each argument has its field's position, and its text is the whole class."""
 
     recipe: Recipe
     fields: tuple[ClassField, ...]
@@ -140,9 +140,7 @@ class Constructor(Function):
             end = start - len(f":param {name}: ") - len(DOCSTRING_BREAK)
             if span.start > end:
                 within = Span(max(span.start - start, 0), min(max(span.end - start, 1), len(text)))
-                return (
-                    self.block.code.docstring(node).locate(within).shifted(self.span_of(node).start)
-                )
+                return self._locate_in(node, within)
         return super().locate(span)
 
     @cached_property
@@ -229,7 +227,7 @@ def _is_model(
         above = earlier.get(dotted_name(base))
         if origin_of(base, origins) in MODEL_BASES or (above and above.library is _MODEL.library):
             return True
-    # The base is in another file, but only a model has a use for these.
+    # The base may be in another file. Only a model uses `Field`, `ConfigDict` or a validator.
     called = (origin_of(call, origins) for call in _calls_within(owner))
     return bool(bases) and any(map(_MODEL_PARTS.fullmatch, called))
 
@@ -237,7 +235,7 @@ def _is_model(
 @per_node
 def _calls_within(owner: ast.ClassDef) -> list[ast.expr]:
     """Return the calls that the class's body makes: in its fields, and as its decorators."""
-    decorators = [it for method in methods_of(owner).values() for it in method.decorator_list]
+    decorators = [node for method in methods_of(owner).values() for node in method.decorator_list]
     return [node for node in walk_scope(*owner.body, *decorators) if isinstance(node, ast.Call)]
 
 
@@ -247,19 +245,19 @@ def is_empty_base(base: ast.expr) -> bool:
 
 
 def runs_base_hook(statement: ast.stmt) -> bool:
-    """Whether it reaches for a `__post_init__`, as an attribute or through `getattr`."""
+    """Whether it refers to a `__post_init__`, as an attribute or through `getattr`."""
     words = (getattr(node, "attr", getattr(node, "value", None)) for node in ast.walk(statement))
     return any(word in POST_INIT.values() for word in words)
 
 
 def _with_options(recipe: Recipe, decorator: ast.expr, owner: ast.ClassDef) -> Recipe | None:
     call = decorator if isinstance(decorator, ast.Call) else None
-    options = {it.arg: literal_value(it.value) for it in call.keywords} if call else {}
+    options = {word.arg: literal_value(word.value) for word in call.keywords} if call else {}
     # Options that are not literal, as in `**SLOTS`, may say anything.
     has_slots = None in options or options.get("slots", False) is not False
     if options.get("init", True) is not True or keyword_of(call, "these"):
         return None
-    others = {last_name(it) for it in owner.decorator_list if it is not decorator}
+    others = {last_name(other) for other in owner.decorator_list if other is not decorator}
     automatic = options.get("auto_attribs")
     return recipe._replace(
         is_keyword_only=options.get("kw_only") is True,
@@ -270,7 +268,7 @@ def _with_options(recipe: Recipe, decorator: ast.expr, owner: ast.ClassDef) -> R
 
 @per_node
 def _made_for(owner: ast.ClassDef) -> dict[Recipe, tuple[ast.FunctionDef, tuple[ClassField, ...]]]:
-    """A made-up node lives as long as its class's, so that what is known of it stays known."""
+    """Cache the synthetic nodes of a class, since other caches are keyed by node."""
     return {}
 
 
@@ -278,12 +276,12 @@ def _definition(owner: ast.ClassDef, fields: tuple[ClassField, ...]) -> ast.Func
     def argument(field: ClassField) -> ast.arg:
         return ast.copy_location(ast.arg(field.parameter.name, field.annotation), field.node)
 
-    named = [it for it in fields if it.parameter.passing is Passing.KEYWORD_ONLY]
-    positional = [it for it in fields if it.parameter.passing is Passing.POSITIONAL]
+    named = [field for field in fields if field.parameter.passing is Passing.KEYWORD_ONLY]
+    positional = [field for field in fields if field.parameter.passing is Passing.POSITIONAL]
     defaults: list[ast.expr] = []
     for field in positional:
         defaults = [*defaults, field.default] if field.default else []
-    receiver = "_self" if any(it.parameter.name == "self" for it in fields) else "self"
+    receiver = "_self" if any(field.parameter.name == "self" for field in fields) else "self"
     arguments = ast.arguments(
         posonlyargs=[],
         args=[ast.copy_location(ast.arg(receiver), owner), *map(argument, positional)],

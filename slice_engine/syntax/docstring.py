@@ -1,15 +1,16 @@
-"""A docstring's text, and the way back from each of its characters to the source."""
+"""A docstring's value, with a map from its characters back to the source."""
 
 import ast
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
 
 from slice_engine.syntax.nodes import COMMENT, STRING, parse_expression
 from slice_engine.syntax.text import Span
 
 DOCSTRING_BREAK = "\n\x1e\n"
-"""Parts the docstrings that speak for one function, each of which has its own margin."""
+"""Separates the docstrings that apply to one function, such as its class's and its own."""
 
 _LITERAL = re.compile(rf"{COMMENT}|(?P<prefix>[rRuU]?)(?P<quoted>{STRING})")
 _CARRIAGE_RETURN = re.compile(r"\r\n?")
@@ -18,35 +19,29 @@ _ESCAPE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Docstring:
+class Docstring(NamedTuple):
     text: str
     """The value as Python sees it, with its indentation."""
-    _text_offsets: tuple[int, ...]
-    _source_spans: tuple[Span, ...]
+    starts: list[int]
+    """Where each piece starts in the text, and then where the last one ends."""
+    sources: list[Span]
+    """Where each piece stands in the literal."""
 
     @classmethod
     def from_literal(cls, source: str) -> "Docstring":
         """Read one string literal, or several that stand side by side."""
-        text, offsets, spans = [], [], []
-        length = 0
-        for value, span in _pieces(source):
-            if value:
-                text.append(value)
-                offsets.append(length)
-                spans.append(span)
-                length += len(value)
-        return cls("".join(text), tuple(offsets), tuple(spans))
+        pieces = {span: value for value, span in _pieces(source) if value}
+        starts = accumulate(map(len, pieces.values()), initial=0)
+        return cls("".join(pieces.values()), list(starts), list(pieces))
 
     def locate(self, span: Span) -> Span:
         """Return where a non-empty part of the text stands in the literal."""
         return Span(self._character(span.start).start, self._character(span.end - 1).end)
 
     def _character(self, offset: int) -> Span:
-        index = bisect_right(self._text_offsets, offset) - 1
-        start, source = self._text_offsets[index], self._source_spans[index]
-        following = self._text_offsets[index + 1 : index + 2]
-        if (following[0] if following else len(self.text)) - start == 1:
+        index = bisect_right(self.starts, offset, hi=len(self.sources)) - 1
+        start, source = self.starts[index], self.sources[index]
+        if self.starts[index + 1] - start == 1:
             return source  # It may be an escape, which is longer than its character.
         return Span(source.start, source.start + 1).shifted(offset - start)
 

@@ -59,11 +59,11 @@ def fields_of(owner: ast.ClassDef, recipe: Recipe) -> tuple[ClassField, ...]:
     """Return the class's own fields that a caller can pass, in their order."""
     declared = list(_declarations(owner))
     needs_specifier = recipe.needs_specifier or (
-        # One `field()` with no annotation makes attrs pass over the bare annotations.
+        # If one `field()` has no annotation, attrs ignores the attributes that have only one.
         recipe.library is Library.ATTRS
         and any(isinstance(node, ast.Assign) and _specifier(node, recipe) for _, node in declared)
     )
-    # A property of a field's name stands between it and its value.
+    # A property with a field's name may change the value.
     converted = converted_by(owner).union(methods_of(owner))
     fields: dict[str, ClassField] = {}
     for name, node in declared:
@@ -133,15 +133,14 @@ def _aliases(specifier: ast.Call | None) -> tuple[str, ...] | None:
         return None
     alias = keyword_of(specifier, "validation_alias") or keyword_of(specifier, "alias")
     is_choice = isinstance(alias, ast.Call) and last_name(alias) == "AliasChoices"
-    given = [
-        *map(literal_value, getattr(alias, "args", ()) if is_choice else filter(None, [alias]))
-    ]
+    nodes = getattr(alias, "args", ()) if is_choice else filter(None, [alias])
+    given = [*map(literal_value, nodes)]
     names = tuple(name for name in given if isinstance(name, str))
     return names if len(names) == len(given) else None
 
 
 def _annotation(node: ast.AnnAssign | ast.Assign) -> ast.expr | None:
-    """Return the annotation. A quoted one is opened only where it decides what the field is."""
+    """Return the annotation. A quoted one is parsed only if it makes the field special."""
     annotation = node.annotation if isinstance(node, ast.AnnAssign) else None
     if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
         quoted = parse_expression(annotation.value)
@@ -161,11 +160,8 @@ def _specifier(node: ast.AnnAssign | ast.Assign, recipe: Recipe) -> ast.Call | N
 def _wrapper(node: ast.AnnAssign | ast.Assign, recipe: Recipe) -> ast.Call | None:
     """Return a call of what seems to be a project's own `field`, which may do anything."""
     call = node.value if isinstance(node.value, ast.Call) else None
-    return (
-        call
-        if "field" in last_name(call).lower() and call is not _specifier(node, recipe)
-        else None
-    )
+    is_own = "field" in last_name(call).lower() and call is not _specifier(node, recipe)
+    return call if is_own else None
 
 
 def _default(
@@ -181,9 +177,10 @@ def _default(
         default = keyword_of(specifier, "default") or next(iter(specifier.args), None)
     if isinstance(default, ast.Call) and last_name(default.func) == "Factory":
         factory = next(iter(default.args), None) or keyword_of(default, "factory")
-    for method, decorator in _decorated(owner):
-        if isinstance(decorator, ast.Attribute) and code_of(decorator) == f"{attribute}.default":
-            factory = ast.copy_location(ast.Name(method.name, ast.Load()), decorator)
+    for method in (member for member in owner.body if isinstance(member, FunctionNode)):
+        for decorator in method.decorator_list:
+            if dotted_name(decorator) == f"{attribute}.default":
+                factory = ast.copy_location(ast.Name(method.name, ast.Load()), decorator)
     if factory:
         return _made_by(factory)
     return None if recipe.is_coercing and literal_value(default) is ... else default
@@ -198,9 +195,3 @@ def _made_by(factory: ast.expr) -> ast.expr:
         case ast.Name(id="dict"):
             return ast.copy_location(ast.Dict([], []), factory)
     return ast.copy_location(ast.Call(factory, [], []), factory)
-
-
-def _decorated(owner: ast.ClassDef) -> Iterator[tuple[FunctionNode, ast.expr]]:
-    for node in owner.body:
-        if isinstance(node, FunctionNode):
-            yield from ((node, decorator) for decorator in node.decorator_list)

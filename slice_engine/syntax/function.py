@@ -70,7 +70,7 @@ class Function:
     def is_public(self) -> bool:
         """Whether code outside its module is meant to call it."""
         names = self.qualified_name.split(".")
-        is_hidden = any(it.startswith("_") and not it.endswith("__") for it in names)
+        is_hidden = any(name.startswith("_") and not name.endswith("__") for name in names)
         return not is_hidden and all(scope.is_class for scope in self.scopes)
 
     @property
@@ -79,7 +79,7 @@ class Function:
 
     @property
     def definition(self) -> DefinitionNode:
-        """The statement that stands for it in the text."""
+        """Its statement in the text: for a generated constructor, the class."""
         return self.node
 
     @property
@@ -102,7 +102,7 @@ class Function:
 
     @property
     def header_spans(self) -> list[Span]:
-        """What stands above its body, and above each docstring that it borrows."""
+        """Its decorators and header, and those of the class or getter that documents it."""
         code = self.block.code
         headers = (
             Span(code.whole_lines(node).start, code.span(node.body[0]).start)
@@ -112,8 +112,8 @@ class Function:
 
     @cached_property
     def docstring_owners(self) -> tuple[DefinitionNode, ...]:
-        """The definitions whose docstrings speak for it: its class or its getter, and itself."""
-        owners = (self._lender(), self.node) if self.parents else (self.node,)
+        """The definitions whose docstrings apply to it: its class or its getter, and itself."""
+        owners = (self._other_owner(), self.node) if self.parents else (self.node,)
         return tuple(owner for owner in owners if owner and docstring_node(owner))
 
     @property
@@ -140,17 +140,11 @@ class Function:
         takes_receiver = self.is_method and "staticmethod" not in self.decorators
         if not (takes_receiver and parameters and parameters[0].passing is Passing.POSITIONAL):
             return Signature(self.name, parameters, owner=owner, source=self._source)
-        is_built = not self.name.startswith("__") and parameters[0].name == "self"
+        receiver, is_setter = parameters[0].name, "setter" in self.decorators
+        is_built = not self.name.startswith("__") and receiver == "self"
         attributes = attributes_of(self.class_node) if self.class_node and is_built else frozenset()
-        is_setter = "setter" in self.decorators
         return Signature(
-            self.name,
-            parameters[1:],
-            parameters[0].name,
-            attributes,
-            owner,
-            self._source,
-            is_setter,
+            self.name, parameters[1:], receiver, attributes, owner, self._source, is_setter
         )
 
     @cached_property
@@ -177,7 +171,7 @@ class Function:
 
     @property
     def is_question(self) -> bool:
-        """Whether it answers yes or no."""
+        """Whether it returns a bool, going by its annotation or its `return` statements."""
         results = [
             node.value for node in walk_scope(*self.node.body) if isinstance(node, ast.Return)
         ]
@@ -200,11 +194,14 @@ class Function:
         for owner in self.docstring_owners:
             node, length = docstring_node(owner), len(docstring_of(owner))
             if node and span.start < length:
-                within = Span(max(span.start, 0), max(min(span.end, length), 1))
-                found = self.block.code.docstring(node).locate(within)
-                return found.shifted(self.span_of(node).start)
+                return self._locate_in(
+                    node, Span(max(span.start, 0), max(min(span.end, length), 1))
+                )
             span = span.shifted(-length - len(DOCSTRING_BREAK))
         return self.docstring_span
+
+    def _locate_in(self, literal: ast.Constant, span: Span) -> Span:
+        return self.block.code.docstring(literal).locate(span).shifted(self.span_of(literal).start)
 
     @property
     def _source(self) -> DocstringOwner:
@@ -213,14 +210,15 @@ class Function:
             return DocstringOwner.OWN
         return DocstringOwner.CLASS if isinstance(first, ast.ClassDef) else DocstringOwner.GETTER
 
-    def _lender(self) -> DefinitionNode | None:
+    def _other_owner(self) -> DefinitionNode | None:
+        """Return a constructor's class, or a setter's getter."""
         owner = self.class_node
         if not owner or not (self.node.decorator_list or self.name in BUILDERS):
             return None
         if self.name in BUILDERS:
             methods = methods_of(owner)
             return owner if self.node is methods.get("__init__", methods.get("__new__")) else None
-        if any(dotted_name(it) == f"{self.name}.setter" for it in self.node.decorator_list):
+        if f"{self.name}.setter" in map(dotted_name, self.node.decorator_list):
             return _getters_of(owner).get(self.name)
         return None
 
@@ -239,5 +237,5 @@ def _getters_of(owner: ast.ClassDef) -> dict[str, FunctionNode]:
         node.name: node
         for node in owner.body
         if isinstance(node, FunctionNode)
-        and any(last_name(it).lower().endswith("property") for it in node.decorator_list)
+        and any(name.lower().endswith("property") for name in map(last_name, node.decorator_list))
     }

@@ -7,6 +7,8 @@ from slice_engine.syntax.constructor import Constructor, runs_base_hook
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import ImportNode, bound_names, statements_of, walk_scope
 
+_LEAVING = (ast.Return, ast.Yield, ast.YieldFrom)
+
 
 def guarded_statements(function: Function) -> list[ast.stmt]:
     """Return the statements of the body that a function's guards go into."""
@@ -15,17 +17,11 @@ def guarded_statements(function: Function) -> list[ast.stmt]:
 
 
 def leading_statements(function: Function) -> Iterator[tuple[ast.stmt, bool]]:
-    """Yield those after which every call still has its arguments, and whether each has no effect."""
+    """Yield each with whether it is free of side effects. Stop at one that may leave or rebind."""
     for statement in guarded_statements(function):
-        may_leave = any(
-            isinstance(node, ast.Return | ast.Yield | ast.YieldFrom)
-            for node in walk_scope(statement)
-        )
-        if (
-            may_leave
-            or isinstance(statement, ast.Raise)
-            or bound_names(statement) & {*function.signature.names}
-        ):
+        may_leave = any(isinstance(node, _LEAVING) for node in walk_scope(statement))
+        rebinds = bound_names(statement).intersection(function.signature.names)
+        if may_leave or rebinds or isinstance(statement, ast.Raise):
             return
         is_local = isinstance(statement, ast.Assign) and all(
             isinstance(target, ast.Name) for target in statement.targets

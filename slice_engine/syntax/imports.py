@@ -84,7 +84,7 @@ class Namespace:
         return choice.binding
 
     def bare(self, qualified_name: str) -> str:
-        """As a call, but for a name that is customarily imported by itself."""
+        """As `__call__`, but prefer `from module import name`."""
         origin, _, name = qualified_name.rpartition(".")
         single = Import(origin, name)
         if self.has(Import(origin)) or not self.can_add(single):
@@ -111,7 +111,7 @@ class Namespace:
             self.imports.append(wanted)
 
     def _agrees(self, wanted: Import) -> bool:
-        """Whether nothing in sight gives the import's name another meaning."""
+        """Whether no local or global binding gives the import's name another meaning."""
         is_package = not (wanted.name or wanted.alias)
         return wanted.binding not in self.locals and all(
             any(
@@ -139,7 +139,7 @@ def import_edits(module: Module, imports: Sequence[Import], needed_at: int) -> l
     edits = []
     lines: list[tuple[Import, str]] = []
     missing = sorted(set(imports) - present, key=_order)
-    for _, grouped in groupby(missing, lambda i: (i.module, bool(i.name), i.alias)):
+    for _, grouped in groupby(missing, lambda item: (item.module, bool(item.name), item.alias)):
         group = list(grouped)
         if merged := _merge(module, header, group):
             edits += merged
@@ -218,7 +218,10 @@ def _merge(module: Module, header: _Header, group: list[Import]) -> list[Edit]:
         together = list(existing)
         for item in group:  # The names that are there keep their order.
             together.insert(sum(_order(other) < _order(item) for other in together), item)
-        if any(i.module != group[0].module or i.name in (None, "*") or i.alias for i in together):
+        if any(
+            origin != group[0].module or name in (None, "*") or alias
+            for origin, name, alias in together
+        ):
             continue
         old = ast.unparse(statement)
         new = _statement(together)
@@ -240,10 +243,11 @@ def _line_for(item: Import, existing: list[Import], lines: list[re.Match[str]]) 
 def _place(module: Module, header: _Header, item: Import) -> int:
     """Return the offset of the line that a new import goes in front of."""
     if header:
-        earlier = [span for span, s in header if _order(imports_in(s)[0]) <= _order(item)]
-        later = [span for span, s in header if _section(imports_in(s)[0]) == _section(item)]
-        if later and not (earlier and earlier[-1] >= later[0]):
-            return later[0].start
+        firsts = [(span, imports_in(statement)[0]) for span, statement in header]
+        earlier = [span for span, first in firsts if _order(first) <= _order(item)]
+        section = [span for span, first in firsts if _section(first) == _section(item)]
+        if section and not (earlier and earlier[-1] >= section[0]):
+            return section[0].start
         return earlier[-1].end if earlier else header[0][0].start
     for block, statement in module.statements[:1]:
         if docstring_node(ast.Module([statement], [])):

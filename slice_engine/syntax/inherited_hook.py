@@ -1,4 +1,4 @@
-"""What a class's own module shows of the `__post_init__` that a new one would hide."""
+"""Work out, from its module alone, whether a class inherits a `__post_init__` that ours must call."""
 
 import ast
 import re
@@ -9,7 +9,7 @@ from slice_engine.syntax.fields import has_init_vars
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import bound_names, dotted_name, last_name
 
-_MADE_FOR_MIXING = re.compile(r"(?i)mixin|^_*Has[A-Z]")
+_MIXIN_NAME = re.compile(r"(?i)mixin|^_*Has[A-Z]")
 
 
 class Inherited(Enum):
@@ -25,26 +25,19 @@ def inherited_hook(module: Module, constructor: Constructor) -> Inherited:
     # Without a `__post_init__`, `InitVar`s mean that no base has one either: see `obstacle`.
     if has_init_vars(owner):
         return Inherited.NEVER
-    classes = [
-        node
-        for block in module.blocks
-        for node, _ in block.code.definitions
-        if isinstance(node, ast.ClassDef)
-    ]
-    ancestors = _ancestors(owner, module)
-    heirs = _heirs(owner, classes)
-    if ancestors is None or any(map(has_init_vars, [*ancestors, *heirs])):
+    ancestors, subclasses = _ancestors(owner, module), _subclasses(owner, module)
+    if ancestors is None or any(map(has_init_vars, [*ancestors, *subclasses])):
         return Inherited.PERHAPS
     # Another base of a subclass may have a hook that must still run, or pass `InitVar`s to ours.
-    if any(sum(not is_empty_base(base) for base in heir.bases) > 1 for heir in heirs):
+    if any(sum(not is_empty_base(base) for base in subclass.bases) > 1 for subclass in subclasses):
         return Inherited.PERHAPS
     if any(hook in bound_names(*ancestor.body) for ancestor in ancestors):
         return Inherited.SURELY
-    return Inherited.PERHAPS if _MADE_FOR_MIXING.search(owner.name) else Inherited.NEVER
+    return Inherited.PERHAPS if _MIXIN_NAME.search(owner.name) else Inherited.NEVER
 
 
 def _ancestors(owner: ast.ClassDef, module: Module) -> list[ast.ClassDef] | None:
-    """Return the classes above one, or None if some of them are out of sight."""
+    """Return the classes above one, or None if some are not defined in this module."""
     found = [owner]
     for node in found:  # It grows as it is read.
         for base in node.bases:
@@ -56,9 +49,9 @@ def _ancestors(owner: ast.ClassDef, module: Module) -> list[ast.ClassDef] | None
     return found[1:]
 
 
-def _heirs(owner: ast.ClassDef, classes: list[ast.ClassDef]) -> list[ast.ClassDef]:
+def _subclasses(owner: ast.ClassDef, module: Module) -> list[ast.ClassDef]:
     family = [owner]
-    for node in classes:
+    for node in module.classes:
         if {member.name for member in family}.intersection(map(last_name, node.bases)):
             family.append(node)
     return family[1:]

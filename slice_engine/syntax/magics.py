@@ -1,6 +1,6 @@
 """Turn a notebook cell into plain Python of the same length, with the same line breaks.
 
-A mask keeps the rest of its magic as a comment, so that a masked line still tells which it was.
+The rest of a magic is kept as a comment, so that the original line can be found again.
 """
 
 import re
@@ -26,7 +26,7 @@ _AUTOMAGIC = re.compile(
     r"\s*+(?P<command>(?:pip|conda|mamba|uv|cd|ls|ll|cat|cp|mv|rm|mkdir|run|load|load_ext|env"
     r"|matplotlib|pylab|history|time|timeit|whos?)[ \t][^\r\n]*+)\s*"
 )
-# Nothing is known of what these give. The first that fits says most when an example runs it.
+# Expressions of unknown value. The longest that fits gives the clearest error if it is run.
 _UNKNOWN_VALUES = ("get_ipython()", "magic()", "_()", "_")
 _SETS_NAMES = re.compile(r"%(run|store|load|loadpy|pylab|reset|reset_selective|xdel|sql|paste)\b")
 NAME_SETTING_MAGIC = "0.0#"

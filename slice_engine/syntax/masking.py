@@ -1,4 +1,4 @@
-"""Replace the literals in a piece of code that may be secrets, before a model is shown it."""
+"""Hide the literals that may be secrets, before a model is shown a piece of code."""
 
 import ast
 import copy

@@ -31,7 +31,7 @@ _bound_by = per_node(bound_names)
 
 
 class FunctionKey(NamedTuple):
-    """Finds a function after changes, which add and remove others but none of the same name."""
+    """Identifies a function across our own changes, which never add or remove one of its name."""
 
     qualified_name: str
     occurrence: int
@@ -92,10 +92,15 @@ class Module:
                         )
         return by_block
 
+    @property
+    def classes(self) -> list[ast.ClassDef]:
+        nodes = (node for block in self.blocks for node, _ in block.code.definitions)
+        return [node for node in nodes if isinstance(node, ast.ClassDef)]
+
     @cached_property
     def origins(self) -> dict[str, str]:
         """The full name behind each imported global name."""
-        return {name: full for it in self.blocks for name, full in it.code.origins.items()}
+        return {name: full for block in self.blocks for name, full in block.code.origins.items()}
 
     @cached_property
     def _may_have_fields(self) -> bool:
@@ -157,7 +162,7 @@ class Module:
     @cached_property
     def syntax_errors(self) -> list[tuple[Span, str]]:
         """The first error of the file, or of each cell that has one."""
-        regions = (it for it in self._regions if any(map(it.overlaps, self.broken)))
+        regions = (region for region in self._regions if any(map(region.overlaps, self.broken)))
         return list(filter(None, map(self._error_in, regions)))
 
     @property
@@ -184,7 +189,7 @@ class Module:
                 continue
             if offset < function.span.end or offset == function.span.end == len(self.text):
                 return function
-            if not function.parents or all(isinstance(p, ast.ClassDef) for p in function.parents):
+            if all(isinstance(node, ast.ClassDef) for node in function.parents):
                 break
         return None
 
@@ -205,19 +210,18 @@ class Module:
         return self.lines.position(offset)[0] + 1
 
     def function_at(self, offset: int) -> Function | None:
-        """Return the documented function that the text at an offset belongs to or speaks for."""
+        """Return the documented function that the text at an offset belongs to or documents."""
         block = self.block_at(offset)
-        near = (
-            [it for it in self.functions_by_block[block] if it.docstring.strip()] if block else []
-        )
+        functions = self.functions_by_block[block] if block else []
+        near = [function for function in functions if function.docstring.strip()]
         is_last = offset == len(self.text)
-        around = [it for it in near if it.span.start <= offset < it.span.end + is_last]
+        around = [found for found in near if found.span.start <= offset < found.span.end + is_last]
         if around and around[-1].is_stub:
             return around[-1]
         for function in reversed(near):
             if function.signature.source is not DocstringOwner.OWN and function.docstring_owners:
-                lent = function.span_of(function.docstring_owners[0]).start
-                if lent <= offset <= function.docstring_span.end:
+                start = function.span_of(function.docstring_owners[0]).start
+                if start <= offset <= function.docstring_span.end:
                     return function
         if around and isinstance(around[-1], Constructor):
             method = self.innermost(offset)
@@ -233,15 +237,14 @@ class Module:
             close = [name for name in names if name.endswith(f".{qualified_name}")]
             close += difflib.get_close_matches(qualified_name, names, n=1)
             hint = f"; did you mean {close[0]}?" if close else ""
-            classes = (it for block in self.blocks for it, _ in block.code.definitions)
-            if any(isinstance(it, ast.ClassDef) and it.name == qualified_name for it in classes):
+            if any(node.name == qualified_name for node in self.classes):
                 raise SliceError(f"{qualified_name} has no constructor or fields of its own")
             raise SliceError(f"there is no function named {qualified_name}{hint}")
         return max(matches[::-1], key=_preference)
 
 
 def _preference(function: Function) -> tuple[bool, ...]:
-    # A setter borrows its getter's docstring, but a getter that is still a stub comes first.
+    # A setter shares its getter's docstring. Prefer the setter, unless the getter is a stub.
     is_unwritten = function.is_stub and function.decorators == {"property"}
     return not function.is_declaration, bool(function.docstring), is_unwritten
 

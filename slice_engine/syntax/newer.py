@@ -1,6 +1,6 @@
 """Parse syntax that is newer than the Python that runs us, with every position exact.
 
-Each new form is blanked to `(   )`, and the nearest old node takes that tuple's place:
+Each new form is overwritten with `(   )`. After parsing, an old node replaces that empty tuple:
 
 | Written | Seen as |
 |---|---|
@@ -33,7 +33,7 @@ _Node = TypeVar("_Node", bound=ast.expr)
 
 
 def parse_any(text: str) -> ast.Module:
-    """Parse a text whose line breaks are all `\\n`. An error is the first in any version's eyes."""
+    """Parse a text whose line breaks are all `\\n`. Raise only for what no version accepts."""
     try:
         return parse(text)
     except SyntaxError as error:
@@ -41,14 +41,14 @@ def parse_any(text: str) -> ast.Module:
     lowering = _Lowering(text)
     if not lowering.edits:
         raise refusal
-    grafter = _Grafter(lowering.holes)
-    tree: ast.Module = grafter.visit(parse(apply_edits(text, lowering.edits)))
-    if grafter.waiting:  # A hole was taken for the brackets of a call.
-        raise SyntaxError("invalid syntax", (None, min(grafter.waiting)[0], 1, None))
+    substitution = _Substitution(lowering.replacements)
+    tree: ast.Module = substitution.visit(parse(apply_edits(text, lowering.edits)))
+    if substitution.waiting:  # A placeholder was parsed as the brackets of a call.
+        raise SyntaxError("invalid syntax", (None, min(substitution.waiting)[0], 1, None))
     return tree
 
 
-class _Grafter(ast.NodeTransformer):
+class _Substitution(ast.NodeTransformer):
     def __init__(self, waiting: dict[tuple[int, int], ast.expr]) -> None:
         self.waiting = waiting
 
@@ -61,7 +61,7 @@ class _Grafter(ast.NodeTransformer):
 class _Lowering:
     def __init__(self, text: str) -> None:
         self.edits: list[Edit] = []
-        self.holes: dict[tuple[int, int], ast.expr] = {}
+        self.replacements: dict[tuple[int, int], ast.expr] = {}
         """The node that takes the place of each blanked form, by its line and column."""
         self._text = text
         self._lines = Lines(text)
@@ -104,7 +104,7 @@ class _Lowering:
         end = self._after_parameters(index + 1) if self._opens(name.end()) else name.end("name")
         if end and self._text.startswith("=", self._skip(end)):
             target = self._placed(ast.Name(name["name"], ast.Store()), Span(*name.span("name")))
-            self._dig(Span(word.span.start, end), target)
+            self._replace(Span(word.span.start, end), target)
 
     def _after_parameters(self, opening: int) -> int | None:
         """Return the offset after a list of type parameters, if it is a valid one."""
@@ -131,7 +131,7 @@ class _Lowering:
                 continue
             if token.kind == ":" and has_comma:
                 span = Span(start, token.span.start).stripped(self._text)
-                self._dig(span, self._placed(self._expression(span), span))
+                self._replace(span, self._placed(self._expression(span), span))
             if token.kind in (":", "as", "\n"):
                 return
             has_comma |= token.kind == ","
@@ -143,7 +143,7 @@ class _Lowering:
             self.edits.append(Edit(Span(word.start, word.end + 1), "pass;"))
 
     def _strings(self, index: int) -> None:
-        """Lower the strings that stand side by side from here, unless Python takes them."""
+        """Lower the strings that stand side by side from here, unless Python can parse them."""
         if index and self._adjoin(self._tokens[index - 1], self._tokens[index]):
             return
         run = [self._tokens[index]]
@@ -158,10 +158,10 @@ class _Lowering:
         values = [self._field(field) for token in run for field in token.expressions or ()]
         if re.match(r"(?i)r?t", span.of(self._text)):
             name = self._placed(ast.Name("object", ast.Load()), span)
-            self._dig(span, self._placed(ast.Call(name, [template, *values], []), span))
+            self._replace(span, self._placed(ast.Call(name, [template, *values], []), span))
         else:
             method = self._placed(ast.Attribute(template, "format", ast.Load()), span)
-            self._dig(span, self._placed(ast.Call(method, values, []), span))
+            self._replace(span, self._placed(ast.Call(method, values, []), span))
 
     def _field(self, span: Span) -> ast.expr:
         length = len(_ECHO.sub("", span.of(self._text)))
@@ -199,9 +199,9 @@ class _Lowering:
         node.end_lineno, node.end_col_offset = self._position(span.end)
         return node
 
-    def _dig(self, span: Span, node: ast.expr) -> None:
+    def _replace(self, span: Span, node: ast.expr) -> None:
         self._blank(span, "(", ")")
-        self.holes[self._position(span.start)] = node
+        self.replacements[self._position(span.start)] = node
 
     def _blank(self, span: Span, opening: str, closing: str) -> None:
         # `ast` counts columns in bytes.
@@ -219,6 +219,6 @@ class _Lowering:
 
 
 def _is_parameter(code: str) -> bool:
-    """A type parameter has the form of a function's, but that its default may be starred."""
+    """A type parameter has the form of a function's, except that its default may be starred."""
     parameter = _TYPE_PARAMETER.fullmatch(re.sub(r"=\s*\*", "=", code))
     return bool(parameter and try_parse(f"def _({parameter['declared']}\n): 0"))

@@ -33,6 +33,11 @@ UNKNOWN: Final = object()
 
 _COMMON_LITERALS = {repr(value): value for value in (None, True, False, *range(11))}
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_NAME_FIELDS: dict[type, str] = {
+    **dict.fromkeys([*_SCOPES[:3], ast.ExceptHandler, ast.MatchAs, ast.MatchStar], "name"),
+    ast.MatchMapping: "rest",
+}
+"""Where a node keeps a name that it binds."""
 # The docstring of each class of node gives the types of its fields: "Attribute(expr value, ...)".
 _CHILD_FIELD = re.compile(
     r"\b(?:expr|stmt|arg|arguments|keyword|alias|withitem|comprehension|excepthandler|match_case"
@@ -99,7 +104,7 @@ def literal_of(code: str) -> object:
 
 
 def code_of(node: ast.expr) -> str:
-    """As `ast.unparse`, which is slow to start on the names and constants that most nodes are."""
+    """As `ast.unparse`, with a fast path for the names and constants that most nodes are."""
     match node:
         case ast.Name(id=name):
             return name
@@ -112,22 +117,21 @@ def code_of(node: ast.expr) -> str:
 
 
 def keyword_of(call: ast.Call | None, name: str) -> ast.expr | None:
-    return next((it.value for it in call.keywords if it.arg == name), None) if call else None
+    keywords = call.keywords if call else ()
+    return next((keyword.value for keyword in keywords if keyword.arg == name), None)
 
 
 def dotted_name(node: ast.AST | None) -> str:
     """Return `a.b` for `a.b`, `a.b(c)` and `a.b[c]`, and nothing for other expressions."""
     tail = ""
-    while True:
-        match node:
-            case ast.Name(id=name):
-                return name + tail
-            case ast.Attribute(value=node, attr=name):
-                tail = f".{name}{tail}"
-            case ast.Call(func=node) | ast.Subscript(value=node):
-                pass
-            case _:
-                return tail
+    while type(node) is not ast.Name:
+        if type(node) is ast.Attribute:
+            tail, node = f".{node.attr}{tail}", node.value
+        elif isinstance(node, (ast.Call, ast.Subscript)):
+            node = node.func if isinstance(node, ast.Call) else node.value
+        else:
+            return tail
+    return node.id + tail
 
 
 def last_name(node: ast.AST | None) -> str:
@@ -159,9 +163,13 @@ def children(node: ast.AST) -> list[ast.AST]:
 def walk(*nodes: ast.AST) -> list[ast.AST]:
     """Return the nodes and all within them, breadth first."""
     found = list(nodes)
-    for node in found:  # It grows as it is read.
-        if _CHILD_FIELDS[type(node)]:
-            found += children(node)
+    for node in found:  # It grows as it is read. `children` is inlined, since this is very hot.
+        for field in _CHILD_FIELDS[type(node)]:
+            value = getattr(node, field, None)
+            if type(value) is list:
+                found += filter(None, value)
+            elif value:
+                found.append(value)
     return found
 
 
@@ -175,31 +183,27 @@ def walk_scope(*nodes: ast.AST) -> Iterator[ast.AST]:
     while pending:
         node = pending.pop()
         yield node
-        if not isinstance(node, _SCOPES):
+        if _CHILD_FIELDS[type(node)] and not isinstance(node, _SCOPES):
             pending += reversed(children(node))
 
 
 def bound_names(*statements: ast.AST) -> set[str]:
     """Return the names that the statements bind in their own scope. `*` is a star import."""
     names: set[str] = set()
-    loop_variables: set[ast.AST] = set()
-    for node in walk_scope(*statements):
-        match node:
-            case ast.Name():
-                if not (isinstance(node.ctx, ast.Load) or node in loop_variables):
-                    names.add(node.id)
-            case ast.expr():
-                pass
-            case ast.comprehension(target=target):
-                loop_variables.update(walk(target))
-            case ast.alias():
-                names.add(node.asname or node.name.partition(".")[0])
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                names.add(node.name)
-            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
+    pending = list(statements)
+    for node in pending:  # It grows as it is read.
+        if type(node) is ast.Name:
+            if type(node.ctx) is not ast.Load:
+                names.add(node.id)
+        elif type(node) is ast.alias:
+            names.add(node.asname or node.name.partition(".")[0])
+        elif type(node) is ast.comprehension:
+            pending += [node.iter, *node.ifs]  # Its target belongs to its own scope.
+        elif type(node) is not ast.Constant:
+            if (field := _NAME_FIELDS.get(type(node))) and (name := getattr(node, field)):
                 names.add(name)
-            case ast.MatchStar(name=str(name)) | ast.MatchMapping(rest=str(name)):
-                names.add(name)
+            if not isinstance(node, _SCOPES):
+                pending += children(node)
     return names
 
 
@@ -238,10 +242,9 @@ def methods_of(owner: ast.ClassDef) -> dict[str, FunctionNode]:
 
 
 def docstring_node(node: DefinitionNode | ast.Module) -> ast.Constant | None:
-    match node.body:
-        case [ast.Expr(value=ast.Constant(value=str()) as constant), *_]:
-            return constant
-    return None
+    first = node.body[0] if node.body else None
+    value = first.value if type(first) is ast.Expr else None
+    return value if type(value) is ast.Constant and type(value.value) is str else None
 
 
 def docstring_of(node: DefinitionNode) -> str:

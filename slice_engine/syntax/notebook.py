@@ -1,7 +1,7 @@
 """A notebook as one Python text, in which each cell has the earlier ones in scope.
 
-A marking line opens each cell. So the text alone says where its cells are, wherever it is sent
-and however it is edited. Cells count from 0 here, and those that are not Python are empty.
+A marker line opens each cell, so the cells can be found from the text alone, even after
+an edit. Cells count from 0 here, and those that are not Python are empty.
 """
 
 import re

@@ -32,7 +32,7 @@ LayOut = Callable[[str, Function], str]
 DISCREET_ERROR = "_error_without_input"
 """A guard on a pydantic field raises what this returns. It is added to the class as a method."""
 
-# pydantic takes over the entries of a ValidationError as they are, in an outer model too.
+# pydantic copies the entries of a nested ValidationError unchanged, so the input stays hidden.
 _DISCREET_ERROR_METHOD = '''\
 @classmethod
 def {name}(cls, message: str) -> {error}:
@@ -65,7 +65,7 @@ def with_guards(
     text, methods, position = function.text, [], _leading_fields(function.owner)
     if function.library is Library.PYDANTIC:
         methods += _validators(function, guards, names)
-        # Validators run in order, and ours must see what the others leave.
+        # Validators run in order, and ours must see the results of the others.
         members = enumerate(statements_of(function.owner), 1)
         position = max([position, *(number for number, member in members if _is_validator(member))])
     elif function.post_init:
@@ -130,7 +130,7 @@ def _new_post_init(module: Module, constructor: Constructor, guards: Sequence[st
 
 
 def _validators(constructor: Constructor, guards: Sequence[str], names: Namespace) -> list[str]:
-    """A field's own validator names the field in its error. Other guards see the whole model."""
+    """Return a validator for each field that has guards, and one for guards on several fields."""
     grouped: dict[ClassField | None, list[str]] = {}
     for guard in guards:
         grouped.setdefault(field_of(constructor, names_in(parse(guard))), []).append(guard)
@@ -148,7 +148,7 @@ def _field_validator(
     field: ClassField, guards: list[str], constructor: Constructor, names: Namespace
 ) -> str:
     name, kind = field.attribute, _type_of(field, constructor)
-    # A validator would replace a base's of the same name.
+    # Avoid overriding a base's validator of the same name.
     subject = f"{_snake_case(constructor)}_{name}" if constructor.signature.is_partial else name
     header = (
         f'@{names.bare("pydantic.field_validator")}("{name}")\n@classmethod\n'

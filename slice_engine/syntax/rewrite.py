@@ -85,7 +85,7 @@ def _rewrite(
 
 
 class _Indenter(cst.CSTTransformer):
-    """libcst's own choice is the first indentation that it met, which may be several levels."""
+    """Sets the unit of indentation. libcst's default is the first that it met, perhaps several levels."""
 
     def __init__(self, unit: str) -> None:
         self._unit = unit
@@ -110,7 +110,7 @@ def as_block(suite: cst.BaseSuite) -> cst.IndentedBlock:
 
 
 def _docstring_alone(body: _Statements) -> _Statements:
-    """Part the docstring from statements that a semicolon joins to it."""
+    """Separate the docstring from statements that a semicolon joins to it."""
     first = cst.ensure_type(body[0], cst.SimpleStatementLine)
     if len(first.body) == 1:
         return body

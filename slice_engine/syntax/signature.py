@@ -1,4 +1,4 @@
-"""A function's parameters, with what its own code reveals about each."""
+"""A function's parameters, and how a call binds to them."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -17,6 +17,7 @@ from slice_engine.syntax.nodes import (
     parameter_nodes,
     parse_expression,
     per_node,
+    walk,
 )
 from slice_engine.syntax.uses import EVERY_NAME, Use, uses_in
 
@@ -47,7 +48,7 @@ class Parameter:
     annotation: str | None = None
     default: str | None = None
     uses: frozenset[Use] = frozenset()
-    """Empty but in `Function.signature_with_uses`."""
+    """Filled in only by `Function.signature_with_uses`."""
     is_positional_only: bool = False
     aliases: tuple[str, ...] = ()
     is_converted: bool = False
@@ -55,7 +56,7 @@ class Parameter:
 
     @property
     def keyword(self) -> str:
-        """What a call names it by."""
+        """The keyword that a call uses for it."""
         return self.aliases[0] if self.aliases else self.name
 
     @cached_property
@@ -173,6 +174,6 @@ def attributes_of(owner: ast.ClassDef) -> frozenset[str]:
         if isinstance(method, ast.FunctionDef) and method.name == "__init__"
         for statement in method.body
         if isinstance(statement, ast.Assign | ast.AnnAssign)
-        for target in ast.walk(statement)
+        for target in walk(statement)
         if isinstance(target, ast.Attribute) and isinstance(target.ctx, ast.Store)
     )

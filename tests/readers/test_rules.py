@@ -69,13 +69,13 @@ def test_the_description_of_a_field_is_its_entry(docstring):
 
 @pytest.mark.parametrize(("parameters", "docstring"), NO_CONDITION)
 def test_what_only_looks_like_a_condition_gives_none(parameters, docstring):
-    assert [to_words(it) for it in spec_of(docstring, parameters).conditions] == []
+    assert [to_words(rule) for rule in spec_of(docstring, parameters).conditions] == []
 
 
 @pytest.mark.parametrize(("parameters", "docstring"), UNREAD)
 def test_a_half_understood_sentence_is_reported_and_not_guarded(parameters, docstring):
     spec = spec_of(docstring, parameters)
-    assert [to_words(it) for it in spec.conditions] == []
+    assert [to_words(rule) for rule in spec.conditions] == []
     assert len(spec.unread) == 1
 
 
@@ -88,7 +88,7 @@ def test_an_unread_sentence_names_its_left_over_words(parameters, docstring, wor
 @pytest.mark.parametrize("verb", ["can only be passed", "should only be set"])
 def test_only_if_is_not_read_backwards(verb):
     spec = spec_of(f"rows {verb} if lines is True.", "rows=None, lines=False")
-    assert [to_words(it) for it in spec.conditions] == ["lines must be True when rows is given"]
+    assert [to_words(rule) for rule in spec.conditions] == ["lines must be True when rows is given"]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,10 @@ def test_a_name_and_a_string_that_are_spelled_alike_are_told_apart():
 
 def test_a_condition_points_at_its_own_words():
     spec = spec_of("Add them, where a must be even and\nb must be odd.", "a, b")
-    assert [it.span.of(spec.text) for it in spec.conditions] == ["a must be even", "b must be odd"]
+    assert [rule.span.of(spec.text) for rule in spec.conditions] == [
+        "a must be even",
+        "b must be odd",
+    ]
 
 
 def test_the_value_in_a_prose_example_is_no_special_value():
@@ -126,8 +129,8 @@ def test_the_value_in_a_prose_example_is_no_special_value():
 )
 def test_a_default_or_example_that_breaks_a_condition_is_a_conflict(parameters, docstring):
     spec = spec_of(docstring, parameters)
-    assert [to_words(it) for it in spec.conditions] == ["n must be even"]
-    assert [to_words(it.condition) for it in spec.conflicts] == ["n must be positive"]
+    assert [to_words(rule) for rule in spec.conditions] == ["n must be even"]
+    assert [to_words(conflict.condition) for conflict in spec.conflicts] == ["n must be positive"]
 
 
 def test_a_traceback_states_a_condition_only_if_its_input_breaks_it():
@@ -143,7 +146,7 @@ def test_the_exception_for_a_bad_value_is_not_that_for_a_missing_one():
         "Raises:\n    KeyError: If kind is invalid.",
         "kind=None, size=None",
     )
-    assert [it.exception for it in spec.conditions] == ["KeyError", None]
+    assert [rule.exception for rule in spec.conditions] == ["KeyError", None]
 
 
 @pytest.mark.parametrize(

@@ -24,12 +24,12 @@ from tests.support import spec_of
 )
 def test_prose_splits_only_at_real_boundaries(segments):
     found = spec_of(" ".join(segments)).segments
-    assert [one_line(it.text) for it in found] == [one_line(text) for text in segments]
+    assert [one_line(segment.text) for segment in found] == [one_line(text) for text in segments]
 
 
 def test_bullets_sections_and_doctests_are_segments_of_their_own():
     docstring = "Do it:\n- first. One\n  wrapped\n2. second\n\nArgs:\n    n: A count.\n\n>>> f(1); f(2)\n'a. B'"
-    assert [one_line(it.text) for it in spec_of(docstring).segments] == [
+    assert [one_line(segment.text) for segment in spec_of(docstring).segments] == [
         "Do it:", "- first.", "One wrapped", "2. second", "Args:", "n:", "A count.",
         ">>> f(1); f(2) 'a. B'",
     ]  # fmt: skip
@@ -44,7 +44,7 @@ def test_a_functional_marker_keeps_its_segment(marker):
 def test_each_example_marker_labels_its_line():
     lines = [">>> f(1)", "assert f(1)", "def g():", "from a import b", "import a", "# why", "- x"]
     segments = spec_of("\n\n".join(lines)).segments
-    assert [it.example_labels for it in segments] == [(name,) for name in EXAMPLE_MARKERS]
+    assert [segment.example_labels for segment in segments] == [(name,) for name in EXAMPLE_MARKERS]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ def test_a_write_that_the_kernel_cuts_short_leaves_the_file(file):
     result = run_slice("guard", file, "--write", preexec_fn=cap_files)
     assert result.returncode == 1
     assert "(File too large), so the file was left as it is" in result.stderr
-    assert [it.read_text() for it in file.parent.iterdir()] == [OLD + "#" * 100_000]
+    assert [path.read_text() for path in file.parent.iterdir()] == [OLD + "#" * 100_000]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_full_disk_or_ctrl_c_leaves_the_old_text(
     fail_to_sync(monkeypatch, fault, turn)
     with pytest.raises(raised):
         SourceFile.read(file).write(NEW)
-    assert [it.read_text() for it in file.parent.iterdir()] == [OLD]
+    assert [path.read_text() for path in file.parent.iterdir()] == [OLD]
 
 
 def test_if_the_old_text_cannot_be_put_back_the_new_one_is_kept(file, monkeypatch):
@@ -121,8 +121,8 @@ def test_ctrl_c_during_a_run_over_many_files_leaves_each_whole(file):
     guarded = OLD.replace(
         "    return", '    assert n % 2 == 0, f"n must be even, got {n}"\n    return'
     )
-    assert {it.read_text() for it in file.parent.iterdir()} == {OLD, guarded}
+    assert {path.read_text() for path in file.parent.iterdir()} == {OLD, guarded}
     listed = said.partition(" before stopping:\n")[2].split()[:-2]
     assert sorted(listed) == sorted(
-        str(it) for it in file.parent.iterdir() if it.read_text() != OLD
+        str(path) for path in file.parent.iterdir() if path.read_text() != OLD
     )

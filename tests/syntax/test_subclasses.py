@@ -50,4 +50,4 @@ def test_a_subclass_in_another_file(tmp_path, other, reason, warnings):
     [decision] = decide(workspace, routine)
     assert (decision.state, decision.reason) == (State.HELD_BACK if reason else State.GUARD, reason)
     findings = findings_of(workspace, workspace.file(tmp_path / "other.py"))
-    assert [it.code for it in findings] == [Code.VIOLATING_CALL] * warnings
+    assert [finding.code for finding in findings] == [Code.VIOLATING_CALL] * warnings

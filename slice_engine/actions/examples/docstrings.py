@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from slice_engine.base.limits import LONGEST_DOCSTRING, LimitError, limit_docstring
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.examples import Example
 from slice_engine.syntax.blocks import Block
 from slice_engine.syntax.function import Function, name_span
@@ -62,7 +62,7 @@ class ExampleDocstring:
         signature = self.function.signature if self.function else Signature(name, ())
         try:
             limit_docstring(len(self.text), LONGEST_DOCSTRING, "characters")
-            return Document(self.text, signature).examples, None
+            return DocstringDocument(self.text, signature).examples, None
         except LimitError as error:
             return (), str(error)
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.segments import Form, Segment
-from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.syntax.nodes import UNKNOWN, literal_of
 from slice_engine.syntax.text import Span
 
 _VALUE = r"""(?P<marks>`{0,2})(?P<value>
@@ -36,7 +36,7 @@ class StatedDefault(NamedTuple):
     """Whether it is a word without quotes, which may only describe the value."""
 
 
-def stated_defaults(document: Document) -> dict[str, list[StatedDefault]]:
+def stated_defaults(document: DocstringDocument) -> dict[str, list[StatedDefault]]:
     """Return all that each parameter's entry says of a default."""
     found = defaultdict[str, list[StatedDefault]](list)
     passages = dict.fromkeys([*document.layout.labels, *document.layout.passages])
@@ -52,19 +52,15 @@ def _defaults_in(passage: Segment) -> Iterator[StatedDefault]:
     words, (name,) = passage.text, passage.context.parameters
     for match in (*_STATED.finditer(words), *_MARKED.finditer(words)):
         code, unit = match["value"], match.groupdict().get("unit")
-        value = literal_value(parse_expression(" ".join(code.split()) if "\n" in code else code))
+        value = literal_of(" ".join(code.split()) if "\n" in code else code)
         is_bare = code[0].isalpha() and code.lower() not in _WORDS
         value = code if is_bare else _WORDS.get(code.lower(), value)
-        start = words.rfind(". ", 0, match.start()) + 1
-        start = max(start, words.rfind(".\n", 0, match.start()) + 1)
+        start = max(words.rfind(stop, 0, match.start()) for stop in (". ", ".\n")) + 1
         end = _SENTENCE_END.search(words, match.end())
         sentence = words[start : end.end() if end else None]
         if match.re is _STATED:
-            is_plain = not (
-                _CONDITIONAL.search(sentence)
-                or _GOES_ON.match(words, match.end())
-                or passage.is_bullet
-            )
+            has_cases = _CONDITIONAL.search(sentence) or _GOES_ON.match(words, match.end())
+            is_plain = not (has_cases or passage.is_bullet)
             # In "Defaults to 5 minutes" the parameter may count seconds.
             before = re.findall(r"[a-z]+", f"{name} {words[: match.start()]}".lower())
             is_plain &= not unit or unit.lower() in before

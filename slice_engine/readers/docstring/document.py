@@ -6,6 +6,7 @@ Most docstrings state no condition, so each part is made only when it is asked f
 from collections.abc import Callable
 from functools import cached_property
 
+from slice_engine.base.limits import LONGEST_DOCSTRING
 from slice_engine.contract.facts import Facts, gather_facts
 from slice_engine.readers.docstring.examples import Example, find_examples
 from slice_engine.readers.docstring.layout import DocstringLayout, lay_out
@@ -14,7 +15,7 @@ from slice_engine.readers.docstring.sentences import split_segments
 from slice_engine.syntax.signature import DocstringOwner, Signature
 
 
-class Document:
+class DocstringDocument:
     def __init__(
         self, text: str, signature: Signature, with_uses: Callable[[], Signature] | None = None
     ) -> None:
@@ -28,7 +29,7 @@ class Document:
 
     @cached_property
     def layout(self) -> DocstringLayout:
-        return lay_out(self.text, self.signature)
+        return lay_out(self.text if len(self.text) <= LONGEST_DOCSTRING else "", self.signature)
 
     @cached_property
     def labels(self) -> dict[str, str]:

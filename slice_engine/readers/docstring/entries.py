@@ -1,13 +1,12 @@
-"""What a docstring has an entry for: exceptions, and parameters that are not there."""
+"""Find the exceptions that a docstring documents, and its entries for missing parameters."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.segments import Form, Section
 from slice_engine.readers.docstring.sentences import split_segments
-from slice_engine.syntax.signature import Passing
 from slice_engine.syntax.text import Span
 
 _RAISING = r"(?i)\b(?:rais|throw)|발생"
@@ -19,7 +18,7 @@ class NamedEntry(NamedTuple):
     span: Span
 
 
-def documented_exceptions(document: Document) -> Iterator[NamedEntry]:
+def documented_exceptions(document: DocstringDocument) -> Iterator[NamedEntry]:
     """Yield each exception that is said to be raised, with its whole entry or its sentence."""
     entry: NamedEntry | None = None
     passages = document.layout.passages
@@ -37,15 +36,15 @@ def documented_exceptions(document: Document) -> Iterator[NamedEntry]:
         is_prose = segment.is_prose and not context.exception
         if is_prose and (context.section is Section.RAISES or re.search(_RAISING, segment.text)):
             for name in dict.fromkeys(re.findall(_EXCEPTION, segment.text)):
-                yield from [NamedEntry(name, segment.span)] * (name != "Error")
+                if name != "Error":
+                    yield NamedEntry(name, segment.span)
 
 
-def unknown_parameters(document: Document) -> Iterator[NamedEntry]:
+def unknown_parameters(document: DocstringDocument) -> Iterator[NamedEntry]:
     """Yield each name that is listed as a parameter, and is not in the signature."""
     signature = document.signature
-    # The entry may be for one of the arguments that these take in.
-    passing = {parameter.passing for parameter in signature.parameters}
-    if signature.is_partial or passing & {Passing.VARIADIC, Passing.KEYWORDS}:
+    # The entry may be for an inherited field, or for one of `*args` or `**kwargs`.
+    if signature.is_partial or signature.starred:
         return
     # A docstring that opens with calls of its function may name each form of one argument.
     if re.match(rf"\s*{re.escape(signature.name)}\(", document.text):

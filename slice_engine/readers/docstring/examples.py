@@ -81,12 +81,11 @@ def _doctest(text: str, span: Span, signature: Signature) -> Iterator[tuple[Snip
         Mode.DOCTEST, code, expected, traceback["error"] if traceback else None, options
     )
     if not expected:
-        snippet = replace(snippet, mode=_silent_mode(code, signature))
+        snippet = replace(snippet, mode=_mode_without_output(code, signature))
     yield snippet, Span(span.start, span.start + length).stripped(text)
 
 
-def _silent_mode(code: str, signature: Signature) -> Mode:
-    """Decide what a doctest line without output is for."""
+def _mode_without_output(code: str, signature: Signature) -> Mode:
     may_test = signature.called_as in code or _MAY_TEST.search(code)
     match try_parse(code) if may_test else None:
         case ast.Module(body=[ast.Expr(value=ast.Compare()) | ast.Assert()]):

@@ -1,6 +1,6 @@
 """Find the clauses of a sentence that may state a condition, for a model to read.
 
-This goes by telling words, where the rules need the whole grammar. It separates what is asked of
+This looks for key words, where the rules need a full parse. It separates what is asked of
 an input from what the function does with it: "a sorted list" limits the input in "Return the
 median of a sorted list", and not in "Return a sorted list".
 """
@@ -42,7 +42,7 @@ _DEMAND = any_word(
     "(?:not|never|no|only) .*(?:allowed|permitted|accepted|supported|defined)|prohibited",
     r"muss|müssen|darf|doit|doivent|deben?|deve|moet|\w*(?:어야|여야|해야|안 된다|수 없|必须|долж)\w*",
 )
-# What the function does, gives or provides for, and what it does not ask.
+# Words for what the function does or returns, as against what it demands.
 _BEHAVIOUR = any_word(
     "(?:(?:must|should|shall|to) (?:be |then )?)?(?:return|yield|print|output|result)(?:s|ed)?",
     "gives|means|whether|otherwise|defaults?|need(?:n[’']t| not)|(?:not|no|\\w+n[’']t) (?:have to|need|required)",
@@ -87,93 +87,97 @@ def clauses_of(segment: Segment, parameters: Collection[str]) -> list[Clause]:
     grade = Grade.STATED if context.section is Section.PRECONDITIONS else None
     clauses: list[Clause] = []
     for text in filter(str.strip, _BOUNDARY.split(sentence)):
-        before = " ".join(clause.text for clause in clauses)
-        place = _Place(text, before, sentence, names, grade, bool(context.parameters))
-        grade = Grade.STATED if _demands(place) else Grade.DESCRIBED if _describes(place) else None
-        is_new_demand = place.opens(f"and|but|{LIMIT.pattern}")
-        if clauses and grade is place.previous is Grade.STATED and not is_new_demand:
+        before = " ".join(earlier.text for earlier in clauses)
+        clause = _ClauseInContext(text, before, sentence, names, grade, bool(context.parameters))
+        grade = (
+            Grade.STATED if _demands(clause) else Grade.DESCRIBED if _describes(clause) else None
+        )
+        is_new_demand = clause.opens(f"and|but|{LIMIT.pattern}")
+        if clauses and grade is clause.previous is Grade.STATED and not is_new_demand:
             text = f"{clauses.pop().text} {text}"  # It completes the same demand.
-        is_limiting = grade is Grade.STATED or LIMIT.search(_description(place))
+        is_limiting = grade is Grade.STATED or LIMIT.search(_description(clause))
         clauses.append(Clause(text, grade if is_limiting else None))
     return clauses
 
 
-class _Place(NamedTuple):
+class _ClauseInContext(NamedTuple):
     """A clause, with what surrounds it."""
 
-    clause: str
+    text: str
     before: str
     sentence: str
     names: str
     """A pattern for the names of the inputs."""
     previous: Grade | None
-    """How the clause before it, or else its section, speaks of an input."""
+    """The grade of the clause before it, or else the grade that its section implies."""
     is_in_entry: bool
     """Whether the sentence stands in a parameter's entry."""
 
     def opens(self, pattern: str) -> bool:
-        return bool(re.match(rf"(?i)\W*(?:{pattern})\b", self.clause))
+        return bool(re.match(rf"(?i)\W*(?:{pattern})\b", self.text))
 
     @property
     def is_about_result(self) -> bool:
-        """As is all of "Return a list of two items, which must be sorted"."""
+        """Whether it describes the result: "Return a list of two items, which must be sorted"."""
         result = rf"(?i)\b{_MAKING} an? (?!.*\b(?:from|for|given|of an?|of the|{self.names})\b)"
         is_attached = self.opens("that|which|whose|of(?! an? | the )|in|on|with|and")
         return is_attached and bool(re.search(result, self.before))
 
 
-def _demands(place: _Place) -> bool:
-    demand, behaviour = _DEMAND.search(place.clause), _BEHAVIOUR.search(place.clause)
-    # Whichever comes first governs: "n must be even to give a result", "the result must be even".
-    if place.is_about_result or (behaviour and not (demand and demand.start() < behaviour.start())):
+def _demands(clause: _ClauseInContext) -> bool:
+    demand, behaviour = _DEMAND.search(clause.text), _BEHAVIOUR.search(clause.text)
+    # The earlier word decides: "n must be even to give a result", "the result must be even".
+    if clause.is_about_result or (
+        behaviour and not (demand and demand.start() < behaviour.start())
+    ):
         return False
-    if demand or place.previous is not Grade.STATED:
+    if demand or clause.previous is not Grade.STATED:
         return bool(demand)
-    if not place.before or place.opens(f"and|but|or|that|with|of|in|for|{_SOME}|{LIMIT.pattern}"):
+    if not clause.before or clause.opens(f"and|but|or|that|with|of|in|for|{_SOME}|{LIMIT.pattern}"):
         return True
     # A comma goes on with a list of demands, unless the main verb or a case follows it.
-    is_new = place.opens(rf"\w+ (?:the|an?|its?|them|their|each|{place.names})|{CASE.pattern}")
-    return not (is_new or _is_preamble(place.before))
+    is_new = clause.opens(rf"\w+ (?:the|an?|its?|them|their|each|{clause.names})|{CASE.pattern}")
+    return not (is_new or _is_preamble(clause.before))
 
 
-def _describes(place: _Place) -> bool:
+def _describes(clause: _ClauseInContext) -> bool:
     """Whether the clause presents an input, as "given a list" and "of a list" do."""
-    before, names = place.before, place.names
-    is_handled = _BEHAVIOUR.search(place.clause) or CASE.search(f"{before} {place.clause}")
-    if is_handled or place.is_about_result:
+    before, names = clause.before, clause.names
+    is_handled = _BEHAVIOUR.search(clause.text) or CASE.search(f"{before} {clause.text}")
+    if is_handled or clause.is_about_result:
         return False
-    if place.is_in_entry:
-        return not place.opens("that|whose")
+    if clause.is_in_entry:
+        return not clause.opens("that|whose")
     # After the main verb, "that" picks out some of the items.
-    if re.search(r"\b(?:that|whose|whether|(?<!, )which)\b", f"{before} {place.clause}"):
-        return bool(place.previous) and _is_preamble(before)
-    if place.opens("for"):
+    if re.search(r"\b(?:that|whose|whether|(?<!, )which)\b", f"{before} {clause.text}"):
+        return bool(clause.previous) and _is_preamble(before)
+    if clause.opens("for"):
         # "Return 0 for an empty list" and "x for odd n, y for even n" handle cases.
-        sentence = place.sentence.lower()
+        sentence = clause.sentence.lower()
         is_a_case = _CONSTANT_RESULT.search(sentence) or sentence.count("for ") > 1
-        return place.opens(f"for (?:{_SOME}|{_NON}|{names})") and not is_a_case
-    if place.opens("and|but"):
-        is_more = place.opens(rf"\w+ (?:{_SOME}|{names}|has|holds|contains|is|are)")
-        return bool(place.previous) and is_more
-    if place.opens(f"with|{LIMIT.pattern}"):
-        return bool(place.previous)
-    if place.opens(f"(?:where )?(?:(?:the|each|every|all) )?(?:{names})"):
-        return not CASE.search(place.sentence)
-    is_object = not before and place.opens(rf"(?!{_MAKING} )\w+ (?:{_SOME})")
-    is_noun_phrase = place.opens(f"(?:(?:of|from|in|on) )?(?:{_SOME})|each|all|both")
-    is_aside = place.clause.startswith(", which") or (place.previous and place.opens("where"))
-    return bool(is_object or is_noun_phrase or is_aside or _is_preamble(place.clause))
+        return clause.opens(f"for (?:{_SOME}|{_NON}|{names})") and not is_a_case
+    if clause.opens("and|but"):
+        is_more = clause.opens(rf"\w+ (?:{_SOME}|{names}|has|holds|contains|is|are)")
+        return bool(clause.previous) and is_more
+    if clause.opens(f"with|{LIMIT.pattern}"):
+        return bool(clause.previous)
+    if clause.opens(f"(?:where )?(?:(?:the|each|every|all) )?(?:{names})"):
+        return not CASE.search(clause.sentence)
+    is_object = not before and clause.opens(rf"(?!{_MAKING} )\w+ (?:{_SOME})")
+    is_noun_phrase = clause.opens(f"(?:(?:of|from|in|on) )?(?:{_SOME})|each|all|both")
+    is_aside = clause.text.startswith(", which") or (clause.previous and clause.opens("where"))
+    return bool(is_object or is_noun_phrase or is_aside or _is_preamble(clause.text))
 
 
-def _description(place: _Place) -> str:
+def _description(clause: _ClauseInContext) -> str:
     """Leave out the words that pick items ("the even ones") or name a target ("to 2 places")."""
-    words = re.sub(r"(?i)\bthe (?!same|range|given)\S+", "", place.clause)
-    if place.previous or place.is_in_entry or _is_preamble(place.clause):
+    words = re.sub(r"(?i)\bthe (?!same|range|given)\S+", "", clause.text)
+    if clause.previous or clause.is_in_entry or _is_preamble(clause.text):
         return words
     return re.split(r"(?<=\w) (?:to|in(?! the range)|as|so|after|according) ", words)[0]
 
 
 def _is_preamble(text: str) -> bool:
     """Whether the text opens by presenting the inputs, and has not yet come to the result."""
-    opening = r"(?:you(?: are|[’']re) )?given|from|(?:\w+ ){0,2}(?:takes?|accepts?|receives?)"
-    return bool(re.match(rf"(?i)\W*(?:{opening})\b", text)) and not _BEHAVIOUR.search(text)
+    start = r"(?:you(?: are|[’']re) )?given|from|(?:\w+ ){0,2}(?:takes?|accepts?|receives?)"
+    return bool(re.match(rf"(?i)\W*(?:{start})\b", text)) and not _BEHAVIOUR.search(text)

@@ -83,7 +83,7 @@ class _Line(Struct):
 
 
 def lay_out(text: str, signature: Signature) -> DocstringLayout:
-    """Lay out each of the docstrings that speak for a function."""
+    """Lay out each of the docstrings that apply to a function."""
     layout, start, source = DocstringLayout([], []), 0, signature.source
     for part in text.split(DOCSTRING_BREAK):
         reader = _LineReader(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from slice_engine.base.limits import MOST_EXAMPLES, limit_docstring
 from slice_engine.runtime.sandbox.snippets import Mode, Snippet
-from slice_engine.syntax.nodes import STRING, UNKNOWN, literal_value, parse_expression
+from slice_engine.syntax.nodes import STRING, UNKNOWN, literal_of, literal_value, parse_expression
 from slice_engine.syntax.signature import Signature
 from slice_engine.syntax.text import Span
 
@@ -81,7 +81,7 @@ def _result(text: str, call: str, start: int) -> tuple[Snippet, int] | None:
     if end is None or not _ENDS.match(text, end):
         return None
     expected = {"true": "True", "false": "False"}.get(text[start:end], text[start:end])
-    if literal_value(parse_expression(expected)) is UNKNOWN:
+    if literal_of(expected) is UNKNOWN:
         return None
     return Snippet(Mode.VALUE, call, expected), end
 

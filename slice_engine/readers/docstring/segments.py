@@ -62,7 +62,7 @@ class Context(Struct, frozen=True):
     lists_signature: bool = False
     """Whether those names stand where only the function's own parameters belong."""
     is_of_class: bool = False
-    """Whether this is a class's prose or an attribute's entry, which speak of its instances."""
+    """Whether this is a class's prose or an attribute's entry, which describe instances."""
 
 
 class Segment(Struct, frozen=True):

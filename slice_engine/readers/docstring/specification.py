@@ -1,4 +1,4 @@
-"""Stage 1 by rules alone: everything that can be known from a docstring without a model."""
+"""Everything that the rules can read from a docstring, without a model."""
 
 import functools
 import re
@@ -14,7 +14,7 @@ from slice_engine.contract.contradictions import contradictions
 from slice_engine.contract.evaluate import Truth, holds, judge
 from slice_engine.contract.facts import Facts
 from slice_engine.contract.words import to_words
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.entries import (
     NamedEntry,
     documented_exceptions,
@@ -72,7 +72,7 @@ class Conflict:
 
 @dataclass(frozen=True)
 class Specification(Reading):
-    document: Document
+    document: DocstringDocument
     conflicts: tuple[Conflict, ...] = ()
     doubts: tuple[Conflict, ...] = ()
     """Conflicts that more likely show a misreading than a fault. Their clauses count as unread."""
@@ -85,7 +85,7 @@ class Specification(Reading):
 
     @property
     def signature(self) -> Signature:
-        """With what the body does with each argument, if there is anything to check."""
+        """Has the parameters' uses only if there is a condition, since they need the body analysed."""
         is_of_use = self.conditions or self.conflicts or self.unread
         return self.document.signature_with_uses if is_of_use else self.document.signature
 
@@ -123,7 +123,7 @@ class Specification(Reading):
     def stale_rules(self) -> list[NamedEntry]:
         """Return the entries that give a rule for a parameter that the function does not have."""
         entries, signature = list(unknown_parameters(self.document)), self.document.signature
-        # So many are the parameters of something else, such as a decorator that it serves.
+        # A long list of unknown names describes another callable, such as a wrapped one.
         if not 0 < len(entries) <= len(signature.parameters) + 1:
             return []
         restored = (*signature.parameters, *map(Parameter, {entry.name for entry in entries}))
@@ -148,20 +148,24 @@ class Specification(Reading):
         return "this sounds like a condition, but it could not be turned into a check"
 
 
-# A function is never changed, so an answer cannot go stale. Each feature asks for it in turn.
+# A `Function` is immutable, so these cannot go stale. Several features ask for the same one in turn.
 @functools.lru_cache(maxsize=64)
-def specify(function: Function) -> Specification:
-    document = Document(
+def document_of(function: Function) -> DocstringDocument:
+    return DocstringDocument(
         function.docstring, function.signature, lambda: function.signature_with_uses
     )
-    return _read_within_limits(document)
+
+
+@functools.lru_cache(maxsize=64)
+def specify(function: Function) -> Specification:
+    return _read_within_limits(document_of(function))
 
 
 def read_specification(text: str, signature: Signature) -> Specification:
-    return _read_within_limits(Document(text, signature))
+    return _read_within_limits(DocstringDocument(text, signature))
 
 
-def _read_within_limits(document: Document) -> Specification:
+def _read_within_limits(document: DocstringDocument) -> Specification:
     text = document.text
     try:
         limit_docstring(len(text), LONGEST_DOCSTRING, "characters")
@@ -170,13 +174,13 @@ def _read_within_limits(document: Document) -> Specification:
             limit_docstring(len(document.examples), MOST_EXAMPLES, "examples")
         return _read(document)
     except LimitError as error:
-        document = Document(text, document.signature)
+        document = DocstringDocument(text, document.signature)
         document.layout, document.examples = DocstringLayout([], []), ()
         whole = Span(0, len(text)).stripped(text)
         return Specification(document, unread=(whole,), refusal=str(error))
 
 
-def _read(document: Document) -> Specification:
+def _read(document: DocstringDocument) -> Specification:
     reading = read_docstring(document)
     conditions = list(reading.conditions)
     if conditions or "Traceback" in document.text:
@@ -188,27 +192,23 @@ def _read(document: Document) -> Specification:
     kept = tuple(condition for condition in conditions if condition not in broken)
     spans = [condition.span for condition in broken]
     exhausted = tuple(span for span in reading.exhausted if not any(map(span.overlaps, spans)))
-    plain = tuple(conflict for conflict in conflicts if _is_plain(conflict, document))
-    doubts = tuple(conflict for conflict in conflicts if conflict not in plain)
+    certain = tuple(conflict for conflict in conflicts if _is_certain(conflict, document))
+    doubts = tuple(conflict for conflict in conflicts if conflict not in certain)
     unread = dict.fromkeys([*reading.unread, *(doubt.condition.span for doubt in doubts)])
     reading = replace(reading, conditions=kept, exhausted=exhausted, unread=tuple(unread))
-    return Specification(document, plain, doubts, **vars(reading))
+    return Specification(document, certain, doubts, **vars(reading))
 
 
-def _is_plain(conflict: Conflict, document: Document) -> bool:
-    """Whether both sides are plain. Otherwise the likeliest cause is our reading."""
+def _is_certain(conflict: Conflict, document: DocstringDocument) -> bool:
+    """Whether both sides are explicit demands. Otherwise we have probably misread one."""
 
     def is_demanded(side: Condition) -> bool:
         around = (part.text for part in document.segments if part.span.overlaps(side.span))
-        return side.grade is Grade.STATED and bool(
-            side.exception or any(map(_MODAL.search, around))
-        )
+        is_explicit = side.exception or any(map(_MODAL.search, around))
+        return side.grade is Grade.STATED and bool(is_explicit)
 
     condition, example = conflict.condition, conflict.example
-    defaults = {
-        parameter.name: parameter.default_value for parameter in document.signature.parameters
-    }
-    calls = example.calls if example else [defaults]
+    calls = example.calls if example else [_defaults(document.signature)]
     is_of_another_type = any(judge(condition, call) is Truth.CRASHES for call in calls)
     sides = (condition, *(conflict.rivals or ()))
     # A type of the argument and a rule for its items are most likely two options of one list.
@@ -219,7 +219,7 @@ def _is_plain(conflict: Conflict, document: Document) -> bool:
     return all(map(is_demanded, sides)) and not (is_of_another_type or condition.is_about_presence)
 
 
-def _with_tracebacks(conditions: list[Condition], document: Document) -> list[Condition]:
+def _with_tracebacks(conditions: list[Condition], document: DocstringDocument) -> list[Condition]:
     """Add what the examples that expect an exception say: its type, its message, even its rule."""
     for example in document.examples:
         error = re.match(r"([\w.]+)(?:: *(.*))?", example.snippet.exception or "")
@@ -256,12 +256,14 @@ def find_conflicts(
     return list(found.values())
 
 
+def _defaults(signature: Signature) -> dict[str, object]:
+    return {parameter.name: parameter.default_value for parameter in signature.parameters}
+
+
 def _shown_conflict(
     condition: Condition, signature: Signature, examples: Sequence[Example]
 ) -> Conflict | None:
-    defaults = {
-        p.name: p.default_value for p in signature.parameters if p.default_value is not UNKNOWN
-    }
+    defaults = {name: value for name, value in _defaults(signature).items() if value is not UNKNOWN}
     # "One of a and b must be given" is meant to refuse the defaults.
     is_about_presence = all(defaults.get(name) is None for name in condition.parameters)
     if not is_about_presence and holds(condition, defaults) is False:

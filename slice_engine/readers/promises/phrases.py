@@ -3,7 +3,7 @@
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Predicate
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.constraints import stated, to_checked
 from slice_engine.readers.docstring.rules.forms import FORMS
@@ -81,7 +81,7 @@ def read_clauses(text: str, signature: Signature) -> list[Condition] | None:
 
 def _read(table: str, text: str, signature: Signature) -> list[Condition] | None:
     span, context = Span(0, len(text)), Context(Section.PARAMETERS, (RESULT,))
-    scope = TextScope(Document(text, signature), context, text)
+    scope = TextScope(DocstringDocument(text, signature), context, text)
     tokens = tokenize(text, 0, scope.document.spellings)
     said = dict(Parser(_GRAMMAR, tokens, scope).matches(table, 0)).get(len(tokens))
     # A bare value, as in "Returns 0", names the result of one case only.

@@ -1,4 +1,4 @@
-"""What a phrase claims of the arguments, and how firmly: stated, described or forbidden."""
+"""What a phrase demands of the arguments, before it is turned into conditions."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,9 @@ from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.meaning import attach, learn
 from slice_engine.readers.docstring.rules.scope import Subject, Subjects, TextScope
 from slice_engine.syntax.text import Span
+
+_NEVER_MANY = {Kind.NUMBER, Kind.STRING, Kind.CALLABLE}
+_NO_COLLECTIONS = {*NUMBERS, *_NEVER_MANY, Kind.LITERAL, Kind.BOOL}
 
 
 class Constraint(NamedTuple):
@@ -44,7 +47,7 @@ def stated(scope: TextScope, subjects: Subjects | None, predicate: Predicate) ->
 def described(
     scope: TextScope, subjects: Subjects | None, predicate: Predicate
 ) -> Constraints | None:
-    """Take what a description says beyond types. With a choice of types, each has its own rule."""
+    """Return what a description says, apart from types. With a choice of types, each has its own rule."""
     values = p.values_of(predicate)
     if values and all(isinstance(constant.value, bool | None) for constant in values):
         return None  # `{True, False}` is a way to write `bool`.
@@ -66,19 +69,19 @@ def described(
 
 
 def of_entry(scope: TextScope, predicate: Predicate | None) -> Constraints | None:
-    """Take a description that names no subject for one of the entry's parameter."""
+    """Apply a description that names no subject to the entry's parameter."""
     return described(scope, scope.own(), predicate) if predicate else None
 
 
 def forbidden(case: Predicate, exception: str | None = None) -> Constraints:
-    """Rule a case out. Of several things that must come together, the last is the demand."""
+    """Forbid a case. "a and b" becomes "not b, when a"."""
     *premises, last = c.conjuncts(case)
     when = c.all_of(premises) if premises else None
     return (Constraint(p.negation(last), Grade.STATED, when, exception),)
 
 
 def to_checked(constraint: Constraint, span: Span, scope: TextScope) -> list[Condition] | None:
-    """Return a claim's conditions, or None if it cannot be checked faithfully."""
+    """Return a constraint's conditions, or None if it cannot be checked faithfully."""
     demand = _with_types(constraint.demand, is_demand=True)
     when = constraint.when and _with_types(constraint.when, is_demand=False)
     if not demand or (constraint.when and not (when and _is_decidable(constraint.when, scope))):
@@ -98,10 +101,8 @@ def _is_about_default(condition: Condition, scope: TextScope) -> bool:
     if About(condition.parameter, c.IsNone()) in c.conjuncts(condition.when or c.ANYTHING):
         return True
     # So does "for a string, the name is assumed to be 'value'".
-    is_one_value = (
-        isinstance(condition.predicate, c.OneOf) and len(condition.predicate.choices) == 1
-    )
-    if is_one_value and "assumed" in condition.span.of(scope.document.text):
+    choices = condition.predicate.choices if isinstance(condition.predicate, c.OneOf) else ()
+    if len(choices) == 1 and "assumed" in condition.span.of(scope.document.text):
         return True
     # A default that can never be used shows that we have missed a premise.
     is_required = condition.predicate == c.GIVEN and not (condition.when or condition.exception)
@@ -109,7 +110,7 @@ def _is_about_default(condition: Condition, scope: TextScope) -> bool:
 
 
 def _is_type_of_each(condition: Condition, scope: TextScope) -> bool:
-    """Of a number or a pair of them, "an integer" is said of each, and is no test of the whole."""
+    """Whether it is "an integer", said of `int | tuple[int, int]`. That means each number."""
     is_type_check = condition.is_type_check and not condition.when
     return is_type_check and scope.fact(condition.parameter).is_one_or_several
 
@@ -125,7 +126,7 @@ def _is_decidable(premise: Predicate, scope: TextScope) -> bool:
 
 
 def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
-    """Turn each sort into the test that refuses least."""
+    """Turn each type noun into the test that refuses least."""
     match predicate:
         case p.TypeNoun(_, widest, surest):
             return widest if is_demand else surest
@@ -145,7 +146,7 @@ def _with_types(predicate: Predicate, is_demand: bool) -> Predicate | None:
 
 
 def _types_first(options: list[Predicate]) -> Predicate:
-    """Join alternatives, with one test for all the types before any that they could upset."""
+    """Join alternatives, with the type tests first, since the others may crash on those types."""
     types = (option for option in options if isinstance(option, c.IsType))
     kinds = dict.fromkeys(kind for test in types for kind in test.kinds)
     if Kind.NUMBER in kinds:
@@ -155,7 +156,7 @@ def _types_first(options: list[Predicate]) -> Predicate:
 
 
 def _rules_by_type(predicate: Predicate) -> Iterator[tuple[p.TypeNoun | None, Predicate]]:
-    """Yield each rule of a description, with the sort that it is limited to."""
+    """Yield each rule of a description, with the type that it is limited to."""
     options = c.disjuncts(predicate)
     values = [option for option in options if p.values_of(option)]
     others = [option for option in options if option not in values]
@@ -179,12 +180,8 @@ def _rules_by_type(predicate: Predicate) -> Iterator[tuple[p.TypeNoun | None, Pr
             yield noun, c.any_of([rule, *numbers]) if noun.kind is Kind.NUMBER else rule
 
 
-_NO_COLLECTIONS = NUMBERS | {Kind.STRING, Kind.LITERAL, Kind.BOOL, Kind.CALLABLE}
-_NEVER_MANY = {Kind.NUMBER, Kind.STRING, Kind.CALLABLE}
-
-
 def _overlaps(noun: p.TypeNoun, nouns: set[p.TypeNoun]) -> bool:
-    """Whether an integer could be meant as another of the sorts, as in "int > 0 or float"."""
+    """Whether an integer could be meant as another of the types, as in "int > 0 or float"."""
     numeric = {other for other in nouns if other.kind is Kind.NUMBER}
     return len(numeric) > 1 and noun in numeric and noun is not p.FLOAT
 
@@ -195,7 +192,7 @@ def _strings_among(values: list[Predicate]) -> tuple[c.Constant, ...]:
 
 
 def _string_premise(scope: TextScope, subjects: Subjects, rule: Predicate) -> Predicate | None:
-    """A list of names leaves alone the enum member or the callable that the type also allows."""
+    """Limit a list of strings to strings, if the type also allows an enum member or a callable."""
     name = subjects.whole
     is_of_names = isinstance(rule, c.OneOf) and _strings_among([rule])
     if not (name and is_of_names) or scope.context.is_label:

@@ -1,4 +1,4 @@
-"""Pass over the text that cannot hold a rule, which is nearly all, before it is split into tokens.
+"""Skip the text that cannot hold a rule, which is nearly all, before it is split into tokens.
 
 A cue is a word, or two in a row, that a pattern of the forms cannot do without. Single words alone
 would let most sentences through, since "has to" and "one of" are made of common ones. A cue only
@@ -20,7 +20,7 @@ from slice_engine.readers.docstring.rules.tokens import SPELLINGS
 from slice_engine.readers.docstring.segments import Context, Section, Segment
 
 _Cues = frozenset[tuple[str, ...]]
-"""Some text has one of these. The empty cue is in every text."""
+"""Alternatives, of which a text must have one. Every text has the empty cue."""
 
 _ANY_TEXT: _Cues = frozenset({()})
 _VALUE = "0"
@@ -119,7 +119,7 @@ class _CueFinder:
         self._found: dict[Part, _Cues] = {}
 
     def adding(self, tables: Sequence[str]) -> _Cues:
-        """A line that is made of common words is read only in a sentence with some other cue."""
+        """Return the chosen cues with those of some tables. A common word alone is no cue."""
         cues = self._chosen.union(*map(self._of_part, tables))
         return frozenset(cue for cue in cues if len(cue) == 2 or not _COMMON.issuperset(cue))
 

@@ -17,7 +17,7 @@ from slice_engine.contract.evaluate import Truth, holds, is_true_of, judge
 from slice_engine.contract.kinds import Kind
 from slice_engine.contract.ordering import is_about_types
 from slice_engine.contract.samples import limits_of, numbers_around
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.options import ENDLESS, annotated_options
 from slice_engine.readers.docstring.rules.sentence import Sentence
@@ -44,9 +44,9 @@ class Cancelled(NamedTuple):
     by: Span
 
 
-def is_validator(prose: Sequence[Sentence], document: Document) -> bool:
+def is_validator(prose: Sequence[Sentence], document: DocstringDocument) -> bool:
     """Whether the function's job is to test the rules that it lists, so it must take bad input."""
-    says_so = prose and not prose[0].scope.entry and any(prose[0].parser.anywhere("verdict"))
+    says_so = prose and not prose[0].scope.entry and any(prose[0].parser.anywhere("validating"))
     return bool(says_so or re.search(_VALIDATOR_NAME, document.signature.name))
 
 
@@ -117,7 +117,7 @@ def _handled_cases(sentence: Sentence, parameter: str) -> Iterator[Predicate]:
     """Yield the cases, such as "if n is negative", for which a sentence says what happens."""
     if sentence.scope.fact(parameter).is_gathered:
         return  # Of `*args`, "empty ones" are some of the arguments.
-    for case in sentence.find("provided_case"):
+    for case in sentence.find("handled_case"):
         match case:
             case c.Not(c.About(name, inner)) if name == parameter:
                 case = p.negation(inner)
@@ -143,7 +143,7 @@ def _special_values(sentence: Sentence, parameter: str, is_near: bool) -> Iterat
     # What an option's own bullet goes on to quote is seldom another option.
     if not (keys and sentence.tokens[0].value):
         of_others = [value for name, value in assigned if name != parameter]
-        yield from (value for value in sentence.find("offer") if value not in of_others)
+        yield from (value for value in sentence.find("special_value") if value not in of_others)
     # A clause that was skipped may say that its number is special.
     skipped = {index for part in sentence.skipped for index in range(part.start, part.end)}
     numbers = sentence.parser.anywhere("number") if skipped else ()
@@ -173,7 +173,7 @@ def _allows_others(sentence: Sentence, condition: Condition, source: Sentence) -
     if annotated and {*annotated} <= {*p.values_of(predicate)}:
         return False  # The annotation says that there are no others.
     if is_described and _is_of_shape(predicate):
-        is_unused = len(sentence.tokens) in dict(sentence.parser.matches("disuse", 0))
+        is_unused = len(sentence.tokens) in dict(sentence.parser.matches("unused", 0))
         is_fixed = c.Free.MANY not in getattr(predicate, "dimensions", ())
         others = find("other_shape") or (is_fixed and find("more_dimensions"))
         return is_unused or bool(others and not condition.when)

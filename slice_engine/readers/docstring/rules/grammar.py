@@ -68,12 +68,12 @@ _NO_NEED = _Need(math.inf, EMPTY)
 class _Moves(NamedTuple):
     finished: list[Production]
     any_word: int
-    words: dict[int, "State"]
-    phrases: list[tuple[str, bool, int, int, int, "State"]]
+    words: dict[int, "GrammarState"]
+    phrases: list[tuple[str, bool, int, int, int, "GrammarState"]]
     """A table, whether its meaning is passed on, what can begin it, what it needs, and what the rest needs."""
 
 
-class State:
+class GrammarState:
     """A point that several patterns of one table have reached. It is expanded on first use."""
 
     def __init__(self, grammar: "Grammar", rests: list[tuple[Pattern, Production]]) -> None:
@@ -94,7 +94,7 @@ class State:
                 pending += [(option + pattern[1:], production) for option in pattern[0][::-1]]
         words, phrases = {}, []
         for symbol, rests in following.items():
-            first, state = self._grammar.first(symbol), State(self._grammar, rests)
+            first, state = self._grammar.first(symbol), GrammarState(self._grammar, rests)
             if symbol[0] in "{~":
                 rest = tuple(pattern for pattern, _ in rests)
                 needs = self._grammar.need(symbol).mask, self._grammar.need(rest).mask
@@ -142,8 +142,8 @@ class Grammar:
         kinds = sum([2 << index for index, read in terminals if read(token) is not None])
         return EMPTY | kinds | self._bits.get(word, 0)
 
-    def _start(self, name: str) -> State:
-        return State(
+    def _start(self, name: str) -> GrammarState:
+        return GrammarState(
             self,
             [((_parse(production.pattern),), production) for production in self.productions[name]],
         )

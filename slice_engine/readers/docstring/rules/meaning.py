@@ -46,7 +46,7 @@ _UNFIT = {
 
 
 def attach(scope: TextScope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
-    """Say the predicate of the subjects, as a demand."""
+    """Apply a predicate to the subjects, as a demand."""
     members = subjects.members
     if subjects.is_denied:
         return attach(scope, subjects._replace(is_denied=False), p.negation(predicate))
@@ -58,19 +58,19 @@ def attach(scope: TextScope, subjects: Subjects, predicate: Predicate) -> Predic
             return _between(scope, members, relation)
         case Not(Mutual(relation)) if len(members) > 1:
             return (related := _between(scope, members, relation)) and Not(related)
-        case Plural(inner) if len(members) > 1 and not _speaks_of_items(scope, members, inner):
+        case Plural(inner) if len(members) > 1 and not _is_about_items(scope, members, inner):
             return attach(scope, subjects, inner)
         case Of(Step.SUM) if not subjects.says_each:
             # "The entries must sum to 1" is about the whole, and "each entry must" is not.
             members = tuple(map(_owner, members))
-    said = [_say(scope, member, predicate) for member in members]
+    said = [_apply(scope, member, predicate) for member in members]
     # "a or b must not be negative" forbids it of both.
     is_either = subjects.is_either and (not isinstance(predicate, Not) or predicate == c.GIVEN)
     return _any(said) if is_either else _all(said)
 
 
 def situation(scope: TextScope, subjects: Subjects, predicate: Predicate) -> Predicate | None:
-    """Say the predicate of the subjects, as a case: one bad item is enough to make it so."""
+    """Apply a predicate to the subjects, as a case. "If xs is negative" holds if any item is."""
     is_of_several = len(subjects.members) > 1 and not subjects.is_either
     is_of_all = subjects.says_all or subjects.says_each or is_of_several
     is_denial = isinstance(predicate, Not) and predicate not in (c.GIVEN, Not(p.PASSED))
@@ -86,11 +86,11 @@ def passed(scope: TextScope, subjects: Subjects | None) -> Predicate | None:
 
 
 def learn(scope: TextScope, subjects: Subjects, predicate: Predicate) -> TextScope:
-    """Let what follows "xs must be a list" be read knowing that it is one."""
+    """Record in the scope that, after "xs must be a list", xs is a list."""
     kinds = {noun and noun.kind for noun in map(p.type_of, c.disjuncts(p.singular_of(predicate)))}
     kind = kinds.pop() if len(kinds) == 1 else None
     for member in subjects.members if kind not in (None, Kind.ANY, Kind.OBJECT) else ():
-        is_of_items = isinstance(predicate, Plural) and _speaks_of_items(scope, [member], predicate)
+        is_of_items = isinstance(predicate, Plural) and _is_about_items(scope, [member], predicate)
         is_settled = scope.kind(member) is Kind.ARRAY or _is_gathered(scope, Subjects((member,)))
         if kind and not (is_of_items or is_settled):
             scope = scope.knowing(member, kind)
@@ -109,18 +109,18 @@ def _is_gathered(scope: TextScope, subjects: Subjects) -> bool:
     return bool(subjects.whole and scope.fact(subjects.whole).is_gathered)
 
 
-def _speaks_of_items(scope: TextScope, members: Iterable[Subject], plural: Predicate) -> bool:
+def _is_about_items(scope: TextScope, members: Iterable[Subject], plural: Predicate) -> bool:
     noun = p.type_of(plural)
     is_of_containers = noun and noun.kind in COLLECTIONS
     return not is_of_containers and all(scope.kind(member) in COLLECTIONS for member in members)
 
 
-def _say(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
+def _apply(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
     name, steps = subject
     if steps[-1:] in ((Step.EACH,), (Step.ROWS,)) and _is_collective(predicate, steps[-1]):
-        return _say(scope, Subject(name, steps[:-1]), predicate)
+        return _apply(scope, Subject(name, steps[:-1]), predicate)
     if not steps and scope.fact(name).is_gathered:
-        return _say_of_gathered(scope, subject, predicate)
+        return _apply_to_starred(scope, subject, predicate)
     if steps and not _fits(scope, Subject(name), Of(steps[0], c.ANYTHING)):
         return None
     resolved = _resolve(scope, subject, predicate)
@@ -129,7 +129,7 @@ def _say(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate 
     return resolved and About(name, resolved)
 
 
-def _say_of_gathered(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
+def _apply_to_starred(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
     """In "names must be a string", `*names` stands for each name. "A list" could mean either."""
     inner = p.singular_of(predicate.predicate if isinstance(predicate, Not) else predicate)
     noun = p.type_of(inner)
@@ -137,7 +137,7 @@ def _say_of_gathered(scope: TextScope, subject: Subject, predicate: Predicate) -
         return None
     if isinstance(inner, Counted | Mutual) or domain_of(inner) in (Kind.SIZED, Kind.COLLECTION):
         return (said := _resolve(scope, subject, predicate)) and About(subject.parameter, said)
-    return None if inner == p.PASSED else _say(scope, subject.then(Step.EACH), predicate)
+    return None if inner == p.PASSED else _apply(scope, subject.then(Step.EACH), predicate)
 
 
 def _resolve(scope: TextScope, subject: Subject, predicate: Predicate) -> Predicate | None:
@@ -151,7 +151,7 @@ def _resolve(scope: TextScope, subject: Subject, predicate: Predicate) -> Predic
         case Not(c.AnyOf(parts)):
             return _all(_resolve(scope, subject, p.negation(part)) for part in parts)
         case About(name, inner):
-            return _say(scope, Subject(name), inner)
+            return _apply(scope, Subject(name), inner)
         case Plural(inner):
             is_itself = subject.steps or kind in (Kind.NUMBER, Kind.STRING)
             return _resolve(scope, subject, inner if is_itself else Of(Step.EACH, inner))
@@ -262,7 +262,7 @@ def _between(
     if any(member.steps or scope.fact(member.parameter).is_gathered for member in members):
         return None
     pairs = combinations(names, 2) if relation is Relation.DIFFERENT else pairwise(names)
-    return _all(_say(scope, Subject(one), _related(relation, other)) for one, other in pairs)
+    return _all(_apply(scope, Subject(one), _related(relation, other)) for one, other in pairs)
 
 
 def _related(relation: Relation, other: str) -> Predicate:

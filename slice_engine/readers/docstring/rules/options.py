@@ -1,9 +1,10 @@
 """Read the choices of an entry that explains them one by one, in sentences of any wording.
 
-"If 'raise', fail. If 'ignore', go on." never says that there is no third option, and the same words
-may name two special hosts or branches among many. So the list counts only if a `Literal` closes it,
-or if no word of the entry leaves it open and either the string selects a way of working, or the
-default is one of the bullets or of the alternatives that "or" joins.
+"If 'raise', fail. If 'ignore', go on." does not say that there is no third option. So the list
+counts only if the annotation is a `Literal`, or if no word such as "etc" leaves it open and:
+
+- the parameter selects a way of working, as a "mode" or a "policy" does, or
+- the default is among the options, and they are bullets or are joined by "or".
 """
 
 import re
@@ -68,7 +69,7 @@ def read_options(sentences: list[Sentence]) -> None:
 
 
 def _may_list_options(scope: TextScope) -> bool:
-    """Whether nothing in the entry's text leaves a list open. This spares most of the tokenizing."""
+    """Whether nothing in the entry's text leaves a list open. This saves tokenizing most entries."""
     text = scope.entry_text
     if len(scope.entry) != 1 or scope.context.is_of_class:
         return False

@@ -10,7 +10,7 @@ from itertools import accumulate
 from operator import or_
 from typing import Any
 
-from slice_engine.readers.docstring.rules.grammar import EMPTY, Grammar, Production, State
+from slice_engine.readers.docstring.rules.grammar import EMPTY, Grammar, GrammarState, Production
 from slice_engine.readers.docstring.rules.scope import TextScope
 from slice_engine.readers.docstring.rules.tokens import Token
 
@@ -62,7 +62,7 @@ class Recogniser:
         self._tokens[starts] = here, self.ahead[indices[-1]], indices
         return self._tokens[starts]
 
-    def _advance(self, state: State, starts: int) -> int:
+    def _advance(self, state: GrammarState, starts: int) -> int:
         finished, any_word, words, phrases = state.moves
         here, ahead, indices = self._tokens.get(starts) or self._tokens_at(starts)
         ends = starts if finished else 0
@@ -122,7 +122,7 @@ class Parser:
         return [(end, True) for end in sorted(ends, reverse=True)]
 
     def _walk(
-        self, state: State, start: int, parts: tuple[Any, ...], found: list[_Candidate]
+        self, state: GrammarState, start: int, parts: tuple[Any, ...], found: list[_Candidate]
     ) -> None:
         finished, any_word, words, phrases = state.moves
         here, ahead = self.masks[start], self._recogniser.ahead[start]

@@ -1,4 +1,4 @@
-"""Predicates whose meaning depends on the subject, and short ways to build the others."""
+"""Predicates that `meaning` must still resolve for a subject, and helpers to build the others."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -13,26 +13,26 @@ class TypeNoun(Predicate, frozen=True):
 
     kind: Kind
     widest: Predicate = c.ANYTHING
-    """What a demand for it lets through."""
+    """The test for a demand, which must let through all that the noun might mean."""
     surest: Predicate | None = None
-    """What a premise about it applies to, if that can be tested."""
+    """The test for a premise, which must hold only for what the noun surely means."""
 
 
 class Plural(Predicate, frozen=True):
-    """Of "a and b must be integers" it is about each; of "xs must be integers", about items."""
+    """A plural noun. It applies to each subject in "a and b must be integers", or else to the items."""
 
     predicate: Predicate
 
 
 class Counted(Predicate, frozen=True):
-    """A number of things, which the noun must show to be a measure of the subject."""
+    """A count, as in "3 rows". The noun says which measure of the subject it is."""
 
     amount: Predicate
     noun: str
 
 
 class Character(Predicate, frozen=True):
-    """Of one character it is that; of a string, "alphabetic" is about each character."""
+    """A class of characters. Said of a string, it applies to each character."""
 
     predicate: Predicate
 
@@ -42,7 +42,7 @@ class Divides(Predicate, frozen=True):
 
 
 class Supplied(Predicate, frozen=True):
-    """The caller gave it. What shows that depends on its default."""
+    """The caller passed the argument. The test for that depends on its default."""
 
 
 class Relation(Enum):
@@ -53,7 +53,7 @@ class Relation(Enum):
 
 
 class Mutual(Predicate, frozen=True):
-    """It holds between several subjects, or between the items of one."""
+    """A relation between several subjects, or between the items of one."""
 
     relation: Relation
 
@@ -152,7 +152,7 @@ def singular_of(predicate: Predicate) -> Predicate:
 
 
 def type_of(predicate: Predicate) -> TypeNoun | None:
-    """Return the sort that a phrase such as "positive integers" names."""
+    """Return the type that a phrase such as "positive integers" names."""
     parts = c.conjuncts(singular_of(predicate))
     return next((part for part in parts if isinstance(part, TypeNoun)), None)
 

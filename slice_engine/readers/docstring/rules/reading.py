@@ -12,7 +12,7 @@ from slice_engine.base.limits import MOST_CONDITIONS, limit_docstring
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.shapes import shared_dimensions
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.rules.cues import may_hold_rule
 from slice_engine.readers.docstring.rules.exemptions import Cancelled, is_validator, with_exemptions
 from slice_engine.readers.docstring.rules.options import read_options
@@ -48,7 +48,7 @@ class Reading:
         return list(chain.from_iterable(parts))
 
 
-def read_docstring(document: Document) -> Reading:
+def read_docstring(document: DocstringDocument) -> Reading:
     if not document.signature.names:
         return Reading()
     labels = [
@@ -67,13 +67,13 @@ def read_docstring(document: Document) -> Reading:
     return _read(labels, list(chain(*parsed)), document)
 
 
-def read_sentence(text: str, section: Section, document: Document) -> Reading:
+def read_sentence(text: str, section: Section, document: DocstringDocument) -> Reading:
     """Read words that are not in the docstring as if they stood in that section."""
     segment = Segment(text, Span(0, len(text)), Context(section))
     return _read([], parse_sentences([segment], document), document)
 
 
-def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Reading:
+def weigh_in_context(conditions: Sequence[Condition], document: DocstringDocument) -> Reading:
     """Apply the docstring's exemptions to conditions that another reader found."""
     prose = _all_sentences(document)
     results = []
@@ -86,7 +86,7 @@ def weigh_in_context(conditions: Sequence[Condition], document: Document) -> Rea
     )
 
 
-def open_sentences(document: Document) -> list[Span]:
+def open_sentences(document: DocstringDocument) -> list[Span]:
     """Return the sentences that could hold a condition, and that the rules could not parse."""
     prose = _all_sentences(document) if document.signature.parameters else []
     if is_validator(prose, document):
@@ -94,7 +94,7 @@ def open_sentences(document: Document) -> list[Span]:
     return [sentence.span for sentence in prose if sentence.skipped or not sentence.parts]
 
 
-def _groups(document: Document) -> list[list[Segment]]:
+def _groups(document: DocstringDocument) -> list[list[Segment]]:
     """Return the passages of each entry, and of each stretch of text, that may hold a rule."""
     return [
         list(group)
@@ -103,7 +103,7 @@ def _groups(document: Document) -> list[list[Segment]]:
     ]
 
 
-def _all_sentences(document: Document) -> list[Sentence]:
+def _all_sentences(document: DocstringDocument) -> list[Sentence]:
     return [sentence for group in _groups(document) for sentence in _parsed(group, document)]
 
 
@@ -113,14 +113,14 @@ def _has_cue(group: list[Segment]) -> bool:
     return bool(is_keyed or (prose and may_hold_rule(prose, context)))
 
 
-def _parsed(group: list[Segment], document: Document) -> list[Sentence]:
+def _parsed(group: list[Segment], document: DocstringDocument) -> list[Sentence]:
     segments = to_sentences(document.text, group, document.signature.names)
     sentences = parse_sentences(segments, document)
     read_options(sentences)
     return sentences
 
 
-def _read(labels: list[Sentence], prose: list[Sentence], document: Document) -> Reading:
+def _read(labels: list[Sentence], prose: list[Sentence], document: DocstringDocument) -> Reading:
     count = sum(len(sentence.conditions) for sentence in labels + prose)
     limit_docstring(count, MOST_CONDITIONS, "conditions")
     unread = {span: sentence for sentence in labels + prose for span in unread_demands(sentence)}

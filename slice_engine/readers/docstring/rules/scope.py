@@ -1,4 +1,4 @@
-"""What a sentence can refer to: the parameters, its entry, and what was just spoken of."""
+"""What a sentence can refer to: the parameters, its entry, and the last subject."""
 
 import re
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from slice_engine.contract.conditions import Arithmetic, Axis, Step
 from slice_engine.contract.facts import ValueFacts
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.segments import Context
 from slice_engine.syntax.signature import Parameter
 
@@ -18,7 +18,7 @@ Part = Step | int | Axis | Arithmetic
 COLLECTIONS = (Kind.COLLECTION, Kind.MAPPING, Kind.ARRAY)
 _ARRAY_TYPE = r"(?i)array|tensor|matrix"
 _HOLDER_TYPE = r"(?i)\b(?:list|tuple|sequence|iterable|dict|mapping|callable|function|pair)"
-_OPENING_NOUNS = r"((?:\w+ ){0,3}?\w+)(?:[.,:]| (?:of|for|to|in|at|that|which|used)\b)"
+_FIRST_NOUNS = r"((?:\w+ ){0,3}?\w+)(?:[.,:]| (?:of|for|to|in|at|that|which|used)\b)"
 _NO_ARRAY = r"(?i)func|callable|callback|\bdict"
 _HOLDER_OF_ARRAYS = _HOLDER_TYPE + r"\w*(?:\[| of )[\w.:`~ ]*(?:array|tensor|matri)"
 
@@ -36,7 +36,7 @@ class Subjects(NamedTuple):
     is_either: bool = False
     """Whether what is said need hold for only one of them."""
     is_denied: bool = False
-    """Whether they are spoken of as "no item" or "neither"."""
+    """Whether they are negated, as in "no item" or "neither"."""
     says_all: bool = False
     says_each: bool = False
 
@@ -45,7 +45,7 @@ class Subjects(NamedTuple):
 
     @property
     def whole(self) -> str | None:
-        """The parameter, if they are just one and not a part of it."""
+        """The name of the parameter, if the subject is one whole parameter."""
         is_whole = len(self.members) == 1 and not self.members[0].steps
         return self.members[0].parameter if is_whole else None
 
@@ -65,7 +65,7 @@ def singular(noun: str) -> str:
 
 
 class TextScope(Struct, frozen=True, eq=False):
-    document: Document
+    document: DocstringDocument
     context: Context
     entry_text: str = ""
     """All the words of the entry that the sentence stands in."""
@@ -121,8 +121,8 @@ class TextScope(Struct, frozen=True, eq=False):
         declared = self.declared(name)
         if re.search("shape|size", name) or self.fact(name).is_gathered:
             return False
-        opening = self.entry_text.partition("shape")[0]
-        if not declared.strip() and re.search(_NO_ARRAY, f"{name} {opening}"):
+        start = self.entry_text.partition("shape")[0]
+        if not declared.strip() and re.search(_NO_ARRAY, f"{name} {start}"):
             return False
         if self.context.is_label:
             return True
@@ -131,7 +131,7 @@ class TextScope(Struct, frozen=True, eq=False):
         if dict(self.learned).get(Subject(name)) is Kind.ARRAY:
             return self.fact(name).kind is not Kind.CALLABLE
         is_plain = self.kind(name) in (Kind.ANY, Kind.COLLECTION, Kind.ARRAY, Kind.OBJECT)
-        return is_plain and not re.search(_HOLDER_TYPE, f"{declared} {opening}")
+        return is_plain and not re.search(_HOLDER_TYPE, f"{declared} {start}")
 
     def own(self) -> Subjects | None:
         """The subject of a sentence that names none."""
@@ -153,7 +153,7 @@ class TextScope(Struct, frozen=True, eq=False):
         return None if self.entry else _only(self._that_are(kind))
 
     def counted(self, noun: str) -> Subjects | None:
-        """Resolve "each side" where the text speaks of three sides, and there are three inputs."""
+        """Resolve "each side" where the text mentions three sides, and there are three inputs."""
         count = len(self.names)
         spelled = ("two", "three", "four")[count - 2 : count - 1]
         said = rf"\b(?:{'|'.join([str(count), *spelled])}) {re.escape(singular(noun))}s\b"
@@ -193,8 +193,8 @@ class TextScope(Struct, frozen=True, eq=False):
 
     def glossed(self, *words: str) -> Subjects | None:
         """Resolve "the quantile" in an entry that opens with "Quantile to compute"."""
-        opening = re.match(_OPENING_NOUNS, self.entry_text.lower())
-        is_its_name = opening and opening[1].split()[-len(words) :] == list(words)
+        start = re.match(_FIRST_NOUNS, self.entry_text.lower())
+        is_its_name = start and start[1].split()[-len(words) :] == list(words)
         return self.own() if is_its_name and len(self.entry) == 1 else None
 
     def collection_of(self, noun: str) -> Subjects | None:

@@ -13,7 +13,7 @@ from slice_engine.base.limits import LONGEST_SENTENCE
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition, Grade, Predicate
 from slice_engine.contract.kinds import Kind
-from slice_engine.readers.docstring.document import Document
+from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.constraints import Constraint, to_checked
 from slice_engine.readers.docstring.rules.cues import is_worth_reading
@@ -100,7 +100,7 @@ class Sentence:
         return self._found[table]
 
 
-def parse_sentences(segments: Sequence[Segment], document: Document) -> list[Sentence]:
+def parse_sentences(segments: Sequence[Segment], document: DocstringDocument) -> list[Sentence]:
     """Read the sentences of one entry, or of one stretch of prose."""
     context = segments[0].context if segments else Context()
     entry_text = " ".join(segment.text for segment in segments) if context.parameters else ""

@@ -46,7 +46,7 @@ def exempting_nan(condition: Condition) -> Condition:
 
 
 def shared_among(conditions: list[Condition]) -> list[Condition]:
-    """Exempt each special value, such as "auto", from every other rule that it could upset."""
+    """Exempt each special value, such as "auto", from every other rule that it could break or crash."""
     specials = dict.fromkeys(
         (condition.parameter, special)
         for condition in conditions
@@ -55,12 +55,12 @@ def shared_among(conditions: list[Condition]) -> list[Condition]:
     )
     shared = []
     for condition in conditions:
-        upsetting = [
+        breaking = [
             special if name == condition.parameter else c.About(name, special)
             for name, special in specials
-            if _may_upset(special, name, condition)
+            if _may_break(special, name, condition)
         ]
-        shared.append(_unless(condition, upsetting))
+        shared.append(_unless(condition, breaking))
     return shared
 
 
@@ -68,7 +68,7 @@ def _unless(condition: Condition, specials: list[Predicate]) -> Condition:
     return replace(condition, unless=tuple(dict.fromkeys([*condition.unless, *specials])))
 
 
-def _may_upset(special: Predicate, name: str, condition: Condition) -> bool:
+def _may_break(special: Predicate, name: str, condition: Condition) -> bool:
     if condition.is_about_presence:
         return False
     if name != condition.parameter:

@@ -26,7 +26,7 @@ class Token(Struct, frozen=True):
     is_code: bool = False
 
 
-# The first line is only a short cut, for the plain words that most tokens are.
+# The first alternative is a fast path for plain words.
 _TOKEN = r"""(?x) (?=\S) (?:
     (?<!matched\ by\ ) (?P<plain> [A-Za-z][a-z]*+ ) (?=[\s,])
     | (?: :[\w:.]{1,20}: | \{[\w:]{1,20}\} )? (?P<ticks>`{1,2}) (?P<code>[^`]{1,300}) (?P=ticks)

@@ -66,7 +66,7 @@ def _sounds_like_demand(sentence: Sentence) -> bool:
         return any(token.name for token in sentence.tokens)
     if context.section is Section.RAISES:
         is_of_arguments = context.exception in _ARGUMENT_ERRORS
-        return is_of_arguments and bool(sentence.parser.matches("sounding_case", 0))
+        return is_of_arguments and bool(sentence.parser.matches("likely_case", 0))
     if sentence.is_about_instances:
         return False
     words = [token.word for token in sentence.parser.tokens]
@@ -75,7 +75,7 @@ def _sounds_like_demand(sentence: Sentence) -> bool:
     return any(
         start == 0 or "must" in words[start:end]
         for start in (0, *(later if "must" in words else ()))
-        for end, _ in sentence.parser.matches("sounding", start)
+        for end, _ in sentence.parser.matches("likely_demand", start)
     )
 
 

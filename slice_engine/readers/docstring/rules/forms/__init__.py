@@ -5,7 +5,7 @@ Forms add lines to the same few tables:
     adjective, noun, detail    the parts of "a positive integer below 10"
     state                      what follows "be"
     action                     any other verb phrase
-    statement, description     whole claims, with and without a word such as "must"
+    statement, description     whole constraints, with and without a word such as "must"
 """
 
 from slice_engine.readers.docstring.rules.forms import (

@@ -34,7 +34,7 @@ def _between(low: Operand, high: Operand, ends: _Ends = _CLOSED) -> Between | No
 
 
 def _from_to(first: Operand, last: Operand) -> Between | None:
-    """Nothing shows whether "from n to 0" runs up or down."""
+    """Decline "from n to 0", which may run up or down."""
     ends_at_number = isinstance(last, Constant) and last.number != math.inf
     is_unsure = ends_at_number and isinstance(first, c.Argument | c.LengthOf)
     return None if is_unsure else _between(first, last)
@@ -70,14 +70,10 @@ def _chain(low: Operand, first: c.Operator, second: c.Operator, high: Operand) -
 
 
 def _chained(
-    low: Operand,
-    first: c.Operator,
-    subjects: Subjects,
-    second: c.Operator,
-    high: Operand,
-    *more: Any,
+    low: Operand, first: c.Operator, subjects: Subjects, second: c.Operator, *rest: Any
 ) -> tuple[Subjects, Predicate] | None:
     """Read `0 <= low < high`, and the `<= 1` that may follow."""
+    high, *more = rest
     span = _chain(low, first, second, high)
     if span and more and isinstance(high, c.Argument):
         return subjects, p.both(span, c.About(high.name, Compare(*more)))
@@ -88,11 +84,8 @@ def _of_number(scope: TextScope, span: Between) -> Constraints | None:
     """A bare pair is a range only where the parameter is one number."""
     is_number = all(scope.kind(name) is Kind.NUMBER for name in scope.entry)
     is_constant = isinstance(span.low, Constant) and isinstance(span.high, Constant)
-    return (
-        of_entry(scope, _finite(span))
-        if is_number and is_constant and not span.excludes_low
-        else None
-    )
+    is_range = is_number and is_constant and not span.excludes_low
+    return of_entry(scope, _finite(span)) if is_range else None
 
 
 def _of_one_number(scope: TextScope, rule: Predicate) -> Constraints | None:

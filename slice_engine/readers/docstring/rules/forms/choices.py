@@ -17,18 +17,14 @@ _ALLOWED = "(valid|possible|allowed|supported|accepted|acceptable|available|perm
 
 
 def _bare_word(token: Token) -> Constant | None:
-    is_word = (
-        token.is_code and token.text[:1].isalpha() and not token.value and "." not in token.text
-    )
-    return Constant(token.text) if is_word else None
+    is_word = token.is_code and token.text[:1].isalpha() and not token.value
+    return Constant(token.text) if is_word and "." not in token.text else None
 
 
 def _unquoted(scope: TextScope, words: _Choices) -> _Choices | None:
-    """Words without quotes are strings if a default is one of them."""
-    defaults = (
-        Constant(scope.parameter(name).default_value) for name in scope.entry or scope.names
-    )
-    return words if any(default in words for default in defaults) else None
+    """Take unquoted words for strings if a default is one of them."""
+    defaults = (scope.parameter(name).default_value for name in scope.entry or scope.names)
+    return words if any(Constant(default) in words for default in defaults) else None
 
 
 def _plain(scope: TextScope, words: _Choices) -> _Choices | None:
@@ -47,7 +43,7 @@ def _announced(scope: TextScope, words: _Choices) -> _Choices | None:
 
 
 def _marked(scope: TextScope, words: _Choices) -> _Choices | None:
-    """In backticks they are strings too where nothing else is taken, unless they name constants."""
+    """Take words in backticks for strings if the parameter is a string, or a default is among them."""
     return _announced(scope, words) or _unquoted(scope, words)
 
 
@@ -85,11 +81,8 @@ def _names_or_types(scope: TextScope, options: Predicate) -> Constraints | None:
     """ "Can be 'a', 'b' or a callable" lists all the strings."""
     names = {value for option in c.disjuncts(options) for value in p.values_of(option)}
     is_mixed = any(map(p.type_of, c.disjuncts(options)))
-    return (
-        of_entry(scope, options)
-        if is_mixed and sum(isinstance(name.value, str) for name in names) > 1
-        else None
-    )
+    strings = sum(isinstance(name.value, str) for name in names)
+    return of_entry(scope, options) if is_mixed and strings > 1 else None
 
 
 def _listed(scope: TextScope, choices: _Choices) -> Constraints | None:

@@ -1,4 +1,4 @@
-"""How predicates join with "must", "not", "and", "or" and "if" into claims."""
+"""How predicates join with "must", "not", "and", "or" and "if" into constraints."""
 
 import re
 
@@ -83,7 +83,7 @@ def _own_case(scope: TextScope, state: Predicate) -> Predicate | None:
 
 
 def _described(scope: TextScope, predicate: Predicate) -> Constraints | None:
-    """Take a phrase of an entry for a rule, unless it only remarks on some of the values."""
+    """Read a phrase of an entry as a rule, unless it only remarks on some of the values."""
     if not (constraints := of_entry(scope, predicate)):
         return None
     parts = list(c.walk(p.singular_of(predicate)))
@@ -198,7 +198,7 @@ FORM: Tables = {
     },
     "proviso": {r"[,|\(] {premise}": same},
     "statement": {
-        "{scope} {speaker} (can|may) only be {state} (if|when) {cases}": _only_when,
+        "{scope} {topic} (can|may) only be {state} (if|when) {cases}": _only_when,
         "{scope} {subjects} {demand} | {scope} with {subjects} {bound_to} | {scope} ~expecting {subjects} to {verbs}": stated,
         "{scope} the (input|inputs) ~must be {thing} for {reference} [,] and {thing} for {reference}":
             lambda scope, first, one, second, other: _assumed(scope, (one, first), (other, second)),
@@ -222,7 +222,7 @@ FORM: Tables = {
         "be {token}": lambda token: None if re.search("(?<!sort)ed$|^(?:set|run|left|kept|done)$", token.word) else True,
         "have|hold|contain|match|meet|lie|fall|exceed|equal|differ|divide|consist|satisfy|start|end|sum|exist|include|correspond": True,
     },
-    "sounding": {
+    "likely_demand": {
         "[the ~content+ (of|in)|~how_many] ~subjects (~must|~must_not) ~stative": True,
         "{scope} [[the|each|all|its] ~content+|which] (~must|~must_not) ~stative": lambda scope: bool(scope.entry) or None,
     },

@@ -64,7 +64,7 @@ FORM: Tables = {
     },
     # The start of a case that is about an argument, whether or not the rest can be read.
     "start_of_case": f"[raised] [{_IF}] ~subjects [is|are|was|were|does|do] [not]",
-    "sounding_case": {
+    "likely_case": {
         f"[raised] [{_IF}] ~subjects ((is|are|was|were|does|do) not|has|have|contains|contain|exceeds|~operator)": True,
         f"[raised] [{_IF}] (~clause|~subjects (is|are|was|were) (a|~order|~adjective))": True,
     },

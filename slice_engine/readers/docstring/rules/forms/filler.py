@@ -1,8 +1,7 @@
 """The parts of a sentence that cannot change what it demands.
 
-"TCP port" before "(1-65535)" only names the parameter, in words that no table could list. What
-makes it harmless is its grammar: English limits and hedges with a small, closed set of words, and
-a part that is built without them does neither.
+"TCP port" before "(1-65535)" only names the parameter, in words that no table could list. But
+English limits and hedges with a small, closed set of words, so a phrase without them is harmless.
 """
 
 import re
@@ -100,13 +99,13 @@ FORM: Tables = {
         r"\( ~plain_word+ \) | \[ ~plain_word+ \]": True,
         # With one declared type, an "or" offers no second kind of value.
         "{scope} (~content or [a|the] ~content|using|during|given|not|no|non|without|most|other|more|can|may)": _is_of_one_type,
-        # Of a string, quoted words may be the first of its choices.
+        # For a string, quoted words may be the first of its choices.
         "{scope} ~quoted": lambda scope: None if Kind.STRING in map(scope.kind, scope.entry) else _is_of_one_type(scope),
     },
     "participle": lambda token: re.fullmatch(r"\w{2,}ed|read|made|drawn|shown|kept|sent", token.word),
     # Most adverbs hedge, as "usually" does.
     "manner": "automatically | randomly | directly | explicitly | uniformly | internally",
-    # The words with which an entry says what its parameter is.
+    # A gloss is the words with which an entry says what its parameter is.
     "gloss": "(a|the|how|whether|what|where|which|per|non|~content|~magnitude|~manner) [~plain+]",
     # A gloss so simple that what follows it can only be about its head.
     "naming": "[a|the] ~content+ [(of|for) (the|a|each|this) ~content+|to (use|apply|set)] [in ~unit]",
@@ -152,7 +151,7 @@ FORM: Tables = {
         ", which (ensures|guarantees|keeps|prevents|avoids) ~unbinding+ | [,] [and] ignored otherwise | as well | , or ~explained | , respectively": True,
     },
     "denial": r"\( no ~bracketed+ \)",
-    # What comes of breaking a demand. `exemptions` finds out whether that is a failure.
+    # What happens when a demand is broken. `exemptions` finds out whether that is a failure.
     "consequence": ", otherwise ~free+ | [,] or [else] ~raising | , ~marked_name (will|takes) ~unbinding+",
     # The rest of a gloss that began with a description.
     "tail": r"([\)] (of|[,] that|[[,] (into|above|below|at)] which|for the|, the|, ~content (of|to)|[,] before|to)|\) (for (a|each)|to|in|used|required|applied)) ~inert+",

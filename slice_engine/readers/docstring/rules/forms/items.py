@@ -14,7 +14,7 @@ _DUPLICATES = "(duplicates|(duplicate|repeated) ~item_noun)"
 
 
 def _each(things: Predicate) -> Predicate:
-    """Say it of each item, but for what holds between the items."""
+    """Apply a phrase to each item, except for words such as "distinct" that relate the items."""
     parts = c.conjuncts(p.singular_of(things))
     orders = (q.INCREASING, q.ASCENDING)
     shared = [part for part in parts if isinstance(part, Mutual) or part in orders]

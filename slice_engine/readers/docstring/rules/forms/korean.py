@@ -185,7 +185,7 @@ FORM: Tables = {
             lambda scope, subjects, rule, rest: (case := situation(scope, subjects, rule)) and p.either(case, rest),
     },
     "refusal": {"{scope} {ko_case} [발생 [한다|합니다]]": in_raises},
-    "sounding": {f"~ko_subject {_TOPIC} ~token+ (야 [만] {_ENDS}|{_NOT_ALLOWED}|{_CANNOT})": True},
+    "likely_demand": {f"~ko_subject {_TOPIC} ~token+ (야 [만] {_ENDS}|{_NOT_ALLOWED}|{_CANNOT})": True},
     "start_of_demand": {f"~ko_subject {_TOPIC} | [여|이어] 야 [만] {_ENDS}": True},
     "ko_clause": {
         f"{{scope}} {{ko_subject}} {_TOPIC} {{ko_demand}}": stated,
@@ -196,11 +196,11 @@ FORM: Tables = {
         "~content+ (므로|때문에) [,]": True,
     },
     "premise": {"{ko_case} [에|에는]": same},
-    "provided_case": {
+    "handled_case": {
         "{ko_case}": same,
         f"{{scope}} {{ko_state}} {_IF}": lambda scope, state: state if scope.entry else None,
     },
-    "offer": {"{literal} (이면|면|은|는|을 주면|를 주면)": same},
+    "special_value": {"{literal} (이면|면|은|는|을 주면|를 주면)": same},
     "statement": {
         "{ko_clause}": same,
         "{ko_clause} [,] {ko_clause}": lambda first, second: first + second,

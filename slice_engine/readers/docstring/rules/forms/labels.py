@@ -36,7 +36,7 @@ def _with_count(shape: Predicate) -> Predicate | None:
 
 
 def _record(scope: TextScope, count: int) -> Predicate | None:
-    """Of `points`, "[x, y]" may give the fields of each."""
+    """Read "[x, y]" as a length. For a plural such as `points`, it may describe each item."""
     is_single = all(singular(name) == name for name in scope.entry) or "(" in scope.entry_text
     return p.both(p.SEQUENCE, p.length(p.exactly(count))) if is_single else None
 

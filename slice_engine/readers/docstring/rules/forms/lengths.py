@@ -24,7 +24,7 @@ def _whole(amount: Predicate) -> Predicate | None:
 
 
 def _may_be_values(amount: Predicate) -> bool:
-    """Whether "0-255" may be the range of the things, and not how many there are."""
+    """Whether "0-255" may be the range of the values, and not their number."""
     return isinstance(amount, c.Between) and amount.low == p.ZERO
 
 
@@ -79,7 +79,7 @@ def _how_many(scope: TextScope, amount: Predicate) -> Constraints | None:
 
 
 def _code(scope: TextScope, count: float, noun: str) -> Constraints | None:
-    """Read "two-letter code". Of "two-letter codes", each has that length."""
+    """Read "two-letter code". Decline "two-letter codes", where the length is that of each."""
     is_text = all(scope.fact(name).declared == {Kind.STRING} for name in scope.entry)
     is_one = is_text and scope.opens_entry and singular(noun) == noun
     return of_entry(scope, length(p.exactly(count))) if is_one else None

@@ -70,14 +70,14 @@ FORM: Tables = {
         "at least one of | one of [either]": lambda: c.any_of,
     },
     # The parameter that a sentence is about, named or not.
-    "speaker": {"{reference}": same, "{scope}": TextScope.own},
+    "topic": {"{reference}": same, "{scope}": TextScope.own},
     "case": {
         "{scope} ~caller (specified|passed|provided|gave) {subjects}": passed,
         f"{{scope}} {{subjects}} (is|are|was|were) {_PASSED} {_WITH} {{subjects}}":
             lambda scope, one, other: passed(scope, Subjects(one.members + other.members)),
     },
     "obligation": {"is [also] required": p.PASSED},
-    "company": {"{scope} {subjects}": passed, "{cases}": same},
+    "other_arguments": {"{scope} {subjects}": passed, "{cases}": same},
     "statement": {
         f"{{scope}} {{how_many}} {{subject_list}} ((~must|may|can) be ({_PASSED}|non none)|is (required|allowed))": among,
         f"{{scope}} [~caller ~must] {_PASS} {{how_many}} {{subject_list}}": among,
@@ -89,12 +89,12 @@ FORM: Tables = {
         f"{{scope}} {{subjects}} ~must be {_PASSED} [,] [but] not both": lambda scope, many: among(scope, _exactly_one, many),
         f"{{scope}} {{subjects}} ~must be {_PASSED} together [or not at all]":
             lambda scope, many: among(scope, _all_or_none, many),
-        f"{{scope}} {{speaker}} ((~must_not be ({_PASSED}|combined|mixed)|do not {_PASS}) {_WITH}|[is] (mutually exclusive|incompatible|not (compatible|allowed)) (with|to)) {{company}}":
+        f"{{scope}} {{topic}} ((~must_not be ({_PASSED}|combined|mixed)|do not {_PASS}) {_WITH}|[is] (mutually exclusive|incompatible|not (compatible|allowed)) (with|to)) {{other_arguments}}":
             _excluding,
-        f"{{scope}} {{speaker}} (requires|~must be {_PASSED} {_WITH}|((can|may|should) only|only to) be {_PASSED} ({_WITH}|if|when)) {{company}} [to be {_PASSED}]":
+        f"{{scope}} {{topic}} (requires|~must be {_PASSED} {_WITH}|((can|may|should) only|only to) be {_PASSED} ({_WITH}|if|when)) {{other_arguments}} [to be {_PASSED}]":
             _requiring,
-        "{scope} {speaker} [is] [only] (required|mandatory|a required (parameter|argument)) [only] {premise}": _required,
-        f"{{scope}} {{speaker}} ~must be {_PASSED} (if|when) {{reference}} is not":
+        "{scope} {topic} [is] [only] (required|mandatory|a required (parameter|argument)) [only] {premise}": _required,
+        f"{{scope}} {{topic}} ~must be {_PASSED} (if|when) {{reference}} is not":
             lambda scope, one, other: among(scope, c.any_of, Subjects(one.members + other.members)),
     },
 }  # fmt: skip
