@@ -52,13 +52,15 @@ class ScriptedServer(ThreadingHTTPServer):
         self.shutdown()
         super().__exit__(*exception)
 
-    def script(self, *bodies, conditions="NONE", assertions=""):
+    def script(self, *bodies, conditions="NONE", assertions="", promises="NONE"):
         """Answer candidate n with the nth body, or the last. Each is text or a whole response."""
 
         def respond(request):
             instruction = request["messages"][0]["content"]
             if instruction.startswith("List the conditions"):
                 return conditions
+            if instruction.startswith("List what the description promises"):
+                return promises
             if instruction.startswith("Write one Python assert"):
                 return assertions
             return bodies[min(request.get("seed", 0), len(bodies) - 1)]

@@ -10,29 +10,48 @@ from slice_engine.readers.docstring.model_reading import (
     read_after_rules,
     read_alone,
 )
-from slice_engine.readers.docstring.specification import specify
+from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.runtime.models.pool import INSTALL_LOCAL, has_local_extra
-from slice_engine.runtime.models.protocol import Models
+from slice_engine.runtime.models.protocol import Models, Request
 from slice_engine.syntax.function import Function
+from slice_engine.syntax.text import Span
 
 
 def read_docstring(
     function: Function, settings: Settings, models: Models, *, is_for_new_body: bool = False
 ) -> ModelReading:
-    """Stage 1. The model is asked only if the reader needs it.
-
-    Working code is guarded only by sentences that sound like conditions. A new body has nothing
-    but its docstring, so every sentence that may state one is read, or else reported as unread.
-    """
+    """Working code is guarded only by the sentences that the rules take for conditions."""
     spec = specify(function)
+    if is_for_new_body:
+        return read_for_new_body(spec, settings, models)
+    return _read(spec, spec.unread, settings, models)
+
+
+def read_for_new_body(
+    spec: Specification, settings: Settings, models: Models, followed_by: Request | None = None
+) -> ModelReading:
+    """Read every sentence that may state a condition, or else report it as unread.
+
+    `followed_by` is the request for the first body, given that no more sentences leave the view.
+    """
+    return _read(spec, possible_conditions(spec), settings, models, followed_by)
+
+
+def _read(
+    spec: Specification,
+    sentences: tuple[Span, ...],
+    settings: Settings,
+    models: Models,
+    followed_by: Request | None = None,
+) -> ModelReading:
     if settings.reader is Reader.MODEL:
         if not has_local_extra():
             raise SetupError(f"--reader model needs the embedder; run {INSTALL_LOCAL}")
         return read_alone(spec, models.model(settings), models.embedder, settings)
-    unread = possible_conditions(spec) if is_for_new_body else spec.unread
-    if settings.reader is Reader.BOTH and unread:
-        return read_after_rules(spec, unread, models.model(settings), models.embedder, settings)
-    return ModelReading(replace(spec, unread=unread))
+    if settings.reader is Reader.BOTH and sentences:
+        model = models.model(settings)
+        return read_after_rules(spec, sentences, model, models.embedder, settings, followed_by)
+    return ModelReading(replace(spec, unread=sentences))
 
 
 def require_specification(function: Function) -> None:

@@ -11,6 +11,9 @@ from slice_engine.runtime.sandbox.snippets import SnippetOutcome
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.text import Span
 
+_VERBS = ("raises ", "prints ")
+"""How the result of a call begins, where that is not a value."""
+
 
 @dataclass(frozen=True)
 class ExampleResult:
@@ -78,11 +81,13 @@ class Disagreement:
         return (self.chosen, *self.others)
 
     def __str__(self) -> str:
-        others = listed((one_line(other, 60) for other in self.others), "or")
-        return (
-            f"{one_line(self.call, 100)} gives {one_line(self.chosen, 60)}, but other candidates "
-            f"give {others}; an example would settle it"
+        chosen, *others = (one_line(result, 60) for result in self.results)
+        chosen = chosen if chosen.startswith(_VERBS) else f"gives {chosen}"
+        plural = (
+            other.replace("s ", " ", 1) if other.startswith(_VERBS) else f"give {other}"
+            for other in others
         )
+        return f"{one_line(self.call, 100)} {chosen}, but other candidates {listed(plural, 'or')}"
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,8 @@ class Result:
     choice: str = ""
     """Why the chosen candidate won."""
     disagreement: Disagreement | None = None
+    unsettled: str = ""
+    """Says that other candidates fit the docstring as well, and which example would decide."""
     model: str | None = None
 
     @property
@@ -132,7 +139,8 @@ class Result:
         if not self.candidates:
             return listed(guards)
         passed = f"{len(self.examples) - len(self.failures)} of {counted(len(self.examples), 'example')} passed"
-        return f"{passed if self.examples else 'unverified, as there are no examples'}; {listed(guards)}"
+        verdict = passed if self.examples else "unverified, as there are no examples"
+        return "; ".join(filter(None, [self.unsettled, verdict, listed(guards)]))
 
     @property
     def details(self) -> list[tuple[str, str]]:

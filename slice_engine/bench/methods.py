@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from slice_engine.actions.generate import pipeline
 from slice_engine.actions.generate.method import DEFAULT, PUBLISHED, Method
 from slice_engine.actions.generate.rounds import Rounds
-from slice_engine.actions.generate.trial import Candidate
+from slice_engine.actions.generate.runner import Candidate, CandidateRunner
 from slice_engine.base.settings import Reader, Settings
 from slice_engine.bench.codetree import codetree
 from slice_engine.bench.single_prompt import BodyWriter, base, body_of
@@ -45,7 +45,10 @@ class NamedMethod:
     ) -> Change:
         """Run selection alone, guards aside."""
         method = self.method if isinstance(self.method, Method) else Method(selection=False)
-        rounds = Rounds(specify(function), module, function, settings, models, method, Workspace())
+        runner = CandidateRunner(
+            specify(function), module, function, settings, Workspace(), method.precautions
+        )
+        rounds = Rounds(runner, models, method)
         replies = [f"```python\n{code}\n```" for code in recorded]
         selection = rounds.among(replies if method.selection else replies[:1])
         return selection.body.change(module, function)

@@ -21,10 +21,10 @@ class Timed:
 
 
 class ReplyCache:
-    """One file a reply, kept under the request that it answered, and again for others to share.
+    """Stores each reply twice: under its whole request, and under its prompt and temperature.
 
-    So a resumed run gets just what it got before, and asking for the greedy reply alone finds the
-    first of an earlier five.
+    By the first, a resumed run gets just what it got before. By the second, a method that asks for
+    the greedy reply alone finds the first of another method's five.
     """
 
     def __init__(self, folder: Path, budget: float) -> None:
@@ -51,7 +51,7 @@ class ReplyCache:
             if each.reply == Reply(""):  # That stands for a request that failed.
                 continue
             _write(own, each)
-            # What one method's budget cut short would be a handicap to another.
+            # A reply that one method's budget cut short would be unfair to another.
             if _is_in_time(request, seconds) and not shared.exists():
                 _write(shared, each)
         return timed
@@ -61,6 +61,7 @@ class ReplyCache:
         return self._files(model, request, request.temperatures, budget)
 
     def _files(self, model: str, request: Request, *owner: object) -> list[Path]:
+        # The empty fields keep the keys of format 1.
         asked = {
             "messages": request.messages,
             "most_tokens": request.most_tokens,

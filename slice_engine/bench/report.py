@@ -1,12 +1,14 @@
 """A run's results, as one JSON object and as a Markdown table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from statistics import fmean, median
 from typing import Any
 
 from slice_engine.bench.figures import difference, share
+from slice_engine.bench.methods import NamedMethod
 from slice_engine.bench.run import TaskResult
+from slice_engine.bench.tasks import Task
 
 Json = dict[str, Any]
 
@@ -14,12 +16,19 @@ _FORMAT = 1
 _METRICS = {"SSR": "ssr", "pass@1": "passed", "CSR": "csr", "over-rejection": "over_rejected"}
 
 
-def results(attempts: Sequence[TaskResult], model: str, *, has_guards: bool) -> Json:
-    """`attempts` holds every task for every method, with the tasks in one order."""
+def results(
+    done: Mapping[tuple[str, str], TaskResult],
+    tasks: Sequence[Task],
+    methods: Sequence[NamedMethod],
+    model: str,
+    *,
+    has_guards: bool,
+) -> Json:
+    """`done` is keyed by method and task. Only the tasks that every method has done are counted."""
     metrics = _METRICS if has_guards else {"pass@1": "passed"}
-    by_method: dict[str, list[TaskResult]] = {}
-    for attempt in attempts:
-        by_method.setdefault(attempt.method, []).append(attempt)
+    names = [method.name for method in methods]
+    finished = [task.id for task in tasks if all((name, task.id) in done for name in names)]
+    by_method = {name: [done[name, task] for task in finished] for name in names}
 
     def column(method: str, metric: str) -> list[bool]:
         return [getattr(attempt.score, metrics[metric]) for attempt in by_method[method]]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from slice_engine.actions.generate.candidate import Body
 from slice_engine.actions.generate.context import header_of
 from slice_engine.actions.generate.prompt import failures_in_words, request_candidates
-from slice_engine.actions.generate.trial import Candidate, Trial
+from slice_engine.actions.generate.runner import Candidate, CandidateRunner
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.readers.docstring.specification import specify
@@ -47,7 +47,7 @@ class BodyWriter:
     ) -> None:
         self._module, self.function, self._model = module, function, model
         self.description = inspect.cleandoc(function.docstring)
-        self.trial = Trial(specify(function), module, function, settings)
+        self.runner = CandidateRunner(specify(function), module, function, settings, Workspace())
         self.candidates: list[Candidate] = []
 
     def request(self, description: str) -> Request:
@@ -63,7 +63,7 @@ class BodyWriter:
 
     def bodies(self, request: Request) -> list[Candidate]:
         replies = enumerate(self._model.complete(request), len(self.candidates) + 1)
-        written = [self.trial.scored(number, reply) for number, reply in replies]
+        written = [self.runner.scored(number, reply) for number, reply in replies]
         self.candidates += written
         return written
 

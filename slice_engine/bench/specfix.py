@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from slice_engine.actions.generate.prompt import TEMPERATURES, request_repair
-from slice_engine.actions.generate.trial import Candidate
+from slice_engine.actions.generate.runner import Candidate
 from slice_engine.bench.single_prompt import MOST_BODIES, BodyWriter
-from slice_engine.witnesses.observe import agree
 
 _SAMPLES = (MOST_BODIES - 1) // 2  # For each of two descriptions. One body is left for a repair.
 _REWRITE = (
@@ -22,9 +21,9 @@ def specfix(writer: BodyWriter) -> Candidate:
     chosen, *rejected = (group[0] for group in groups)
     if not (rejected or chosen.failures):
         return chosen
-    if chosen.body and chosen.failures:
+    if chosen.failures:
         first = writer.request(writer.description)
-        repair = request_repair(first, writer.function, chosen.body.code, chosen.failures)
+        repair = request_repair(first, writer.function, chosen)
         [repaired] = writer.bodies(replace(repair, temperatures=repair.temperatures[:1]))
         if repaired.body and repaired.merit > chosen.merit:
             chosen, rejected = repaired, [chosen, *rejected]
@@ -39,7 +38,7 @@ def _groups(writer: BodyWriter, description: str) -> list[list[Candidate]]:
     """Sample bodies, and group those that behave alike. The best fit, then the largest, is first."""
     request = replace(writer.request(description), temperatures=TEMPERATURES[:_SAMPLES])
     groups: list[list[Candidate]] = []
-    for candidate in (writer.trial.observed(body) for body in writer.bodies(request) if body.body):
+    for candidate in (writer.runner.observed(body) for body in writer.bodies(request) if body.body):
         if home := next((group for group in groups if _are_alike(group[0], candidate)), None):
             home.append(candidate)
         else:
@@ -48,7 +47,7 @@ def _groups(writer: BodyWriter, description: str) -> list[list[Candidate]]:
 
 
 def _are_alike(one: Candidate, other: Candidate) -> bool:
-    pairs = zip(one.observed, other.observed, strict=True)
+    pairs = zip(one.observations, other.observations, strict=True)
     return one.failures == other.failures and all(
-        agree(first, second) or not (first.passed or second.passed) for first, second in pairs
+        first.agrees_with(second) or (first.is_crash and second.is_crash) for first, second in pairs
     )

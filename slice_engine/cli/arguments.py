@@ -15,7 +15,7 @@ Exit status: 0 done or clean; 1 findings, failing examples, or a function that c
 2 wrong usage or a broken set-up."""
 _FORMATS = ("text", "github", "json", "sarif")
 _METHODS = ("base", "codetree", "specfix", "published", "default")
-_PARTS = ("view", "selection", "thrift", "screening", "witnesses", "repair")
+_PARTS = ("rules", "view", "selection", "thrift", "screening", "witnesses", "repair")
 _COMMANDS = {
     "generate": (
         "write a guarded body for each documented stub, or for the function named",

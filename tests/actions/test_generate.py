@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import threading
 
 import pytest
 
@@ -267,7 +268,7 @@ def test_methods_nested_async_and_decorated_functions(server):
         method if "class Box" in request["messages"][-1]["content"] else RIGHT
     )
     outcome = generate(code(source), **server.options)
-    assert [(it.name, it.status, it.guards) for it in outcome.reports] == [
+    assert [(report.name, report.status, report.guards) for report in outcome.reports] == [
         (name, "verified", ("n > 0",)) for name in ("Box.f", "outer.f", "g", "f")
     ]
     names = load(outcome.source)
@@ -302,7 +303,48 @@ def test_a_condition_within_a_functional_sentence_is_guarded_and_the_sentence_is
     [report] = generate(MEDIAN_STUB, generate_seconds=0.1, **server.options).reports
     [guard] = report.guards
     assert (guard.endswith("len(xs) >= 3"), report.unread, report.dropped) == (True, (), ())
-    assert MEDIAN in server.prompts[1]
+    assert [MEDIAN in prompt for prompt in server.prompts[:2]] == [True, True]
+
+
+def test_a_server_reads_and_writes_at_once_where_the_view_cannot_change(server):
+    server.script(MEDIAN_BODY, conditions="- xs must have at least 3 items")
+    respond, both_asked = server.respond, threading.Barrier(2, timeout=30)
+    server.respond = lambda request: (
+        len(server.requests) <= 2 and both_asked.wait(),
+        respond(request),
+    )[1]
+    [report] = generate(MEDIAN_STUB, generate_seconds=0.1, **server.options).reports
+    assert (report.status, len(report.guards), both_asked.broken) == ("verified", 1, False)
+
+
+@pytest.mark.parametrize(
+    ("opening", "rest"),
+    [
+        ("# Bad input.\n    if not isinstance(n, int) or n <= 0:\n        return False", ""),
+        ("if n < 1: return None", ""),
+        ("if n == 1:\n        return 2\n    if n < 0:\n        return -1", "if n == 1: return 2"),
+        ("if n < 0:\n        return 0\n    elif n == 1:\n        return 2", "if n == 1: return 2"),
+        ("if n <= 0:\n        return 0\n    else:\n        n += 0", "n += 0"),
+        ("if n <= 1:\n        return 2", "if n <= 1: return 2"),
+    ],
+)
+def test_a_body_gives_no_value_of_its_own_for_forbidden_input(server, opening, rest):
+    server.script(fenced(f"def f(n):\n    {opening}\n    return n * 2"))
+    stub = function_with("Double n. n must be a positive integer.\n\nf(2) = 4", body="...")
+    after_guards = generate(stub, **server.options).source.rpartition('got {n}"\n')[2]
+    assert after_guards.split() == f"{rest} return n * 2".split()
+
+
+def test_an_answer_for_forbidden_input_stays_for_a_caller_that_passes_it(server):
+    server.script(fenced("def f(n):\n    if n <= 0:\n        return 0\n    return 8 // n"))
+    source = DOUBLE.replace("...", "return n + n") + "\n\ndef zero():\n    return f(0)\n"
+    assert load(generate(source, "f", **server.options).source)["zero"]() == 0
+
+
+@pytest.mark.parametrize("unusable", ["I cannot help.", completion(RIGHT, "length")])
+def test_replies_without_a_body_are_asked_for_again(server, unusable):
+    server.script(*[unusable] * 5, RIGHT)
+    assert generate(DOUBLE, **server.options).reports[0].status == "verified"
 
 
 @pytest.mark.parametrize("reader", ["rules", "both"])

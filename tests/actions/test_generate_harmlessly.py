@@ -174,7 +174,7 @@ def test_an_override_in_another_file_counts_and_naming_the_method_writes_it(serv
 
 def test_the_bodies_before_a_failure_of_the_server_are_kept(server, tmp_path):
     right = fenced("def f(n):\n    return n * 2")
-    server.respond = lambda it: failure(429, "quota") if "`g`" in str(it) else right
+    server.respond = lambda request: failure(429, "quota") if "`g`" in str(request) else right
     file = tmp_path / "a.py"
     file.write_text(DOUBLE + DOUBLE.replace(" f(", " g("))
     result = run_slice("generate", file, "--write", "--json", *server.flags)
@@ -187,7 +187,7 @@ def test_the_bodies_before_a_failure_of_the_server_are_kept(server, tmp_path):
 )
 def test_an_error_of_the_api_carries_the_bodies_before_it(server, reply, cause):
     right = fenced("def f(n):\n    return n * 2")
-    server.respond = lambda it: reply if "`g`" in str(it) else right
+    server.respond = lambda request: reply if "`g`" in str(request) else right
     source = DOUBLE + DOUBLE.replace(" f(", " g(")
     with pytest.raises(SliceError, match=cause) as raised:
         generate(source, **server.options)

@@ -1,9 +1,15 @@
 """Choosing among candidates that the examples cannot tell apart, and the repair round."""
 
 import json
+import re
+
+import pytest
 
 from slice_engine import generate
+from slice_engine.actions.generate import pipeline
+from slice_engine.base.settings import Settings
 from slice_engine.runtime.models.pool import ModelPool
+from slice_engine.syntax.module import Module
 from tests.scripted_server import failure
 from tests.support import fenced, function_with, load, run_slice
 
@@ -39,7 +45,7 @@ def test_agreement_wins_and_the_disputed_input_is_shown(server, tmp_path):
     assert f"{dispute['call']} gives {dispute['chosen']}, but other candidates" in result.stderr
 
 
-def test_there_is_one_repair_round_and_it_shows_the_failure(server):
+def test_a_repair_shows_the_failed_example(server):
     def is_repair(request):
         return "f([1, 2, 3]): expected 3, got 1" in request["messages"][-1]["content"]
 
@@ -50,7 +56,9 @@ def test_there_is_one_repair_round_and_it_shows_the_failure(server):
 
 def test_a_repair_that_is_no_better_or_fails_leaves_the_first_choice(server):
     for second in (body("-1"), failure(400, "the prompt is too long")):
-        server.respond = lambda it, second=second: second if it["messages"][2:] else body("min(xs)")
+        server.respond = lambda request, second=second: (
+            second if request["messages"][2:] else body("min(xs)")
+        )
         outcome = generate(LARGEST, **server.options)
         assert (outcome.reports[0].status, "min(xs)" in outcome.source) == ("failing", True)
 
@@ -90,3 +98,90 @@ def test_candidates_are_tried_on_objects_of_the_annotated_class(server):
     stub = function_with("Return the highest price, or 0.", "xs: list[Item]", "...")
     server.script(*map(body, ["xs[2].price", "max((x.price for x in xs), default=0)"]))
     assert "default=0" in generate(record + stub, **server.options).source
+
+
+@pytest.mark.parametrize(
+    ("docstring", "wrong", "shown", "right"),
+    [
+        ("Return the last of xs, or 3.", "xs[2]", r"f\(\[.*\]\) raises IndexError", "[3, *xs][-1]"),
+        (
+            "Return the last of xs, or 3. The result must be positive.",
+            "sum(xs) - 3",
+            r"f\(\[.*\]\) gives -?\d+, but the result must be positive",
+            "3",
+        ),
+        (
+            "Return the last of xs, or 3.",
+            "int('many') if len(xs) > 10**6 else [3, *xs][-1]",
+            r"`int\('many'\)`: this call raises ValueError",
+            "[3, *xs][-1]",
+        ),
+    ],
+)
+def test_a_fault_beyond_the_examples_starts_a_repair_that_shows_the_call(
+    server, docstring, wrong, shown, right
+):
+    def respond(request):
+        return body(right if re.search(shown, request["messages"][-1]["content"]) else wrong)
+
+    server.respond = respond
+    stub = function_with(f"{docstring}\n\nf([1, 2, 3]) = 3", "xs", "...")
+    assert generate(stub, **server.options).source.endswith(f"return {right}\n")
+
+
+def test_fresh_samples_follow_a_repair_that_did_not_help(server):
+    server.script(*[body("min(xs)")] * 9, body("max(xs, default=0)"))
+    assert generate(LARGEST, **server.options).reports[0].status == "verified"
+    assert [len(request["messages"]) for request in server.requests] == [2] * 5 + [4] * 4 + [2] * 4
+
+
+def test_an_input_on_which_every_candidate_crashes_starts_no_repair(server):
+    server.script(body("xs[2]"), body("sorted(xs)[2]"))
+    generate(LARGEST, **server.options)
+    assert len(server.requests) == 5
+
+
+@pytest.mark.parametrize(
+    ("claim", "winner"),
+    [("the result must have at most k items", "xs[:k]"), ("the result must be empty", "xs")],
+)
+def test_the_model_may_reword_a_promise_but_not_invent_one(server, claim, winner):
+    docstring = "Take some. What comes back will, come rain or shine, be no longer than k."
+    bodies = (fenced(f"def f(xs, k):\n    return {code}") for code in ["xs"] * 4 + ["xs[:k]"])
+    server.script(*bodies, promises=claim)
+    stub = function_with(f"{docstring}\n\nf([1, 2], 2) = [1, 2]", "xs, k", "...")
+    assert generate(stub, **server.options).source.endswith(f"return {winner}\n")
+
+
+def among(docstring, *bodies):
+    module = Module(function_with(docstring, body="..."))
+    with ModelPool() as models:
+        return pipeline.generate(module, module.functions[0], Settings(), models, given=bodies)
+
+
+def test_a_tie_is_said_first_with_the_example_that_would_decide_it():
+    result = among("Work on n.\n\nf(2) = 4", "return n * n", "return n + n")
+    call = result.disagreement.call
+    assert eval(call, {"f": lambda n: n * n != n + n})
+    assert result.summary.startswith(f"nothing told 2 candidates apart: add an example for {call};")
+
+
+def test_a_tie_that_no_input_shows_names_the_lines_that_differ():
+    result = among("Double n.\n\nf(2) = 4", "return n * 2", "return n + n", "return n * 2  # Too.")
+    assert re.match(
+        r"nothing told 2 candidates apart, not even \d+ valid inputs: "
+        r"add an example that tells `return n \* 2` from `return n \+ n`;",
+        result.summary,
+    )
+
+
+def test_a_choice_that_the_evidence_made_is_not_called_a_tie():
+    result = among("Work on n.\n\nf(2) = 4", "return [0, 2, 4][n]", "return n + n")
+    assert result.summary.startswith("1 of 1 example passed")
+    assert "raises IndexError" in result.choice
+
+
+def test_an_exception_that_the_docstring_names_is_a_result_and_no_crash():
+    refusing = "if n % 2:\n    raise LookupError('odd')\nreturn n + n"
+    result = among("Work on n, or raise LookupError.\n\nf(2) = 4", refusing, "return n + n")
+    assert "raises LookupError: odd, but other candidates give" in str(result.disagreement)

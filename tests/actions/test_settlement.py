@@ -37,7 +37,7 @@ from tests.support import fenced, function_with, load
     ],
 )
 def test_an_example_goes_where_the_style_keeps_them(before, after, newline):
-    old, new = (f'def f(n):\n    """{it}"""\n'.replace("\n", newline) for it in (before, after))
+    old, new = (f'def f(n):\n    """{text}"""\n'.replace("\n", newline) for text in (before, after))
     module = Module(old)
     change = with_example(module, module.functions[0], "f(1)", repr("a\n"), HouseStyle())
     assert change.applied(module)[0].text == new
@@ -58,6 +58,7 @@ def settled(server, body, result):
     [
         ("return n - 1 or None", "None", "f(1) is None"),
         ("return {'a', 'b', str(n)}", "{'b', '1', 'a'}", "f(1) == {'b', '1', 'a'}"),
+        ("raise KeyError(n)", "raises KeyError: 1", "f(1)"),
         ("yield n", "[1]", "list(f(1))"),
         ("print(n, n, sep='\\n\\n')", "prints '1\\n\\n1\\n'", "f(1)"),
     ],
@@ -65,7 +66,7 @@ def settled(server, body, result):
 def test_the_example_passes_under_doctest_whatever_the_result(server, body, result, source):
     names = load(settled(server, body, result))
     test = doctest.DocTestParser().get_doctest(names["f"].__doc__, names, "f", None, 0)
-    assert [it.source for it in test.examples] == [f"{source}\n"]
+    assert [example.source for example in test.examples] == [f"{source}\n"]
     assert doctest.DocTestRunner().run(test).failed == 0
     assert server.requests == []
 

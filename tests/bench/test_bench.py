@@ -50,9 +50,12 @@ def test_methods_are_compared_and_the_results_written(bench, tmp_path):
     assert "base" in ElementTree.parse(tmp_path / "out/chart.svg").getroot().itertext()
 
 
-def test_a_run_that_was_stopped_resumes_without_asking_again(bench, server):
-    server.respond = lambda it: failure(401, "no") if "`initials`" in str(it) else right_body(it)
+def test_a_run_that_was_stopped_resumes_without_asking_again(bench, server, tmp_path):
+    server.respond = lambda request: (
+        failure(401, "no") if "`initials`" in str(request) else right_body(request)
+    )
     assert bench("--limit", "2", "--jobs", "1").returncode == 2
+    assert json.loads((tmp_path / "out/results.json").read_text())["tasks"] == 1
     server.respond, server.requests = right_body, []
     assert bench("--limit", "2", "--without", "selection").returncode == 0
     assert ["`initials`" in prompt for prompt in server.prompts] == [True]
@@ -69,6 +72,14 @@ def test_without_the_view_the_model_sees_the_contract(bench, server):
     assert ["must not exceed" in prompt for prompt in server.prompts] == [False, True]
 
 
+def test_without_the_rules_every_guard_comes_from_the_models_reading(bench, server):
+    listed = "value, low and high must be numbers\nlow must be at most high"
+    for claims, refused in [("NONE", 0), (listed, 1)]:
+        server.script(fenced(BODIES["clamp"]), conditions=claims)
+        result = bench("--limit", "1", "--without", "rules", "--model", refused, "--json")
+        assert [counts(result, method)["CSR"] for method in ("default", "no-rules")] == [1, refused]
+
+
 def test_recorded_candidates_are_replayed_without_a_model(bench, server, tmp_path):
     recording = {
         "id": "clamp",
@@ -76,7 +87,7 @@ def test_recorded_candidates_are_replayed_without_a_model(bench, server, tmp_pat
     }
     (tmp_path / "recorded.jsonl").write_text(json.dumps(recording))
     result = bench("--replay", tmp_path / "recorded.jsonl", "--without", "selection", "--json")
-    assert [counts(result, it)["pass@1"] for it in ("default", "no-selection")] == [1, 0]
+    assert [counts(result, method)["pass@1"] for method in ("default", "no-selection")] == [1, 0]
     assert server.requests == []
 
 

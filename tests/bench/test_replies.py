@@ -23,7 +23,7 @@ def put(cache, request, texts, seconds):
 
 
 def found(cache, request):
-    return [(it.reply.text, it.seconds) for it in cache.get("model", request) or []]
+    return [(timed.reply.text, timed.seconds) for timed in cache.get("model", request) or []]
 
 
 def test_a_part_of_an_earlier_request_is_shared(cache):

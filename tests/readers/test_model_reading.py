@@ -4,9 +4,12 @@ import pytest
 
 from slice_engine.base.settings import Settings
 from slice_engine.contract.words import to_words
+from slice_engine.readers.docstring.model_reader import PROMISES
 from slice_engine.readers.docstring.model_reading import possible_conditions, read_after_rules
+from slice_engine.readers.promises.reading import read_promises
 from slice_engine.runtime.models.protocol import Reply
-from tests.support import spec_of
+from slice_engine.syntax.module import Module
+from tests.support import function_with, spec_of
 
 MIDDLE = (
     "From a list of readings that must hold at least three values and contain only numbers, "
@@ -59,6 +62,18 @@ def believed(reading):
         ("Return 1 / n as long as n is not zero.", "n", "n must not be zero"),
         ("Return the best offer, which needs two or more offers.", "offers", "offers must have at least 2 items"),
         ("Count the herd, whose size has got to be at most one thousand.", "n", "n must be at most 1,000"),
+        ("Trace m, ensuring that m is square.", "m", "m must be square"),
+        ("Pad it, requiring the label to be a string.", "s, n", "s must be a string"),
+        ("Find the slant, provided that the radius is a number, like so.", "r, h", "r must be a number"),
+        ("Zip them. Either of these has got to be a tuple of sorts.", "tup1, tup2", "tup2 must be a tuple"),
+        ("Count up. The start had better, and must, be not exceeding the end.", "a, b", "b must be at least a"),
+        ("Name the month, which has got to lie between 1 and 12.", "n", "n must be at most 12"),
+        ("Pad with a filler that has got to be one single character.", "c", "the length of c must be equal to 1"),
+        ("Scale by a factor that has got to be numeric.", "k", "k must be an integer or a float"),
+        ("Root it, where the operand has got to be >= 0 throughout.", "x", "x must not be negative"),
+        ("Check if n is lucky, and the thing has got to be an integer.", "n", "n must be an integer"),
+        ("Count them where n and m are both integers, like so.", "n, m", "m must be an integer"),
+        ("Pop at a place that has got to be a valid index.", "xs, i", "i must be less than the length of xs"),
         ("Halbiert n. n muss gerade sein.", "n", "n muss gerade sein"),
     ],
 )  # fmt: skip
@@ -90,6 +105,8 @@ def test_a_condition_that_the_rules_miss_is_read(docstring, parameters, claim):
         "Sum.\n\nArgs:\n    xs: The values. Defaults to 3 zeros.\n\nReturns:\n    A number that must be even.",
         "Return None instead of raising an error if xs is empty.",
         "Sum xs. xs must not be empty.",
+        "Sum xs. The list must not be empty, and its items must be integers or floats.",
+        "Merge xs, ensuring that the result is a list.",
     ],
 )
 def test_a_docstring_that_leaves_no_condition_to_read_costs_no_request(docstring):
@@ -105,7 +122,7 @@ def test_a_docstring_that_leaves_no_condition_to_read_costs_no_request(docstring
         "each item of readings must be positive",
         "each item of readings must be an integer",
         "readings must have an odd number of values",
-        "readings must be a list",
+        "readings must be a tuple",
         "readings must be in Celsius",
         "readings must have a middle one",
     ],
@@ -139,6 +156,9 @@ def test_the_stated_half_of_a_claim_is_kept_without_the_invented_half():
         ("Double n, taking care that it cannot be negative.", "n must be positive"),
         ("Double n. When the moon is full, n has got to be even.", "n must be even"),
         ("Double n, whose value has got to be even or a square.", "n must be even"),
+        ("Join n, which has got to be a list, a tuple, or a set.", "n must be a list"),
+        ("Join n, which has got to be a list of lists or tuples.", "each item of n must be a list"),
+        ("Name the month, which has got to lie between 1 and 12.", "n must be less than 12"),
         ("Dim to a level between 0 and 9. Anything else is clamped.", "n must be between 0 and 9"),
         ("Scale a positive level. Other values are ignored.", "n must be a positive level"),
     ],
@@ -161,3 +181,36 @@ def test_only_a_plain_answer_clears_a_description():
     docstring = "Return the median of a non-empty list."
     assert not read(docstring, "xs", "NONE").specification.unread
     assert read(docstring, "xs").specification.unread
+
+
+def test_a_demand_takes_the_type_of_its_noun_for_granted():
+    assert believed(read(MIDDLE, "readings", "readings must be a list")) == [
+        "readings must be a list"
+    ]
+
+
+def test_a_sentence_that_the_rules_read_only_in_part_goes_to_the_model():
+    docstring = "xs must be a list of tuples, where each tuple holds two things: a key and a value."
+    reading = read(docstring, "xs", "each item of xs must have exactly 2 items")
+    assert "the length of each item of xs must be 2" in believed(reading)
+
+
+def test_a_validator_refuses_only_a_wrong_type():
+    docstring = "Validate an address; the input must be a non-empty string."
+    reading = read(docstring, "text", "text must be a string", "text must not be empty")
+    assert believed(reading) == ["text must be a string"]
+    assert [to_words(entry.condition) for entry in reading.specification.cancelled] == [
+        "text must not be empty"
+    ]
+
+
+def test_a_demand_for_a_valid_value_makes_no_validator():
+    docstring = "Write a function that doubles n, where n must be a valid positive integer."
+    assert "n must be positive" in believed(read(docstring, "n", "n must be positive"))
+
+
+def test_the_rules_can_read_the_promises_that_the_model_is_shown():
+    lines = "\n".join(PROMISES.demonstrations.values()).split("\n")
+    for claim in (line.removeprefix("- ") for line in lines if line != "NONE"):
+        function = Module(function_with(f"{claim}.", "scores, k")).functions[0]
+        assert read_promises(function).conditions, claim

@@ -3,6 +3,7 @@
 import json
 import os
 import weakref
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -75,13 +76,41 @@ def test_a_callback_that_outlives_its_request_does_not_keep_the_generator(monkey
     assert not generators
 
 
+def test_a_prompts_beginning_is_read_once_and_the_replies_stay_the_same(monkeypatch):
+    import ctranslate2
+
+    from slice_engine.runtime.models.runtime import Runtime
+
+    prefixes = []
+
+    class Watched(ctranslate2.Generator):
+        def generate_batch(self, *prompts, **options):
+            prefixes.append(options["cache_static_prompt"] and options["static_prompt"])
+            return super().generate_batch(*prompts, **options)
+
+    shown = (Message("user", "Name a colour."), Message("assistant", "Blue."))
+    first, second = (
+        Request((*shown, Message("user", f"The {thing} is called?")), 3, "Asking")
+        for thing in ("capital of France", "capital of Italy")
+    )
+    [expected] = complete(SMALLEST_MODEL, second)
+    monkeypatch.setattr(ctranslate2, "Generator", Watched)
+    runtime, folder = Runtime(silent), store.folder_of(SMALLEST_MODEL)
+    runtime.complete(folder, replace(first, reused_messages=2))
+    assert runtime.complete(folder, second)[0].text == expected.text
+    assert prefixes[0] == prefixes[1]
+    assert "Blue" in prefixes[0]
+
+
 def test_a_killed_runtime_is_named_and_the_next_request_works(monkeypatch):
     monkeypatch.setenv("SLICE_API_KEY", "hush")
     environments = []
 
     def kill_once(update):
         if update.stage == "Asking" and not environments:
-            [runtime] = [it for it in psutil.Process().children() if "Runtime" in it.cmdline()[-1]]
+            [runtime] = [
+                child for child in psutil.Process().children() if "Runtime" in child.cmdline()[-1]
+            ]
             environments.append(runtime.environ())
             runtime.kill()
 

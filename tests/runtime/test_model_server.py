@@ -118,8 +118,8 @@ def test_some_failed_requests_leave_the_other_replies(server):
     updates = []
     model = ServerModel(server.url, "scripted", None, updates.append)
     replies = model.complete(replace(REQUEST, temperatures=(0, 0.7, 0.7, 0.7)))
-    assert [it.text for it in replies] == ["first", "", "cut", ""]
-    assert [it.is_truncated for it in replies] == [False, False, True, False]
+    assert [reply.text for reply in replies] == ["first", "", "cut", ""]
+    assert [reply.is_truncated for reply in replies] == [False, False, True, False]
     [notice] = [update.stage for update in updates if update.is_notice]
     assert notice.startswith("1 of 4 requests failed")
 
@@ -212,7 +212,7 @@ def test_a_refused_field_is_dropped_or_renamed_and_remembered(server):
     model.complete(REQUEST)
     server.requests.clear()
     assert model.complete(REQUEST)[0].text == "ok"
-    assert [set(it) for it in server.requests] == [
+    assert [set(request) for request in server.requests] == [
         {"model", "messages", "seed", "max_completion_tokens"}
     ]
 

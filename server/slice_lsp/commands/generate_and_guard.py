@@ -87,7 +87,7 @@ async def _deliver(server: SliceServer, destination: Destination, result: Result
         if not await is_wanted(server, destination, result):
             return {"applied": False, "status": result.status, "message": result.summary}
         await apply_edits(server, destination.uri, result.name, result.change.edits)
-    caveats = [result.dropped, result.unread, result.disagreement]
+    caveats = [result.dropped, result.unread, result.disagreement, result.unsettled]
     is_doubtful = result.status in ("failing", "unverified") or any(caveats)
     server.tell(
         _message(result), types.MessageType.Warning if is_doubtful else types.MessageType.Info

@@ -16,7 +16,7 @@ from slice_engine.actions.generate.companions import companions_of, is_a_copy
 from slice_engine.actions.generate.context import header_of
 from slice_engine.actions.generate.imports import place_imports
 from slice_engine.actions.generate.recursion import as_helper, calls_itself
-from slice_engine.actions.generate.reply import Found, find_function, is_empty
+from slice_engine.actions.generate.reply import FoundFunction, find_function, is_empty
 from slice_engine.emit.formatting import formatted
 from slice_engine.runtime.models.protocol import Reply
 from slice_engine.syntax.change import Change
@@ -40,6 +40,8 @@ from slice_engine.syntax.nodes import (
 )
 from slice_engine.syntax.rewrite import as_block, with_body
 
+_CACHES = ("cache", "lru_cache")
+
 
 class UnusableError(Exception):
     """A reply holds no body. The message says why."""
@@ -57,7 +59,7 @@ class Body:
         return replace(change, definitions=self.state)
 
     def with_imports_inside(self) -> "Body":
-        return replace(self, code=_after(self.imports, self.code), imports=())
+        return replace(self, code=_with_imports(self.imports, self.code), imports=())
 
     def tidied(self, module: Module, function: Function) -> "Body":
         """Format the code as the project would, unless that changes a string that spans lines."""
@@ -106,17 +108,17 @@ def _renamed(code: str, names: dict[str, str]) -> str:
     return tree.visit(Renamer()).code
 
 
-def _assemble(found: Found, module: Module, function: Function) -> Body:
+def _assemble(found: FoundFunction, module: Module, function: Function) -> Body:
     helpers, state, attributes = companions_of(found, module, function)
-    theirs, extras = found.function, _extra_parameters(found.function, function.node)
-    used = names_in(*statements_of(theirs), *helpers)
-    names = _renames(theirs, function.node, used, extras)
-    names |= {name: _free(name, module) for name in bound_names(*state)}
+    written, extras = found.function, _extra_parameters(found.function, function.node)
+    used = names_in(*statements_of(written), *helpers)
+    names = _renames(written, function.node, used, extras)
+    names |= {name: _unused_global(name, module) for name in bound_names(*state)}
     own = _renamed(_body_source(found, module, function), names)
-    caches = [it for it in theirs.decorator_list if last_name(it) in ("cache", "lru_cache")]
-    caches = caches if function.decorators.isdisjoint(("cache", "lru_cache")) else []
+    caches = [node for node in written.decorator_list if last_name(node) in _CACHES]
+    caches = caches if function.decorators.isdisjoint(_CACHES) else []
     if (extras or caches) and calls_itself(own, function):
-        definition = copy.copy(theirs)
+        definition = copy.copy(written)
         definition.decorator_list, definition.body = caches, [ast.Pass()]
         header = _renamed(ast.unparse(definition), names).rpartition("\n")[0]
         own = as_helper(header, own, function)
@@ -124,41 +126,41 @@ def _assemble(found: Found, module: Module, function: Function) -> Body:
     pieces = [
         *(_source(found, helper) for helper in helpers),
         *(f"{name} = {ast.unparse(value)}" for name, value in extras.items() if name in used),
-        *map(_set_once, attributes),
+        *map(_assigned_once, attributes),
     ]
     separator = "\n\n" if any(isinstance(helper, DefinitionNode) for helper in helpers) else "\n"
     code = separator.join([*(_renamed(piece, names) for piece in pieces), own])
-    lasting = tuple(_renamed(_source(found, statement), names) for statement in state)
+    state_code = tuple(_renamed(_source(found, statement), names) for statement in state)
 
-    whole = parse("\n".join([*lasting, code]))
+    whole = parse("\n".join([*state_code, code]))
     outer, inner = place_imports(whole, found.code.statements, module, function)
-    return Body(_after(inner, code), tuple(outer), lasting)
+    return Body(_with_imports(inner, code), tuple(outer), state_code)
 
 
-def _after(imports: Sequence[Import], code: str) -> str:
+def _with_imports(imports: Sequence[Import], code: str) -> str:
     return "\n".join([*(item.statement for item in imports), "", code]) if imports else code
 
 
-def _free(name: str, module: Module) -> str:
-    """A new global must hide nothing from the module's other functions."""
+def _unused_global(name: str, module: Module) -> str:
+    """Return a name for a new global that hides nothing from the module's other functions."""
     mentioned = names_in(*(statement for _, statement in module.statements))
     while name in module.bindings or (name in mentioned and hasattr(builtins, name)):
         name = f"_{name}"
     return name
 
 
-def _set_once(assignment: ast.Assign) -> str:
+def _assigned_once(assignment: ast.Assign) -> str:
     target = assignment.targets[0]
     assert isinstance(target, ast.Attribute)
     test = f"hasattr({ast.unparse(target.value)}, {target.attr!r})"
     return f"if not {test}:\n    {ast.unparse(assignment)}"
 
 
-def _source(found: Found, statement: ast.stmt) -> str:
+def _source(found: FoundFunction, statement: ast.stmt) -> str:
     return found.code.whole_lines(statement).of(found.code.text).rstrip()
 
 
-def _body_source(found: Found, module: Module, function: Function) -> str:
+def _body_source(found: FoundFunction, module: Module, function: Function) -> str:
     """Return the statements after the docstring, unindented, with their comments."""
     source = _source(found, found.function)
     tree = cst.parse_module(f"if 1:\n{source}" if found.function.col_offset else source)
@@ -166,48 +168,50 @@ def _body_source(found: Found, module: Module, function: Function) -> str:
     lines = as_block(definition.body).body[bool(docstring_node(found.function)) :]
     codes = [tree.code_for_node(line) for line in lines]
     names = Namespace(module, function)
-    kept = [code for code in codes if not _hides_the_users(code, found.function, names)]
+    kept = [code for code in codes if not _is_a_copy_within(code, found.function, names)]
     return "".join(kept or codes).strip("\n")
 
 
-def _hides_the_users(code: str, theirs: FunctionNode, names: Namespace) -> bool:
+def _is_a_copy_within(code: str, written: FunctionNode, names: Namespace) -> bool:
     """Whether a statement of the body is a copy of an import, a constant or a definition."""
     module = names.module
 
     def is_bound_once(name: str) -> bool:
-        return sum(name in bound_names(it) for it in theirs.body) == 1
+        return sum(name in bound_names(statement) for statement in written.body) == 1
 
     match parse(code).body:
         case [ast.Import() | ast.ImportFrom() as copied]:
-            return all(names.has(it) and is_bound_once(it.binding) for it in imports_in(copied))
+            return all(
+                names.has(item) and is_bound_once(item.binding) for item in imports_in(copied)
+            )
         case [ast.Assign(targets=[ast.Name(id=name)]) as copied] if name.isupper() and name[1:]:
             return is_bound_once(name) and not names_in(copied.value) and is_a_copy(copied, module)
         case [ast.FunctionDef() | ast.ClassDef() as copied]:
             own = {node.arg for node in ast.walk(copied) if isinstance(node, ast.arg)}
             own |= {copied.name, *bound_names(*copied.body)}
-            is_closure = (names_in(copied) - own) & local_names(theirs)
-            return not is_closure and copied.name != theirs.name and is_a_copy(copied, module)
+            is_closure = (names_in(copied) - own) & local_names(written)
+            return not is_closure and copied.name != written.name and is_a_copy(copied, module)
     return False
 
 
 def _renames(
-    theirs: FunctionNode, ours: FunctionNode, used: set[str], extras: dict[str, ast.expr]
+    written: FunctionNode, stub: FunctionNode, used: set[str], extras: dict[str, ast.expr]
 ) -> dict[str, str]:
     """Map the reply's names for the function and its parameters to the user's."""
-    old = [node.arg for node in parameter_nodes(theirs) if node.arg not in extras]
-    new = [node.arg for node in parameter_nodes(ours)]
+    old = [node.arg for node in parameter_nodes(written) if node.arg not in extras]
+    new = [node.arg for node in parameter_nodes(stub)]
     if len(old) != len(new):
-        return {theirs.name: ours.name}
+        return {written.name: stub.name}
     pairs = zip([n for n in old if n not in new], [n for n in new if n not in old], strict=False)
     return {before: after for before, after in pairs if after not in used} | {
-        theirs.name: ours.name
+        written.name: stub.name
     }
 
 
-def _extra_parameters(theirs: FunctionNode, ours: FunctionNode) -> dict[str, ast.expr]:
+def _extra_parameters(written: FunctionNode, stub: FunctionNode) -> dict[str, ast.expr]:
     """Return the parameters that the reply added at the end, with their defaults."""
-    known, defaults = {node.arg for node in parameter_nodes(ours)}, defaults_of(theirs)
-    names = [node.arg for node in parameter_nodes(theirs)]
+    known, defaults = {node.arg for node in parameter_nodes(stub)}, defaults_of(written)
+    names = [node.arg for node in parameter_nodes(written)]
     added = [name for name in names if name in defaults and name not in known]
     surplus = len(names) - len(known)
     return {name: defaults[name] for name in added[-surplus:]} if surplus > 0 else {}

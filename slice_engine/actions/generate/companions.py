@@ -4,7 +4,7 @@ import ast
 import sys
 from typing import NamedTuple
 
-from slice_engine.actions.generate.reply import Found, is_empty
+from slice_engine.actions.generate.reply import FoundFunction, is_empty
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.imports import imports_in
 from slice_engine.syntax.module import Module
@@ -27,12 +27,12 @@ class Companions(NamedTuple):
     helpers: list[ast.stmt]
     """They go inside the function, where they cannot clash with the module's names."""
     state: list[ast.stmt]
-    """What must outlive a call, with all that it is made from."""
+    """Variables that must outlive a call, such as a memo, and the definitions that they use."""
     attributes: list[ast.Assign]
     """State that the reply keeps on the function itself."""
 
 
-def companions_of(found: Found, module: Module, function: Function) -> Companions:
+def companions_of(found: FoundFunction, module: Module, function: Function) -> Companions:
     own_names = {function.name, found.function.name}
     available: list[ast.stmt] = [
         statement
@@ -43,23 +43,23 @@ def companions_of(found: Found, module: Module, function: Function) -> Companion
         and not is_a_copy(statement, module)
     ]
     attributes = [
-        it
-        for it in available
-        if isinstance(it, ast.Assign)
-        and isinstance(it.targets[0], ast.Attribute)
-        and first_name(it.targets[0]) in own_names
+        statement
+        for statement in available
+        if isinstance(statement, ast.Assign)
+        and isinstance(statement.targets[0], ast.Attribute)
+        and first_name(statement.targets[0]) in own_names
     ]
     free = names_in(*found.function.body) - local_names(found.function)
     needed = _closure(free | _declared_global(found.function) | names_in(*attributes), available)
-    variables = bound_names(*(it for it in needed if not isinstance(it, DefinitionNode)))
+    variables = bound_names(*(node for node in needed if not isinstance(node, DefinitionNode)))
     state = _closure(variables & _changed(found.function, *needed), needed)
-    return Companions([it for it in needed if it not in state], state, attributes)
+    return Companions([node for node in needed if node not in state], state, attributes)
 
 
 def is_a_copy(statement: ast.stmt, module: Module) -> bool:
-    """Whether a reply's definition stands for one of the module's, and is no mere namesake."""
-    existing = (it[-1] for name in bound_names(statement) if (it := module.bindings.get(name)))
-    return any(_stands_for(statement, other) for other in existing)
+    """Whether a reply's definition stands for one of the module's, and does not just share its name."""
+    names = bound_names(statement) & module.bindings.keys()
+    return any(_stands_for(statement, module.bindings[name][-1]) for name in names)
 
 
 def _stands_for(theirs: ast.stmt, ours: ast.stmt) -> bool:
@@ -79,15 +79,14 @@ def _stands_for(theirs: ast.stmt, ours: ast.stmt) -> bool:
 
 
 def _closure(names: set[str], available: list[ast.stmt]) -> list[ast.stmt]:
-    needed, chosen = set(names), list[ast.stmt]()
-    while more := [it for it in available if it not in chosen and bound_names(it) & needed]:
-        chosen += more
-        needed |= names_in(*more)
-    return [it for it in available if it in chosen]
+    """Return the statements that bind the names, and in turn the names that those use."""
+    chosen = [statement for statement in available if bound_names(statement) & names]
+    used = names_in(*chosen)
+    return chosen if used <= names else _closure(names | used, available)
 
 
 def _declared_global(*nodes: ast.AST) -> set[str]:
-    return {name for it in walk(*nodes) if isinstance(it, ast.Global) for name in it.names}
+    return {name for node in walk(*nodes) if isinstance(node, ast.Global) for name in node.names}
 
 
 def _changed(*nodes: ast.AST) -> set[str]:

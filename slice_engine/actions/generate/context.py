@@ -118,7 +118,7 @@ def _shown(file: File, qualified_name: str, remark: str) -> Iterator[str]:
 
 
 def _serves_guards(item: Import, module: Module) -> bool:
-    """Shown `from decimal import Decimal`, a model uses it, though only a guard wanted it."""
+    """Whether only type checks use an import. A model that is shown `Decimal` will compute with it."""
     lines = (line for line in split_lines(module.text) if item.binding in line)
     uses = [line for line in lines if "import " not in line]
     return bool(uses) and all("isinstance(" in line for line in uses)
@@ -140,8 +140,8 @@ def _abridged(statement: ast.stmt, module: Module, has_bodies: bool) -> ast.stmt
         return statement
     body = statements_of(statement)
     if isinstance(statement, ast.ClassDef):
-        shown = (it for it in body if has_bodies or not _is_private(it))
-        body = [_abridged(it, module, has_bodies) for it in shown]
+        shown = (member for member in body if has_bodies or not _is_private(member))
+        body = [_abridged(member, module, has_bodies) for member in shown]
     elif not has_bodies:
         body = [*takewhile(_is_check, body), ast.Expr(ast.Constant(...))]
     summary = _summary(statement, module)
@@ -153,9 +153,9 @@ def _abridged(statement: ast.stmt, module: Module, has_bodies: bool) -> ast.stmt
 def _summary(node: DefinitionNode, module: Module) -> str:
     """Return a docstring's first paragraph, and the contract that the rest states."""
     first = one_line(inspect.cleandoc(docstring_of(node)).partition("\n\n")[0], 200)
-    own = (it for it in module.functions_by_name.get(node.name, ()) if it.definition is node)
-    builders = (it for it in module.functions_by_name.get(node.name, ()) if it.class_node is node)
-    conditions = [to_words(c) for it in [*own, *builders][:1] for c in specify(it).conditions]
+    named = module.functions_by_name.get(node.name, ())
+    own = next((each for each in named if node in (each.definition, each.class_node)), None)
+    conditions = list(map(to_words, specify(own).conditions)) if own else []
     return f"{first} Contract: {'; '.join(conditions)}.".lstrip() if conditions else first
 
 

@@ -22,9 +22,10 @@ def place_imports(
     names = Namespace(module, function)
     names.locals = {*function.signature.names, *bound_names(*body.body)}
     stated = [item for statement in reply for item in imports_in(statement)]
+    stated = [item for item in stated if not _is_defined_here(item, module)]
     inner = []
     for name in sorted(names_in(body) - names.locals):
-        wanted = [it for it in stated if it.binding == name and not _is_the_users(it, module)]
+        wanted = [item for item in stated if item.binding == name]
         if not wanted and not _is_defined(name, body, module, function):
             wanted = list(_forgotten(name, body))[:1]
         for item in wanted:
@@ -35,7 +36,7 @@ def place_imports(
     return names.imports, inner
 
 
-def _is_the_users(item: Import, module: Module) -> bool:
+def _is_defined_here(item: Import, module: Module) -> bool:
     """A model that was shown a definition may import it from a module of its own invention."""
     is_standard = item.module.partition(".")[0] in sys.stdlib_module_names
     return bool(item.name) and not is_standard and item.binding in module.bindings

@@ -16,14 +16,14 @@ _NOTHING = Snippet(Mode.SETUP, "pass")
 
 
 class Loading:
-    """The module's script is run only if it reaches the function, since only then can we break it."""
+    """Runs the module's top-level script only if that reaches the function, and so may break."""
 
     def __init__(self, module: Module, function: Function, settings: Settings) -> None:
         self._module, self._function, self._settings = module, function, settings
         self.runs_the_function = not module.cells and _is_reached_on_import(module, function)
 
-    def harm(self, change: Change) -> str | None:
-        """Say why the changed module does not load, unless it did not before."""
+    def error_after(self, change: Change) -> str | None:
+        """Say why the changed module does not load, if the change is to blame."""
         error = self._error(self._program(*change.applied(self._module)))
         if not error or self._loaded_before:
             return error
@@ -46,11 +46,11 @@ class Loading:
 
 def _is_reached_on_import(module: Module, function: Function) -> bool:
     statements = [statement for _, statement in module.statements]
-    leading = {function.qualified_name.partition(".")[0]}
-    mentions = {statement: names_in(statement) for statement in statements}
-    while more := bound_names(*(it for it in statements if mentions[it] & leading)) - leading:
-        leading |= more
-    return any(_used_at_once(statement) & leading for statement in statements)
+    links = [(names_in(statement), bound_names(statement)) for statement in statements]
+    callers = {function.qualified_name.partition(".")[0]}
+    while more := {name for used, bound in links if used & callers for name in bound} - callers:
+        callers |= more
+    return any(_used_at_once(statement) & callers for statement in statements)
 
 
 def _used_at_once(statement: ast.stmt) -> set[str]:

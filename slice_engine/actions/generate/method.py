@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Method:
+    rules: bool = True
+    """Without it, the model reads every condition, as it must where the rules miss a wording."""
     view: bool = True
     """Without it, the model that writes the body sees the whole docstring."""
     selection: bool = True

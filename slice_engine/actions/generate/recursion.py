@@ -30,7 +30,7 @@ def as_helper(header: str, code: str, function: Function) -> str:
     helper, receiver = "recurse", function.signature.receiver
     while helper in names_in(parse(code)) or helper in function.signature.names:
         helper += "_"
-    # The receiver is in sight of the helper, and need not be passed.
+    # The helper is a closure, so `self` need not be passed.
     taken = rf"(?:{receiver}\b[^,)]*(?:, )?)?" if receiver else ""
     header = re.sub(rf"def \w+\({taken}", f"def {helper}(", header, count=1)
 
@@ -56,8 +56,8 @@ def calls_itself(code: str, function: Function) -> bool:
 
 
 def recurses(code: str, function: Function) -> bool:
-    helpers = (it for it in walk(parse(code)) if isinstance(it, FunctionNode))
-    return calls_itself(code, function) or any(_calls(it, it.name) for it in helpers)
+    helpers = (node for node in walk(parse(code)) if isinstance(node, FunctionNode))
+    return calls_itself(code, function) or any(_calls(helper, helper.name) for helper in helpers)
 
 
 def _spelling(function: Function) -> str:
@@ -66,9 +66,9 @@ def _spelling(function: Function) -> str:
     return f"{owner}.{function.name}" if owner else function.name
 
 
-def _calls(node: ast.AST, name: str) -> bool:
-    return any(isinstance(it, ast.Call) and dotted_name(it.func) == name for it in walk(node))
+def _calls(tree: ast.AST, name: str) -> bool:
+    return any(isinstance(node, ast.Call) and dotted_name(node.func) == name for node in walk(tree))
 
 
 def _yields(tree: ast.Module) -> bool:
-    return any(isinstance(it, ast.Yield | ast.YieldFrom) for it in walk_scope(tree))
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in walk_scope(tree))

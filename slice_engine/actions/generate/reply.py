@@ -25,23 +25,25 @@ _UNINDENTED = re.compile(r"\n(?=\S)")
 _MOST_RETRIES = 20
 
 
-class Found(NamedTuple):
+class FoundFunction(NamedTuple):
     code: ParsedCode
     function: FunctionNode
 
 
-def find_function(reply: str, name: str, header: str) -> Found | None:
+def find_function(reply: str, name: str, header: str) -> FoundFunction | None:
     """Return the definition called `name`; failing that, the last one; failing that, a bare body."""
     blocks = _blocks(LINE_BREAK.sub("\n", reply))
     parsed = [code for block in blocks if (code := _longest_valid(block))]
-    definitions = [Found(code, node) for code in parsed for node in _definitions(code.statements)]
+    definitions = [
+        FoundFunction(code, node) for code in parsed for node in _definitions(code.statements)
+    ]
     if named := [found for found in definitions if found.function.name == name]:
         return named[-1] if len({id(found.code) for found in named}) == 1 else _first_real(named)
     for code in parsed:
         if any(isinstance(node, ast.Return) for node in walk_scope(*code.statements)):
             whole = ParsedCode.parse(f"{header}\n{indented(code.text)}")
             if whole and isinstance(whole.statements[0], FunctionNode):
-                return Found(whole, whole.statements[0])
+                return FoundFunction(whole, whole.statements[0])
     return definitions[-1] if definitions else None
 
 
@@ -62,7 +64,7 @@ def _without_margin(block: str, margin: str) -> str:
     return block
 
 
-def _first_real(named: list[Found]) -> Found:
+def _first_real(named: list[FoundFunction]) -> FoundFunction:
     """A reply may quote the stub before it answers, or offer variants after."""
     return next((found for found in named if not is_empty(found.function)), named[0])
 

@@ -1,41 +1,34 @@
 """Stage 2: ask for candidates, a round at a time, for as long as more could help."""
 
-import inspect
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from slice_engine.actions.generate.method import Method
-from slice_engine.actions.generate.prompt import TEMPERATURES, request_candidates, request_repair
+from slice_engine.actions.generate.prompt import TEMPERATURES, request_repair
+from slice_engine.actions.generate.runner import Candidate, CandidateRunner
 from slice_engine.actions.generate.selection import Selection, select
-from slice_engine.actions.generate.trial import Candidate, Trial
 from slice_engine.base.errors import SliceError
 from slice_engine.base.progress import Update
-from slice_engine.base.settings import Settings
-from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.runtime.models.protocol import Model, Models, Reply, Request
-from slice_engine.syntax.function import Function
-from slice_engine.syntax.module import Module
-from slice_engine.workspace.workspace import Workspace
 
-_GREEDY, _SAMPLES = TEMPERATURES[:1], TEMPERATURES[1:]
+_SAMPLES = TEMPERATURES[1:]
+_BOLDER_SAMPLES = (0.9,) * len(_SAMPLES)
+_MOST_LATER_ROUNDS = 2
 _SHARE_FOR_BODIES = 0.85  # The rest of the budget is for trying them, and for the guards.
 
 
-@dataclass
-class Rounds:
-    spec: Specification
-    module: Module
-    function: Function
-    settings: Settings
-    models: Models
-    method: Method
-    workspace: Workspace
+def first_round(request: Request, method: Method) -> Request:
+    """Return the request for the greedy candidate or, as published, for all five."""
+    if method.selection and not method.thrift:
+        return request
+    reused = len(request.messages) if method.selection else 0
+    return replace(request, temperatures=TEMPERATURES[:1], reused_messages=reused)
 
-    def __post_init__(self) -> None:
-        # Witnesses come from typed conditions, which the rules give whatever the reader is.
-        spec = self.spec if self.spec.conditions else specify(self.function)
-        self.trial = Trial(spec, self.module, self.function, self.settings, self.method.precautions)
+
+class Rounds:
+    def __init__(self, runner: CandidateRunner, models: Models, method: Method) -> None:
+        self._runner, self._models, self._method = runner, models, method
         self._candidates: list[Candidate] = []
         self._deadline = math.inf
         self._first_seconds = 0.0
@@ -45,66 +38,84 @@ class Rounds:
         self._add(map(Reply, replies))
         return self._select()
 
-    def run(self, model: Model, started: float) -> Selection:
+    def run(self, model: Model, first: Request, started: float) -> Selection:
         """`started` is when the time budget began. The first round is always waited for."""
-        method, spec = self.method, self.spec
-        view = spec.view if method.view else inspect.cleandoc(spec.text)
-        request = request_candidates(self.module, self.function, view, self.workspace)
+        method, runner = self._method, self._runner
         if method.thrift:
-            self._deadline = started + self.settings.generate_seconds * _SHARE_FOR_BODIES
-        may_sample_later = method.thrift and method.selection
-        is_greedy = method.thrift or not method.selection
-        first = replace(request, may_be_asked_again=may_sample_later)
-        asked_at = self.models.now()
-        replies = model.complete(replace(first, temperatures=_GREEDY) if is_greedy else first)
-        self._first_seconds = self.models.now() - asked_at
+            self._deadline = started + runner.settings.generate_seconds * _SHARE_FOR_BODIES
+        asked_at = self._models.now()
+        replies = model.complete(first)
+        self._first_seconds = self._models.now() - asked_at
+        if method.witnesses:
+            runner.read_promises_with(model)
         self._add(replies)
-        if may_sample_later:
-            if self.trial.vouches_for(self._candidates[0], with_witnesses=method.witnesses):
+        if method.thrift and method.selection:
+            if runner.vouches_for(self._candidates[0], with_inputs=method.witnesses):
                 return replace(self._select(), reason="nothing that was tried speaks against it")
-            self._ask_more(model, replace(first, temperatures=_SAMPLES, first=len(_GREEDY)))
+            self._ask_more(model, self._again(first, _SAMPLES))
+        unrepaired = len(self._candidates)
+        if method.repair:
+            self._repair(model, first)
         selection = self._select()
-        if method.repair and (selection.winner.failures or selection.winner.overflows):
-            selection = self._repaired(model, request, selection)
+        reason = selection.reason
+        if selection.winner.number > unrepaired:
+            reason = f"it is a repair, and {reason}"
         if self._is_out_of_time:
-            spent = f"the budget of {self.settings.generate_seconds:g} s allowed no more"
-            return replace(selection, reason=f"{selection.reason}; {spent}")
-        return selection
+            reason += f"; the budget of {runner.settings.generate_seconds:g} s allowed no more"
+        return replace(selection, reason=reason)
 
-    def _repaired(self, model: Model, first: Request, selection: Selection) -> Selection:
-        old = selection.winner
-        request = request_repair(first, self.function, selection.body.code, old.failures)
-        if not self.method.selection:
-            request = replace(request, temperatures=request.temperatures[:1])
-        self._ask_more(model, request)
-        repaired = self._select()
-        new = repaired.winner
-        if new.merit > old.merit or (old.overflows and not new.overflows):
-            return replace(repaired, reason=f"it is a repair, and {repaired.reason}")
-        return replace(selection, candidates=repaired.candidates)
+    def _repair(self, model: Model, first: Request) -> None:
+        """Show the model what is wrong with its best body. If that does not help, start afresh."""
+        shown: Candidate | None = None
+        for _ in range(_MOST_LATER_ROUNDS):
+            best = self._select().winner if self._has_a_body else None
+            if best and not (best.failures or best.faults or best.overflows):
+                return
+            if best and not (shown and shown.merit == best.merit):
+                request, shown = request_repair(first, self._runner.function, best), best
+            elif best and not best.failures:
+                return
+            else:
+                request = self._again(first, _BOLDER_SAMPLES if best else _SAMPLES)
+            if not self._method.selection:
+                request = replace(request, temperatures=request.temperatures[:1])
+            if not self._ask_more(model, request):
+                return
 
-    def _ask_more(self, model: Model, request: Request) -> None:
-        """What we have is kept, whatever becomes of this round."""
-        is_needed = not any(candidate.body for candidate in self._candidates)
-        left = self._deadline - self.models.now()
-        if left < self._first_seconds:  # No reply would be finished.
+    def _again(self, first: Request, temperatures: tuple[float, ...]) -> Request:
+        """Return the request for new samples, with more room if every reply so far was cut off."""
+        lacks_room = all(candidate.reply.is_truncated for candidate in self._candidates)
+        most_tokens = first.most_tokens * (2 if lacks_room else 1)
+        written = len(self._candidates)
+        return replace(first, temperatures=temperatures, most_tokens=most_tokens, first=written)
+
+    def _ask_more(self, model: Model, request: Request) -> bool:
+        """Say whether there are new candidates. The old ones are kept, whatever happens."""
+        left = self._deadline - self._models.now()
+        # In less time than the first reply took, no other is likely to be finished.
+        if left < (self._first_seconds if self._has_a_body else 0):
             self._is_out_of_time = True
-            return
+            return False
         try:
-            replies = model.complete(replace(request, seconds=left if self.method.thrift else None))
+            replies = model.complete(replace(request, seconds=left if left < math.inf else None))
         except SliceError as error:
-            if is_needed:
+            if not self._has_a_body:
                 raise
-            self.models.progress(Update(f"{request.stage} failed: {error}", is_notice=True))
-            return
-        self._is_out_of_time = self.models.now() >= self._deadline
+            self._models.progress(Update(f"{request.stage} failed: {error}", is_notice=True))
+            return False
+        self._is_out_of_time = self._models.now() >= self._deadline
         self._add(replies)
+        return True
+
+    @property
+    def _has_a_body(self) -> bool:
+        return any(candidate.body for candidate in self._candidates)
 
     def _add(self, replies: Iterable[Reply]) -> None:
         for reply in replies:
             number = len(self._candidates) + 1
-            self.models.progress(Update("Running the examples", f"candidate {number}"))
-            self._candidates.append(self.trial.scored(number, reply))
+            self._models.progress(Update("Running the examples", f"candidate {number}"))
+            self._candidates.append(self._runner.scored(number, reply))
 
     def _select(self) -> Selection:
-        return select(self._candidates, self.trial if self.method.witnesses else None)
+        return select(self._candidates, self._runner if self._method.witnesses else None)

@@ -1,16 +1,20 @@
-"""Choose among candidates: by examples, witnesses and promises, diff-lp, and then the earlier."""
+"""Choose among candidates, and say what the choice leaves open."""
 
+import ast
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from slice_engine.actions.generate.candidate import Body
 from slice_engine.actions.generate.likelihood import diff_lp, lines_of
-from slice_engine.actions.generate.trial import Candidate, Trial
+from slice_engine.actions.generate.runner import Candidate, CandidateRunner
 from slice_engine.actions.results import Disagreement
 from slice_engine.base.errors import SliceError
-from slice_engine.witnesses.observe import agree
+from slice_engine.base.wording import counted, one_line
+from slice_engine.syntax.nodes import parse
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,8 @@ class Selection:
     winner: Candidate
     reason: str
     disagreement: Disagreement | None = None
+    unsettled: str = ""
+    """Says that other candidates fit the docstring as well, and which example would decide."""
 
     @property
     def body(self) -> Body:
@@ -26,80 +32,122 @@ class Selection:
         return self.winner.body
 
 
-def select(candidates: Sequence[Candidate], trial: Trial | None) -> Selection:
-    """`trial` runs the witnesses. Without it, the choice is the published one."""
+def select(candidates: Sequence[Candidate], runner: CandidateRunner | None) -> Selection:
+    """`runner` runs them on valid inputs. Without it, the choice is the published one."""
     usable = [candidate for candidate in candidates if candidate.body]
     if not usable:
         [(problem, _)] = Counter(candidate.problem for candidate in candidates).most_common(1)
         raise SliceError(
             f"the model gave no usable code ({problem}); try again, or use another --model"
         )
-    best = tied = _best(usable, lambda it: it.merit)
+    best = _best(usable, lambda candidate: candidate.merit)
     reason = "it passed the most examples" if len(usable) > 1 else "it is the only one"
-    if trial and (_differ(best) or not best[0].failures):
-        best = tied = [trial.observed(candidate) for candidate in best]
-    if trial and _differ(best) and trial.calls:
-        tied = _best(best, lambda it: -it.crashes - it.broken_promises)
-        fault = (
-            "crashed or broke a promise" if any(it.broken_promises for it in best) else "crashed"
-        )
-        reason = f"of {len(best)} tied, it {fault} on the fewest of {len(trial.calls)} valid inputs"
-        if _differ(tied):
-            tied = _best(tied, lambda it: _agreement(it, best))
-            reason = f"of {len(best)} tied, it agreed most with the others on valid inputs"
-    elif len(best) > 1:
+    if len(best) > 1 and not _differ(best):
         reason = f"the {len(best)} best candidates are the same code"
-    if len(sound := _best(tied, lambda it: not it.overflows)) < len(tied):
-        tied, reason = sound, f"of {len(tied)} tied, it does not overflow on a large valid input"
+    if runner and (_differ(best) or not best[0].failures):
+        best = _without_shared_crashes([runner.observed(candidate) for candidate in best])
+    sound = tied = _best(best, lambda candidate: -len(candidate.faults))
+    if beaten := [candidate for candidate in best if candidate not in sound]:
+        fault = next(fault for fault in beaten[0].faults if fault not in sound[0].faults)
+        reason = f"of {len(best)} tied, it has the fewest faults; in another, {fault}"
+    if _differ(tied) and len(agreeing := _best(tied, partial(_agreement, best))) < len(tied):
+        tied, reason = agreeing, f"of {len(tied)} tied, it agreed most with the others"
+    if len(shallow := _best(tied, lambda candidate: not candidate.overflows)) < len(tied):
+        tied, reason = shallow, f"of {len(tied)} tied, it does not overflow on a large valid input"
     winner = tied[0]
     if _differ(tied):
         tied, winner, reason = _by_likelihood(tied)
-    ranked = {candidate.number: candidate for candidate in [*candidates, *best, *tied]}
     if winner.overflows:
         reason += "; it recurses too deeply on a large valid input"
-    # Beside a failing example, a disagreement is no news.
-    dispute = _dispute(winner, best, trial.calls) if trial and winner.observed else None
-    return Selection(tuple(ranked.values()), winner, reason, None if winner.failures else dispute)
+    latest = {candidate.number: candidate for candidate in [*candidates, *best, *tied]}
+    selection = Selection(tuple(latest.values()), winner, reason)
+    if not runner or winner.failures:  # Beside a failing example, a disagreement is no news.
+        return selection
+    equals = [candidate for candidate in sound if candidate.overflows == winner.overflows]
+    dispute = _disagreement(winner, equals)
+    return replace(
+        selection,
+        disagreement=dispute or _disagreement(winner, best),
+        unsettled=_unsettled(winner, equals, dispute),
+    )
 
 
 def _best(candidates: list[Candidate], merit: Callable[[Candidate], Any]) -> list[Candidate]:
-    merits = list(map(merit, candidates))
-    return [it for it, own in zip(candidates, merits, strict=True) if own == max(merits)]
+    highest = max(map(merit, candidates))
+    return [candidate for candidate in candidates if merit(candidate) == highest]
 
 
-def _lines(candidate: Candidate) -> frozenset[str]:
-    return lines_of(candidate.body.code if candidate.body else "")
+def _code(candidate: Candidate) -> str:
+    """Return its body without comments and in one layout."""
+    return ast.unparse(parse(candidate.body.code)) if candidate.body else ""
 
 
 def _differ(candidates: list[Candidate]) -> bool:
-    return len(set(map(_lines, candidates))) > 1
+    return len(set(map(_code, candidates))) > 1
 
 
-def _agreement(candidate: Candidate, others: list[Candidate]) -> int:
-    return sum(sum(map(agree, candidate.observed, other.observed)) for other in others)
+def _without_shared_crashes(candidates: list[Candidate]) -> list[Candidate]:
+    """Leave out the inputs on which different bodies all crash, since we made them wrongly.
+
+    One body alone is taken to show that only if it crashes on every input.
+    """
+    if not _differ(candidates) and candidates[0].can_be_called:
+        return candidates
+    shared = set.intersection(*(candidate.crashes for candidate in candidates))
+    return [candidate.without_calls(shared) for candidate in candidates]
+
+
+def _agreement(others: list[Candidate], candidate: Candidate) -> int:
+    """Count the results that it shares with others. To crash alike is no sign of being right."""
+    pairs = (
+        pair
+        for other in others
+        for pair in zip(candidate.observations, other.observations, strict=True)
+    )
+    return sum(own.may_be_meant and own.agrees_with(theirs) for own, theirs in pairs)
 
 
 def _by_likelihood(tied: list[Candidate]) -> tuple[list[Candidate], Candidate, str]:
     # max() keeps the first of equals, and the greedy candidate comes first.
     if not all(candidate.reply.tokens for candidate in tied):
-        votes = Counter(map(_lines, tied))
-        winner = max(tied, key=lambda candidate: votes[_lines(candidate)])
-        rule = "the most often written" if votes[_lines(winner)] > 1 else "the earliest"
+        votes = Counter(map(_code, tied))
+        winner = max(tied, key=lambda candidate: votes[_code(candidate)])
+        rule = "the most often written" if votes[_code(winner)] > 1 else "the earliest"
         return tied, winner, f"it is {rule} of {len(tied)} tied, as there are no log-probabilities"
-    shared = frozenset.intersection(*map(_lines, tied))
-    tied = [replace(it, diff_lp=diff_lp(it.reply, _lines(it), shared)) for it in tied]
+    lines = [lines_of(candidate.body.code) for candidate in tied if candidate.body]
+    shared = frozenset.intersection(*lines)
+    tied = [
+        replace(candidate, diff_lp=diff_lp(candidate.reply, own, shared))
+        for candidate, own in zip(tied, lines, strict=True)
+    ]
     winner = max(tied, key=lambda candidate: candidate.diff_lp or 0.0)
     return tied, winner, f"it has the best diff-lp of {len(tied)} tied"
 
 
-def _dispute(winner: Candidate, rivals: list[Candidate], calls: list[str]) -> Disagreement | None:
-    """Return the shortest call on which the winner and a rival give different values."""
-    for index, (call, own) in enumerate(zip(calls, winner.observed, strict=True)):
+def _disagreement(winner: Candidate, rivals: list[Candidate]) -> Disagreement | None:
+    """Return the shortest call on which a rival gives another result, which may be the right one."""
+    for index, own in sorted(enumerate(winner.observations), key=lambda pair: pair[1].is_guess):
         others: dict[str, str] = {}
         for rival in rivals:
-            if (theirs := rival.observed[index]).passed and not agree(own, theirs):
-                others.setdefault(theirs.actual, rival.reply.text)
+            theirs = rival.observations[index]
+            if theirs.may_be_meant and not own.agrees_with(theirs):
+                others.setdefault(theirs.result, rival.reply.text)
         if others:
             bodies = (winner.reply.text, *others.values())
-            return Disagreement(call, own.actual, tuple(others), bodies)
+            return Disagreement(own.call, own.result, tuple(others), bodies)
     return None
+
+
+def _unsettled(winner: Candidate, equals: list[Candidate], dispute: Disagreement | None) -> str:
+    rivals = [code for code in dict.fromkeys(map(_code, equals)) if code != _code(winner)]
+    if not rivals:
+        return ""
+    opening = f"nothing told {len(rivals) + 1} candidates apart"
+    if dispute:
+        return f"{opening}: add an example for {one_line(dispute.call, 100)}"
+    tried = counted(len(winner.observations), "valid input")
+    cause = f"not even {tried}" if winner.observations else "and no valid input could be made"
+    pairs = zip_longest(_code(winner).split("\n"), rivals[0].split("\n"), fillvalue="return None")
+    ours, theirs = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
+    lines = f"`{one_line(ours, 50)}` from `{one_line(theirs, 50)}`"
+    return f"{opening}, {cause}: add an example that tells {lines}"

@@ -40,7 +40,7 @@ def settle(
     for source, output in _doctests(call, right):
         noted = with_example(module, function, source, output, house_style(module))
         result = finish(*noted.applied(module))
-        if any(it.source == source and it.passed for it in result.examples):
+        if any(example.source == source and example.passed for example in result.examples):
             return replace(result, change=noted.then(result.change), choice=choice)
     models.progress(Update(f"no doctest can repeat {call}, so none was added", is_notice=True))
     return replace(finish(module, function), choice=choice)
@@ -49,13 +49,15 @@ def settle(
 def _doctests(call: str, result: str) -> Iterator[tuple[str, str]]:
     """Yield ways to say that a call was observed to give a result, the likeliest first."""
     tree = parse_expression(result)
-    if result.startswith("prints "):
+    if result.startswith("raises "):
+        yield call, f"Traceback (most recent call last):\n    ...\n{result.removeprefix('raises ')}"
+    elif result.startswith("prints "):
         lines = ast.literal_eval(result.removeprefix("prints ")).removesuffix("\n").split("\n")
         yield call, "\n".join(line if line.strip() else "<BLANKLINE>" for line in lines)
     elif result == "None":
         yield f"{call} is None", "True"
     else:
-        has_no_order = tree and any(isinstance(it, ast.Set) for it in ast.walk(tree))
+        has_no_order = tree and any(isinstance(node, ast.Set) for node in ast.walk(tree))
         # An iterator is observed as a list.
         for value in [call, f"list({call})"] if result.startswith("[") else [call]:
             yield (f"{value} == {result}", "True") if has_no_order else (value, result)

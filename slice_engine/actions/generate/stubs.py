@@ -54,30 +54,32 @@ def _role(module: Module, function: Function, workspace: Workspace) -> str | Non
         name = (origin_of(decorator, module.origins) or dotted_name(decorator)).rpartition(".")[2]
         if name in _DECORATED:
             return _DECORATED[name]
-        if name == "callback" and "typer" in {
-            it.partition(".")[0] for it in module.origins.values()
-        }:
+        packages = {origin.partition(".")[0] for origin in module.origins.values()}
+        if name == "callback" and "typer" in packages:
             return _DECORATED["group"]
     if specify(function).example_count:
         return None
-    if heir := _overriding(module, function, workspace):
-        return f"{heir} overrides it"
+    if subclass := _overriding(module, function, workspace):
+        return f"{subclass} overrides it"
     text = " ".join(function.own_docstring.split())
-    if any(not _CONDITIONAL.search(text[: it.start()]) for it in _SAYS_SO.finditer(text)):
+    if any(not _CONDITIONAL.search(text[: found.start()]) for found in _SAYS_SO.finditer(text)):
         return "its docstring says"
-    return _role_by_custom(function, text)
+    return _role_by_convention(function, text)
 
 
-def _role_by_custom(function: Function, docstring: str) -> str | None:
-    """`...` is how a stub is written, so only `pass` and `raise` are judged by their setting."""
+def _role_by_convention(function: Function, docstring: str) -> str | None:
+    """`...` is how a stub is written, so only `pass` and `raise` are judged by tsubclass setting."""
     body, owner = statements_of(function.node), function.class_node
-    if all(isinstance(it, ast.Pass) for it in body):
+    if all(isinstance(statement, ast.Pass) for statement in body):
         if owner and (_EVENT.fullmatch(function.name) or _ANNOUNCES_AN_EVENT.match(docstring)):
             return "a hook"
         if _DOES_NOTHING.search(function.qualified_name):
             return "a no-op"
-    if owner and not any(isinstance(it, ast.Expr) for it in body):
-        bases = {*map(last_name, owner.bases), *(last_name(it.value) for it in owner.keywords)}
+    if owner and not any(isinstance(statement, ast.Expr) for statement in body):
+        bases = {
+            *map(last_name, owner.bases),
+            *(last_name(keyword.value) for keyword in owner.keywords),
+        }
         if _BASE.fullmatch(owner.name) or bases & {"ABC", "ABCMeta"}:
             return "a method for subclasses to write"
     return None
@@ -85,9 +87,9 @@ def _role_by_custom(function: Function, docstring: str) -> str | None:
 
 def _overriding(module: Module, function: Function, workspace: Workspace) -> str | None:
     owner = class_of(workspace, workspace.routine(module, function))
-    heirs = (
+    subclasses = (
         subclasses_of(Interpreter(workspace), owner)
         if owner and function.name not in BUILDERS
         else ()
     )
-    return next((heir.name for heir in heirs if heir.defines(function.name)), None)
+    return next((subclass.name for subclass in subclasses if subclass.defines(function.name)), None)

@@ -37,7 +37,10 @@ def _report(step: JobStep, seconds: float) -> FunctionReport:
             step.name, step.place, step.error, {"seconds": seconds, "status": "error"}
         )
     details = [(label, _COLOURS[label], text) for label, text in result.details]
-    summary = (result.summary, _COLOURS.get(result.status, "")) if details else None
+    colour = (
+        "yellow" if result.unsettled and not result.failures else _COLOURS.get(result.status, "")
+    )
+    summary = (result.summary, colour) if details else None
     keys = {"seconds": seconds, **_as_json(result)}
     return FunctionReport(step.name, step.place, None, keys, summary, details)
 
@@ -48,6 +51,7 @@ def _as_json(result: Result) -> Json:
         "status": result.status,
         "model": result.model,
         "choice": result.choice,
+        "unsettled": result.unsettled or None,
         "disagreement": dispute
         and {"call": dispute.call, "chosen": dispute.chosen, "others": dispute.others},
         "candidates": [asdict(candidate) for candidate in result.candidates],

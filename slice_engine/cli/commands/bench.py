@@ -52,13 +52,14 @@ def run(options: argparse.Namespace, console: Console) -> int:
             count = f"[{len(done)}/{len(tasks) * len(methods)}] "
             verdict = _verdict(attempt, has_guards=not recordings)
             console.note((count, "dim"), f"{attempt.task.id} {attempt.method}: ", verdict)
-        model = "recorded candidates" if recordings else models.model(settings).name
+            # An interrupted run leaves the figures of the tasks that every method has finished.
+            if all((method.name, attempt.task.id) in done for method in methods):
+                model = "recorded candidates" if recordings else models.model(settings).name
+                results = report.results(done, tasks, methods, model, has_guards=not recordings)
+                _write(options.out / "results.json", json.dumps(results, indent=1) + "\n")
+                _write(options.out / "table.md", report.table(results) + "\n")
+                _write(options.out / "chart.svg", chart(results))
 
-    attempts = [done[method.name, task.id] for method in methods for task in tasks]
-    results = report.results(attempts, model, has_guards=not recordings)
-    _write(options.out / "results.json", json.dumps(results, indent=1) + "\n")
-    _write(options.out / "table.md", report.table(results) + "\n")
-    _write(options.out / "chart.svg", chart(results))
     console.out(report.table(results))
     console.document(results)
     console.note(f"Wrote results.json, table.md, chart.svg and the modules to {options.out}.")

@@ -18,14 +18,16 @@ _STOP_WORDS = frozenset(
 )
 _SYNONYMS = {
     **{word: str(number) for number, word in enumerate(NUMBER_WORDS)},
-    "int": "integer", "str": "string", "dict": "dictionary", "element": "item", "entry": "item",
+    "int": "integer", "str": "string", "dict": "dictionary", "mapping": "dictionary",
+    "element": "item", "entry": "item",
 }  # fmt: skip
+# The 2 of `list2` is no number.
 # A Korean word is compared by its first two syllables, which leaves its particle out.
-_WORD = re.compile(r"\d+(?:\.\d+)?|[a-z]+|(?<![가-힣a-z\d])[가-힣]{1,2}")
+_WORD = re.compile(r"(?<![a-z_\d])\d+(?:\.\d+)?|[a-z]+|(?<![가-힣a-z\d])[가-힣]{1,2}")
 
 
 @dataclass(frozen=True)
-class Link:
+class SegmentLink:
     """A condition and a segment, with the two scores that decide whether an edge joins them."""
 
     statement: str
@@ -53,7 +55,7 @@ def ground(
     signature: Signature,
     embedder: Embedder | None,
     settings: Settings,
-) -> list[Link]:
+) -> list[SegmentLink]:
     """Score every condition against every segment."""
     if not (statements and segments):
         return []
@@ -73,7 +75,9 @@ def ground(
             is_quoted = share(own, words) > max(settings.overlap_threshold, 0.5)
             is_supported = (is_lexical or is_quoted) and not foreign_numbers(own, words)
             links.append(
-                Link(statement, segment, cosine, overlap, is_lexical and is_close, is_supported)
+                SegmentLink(
+                    statement, segment, cosine, overlap, is_lexical and is_close, is_supported
+                )
             )
     return links
 

@@ -42,13 +42,27 @@ _DEMAND = any_word(
     "(?:not|never|no|only) .*(?:allowed|permitted|accepted|supported|defined)|prohibited",
     r"muss|müssen|darf|doit|doivent|deben?|deve|moet|\w*(?:어야|여야|해야|안 된다|수 없|必须|долж)\w*",
 )
+_HAS_A_TYPE = (
+    r"(?:is|are|to be) (?:\S+ ){0,3}"
+    r"(?:int|integer|float|number|numeric|string|list|tuple|dictionary|dictionaries)s?"
+)
+_INTRODUCTION = (
+    r"(?i)\b(?:(?:ensur|requir|enforc)(?:e|es|ing)|making sure|provided"
+    r"|(?:given|conditions?|constraints?|requirements?|restrictions?)(?= that))"
+    r"(?: that)? (?:(?:the|both|all|each|every|of|given|first|second|two) )*"
+    rf"(?:both|NAME|(?:(?!result|output|return)\w+ ){{1,6}}{_HAS_A_TYPE})\b"
+    rf"|\bwhere (?:both )?NAME(?:,? (?:and )?NAME)* {_HAS_A_TYPE}\b(?! of (?!\w+s\b))"
+)
+"""Words that open a demand if an input or a type comes next, as in "ensuring that the grid is square"."""
 # Words for what the function does or returns, as against what it demands.
 _BEHAVIOUR = any_word(
-    "(?:(?:must|should|shall|to) (?:be |then )?)?(?:return|yield|print|output|result)(?:s|ed)?",
+    "(?:(?:must|should|shall|to) (?:be |then )?)?(?:return|yield|print|output|result)(?:s|ed|ing)?",
     "gives|means|whether|otherwise|defaults?|need(?:n[’']t| not)|(?:not|no|\\w+n[’']t) (?:have to|need|required)",
-    "(?:function|method|you) (?:should|must|shall|will|(?:needs?|has|have) to)(?! (?:be|only|(?:not )?pass|call))",
+    "(?:function|method|you) (?:should|must|shall|will|(?:needs?|has|have) to)"
+    "(?! (?:be|only|(?:not )?pass|call|ensure|require))",
     "(?:is|are|be) (?:ignored|skipped|dropped|treated|replaced|clamped|clipped|kept|counted|removed)",
 )
+_VERB = any_word(r"is|are|be|must|should|ha(?:s|ve)|(?:contain|hold|consist|need|expect)\w*")
 _ADVICE = any_word(r"ideally|typically|usually|normally|preferably|recommend\w*|(?:for|is) best")
 _NO_CONDITION = any_word(
     "to (?:qualify|be eligible)",
@@ -93,8 +107,9 @@ def clauses_of(segment: Segment, parameters: Collection[str]) -> list[Clause]:
             Grade.STATED if _demands(clause) else Grade.DESCRIBED if _describes(clause) else None
         )
         is_new_demand = clause.opens(f"and|but|{LIMIT.pattern}")
-        if clauses and grade is clause.previous is Grade.STATED and not is_new_demand:
-            text = f"{clauses.pop().text} {text}"  # It completes the same demand.
+        is_demanding = bool(clauses) and grade is clause.previous is Grade.STATED
+        if is_demanding and not (is_new_demand and _VERB.search(clauses[-1].text)):
+            text = f"{clauses.pop().text} {text}".replace(" ,", ",")  # It completes the demand.
         is_limiting = grade is Grade.STATED or LIMIT.search(_description(clause))
         clauses.append(Clause(text, grade if is_limiting else None))
     return clauses
@@ -117,6 +132,12 @@ class _ClauseInContext(NamedTuple):
         return bool(re.match(rf"(?i)\W*(?:{pattern})\b", self.text))
 
     @property
+    def introduces_a_demand(self) -> bool:
+        rest = self.sentence[self.sentence.find(self.text) :]
+        found = re.search(_INTRODUCTION.replace("NAME", f"(?:{self.names})"), rest)
+        return bool(found and found.start() < len(self.text))
+
+    @property
     def is_about_result(self) -> bool:
         """Whether it describes the result: "Return a list of two items, which must be sorted"."""
         result = rf"(?i)\b{_MAKING} an? (?!.*\b(?:from|for|given|of an?|of the|{self.names})\b)"
@@ -131,9 +152,12 @@ def _demands(clause: _ClauseInContext) -> bool:
         behaviour and not (demand and demand.start() < behaviour.start())
     ):
         return False
-    if demand or clause.previous is not Grade.STATED:
-        return bool(demand)
-    if not clause.before or clause.opens(f"and|but|or|that|with|of|in|for|{_SOME}|{LIMIT.pattern}"):
+    if demand or clause.introduces_a_demand:
+        return True
+    if clause.previous is not Grade.STATED:
+        return False
+    joining = "and|but|or|that|where|which|whose|with|of|in|for|by"
+    if not clause.before or clause.opens(f"{joining}|{_SOME}|{LIMIT.pattern}"):
         return True
     # A comma goes on with a list of demands, unless the main verb or a case follows it.
     is_new = clause.opens(rf"\w+ (?:the|an?|its?|them|their|each|{clause.names})|{CASE.pattern}")

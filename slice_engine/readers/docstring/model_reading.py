@@ -10,9 +10,14 @@ from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.contract.conditions import Condition, Grade, Holds
 from slice_engine.contract.words import to_words
-from slice_engine.readers.docstring.graph import Link, content_words, ground
+from slice_engine.readers.docstring.graph import SegmentLink, content_words, ground
 from slice_engine.readers.docstring.input_clauses import Clause, clauses_of
-from slice_engine.readers.docstring.model_reader import list_conditions
+from slice_engine.readers.docstring.model_reader import (
+    CONDITIONS,
+    PUBLISHED_CONDITIONS,
+    list_claims,
+)
+from slice_engine.readers.docstring.rules.exemptions import Cancelled
 from slice_engine.readers.docstring.rules.reading import (
     open_sentences,
     read_sentence,
@@ -20,9 +25,13 @@ from slice_engine.readers.docstring.rules.reading import (
 )
 from slice_engine.readers.docstring.segments import Section, Segment
 from slice_engine.readers.docstring.specification import Specification, find_conflicts
-from slice_engine.readers.docstring.support import supporting
-from slice_engine.runtime.models.protocol import Embedder, Model
+from slice_engine.readers.docstring.support import says_more, supporting
+from slice_engine.runtime.models.protocol import Embedder, Model, Request
 from slice_engine.syntax.text import Span
+
+_OF_THE_INPUT = re.compile(
+    r"\b(?:inputs?|arguments?|where \w+) (?:\S+ )?(?:must|should|ha\w+ to)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,7 @@ class ModelReading:
 
     specification: Specification
     statements: tuple[Statement, ...] = ()
-    links: tuple[Link, ...] = ()
+    links: tuple[SegmentLink, ...] = ()
     invented: tuple[str, ...] = ()
 
     def with_inventions(self) -> "ModelReading":
@@ -51,28 +60,42 @@ class ModelReading:
 
 
 def possible_conditions(spec: Specification) -> tuple[Span, ...]:
-    """Return the unread sentences, and every other that the rules left and that may limit an input."""
+    """Return the unread sentences, and every other that may say more than the rules took from it."""
     unparsed = open_sentences(spec.document)
-    possible = (
+    read = " ".join(map(to_words, _all_that_was_read(spec)))
+
+    def is_possible(segment: Segment) -> bool:
+        clauses = [clause for clause in clauses_of(segment, spec.signature.names) if clause.grade]
+        if any(map(segment.span.overlaps, unparsed)):
+            return bool(clauses)
+        if _is_set_aside(segment.span, spec) and not _OF_THE_INPUT.search(segment.text):
+            return False
+        return says_more(clauses, read, spec.signature)
+
+    others = (part for part in _prose(spec) if not any(map(part.span.overlaps, spec.unread)))
+    return tuple(sorted([*spec.unread, *(part.span for part in others if is_possible(part))]))
+
+
+def left_to_the_model(spec: Specification) -> Specification:
+    """Return the specification as it would be if the rules knew none of its wordings."""
+    taken = [*spec.unread, *(condition.span for condition in _all_that_was_read(spec))]
+    unread = (
         segment.span
-        for segment in _prose(spec, within=unparsed)
-        if not any(map(segment.span.overlaps, spec.unread))
-        and any(clause.grade for clause in clauses_of(segment, spec.signature.names))
+        for segment in _prose(spec, within=taken)
+        if any(clause.grade for clause in clauses_of(segment, spec.signature.names))
     )
-    return tuple(sorted([*spec.unread, *possible]))
+    return replace(_without_rules(spec), unread=tuple(unread))
 
 
 def read_alone(
     spec: Specification, model: Model, embedder: Callable[[], Embedder | None], settings: Settings
 ) -> ModelReading:
     """The published reader."""
-    spec = replace(
-        spec, conditions=(), exhausted=(), unread=(), passed_over=(), cancelled=(), conflicts=()
-    )
-    segments = _prose(spec, within=[Span(0, len(spec.text))])
+    spec = _without_rules(spec)
+    segments = _prose(spec)
     if not (segments and spec.signature.parameters):
         return ModelReading(spec)
-    claims = _ask(model, spec, segments) or []
+    claims = list_claims(model, PUBLISHED_CONDITIONS, question_on(segments, spec)) or []
     links = ground(claims, segments, spec.signature, embedder() if claims else None, settings)
     homes = _homes(claims, [link for link in links if link.is_supported])
     return ModelReading(
@@ -91,19 +114,22 @@ def read_after_rules(
     model: Model,
     embedder: Callable[[], Embedder | None],
     settings: Settings,
+    followed_by: Request | None = None,
 ) -> ModelReading:
     """Have the model read those sentences. Each stays unread until all its demands are listed."""
     clauses = {segment: _clauses(segment, spec) for segment in _prose(spec, within=sentences)}
     if not (clauses and spec.signature.parameters):
         return ModelReading(spec)
-    answer = _ask(model, spec, list(clauses))
-    claims = list(dict.fromkeys(part for claim in answer or () for part in _parts(claim, spec)))
     # Only a sentence that is all contract can leave the view, and only that needs the embedder.
     removable = [
         segment
         for segment in _prose(spec, within=spec.unread)
         if all(clause.grade for clause in clauses[segment])
     ]
+    is_view_final = all(segment.is_labelled for segment in removable)
+    question = question_on(list(clauses), spec) + _sample_call(spec)
+    answer = list_claims(model, CONDITIONS, question, followed_by if is_view_final else None)
+    claims = list(dict.fromkeys(part for claim in answer or () for part in _parts(claim, spec)))
     wanted = embedder() if claims and removable else None
     links = ground(claims, list(clauses), spec.signature, wanted, settings)
     sources = {
@@ -120,6 +146,7 @@ def read_after_rules(
         if all((segment, clause) in covered for clause in parts if clause.grade in owed)
     ]
     edges = (home.segment for home in homes.values() if home.is_edge and home.segment in removable)
+    spec, untyped = _with_typed(spec, [_statement(home, sources[home]) for home in homes.values()])
     spec = replace(
         spec,
         exhausted=(*spec.exhausted, *(edge.span for edge in edges if edge.span in read)),
@@ -128,14 +155,50 @@ def read_after_rules(
             span for span in spec.passed_over if not any(map(span.overlaps, sentences))
         ),
     )
-    spec, untyped = _with_typed(spec, [_statement(home, sources[home]) for home in homes.values()])
     invented = (claim for claim in claims if claim not in homes)
     return ModelReading(spec, tuple(untyped), tuple(links), tuple(invented))
 
 
-def _prose(spec: Specification, within: Sequence[Span]) -> list[Segment]:
+def question_on(segments: Sequence[Segment], spec: Specification) -> str:
+    header = f"{spec.signature.name}({', '.join(spec.signature.names)})"
+    return "\n".join([header, *map(_with_subject, segments)])
+
+
+def _sample_call(spec: Specification) -> str:
+    """An example's arguments show which parameter "the list" or "the limit" means."""
+    working = (example for example in spec.examples if not example.expects_exception)
+    calls = [call for example in working for call in example.calls]
+    if not calls or len(spec.signature.names) < 2:
+        return ""
+    shown = [
+        one_line(repr(calls[0][name]), 30) for name in spec.signature.names if name in calls[0]
+    ]
+    is_whole = len(shown) == len(spec.signature.names)
+    return f"\nA call: {spec.signature.name}({', '.join(shown)})" if is_whole else ""
+
+
+def _without_rules(spec: Specification) -> Specification:
+    return replace(
+        spec, conditions=(), exhausted=(), unread=(), passed_over=(), cancelled=(), conflicts=()
+    )
+
+
+def _all_that_was_read(spec: Specification) -> list[Condition]:
+    cancelled = (entry.condition for entry in spec.cancelled)
+    return [*spec.conditions, *cancelled, *(conflict.condition for conflict in spec.conflicts)]
+
+
+def _is_set_aside(sentence: Span, spec: Specification) -> bool:
+    """Whether the rules chose to take nothing from it, as from the tests that a validator lists."""
+    read = (condition.span for condition in _all_that_was_read(spec))
+    return not any(map(sentence.overlaps, [*read, *spec.unread, *open_sentences(spec.document)]))
+
+
+def _prose(spec: Specification, within: Sequence[Span] | None = None) -> list[Segment]:
     return [
-        part for part in spec.segments if part.is_prose and any(map(part.span.overlaps, within))
+        part
+        for part in spec.segments
+        if part.is_prose and (within is None or any(map(part.span.overlaps, within)))
     ]
 
 
@@ -143,11 +206,7 @@ def _clauses(segment: Segment, spec: Specification) -> list[Clause]:
     clauses = clauses_of(segment, spec.signature.names)
     if any(clause.grade for clause in clauses):
         return clauses
-    return [Clause(one_line(segment.text), Grade.STATED)]  # The rules heard a demand in it.
-
-
-def _ask(model: Model, spec: Specification, segments: Sequence[Segment]) -> list[str] | None:
-    return list_conditions(model, spec.signature, "\n".join(map(_with_subject, segments)))
+    return [Clause(one_line(segment.text), Grade.STATED)]  # The rules took it for a demand.
 
 
 def _parts(claim: str, spec: Specification) -> list[str]:
@@ -156,7 +215,7 @@ def _parts(claim: str, spec: Specification) -> list[str]:
     return list(map(to_words, typed)) if len(typed) > 1 else [claim]
 
 
-def _statement(home: Link, sources: Sequence[Clause]) -> Statement:
+def _statement(home: SegmentLink, sources: Sequence[Clause]) -> Statement:
     segment = home.segment
     is_stated = any(clause.grade is Grade.STATED for clause in sources)
     named = re.search(r"\b(?:Value|Type)Error\b", segment.text)
@@ -180,7 +239,12 @@ def _with_typed(
             structs.replace(each, grade=statement.grade, exception=statement.exception)
             for each in typed
         ]
-        weighed = weigh_in_context(graded or [opaque], spec.document)
+        claimed = graded or [opaque]
+        if _is_set_aside(statement.span, spec) and not all(new.is_type_check for new in claimed):
+            # A validator's job is to answer for bad values, so it may refuse only a wrong type.
+            cancelled += [Cancelled(new, spec.segments[0].span) for new in claimed]
+            continue
+        weighed = weigh_in_context(claimed, spec.document)
         cancelled += weighed.cancelled
         if typed:
             known = {condition.rule for condition in conditions}
@@ -203,13 +267,13 @@ def _with_subject(segment: Segment) -> str:
     return f"{entry}: {one_line(segment.text)}" if entry else one_line(segment.text)
 
 
-def _homes(claims: Sequence[str], supported: Sequence[Link]) -> dict[str, Link]:
+def _homes(claims: Sequence[str], supported: Sequence[SegmentLink]) -> dict[str, SegmentLink]:
     """Return the best link of each claim that has one."""
     links = {claim: [link for link in supported if link.statement == claim] for claim in claims}
     return {claim: max(own, key=_fit) for claim, own in links.items() if own}
 
 
-def _fit(link: Link) -> tuple[int, bool, float]:
+def _fit(link: SegmentLink) -> tuple[int, bool, float]:
     shared = content_words(link.statement) & content_words(link.segment.text)
     return len(shared), link.is_edge, link.cosine or link.overlap
 

@@ -15,9 +15,9 @@ _HEADER_LENGTH_BYTES = 8
 
 
 def spec_of(source: Path) -> Any:
-    # Its `convert` has no step between rounding and saving.
+    # `convert` would round and save in one step, and we may need to narrow the weights between.
     spec = _MappingConverter(str(source))._load()
-    spec.config.bos_token = spec.config.bos_token or ""  # It could not load the null that it saves.
+    spec.config.bos_token = spec.config.bos_token or ""  # CTranslate2 cannot load a null.
     return spec
 
 

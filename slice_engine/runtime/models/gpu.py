@@ -52,7 +52,7 @@ def generator_on_gpu(folder: Path, tokens: list[str]) -> Any:
 
 
 def _cublas_of_pip() -> list[str]:
-    """The loader does not look where pip puts it, but finds a library that is already loaded."""
+    """Return the cuBLAS files that pip installed. CTranslate2 finds them only once we load them."""
     package = find_spec("nvidia")
     folders = (package and package.submodule_search_locations) or []
     return [str(file) for folder in folders for file in Path(folder).glob(f"cublas/*/{_CUBLAS}")]

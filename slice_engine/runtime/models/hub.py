@@ -44,7 +44,7 @@ def sizes(model: str) -> tuple[Path, int, int]:
 def download(model: str, progress: Progress) -> Path:
     """Return a folder with the model's files. The hub's own cache makes this safe to interrupt."""
     stage = f"Downloading {model}"
-    is_over = False  # A bar shows itself once more when it is collected, in some later stage.
+    is_over = False  # tqdm draws a bar once more when it is garbage collected.
 
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, *arguments: Any, **options: Any) -> None:

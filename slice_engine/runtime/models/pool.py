@@ -131,7 +131,7 @@ class _LocalEmbedder:
                 )
                 return table
         except SliceError as error:
-            cause = str(error).partition("; ")[0]  # Its remedy is for the model that writes.
+            cause = str(error).partition("; ")[0]  # Leave out the advice, which is about --model.
             self._progress(Update(f"going on without the embedder: {cause}", is_notice=True))
             self.worker.close()
         self._is_given_up = True

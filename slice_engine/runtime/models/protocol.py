@@ -25,13 +25,15 @@ class Request:
     """How many replies to these messages were asked for before."""
     seconds: float | None = None
     """After this long, a reply that is not finished is given up."""
+    followed_by: "Request | None" = None
+    """What will be asked next, whatever the reply. A server is sent both at once."""
     # The rest steers the embedded model. A server cannot be relied on for any of it.
     opening: str = ""
     """Text that each reply is made to start with."""
     lead_in: str = ""
     """What is sure to follow the opening, which may share a token with it."""
-    may_be_asked_again: bool = False
-    """Whether it pays to keep the prompt in the model's memory."""
+    reused_messages: int = 0
+    """How many of its messages later requests will begin with. The model keeps those in memory."""
     banned: tuple[str, ...] = ()
     """Text that no token of the reply may hold."""
     is_finished: Callable[[str], bool] | None = None

@@ -22,18 +22,18 @@ _MOST_SURPRISE = 1.0
 
 
 def save_in_int8(source: Path, folder: Path) -> None:
-    """The folder has its chat files already."""
+    """The folder must hold the tokenizer and the chat template already."""
     for largest in (_FULL_RANGE, *_NARROWER_RANGES):
         _save(source, folder, largest)
         if _works(folder):
             return
-    _save(source, folder, _FULL_RANGE)  # Then it is the model that is weak, and not the rounding.
+    _save(source, folder, _FULL_RANGE)  # No range helped, so the rounding is not the cause.
 
 
 def _save(source: Path, folder: Path, largest: int) -> None:
-    """The weights leave this process's memory before the trial takes them into another's."""
+    """Free the weights before returning, since the test loads them again in another process."""
     spec = spec_of(source)
-    gc.collect()  # The model that lent its weights to the spec would keep their pages.
+    gc.collect()  # The transformers model still refers to the unrounded weights.
     spec.validate()
     spec.optimize(quantization="int8_float32")
     if largest < _FULL_RANGE:

@@ -7,6 +7,7 @@ import time
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -50,10 +51,7 @@ class Runtime:
                 f"cannot load the model ({one_line(str(error), 120)}); delete {folder} "
                 "to have it converted again"
             ) from None
-        job = _Job(generator, chat, request, self._progress, deadline)
-        if job.keeps_prompt:
-            self._cached_prompts.add(tuple(job.prompt))
-        return job.run()
+        return _Job(generator, chat, request, self._progress, deadline, self._cached_prompts).run()
 
     def surprise_at_copying(self, folder: Path) -> float:
         """Return the mean negative log-probability of a line that the model was just shown."""
@@ -97,26 +95,51 @@ class _Job:
     """One request. A batch has one temperature, so the samples go first and the greedy reply last."""
 
     def __init__(
-        self, generator: Any, chat: Chat, request: Request, progress: Progress, deadline: float
+        self,
+        generator: Any,
+        chat: Chat,
+        request: Request,
+        progress: Progress,
+        deadline: float,
+        cached_prompts: set[tuple[str, ...]],
     ) -> None:
         request = replace(request, opening=chat.healed(request.opening, request.lead_in))
         self._deadline = deadline
-        # The generator's own thread is the last to hold our callback, and cannot free the generator.
+        # A weak reference: the generator's thread may drop our callback last, and would then be
+        # made to free the generator that it runs in.
         self._generator, self._chat = weakref.proxy(generator), chat
         self._request, self._progress = request, progress
-        self.prompt = chat.prompt(request.messages, request.opening)
-        if len(self.prompt) + request.most_tokens > chat.context_length:
+        self._prompt = chat.prompt(request.messages, request.opening)
+        if len(self._prompt) + request.most_tokens > chat.context_length:
             raise SliceError(
-                f"the prompt of {len(self.prompt)} tokens is too long for this model; shorten the "
+                f"the prompt of {len(self._prompt)} tokens is too long for this model; shorten the "
                 "docstring, or use a model with a longer context"
             )
         self._banned = chat.tokens_holding(request.banned)
-        self._drafts = [GrowingReply(request, chat, self.prompt) for _ in request.temperatures]
+        self._drafts = [GrowingReply(request, chat, self._prompt) for _ in request.temperatures]
         self._reported = 0.0
-        self.keeps_prompt = request.may_be_asked_again or len(set(request.temperatures)) > 1
+        self._prefix, self._is_cached = self._prefix_to_share(cached_prompts)
+        if self._is_cached:
+            cached_prompts.add(self._prefix)
+
+    def _prefix_to_share(self, cached: set[tuple[str, ...]]) -> tuple[tuple[str, ...], bool]:
+        """Return the tokens that are read once for all the replies, and whether they are cached.
+
+        CTranslate2 takes one such prefix, and reads what follows it again for each reply.
+        """
+        request, whole = self._request, tuple(self._prompt[:-1])
+        if request.reused_messages == len(request.messages) or len(set(request.temperatures)) > 1:
+            return whole, True
+        if request.reused_messages:
+            reused = [*request.messages[: request.reused_messages], Message("user", "")]
+            same = map(str.__eq__, whole, self._chat.prompt(reused, ""))
+            return whole[: len(list(takewhile(bool, same)))], True
+        known = max((old for old in cached if whole[: len(old)] == old), key=len, default=())
+        pays = len(self._drafts) * (len(whole) - len(known)) < len(whole)
+        return (known, True) if pays else (whole, False)
 
     def run(self) -> list[Reply]:
-        self._progress(Update(self._request.stage, f"reading {len(self.prompt)} tokens", 0))
+        self._progress(Update(self._request.stage, f"reading {len(self._prompt)} tokens", 0))
         batches: dict[float, list[GrowingReply]] = {}
         for temperature, draft in zip(self._request.temperatures, self._drafts, strict=True):
             batches.setdefault(temperature, []).append(draft)
@@ -154,9 +177,9 @@ class _Job:
 
         token_of = self._chat.tokenizer.id_to_token
         self._generator.generate_batch(
-            [[self.prompt[-1], *map(token_of, draft.ids)] for draft in batch],
-            static_prompt=self.prompt[:-1],  # It is read once for the whole batch.
-            cache_static_prompt=self.keeps_prompt,
+            [[*self._prompt[len(self._prefix) :], *map(token_of, draft.ids)] for draft in batch],
+            static_prompt=list(self._prefix),
+            cache_static_prompt=self._is_cached,
             include_prompt_in_result=False,
             max_length=self._request.most_tokens,
             sampling_topk=0 if temperature else 1,

@@ -49,6 +49,7 @@ class ServerModel:
         self.address = self._endpoint.address
         self._wanted = model
         self._progress = progress
+        self._sent_early: dict[Request, list[Future[Reply]]] = {}
         self._refused: set[str] = set()
         self._is_reasoning = False
         self._most_room = _ROOM_FOR_REASONING
@@ -71,7 +72,8 @@ class ServerModel:
         return served[0]
 
     def served_models(self) -> list[str]:
-        [listing] = self._side_by_side([self._endpoint.list_models], "Asking for the models")
+        listing = _started(self._endpoint.list_models)
+        self._wait_for([listing], "Asking for the models")
         response = listing.result()
         if not response.is_success and response.status_code != 404:
             raise to_error(response, self._endpoint)
@@ -81,12 +83,15 @@ class ServerModel:
             return []
 
     def complete(self, request: Request) -> list[Reply]:
-        """Make one request a reply. Many servers ignore or refuse `n`."""
-        total = len(request.temperatures)
-        calls = [partial(self._reply, self.name, request, index) for index in range(total)]
+        """Send one request for each reply. Many servers ignore or refuse `n`."""
+        futures = self._sent_early.pop(request, None) or self._send(request)
+        if request.followed_by:
+            self._sent_early[request.followed_by] = self._send(request.followed_by)
+        self._wait_for(futures, request.stage, request.seconds)
+        total = len(futures)
         replies: dict[int, Reply] = {}
         failures: list[SliceError] = []
-        for index, future in enumerate(self._side_by_side(calls, request.stage, request.seconds)):
+        for index, future in enumerate(futures):
             try:
                 if future.done():
                     replies[index] = future.result()
@@ -100,21 +105,23 @@ class ServerModel:
             )
         return [replies.get(index, Reply("")) for index in range(total)]
 
-    def _side_by_side(
-        self, calls: Sequence[Callable[[], _Result]], stage: str, seconds: float | None = None
-    ) -> list[Future[_Result]]:
-        """Report progress until all the calls are done, or the time is up."""
-        futures = list(map(_started, calls))
+    def _send(self, request: Request) -> list[Future[Reply]]:
+        indexes = range(len(request.temperatures))
+        return [_started(partial(self._reply, self.name, request, index)) for index in indexes]
+
+    def _wait_for(
+        self, futures: Sequence[Future[_Result]], stage: str, seconds: float | None = None
+    ) -> None:
+        """Report progress until all are done, or the time is up."""
         deadline = time.monotonic() + (math.inf if seconds is None else seconds)
         done, total = 0, len(futures)
         while done < total and (left := deadline - time.monotonic()) > 0:
             detail = self._endpoint.waiting_for or f"{done} of {total} done"
             self._progress(Update(stage, detail, done / total))
             done = len(wait(futures, min(left, _WAKE_SECONDS)).done)
-        return futures
 
     def _reply(self, model: str, request: Request, index: int) -> Reply:
-        """Only a model that is seen to need it gets room to reason, since a loop would fill it."""
+        """Ask again with room to reason if the reply is cut off. Given at once, a loop would fill it."""
         had_room = self._is_reasoning
         reply = self._ask(model, request, index)
         if had_room or not reply.is_truncated or is_looping(reply.text):
@@ -133,19 +140,21 @@ class ServerModel:
             turns = [message._asdict() for message in messages]
             response = self._endpoint.chat({"model": model, "messages": turns, **fields})
             if response.is_success:
-                self._most_room = most_room  # Not before: an empty account refuses every limit.
+                self._most_room = (
+                    most_room  # Only on success: an empty account refuses every limit.
+                )
                 return to_reply(response, self._endpoint)
             # Groq and OpenRouter refuse a limit that the account could not pay for in full.
             if response.status_code in (402, 413) and room > _LEAST_ROOM:
                 most_room = room // 2
-            elif blamed := self._blamed(response, fields, messages):
-                self._refused.update(blamed)
+            elif refused := self._refused_parts(response, fields, messages):
+                self._refused.update(refused)
                 # Only reasoning models insist on the newer name.
-                self._is_reasoning |= "max_tokens" in blamed
+                self._is_reasoning |= "max_tokens" in refused
             else:
                 raise to_error(response, self._endpoint, model)
 
-    def _blamed(
+    def _refused_parts(
         self, response: Response, fields: dict[str, Any], messages: tuple[Message, ...]
     ) -> tuple[str, ...]:
         """Return the optional fields to do without, or else the system role."""

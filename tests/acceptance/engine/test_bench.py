@@ -14,7 +14,9 @@ TASKS = SHARED / "contracteval/dev.jsonl"
 
 def test_it_agrees_with_score_py_task_by_task():
     records, tasks = load("contracteval/dev.jsonl"), read_tasks(TASKS)
-    recorded = {it["id"]: it["candidates"][0] for it in load("contracteval/candidates-dev.jsonl")}
+    recorded = {
+        row["id"]: row["candidates"][0] for row in load("contracteval/candidates-dev.jsonl")
+    }
     # Between them, these modules are right, wrong, unguarded, too strict and unloadable.
     too_strict = ("assert ", "assert not ")
     sources = [
@@ -24,7 +26,7 @@ def test_it_agrees_with_score_py_task_by_task():
         for index, it in enumerate(records)
     ]
     with ThreadPoolExecutor(2) as pool:
-        ours = [asdict(it) for it in pool.map(score, sources, tasks)]
+        ours = [asdict(scored) for scored in pool.map(score, sources, tasks)]
     theirs = [{name: row[name] for name in ours[0]} for row in score_tasks(records, sources)]
     assert ours == theirs
     assert all({row[name] for row in ours} == {True, False} for name in ours[0])

@@ -61,7 +61,9 @@ def tiny_qwen(tmp_path_factory):
 
 def test_the_greedy_reply_is_the_same_beside_samples_as_alone():
     question = (Message("user", "Write a Python function that reverses a list."),)
-    requests = [Request(question, 40, "Asking", it) for it in [(0, 0.7, 0.7, 0.7), (0,)]]
+    requests = [
+        Request(question, 40, "Asking", temperatures) for temperatures in [(0, 0.7, 0.7, 0.7), (0,)]
+    ]
     complete(SMALLEST_MODEL, Request(MESSAGES, 1, "Converting"))
     importing_tests = {**os.environ, "PYTHONPATH": str(Path(__file__).parents[3])}
     with closing(
@@ -167,7 +169,7 @@ def test_a_large_model_converts_within_4_gb_and_agrees_with_transformers(
         while wait([conversion], timeout=0.5).not_done:
             with suppress(psutil.Error):
                 workers = psutil.Process().children(recursive=True)
-                peak = max(peak, sum(it.memory_info().rss for it in workers))
+                peak = max(peak, sum(worker.memory_info().rss for worker in workers))
     print(f"peak memory of converting {conversion.result().name}: {peak / 1e9:.1f} GB")
     assert peak < 4e9
 

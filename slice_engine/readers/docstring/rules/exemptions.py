@@ -31,6 +31,10 @@ from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.text import Span
 
 _VALIDATOR_NAME = r"(?i)(?:^|_)(?:valid(?:ate)?|verify|acceptable|allowed|eligible|legal|ok)(?:_|$)"
+# The only "valid" of "a function that doubles n, which must be a valid integer" makes no validator.
+_DEMANDS_VALIDITY = (
+    r"(?is)\A(?:(?!valid|verif).)*\b(?:must|should|(?:has|have|got) to) (?:\w+\s+){1,4}valid\b"
+)
 _CLOSING = r"""(?ix) [{|] | \b(?: or | (?:one|type|kind)\s+of | choose | only | can | options | choices
     | valid | possible | allowed | supported | available )\b"""
 _CONTAINERS: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1], [0], [1, 2, 3]]
@@ -47,6 +51,7 @@ class Cancelled(NamedTuple):
 def is_validator(prose: Sequence[Sentence], document: DocstringDocument) -> bool:
     """Whether the function's job is to test the rules that it lists, so it must take bad input."""
     says_so = prose and not prose[0].scope.entry and any(prose[0].parser.anywhere("validating"))
+    says_so = says_so and not re.search(_DEMANDS_VALIDITY, prose[0].segment.text)
     return bool(says_so or re.search(_VALIDATOR_NAME, document.signature.name))
 
 

@@ -1,0 +1,262 @@
+"""Gather the evidence on a candidate: run it on the examples and on valid inputs."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from typing import NamedTuple, Self
+
+from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
+from slice_engine.actions.generate.examples import (
+    are_telling,
+    examples_for_a_body,
+    imports_as_examples,
+)
+from slice_engine.actions.generate.loading import Loading
+from slice_engine.actions.generate.own_checks import without_refuted_checks
+from slice_engine.actions.generate.promises import with_reworded_promises
+from slice_engine.actions.generate.recursion import recurses
+from slice_engine.actions.probe.promises import broken_by, promises_of
+from slice_engine.actions.results import ExampleResult
+from slice_engine.base.settings import Settings
+from slice_engine.base.wording import one_line
+from slice_engine.checks.violating_call import violating_calls
+from slice_engine.readers.docstring.specification import Specification, specify
+from slice_engine.readers.promises.reading import Promises, promise_words
+from slice_engine.runtime.models.protocol import Model, Reply
+from slice_engine.runtime.sandbox.run import run_snippets
+from slice_engine.runtime.sandbox.snippets import SnippetOutcome
+from slice_engine.syntax.function import Function
+from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.witnesses.doubts import doubted
+from slice_engine.witnesses.exploration import Call, Exploration
+from slice_engine.witnesses.inputs import Inputs
+from slice_engine.witnesses.observe import agree, observe
+from slice_engine.workspace.workspace import Workspace
+
+_MOST_INPUTS = 50
+
+
+class Observation(NamedTuple):
+    """What a candidate did on one valid input."""
+
+    call: str
+    outcome: SnippetOutcome
+    is_crash: bool
+    """Whether it hung, or raised an exception that the docstring does not name."""
+    is_guess: bool
+    """Whether the input may not be valid. It can then show a difference, but never a fault."""
+    broken_promise: str
+
+    @property
+    def result(self) -> str:
+        raised = self.outcome.raised
+        if not raised:
+            return self.outcome.actual
+        return f"raises {raised.name}: {raised.message}".removesuffix(": ")
+
+    @property
+    def fault(self) -> str:
+        if self.is_guess:
+            return ""
+        call, result = one_line(self.call, 200), one_line(self.result, 200)
+        if self.is_crash:
+            return f"{call} {result}" if self.outcome.raised else f"{call} fails: {result}"
+        return self.broken_promise and f"{call} gives {result}, but {self.broken_promise}"
+
+    @property
+    def may_be_meant(self) -> bool:
+        """A refusal on purpose may be right, since the docstring may have left out a condition."""
+        if self.is_crash:
+            return bool(self.outcome.raised and self.outcome.raised.is_deliberate)
+        return not self.fault
+
+    def agrees_with(self, other: "Observation") -> bool:
+        ours, theirs = self.outcome.raised, other.outcome.raised
+        if ours and theirs:
+            return ours.name == theirs.name
+        return agree(self.outcome, other.outcome)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    number: int
+    reply: Reply
+    body: Body | None = None
+    problem: str | None = None
+    """Why there is no body."""
+    score: int = 0
+    failures: tuple[ExampleResult, ...] = ()
+    # Only the candidates that pass the most examples are tried further.
+    observations: tuple[Observation, ...] = ()
+    failing_calls: tuple[str, ...] = ()
+    """The calls within its body that the interpreter knows will fail."""
+    overflows: bool = False
+    """Whether it recurses too deeply on a large valid input."""
+    diff_lp: float | None = None
+
+    @property
+    def merit(self) -> tuple[int, bool]:
+        return self.score, not self.failures
+
+    @property
+    def faults(self) -> list[str]:
+        """What speaks against it besides the examples. Each names a call."""
+        return [*self.failing_calls, *filter(None, (seen.fault for seen in self.observations))]
+
+    @property
+    def crashes(self) -> set[str]:
+        return {seen.call for seen in self.observations if seen.is_crash}
+
+    @property
+    def can_be_called(self) -> bool:
+        return not all(seen.is_crash for seen in self.observations)
+
+    def without_calls(self, calls: Container[str]) -> Self:
+        kept = (seen for seen in self.observations if seen.call not in calls)
+        return replace(self, observations=tuple(kept))
+
+
+@dataclass
+class CandidateRunner:
+    """Runs candidates in the function's place. Identical bodies run once."""
+
+    spec: Specification
+    module: Module
+    function: Function
+    settings: Settings
+    workspace: Workspace
+    drops_refuted_checks: bool = False
+
+    def __post_init__(self) -> None:
+        self.settings = replace(self.settings, trusts_code=False)
+        self.loading = Loading(self.module, self.function, self.settings)
+        self._examples = examples_for_a_body(self.spec)
+        self._model: Model | None = None
+        self._scored, self._observed = cache(self._score), cache(self._observe)
+
+    def read_promises_with(self, model: Model) -> None:
+        """The model is asked later, and only if a candidate gets as far as the valid inputs."""
+        self._model = model
+
+    def scored(self, number: int, reply: Reply) -> Candidate:
+        try:
+            body = body_from(reply, self.module, self.function)
+        except UnusableError as error:
+            return Candidate(number, reply, problem=str(error))
+        if self.drops_refuted_checks and self._scored(body).failures:
+            body = without_refuted_checks(body, lambda variant: self._scored(variant).score)
+        return replace(self._scored(body), number=number, reply=reply)
+
+    def observed(self, candidate: Candidate) -> Candidate:
+        return replace(
+            self._observed(candidate.body), number=candidate.number, reply=candidate.reply
+        )
+
+    def vouches_for(self, candidate: Candidate, *, with_inputs: bool) -> bool:
+        """Whether there is evidence for a candidate, and none against it."""
+        if not (are_telling(self._examples) and candidate.score) or candidate.failures:
+            return False
+        seen = self.observed(candidate) if with_inputs else candidate
+        faults = seen.faults if seen.can_be_called else seen.failing_calls
+        return not (faults or seen.overflows)
+
+    def _score(self, body: Body) -> Candidate:
+        candidate = Candidate(0, Reply(""))  # Many replies may hold this body.
+        error = self._loading_error(body)
+        if error and body.imports:
+            error = self._loading_error(body := body.with_imports_inside())
+        if error:
+            return replace(candidate, problem=f"the module would no longer load: {error}")
+        examples = [*self._examples, *imports_as_examples(body)]
+        snippets = [example.snippet for example in examples]
+        outcomes = run_snippets(*self._with(body), snippets, self.settings, give_up=True)
+        pairs = list(zip(examples, outcomes, strict=True))
+        score = sum(outcome.passed and not example.is_setup for example, outcome in pairs)
+        failures = tuple(ExampleResult.of(*pair) for pair in pairs if not pair[1].passed)
+        return replace(candidate, body=body, score=score, failures=failures)
+
+    def _loading_error(self, body: Body) -> str | None:
+        if not (body.imports or body.state or self.loading.runs_the_function):
+            return None
+        return self.loading.error_after(body.change(self.module, self.function))
+
+    def _observe(self, body: Body) -> Candidate:
+        module, function = self._with(body)
+        run = partial(observe, module, function, settings=self.settings, give_up=True)
+        large = self._exploration.large_calls() if recurses(body.code, function) else []
+        errors = [outcome.raised.name for outcome in run([*_by_code(large)]) if outcome.raised]
+        outcomes = dict(zip(self._calls, run([*self._calls]), strict=True))
+        broken = {code: self._broken(self._calls[code], outcomes[code]) for code in outcomes}
+        # The examples' own results are right, so a promise that they break was misread.
+        examples = (code for code, call in self._calls.items() if _is_an_example(call))
+        misread = {words for code in examples for words in broken[code]}
+        observations = (
+            Observation(
+                code,
+                outcome,
+                is_crash=not (outcome.passed or self._is_documented(outcome)),
+                is_guess=bool(self._calls[code].guessed),
+                broken_promise=min(broken[code] - misread, default=""),
+            )
+            for code, outcome in outcomes.items()
+        )
+        return replace(
+            self._scored(body),
+            observations=tuple(observations),
+            failing_calls=self._failing_calls(module, function),
+            overflows="RecursionError" in errors,
+        )
+
+    def _failing_calls(self, module: Module, function: Function) -> tuple[str, ...]:
+        routine = self.workspace.routine(module, function)
+        return tuple(
+            f"`{one_line(finding.location.text, 100)}`: {finding.message}"
+            for finding in violating_calls(self.workspace, routine.part)
+            # A recursion may leave the contract, since it will run behind the guards.
+            if finding.location.span.overlaps(function.span) and finding.routine is not routine
+        )
+
+    def _is_documented(self, outcome: SnippetOutcome) -> bool:
+        raised = outcome.raised
+        return bool(raised and raised.is_deliberate and raised.name in self.spec.text)
+
+    def _broken(self, call: Call, outcome: SnippetOutcome) -> set[str]:
+        result = literal_value(parse_expression(outcome.actual)) if outcome.passed else UNKNOWN
+        if result is UNKNOWN:
+            return set()
+        broken = broken_by(result, call.arguments, self._promises, self.spec.signature)
+        return set(map(promise_words, broken))
+
+    @cached_property
+    def _calls(self) -> dict[str, Call]:
+        return _by_code(call for call in self._exploration.calls(_MOST_INPUTS) if call.is_small)
+
+    @cached_property
+    def _exploration(self) -> Exploration:
+        # Inputs come from typed conditions, which the rules give whatever the reader is.
+        conditions = self.spec.conditions or None
+        inputs = Inputs(self.module, self.function, self.workspace, conditions)
+        # A sentence that the model has read leaves no more doubt than one that the rules have.
+        spec = self.spec if conditions else specify(self.function)
+        promised = (promise.span for promise in self._promises.conditions)
+        return replace(inputs.exploration, held=doubted(spec, promised))
+
+    @cached_property
+    def _promises(self) -> Promises:
+        read = promises_of(self.function)
+        if not self._model:
+            return read
+        return with_reworded_promises(read, self._model, self.module, self.function)
+
+    def _with(self, body: Body) -> tuple[Module, Function]:
+        return body.change(self.module, self.function).applied(self.module)
+
+
+def _by_code(calls: Iterable[Call]) -> dict[str, Call]:
+    """Key the calls by their code, the shortest first."""
+    return {"\n".join(call.source): call for call in sorted(calls, key=lambda call: len(call.code))}
+
+
+def _is_an_example(call: Call) -> bool:
+    return call.start.is_example and not call.changed
