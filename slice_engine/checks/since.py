@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import msgpack
 
 from slice_engine.checks.baseline import MODULE
-from slice_engine.checks.survey import Request, Row, survey
+from slice_engine.checks.survey import Report, Request, Row, recalled, survey
 from slice_engine.workspace.file import File
 from slice_engine.workspace.revision import Revision
 from slice_engine.workspace.workspace import Workspace
@@ -61,13 +61,26 @@ class History:
         for request in requests:
             if cache and (data := cache.get(cache.key(self._question(request)))):
                 found[request] = msgpack.decode(data, type=list[_Identity])
-        if due := [request for request in requests if request not in found]:
-            real = [request._replace(path=request.path.resolve()) for request in due]
-            for request, report in zip(due, survey(self._past, real), strict=True):
-                found[request] = [*map(_identity, report.rows)]
-                if cache:
-                    cache.put(cache.key(self._question(request)), msgpack.encode(found[request]))
+        due = [request for request in requests if request not in found]
+        for request, report in self._reports_then(due).items():
+            found[request] = [*map(_identity, report.rows)]
+            if cache:
+                cache.put(cache.key(self._question(request)), msgpack.encode(found[request]))
         return {request: Counter(found[request]) for request in requests}
+
+    def _reports_then(self, requests: Sequence[Request]) -> dict[Request, Report]:
+        reports, now = {}, self._workspace
+        if now.cache and any(request.path.resolve() not in self._overlay for request in requests):
+            # Today's report holds for the revision too, if no change can reach its file.
+            checked = {now.file(request.path).path for request in self._rows}
+            others = [requests[0]._replace(path=path) for path in self._overlay.keys() - checked]
+            past = Workspace(now.folders, now.python, now.cache, self._overlay)
+            known = recalled(past, [*self._rows, *others])
+            reports = {request: known[request] for request in requests if request in known}
+        if due := [request for request in requests if request not in reports]:
+            real = [request._replace(path=request.path.resolve()) for request in due]
+            reports |= zip(due, survey(self._past, real), strict=True)
+        return reports
 
     def _question(self, request: Request) -> str:
         """Today's findings are part of the key, since a new version of a library changes both."""

@@ -109,6 +109,17 @@ def survey(
         cache.keep(results, all_reads)
 
 
+def recalled(workspace: Workspace, requests: Sequence[Request]) -> dict[Request, Report]:
+    """Return those reports of the last such run that hold for this workspace too. Nothing is checked."""
+    files = [workspace.file(request.path) for request in requests]
+    results = ResultCache(workspace, files, [request[1:] for request in requests]).recall()
+    return {
+        requests[number]: _REPORT.decode(result.data)
+        for number, result in results.items()
+        if not files[number].problem
+    }
+
+
 def incomplete(workspace: Workspace, report: Report) -> bool:
     """Whether findings may be absent, for a missing import or a file that could not be read."""
     paths = [Path(os.fsdecode(path)) for path in report.consulted]

@@ -165,9 +165,11 @@ def test_a_file_that_was_already_broken_is_not_new(new):
     assert new() == []
 
 
-def test_the_revision_is_checked_only_where_a_change_reaches(new, check, monkeypatch):
+def test_the_revision_is_checked_once_and_only_where_a_change_reaches(new, check, monkeypatch):
+    write(Path(), {"far.py": SIZES + "\n    pad(0)"})
+    commit()
     edit("shop/old.py", "pad(0)", "pad(0)  # Why?")
-    new()
+    check(".")
     names, real = [], survey.findings_of
 
     def findings_of(workspace, file, *options):
@@ -175,7 +177,12 @@ def test_the_revision_is_checked_only_where_a_change_reaches(new, check, monkeyp
         return real(workspace, file, *options)
 
     monkeypatch.setattr(survey, "findings_of", findings_of)
-    assert (new(), names) == ([], [])
+    assert (new(), new(), names) == ([], [], ["old.py"])
+
+
+def test_a_change_to_a_file_that_is_not_a_target_counts(new):
+    tighten()
+    assert new("app.py") == ["app.py:2"]
 
 
 def test_before_the_first_commit_all_is_new(new):
