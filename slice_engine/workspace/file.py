@@ -127,7 +127,7 @@ class File:
     def binding(self, name: str) -> list["Part"]:
         """Return the parts that bind a global name, or whose functions may assign it."""
         self.memo.use(self)
-        self._use(Search(SearchKind.BINDS, name))
+        self.memo.use(Search(SearchKind.LOOKS_UP, name), key=(self, Search(SearchKind.BINDS, name)))
         return self._noted(self._binders.get(name, ())) if self.may_bind(name) else []
 
     def may_bind(self, name: str) -> bool:

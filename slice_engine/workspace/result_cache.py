@@ -12,7 +12,7 @@ from msgspec import Struct, msgpack
 from slice_engine.workspace.disk_reads import DiskReads, Read, stamp_of
 from slice_engine.workspace.file import File, Part, digest_of, searches_matching
 from slice_engine.workspace.project import Project
-from slice_engine.workspace.searches import Search
+from slice_engine.workspace.searches import Search, SearchKind
 from slice_engine.workspace.workspace import Workspace
 
 
@@ -118,13 +118,16 @@ class ResultCache:
         kept = {*old} & {*new}
         if [*filter(kept.__contains__, old)] != [*filter(kept.__contains__, new)]:
             kept = set()  # The order decides which definition of a name counts.
-        added = (part for part in file.parts if part.digest not in kept)
+        added = [part for part in file.parts if part.digest not in kept]
+        looked_up = (Search(SearchKind.LOOKS_UP, name) for part in added for name in part.names)
+        rebound = {*map(_digest_of_search, looked_up)}
         answered = {*map(_digest_of_search, searches_matching(added))}
         return {
             own: result
             for own, result in results.items()
             if own != path
             and (path not in result.blocks or (kept and kept.issuperset(result.blocks[path])))
+            and (path not in result.blocks or rebound.isdisjoint(result.searches))
             and answered.isdisjoint(result.searches)
         }
 

@@ -46,6 +46,8 @@ class SearchKind(IntEnum):
     MENTIONS = auto()
     BINDS = auto()
     """It defines or imports a global of that name."""
+    LOOKS_UP = auto()
+    """As BINDS, but asked only of files that were consulted. A star import may reach any file."""
     CHANGES = auto()
     """It sets or patches an attribute of that name from outside its class, or mutates it."""
     RENAMES = auto()

@@ -139,3 +139,15 @@ def test_a_file_that_comes_or_goes_costs_only_the_files_that_it_reaches(tmp_path
     for name in ("new.py", "patch.py"):
         (folder / name).unlink()
     assert rows_of_all(Cache(tmp_path)) == first
+
+
+def test_a_new_global_reaches_only_the_files_that_consult_its_own(tmp_path, checked):
+    uses_os = "import os\ndef f():\n    os.listdir('.')\n"
+    write(folder := tmp_path / "app", FILES | {"b.py": uses_os, "other.py": "import sys"})
+    rows(folder, Cache(tmp_path))
+    checked.clear()
+    write(folder, {"other.py": "import os, sys"})
+    rows(folder, Cache(tmp_path))
+    assert checked == ["other.py"]
+    write(folder, {"shop/pricing.py": SHOP["shop/pricing.py"] + "\n        def split(*_): pass"})
+    assert rows(folder, Cache(tmp_path)) == rows(folder, None)
