@@ -51,14 +51,14 @@ def described(
     values = p.values_of(predicate)
     if values and all(isinstance(constant.value, bool | None) for constant in values):
         return None  # `{True, False}` is a way to write `bool`.
-    if not isinstance(predicate, c.AnyOf) and p.without_types(predicate) == c.ANYTHING:
-        return None  # Most descriptions name only a type, and need no facts gathered.
+    if not (rules := list(_rules_by_type(predicate))):
+        return None  # Most descriptions name only types, and need no facts gathered.
     constraints = []
     for subject in subjects.members if subjects else ():
         one = Subjects((subject,))
         if scope.fact(subject.parameter).is_gathered and p.type_of(predicate):
             return None  # It may describe each of `*args`, or the whole.
-        for noun, rule in _rules_by_type(predicate):
+        for noun, rule in rules:
             known = scope.knowing(subject, noun.kind) if noun else learn(scope, one, predicate)
             if not (demand := attach(known, one, rule)):
                 return None
