@@ -92,5 +92,6 @@ def _suppressions(problems: list[Problem], lines: Lines) -> list[Edit]:
     for problem in problems:
         codes[lines.span(problem.line).end].add(problem.code)
     return [
-        Edit(Span(end, end), f"  # noqa: {', '.join(sorted(own))}") for end, own in codes.items()
+        Edit(Span(end, end), f"  # noqa: {', '.join(sorted(rules))}")
+        for end, rules in codes.items()
     ]

@@ -29,7 +29,7 @@ def message_code(writer: Writer) -> str:
     fact = writer.facts[condition.parameter]
     is_by_model = isinstance(condition.predicate, c.Holds)
     shown = [] if is_by_model else _refused(condition.predicate, fact, writer)
-    return _joined(to_words(condition) + "," * bool(shown), shown)
+    return _joined(to_words(condition) + ("," if shown else ""), shown)
 
 
 def demand_code(condition: c.Condition) -> str:
@@ -70,7 +70,7 @@ def _refused(predicate: Predicate, fact: ValueFacts, writer: Writer) -> list[str
         case c.Of(Step.NDIM):
             return [writer.array(name).measure("ndim")]
         case c.SameShape(other):
-            return [writer.array(own).measure("shape") for own in (name, other.name)]
+            return [writer.array(array).measure("shape") for array in (name, other.name)]
         case c.Of(c.Axis(index), inner):
             others_sizes = [limit for limit in c.operands(inner) if isinstance(limit, c.SizeOf)]
             return [writer.operand(size) for size in (c.SizeOf(name, index), *others_sizes)]

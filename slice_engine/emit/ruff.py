@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
+from slice_engine.base.errors import SliceError
 from slice_engine.emit.tools import Table, oldest_python, ruff_settings
 
 _SECONDS = 20
@@ -64,11 +65,13 @@ def _toml(value: object) -> str:
 
 
 def _run(arguments: list[str], source: str, folder: Path | None = None) -> str | None:
-    result = subprocess.run(
-        [find_ruff_bin(), *arguments, "--no-cache"],
-        input=source.encode(errors="replace"),
-        capture_output=True,
-        cwd=folder,
-        timeout=_SECONDS,
-    )
+    command, code = [find_ruff_bin(), *arguments, "--no-cache"], source.encode(errors="replace")
+    try:
+        result = subprocess.run(
+            command, input=code, capture_output=True, cwd=folder, timeout=_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        raise SliceError(
+            f"ruff took more than {_SECONDS} s, so the code was left as it is"
+        ) from None
     return None if result.returncode else result.stdout.decode()

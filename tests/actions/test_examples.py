@@ -161,6 +161,23 @@ def test_a_script_that_will_not_load_gives_each_docstring_what_it_needs(run, scr
     assert [note["path"] for note in document["notes"]] == ["a.py"]
 
 
+def test_examples_fail_with_the_cause_if_no_child_can_start_them(tmp_path):
+    (python := tmp_path / "python").write_text("#!/bin/sh\nexit 7\n")
+    python.chmod(0o755)
+    (tmp_path / "conftest.py").touch()
+    module = Module(module_with(">>> 1\n1", ">>> 2\n2"), tmp_path / "m.py")
+    [(_, result)] = run_modules([request_for(module, Settings(python=str(python)))])
+    causes = [example.actual for docstring in result.docstrings for example in docstring.examples]
+    assert causes == ["the module did not load: the process exited with status 7"] * 2
+
+
+def test_a_fixture_that_kills_the_child_costs_no_example(run):
+    conftest = "import os, pytest\n@pytest.fixture(autouse=True)\ndef end(): yield; os._exit(5)"
+    document = run({"m.py": module_with(">>> 1\n1", ">>> 2\n2"), "conftest.py": conftest})
+    assert verdicts(document) == {"f0": "passed", "f1": "passed"}
+    assert "exited with status 5" in document["notes"][0]["note"]
+
+
 CONFTEST = """
     import pytest
 

@@ -134,6 +134,13 @@ def test_the_guards_of_fields_are_watched(verify, tmp_path):
     assert (tmp_path / "m.py").read_text().count("assert ") == 2
 
 
+def test_a_guard_that_becomes_a_decorator_is_watched_too(verify, tmp_path):
+    script = f"{PYTHON} -c 'import m; m.f(1); m.g(0)'"
+    _, document = verify(script, {"m.py": positive("f") + positive("g")}, "--style", "icontract")
+    assert (written(document), list(left_out(document))) == (["f"], ["g"])
+    assert (tmp_path / "m.py").read_text().count("@icontract.require") == 1
+
+
 def test_workers_children_and_rewritten_modules_are_watched(verify):
     files = {
         "m.py": "\n".join(map(positive, ["plain", "child", "own_path", "script"]))

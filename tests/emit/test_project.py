@@ -6,10 +6,12 @@ import sys
 import pytest
 
 from slice_engine import guard
+from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Style
 from slice_engine.contract import conditions as c
 from slice_engine.contract import qualities as q
 from slice_engine.contract.kinds import Kind
+from slice_engine.emit import ruff
 from tests.emit.support import guard_for
 from tests.project import write
 from tests.support import code, load
@@ -134,6 +136,15 @@ def test_settings_for_another_version_of_ruff_still_hold(tmp_path, unloadable):
     write(tmp_path, {"ruff.toml": f"{own}\n{unloadable}", "base.toml": base})
     assert "msg = f'x must" in guard_for(POSITIVE, path=tmp_path / "m.py")[0]
     assert "assert" in guard_for(POSITIVE, path=tmp_path / "my_tests" / "m.py")[0]
+
+
+def test_a_ruff_that_does_not_answer_is_an_error_with_its_cause(tmp_path, monkeypatch):
+    (program := tmp_path / "ruff").write_text("#!/bin/sh\nexec sleep 60\n")
+    program.chmod(0o755)
+    monkeypatch.setattr(ruff, "find_ruff_bin", lambda: program)
+    monkeypatch.setattr(ruff, "_SECONDS", 0.01)
+    with pytest.raises(SliceError, match="ruff took more than"):
+        guard_for(POSITIVE)
 
 
 def test_ruffs_quotes_beat_the_modules_habit(tmp_path):

@@ -38,7 +38,9 @@ def house_style(module: Module) -> HouseStyle:
 
 
 def _quotes_in(module: Module) -> str:
-    used = Counter(name_quotes(own.docstring, own.signature.names) for own in module.documented)
+    used = Counter(
+        name_quotes(function.docstring, function.signature.names) for function in module.documented
+    )
     quotes = max(filter(None, used), key=used.__getitem__, default="")
     # Many docstrings never mention a parameter, so a quarter of them is enough to show the habit.
     return quotes if used[quotes] * 4 >= used.total() else ""

@@ -32,7 +32,11 @@ class DocumentResult:
 
 
 def documentable(module: Module) -> list[Function]:
-    return [own for own in module.documented if own.is_public and own.signature.parameters]
+    return [
+        function
+        for function in module.documented
+        if function.is_public and function.signature.parameters
+    ]
 
 
 def missing(workspace: Workspace, module: Module, function: Function) -> list[Condition]:
@@ -52,7 +56,11 @@ def document(
     module: Module, function: Function, conditions: list[Condition], house: HouseStyle
 ) -> DocumentResult:
     """Checks on `*args` and `**kwargs` have no plain sentence, so they are reported as left out."""
-    starred = [own for own in conditions if function.signature.starred & {*own.parameters}]
+    starred = [
+        condition
+        for condition in conditions
+        if function.signature.starred & {*condition.parameters}
+    ]
     named = [condition for condition in conditions if condition not in starred]
     (span, literal), added, left_out = write_conditions(module, function, named, house)
     edit = smallest_edit(span.of(module.text), literal, span.start) if added else None

@@ -74,7 +74,11 @@ def example_docstrings(module: Module) -> list[ExampleDocstring]:
 def docstrings_of(function: Function, docstrings: list[ExampleDocstring]) -> list[ExampleDocstring]:
     """Return those that document a function. A getter's examples are not its setter's."""
     spans = function.docstring_spans
-    return [own for own in docstrings if own.function is function and own.span in spans]
+    return [
+        docstring
+        for docstring in docstrings
+        if docstring.function is function and docstring.span in spans
+    ]
 
 
 def _docstrings(module: Module) -> Iterator[ExampleDocstring]:
@@ -83,7 +87,9 @@ def _docstrings(module: Module) -> Iterator[ExampleDocstring]:
             opening = Span(0, 1).shifted(block.code.span(node).start + block.origin)
             yield ExampleDocstring(OF_THE_MODULE, opening, None, block, node)
     for block, functions in module.functions_by_block.items():
-        documented = {owner: own for own in functions[::-1] for owner in own.docstring_owners}
+        documented = {
+            owner: function for function in functions[::-1] for owner in function.docstring_owners
+        }
         for definition, parents in block.code.definitions:
             if node := docstring_node(definition):
                 name = ".".join(scope.name for scope in (*block.scopes, *parents, definition))

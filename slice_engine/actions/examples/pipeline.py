@@ -64,7 +64,9 @@ def request_for(
     """A name stands for a function, or for a class with its methods."""
     docstrings, wanted = example_docstrings(module), list[ExampleDocstring]()
     for name in names:
-        within = [own for own in docstrings if f"{own.name}.".startswith(f"{name}.")]
+        within = [
+            docstring for docstring in docstrings if f"{docstring.name}.".startswith(f"{name}.")
+        ]
         is_class = within and not module.named(name)
         wanted += within if is_class else docstrings_of(module.find(name), docstrings)
     return ExampleRequest(module, settings, docstrings, wanted if names else None, folder)
@@ -110,7 +112,9 @@ class _ModuleRun:
     @property
     def wanted(self) -> list[int]:
         chosen = {docstring for docstring in self.request.chosen if not docstring.refusal}
-        return [index for index, own in enumerate(self.request.docstrings) if own in chosen]
+        return [
+            index for index, docstring in enumerate(self.request.docstrings) if docstring in chosen
+        ]
 
     def job(self) -> dict[str, object]:
         request, wanted = self.request, self.wanted
@@ -124,17 +128,17 @@ class _ModuleRun:
             "fatal": {key: run.fatal for key, run in self.docstrings.items()},
             "written": [
                 {
-                    "name": own.name,
-                    "text": "" if own.refusal else own.text,
-                    "snippets": [example.snippet for example in own.examples],
+                    "name": docstring.name,
+                    "text": "" if docstring.refusal else docstring.text,
+                    "snippets": [example.snippet for example in docstring.examples],
                     "prose": [
                         example.snippet
-                        for example in own.examples
-                        if not example.span.of(own.text).startswith(">>>")
+                        for example in docstring.examples
+                        if not example.span.of(docstring.text).startswith(">>>")
                     ],
-                    "program": self._program(own) if index in wanted else [],
+                    "program": self._program(docstring) if index in wanted else [],
                 }
-                for index, own in enumerate(request.docstrings)
+                for index, docstring in enumerate(request.docstrings)
             ],
         }
 
@@ -143,9 +147,13 @@ class _ModuleRun:
         results = [
             result_of(run, request.docstrings, request.module) for run in self.docstrings.values()
         ]
-        for own in request.chosen:
-            if own.refusal or skipped is not None:
-                results.append(DocstringResult(own.name, own.anchor, (), skipped, own.refusal))
+        for docstring in request.chosen:
+            if docstring.refusal or skipped is not None:
+                results.append(
+                    DocstringResult(
+                        docstring.name, docstring.anchor, (), skipped, docstring.refusal
+                    )
+                )
         results.sort(key=lambda result: result.anchor)
         return ModuleResult(tuple(results), tuple(self.notes), tuple(map(Path, files)))
 
@@ -184,9 +192,8 @@ class _Supervisor:
             module, is_importable = request.module, may_be_imported(request.module)
             self._left[identify(module.path).file] = _ModuleRun(request, not is_importable)
             if module.path and is_importable:
-                self._uses_pytest |= "getfixture" in module.text or self._setup.applies_to(
-                    module.path
-                )
+                has_setup = self._setup.applies_to(module.path)
+                self._uses_pytest |= has_setup or "getfixture" in module.text
                 if not is_saved(module):
                     self._texts[str(module.path)] = module.text
 
@@ -201,9 +208,8 @@ class _Supervisor:
                     self._uses_pytest = False
                     self._note_without_pytest(str(stop))
                 elif not self._has_progressed:  # Another child would fail in the same way.
-                    yield from (
-                        (run.request, run.give_up(str(stop))) for run in self._left.values()
-                    )
+                    for run in self._left.values():
+                        yield run.request, run.give_up(str(stop))
                     return
 
     def _job(self) -> dict[str, object]:

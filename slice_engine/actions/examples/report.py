@@ -60,7 +60,9 @@ def result_of(
     docstring = None if run.written is None else docstrings[run.written]
     spans = list(_spans(run.snippets, docstring, module))
     examples = docstring.examples if docstring else ()
-    tests = {docstring.locate(own.span) for own in examples if docstring and not own.is_setup}
+    tests = {
+        docstring.locate(example.span) for example in examples if docstring and not example.is_setup
+    }
     results, shown = [], []
     for index, outcome in run.outcomes.items():
         snippet, span = run.snippets[index], spans[index]
@@ -97,7 +99,11 @@ def _spans(
         line = _first_line(snippet)
         places = [Span(*found.span()) for found in re.finditer(f">>> ?{re.escape(line)}", text)]
         if docstring:
-            read = [own.span for own in docstring.examples if _first_line(own.snippet) == line]
+            read = [
+                example.span
+                for example in docstring.examples
+                if _first_line(example.snippet) == line
+            ]
             places = list(map(docstring.locate, read or places))
         last = next((place for place in places if place > last), places[0] if places else last)
         yield last

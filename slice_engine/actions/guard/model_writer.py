@@ -52,7 +52,10 @@ def write_assertions(
         return [], [Dropped(statement.text, str(error)) for statement in statements]
     text = reply.text.rpartition("\n")[0] if reply.is_truncated else reply.text
     tests = _matched(statements, _tests(text))
-    known = {_canonical(to_python(own, spec.facts)) for own in in_guard_order(spec.conditions)}
+    known = {
+        _canonical(to_python(condition, spec.facts))
+        for condition in in_guard_order(spec.conditions)
+    }
     conditions, dropped = [], []
     for statement, test in zip(statements, tests, strict=True):
         if not test:

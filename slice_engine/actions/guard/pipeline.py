@@ -63,7 +63,9 @@ def write_guards(
     module: Module, drafts: Drafts, settings: Settings, *, may_run: bool = True
 ) -> Drafts:
     """Give the drafts their guards, tried on the examples and on witnesses."""
-    wanted = {key: own for key, own in drafts.items() if isinstance(own, Draft) and own.missing}
+    wanted = {
+        key: draft for key, draft in drafts.items() if isinstance(draft, Draft) and draft.missing
+    }
     if not wanted:
         return drafts
     conventions, screenings, undecided = conventions_for(module.path, settings), {}, []
@@ -106,9 +108,11 @@ def _result(
 ) -> Result:
     if isinstance(draft, SliceError):
         raise draft
-    guards = [own for own in draft.guards if own.words not in leave_out]
+    guards = [guard for guard in draft.guards if guard.words not in leave_out]
     unwanted = [
-        Dropped(own.words, leave_out[own.words]) for own in draft.guards if own not in guards
+        Dropped(guard.words, leave_out[guard.words])
+        for guard in draft.guards
+        if guard not in guards
     ]
     return Result(
         insert_guards(guards, module, function, draft.position),

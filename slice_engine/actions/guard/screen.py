@@ -115,7 +115,11 @@ class Screening:
     def _drop(self, faults: Mapping[Condition, str]) -> None:
         self.dropped += [Dropped(to_words(condition), why) for condition, why in faults.items()]
         unwanted = {(condition.rule, condition.when) for condition in faults}
-        self._conditions = [own for own in self._conditions if (own.rule, own.when) not in unwanted]
+        self._conditions = [
+            condition
+            for condition in self._conditions
+            if (condition.rule, condition.when) not in unwanted
+        ]
 
 
 def screened_guards(
@@ -147,5 +151,9 @@ def screen(screenings: Sequence[Screening], module: Module, settings: Settings) 
             if changed := with_stand_ins([screening.hook], screening.guards, hooked, screening.key):
                 hooked = changed
                 ready.append(screening)
-        outcomes = run_for_each(hooked, {own.key: own.snippets for own in ready}, settings)
-        screenings = [own for own in ready if own.drop_refusing(outcomes[own.key])]
+        outcomes = run_for_each(
+            hooked, {screening.key: screening.snippets for screening in ready}, settings
+        )
+        screenings = [
+            screening for screening in ready if screening.drop_refusing(outcomes[screening.key])
+        ]

@@ -51,7 +51,10 @@ class Agreement:
         self.cases = {case for check in checks if check.is_enforced for case in _cases(check)}
         self.too_strict = {case for comparison in comparisons for case in _too_strict(comparison)}
         # How many of the conditions are enforced, with no mismatch.
-        self.settled = sum(bool(_once_reached(own, own.checks).enforcer()) for own in undisputed)
+        self.settled = sum(
+            bool(_once_reached(comparison, comparison.checks).enforcer())
+            for comparison in undisputed
+        )
 
     def forbids(self, case: RefusedCase) -> bool:
         """Whether the words rule out every value that a case refuses, None aside."""
@@ -65,9 +68,9 @@ class Agreement:
     def refuses(self, case: RefusedCase) -> bool:
         """Whether the checks stop every value that a case refuses."""
         return case in self.cases or any(
-            self._is_impossible(case.test, c.Not(own.test))
-            for own in self.cases
-            if own.exception == case.exception or self.forbids(case)
+            self._is_impossible(case.test, c.Not(other.test))
+            for other in self.cases
+            if other.exception == case.exception or self.forbids(case)
         )
 
     def accepts_none(self, parameter: str) -> bool:
@@ -104,7 +107,11 @@ def agreement_with_message(index: int, workspace: Workspace, routine: Routine) -
     comparisons = compare_with_message(workspace, routine, written, written.text)
     checks = (check for comparison in comparisons for check in comparison.checks)
     integers = {name for comparison in comparisons for name in comparison.integers}
-    undisputed = (own for own in comparisons if not (own.stricter() or own.looser()))
+    undisputed = (
+        comparison
+        for comparison in comparisons
+        if not (comparison.stricter() or comparison.looser())
+    )
     return Agreement(comparisons, checks, integers, undisputed)
 
 

@@ -46,8 +46,8 @@ def docstring_slots(evidence: Evidence, checks: list[Check]) -> list[Slot]:
 def wording_slots(stated: Location, condition: Condition, checked: list[Condition]) -> list[Slot]:
     """Change the list of choices, or else the numbers, the comparing words and the brackets."""
     if isinstance(condition.predicate, c.OneOf):
-        return [[edit for own in checked for edit in _choice_lists(stated, condition, own)]]
-    operands = (operand for own in checked for operand in c.operands(own.predicate))
+        return [[edit for actual in checked for edit in _choice_lists(stated, condition, actual)]]
+    operands = (operand for actual in checked for operand in c.operands(actual.predicate))
     limits = [repr(operand.value) for operand in operands if isinstance(operand, c.Constant)]
     limits = list(filter(NUMBER.fullmatch, dict.fromkeys(limits)))
     places = [
@@ -66,12 +66,12 @@ def restatements(evidence: Evidence, checks: list[Check]) -> Iterator[Edit]:
     stated, condition = evidence.routine.at(evidence.item.span), evidence.condition
     sharing = [item.span.overlaps(evidence.item.span) for item in evidence.contract.documented]
     end = stated.span.start + len(stated.text.rstrip("."))
-    for own in tidied(_checked(evidence, checks)) if sum(sharing) == 1 else ():
+    for actual in tidied(_checked(evidence, checks)) if sum(sharing) == 1 else ():
         if modal := _MODAL.search(stated.text):
-            start, words = modal.end(), (as_demand(own) or "").partition(" must")[2]
+            start, words = modal.end(), (as_demand(actual) or "").partition(" must")[2]
         elif condition.exception:
             case = _CASE.search(stated.text)
-            start, words = case.end() if case else 0, as_refusal(own) or ""
+            start, words = case.end() if case else 0, as_refusal(actual) or ""
         else:
             continue
         if words and _PLAIN_TEXT.fullmatch(words):
@@ -81,7 +81,11 @@ def restatements(evidence: Evidence, checks: list[Check]) -> Iterator[Edit]:
 def _checked(evidence: Evidence, checks: list[Check]) -> list[Condition]:
     contract, parameters = evidence.contract, evidence.condition.parameters
     conditions = (condition for check in checks for condition in conditions_checked_by(check))
-    return [for_readers(own, contract) for own in conditions if own.parameter in parameters]
+    return [
+        for_readers(condition, contract)
+        for condition in conditions
+        if condition.parameter in parameters
+    ]
 
 
 def _alternatives(word: str) -> list[str]:

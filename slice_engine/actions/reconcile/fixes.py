@@ -122,9 +122,11 @@ def _with_docstring(mismatches: list[tuple[Evidence, Check]]) -> _Dispute:
     ]
     sides = [
         _Side("check", changes, [check.entry.span for check in checks]),
-        _Side("docstring", rewordings, [routine.at(own.item.span).span for own in disputed]),
+        _Side(
+            "docstring", rewordings, [routine.at(evidence.item.span).span for evidence in disputed]
+        ),
     ]
-    measure = partial(agreement_with_docstring, {own.parameter for own in conditions})
+    measure = partial(agreement_with_docstring, {condition.parameter for condition in conditions})
     return _Dispute(reported.entry.span, len(disputed), measure, sides)
 
 
@@ -169,8 +171,8 @@ def _quote(edits: _Edits, places: list[Span], text: str) -> str:
         touched = (place for place in places if place.overlaps(edit.span))
         groups[next(touched, edit.span)].append(edit)
     quotes = []
-    for place, own in groups.items():
-        shown = Span(min(place.start, own[0].span.start), max(place.end, own[-1].span.end))
-        within = [Edit(edit.span.shifted(-shown.start), edit.text) for edit in own]
+    for place, group in groups.items():
+        shown = Span(min(place.start, group[0].span.start), max(place.end, group[-1].span.end))
+        within = [Edit(edit.span.shifted(-shown.start), edit.text) for edit in group]
         quotes.append(" ".join(apply_edits(shown.of(text), within).split()))
     return "; ".join(quotes)

@@ -95,9 +95,8 @@ class _Draft:
         editor = max(
             reversed(editors), key=lambda editor: sum(bool(editor.entry_of(n)) for n in names)
         )
-        quotes = (
-            name_quotes(editor.text, names) or house.quotes or "`" * (editor.markup is Markup.NUMPY)
-        )
+        usual = "`" if editor.markup is Markup.NUMPY else ""
+        quotes = name_quotes(editor.text, names) or house.quotes or usual
         return cls(module, function, editors.index(editor), editor, quotes)
 
     @cached_property
@@ -136,7 +135,11 @@ class _Draft:
             return None
         entries = changed.spec.conditions
         raising = [entry for entry in entries if same_exception(entry.exception, exception)]
-        return changed if all(changed._follows(own, raising) for own in conditions) else None
+        return (
+            changed
+            if all(changed._follows(condition, raising) for condition in conditions)
+            else None
+        )
 
     def _changed(self, edit: Edit, added: list[Condition]) -> "_Draft | None":
         if may_break_template(edit.text, self.function.docstring, self.module.text):

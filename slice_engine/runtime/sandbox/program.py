@@ -51,7 +51,11 @@ def program_for(
     """
     statements = [*_top_level(module, function.span.start), *_hoisted(module, function)]
     functions = [function, *others]
-    names = [name for own in functions for name in (own.qualified_name.partition(".")[0], own.name)]
+    names = [
+        name
+        for called in functions
+        for name in (called.qualified_name.partition(".")[0], called.name)
+    ]
     return _chosen(statements, [*names, *sources]) + _aliases(functions)
 
 
@@ -154,7 +158,9 @@ def _dependencies(statement: ast.stmt) -> tuple[set[str], set[str]]:
     for node in walk_scope(statement):
         if isinstance(node, DefinitionNode):  # `@show.register` changes `show`.
             gives.update(
-                first_name(own) for own in node.decorator_list if "regist" in dotted_name(own)
+                first_name(decorator)
+                for decorator in node.decorator_list
+                if "regist" in dotted_name(decorator)
             )
         elif isinstance(node, ast.ImportFrom) and node.module == "__future__":
             gives.add("*")  # Like a star import, it is always needed.

@@ -31,7 +31,9 @@ class PytestSetup:
 
     def applies_to(self, path: Path) -> bool:
         """Whether there are settings or a conftest.py, which may set something up for the file."""
-        folders = [own for own in _folders_of(path) if self.root and own.is_relative_to(self.root)]
+        folders = [
+            folder for folder in _folders_of(path) if self.root and folder.is_relative_to(self.root)
+        ]
         return bool(self.file) or any((folder / "conftest.py").is_file() for folder in folders)
 
 

@@ -107,7 +107,10 @@ def run_for_each(
     outcomes: dict[FunctionKey, list[SnippetOutcome]] = {}
     for keys in groups.values():
         first, *others = map(module.keyed, keys)
-        sources = [settings.example_setup, *(own.source for key in keys for own in snippets[key])]
+        sources = [
+            settings.example_setup,
+            *(snippet.source for key in keys for snippet in snippets[key]),
+        ]
         job = {"program": program_for(module, first, sources, others), "texts": texts}
         scripts = [Script(snippets[key], most_fatal=1) for key in keys]
         outcomes.update(zip(keys, _run_scripts(scripts, job, module.path, settings), strict=True))

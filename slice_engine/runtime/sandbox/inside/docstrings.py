@@ -201,7 +201,9 @@ def _snippets(
         ours = written.get("snippets") if is_forgiving else None  # Our own reader is more lenient.
         return (ours, None) if ours else ([], str(error))
     doctests = [
-        _snippet(own, is_forgiving) for own in examples if not own.options.get(doctest.SKIP)
+        _snippet(example, is_forgiving)
+        for example in examples
+        if not example.options.get(doctest.SKIP)
     ]
     return doctests + written.get("prose", []), None
 

@@ -105,7 +105,7 @@ def remember_source(file: str, text: str) -> None:
 def _substitute(texts: dict[str, str]) -> None:
     """Make imports compile these texts in place of the files."""
     by_real_path = {
-        os.path.realpath(file): own.removeprefix("\ufeff") for file, own in texts.items()
+        os.path.realpath(file): text.removeprefix("\ufeff") for file, text in texts.items()
     }
     from_disk = SourceFileLoader.get_code
 
