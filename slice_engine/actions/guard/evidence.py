@@ -139,7 +139,10 @@ def _trials(guards: Sequence[Guard], spec: Specification) -> Iterator[_GuardTria
         for guard in guards
     }
     stated = read_specification(spec.text, spec.signature).conditions
-    search = Search(spec, {own.rule: own for own in chain(stated, *meanings.values())}.values())
+    search = Search(
+        spec,
+        {condition.rule: condition for condition in chain(stated, *meanings.values())}.values(),
+    )
     are_literals = all(spec.facts[name].declared <= _LITERALS for name in spec.signature.names)
     for guard in guards:
         trial = _GuardTrial(guard, spec)

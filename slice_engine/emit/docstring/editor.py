@@ -88,7 +88,7 @@ class DocstringEditor:
             return self._continued(prose[0].span.end, sentence, indent)
         if not body and end == heading.span.end and self.markup is not Markup.NUMPY:
             return self._continued(end, sentence, indent)
-        gap = "\n" * bool(body)
+        gap = "\n" if body else ""
         return self._inserted(end, f"\n{gap}{self._wrapped(indent, sentence, indent)}")
 
     def with_paragraph(self, sentence: str) -> Edit:
@@ -204,9 +204,10 @@ class DocstringEditor:
         line = self._lines.around(end)
         before = self.text[line.start : end]
         if not line.start:  # The prefix and the quotes take room on the first line.
-            before = self.margin + " " * self.literal[0].isalpha() + '"""' + before
+            prefix = self.literal[0] if self.literal[0].isalpha() else ""
+            before = f'{self.margin}{prefix}"""{before}'
         lacks_stop = stop and not re.search(r"[.!?。][)\"'`*]*$", before)
-        whole = self._wrapped(before + "." * lacks_stop + " ", sentence, indent)
+        whole = self._wrapped(before + (". " if lacks_stop else " "), sentence, indent)
         return self._inserted(end, whole[len(before) :])
 
     def _wrapped(self, opening: str, words: str, indent: str) -> str:
