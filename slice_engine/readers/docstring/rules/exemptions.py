@@ -11,6 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from slice_engine.contract import conditions as c
+from slice_engine.contract import qualities as q
 from slice_engine.contract.conditions import Condition, Constant, Grade, Predicate
 from slice_engine.contract.domains import domain_of
 from slice_engine.contract.evaluate import Truth, holds, is_true_of, judge
@@ -21,11 +22,6 @@ from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.rules import predicates as p
 from slice_engine.readers.docstring.rules.options import ENDLESS, annotated_options
 from slice_engine.readers.docstring.rules.sentence import Sentence
-from slice_engine.readers.docstring.rules.special_values import (
-    allowing_stacks,
-    exempting,
-    exempting_nan,
-)
 from slice_engine.readers.docstring.segments import Section
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.text import Span
@@ -101,7 +97,7 @@ def _loosened(
         return None
     if is_near:
         if isinstance(condition.predicate, c.HasShape) and sentence.find("stack"):
-            condition = allowing_stacks(condition)
+            condition = _allowing_stacks(condition)
         elif not cases and _allows_others(sentence, condition, source):
             return None
         if _has_counterexample(sentence, condition) or _is_advice(sentence, condition, source):
@@ -111,11 +107,11 @@ def _loosened(
         return condition
     for value in _special_values(sentence, condition.parameter, is_near):
         if condition.predicate != c.Not(p.one_of((value,))):
-            condition = exempting(condition, value)
+            condition = _exempting(condition, value)
         elif not (condition.when or condition.exception):
             return None
     mentions_nan = not sentence.parts and any(token.word == "nan" for token in sentence.tokens)
-    return exempting_nan(condition) if is_near and mentions_nan else condition
+    return _exempting_nan(condition) if is_near and mentions_nan else condition
 
 
 def _handled_cases(sentence: Sentence, parameter: str) -> Iterator[Predicate]:
@@ -205,7 +201,7 @@ def _with_default(condition: Condition, source: Sentence) -> Condition | None:
         return replace(condition, predicate=p.one_of(choices)) if choices else condition
     # These only mark an argument that was not given.
     if default in ("deprecated", "warn") or (default == -1 and condition.grade is Grade.DESCRIBED):
-        return exempting(condition, Constant(default))
+        return _exempting(condition, Constant(default))
     # A list in prose that leaves out the default is not the whole list.
     is_in_prose = condition.grade is Grade.DESCRIBED and not source.context.is_label
     if not (is_in_prose and isinstance(condition.predicate, c.OneOf)):
@@ -258,3 +254,70 @@ def _measured(predicate: Predicate) -> set[str]:
 
 def _is_of_shape(predicate: Predicate) -> bool:
     return domain_of(c.disjuncts(predicate)[0]) is Kind.ARRAY
+
+
+def _exempting(condition: Condition, value: Constant) -> Condition:
+    """Let a value through, if the condition would stop it."""
+    predicate = condition.predicate
+    if isinstance(value.value, bool) and condition.when:
+        return condition
+    is_of_names = isinstance(predicate, c.OneOf) and not limits_of([predicate])
+    is_of_parts = any(isinstance(part, c.Of | c.HasShape) for part in c.walk(predicate))
+    if value.number is not None and (is_of_names or is_of_parts):
+        return condition  # The number is about something else.
+    own = tuple(special for special in condition.unless if not isinstance(special, c.About))
+    verdict = holds(replace(condition, unless=own), {condition.parameter: value.value})
+    if verdict is False and isinstance(predicate, c.OneOf):
+        return replace(condition, predicate=c.OneOf((*predicate.choices, value)))
+    is_incomparable = verdict is None and value.number is None and len(condition.parameters) > 1
+    is_stopped = verdict is False or is_incomparable
+    return _unless(condition, [p.one_of((value,))]) if is_stopped else condition
+
+
+def _allowing_stacks(condition: Condition) -> Condition:
+    """Let a shape have any dimensions in front."""
+    match condition.predicate:
+        case c.HasShape(sizes) if c.Free.MANY not in sizes:
+            return replace(condition, predicate=c.HasShape((c.Free.MANY, *sizes)))
+    return condition
+
+
+def _exempting_nan(condition: Condition) -> Condition:
+    match condition.predicate:
+        case c.Compare() | c.Between() | c.Not(c.Compare()):
+            return replace(condition, predicate=c.any_of([q.NAN, condition.predicate]))
+        case c.Of(c.Step.EACH, c.Compare() | c.Between() | c.Not(c.Compare()) as item):
+            return replace(condition, predicate=c.Of(c.Step.EACH, c.any_of([q.NAN, item])))
+    return condition
+
+
+def share_special_values(conditions: list[Condition]) -> list[Condition]:
+    """Exempt each special value, such as "auto", from every other rule that it could break or crash."""
+    specials = dict.fromkeys(
+        (condition.parameter, special)
+        for condition in conditions
+        for special in condition.unless
+        if not isinstance(special, c.About)
+    )
+    shared = []
+    for condition in conditions:
+        breaking = [
+            special if name == condition.parameter else c.About(name, special)
+            for name, special in specials
+            if _may_break(special, name, condition)
+        ]
+        shared.append(_unless(condition, breaking))
+    return shared
+
+
+def _unless(condition: Condition, specials: list[Predicate]) -> Condition:
+    return replace(condition, unless=tuple(dict.fromkeys([*condition.unless, *specials])))
+
+
+def _may_break(special: Predicate, name: str, condition: Condition) -> bool:
+    if condition.is_about_presence:
+        return False
+    if name != condition.parameter:
+        return name in c.mentioned(condition.predicate)
+    values = [constant.value for constant in c.constants(special)]
+    return any(not holds(condition, {name: value}) for value in values or [None])

@@ -14,10 +14,14 @@ from slice_engine.contract.conditions import Condition, Grade
 from slice_engine.contract.shapes import shared_dimensions
 from slice_engine.readers.docstring.document import DocstringDocument
 from slice_engine.readers.docstring.rules.cues import may_hold_rule
-from slice_engine.readers.docstring.rules.exemptions import Cancelled, is_validator, with_exemptions
+from slice_engine.readers.docstring.rules.exemptions import (
+    Cancelled,
+    is_validator,
+    share_special_values,
+    with_exemptions,
+)
 from slice_engine.readers.docstring.rules.options import read_options
 from slice_engine.readers.docstring.rules.sentence import Sentence, parse_sentences
-from slice_engine.readers.docstring.rules.special_values import shared_among
 from slice_engine.readers.docstring.rules.unread import left_over, unread_demands, unread_limits
 from slice_engine.readers.docstring.segments import Context, Section, Segment
 from slice_engine.readers.docstring.sentences import to_sentences
@@ -177,7 +181,7 @@ def _conditions_of(
         else:
             key = _canonical(result)
             conditions[key] = _merged(conditions.get(key, result), result)
-    return shared_among(list(conditions.values())), cancelled
+    return share_special_values(list(conditions.values())), cancelled
 
 
 def _merged(first: Condition, again: Condition) -> Condition:
