@@ -14,7 +14,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["slice_engine"]):
-    from slice_engine.actions.generate.candidate import UnusableError, body_from
+    from slice_engine.actions.generate.body import UnusableError, body_from
     from slice_engine.base.errors import SliceError
     from slice_engine.contract.evaluate import holds
     from slice_engine.contract.python import to_python

@@ -223,14 +223,18 @@ class Exploration:
         return ranges
 
     @cached_property
-    def starts(self) -> list[Call]:
-        """The written calls, completed where they lack an argument, and then made-up ones."""
+    def defaults(self) -> Arguments:
         empty: dict[Passing, object] = {Passing.VARIADIC: (), Passing.KEYWORDS: {}}
-        defaults = {
+        return {
             own.name: value
             for own in self.parameters.signature.parameters
             if (value := empty.get(own.passing, own.default_value)) is not UNKNOWN
         }
+
+    @cached_property
+    def starts(self) -> list[Call]:
+        """The written calls, completed where they lack an argument, and then made-up ones."""
+        defaults = self.defaults
         written = [
             Start({**defaults, **own.values}, own.setup, own.is_example) for own in self.written
         ]

@@ -18,6 +18,7 @@ from slice_engine.interpreter.values import (
     Partial,
     Unknown,
     Value,
+    operator_of,
 )
 from slice_engine.runtime.sandbox.identity import identify
 from slice_engine.syntax.binding import match_arguments
@@ -33,7 +34,9 @@ _MOST_STARTS = 4
 _LONGEST_CODE = 300
 
 
-def starts_in_project(workspace: Workspace, routine: Routine) -> list[Start]:
+def starts_in_project(
+    workspace: Workspace, routine: Routine, most: int = _MOST_STARTS
+) -> list[Start]:
     """Return the calls with the most known arguments. A call that expects an error is left out."""
 
     def find() -> list[Start]:
@@ -45,9 +48,9 @@ def starts_in_project(workspace: Workspace, routine: Routine) -> list[Start]:
             if runs_calls(part):
                 collector.run_module(part.file)
         distinct = {repr(values): values for values in collector.calls if values}
-        return [*map(Start, sorted(distinct.values(), key=len, reverse=True)[:_MOST_STARTS])]
+        return [*map(Start, sorted(distinct.values(), key=len, reverse=True))]
 
-    return workspace.memo.get(("starts", routine), find)
+    return workspace.memo.get(("starts", routine), find)[:most]
 
 
 def home_of(module: Module) -> str:
@@ -86,16 +89,27 @@ class _Collector(ScopeRunner):
         if not isinstance(node, ast.Call):  # It looks up an attribute, or applies an operator.
             return self.try_call(site.callee, site.arguments)[0]
         # Read the arguments first, since a call that is passed over forgets their content.
-        positional = tuple(map(self._data, site.arguments.positional))
-        keywords = {name: self._data(value) for name, value in site.arguments.keywords.items()}
+        positional, keywords = self._arguments(site, row=0)
         is_whole = not site.arguments.is_open
         if is_whole and not site.caught and routine_called(self, site.callee) is self._routine:
-            self._note_call(site, node, positional, keywords)
+            columns = (value for value in site.arguments.values if operator_of(value) == "one of")
+            for row in range(max((len(column.operands) - 1 for column in columns), default=1)):
+                self._note_call(site, node, *self._arguments(site, row))
         result = self.pass_over(site.callee, site.arguments)
         is_known = is_whole and UNKNOWN not in (*positional, *keywords.values())
         if is_known and isinstance(result, Abstract) and (callee := self._reference(site, node)):
             self._made[id(result)] = result, Made(callee.name, callee.owner, positional, keywords)
         return result
+
+    def _arguments(self, site: Site, row: int) -> tuple[tuple[object, ...], dict[str, object]]:
+        """`row` picks one of the cases of `pytest.mark.parametrize`."""
+
+        def cell(value: Value) -> object:
+            cells = value.operands[1:] if operator_of(value) == "one of" else [value]
+            return self._data(cells[row % len(cells)])
+
+        keywords = {name: cell(value) for name, value in site.arguments.keywords.items()}
+        return tuple(map(cell, site.arguments.positional)), keywords
 
     def _note_call(
         self,

@@ -169,7 +169,7 @@ def test_a_tie_is_said_first_with_the_example_that_would_decide_it():
 def test_a_tie_that_no_input_shows_names_the_lines_that_differ():
     result = among("Double n.\n\nf(2) = 4", "return n * 2", "return n + n", "return n * 2  # Too.")
     assert re.match(
-        r"nothing told 2 candidates apart, not even \d+ valid inputs: "
+        r"nothing told 2 candidates apart, not even \d+ inputs: "
         r"add an example that tells `return n \* 2` from `return n \+ n`;",
         result.summary,
     )
@@ -185,3 +185,27 @@ def test_an_exception_that_the_docstring_names_is_a_result_and_no_crash():
     refusing = "if n % 2:\n    raise LookupError('odd')\nreturn n + n"
     result = among("Work on n, or raise LookupError.\n\nf(2) = 4", refusing, "return n + n")
     assert "raises LookupError: odd, but other candidates give" in str(result.disagreement)
+
+
+@pytest.mark.parametrize(
+    ("docstring", "wrong", "right"),
+    [
+        ("f(2) = 2", "return n", "return 0 if n == 4096 else n"),
+        ("f('a') = 'a'", "return n", "return n.removesuffix('.bak')"),
+        ("f([1]) = 1", "return len(n)", "return len(n) if isinstance(n, list) else 1"),
+    ],
+)
+def test_tied_bodies_are_told_apart_by_inputs_from_their_own_code(docstring, wrong, right):
+    assert among(f"Work on n.\n\n{docstring}", wrong, right).disagreement
+
+
+def test_tied_bodies_are_told_apart_by_any_case_of_the_projects_tests(tmp_path):
+    (tmp_path / "pyproject.toml").write_text("")
+    (tmp_path / "m.py").write_text(function_with("Work on n.\n\nf(2) = 2", body="..."))
+    cases = (
+        "@pytest.mark.parametrize('n', [5, 6, 7, 8, 9, 9409])\ndef test_f(n):\n    assert f(n)\n"
+    )
+    (tmp_path / "test_m.py").write_text(f"import pytest\nfrom m import f\n{cases}")
+    bodies = json.dumps(["return n", "return n if n - 97 * 97 else 0"])
+    result = run_slice("generate", "m.py::f", "--bodies", "-", cwd=tmp_path, input=bodies)
+    assert "m.py:1: f: nothing told 2 candidates apart: add an example for f(9409)" in result.stderr

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from slice_engine.actions.generate.candidate import body_from
+from slice_engine.actions.generate.body import body_from
 from slice_engine.actions.generate.recursion import with_inner_recursion
 from slice_engine.runtime.models.protocol import Reply
 from slice_engine.syntax.module import Module

@@ -64,9 +64,11 @@ async def test_an_agent_reads_submits_and_checks_and_nothing_is_written(tmp_path
             "def f(n):\n    return n + n",
         ]
         answer = await call("submit_body", target="m.py::f", bodies=bodies)
+        tie = await call("submit_body", target="m.py::f", bodies=["return n + n", "return n * n"])
     assert files_in(tmp_path) == before
     evidence, diff = answer.split("Apply this diff:\n")
     assert "1 of 1 example passed; 1 guard added" in evidence
+    assert "nothing told 2 candidates apart: add an example for f(" in tie.partition("\n")[0]
     subprocess.run(["git", "apply"], input=diff, text=True, cwd=tmp_path, check=True)
     assert (tmp_path / "m.py").read_text().endswith('got {n}"\n    return n + n\n')
 

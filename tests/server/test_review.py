@@ -146,7 +146,8 @@ async def test_the_answer_to_a_disagreement_picks_the_body(editor, server):
     assert editor.text == MIDDLE
 
     editor.answer = "Not sure"
-    await editor.run(GENERATE, "...")
+    message = (await editor.run(GENERATE, "..."))["message"]
+    assert message.startswith("nothing told 2 candidates apart: add an example for f(1);")
     assert editor.text == MIDDLE.replace("...", "return n // 2")
 
     editor.open(MIDDLE)

@@ -2,7 +2,7 @@
 
 import ast
 
-from slice_engine.actions.generate.candidate import Body
+from slice_engine.actions.generate.body import Body
 from slice_engine.contract.evaluate import holds
 from slice_engine.readers.docstring.examples import Example
 from slice_engine.readers.docstring.specification import Specification

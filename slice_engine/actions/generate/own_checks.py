@@ -9,7 +9,7 @@ from typing import NamedTuple
 import libcst as cst
 from libcst import matchers
 
-from slice_engine.actions.generate.candidate import Body
+from slice_engine.actions.generate.body import Body
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.implication import follows_from, meaning, satisfy

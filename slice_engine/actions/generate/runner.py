@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import NamedTuple, Self
 
-from slice_engine.actions.generate.candidate import Body, UnusableError, body_from
+from slice_engine.actions.generate.body import Body, UnusableError, body_from
+from slice_engine.actions.generate.candidate import Candidate, Observation
 from slice_engine.actions.generate.examples import (
     are_telling,
     examples_for_a_body,
@@ -27,94 +28,17 @@ from slice_engine.runtime.sandbox.run import run_snippets
 from slice_engine.runtime.sandbox.snippets import SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse_expression
+from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse, parse_expression
+from slice_engine.witnesses.contrasts import contrasting_calls
 from slice_engine.witnesses.doubts import doubted
 from slice_engine.witnesses.exploration import Call, Exploration
 from slice_engine.witnesses.inputs import Inputs
 from slice_engine.witnesses.observe import agree, observe
+from slice_engine.witnesses.usages import starts_in_project
 from slice_engine.workspace.workspace import Workspace
 
 _MOST_INPUTS = 50
-
-
-class Observation(NamedTuple):
-    """What a candidate did on one valid input."""
-
-    call: str
-    outcome: SnippetOutcome
-    is_crash: bool
-    """Whether it hung, or raised an exception that the docstring does not name."""
-    is_guess: bool
-    """Whether the input may not be valid. It can then show a difference, but never a fault."""
-    broken_promise: str
-
-    @property
-    def result(self) -> str:
-        raised = self.outcome.raised
-        if not raised:
-            return self.outcome.actual
-        return f"raises {raised.name}: {raised.message}".removesuffix(": ")
-
-    @property
-    def fault(self) -> str:
-        if self.is_guess:
-            return ""
-        call, result = one_line(self.call, 200), one_line(self.result, 200)
-        if self.is_crash:
-            return f"{call} {result}" if self.outcome.raised else f"{call} fails: {result}"
-        return self.broken_promise and f"{call} gives {result}, but {self.broken_promise}"
-
-    @property
-    def may_be_meant(self) -> bool:
-        """A refusal on purpose may be right, since the docstring may have left out a condition."""
-        if self.is_crash:
-            return bool(self.outcome.raised and self.outcome.raised.is_deliberate)
-        return not self.fault
-
-    def agrees_with(self, other: "Observation") -> bool:
-        ours, theirs = self.outcome.raised, other.outcome.raised
-        if ours and theirs:
-            return ours.name == theirs.name
-        return agree(self.outcome, other.outcome)
-
-
-@dataclass(frozen=True)
-class Candidate:
-    number: int
-    reply: Reply
-    body: Body | None = None
-    problem: str | None = None
-    """Why there is no body."""
-    score: int = 0
-    failures: tuple[ExampleResult, ...] = ()
-    # Only the candidates that pass the most examples are tried further.
-    observations: tuple[Observation, ...] = ()
-    failing_calls: tuple[str, ...] = ()
-    """The calls within its body that the interpreter knows will fail."""
-    overflows: bool = False
-    """Whether it recurses too deeply on a large valid input."""
-    diff_lp: float | None = None
-
-    @property
-    def merit(self) -> tuple[int, bool]:
-        return self.score, not self.failures
-
-    @property
-    def faults(self) -> list[str]:
-        """What speaks against it besides the examples. Each names a call."""
-        return [*self.failing_calls, *filter(None, (seen.fault for seen in self.observations))]
-
-    @property
-    def crashes(self) -> set[str]:
-        return {seen.call for seen in self.observations if seen.is_crash}
-
-    @property
-    def can_be_called(self) -> bool:
-        return not all(seen.is_crash for seen in self.observations)
-
-    def without_calls(self, calls: Container[str]) -> Self:
-        kept = (seen for seen in self.observations if seen.call not in calls)
-        return replace(self, observations=tuple(kept))
+_MOST_WRITTEN_CALLS = 80
 
 
 @dataclass
@@ -153,6 +77,23 @@ class CandidateRunner:
             self._observed(candidate.body), number=candidate.number, reply=candidate.reply
         )
 
+    def contrasted(self, tied: list[Candidate]) -> list[Candidate]:
+        """Run the candidates on more inputs, which are made from their own code."""
+        bodies = list(dict.fromkeys(candidate.body for candidate in tied if candidate.body))
+        routine = self.workspace.routine(self.module, self.function)
+        written = starts_in_project(self.workspace, routine, _MOST_WRITTEN_CALLS)
+        trees = [parse(body.code) for body in bodies]
+        calls = _by_code(contrasting_calls(self._exploration, written, trees))
+        # A body is not run any further once it hangs, so the calls that may be slow go last.
+        codes = [code for code in calls if code not in self._calls]
+        codes.sort(key=lambda code: not calls[code].is_small)
+        more = {body: [*map(self._guessed, codes, self._run(body, codes))] for body in bodies}
+        return [
+            replace(candidate, observations=(*candidate.observations, *more[candidate.body]))
+            for candidate in tied
+            if candidate.body
+        ]
+
     def vouches_for(self, candidate: Candidate, *, with_inputs: bool) -> bool:
         """Whether there is evidence for a candidate, and none against it."""
         if not (are_telling(self._examples) and candidate.score) or candidate.failures:
@@ -183,7 +124,7 @@ class CandidateRunner:
 
     def _observe(self, body: Body) -> Candidate:
         module, function = self._with(body)
-        run = partial(observe, module, function, settings=self.settings, give_up=True)
+        run = partial(self._run, body)
         large = self._exploration.large_calls() if recurses(body.code, function) else []
         errors = [outcome.raised.name for outcome in run([*_by_code(large)]) if outcome.raised]
         outcomes = dict(zip(self._calls, run([*self._calls]), strict=True))
@@ -195,7 +136,7 @@ class CandidateRunner:
             Observation(
                 code,
                 outcome,
-                is_crash=not (outcome.passed or self._is_documented(outcome)),
+                is_crash=self._is_crash(outcome),
                 is_guess=bool(self._calls[code].guessed),
                 broken_promise=min(broken[code] - misread, default=""),
             )
@@ -208,6 +149,12 @@ class CandidateRunner:
             overflows="RecursionError" in errors,
         )
 
+    def _run(self, body: Body, calls: list[str]) -> list[SnippetOutcome]:
+        return observe(*self._with(body), calls, self.settings, give_up=True)
+
+    def _guessed(self, call: str, outcome: SnippetOutcome) -> Observation:
+        return Observation(call, outcome, self._is_crash(outcome), is_guess=True)
+
     def _failing_calls(self, module: Module, function: Function) -> tuple[str, ...]:
         routine = self.workspace.routine(module, function)
         return tuple(
@@ -217,9 +164,10 @@ class CandidateRunner:
             if finding.location.span.overlaps(function.span) and finding.routine is not routine
         )
 
-    def _is_documented(self, outcome: SnippetOutcome) -> bool:
+    def _is_crash(self, outcome: SnippetOutcome) -> bool:
         raised = outcome.raised
-        return bool(raised and raised.is_deliberate and raised.name in self.spec.text)
+        is_documented = raised and raised.is_deliberate and raised.name in self.spec.text
+        return not (outcome.passed or is_documented)
 
     def _broken(self, call: Call, outcome: SnippetOutcome) -> set[str]:
         result = literal_value(parse_expression(outcome.actual)) if outcome.passed else UNKNOWN

@@ -8,13 +8,19 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from slice_engine.actions.generate.candidate import Body
+from slice_engine.actions.generate.body import Body
 from slice_engine.actions.generate.likelihood import diff_lp, lines_of
-from slice_engine.actions.generate.runner import Candidate, CandidateRunner
+from slice_engine.actions.generate.candidate import Candidate, Observation
+from slice_engine.actions.generate.runner import CandidateRunner
 from slice_engine.actions.results import Disagreement
 from slice_engine.base.errors import SliceError
 from slice_engine.base.wording import counted, one_line
 from slice_engine.syntax.nodes import parse
+
+Merit = Callable[[Candidate], Any]
+
+_AGREES = "it agreed most with the others"
+_DOES_NOT_OVERFLOW = "it does not overflow on a large valid input"
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class Selection:
 
 
 def select(candidates: Sequence[Candidate], runner: CandidateRunner | None) -> Selection:
-    """`runner` runs them on valid inputs. Without it, the choice is the published one."""
+    """`runner` tries them on more inputs. Without it, the choice is the published one."""
     usable = [candidate for candidate in candidates if candidate.body]
     if not usable:
         [(problem, _)] = Counter(candidate.problem for candidate in candidates).most_common(1)
@@ -45,26 +51,36 @@ def select(candidates: Sequence[Candidate], runner: CandidateRunner | None) -> S
     if len(best) > 1 and not _differ(best):
         reason = f"the {len(best)} best candidates are the same code"
     if runner and (_differ(best) or not best[0].failures):
-        best = _without_shared_crashes([runner.observed(candidate) for candidate in best])
-    sound = tied = _best(best, lambda candidate: -len(candidate.faults))
+        best = _excused_for_shared_crashes([runner.observed(candidate) for candidate in best])
+    sound = _best(best, lambda candidate: -len(candidate.faults))
     if beaten := [candidate for candidate in best if candidate not in sound]:
         fault = next(fault for fault in beaten[0].faults if fault not in sound[0].faults)
         reason = f"of {len(best)} tied, it has the fewest faults; in another, {fault}"
-    if _differ(tied) and len(agreeing := _best(tied, partial(_agreement, best))) < len(tied):
-        tied, reason = agreeing, f"of {len(tied)} tied, it agreed most with the others"
-    if len(shallow := _best(tied, lambda candidate: not candidate.overflows)) < len(tied):
-        tied, reason = shallow, f"of {len(tied)} tied, it does not overflow on a large valid input"
+
+    def narrowed(tied: list[Candidate], merit: Merit, words: str) -> list[Candidate]:
+        nonlocal reason
+        if len(kept := _best(tied, merit)) < len(tied):
+            reason = f"of {len(tied)} tied, {words}"
+        return kept
+
+    closest = narrowed(sound, partial(_agreement, best), _AGREES)
+    closest = narrowed(closest, lambda candidate: not candidate.overflows, _DOES_NOT_OVERFLOW)
+    tied = closest
+    if runner and _differ(closest) and not closest[0].failures:
+        closest = runner.contrasted(closest)
+        tied = narrowed(closest, partial(_agreement, closest), _AGREES)
     winner = tied[0]
     if _differ(tied):
         tied, winner, reason = _by_likelihood(tied)
     if winner.overflows:
         reason += "; it recurses too deeply on a large valid input"
-    latest = {candidate.number: candidate for candidate in [*candidates, *best, *tied]}
+    latest = {candidate.number: candidate for candidate in [*candidates, *best, *closest, *tied]}
     selection = Selection(tuple(latest.values()), winner, reason)
     if not runner or winner.failures:  # Beside a failing example, a disagreement is no news.
         return selection
+    # Agreement and likelihood are guesses. Only examples and faults tell candidates apart.
     equals = [candidate for candidate in sound if candidate.overflows == winner.overflows]
-    dispute = _disagreement(winner, equals)
+    dispute = _disagreement(winner, closest) or _disagreement(winner, equals)
     return replace(
         selection,
         disagreement=dispute or _disagreement(winner, best),
@@ -72,7 +88,7 @@ def select(candidates: Sequence[Candidate], runner: CandidateRunner | None) -> S
     )
 
 
-def _best(candidates: list[Candidate], merit: Callable[[Candidate], Any]) -> list[Candidate]:
+def _best(candidates: list[Candidate], merit: Merit) -> list[Candidate]:
     highest = max(map(merit, candidates))
     return [candidate for candidate in candidates if merit(candidate) == highest]
 
@@ -86,25 +102,25 @@ def _differ(candidates: list[Candidate]) -> bool:
     return len(set(map(_code, candidates))) > 1
 
 
-def _without_shared_crashes(candidates: list[Candidate]) -> list[Candidate]:
-    """Leave out the inputs on which different bodies all crash, since we made them wrongly.
+def _excused_for_shared_crashes(candidates: list[Candidate]) -> list[Candidate]:
+    """An input on which different bodies all crash is our mistake, and counts for nothing.
 
-    One body alone is taken to show that only if it crashes on every input.
+    With only one body, that is known only if it crashes on every input.
     """
     if not _differ(candidates) and candidates[0].can_be_called:
         return candidates
     shared = set.intersection(*(candidate.crashes for candidate in candidates))
-    return [candidate.without_calls(shared) for candidate in candidates]
+    return [candidate.excused_for(shared) for candidate in candidates]
 
 
-def _agreement(others: list[Candidate], candidate: Candidate) -> int:
+def _agreement(rivals: list[Candidate], candidate: Candidate) -> int:
     """Count the results that it shares with others. To crash alike is no sign of being right."""
-    pairs = (
-        pair
-        for other in others
-        for pair in zip(candidate.observations, other.observations, strict=True)
+    return sum(
+        own.may_be_meant and own.agrees_with(theirs)
+        for rival in rivals
+        if rival is not candidate
+        for own, theirs in zip(candidate.observations, rival.observations, strict=True)
     )
-    return sum(own.may_be_meant and own.agrees_with(theirs) for own, theirs in pairs)
 
 
 def _by_likelihood(tied: list[Candidate]) -> tuple[list[Candidate], Candidate, str]:
@@ -125,17 +141,27 @@ def _by_likelihood(tied: list[Candidate]) -> tuple[list[Candidate], Candidate, s
 
 
 def _disagreement(winner: Candidate, rivals: list[Candidate]) -> Disagreement | None:
-    """Return the shortest call on which a rival gives another result, which may be the right one."""
-    for index, own in sorted(enumerate(winner.observations), key=lambda pair: pair[1].is_guess):
-        others: dict[str, str] = {}
-        for rival in rivals:
-            theirs = rival.observations[index]
-            if theirs.may_be_meant and not own.agrees_with(theirs):
-                others.setdefault(theirs.result, rival.reply.text)
-        if others:
-            bodies = (winner.reply.text, *others.values())
-            return Disagreement(own.call, own.result, tuple(others), bodies)
-    return None
+    """Return the plainest call on which a rival gives another result, which may be the right one."""
+    own = {seen.call: seen for seen in winner.observations}
+    differing = [
+        (theirs, rival)
+        for rival in rivals
+        for theirs in rival.observations
+        if theirs.call in own and theirs.contradicts(own[theirs.call])
+    ]
+    if not differing:
+        return None
+    first, _ = min(differing, key=lambda pair: _obscurity(pair[0], own[pair[0].call]))
+    others: dict[str, str] = {}
+    for theirs, rival in differing:
+        if theirs.call == first.call:
+            others.setdefault(theirs.result, rival.reply.text)
+    bodies = (winner.reply.text, *others.values())
+    return Disagreement(first.call, own[first.call].result, tuple(others), bodies)
+
+
+def _obscurity(one: Observation, other: Observation) -> tuple[int, bool, int]:
+    return one.is_crash + other.is_crash, one.is_guess, len(one.call)
 
 
 def _unsettled(winner: Candidate, equals: list[Candidate], dispute: Disagreement | None) -> str:
@@ -145,8 +171,8 @@ def _unsettled(winner: Candidate, equals: list[Candidate], dispute: Disagreement
     opening = f"nothing told {len(rivals) + 1} candidates apart"
     if dispute:
         return f"{opening}: add an example for {one_line(dispute.call, 100)}"
-    tried = counted(len(winner.observations), "valid input")
-    cause = f"not even {tried}" if winner.observations else "and no valid input could be made"
+    tried = sum(not seen.is_crash for seen in winner.observations)
+    cause = f"not even {counted(tried, 'input')}" if tried else "and no input could be made"
     pairs = zip_longest(_code(winner).split("\n"), rivals[0].split("\n"), fillvalue="return None")
     ours, theirs = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
     lines = f"`{one_line(ours, 50)}` from `{one_line(theirs, 50)}`"
