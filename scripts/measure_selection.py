@@ -1,9 +1,9 @@
 """Offer a real function's body last, behind mutants, and see whether `generate` finds it.
 
-    python scripts/measure_selection.py mutate PACKAGE TESTS > cases.jsonl
+    python scripts/measure_selection.py mutate PACKAGE TESTS... > cases.jsonl
     python scripts/measure_selection.py score cases.jsonl
 
-PACKAGE is the folder of a package, and TESTS that of its tests. A mutant is kept if it passes the
+PACKAGE is the folder of a package, and TESTS are its tests. A mutant is kept if it passes the
 function's doctests and fails one of the package's tests. `mutate` runs that code unconfined.
 
 The real body is `chosen`; or `separated` from the chosen mutant by an input that is shown with both
@@ -181,7 +181,7 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     mutate = commands.add_parser("mutate")
     mutate.add_argument("package", type=Path)
-    mutate.add_argument("tests")
+    mutate.add_argument("tests", nargs="+")
     mutate.add_argument("--most", type=int, default=30, help="how many functions to take")
     commands.add_parser("score").add_argument("cases", type=Path)
     options = parser.parse_args()
@@ -190,8 +190,9 @@ def main() -> None:
         sys.path.insert(0, str(mutator.package.parent))
         with contextlib.redirect_stdout(sys.stderr):
             flags = "-q", "-o", "addopts=", "--continue-on-collection-errors", "--assert=plain"
-            pytest.main([options.tests, *flags, "--tb=no"], plugins=[mutator])
-        print(*map(json.dumps, mutator.cases), sep="\n")
+            pytest.main([*options.tests, *flags, "--tb=no"], plugins=[mutator])
+        for case in mutator.cases:
+            print(json.dumps(case))
         return
     counts = Counter[str]()
     with ModelPool() as models:

@@ -2,8 +2,8 @@
 
 import re
 
-from slice_engine.actions.generate.prompt import continued
 from slice_engine.actions.generate.candidate import Candidate
+from slice_engine.actions.generate.prompt import continued
 from slice_engine.bench.single_prompt import MOST_BODIES, BodyWriter
 
 _MOST_STRATEGIES = 3

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from slice_engine.actions.generate import pipeline
+from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.method import DEFAULT, PUBLISHED, Method
 from slice_engine.actions.generate.rounds import Rounds
-from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.runner import CandidateRunner
 from slice_engine.base.settings import Reader, Settings
 from slice_engine.bench.codetree import codetree

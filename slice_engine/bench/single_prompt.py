@@ -4,9 +4,9 @@ import inspect
 from dataclasses import replace
 
 from slice_engine.actions.generate.body import Body
+from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.context import header_of
 from slice_engine.actions.generate.prompt import failures_in_words, request_candidates
-from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.runner import CandidateRunner
 from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from slice_engine.actions.generate.prompt import TEMPERATURES, request_repair
 from slice_engine.actions.generate.candidate import Candidate
+from slice_engine.actions.generate.prompt import TEMPERATURES, request_repair
 from slice_engine.bench.single_prompt import MOST_BODIES, BodyWriter
 
 _SAMPLES = (MOST_BODIES - 1) // 2  # For each of two descriptions. One body is left for a repair.

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from slice_engine.actions.examples.function import run_examples
 from slice_engine.actions.generate.body import Body
+from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.examples import NO_PLACE
 from slice_engine.actions.generate.loading import Loading
 from slice_engine.actions.generate.method import DEFAULT, Method
@@ -16,7 +17,6 @@ from slice_engine.actions.generate.own_checks import (
 from slice_engine.actions.generate.prompt import request_candidates
 from slice_engine.actions.generate.recursion import with_inner_recursion
 from slice_engine.actions.generate.rounds import Rounds, first_round
-from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.runner import CandidateRunner
 from slice_engine.actions.generate.selection import Selection
 from slice_engine.actions.guard.evidence import with_evidence

@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
-from slice_engine.actions.generate.context import class_context, header_of, module_context
 from slice_engine.actions.generate.candidate import Candidate
+from slice_engine.actions.generate.context import class_context, header_of, module_context
 from slice_engine.actions.results import ExampleResult
 from slice_engine.base.wording import one_line
 from slice_engine.runtime.models.protocol import Message, Request

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.method import Method
 from slice_engine.actions.generate.prompt import TEMPERATURES, request_repair
-from slice_engine.actions.generate.candidate import Candidate
 from slice_engine.actions.generate.runner import CandidateRunner
 from slice_engine.actions.generate.selection import Selection, select
 from slice_engine.base.errors import SliceError

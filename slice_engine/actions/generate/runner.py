@@ -1,9 +1,8 @@
 """Gather the evidence on a candidate: run it on the examples and on valid inputs."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from typing import NamedTuple, Self
 
 from slice_engine.actions.generate.body import Body, UnusableError, body_from
 from slice_engine.actions.generate.candidate import Candidate, Observation
@@ -33,7 +32,7 @@ from slice_engine.witnesses.contrasts import contrasting_calls
 from slice_engine.witnesses.doubts import doubted
 from slice_engine.witnesses.exploration import Call, Exploration
 from slice_engine.witnesses.inputs import Inputs
-from slice_engine.witnesses.observe import agree, observe
+from slice_engine.witnesses.observe import observe
 from slice_engine.witnesses.usages import starts_in_project
 from slice_engine.workspace.workspace import Workspace
 

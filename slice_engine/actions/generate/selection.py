@@ -9,8 +9,8 @@ from itertools import zip_longest
 from typing import Any
 
 from slice_engine.actions.generate.body import Body
-from slice_engine.actions.generate.likelihood import diff_lp, lines_of
 from slice_engine.actions.generate.candidate import Candidate, Observation
+from slice_engine.actions.generate.likelihood import diff_lp, lines_of
 from slice_engine.actions.generate.runner import CandidateRunner
 from slice_engine.actions.results import Disagreement
 from slice_engine.base.errors import SliceError
@@ -160,8 +160,8 @@ def _disagreement(winner: Candidate, rivals: list[Candidate]) -> Disagreement | 
     return Disagreement(first.call, own[first.call].result, tuple(others), bodies)
 
 
-def _obscurity(one: Observation, other: Observation) -> tuple[int, bool, int]:
-    return one.is_crash + other.is_crash, one.is_guess, len(one.call)
+def _obscurity(one: Observation, other: Observation) -> tuple[int, bool, int, str]:
+    return one.is_crash + other.is_crash, one.is_guess, len(one.call), one.call
 
 
 def _unsettled(winner: Candidate, equals: list[Candidate], dispute: Disagreement | None) -> str:
