@@ -148,7 +148,7 @@ class Editor(LanguageClient):
     def shown(self):
         published = self.published.get(self.uri)
         if published and published.version == self.version:
-            return [(it.code, self.words(it.range)) for it in published.diagnostics]
+            return [(shown.code, self.words(shown.range)) for shown in published.diagnostics]
         return None
 
     async def diagnostics(self):
@@ -173,7 +173,9 @@ class Editor(LanguageClient):
         }
 
     async def actions(self, words):
-        return {it.title: it.command for it in await self.offered(words) if it.command}
+        return {
+            action.title: action.command for action in await self.offered(words) if action.command
+        }
 
     async def offered(self, words):
         at = self.position(self.text.index(words))

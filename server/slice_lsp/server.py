@@ -1,4 +1,4 @@
-"""The server's state, and the ways in which it speaks to the user."""
+"""The server's state, and its methods for showing messages."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -15,9 +15,9 @@ from slice_engine.base.progress import Update
 from slice_engine.runtime.models.store import Download
 from slice_lsp.state.configuration import Configuration, ModelChoice
 from slice_lsp.state.destination import Destination
-from slice_lsp.state.documents import Buffer, Document
+from slice_lsp.state.documents import Buffer, OpenDocument
 from slice_lsp.state.project import OpenProject
-from slice_lsp.worker.lanes import Lane
+from slice_lsp.worker.job_queue import JobQueue
 
 _SETTING_OF_FLAG = {
     "--model": "slice.model",
@@ -60,11 +60,11 @@ class SliceServer(LanguageServer):
         super().__init__(
             "slice-lsp", __version__, notebook_document_sync=_ALL_CELLS, protocol_cls=_Protocol
         )
-        self.documents: dict[str, Document] = {}
+        self.documents: dict[str, OpenDocument] = {}
         self.project = OpenProject()
         self.configuration = Configuration(self.warn)
         self.settings_lock = asyncio.Lock()
-        """Held from the news of a change until it is applied, which may take a round trip."""
+        """Held while changed settings are fetched and applied, so that no job starts with the old ones."""
         self.exit_status = 0
         self.is_trusted = True
         self.has_own_interface = False
@@ -77,10 +77,10 @@ class SliceServer(LanguageServer):
         """Those that await an answer over `slice/ask`."""
         self.model_failure: tuple[ModelChoice, SliceError] | None = None
         self.declined: set[Download] = set()
-        self.model_lane = Lane("generation")
-        self.quick_lane = Lane("the helper process")
+        self.model_jobs = JobQueue("generation")
+        self.quick_jobs = JobQueue("the helper process")
         self.on_change: list[Callable[[Buffer | None], None]] = []
-        self.on_close: list[Callable[[Document], None]] = []
+        self.on_close: list[Callable[[OpenDocument], None]] = []
         self.watcher: asyncio.Future[None] | None = None
         self.running: dict[object, asyncio.Future[Reply]] = {}
         """The commands under way, by the id of their request."""
@@ -95,7 +95,7 @@ class SliceServer(LanguageServer):
             try:
                 return await task
             except SliceError as error:
-                self.complain(error)
+                self.report_error(error)
                 cause = str(error)
                 return {"applied": False, "status": "error", "message": cause, "error": cause}
             except asyncio.CancelledError:
@@ -111,9 +111,9 @@ class SliceServer(LanguageServer):
             if update.is_notice:
                 self.warn(update.stage)
 
-        async with self.quick_lane.turn:
+        async with self.quick_jobs.lock:
             idle_seconds = self.configuration.idle_seconds
-            return await self.quick_lane.call(*call, idle_seconds=idle_seconds, progress=progress)
+            return await self.quick_jobs.call(*call, idle_seconds=idle_seconds, progress=progress)
 
     @property
     def encoding(self) -> str:
@@ -147,7 +147,7 @@ class SliceServer(LanguageServer):
             self.workspace_code_lens_refresh(None)
 
     def notify_in_json(self, method: str, params: dict[str, object]) -> None:
-        """Making and converting lsprotocol's objects would take longer than finding what they say."""
+        """Send plain JSON. For many diagnostics, lsprotocol's conversion is slower than the analysis."""
         self.protocol._send_data({"jsonrpc": "2.0", "method": method, "params": params})
 
     def tell(self, message: str, level: types.MessageType = types.MessageType.Info) -> None:
@@ -157,10 +157,10 @@ class SliceServer(LanguageServer):
 
     @staticmethod
     def as_plain(message: str) -> str:
-        """VS Code makes a link of [text](target) in a message, and docstrings are not ours."""
+        """Break up [text](target). VS Code would make a link of it, and it may come from a docstring."""
         return message.replace("](", "] (")
 
-    def complain(self, error: SliceError) -> None:
+    def report_error(self, error: SliceError) -> None:
         message = f"slice: {self.explained(error)}"
         if self.has_own_interface:
             self.protocol.notify(
@@ -192,5 +192,5 @@ class SliceServer(LanguageServer):
         )
 
     def stop_workers(self) -> None:
-        self.model_lane.stop()
-        self.quick_lane.stop()
+        self.model_jobs.stop()
+        self.quick_jobs.stop()

@@ -1,4 +1,4 @@
-"""Spread work over the cores that this process may use, and tune each process for it."""
+"""Run a function over many items in a pool of processes, one for each usable core."""
 
 import contextlib
 import gc
@@ -24,7 +24,7 @@ _work: Callable[[Any], Any]
 
 
 def over_cores(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
-    """Yield each item's result in order, using every core where that pays.
+    """Yield each item's result in order, in several processes if there are enough items.
 
     Each process is given `work` once, so it may hold state that grows from item to item.
     """
@@ -60,7 +60,7 @@ def usable_cores(control_group: Path = Path("/sys/fs/cgroup")) -> int:
 
 
 def collect_rarely() -> None:
-    """Syntax trees are many objects and no cycles, so the usual collections only cost time."""
+    """Run the garbage collector rarely: syntax trees have many objects and no cycles."""
     gc.set_threshold(100_000, 20, 20)
 
 
@@ -86,7 +86,7 @@ def _prepare(work: Callable[[Any], Any]) -> None:
     _work = work
     gc.freeze()  # A collection would touch, and so copy, all that a fork shares.
     gc.set_threshold(100_000, 10_000)  # What outlives one collection is nearly all kept anyway.
-    # A terminal signals every process. The parent answers, and lets the files in hand be finished.
+    # Ctrl+C reaches every process. Only the parent handles it, so that helpers finish their file.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, signal.SIG_IGN)

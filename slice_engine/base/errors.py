@@ -7,7 +7,7 @@ if TYPE_CHECKING:
 
 
 class SliceError(Exception):
-    """A function or file could not be done. The others can go on."""
+    """One function or file failed. Work on the others can continue."""
 
     outcome: "Outcome | None" = None
     """What a call of the API had finished before this error, if anything."""

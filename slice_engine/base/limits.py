@@ -4,7 +4,7 @@ from slice_engine.base.errors import SliceError
 
 LARGEST_FILE = 5_000_000
 LARGEST_NOTEBOOK = 100_000_000
-"""With its outputs. Its code alone is held to the limit of a file."""
+"""Including its outputs. LARGEST_FILE applies to its code."""
 LONGEST_DOCSTRING = 100_000
 LONGEST_SENTENCE = 200
 """In tokens."""
@@ -23,7 +23,7 @@ TOO_DEEP = "the code is nested too deeply to analyse"
 
 
 class LimitError(SliceError):
-    """A docstring has too much of something."""
+    """A docstring exceeds one of the limits above."""
 
 
 def limit_docstring(count: int, most: int, things: str) -> None:

@@ -1,4 +1,4 @@
-"""What the public API gives back for a change. An error carries it too, so it lies this low."""
+"""The result of `generate` and `guard` in the public API. It is in base/ since `SliceError` holds one."""
 
 from dataclasses import dataclass
 

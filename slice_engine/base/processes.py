@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-# It waits for the end of its input. What ran in the folder may have left part of it read-only.
+# Wait until stdin closes, then delete the folder. Code that ran there may have made parts read-only.
 _REMOVE_FOLDER = 'read line; rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }'
 
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Make a temporary folder that goes when the block ends or, except on Windows, we are killed."""
+    """Make a temporary folder. It is deleted after the block, and also if we are killed (not on Windows)."""
     if sys.platform == "win32":
         with tempfile.TemporaryDirectory(prefix="slice-", ignore_cleanup_errors=True) as folder:
             yield Path(folder)
@@ -44,7 +44,7 @@ def tied_process(command: str | Sequence[str], **options: Any) -> Iterator[subpr
     """
     process = subprocess.Popen(command, start_new_session=True, **options)
     try:
-        with _lifeline(process.pid):
+        with _killed_with_us(process.pid):
             yield process
     finally:
         signal_group(process, signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
@@ -54,7 +54,7 @@ def tied_process(command: str | Sequence[str], **options: Any) -> Iterator[subpr
 def signal_group(process: subprocess.Popen[bytes], number: signal.Signals) -> None:
     """Signal a tied process and all that it started."""
     if sys.platform == "win32":
-        # Its console has given it the Ctrl+C already. Once it has ended, its tree cannot be found.
+        # The console already sent it Ctrl+C. taskkill finds its children only while it is alive.
         if number != signal.SIGINT and process.poll() is None:
             taskkill = os.path.expandvars(r"%SYSTEMROOT%\System32\taskkill.exe")
             with contextlib.suppress(OSError):
@@ -70,7 +70,7 @@ def signal_group(process: subprocess.Popen[bytes], number: signal.Signals) -> No
 
 
 @contextlib.contextmanager
-def _lifeline(group: int) -> Iterator[None]:
+def _killed_with_us(group: int) -> Iterator[None]:
     """Have the kernel kill a process group when we end, however we end.
 
     Closing one end of a pipe signals the owner of the other, and our death closes both, in

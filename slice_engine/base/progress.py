@@ -1,4 +1,4 @@
-"""How slow work tells its caller where it is, and asks it for what only the caller has."""
+"""The types by which slow work reports its progress, and asks its caller a question."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -9,7 +9,7 @@ class Update(NamedTuple):
     detail: str = ""
     fraction: float | None = None
     is_notice: bool = False
-    """Whether the user must be able to read it after the work has moved on."""
+    """Whether it stays on the screen, instead of being replaced by the next update."""
 
     @property
     def text(self) -> str:

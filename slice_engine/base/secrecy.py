@@ -90,7 +90,7 @@ class _Masked(reprlib.Repr):
     def repr1(self, x: Any, level: int) -> str:
         kind = type(x)
         if kind is dict:
-            self._is_choice = False  # A whole table is no choice, and may hold any setting.
+            self._is_choice = False  # A dict is not a choice, and may hold secrets.
         if isinstance(x, enum.Enum):
             return f"{kind.__name__}.{x.name}"  # Its `repr` would show its value too.
         if kind in _CONTAINERS or may_show(x, *self._names, is_choice=self._is_choice):

@@ -1,4 +1,4 @@
-"""Settings, and which source may give which."""
+"""Load and validate the settings. A project's file may set only some of them."""
 
 import os
 import tomllib

@@ -61,7 +61,7 @@ class Worker:
                 f"{self._description} stopped unexpectedly ({cause}); try again"
             ) from None
         except BaseException:
-            self.close()  # It is still working on an answer that nobody will read.
+            self.close()  # Otherwise it would go on with a call whose answer nobody reads.
             raise
         if isinstance(message, BaseException):
             raise message
@@ -86,7 +86,7 @@ class Worker:
         log.close()
 
     def retire(self) -> None:
-        """Close for good. Another thread may be about to call, or in the middle of a call."""
+        """Close it, and refuse later calls. Another thread may be calling at this moment."""
         self._is_retired = True
         self.close()
 
@@ -170,7 +170,7 @@ def _serve(factory: str) -> None:
 
 
 def _listen(descriptor: int, calls: "queue.SimpleQueue[Any]") -> None:
-    """Pass calls on. The end of the input means that the parent has gone or given up."""
+    """Queue the parent's messages. When the input ends, the parent has exited or cancelled: stop."""
     with (
         contextlib.suppress(EOFError, pickle.UnpicklingError),
         os.fdopen(descriptor, "rb") as stream,

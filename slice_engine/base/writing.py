@@ -32,58 +32,58 @@ def write_file(path: Path, content: bytes, old: bytes | None) -> None:
 
 
 def _create(target: Path, content: bytes) -> None:
-    with _beside(target, content, mode=0o666) as draft:
-        target.touch(exist_ok=False)  # Claim the name, which a rename would take from another file.
-        draft.replace(target)
+    with _temporary_beside(target, content, mode=0o666) as temporary:
+        target.touch(exist_ok=False)  # A rename would replace a file that was created meanwhile.
+        temporary.replace(target)
 
 
 def _replace(target: Path, content: bytes, old: bytes) -> None:
     status = target.stat()
     if not (status.st_mode & 0o222 and os.access(target, os.W_OK)):
         raise SliceError("the file is read-only, so it was left as it is")
-    with _beside(target, content, mode=0o600) as draft:
-        can_rename = _RENAMES_KEEP_ALL and status.st_nlink == 1 and _take_owner(draft, status)
+    with _temporary_beside(target, content, mode=0o600) as temporary:
+        can_rename = _RENAMES_KEEP_ALL and status.st_nlink == 1 and _take_owner(temporary, status)
         if target.read_bytes() != old:
             raise SliceError(_CHANGED)
         if can_rename:
-            shutil.copystat(target, draft)
-            os.utime(draft)
-            draft.replace(target)
+            shutil.copystat(target, temporary)
+            os.utime(temporary)
+            temporary.replace(target)
         else:
-            _overwrite(target, draft, old)
+            _overwrite(target, temporary, old)
 
 
 @contextlib.contextmanager
-def _beside(target: Path, content: bytes, mode: int) -> Iterator[Path]:
+def _temporary_beside(target: Path, content: bytes, mode: int) -> Iterator[Path]:
     """Put the content safely on disk, in a hidden file in the target's folder."""
-    draft = target.with_name(f".slice-{os.urandom(8).hex()}")
+    temporary = target.with_name(f".slice-{os.urandom(8).hex()}")
     try:
-        draft.touch(mode, exist_ok=False)
-        _fill(draft, content)
-        yield draft
+        temporary.touch(mode, exist_ok=False)
+        _fill(temporary, content)
+        yield temporary
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
-def _take_owner(draft: Path, wanted: os.stat_result) -> bool:
-    present, owner = draft.stat(), (wanted.st_uid, wanted.st_gid)
+def _take_owner(temporary: Path, wanted: os.stat_result) -> bool:
+    present, owner = temporary.stat(), (wanted.st_uid, wanted.st_gid)
     try:
         if (present.st_uid, present.st_gid) != owner:
-            shutil.chown(draft, *owner)
+            shutil.chown(temporary, *owner)
     except OSError:
         return False
     return True
 
 
-def _overwrite(target: Path, draft: Path, old: bytes) -> None:
-    """Renaming would part hard links or change the owner. If we are killed here, the draft stays."""
+def _overwrite(target: Path, temporary: Path, old: bytes) -> None:
+    """Write in place, to keep hard links and the owner. If we are killed, the temporary file remains."""
     try:
-        _fill(target, draft.read_bytes())
+        _fill(target, temporary.read_bytes())
     except BaseException:
         try:
             _fill(target, old)
         except OSError as error:
-            kept = draft.rename(draft.with_name(target.name + draft.name))
+            kept = temporary.rename(temporary.with_name(target.name + temporary.name))
             raise SliceError(
                 f"the write failed halfway ({error.strerror}); the whole new text is in {kept}"
             ) from error

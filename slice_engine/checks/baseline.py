@@ -28,7 +28,7 @@ _FORMAT = 2
 _HEADER = re.compile(r"# slice baseline, format (\d+)")
 _LINE = re.compile(r"(.+) ([a-z-]+) (\S+) ([0-9a-f]{12}(?:-[0-9a-f]{4})?)")
 _LAYOUT = re.compile(r"""[\s,'"()\\]""")
-"""What format 1 left out of its hash."""
+"""The characters that format 1 removed before hashing."""
 
 
 class BaselineEntry(NamedTuple):
@@ -40,16 +40,16 @@ class BaselineEntry(NamedTuple):
 
     @property
     def loosened(self) -> "BaselineEntry":
-        """Keep only a fingerprint's anchor, and nothing of format 1's hash."""
+        """Keep only the first hash of a fingerprint. A line of format 1 keeps no hash."""
         return self._replace(digest=self.digest.rpartition("-")[0])
 
 
 class Mark(NamedTuple):
-    """What tells a finding from the others of its file. It holds no position."""
+    """Identifies a finding within its file, without a line or a column."""
 
     entry: BaselineEntry
     format_1_digest: str
-    """While the wording is the same, it tells which of several findings an old line is for."""
+    """Matches a line of format 1 exactly, as long as our message has not changed."""
 
 
 def mark_of(finding: Finding, module: Module) -> Mark:
@@ -166,7 +166,7 @@ def _read(path: Path) -> bytes:
 
 
 def _is_gone(path: Path) -> bool:
-    """A file in a folder that we may not read can still be there."""
+    """Whether it surely does not exist. A permission error does not show that."""
     try:
         path.lstat()
     except (OSError, ValueError) as error:

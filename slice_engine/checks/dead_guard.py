@@ -1,4 +1,4 @@
-"""`dead-guard`: a check that cannot do what it is there for."""
+"""`dead-guard`: a check that can never stop the values that it is meant to stop."""
 
 from collections.abc import Iterator
 

@@ -32,9 +32,9 @@ class Finding(NamedTuple):
     code: Code
     severity: Severity
     message: str
-    """It names no line, since it is kept while the lines move."""
+    """It must hold no line number, since the finding is cached while lines move."""
     routine: Routine | None
-    """The one whose contract it is about."""
+    """The routine whose contract it is about."""
     related: Related | None = None
     within: str | None = None
     """For a call, the qualified name of the definition around it."""
@@ -45,7 +45,7 @@ class Finding(NamedTuple):
 
     @property
     def headers(self) -> list[Span]:
-        """Where a comment on the definition silences it. A call has only its own lines."""
+        """The definition's lines on which an ignore comment silences it. A call has none."""
         is_call = self.code is Code.VIOLATING_CALL
         return self.routine.function.header_spans if self.routine and not is_call else []
 

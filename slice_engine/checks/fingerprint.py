@@ -28,7 +28,7 @@ _PROMPT = re.compile(r"\n[ \t]*\.\.\. ?")
 _known: WeakKeyDictionary[ParsedCode, dict[tuple[Span, bool], tuple[str, str]]] = (
     WeakKeyDictionary()
 )
-"""The editor asks again after each keystroke, mostly about blocks that have not changed."""
+"""A cache, since the editor needs the fingerprints of unchanged blocks after each keystroke."""
 
 
 def fingerprint(module: Module, span: Span, *, is_call: bool) -> str:

@@ -1,4 +1,4 @@
-"""`guard-mismatch`: a check that draws another line than the docstring, or than its own message."""
+"""`guard-mismatch`: a check that disagrees with the docstring, or with its own message."""
 
 from collections.abc import Iterator
 

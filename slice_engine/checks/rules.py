@@ -11,7 +11,7 @@ class Rule(NamedTuple):
     summary: str
     remedy: str
     command: str | None = None
-    """The one that fixes it."""
+    """The `slice` command that fixes it."""
 
 
 RULES: dict[str, Rule] = {
@@ -20,7 +20,7 @@ RULES: dict[str, Rule] = {
         "Correct the call. If the value is meant to be allowed, correct the callee's docstring.",
     ),
     Code.MISMATCH: Rule(
-        "A check draws another line than the docstring, or than its own message.",
+        "A check disagrees with the docstring, or with its own message.",
         "One of the two is wrong. The editor offers to fix either.",
     ),
     Code.DEAD_GUARD: Rule(

@@ -8,7 +8,7 @@ from slice_engine.base.settings import Code, Settings, find_project_file
 from slice_engine.workspace.walk import ignore_patterns
 
 _ASKED_FOR = (Code.FAILING_EXAMPLE, Code.BROKEN_PROMISE, Code.UNHANDLED_INPUT)
-"""Only a run that the user starts gives these, so `select` need not name them."""
+"""These come only from `examples` and `probe`, so `select` does not turn them off."""
 
 
 def for_file(settings: Settings, path: Path | None) -> Settings:

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import msgpack
 
 from slice_engine.checks.baseline import MODULE
-from slice_engine.checks.survey import Report, Request, Row, recalled, survey
+from slice_engine.checks.survey import CheckRequest, FileReport, Row, recalled, survey
 from slice_engine.workspace.file import File
 from slice_engine.workspace.revision import Revision
 from slice_engine.workspace.workspace import Workspace
@@ -20,12 +20,12 @@ _Identity = tuple[str, str, str, str]
 
 class History:
     def __init__(
-        self, workspace: Workspace, revision: Revision, rows: Mapping[Request, list[Row]]
+        self, workspace: Workspace, revision: Revision, rows: Mapping[CheckRequest, list[Row]]
     ) -> None:
         """`rows` are today's findings in every file that was checked."""
         self._workspace, self._revision, self._rows = workspace, revision, rows
 
-    def new_rows(self) -> dict[Request, list[Row]]:
+    def new_rows(self) -> dict[CheckRequest, list[Row]]:
         """Each old finding accounts for one: in its own definition or, if that is gone, anywhere."""
         then = self._found_then([request for request, rows in self._rows.items() if rows])
         new = {
@@ -40,7 +40,7 @@ class History:
             for request, rows in new.items()
         }
 
-    def _in_lost_definitions(self, like: Request) -> Counter[object]:
+    def _in_lost_definitions(self, like: CheckRequest) -> Counter[object]:
         """Count the old findings of what was since renamed, moved or deleted."""
         lost = {}
         for path in (path for path, text in self._overlay.items() if text):
@@ -56,8 +56,10 @@ class History:
             if not lost[request].isdisjoint([identity[0], identity[0].rpartition(".")[0]])
         )
 
-    def _found_then(self, requests: Sequence[Request]) -> dict[Request, Counter[_Identity]]:
-        cache, found = self._workspace.cache, dict[Request, list[_Identity]]()
+    def _found_then(
+        self, requests: Sequence[CheckRequest]
+    ) -> dict[CheckRequest, Counter[_Identity]]:
+        cache, found = self._workspace.cache, dict[CheckRequest, list[_Identity]]()
         for request in requests:
             if cache and (data := cache.get(cache.key(self._question(request)))):
                 found[request] = msgpack.decode(data, type=list[_Identity])
@@ -68,7 +70,7 @@ class History:
                 cache.put(cache.key(self._question(request)), msgpack.encode(found[request]))
         return {request: Counter(found[request]) for request in requests}
 
-    def _reports_then(self, requests: Sequence[Request]) -> dict[Request, Report]:
+    def _reports_then(self, requests: Sequence[CheckRequest]) -> dict[CheckRequest, FileReport]:
         reports, now = {}, self._workspace
         if now.cache and any(request.path.resolve() not in self._overlay for request in requests):
             # Today's report holds for the revision too, if no change can reach its file.
@@ -82,7 +84,7 @@ class History:
             reports |= zip(due, survey(self._past, real), strict=True)
         return reports
 
-    def _question(self, request: Request) -> str:
+    def _question(self, request: CheckRequest) -> str:
         """Today's findings are part of the key, since a new version of a library changes both."""
         today = [*map(_identity, self._rows.get(request, []))]
         setup = self._revision.commits, self._workspace.folders, self._workspace.python

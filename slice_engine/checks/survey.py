@@ -20,16 +20,17 @@ from slice_engine.syntax.text import Place
 from slice_engine.workspace.disk_reads import DiskReads
 from slice_engine.workspace.file import File
 from slice_engine.workspace.result_cache import CachedResult, ResultCache, result_for
+from slice_engine.workspace.walk import from_here
 from slice_engine.workspace.workspace import Workspace
 
 
-class Request(NamedTuple):
+class CheckRequest(NamedTuple):
     path: Path
     ignored: tuple[Code, ...] = ()
     with_hints: bool = True
 
 
-class Link(NamedTuple):
+class RelatedPlace(NamedTuple):
     path: str
     start: Place
     end: Place
@@ -37,9 +38,7 @@ class Link(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Its path for a report: from the current folder, if it lies within that."""
-        path, here = Path(self.path), Path.cwd()
-        return str(path.relative_to(here) if path.is_relative_to(here) else path)
+        return str(from_here(Path(self.path)))
 
 
 class Row(NamedTuple):
@@ -52,7 +51,7 @@ class Row(NamedTuple):
     message: str
     about: str | None = None
     """The qualified name of the definition whose contract it is about, if that is in this file."""
-    related: Link | None = None
+    related: RelatedPlace | None = None
 
     @property
     def code(self) -> str:
@@ -70,7 +69,7 @@ class Row(NamedTuple):
         return row
 
 
-class Report(NamedTuple):
+class FileReport(NamedTuple):
     """What checking one file gave."""
 
     rows: list[Row]
@@ -82,12 +81,12 @@ class Report(NamedTuple):
     clauses_not_read: int = 0
 
 
-_REPORT = msgpack.Decoder(Report)
+_REPORT = msgpack.Decoder(FileReport)
 
 
 def survey(
-    workspace: Workspace, requests: Sequence[Request], count: Count = uncounted
-) -> Iterator[Report]:
+    workspace: Workspace, requests: Sequence[CheckRequest], count: Count = uncounted
+) -> Iterator[FileReport]:
     """Yield the report of each file in turn."""
     files = [workspace.file(request.path) for request in requests]
     cache = ResultCache(workspace, files, [request[1:] for request in requests])
@@ -101,7 +100,7 @@ def survey(
             all_reads.append(reads)
             count("Checking", len(all_reads) - 1, len(due))
         if file.problem:  # Its text is empty whatever the cause, so this is not kept.
-            yield Report([_fault(UNREADABLE, Place(1, 1), file.problem)], [])
+            yield FileReport([_fault(UNREADABLE, Place(1, 1), file.problem)], [])
         else:
             result = results[number]
             yield _REPORT.decode(result.data)._replace(consulted=[*result.blocks])
@@ -109,7 +108,9 @@ def survey(
         cache.keep(results, all_reads)
 
 
-def recalled(workspace: Workspace, requests: Sequence[Request]) -> dict[Request, Report]:
+def recalled(
+    workspace: Workspace, requests: Sequence[CheckRequest]
+) -> dict[CheckRequest, FileReport]:
     """Return those reports of the last such run that hold for this workspace too. Nothing is checked."""
     files = [workspace.file(request.path) for request in requests]
     results = ResultCache(workspace, files, [request[1:] for request in requests]).recall()
@@ -120,7 +121,7 @@ def recalled(workspace: Workspace, requests: Sequence[Request]) -> dict[Request,
     }
 
 
-def incomplete(workspace: Workspace, report: Report) -> bool:
+def incomplete(workspace: Workspace, report: FileReport) -> bool:
     """Whether findings may be absent, for a missing import or a file that could not be read."""
     paths = [Path(os.fsdecode(path)) for path in report.consulted]
     files = [file for file in map(workspace.file, paths) if not workspace.is_library(file)]
@@ -134,7 +135,7 @@ def incomplete(workspace: Workspace, report: Report) -> bool:
     )
 
 
-def _check(workspace: Workspace, request: Request) -> tuple[CachedResult, DiskReads]:
+def _check(workspace: Workspace, request: CheckRequest) -> tuple[CachedResult, DiskReads]:
     file = workspace.file(request.path)
     result = result_for(
         workspace, file, lambda: msgpack.encode(report_of(workspace, file, request))
@@ -142,13 +143,13 @@ def _check(workspace: Workspace, request: Request) -> tuple[CachedResult, DiskRe
     return result, _taken(workspace.reads)
 
 
-def report_of(workspace: Workspace, file: File, request: Request) -> Report:
+def report_of(workspace: Workspace, file: File, request: CheckRequest) -> FileReport:
     rows = [
         _fault(SYNTAX_ERROR, file.place(span.start), cause)
         for span, cause in file.whole.syntax_errors
     ]
     if rows and not is_notebook(file.path):
-        return Report(rows, [])
+        return FileReport(rows, [])
     for finding in findings_of(workspace, file, request.ignored, request.with_hints):
         start, end = map(file.place, finding.location.span)
         routine, mark = finding.routine, mark_of(finding, file.whole)
@@ -156,7 +157,7 @@ def report_of(workspace: Workspace, file: File, request: Request) -> Report:
         severity, link = finding.severity.name.lower(), finding.related and _link(finding.related)
         rows.append(Row(start, end, mark, severity, finding.message, about, link))
     contracts = [routine.contract for routine in file.routines]
-    return Report(
+    return FileReport(
         rows,
         workspace.missing_imports(file),
         conditions_read=sum(len(contract.conditions) for contract in contracts),
@@ -168,11 +169,11 @@ def _fault(code: str, place: Place, cause: str) -> Row:
     return Row(place, place, mark_of_file(code), "error", cause)
 
 
-def _link(related: Related) -> Link:
+def _link(related: Related) -> RelatedPlace:
     file = related.location.file
     file.all_parts()  # Any edit there may move the line.
     start, end = map(file.place, related.location.span)
-    return Link(str(file.path), start, end, related.message)
+    return RelatedPlace(str(file.path), start, end, related.message)
 
 
 def _taken(reads: DiskReads) -> DiskReads:

@@ -15,7 +15,7 @@ def undocumented_conditions(workspace: Workspace, routine: Routine) -> Iterator[
     if not (routine.contract.has_prose and routine.function.is_public):
         return
     if is_test(routine.file):
-        return  # There, assertions are the work, and no conditions.
+        return  # A test's assertions are not conditions on its arguments.
     found = (
         (checked.check.entry, words_for(checked, routine))
         for checked in undocumented(workspace, routine)

@@ -23,7 +23,7 @@ def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Fi
             message = f"{plainly(condition)}, but {name} does not check it"
             yield Finding(decision.stated, Code.UNENFORCED, severity, message, routine)
         elif mismatch and mismatch.is_looser:
-            # The warning stands on the check. This marks the sentence, which is the other suspect.
+            # `guard-mismatch` marks the check. Mark the sentence too, since either may be wrong.
             message = f"{plainly(condition)}, but the check in {name} is looser"
             related = Related(mismatch.check.entry, mismatch.words)
             yield Finding(
@@ -32,6 +32,6 @@ def unenforced_conditions(workspace: Workspace, routine: Routine) -> Iterator[Fi
 
 
 def _has_dead_guard(workspace: Workspace, routine: Routine, parameter: str) -> bool:
-    """That finding already says what is wrong, and on a better line."""
+    """If so, `dead-guard` already reports the fault, at the check itself."""
     flaws = dead_guards(workspace, routine)
     return any(parameter in re.findall(r"\w+", routine.at(flaw.span).text) for flaw in flaws)

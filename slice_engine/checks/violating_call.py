@@ -41,7 +41,7 @@ def _finding(failure: Failure) -> Finding:
 
 
 def _links(refusal: RaisedError) -> Iterator[Related]:
-    """The `raise` comes first, since a report may show only one."""
+    """Yield the related places. The `raise` is first, since the command line shows only one."""
     if refusal.way:
         yield Related(refusal.way[-1], f"{refusal.exception} is raised here")
     if refusal.origin:

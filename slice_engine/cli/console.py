@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from slice_engine.base.errors import SetupError, SliceError
@@ -37,13 +36,8 @@ def has_colour(stream: TextIO) -> bool:
 
 
 def printable(text: str) -> str:
-    """Keep a docstring's or a model's control characters from steering the terminal."""
+    """Escape control characters, so that a docstring or a model cannot send terminal commands."""
     return _CONTROL.sub(lambda match: repr(match.group())[1:-1], text)
-
-
-def from_here(path: Path) -> Path:
-    """Spell a path from the current folder, if it lies within that."""
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def place_of(path: object, place: Place) -> str:
@@ -71,7 +65,7 @@ class Console:
     def __init__(self, as_json: bool = False, is_for_agent: bool = False) -> None:
         self.as_json = as_json
         self.is_for_agent = is_for_agent
-        """An agent pays for every word, so it hears only of what it can act on."""
+        """Whether to print only what a coding agent can act on."""
         self.errors: list[Json] = []
         """The files and functions that could not be done."""
         self._warned: set[str] = set()
@@ -136,7 +130,7 @@ class Console:
         elif sys.stderr.isatty():
             self._draw(update)
         elif update.stage.startswith(("Downloading", "Converting")):
-            # A log needs to hear only of the long waits.
+            # Without a terminal, log only the slow stages, once for each quarter.
             quarter = int((update.fraction or 0) * 4)
             if update.stage != self._stage or quarter > self._quarter:
                 self._stage, self._quarter = update.stage, quarter

@@ -50,7 +50,7 @@ async def run(
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    """Let a cancelled command end its sandbox. Only on Linux would killing it do that too."""
+    """Ask a cancelled command to stop, so that it ends its sandbox. A kill does that only on Linux."""
     if process.returncode is None:
         signal_group(process, signal.SIGTERM)
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -45,6 +45,11 @@ def python_files(
     return walk(folder, absolute, _inherited_ignores(Path(absolute), warn))
 
 
+def from_here(path: Path) -> Path:
+    """Spell a path from the current folder, if it lies within that."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
 def repository_root(folder: Path) -> Path | None:
     return next((top for top in [folder, *folder.parents] if os.path.exists(top / ".git")), None)
 

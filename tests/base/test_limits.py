@@ -30,7 +30,7 @@ def run_capped(command, text, folder):
     ("docstring", "cause"),
     [
         (RULE + "x" * limits.LONGEST_DOCSTRING, "more than 100,000 characters"),
-        (" ".join(f"n must not be {it}." for it in range(400)), "more than 300 conditions"),
+        (" ".join(f"n must not be {limit}." for limit in range(400)), "more than 300 conditions"),
         (RULE + ">>> f(1)\n1\n" * (limits.MOST_EXAMPLES + 1), "more than 2,000 examples"),
         (RULE + "f((" * 30_000, "more than 2,000 examples"),
     ],
@@ -70,7 +70,9 @@ def test_repetitive_text_takes_no_exponential_time(tmp_path):
         "Args:\n" + "  n (int\n" * 7000,
         "Args:\n  n (" + "List[" * 15_000 + "): must be",
     ]
-    module = "".join(function_with(it, name=f"f{n}") for n, it in enumerate(docstrings))
+    module = "".join(
+        function_with(docstring, name=f"f{n}") for n, docstring in enumerate(docstrings)
+    )
     assert "neighbour does not check it" in run_capped("check", module + NEIGHBOUR, tmp_path)
 
 

@@ -41,7 +41,7 @@ def is_alive(process):
 
 
 def has_sleeper(family):
-    return any(is_alive(it) and it.cmdline() == SLEEPER for it in family)
+    return any(is_alive(process) and process.cmdline() == SLEEPER for process in family)
 
 
 async def end(pid, ending, is_complete):

@@ -55,12 +55,12 @@ def test_an_unenforced_condition_is_a_hint_where_it_is_only_described():
         (described, Severity.HINT),
     ):
         found = findings(source_with("return n", docstring), Code.UNENFORCED)
-        assert {it.severity for it in found} == {severity}
+        assert {finding.severity for finding in found} == {severity}
 
 
 def test_a_dead_guard_is_not_also_unenforced():
     found = findings(source_with("if n <= 0:\n    ValueError(n)\nreturn n"))
-    assert [it.code for it in found] == [Code.DEAD_GUARD]
+    assert [finding.code for finding in found] == [Code.DEAD_GUARD]
 
 
 def test_an_undocumented_check_is_a_hint_on_its_line():
@@ -86,7 +86,7 @@ def test_a_check_that_needs_no_documenting(source):
 @pytest.mark.parametrize(("name", "count"), [("test_sums.py", 0), ("testing.py", 1)])
 def test_the_assertions_of_a_test_file_need_no_documenting(tmp_path, name, count):
     found = slice_engine.check(source_with("assert n <= 9", "Do it."), path=tmp_path / name)
-    assert [it.code for it in found] == ["undocumented-condition"] * count
+    assert [finding.code for finding in found] == ["undocumented-condition"] * count
 
 
 @pytest.mark.parametrize(

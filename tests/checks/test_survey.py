@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from slice_engine.checks import survey as surveying
-from slice_engine.checks.survey import Request, survey
+from slice_engine.checks.survey import CheckRequest, survey
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.workspace import Workspace
 from tests.project import SHOP, write
@@ -38,7 +38,7 @@ CHANGES = [
 
 
 def rows(folder, cache):
-    requests = [Request(folder / name) for name in FILES]
+    requests = [CheckRequest(folder / name) for name in FILES]
     return [report[:2] for report in survey(Workspace([folder], cache=cache), requests)]
 
 
@@ -99,7 +99,7 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen(tmp_path):
 def test_a_process_that_is_not_forked_finds_the_same(tmp_path):
     write(tmp_path, FILES)
     here = functools.partial(surveying._check, Workspace([tmp_path]))
-    there, request = pickle.loads(pickle.dumps(here)), Request(tmp_path / "m.py")
+    there, request = pickle.loads(pickle.dumps(here)), CheckRequest(tmp_path / "m.py")
     assert there(request)[0].data == here(request)[0].data
 
 
@@ -125,7 +125,7 @@ def test_a_file_that_only_reads_a_constant_does_not_reach_its_other_readers(tmp_
 
 def test_a_file_that_comes_or_goes_costs_only_the_files_that_it_reaches(tmp_path, checked):
     def rows_of_all(cache):
-        requests = [Request(path) for path in sorted(folder.rglob("*.py"))]
+        requests = [CheckRequest(path) for path in sorted(folder.rglob("*.py"))]
         return [report[:2] for report in survey(Workspace([folder], cache=cache), requests)]
 
     write(folder := tmp_path / "app", FILES)

@@ -117,7 +117,9 @@ def test_sarif_has_help_links_and_fingerprints_that_outlive_a_move(project, chec
         assert check(".", "--format", "sarif")[0] == 1
         [run] = check.answer["runs"]
         rules = run["tool"]["driver"]["rules"]
-        assert all(rules[it["ruleIndex"]]["id"] == it["ruleId"] for it in run["results"])
+        assert all(
+            rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in run["results"]
+        )
         assert all(rule["help"]["text"] for rule in rules)
         return run["results"]
 
@@ -127,7 +129,7 @@ def test_sarif_has_help_links_and_fingerprints_that_outlive_a_move(project, chec
     assert place["region"] == {"startLine": 11, "startColumn": 12, "endLine": 11, "endColumn": 18}
     assert before[1]["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == 6
     write(project, {"my app/m.py": "import os\n" + OLD})
-    marks = [[it["partialFingerprints"] for it in found] for found in (before, results())]
+    marks = [[result["partialFingerprints"] for result in found] for found in (before, results())]
     assert marks[0] == marks[1]
 
 

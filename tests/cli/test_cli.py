@@ -172,7 +172,7 @@ def test_hints_alone_do_not_fail_a_check(file):
     assert run_slice("check", file).stdout == ""
     result = run_slice("check", file, "--contract-only", "--json")
     assert result.returncode == 0
-    assert [it["code"] for it in json.loads(result.stdout)["findings"]] == ["contract-only"]
+    assert [row["code"] for row in json.loads(result.stdout)["findings"]] == ["contract-only"]
 
 
 def test_a_folder_is_walked_past_ignored_and_broken_files(file):

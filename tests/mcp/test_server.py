@@ -73,6 +73,22 @@ async def test_an_agent_reads_submits_and_checks_and_nothing_is_written(tmp_path
     assert (tmp_path / "m.py").read_text().endswith('got {n}"\n    return n + n\n')
 
 
+async def test_answers_hold_only_what_an_agent_can_act_on(tmp_path):
+    right = function_with("Keep n.\n\n>>> h(1)\n1", body="return n", name="h")
+    write(tmp_path, {"m.py": WRONG + right, "n.py": "import absent, m\nm.g(3)"})
+    async with agent(tmp_path) as call:
+        tools = ["check", "contract", "examples"]
+        check, contract, examples = [await call(tool, targets=["."]) for tool in tools]
+    assert check.splitlines()[1].endswith("but n is 3 (see m.py:2)")
+    assert check.splitlines()[2:] == [
+        "2 findings in 2 files.",
+        "1 import not found: absent. Calls into what is missing were not checked.",
+    ]
+    assert "m.py::g" in contract and "Functional view" not in contract
+    assert contract.endswith("No condition was read in 1 documented function.")
+    assert "m.py::h" not in examples and examples.endswith("1 of 2 examples passed.\n")
+
+
 async def test_tools_stay_within_the_folder_and_long_answers_come_in_pages(tmp_path):
     write(tmp_path, {"secret.py": WRONG, "app/m.py": WRONG + "g(1)\n" * 150})
     for name in ("link.py", "link::b.py", "m.py::h"):

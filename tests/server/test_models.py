@@ -84,9 +84,9 @@ async def test_the_status_keeps_the_last_failure_until_a_success_or_another_choi
         editor.open(STUB)
         await editor.run(GENERATE, "...")
         assert "wants a key" in editor.statuses[-1].failure
-        assert [(it.remedy, "SLICE_API_KEY" in it.message) for it in editor.failures] == [
-            ("key", False)
-        ]
+        assert [
+            (failure.remedy, "SLICE_API_KEY" in failure.message) for failure in editor.failures
+        ] == [("key", False)]
         for model, has_failed in (("other", False), ("scripted", True)):
             editor.configure(baseUrl=server.url, model=model)
             await until(lambda: editor.statuses[-1].model == model)  # noqa: B023
@@ -159,7 +159,7 @@ async def test_a_model_is_fetched_only_after_a_yes(no_hub):
         editor.open(STUB)
         assert (await editor.run(GENERATE, "..."))["message"] == "cancelled"
         assert editor.questions[0].startswith(f"Download {store.PREFERRED_MODEL}? It is about ")
-        assert not any("Downloading" in str(it.value) for it in editor.updates)
+        assert not any("Downloading" in str(update.value) for update in editor.updates)
 
 
 async def test_the_embedder_is_asked_for_once_and_done_without(no_hub, server):

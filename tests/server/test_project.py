@@ -21,7 +21,9 @@ async def editor(tmp_path):
 
 def shown(editor, uri):
     return (
-        [it.code for it in editor.published[uri].diagnostics] if uri in editor.published else None
+        [shown.code for shown in editor.published[uri].diagnostics]
+        if uri in editor.published
+        else None
     )
 
 

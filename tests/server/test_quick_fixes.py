@@ -16,7 +16,11 @@ async def test_a_mismatch_is_fixed_on_either_side_or_ignored():
         editor.open("")
         for title, after in results.items():
             editor.type(0, len(editor.text), SOURCE)
-            offered = {it.title: it.edit for it in await editor.offered("n <= 500") if it.edit}
+            offered = {
+                action.title: action.edit
+                for action in await editor.offered("n <= 500")
+                if action.edit
+            }
             assert list(offered) == list(results)
             editor.apply(offered[title])
             assert editor.text == after

@@ -13,7 +13,7 @@ GENERATE = "Generate guarded implementation"
 DOUBLE = "Double n.\n\n>>> f(2)\n4"
 STUB, WRITTEN = (function_with(DOUBLE, body=body) for body in ("...", "return n * 2"))
 MIDDLE = function_with("Return half of n.", "n: int", "...")
-DOWN, UP = (fenced(f"def f(n: int):\n    return {it}") for it in ("n // 2", "-(-n // 2)"))
+DOWN, UP = (fenced(f"def f(n: int):\n    return {result}") for result in ("n // 2", "-(-n // 2)"))
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from slice_engine.checks.survey import Request, survey
+from slice_engine.checks.survey import CheckRequest, survey
 from slice_engine.workspace import file
 from slice_engine.workspace.cache import LAYOUT, Cache
 from slice_engine.workspace.workspace import Workspace
@@ -17,7 +17,7 @@ def project(tmp_path):
 
 
 def report(project, cache):
-    requests = [Request(path) for path in sorted(project.rglob("*.py"))]
+    requests = [CheckRequest(path) for path in sorted(project.rglob("*.py"))]
     reports = survey(Workspace([project], cache=cache), requests)
     return [(row.start, row.code, row.message) for found in reports for row in found.rows]
 

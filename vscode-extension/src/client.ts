@@ -66,8 +66,8 @@ export function createClient(launch: Launch): LanguageClient {
       },
     },
   );
-  client.onNotification(ShowMessageNotification.type, (it) => void relayMessage(it));
-  client.onNotification(failureNotification, (it) => void relayFailure(it));
+  client.onNotification(ShowMessageNotification.type, (params) => void relayMessage(params));
+  client.onNotification(failureNotification, (params) => void relayFailure(params));
   client.onRequest(ShowMessageRequest.type, relayQuestion);
   let stops = 0;
   client.onRequest(askRequest, async (question, token) => {

@@ -35,5 +35,5 @@ async function namedBy(setting: string, searchPath: string | undefined): Promise
 function besideInterpreter(interpreter: string): string[] {
   const folder = path.dirname(interpreter);
   // Outside a virtual environment, Windows keeps scripts one folder down.
-  return [folder, path.join(folder, "Scripts")].map((it) => programIn(it, "slice-lsp"));
+  return [folder, path.join(folder, "Scripts")].map((place) => programIn(place, "slice-lsp"));
 }

@@ -79,7 +79,7 @@ async def request(server: SliceServer, method: str, params: object) -> Any:
 
 
 def short_list(label: str, items: Sequence[str]) -> str:
-    """Return a sentence with the items that fit whole: "at most 100" cut short is another rule."""
+    """Return a sentence with the items that fit. None is truncated, which could change its meaning."""
     lines = [one_line(item).removesuffix(".") for item in items]
     count = sum(length <= _LONGEST_LIST for length in accumulate(map(len, lines)))
     if rest := len(lines) - count:

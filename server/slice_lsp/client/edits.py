@@ -25,7 +25,7 @@ async def apply_edits(
         types.ApplyWorkspaceEditParams(edit=edit, label=f"slice: {label}")
     )
     if not answer.applied and buffer.revision != revision:
-        await apply_edits(server, uri, label, edits_for)  # A keystroke crossed it on the wire.
+        await apply_edits(server, uri, label, edits_for)  # The user typed meanwhile, so try again.
     elif not answer.applied:
         reason = answer.failure_reason or "no reason given"
         raise SliceError(f"the editor refused the edit ({reason})")

@@ -1,4 +1,4 @@
-"""Tell our own extension which model is in use, and how it fares."""
+"""Tell our own extension which model is in use, and whether it is working or has failed."""
 
 import sys
 from importlib.util import find_spec
@@ -12,7 +12,7 @@ _MCP_COMMAND = [sys.executable, "-P", "-m", "slice_engine.cli", "mcp"]
 
 def register(server: SliceServer) -> None:
     server.feature("slice/modelInfo")(model_info)
-    server.model_lane.on_release = lambda: send_status(server)
+    server.model_jobs.on_release = lambda: send_status(server)
 
 
 def model_info(ls: SliceServer, params: object) -> Reply:
@@ -34,7 +34,7 @@ def send_status(server: SliceServer) -> None:
         return
     update = next(iter(server.working.values()), None)
     status: dict[str, object] = {
-        "state": "working" if update else "warm" if server.model_lane.is_warm else "idle",
+        "state": "working" if update else "warm" if server.model_jobs.is_warm else "idle",
         "model": _model_name(server),
         "message": update.text if update else "",
     }

@@ -8,7 +8,7 @@ from slice_engine.actions.contract_tests.files import create_test_file
 from slice_engine.base.errors import SliceError
 from slice_engine.runtime.sandbox.identity import is_saved
 from slice_lsp.client.dialogue import short_list
-from slice_lsp.commands.targets import WRITE_TESTS, require_trust, resolve, snapshot
+from slice_lsp.commands.support.arguments import WRITE_TESTS, require_trust, resolve, snapshot
 from slice_lsp.server import Reply, SliceServer
 
 

@@ -10,9 +10,9 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Edit
 from slice_lsp.client.dialogue import short_list
 from slice_lsp.client.edits import apply_edits
-from slice_lsp.commands.targets import DOCUMENT, resolve, snapshot
+from slice_lsp.commands.support.arguments import DOCUMENT, resolve, snapshot
 from slice_lsp.server import Reply, SliceServer
-from slice_lsp.state.documents import Document
+from slice_lsp.state.documents import OpenDocument
 
 if TYPE_CHECKING:
     from slice_engine.actions.document.pipeline import DocumentResult
@@ -22,7 +22,9 @@ def register(server: SliceServer) -> None:
     server.add_command(DOCUMENT, document_checks)
 
 
-def has_undocumented_checks(server: SliceServer, document: Document, function: Function) -> bool:
+def has_undocumented_checks(
+    server: SliceServer, document: OpenDocument, function: Function
+) -> bool:
     # Late, since the first diagnostics need none of what it imports.
     from slice_engine.actions.document.pipeline import missing
 

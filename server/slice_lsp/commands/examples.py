@@ -1,4 +1,4 @@
-"""Run examples from a lens, an action or a save, and show how they fared while that still holds."""
+"""`slice.runExamples`: run examples from a lens, an action or a save, and show their results."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -7,10 +7,10 @@ from lsprotocol import types
 
 from slice_engine.actions.examples.docstrings import ExampleDocstring, docstrings_of
 from slice_engine.base.errors import SliceError
-from slice_lsp.commands.runs import drop_stale_verdicts, run_code
-from slice_lsp.commands.targets import RUN_EXAMPLES, locate, require_trust, resolve
+from slice_lsp.commands.support.arguments import RUN_EXAMPLES, locate, require_trust, resolve
+from slice_lsp.commands.support.run_results import drop_stale_results, run_code
 from slice_lsp.server import Reply, SliceServer
-from slice_lsp.state.documents import Document
+from slice_lsp.state.documents import OpenDocument
 
 if TYPE_CHECKING:
     from slice_engine.actions.examples.report import DocstringResult, ModuleResult
@@ -35,7 +35,7 @@ async def run_examples(ls: SliceServer, *arguments: Any) -> Reply:
     ls.log(
         "\n".join([summary, *(f">>> {failure.source}\n{failure.report}" for failure in failures)])
     )
-    if not (results and ls.has_own_interface):  # Our extension has lenses.
+    if not (results and ls.has_own_interface):  # Our extension shows it in the lens.
         ls.tell(summary, types.MessageType.Warning if failures else types.MessageType.Info)
     return {
         "passed": sum(len(result.examples) for result in results) - len(failures),
@@ -45,8 +45,8 @@ async def run_examples(ls: SliceServer, *arguments: Any) -> Reply:
 
 def _meant(
     server: SliceServer, arguments: tuple[Any, ...]
-) -> tuple[Document, str, list[ExampleDocstring]]:
-    """Find the docstring of a class or a module, or else those that speak for a function."""
+) -> tuple[OpenDocument, str, list[ExampleDocstring]]:
+    """Find the docstring at the cursor: a class's or a module's, or else those of a function."""
     document, offset, name = locate(server, arguments)
     docstrings = document.buffer.docstrings
     if not (name and document.module.named(name)):
@@ -66,7 +66,7 @@ def _meant(
 
 
 async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> None:
-    drop_stale_verdicts(ls)
+    drop_stale_results(ls)
     document = ls.documents.get(params.text_document.uri)
     if not (document and ls.is_trusted and ls.configuration.runs_on_save):
         return
@@ -82,7 +82,7 @@ async def did_save(ls: SliceServer, params: types.DidSaveTextDocumentParams) -> 
 
 
 async def _run(
-    server: SliceServer, document: Document, docstrings: Sequence[ExampleDocstring]
+    server: SliceServer, document: OpenDocument, docstrings: Sequence[ExampleDocstring]
 ) -> Sequence["DocstringResult"]:
     if not docstrings:
         return ()
@@ -92,10 +92,10 @@ async def _run(
     server.refresh_lenses()
     try:
         result: ModuleResult
-        result, verdicts = await run_code(server, "run_examples", document, None, indexes)
+        result, results = await run_code(server, "run_examples", document, None, indexes)
         for note in result.notes:
             server.log(f"{buffer.path or buffer.uri}: {note}")
-        verdicts.examples.update(
+        results.examples.update(
             (docstring.anchor.start, docstring) for docstring in result.docstrings
         )
         server.changed(buffer)

@@ -11,9 +11,9 @@ from slice_engine.actions.results import Result
 from slice_engine.base.settings import Reader
 from slice_lsp.client.dialogue import short_list
 from slice_lsp.client.edits import apply_edits
-from slice_lsp.commands.activity import run_with_model
-from slice_lsp.commands.review import is_wanted, right_result
-from slice_lsp.commands.targets import GENERATE, GUARD, require_trust, resolve, snapshot
+from slice_lsp.commands.support.arguments import GENERATE, GUARD, require_trust, resolve, snapshot
+from slice_lsp.commands.support.model_job import run_with_model
+from slice_lsp.commands.support.review import is_wanted, right_result
 from slice_lsp.server import Reply, SliceServer
 from slice_lsp.state.destination import Destination
 from slice_lsp.worker.messages import Snapshot

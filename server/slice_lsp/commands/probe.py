@@ -6,8 +6,8 @@ from lsprotocol import types
 
 from slice_engine.actions.probe.report import Report
 from slice_engine.base.wording import listed
-from slice_lsp.commands.runs import run_code
-from slice_lsp.commands.targets import PROBE, require_trust, resolve
+from slice_lsp.commands.support.arguments import PROBE, require_trust, resolve
+from slice_lsp.commands.support.run_results import run_code
 from slice_lsp.server import Reply, SliceServer
 
 
@@ -19,11 +19,11 @@ async def run_probe(ls: SliceServer, *arguments: Any) -> Reply:
     require_trust(ls)
     document, function = resolve(ls, arguments)
     report: Report
-    report, verdicts = await run_code(ls, "probe", document, function)
-    verdicts.probes[function.span.start] = report
+    report, results = await run_code(ls, "probe", document, function)
+    results.probes[function.span.start] = report
     ls.changed(document.buffer)
     ls.refresh_lenses()
-    if unsaved := ls.project.unsaved(verdicts.imported):
+    if unsaved := ls.project.unsaved(results.imported):
         ls.warn(f"the probe ran what is on disk, so save {listed(unsaved)} and probe again")
     summary, found = f"{function.qualified_name}: {report.summary}", report.counterexamples
     ls.log("\n".join([summary, *(f"{finding.message}\n{finding.doctest}" for finding in found)]))

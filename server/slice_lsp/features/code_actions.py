@@ -11,7 +11,7 @@ from slice_engine.decision.decide import decide
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import Function
 from slice_lsp.commands.document import has_undocumented_checks
-from slice_lsp.commands.targets import (
+from slice_lsp.commands.support.arguments import (
     DOCUMENT,
     GENERATE,
     GUARD,
@@ -22,7 +22,7 @@ from slice_lsp.commands.targets import (
 )
 from slice_lsp.features.quick_fixes import quick_fixes
 from slice_lsp.server import SliceServer
-from slice_lsp.state.documents import Document
+from slice_lsp.state.documents import OpenDocument
 
 _QUICK_FIX, _REWRITE = types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite
 _OTHER = types.CodeActionKind.Refactor
@@ -60,7 +60,7 @@ async def code_action(
     ]
 
 
-def _is_guardable(ls: SliceServer, document: Document, function: Function) -> bool:
+def _is_guardable(ls: SliceServer, document: OpenDocument, function: Function) -> bool:
     routine = ls.project.file(document.buffer).routine_of(function)
     stated_only = ls.configuration.settings_for(document.path).stated_only
     return any(
@@ -70,7 +70,7 @@ def _is_guardable(ls: SliceServer, document: Document, function: Function) -> bo
 
 def _actions(
     ls: SliceServer,
-    document: Document,
+    document: OpenDocument,
     function: Function,
     context: types.CodeActionContext,
     is_guardable: bool,

@@ -14,13 +14,13 @@ from slice_engine.checks.finding import Finding, Related, Severity, is_silenced
 from slice_engine.checks.run import findings_in, stages_of
 from slice_engine.syntax.text import Span
 from slice_lsp.server import SliceServer
-from slice_lsp.state.documents import Buffer, Document
+from slice_lsp.state.documents import Buffer, OpenDocument
 
 SOURCE = "slice"
 
 _BURST_SECONDS = 0.001  # Long enough for queued keystrokes to arrive, so they cost one analysis.
 _LARGE_FILE = 60_000
-_PATIENCE_SECONDS = 1.0
+_PARTIAL_RESULT_SECONDS = 1.0
 """How long an analysis may run before what it has found so far is shown."""
 _Json = dict[str, object]
 
@@ -42,10 +42,10 @@ class _Publisher:
         """The most urgent is last."""
         self._task: asyncio.Task[None] | None = None
         self._changes = 0
-        self._sent: dict[Document, _Json] = {}
+        self._sent: dict[OpenDocument, _Json] = {}
 
     def recheck(self, changed: Buffer | None) -> None:
-        """Any change may reach any buffer. Those that it does not reach cost next to nothing."""
+        """Queue every buffer, since a change may affect any. Unaffected ones are answered from the memo."""
         self._changes += 1
         self._waiting = dict.fromkeys(self._server.project.buffers.values()) | self._waiting
         if changed:
@@ -53,7 +53,7 @@ class _Publisher:
         if not self._task or self._task.done():
             self._task = asyncio.ensure_future(self._work())
 
-    def clear(self, document: Document) -> None:
+    def clear(self, document: OpenDocument) -> None:
         self._sent.pop(document, None)
         params = types.PublishDiagnosticsParams(uri=document.uri, diagnostics=[])
         self._server.text_document_publish_diagnostics(params)
@@ -78,7 +78,7 @@ class _Publisher:
         found: list[list[Finding]] = []  # For each step that is done.
         is_new = self._sent.keys().isdisjoint(buffer.documents)
         is_urgent = is_new and len(file.text) > _LARGE_FILE
-        due = time.monotonic() + (0 if is_urgent else _PATIENCE_SECONDS)
+        due = time.monotonic() + (0 if is_urgent else _PARTIAL_RESULT_SECONDS)
 
         def go_on() -> list[Finding]:
             nonlocal due
@@ -86,7 +86,7 @@ class _Publisher:
                 raise _OutdatedError
             if is_new and time.monotonic() > due and any(found):
                 self._publish(buffer, list(chain(*found)))
-                due = time.monotonic() + _PATIENCE_SECONDS / 2
+                due = time.monotonic() + _PARTIAL_RESULT_SECONDS / 2
             # A completion between two slices replaces a part, so they are listed afresh.
             for codes, part in islice(product(stages_of(ignored), file.parts), len(found), None):
                 found.append(findings_in(project.workspace, part, codes))
@@ -102,7 +102,7 @@ class _Publisher:
             findings = [finding for index, finding in enumerate(in_order) if index not in hidden]
         rows = [(finding.location.span, self._described(finding)) for finding in findings]
         rows += self._of_runs(buffer)
-        shares: dict[Document, list[_Json]] = {document: [] for document in buffer.documents}
+        shares: dict[OpenDocument, list[_Json]] = {document: [] for document in buffer.documents}
         positions = {document: document.positions for document in buffer.documents}
         for span, row in sorted(rows, key=lambda pair: pair[0]):
             document = buffer.document_at(span.start)
@@ -127,11 +127,11 @@ class _Publisher:
     def _of_runs(self, buffer: Buffer) -> Iterator[tuple[Span, _Json]]:
         module, settings = buffer.module, self._server.configuration.settings_for(buffer.path)
         code = Code.FAILING_EXAMPLE
-        for result in buffer.verdicts.examples.values() if code not in settings.ignore else ():
+        for result in buffer.run_results.examples.values() if code not in settings.ignore else ():
             if not is_silenced(module.lines, result.headers, code):
                 for failure in result.failures:
                     yield failure.span, _row(code, Severity.ERROR, failure.report)
-        for report in buffer.verdicts.probes.values():
+        for report in buffer.run_results.probes.values():
             for found in report.counterexamples:
                 if found.code not in settings.ignore:
                     message = f"{found.message}\n{found.doctest}"

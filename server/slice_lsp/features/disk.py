@@ -35,18 +35,18 @@ def did_change_watched_files(ls: SliceServer, params: types.DidChangeWatchedFile
 
 
 def did_change_folders(ls: SliceServer, params: types.DidChangeWorkspaceFoldersParams) -> None:
-    place_project(ls)
+    configure_project(ls)
     ls.changed(None)
 
 
-def place_project(server: SliceServer) -> None:
+def configure_project(server: SliceServer) -> None:
     uris = [*server.workspace.folders] or [server.workspace.root_uri]
     folders = [Path(path) for uri in uris if uri and (path := to_fs_path(uri))]
     server.project.configure(folders, server.configuration.settings_for(None).python)
 
 
 async def watch(server: SliceServer) -> None:
-    """Look at the disk now and then, which is all that an editor without a watcher allows."""
+    """Poll the disk, often if the editor cannot watch files, and seldom if it can."""
     watching = asyncio.ensure_future(_ask_to_watch(server))
     while True:
         is_watched = watching.done() and watching.result()

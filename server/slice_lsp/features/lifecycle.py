@@ -6,7 +6,7 @@ from typing import Any
 from lsprotocol import types
 
 from slice_lsp.client.status import send_status
-from slice_lsp.features.disk import place_project, watch
+from slice_lsp.features.disk import configure_project, watch
 from slice_lsp.server import SliceServer
 
 _OPTIONS = ("trusted", "ownInterface")
@@ -28,7 +28,7 @@ def initialize(ls: SliceServer, params: types.InitializeParams) -> None:
     ls.has_own_interface = options.get("ownInterface") is True
     if (section := _section(options.get("settings", options))) is not None:
         ls.configuration.update({k: v for k, v in section.items() if k not in _OPTIONS})
-    place_project(ls)
+    configure_project(ls)
 
 
 async def initialized(ls: SliceServer, params: types.InitializedParams) -> None:
@@ -79,6 +79,6 @@ def _section(settings: object) -> dict[str, Any] | None:
 
 def _apply(ls: SliceServer, section: dict[str, Any]) -> None:
     ls.configuration.update(section)
-    place_project(ls)
+    configure_project(ls)
     ls.changed(None)
     send_status(ls)

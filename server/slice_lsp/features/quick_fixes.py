@@ -19,7 +19,7 @@ from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.workspace import Workspace
 from slice_lsp.client.edits import apply_edits, workspace_edit
 from slice_lsp.server import Reply, SliceServer
-from slice_lsp.state.documents import Document
+from slice_lsp.state.documents import OpenDocument
 
 _APPLY_FIX = "slice.applyFix"
 _CORRECTED = {Code.DEAD_GUARD: "check", Code.MISMATCH: "message", Code.CONFLICT: "docstring"}
@@ -43,7 +43,7 @@ async def apply_fix(ls: SliceServer, fix: dict[str, Any]) -> Reply:
 
 
 async def quick_fixes(
-    ls: SliceServer, document: Document, params: types.CodeActionParams
+    ls: SliceServer, document: OpenDocument, params: types.CodeActionParams
 ) -> tuple[_Actions, _Actions]:
     """Return the fixes for the findings in a range, and the actions that ignore them."""
     span = document.positions.span(params.range)
@@ -83,7 +83,7 @@ async def quick_fixes(
     return list({fix.title: fix for fix in fixes}.values()), ignores
 
 
-def _findings_at(ls: SliceServer, document: Document, span: Span) -> list[Finding]:
+def _findings_at(ls: SliceServer, document: OpenDocument, span: Span) -> list[Finding]:
     file = ls.project.file(document.buffer)
     ignored = ls.configuration.settings_for(document.path).ignore
     parts_so_far = [part for part in file.parts if part.origin <= span.start]
@@ -101,8 +101,8 @@ def _respelt(ls: SliceServer, findings: list[Finding]) -> list[tuple[Edit, Findi
     return [(edit, call) for call in calls for edit in respellings(ls.project.workspace, call)]
 
 
-def _probe_findings_at(ls: SliceServer, document: Document, span: Span) -> Iterator[Finding]:
-    for start, report in document.buffer.verdicts.probes.items():
+def _probe_findings_at(ls: SliceServer, document: OpenDocument, span: Span) -> Iterator[Finding]:
+    for start, report in document.buffer.run_results.probes.items():
         for found in report.counterexamples:
             if _is_within(found.span, span) and (function := document.module.function_at(start)):
                 routine = ls.project.file(document.buffer).routine_of(function)
@@ -115,7 +115,7 @@ def _is_within(found: Span, selection: Span) -> bool:
 
 
 def _fixes(
-    ls: SliceServer, document: Document, finding: Finding
+    ls: SliceServer, document: OpenDocument, finding: Finding
 ) -> Iterator[tuple[str, tuple[Edit, ...]]]:
     routine, workspace = finding.routine, ls.project.workspace
     if finding.correction is not None:

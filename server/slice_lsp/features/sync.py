@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from slice_engine.base.limits import LARGEST_FILE, TOO_LARGE
 from slice_lsp.server import SliceServer
-from slice_lsp.state.documents import Buffer, Document
+from slice_lsp.state.documents import Buffer, OpenDocument
 
 
 def register(server: SliceServer) -> None:
@@ -74,7 +74,7 @@ def _arrange(
     for item in opened:
         if buffer.is_notebook and item.language_id != types.LanguageKind.Python:
             continue
-        ls.documents[item.uri] = Document(item, ls.encoding, buffer)
+        ls.documents[item.uri] = OpenDocument(item, ls.encoding, buffer)
         if len(item.text) > LARGEST_FILE:
             ls.warn(TOO_LARGE)
     buffer.order = order
@@ -100,7 +100,7 @@ def _close(ls: SliceServer, uri: str) -> None:
         ls.changed(None)
 
 
-def _drop(ls: SliceServer, documents: Iterable[Document]) -> None:
+def _drop(ls: SliceServer, documents: Iterable[OpenDocument]) -> None:
     for document in documents:
         ls.documents.pop(document.uri, None)
         for listener in ls.on_close:

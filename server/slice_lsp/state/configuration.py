@@ -103,7 +103,7 @@ class Configuration:
         if not self._uses_environment:
             variables |= {"SLICE_MODEL": "", "SLICE_BASE_URL": ""}
         settings = load_settings(path, self._chosen, self._warn_once, self._reject, variables)
-        # A key belongs to one address, and the environment's to the one that stands beside it.
+        # Send a key only to its own address. For SLICE_API_KEY, that is SLICE_BASE_URL.
         address = (settings.base_url or "").rstrip("/")
         is_given_for_it = inherited in ("", address) or "api_key" in self._chosen
         key = self._saved_keys.get(address) or (settings.api_key if is_given_for_it else None)

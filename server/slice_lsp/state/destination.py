@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.function import Function
-from slice_lsp.state.documents import Document, path_of
+from slice_lsp.state.documents import OpenDocument, path_of
 
 
 class Destination:
     def __init__(
-        self, document: Document, function: Function, documents: Mapping[str, Document]
+        self, document: OpenDocument, function: Function, documents: Mapping[str, OpenDocument]
     ) -> None:
         """`documents` is the server's own table, which changes as documents open and close."""
         self.uri = document.uri
@@ -21,12 +21,12 @@ class Destination:
         self._open_at_start = set(documents)
 
     def rename(self, old_uri: str, new_uri: str) -> None:
-        """Hear that a file or a folder was renamed."""
+        """Follow the rename of a file or a folder."""
         if f"{self.uri}/".startswith(f"{old_uri}/"):
             self.uri, self.is_renamed = new_uri + self.uri.removeprefix(old_uri), True
             self._path = path_of(self.uri)
 
-    def document(self) -> Document | None:
+    def document(self) -> OpenDocument | None:
         """Return the open document that has the function now."""
         # No editor announces that an untitled file was saved, and some announce no rename.
         if self.uri not in self._documents and not (self._path and self._path.exists()):
@@ -36,10 +36,10 @@ class Destination:
                     self.uri, self._path = successor.uri, successor.path
         return self._documents.get(self.uri)
 
-    def is_at(self, document: Document, function: Function) -> bool:
+    def is_at(self, document: OpenDocument, function: Function) -> bool:
         return self.document() is document and self._function_in(document) is function
 
-    def _function_in(self, document: Document) -> Function | None:
+    def _function_in(self, document: OpenDocument) -> Function | None:
         try:
             function = self._unchanged.find(document.module)
         except SliceError:

@@ -32,14 +32,14 @@ def path_of(uri: str) -> Path | None:
 
 
 @dataclass
-class Verdicts:
-    """What running a buffer's code has shown, and what that rests on."""
+class RunResults:
+    """The results of a buffer's examples and probes, with the state of the code that they ran."""
 
     examples: "dict[int, DocstringResult]" = field(default_factory=dict)
     """By the offset of the docstring's anchor."""
     probes: "dict[int, Report]" = field(default_factory=dict)
     """By the offset of the function."""
-    basis: object = None
+    version: object = None
     """The buffer's revision and its settings, as they were for the runs."""
     imported: dict[Path, object] = field(default_factory=dict)
     """The state of each other file that they may have run."""
@@ -55,12 +55,12 @@ class Buffer:
         self.path = path_of(uri)
         self.has_file = bool(self.path)
         if folder and not self.path:
-            # No module has such a name, so it hides none.
+            # This name cannot be imported, so it shadows no module.
             self.path = folder / f"{Path(unquote(urlsplit(uri).path)).stem} (unsaved)"
         self.order: list[str] = []
         """The address of each cell, also of those that are not Python."""
-        self.documents: list[Document] = []
-        self.verdicts = Verdicts()
+        self.documents: list[OpenDocument] = []
+        self.run_results = RunResults()
         self.running: list[str] = []
         """The names of the docstrings whose examples are under way."""
         self.revision = 0
@@ -82,16 +82,16 @@ class Buffer:
             self._listed = self.revision, example_docstrings(self.module)
         return self._listed[1]
 
-    def origin_of(self, document: "Document") -> int:
+    def origin_of(self, document: "OpenDocument") -> int:
         """Return where a document's text begins in the module's."""
         notebook = self._parse()[1]
         return notebook.from_cell(self.order.index(document.uri), 0) if notebook else 0
 
-    def document_at(self, offset: int) -> "Document":
+    def document_at(self, offset: int) -> "OpenDocument":
         notebook = self._parse()[1]
         return self._cell(notebook.to_cell(offset)[0]) if notebook else self.documents[0]
 
-    def text_edits(self, edits: Iterable[Edit]) -> dict["Document", list[types.TextEdit]]:
+    def text_edits(self, edits: Iterable[Edit]) -> dict["OpenDocument", list[types.TextEdit]]:
         """Turn edits of the module into edits of the documents that they change."""
         notebook = self._parse()[1]
         by_cell = notebook.cell_edits(edits).items() if notebook else ()
@@ -111,12 +111,12 @@ class Buffer:
         self.edited_at = time.monotonic() if is_typed else self.edited_at
 
     async def pause_in_typing(self) -> None:
-        """Wait until the editor can be holding no keystroke back, or give up after a while."""
+        """Wait until the editor has surely sent every keystroke, or for a few seconds at most."""
         deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
         while (left := min(self.edited_at + _PAUSE_SECONDS, deadline) - time.monotonic()) > 0:
             await asyncio.sleep(left)
 
-    def _cell(self, index: int) -> "Document":
+    def _cell(self, index: int) -> "OpenDocument":
         return next(document for document in self.documents if document.uri == self.order[index])
 
     def _parse(self) -> tuple[Module, Notebook | None]:
@@ -130,7 +130,7 @@ class Buffer:
         return self._parsed[1:]
 
 
-class Document:
+class OpenDocument:
     def __init__(self, item: types.TextDocumentItem, encoding: str, buffer: Buffer) -> None:
         self.uri = item.uri
         self.version = item.version

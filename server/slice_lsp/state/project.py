@@ -22,7 +22,7 @@ _SLICE_SECONDS = 0.01
 _DRAFT_SLICE_SECONDS = 0.25
 """What was learnt from a draft of a text is lost when the slice ends, so it needs a longer one."""
 _WAIT_SECONDS = 2
-_BREATH_SECONDS = 0.001
+_PAUSE_SECONDS = 0.001
 """Long enough for the thread that reads the editor's messages to get its turn."""
 _Answer = TypeVar("_Answer")
 
@@ -71,13 +71,13 @@ class OpenProject:
             self.workspace.open(buffer.module, file.path)
 
     async def answer(self, question: Callable[[], _Answer], has_draft: bool = False) -> _Answer:
-        """Ask until the answer comes. The texts may change between two askings."""
+        """Call `question` in short time slices until it finishes. The texts may change in between."""
         seconds = _DRAFT_SLICE_SECONDS if has_draft else _SLICE_SECONDS
         while True:
             self.catch_up()
             with contextlib.suppress(Busy), self.workspace.budget.slice(seconds):
                 return question()
-            await asyncio.sleep(_BREATH_SECONDS)
+            await asyncio.sleep(_PAUSE_SECONDS)
 
     async def answer_soon(
         self, question: Callable[[], _Answer], otherwise: _Answer, has_draft: bool = False

@@ -1,1 +1,1 @@
-"""Slow work, in a process of its own. `lanes` starts that process, and `jobs` runs in it."""
+"""Slow work, in a process of its own. `job_queue` starts that process, and `jobs` runs in it."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
 
-# Parsing a whole package would take longer than a probe, and a name too many does no harm.
+# A pattern, since parsing a whole package would take longer than a probe. False matches are harmless.
 _IMPORT = re.compile(r"(?:\bfrom +([\w.]+) +)?\bimport +(\([^)]*\)|(?:\\\r?\n|.)*)")
 
 

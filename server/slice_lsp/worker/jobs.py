@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from slice_engine.actions.examples.report import ModuleResult
 
 Stamps = dict[Path, Stamp]
-"""The other files that a run rests on, as they were on disk."""
+"""The other files that a run may import, as they were on disk."""
 
 
 class Jobs:

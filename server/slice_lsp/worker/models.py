@@ -1,4 +1,4 @@
-"""The models of a job in the worker, which turns to the server for what only the editor has."""
+"""The models that a worker's job uses. The editor's own models, and consent, go through the server."""
 
 from slice_engine.base.errors import SetupError
 from slice_engine.base.progress import Update

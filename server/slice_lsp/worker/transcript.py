@@ -1,4 +1,4 @@
-"""Record what the models told a job, so that its follow-up needs no model and waits for none."""
+"""Record the models' replies to a job, so that its follow-up can replay them without a model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

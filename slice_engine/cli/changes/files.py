@@ -11,11 +11,12 @@ from typing import Self
 
 from slice_engine.actions.jobs import parse_whole
 from slice_engine.base.wording import counted
-from slice_engine.cli.console import Console, Json, contained, from_here, line_keys
+from slice_engine.cli.console import Console, Json, contained, line_keys
 from slice_engine.cli.targets import Target
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import Place
+from slice_engine.workspace.walk import from_here
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class FileChange:
         return contained(lambda cause: setattr(self, "error", cause))
 
     def is_on_disk(self) -> bool:
-        """Ctrl+C may come between the write and our note of it."""
+        """Whether it was written. Ctrl+C may come before `is_written` is set, so read the file too."""
         with contextlib.suppress(OSError):
             return self.is_written or self.target.path.read_bytes() == self.source.encode(self.text)
         return False
@@ -89,10 +90,10 @@ class FileChange:
         }
 
 
-class Delivery:
+class ChangeSet:
     """The files of one run. If the run is stopped, it says which of them were written.
 
-    Only the main process writes, since it would not hear from a helper after Ctrl+C.
+    Only the main process writes. After Ctrl+C it could not learn what a helper had written.
     """
 
     def __init__(self, options: argparse.Namespace, console: Console) -> None:
@@ -100,7 +101,7 @@ class Delivery:
         self._writes: bool = options.write
         self._console = console
 
-    def deliver(self, file: FileChange) -> None:
+    def add(self, file: FileChange) -> None:
         self.files.append(file)
         if file.diff and self._writes:
             with file.catching():
@@ -134,7 +135,7 @@ class Delivery:
             line = "No file was changed. Apply this diff:"
         else:
             line = f"{files} would change; --write{' --force' * bool(failing)} applies this."
-        if not (has_error and all(errors)):  # Otherwise the errors have said all there is.
+        if not (has_error and all(errors)):  # If every function failed, there is nothing to add.
             self._console.note(line)
         return int(has_error)
 

@@ -17,7 +17,7 @@ _COLOURS = {
 
 
 def record(file: FileChange, steps: Iterable[JobStep], console: Console | None = None) -> None:
-    """Note each step, and tell it at once if a console is given. An error keeps those before it."""
+    """Add each step's report to the file, and print it if a console is given. An error keeps the earlier steps."""
     text, started = file.source.text, time.monotonic()
     file.functions, file.diff = [], b""
     try:

@@ -68,7 +68,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
 
 
 def _coverage(check: CheckRun) -> Json:
-    """Return what the run could see, and what it could not."""
+    """Return the environments, the missing imports, and how much of the docstrings was read."""
     environments = check.workspace.layout.environments
     folders = dict.fromkeys(file.path.parent for file in check.files)
     interpreters = {own: None for folder in folders for own in environments.interpreters(folder)}

@@ -7,7 +7,7 @@ from slice_engine.actions.document.house import house_style
 from slice_engine.actions.document.pipeline import DocumentResult, document, documentable, missing
 from slice_engine.base.errors import SliceError
 from slice_engine.base.wording import one_line
-from slice_engine.cli.changes.files import Delivery, FileChange, FunctionReport
+from slice_engine.cli.changes.files import ChangeSet, FileChange, FunctionReport
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import expand
 from slice_engine.syntax.text import apply_edits
@@ -18,14 +18,14 @@ _NOT_READ_BACK = "no short sentence for it reads back as the same condition"
 
 def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), Workspace()
-    with Delivery(options, console) as delivery:
+    with ChangeSet(options, console) as changes:
         for file in map(FileChange, targets):
             with file.catching():
                 _document(file, workspace)
             for function in file.functions:
                 function.tell(file.target.path, console)
-            delivery.deliver(file)
-    return delivery.conclude("Nothing to add.")
+            changes.add(file)
+    return changes.conclude("Nothing to add.")
 
 
 def _document(file: FileChange, workspace: Workspace) -> None:

@@ -13,7 +13,7 @@ from slice_engine.actions.generate.pipeline import generate
 from slice_engine.actions.generate.stubs import stubs_of
 from slice_engine.actions.jobs import run_steps
 from slice_engine.base.errors import SetupError
-from slice_engine.cli.changes.files import Delivery, FileChange
+from slice_engine.cli.changes.files import ChangeSet, FileChange
 from slice_engine.cli.changes.results import record
 from slice_engine.cli.console import Console
 from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
@@ -39,21 +39,21 @@ def run(options: argparse.Namespace, console: Console) -> int:
         )
         record(file, run_steps(module, functions, job, keep_failing=keep_failing), console)
 
-    with Delivery(options, console) as delivery, ModelPool(console.progress) as models:
+    with ChangeSet(options, console) as changes, ModelPool(console.progress) as models:
         for file in map(FileChange, targets):
             try:
                 with file.catching():
                     work_on(file, models)
             except SetupError as error:
-                if not any(earlier.functions for earlier in [*delivery.files, file]):
+                if not any(earlier.functions for earlier in [*changes.files, file]):
                     raise
-                stop["error"] = str(error)  # The bodies so far took time or money, so they stay.
-            delivery.deliver(file)
+                stop["error"] = str(error)  # Keep the bodies so far: they took time or money.
+            changes.add(file)
             if stop:
                 break
-    statuses = [function.keys["status"] for file in delivery.files for function in file.functions]
+    statuses = [function.keys["status"] for file in changes.files for function in file.functions]
     held = 0 if options.write and options.force else statuses.count("failing")
-    status = delivery.conclude("Nothing changed." if statuses else _NO_STUBS, held, **stop)
+    status = changes.conclude("Nothing changed." if statuses else _NO_STUBS, held, **stop)
     if stop:
         console.note(("slice: ", "red"), stop["error"])
         return 2

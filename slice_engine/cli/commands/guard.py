@@ -1,4 +1,4 @@
-"""`slice guard`. Every file is judged as it stands, and only then is any written."""
+"""`slice guard`. All files are analysed before any is written, so that their order does not matter."""
 
 import argparse
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from slice_engine.actions.verify.verdicts import reasons_in
 from slice_engine.base.cores import over_cores
 from slice_engine.base.progress import Update
 from slice_engine.base.settings import Reader
-from slice_engine.cli.changes.files import Delivery, FileChange
+from slice_engine.cli.changes.files import ChangeSet, FileChange
 from slice_engine.cli.changes.results import record
 from slice_engine.cli.changes.verification import run_tests, tell_verification, verification_as_json
 from slice_engine.cli.console import Console
@@ -38,7 +38,7 @@ class _GuardedFile(FileChange):
 def run(options: argparse.Namespace, console: Console) -> int:
     targets, workspace = expand(options, console), workspace_for(options)
     is_verifying = options.verify is not None
-    with Delivery(options, console) as delivery:
+    with ChangeSet(options, console) as changes:
         with ModelPool(console.progress) as models:
             files = {target.path: _drafted(target, workspace, models) for target in targets}
         drafted = [file for file in files.values() if file.drafts]
@@ -53,11 +53,11 @@ def run(options: argparse.Namespace, console: Console) -> int:
                     record(file, guard_steps(Module(file.source.text, path), file.drafts, reasons))
             for function in file.functions:
                 function.tell(path, console)
-            delivery.deliver(file)
+            changes.add(file)
     if not verification:
-        return delivery.conclude(_NO_GUARDS)
+        return changes.conclude(_NO_GUARDS)
     tell_verification(verification, console)
-    return delivery.conclude(_NO_GUARDS, verification=verification_as_json(verification))
+    return changes.conclude(_NO_GUARDS, verification=verification_as_json(verification))
 
 
 def _drafted(target: Target, workspace: Workspace, models: ModelPool) -> _GuardedFile:

@@ -19,9 +19,9 @@ from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import find_project_file
 from slice_engine.base.wording import counted
 from slice_engine.cli.arguments import build_parser
-from slice_engine.cli.console import Console, Json, from_here, place_of
+from slice_engine.cli.console import Console, Json, place_of
 from slice_engine.workspace.cache import Cache
-from slice_engine.workspace.walk import SUFFIXES, repository_root
+from slice_engine.workspace.walk import SUFFIXES, from_here, repository_root
 
 if TYPE_CHECKING:
     from slice_engine.checks.survey import Row

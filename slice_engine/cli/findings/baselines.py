@@ -7,7 +7,7 @@ from pathlib import Path
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
 from slice_engine.checks.baseline import Baseline, BaselineEntry
-from slice_engine.checks.survey import Report, Row, incomplete
+from slice_engine.checks.survey import FileReport, Row, incomplete
 from slice_engine.cli.targets import Target
 from slice_engine.workspace.workspace import Workspace
 
@@ -21,17 +21,17 @@ class Baselines:
         self._by_name = {
             name: Baseline(Path(name), bool(self._written)) for name in {*names} if name
         }
-        self._unmatched: list[tuple[Baseline, Path, Report, list[BaselineEntry]]] = []
+        self._unmatched: list[tuple[Baseline, Path, FileReport, list[BaselineEntry]]] = []
         self._hidden = self._obsolete = 0
 
-    def sift(
-        self, target: Target, report: Report, wanted: list[Row], ignored: Collection[Code]
+    def unhidden(
+        self, target: Target, report: FileReport, wanted: list[Row], ignored: Collection[Code]
     ) -> list[Row]:
         """Return those of a file's `wanted` rows that are to be reported."""
         if not (baseline := self._by_name.get(self._written or target.settings.baseline or "")):
             return wanted
         matched, left = baseline.match(target.path, [row.mark for row in report.rows])
-        # Only a finding that was looked for can be gone.
+        # A line is obsolete only if this run looked for its finding.
         if not target.names and (left := [entry for entry in left if entry.code not in ignored]):
             self._unmatched.append((baseline, target.path, report, left))
         wanted_rows = set(wanted)

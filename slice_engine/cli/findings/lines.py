@@ -8,9 +8,9 @@ from pathlib import Path
 
 from slice_engine.checks.rules import RULES
 from slice_engine.checks.survey import Row
-from slice_engine.cli.console import Console, Part, from_here, place_of
+from slice_engine.cli.console import Console, Part, place_of
 from slice_engine.workspace.environment import PACKAGE_FOLDERS
-from slice_engine.workspace.walk import repository_path
+from slice_engine.workspace.walk import from_here, repository_path
 
 COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "dim"}
 _GITHUB_LEVELS = {"information": "warning", "hint": "notice"}
@@ -31,7 +31,7 @@ def for_agent(path: Path, row: Row) -> str:
 def annotation(path: Path, row: Row) -> list[Part]:
     start, end = row.start, row.end
     fields: dict[str, object] = {"file": repository_path(path) or path}
-    if not start.cell:  # GitHub knows a notebook only as JSON.
+    if not start.cell:  # GitHub counts the lines of a notebook's JSON, not of its cells.
         fields |= {"line": start.line, "col": start.column, "endLine": end.line}
         if start.line == end.line:  # It takes an end column only within one line.
             fields["endColumn"] = end.column

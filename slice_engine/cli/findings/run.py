@@ -7,7 +7,7 @@ from pathlib import Path
 
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code
-from slice_engine.checks.survey import Report, Request, Row, report_of, survey
+from slice_engine.checks.survey import CheckRequest, FileReport, Row, report_of, survey
 from slice_engine.cli.console import Console
 from slice_engine.cli.findings.baselines import Baselines
 from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
@@ -23,13 +23,13 @@ class CheckRun:
         self._targets, self.workspace = expand(options, console), workspace_for(options)
         self.files = [self.workspace.file(target.path) for target in self._targets]
         self.baselines = Baselines(options, self._targets)
-        self.reports: list[Report] = []
+        self.reports: list[FileReport] = []
         self.old_count = 0
         """How many findings were left out for `--since`."""
 
     def findings(self) -> Iterator[tuple[Path, Row]]:
         requests = [*map(self._request, self._targets)]
-        reports: Iterable[Report] = self._reports(requests)
+        reports: Iterable[FileReport] = self._reports(requests)
         options, new = self._options, None
         if options.since is not None:
             from slice_engine.checks.since import History
@@ -42,7 +42,7 @@ class CheckRun:
         for report, target, request in zip(reports, self._targets, requests, strict=True):
             self.reports.append(report)
             wanted = self._wanted(report.rows, target)
-            for row in self.baselines.sift(target, report, wanted, request.ignored):
+            for row in self.baselines.unhidden(target, report, wanted, request.ignored):
                 if new is None or row in new[request]:
                     yield target.path, row
                 else:
@@ -50,7 +50,7 @@ class CheckRun:
             if reason := self.workspace.file(target.path).skipped:
                 self._console.warn(f"{target.path} is left out, as {reason}")
 
-    def _reports(self, requests: list[Request]) -> Iterator[Report]:
+    def _reports(self, requests: list[CheckRequest]) -> Iterator[FileReport]:
         if self._options.targets != [STDIN]:
             yield from survey(self.workspace, requests, self._console.count)
             return
@@ -62,13 +62,13 @@ class CheckRun:
                 raise SetupError(f"{request.path}: {error}") from error
             yield report_of(self.workspace, self.workspace.open(module), request)
 
-    def _request(self, target: Target) -> Request:
+    def _request(self, target: Target) -> CheckRequest:
         """Hints that nobody will see are not looked for."""
         hinted, settings = self._hinted(target), target.settings
         ignored = {*settings.ignore, *(self._options.also_ignored or ()), *_ONLY_HINTS - hinted}
         # A baseline's line for a hint would seem obsolete if the hint were not looked for.
         with_hints = Code.UNENFORCED in hinted or bool(settings.baseline)
-        return Request(target.path, tuple(sorted(ignored)), with_hints)
+        return CheckRequest(target.path, tuple(sorted(ignored)), with_hints)
 
     def _hinted(self, target: Target) -> set[Code]:
         """Return the codes whose hints are listed."""

@@ -68,6 +68,6 @@ def _location(path: Path, start: Place, end: Place) -> Json:
         "endLine": end.line,
         "endColumn": end.column,
     }
-    # A viewer knows a notebook only as JSON.
+    # A viewer counts the lines of a notebook's JSON, not of its cells.
     within = {"startLine": 1} if start.cell else region
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": within}}

@@ -32,7 +32,8 @@ try {
   await becomes(() => code.squiggles("warning"), 1);
   await code.clickLens("Run 2 examples");
   await shows(code.lenses, /2 passed/);
-  const line = (await code.text()).split("\n").findIndex((it) => it.startsWith("split_bill")) + 1;
+  const line =
+    (await code.text()).split("\n").findIndex((text) => text.startsWith("split_bill")) + 1;
   await code.hover(line, 1, /Contract of split_bill/);
   await code.page.screenshot({ path: path.join(REPOSITORY, "docs/images/editor.png") });
 } finally {

@@ -87,7 +87,7 @@ export async function startVsCode(options: Options): Promise<VsCode> {
     args: OFFLINE_BROWSER,
   });
   const stop = async () => {
-    await Promise.allSettled([browser.then((it) => it.close()), server.stop()]);
+    await Promise.allSettled([browser.then((opened) => opened.close()), server.stop()]);
     rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   };
   try {

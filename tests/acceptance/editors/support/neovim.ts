@@ -44,27 +44,27 @@ export class Neovim {
 
   readonly lenses = () =>
     this.lua(`
-      return vim.iter(vim.lsp.codelens.get({ bufnr = 0 })):map(function(it)
-        return it.lens.command.title
+      return vim.iter(vim.lsp.codelens.get({ bufnr = 0 })):map(function(item)
+        return item.lens.command.title
       end):join('\\n')
     `);
 
   /** One line for each: its code, and the text that it covers. */
   readonly diagnostics = () =>
     this.lua(`
-      return vim.iter(vim.diagnostic.get(0)):map(function(it)
-        local covered = vim.api.nvim_buf_get_text(0, it.lnum, it.col, it.end_lnum, it.end_col, {})
-        return it.code .. ': ' .. table.concat(covered, ' ')
+      return vim.iter(vim.diagnostic.get(0)):map(function(item)
+        local covered = vim.api.nvim_buf_get_text(0, item.lnum, item.col, item.end_lnum, item.end_col, {})
+        return item.code .. ': ' .. table.concat(covered, ' ')
       end):join('\\n')
     `);
 
   /** The places that the diagnostics link to, each as a file's name and a line. */
   readonly links = () =>
     this.lua(`
-      return vim.iter(vim.diagnostic.get(0)):map(function(it)
-        return it.user_data.lsp.relatedInformation
-      end):flatten():map(function(it)
-        return vim.fs.basename(it.location.uri) .. ':' .. it.location.range.start.line + 1
+      return vim.iter(vim.diagnostic.get(0)):map(function(item)
+        return item.user_data.lsp.relatedInformation
+      end):flatten():map(function(item)
+        return vim.fs.basename(item.location.uri) .. ':' .. item.location.range.start.line + 1
       end):join('\\n')
     `);
 
@@ -99,7 +99,7 @@ export class Neovim {
   async runAction(title: string): Promise<void> {
     const choose = `
       local title = ...
-      vim.lsp.buf.code_action({ apply = true, filter = function(it) return it.title == title end })
+      vim.lsp.buf.code_action({ apply = true, filter = function(item) return item.title == title end })
       return ''
     `;
     await this.lua(choose, title);
@@ -111,7 +111,7 @@ export class Neovim {
       local title = ...
       vim.ui.select = function(items, options, done)
         vim.notify(options.prompt)
-        done(vim.iter(items):find(function(it) return it.title == title end))
+        done(vim.iter(items):find(function(item) return item.title == title end))
       end
       return ''
     `;

@@ -31,7 +31,7 @@ export class Workbench {
   /** VS Code reuses the elements of lines, so their order is that of their places on screen. */
   readonly text = async (): Promise<string> => {
     const lines = await this.visible(`${EDITOR} .view-lines > .view-line`).evaluateAll((all) =>
-      all.map((it) => ({ top: it.getBoundingClientRect().top, text: it.textContent })),
+      all.map((line) => ({ top: line.getBoundingClientRect().top, text: line.textContent })),
     );
     lines.sort((a, b) => a.top - b.top);
     return plain(lines.map(({ text }) => text).join("\n")).trimEnd();
@@ -112,7 +112,7 @@ export class Workbench {
   /** Typing would bring auto-indentation and auto-closed quotes with it. */
   async paste(text: string): Promise<void> {
     await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
-    await this.page.evaluate((it) => navigator.clipboard.writeText(it), text);
+    await this.page.evaluate((value) => navigator.clipboard.writeText(value), text);
     await this.page.keyboard.press("Control+V");
   }
 

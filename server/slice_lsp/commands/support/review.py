@@ -1,4 +1,4 @@
-"""The user's say on a job's result, before it becomes an edit."""
+"""Ask the user about a job's result, before it becomes an edit."""
 
 import asyncio
 import contextlib
@@ -11,7 +11,7 @@ from slice_engine.base.wording import one_line
 from slice_lsp.client.dialogue import Diff, ask
 from slice_lsp.server import SliceServer
 from slice_lsp.state.destination import Destination
-from slice_lsp.state.documents import Document
+from slice_lsp.state.documents import OpenDocument
 
 _LONGEST_BUTTON = 24
 _OPEN_SECONDS = 10
@@ -19,14 +19,14 @@ _NOT_SURE, _NONE_OF_THESE = "Not sure", "None of these"
 
 
 async def is_wanted(server: SliceServer, destination: Destination, result: Result) -> bool:
-    """If so, the destination is open. It may have moved again while a question was waiting."""
+    """Whether to apply the result. The file is reopened after the question too, in case it was closed."""
     document = await _opened(server, destination, result.name)
     if not (document and await _is_accepted(server, document, result)):
         return False
     return bool(await _opened(server, destination, result.name))
 
 
-async def _is_accepted(server: SliceServer, document: Document, result: Result) -> bool:
+async def _is_accepted(server: SliceServer, document: OpenDocument, result: Result) -> bool:
     module, diff = document.module, None
     if result.candidates and not result.change.find(module).is_stub:
         diff = Diff(result.name, module.text, result.change.applied(module)[0].text)
@@ -60,7 +60,7 @@ async def right_result(server: SliceServer, name: str, disagreement: Disagreemen
     return labels.index(answer) if answer in labels else None
 
 
-async def _opened(server: SliceServer, destination: Destination, name: str) -> Document | None:
+async def _opened(server: SliceServer, destination: Destination, name: str) -> OpenDocument | None:
     if document := destination.document():
         return document
     if not server.can_show_documents:

@@ -1,7 +1,7 @@
 """What hover says of each condition: its source, its state, and why."""
 
 from slice_engine.workspace.workspace import Workspace
-from slice_lsp.features.contract_text import describe
+from slice_lsp.features.hover.markdown import describe
 from tests.project import write
 from tests.support import function_with
 

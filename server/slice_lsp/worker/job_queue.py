@@ -10,12 +10,12 @@ from slice_engine.base.progress import Progress, Update
 from slice_engine.base.worker import Worker
 
 
-class Lane:
+class JobQueue:
     def __init__(self, description: str) -> None:
         self.on_release: Callable[[], None] = lambda: None
         self._description = description
         self._worker: Worker | None = None
-        self.turn = asyncio.Lock()
+        self.lock = asyncio.Lock()
         """To be held around `call`."""
         self._idle: asyncio.TimerHandle | None = None
 

@@ -27,18 +27,18 @@ async def run_with_model(
     server: SliceServer, title: str, method: str, job: Snapshot, *arguments: object
 ) -> Any:
     """Call a method of `Jobs`, with the model that is chosen when its turn comes."""
-    task, lane, configuration = asyncio.current_task(), server.model_lane, server.configuration
+    task, queue, configuration = asyncio.current_task(), server.model_jobs, server.configuration
     assert task
     async with _activity(server, title, task.cancel) as progress:
-        progress(Update("Waiting for the job before it" if lane.turn.locked() else "Starting"))
-        async with lane.turn:
+        progress(Update("Waiting for the job before it" if queue.lock.locked() else "Starting"))
+        async with queue.lock:
             async with server.settings_lock:
                 choice, key = configuration.model_choice, configuration.settings_for(None).api_key
             settings = replace(
                 job.settings, model=choice.model, base_url=choice.base_url, api_key=key
             )
             try:
-                result = await lane.call(
+                result = await queue.call(
                     method,
                     replace(job, settings=settings, editor_model=choice.editor_model),
                     *arguments,

@@ -2,10 +2,10 @@
 
 from lsprotocol import types
 
-from slice_lsp.features.contract_text import as_plain_text, describe
-from slice_lsp.features.hover_target import target_at
+from slice_lsp.features.hover.markdown import as_plain_text, describe
+from slice_lsp.features.hover.target import target_at
 from slice_lsp.server import SliceServer
-from slice_lsp.state.documents import Document
+from slice_lsp.state.documents import OpenDocument
 
 
 def register(server: SliceServer) -> None:
@@ -19,7 +19,7 @@ async def hover(ls: SliceServer, params: types.HoverParams) -> types.Hover | Non
     return await ls.project.answer_soon(lambda: _hover(ls, document, params.position), None)
 
 
-def _hover(ls: SliceServer, document: Document, position: types.Position) -> types.Hover | None:
+def _hover(ls: SliceServer, document: OpenDocument, position: types.Position) -> types.Hover | None:
     workspace, positions = ls.project.workspace, document.positions
     target = target_at(workspace, ls.project.file(document.buffer), positions.offset(position))
     if not (target and (markdown := describe(workspace, target.routine, target.parameter))):

@@ -106,7 +106,7 @@ def _checked(
 
 
 def _check_item(checked: Checked, routine: Routine, is_disputed: bool) -> str:
-    """A tick would say that the check is right, which is open while the docstring differs."""
+    """Describe one check. It gets no tick if the docstring disagrees, since it may be the wrong one."""
     condition, check = checked
     words = words_for(checked, routine) or f"a check on {listed(sorted(check.concerns))}"
     link = _link(check.place, routine)

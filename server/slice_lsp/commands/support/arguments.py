@@ -7,25 +7,27 @@ from lsprotocol import types
 from slice_engine.base.errors import SliceError
 from slice_engine.syntax.function import Function
 from slice_lsp.server import SliceServer
-from slice_lsp.state.documents import Document
+from slice_lsp.state.documents import OpenDocument
 from slice_lsp.worker.messages import Snapshot
 
 GENERATE, GUARD, RUN_EXAMPLES = "slice.generate", "slice.guard", "slice.runExamples"
 WRITE_TESTS, PROBE, DOCUMENT = "slice.writeTests", "slice.probe", "slice.document"
 
 
-def command_for(title: str, command: str, document: Document, function: Function) -> types.Command:
+def command_for(
+    title: str, command: str, document: OpenDocument, function: Function
+) -> types.Command:
     return command_at(title, command, document, function.name_span.start, function.qualified_name)
 
 
 def command_at(
-    title: str, command: str, document: Document, offset: int, name: str
+    title: str, command: str, document: OpenDocument, offset: int, name: str
 ) -> types.Command:
     argument = {"uri": document.uri, "position": document.positions.as_json(offset), "name": name}
     return types.Command(title=title, command=command, arguments=[argument])
 
 
-def locate(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, int, str | None]:
+def locate(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[OpenDocument, int, str | None]:
     """Return the document, the offset in its module, and the name if one is given."""
     match arguments:
         case [
@@ -41,7 +43,7 @@ def locate(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, i
     return document, document.positions.offset(position), str(name) if name else None
 
 
-def resolve(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[Document, Function]:
+def resolve(server: SliceServer, arguments: tuple[Any, ...]) -> tuple[OpenDocument, Function]:
     document, offset, name = locate(server, arguments)
     function = document.module.function_at(offset)
     # The text may have moved since the action was offered.
@@ -57,7 +59,9 @@ def require_trust(server: SliceServer) -> None:
         raise SliceError("this runs code, so it needs a trusted workspace")
 
 
-def snapshot(server: SliceServer, document: Document, function: Function | None = None) -> Snapshot:
+def snapshot(
+    server: SliceServer, document: OpenDocument, function: Function | None = None
+) -> Snapshot:
     """Copy what a job needs, since the document changes while it runs."""
     project = server.project
     others = (buffer for buffer in project.buffers.values() if buffer is not document.buffer)

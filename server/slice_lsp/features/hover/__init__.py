@@ -1,0 +1,1 @@
+"""Hover: `target` finds the callable under the cursor, and `markdown` writes out its contract."""
