@@ -79,9 +79,9 @@ async def test_answers_hold_only_what_an_agent_can_act_on(tmp_path):
     async with agent(tmp_path) as call:
         tools = ["check", "contract", "examples"]
         check, contract, examples = [await call(tool, targets=["."]) for tool in tools]
-    assert check.splitlines()[1].endswith("but n is 3 (see m.py:2)")
-    assert check.splitlines()[2:] == [
-        "2 findings in 2 files.",
+    assert check.splitlines()[0].endswith("but n is 3 (see m.py:2)")
+    assert check.splitlines()[1:] == [
+        "1 finding in 2 files.",
         "1 import not found: absent. Calls into what is missing were not checked.",
     ]
     assert "m.py::g" in contract and "Functional view" not in contract
