@@ -69,7 +69,11 @@ class ProjectTypes(Types):
         if self.aliases < _LONGEST_CHAIN and (alias := self._alias(self.part.file, node)):
             return replace(self, part=alias[0], aliases=self.aliases + 1).of(alias[1])
         named = read_type(code_of(node))
-        if named.kinds and named.kinds <= ARRAYS and self._is_foreign(origin):
+        if (
+            named.kinds
+            and named.kinds <= ARRAYS
+            and self.workspace.is_foreign(self.part.file, origin)
+        ):
             is_frame = named.kinds == {Kind.FRAME}
             return v.doubtful(frames(["key", "value"])) if is_frame else arrays(*named)
         cls = value_of(self.workspace, self.part, dotted_name(node))
@@ -81,8 +85,12 @@ class ProjectTypes(Types):
         key = ("instances", cls.node, self.depth)
         return self.workspace.memo.get(key, lambda: self._instances(cls), v.NOTHING)
 
-    def _is_foreign(self, origin: str) -> bool:
-        return self.workspace.is_foreign(self.part.file, origin)
+    def concrete(self, cls: Class, inheriting: str = "") -> Class:
+        """For an abstract class, return a subclass that has no method of its own by that name."""
+        heirs = subclasses_of(Interpreter(self.workspace), cls, self.part.file)
+        usable = (heir for heir in heirs if reference_to(heir) and not _is_abstract(heir))
+        fitting = (heir for heir in usable if not heir.defines(inheriting))
+        return next(fitting, cls) if _is_abstract(cls) else cls
 
     def _alias(self, file: File, node: ast.expr) -> tuple[Part, ast.expr] | None:
         """Follow the project's imports to an assignment such as `Row = list[int]`."""
@@ -108,10 +116,7 @@ class ProjectTypes(Types):
 
     def _instances(self, cls: Class) -> Values:
         self.workspace.memo.note(cls.frame.part)
-        if _is_abstract(cls):
-            heirs = subclasses_of(Interpreter(self.workspace), cls, self.part.file)
-            concrete = (heir for heir in heirs if reference_to(heir) and not _is_abstract(heir))
-            cls = next(concrete, cls)
+        cls = self.concrete(cls)
         if not (callee := reference_to(cls)) or _is_abstract(cls):
             return v.NOTHING
         if is_enum(cls):

@@ -24,7 +24,7 @@ from slice_engine.witnesses.calls import (
     has_objects,
     import_of,
     plain,
-    statement_code,
+    value_code,
 )
 from slice_engine.witnesses.containers import CONTAINERS, leaves, resized
 from slice_engine.witnesses.parameters import Parameters
@@ -127,7 +127,10 @@ class Call:
 
     @cached_property
     def made(self) -> Made:
-        call = call_of(self.exploration.callee, self.exploration.parameters.signature, self.values)
+        signature = self.exploration.parameters.signature
+        call = call_of(self.exploration.callee, signature, self.values)
+        if signature.is_setter:  # An assignment is no expression.
+            return Made("setattr", "", (call.owner, call.name, *(call.positional or ())))
         return Made(call.name, call.owner) if self.exploration.is_getter else call
 
     @property
@@ -156,7 +159,7 @@ class Call:
             imports[wanted.binding] = wanted
             return wanted.binding + dot + rest
 
-        code = statement_code(self.made, exploration.parameters.signature, refer)
+        code = value_code(self.made, refer)
         missing = (own.statement for own in imports.values() if own not in exploration.imports)
         return *self.start.setup, *sorted(missing), code
 
@@ -251,6 +254,19 @@ class Exploration:
         ordered = [call for call in self.starts if by_start[call.start] is call]
         return sorted(ordered, key=lambda call: len(call.guessed))[:_MOST_BASES]
 
+    def last_resorts(self, most: int) -> list[Call]:
+        """Return random combinations of guesses and edges, for when no other call gets through."""
+        draw, calls = random.Random(0), dict[tuple[str, ...], Call]()
+        for _, start in product(range(most), self.starts[:1]):
+            pools = {
+                name: [*own.guesses, *own.edges, *own.ordinary[:2]]
+                for name, own in self.ranges.items()
+            }
+            chosen = (n for n in pools if pools[n] and (n in start.changed or draw.random() < 0.2))
+            call = start.having({name: draw.choice(pools[name]) for name in chosen})
+            calls |= {call.source: call} if call.is_allowed else {}
+        return list(calls.values())
+
     def _completed(self, start: Start, turn: int) -> Call | None:
         """Give each missing argument a value, another at each turn, and mend a broken condition."""
         values = dict(start.values)
@@ -279,11 +295,11 @@ class Exploration:
             yield self._varied(base, name, draw)
             yield from (base.having({name: x}) for x in ranges[name].ordinary[turn::_VARIATIONS])
         yield from (self._moved(first, witness) for witness in self.parameters.search.inside_edges)
+        for name, own in self.ranges.items():
+            yield from (first.having({name: value}) for value in own.guesses)
         few = {name: own.edges[:3] + own.ordinary[:2] for name, own in ranges.items()}
         for one, two in combinations(ranges, 2):
             yield from (first.having({one: a, two: b}) for a, b in product(few[one], few[two]))
-        for name, own in self.ranges.items():
-            yield from (first.having({name: value}) for value in own.guesses)
         for _, name in product(range(_VARIATIONS), sorted(self.held)):
             yield self._varied(first, name, draw)
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments
-from slice_engine.interpreter.lookup import class_of
+from slice_engine.interpreter.lookup import class_of, value_of
+from slice_engine.interpreter.values import Class
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.readers.promises.reading import read_promises
 from slice_engine.syntax.function import Function
@@ -27,7 +28,7 @@ from slice_engine.witnesses.doubts import doubted, whole_contract
 from slice_engine.witnesses.examples import starts_in_examples
 from slice_engine.witnesses.exploration import Exploration
 from slice_engine.witnesses.parameters import Parameters
-from slice_engine.witnesses.usages import home_of, starts_in_project
+from slice_engine.witnesses.usages import home_of, reference_to, starts_in_project
 from slice_engine.witnesses.values import Values
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
@@ -40,6 +41,8 @@ def exploration_for(module: Module, function: Function, workspace: Workspace) ->
 
 
 class Inputs(Parameters):
+    _types: ProjectTypes
+
     def __init__(
         self,
         module: Module,
@@ -94,18 +97,27 @@ class Inputs(Parameters):
         owner = self.function.qualified_name.rpartition(".")[0]
         return made if isinstance(made, Made) else Made(owner, self.home, ())
 
-    @property
+    @cached_property
     def _callee(self) -> Made:
-        return Made(static_callee(self.function) or self.function.name, self.home)
+        is_abstract = self.function.name == "__init__" and self._class is not self._owner
+        heir = reference_to(self._class) if is_abstract and self._class else None
+        return heir or Made(static_callee(self.function) or self.function.name, self.home)
 
     @cached_property
     def _receivers(self) -> Values:
-        owner = class_of(self._workspace, self._routine)
-        if not owner:
-            return v.NOTHING
-        named = self.function.qualified_name.rpartition(".")[0]
-        types = ProjectTypes(self._workspace, self._routine.part)
-        return types.of_code(named) if "." in named else types.instances(owner)
+        return self._types.instances(self._class) if self._class else v.NOTHING
+
+    @cached_property
+    def _owner(self) -> Class | None:
+        name = self.function.qualified_name.rpartition(".")[0]
+        owner = value_of(self._workspace, self._routine.part, name)
+        # A decorator that cannot be followed hides the class from its name.
+        return owner if type(owner) is Class else class_of(self._workspace, self._routine)
+
+    @cached_property
+    def _class(self) -> Class | None:
+        """The class to make: the method's own, or else one that inherits the method."""
+        return self._owner and self._types.concrete(self._owner, self.function.name)
 
 
 def _declaration(workspace: Workspace, routine: Routine) -> Routine:

@@ -119,8 +119,10 @@ def _guessed(*guesses: object) -> Values:
 
 
 AWARE_MOMENTS = _moments("datetime", "days", slice(3), Made("timezone.utc", "datetime"))
-# A file that is not there, a folder, and an empty file.
-PATH_TEXTS = Values("abc", guesses=("abc", ".", os.devnull), admits=v.STRINGS.admits)
+# An empty file, a folder, a file of text, and a file that is not there.
+PATH_TEXTS = Values(
+    "abc", guesses=(os.devnull, ".", Made("__file__"), "abc"), admits=v.STRINGS.admits
+)
 _BY_ORIGINS = {
     "datetime.date": _moments("date", "days", slice(3)),
     "datetime.datetime": _moments("datetime", "days", slice(3)),

@@ -93,7 +93,7 @@ class Parameters:
             for ending, texts in _TEXTS_BY_NAME.items():
                 yield from texts if re.search(f"(?:^|_)(?:{ending})$", name) else ()
         if (keys := keys_read(self.body, name)) and (is_untyped or fact.kind is Kind.MAPPING):
-            yield from (dict.fromkeys(keys, item) for item in v.ANYTHING.guesses)
+            yield from (dict.fromkeys(keys, item) for item in ("abc", 3, [], {}))
         if is_untyped and name in self.required:
             # `config` may well take a `Config`.
             for code in (name.title().replace("_", ""), _TYPE_OF_KIND.get(fact.kind, "Any")):

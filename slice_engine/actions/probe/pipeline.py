@@ -34,7 +34,7 @@ def probe(module: Module, function: Function, settings: Settings, workspace: Wor
     words += [f"the result must be {returns}"] if (returns := promised_type(function)) else []
     report = partial(Report, promises=tuple(words))
     is_nested = not all(scope.is_class for scope in function.scopes)
-    if function.signature.is_setter or (is_nested and not exploration.written):
+    if is_nested and not exploration.written:
         return report(obstacle=Obstacle.UNREACHABLE)
     if not exploration.ranges:
         return report(obstacle=Obstacle.NO_INPUT)
@@ -110,6 +110,8 @@ def _around_a_working_call(
     attempts: list[Attempt], exploration: Exploration, run: _Run, most: int
 ) -> list[Attempt]:
     """Start again from a call that has returned, if those that were varied have not."""
+    if not any(made.has_returned or made.stopped is Stop.EFFECTS for made in attempts):
+        attempts = attempts + run(exploration.last_resorts(most))
     working = [made.call for made in attempts if made.has_returned]
     if not working or any(
         base.source == call.source for base in exploration.bases for call in working
