@@ -29,8 +29,8 @@ _TYPE_OF_KIND = {
 }  # fmt: skip
 _SPARE_COLUMNS = ("key", "value")
 _TEXTS_BY_NAME = {
-    "e?mail": ("a@example.com",),
-    "ur[il]|link": ("https://example.com/a?b=1",),
+    "e?mail": ("a@example.invalid",),
+    "ur[il]|link": ("https://example.invalid/a?b=1",),
     "date|day": ("2024-01-04",),
     "version|tag": ("1.2.3",),
     "json|payload": ('{"a": 1}',),
@@ -98,6 +98,11 @@ class Parameters:
             # `config` may well take a `Config`.
             for code in (name.title().replace("_", ""), _TYPE_OF_KIND.get(fact.kind, "Any")):
                 yield from v.doubtful(self._types.of_code(code)).guesses
+        elif is_untyped:
+            default = next(
+                own.default_value for own in self.signature.parameters if own.name == name
+            )
+            yield from v.like(default).ordinary[:2]
         yield from declared.guesses
 
     def _values_of(self, parameter: Parameter) -> Values:

@@ -113,6 +113,7 @@ def test_the_doctest_can_be_pasted_into_any_docstring(text):
             "Pair.\n\n>>> f([1], 2)\n{1: 2}\n>>> f([(1, 2)])\n{1: 2}",
             "return dict(ks) if n is None else dict.fromkeys(ks, n)",
         ),
+        ("s: str, mark: str = ','", "Cut.", "return s.split(mark)"),
         ("n: int, style: str = '%d'", "Show.", "return style % n if n == 77 else n"),
         ("n: int", "Count down.", "while n != 1:\n    n -= 2\nreturn n"),
         ("n: int", "Return a number between 0 and 0.3.", "return 0.1 + 0.2"),

@@ -93,6 +93,13 @@ class Evidence:
     def _is_far_fetched(self, name: str, value: object) -> bool:
         if is_negative(value) and not self.ranges[name].has_floor:
             return True
+        # A default such as "\n" or "-" shows a mark, which nobody means to be empty.
+        default = next(
+            (own.default_value for own in self.function.signature.parameters if own.name == name),
+            "",
+        )
+        if value == "" and isinstance(default, str) and default and not default.isalnum():
+            return True
         return name in self._formatted and not self._has_worked(name, value)
 
     def _has_worked(self, name: str, value: object) -> bool:
@@ -114,7 +121,7 @@ class Evidence:
         return [
             (call, crash)
             for call, crash in crashed
-            if call.changed and not call.edges and not call.guessed
+            if call.changed and all(has_objects(call.arguments[name]) for name in call.edges)
         ]
 
     @cached_property

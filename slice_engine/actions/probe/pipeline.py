@@ -13,6 +13,7 @@ from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code, Settings
 from slice_engine.base.wording import listed, one_line
 from slice_engine.checks.finding import is_silenced
+from slice_engine.contract.kinds import Kind
 from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -44,12 +45,7 @@ def probe(module: Module, function: Function, settings: Settings, workspace: Wor
     lacking = report(
         obstacle=obstacle or Obstacle.NO_VALID_INPUT, detail=listed(names) if names else ""
     )
-    # With no type for any argument, a call that returns shows nothing, and nor does one that fails.
-    if not calls or (
-        obstacle is Obstacle.UNTYPED
-        and len(names) == len(exploration.ranges)
-        and not exploration.written
-    ):
+    if not calls or _knows_nothing(exploration):
         return lacking
     run = partial(attempt, module, function, settings=settings)
     try:
@@ -97,6 +93,18 @@ def _lack_of_knowledge(exploration: Exploration) -> tuple[Obstacle | None, Seque
         return Obstacle.UNTYPED, untyped
     unread = [name for name in needed if name in exploration.held]
     return Obstacle.UNREAD if unread else None, unread
+
+
+def _knows_nothing(exploration: Exploration) -> bool:
+    """With no sign of any argument's type, a call shows nothing, whether it returns or fails."""
+    parameters = exploration.parameters
+    is_blank = (
+        name in parameters.required
+        and not _has_type(exploration, name)
+        and parameters.spec.facts[name].kind is Kind.ANY
+        for name in exploration.ranges
+    )
+    return not exploration.written and all(is_blank)
 
 
 def _has_type(exploration: Exploration, name: str) -> bool:

@@ -58,6 +58,7 @@ def _function_row(module: Module, function: Function, report: Report) -> Json:
         "not_probed": report.obstacle,
         "detail": report.detail or None,
         "cut_short": report.is_cut_short,
+        "guessed": report.guessed,
     }
 
 
@@ -79,6 +80,10 @@ def _sum_up(functions: list[Json], findings: int, console: Console) -> None:
     found = counted(findings, "finding") if findings else "No findings"
     calls = counted(sum(row["calls"] for row in probed), "call")
     console.note(f"{found} in {counted(len(probed), 'function')}, after {calls}.")
+    if guessed := sum(bool(row["guessed"]) for row in probed):
+        console.note(
+            f"Less was judged in {counted(guessed, 'function')}, where an argument was a guess."
+        )
     if late := sum(row["cut_short"] for row in probed):
         console.note(f"Time ran out for {counted(late, 'function')}; --budget gives more.")
     if obstacles := Counter(row["not_probed"] for row in functions if row["not_probed"]):
