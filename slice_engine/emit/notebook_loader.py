@@ -11,14 +11,14 @@ def _notebook(file, *names):
     """Run the statements of a notebook that those names need, and none of its other work."""
     folders = pathlib.Path(__file__).resolve().parents
     path = next(folder / file for folder in folders if (folder / file).exists())
-    cells = [it for it in json.loads(path.read_bytes())["cells"] if it["cell_type"] == "code"]
-    statements = [it for cell in cells for it in _statements("".join(cell["source"]))]
+    cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
+    statements = [node for cell in cells for node in _statements("".join(cell["source"]))]
     wanted, chosen = {"*", "annotations", *names}, []
-    while chosen != (more := [it for it in statements if _defined(it) & wanted]):
+    while chosen != (more := [node for node in statements if _defined(node) & wanted]):
         chosen = more
         wanted = wanted.union(*map(_needed, chosen))
     module = sys.modules[path.name] = types.ModuleType(path.name)
-    chosen.sort(key=lambda it: getattr(it, "module", "") != "__future__")
+    chosen.sort(key=lambda node: getattr(node, "module", "") != "__future__")
     exec(compile(ast.Module(chosen, []), f"<{path.name}>", "exec"), vars(module))
     return module
 
@@ -47,9 +47,9 @@ def _needed(node):
         return {node.id}
     names = {name for child in ast.iter_child_nodes(node) for name in _needed(child)}
     if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-        names -= {it.arg for it in ast.walk(node.args) if isinstance(it, ast.arg)}
-        stored = (it for it in ast.walk(node) if isinstance(it, ast.Name))
-        names -= {it.id for it in stored if isinstance(it.ctx, ast.Store)}
+        names -= {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg)}
+        stored = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+        names -= {part.id for part in stored if isinstance(part.ctx, ast.Store)}
     return names
 '''
 

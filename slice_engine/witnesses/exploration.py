@@ -2,20 +2,16 @@
 
 import ast
 import random
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, combinations, islice, product
 
-from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import Arguments, holds
 from slice_engine.syntax.imports import Import
 from slice_engine.syntax.nodes import UNKNOWN
-from slice_engine.syntax.signature import Passing
 from slice_engine.witnesses.annotations import Types
-from slice_engine.witnesses.body import tested_values
 from slice_engine.witnesses.calls import (
     ALIASES,
     RECEIVER,
@@ -26,21 +22,20 @@ from slice_engine.witnesses.calls import (
     plain,
     value_code,
 )
-from slice_engine.witnesses.containers import CONTAINERS, leaves, resized
+from slice_engine.witnesses.containers import CONTAINERS, resized
 from slice_engine.witnesses.parameters import Parameters
-from slice_engine.witnesses.search import Search
-from slice_engine.witnesses.values import Values, like
+from slice_engine.witnesses.ranges import Range, range_of
+from slice_engine.witnesses.search import EdgeSearch
+from slice_engine.witnesses.values import Values
 from slice_engine.witnesses.variations import varied
 
 _MOST_BASES = 2
 _MADE_UP_STARTS = 6
 _VARIATIONS = 12
 _MOST_DRAWS = 1500
-_WIDEST_ENUMERATED = 32
 _MOST_FOR_A_GUARD = 40
 _SMALL = 200
 _LARGE = 3000  # Python allows 1,000 frames, and a step may take two items.
-_SIGNED_NAME = re.compile(r"[abcxyzv]\d?|val(?:ue)?s?|xs|num(?:ber)?s|angle|degrees|delta|offset")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,25 +46,6 @@ class Start:
     setup: tuple[str, ...] = ()
     """The statements that an example runs first, to make the objects that it passes."""
     is_example: bool = False
-
-
-@dataclass(frozen=True)
-class Range:
-    """The values to try for one parameter."""
-
-    ordinary: tuple[object, ...] = ()
-    edges: tuple[object, ...] = ()
-    guesses: tuple[object, ...] = ()
-    is_stated: bool = False
-    """Whether the contract speaks of it, so that its author has thought of its limits."""
-    has_floor: bool = False
-    """Whether the contract bounds it from below, so that a negative value is allowed on purpose."""
-    is_closed: bool = False
-    """Whether the contract lists its values, or bounds them on both sides."""
-
-    @property
-    def values(self) -> tuple[object, ...]:
-        return self.edges + self.ordinary
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +167,7 @@ class Exploration:
         starts, bases = bases or self.starts, bases or self.bases
         found: dict[tuple[str, ...], Call] = {}
         for call in chain(starts, self._systematic(bases), self._drawn(bases)) if bases else ():
-            if len(found) < most and call.is_allowed:
+            if call.is_allowed:
                 found.setdefault(call.source, call)
             if len(found) == most:
                 break
@@ -220,24 +196,19 @@ class Exploration:
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
-        ranges = {name: self._range(name) for name in self.parameters.values}
+        ranges = {}
+        for name in self.parameters.values:
+            given = [start.values[name] for start in self.written if name in start.values]
+            is_shown = self._has_example and len(given) == len(self.written)
+            ranges[name] = range_of(self.parameters, name, given, is_shown)
         if own := self.receivers:
             ranges[RECEIVER] = Range(own.ordinary, own.edges, own.guesses)
         return ranges
 
     @cached_property
-    def defaults(self) -> Arguments:
-        empty: dict[Passing, object] = {Passing.VARIADIC: (), Passing.KEYWORDS: {}}
-        return {
-            own.name: value
-            for own in self.parameters.signature.parameters
-            if (value := empty.get(own.passing, own.default_value)) is not UNKNOWN
-        }
-
-    @cached_property
     def starts(self) -> list[Call]:
         """The written calls, completed where they lack an argument, and then made-up ones."""
-        defaults = self.defaults
+        defaults = self.parameters.defaults
         written = [
             Start({**defaults, **own.values}, own.setup, own.is_example) for own in self.written
         ]
@@ -272,15 +243,14 @@ class Exploration:
         values = dict(start.values)
         for name in [*self.parameters.required, *[RECEIVER] * bool(self.receivers)]:
             own = self.ranges[name]
-            # None gets through wherever the argument is not used.
-            pool = [*own.ordinary[:1], *own.guesses, *own.ordinary[1:3]] or own.edges or [None]
+            pool = [*own.ordinary[:1], *own.guesses, *own.ordinary[1:3]] or own.edges
             values.setdefault(name, pool[turn % len(pool)])
         call = Call(self, start, values)
         if call.is_allowed:
             return call
         parameters = self.parameters
         seeds = {name: value for name, value in call.arguments.items() if value is not None}
-        solved = Search(parameters.spec, parameters.conditions, seeds).starts
+        solved = EdgeSearch(parameters.spec, parameters.conditions, seeds).starts
         mended = (self._moved(call, own) for own in chain(solved, parameters.search.inside_edges))
         return next((call for call in mended if call.is_allowed), None)
 
@@ -316,12 +286,9 @@ class Exploration:
             yield call
 
     def _varied(self, call: Call, name: str, draw: random.Random) -> Call:
-        """Vary the value that the call's start has. A default, or text without a type, may be a mode."""
+        """Vary the value that the call's start has. A default is left alone, since it may name a mode."""
         value = call.start.values.get(name, UNKNOWN)
-        defaults = (
-            own.default_value for own in self.parameters.signature.parameters if own.name == name
-        )
-        if value is UNKNOWN or repr(value) in map(repr, defaults):
+        if repr(value) == repr(self.parameters.defaults.get(name, UNKNOWN)):
             return call
         other, declared = varied(value, draw), self.parameters.values.get(name)
         keeps_type = not declared or declared.admits(other) or not declared.admits(value)
@@ -333,70 +300,12 @@ class Exploration:
         fitting = {name: value for name, value in witness.items() if types[name].admits(value)}
         return call.having(self.parameters.converted(fitting))
 
-    def _range(self, name: str) -> Range:
-        parameters, declared = self.parameters, self.parameters.values[name]
-        limits = [rule for rule in parameters.conditions if not rule.is_type_check]
-        about = [rule for rule in limits if name in rule.parameters]
-        alone = [rule for rule in about if rule.parameters == (name,)]
-
-        def kept(values: Iterable[object]) -> tuple[object, ...]:
-            distinct = {repr(value): value for value in values}.values()
-            return tuple(
-                value
-                for value in distinct
-                if all(holds(rule, {name: plain(value)}) is not False for rule in alone)
-            )
-
-        def typed(values: Iterable[object]) -> list[object]:
-            return [declared.convert(value) for value in values if declared.admits(value)]
-
-        has_floor = _is_bounded(alone, name, -1)
-        is_signed = has_floor or self._is_signed(name)
-        is_listed = bool(declared.ordinary) and not declared.edges
-        is_closed = is_listed or (has_floor and _is_bounded(alone, name, 1))
-        witnessed = (
-            [own[name] for own in parameters.search.inside_edges if name in own] if alone else []
-        )
-        bounds = [x for x in kept(witnessed) if isinstance(x, int | float) and declared.admits(x)]
-        within = _between(min(bounds), max(bounds)) if bounds and is_closed else []
-        edges = kept(
-            x for x in [*declared.edges, *typed(witnessed)] if is_signed or not is_negative(x)
-        )
-        ordinary = kept([*declared.ordinary, *typed(within)])
-        tested = typed(tested_values(parameters.body))
-        edges += kept(value for value in tested if value not in edges + ordinary)
-        ordinary = tuple(value for value in ordinary if value not in edges)
-        # Where only a written call shows the type, its edges may or may not be allowed.
-        given = [start.values[name] for start in self.written if name in start.values]
-        shown = like(given[0]).edges if given and not declared.all else ()
-        is_needed = len(given) < len(self.written) or not self._has_example
-        guesses = kept([*(parameters.guesses(name) if is_needed else ()), *shown])
-        if name in parameters.required and not (ordinary or edges or guesses):
-            guesses = (None,)
-        return Range(ordinary, edges, guesses, bool(about), has_floor, is_closed)
-
-    def _is_signed(self, name: str) -> bool:
-        """A count or a width below zero is nonsense that no docstring bothers to forbid."""
-        segments = self.parameters.spec.segments
-        entry = (part.text for part in segments if name in part.context.parameters)
-        handling = rf"abs\({name}\)|[(=n] ?-{name}\b|\b{name} (?:<|>=) 0|\b{name} [<>]=? -\d"
-        return bool(
-            _SIGNED_NAME.fullmatch(name)
-            or re.search(r"\b(?:signed|(?:be|or) negative)", " ".join(entry))
-            or re.search(handling, self._body_text)
-            or any(is_negative(start.values.get(name)) for start in self.written)
-        )
-
     @property
     def _has_example(self) -> bool:
         return any(start.is_example for start in self.written)
 
-    @cached_property
-    def _body_text(self) -> str:
-        return ast.unparse(self.parameters.body)
 
-
-def valid_inputs(search: Search) -> list[Arguments]:
+def valid_inputs(search: EdgeSearch) -> list[Arguments]:
     """Return plain arguments that surely keep the contract. This needs no module, only a docstring."""
     if search.guessed:
         return []
@@ -408,29 +317,7 @@ def valid_inputs(search: Search) -> list[Arguments]:
     return list(islice((own for own in sure if not has_objects(dict(own))), _MOST_FOR_A_GUARD))
 
 
-def is_negative(value: object) -> bool:
-    """Whether it is, or holds, a number below zero."""
-    return any(isinstance(leaf, int | float) and leaf < 0 for leaf in leaves(plain(value)))
-
-
 def _enlarged(value: object) -> list[object]:
     if isinstance(value, CONTAINERS):
         return resized(value, _LARGE)
     return [_LARGE] if type(value) is int else []
-
-
-def _is_bounded(conditions: Sequence[Condition], name: str, side: int) -> bool:
-    far = {name: side * 10**12}
-    return any(holds(condition, far) is False for condition in filter(_is_numeric, conditions))
-
-
-def _is_numeric(condition: Condition) -> bool:
-    parts = list(c.walk(condition.predicate))
-    is_limit = any(isinstance(part, c.Compare | c.Between | c.OneOf) for part in parts)
-    return is_limit and not any(isinstance(part, c.Of) for part in parts)
-
-
-def _between(low: float, high: float) -> list[object]:
-    if isinstance(low, int) and isinstance(high, int):
-        return [*range(low, high, max((high - low) // _WIDEST_ENUMERATED, 1))]
-    return [round(low + (high - low) * share, 6) for share in (0.5, 0.25, 0.75)]

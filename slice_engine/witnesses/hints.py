@@ -23,7 +23,7 @@ def for_expression(expression: str, others: Iterable[object]) -> Predicate:
     """Suggest whatever might make a model's expression false, at the top and within items."""
     tree = parse_expression(expression)
     constants = [n.value for n in ast.walk(tree) if isinstance(n, ast.Constant)] if tree else []
-    negatives = [-it for it in constants if isinstance(it, int | float)]
+    negatives = [-number for number in constants if isinstance(number, int | float)]
     # Trials are limited in number, so the expression's own values come first, at every depth.
     groups = ([near([*constants, *negatives])] if constants else []) + [
         *_ANY_VALUE,

@@ -94,8 +94,11 @@ class Inputs(Parameters):
             if shown and names_in(shown) == {self.function.scopes[0].name}:
                 return Made(code, self.home)
         made = self._receivers.seed
-        owner = self.function.qualified_name.rpartition(".")[0]
-        return made if isinstance(made, Made) else Made(owner, self.home, ())
+        return made if isinstance(made, Made) else self._bare_instance
+
+    @property
+    def _bare_instance(self) -> Made:
+        return Made(self.function.qualified_name.rpartition(".")[0], self.home, ())
 
     @cached_property
     def _callee(self) -> Made:
@@ -105,7 +108,8 @@ class Inputs(Parameters):
 
     @cached_property
     def _receivers(self) -> Values:
-        return self._types.instances(self._class) if self._class else v.NOTHING
+        made = self._types.instances(self._class) if self._class else v.NOTHING
+        return made if made.all or made.guesses else Values(guesses=(self._bare_instance,))
 
     @cached_property
     def _owner(self) -> Class | None:

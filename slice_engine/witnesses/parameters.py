@@ -20,13 +20,15 @@ from slice_engine.witnesses.annotations import Types
 from slice_engine.witnesses.body import keys_read
 from slice_engine.witnesses.calls import has_objects
 from slice_engine.witnesses.libraries import AWARE_MOMENTS, PATH_TEXTS, arrays, frames
-from slice_engine.witnesses.search import Search, working_calls
+from slice_engine.witnesses.search import EdgeSearch, working_calls
 from slice_engine.witnesses.values import Values
 
 _TYPE_OF_KIND = {
     Kind.INTEGER: "int", Kind.NUMBER: "float", Kind.STRING: "str", Kind.COLLECTION: "list",
     Kind.MAPPING: "dict", Kind.CALLABLE: "Callable",
 }  # fmt: skip
+_NOTHING_GATHERED: dict[Passing, object] = {Passing.VARIADIC: (), Passing.KEYWORDS: {}}
+_GUESSED_ITEMS: tuple[object, ...] = ("abc", 3, [], {})
 _SPARE_COLUMNS = ("key", "value")
 _TEXTS_BY_NAME = {
     "e?mail": ("a@example.invalid",),
@@ -54,6 +56,11 @@ class Parameters:
         """`signature` holds the annotations, and `types` knows what their names mean."""
         self.spec, self.conditions, self.signature, self.body = spec, conditions, signature, body
         self._types = types
+        self.defaults = {
+            own.name: value
+            for own in signature.parameters
+            if (value := _NOTHING_GATHERED.get(own.passing, own.default_value)) is not UNKNOWN
+        }
         self.values = {own.name: self._values_of(own) for own in signature.parameters}
         self.required = [
             own.name
@@ -62,9 +69,9 @@ class Parameters:
         ]
 
     @cached_property
-    def search(self) -> Search:
+    def search(self) -> EdgeSearch:
         seeds = {name: values.seed for name, values in self.values.items() if values.has_seed}
-        return Search(self.spec, self.conditions, seeds)
+        return EdgeSearch(self.spec, self.conditions, seeds)
 
     @cached_property
     def unmade(self) -> dict[str, str]:
@@ -77,6 +84,10 @@ class Parameters:
             and self.values[own.name].seed is UNKNOWN
         }
 
+    @cached_property
+    def body_text(self) -> str:
+        return ast.unparse(self.body)
+
     @property
     def lacking(self) -> list[str]:
         return [name for name in self.required if name in self.unmade]
@@ -87,22 +98,21 @@ class Parameters:
 
     def guesses(self, name: str) -> Iterator[object]:
         """Yield what may get a call through, going by the parameter's name and by the body."""
+        if name in self.signature.starred:
+            return
         declared, fact = self.values[name], self.spec.facts[name]
         is_untyped = not (declared.ordinary or declared.guesses) or declared is v.ANYTHING
         if is_untyped or declared.admits("abc"):
             for ending, texts in _TEXTS_BY_NAME.items():
                 yield from texts if re.search(f"(?:^|_)(?:{ending})$", name) else ()
         if (keys := keys_read(self.body, name)) and (is_untyped or fact.kind is Kind.MAPPING):
-            yield from (dict.fromkeys(keys, item) for item in ("abc", 3, [], {}))
+            yield from (dict.fromkeys(keys, item) for item in _GUESSED_ITEMS)
         if is_untyped and name in self.required:
             # `config` may well take a `Config`.
             for code in (name.title().replace("_", ""), _TYPE_OF_KIND.get(fact.kind, "Any")):
                 yield from v.doubtful(self._types.of_code(code)).guesses
         elif is_untyped:
-            default = next(
-                own.default_value for own in self.signature.parameters if own.name == name
-            )
-            yield from v.like(default).ordinary[:2]
+            yield from v.like(self.defaults.get(name)).ordinary[:2]
         yield from declared.guesses
 
     def _values_of(self, parameter: Parameter) -> Values:

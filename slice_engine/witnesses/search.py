@@ -16,8 +16,8 @@ from slice_engine.readers.docstring.specification import Specification
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.signature import Parameter, Passing
 from slice_engine.witnesses import hints
-from slice_engine.witnesses.ladders import Ladder, Ladders
 from slice_engine.witnesses.seeds import declared_value, fitting_value
+from slice_engine.witnesses.sweeps import Sweep, Sweeps
 
 _MOST_TRIES = 400
 _MOST_EXAMPLES = 8
@@ -41,7 +41,7 @@ class _Goal(NamedTuple):
         return truth in (Truth.HOLDS, Truth.UNKNOWN) if self.holds else truth is Truth.BROKEN
 
 
-class Search:
+class EdgeSearch:
     """The search is systematic, so the same contract always gives the same witnesses."""
 
     def __init__(
@@ -70,20 +70,20 @@ class Search:
     @cached_property
     def guessed(self) -> set[str]:
         """The parameters whose type nothing shows, so that a valid-looking value may not be."""
-        return {p.name for p in self.spec.signature.parameters if self._seed(p) is UNKNOWN}
+        return {own.name for own in self.spec.signature.parameters if self._seed(own) is UNKNOWN}
 
     def is_valid(self, arguments: Arguments) -> bool:
         return all(goal.is_met(arguments) for goal in self._goals)
 
     def is_decided(self, arguments: Arguments) -> bool:
-        return all(judge(it, arguments) is not Truth.UNKNOWN for it in self.conditions)
+        return all(judge(rule, arguments) is not Truth.UNKNOWN for rule in self.conditions)
 
     def around(self, wanted: Condition) -> Witnesses:
-        position = [it.rule for it in self.conditions].index(wanted.rule)
+        position = [own.rule for own in self.conditions].index(wanted.rule)
         condition = self.conditions[position]
         if not self.starts:
             return Witnesses()
-        start = self._with_premise(condition, self._engaged(condition, self.starts[0]))
+        start = self._with_premise(condition, self._with_arguments_for(condition, self.starts[0]))
         breaking = [*self._goals[:position], _Goal(condition, holds=False)]
         # No input breaks "is a list" and keeps "each item is positive". A guard's order settles it.
         for goals in (breaking + self._goals[position + 1 :], breaking):
@@ -95,7 +95,9 @@ class Search:
         # Special values, such as None, show only from the outside.
         edges += self._edges(condition, broken) if condition.unless else ()
         inside = distinct(self._first(side, name, self._goals) for name, side, _ in edges)
-        inside = inside or [it for it in self.starts[:1] if judge(condition, it) is Truth.HOLDS]
+        inside = inside or [
+            call for call in self.starts[:1] if judge(condition, call) is Truth.HOLDS
+        ]
         most = 2 if condition.is_type_check else _MOST_OUTSIDE
         return Witnesses(tuple(inside[:_MOST_INSIDE]), tuple(outside[:most]))
 
@@ -106,7 +108,9 @@ class Search:
 
     def trials(self, condition: Condition) -> list[Arguments]:
         """Return inputs that may break a condition that only running its guard can decide."""
-        start = self._engaged(condition, self.starts[0] if self.starts else self._made_up)
+        start = self._with_arguments_for(
+            condition, self.starts[0] if self.starts else self._made_up
+        )
         code = condition.predicate.expression if isinstance(condition.predicate, c.Holds) else ""
         hint = c.any_of([condition.predicate, hints.for_expression(code, start.values())])
         names = [n for n in self.spec.signature.names if n in condition.parameters or n in code]
@@ -130,10 +134,8 @@ class Search:
 
     def _seed(self, parameter: Parameter) -> object:
         name = parameter.name
-        for value in [
-            *(call.get(name) for call in working_calls(self.spec)),
-            parameter.default_value,
-        ]:
+        shown = [call.get(name) for call in working_calls(self.spec)]
+        for value in [*shown, parameter.default_value]:
             if value is not None and value is not UNKNOWN:
                 return value
         if name in self._seeds:
@@ -144,14 +146,14 @@ class Search:
         value = self._seed(parameter)
         if value is not UNKNOWN:
             return value
-        is_limit = any(parameter.name in c.mentioned(it.predicate) for it in self.conditions)
+        is_limit = any(parameter.name in c.mentioned(rule.predicate) for rule in self.conditions)
         fitting = fitting_value(self._predicates_of(parameter.name))
         return 3 if fitting is None and is_limit else fitting
 
     def _predicates_of(self, name: str) -> list[Predicate]:
-        return [it.predicate for it in self.conditions if it.parameter == name]
+        return [rule.predicate for rule in self.conditions if rule.parameter == name]
 
-    def _engaged(self, condition: Condition, start: Arguments) -> Arguments:
+    def _with_arguments_for(self, condition: Condition, start: Arguments) -> Arguments:
         """Give a value to each of the condition's parameters that the start leaves out."""
         absent = {
             parameter.name: self._some_value(parameter)
@@ -175,12 +177,12 @@ class Search:
         if start is None:
             return
         for name in self._varied(condition)[: None if condition.is_about_presence else 1]:
-            for ladder in self._ladders(_whole(condition), name, start):
-                rungs = [[{**start, name: value} for value in rung] for rung in ladder]
-                truths = [judge(condition, rung[0]) for rung in rungs]
-                for index in range(1, len(rungs)):
-                    below = [call for rung in rungs[index - 1 :: -1] for call in rung]
-                    above = [call for rung in rungs[index:] for call in rung]
+            for sweep in self._sweeps(_whole(condition), name, start):
+                groups = [[{**start, name: value} for value in group] for group in sweep]
+                truths = [judge(condition, group[0]) for group in groups]
+                for index in range(1, len(groups)):
+                    below = [call for group in groups[index - 1 :: -1] for call in group]
+                    above = [call for group in groups[index:] for call in group]
                     match truths[index - 1 : index + 1]:
                         case [Truth.HOLDS, Truth.BROKEN]:
                             yield name, below, above
@@ -223,9 +225,14 @@ class Search:
         return [name for name in condition.parameters if name in self.spec.signature.names]
 
     def _values(self, predicate: Predicate, name: str, call: Arguments) -> Iterator[object]:
-        return (it for ladder in self._ladders(predicate, name, call) for r in ladder for it in r)
+        return (
+            value
+            for sweep in self._sweeps(predicate, name, call)
+            for group in sweep
+            for value in group
+        )
 
-    def _ladders(self, predicate: Predicate, name: str, call: Arguments) -> Iterator[Ladder]:
+    def _sweeps(self, predicate: Predicate, name: str, call: Arguments) -> Iterator[Sweep]:
         parameter = next(p for p in self.spec.signature.parameters if p.name == name)
         value = call.get(name)
         has_fractions = (
@@ -237,12 +244,12 @@ class Search:
                 for part in c.walk(own)
             )
         )
-        ladders = Ladders(name, call, has_fractions).across(
+        sweeps = Sweeps(name, call, has_fractions).across(
             predicate, self._some_value(parameter) if value is None else value
         )
-        for ladder in ladders:
-            rungs = ([it for it in rung if _can_pass(it, parameter)] for rung in ladder)
-            yield [rung for rung in rungs if rung]
+        for sweep in sweeps:
+            groups = ([value for value in group if _can_pass(value, parameter)] for group in sweep)
+            yield [group for group in groups if group]
 
 
 def working_calls(spec: Specification) -> list[Arguments]:

@@ -18,7 +18,7 @@ def unchanged(value: object) -> object:
 @dataclass(frozen=True)
 class Values:
     seed: object = UNKNOWN
-    """Where a `Search` starts. It is None if any value will do, and UNKNOWN if none can be made."""
+    """Where a `EdgeSearch` starts. It is None if any value will do, and UNKNOWN if none can be made."""
     ordinary: tuple[object, ...] = ()
     """Values that nobody would think twice about passing."""
     edges: tuple[object, ...] = ()
@@ -28,7 +28,7 @@ class Values:
     admits: Callable[[Any], bool] = lambda value: False
     """Whether a value surely is of the type, or converts to it."""
     convert: Callable[[Any], object] = unchanged
-    """A `Search` moves only plain data. This turns its 3 into the third day, for example."""
+    """A `EdgeSearch` moves only plain data. This turns its 3 into the third day, for example."""
 
     @property
     def all(self) -> tuple[object, ...]:

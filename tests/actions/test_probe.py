@@ -144,9 +144,9 @@ def test_nothing_is_guessed(parameters, docstring, obstacle):
 
 def test_inputs_keep_the_contract_and_their_type_and_reach_its_edges():
     calls = calls_for("a must be between 50 and 60. b must be less than a.", "a: int, b: int")
-    assert all(50 <= it["a"] <= 60 and it["b"] < it["a"] for it in calls)
-    assert {type(value) for it in calls for value in it.values()} == {int}
-    assert {50, 60} <= {it["a"] for it in calls[:8]}
+    assert all(50 <= call["a"] <= 60 and call["b"] < call["a"] for call in calls)
+    assert {type(value) for call in calls for value in call.values()} == {int}
+    assert {50, 60} <= {call["a"] for call in calls[:8]}
 
 
 def test_a_type_name_means_what_the_module_says():
@@ -176,9 +176,9 @@ def test_a_method_gets_an_instance_and_records_of_the_documented_types():
 
             def mean(self, items: list[Item]):
                 """Return the mean price."""
-                return self.fee + sum(it.price for it in items) / len(items)
+                return self.fee + sum(item.price for item in items) / len(items)
         ''')
-    assert [it.call for it in probed(source).counterexamples] == ["Till(2).mean([])"]
+    assert [found.call for found in probed(source).counterexamples] == ["Till(2).mean([])"]
 
 
 def test_a_call_has_no_effects_even_unconfined(tmp_path):
@@ -230,7 +230,7 @@ def test_the_command_counts_what_it_could_not_probe(tmp_path):
     document = json.loads(result.stdout)
     [found] = document["findings"]
     assert (result.returncode, found["cell"], found["line"], found["call"]) == (1, 1, 4, "f(0)")
-    assert [it["not_probed"] for it in document["functions"]] == [None, Obstacle.UNTYPED]
+    assert [row["not_probed"] for row in document["functions"]] == [None, Obstacle.UNTYPED]
     assert f"1 function could not be probed:\n     1  {Obstacle.UNTYPED}" in result.stderr
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Constant, Free, Of, Step
-from slice_engine.witnesses.search import Search
+from slice_engine.witnesses.search import EdgeSearch
 from tests.emit.support import contract_for, guard_for
 from tests.support import load
 
@@ -31,7 +31,7 @@ def test_the_guard_agrees_with_the_witnesses_on_both_sides(predicate):
     spec.signature, spec.examples = function.signature, ()
     guarded = load(guard_for(predicate, **place)[0])["f"]
     for condition in spec.conditions:
-        found = Search(spec, seeds={"x": [1.0, 2.0], "y": [[1.0]]}).around(condition)
+        found = EdgeSearch(spec, seeds={"x": [1.0, 2.0], "y": [[1.0]]}).around(condition)
         assert found.inside
         assert found.outside
         for call in found.inside:

@@ -9,7 +9,7 @@ from slice_engine.contract.evaluate import holds
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.module import Module
 from slice_engine.witnesses.exploration import valid_inputs
-from slice_engine.witnesses.search import Search
+from slice_engine.witnesses.search import EdgeSearch
 from tests.readers.test_rules import READINGS
 from tests.support import function_with, spec_of
 
@@ -26,7 +26,7 @@ from tests.support import function_with, spec_of
 )
 def test_witnesses_lie_at_the_edges(docstring, parameters, inside, outside):
     spec = spec_of(docstring, parameters)
-    found = Search(spec).around(spec.conditions[-1])
+    found = EdgeSearch(spec).around(spec.conditions[-1])
     measure = len if "str" in parameters else int
     assert {measure(call["n"]) for call in found.inside} == set(map(measure, inside))
     assert {measure(call["n"]) for call in found.outside} == set(map(measure, outside))
@@ -37,19 +37,19 @@ def test_an_outside_witness_keeps_the_other_conditions():
     spec = spec_of(docstring, "xs: list[int], k: int")
     assert len(spec.conditions) == 3
     for condition in spec.conditions:
-        outside = Search(spec).around(condition).outside
+        outside = EdgeSearch(spec).around(condition).outside
         assert outside
         for call in outside:
-            assert [it for it in spec.conditions if not holds(it, call)] == [condition]
+            assert [other for other in spec.conditions if not holds(other, call)] == [condition]
 
 
 def test_for_every_phrase_witnesses_are_on_their_side_and_repeatable():
     both_sides = []
     for parameters, sentence, *_ in READINGS:
         spec = spec_of(sentence, parameters)
-        for condition in Search(spec).conditions:
-            found = Search(spec).around(condition)
-            assert repr(found) == repr(Search(spec).around(condition))
+        for condition in EdgeSearch(spec).conditions:
+            found = EdgeSearch(spec).around(condition)
+            assert repr(found) == repr(EdgeSearch(spec).around(condition))
             assert not any(holds(condition, call) for call in found.outside)
             assert all(holds(condition, call) is not False for call in found.inside)
             both_sides.append(bool(found.inside and found.outside))
@@ -58,10 +58,10 @@ def test_for_every_phrase_witnesses_are_on_their_side_and_repeatable():
 
 def test_valid_inputs_vary_the_examples_and_are_not_guessed():
     spec = spec_of("Each item of xs must be positive.\n\nf([3, 1, 2]) = 1", "xs")
-    inputs = valid_inputs(Search(spec))
+    inputs = valid_inputs(EdgeSearch(spec))
     assert len(inputs) > 20
     assert all(item > 0 for call in inputs for item in call["xs"])
-    assert valid_inputs(Search(spec_of("Return it.", "anything"))) == []
+    assert valid_inputs(EdgeSearch(spec_of("Return it.", "anything"))) == []
 
 
 @pytest.mark.parametrize("style", ["assert", "raise"])
@@ -69,7 +69,7 @@ def test_a_guard_is_tried_without_running_the_body(style):
     docstring = "n must be positive. name must be an existing file."
     module = Module(function_with(docstring, "n: int, name: str", "while True: pass"))
     result = pipeline.guard(module, module.functions[0], Settings(style=style), ModelPool())
-    assert [it.is_tried for it in result.guards] == [True, False]
+    assert [own.is_tried for own in result.guards] == [True, False]
     assert result.guards[0].evidence.startswith("it refuses f(0, ")
     assert result.summary == "2 guards added (1 tried)"
 
@@ -106,5 +106,5 @@ def test_a_model_written_guard_that_fails_its_witnesses_is_dropped(server, asser
 )
 def test_conditions_that_contradict_each_other_are_reported_and_not_guarded(docstring, is_conflict):
     source = function_with(docstring, "a, b")
-    assert ("contract-conflict" in {it.code for it in check(source)}) == is_conflict
+    assert ("contract-conflict" in {finding.code for finding in check(source)}) == is_conflict
     assert (guard(source).source == source) == is_conflict

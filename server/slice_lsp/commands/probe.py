@@ -4,7 +4,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from slice_engine.actions.probe.report import Report
+from slice_engine.actions.probe.report import ProbeReport
 from slice_engine.base.wording import listed
 from slice_lsp.commands.support.arguments import PROBE, require_trust, resolve
 from slice_lsp.commands.support.run_results import run_code
@@ -18,7 +18,7 @@ def register(server: SliceServer) -> None:
 async def run_probe(ls: SliceServer, *arguments: Any) -> Reply:
     require_trust(ls)
     document, function = resolve(ls, arguments)
-    report: Report
+    report: ProbeReport
     report, results = await run_code(ls, "probe", document, function)
     results.probes[function.span.start] = report
     ls.changed(document.buffer)

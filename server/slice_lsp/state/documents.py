@@ -20,7 +20,7 @@ from slice_lsp.state.positions import Positions
 
 if TYPE_CHECKING:
     from slice_engine.actions.examples.report import DocstringResult
-    from slice_engine.actions.probe.report import Report
+    from slice_engine.actions.probe.report import ProbeReport
 
 _PAUSE_SECONDS = 0.3  # Neovim sends changes at most every 150 ms.
 _LONGEST_WAIT_SECONDS = 5
@@ -37,7 +37,7 @@ class RunResults:
 
     examples: "dict[int, DocstringResult]" = field(default_factory=dict)
     """By the offset of the docstring's anchor."""
-    probes: "dict[int, Report]" = field(default_factory=dict)
+    probes: "dict[int, ProbeReport]" = field(default_factory=dict)
     """By the offset of the function."""
     version: object = None
     """The buffer's revision and its settings, as they were for the runs."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from slice_engine.actions.probe.report import Report
+from slice_engine.actions.probe.report import ProbeReport
 from slice_engine.actions.results import Disagreement, Result
 from slice_engine.base.errors import SliceError
 from slice_engine.base.worker import Parent
@@ -75,7 +75,7 @@ class Jobs:
         # The run also knows of conftest.py, and of what was imported by a computed name.
         return result, _stamps(set(result.files) - {snapshot.path}) | stamps
 
-    def probe(self, snapshot: Snapshot) -> tuple[Report, Stamps]:
+    def probe(self, snapshot: Snapshot) -> tuple[ProbeReport, Stamps]:
         from slice_engine.actions.probe.pipeline import probe
 
         (module, function), workspace = snapshot.parse(), snapshot.workspace()

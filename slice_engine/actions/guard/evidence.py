@@ -27,7 +27,7 @@ from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import names_in, parse
 from slice_engine.witnesses.calls import call_code, value_code
 from slice_engine.witnesses.exploration import valid_inputs
-from slice_engine.witnesses.search import Search, distinct
+from slice_engine.witnesses.search import EdgeSearch, distinct
 
 _MOST_INPUTS = 1500  # One letter each must fit into the sandbox's report.
 _LITERALS = NUMBERS | LOOPED | {Kind.STRING, Kind.BYTES, Kind.BOOL, Kind.MAPPING, Kind.LITERAL}
@@ -139,7 +139,7 @@ def _trials(guards: Sequence[Guard], spec: Specification) -> Iterator[_GuardTria
         for guard in guards
     }
     stated = read_specification(spec.text, spec.signature).conditions
-    search = Search(
+    search = EdgeSearch(
         spec,
         {condition.rule: condition for condition in chain(stated, *meanings.values())}.values(),
     )

@@ -14,7 +14,8 @@ from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.witnesses.calls import has_objects
 from slice_engine.witnesses.containers import leaves
-from slice_engine.witnesses.exploration import Call, Range, is_negative
+from slice_engine.witnesses.exploration import Call
+from slice_engine.witnesses.ranges import Range, is_negative
 
 Fault = Condition | ast.expr | Symptom
 """A promise or a return annotation that is broken, or a crash."""
@@ -31,7 +32,7 @@ _UNNAMED_ERROR = re.compile(
 
 
 @dataclass(frozen=True)
-class Evidence:
+class FaultFinder:
     function: Function
     ranges: Mapping[str, Range]
     promises: Promises
@@ -61,7 +62,7 @@ class Evidence:
         if doubtful and not self._is_blameless(call, crash, doubtful):
             return False
         loose = [name for name in call.changed if not self.ranges[name].is_closed]
-        if any(self._is_far_fetched(name, call.arguments[name]) for name in loose):
+        if any(self._is_far_fetched(name, call) for name in loose):
             return False
         if any(self._is_another_mode(name, call) for name in call.changed):
             return False
@@ -90,14 +91,11 @@ class Evidence:
         is_named = re.search(rf"\b(?:{'|'.join(map(re.escape, names or crash.names))})\b", text)
         return bool(is_named or _UNNAMED_ERROR.search(self.function.docstring))
 
-    def _is_far_fetched(self, name: str, value: object) -> bool:
+    def _is_far_fetched(self, name: str, call: Call) -> bool:
+        value, default = call.arguments[name], call.exploration.parameters.defaults.get(name)
         if is_negative(value) and not self.ranges[name].has_floor:
             return True
         # A default such as "\n" or "-" shows a mark, which nobody means to be empty.
-        default = next(
-            (own.default_value for own in self.function.signature.parameters if own.name == name),
-            "",
-        )
         if value == "" and isinstance(default, str) and default and not default.isalnum():
             return True
         return name in self._formatted and not self._has_worked(name, value)

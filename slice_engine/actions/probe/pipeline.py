@@ -6,9 +6,9 @@ from functools import partial
 
 from slice_engine.actions.probe.attempts import Attempt, Stop, attempt, promised_type
 from slice_engine.actions.probe.counterexamples import counterexample
-from slice_engine.actions.probe.faults import Evidence, size_of
+from slice_engine.actions.probe.faults import FaultFinder, size_of
 from slice_engine.actions.probe.promises import promises_of
-from slice_engine.actions.probe.report import Counterexample, Obstacle, Report
+from slice_engine.actions.probe.report import Counterexample, Obstacle, ProbeReport
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code, Settings
 from slice_engine.base.wording import listed, one_line
@@ -27,13 +27,15 @@ _MOST_ROUNDS = 4
 _Run = Callable[[Sequence[Call]], list[Attempt]]
 
 
-def probe(module: Module, function: Function, settings: Settings, workspace: Workspace) -> Report:
+def probe(
+    module: Module, function: Function, settings: Settings, workspace: Workspace
+) -> ProbeReport:
     if function.is_stub or function.is_declaration or not function.block.is_intact:
-        return Report(obstacle=Obstacle.NO_BODY)
+        return ProbeReport(obstacle=Obstacle.NO_BODY)
     exploration, promises = exploration_for(module, function, workspace), promises_of(function)
     words = [*map(promise_words, promises.conditions)]
     words += [f"the result must be {returns}"] if (returns := promised_type(function)) else []
-    report = partial(Report, promises=tuple(words))
+    report = partial(ProbeReport, promises=tuple(words))
     is_nested = not all(scope.is_class for scope in function.scopes)
     if is_nested and not exploration.written:
         return report(obstacle=Obstacle.UNREACHABLE)
@@ -64,11 +66,13 @@ def probe(module: Module, function: Function, settings: Settings, workspace: Wor
         detail = f"{first.call.code} raised {first.crash.heading}" if first.crash else ""
         return lacking if obstacle else report(obstacle=Obstacle.NEVER_RETURNED, detail=detail)
 
-    evidence = _shrunk(Evidence(function, exploration.ranges, promises, attempts), exploration, run)
+    finder = _shrunk(
+        FaultFinder(function, exploration.ranges, promises, attempts), exploration, run
+    )
     by_place: dict[object, Counterexample] = {}
-    for fault, smallest in evidence.smallest().items():
+    for fault, smallest in finder.smallest().items():
         # It must fail alone in a new process too, as it will be when it is pasted.
-        if fault not in evidence.faults_in(run([smallest.call])[0]):
+        if fault not in finder.faults_in(run([smallest.call])[0]):
             continue
         found = counterexample(fault, smallest, module, function)
         spans = [found.span, *function.header_spans]
@@ -131,16 +135,16 @@ def _around_a_working_call(
     return [*attempts, *run(calls)] if calls else attempts
 
 
-def _shrunk(evidence: Evidence, exploration: Exploration, run: _Run) -> Evidence:
+def _shrunk(finder: FaultFinder, exploration: Exploration, run: _Run) -> FaultFinder:
     for _ in range(_MOST_ROUNDS):
-        tried = {made.call.code for made in evidence.attempts}
+        tried = {made.call.code for made in finder.attempts}
         smaller = {
             call.code: call
-            for failed in evidence.smallest().values()
+            for failed in finder.smallest().values()
             for call in exploration.neighbours(failed.call)
             if size_of(call) < size_of(failed.call) and call.code not in tried
         }
         if not smaller:
             break
-        evidence = replace(evidence, attempts=[*evidence.attempts, *run([*smaller.values()])])
-    return evidence
+        finder = replace(finder, attempts=[*finder.attempts, *run([*smaller.values()])])
+    return finder

@@ -38,7 +38,7 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
-class Report:
+class ProbeReport:
     calls: int = 0
     promises: tuple[str, ...] = ()
     counterexamples: tuple[Counterexample, ...] = ()

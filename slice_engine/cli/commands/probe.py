@@ -6,7 +6,7 @@ from collections import Counter
 
 from slice_engine.actions.probe.candidates import probeable
 from slice_engine.actions.probe.pipeline import probe
-from slice_engine.actions.probe.report import Counterexample, Report
+from slice_engine.actions.probe.report import Counterexample, ProbeReport
 from slice_engine.base.progress import Update
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
@@ -48,7 +48,7 @@ def _print(found: Counterexample, module: Module, console: Console) -> None:
     )
 
 
-def _function_row(module: Module, function: Function, report: Report) -> Json:
+def _function_row(module: Module, function: Function, report: ProbeReport) -> Json:
     return {
         "path": str(module.path),
         "name": function.qualified_name,

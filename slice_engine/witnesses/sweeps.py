@@ -1,8 +1,8 @@
-"""Values that cross a predicate's edges.
+"""Runs of values that cross a predicate's edges, such as -1, 0, 1 for "positive".
 
-A ladder is a run of rungs, and a rung holds values that are alike to the predicate. Wherever the
-verdict changes from one rung to the next there is an edge. Ladders only propose: the search
-judges every value by the conditions themselves.
+A sweep is a list of groups, and the predicate treats the values of one group alike. An edge lies
+wherever its verdict changes between two groups. A sweep only proposes values: the search judges
+each by the conditions themselves.
 """
 
 import math
@@ -28,25 +28,25 @@ from slice_engine.witnesses.containers import (
 )
 from slice_engine.witnesses.seeds import SAMPLES, fitting_value
 
-Rung = list[object]
-Ladder = list[Rung]
+Group = list[object]
+Sweep = list[Group]
 
 _LOOKALIKES: tuple[Container, ...] = ([], (), set(), {}, "")
 _REACH = 4
 _USUAL_SIZE = 2
 _FRACTION = 0.001
-_ODD_NUMBERS = (1, 2, 3, 4, 5, 9, 0, -1, math.inf, math.nan)
-_ODD_TEXTS = ("abc", "ABC", "a", "A", "1", "g", "a b", " a", " ", "", "!", "é", "\n", "/a")
+_VARIED_NUMBERS = (1, 2, 3, 4, 5, 9, 0, -1, math.inf, math.nan)
+_VARIED_TEXTS = ("abc", "ABC", "a", "A", "1", "g", "a b", " a", " ", "", "!", "é", "\n", "/a")
 
 
 @dataclass(frozen=True)
-class Ladders:
+class Sweeps:
     parameter: str
     arguments: Mapping[str, object]
     has_fractions: bool = False
     """Whether the parameter is known to take numbers that are not whole."""
 
-    def across(self, predicate: Predicate, value: Any) -> Iterator[Ladder]:
+    def across(self, predicate: Predicate, value: Any) -> Iterator[Sweep]:
         match predicate:
             case c.Not(inner):
                 yield from self.across(inner, value)
@@ -79,16 +79,16 @@ class Ladders:
                     good, bad = (affix + value, "x" + affix + value)
                     yield [[good], [bad]] if side == "start" else [[value + affix], [good + "x"]]
             case c.Has(quality):
-                yield [[it] for it in [value, *_oddities(quality.domain, value)]]
+                yield [[other] for other in [value, *_with_each_quality(quality.domain, value)]]
             case c.Matches():
-                yield [[it] for it in [value, *_oddities(Kind.STRING, value)]]
+                yield [[other] for other in [value, *_with_each_quality(Kind.STRING, value)]]
             case c.HasShape() | c.SameShape() | c.Of(Step.NDIM | c.Axis()):
                 yield from self._shapes(predicate, value)
             case c.HasColumns(names) if isinstance(value, dict):
                 column = next(iter(value.values()), [1])
                 whole = {**value, **dict.fromkeys(names, column)}
                 for name in names:
-                    yield [[whole], [{key: it for key, it in whole.items() if key != name}]]
+                    yield [[whole], [{key: cells for key, cells in whole.items() if key != name}]]
             case c.Of(Step.ROWS | Step.COLUMNS as step, inner) if isinstance(value, list):
                 yield from self._lines(step, inner, value)
             case c.Of(c.Arithmetic(), inner):
@@ -107,7 +107,7 @@ class Ladders:
     def _limits(self, predicate: Predicate) -> list[object]:
         return list(map(self._value_of, c.operands(predicate)))
 
-    def _around(self, limit: object, value: object) -> Iterator[Ladder]:
+    def _around(self, limit: object, value: object) -> Iterator[Sweep]:
         if not _is_number(limit):
             if limit is not UNKNOWN:
                 yield from _members([limit])
@@ -120,7 +120,7 @@ class Ladders:
             steps = (-2, -1, -gap, 0, gap, 1, 2)
             yield [[float(f"{limit + step:.15g}")] for step in steps]
 
-    def _shapes(self, predicate: Predicate, value: object) -> Iterator[Ladder]:
+    def _shapes(self, predicate: Predicate, value: object) -> Iterator[Sweep]:
         """Set a shape that may be right beside each that is one size or one dimension off."""
         own = shape_like(value) or (_USUAL_SIZE,)
         wanted: list[tuple[object, ...]] = []
@@ -140,23 +140,23 @@ class Ladders:
                 wanted = [(_USUAL_SIZE,) * count for count in counts if count < 8]
         for shape in dict.fromkeys(wanted):
             for other_shape in shapes_beside(shape):
-                yield [rung for it in (shape, other_shape) if (rung := filled(it, value))]
+                yield [group for sizes in (shape, other_shape) if (group := filled(sizes, value))]
 
     def _size(self, dimension: c.Dimension, free: int) -> object:
         return free if isinstance(dimension, str | c.Free) else self._value_of(dimension)
 
-    def _lines(self, step: Step, inner: Predicate, value: list[Any]) -> Iterator[Ladder]:
+    def _lines(self, step: Step, inner: Predicate, value: list[Any]) -> Iterator[Sweep]:
         """Vary every row, or every column, at once."""
         shape = shape_like(value)
         rows, columns = shape if len(shape) == 2 else (_USUAL_SIZE, _USUAL_SIZE)
         length, count = (columns, rows) if step is Step.ROWS else (rows, columns)
-        for ladder in self.across(inner, [1 / max(length, 1)] * length):
+        for sweep in self.across(inner, [1 / max(length, 1)] * length):
             if step is Step.ROWS:
-                yield _mapped(ladder, lambda row: [[row] * count])
+                yield _mapped(sweep, lambda row: [[row] * count])
             else:
-                yield _mapped(ladder, lambda column: [[[it] * count for it in column]])
+                yield _mapped(sweep, lambda column: [[[cell] * count for cell in column]])
 
-    def _summands(self, inner: Predicate, value: object) -> Iterator[Ladder]:
+    def _summands(self, inner: Predicate, value: object) -> Iterator[Sweep]:
         """For a calculation over several parameters, try what a sum or a difference would need."""
         others = [other for name, other in self.arguments.items() if name != self.parameter]
         numbers = list(filter(_is_number, others))
@@ -164,25 +164,25 @@ class Ladders:
             for shift in dict.fromkeys([-sum(numbers), *(s * n for n in numbers for s in (-1, 1))]):
                 yield from self._around(limit + shift, value)
 
-    def _parts(self, step: Step | int, inner: Predicate, value: Container) -> Iterator[Ladder]:
+    def _parts(self, step: Step | int, inner: Predicate, value: Container) -> Iterator[Sweep]:
         items = items_of(value)
         if step is Step.LENGTH:
-            for ladder in Ladders(self.parameter, self.arguments).across(inner, len(items)):
-                lengths = [[n for n in rung if _is_length(n)] for rung in ladder]
+            for sweep in Sweeps(self.parameter, self.arguments).across(inner, len(items)):
+                lengths = [[n for n in group if _is_length(n)] for group in sweep]
                 yield _mapped(lengths, lambda length: resized(value, length))
         elif step is Step.SUM and isinstance(value, dict):
-            for ladder in self._parts(step, inner, list(value.values())):
-                yield _mapped(ladder, lambda run: [dict(zip(value, run, strict=False))])
+            for sweep in self._parts(step, inner, list(value.values())):
+                yield _mapped(sweep, lambda run: [dict(zip(value, run, strict=False))])
         elif step is Step.SUM:
             if all(map(_is_number, items)):
                 rest = sum(items[:-1])
-                for ladder in self.across(inner, sum(items)):
-                    yield _mapped(ladder, lambda total: _summing_to(total, rest, value))
+                for sweep in self.across(inner, sum(items)):
+                    yield _mapped(sweep, lambda total: _summing_to(total, rest, value))
         elif step is Step.VALUES:
             if isinstance(value, dict):
                 keys = items or ["a"]
-                for ladder in self.across(inner, value.get(keys[-1], fitting_value([inner]))):
-                    yield _mapped(ladder, lambda v: [value | {keys[-1]: v}, dict.fromkeys(keys, v)])
+                for sweep in self.across(inner, value.get(keys[-1], fitting_value([inner]))):
+                    yield _mapped(sweep, lambda v: [value | {keys[-1]: v}, dict.fromkeys(keys, v)])
         else:
             items = items or ["a" if isinstance(value, str) else fitting_value([inner])]
             index = step if isinstance(step, int) else -1
@@ -190,16 +190,16 @@ class Ladders:
                 # On an array, a demand on each item reaches the numbers at any depth.
                 if isinstance(items[index], list) and is_for_numbers(inner):
                     inner = c.Of(step, inner)
-                for ladder in self.across(inner, items[index]):
-                    yield _mapped(ladder, lambda v: rebuilt(value, *_placings(v, items, step)))
+                for sweep in self.across(inner, items[index]):
+                    yield _mapped(sweep, lambda v: rebuilt(value, *_placements(v, items, step)))
 
 
-def _mapped(ladder: Ladder, embed: Callable[[Any], list[object]]) -> Ladder:
-    rungs = ([whole for part in rung for whole in embed(part)] for rung in ladder)
-    return [rung for rung in rungs if rung]
+def _mapped(sweep: Sweep, embed: Callable[[Any], list[object]]) -> Sweep:
+    groups = ([whole for part in group for whole in embed(part)] for group in sweep)
+    return [group for group in groups if group]
 
 
-def _placings(item: object, items: list[object], step: Step | int) -> list[list[object]]:
+def _placements(item: object, items: list[object], step: Step | int) -> list[list[object]]:
     if isinstance(step, int):
         placed = list(items)
         placed[step] = item
@@ -216,12 +216,12 @@ def _summing_to(total: object, rest: float, value: Container) -> list[object]:
     return rebuilt(value, [*items[:-1], round(total - rest, 12)], shares, [total])
 
 
-def _types(kinds: tuple[Kind, ...], value: object) -> Iterator[Ladder]:
+def _types(kinds: tuple[Kind, ...], value: object) -> Iterator[Sweep]:
     """Pair each type with the nearest wrong ones, which the other conditions most often allow."""
-    wrong: Rung = [None, 5, "abc", [1, 2, 3]]
-    right: Rung = [value]
+    wrong: Group = [None, 5, "abc", [1, 2, 3]]
+    right: Group = [value]
     if isinstance(value, int | float) and math.isfinite(value):
-        near: Rung = [value + 0.5, value - 0.5, float(value), str(value), [value], True]
+        near: Group = [value + 0.5, value - 0.5, float(value), str(value), [value], True]
         right += [int(value), float(value)]
     elif isinstance(value, CONTAINERS):
         items = items_of(value)
@@ -231,34 +231,34 @@ def _types(kinds: tuple[Kind, ...], value: object) -> Iterator[Ladder]:
         near = []
     for kind in kinds:
         sample = SAMPLES[kind]
-        alike = [it for it in right if type(it) is type(sample) or kind is Kind.NUMBER]
-        yield [[*alike, sample], *([it] for it in near[:1])]
-    for it in [*near, *wrong]:
-        yield [[value], [it]]
+        alike = [other for other in right if type(other) is type(sample) or kind is Kind.NUMBER]
+        yield [[*alike, sample], *([other] for other in near[:1])]
+    for other in [*near, *wrong]:
+        yield [[value], [other]]
 
 
-def _members(members: list[object]) -> Iterator[Ladder]:
+def _members(members: list[object]) -> Iterator[Sweep]:
     numbers = list(filter(_is_number, members))
-    strangers: Rung = [max(numbers) + 1, min(numbers) - 1] if numbers else []
+    outsiders: Group = [max(numbers) + 1, min(numbers) - 1] if numbers else []
     for member in members:
         if isinstance(member, bool):
             yield [[member], [not member]]
         elif isinstance(member, str):
             yield [[member], ["?", member + "x", "x", "9"]]
         else:
-            yield from ([[member], [stranger]] for stranger in strangers or [None])
+            yield from ([[member], [outsider]] for outsider in outsiders or [None])
 
 
-def _multiples(divisor: object, value: object) -> Iterator[Ladder]:
+def _multiples(divisor: object, value: object) -> Iterator[Sweep]:
     if isinstance(divisor, float) and divisor:
-        rungs = (3, 1, 10), (3.5, 1.5)
-        yield [[round(divisor * factor, 12) for factor in factors] for factors in rungs]
+        groups = (3, 1, 10), (3.5, 1.5)
+        yield [[round(divisor * factor, 12) for factor in factors] for factors in groups]
     if isinstance(divisor, int) and divisor and _is_number(value):
         multiples = [(int(value) // divisor + step) * divisor for step in (0, 1, -1, 2)]
         yield [[*multiples], [n + 1 for n in multiples]]
 
 
-def _holding(member: object, value: object) -> Iterator[Ladder]:
+def _holding(member: object, value: object) -> Iterator[Sweep]:
     if member is UNKNOWN or not isinstance(value, CONTAINERS):
         return
     if isinstance(value, str) and isinstance(member, str):
@@ -266,24 +266,26 @@ def _holding(member: object, value: object) -> Iterator[Ladder]:
         yield [[rest + member, member + rest, rest[:1] + member + rest[2:]], [rest, rest + "a"]]
         return
     others = [item for item in items_of(value) if item != member]
-    with_it = rebuilt(value, [*others, member], [member, *others], [*others[:-1], member])
+    holding = rebuilt(value, [*others, member], [member, *others], [*others[:-1], member])
     without = rebuilt(value, others, [*others, "other"], [*others, *others[-1:]])
-    if with_it and without:
-        yield [with_it, without]
+    if holding and without:
+        yield [holding, without]
 
 
-def _oddities(domain: Kind, value: object) -> list[object]:
+def _with_each_quality(domain: Kind, value: object) -> list[object]:
     """Return values that have and lack each of the qualities that a domain has."""
     if domain is Kind.NUMBER:
-        return [*_ODD_NUMBERS]
+        return [*_VARIED_NUMBERS]
     if domain in (Kind.STRING, Kind.PATH):
         text = value if isinstance(value, str) else "abc"
-        return [text.lower(), text.upper(), text + " ", text[:-1] + "!", *_ODD_TEXTS]
+        return [text.lower(), text.upper(), text + " ", text[:-1] + "!", *_VARIED_TEXTS]
     if not isinstance(value, CONTAINERS):
         return []
     items = items_of(value)
     distinct = [item for index, item in enumerate(items) if item not in items[:index]]
-    rising = sorted(distinct, key=lambda it: (0, it, "") if _is_number(it) else (1, 0, repr(it)))
+    rising = sorted(
+        distinct, key=lambda item: (0, item, "") if _is_number(item) else (1, 0, repr(item))
+    )
     twice = [*rising[:1], *rising[:-1]] if len(rising) > 1 else rising * 2
     orders = [rising, twice, rising[::-1], twice[::-1], [*rising[1:], *rising[:1]]]
     grids = [[[1, 2], [3, 4]], [[1, 2], [3]], [[1, 2, 3], [4, 5, 6]]]
