@@ -9,6 +9,7 @@ a bug or a limit that goes without saying is left to the reader.
 
 import argparse
 import doctest
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -21,12 +22,12 @@ from slice_engine.syntax.module import Module
 from slice_engine.witnesses.observe import observe
 from slice_engine.workspace.workspace import Workspace
 
-NOT_THE_PRODUCT = {"tests", "test", "testing", "_vendor", "vendor"}
+NOT_THE_PRODUCT = re.compile(r"/(?:tests?|testing|_?vendor)/")
 
 
 def sample(package: Path, most: int) -> list[tuple[Module, Function]]:
     """Return documented public functions, at even steps through the package."""
-    files = (path for path in package.rglob("*.py") if NOT_THE_PRODUCT.isdisjoint(path.parts))
+    files = (path for path in package.rglob("*.py") if not NOT_THE_PRODUCT.search(path.as_posix()))
     modules = (Module(SourceFile.read(path).text, path) for path in sorted(files))
     found = [(module, own) for module in modules for own in probeable(module) if own.has_body]
     count = min(most, len(found))

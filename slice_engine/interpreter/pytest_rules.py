@@ -11,11 +11,11 @@ from slice_engine.interpreter.values import Container, Undecided, Unknown, Value
 from slice_engine.syntax.nodes import last_name
 from slice_engine.workspace.file import File
 
-_TEST_FILE = re.compile(r"test_.*|.*_tests?|tests?|conftest")
+TEST_FILE = re.compile(r"test_.*|.*_tests?|tests?|conftest")
 
 
 def is_test(file: File) -> bool:
-    return bool(_TEST_FILE.fullmatch(file.path.stem))
+    return bool(TEST_FILE.fullmatch(file.path.stem))
 
 
 def parametrised(machine: Machine, test: ast.AST, around: Frame) -> dict[str, Value]:

@@ -32,7 +32,7 @@ from slice_engine.witnesses.annotations import Types
 from slice_engine.witnesses.calls import Made, call_of
 from slice_engine.witnesses.doubts import doubted, whole_contract
 from slice_engine.witnesses.exploration import Call, Exploration
-from slice_engine.witnesses.libraries import STANDARD, arrays, frames
+from slice_engine.witnesses.libraries import STANDARD, arrays, frames, mock
 from slice_engine.witnesses.parameters import Parameters
 from slice_engine.witnesses.usages import reference_to, starts_in_project
 from slice_engine.witnesses.values import Values
@@ -77,7 +77,11 @@ class ProjectTypes(Types):
             is_frame = named.kinds == {Kind.FRAME}
             return v.doubtful(frames(["key", "value"])) if is_frame else arrays(*named)
         cls = value_of(self.workspace, self.part, dotted_name(node))
-        return self.instances(cls) if type(cls) is Class else v.NOTHING
+        if type(cls) is not Class:
+            return v.NOTHING
+        made = self.instances(cls)
+        mocks = () if is_enum(cls) else (mock(reference_to(cls)),)
+        return replace(made, guesses=v.few(made.guesses) + mocks)
 
     def instances(self, cls: Class) -> Values:
         if self.depth >= _DEEPEST_OBJECT:
@@ -141,7 +145,8 @@ class ProjectTypes(Types):
             UNKNOWN if own.parameters.lacking else made(iter(own.bases))[0],
             made(call for call in sure if not call.edges),
             made(call for call in sure if call.edges),
-            made(call for call in own.starts if call not in sure),
+            v.few(made(call for call in own.starts if call not in sure))
+            + made(iter(own.last_resorts(0))),
             admits=lambda value: isinstance(value, Made),
         )
         if self.workspace.is_library(cls.frame.part.file):

@@ -38,7 +38,7 @@ def contrasting_calls(
     if not bases:
         return []
     # An argument that could not be read from a written call is taken from the first example.
-    first, defaults = bases[0], exploration.defaults
+    first, defaults = bases[0], exploration.parameters.defaults
     starts = [first.having({**defaults, **start.values}) for start in written]
     pools = _Pools(exploration, [*bases, *starts], bodies)
     columns = [

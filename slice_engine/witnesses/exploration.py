@@ -24,7 +24,7 @@ from slice_engine.witnesses.calls import (
 )
 from slice_engine.witnesses.containers import CONTAINERS, resized
 from slice_engine.witnesses.parameters import Parameters
-from slice_engine.witnesses.ranges import Range, range_of
+from slice_engine.witnesses.ranges import Range, apart_from_mocks, range_of
 from slice_engine.witnesses.search import EdgeSearch
 from slice_engine.witnesses.values import Values
 from slice_engine.witnesses.variations import varied
@@ -192,7 +192,7 @@ class Exploration:
 
     def is_guess(self, name: str, value: object) -> bool:
         own = self.ranges[name]
-        return name in self.held or (value not in own.values and value in own.guesses)
+        return name in self.held or (value not in own.values and value in own.guesses + own.mocks)
 
     @cached_property
     def ranges(self) -> dict[str, Range]:
@@ -202,7 +202,7 @@ class Exploration:
             is_shown = self._has_example and len(given) == len(self.written)
             ranges[name] = range_of(self.parameters, name, given, is_shown)
         if own := self.receivers:
-            ranges[RECEIVER] = Range(own.ordinary, own.edges, own.guesses)
+            ranges[RECEIVER] = Range(own.ordinary, own.edges, *apart_from_mocks(own.guesses))
         return ranges
 
     @cached_property
@@ -225,25 +225,29 @@ class Exploration:
         ordered = [call for call in self.starts if by_start[call.start] is call]
         return sorted(ordered, key=lambda call: len(call.guessed))[:_MOST_BASES]
 
-    def last_resorts(self, most: int) -> list[Call]:
-        """Return random combinations of guesses and edges, for when no other call gets through."""
-        draw, calls = random.Random(0), dict[tuple[str, ...], Call]()
-        for _, start in product(range(most), self.starts[:1]):
-            pools = {
-                name: [*own.guesses, *own.edges, *own.ordinary[:2]]
-                for name, own in self.ranges.items()
-            }
-            chosen = (n for n in pools if pools[n] and (n in start.changed or draw.random() < 0.2))
-            call = start.having({name: draw.choice(pools[name]) for name in chosen})
-            calls |= {call.source: call} if call.is_allowed else {}
-        return list(calls.values())
+    def last_resorts(self, draws: int) -> list[Call]:
+        """Return a call with mocks for its objects, and then random ones. They are for when none returns."""
+        draw, calls = random.Random(0), list[Call]()
+        for start in self.starts[:1]:
+            needed = {name: self.ranges[name] for name in start.changed}
+            mocks = {name: own.mocks[-1] for name, own in needed.items() if own.mocks}
+            calls += [start.having(mocks)] * bool(mocks)
+            for _ in range(draws):
+                chosen = {
+                    name: draw.choice(pool)
+                    for name, own in self.ranges.items()
+                    if (pool := [*own.guesses, *own.mocks * 3, *own.edges, *own.ordinary[:2]])
+                    and (name in needed or draw.random() < 0.2)
+                }
+                calls.append(start.having(chosen))
+        return list({call.source: call for call in calls if call.is_allowed}.values())
 
     def _completed(self, start: Start, turn: int) -> Call | None:
         """Give each missing argument a value, another at each turn, and mend a broken condition."""
         values = dict(start.values)
         for name in [*self.parameters.required, *[RECEIVER] * bool(self.receivers)]:
             own = self.ranges[name]
-            pool = [*own.ordinary[:1], *own.guesses, *own.ordinary[1:3]] or own.edges
+            pool = [*own.ordinary[:1], *own.guesses, *own.ordinary[1:3]] or own.edges or own.mocks
             values.setdefault(name, pool[turn % len(pool)])
         call = Call(self, start, values)
         if call.is_allowed:
@@ -266,7 +270,7 @@ class Exploration:
             yield from (base.having({name: x}) for x in ranges[name].ordinary[turn::_VARIATIONS])
         yield from (self._moved(first, witness) for witness in self.parameters.search.inside_edges)
         for name, own in self.ranges.items():
-            yield from (first.having({name: value}) for value in own.guesses)
+            yield from (first.having({name: value}) for value in own.guesses + own.mocks)
         few = {name: own.edges[:3] + own.ordinary[:2] for name, own in ranges.items()}
         for one, two in combinations(ranges, 2):
             yield from (first.having({one: a, two: b}) for a, b in product(few[one], few[two]))

@@ -33,6 +33,15 @@ def made(origin: str, *positional: object, **keywords: object) -> Made:
     return Made(name, module, positional, keywords)
 
 
+def mock(cls: Made | None = None) -> Made:
+    """Return an object that answers to anything, and passes for an instance of the class."""
+    return made("unittest.mock.MagicMock", **({"__class__": cls} if cls else {}))
+
+
+def has_mock(value: object) -> bool:
+    return "MagicMock(" in repr(value)
+
+
 def made_from(plain: Values, origin: str) -> Values:
     return v.converted(plain, lambda value: made(origin, value))
 

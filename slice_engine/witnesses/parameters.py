@@ -19,7 +19,14 @@ from slice_engine.witnesses import values as v
 from slice_engine.witnesses.annotations import Types
 from slice_engine.witnesses.body import keys_read
 from slice_engine.witnesses.calls import has_objects
-from slice_engine.witnesses.libraries import AWARE_MOMENTS, PATH_TEXTS, arrays, frames
+from slice_engine.witnesses.libraries import (
+    AWARE_MOMENTS,
+    PATH_TEXTS,
+    STANDARD,
+    arrays,
+    frames,
+    mock,
+)
 from slice_engine.witnesses.search import EdgeSearch, working_calls
 from slice_engine.witnesses.values import Values
 
@@ -105,15 +112,30 @@ class Parameters:
         if is_untyped or declared.admits("abc"):
             for ending, texts in _TEXTS_BY_NAME.items():
                 yield from texts if re.search(f"(?:^|_)(?:{ending})$", name) else ()
+        if is_untyped and re.search("(?:^|_)(?:date|day|time|start|end|now)$", name):
+            yield from (STANDARD[f"datetime.{kind}"].ordinary[0] for kind in ("datetime", "date"))
         if (keys := keys_read(self.body, name)) and (is_untyped or fact.kind is Kind.MAPPING):
             yield from (dict.fromkeys(keys, item) for item in _GUESSED_ITEMS)
         if is_untyped and name in self.required:
-            # `config` may well take a `Config`.
-            for code in (name.title().replace("_", ""), _TYPE_OF_KIND.get(fact.kind, "Any")):
-                yield from v.doubtful(self._types.of_code(code)).guesses
+            # The entry may name a class, or begin "A list of". `config` may well take a `Config`.
+            entry = self._entry(name)
+            words = (
+                re.sub(r"(?i)^(?:an? |the )?(?:optional )?", "", entry).replace(",", " ").split()
+            )
+            names = [
+                *re.findall(r"(?<=[ `])(?:\w+\.)*[A-Z][a-z]\w+", entry),
+                name.title().replace("_", ""),
+            ]
+            described = (self._types.of_label(" ".join(words[:count])) for count in (3, 1))
+            for values in [*map(self._types.of_code, names), *described]:
+                yield from v.doubtful(values).guesses
+            yield from v.doubtful(self._types.of_code(_TYPE_OF_KIND.get(fact.kind, "Any"))).guesses
         elif is_untyped:
             yield from v.like(self.defaults.get(name)).ordinary[:2]
         yield from declared.guesses
+        # `open` would take a mock for the file descriptor 1.
+        if is_untyped and name in self.required and not fact.may_be_path:
+            yield mock()
 
     def _values_of(self, parameter: Parameter) -> Values:
         name = parameter.name
@@ -175,13 +197,16 @@ class Parameters:
                     yield _of_kinds(kinds)
                 case c.Of(Step.EACH, c.IsType(kinds)) if c.IsType((Kind.LIST,)) in demands:
                     yield v.collection(list, _of_kinds(kinds))
-        prose = (segment for segment in self.spec.segments if segment.form is Form.PROSE)
-        entry = next((part.text for part in prose if part.context.parameters == (name,)), "")
-        if described := _DESCRIBED.fullmatch(entry):
+        if described := _DESCRIBED.fullmatch(self._entry(name)):
             yield self._types.of_label(described["type"])
         # An example shows a type. Only a condition says that other values of it are meant too.
         if any(name in condition.parameters for condition in self.conditions):
             yield self._shown(name)
+
+    def _entry(self, name: str) -> str:
+        """Return the first sentence of a parameter's entry."""
+        prose = (segment for segment in self.spec.segments if segment.form is Form.PROSE)
+        return next((part.text for part in prose if part.context.parameters == (name,)), "")
 
     def _shown(self, name: str) -> Values:
         given = (call[name] for call in working_calls(self.spec) if call.get(name))

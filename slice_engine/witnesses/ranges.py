@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
@@ -10,6 +11,7 @@ from slice_engine.contract.evaluate import holds
 from slice_engine.witnesses.body import tested_values
 from slice_engine.witnesses.calls import plain
 from slice_engine.witnesses.containers import leaves
+from slice_engine.witnesses.libraries import has_mock
 from slice_engine.witnesses.parameters import Parameters
 from slice_engine.witnesses.values import like
 
@@ -22,6 +24,8 @@ class Range:
     ordinary: tuple[object, ...] = ()
     edges: tuple[object, ...] = ()
     guesses: tuple[object, ...] = ()
+    mocks: tuple[object, ...] = ()
+    """Guesses that are or hold a mock. They are tried only when nothing else gets through."""
     is_stated: bool = False
     """Whether the contract speaks of it, so that its author has thought of its limits."""
     has_floor: bool = False
@@ -67,9 +71,14 @@ def range_of(parameters: Parameters, name: str, given: Sequence[object], is_show
     guesses = [] if is_shown else list(parameters.guesses(name))
     if given and not declared.all:  # Only a written call shows the type, so its edges may be wrong.
         guesses += like(given[0]).edges
-    if name in parameters.required and not (ordinary or edges or kept(guesses)):
-        return Range(guesses=(None,))  # It gets through wherever the argument is not used.
-    return Range(ordinary, edges, kept(guesses), bool(about), has_floor, is_closed)
+    real, mocks = apart_from_mocks(kept(guesses))
+    if name in parameters.required and not (ordinary or edges or real):
+        real = (None,)  # It gets through wherever the argument is not used.
+    return Range(ordinary, edges, real, mocks, bool(about), has_floor, is_closed)
+
+
+def apart_from_mocks(guesses: Sequence[object]) -> tuple[tuple[object, ...], tuple[object, ...]]:
+    return tuple(filterfalse(has_mock, guesses)), tuple(filter(has_mock, guesses))
 
 
 def is_negative(value: object) -> bool:

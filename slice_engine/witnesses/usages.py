@@ -15,6 +15,7 @@ from slice_engine.interpreter.values import (
     Class,
     Closure,
     Container,
+    Instance,
     Partial,
     Unknown,
     Value,
@@ -62,7 +63,8 @@ def reference_to(definition: Class | Closure) -> Made | None:
     """Return the name of a class or a function, if other code can import it."""
     file: File = definition.frame.part.file
     name = definition.frame.prefix + ("" if type(definition) is Class else definition.name)
-    if "<" in name or (is_test(file) and not file.module):
+    outer = definition.frame.parent if type(definition) is Class else definition.frame
+    if "<" in name or (outer and outer.function) or (is_test(file) and not file.module):
         return None
     return Made(name.rstrip("."), home_of(file.module) if file.module else identify(file.path).name)
 
@@ -148,8 +150,10 @@ class _Collector(ScopeRunner):
         definition = definition_of(site.callee)
         if type(definition) is Class:
             return reference_to(definition)
-        is_plain = type(definition) is Closure and not definition.frame.prefix
-        return reference_to(definition) if is_plain else None
+        is_method = type(site.callee) is Partial and Instance in map(
+            type, site.callee.arguments.positional
+        )
+        return reference_to(definition) if type(definition) is Closure and not is_method else None
 
     def _data(self, value: Value) -> object:
         """Return the interpreter's value as one of ours, or UNKNOWN."""

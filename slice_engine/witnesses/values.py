@@ -81,8 +81,13 @@ def converted(plain: Values, make: Callable[[Any], object]) -> Values:
 
 def doubtful(values: Values) -> Values:
     """Demote a type's everyday values to guesses."""
-    guesses = (*values.ordinary[:2], *values.guesses)[:_MOST_GUESSES]
+    guesses = few((*values.ordinary[:2], *values.guesses))
     return Values(values.seed, guesses=guesses, convert=values.convert)
+
+
+def few(guesses: tuple[object, ...]) -> tuple[object, ...]:
+    """Keep the first guesses, and the last, which may be a mock."""
+    return guesses[:_MOST_GUESSES] + guesses[_MOST_GUESSES:][-1:]
 
 
 def one_of(values: Iterable[object]) -> Values:
@@ -137,7 +142,7 @@ def collection(kind: type, item: Values) -> Values:
         _seed(kind, _three_of(item)),
         _built(kind, ordinary),
         _built(kind, edges),
-        _built(kind, ([guess, guess] for guess in item.guesses[:_MOST_GUESSES])),
+        _built(kind, ([guess, guess] for guess in few(item.guesses))),
         admits,
         _if_needed(lambda value: mapped(value, item.convert), [item]),
     )

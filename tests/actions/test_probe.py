@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from slice_engine.actions.probe.attempts import Attempt, Crash
+from slice_engine.actions.probe.candidates import probeable
 from slice_engine.actions.probe.counterexamples import counterexample
 from slice_engine.actions.probe.pipeline import probe
 from slice_engine.actions.probe.report import Obstacle
@@ -299,3 +300,26 @@ def test_n_parts_are_promised_only_where_there_are_enough_items(body, found):
         "Split xs into n parts. n must be positive.", "xs: list[int], n: int", body
     )
     assert len(probed(source).counterexamples) == found
+
+
+def test_a_dependency_that_cannot_be_made_is_mocked_so_that_the_rest_is_tried():
+    source = code('''
+        import sqlite3
+
+        class Ledger:
+            def __init__(self, db: sqlite3.Connection):
+                self.rows = db.cursor()
+
+            def per_page(self, total: int, pages: int):
+                """Return the rows on each page."""
+                self.rows.execute("select 1").fetchall()
+                return total // pages
+        ''')
+    [found] = probed(source).counterexamples
+    assert found.call.startswith("Ledger(MagicMock()).per_page(")
+    assert found.call.endswith(", 0)")
+
+
+def test_a_projects_tests_are_not_probed(tmp_path):
+    assert probeable(Module(INVERSE, tmp_path / "shop.py"))
+    assert not probeable(Module(INVERSE, tmp_path / "shop_test.py"))

@@ -71,7 +71,7 @@ def test_the_first_call_has_the_annotated_type_and_every_other_value_can_be_made
     assert inputs.call(first, lambda module, name: name) == f"f({argument})"
     names = load(inputs.module.text)
     for call in inputs.exploration.calls(100):
-        exec("\n".join(call.source), dict(names))
+        exec("\n".join(call.source), {**names, "__file__": __file__})
 
 
 @pytest.mark.parametrize("annotation", ["Any", "Path", "Vague", "Annotated[int, checked]", "Loop"])

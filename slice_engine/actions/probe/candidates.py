@@ -1,5 +1,6 @@
 """Which functions to probe, or to offer for it. This is quick, and imports no sandbox."""
 
+from slice_engine.interpreter.pytest_rules import TEST_FILE
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.function import BUILDERS, Function
 from slice_engine.syntax.module import Module
@@ -7,6 +8,8 @@ from slice_engine.syntax.module import Module
 
 def probeable(module: Module) -> list[Function]:
     """Return the documented public functions. A private one may rely on its callers' checks."""
+    if module.path and TEST_FILE.fullmatch(module.path.stem):
+        return []
     return [
         function
         for function in module.documented

@@ -83,7 +83,7 @@ class FaultFinder:
         if is_never_meant and not call.guessed:
             return True
         work_too = (all(ok.values.get(n) == call.values[n] for n in names) for ok in self._working)
-        return any(work_too) and (is_never_meant or not call.guessed)
+        return any(work_too) and (not call.guessed or (is_never_meant and bool(call.edges)))
 
     def _is_foreseen(self, crash: Crash) -> bool:
         text = f"{self.function.docstring} {self.function.text}"

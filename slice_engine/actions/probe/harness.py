@@ -152,7 +152,8 @@ class Harness:
         if frame.f_code.co_name == "_find_and_load":
             self._imports += 1
             return self._import
-        return None if self._imports else self._count
+        is_mock = frame.f_globals.get("__name__") == "unittest.mock"
+        return None if self._imports or is_mock else self._count
 
     def _import(self, frame: types.FrameType, event: str, argument: object) -> Any:
         """An import in the body is not the call's own work."""

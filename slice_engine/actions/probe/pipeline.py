@@ -13,13 +13,13 @@ from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code, Settings
 from slice_engine.base.wording import listed, one_line
 from slice_engine.checks.finding import is_silenced
-from slice_engine.contract.kinds import Kind
 from slice_engine.readers.promises.reading import promise_words
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
 from slice_engine.witnesses.calls import RECEIVER
 from slice_engine.witnesses.exploration import Call, Exploration
 from slice_engine.witnesses.inputs import exploration_for
+from slice_engine.witnesses.values import ANYTHING
 from slice_engine.workspace.workspace import Workspace
 
 _CALLS_PER_SECOND = 100
@@ -101,14 +101,12 @@ def _lack_of_knowledge(exploration: Exploration) -> tuple[Obstacle | None, Seque
 
 def _knows_nothing(exploration: Exploration) -> bool:
     """With no sign of any argument's type, a call shows nothing, whether it returns or fails."""
-    parameters = exploration.parameters
     is_blank = (
-        name in parameters.required
-        and not _has_type(exploration, name)
-        and parameters.spec.facts[name].kind is Kind.ANY
-        for name in exploration.ranges
+        own.guesses in (ANYTHING.guesses, (None,)) and not _has_type(exploration, name)
+        for name, own in exploration.ranges.items()
+        if name != RECEIVER
     )
-    return not exploration.written and all(is_blank)
+    return not (exploration.written or exploration.receivers) and all(is_blank)
 
 
 def _has_type(exploration: Exploration, name: str) -> bool:
@@ -123,7 +121,7 @@ def _around_a_working_call(
 ) -> list[Attempt]:
     """Start again from a call that has returned, if those that were varied have not."""
     if not any(made.has_returned or made.stopped is Stop.EFFECTS for made in attempts):
-        attempts = attempts + run(exploration.last_resorts(most))
+        attempts = attempts + run(exploration.last_resorts(most // 5))
     working = [made.call for made in attempts if made.has_returned]
     if not working or any(
         base.source == call.source for base in exploration.bases for call in working
