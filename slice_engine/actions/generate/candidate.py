@@ -16,12 +16,17 @@ class Observation(NamedTuple):
     """What a candidate did on one valid input."""
 
     call: str
+    """Its last line is the call, and any before it make the arguments."""
     outcome: SnippetOutcome
     is_crash: bool
     """Whether it hung, or raised an exception that the docstring does not name."""
     is_guess: bool
     """Whether the input may not be valid. It can then show a difference, but never a fault."""
     broken_promise: str = ""
+
+    @property
+    def expression(self) -> str:
+        return self.call.rpartition("\n")[2]
 
     @property
     def result(self) -> str:
@@ -34,17 +39,10 @@ class Observation(NamedTuple):
     def fault(self) -> str:
         if self.is_guess:
             return ""
-        call, result = one_line(self.call, 200), one_line(self.result, 200)
+        call, result = one_line(self.expression, 200), one_line(self.result, 200)
         if self.is_crash:
             return f"{call} {result}" if self.outcome.raised else f"{call} fails: {result}"
         return self.broken_promise and f"{call} gives {result}, but {self.broken_promise}"
-
-    @property
-    def may_be_meant(self) -> bool:
-        """A refusal on purpose may be right, since the docstring may have left out a condition."""
-        if self.is_crash:
-            return bool(self.outcome.raised and self.outcome.raised.is_deliberate)
-        return not self.fault
 
     def agrees_with(self, other: "Observation") -> bool:
         ours, theirs = self.outcome.raised, other.outcome.raised
@@ -54,10 +52,14 @@ class Observation(NamedTuple):
 
     def contradicts(self, other: "Observation") -> bool:
         """Whether this differs from the other, and is not known to be wrong."""
-        # On a guessed input, even a crash may be right where the other body makes up a result.
-        may_be_right = self.may_be_meant or (self.is_guess and other.outcome.passed)
-        has_ended = self.outcome.passed or self.outcome.raised
-        return bool(may_be_right and has_ended) and not self.agrees_with(other)
+        raised = self.outcome.raised
+        if not raised:
+            may_be_right = self.outcome.passed and not self.fault
+        else:
+            # The docstring may have left out a condition, and a guessed input may deserve a crash.
+            may_be_right = raised.is_deliberate or (self.is_guess and other.outcome.passed)
+        has_answered = other.outcome.passed or other.outcome.raised or not other.is_guess
+        return bool(may_be_right and has_answered) and not self.agrees_with(other)
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ from slice_engine.workspace.workspace import Workspace
 
 _MOST_INPUTS = 50
 _MOST_WRITTEN_CALLS = 80
+_SHARE_OF_TIMEOUT_FOR_GUESSES = 0.25  # An odd input often makes a right body loop for ever.
 
 
 @dataclass
@@ -83,10 +84,10 @@ class CandidateRunner:
         written = starts_in_project(self.workspace, routine, _MOST_WRITTEN_CALLS)
         trees = [parse(body.code) for body in bodies]
         calls = _by_code(contrasting_calls(self._exploration, written, trees))
-        # A body is not run any further once it hangs, so the calls that may be slow go last.
+        # A body is given up once it hangs, which is likeliest on a negative or a large number.
         codes = [code for code in calls if code not in self._calls]
-        codes.sort(key=lambda code: not calls[code].is_small)
-        more = {body: [*map(self._guessed, codes, self._run(body, codes))] for body in bodies}
+        codes.sort(key=lambda code: (not calls[code].is_small, "-" in code))
+        more = {body: self._guesses(body, codes) for body in bodies}
         return [
             replace(candidate, observations=(*candidate.observations, *more[candidate.body]))
             for candidate in tied
@@ -123,7 +124,7 @@ class CandidateRunner:
 
     def _observe(self, body: Body) -> Candidate:
         module, function = self._with(body)
-        run = partial(self._run, body)
+        run = partial(observe, module, function, settings=self.settings, give_up=True)
         large = self._exploration.large_calls() if recurses(body.code, function) else []
         errors = [outcome.raised.name for outcome in run([*_by_code(large)]) if outcome.raised]
         outcomes = dict(zip(self._calls, run([*self._calls]), strict=True))
@@ -148,11 +149,14 @@ class CandidateRunner:
             overflows="RecursionError" in errors,
         )
 
-    def _run(self, body: Body, calls: list[str]) -> list[SnippetOutcome]:
-        return observe(*self._with(body), calls, self.settings, give_up=True)
-
-    def _guessed(self, call: str, outcome: SnippetOutcome) -> Observation:
-        return Observation(call, outcome, self._is_crash(outcome), is_guess=True)
+    def _guesses(self, body: Body, calls: list[str]) -> list[Observation]:
+        timeout = self.settings.example_timeout * _SHARE_OF_TIMEOUT_FOR_GUESSES
+        settings = replace(self.settings, example_timeout=timeout)
+        outcomes = observe(*self._with(body), calls, settings, give_up=True)
+        return [
+            Observation(call, outcome, self._is_crash(outcome), is_guess=True)
+            for call, outcome in zip(calls, outcomes, strict=True)
+        ]
 
     def _failing_calls(self, module: Module, function: Function) -> tuple[str, ...]:
         routine = self.workspace.routine(module, function)

@@ -116,7 +116,7 @@ def _excused_for_shared_crashes(candidates: list[Candidate]) -> list[Candidate]:
 def _agreement(rivals: list[Candidate], candidate: Candidate) -> int:
     """Count the results that it shares with others. To crash alike is no sign of being right."""
     return sum(
-        own.may_be_meant and own.agrees_with(theirs)
+        not (own.is_crash or own.fault) and own.agrees_with(theirs)
         for rival in rivals
         if rival is not candidate
         for own, theirs in zip(candidate.observations, rival.observations, strict=True)
@@ -141,27 +141,26 @@ def _by_likelihood(tied: list[Candidate]) -> tuple[list[Candidate], Candidate, s
 
 
 def _disagreement(winner: Candidate, rivals: list[Candidate]) -> Disagreement | None:
-    """Return the plainest call on which a rival gives another result, which may be the right one."""
+    """Return the call on which the most rivals give another result, which may be the right one."""
     own = {seen.call: seen for seen in winner.observations}
-    differing = [
-        (theirs, rival)
-        for rival in rivals
-        for theirs in rival.observations
-        if theirs.call in own and theirs.contradicts(own[theirs.call])
-    ]
-    if not differing:
+    objections: dict[str, list[tuple[Observation, Candidate]]] = {}
+    for rival in rivals:
+        for theirs in rival.observations:
+            if theirs.call in own and theirs.contradicts(own[theirs.call]):
+                objections.setdefault(theirs.call, []).append((theirs, rival))
+    if not objections:
         return None
-    first, _ = min(differing, key=lambda pair: _obscurity(pair[0], own[pair[0].call]))
+
+    def rank(call: str) -> tuple[object, ...]:
+        crashes = own[call].is_crash + any(theirs.is_crash for theirs, _ in objections[call])
+        return -len(objections[call]), crashes, own[call].is_guess, len(call), call
+
+    call = min(objections, key=rank)
     others: dict[str, str] = {}
-    for theirs, rival in differing:
-        if theirs.call == first.call:
-            others.setdefault(theirs.result, rival.reply.text)
+    for theirs, rival in objections[call]:
+        others.setdefault(theirs.result, rival.reply.text)
     bodies = (winner.reply.text, *others.values())
-    return Disagreement(first.call, own[first.call].result, tuple(others), bodies)
-
-
-def _obscurity(one: Observation, other: Observation) -> tuple[int, bool, int, str]:
-    return one.is_crash + other.is_crash, one.is_guess, len(one.call), one.call
+    return Disagreement(own[call].expression, own[call].result, tuple(others), bodies)
 
 
 def _unsettled(winner: Candidate, equals: list[Candidate], dispute: Disagreement | None) -> str:
