@@ -48,7 +48,7 @@ def result_of(reply, stub=STUBS[0]):
     function = next(each for each in module.functions if each.name == "f")
     body = body_from(Reply(reply), module, function)
     body = replace(body, code=with_inner_recursion(body.code, function))
-    written, _ = body.tidied(module, function).change(module, function).applied(module)
+    written, _ = body.tidied_change(module, function).applied(module)
     return load(written.text)["f"](1)
 
 

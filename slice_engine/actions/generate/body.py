@@ -61,14 +61,14 @@ class Body:
     def with_imports_inside(self) -> "Body":
         return replace(self, code=_with_imports(self.imports, self.code), imports=())
 
-    def tidied(self, module: Module, function: Function) -> "Body":
+    def tidied_change(self, module: Module, function: Function) -> Change:
         """Format the code as the project would, unless that changes a string that spans lines."""
         stripped = "\n".join(line.rstrip() for line in self.code.split("\n"))
         meaning = ast.dump(parse(self.code))
         for code in (formatted(stripped, module, function), stripped):
             if (tree := try_parse(code)) and ast.dump(tree) == meaning:
-                return replace(self, code=code)
-        return self
+                return replace(self, code=code).change(module, function)
+        return self.change(module, function)
 
 
 def body_from(reply: Reply, module: Module, function: Function) -> Body:

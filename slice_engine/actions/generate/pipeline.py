@@ -96,7 +96,7 @@ def _guarded(
     if method.precautions and (spec.conditions or reading.statements):
         body = without_repeated_checks(body, spec.conditions, runner.function)
         body = replace(body, code=with_inner_recursion(body.code, runner.function))
-    written = body.tidied(runner.module, runner.function).change(runner.module, runner.function)
+    written = body.tidied_change(runner.module, runner.function)
     module, function = written.applied(runner.module)
 
     draft = draft_for(
@@ -112,7 +112,7 @@ def _guarded(
     guards, harmful = _loadable(guards, written, module, function, runner.loading)
     if method.precautions and guards:
         body = without_answers_to_refused_input(body, guards, function)
-        written = body.tidied(runner.module, runner.function).change(runner.module, runner.function)
+        written = body.tidied_change(runner.module, runner.function)
         module, function = written.applied(runner.module)
     guarded = insert_guards(guards, module, function)
     examples = run_examples(*guarded.applied(module), settings, give_up=True)

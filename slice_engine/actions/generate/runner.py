@@ -58,6 +58,7 @@ class CandidateRunner:
         self._examples = examples_for_a_body(self.spec)
         self._model: Model | None = None
         self._scored, self._observed = cache(self._score), cache(self._observe)
+        self._contrasted = cache(self._contrast)
 
     def read_promises_with(self, model: Model) -> None:
         """The model is asked later, and only if a candidate gets as far as the valid inputs."""
@@ -79,15 +80,8 @@ class CandidateRunner:
 
     def contrasted(self, tied: list[Candidate]) -> list[Candidate]:
         """Run the candidates on more inputs, which are made from their own code."""
-        bodies = list(dict.fromkeys(candidate.body for candidate in tied if candidate.body))
-        routine = self.workspace.routine(self.module, self.function)
-        written = starts_in_project(self.workspace, routine, _MOST_WRITTEN_CALLS)
-        trees = [parse(body.code) for body in bodies]
-        calls = _by_code(contrasting_calls(self._exploration, written, trees))
-        # A body is given up once it hangs, which is likeliest on a negative or a large number.
-        codes = [code for code in calls if code not in self._calls]
-        codes.sort(key=lambda code: (not calls[code].is_small, "-" in code))
-        more = {body: self._guesses(body, codes) for body in bodies}
+        bodies = tuple(dict.fromkeys(candidate.body for candidate in tied))
+        more = self._contrasted(bodies)
         return [
             replace(candidate, observations=(*candidate.observations, *more[candidate.body]))
             for candidate in tied
@@ -148,6 +142,16 @@ class CandidateRunner:
             failing_calls=self._failing_calls(module, function),
             overflows="RecursionError" in errors,
         )
+
+    def _contrast(self, bodies: tuple[Body, ...]) -> dict[Body, list[Observation]]:
+        routine = self.workspace.routine(self.module, self.function)
+        written = starts_in_project(self.workspace, routine, _MOST_WRITTEN_CALLS)
+        trees = [parse(body.code) for body in bodies]
+        calls = _by_code(contrasting_calls(self._exploration, written, trees))
+        # A body is given up once it hangs, which is likeliest on a negative or a large number.
+        codes = [code for code in calls if code not in self._calls]
+        codes.sort(key=lambda code: (not calls[code].is_small, "-" in code))
+        return {body: self._guesses(body, codes) for body in bodies}
 
     def _guesses(self, body: Body, calls: list[str]) -> list[Observation]:
         timeout = self.settings.example_timeout * _SHARE_OF_TIMEOUT_FOR_GUESSES

@@ -61,14 +61,14 @@ class ModelReading:
 
 def possible_conditions(spec: Specification) -> tuple[Span, ...]:
     """Return the unread sentences, and every other that may say more than the rules took from it."""
-    unparsed = open_sentences(spec.document)
+    unparsed, considered = open_sentences(spec.document), _considered(spec)
     read = " ".join(map(to_words, _all_that_was_read(spec)))
 
     def is_possible(segment: Segment) -> bool:
         clauses = [clause for clause in clauses_of(segment, spec.signature.names) if clause.grade]
         if any(map(segment.span.overlaps, unparsed)):
             return bool(clauses)
-        if _is_set_aside(segment.span, spec) and not _OF_THE_INPUT.search(segment.text):
+        if not (any(map(segment.span.overlaps, considered)) or _OF_THE_INPUT.search(segment.text)):
             return False
         return says_more(clauses, read, spec.signature)
 
@@ -97,14 +97,14 @@ def read_alone(
         return ModelReading(spec)
     claims = list_claims(model, PUBLISHED_CONDITIONS, question_on(segments, spec)) or []
     links = ground(claims, segments, spec.signature, embedder() if claims else None, settings)
-    homes = _homes(claims, [link for link in links if link.is_supported])
+    best_links = _best_links(claims, [link for link in links if link.is_supported])
     return ModelReading(
         replace(
-            spec, exhausted=tuple(home.segment.span for home in homes.values() if home.is_edge)
+            spec, exhausted=tuple(link.segment.span for link in best_links.values() if link.is_edge)
         ),
-        tuple(Statement(claim, home.segment.span) for claim, home in homes.items()),
+        tuple(Statement(claim, link.segment.span) for claim, link in best_links.items()),
         tuple(links),
-        tuple(claim for claim in claims if claim not in homes),
+        tuple(claim for claim in claims if claim not in best_links),
     )
 
 
@@ -136,8 +136,8 @@ def read_after_rules(
         link: supporting(link, clauses[link.segment], spec.signature, link.segment in removable)
         for link in links
     }
-    homes = _homes(claims, [link for link in links if sources[link]])
-    covered = {(home.segment, clause) for home in homes.values() for clause in sources[home]}
+    best_links = _best_links(claims, [link for link in links if sources[link]])
+    covered = {(link.segment, clause) for link in best_links.values() for clause in sources[link]}
     # The model's "none" may overrule our guess about a description, but not about a demand.
     owed = (Grade.STATED,) if answer == [] else tuple(Grade)
     read = [
@@ -145,8 +145,12 @@ def read_after_rules(
         for segment, parts in clauses.items()
         if all((segment, clause) in covered for clause in parts if clause.grade in owed)
     ]
-    edges = (home.segment for home in homes.values() if home.is_edge and home.segment in removable)
-    spec, untyped = _with_typed(spec, [_statement(home, sources[home]) for home in homes.values()])
+    edges = (
+        link.segment for link in best_links.values() if link.is_edge and link.segment in removable
+    )
+    spec, untyped = _with_typed(
+        spec, [_statement(link, sources[link]) for link in best_links.values()]
+    )
     spec = replace(
         spec,
         exhausted=(*spec.exhausted, *(edge.span for edge in edges if edge.span in read)),
@@ -155,7 +159,7 @@ def read_after_rules(
             span for span in spec.passed_over if not any(map(span.overlaps, sentences))
         ),
     )
-    invented = (claim for claim in claims if claim not in homes)
+    invented = (claim for claim in claims if claim not in best_links)
     return ModelReading(spec, tuple(untyped), tuple(links), tuple(invented))
 
 
@@ -188,10 +192,10 @@ def _all_that_was_read(spec: Specification) -> list[Condition]:
     return [*spec.conditions, *cancelled, *(conflict.condition for conflict in spec.conflicts)]
 
 
-def _is_set_aside(sentence: Span, spec: Specification) -> bool:
-    """Whether the rules chose to take nothing from it, as from the tests that a validator lists."""
+def _considered(spec: Specification) -> list[Span]:
+    """Return what the rules read or failed on. They set the rest aside, as a validator's tests."""
     read = (condition.span for condition in _all_that_was_read(spec))
-    return not any(map(sentence.overlaps, [*read, *spec.unread, *open_sentences(spec.document)]))
+    return [*read, *spec.unread, *open_sentences(spec.document)]
 
 
 def _prose(spec: Specification, within: Sequence[Span] | None = None) -> list[Segment]:
@@ -215,13 +219,13 @@ def _parts(claim: str, spec: Specification) -> list[str]:
     return list(map(to_words, typed)) if len(typed) > 1 else [claim]
 
 
-def _statement(home: SegmentLink, sources: Sequence[Clause]) -> Statement:
-    segment = home.segment
+def _statement(link: SegmentLink, sources: Sequence[Clause]) -> Statement:
+    segment = link.segment
     is_stated = any(clause.grade is Grade.STATED for clause in sources)
     named = re.search(r"\b(?:Value|Type)Error\b", segment.text)
     exception = named[0] if named else segment.context.exception
     grade = Grade.STATED if is_stated else Grade.DESCRIBED
-    return Statement(home.statement, segment.span, grade, exception)
+    return Statement(link.statement, segment.span, grade, exception)
 
 
 def _with_typed(
@@ -229,6 +233,7 @@ def _with_typed(
 ) -> tuple[Specification, list[Statement]]:
     """Add the statements that the rules can read to the conditions, and return the others."""
     conditions, cancelled, untyped = list(spec.conditions), list(spec.cancelled), []
+    considered = _considered(spec)
     for statement in statements:
         typed = typed_reading(statement.text, statement.span, spec)
         # Until its assertion is written, a statement is weighed as a test that we cannot read.
@@ -240,7 +245,8 @@ def _with_typed(
             for each in typed
         ]
         claimed = graded or [opaque]
-        if _is_set_aside(statement.span, spec) and not all(new.is_type_check for new in claimed):
+        is_set_aside = not any(map(statement.span.overlaps, considered))
+        if is_set_aside and not all(new.is_type_check for new in claimed):
             # A validator's job is to answer for bad values, so it may refuse only a wrong type.
             cancelled += [Cancelled(new, spec.segments[0].span) for new in claimed]
             continue
@@ -267,7 +273,7 @@ def _with_subject(segment: Segment) -> str:
     return f"{entry}: {one_line(segment.text)}" if entry else one_line(segment.text)
 
 
-def _homes(claims: Sequence[str], supported: Sequence[SegmentLink]) -> dict[str, SegmentLink]:
+def _best_links(claims: Sequence[str], supported: Sequence[SegmentLink]) -> dict[str, SegmentLink]:
     """Return the best link of each claim that has one."""
     links = {claim: [link for link in supported if link.statement == claim] for claim in claims}
     return {claim: max(own, key=_fit) for claim, own in links.items() if own}
