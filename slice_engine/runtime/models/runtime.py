@@ -26,7 +26,8 @@ from slice_engine.runtime.models.protocol import Message, Reply, Request
 _SEED = 20260101
 _MOST_THREADS = 8  # Decoding waits for memory, so more threads only get in each other's way.
 _REPORT_SECONDS = 0.25
-_MOST_CACHED_TOKENS = 1024  # Each takes up to 0.4 MB.
+# Room for the reader's instructions and about five requests. A token takes about half a megabyte.
+_MOST_CACHED_TOKENS = 1536
 _TOKENS_READ_IN_A_STEP = 20
 _COPIED = "total = sum(price * count for price, count in basket if count > 0)"
 
