@@ -15,7 +15,7 @@ from slice_engine.syntax.blocks import ParsedCode
 from slice_engine.syntax.docstring import Docstring
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.newer import parse_any
-from slice_engine.syntax.nodes import PARSE_ERRORS, children
+from slice_engine.syntax.nodes import PARSE_ERRORS, children, walk
 from slice_engine.syntax.text import Span
 
 _UNHASHED_FIELDS = frozenset({"ctx", "kind", "type_comment"})
@@ -44,6 +44,12 @@ def fingerprint(module: Module, span: Span, *, is_call: bool) -> str:
             known[key] = _in_code(block.code, *key) or (anchor, detail)
         anchor, detail = known[key]
     return f"{digest(anchor)}-{digest(detail)[:4]}"
+
+
+def call_anchors(module: Module) -> set[str]:
+    """Return the anchor that a finding would have on each call of a module."""
+    nodes = walk(*(statement for block in module.blocks for statement in block.code.statements))
+    return {digest(_tree(node)) for node in nodes if isinstance(node, ast.Call)}
 
 
 def digest(text: str) -> str:

@@ -8,7 +8,9 @@ from typing import Any
 
 from msgspec import msgpack
 
+from slice_engine.base.settings import Code
 from slice_engine.checks.baseline import MODULE
+from slice_engine.checks.fingerprint import call_anchors
 from slice_engine.checks.survey import CheckRequest, FileReport, Row, recalled, survey
 from slice_engine.workspace.file import File
 from slice_engine.workspace.revision import Revision
@@ -27,21 +29,24 @@ class History:
 
     def new_rows(self) -> dict[CheckRequest, list[Row]]:
         """Each old finding accounts for one: in its own definition or, if that is gone, anywhere."""
-        then = self._found_then([request for request, rows in self._rows.items() if rows])
-        new = {
-            request: [row for row in self._rows[request] if not _take(old, _identity(row))]
-            for request, old in then.items()
-        }
-        if not (request := next((request for request in new if new[request]), None)):
+        then = self._found_then([request for request, rows in self._maybe_old.items() if rows])
+        new = {}
+        for request, rows in self._rows.items():
+            old = then.get(request, Counter())
+            new[request] = [row for row in rows if not _take(old, _identity(row))]
+        if not (like := next((request for request in new if new[request]), None)):
             return new
-        moved = self._in_lost_definitions(request)
+        moved = self._in_lost_definitions(like)
         return {
             request: [row for row in rows if not _take(moved, _identity(row)[1:])]
             for request, rows in new.items()
         }
 
     def _in_lost_definitions(self, like: CheckRequest) -> Counter[object]:
-        """Count the old findings of what was since renamed, moved or deleted."""
+        """Count the old findings of what was since renamed, moved or deleted.
+
+        `like` says which codes to look for.
+        """
         lost = {}
         for path in (path for path, text in self._overlay.items() if text):
             names = _definitions(self._past.file(path))
@@ -86,9 +91,25 @@ class History:
 
     def _question(self, request: CheckRequest) -> str:
         """Today's findings are part of the key, since a new version of a library changes both."""
-        today = [*map(_identity, self._rows.get(request, []))]
+        today = [*map(_identity, self._maybe_old.get(request, []))]
         setup = self._revision.commits, self._workspace.folders, self._workspace.python
         return ascii((setup, request.path.resolve(), request[1:], today))
+
+    @cached_property
+    def _maybe_old(self) -> dict[CheckRequest, list[Row]]:
+        """Today's findings, less those on calls that their file did not have, which need no check."""
+        found = {request: rows for request, rows in self._rows.items() if rows}
+        for request, rows in found.items():
+            if (path := request.path.resolve()) in self._overlay:
+                today, then = (own.file(path).whole for own in (self._workspace, self._past))
+                added = call_anchors(today) - call_anchors(then)
+                found[request] = [
+                    row
+                    for row in rows
+                    if row.code != Code.VIOLATING_CALL
+                    or row.mark.entry.loosened.digest not in added
+                ]
+        return found
 
     @cached_property
     def _overlay(self) -> dict[Path, str | None]:

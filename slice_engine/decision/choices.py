@@ -41,7 +41,7 @@ _SPARE_STEPS = 100
 
 
 def marked(module: Module, slot: Slot) -> Module | None:
-    """Return the text that `choices_for` needs. It is kept apart, since it is made only once."""
+    """Put the word in the slot. This is a separate step, since `choices_for` may be restarted."""
     return filled(module, slot, _WORD)
 
 

@@ -178,6 +178,8 @@ def test_the_revision_is_checked_once_and_only_where_a_change_reaches(new, check
 
     monkeypatch.setattr(survey, "findings_of", findings_of)
     assert (new(), new(), names) == ([], [], ["old.py"])
+    edit("app.py", "3", "0")
+    assert (new(), names) == (["app.py:2"], ["old.py", "app.py"])  # Today's, and not the old one.
 
 
 def test_a_change_to_a_file_that_is_not_a_target_counts(new):
