@@ -204,9 +204,9 @@ def test_the_models_own_check_of_a_stated_condition_gives_way_to_the_guard(
     ],
 )
 def test_a_right_body_is_not_lost_for_its_own_check_that_refuses_an_example(server, refuted):
-    server.script(fenced(f"def f(n):\n    {refuted}\n    assert n < 100\n    return n * 2"))
+    server.script(fenced(f"def f(n):\n    {refuted}\n    assert n < 9999\n    return n * 2"))
     outcome = generate(DOUBLE, **server.options)
-    assert outcome.source.endswith('got {n}"\n    assert n < 100\n    return n * 2\n')
+    assert outcome.source.endswith('got {n}"\n    assert n < 9999\n    return n * 2\n')
     assert (outcome.reports[0].status, len(server.prompts)) == ("verified", 1)
 
 

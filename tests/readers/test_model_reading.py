@@ -214,3 +214,16 @@ def test_the_rules_can_read_the_promises_that_the_model_is_shown():
     for claim in (line.removeprefix("- ") for line in lines if line != "NONE"):
         function = Module(function_with(f"{claim}.", "scores, k")).functions[0]
         assert read_promises(function).conditions, claim
+
+
+def test_a_valid_range_within_a_demand_makes_no_validator():
+    docstring = "Write a function that pops one, ensuring that i is an integer in the valid range."
+    assert believed(read(docstring, "xs, i", "i must be an integer")) == ["i must be an integer"]
+
+
+def test_a_demand_that_the_model_skips_among_others_is_taken_in_the_docstrings_words():
+    docstring = "The input must be a list of strings, and each string must rhyme with the word."
+    reading = read(docstring, "xs, word", "xs must be a list", "each item of xs must be a string")
+    assert [statement.text for statement in reading.statements] == [
+        "each string must rhyme with the word"
+    ]

@@ -106,7 +106,7 @@ def clauses_of(segment: Segment, parameters: Collection[str]) -> list[Clause]:
         grade = (
             Grade.STATED if _demands(clause) else Grade.DESCRIBED if _describes(clause) else None
         )
-        is_new_demand = clause.opens(f"and|but|{LIMIT.pattern}")
+        is_new_demand = clause.opens(f"and|but|which must|{LIMIT.pattern}")
         is_demanding = bool(clauses) and grade is clause.previous is Grade.STATED
         if is_demanding and not (is_new_demand and _VERB.search(clauses[-1].text)):
             text = f"{clauses.pop().text} {text}".replace(" ,", ",")  # It completes the demand.

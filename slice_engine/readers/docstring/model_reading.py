@@ -25,10 +25,16 @@ from slice_engine.readers.docstring.rules.reading import (
 )
 from slice_engine.readers.docstring.segments import Section, Segment
 from slice_engine.readers.docstring.specification import Specification, find_conflicts
-from slice_engine.readers.docstring.support import says_more, supporting
+from slice_engine.readers.docstring.support import (
+    accounts_for,
+    is_plain_demand,
+    says_more,
+    supporting,
+)
 from slice_engine.runtime.models.protocol import Embedder, Model, Request
 from slice_engine.syntax.text import Span
 
+_JOINT = re.compile(r"^\W*(?:(?:and|but|where)\s+)?")
 _OF_THE_INPUT = re.compile(
     r"\b(?:inputs?|arguments?|where \w+) (?:\S+ )?(?:must|should|ha\w+ to)\b"
 )
@@ -137,7 +143,19 @@ def read_after_rules(
         for link in links
     }
     best_links = _best_links(claims, [link for link in links if sources[link]])
-    covered = {(link.segment, clause) for link in best_links.values() for clause in sources[link]}
+    statements = [_statement(link, sources[link]) for link in best_links.values()]
+    covered = {
+        (link.segment, clause)
+        for link in links
+        for clause in sources[link]
+        if accounts_for(link.statement, clause, spec.signature)
+    }
+    # A small model may skip one demand among several. The docstring's own words then stand in.
+    for segment in dict.fromkeys(link.segment for link in best_links.values()):
+        for clause in clauses[segment]:
+            if (segment, clause) not in covered and is_plain_demand(clause, segment.text):
+                statements.append(Statement(_JOINT.sub("", clause.text).rstrip(".;"), segment.span))
+                covered.add((segment, clause))
     # The model's "none" may overrule our guess about a description, but not about a demand.
     owed = (Grade.STATED,) if answer == [] else tuple(Grade)
     read = [
@@ -148,9 +166,7 @@ def read_after_rules(
     edges = (
         link.segment for link in best_links.values() if link.is_edge and link.segment in removable
     )
-    spec, untyped = _with_typed(
-        spec, [_statement(link, sources[link]) for link in best_links.values()]
-    )
+    spec, untyped = _with_typed(spec, statements)
     spec = replace(
         spec,
         exhausted=(*spec.exhausted, *(edge.span for edge in edges if edge.span in read)),

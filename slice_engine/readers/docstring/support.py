@@ -103,6 +103,21 @@ def quoted_clauses(claim: str, clauses: Sequence[Clause], signature: Signature) 
     return found if is_quoted and not _overstates(claim, clauses, signature) else []
 
 
+def accounts_for(claim: str, clause: Clause, signature: Signature) -> bool:
+    """Whether a claim that is drawn from a clause holds its demand, and not just its subject."""
+    subject, _, demand = clause.text.partition(" must ")
+    of_subject, of_demand = (_said([clause._replace(text=text)]) for text in (subject, demand))
+    own = _claimed(claim, signature, of_demand)
+    return bool(not demand or own & of_demand or not own & of_subject)
+
+
+def is_plain_demand(clause: Clause, sentence: str) -> bool:
+    """Whether a clause says by itself what must hold, with no case in which it need not."""
+    has_a_subject = not re.match(r"\W*(?:and |but )?(?:which|that|it|they|must)\b", clause.text)
+    is_demand = clause.grade is Grade.STATED and " must " in clause.text
+    return is_demand and has_a_subject and not CASE.search(sentence)
+
+
 def says_more(clauses: Sequence[Clause], conditions: str, signature: Signature) -> bool:
     """Whether a demand names a type or a number that the words of the conditions lack."""
     demands = " ".join(clause.text for clause in clauses if clause.grade is Grade.STATED)

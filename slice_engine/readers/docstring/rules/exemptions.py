@@ -27,10 +27,10 @@ from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.syntax.text import Span
 
 _VALIDATOR_NAME = r"(?i)(?:^|_)(?:valid(?:ate)?|verify|acceptable|allowed|eligible|legal|ok)(?:_|$)"
-# The only "valid" of "a function that doubles n, which must be a valid integer" makes no validator.
-_DEMANDS_VALIDITY = (
-    r"(?is)\A(?:(?!valid|verif).)*\b(?:must|should|(?:has|have|got) to) (?:\w+\s+){1,4}valid\b"
-)
+# A "valid" within a demand makes no validator: "a function that doubles n, which must be a valid int".
+_DEMANDS_VALIDITY = r"""(?isx)
+      \A(?:(?!valid|verif).)* \b(?:must|should|(?:has|have|got)\ to) (?:\s+\w+){1,4} \s+valid\b
+    | \A(?:(?!valid|verif|\b(?:whether|if)\b).)* \b(?:must|ensuring|requiring|provided)\b .*\bvalid\b"""
 _CLOSING = r"""(?ix) [{|] | \b(?: or | (?:one|type|kind)\s+of | choose | only | can | options | choices
     | valid | possible | allowed | supported | available )\b"""
 _CONTAINERS: list[object] = ["", "a", "ab", [], [1], [2, 1], [1, 1], [-1], [0], [1, 2, 3]]
