@@ -24,6 +24,8 @@ _BARE = {
     **dict.fromkeys(_MAPPINGS, v.mapping(v.ANYTHING, v.ANYTHING)),
     **dict.fromkeys(["any", "object", "hashable"], v.ANYTHING),
     "anystr": v.STRINGS,
+    "range": made_from(v.INTEGERS, "range"),
+    "slice": v.converted(v.INTEGERS, lambda length: made("slice", 0, length)),
     "bytearray": made_from(v.SCALARS["bytes"], "bytearray"),
     "callable": Values(str, guesses=_CALLABLES),
     "type": Values(guesses=(str, dict)),

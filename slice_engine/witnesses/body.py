@@ -1,9 +1,9 @@
 """What a function's body shows of its inputs: the values that it tests for, and the keys that it reads."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from slice_engine.syntax.nodes import first_name, last_name, literal_value, walk
+from slice_engine.syntax.nodes import first_name, last_name, literal_value, names_in, walk
 
 _MOST_OF_A_KIND = 6
 _LONGEST_TEXT = 12
@@ -17,9 +17,15 @@ _TAKING_KEYS = frozenset(
 )
 
 
-def tested_values(body: ast.AST) -> list[object]:
-    """Return the values at which a body changes course, and their neighbours."""
-    tested = list(dict.fromkeys(_tested(body)))
+def tested_values(body: ast.AST, parameter: str, parameters: Collection[str]) -> list[object]:
+    """Return the values of a parameter at which a body may change course, and their neighbours."""
+    tests = (
+        node
+        for node in walk(body)
+        if isinstance(node, ast.Compare | ast.Call)
+        and (parameter in names_in(node) or names_in(node).isdisjoint(parameters))
+    )
+    tested = list(dict.fromkeys(_tested(tests)))
     numbers = [x for x in tested if isinstance(x, int | float) and x > 2][:_MOST_OF_A_KIND]
     texts = [x for x in tested if isinstance(x, str) and 0 < len(x) <= _LONGEST_TEXT]
     # A loop that divides by its limit, as one over units does, changes course at each power.
@@ -45,8 +51,8 @@ def keys_read(body: ast.AST, parameter: str) -> list[str]:
     return list(dict.fromkeys(key for key in constants if isinstance(key, str)))
 
 
-def _tested(body: ast.AST) -> Iterator[object]:
-    for node in walk(body):
+def _tested(tests: Iterable[ast.AST]) -> Iterator[object]:
+    for node in tests:
         match node:
             case ast.Compare(left=left, comparators=others):
                 sides = [left, *others]

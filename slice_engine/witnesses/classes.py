@@ -125,6 +125,19 @@ class ProjectTypes(Types):
             return v.NOTHING
         if is_enum(cls):
             return _members(cls, callee)
+        # A subclass of `datetime.date` takes the same arguments.
+        origins = (
+            origin_of(name, base.frame.part.file.origins)
+            for base, node in _family(cls)
+            for name in node.bases
+        )
+        standard = next((STANDARD[origin] for origin in origins if origin in STANDARD), None)
+        if standard and not any(base.defines("__init__") for base, _ in _family(cls)):
+            examples = [made for made in standard.ordinary[:2] if isinstance(made, Made)]
+            alike = (
+                Made(callee.name, callee.owner, own.positional, own.keywords) for own in examples
+            )
+            return Values(guesses=(*alike, Made(callee.name, callee.owner, ())))
         own, *inherited = (self._exploration(*found, callee) for found in self._constructors(cls))
         if not all(exploration.bases for exploration in (own, *inherited)):
             return v.NOTHING

@@ -226,12 +226,13 @@ class Exploration:
         return sorted(ordered, key=lambda call: len(call.guessed))[:_MOST_BASES]
 
     def last_resorts(self, draws: int) -> list[Call]:
-        """Return a call with mocks for its objects, and then random ones. They are for when none returns."""
+        """Return calls with mocks for their objects, and then random ones. They are for when none returns."""
         draw, calls = random.Random(0), list[Call]()
         for start in self.starts[:1]:
             needed = {name: self.ranges[name] for name in start.changed}
             mocks = {name: own.mocks[-1] for name, own in needed.items() if own.mocks}
-            calls += [start.having(mocks)] * bool(mocks)
+            guesses = {name: own.guesses[0] for name, own in needed.items() if own.guesses}
+            calls += [start.having(mocks), start.having(guesses | mocks)] if mocks else []
             for _ in range(draws):
                 chosen = {
                     name: draw.choice(pool)

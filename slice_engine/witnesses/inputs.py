@@ -1,6 +1,7 @@
 """One function's inputs, from everything that its docstring and its project show."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from slice_engine.contract.conditions import Condition
@@ -56,7 +57,13 @@ class Inputs(Parameters):
         spec, declared = specify(function), _declaration(workspace, self._routine)
         conditions = spec.conditions if conditions is None else conditions
         types = ProjectTypes(workspace, declared.part)
-        super().__init__(spec, conditions, types, declared.function.signature, function.node)
+        # A stub file has the types, but `...` for each default.
+        pairs = zip(
+            function.signature.parameters, declared.function.signature.parameters, strict=True
+        )
+        typed = tuple(replace(own, annotation=stub.annotation) for own, stub in pairs)
+        signature = replace(function.signature, parameters=typed)
+        super().__init__(spec, conditions, types, signature, function.node)
 
     @cached_property
     def exploration(self) -> Exploration:

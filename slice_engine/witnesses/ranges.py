@@ -66,13 +66,15 @@ def range_of(parameters: Parameters, name: str, given: Sequence[object], is_show
     within = _between(min(bounds), max(bounds)) if bounds and is_closed else []
     ordinary = kept([*declared.ordinary, *typed(within)])
     edges = kept(x for x in [*declared.edges, *typed(at_limits)] if is_signed or not is_negative(x))
-    edges += kept(x for x in typed(tested_values(parameters.body)) if x not in edges + ordinary)
+    tested = tested_values(parameters.body, name, parameters.values)
+    edges += kept(x for x in typed(tested) if x not in edges + ordinary)
     ordinary = tuple(value for value in ordinary if value not in edges)
     guesses = [] if is_shown else list(parameters.guesses(name))
     if given and not declared.all:  # Only a written call shows the type, so its edges may be wrong.
         guesses += like(given[0]).edges
     real, mocks = apart_from_mocks(kept(guesses))
-    if name in parameters.required and not (ordinary or edges or real):
+    has_values = ordinary or edges or real or (mocks and not is_allowed(None))
+    if name in parameters.required and not has_values:
         real = (None,)  # It gets through wherever the argument is not used.
     return Range(ordinary, edges, real, mocks, bool(about), has_floor, is_closed)
 

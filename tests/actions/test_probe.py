@@ -115,6 +115,8 @@ def test_the_doctest_can_be_pasted_into_any_docstring(text):
             "return dict(ks) if n is None else dict.fromkeys(ks, n)",
         ),
         ("s: str, mark: str = ','", "Cut.", "return s.split(mark)"),
+        ("*ns: int", "Count.", "return list(range(*ns[:1]))"),
+        ("n: int, m: int", "Add.", "return m > 9999 or list(range(500))[min(n, 499 + n // 999)]"),
         ("n: int, style: str = '%d'", "Show.", "return style % n if n == 77 else n"),
         ("n: int", "Count down.", "while n != 1:\n    n -= 2\nreturn n"),
         ("n: int", "Return a number between 0 and 0.3.", "return 0.1 + 0.2"),
@@ -323,3 +325,10 @@ def test_a_dependency_that_cannot_be_made_is_mocked_so_that_the_rest_is_tried():
 def test_a_projects_tests_are_not_probed(tmp_path):
     assert probeable(Module(INVERSE, tmp_path / "shop.py"))
     assert not probeable(Module(INVERSE, tmp_path / "shop_test.py"))
+
+
+def test_a_stub_files_ellipsis_is_no_default(tmp_path):
+    (tmp_path / "a.pyi").write_text("def f(n: int, step: int = ...) -> int: ...")
+    source = function_with("Add.\n\n>>> f(1, 2)\n3", "n, step=1", "return n + step")
+    report = probed(source, path=tmp_path / "a.py")
+    assert (report.obstacle, report.counterexamples) == (None, ())

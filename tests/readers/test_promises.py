@@ -138,6 +138,7 @@ def test_a_promise_need_not_name_the_result(docstring, expected):
         "Fit.\n\nArgs:\n    n: Number of steps.",
         "Split xs into n sized chunks.",
         "Split xs into two halves.",
+        "Return a set of xs nodes.",
         "Truncate the text to n characters and add dots.",
         "Returns:\n    The sum of fees. The taxes add up to m.",
     ],

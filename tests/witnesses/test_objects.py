@@ -138,3 +138,8 @@ def test_arguments_come_from_the_projects_tests_but_no_secret_and_none_that_is_r
     calls = calls_of(source, tmp_path / "clock.py", "Clock.read")
     assert (calls[0].code, calls[0].guessed) == ('Clock(["UTC"]).read("12:30")', [])
     assert not any("hunter2" in call.code or "refused" in call.code for call in calls)
+
+
+def test_a_subclass_of_a_standard_type_is_made_as_its_base_is():
+    source = "import datetime\nclass Day(datetime.date): ...\n" + function_with("Do it.", "x: Day")
+    assert calls_of(source)[0].code == "f(Day(2024, 1, 4))"

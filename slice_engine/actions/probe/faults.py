@@ -11,7 +11,6 @@ from slice_engine.actions.probe.promises import broken_in
 from slice_engine.contract.conditions import Condition
 from slice_engine.readers.promises.reading import Promises
 from slice_engine.syntax.function import Function
-from slice_engine.syntax.nodes import UNKNOWN
 from slice_engine.witnesses.calls import has_objects
 from slice_engine.witnesses.containers import leaves
 from slice_engine.witnesses.exploration import Call
@@ -64,8 +63,16 @@ class FaultFinder:
         loose = [name for name in call.changed if not self.ranges[name].is_closed]
         if any(self._is_far_fetched(name, call) for name in loose):
             return False
-        if any(self._is_another_mode(name, call) for name in call.changed):
+        # None may choose a mode in which the other arguments mean something else.
+        if (
+            any(call.arguments[name] is None for name in call.changed)
+            and "None" not in crash.message
+        ):
             return False
+        starred = self.function.signature.starred
+        is_bare = starred and not any(call.arguments.values())
+        if is_bare and not _NEVER_MEANT.intersection(crash.names):
+            return False  # `*args` seldom means that no argument at all will do.
         if "RecursionError" in crash.names and _weight([*call.arguments.values()]) > _DEEPEST:
             return False
         # With one parameter, and a rule on it, there is no tie to another that could go unsaid.
@@ -102,11 +109,6 @@ class FaultFinder:
 
     def _has_worked(self, name: str, value: object) -> bool:
         return any(call.arguments.get(name) == value for call in self._working)
-
-    def _is_another_mode(self, name: str, call: Call) -> bool:
-        """A None that works only beside another example's arguments changes what those mean."""
-        starts = {ok.start for ok in self._working if ok.arguments.get(name, UNKNOWN) is None}
-        return call.arguments[name] is None and bool(starts) and call.start not in starts
 
     @cached_property
     def _working(self) -> list[Call]:

@@ -25,6 +25,12 @@ def _container(thing: Predicate) -> Predicate | None:
     return thing if noun and noun.kind in (*COLLECTIONS, Kind.STRING) else None
 
 
+def _count(scope: TextScope, amount: Predicate) -> Predicate | None:
+    """In "a set of visited nodes", visited is no number, although it may name a parameter."""
+    kinds = {scope.kind(name) for name in c.compared_with(amount)}
+    return p.length(amount) if kinds <= {Kind.NUMBER, Kind.ANY} else None
+
+
 def _absolute(rule: Predicate) -> Predicate | None:
     """ "The distance between a and b" does not lie between them."""
     return None if any(c.mentioned(rule)) else rule
@@ -35,7 +41,7 @@ _FORM: Tables = {
     "nominal": {"(new|random|single) {nominal}": same},
     "plural": lambda token: (token.word.isalpha() and token.word.endswith("s")) or None,
     "detail": {
-        "of {amount} ~plural": p.length,
+        "of {scope} {amount} ~plural": _count,
         "of (unique|distinct) ~plural": p.Mutual(p.Relation.DIFFERENT),
         "of {adjective} ~plural | [,] (each|all) [of (them|which)] [is|are] {complement}": p.each,
         "of [the] ~plural | of ~name": c.ANYTHING,
