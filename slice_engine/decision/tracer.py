@@ -283,9 +283,9 @@ class Tracer(SymbolicMachine):
         if name == "builtins.setattr":
             self._note_store(place, *(arguments.get(index, "") for index in range(3)))
         elif name in MUTATORS:
-            self.trace.stored.append(Stored(symbols_in(arguments.values)))
+            self.trace.stored.append(Stored(_kept_in(arguments.values)))
         elif method in (*MUTATORS, "__setitem__"):
-            self.trace.stored.append(Stored(symbols_in(arguments.values)))
+            self.trace.stored.append(Stored(_kept_in(arguments.values)))
             self._note_mutation(owner, arguments)
         elif (self._is_lost and not is_known) or is_put_off:
             self._note_escape(place, callee, arguments)
@@ -433,6 +433,17 @@ def package_of(workspace: Workspace, file: File) -> str:
 def _own(symbols: frozenset[str]) -> frozenset[str]:
     """Leave out the receiver's attributes."""
     return frozenset(name for name in symbols if "." not in name)
+
+
+def _kept_in(values: Sequence[Value]) -> frozenset[str]:
+    """Return the arguments among some values. A number that is calculated from one is not it."""
+    found: frozenset[str] = frozenset()
+    for value in values:
+        if operator_of(value) == "each":
+            found |= _kept_in(value.operands[1:])
+        elif operator_of(value) not in _ARITHMETIC:
+            found |= symbols_in(value)
+    return found
 
 
 def _passed_in(*values: Value) -> frozenset[str]:

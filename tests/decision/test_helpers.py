@@ -300,3 +300,9 @@ def test_helpers_constants_and_aliases_are_followed_into_other_files(tmp_path):
     found = decide(workspace, routine)
     assert [decision.state.value for decision in found] == ["enforced", "enforced"]
     assert (found[0].place.file.path.name, found[0].place.text) == ("rules.py", "value < low")
+
+
+@pytest.mark.parametrize(("item", "is_proven"), [("n", False), ("2 * n", True)])
+def test_only_the_argument_itself_counts_as_stored_for_later(item, is_proven):
+    source = f'def f(n):\n    """n must be positive."""\n    found = []\n    found.append({item})\n'
+    assert [decision.is_proven for decision in decisions(source)] == [is_proven]

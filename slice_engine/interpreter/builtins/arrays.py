@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -48,7 +49,9 @@ def array_of(machine: Machine, value: Value) -> Array:
         return value
     if type(value) in _NUMBERS:
         return new_array(machine, (), (value,))
-    if type(value) is range and len(value) > MOST_ITEMS:
+    if type(value) is range and value[MOST_ITEMS:]:
+        if value[sys.maxsize :]:  # `len` would overflow.
+            raise Undecided
         return new_array(machine, (len(value),))
     if classes.class_of(value) not in (list, tuple, range) or type(value) is Unknown:
         raise Undecided
