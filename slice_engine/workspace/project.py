@@ -7,7 +7,7 @@ from slice_engine.workspace.file import File
 from slice_engine.workspace.searches import words_in
 
 _SEARCHES_WITHOUT_AN_INDEX = 40
-"""The index costs about as much as a hundred plain searches, and a short run needs few."""
+"""Building the index is slow, and a short run makes only a few searches."""
 
 
 class Project:

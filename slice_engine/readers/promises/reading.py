@@ -118,12 +118,6 @@ def promise_words(promise: Condition) -> str:
     return to_words(replace(promise, unless=(), when=None)).replace(RESULT, "the result")
 
 
-def promises_in(text: str, function: Function) -> list[Condition]:
-    """Read one sentence about a function's result, such as a model's rewording of its docstring."""
-    sentence = _Sentence(one_line(text).rstrip(".;"), Span(0, 0), True, (), is_first=True)
-    return _PromiseReader(function, list(_sentences(function))).read(sentence) or []
-
-
 class _PromiseReader:
     def __init__(self, function: Function, sentences: Sequence[_Sentence]) -> None:
         returns = ast.unparse(function.node.returns) if function.node.returns else None
