@@ -11,7 +11,7 @@ from slice_engine.runtime.sandbox.snippets import SnippetOutcome
 from slice_engine.syntax.change import Change
 from slice_engine.syntax.text import Span
 
-_VERBS = ("raises ", "prints ")
+_VERBS = ("raises ", "prints ", "changes ")
 """How the result of a call begins, where that is not a value."""
 
 
@@ -128,19 +128,26 @@ class Result:
 
     @property
     def summary(self) -> str:
-        tried = sum(guard.is_tried for guard in self.guards)
-        share = (
-            "" if len(self.guards) == 1 else "all " if tried == len(self.guards) else f"{tried} "
-        )
-        guards = [f"{counted(len(self.guards), 'guard')} added" + f" ({share}tried)" * bool(tried)]
-        guards += [f"{len(self.dropped)} dropped"] * bool(self.dropped)
-        guards += [f"{len(self.enforced)} already there"] * bool(self.enforced)
-        guards += [f"{counted(len(self.unread), 'sentence')} left unread"] * bool(self.unread)
+        guards = [self._guards_added]
+        if self.dropped:
+            guards.append(f"{len(self.dropped)} dropped")
+        if self.enforced:
+            guards.append(f"{len(self.enforced)} already there")
+        if self.unread:
+            guards.append(f"{counted(len(self.unread), 'sentence')} left unread")
         if not self.candidates:
             return listed(guards)
         passed = f"{len(self.examples) - len(self.failures)} of {counted(len(self.examples), 'example')} passed"
         verdict = passed if self.examples else "unverified, as there are no examples"
         return "; ".join(filter(None, [self.unsettled, verdict, listed(guards)]))
+
+    @property
+    def _guards_added(self) -> str:
+        added = f"{counted(len(self.guards), 'guard')} added"
+        tried = sum(guard.is_tried for guard in self.guards)
+        if tried < len(self.guards):
+            return f"{added} ({tried} tried)" if tried else added
+        return added + {0: "", 1: " (tried)"}.get(tried, " (all tried)")
 
     @property
     def details(self) -> list[tuple[str, str]]:

@@ -209,3 +209,59 @@ def test_tied_bodies_are_told_apart_by_any_case_of_the_projects_tests(tmp_path):
     bodies = json.dumps(["return n", "return n if n - 97 * 97 else 0"])
     result = run_slice("generate", "m.py::f", "--bodies", "-", cwd=tmp_path, input=bodies)
     assert "m.py:1: f: nothing told 2 candidates apart: add an example for f(9409)" in result.stderr
+
+
+def chosen_in(source, *bodies):
+    module = Module(source)
+    with ModelPool() as models:
+        return pipeline.generate(module, module.functions[-1], Settings(), models, given=bodies)
+
+
+@pytest.mark.parametrize(
+    ("source", "wrong", "right"),
+    [
+        (
+            'def f(n: int) -> int:\n    """Work on n.\n\n    f(4) = 4\n    """\n    ...\n',
+            "return n if n > 2 else None",
+            "return n",
+        ),
+        (
+            'def f(xs: list[int]) -> list[str]:\n    """Label the items."""\n    ...\n',
+            "return list(xs)",
+            "return [str(x) for x in xs]",
+        ),
+        (
+            "from decimal import Decimal\n"
+            'def f(n: int):\n    """Price n. The result is never negative."""\n    ...\n',
+            "return Decimal(n) / 4",
+            "return Decimal(abs(n)) / 4",
+        ),
+        (
+            "from dataclasses import dataclass\n@dataclass\nclass Box:\n    n: int\n"
+            'def f(xs: list[int], k: int):\n    """Box some. Return at most k boxes."""\n    ...\n',
+            "return [Box(x) for x in xs]",
+            "return [Box(x) for x in xs[: max(k, 0)]]",
+        ),
+    ],
+)
+def test_the_return_annotation_and_promises_hold_for_any_kind_of_result(source, wrong, right):
+    result = chosen_in(source, wrong, right)
+    assert [candidate.is_chosen for candidate in result.candidates] == [False, True]
+    assert re.search("the result must|it keeps the promises", result.choice)
+
+
+def test_bodies_that_return_nothing_are_compared_by_what_they_change():
+    source = 'def f(xs: list[int]) -> None:\n    """Put xs in order, in place."""\n    ...\n'
+    result = chosen_in(source, "xs.sort()", "xs.reverse()")
+    assert re.fullmatch(
+        r"f\((\[.*\])\) .*, but other candidates change \1 to .*", str(result.disagreement)
+    )
+
+
+def test_methods_that_return_nothing_are_compared_by_their_receiver():
+    source = (
+        "class Tally:\n    def __init__(self):\n        self.total = 0\n"
+        '    def add(self, n: int):\n        """Count n more."""\n        ...\n'
+    )
+    result = chosen_in(source, "self.total += n", "self.total -= n")
+    assert "changes {'total': 0} to {'total': " in str(result.disagreement)

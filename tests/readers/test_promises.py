@@ -107,6 +107,30 @@ def test_a_result_that_is_named_for_one_case_is_special():
         ("Split xs into chunks of size n.", "the length of each item of it be at most n"),
         ("Yield successive n-sized chunks from xs.", "the length of each item of it be at most n"),
         ("Truncate the text to n characters.", "the length of it be at most n"),
+        ("Return up to n matching rows from xs.", "the length of it be at most n"),
+        ("Search. Returns at most `n` results.", "the length of it be at most n"),
+        ("Return the n most common words.", "the length of it be at most n"),
+        ("Find.\n\nArgs:\n    n: Return at most this many hits.", "the length of it be at most n"),
+        ("Find.\n\nArgs:\n    n: How many results to return.", "the length of it be at most n"),
+        ("Make a slug.\n\nArgs:\n    n: Maximum slug length.", "the length of it be at most n"),
+        ("Make a key.\n\nArgs:\n    n: Length of the key.", "the length of it be equal to n"),
+        ("Compute a delay.\n\nArgs:\n    m: Maximum delay in seconds.", "it be at most m"),
+        ("Compute the delay. The delay never exceeds m.", "it not be greater than m"),
+        ("Cut. The result never exceeds n characters.", "the length of it be at most n"),
+        ("Discount it. The price returned is never negative.", "it not be negative"),
+        ("Split a bill. The parts sum to m.", "the sum of it be equal to m"),
+        (
+            "Split m into n shares that add up to m.",
+            "the length of it be equal to n; the sum of it be equal to m",
+        ),
+        (
+            "Shuffle. The output has the same length as the input.",
+            "the length of it be equal to the length of xs",
+        ),
+        ("Yield batches of at most n items.", "the length of each item of it be at most n"),
+        ("Return a similarity score between 0 and 1.", "it be between 0 and 1"),
+        ("Wrap an angle into the range [0, 360).", "it be non-negative and less than 360"),
+        ("Return the unique items of xs.", "it be free of duplicates"),
         ("Generate n random points.", "the length of it be equal to n"),
         ("Clamp a value between n and m.", "it be between n and m"),
         ("Remove duplicates from xs.", "it be free of duplicates"),
@@ -138,6 +162,9 @@ def test_a_promise_need_not_name_the_result(docstring, expected):
         "Fit.\n\nArgs:\n    n: Number of steps.",
         "Split xs into n sized chunks.",
         "Split xs into two halves.",
+        "Return at most n rows from each table.",
+        "Returns:\n    The difference between n and m.",
+        "Return a signal and its breaks.\n\nArgs:\n    n: Length of the signal.",
         "Return a set of xs nodes.",
         "Truncate the text to n characters and add dots.",
         "Returns:\n    The sum of fees. The taxes add up to m.",
@@ -145,3 +172,9 @@ def test_a_promise_need_not_name_the_result(docstring, expected):
 )
 def test_a_number_that_limits_something_else_promises_nothing(docstring):
     assert words(docstring) == ""
+
+
+def test_the_limit_may_be_named_like_what_it_limits():
+    [function] = Module(function_with("Make a token of the given length.", "length")).functions
+    [promise] = read_promises(function).conditions
+    assert promise_words(promise) == "the length of the result must be equal to length"

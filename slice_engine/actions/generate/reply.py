@@ -40,11 +40,23 @@ def find_function(reply: str, name: str, header: str) -> FoundFunction | None:
     if named := [found for found in definitions if found.function.name == name]:
         return named[-1] if len({id(found.code) for found in named}) == 1 else _first_real(named)
     for code in parsed:
-        if any(isinstance(node, ast.Return) for node in walk_scope(*code.statements)):
-            whole = ParsedCode.parse(f"{header}\n{indented(code.text)}")
-            if whole and isinstance(whole.statements[0], FunctionNode):
-                return FoundFunction(whole, whole.statements[0])
+        whole = ParsedCode.parse(f"{header}\n{indented(code.text)}")
+        if whole and isinstance(node := whole.statements[0], FunctionNode) and _is_a_body(node):
+            return FoundFunction(whole, node)
     return definitions[-1] if definitions else None
+
+
+def _is_a_body(function: FunctionNode) -> bool:
+    """Tell bare statements that do the function's work from a script that defines or calls one."""
+    nodes = list(walk_scope(*function.body))
+    if any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) for node in nodes):
+        return True
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    if function.name in names or any(_definitions(function.body)):
+        return False
+    parameters = {node.arg for node in ast.walk(function.args) if isinstance(node, ast.arg)}
+    effects = ast.Call | ast.Assign | ast.AugAssign | ast.Delete | ast.Raise
+    return bool(names & parameters) and any(isinstance(node, effects) for node in nodes)
 
 
 def _blocks(reply: str) -> list[str]:

@@ -15,8 +15,10 @@ from slice_engine.actions.generate.loading import Loading
 from slice_engine.actions.generate.own_checks import without_refuted_checks
 from slice_engine.actions.generate.promises import with_reworded_promises
 from slice_engine.actions.generate.recursion import recurses
-from slice_engine.actions.probe.promises import broken_by, promises_of
+from slice_engine.actions.probe.attempts import attempt, promised_type
+from slice_engine.actions.probe.promises import broken_in, promises_of
 from slice_engine.actions.results import ExampleResult
+from slice_engine.base.errors import SliceError
 from slice_engine.base.settings import Settings
 from slice_engine.base.wording import one_line
 from slice_engine.checks.violating_call import violating_calls
@@ -27,7 +29,7 @@ from slice_engine.runtime.sandbox.run import run_snippets
 from slice_engine.runtime.sandbox.snippets import SnippetOutcome
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
-from slice_engine.syntax.nodes import UNKNOWN, literal_value, parse, parse_expression
+from slice_engine.syntax.nodes import parse
 from slice_engine.witnesses.contrasts import contrasting_calls
 from slice_engine.witnesses.doubts import doubted
 from slice_engine.witnesses.exploration import Call, Exploration
@@ -122,7 +124,7 @@ class CandidateRunner:
         large = self._exploration.large_calls() if recurses(body.code, function) else []
         errors = [outcome.raised.name for outcome in run([*_by_code(large)]) if outcome.raised]
         outcomes = dict(zip(self._calls, run([*self._calls]), strict=True))
-        broken = {code: self._broken(self._calls[code], outcomes[code]) for code in outcomes}
+        broken = self._broken_promises(body, self._calls)
         # The examples' own results are right, so a promise that they break was misread.
         examples = (code for code, call in self._calls.items() if _is_an_example(call))
         misread = {words for code in examples for words in broken[code]}
@@ -151,14 +153,15 @@ class CandidateRunner:
         # A body is given up once it hangs, which is likeliest on a negative or a large number.
         codes = [code for code in calls if code not in self._calls]
         codes.sort(key=lambda code: (not calls[code].is_small, "-" in code))
-        return {body: self._guesses(body, codes) for body in bodies}
+        return {body: self._guesses(body, {code: calls[code] for code in codes}) for body in bodies}
 
-    def _guesses(self, body: Body, calls: list[str]) -> list[Observation]:
+    def _guesses(self, body: Body, calls: dict[str, Call]) -> list[Observation]:
         timeout = self.settings.example_timeout * _SHARE_OF_TIMEOUT_FOR_GUESSES
         settings = replace(self.settings, example_timeout=timeout)
-        outcomes = observe(*self._with(body), calls, settings, give_up=True)
+        outcomes = observe(*self._with(body), [*calls], settings, give_up=True)
+        broken = self._broken_promises(body, calls)
         return [
-            Observation(call, outcome, self._is_crash(outcome), is_guess=True)
+            Observation(call, outcome, self._is_crash(outcome), True, min(broken[call], default=""))
             for call, outcome in zip(calls, outcomes, strict=True)
         ]
 
@@ -176,12 +179,21 @@ class CandidateRunner:
         is_documented = raised and raised.is_deliberate and raised.name in self.spec.text
         return not (outcome.passed or is_documented)
 
-    def _broken(self, call: Call, outcome: SnippetOutcome) -> set[str]:
-        result = literal_value(parse_expression(outcome.actual)) if outcome.passed else UNKNOWN
-        if result is UNKNOWN:
-            return set()
-        broken = broken_by(result, call.arguments, self._promises, self.spec.signature)
-        return set(map(promise_words, broken))
+    def _broken_promises(self, body: Body, calls: dict[str, Call]) -> dict[str, set[str]]:
+        """Return, for each call, the promises that its result breaks, as `probe` finds them."""
+        broken: dict[str, set[str]] = {code: set() for code in calls}
+        annotation = promised_type(self.function)
+        if not (calls and (annotation or self._promises.conditions)):
+            return broken
+        try:
+            attempts = attempt(*self._with(body), [*calls.values()], self.settings)
+        except SliceError:  # The module did not load, which the crashes of these calls show.
+            return broken
+        for words, made in zip(broken.values(), attempts, strict=True):
+            words.update(map(promise_words, broken_in(made, self._promises, self.spec.signature)))
+            if made.wrong_type:
+                words.add(f"the result must be {annotation}")
+        return broken
 
     @cached_property
     def _calls(self) -> dict[str, Call]:

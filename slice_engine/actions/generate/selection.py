@@ -68,7 +68,8 @@ def select(candidates: Sequence[Candidate], runner: CandidateRunner | None) -> S
     tied = closest
     if runner and _differ(closest) and not closest[0].failures:
         closest = runner.contrasted(closest)
-        tied = narrowed(closest, partial(_agreement, closest), _AGREES)
+        tied = narrowed(closest, _keeps_promises, "it keeps the promises even on odd inputs")
+        tied = narrowed(tied, partial(_agreement, closest), _AGREES)
     winner = tied[0]
     if _differ(tied):
         tied, winner, reason = _by_likelihood(tied)
@@ -111,6 +112,10 @@ def _excused_for_shared_crashes(candidates: list[Candidate]) -> list[Candidate]:
         return candidates
     shared = set.intersection(*(candidate.crashes for candidate in candidates))
     return [candidate.excused_for(shared) for candidate in candidates]
+
+
+def _keeps_promises(candidate: Candidate) -> bool:
+    return not any(seen.broken_promise for seen in candidate.observations)
 
 
 def _agreement(rivals: list[Candidate], candidate: Candidate) -> int:

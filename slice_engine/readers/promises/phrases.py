@@ -41,7 +41,7 @@ _FORM: Tables = {
     "nominal": {"(new|random|single) {nominal}": same},
     "plural": lambda token: (token.word.isalpha() and token.word.endswith("s")) or None,
     "detail": {
-        "of {scope} {amount} ~plural": _count,
+        "of {scope} {amount} [random] ~plural": _count,
         "of (unique|distinct) ~plural": p.Mutual(p.Relation.DIFFERENT),
         "of {adjective} ~plural | [,] (each|all) [of (them|which)] [is|are] {complement}": p.each,
         "of [the] ~plural | of ~name": c.ANYTHING,
@@ -57,12 +57,14 @@ _FORM: Tables = {
         "[always|all] ({finite}|{demand}|{complement}|{verbs})": same,
         "[always|will] (sum|sums|add|adds) [up] to exactly {operand}":
             lambda total: c.Of(c.Step.SUM, c.Compare("==", total)),
+        "(never exceeds|(will|does) (never|not) exceed) {operand} (characters|items|elements)":
+            lambda most: p.length(c.Compare("<=", most)),
     },
     "result": {
         "[a] {phrase} [(giving|representing|containing|holding) ~plain+] | {size}": same,
         "{choice_list}": p.one_of,
         "the {phrase}": _container,
-        "(a|the) ~content ({range}|that {finite})": _absolute,
+        "(a|the) [~content] ~content ({range}|that {finite})": _absolute,
         "a ~content that {finite}": same,
         "~plain+ , (each|all) {complement}": p.each,
         # In "the root of n, a positive integer", it is n that is positive.
@@ -99,7 +101,8 @@ def _read(table: str, text: str, signature: Signature) -> list[Condition] | None
         for constraint in constraints or ()
         for rule in to_checked(constraint, span, scope) or ()
     ]
-    return [rule for rule in rules if rule.parameter == RESULT and not _is_of_type(rule)] or None
+    own = (rule for rule in rules if rule.parameter == RESULT and not _is_of_type(rule))
+    return [rule for rule in own if RESULT not in c.mentioned(rule.predicate)] or None
 
 
 def _is_of_type(condition: Condition) -> bool:

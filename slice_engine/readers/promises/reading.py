@@ -18,7 +18,8 @@ from slice_engine.contract.words import to_words
 from slice_engine.readers.docstring.rules.scope import singular
 from slice_engine.readers.docstring.segments import Form, Section
 from slice_engine.readers.docstring.specification import specify
-from slice_engine.readers.promises.implied import implied_by_entry, implied_by_summary
+from slice_engine.readers.promises.implied import implied_by_action, implied_by_entry
+from slice_engine.readers.promises.nouns import SPLIT, result_nouns
 from slice_engine.readers.promises.phrases import RESULT, read_clauses, read_description
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import literal_value, parse_expression
@@ -29,11 +30,15 @@ _LONGEST_PROMISE = 200
 _LABEL = re.compile(r"(?:\w+ )?\(?[\w.]+(?:\[.*\])?(?:(?: \| | of | or )\w+)*\)?: ")
 _RETURNS = re.compile(r"(?:(?:this function|it) )?(?P<always>always )?returns? ", re.IGNORECASE)
 _SUBJECT = re.compile(
-    r"(?:the )?(?:result|output|return value|value returned|(?:returned|resulting) \w+) ", re.I
+    r"(?:the )?(?:result|output|return value|\w+(?<!s) returned|(?:returned|resulting) \w+) ", re.I
 )
 _PRONOUN = re.compile(r"(?:it|this|the (?:value|list)) ", re.IGNORECASE)
-_NOUN = re.compile(r"(?:(?P<each>each|every)|the|these|all(?: the)?) (?P<noun>\w+) |they ", re.I)
-_HEAD = re.compile(r"(?:\w+ of )?(?:[\w-]+ )*?(\w+)(?:$|,| (?:of|per|for|in|with|that|from|as)\b)")
+_NOUN = re.compile(
+    r"(?:(?P<each>each|every)|the|these|all(?: the)?) (?P<noun>\w+) (?!between |in |from )|they ",
+    re.I,
+)
+_RELATIVE_CLAUSE = re.compile(rf"(?i)({SPLIT} .* into [\w` -]+s),? (?:that|which) (.*)")
+_THE_INPUT = re.compile(r"(?<= as )the input(?: list| sequence| string)?$")
 _ONE_EACH = re.compile(
     r"(?:a list (?:of|with) )?one \w+ (?:per|for each) (?:\w+ (?:in|of) )?`?(\w+)`?", re.I
 )
@@ -125,18 +130,12 @@ class _PromiseReader:
         self._item_signature = _with_result(function.signature, None)
         self._facts = specify(function).facts
         self._summary = next((own.text for own in sentences if own.is_summary), "")
-        described = (_HEAD.match(own.text) for own in sentences if own.is_first)
-        words = [
-            function.name.rpartition("_")[2],
-            *(head[1] for head in described if head),
-            *re.findall(r" into (?:\S+ ){0,3}?(\w+s)\b", self._summary),
-        ]
-        given = {singular(name.lower()) for name in function.signature.names}
-        self._nouns = sorted({singular(word.lower()) for word in words if word} - given)
-        """What the docstring calls the result or its items, such as "share"."""
+        descriptions = (own.text for own in sentences if own.is_first)
+        self._nouns = result_nouns(function, self._summary, descriptions)
 
     def read(self, sentence: _Sentence) -> list[Condition] | None:
-        text, signature = sentence.text, self._signature
+        signature = self._signature
+        text = _THE_INPUT.sub(self._only_input, sentence.text)
         if len(text) > _LONGEST_PROMISE or _CASE.search(text):
             return None
         if found := self._stated(re.sub(r" \(([a-z][^()]*)\)$", r", \1", text), sentence):
@@ -144,7 +143,16 @@ class _PromiseReader:
         if len(sentence.parameters) == 1:
             [name] = sentence.parameters
             return implied_by_entry(text, name, self._summary, self._nouns, signature, self._facts)
-        return implied_by_summary(text, signature, self._facts) if sentence.is_summary else None
+        if split := sentence.is_summary and _RELATIVE_CLAUSE.fullmatch(text):
+            of_parts = self._of_noun(split[2], is_of_items=True, is_each=False) or []
+            return [*implied_by_action(split[1], signature, self._facts), *of_parts]
+        is_action = sentence.is_summary or _RETURNS.match(text)
+        return implied_by_action(text, signature, self._facts) if is_action else None
+
+    def _only_input(self, words: re.Match[str]) -> str:
+        names = self._signature.names[1:]
+        sized = [name for name in names if self._facts[name].is_sized] or names
+        return sized[0] if len(sized) == 1 else words[0]
 
     def _stated(self, text: str, sentence: _Sentence) -> list[Condition] | None:
         signature, is_under_returns = self._signature, sentence.is_under_returns
@@ -159,7 +167,7 @@ class _PromiseReader:
             return found
         if (subject := _NOUN.match(text)) and not sentence.parameters:
             noun = (subject["noun"] or "").lower()
-            if singular(noun) in self._nouns or (is_under_returns and not noun):
+            if singular(noun) in self._nouns.all or (is_under_returns and not noun):
                 is_of_items = bool(subject["each"]) or not noun or singular(noun) != noun
                 return self._of_noun(text[subject.end() :], is_of_items, bool(subject["each"]))
         return read_clauses(text, signature) if is_under_returns and not verb else None

@@ -106,6 +106,8 @@ def _loosened(
     if _is_for_one_case(condition) and sentence.context != source.context:
         return condition
     for value in _special_values(sentence, condition.parameter, is_near):
+        if _is_about_the_items(value, condition, sentence):
+            continue
         if condition.predicate != c.Not(p.one_of((value,))):
             condition = _exempting(condition, value)
         elif not (condition.when or condition.exception):
@@ -149,6 +151,14 @@ def _special_values(sentence: Sentence, parameter: str, is_near: bool) -> Iterat
     skipped = {index for part in sentence.skipped for index in range(part.start, part.end)}
     numbers = sentence.parser.anywhere("number") if skipped else ()
     yield from (Constant(number) for start, _, number in numbers if start in skipped)
+
+
+def _is_about_the_items(value: Constant, condition: Condition, sentence: Sentence) -> bool:
+    """In prose on how a list is processed, as in "if two items tie", a number is not the list."""
+    is_offered = sentence.scope.entry or sentence.tokens[0].word in ("pass", "use")
+    return (
+        condition.predicate == c.IsType((Kind.LIST,)) and (value.number or 0) > 1 and not is_offered
+    )
 
 
 def _has_counterexample(sentence: Sentence, condition: Condition) -> bool:

@@ -11,7 +11,7 @@ import itertools
 import opcode
 import sys
 from collections.abc import Callable, Iterator
-from types import CoroutineType, FunctionType, ModuleType
+from types import CoroutineType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .comparing import Leniency, OutputMatcher, is_close
@@ -29,6 +29,7 @@ STOP_EFFECTS = "_slice_stop_effects"
 
 Send = Callable[[dict[str, Any]], None]
 
+_WATCHING = "_slice_watching"
 _AWAITING = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _COROUTINE_CODE = 0x80
 _ANNOTATIONS = __future__.annotations
@@ -138,11 +139,7 @@ class Session:
             assert isinstance(last, (ast.Assert, ast.Expr))
             return self._assertion(last.test if isinstance(last, ast.Assert) else last.value)
         if mode == "observe" and isinstance(last, ast.Expr):
-            value = self._value(last.value)
-            if isinstance(value, Iterator):
-                value = list(itertools.islice(value, _MOST_ITEMS))
-            printed = self._output.getvalue()
-            return True, "", f"prints {printed!r}" if printed and value is None else repr(value)
+            return True, "", self._observation(last.value)
         if mode == "value" and isinstance(last, ast.Expr):
             value = self._value(last.value)
             passed = not snippet["exception"] and is_close(value, ast.literal_eval(expected))
@@ -158,6 +155,31 @@ class Session:
         passed = mode == "setup" or matcher.output_matches(expected and expected + "\n", lines)
         shown = "\n".join(line or "<BLANKLINE>" for line in lines.split("\n")[:-1])
         return passed, expected or "no output", shown or "no output"
+
+    def _observation(self, expression: ast.expr) -> str:
+        """Describe the value. For None, describe what was printed, or changed in an argument."""
+        watched: list[tuple[object, str]] = []
+
+        def watching(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+            receiver = [function.__self__] if isinstance(function, MethodType) else []
+            watched.extend(
+                (own, _state(own)) for own in (*receiver, *arguments, *keywords.values())
+            )
+            return function(*arguments, **keywords)
+
+        if isinstance(expression, ast.Call):
+            self.names[_WATCHING] = watching
+            expression.args.insert(0, expression.func)
+            expression.func = ast.copy_location(ast.Name(_WATCHING, ast.Load()), expression)
+        value = self._value(expression)
+        if isinstance(value, Iterator):
+            value = list(itertools.islice(value, _MOST_ITEMS))
+        if value is not None:
+            return repr(value)
+        if printed := self._output.getvalue():
+            return f"prints {printed!r}"
+        changes = [f"{old} to {_state(own)}" for own, old in watched if _state(own) != old]
+        return f"changes {' and '.join(changes)}" if changes else "None"
 
     def _assertion(self, test: ast.expr) -> tuple[bool, str, str]:
         if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
@@ -246,6 +268,13 @@ def describe(error: BaseException) -> str:
     if isinstance(error, PermissionError):
         return f"{text} ({_LIMITS})"
     return text[:MOST_OUTPUT]
+
+
+def _state(value: object) -> str:
+    try:
+        return repr(vars(value) if type(value).__repr__ is object.__repr__ else value)
+    except Exception:
+        return ""
 
 
 def _message(error: BaseException) -> str:
