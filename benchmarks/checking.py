@@ -45,5 +45,6 @@ def rows() -> Iterator[Row]:
             _ROUNDS, *works.values(), lambda: timed_command(PEERS / "pydoclint", "--quiet", package)
         )
         yield from (
-            Row(work, it, "pydoclint", peer, "ms") for work, it in zip(works, ours, strict=True)
+            Row(work, seconds, "pydoclint", peer, "ms")
+            for work, seconds in zip(works, ours, strict=True)
         )

@@ -60,7 +60,7 @@ def main() -> None:
     chance = random.Random(options.seed)
     pool = [change for folder in options.folders for change in _changes_under(folder, chance)]
     chosen = set(chance.sample(range(len(pool)), min(options.count, len(pool))))
-    changes = [it for index, it in enumerate(pool) if index in chosen]
+    changes = [change for index, change in enumerate(pool) if index in chosen]
     workspaces = {folder: Workspace([folder], cache=Cache()) for folder in options.folders}
     made, reported = Counter[str](), Counter[str]()
     for change in changes:
@@ -111,9 +111,9 @@ def _changes_under(folder: Path, chance: random.Random) -> Iterator[Change]:
                     continue
                 for kind, variants in _variants(test).items():
                     real = [
-                        it
-                        for it in variants
-                        if _verdicts(it, is_refusing, name, values) != verdicts
+                        variant
+                        for variant in variants
+                        if _verdicts(variant, is_refusing, name, values) != verdicts
                     ]
                     if real:
                         edit = Edit(function.span_of(test), ast.unparse(chance.choice(real)))

@@ -23,9 +23,9 @@ from slice_engine.contract.domains import domain_of
 from slice_engine.contract.implication import implies
 from slice_engine.contract.kinds import Kind
 from slice_engine.contract.words import to_words
-from slice_engine.decision.checked import checked_conditions
-from slice_engine.decision.trace import Source
-from slice_engine.decision.tracer import Reach
+from slice_engine.decision.tracing.checked import checked_conditions
+from slice_engine.decision.tracing.trace import Source
+from slice_engine.decision.tracing.tracer import Reach
 from slice_engine.readers.docstring.specification import Specification
 from slice_engine.workspace.workspace import Workspace
 

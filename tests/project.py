@@ -65,7 +65,7 @@ def write(folder, files):
 
 def bad_calls(workspace, path):
     found = findings_of(workspace, workspace.file(path))
-    return [it for it in found if it.code is Code.VIOLATING_CALL]
+    return [finding for finding in found if finding.code is Code.VIOLATING_CALL]
 
 
 def check_marks(folder, files, **options):
@@ -73,12 +73,12 @@ def check_marks(folder, files, **options):
     write(folder, files)
     workspace = Workspace([folder], **options)
     found, marked = [], []
-    for name in (it for it in files if it.endswith(".py")):
+    for name in (name for name in files if name.endswith(".py")):
         file = workspace.file(folder / name)
         lines = file.text.split("\n")
         found += [
-            lines[file.place(it.location.span.start).line - 1]
-            for it in bad_calls(workspace, file.path)
+            lines[file.place(finding.location.span.start).line - 1]
+            for finding in bad_calls(workspace, file.path)
         ]
         marked += [line for line in lines if re.search(r"# !$", line)]
     assert found == marked, f"{found}\n{marked}"

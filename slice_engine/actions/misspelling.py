@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from slice_engine.checks.finding import Finding
 from slice_engine.checks.violating_call import violating_calls
-from slice_engine.decision.choices import choices_for, marked
+from slice_engine.decision.calls.choices import choices_for, marked
 from slice_engine.syntax.half_typed import slot_at
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.nodes import walk

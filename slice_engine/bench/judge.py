@@ -86,14 +86,14 @@ class Judge:
         alarms: list[int] = []
         is_running = True
 
-        def ring(number: int, _: object) -> None:
+        def on_alarm(number: int, _: object) -> None:
             if is_running:
                 alarms.append(number)
                 raise _Late
 
         timers = {signal.ITIMER_PROF: seconds, signal.ITIMER_REAL: 10 * seconds}
         for number in (signal.SIGPROF, signal.SIGALRM):
-            signal.signal(number, ring)
+            signal.signal(number, on_alarm)
         with contextlib.redirect_stdout(self._sink), contextlib.redirect_stderr(self._sink):
             try:
                 for timer, delay in timers.items():

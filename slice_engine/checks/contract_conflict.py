@@ -6,7 +6,7 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity, warning_of
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import mismatches
-from slice_engine.decision.defaults import wrong_defaults
+from slice_engine.decision.faults.defaults import wrong_defaults
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, warning_of
-from slice_engine.decision.dead_guards import dead_guards
+from slice_engine.decision.faults.dead_guards import dead_guards
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 

@@ -6,8 +6,8 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity, warning_of
 from slice_engine.contract.words import to_words
 from slice_engine.decision.decide import mismatches
-from slice_engine.decision.misnamed import misnamed_variables
-from slice_engine.decision.own_messages import message_mismatches
+from slice_engine.decision.faults.misnamed import misnamed_variables
+from slice_engine.decision.faults.own_messages import message_mismatches
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 

@@ -11,7 +11,7 @@ from msgspec import msgpack
 from slice_engine.base.settings import Code
 from slice_engine.checks.baseline import MODULE
 from slice_engine.checks.fingerprint import call_anchors
-from slice_engine.checks.survey import CheckRequest, FileReport, Row, recalled, survey
+from slice_engine.checks.many_files import CheckRequest, FileReport, Row, check_files, recalled
 from slice_engine.workspace.file import File
 from slice_engine.workspace.revision import Revision
 from slice_engine.workspace.workspace import Workspace
@@ -86,7 +86,7 @@ class History:
             reports = {request: known[request] for request in requests if request in known}
         if due := [request for request in requests if request not in reports]:
             real = [request._replace(path=request.path.resolve()) for request in due]
-            reports |= zip(due, survey(self._past, real), strict=True)
+            reports |= zip(due, check_files(self._past, real), strict=True)
         return reports
 
     def _question(self, request: CheckRequest) -> str:

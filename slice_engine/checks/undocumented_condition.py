@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Severity
-from slice_engine.decision.check_words import words_for
-from slice_engine.decision.undocumented import undocumented
+from slice_engine.decision.documenting.check_words import words_for
+from slice_engine.decision.documenting.undocumented import undocumented
 from slice_engine.interpreter.pytest_rules import is_test
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace

@@ -7,8 +7,8 @@ from slice_engine.base.settings import Code
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.conditions import Grade
 from slice_engine.contract.english import plainly
-from slice_engine.decision.dead_guards import dead_guards
 from slice_engine.decision.decide import decide
+from slice_engine.decision.faults.dead_guards import dead_guards
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 

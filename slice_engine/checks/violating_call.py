@@ -6,7 +6,7 @@ from slice_engine.base.settings import Code
 from slice_engine.base.wording import listed
 from slice_engine.checks.finding import Finding, Related, Severity
 from slice_engine.contract.english import plainly
-from slice_engine.decision.failures import Failure, RaisedError, failures_in
+from slice_engine.decision.calls.failures import Failure, RaisedError, failures_in
 from slice_engine.workspace.file import Part
 from slice_engine.workspace.workspace import Workspace
 
@@ -19,9 +19,9 @@ def _finding(failure: Failure) -> Finding:
     refusal, breach = failure.refusal, failure.breach
     links = list(_links(refusal)) if refusal else []
     if breach and not (refusal and refusal.message):
-        rule, name = plainly(breach.demand.condition), breach.routine.called_as
+        rule, name = plainly(breach.precondition.condition), breach.routine.called_as
         message = f"this call breaks the contract of {name}: {rule}, but {breach.passed}"
-        links.insert(0, Related(breach.demand.location, rule))
+        links.insert(0, Related(breach.precondition.location, rule))
     else:
         assert refusal
         message = f"this call raises {refusal.exception}: {refusal.message}".removesuffix(": ")

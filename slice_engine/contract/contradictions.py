@@ -14,7 +14,7 @@ _MOST_CONDITIONS = 24
 def contradictions(conditions: Sequence[Condition]) -> Iterator[tuple[Condition, ...]]:
     """Yield each smallest group of conditions that cannot all hold, special values aside."""
     claims = [condition for condition in conditions[:_MOST_CONDITIONS] if not condition.when]
-    yield from ((condition,) for condition in conditions if _defeats_itself(condition))
+    yield from ((condition,) for condition in conditions if _contradicts_its_premise(condition))
     found: list[set[Condition]] = []
     for size in range(1, _MOST_TOGETHER + 1):
         for group in combinations(claims, size):
@@ -24,7 +24,7 @@ def contradictions(conditions: Sequence[Condition]) -> Iterator[tuple[Condition,
                 yield group
 
 
-def _defeats_itself(condition: Condition) -> bool:
+def _contradicts_its_premise(condition: Condition) -> bool:
     """As "safe must be False when it is True" does."""
     if not condition.when or len(condition.parameters) > 1:
         return False

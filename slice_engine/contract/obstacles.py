@@ -22,7 +22,7 @@ def obstacle(condition: Condition, facts: Facts) -> str | None:
     """Say why no guard is right for the condition, or return None if one is."""
     fact = facts[condition.parameter]
     for part in _outermost(condition.predicate):
-        if reason := _unfit(part, fact) or _too_slow(part, fact):
+        if reason := _why_unsuitable(part, fact) or _too_slow(part, fact):
             return reason
     try:
         if condition.arrays:
@@ -41,7 +41,7 @@ def _outermost(predicate: Predicate) -> list[Predicate]:
     return [predicate]
 
 
-def _unfit(predicate: Predicate, fact: ValueFacts) -> str | None:
+def _why_unsuitable(predicate: Predicate, fact: ValueFacts) -> str | None:
     domain, kinds = domain_of(predicate), fact.declared
     if domain in (Kind.SIZED, Kind.COLLECTION, Kind.ARRAY) and kinds == {Kind.ITERATOR}:
         return "checking an iterator would use it up"

@@ -29,7 +29,7 @@ def tidied(conditions: Sequence[Condition]) -> list[Condition]:
 
 
 def simplified(condition: Condition) -> Condition:
-    if is_tangled(condition):
+    if is_too_complex(condition):
         return condition
     options = list(c.disjuncts(_plain(_without_needless_options(condition))))
     premises = list(c.conjuncts(condition.when or c.ANYTHING))
@@ -49,13 +49,13 @@ def simplified(condition: Condition) -> Condition:
 
 def is_covered(condition: Condition, conditions: Sequence[Condition]) -> bool:
     """Whether it is for a special case, and the general conditions already imply it."""
-    if not _is_for_a_case(condition) or is_tangled(condition):
+    if not _is_for_a_case(condition) or is_too_complex(condition):
         return False
     general = [other for other in conditions if not _is_for_a_case(other)]
     return bool(follows_from(general, condition, optional=()))
 
 
-def is_tangled(condition: Condition) -> bool:
+def is_too_complex(condition: Condition) -> bool:
     return len(list(c.walk(meaning(condition)))) > _MOST_PARTS
 
 

@@ -1,1 +1,1 @@
-"""One decision for each condition: guard it, it is enforced, or it is held back."""
+"""The questions that are put to the interpreter, and what follows from the answers."""

@@ -9,22 +9,22 @@ from msgspec import structs
 from slice_engine.base.limits import TOO_DEEP
 from slice_engine.contract.conditions import Condition, Grade, HasShape, SizeOf, operands
 from slice_engine.contract.ordering import in_guard_order
-from slice_engine.decision.adaptation import UNKNOWN_DEFAULT, allowing_defaults
-from slice_engine.decision.classes import checked_by_metaclass, class_obstacle
-from slice_engine.decision.entry_points import harmed_callers
-from slice_engine.decision.evidence import Evidence
-from slice_engine.decision.exceptions import why_not_raisable
-from slice_engine.decision.mismatch import Mismatch, mismatch_of
-from slice_engine.decision.reason import Reason
-from slice_engine.decision.refusals import trace_of
-from slice_engine.decision.surroundings import (
+from slice_engine.decision.enforcement.evidence import Evidence
+from slice_engine.decision.enforcement.mismatch import Mismatch, mismatch_of
+from slice_engine.decision.obstacles.classes import checked_by_metaclass, class_obstacle
+from slice_engine.decision.obstacles.entry_points import harmed_callers
+from slice_engine.decision.obstacles.exceptions import why_not_raisable
+from slice_engine.decision.obstacles.project_uses import (
     broken_by_caller,
     checked_by_callers,
     checked_later,
     is_reached_from_outside,
 )
-from slice_engine.decision.trace import Check, Doubt
-from slice_engine.decision.trials import breaking_self_call
+from slice_engine.decision.obstacles.unknown_defaults import UNKNOWN_DEFAULT, allowing_defaults
+from slice_engine.decision.reason import Reason
+from slice_engine.decision.tracing.refusals import trace_of
+from slice_engine.decision.tracing.trace import Check, CheckChance
+from slice_engine.decision.tracing.trials import breaking_self_call
 from slice_engine.readers.contract import Contract, Documented
 from slice_engine.syntax.function import OPTION_DECORATORS
 from slice_engine.syntax.guard_position import guarded_statements, leading_statements
@@ -98,7 +98,7 @@ def may_be_proven(workspace: Workspace, routine: Routine) -> bool:
     judge = _Decider(workspace, routine, routine.contract)
     stated = (item for item in routine.contract.documented if item.condition.grade is Grade.STATED)
     return routine.function.has_body and any(
-        not evidence.enforcer and evidence.is_carried_through()
+        not evidence.enforcer and evidence.reaches_return()
         for evidence in map(judge.evidence, stated)
     )
 
@@ -166,7 +166,9 @@ def guard_position(workspace: Workspace, routine: Routine) -> int:
     """Count the statements that new guards must follow, so that existing checks speak first."""
     trace = trace_of(workspace, routine)
     calls = (
-        escape for escape in trace.escapes if escape.is_statement and escape.doubt is Doubt.LIKELY
+        escape
+        for escape in trace.escapes
+        if escape.is_statement and escape.check_chance is CheckChance.LIKELY
     )
     entries = [check.entry.within for check in trace.checks] + [call.entry.within for call in calls]
     position = 0
@@ -205,7 +207,7 @@ class _Decider:
             words, place = reason
             is_proven = (
                 is_unenforced
-                and evidence.is_carried_through()
+                and evidence.reaches_return()
                 and is_reached_from_outside(workspace, routine, condition.parameter)
             )
             return replace(
@@ -229,7 +231,7 @@ class _Decider:
             return replace(settled(State.ENFORCED, Reason(through, check.place)), check=check)
         if item.obstacle:
             return settled(State.HELD_BACK, Reason(item.obstacle))
-        if reason := evidence.treatment():
+        if reason := evidence.deliberate_handling():
             self.handled += 1
             return settled(State.HELD_BACK, reason, evidence.is_treated_as_absent())
         if place := evidence.refused_at():
@@ -240,7 +242,7 @@ class _Decider:
             return settled(State.UNKNOWN, reason)
         if reason := self._harm(condition) if adapted else Reason(UNKNOWN_DEFAULT):
             return settled(State.HELD_BACK, reason)
-        is_unenforced = not (evidence.is_stopped_anyway() or evidence.is_cushioned())
+        is_unenforced = not (evidence.is_stopped_anyway() or evidence.is_made_harmless())
         if reason := harmed_callers(workspace, routine, condition):
             has_options = not OPTION_DECORATORS.isdisjoint(routine.function.decorators)
             is_sure = evidence.trace.changed_by is None or has_options

@@ -4,8 +4,21 @@ import ast
 
 from slice_engine.interpreter.classes import is_enum
 from slice_engine.interpreter.machine import Exhausted, Frame, Machine
-from slice_engine.interpreter.values import Class, Instance, Raised, Unknown, Value, operator_of
-from slice_engine.syntax.nodes import last_name, parse_expression
+from slice_engine.interpreter.values import (
+    Class,
+    Instance,
+    Raised,
+    Unknown,
+    Value,
+    operator_of,
+)
+from slice_engine.syntax.nodes import (
+    FunctionNode,
+    defaults_of,
+    last_name,
+    parameter_nodes,
+    parse_expression,
+)
 
 _TRANSPARENT = frozenset("Optional Annotated Final ClassVar".split())
 
@@ -61,3 +74,21 @@ def yielded(machine: Machine, annotation: ast.expr | None, frame: Frame) -> Valu
         return Unknown()
     inner = annotation.slice
     return annotated(machine, inner.elts[0] if isinstance(inner, ast.Tuple) else inner, frame)
+
+
+def declared_parameters(
+    machine: Machine, node: FunctionNode | ast.Lambda, around: Frame
+) -> dict[str, Value]:
+    """Return what is known of a function's parameters, whoever calls it."""
+    spec, defaults = node.args, defaults_of(node)
+    values: dict[str, Value] = {}
+    for parameter in parameter_nodes(node):
+        is_gathered = parameter is spec.vararg or parameter is spec.kwarg
+        value = Unknown() if is_gathered else annotated(machine, parameter.annotation, around)
+        if type(value) is Unknown and not value.operator:
+            default = defaults.get(parameter.arg)
+            is_literal = isinstance(getattr(default, "operand", default), ast.Constant)
+            given = (machine.evaluate(default, around),) if default and is_literal else ()
+            value = Unknown("parameter", (parameter.arg, *given))
+        values[parameter.arg] = value
+    return values

@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from slice_engine.interpreter import classes
-from slice_engine.interpreter.annotations import annotated, optional, unless_none
+from slice_engine.interpreter.annotations import (
+    annotated,
+    declared_parameters,
+    optional,
+    unless_none,
+)
 from slice_engine.interpreter.builtins import arrays
-from slice_engine.interpreter.builtins.table import known, unopened
-from slice_engine.interpreter.classes import holder_of, member
+from slice_engine.interpreter.builtins.table import known, opaque
+from slice_engine.interpreter.classes import defining_class, member
 from slice_engine.interpreter.folding import call_method, wrapped
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.syntax import CONSTRUCTORS, stores_in
@@ -43,8 +48,6 @@ from slice_engine.syntax.nodes import (
     MUTATORS,
     FunctionNode,
     bound_names,
-    defaults_of,
-    parameter_nodes,
 )
 
 _TEXT_METHODS = frozenset("format join lower upper strip lstrip rstrip replace title".split())
@@ -90,7 +93,7 @@ def set_to(machine: Machine, owner: Value, name: str, value: Value) -> None:
     owner = unless_none(owner.outer if type(owner) is Decorated else owner)
     kind, heap = type(owner), machine.heap
     if kind is Instance:
-        holder = holder_of(owner.cls, "__setattr__")
+        holder = defining_class(owner.cls, "__setattr__")
         setter = (
             classes.own_member(machine, holder, "__setattr__") if type(holder) is Class else None
         )
@@ -113,7 +116,7 @@ def set_to(machine: Machine, owner: Value, name: str, value: Value) -> None:
 
 def store(machine: Machine, owner: Instance, name: str, value: Value) -> None:
     """Do what `object.__setattr__` does."""
-    holder = holder_of(owner.cls, name)
+    holder = defining_class(owner.cls, name)
     found = classes.own_member(machine, holder, name) if type(holder) is Class else None
     if type(found) is Descriptor and found.setter is not None:
         machine.call_with(found.setter, owner, value)
@@ -153,7 +156,7 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
         return machine.unknown() if is_stale else entries[name]
     if owner.is_receiver and name != "__dict__":
         return _of_receiver(machine, owner, name)
-    if name == "__dict__" or (name in machine.patched and holder_of(cls, name) is not MISSING):
+    if name == "__dict__" or (name in machine.patched and defining_class(cls, name) is not MISSING):
         return machine.escaping(owner)
     if not owner.is_exact and (
         type(cls) is not Class or classes.may_be_overridden(machine, cls, name)
@@ -170,7 +173,7 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
         return _declared(machine, cls, name) if type(cls) is Class else machine.unknown()
     if is_sure or type(found) in (Partial, Closure, Decorated, Builtin):
         return found
-    holder = holder_of(cls, name)
+    holder = defining_class(cls, name)
     if type(holder) is Class and type(classes.own_member(machine, holder, name)) is Descriptor:
         return found
     # A class attribute, which the instance or a subclass may have replaced.
@@ -183,7 +186,7 @@ def _of_instance(machine: Machine, owner: Instance, name: str) -> Value:
 
 def _of_receiver(machine: Machine, owner: Instance, name: str) -> Value:
     """In a symbolic run, an attribute that `self` had on entry is a symbol too."""
-    cls, holder = owner.cls, holder_of(owner.cls, name)
+    cls, holder = owner.cls, defining_class(owner.cls, name)
     if type(holder) is Class:
         found = _inherited(machine, owner, cls, name)
         is_method = type(found) in (Partial, Closure, Decorated) or operator_of(found) == "method"
@@ -224,7 +227,7 @@ def _inherited(
     machine: Machine, receiver: Value, cls: Value, name: str, after: Class | None = None
 ) -> Value:
     """Return a member of a class, bound to an instance of it or to the class itself."""
-    holder = holder_of(cls, name, after)
+    holder = defining_class(cls, name, after)
     if type(holder) is not Class:
         base = object if holder is MISSING else holder
         model = (
@@ -291,7 +294,7 @@ def _of_class(machine: Machine, owner: Class, name: str) -> Value:
         return _enum_member(machine, owner, name)
     found = _inherited(machine, owner, owner, name)
     is_complete = classes.has_plain_metaclass(owner) and not hasattr(type, name)
-    is_complete = is_complete and type(holder_of(owner, "__init_subclass__")) is not Class
+    is_complete = is_complete and type(defining_class(owner, "__init_subclass__")) is not Class
     if found is MISSING and not (is_complete and not classes.is_changed(machine, owner, name)):
         return machine.unknown()
     return found
@@ -314,14 +317,14 @@ def _enum_member(machine: Machine, owner: Class, name: str) -> Value:
         instance.entries.update(name=name, value=Unknown() if owner.defines("__new__") else value)
         return instance
 
-    return machine.lasting((owner.frame, "member", name), make)
+    return machine.cached_value((owner.frame, "member", name), make)
 
 
 def _of_unknown(machine: Machine, owner: Unknown, name: str) -> Value:
     if owner.operator == "optional":
         return get(machine, owner.operands[0], name)
     if owner.operator == "import":
-        return unopened(f"{owner.operands[0]}.{name}")
+        return opaque(f"{owner.operands[0]}.{name}")
     if owner.operator == "subclass":
         [cls] = owner.operands
         found = member(machine, cls, name)
@@ -409,8 +412,8 @@ def _declared(machine: Machine, cls: Class, name: str) -> Value:
 
     if machine.workspace.is_library(cls.frame.part.file):
         return machine.unknown()
-    machine.doubts += 1
-    value = machine.lasting((cls.frame, "declared", name), work_out)
+    machine.possible_raises += 1
+    value = machine.cached_value((cls.frame, "declared", name), work_out)
     # Each instance has its own value, so facts about one must not carry over to the next.
     return Unknown(value.operator, value.operands) if type(value) is Unknown else value
 
@@ -426,27 +429,12 @@ def _assigned(machine: Machine, cls: Value, name: str) -> Iterator[tuple[str, Va
         elif isinstance(node, FunctionNode):
             for statement, value in stores_in(node).get(name, ()):
                 frame = machine.heap.made(Frame(cls.frame.part, cls.frame.parent))
-                frame.entries, frame.doubt = parameters_of(machine, node, cls.frame), 1
+                frame.entries, frame.undecided_depth = (
+                    declared_parameters(machine, node, cls.frame),
+                    1,
+                )
                 frame.entries |= {name: Unknown() for name in bound_names(*node.body)}
                 machine.stack.append(frame)
                 result = machine.evaluate(value, frame) if value else Unknown()
                 machine.heap.escape(result)
                 yield node.name if statement in node.body else "", result
-
-
-def parameters_of(
-    machine: Machine, node: FunctionNode | ast.Lambda, around: Frame
-) -> dict[str, Value]:
-    """Return what is known of a function's parameters, whoever calls it."""
-    spec, defaults = node.args, defaults_of(node)
-    values: dict[str, Value] = {}
-    for parameter in parameter_nodes(node):
-        is_gathered = parameter is spec.vararg or parameter is spec.kwarg
-        value = Unknown() if is_gathered else annotated(machine, parameter.annotation, around)
-        if type(value) is Unknown and not value.operator:
-            default = defaults.get(parameter.arg)
-            is_literal = isinstance(getattr(default, "operand", default), ast.Constant)
-            given = (machine.evaluate(default, around),) if default and is_literal else ()
-            value = Unknown("parameter", (parameter.arg, *given))
-        values[parameter.arg] = value
-    return values

@@ -46,7 +46,7 @@ def branch(
         return goes_on
 
     if is_watched:
-        machine.suspect(node)
+        machine.note_undecided(node)
     ended: dict[bool, None] = {}
     goes_on = machine.either(frame, lambda: arm(True, taken), lambda: arm(False, other), test)
     for holds in ended if True in ended else ():

@@ -103,7 +103,7 @@ def own_member(machine: Machine, cls: Class, name: str) -> Value:
             return Unknown(type=value.type)
         return value
 
-    return machine.lasting((cls.frame, name), work_out)
+    return machine.cached_value((cls.frame, name), work_out)
 
 
 def note_overloads(value: Value, earlier: Sequence[ast.stmt]) -> None:
@@ -122,7 +122,7 @@ def _starts_afresh(statement: ast.stmt, name: str) -> bool:
     return not any(isinstance(node, ast.Name) and node.id == name for node in nodes)
 
 
-def holder_of(cls: Value, name: str, after: Class | None = None) -> Value:
+def defining_class(cls: Value, name: str, after: Class | None = None) -> Value:
     """Return the first class in the MRO that has the name or may have it, or else MISSING."""
     bases = mro_of(cls)
     if after:
@@ -140,7 +140,7 @@ def holder_of(cls: Value, name: str, after: Class | None = None) -> Value:
 
 def member(machine: Machine, cls: Value, name: str, after: Class | None = None) -> Value:
     """Return a class's member as it is stored, which is not yet bound. It may be MISSING."""
-    holder = holder_of(cls, name, after)
+    holder = defining_class(cls, name, after)
     if type(holder) is Class:
         return own_member(machine, holder, name)
     return MISSING if holder is MISSING else Unknown()
@@ -184,7 +184,7 @@ def may_be_overridden(machine: Machine, cls: Class, name: str | None) -> bool:
         nodes = {base.node for base in heirs if type(base) is Class and not is_subclass(cls, base)}
         return {name for node in nodes if node for name in (None, *names_defined_by(node))}
 
-    names = machine.lasting(("overridden", cls.node, near), overridden)
+    names = machine.cached_value(("overridden", cls.node, near), overridden)
     return type(names) is Unknown or name in names
 
 
@@ -215,7 +215,7 @@ def class_defined_by(machine: Machine, part: Part, node: ast.ClassDef) -> Class 
         cls.node = node
         return cls
 
-    cls = machine.lasting(("class", node), define)
+    cls = machine.cached_value(("class", node), define)
     return cls if type(cls) is Class else None
 
 
@@ -300,10 +300,10 @@ def is_subclass(kind: Value, cls: Value) -> bool | None:
         ):
             return True
         if cls in _STRUCTURAL:
-            holder = holder_of(kind, _STRUCTURAL[cls])
+            holder = defining_class(kind, _STRUCTURAL[cls])
             return False if holder is MISSING else type(holder) is Class or None
         if isinstance(cls, abc.ABCMeta) and cls.__module__ != numbers.__name__:
-            is_collection = holder_of(kind, "__len__") is not MISSING
+            is_collection = defining_class(kind, "__len__") is not MISSING
             return None if is_collection or cls is collections.abc.Hashable else False
     elif type(cls) is Class and not _is_nominal(cls):
         return None
@@ -314,10 +314,10 @@ def is_subclass(kind: Value, cls: Value) -> bool | None:
 
 def _is_nominal(cls: Class) -> bool:
     """Whether only inheritance makes a subclass of it, unlike for a protocol."""
-    if type(holder_of(cls, "__subclasshook__")) is Class:
+    if type(defining_class(cls, "__subclasshook__")) is Class:
         return False
     if type(cls.metaclass) is Class:
-        return type(holder_of(cls.metaclass, "__instancecheck__")) is not Class
+        return type(defining_class(cls.metaclass, "__instancecheck__")) is not Class
     is_protocol = any(base is typing.Protocol for base in cls.mro[:2])
     return not is_protocol
 

@@ -40,7 +40,7 @@ def call_decorated(machine: Machine, callee: Decorated, arguments: Arguments) ->
         is_blank = getattr(parameters.defaults.get(name), "value", ...) is None
         if is_blank or converted & {name, index_of.get(name, name)}:
             keywords[name] = Unknown()
-    machine.doubts += 1
+    machine.possible_raises += 1
     return machine.call(function, Arguments(tuple(positional), keywords, arguments.is_open))
 
 

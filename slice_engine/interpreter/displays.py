@@ -51,7 +51,7 @@ def comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value
     premises: list[Value] = []
     is_open = False
 
-    def doubtfully(run: Callable[[], None], suspect: ast.AST, test: Value) -> None:
+    def doubtfully(run: Callable[[], None], note_undecided: ast.AST, test: Value) -> None:
         nonlocal is_open
         is_open = True
         premises.append(test)
@@ -62,10 +62,10 @@ def comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value
             return True
 
         if machine.watches(frame):
-            machine.suspect(suspect)
+            machine.note_undecided(note_undecided)
         start = machine.heap.mark
         machine.either(running_frame(machine, frame), taken, lambda: True, test)
-        machine.heap.blur(start)
+        machine.heap.widen(start)
 
     def loop(clauses: Sequence[ast.comprehension], tests: Sequence[ast.expr] = ()) -> None:
         machine.step()
@@ -97,14 +97,14 @@ def comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value
     refusals = len(machine.refusals)
     if is_lazy and machine.watches(frame):
         for clause in node.generators:  # A generator's reader may stop before the failing item.
-            machine.suspect(clause.target)
+            machine.note_undecided(clause.target)
     try:
         loop(node.generators)
     except Raised:
         if not is_lazy:
             raise
         is_open = True
-        machine.doubts += 1
+        machine.possible_raises += 1
     finally:
         machine.unwind(checkpoint)
     if is_lazy:
@@ -127,7 +127,7 @@ def spread(machine: Machine, nodes: Sequence[ast.expr], frame: Frame) -> tuple[l
             items = items_of(machine, value) if isinstance(node, ast.Starred) else [value]
         except Undecided:
             items, is_open = [value], True
-            machine.doubts += 1
+            machine.possible_raises += 1
         if is_open:
             machine.heap.escape(*items)
         else:
@@ -153,6 +153,6 @@ def _collected(machine: Machine, kind: type, items: list[Value], is_open: bool) 
             content = items if kind in (list, Iterator) else kind(items)
             return content if kind is tuple else machine.heap.container(kind, content)
     except (Undecided, TypeError):
-        machine.doubts += 1
+        machine.possible_raises += 1
     machine.heap.escape(*items)
     return Unknown(type=tuple) if kind is tuple else machine.heap.container(kind, None)

@@ -66,7 +66,7 @@ def generated_constructor(cls: Value) -> Routine | None:
 
 def fields_of(machine: Machine, routine: Routine, made: Class) -> list[Field]:
     """Return a constructor's own fields, as they are in its class or in a subclass."""
-    fields = machine.lasting(
+    fields = machine.cached_value(
         ("fields", routine, made.node), lambda machine: list(_configured(machine, routine, made))
     )
     unread = (

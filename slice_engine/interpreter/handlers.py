@@ -34,7 +34,7 @@ def execute_try(machine: Machine, node: ast.Try, frame: Frame) -> bool:
     )
     checkpoint, error, refusals = machine.checkpoint(), None, len(machine.refusals)
     if is_jumping and machine.watches(frame):
-        machine.protect([BaseException])
+        machine.note_handler([BaseException])
     try:
         goes_on = _try_except(machine, node, frame)
     except Raised as raised:
@@ -44,13 +44,13 @@ def execute_try(machine: Machine, node: ast.Try, frame: Frame) -> bool:
     del frame.exits[start:]
     for exit in waiting:
         heap.restore(exit.mark)
-        frame.doubt += len(waiting) > 1 or goes_on
+        frame.undecided_depth += len(waiting) > 1 or goes_on
         is_kept, _ = machine.attempt(lambda: machine.execute(node.finalbody, frame))
-        frame.doubt -= len(waiting) > 1 or goes_on
+        frame.undecided_depth -= len(waiting) > 1 or goes_on
         frame.exits += [Exit(exit.kind, heap.mark, exit.path, exit.value)] * is_kept
     heap.restore(end)
     if is_jumping:
-        heap.blur(mark)
+        heap.widen(mark)
         machine.doubt_refusals(refusals)
     if not (goes_on or error or is_jumping):
         return False
@@ -67,21 +67,21 @@ def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
     if not node.handlers:
         return machine.execute(node.body, frame)
     heap = machine.heap
-    mark, doubts, checkpoint = heap.mark, machine.doubts, machine.checkpoint()
+    mark, doubts, checkpoint = heap.mark, machine.possible_raises, machine.checkpoint()
     earlier = len(machine.refusals)
 
     def caught_by(handler: ast.ExceptHandler) -> Value:
         return evaluate(machine, handler.type, frame) if handler.type else BaseException
 
     if machine.watches(frame):
-        machine.protect([caught_by(handler) for handler in node.handlers])
-    machine.trying += 1
+        machine.note_handler([caught_by(handler) for handler in node.handlers])
+    machine.open_tries += 1
     try:
         goes_on, error = machine.execute(node.body, frame), None
     except Raised as raised:
         goes_on, error = False, raised
     finally:
-        machine.trying -= 1
+        machine.open_tries -= 1
         machine.unwind(checkpoint)
 
     def handle(handler: ast.ExceptHandler, raised: Raised) -> bool:
@@ -93,7 +93,7 @@ def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
         finally:
             machine.handling.pop()
 
-    is_in_doubt = machine.doubts > doubts
+    is_in_doubt = machine.possible_raises > doubts
     arms = (
         _caught_refusals(
             machine, earlier, {caught: caught_by(caught) for caught in node.handlers}, error
@@ -130,23 +130,23 @@ def _try_except(machine: Machine, node: ast.Try, frame: Frame) -> bool:
         arms += ((handler, Raised(Unknown(), None), path) for handler in node.handlers)
     for handler, caught, path in arms:
         end, count = heap.mark, len(frame.exits)
-        heap.blur(mark)
-        frame.doubt += 1
+        heap.widen(mark)
+        frame.undecided_depth += 1
         with machine.on_path(path):
             recovers, raised_again = machine.attempt(partial(handle, handler, caught))
         if caught.place and not (raised_again or isinstance(handler.body[0], ast.Pass)):
             machine.note_arm(SourceNode(frame.part, handler.body[0]), machine.test_for(path))
-        frame.doubt -= 1
+        frame.undecided_depth -= 1
         if recovers and goes_on:
             heap.merge(end)
         elif not recovers:
             heap.restore(end)
         if machine.watches(frame) and (not recovers and len(frame.exits) > count):
-            machine.suspect(ast.Module(node.body, []))
+            machine.note_undecided(ast.Module(node.body, []))
         goes_on = goes_on or recovers
     if failure and not goes_on:
         raise failure
-    machine.doubts += failure is not None
+    machine.possible_raises += failure is not None
     return goes_on
 
 
@@ -198,8 +198,8 @@ def execute_with(machine: Machine, node: ast.With | ast.AsyncWith, frame: Frame)
         caught = [BaseException]  # As `pytest.raises(ValueError)` and `self.assertRaises` do.
     mark, checkpoint, refusals = machine.heap.mark, machine.checkpoint(), len(machine.refusals)
     if caught and machine.watches(frame):
-        machine.protect(caught)
-    machine.shielded += bool(caught)
+        machine.note_handler(caught)
+    machine.open_withs += bool(caught)
     try:
         goes_on = machine.execute(node.body, frame)
     except Raised as raised:
@@ -207,11 +207,11 @@ def execute_with(machine: Machine, node: ast.With | ast.AsyncWith, frame: Frame)
             raise
     finally:
         machine.unwind(checkpoint)
-        machine.shielded -= bool(caught)
+        machine.open_withs -= bool(caught)
         machine.heap.escape(*managers)
-        machine.doubts += 1
+        machine.possible_raises += 1
     if caught:
-        machine.heap.blur(mark)
+        machine.heap.widen(mark)
         machine.doubt_refusals(refusals)
     return bool(caught) or goes_on
 

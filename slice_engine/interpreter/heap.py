@@ -121,7 +121,7 @@ class Heap:
                 self.write(store, key, self._join(old, new, test, lost))
         self.escape(*lost)
 
-    def blur(self, mark: int) -> bool:
+    def widen(self, mark: int) -> bool:
         """Keep only what was true all the time since the mark. Return whether that loses anything."""
         has_lost = False
         earlier: dict[tuple[int, Any], tuple[Store, dict[int, Value]]] = {}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from slice_engine.interpreter import classes
-from slice_engine.interpreter.classes import holder_of, member
+from slice_engine.interpreter.classes import defining_class, member
 from slice_engine.interpreter.fields import fields_of, generated_constructor
 from slice_engine.interpreter.machine import Machine
 from slice_engine.interpreter.parameters import DATACLASS, bind
@@ -31,11 +31,11 @@ def instantiate(machine: Machine, cls: Class, arguments: Arguments, is_exact: bo
     is_taken = (
         not classes.has_plain_metaclass(cls)
         and type(cls.metaclass) is Class
-        and type(holder_of(cls.metaclass, "__call__")) is Class
+        and type(defining_class(cls.metaclass, "__call__")) is Class
     )
     if is_taken or classes.is_enum(cls):
         return machine.escaping(*arguments.values)
-    if type(holder_of(cls, "__new__")) is Class:
+    if type(defining_class(cls, "__new__")) is Class:
         instance = machine.call(
             machine.attribute(cls, "__new__"), arguments.after(Arguments((cls,)))
         )

@@ -44,7 +44,7 @@ def default_value(workspace: Workspace, routine: Routine, parameter: str) -> obj
         node = defaults_of(routine.function.node).get(parameter)
         return machine.evaluate(node, scope_of(machine, routine)) if node else Unknown()
 
-    value = Interpreter(workspace).apart(work_out)
+    value = Interpreter(workspace).in_isolation(work_out)
     return as_data(value) if is_plain(value) and not callable(value) else UNKNOWN
 
 

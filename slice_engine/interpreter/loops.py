@@ -102,9 +102,9 @@ def _unknown_turns(
         test = any_turn()
         if (holds := decide(machine, test)) is False:
             break
-        suspect = node.test if isinstance(node, ast.While) else node.target
-        branch(machine, frame, suspect, test, body, lambda: True, is_arm=False)
-        if not heap.blur(mark):
+        note_undecided = node.test if isinstance(node, ast.While) else node.target
+        branch(machine, frame, note_undecided, test, body, lambda: True, is_arm=False)
+        if not heap.widen(mark):
             break
         if remaining:  # The next turn may go another way, so what this one showed is not sure.
             machine.unwind(checkpoint, retract=True)

@@ -28,7 +28,7 @@ from slice_engine.workspace.workspace import Workspace
 MOST_STEPS = 6000
 """Statements and calls, for one call that is checked or one global that is worked out."""
 DEEPEST_CALL = 14
-MOST_DOUBTFUL_STEPS = 120
+MOST_UNDECIDED_STEPS = 120
 """For one function's statements under undecided tests. They can prove nothing, only keep state."""
 _CIRCULAR = Unknown()
 
@@ -78,16 +78,16 @@ class ActiveCall(NamedTuple):
 
 class Frame(Scope):
     __slots__ = (
-        "doubt",
         "exits",
         "function",
         "is_class",
         "outer_names",
         "owner",
         "part",
-        "patience",
         "position",
         "prefix",
+        "undecided_depth",
+        "undecided_steps_left",
     )
 
     parent: "Frame | None"
@@ -105,14 +105,14 @@ class Frame(Scope):
         """The statement of a module or a class that is being run by itself."""
         self.outer_names: frozenset[str] = frozenset()
         self.exits: list[Exit] = []
-        self.patience = MOST_DOUBTFUL_STEPS
-        self.doubt = 0
+        self.undecided_steps_left = MOST_UNDECIDED_STEPS
+        self.undecided_depth = 0
         """How many undecided tests lie around the present statement."""
 
     @property
     def is_certain(self) -> bool:
         """Whether every call that has not yet raised gets here."""
-        return not (self.doubt or self.exits)
+        return not (self.undecided_depth or self.exits)
 
 
 class Machine:
@@ -129,12 +129,12 @@ class Machine:
         self.path: Path = ()
         self.refusals: list[Refusal] = []
         """Kept only in a symbolic run."""
-        self.doubts = 0
+        self.possible_raises = 0
         """Counts the operations that may have raised without our knowing."""
-        self.trying = 0
+        self.open_tries = 0
         """How many `try` statements are under way."""
         self.is_loading_library = False
-        self.shielded = 0
+        self.open_withs = 0
         """How many `with` statements are under way that may swallow an exception."""
         self.handling: list[Raised] = []
         self.entered: set[ast.AST] = set()
@@ -150,12 +150,12 @@ class Machine:
 
     def unknown(self, operator: str = "", *operands: Value, type: type | None = None) -> Unknown:
         """Return the result of an operation that may also have raised."""
-        self.doubts += 1
+        self.possible_raises += 1
         return Unknown(operator, operands, type)
 
     def fail(self, error: Exception) -> Unknown:
         """Raise an error that we only infer. We may be wrong, so it counts only for a handler."""
-        if self.trying:
+        if self.open_tries:
             raise Raised(self.exception(error), None)
         return self.unknown()
 
@@ -179,7 +179,7 @@ class Machine:
     ) -> bool:
         """Run both arms of an undecided branch, and merge them. Each says whether it goes on."""
         heap, start, path = self.heap, self.heap.mark, self.path
-        frame.doubt += 1
+        frame.undecided_depth += 1
         try:
             self.path = (*path, Premise(test)) if self.is_symbolic else path
             first_goes_on, first_error = self.attempt(first)
@@ -190,7 +190,7 @@ class Machine:
             self.path = (*path, Premise(test, holds=False)) if is_open else path
             second_goes_on, second_error = self.attempt(second)
         finally:
-            frame.doubt -= 1
+            frame.undecided_depth -= 1
             self.path = path
         if first_error and second_error:
             # An error that no `raise` states may be our own mistake, so it must not be hidden.
@@ -232,7 +232,7 @@ class Machine:
         try:
             return run(), None
         except Raised as raised:
-            self.doubts += 1
+            self.possible_raises += 1
             return False, raised
 
     @abstractmethod
@@ -272,13 +272,13 @@ class Machine:
         except Raised:
             if len(frame.exits) <= start:
                 raise
-            self.doubts += 1
+            self.possible_raises += 1
             return False
 
     def call_with(self, callee: Value, *positional: Value) -> Value:
         return self.call(callee, Arguments(positional))
 
-    def apart(self, compute: Callable[["Machine"], Value]) -> Value:
+    def in_isolation(self, compute: Callable[["Machine"], Value]) -> Value:
         """Work out a value that belongs to a module, apart from this run."""
         machine = self.fresh()
         try:
@@ -288,9 +288,9 @@ class Machine:
         finally:
             machine.heap.finish()
 
-    def lasting(self, key: object, compute: Callable[["Machine"], Value]) -> Value:
-        """Work such a value out once, and keep it until its source changes."""
-        return self.workspace.memo.get(key, partial(self.apart, compute), _CIRCULAR)
+    def cached_value(self, key: object, compute: Callable[["Machine"], Value]) -> Value:
+        """As `in_isolation`, but keep the value until its source changes."""
+        return self.workspace.memo.get(key, partial(self.in_isolation, compute), _CIRCULAR)
 
     # The hooks.
 
@@ -322,7 +322,7 @@ class Machine:
         """Whether to run a generator or a coroutine when it is called."""
         return False
 
-    def is_patient_with(self, frame: Frame) -> bool:
+    def runs_to_end(self, frame: Frame) -> bool:
         """Whether a function is run to its end, however much in it is undecided."""
         return self.watches(frame)
 
@@ -333,7 +333,7 @@ class Machine:
     def note_arm(self, place: SourceNode, test: Value) -> None:
         """The values that pass an undecided test get an arm of their own, which does not raise."""
 
-    def keeps_closed(self, file: File, module: str) -> bool:
+    def is_opaque(self, file: File, module: str) -> bool:
         """Whether a module that a file imports is known only by its name."""
         return False
 
@@ -351,14 +351,14 @@ class Machine:
     def define(self, function: Closure) -> None:
         """The checked code has defined a function."""
 
-    def suspect(self, node: ast.AST) -> None:
+    def note_undecided(self, node: ast.AST) -> None:
         """What follows depends on how this comes out, which is not known."""
 
-    def protect(self, caught: Sequence[Value]) -> None:
+    def note_handler(self, caught: Sequence[Value]) -> None:
         """The checked code catches these exceptions from here on, until `unwind`."""
 
     def checkpoint(self) -> tuple[int, int]:
         return 0, 0
 
     def unwind(self, checkpoint: tuple[int, int], retract: bool = False) -> None:
-        """Forget the suspicions and handlers since then and, if asked, the findings too."""
+        """Forget the undecided tests and the handlers since then and, if asked, the findings too."""

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from slice_engine.interpreter.builtins.table import known, unopened
+from slice_engine.interpreter.builtins.table import known, opaque
 from slice_engine.interpreter.classes import note_overloads
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.syntax import ANY_NAME, only_binding, simple_bindings
@@ -93,7 +93,7 @@ def exported(machine: Machine, module: ImportedModule, name: str) -> Value:
     lazy = _global(machine, file, "__getattr__")
     if type(lazy) is not Closure:
         return machine.unknown()
-    return machine.lasting((file, "lazy", name), lambda machine: machine.call_with(lazy, name))
+    return machine.cached_value((file, "lazy", name), lambda machine: machine.call_with(lazy, name))
 
 
 def _declared(machine: Machine, file: File, name: str) -> Value:
@@ -106,7 +106,7 @@ def _declared(machine: Machine, file: File, name: str) -> Value:
     return _global(machine, stub, name) if is_imported else MISSING
 
 
-def closed_import(
+def opaque_import(
     machine: Machine, file: File, node: ImportNode, alias: ast.alias
 ) -> tuple[str, Value] | None:
     """Return the name that an import binds, and its value, if the module is not to be opened."""
@@ -115,7 +115,7 @@ def closed_import(
     else:
         origin = f"{'.' * node.level}{node.module or ''}.{alias.name}"
     name = alias.asname or origin.rpartition(".")[2]
-    return (name, unopened(origin)) if machine.keeps_closed(file, origin) else None
+    return (name, opaque(origin)) if machine.is_opaque(file, origin) else None
 
 
 def submodule(machine: Machine, package: ImportedModule, name: str) -> Value:
@@ -127,8 +127,8 @@ def global_name(machine: Machine, frame: Frame, name: str, position: ast.stmt | 
     """Return what a name means to the code of a frame. `position` is given while its module loads."""
     file = frame.part.file
     origin = machine.is_symbolic and len(file.binding(name)) == 1 and file.origins.get(name)
-    if origin and machine.keeps_closed(file, origin):
-        return unopened(origin)
+    if origin and machine.is_opaque(file, origin):
+        return opaque(origin)
     count = None
     if position is not None and (bindings := _bindings(file, name)):
         here = Binding(frame.part, position).order
@@ -154,7 +154,7 @@ def global_name(machine: Machine, frame: Frame, name: str, position: ast.stmt | 
 
 def evaluate_in(machine: Machine, part: Part, node: ast.expr) -> Value:
     """Evaluate an expression among the globals of a block's module."""
-    return machine.apart(lambda machine: machine.evaluate(node, Frame(part)))
+    return machine.in_isolation(lambda machine: machine.evaluate(node, Frame(part)))
 
 
 def as_written(machine: Machine, node: ast.expr, frame: Frame) -> Value:
@@ -169,7 +169,7 @@ def as_written(machine: Machine, node: ast.expr, frame: Frame) -> Value:
 
 def _global(machine: Machine, file: File, name: str, count: int | None = None) -> Value:
     """`count` says how many of the statements that bind it have run, if not all."""
-    return machine.lasting(
+    return machine.cached_value(
         (file, name, count), lambda machine: _work_out(machine, file, name, count)
     )
 
@@ -275,7 +275,7 @@ def _may_give(machine: Machine, source: File, name: str) -> bool:
     workspace = machine.workspace
     memo, search = workspace.memo, Search(SearchKind.BINDS, name)
     # A star import may reach a whole package. Depend on this name alone, not on every file.
-    with memo.resting_on(search, _STARS):
+    with memo.depending_on(search, _STARS):
         gathered = _gathered(machine, source)
     memo.note(search)
     memo.note(ANY_SEARCH)

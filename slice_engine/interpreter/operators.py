@@ -36,7 +36,7 @@ def special_method(machine: Machine, owner: Value, name: str) -> Value:
     """Return an instance's method such as `__len__`, bound, if its class has one in Python."""
     if operator_of(owner) == "optional":
         owner = owner.operands[0]
-    if type(owner) is Instance and type(classes.holder_of(owner.cls, name)) is Class:
+    if type(owner) is Instance and type(classes.defining_class(owner.cls, name)) is Class:
         return machine.attribute(owner, name)
     return None
 

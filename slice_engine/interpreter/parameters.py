@@ -49,4 +49,4 @@ def default_of(machine: Machine, function: Closure, name: str) -> Value:
         machine.heap.escape(value)  # All calls share it.
         return value
 
-    return machine.lasting((function.frame, node), work_out)
+    return machine.cached_value((function.frame, node), work_out)

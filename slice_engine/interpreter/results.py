@@ -45,7 +45,7 @@ def result_of(
     machine: Machine, function: Closure, arguments: Arguments, otherwise: Value = None
 ) -> Value:
     """Return what a function's annotations say of its result."""
-    machine.doubts += 1
+    machine.possible_raises += 1
     node = _overload_for(machine, function, arguments) or function.node
     returns, receiver = getattr(node, "returns", None), arguments.get(0, "")
     if returns and type(receiver) is Instance and _is_own_class(returns, node.args):

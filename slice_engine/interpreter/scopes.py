@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from slice_engine.interpreter import attributes, calls, classes, modules
+from slice_engine.interpreter import calls, classes, modules
+from slice_engine.interpreter.annotations import declared_parameters
 from slice_engine.interpreter.interpreter import Interpreter
 from slice_engine.interpreter.machine import MOST_STEPS, Exhausted, Frame
 from slice_engine.interpreter.pytest_rules import is_test, parametrised
@@ -33,7 +34,7 @@ from slice_engine.workspace.workspace import Workspace
 
 _STEPS_FOR_A_SCOPE = 10 * MOST_STEPS
 """For all of a scope's calls together. After that, each call gets the fewest steps."""
-_STEPS_WITHOUT_NEWS = 600
+_STEPS_PER_NEW_CALLEE = 600
 """A call that enters no new function for so long is past its checks, and is calculating."""
 _STEPS_IN_A_TEST = 100
 """Tests make many calls, and most go straight to the function under test."""
@@ -65,7 +66,7 @@ class Site(Struct, frozen=True, gc=False):
         return [kind for kinds in self.context if not isinstance(kinds, ast.AST) for kind in kinds]
 
     @property
-    def suspects(self) -> list[Collection[str]]:
+    def undecided_names(self) -> list[Collection[str]]:
         """The names used by each undecided test on the way to the call."""
         return [names_used_by(test)[0] for test in self.context if isinstance(test, ast.AST)]
 
@@ -161,7 +162,7 @@ class ScopeRunner(Interpreter):
     def _run(self, frame: Frame, run: Callable[[], object]) -> None:
         self._watched, self._context = frame, []
         self._allowance = self.steps_left = _STEPS_FOR_A_SCOPE
-        self.stack, self.trying, self.handling = [frame], 0, []
+        self.stack, self.open_tries, self.handling = [frame], 0, []
         mark, self.patched = self.heap.mark, set()
         try:
             run()
@@ -217,7 +218,7 @@ class ScopeRunner(Interpreter):
         function.frame = around = self._as_found_later(function.frame)
         self.stack, self.steps_left, self._watched = [around], MOST_STEPS, None
         try:
-            bound = attributes.parameters_of(self, node, around)
+            bound = declared_parameters(self, node, around)
             filled = parametrised(self, node, around)
         except (Raised, Exhausted, RecursionError):
             return
@@ -283,16 +284,16 @@ class ScopeRunner(Interpreter):
     def enter(self, callee: Closure | Class, bound: dict[str, Value]) -> None:
         if self._depth and callee.node not in self._seen:
             self._seen.add(callee.node)
-            more = min(self._reserve, _STEPS_WITHOUT_NEWS - self.steps_left)
+            more = min(self._reserve, _STEPS_PER_NEW_CALLEE - self.steps_left)
             self.steps_left, self._reserve = self.steps_left + more, self._reserve - more
 
     def define(self, function: Closure) -> None:
         self._waiting.append(function)
 
-    def suspect(self, node: ast.AST) -> None:
+    def note_undecided(self, node: ast.AST) -> None:
         self._context.append(node)
 
-    def protect(self, caught: Sequence[Value]) -> None:
+    def note_handler(self, caught: Sequence[Value]) -> None:
         self._context.append(caught)
 
     def checkpoint(self) -> tuple[int, int]:
@@ -327,13 +328,13 @@ class ScopeRunner(Interpreter):
     def try_call(self, callee: Value, arguments: Arguments) -> tuple[Value, Raised | None]:
         """Make a call as if it were certain, and within its own limit of steps."""
         mark = self.heap.mark
-        state = self.steps_left, self.stack, self.trying, self.shielded
+        state = self.steps_left, self.stack, self.open_tries, self.open_withs
         caller = self.heap.made(Frame(self.stack[0].part))
         self._tries[self._node] += 1
         budget = 1 + self.steps_for_a_call()
-        self._reserve, self._seen = max(budget - _STEPS_WITHOUT_NEWS, 0), set()
+        self._reserve, self._seen = max(budget - _STEPS_PER_NEW_CALLEE, 0), set()
         self.steps_left, self.stack = budget - self._reserve, [caller]
-        self.trying = self.shielded = 0
+        self.open_tries = self.open_withs = 0
         self._depth += 1
         try:
             return self.call(callee, arguments), None
@@ -345,7 +346,7 @@ class ScopeRunner(Interpreter):
         finally:
             self._depth -= 1
             self._allowance -= budget - self.steps_left - self._reserve
-            self.steps_left, self.stack, self.trying, self.shielded = state
+            self.steps_left, self.stack, self.open_tries, self.open_withs = state
         return self.pass_over(callee, arguments), None
 
     def pass_over(self, callee: Value, arguments: Arguments) -> Value:
@@ -354,7 +355,9 @@ class ScopeRunner(Interpreter):
         result = self.escaping(callee, *arguments.values)
         if type(definition) is Closure and isinstance(definition.node, ast.FunctionDef):
             return result_of(self, definition, arguments, result)
-        is_plain = type(callee) is Class and type(classes.holder_of(callee, "__new__")) is not Class
+        is_plain = (
+            type(callee) is Class and type(classes.defining_class(callee, "__new__")) is not Class
+        )
         if is_plain and classes.has_plain_metaclass(callee):
             return self.heap.made(Instance(0, callee, is_known=False))
         return result

@@ -40,10 +40,14 @@ _IN_PLACE = {ast.Add: "extend", ast.BitOr: "update"}
 def execute(machine: Machine, statements: Sequence[ast.stmt], frame: Frame) -> bool:
     for statement in statements:
         machine.step()
-        if (frame.doubt or frame.exits) and frame.function and not machine.is_patient_with(frame):
+        if (
+            (frame.undecided_depth or frame.exits)
+            and frame.function
+            and not machine.runs_to_end(frame)
+        ):
             has_returned = frame.exits and frame.exits[0].kind is ast.Return
-            frame.patience -= _COST_AFTER_AN_EXIT if has_returned else 1
-            if frame.patience < 0:
+            frame.undecided_steps_left -= _COST_AFTER_AN_EXIT if has_returned else 1
+            if frame.undecided_steps_left < 0:
                 raise Abandoned
         if not _EXECUTORS.get(type(statement), _unread)(machine, statement, frame):
             return False
@@ -169,7 +173,7 @@ def _raise(machine: Machine, node: ast.Raise, frame: Frame) -> bool:
         unknown = Raised(Unknown(), None)
         raise machine.refuse(machine.handling[-1] if machine.handling else unknown)
     is_called = isinstance(node.exc, ast.Call) and machine.is_symbolic
-    if not is_called and (machine.trying or frame.is_certain or machine.watches(frame)):
+    if not is_called and (machine.open_tries or frame.is_certain or machine.watches(frame)):
         exception = evaluate(machine, node.exc, frame)
     else:  # Nothing will catch or report it, so its message is not worth making.
         exception = evaluate(machine, getattr(node.exc, "func", node.exc), frame)
@@ -241,7 +245,7 @@ def _import(machine: Machine, node: ast.Import | ast.ImportFrom, frame: Frame) -
     file = frame.part.file
     value: Value
     for alias in node.names:
-        if machine.is_symbolic and (closed := modules.closed_import(machine, file, node, alias)):
+        if machine.is_symbolic and (closed := modules.opaque_import(machine, file, node, alias)):
             top, value = closed
             set_name(machine, frame, top, value)
             continue
@@ -257,7 +261,7 @@ def _import(machine: Machine, node: ast.Import | ast.ImportFrom, frame: Frame) -
             is_own_package = module.found.file == file.path
             value = modules.submodule(machine, module, top) if is_own_package else MISSING
             value = machine.exported(module, top) if value is MISSING else value
-        machine.doubts += module.found.file is None or type(value) is Unknown
+        machine.possible_raises += module.found.file is None or type(value) is Unknown
         set_name(machine, frame, alias.asname or top, value)
     return True
 

@@ -10,7 +10,7 @@ from msgspec import structs
 from slice_engine.contract.kinds import ARRAYS, Kind
 from slice_engine.contract.type_names import read_type
 from slice_engine.interpreter.builtins.standard import MODEL
-from slice_engine.interpreter.classes import holder_of, is_enum, subclasses_of
+from slice_engine.interpreter.classes import defining_class, is_enum, subclasses_of
 from slice_engine.interpreter.fields import generated_constructor
 from slice_engine.interpreter.interpreter import Interpreter
 from slice_engine.interpreter.lookup import routine_called, value_of
@@ -229,7 +229,7 @@ def _is_abstract(cls: Class) -> bool:
     if cls.node and "Protocol" in map(last_name, cls.node.bases):
         return True
     return any(
-        holder_of(cls, method.name) is base
+        defining_class(cls, method.name) is base
         for base, node in _family(cls)
         for method in node.body
         if isinstance(method, FunctionNode)

@@ -10,8 +10,8 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.facts import ValueFacts
 from slice_engine.contract.kinds import Kind
-from slice_engine.decision.checked import checked_conditions
-from slice_engine.decision.trace import Source
+from slice_engine.decision.tracing.checked import checked_conditions
+from slice_engine.decision.tracing.trace import Source
 from slice_engine.readers.docstring.segments import Section, Segment
 from slice_engine.readers.docstring.specification import Specification, specify
 from slice_engine.syntax.signature import Parameter

@@ -109,7 +109,7 @@ def _column(name: str, rows: list[int]) -> list[object]:
     return [row + place + 1.0 for place, row in enumerate(rows)]
 
 
-def _moments(name: str, unit: str, fields: slice, zone: Made | None = None) -> Values:
+def _datetimes(name: str, unit: str, fields: slice, zone: Made | None = None) -> Values:
     def make(number: float) -> Made:
         moment = _FIRST_DAY + datetime.timedelta(**{unit: math.ceil(number)})
         # Number 0 never has a time zone, so that a search finds a moment without one.
@@ -127,15 +127,15 @@ def _guessed(*guesses: object) -> Values:
     return Values(guesses[0], guesses=guesses)
 
 
-AWARE_MOMENTS = _moments("datetime", "days", slice(3), Made("timezone.utc", "datetime"))
+AWARE_MOMENTS = _datetimes("datetime", "days", slice(3), Made("timezone.utc", "datetime"))
 # An empty file, a folder, a file of text, and a file that is not there.
 PATH_TEXTS = Values(
     "abc", guesses=(os.devnull, ".", Made("__file__"), "abc"), admits=v.STRINGS.admits
 )
 _BY_ORIGINS = {
-    "datetime.date": _moments("date", "days", slice(3)),
-    "datetime.datetime": _moments("datetime", "days", slice(3)),
-    "datetime.time": _moments("time", "minutes", slice(3, 5)),
+    "datetime.date": _datetimes("date", "days", slice(3)),
+    "datetime.datetime": _datetimes("datetime", "days", slice(3)),
+    "datetime.time": _datetimes("time", "minutes", slice(3, 5)),
     "datetime.timedelta": v.converted(replace(v.INTEGERS, admits=v.FLOATS.admits), _duration),
     "datetime.tzinfo datetime.timezone": v.one_of([Made("timezone.utc", "datetime")]),
     "decimal.Decimal": v.converted(v.FLOATS, lambda n: made("decimal.Decimal", str(n))),

@@ -81,7 +81,7 @@ class Parameters:
         return EdgeSearch(self.spec, self.conditions, seeds)
 
     @cached_property
-    def unmade(self) -> dict[str, str]:
+    def unsupported(self) -> dict[str, str]:
         """The parameters of a type that no value can be made of, with that type."""
         return {
             own.name: own.annotation
@@ -97,7 +97,7 @@ class Parameters:
 
     @property
     def lacking(self) -> list[str]:
-        return [name for name in self.required if name in self.unmade]
+        return [name for name in self.required if name in self.unsupported]
 
     def converted(self, witness: Arguments) -> dict[str, object]:
         """Turn the plain data that the search has found into values of the parameters' types."""

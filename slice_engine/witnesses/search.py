@@ -199,9 +199,9 @@ class EdgeSearch:
         self, start: Arguments, goals: Sequence[_Goal], pinned: str = ""
     ) -> Arguments | None:
         self._tries = 0
-        return self._mended(start, goals, pinned, 0)
+        return self._repaired(start, goals, pinned, 0)
 
-    def _mended(
+    def _repaired(
         self, call: Arguments, goals: Sequence[_Goal], pinned: str, settled: int
     ) -> Arguments | None:
         """Meet the first unmet goal by changing one argument, and never undo an earlier goal."""
@@ -216,7 +216,7 @@ class EdgeSearch:
                 self._tries += 1
                 if self._tries > _MOST_TRIES:
                     return None
-                found = self._mended({**call, name: value}, goals, pinned, unmet + 1)
+                found = self._repaired({**call, name: value}, goals, pinned, unmet + 1)
                 if found is not None:
                     return found
         return None

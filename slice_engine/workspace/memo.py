@@ -16,14 +16,14 @@ _MISSING: Any = object()
 class _Question:
     """A question that is being answered."""
 
-    __slots__ = ("circles", "key", "sources", "used")
+    __slots__ = ("cycles", "key", "sources", "used")
 
     def __init__(self, key: Hashable) -> None:
         self.key = key
         self.sources: set[Hashable] = set()
         self.used: dict[Hashable, Any] = {}
         """The answers that it has asked for. Most are asked for many times."""
-        self.circles: set[Hashable] = set()
+        self.cycles: set[Hashable] = set()
         """The open questions that it has asked again."""
 
 
@@ -42,7 +42,7 @@ class Memo:
             return answer
         self.note(key)
         if key in self._open:
-            asker.circles.add(key)
+            asker.cycles.add(key)
             answer = circular
         elif key in self._answers:
             answer, sources = self._answers[key]
@@ -62,16 +62,16 @@ class Memo:
         finally:
             self._question = asker
             self._open.remove(key)
-            question.circles.discard(key)
+            question.cycles.discard(key)
             asker.sources |= question.sources
-            asker.circles |= question.circles
-        # Within a circle an answer depends on where the circle was entered, so it is not kept.
-        if not question.circles:
+            asker.cycles |= question.cycles
+        # Within a cycle an answer depends on where the cycle was entered, so it is not kept.
+        if not question.cycles:
             self._answers[key] = answer, frozenset(question.sources)
         return answer
 
     @contextlib.contextmanager
-    def resting_on(self, *sources: Hashable) -> Iterator[None]:
+    def depending_on(self, *sources: Hashable) -> Iterator[None]:
         """Record these sources in place of all those that are used within the block."""
         question = self._question
         before = question.sources, question.used

@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from slice_engine.actions.document.house import house_style
 from slice_engine.actions.document.pipeline import document, missing
+from slice_engine.actions.document.project_style import project_style
 from slice_engine.base.settings import Code
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import apply_edits
@@ -50,7 +50,7 @@ def documented(source, path=None):
     module = Module(source, path)
     function = module.find("f")
     conditions = missing(Workspace(), module, function)
-    edit = conditions and document(module, function, conditions, house_style(module)).edit
+    edit = conditions and document(module, function, conditions, project_style(module)).edit
     return apply_edits(source, [edit]) if edit else source
 
 

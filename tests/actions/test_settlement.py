@@ -8,7 +8,7 @@ from slice_engine.actions.generate.settlement import settle
 from slice_engine.actions.results import Disagreement
 from slice_engine.base.settings import Settings
 from slice_engine.emit.docstring.example import with_example
-from slice_engine.emit.docstring.style import HouseStyle
+from slice_engine.emit.docstring.style import ProjectStyle
 from slice_engine.runtime.models.pool import ModelPool
 from slice_engine.syntax.module import Module
 from slice_engine.workspace.workspace import Workspace
@@ -39,7 +39,7 @@ from tests.support import fenced, function_with, load
 def test_an_example_goes_where_the_style_keeps_them(before, after, newline):
     old, new = (f'def f(n):\n    """{text}"""\n'.replace("\n", newline) for text in (before, after))
     module = Module(old)
-    change = with_example(module, module.functions[0], "f(1)", repr("a\n"), HouseStyle())
+    change = with_example(module, module.functions[0], "f(1)", repr("a\n"), ProjectStyle())
     assert change.applied(module)[0].text == new
 
 

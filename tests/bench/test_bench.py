@@ -24,7 +24,7 @@ BODIES = {
 
 def right_body(request):
     question = request["messages"][-1]["content"]
-    return next((fenced(it) for name, it in BODIES.items() if f"`{name}`" in question), "NONE")
+    return next((fenced(body) for name, body in BODIES.items() if f"`{name}`" in question), "NONE")
 
 
 @pytest.fixture

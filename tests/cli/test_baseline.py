@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from slice_engine.base.settings import Code
-from slice_engine.checks import survey
+from slice_engine.checks import many_files
 from slice_engine.checks.baseline import Baseline, mark_of
 from slice_engine.checks.run import findings_of
 from slice_engine.syntax.module import Module
@@ -122,7 +122,7 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def later_release(monkeypatch):
     """Reword every message, and underline one character less."""
-    real = survey.findings_of
+    real = many_files.findings_of
 
     def findings_of(*arguments):
         for finding in real(*arguments):
@@ -130,7 +130,7 @@ def later_release(monkeypatch):
             location = finding.location._replace(within=Span(start, end - 1))
             yield finding._replace(message="other words", location=location)
 
-    monkeypatch.setattr(survey, "findings_of", lambda *arguments: list(findings_of(*arguments)))
+    monkeypatch.setattr(many_files, "findings_of", lambda *arguments: list(findings_of(*arguments)))
 
 
 def new_lines(check, text):

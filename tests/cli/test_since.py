@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from slice_engine.checks import survey
+from slice_engine.checks import many_files
 from tests.project import write
 
 SIZES = '''
@@ -170,13 +170,13 @@ def test_the_revision_is_checked_once_and_only_where_a_change_reaches(new, check
     commit()
     edit("shop/old.py", "pad(0)", "pad(0)  # Why?")
     check(".")
-    names, real = [], survey.findings_of
+    names, real = [], many_files.findings_of
 
     def findings_of(workspace, file, *options):
         names.append(file.path.name)
         return real(workspace, file, *options)
 
-    monkeypatch.setattr(survey, "findings_of", findings_of)
+    monkeypatch.setattr(many_files, "findings_of", findings_of)
     assert (new(), new(), names) == ([], [], ["old.py"])
     edit("app.py", "3", "0")
     assert (new(), names) == (["app.py:2"], ["old.py", "app.py"])  # Today's, and not the old one.

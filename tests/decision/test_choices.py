@@ -3,7 +3,7 @@
 import pytest
 
 from slice_engine.actions.misspelling import respellings
-from slice_engine.decision.choices import choices_for, marked
+from slice_engine.decision.calls.choices import choices_for, marked
 from slice_engine.syntax.half_typed import slot_at
 from slice_engine.syntax.module import Module
 from slice_engine.syntax.text import apply_edits

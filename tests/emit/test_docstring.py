@@ -11,7 +11,7 @@ from slice_engine.base.errors import SliceError
 from slice_engine.contract import conditions as c
 from slice_engine.contract.implication import implies
 from slice_engine.contract.kinds import Kind
-from slice_engine.emit.docstring.style import HouseStyle, Markup
+from slice_engine.emit.docstring.style import Markup, ProjectStyle
 from slice_engine.emit.docstring.writer import write_conditions
 from slice_engine.readers.docstring.specification import specify
 from slice_engine.syntax.module import Module
@@ -37,7 +37,7 @@ def source_with(literal):
 
 def written(source, conditions, markup=Markup.PLAIN, width=72):
     module = Module(source)
-    result = write_conditions(module, module.functions[-1], conditions, HouseStyle(markup, width))
+    result = write_conditions(module, module.functions[-1], conditions, ProjectStyle(markup, width))
     return apply_edits(source, [result.edit]), result
 
 

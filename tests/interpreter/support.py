@@ -40,7 +40,7 @@ def interpreted(source, *arguments, workspace=None):
         machine.heap.restore(0)
     known = repr(result) if is_plain(result) else UNKNOWN
     detail = repr(result.shape) if type(result) is Array else known
-    return Verdict("may return" if machine.doubts else "returns", detail)
+    return Verdict("may return" if machine.possible_raises else "returns", detail)
 
 
 def executed(source, *arguments):

@@ -80,5 +80,5 @@ def test_a_type_that_leaves_doubt_has_no_everyday_values(annotation):
 
 
 def test_a_type_that_cannot_be_made_is_named():
-    assert inputs_for("Socket | None").unmade == {"x": "Socket | None"}
-    assert inputs_for("Any").unmade == {}
+    assert inputs_for("Socket | None").unsupported == {"x": "Socket | None"}
+    assert inputs_for("Any").unsupported == {}

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from slice_engine.checks.survey import CheckRequest, survey
+from slice_engine.checks.many_files import CheckRequest, check_files
 from slice_engine.workspace import file
 from slice_engine.workspace.cache import LAYOUT, Cache
 from slice_engine.workspace.workspace import Workspace
@@ -18,7 +18,7 @@ def project(tmp_path):
 
 def report(project, cache):
     requests = [CheckRequest(path) for path in sorted(project.rglob("*.py"))]
-    reports = survey(Workspace([project], cache=cache), requests)
+    reports = check_files(Workspace([project], cache=cache), requests)
     return [(row.start, row.code, row.message) for found in reports for row in found.rows]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from slice_engine.decision.surroundings import breaking_call
+from slice_engine.decision.obstacles.project_uses import breaking_call
 from slice_engine.workspace.workspace import Workspace
 from tests.project import SHOP, write
 

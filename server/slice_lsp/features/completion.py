@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from slice_engine.decision.choices import choices_for, marked
+from slice_engine.decision.calls.choices import choices_for, marked
 from slice_engine.syntax.half_typed import slot_at
 from slice_lsp.server import SliceServer
 

@@ -55,12 +55,12 @@ class Jobs:
         )
 
     def document(self, snapshot: Snapshot) -> "DocumentResult":
-        from slice_engine.actions.document.house import house_style
         from slice_engine.actions.document.pipeline import document, missing
+        from slice_engine.actions.document.project_style import project_style
 
         module, function = snapshot.parse()
         conditions = missing(snapshot.workspace(), module, function)
-        return document(module, function, conditions, house_style(module))
+        return document(module, function, conditions, project_style(module))
 
     def run_examples(self, snapshot: Snapshot, indexes: list[int]) -> tuple["ModuleResult", Stamps]:
         from slice_engine.actions.examples.docstrings import example_docstrings

@@ -47,7 +47,7 @@ def suite_for(
     suite = Suite(module, function, Inputs(module, function, workspace))
     for name in suite.inputs.lacking:
         suite.notes.append(
-            f"no {suite.inputs.unmade[name]} can be made for {name}, so only refusals are tested; "
+            f"no {suite.inputs.unsupported[name]} can be made for {name}, so only refusals are tested; "
             "an example with literal arguments or a default would give one"
         )
     suite.import_folders = missing_import_folders(module, workspace)
@@ -64,9 +64,11 @@ class _EdgeFinder:
 
     def edges(self) -> Iterator[Edge]:
         inputs = self.suite.inputs
-        unmade = [name for name in self.condition.parameters if name in inputs.unmade]
-        if unmade and not (self.condition.is_type_check or self.condition.is_about_presence):
-            self._note(f"it is not tested, since no {inputs.unmade[unmade[0]]} can be made")
+        unsupported = [name for name in self.condition.parameters if name in inputs.unsupported]
+        if unsupported and not (self.condition.is_type_check or self.condition.is_about_presence):
+            self._note(
+                f"it is not tested, since no {inputs.unsupported[unsupported[0]]} can be made"
+            )
             return
         witnesses = self.search.around(self.condition)
         if not witnesses.outside:
@@ -117,7 +119,7 @@ class _EdgeFinder:
         for call, outcome in zip(calls, self._observed(calls), strict=True):
             raised = outcome.raised
             if raised and raised.is_deliberate and not self.suite.function.is_stub:
-                yield Case(call, raised._replace(message=_lasting_part(raised.message)))
+                yield Case(call, raised._replace(message=_stable_part(raised.message)))
             elif raised and state is State.ENFORCED:
                 # A check such as operator.index(n) refuses in words that vary with the version.
                 # pydantic wraps a guard's own words in others.
@@ -165,7 +167,7 @@ class _EdgeFinder:
         self.suite.notes += [note] * (note not in self.suite.notes)
 
 
-def _lasting_part(message: str) -> str:
+def _stable_part(message: str) -> str:
     """Leave out the refused value, and the place that icontract puts in front."""
     described = _FROM_ICONTRACT.match(message)
     return described[1] if described else message.partition(GOT)[0]

@@ -8,9 +8,9 @@ from slice_engine.actions.document.uses import is_docstring_used
 from slice_engine.base.wording import counted, listed
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.english import as_demand, plainly
-from slice_engine.decision.check_words import authors_words
-from slice_engine.decision.undocumented import undocumented
-from slice_engine.emit.docstring.style import HouseStyle
+from slice_engine.decision.documenting.check_words import authors_words
+from slice_engine.decision.documenting.undocumented import undocumented
+from slice_engine.emit.docstring.style import ProjectStyle
 from slice_engine.emit.docstring.writer import write_conditions
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
@@ -53,7 +53,7 @@ def missing(workspace: Workspace, module: Module, function: Function) -> list[Co
 
 
 def document(
-    module: Module, function: Function, conditions: list[Condition], house: HouseStyle
+    module: Module, function: Function, conditions: list[Condition], style: ProjectStyle
 ) -> DocumentResult:
     """Checks on `*args` and `**kwargs` have no plain sentence, so they are reported as left out."""
     starred = [
@@ -62,7 +62,7 @@ def document(
         if function.signature.starred & {*condition.parameters}
     ]
     named = [condition for condition in conditions if condition not in starred]
-    (span, literal), added, left_out = write_conditions(module, function, named, house)
+    (span, literal), added, left_out = write_conditions(module, function, named, style)
     edit = smallest_edit(span.of(module.text), literal, span.start) if added else None
     reports = [as_demand(condition) or _check_on(condition) for condition in left_out]
     reports += map(_check_on, starred)

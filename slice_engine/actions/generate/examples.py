@@ -30,7 +30,7 @@ def imports_as_examples(body: Body) -> list[Example]:
     return [Example(Snippet(Mode.SETUP, ast.unparse(node)), NO_PLACE) for node in imports]
 
 
-def are_telling(examples: list[Example]) -> bool:
+def are_discriminating(examples: list[Example]) -> bool:
     """Half of all wrong predicates pass examples that only expect True, or only False."""
     answers = {_answer(example.snippet) for example in examples if not example.is_setup}
     return len(answers) > 1 or bool(answers - {"True", "False"})

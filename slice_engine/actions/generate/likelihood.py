@@ -8,7 +8,7 @@ from slice_engine.runtime.models.protocol import Reply
 
 
 def lines_of(code: str) -> frozenset[str]:
-    return frozenset(_squeezed(code)) - {""}
+    return frozenset(_lines_without_spaces(code)) - {""}
 
 
 def diff_lp(reply: Reply, own: frozenset[str], shared: frozenset[str]) -> float:
@@ -16,7 +16,7 @@ def diff_lp(reply: Reply, own: frozenset[str], shared: frozenset[str]) -> float:
 
     A candidate with no line of its own is the simplest, and is judged by all of its lines.
     """
-    lines = _squeezed(reply.text)
+    lines = _lines_without_spaces(reply.text)
     breaks = [match.start() for match in re.finditer("\n", reply.text)]
     by_line: list[tuple[str, float]] = []
     start = 0
@@ -32,5 +32,5 @@ def diff_lp(reply: Reply, own: frozenset[str], shared: frozenset[str]) -> float:
     return 0.0
 
 
-def _squeezed(code: str) -> list[str]:
+def _lines_without_spaces(code: str) -> list[str]:
     return ["".join(line.split()) for line in code.split("\n")]

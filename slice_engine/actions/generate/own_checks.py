@@ -15,8 +15,8 @@ from slice_engine.contract.conditions import Condition
 from slice_engine.contract.implication import follows_from, meaning, satisfy
 from slice_engine.contract.logic import conditions_of
 from slice_engine.contract.ordering import is_about_types
-from slice_engine.decision.lifting import NOT_READ
-from slice_engine.decision.written_checks import SymbolReader
+from slice_engine.decision.tracing.lifting import NOT_READ
+from slice_engine.decision.tracing.written_checks import SymbolReader
 from slice_engine.emit.guard import Guard
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module

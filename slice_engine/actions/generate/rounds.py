@@ -51,7 +51,7 @@ class Rounds:
             runner.read_promises_with(model)
         self._add(replies)
         if method.thrift and method.selection:
-            if runner.vouches_for(self._candidates[0], with_inputs=method.witnesses):
+            if runner.accepts_at_once(self._candidates[0], with_inputs=method.witnesses):
                 return replace(self._select(), reason="nothing that was tried speaks against it")
             self._ask_more(model, self._again(first, _SAMPLES))
         unrepaired = len(self._candidates)

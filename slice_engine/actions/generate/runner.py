@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from slice_engine.actions.generate.body import Body, UnusableError, body_from
 from slice_engine.actions.generate.candidate import Candidate, Observation
 from slice_engine.actions.generate.examples import (
-    are_telling,
+    are_discriminating,
     examples_for_a_body,
     imports_as_examples,
 )
@@ -90,9 +90,9 @@ class CandidateRunner:
             if candidate.body
         ]
 
-    def vouches_for(self, candidate: Candidate, *, with_inputs: bool) -> bool:
+    def accepts_at_once(self, candidate: Candidate, *, with_inputs: bool) -> bool:
         """Whether there is evidence for a candidate, and none against it."""
-        if not (are_telling(self._examples) and candidate.score) or candidate.failures:
+        if not (are_discriminating(self._examples) and candidate.score) or candidate.failures:
             return False
         seen = self.observed(candidate) if with_inputs else candidate
         faults = seen.faults if seen.can_be_called else seen.failing_calls

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from slice_engine.actions.document.house import house_style
+from slice_engine.actions.document.project_style import project_style
 from slice_engine.actions.generate.pipeline import generate
 from slice_engine.actions.results import Disagreement, Result
 from slice_engine.base.progress import Update
@@ -38,7 +38,7 @@ def settle(
     )
     choice = f"you chose its result for {call}"
     for source, output in _doctests(call, right):
-        noted = with_example(module, function, source, output, house_style(module))
+        noted = with_example(module, function, source, output, project_style(module))
         result = finish(*noted.applied(module))
         if any(example.source == source and example.passed for example in result.examples):
             return replace(result, change=noted.then(result.change), choice=choice)

@@ -11,15 +11,15 @@ from slice_engine.checks.run import findings_in
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Predicate
 from slice_engine.contract.implication import meaning, satisfy
-from slice_engine.decision.callers import parts_using
-from slice_engine.decision.comparison import Comparison
-from slice_engine.decision.evidence import Evidence, integers_of
-from slice_engine.decision.fallbacks import fallbacks
-from slice_engine.decision.mismatch import mismatch_of
-from slice_engine.decision.own_messages import compare_with_message
-from slice_engine.decision.refusals import trace_of
-from slice_engine.decision.trace import Check
-from slice_engine.decision.written_checks import written_checks
+from slice_engine.decision.calls.callers import parts_using
+from slice_engine.decision.enforcement.comparison import Comparison
+from slice_engine.decision.enforcement.evidence import Evidence, integers_of
+from slice_engine.decision.enforcement.fallbacks import fallbacks
+from slice_engine.decision.enforcement.mismatch import mismatch_of
+from slice_engine.decision.faults.own_messages import compare_with_message
+from slice_engine.decision.tracing.refusals import trace_of
+from slice_engine.decision.tracing.trace import Check
+from slice_engine.decision.tracing.written_checks import written_checks
 from slice_engine.workspace.file import Routine
 from slice_engine.workspace.workspace import Workspace
 

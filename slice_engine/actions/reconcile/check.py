@@ -12,12 +12,12 @@ from slice_engine.contract.conditions import Condition, Operator
 from slice_engine.contract.fragments import UnwritableError
 from slice_engine.contract.python import to_python
 from slice_engine.contract.spelling import operand_code
-from slice_engine.decision.comparison import Bound, bounds_of
-from slice_engine.decision.evidence import Evidence
-from slice_engine.decision.exceptions import why_not_raisable
-from slice_engine.decision.lifting import NOT_READ
-from slice_engine.decision.trace import Check
-from slice_engine.decision.written_checks import operands_of, written_checks
+from slice_engine.decision.enforcement.comparison import Bound, bounds_of
+from slice_engine.decision.enforcement.evidence import Evidence
+from slice_engine.decision.obstacles.exceptions import why_not_raisable
+from slice_engine.decision.tracing.lifting import NOT_READ
+from slice_engine.decision.tracing.trace import Check
+from slice_engine.decision.tracing.written_checks import operands_of, written_checks
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.nodes import STRING, FunctionNode, names_in, walk
 from slice_engine.syntax.text import Edit, Span

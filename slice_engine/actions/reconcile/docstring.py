@@ -9,9 +9,9 @@ from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.english import as_demand, as_refusal
 from slice_engine.contract.tidying import tidied
-from slice_engine.decision.checked import conditions_checked_by, for_readers
-from slice_engine.decision.evidence import Evidence
-from slice_engine.decision.trace import Check
+from slice_engine.decision.enforcement.evidence import Evidence
+from slice_engine.decision.tracing.checked import conditions_checked_by, for_readers
+from slice_engine.decision.tracing.trace import Check
 from slice_engine.syntax.text import Edit, Span
 from slice_engine.workspace.file import Location
 

@@ -18,12 +18,12 @@ from slice_engine.actions.reconcile.agreement import (
 )
 from slice_engine.actions.reconcile.check import CheckEditor, Slot, exception_edits, with_message
 from slice_engine.actions.reconcile.docstring import docstring_slots, restatements, wording_slots
-from slice_engine.decision.checked import conditions_checked_by
-from slice_engine.decision.evidence import Evidence
-from slice_engine.decision.mismatch import mismatch_of
-from slice_engine.decision.own_messages import MessageMismatch, message_mismatches
-from slice_engine.decision.trace import Check
-from slice_engine.decision.written_checks import written_checks
+from slice_engine.decision.enforcement.evidence import Evidence
+from slice_engine.decision.enforcement.mismatch import mismatch_of
+from slice_engine.decision.faults.own_messages import MessageMismatch, message_mismatches
+from slice_engine.decision.tracing.checked import conditions_checked_by
+from slice_engine.decision.tracing.trace import Check
+from slice_engine.decision.tracing.written_checks import written_checks
 from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module

@@ -7,7 +7,7 @@ from pathlib import Path
 from slice_engine.base.errors import SetupError
 from slice_engine.base.wording import counted, listed
 from slice_engine.checks.finding import Severity
-from slice_engine.checks.survey import Row
+from slice_engine.checks.many_files import Row
 from slice_engine.cli.console import Console, Json
 from slice_engine.cli.findings.lines import annotation, for_agent, line_of, tell_codes
 from slice_engine.cli.findings.run import CheckRun

@@ -3,8 +3,8 @@
 import argparse
 from functools import cache
 
-from slice_engine.actions.document.house import house_style
 from slice_engine.actions.document.pipeline import DocumentResult, document, documentable, missing
+from slice_engine.actions.document.project_style import project_style
 from slice_engine.base.errors import SliceError
 from slice_engine.base.wording import one_line
 from slice_engine.cli.changes.files import ChangeSet, FileChange, FunctionReport
@@ -30,12 +30,12 @@ def run(options: argparse.Namespace, console: Console) -> int:
 
 def _document(file: FileChange, workspace: Workspace) -> None:
     module, edits, reports = file.open(), [], []
-    house = cache(lambda: house_style(module))
+    style = cache(lambda: project_style(module))
     for function in file.target.named_in(module) or documentable(module):
         if not (conditions := missing(workspace, module, function)):
             continue
         try:
-            result, error = document(module, function, conditions, house()), None
+            result, error = document(module, function, conditions, style()), None
         except SliceError as failure:
             result, error = DocumentResult(None), str(failure)
         if result.edit:

@@ -75,7 +75,7 @@ def _describe(
                 "functional_labels": segment.functional_labels,
                 "example_labels": segment.example_labels,
                 "contract_only": segment in spec.contract_only,
-                "fate": _fate(segment, reading),
+                "fate": _what_became_of(segment, reading),
                 **place(segment.span),
             }
             for segment in spec.segments
@@ -101,7 +101,7 @@ def _status(decision: Decision) -> str:
     return f"{decision.state.value}: {decision.reason_with_line}".rstrip(": ")
 
 
-def _fate(segment: Segment, reading: ModelReading) -> str:
+def _what_became_of(segment: Segment, reading: ModelReading) -> str:
     spec = reading.specification
     if segment in spec.contract_only:
         return "removed: contract-only"

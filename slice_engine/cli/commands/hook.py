@@ -24,7 +24,7 @@ from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.walk import SUFFIXES, from_here, repository_root
 
 if TYPE_CHECKING:
-    from slice_engine.checks.survey import Row
+    from slice_engine.checks.many_files import Row
 
 _AFTER_A_TOOL = ("PostToolUse", "AfterTool")
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "write_file", "replace")
@@ -56,7 +56,9 @@ def run(options: argparse.Namespace, console: Console) -> int:
         return 0
     answer: Json = {}
     try:
-        if event.hook_event_name in _AFTER_A_TOOL and (text := _news(event, options.python)):
+        if event.hook_event_name in _AFTER_A_TOOL and (
+            text := _new_findings(event, options.python)
+        ):
             context = {"hookEventName": event.hook_event_name, "additionalContext": text}
             answer = {"hookSpecificOutput": context}
     except Exception as error:  # The user sees this, and the model does not.
@@ -67,7 +69,7 @@ def run(options: argparse.Namespace, console: Console) -> int:
     return 0
 
 
-def _news(event: _Event, python: str | None) -> str:
+def _new_findings(event: _Event, python: str | None) -> str:
     if not (edited := event.edited_files()):
         return ""
     here = Path(event.cwd).resolve()

@@ -7,7 +7,7 @@ from pathlib import Path
 from slice_engine.base.settings import Code
 from slice_engine.base.wording import counted
 from slice_engine.checks.baseline import Baseline, BaselineEntry
-from slice_engine.checks.survey import FileReport, Row, incomplete
+from slice_engine.checks.many_files import FileReport, Row, incomplete
 from slice_engine.cli.targets import Target
 from slice_engine.workspace.workspace import Workspace
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from slice_engine.checks.survey import Row
+from slice_engine.checks.many_files import Row
 from slice_engine.cli.console import Part, place_of, printable
 from slice_engine.cli.findings.lines import COLOURS
 from slice_engine.syntax.text import Place

@@ -6,8 +6,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from slice_engine.checks.many_files import Row
 from slice_engine.checks.rules import RULES
-from slice_engine.checks.survey import Row
 from slice_engine.cli.console import Console, Part, place_of
 from slice_engine.workspace.environment import PACKAGE_FOLDERS
 from slice_engine.workspace.walk import from_here, repository_path

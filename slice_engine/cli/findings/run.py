@@ -7,7 +7,7 @@ from pathlib import Path
 
 from slice_engine.base.errors import SetupError, SliceError
 from slice_engine.base.settings import Code
-from slice_engine.checks.survey import CheckRequest, FileReport, Row, report_of, survey
+from slice_engine.checks.many_files import CheckRequest, FileReport, Row, check_files, report_of
 from slice_engine.cli.console import Console
 from slice_engine.cli.findings.baselines import Baselines
 from slice_engine.cli.targets import STDIN, Target, expand, workspace_for
@@ -52,7 +52,7 @@ class CheckRun:
 
     def _reports(self, requests: list[CheckRequest]) -> Iterator[FileReport]:
         if self._options.targets != [STDIN]:
-            yield from survey(self.workspace, requests, self._console.count)
+            yield from check_files(self.workspace, requests, self._console.count)
             return
         content = sys.stdin.buffer.read()
         for request in requests:  # There is none if its name is excluded.

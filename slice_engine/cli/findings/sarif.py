@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 from slice_engine import __version__
+from slice_engine.checks.many_files import Row
 from slice_engine.checks.rules import RULES
-from slice_engine.checks.survey import Row
 from slice_engine.cli.console import Json
 from slice_engine.cli.findings.lines import message_with_cell
 from slice_engine.syntax.text import Place

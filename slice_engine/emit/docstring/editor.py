@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from slice_engine.emit.docstring.literal import edited_literal
-from slice_engine.emit.docstring.style import HouseStyle, Markup, commonest, markups_in
+from slice_engine.emit.docstring.style import Markup, ProjectStyle, commonest, markups_in
 from slice_engine.readers.docstring.layout import lay_out
 from slice_engine.readers.docstring.segments import Form, Section, Segment
 from slice_engine.syntax.function import Function
@@ -41,18 +41,18 @@ class DocstringEditor:
 
     @classmethod
     def of(
-        cls, module: Module, function: Function, part: int, house: HouseStyle
+        cls, module: Module, function: Function, part: int, style: ProjectStyle
     ) -> "DocstringEditor":
         """`part` says which of the docstrings that speak for the function is meant."""
         span, text = function.docstring_spans[part], docstring_of(function.docstring_owners[part])
         signature = (
             replace(function.signature, source=DocstringOwner.OWN) if part else function.signature
         )
-        markup = commonest(markups_in(text)) or house.markup
+        markup = commonest(markups_in(text)) or style.markup
         margin = indent_of(module.lines.around(span.start).of(module.text))
         newline = newline_of(module.text[span.start :])
         return cls(
-            span, span.of(module.text), text, signature, markup, house.width, margin, newline
+            span, span.of(module.text), text, signature, markup, style.width, margin, newline
         )
 
     def edited(self, edit: Edit) -> "DocstringEditor | None":

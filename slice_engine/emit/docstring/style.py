@@ -14,7 +14,7 @@ class Markup(StrEnum):
 
 
 @dataclass(frozen=True)
-class HouseStyle:
+class ProjectStyle:
     """The project's usual style, for a docstring that shows none of its own."""
 
     markup: Markup = Markup.PLAIN

@@ -12,7 +12,7 @@ from slice_engine.contract.implication import follows_from
 from slice_engine.contract.tidying import tidied
 from slice_engine.emit.docstring import sentences
 from slice_engine.emit.docstring.editor import DocstringEditor, same_exception
-from slice_engine.emit.docstring.style import HouseStyle, Markup, name_quotes
+from slice_engine.emit.docstring.style import Markup, ProjectStyle, name_quotes
 from slice_engine.emit.docstring.templates import may_break_template
 from slice_engine.readers.docstring.specification import Specification, read_specification, specify
 from slice_engine.syntax.docstring import DOCSTRING_BREAK
@@ -32,10 +32,10 @@ class DocstringChange(NamedTuple):
 
 
 def write_conditions(
-    module: Module, function: Function, conditions: Sequence[Condition], house: HouseStyle
+    module: Module, function: Function, conditions: Sequence[Condition], style: ProjectStyle
 ) -> DocstringChange:
     """State each condition once: under its exception if it has one, and else as a demand."""
-    first = draft = _Draft.of(module, function, house)
+    first = draft = _Draft.of(module, function, style)
     wanted = tidied(conditions)
     plain = [condition for condition in wanted if as_demand(condition) or condition.message]
     # A sentence may read back only once another is there. Repeat, so that a second run adds nothing.
@@ -83,20 +83,20 @@ class _Draft:
     quotes: str
 
     @classmethod
-    def of(cls, module: Module, function: Function, house: HouseStyle) -> "_Draft":
+    def of(cls, module: Module, function: Function, style: ProjectStyle) -> "_Draft":
         if not (function.docstring_owners and function.docstring.strip()):
             raise SliceError("it has no docstring; write one that says what it does")
         starts = [span.start for span in function.docstring_spans]
         if any(module.text[module.lines.around(start).start : start].strip() for start in starts):
             raise SliceError("its docstring shares a line with other code")
-        editors = [DocstringEditor.of(module, function, part, house) for part in range(len(starts))]
+        editors = [DocstringEditor.of(module, function, part, style) for part in range(len(starts))]
         names = function.signature.names
         # If a class and its constructor both have a docstring, take the one that lists the parameters.
         editor = max(
             reversed(editors), key=lambda editor: sum(bool(editor.entry_of(n)) for n in names)
         )
         usual = "`" if editor.markup is Markup.NUMPY else ""
-        quotes = name_quotes(editor.text, names) or house.quotes or usual
+        quotes = name_quotes(editor.text, names) or style.quotes or usual
         return cls(module, function, editors.index(editor), editor, quotes)
 
     @cached_property

@@ -61,13 +61,13 @@ def _getattr(machine: Machine, arguments: Arguments) -> Value:
 
 def _hasattr(machine: Machine, arguments: Arguments) -> Value:
     owner, name = arguments.get(0, ""), arguments.get(1, "")
-    doubts, mark = machine.doubts, machine.heap.mark
+    doubts, mark = machine.possible_raises, machine.heap.mark
     try:
         found = machine.attribute(owner, name, MISSING) if type(name) is str else machine.unknown()
     except Raised:
         found = machine.unknown()
     machine.heap.restore(mark)  # Asking hands nothing over.
-    if found is not MISSING and type(found) is Unknown and machine.doubts > doubts:
+    if found is not MISSING and type(found) is Unknown and machine.possible_raises > doubts:
         kind = classes.class_of(owner)
         is_sure = (
             isinstance(kind, type) and type(name) is str and classes.is_inherited_from(kind, name)
@@ -101,7 +101,7 @@ def _callable(machine: Machine, arguments: Arguments) -> Value:
 
 def _len(machine: Machine, arguments: Arguments) -> Value:
     value = arguments.get(0, "")
-    if type(value) is Instance and type(classes.holder_of(value.cls, "__len__")) is Class:
+    if type(value) is Instance and type(classes.defining_class(value.cls, "__len__")) is Class:
         return machine.call_with(machine.attribute(value, "__len__"))
     return pure(len, int)(machine, arguments)
 
@@ -284,7 +284,7 @@ def message_of(exception: Instance) -> Value:
     is_plain = (
         type(given) is tuple
         and len(given) == 1
-        and type(classes.holder_of(exception.cls, "__str__")) is not Class
+        and type(classes.defining_class(exception.cls, "__str__")) is not Class
     )
     return given[0] if is_plain and classes.class_of(given[0]) is str else None
 

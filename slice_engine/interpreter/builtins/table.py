@@ -20,7 +20,7 @@ def known(name: str, is_compiled: bool = False) -> Value:
     return _TABLE.get(f"{name.partition('.')[0].lstrip('_')}.{name.rpartition('.')[2]}")
 
 
-def unopened(name: str) -> Value:
+def opaque(name: str) -> Value:
     """Return something that is imported, by its name alone."""
     return _TABLE[name] if name in _TABLE else Unknown("import", (name,))
 

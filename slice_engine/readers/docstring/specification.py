@@ -53,18 +53,18 @@ class Conflict:
     @property
     def reason(self) -> str:
         if self.rivals is None:
-            return f"{self._culprit} breaks it"
+            return f"{self._cause} breaks it"
         others = [f'"{to_words(rival)}"' for rival in self.rivals]
         return f"it contradicts {listed(others)}" if others else "no value can keep it"
 
     @property
     def message(self) -> str:
         if self.rivals is None:
-            return f"{self._culprit} breaks the contract: {to_words(self.condition)}"
+            return f"{self._cause} breaks the contract: {to_words(self.condition)}"
         return f"{to_words(self.condition)}, but {self.reason}"
 
     @property
-    def _culprit(self) -> str:
+    def _cause(self) -> str:
         if self.example:
             return f"the example {one_line(self.example.snippet.source, 60)}"
         return f"the default of {self.default_of}"

@@ -20,10 +20,10 @@ def test_it_agrees_with_score_py_task_by_task():
     # Between them, these modules are right, wrong, unguarded, too strict and unloadable.
     too_strict = ("assert ", "assert not ")
     sources = [
-        recorded.get(it["id"], it["unguarded"])
+        recorded.get(record["id"], record["unguarded"])
         if index % 2
-        else it["gold"].replace(*too_strict, index % 4 // 2)
-        for index, it in enumerate(records)
+        else record["gold"].replace(*too_strict, index % 4 // 2)
+        for index, record in enumerate(records)
     ]
     with ThreadPoolExecutor(2) as pool:
         ours = [asdict(scored) for scored in pool.map(score, sources, tasks)]

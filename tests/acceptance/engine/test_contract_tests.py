@@ -16,7 +16,7 @@ def judged(file, before):
     """Return whether the tests pass as written, and each change with whether it was caught."""
     module = Module(file.read_text(encoding="utf-8"), file)
     stated = [function for function in module.documented if specify(function).conditions]
-    tests = module_for([suite_for(module, it, Settings()) for it in stated], file)
+    tests = module_for([suite_for(module, function, Settings()) for function in stated], file)
     folder = file.with_suffix(".run")
     changes = [
         (kind, f"{file.stem}: {words}", not passes(folder, file.stem, source, tests))

@@ -37,10 +37,10 @@ def test_the_wheel_checks_guards_and_runs_examples(wheel, python, tmp_path, monk
         assert done.returncode in (0, 1) and done.stdout, done.stderr
         return json.loads(done.stdout)
 
-    assert [it["line"] for it in run("check", "m.py")["findings"]] == [2, 3]
+    assert [row["line"] for row in run("check", "m.py")["findings"]] == [2, 3]
     [function] = run("guard", "half.py", "--write")["files"][0]["functions"]
-    assert [(it["test"], it["proven"]) for it in function["guards"]] == [("n % 2 == 0", True)]
-    assert [it["passed"] for it in run("examples", "half.py")["examples"]] == [True]
+    assert [(row["test"], row["proven"]) for row in function["guards"]] == [("n % 2 == 0", True)]
+    assert [row["passed"] for row in run("examples", "half.py")["examples"]] == [True]
     hello = json.dumps(
         {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"capabilities": {}}}
     )

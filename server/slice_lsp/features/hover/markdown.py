@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from slice_engine.base.wording import listed, one_line
 from slice_engine.contract.english import plainly
 from slice_engine.contract.python import to_python
-from slice_engine.decision.check_words import words_for
-from slice_engine.decision.checked import Checked, readable_checks
 from slice_engine.decision.decide import Decision, State, decide, in_order, line_of
-from slice_engine.decision.trace import Source
-from slice_engine.decision.tracer import Reach
-from slice_engine.decision.undocumented import follows
+from slice_engine.decision.documenting.check_words import words_for
+from slice_engine.decision.documenting.undocumented import follows
+from slice_engine.decision.tracing.checked import Checked, readable_checks
+from slice_engine.decision.tracing.trace import Source
+from slice_engine.decision.tracing.tracer import Reach
 from slice_engine.readers.contract import Contract
 from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.workspace import Workspace

@@ -38,7 +38,7 @@ def main(job_file: str) -> None:
     in_force += _confine(job) if job["confine"] else []
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     if job["folder"] and ("writes" in in_force or ("modules" in job and not job["confine"])):
-        _mirror(job["folder"])
+        _link_project_files(job["folder"])
     if "modules" in job:
         _run_docstrings(job, project, report)
     elif "scripts" in job:
@@ -63,7 +63,7 @@ def _confine(job: dict[str, Any]) -> list[str]:
     return in_force
 
 
-def _mirror(folder: str) -> None:
+def _link_project_files(folder: str) -> None:
     """Let an example read `data/prices.csv`. What it creates still lands in the scratch folder."""
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         for entry in itertools.islice(entries, _MOST_MIRRORED):

@@ -1,0 +1,1 @@
+"""Which checks does the docstring leave out, and how are they put into words?"""

@@ -1,0 +1,1 @@
+"""Does the code enforce what the docstring says?"""

@@ -1,0 +1,1 @@
+"""The reasons to hold a guard back."""

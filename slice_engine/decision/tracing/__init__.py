@@ -1,0 +1,1 @@
+"""What does this function refuse? Run it on symbols, and put its checks as conditions."""
