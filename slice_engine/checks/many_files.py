@@ -1,7 +1,7 @@
 """Check many files: on every core, and only those that a change since the last run can reach."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +18,16 @@ from slice_engine.checks.run import findings_of
 from slice_engine.syntax.files import is_notebook
 from slice_engine.syntax.text import Place
 from slice_engine.workspace.disk_reads import DiskReads
-from slice_engine.workspace.file import File
-from slice_engine.workspace.result_cache import CachedResult, ResultCache, result_for
+from slice_engine.workspace.file import File, Part
+from slice_engine.workspace.result_cache import (
+    CachedResult,
+    CleanBlock,
+    CleanBlocks,
+    ResultCache,
+    keys_of,
+    result_for,
+)
+from slice_engine.workspace.sources import Sources
 from slice_engine.workspace.walk import from_here
 from slice_engine.workspace.workspace import Workspace
 
@@ -91,7 +99,11 @@ def check_files(
     files = [workspace.file(request.path) for request in requests]
     cache = ResultCache(workspace, files, [request[1:] for request in requests])
     results = cache.recall()
-    due = [request for number, request in enumerate(requests) if number not in results]
+    due = [
+        (request, cache.clean_blocks(number))
+        for number, request in enumerate(requests)
+        if number not in results
+    ]
     all_reads = [_taken(workspace.reads)]
     fresh = over_cores(partial(_check, workspace), due)
     for number, file in enumerate(files):
@@ -103,7 +115,7 @@ def check_files(
             yield FileReport([_fault(UNREADABLE, Place(1, 1), file.problem)], [])
         else:
             result = results[number]
-            yield _REPORT.decode(result.data)._replace(consulted=[*result.blocks])
+            yield _REPORT.decode(result.data)._replace(consulted=[*result.sources.blocks])
     if due:
         cache.keep(results, all_reads)
 
@@ -135,33 +147,53 @@ def incomplete(workspace: Workspace, report: FileReport) -> bool:
     )
 
 
-def _check(workspace: Workspace, request: CheckRequest) -> tuple[CachedResult, DiskReads]:
-    file = workspace.file(request.path)
-    result = result_for(
-        workspace, file, lambda: msgpack.encode(report_of(workspace, file, request))
-    )
+def _check(
+    workspace: Workspace, job: tuple[CheckRequest, CleanBlocks]
+) -> tuple[CachedResult, DiskReads]:
+    request, known = job
+    file, with_sources = workspace.file(request.path), workspace.memo.with_sources
+    keys = keys_of(file, request[1:])
+    clean = {part: known[key] for part, key in keys.items() if key in known}
+    for part in [part for part in keys if part not in clean]:
+        found, used = with_sources(partial(findings_of, workspace, file, *request[1:], [part]))
+        if not found:
+            clean[part] = CleanBlock(_counts_of(part), Sources.of(used))
+    report, used = with_sources(partial(report_of, workspace, file, request, clean))
+    blocks = {keys[part]: block for part, block in clean.items()}
+    result = result_for(workspace, file, msgpack.encode(report), Sources.of({file, *used}), blocks)
     return result, _taken(workspace.reads)
 
 
-def report_of(workspace: Workspace, file: File, request: CheckRequest) -> FileReport:
+def report_of(
+    workspace: Workspace, file: File, request: CheckRequest, clean: Mapping[Part, CleanBlock] = {}
+) -> FileReport:
+    """The `clean` blocks are known to have no findings."""
     rows = [
         _fault(SYNTAX_ERROR, file.place(span.start), cause)
         for span, cause in file.whole.syntax_errors
     ]
     if rows and not is_notebook(file.path):
         return FileReport(rows, [])
-    for finding in findings_of(workspace, file, request.ignored, request.with_hints):
+    others = [part for part in file.parts if part not in clean]
+    for finding in findings_of(workspace, file, request.ignored, request.with_hints, others):
         start, end = map(file.place, finding.location.span)
         routine, mark = finding.routine, mark_of(finding, file.whole)
         about = routine.function.qualified_name if routine and routine.file is file else None
         severity, link = finding.severity.name.lower(), finding.related and _link(finding.related)
         rows.append(Row(start, end, mark, severity, finding.message, about, link))
-    contracts = [routine.contract for routine in file.routines]
+    counts = [*map(_counts_of, others), *(block.counts for block in clean.values())]
     return FileReport(
         rows,
         workspace.missing_imports(file),
-        conditions_read=sum(len(contract.conditions) for contract in contracts),
-        clauses_not_read=sum(len(contract.not_read) for contract in contracts),
+        conditions_read=sum(read for read, _ in counts),
+        clauses_not_read=sum(not_read for _, not_read in counts),
+    )
+
+
+def _counts_of(part: Part) -> tuple[int, int]:
+    contracts = [routine.contract for routine in part.routines]
+    return sum(len(own.conditions) for own in contracts), sum(
+        len(own.not_read) for own in contracts
     )
 
 

@@ -33,13 +33,20 @@ PROJECT_RULES: dict[Code, Rule] = {
 
 
 def findings_of(
-    workspace: Workspace, file: File, ignored: Collection[Code] = (), with_hints: bool = True
+    workspace: Workspace,
+    file: File,
+    ignored: Collection[Code] = (),
+    with_hints: bool = True,
+    parts: Iterable[Part] | None = None,
 ) -> list[Finding]:
-    """Return a file's findings in the order of its text. Hints that are not wanted may be left out."""
+    """Return the findings of a file, or of some `parts` of it, in the order of its text.
+
+    Hints that are not wanted may be left out.
+    """
     codes = sum(stages_of(ignored), ())
     found = (
         finding
-        for part in file.parts
+        for part in (file.parts if parts is None else parts)
         for finding in findings_in(workspace, part, codes, with_hints)
     )
     return sorted(found, key=lambda finding: (finding.location.span, finding.code, finding.message))

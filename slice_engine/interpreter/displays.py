@@ -51,7 +51,7 @@ def comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value
     premises: list[Value] = []
     is_open = False
 
-    def doubtfully(run: Callable[[], None], note_undecided: ast.AST, test: Value) -> None:
+    def doubtfully(run: Callable[[], None], tested: ast.AST, test: Value) -> None:
         nonlocal is_open
         is_open = True
         premises.append(test)
@@ -62,7 +62,7 @@ def comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value
             return True
 
         if machine.watches(frame):
-            machine.note_undecided(note_undecided)
+            machine.note_undecided(tested)
         start = machine.heap.mark
         machine.either(running_frame(machine, frame), taken, lambda: True, test)
         machine.heap.widen(start)

@@ -102,8 +102,8 @@ def _unknown_turns(
         test = any_turn()
         if (holds := decide(machine, test)) is False:
             break
-        note_undecided = node.test if isinstance(node, ast.While) else node.target
-        branch(machine, frame, note_undecided, test, body, lambda: True, is_arm=False)
+        tested = node.test if isinstance(node, ast.While) else node.target
+        branch(machine, frame, tested, test, body, lambda: True, is_arm=False)
         if not heap.widen(mark):
             break
         if remaining:  # The next turn may go another way, so what this one showed is not sure.

@@ -1,18 +1,22 @@
-"""Keep each file's result with what it was worked out from, for the next run over the same files."""
+"""Keep each file's result with what it was worked out from, for the next run over the same files.
+
+A file that an edit reaches is checked again, but for its clean blocks that the edit does not reach.
+"""
 
 import functools
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
 from slice_engine.workspace.disk_reads import DiskReads, Read, stamp_of
-from slice_engine.workspace.file import File, Part, digest_of, searches_matching
+from slice_engine.workspace.file import File, Part, digest_of
 from slice_engine.workspace.project import Project
-from slice_engine.workspace.searches import Search, SearchKind
+from slice_engine.workspace.sources import FileEdit, Sources, outline_of, united
 from slice_engine.workspace.workspace import Workspace
 
 
@@ -20,10 +24,21 @@ class CachedResult(NamedTuple):
     data: bytes
     outline: list[int]
     """The digests of its own file's blocks, in order."""
-    blocks: dict[bytes, list[int]]
-    """For the path of each file that was consulted, the digests of the blocks that were used."""
-    searches: list[int]
-    """The digests of the searches that must still find nothing new."""
+    sources: Sources
+    clean_blocks: str
+    """The name of the entry that holds them. It is read only if the file is checked again."""
+
+
+class CleanBlock(NamedTuple):
+    """A block with no findings, which therefore does not depend on the line where it stands."""
+
+    counts: tuple[int, int]
+    """The conditions that were read, and the clauses that were not."""
+    sources: Sources
+
+
+CleanBlocks = dict[int, CleanBlock]
+"""By the blocks' `keys_of`."""
 
 
 class _Run(Struct, array_like=True):
@@ -32,21 +47,25 @@ class _Run(Struct, array_like=True):
     reads: list[tuple[Read, bytes, str]]
 
 
-def result_for(workspace: Workspace, file: File, compute: Callable[[], bytes]) -> CachedResult:
-    data, sources = workspace.memo.with_sources(compute)
-    used: dict[File, list[int]] = {file: []}
-    searches = []
-    for source in sources:
-        if isinstance(source, Search):
-            searches.append(_digest_of_search(source))
-        elif isinstance(source, Part):
-            used.setdefault(source.file, []).append(source.digest)
-        elif isinstance(source, File):
-            used.setdefault(source, [])
-        elif isinstance(source, tuple):  # It used the whole text, so no block's digest will do.
-            used.setdefault(source[0], []).append(0)
-    blocks = {os.fsencode(consulted.path): digests for consulted, digests in used.items()}
-    return CachedResult(data, _outline_of(file), blocks, searches)
+def keys_of(file: File, purpose: object) -> dict[Part, int]:
+    """Return a key for each block, but for those whose text occurs twice."""
+    # Every import counts, since importing a framework changes how all functions are judged.
+    setting = digest_of(ascii((purpose, file.origins)))
+    counts = Counter(outline_of(file))
+    return {part: part.digest ^ setting for part in file.parts if counts[part.digest] == 1}
+
+
+def result_for(
+    workspace: Workspace, file: File, data: bytes, sources: Sources, clean: CleanBlocks
+) -> CachedResult:
+    """`sources` need not hold those of the clean blocks."""
+    name = ""
+    if workspace.cache and clean:
+        encoded = msgpack.encode(clean)
+        name = f"{hashlib.sha256(encoded).hexdigest()[:40]}-blocks"
+        workspace.cache.put(name, encoded)
+    whole = united([sources, *(block.sources for block in clean.values())])
+    return CachedResult(data, outline_of(file), whole, name)
 
 
 class ResultCache:
@@ -57,6 +76,8 @@ class ResultCache:
         self._workspace, self._files, self._cache = workspace, files, workspace.cache
         self._paths = [os.fsencode(file.path) for file in files]
         self._reads: DiskReads = {}
+        self._old: dict[bytes, CachedResult] = {}
+        self._edits: list[FileEdit] = []
         self._folder = functools.cache(Path)
         self._other_files = functools.cache(self._digest_of_other_files)
         # A run over folders keeps its results when files come and go.
@@ -84,11 +105,22 @@ class ResultCache:
         if 2 * len(edited) > len(self._files):  # To find out what still holds would save nothing.
             return {}
         self._reads = reads
-        results = {path: result for path, (_, result) in run.results.items()}
+        self._old = old = {path: result for path, (_, result) in run.results.items()}
         for path in edited:
-            old = run.results[path][1].outline if path in run.results else []
-            results = self._after_edit(results, path, old)
-        return {number: results[path] for number, path in enumerate(self._paths) if path in results}
+            file = self._workspace.file(Path(os.fsdecode(path)))
+            self._edits.append(FileEdit.of(file, old[path].outline if path in old else []))
+        return {
+            number: old[path]
+            for number, path in enumerate(self._paths)
+            if path in old and path not in edited and self._is_unreached(old[path].sources)
+        }
+
+    def clean_blocks(self, number: int) -> CleanBlocks:
+        """After `recall`, return those of a file that are known to be clean still."""
+        old = self._old.get(self._paths[number])
+        data = self._cache.get(old.clean_blocks) if self._cache and old else None
+        blocks = msgpack.decode(data, type=CleanBlocks) if data else {}
+        return {key: block for key, block in blocks.items() if self._is_unreached(block.sources)}
 
     def keep(self, results: Mapping[int, CachedResult], new_reads: Iterable[DiskReads]) -> None:
         """Take a result for every file, and what was read of the disk while new ones were made."""
@@ -109,27 +141,8 @@ class ResultCache:
         by_path = {path: (self._texts[path], results[n]) for n, path in enumerate(self._paths)}
         self._cache.put(self._name, msgpack.encode(_Run(by_path, rows)))
 
-    def _after_edit(
-        self, results: dict[bytes, CachedResult], path: bytes, old: list[int]
-    ) -> dict[bytes, CachedResult]:
-        """Keep the results that used no block that is gone, and whose searches find no new one."""
-        file = self._workspace.file(Path(os.fsdecode(path)))
-        new = _outline_of(file)
-        kept = {*old} & {*new}
-        if [*filter(kept.__contains__, old)] != [*filter(kept.__contains__, new)]:
-            kept = set()  # The order decides which definition of a name counts.
-        added = [part for part in file.parts if part.digest not in kept]
-        looked_up = (Search(SearchKind.LOOKS_UP, name) for part in added for name in part.names)
-        rebound = {*map(_digest_of_search, looked_up)}
-        answered = {*map(_digest_of_search, searches_matching(added))}
-        return {
-            own: result
-            for own, result in results.items()
-            if own != path
-            and (path not in result.blocks or (kept and kept.issuperset(result.blocks[path])))
-            and (path not in result.blocks or rebound.isdisjoint(result.searches))
-            and answered.isdisjoint(result.searches)
-        }
+    def _is_unreached(self, sources: Sources) -> bool:
+        return not any(edit.reaches(sources) for edit in self._edits)
 
     def _read_again(self, kind: Read, place: str) -> str:
         layout = self._workspace.layout
@@ -153,13 +166,3 @@ class ResultCache:
         """The files of this run are tracked one by one, so they are left out."""
         others = sorted(os.fsencode(file.path) for file in project.files.difference(self._files))
         return hashlib.sha256(b"\0".join(others)).hexdigest()[:16]
-
-
-def _outline_of(file: File) -> list[int]:
-    """A broken file has none, since any name may be bound in the part that does not parse."""
-    return [] if file.whole.broken else [part.digest for part in file.parts]
-
-
-@functools.cache
-def _digest_of_search(search: Search) -> int:
-    return digest_of(f"{search.kind.value} {search.name}")

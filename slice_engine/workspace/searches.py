@@ -27,10 +27,12 @@ _ALIASES = {
     "as": re.compile(r"\b(?P<old>\w++)\s+as\s+(?P<new>\w+)"),
     "class": re.compile(r"\bclass\s+(?P<new>\w+)\s*(?:\[[^(]*\])?\((?P<old>[^:]*)"),
     "=": re.compile(
-        r"(?m)^\s*+(?P<new>\w++) *(?::[^=\n]+)?= *(?:[\w.]*partial\(\s*)?(?P<old>[\w.]++)(?!\()"
+        r"(?m)^\s*+(?P<new>\w++) *(?::[^=\n]+)?= *(?:[\w.]*partial\(\s*)?"
+        r"(?:\w++\.)*+(?P<old>\w++)(?!\()"
     ),
 }
 """Each is tried only on code that has its key."""
+_FUNCTION = re.compile(r"(?m)^([ \t]*+)(?:async )?def .*+(?:\n\1[ \t)].*+|\n[ \t]*+$)*+")
 _ASSIGNMENT = r" *[-+*/|&%^@<>]*=(?!=)|[,)\]].*(?: = | in )| +in "
 _MUTATION = re.compile(
     rf"\s*\.(?:{'|'.join(MUTATORS)})\(|\[(?:\s*\n|.*\](?:{_ASSIGNMENT}))| *(?:[-+*/|&%^@]+|<<|>>)="
@@ -67,8 +69,10 @@ def words_in(text: str) -> set[str]:
 def aliases_in(text: str) -> dict[str, set[str]]:
     """For each name, return at least its aliases and subclasses, without parsing the text."""
     aliases, code = defaultdict(set), _code_in(text)
-    patterns = (pattern for word, pattern in _ALIASES.items() if word in code)
-    for match in (match for pattern in patterns for match in pattern.finditer(code)):
+    # A local variable is no name for the rest of the project.
+    texts = {"=": code if "global " in code else _FUNCTION.sub("", code)}
+    tried = ((pattern, texts.get(word, code)) for word, pattern in _ALIASES.items() if word in code)
+    for match in (match for pattern, text in tried for match in pattern.finditer(text)):
         for name in _WORD.findall(match["old"]):
             aliases[name].add(match["new"])
     return dict(aliases)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slice_engine.checks import many_files as surveying
+from slice_engine.checks import many_files, run
 from slice_engine.checks.many_files import CheckRequest, check_files
 from slice_engine.workspace.cache import Cache
 from slice_engine.workspace.workspace import Workspace
@@ -32,6 +32,10 @@ CHANGES = [
     ("other.py", "os\n", "os\nfrom b import pick\npick([])\n"),
     ("shop/pricing.py", "class Bucket:", "def split(total, parts): ...\nclass Bucket:"),
     ("shop/pricing.py", "class Bucket:", "def unrelated(): ...\nclass Bucket:"),
+    ("b.py", "def use", "def size(n):\n    return n\ndef call():\n    pick(size([1]))\ndef use"),
+    ("b.py", "return n", "return []"),
+    ("b.py", "b.take(0)", "b.take(0)  # slice: ignore"),
+    ("b.py", "Bucket, pick", "Bucket"),
     ("../late.py", "N = 1", "N = 0"),
     ("late.py", "N = 1", "N = 13"),
 ]
@@ -39,22 +43,23 @@ CHANGES = [
 
 def rows(folder, cache):
     requests = [CheckRequest(folder / name) for name in FILES]
-    return [report[:2] for report in check_files(Workspace([folder], cache=cache), requests)]
+    reports = check_files(Workspace([folder], cache=cache), requests)
+    return [report._replace(consulted=()) for report in reports]
 
 
 @pytest.fixture
 def checked(monkeypatch):
-    names, real = [], surveying.findings_of
+    names, real = [], many_files.report_of
 
-    def findings_of(workspace, file, *options):
+    def report_of(workspace, file, *options):
         names.append(file.path.name)
         return real(workspace, file, *options)
 
-    monkeypatch.setattr(surveying, "findings_of", findings_of)
+    monkeypatch.setattr(many_files, "report_of", report_of)
     return names
 
 
-@settings(max_examples=20)
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from(CHANGES), min_size=3, max_size=6))
 def test_the_cache_never_changes_a_result(tmp_path_factory, changes):
     top = tmp_path_factory.mktemp("project")
@@ -98,16 +103,16 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen(tmp_path):
 
 def test_a_process_that_is_not_forked_finds_the_same(tmp_path):
     write(tmp_path, FILES)
-    here = functools.partial(surveying._check, Workspace([tmp_path]))
+    here = functools.partial(many_files._check, Workspace([tmp_path]))
     there, request = pickle.loads(pickle.dumps(here)), CheckRequest(tmp_path / "m.py")
-    assert there(request)[0].data == here(request)[0].data
+    assert there((request, {}))[0].data == here((request, {}))[0].data
 
 
 def test_two_runs_at_once_share_a_cache(tmp_path):
     write(tmp_path, FILES | {f"m{n}.py": f"import shop\nshop.split(1, {n})" for n in range(30)})
     command = [sys.executable, "-m", "slice_engine.cli", "check", tmp_path]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
-    outputs = [run.communicate()[0] for run in runs]
+    outputs = [process.communicate()[0] for process in runs]
     outputs.append(subprocess.run(command, capture_output=True, text=True).stdout)
     assert len(set(outputs)) == 1
     assert outputs[0].count("breaks the contract of split") == 19
@@ -151,3 +156,42 @@ def test_a_new_global_reaches_only_the_files_that_consult_its_own(tmp_path, chec
     assert checked == ["other.py"]
     write(folder, {"shop/pricing.py": SHOP["shop/pricing.py"] + "\n        def split(*_): pass"})
     assert rows(folder, Cache(tmp_path)) == rows(folder, None)
+
+
+def test_only_the_blocks_that_an_edit_can_reach_are_checked_again(tmp_path, monkeypatch):
+    def module(size):
+        return f"""
+        from shop import split
+        def size():
+            return {size}
+        def near():
+            split(1, size())
+        def far():
+            split(1, 2)
+        """
+
+    write(folder := tmp_path / "app", FILES | {"other.py": module(1)})
+    first = rows(folder, Cache(tmp_path))
+    write(folder, {"other.py": module(99)})
+    expected, names, real = rows(folder, None), set(), run.findings_in
+
+    def findings_in(workspace, part, *options):
+        names.update(part.names)
+        return real(workspace, part, *options)
+
+    monkeypatch.setattr(run, "findings_in", findings_in)
+    assert rows(folder, Cache(tmp_path)) == expected != first
+    assert names == {"size", "near"}
+
+
+def test_a_moved_definition_reaches_only_its_own_users(tmp_path, checked):
+    one, other = "def one(n):\n    assert n\n", "def other(n):\n    return n\n"
+    both = "def f(n):\n    assert n\n", "def f(n):\n    return n\n"
+    files = {"other.py": f"{one}{other}{''.join(both)}", "b.py": "from other import one\none(1)"}
+    write(folder := tmp_path / "app", FILES | files | {"m.py": "from other import f\nf(0)"})
+    first = rows(folder, Cache(tmp_path))
+    checked.clear()
+    write(folder, {"other.py": f"{one}{other}{''.join(reversed(both))}"})
+    cached = rows(folder, Cache(tmp_path))
+    assert sorted(checked) == ["m.py", "other.py"]
+    assert cached == rows(folder, None) != first

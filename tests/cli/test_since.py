@@ -170,13 +170,13 @@ def test_the_revision_is_checked_once_and_only_where_a_change_reaches(new, check
     commit()
     edit("shop/old.py", "pad(0)", "pad(0)  # Why?")
     check(".")
-    names, real = [], many_files.findings_of
+    names, real = [], many_files.report_of
 
-    def findings_of(workspace, file, *options):
+    def report_of(workspace, file, *options):
         names.append(file.path.name)
         return real(workspace, file, *options)
 
-    monkeypatch.setattr(many_files, "findings_of", findings_of)
+    monkeypatch.setattr(many_files, "report_of", report_of)
     assert (new(), new(), names) == ([], [], ["old.py"])
     edit("app.py", "3", "0")
     assert (new(), names) == (["app.py:2"], ["old.py", "app.py"])  # Today's, and not the old one.

@@ -45,6 +45,8 @@ def need(n, least=1):
     return n
 
 def grow(items, n):
+    if len(items) > 30:  # Or a loop over the same list would never end.
+        raise OverflowError("long")
     items.append(n)
     return len(items)
 """

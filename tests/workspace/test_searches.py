@@ -3,7 +3,7 @@
 import pytest
 
 from slice_engine.syntax.nodes import parse
-from slice_engine.workspace.searches import may_change, names_changed_in
+from slice_engine.workspace.searches import aliases_in, may_change, names_changed_in
 
 
 @pytest.mark.parametrize(
@@ -40,3 +40,18 @@ def test_a_change_is_not_ruled_out(text):
 @pytest.mark.parametrize("text", ["f(limit=1)", "limit = 1", "x = config.limit == 1", "d['limit']"])
 def test_a_mere_use_is_ruled_out(text):
     assert not may_change(text, "limit")
+
+
+@pytest.mark.parametrize(
+    ("text", "aliases"),
+    [
+        ("def f():\n    new = old\n", set()),
+        ("def f(\n    n,\n):\n    if n:\n\n        new = old\n", set()),
+        ("new = old.attribute", set()),
+        ("def f():\n    global new\n    new = old\n", {"new"}),
+        ("class C:\n\tdef f(self):\n\t\tlocal = old\n\tnew = package.old\n", {"new"}),
+        ("def f():\n    from package import old as new\n", {"new"}),
+    ],
+)
+def test_only_a_name_that_other_code_can_use_is_an_alias(text, aliases):
+    assert aliases_in(text).get("old", set()) == aliases

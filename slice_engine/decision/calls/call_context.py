@@ -17,6 +17,7 @@ from slice_engine.interpreter.values import (
 )
 from slice_engine.syntax.nodes import dotted_name, last_name, names_in
 from slice_engine.workspace.file import File
+from slice_engine.workspace.searches import Search, SearchKind
 
 _EXPECTS_FAILURE = re.compile(r"(?i)raises|xfail|expected_?failure|\bskip\b")
 _GUARDS_RAISE = (AssertionError, ValueError, TypeError)
@@ -52,7 +53,8 @@ def expects_failure(function: Closure) -> bool:
         return is_inner and bool(_EXPECTS_FAILURE.search(code.text))
     # A helper may be handed to something that expects it to fail.
     is_helper = not function.name.startswith("test")
-    if is_inner or (is_helper and part.file.text.count(function.name) > 1):
+    users = part.file.matching(Search(SearchKind.MENTIONS, function.name)) if is_helper else []
+    if is_inner or sum(user.text.count(function.name) for user in users) > 1:
         return True
     assert isinstance(node, ast.stmt)
     return bool(_EXPECTS_FAILURE.search(code.whole_lines(node).of(code.text)))
