@@ -35,7 +35,7 @@ def rows() -> Iterator[Row]:
             while not any(row["code"] == "unenforced-condition" for row in ours.latest):
                 waits.append(milliseconds(lambda: _answered(hover())))
                 time.sleep(0.05)
-                assert len(waits) < 2_000, "the finding never came"
+                assert len(waits) < 1_000, "the finding never came"
             theirs = [milliseconds(peer.hover(_MODULE.index("half"))) for _ in waits[:40]]
             yield Row(
                 "Slowest hover while 2,000 files are indexed", max(waits), _PEER, max(theirs), "ms"

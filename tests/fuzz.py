@@ -63,7 +63,8 @@ def reader(text):
     spec = read_specification(text, SIGNATURE)
     for condition in spec.conditions:
         assert condition.span.of(text).strip() and to_words(condition)
-        compile(to_python(condition, spec.facts), "guard", "eval")
+        if test := to_python(condition, spec.facts):  # No test suits some documented types.
+            compile(test, "guard", "eval")
         for value in (0, -1.5, "a", [1, None], None):
             holds(condition, dict.fromkeys(SIGNATURE.names, value))
     assert all(conflict.message for conflict in spec.conflicts)

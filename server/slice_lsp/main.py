@@ -6,7 +6,6 @@ import os
 import sys
 
 from slice_engine import __version__
-from slice_engine.base.cores import collect_rarely
 
 
 def main() -> None:
@@ -26,7 +25,8 @@ def main() -> None:
     server = build_server()
     gc.freeze()
     gc.enable()
-    collect_rarely()
+    # Nothing is answered during a collection, so the young ones are short and the full ones rare.
+    gc.set_threshold(20_000, 4, 500)
     try:
         server.start_io(stdout=wire)
     finally:

@@ -4,7 +4,7 @@ import ast
 import re
 
 from slice_engine.base.secrecy import may_show
-from slice_engine.decision.calls.callers import parts_using
+from slice_engine.decision.calls.references import parts_using
 from slice_engine.interpreter.calls import definition_of
 from slice_engine.interpreter.classes import is_enum
 from slice_engine.interpreter.lookup import routine_called

@@ -43,6 +43,7 @@ class File:
         self.skipped: str | None = None
         """Why the file is left out though nothing is wrong with it."""
         self._stamp: Stamp | None = None
+        self._matches: dict[Search, tuple[Part, ...]] = {}
 
     @property
     def text(self) -> str:
@@ -139,11 +140,11 @@ class File:
     def matching(self, search: Search) -> list["Part"]:
         self.memo.note(self)
         self._use(search)
-        if search.name not in self.text or (
-            search.kind is SearchKind.CHANGES and not searches.may_change(self.text, search.name)
-        ):
-            return []
-        return self._noted(part for part in self.parts if part.matches(search))
+        # A search that a time slice has cut short starts again, and must catch up quickly.
+        if search not in self._matches:
+            with self.budget.step():
+                self._matches[search] = self._find(search)
+        return self._noted(self._matches[search])
 
     def mentions(self, word: str) -> bool:
         return bool(self.matching(Search(SearchKind.MENTIONS, word)))
@@ -191,7 +192,15 @@ class File:
         self.module = self.problem = self.skipped = self._stamp = None
         self._clear()
 
+    def _find(self, search: Search) -> tuple["Part", ...]:
+        if search.name not in self.text or (
+            search.kind is SearchKind.CHANGES and not searches.may_change(self.text, search.name)
+        ):
+            return ()
+        return tuple(part for part in self.parts if part.matches(search))
+
     def _clear(self) -> None:
+        self._matches.clear()
         for name in ("saved", "whole", "parts", "_parsed", "_binders", "_measured"):
             vars(self).pop(name, None)
 

@@ -12,12 +12,13 @@ class Busy(BaseException):
 
 class TimeBudget:
     def __init__(self) -> None:
-        self._deadline = math.inf
+        self._started, self._deadline = 0.0, math.inf
         self._has_moved = False
 
     @contextlib.contextmanager
     def slice(self, seconds: float) -> Iterator[None]:
-        self._deadline, self._has_moved = time.monotonic() + seconds, False
+        self._started = time.monotonic()
+        self._deadline, self._has_moved = self._started + seconds, False
         try:
             yield
         finally:
@@ -28,5 +29,9 @@ class TimeBudget:
         """Wrap work whose result is kept. Each slice gets to finish at least one step."""
         if self._has_moved and time.monotonic() > self._deadline:
             raise Busy
+        entered = time.monotonic()
         yield
+        if not self._has_moved:
+            # New work gets as long as it took to catch up, or a long task would hardly advance.
+            self._deadline = max(self._deadline, entered + (entered - self._started))
         self._has_moved = True

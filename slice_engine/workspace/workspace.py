@@ -1,5 +1,6 @@
 """The owner of every file that is analysed. Each front end makes one, and asks it."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
@@ -56,7 +57,7 @@ class Workspace:
     def file(self, path: Path | None) -> File:
         if path not in self._files:
             given = path or NOWHERE / "untitled.py"
-            real = Path(os.path.realpath(given.parent), given.name)
+            real = self._real_folder(given.absolute().parent) / given.name
             file = self._files.setdefault(real, File(real, self.memo, self.budget, self.reads))
             if not given.is_absolute():
                 return file
@@ -98,6 +99,7 @@ class Workspace:
 
     def rescan(self) -> None:
         """Look afresh at which files there are."""
+        self._real_folder = functools.cache(lambda folder: Path(os.path.realpath(folder)))
         exists = {path: text is not None for path, text in self._overlay.items()}
         exists |= {file.path: True for file in self._open}
         self.layout = FolderLayout(self.folders, self.python, exists, self.reads)

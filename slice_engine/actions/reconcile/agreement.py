@@ -11,7 +11,7 @@ from slice_engine.checks.run import findings_in
 from slice_engine.contract import conditions as c
 from slice_engine.contract.conditions import Predicate
 from slice_engine.contract.implication import meaning, satisfy
-from slice_engine.decision.calls.callers import parts_using
+from slice_engine.decision.calls.references import parts_using
 from slice_engine.decision.enforcement.comparison import Comparison
 from slice_engine.decision.enforcement.evidence import Evidence, integers_of
 from slice_engine.decision.enforcement.fallbacks import fallbacks

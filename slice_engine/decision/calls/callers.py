@@ -1,4 +1,4 @@
-"""Search a project for the code that uses a routine, and for what that code passes to it."""
+"""What is this function given? Run the blocks of the project that may call it."""
 
 import ast
 from collections.abc import Iterator
@@ -12,13 +12,13 @@ from slice_engine.decision.calls.call_sites import (
     follow_calls,
     may_have_conditions,
 )
+from slice_engine.decision.calls.references import possible_callers
 from slice_engine.interpreter.annotations import unless_none
 from slice_engine.interpreter.calls import routine_of
 from slice_engine.interpreter.scopes import Site
 from slice_engine.interpreter.values import Builtin, Class, Closure, Instance, Value
-from slice_engine.syntax.function import BUILDERS
 from slice_engine.syntax.signature import Passing
-from slice_engine.workspace.file import Location, Part, Routine
+from slice_engine.workspace.file import Location, Routine
 from slice_engine.workspace.searches import Search, SearchKind
 from slice_engine.workspace.workspace import Workspace
 
@@ -35,18 +35,6 @@ class _WorkingCall(NamedTuple):
     passed: Passed
 
 
-def parts_using(workspace: Workspace, routine: Routine) -> list[Part]:
-    """Return the blocks of the project that name a routine, an alias of it, or its class."""
-    function, file = routine.function, routine.file
-    is_by_class = function.is_method and function.name in (*BUILDERS, "__call__")
-    names = workspace.names_for(function.scopes[-1].name if is_by_class else function.name, file)
-    parts = [part for name in names for part in workspace.mentioning(name, file)]
-    if function.name == "__call__":  # An instance may go by any name that those blocks give it.
-        given = {name for part in parts for name in part.names}.difference(names)
-        parts += (part for name in sorted(given) for part in workspace.mentioning(name, file))
-    return list(dict.fromkeys(parts))
-
-
 def arguments_passed_to(
     workspace: Workspace, routine: Routine
 ) -> Iterator[tuple[Location, Passed]]:
@@ -54,7 +42,7 @@ def arguments_passed_to(
     signature = routine.function.signature
     positional = (own.name for own in signature.parameters if own.passing is Passing.POSITIONAL)
     names = {str(index): name for index, name in enumerate(positional)}
-    for part in parts_using(workspace, routine):
+    for part in possible_callers(workspace, routine):
         is_near = signature.receiver and (
             not signature.owner or part.file.mentions(signature.owner)
         )

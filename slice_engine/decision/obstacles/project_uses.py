@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from slice_engine.contract.conditions import Condition
 from slice_engine.contract.evaluate import holds
 from slice_engine.decision.calls.breaches import how_broken
-from slice_engine.decision.calls.callers import arguments_passed_to, parts_using, values_assigned_to
+from slice_engine.decision.calls.callers import arguments_passed_to, values_assigned_to
+from slice_engine.decision.calls.references import parts_using
 from slice_engine.decision.reason import Reason
 from slice_engine.decision.tracing.refusals import trace_of
 from slice_engine.decision.tracing.trace import CallSite, Stored
