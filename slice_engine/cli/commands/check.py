@@ -89,4 +89,4 @@ def _tell_coverage(remarks: list[str], coverage: Json, console: Console) -> None
     if environments := ["{path} ({reason})".format_map(own) for own in coverage["environments"]]:
         console.note(f"Environment: {', and '.join(environments)}.")
         if not coverage["missing_imports"]:
-            console.note(("0 imports not found.", "dim"))
+            console.note(("Every import was found.", "dim"))

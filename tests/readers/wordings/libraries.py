@@ -41,6 +41,7 @@ READINGS = [
     entry("tilt: float", "A value from 0 to 1 that sets the lean when the wind blows.", "tilt must be between 0 and 1"),
     entry("tilt: float", "**Must be at least 1**, which keeps the mast in place.", "tilt must be at least 1"),
     entry("crates: int", "The place where counting should be started, must be at least 0.", "crates must be non-negative"),
+    ("side", "Args:\n    side ({'in', 'out'}): Gives 0 or N, where N is the size.", 'side must be "in" or "out"'),
     entry("crates: int = -1", "Crates on deck (between 0 and 9).", "crates must be between 0 and 9, unless it is -1"),
     entry("crates: int", "Decks, could be 1, 2, or 3.", "crates must be 1, 2 or 3"),
     entry("side: str = 'port'", "Can be one of the following values: 'port', 'aft'.", 'side must be "port" or "aft"'),

@@ -105,6 +105,7 @@ NO_CONDITION = [
     ("flag", 'Args:\n    flag: "W" for water, "H" for the rest, otherwise blank.'),
     ("mode", 'Args:\n    mode: Either "a" or "b". Names are case insensitive.'),
     ("mode", 'Args:\n    mode: One of "I", "Dn", where `n` is a positive integer.'),
+    ("mode", "Args:\n    mode ({'I', 'Dn'}): The group, where `n` is its order."),
     ("mode", 'Args:\n    mode: One of "a", "b". It can also be the name of a plugin.'),
     ("mode", 'Args:\n    mode: One of "a", "b". Pass any combination of them.'),
     ("mode", 'Args:\n    mode: One of "a", "b",'),

@@ -188,7 +188,9 @@ def _allows_others(sentence: Sentence, condition: Condition, source: Sentence) -
         is_fixed = c.Free.MANY not in getattr(predicate, "dimensions", ())
         others = find("other_shape") or (is_fixed and find("more_dimensions"))
         return is_unused or bool(others and not condition.when)
-    if is_choice and find("other_name"):
+    # A choice may be a pattern, as in "'levelN', where N is a digit".
+    choices = " ".join(str(choice.value) for choice in p.values_of(predicate))
+    if is_choice and (find("other_name") or any(name in choices for name in find("placeholder"))):
         return True
     if (is_described or is_choice) and find("extension") and not condition.when:
         return True

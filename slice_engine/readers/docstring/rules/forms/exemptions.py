@@ -53,8 +53,9 @@ FORM: Tables = {
     },
     "other_name": {
         "case insensitive | not case sensitive | regardless of case | ignoring case | alias | aliases": True,
-        "abbreviated | abbreviations | where ~symbol is | or lower case": True,
+        "abbreviated | abbreviations | or lower case": True,
     },
+    "placeholder": {"where {symbol} is": same},
     "some_words": "~token [~token [~token [~token [~token]]]]",
     "other_shape": {
         "(or|if|when|can|may|also) [~some_words] (scalar|vector|single|stack|batch|batched|~rank|~bare_shapes)": True,
