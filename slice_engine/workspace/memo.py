@@ -32,7 +32,8 @@ class Memo:
         self._answers: dict[Hashable, tuple[Any, frozenset[Hashable]]] = {}
         self._readers: dict[Hashable, set[Hashable]] = defaultdict(set)
         self._open: set[Hashable] = set()
-        self._question = _Question(None)
+        self._question = self._root = _Question(None)
+        self._forgotten = 0
 
     def get(self, key: Hashable, compute: Callable[[], _Answer], circular: Any = None) -> _Answer:
         """Return the answer. A question that its own answer needs gives `circular` there."""
@@ -83,8 +84,11 @@ class Memo:
             question.sources.update(sources)
 
     def with_sources(self, compute: Callable[[], _Answer]) -> tuple[_Answer, set[Hashable]]:
-        self._question = question = _Question(None)
-        return compute(), {*question.sources}
+        outer, self._question = self._question, _Question(None)
+        try:
+            return compute(), self._question.sources
+        finally:
+            self._question = outer
 
     def note(self, key: Hashable) -> None:
         """Record that the answer being worked out is to be forgotten together with a key."""
@@ -100,8 +104,20 @@ class Memo:
         pending = list(keys)
         while pending:
             key = pending.pop()
-            self._answers.pop(key, None)
+            self._forgotten += self._answers.pop(key, _MISSING) is not _MISSING
             pending += self._readers.pop(key, ())
+        if self._forgotten > len(self._answers):
+            self._drop_dead_readers()
+
+    def _drop_dead_readers(self) -> None:
+        """The key of a forgotten answer holds its old block, with all of its syntax, in memory."""
+        alive = {*self._answers, *self._readers, *self._open}
+        for key, readers in list(self._readers.items()):
+            readers &= alive
+            if not readers:
+                del self._readers[key]
+        self._root.sources.clear()
+        self._forgotten = 0
 
     def clear(self) -> None:
         self._answers.clear()

@@ -1,4 +1,6 @@
 import contextlib
+import gc
+import weakref
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,3 +92,15 @@ def test_work_in_slices_ends_with_the_same_answer(tmp_path):
         with contextlib.suppress(Busy), workspace.budget.slice(0):
             found = report(workspace, tmp_path)
     assert slices > 3 and found == report(Workspace([tmp_path]), tmp_path)
+
+
+def test_the_blocks_that_edits_replace_do_not_stay_in_memory(tmp_path):
+    workspace, module, parts = Workspace([tmp_path]), None, []
+    for number in range(30):
+        text = f'def f(n):\n    """Take {number}. n must be positive."""\n    return n\n'
+        module = Module(text, tmp_path / "m.py", previous=module)
+        file = workspace.open(module)
+        assert findings_of(workspace, file)
+        parts += map(weakref.ref, file.parts)
+    gc.collect()
+    assert not any(part() for part in parts[:20])
