@@ -25,8 +25,6 @@ def main() -> None:
     server = build_server()
     gc.freeze()
     gc.enable()
-    # Nothing is answered during a collection, so the young ones are short and the full ones rare.
-    gc.set_threshold(20_000, 4, 500)
     try:
         server.start_io(stdout=wire)
     finally:

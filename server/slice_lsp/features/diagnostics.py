@@ -15,6 +15,7 @@ from slice_engine.checks.run import findings_in, stages_of
 from slice_engine.syntax.text import Span
 from slice_lsp.server import SliceServer
 from slice_lsp.state.documents import Buffer, OpenDocument
+from slice_lsp.state.garbage import FullCollections
 
 SOURCE = "slice"
 
@@ -42,6 +43,7 @@ class _Publisher:
         """The most urgent is last."""
         self._task: asyncio.Task[None] | None = None
         self._changes = 0
+        self._collections = FullCollections()
         self._sent: dict[OpenDocument, _Json] = {}
 
     def recheck(self, changed: Buffer | None) -> None:
@@ -69,6 +71,7 @@ class _Publisher:
                 pass
             except Exception:  # One file must not end the diagnostics of all.
                 logging.exception("cannot analyse %s", buffer.uri)
+        self._collections.run_if_due()
 
     async def _analyse(self, buffer: Buffer) -> None:
         project, changes = self._server.project, self._changes
