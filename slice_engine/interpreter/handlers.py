@@ -200,10 +200,14 @@ def execute_with(machine: Machine, node: ast.With | ast.AsyncWith, frame: Frame)
     if caught and machine.watches(frame):
         machine.note_handler(caught)
     machine.open_withs += bool(caught)
+    possible_raises = machine.possible_raises
     try:
         goes_on = machine.execute(node.body, frame)
     except Raised as raised:
-        if classes.is_instance(machine, raised.exception, tuple(caught)) is False:
+        # Something that we did not follow may have raised before, and been swallowed.
+        is_in_doubt = caught and machine.possible_raises > possible_raises
+        is_swallowed = classes.is_instance(machine, raised.exception, tuple(caught))
+        if is_swallowed is False and not is_in_doubt:
             raise
     finally:
         machine.unwind(checkpoint)

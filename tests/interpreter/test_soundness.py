@@ -46,3 +46,18 @@ def test_it_agrees_with_python_on_random_programs(seed):
 def test_it_gives_up_on_what_would_cost_without_end(body):
     source = code(f"import decimal, re\ndef main(x):\n    {body}")
     assert interpreted(source, UNKNOWN).detail is UNKNOWN
+
+
+def test_an_error_may_be_swallowed_before_a_sure_one_is_reached():
+    source = code(
+        """
+        import contextlib
+        def main(x):
+            with contextlib.suppress(KeyError):
+                if x:
+                    raise KeyError
+                raise ValueError("no")
+        """
+    )
+    assert interpreted(source, UNKNOWN).kind == "may return"
+    assert interpreted(source, 0).kind == "raises"

@@ -5,7 +5,7 @@ import { startVsCode } from "./support/codeServer";
 import { becomes, shows } from "./support/eventually";
 import { REPOSITORY, sample, SERVER } from "./support/paths";
 
-const SCENE = `${sample("billing.py")}\n    return round(total / people, 2)\n`;
+const SCENE = `import numpy as np\n\n\n${sample("billing.py")}\n    return round(total / people, 2)\n`;
 
 const { workbench: code, stop } = await startVsCode({
   files: { "billing.py": SCENE },
@@ -18,18 +18,18 @@ const { workbench: code, stop } = await startVsCode({
     "editor.occurrencesHighlight": "off",
     "editor.lightbulb.enabled": "off",
   },
-  viewport: { width: 1040, height: 720 },
+  viewport: { width: 1040, height: 830 },
   scale: 2,
 });
 try {
   await code.open("billing.py");
   await code.runCommand("View: Toggle Primary Side Bar Visibility");
-  await code.runAction(1, 6, "Add missing guards");
+  await code.runAction(4, 6, "Add missing guards");
   await shows(code.text, /assert/);
   await code.runCommand("Notifications: Clear All Notifications");
   await code.page.keyboard.press("Control+End");
-  await code.paste("\n\nsplit_bill(48, 0)\n");
-  await becomes(() => code.squiggles("warning"), 1);
+  await code.paste("\n\nnp.quantile([12, 30, 48], 95)\nsplit_bill(48, 0)\n");
+  await becomes(() => code.squiggles("warning"), 2);
   await code.clickLens("Run 2 examples");
   await shows(code.lenses, /2 passed/);
   const line =
