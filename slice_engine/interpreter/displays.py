@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from slice_engine.interpreter.branches import running_frame
 from slice_engine.interpreter.facts import assume
-from slice_engine.interpreter.folding import items_of
+from slice_engine.interpreter.folding import items_of, state_of
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import decide
 from slice_engine.interpreter.targets import assign
@@ -78,16 +78,17 @@ def comprehension(machine: Machine, node: _Comprehension, frame: Frame) -> Value
         elif clauses:
             clause, source = clauses[0], machine.evaluate(clauses[0].iter, inner)
             try:
-                values = items_of(machine, source)
+                values, before = items_of(machine, source), state_of(source)
+                for value in values:
+                    assign(machine, clause.target, value, inner)
+                    loop(clauses[1:], clause.ifs)
+                    if state_of(source) is not before:
+                        raise Undecided
             except Undecided:
                 assign(machine, clause.target, item_of(machine, source), inner)
                 doubtfully(
                     lambda: loop(clauses[1:], clause.ifs), clause.target, Unknown("turn", (source,))
                 )
-                return
-            for value in values:
-                assign(machine, clause.target, value, inner)
-                loop(clauses[1:], clause.ifs)
         elif isinstance(node, ast.DictComp):
             items.append((machine.evaluate(node.key, inner), machine.evaluate(node.value, inner)))
         else:

@@ -177,6 +177,11 @@ def items_of(machine: Machine, value: Value) -> list[Value]:
     raise Undecided
 
 
+def state_of(value: Value) -> object:
+    """Return an object that stays the same for as long as a container is known to be unchanged."""
+    return value.entries[CONTENT] if type(value) is Container and value.is_known else None
+
+
 def over_items(machine: Machine, function: Callable[..., Any], arguments: Arguments) -> Value:
     """Call a function that reads through its arguments, such as `sorted`."""
     return fold(machine, function, _consumed(machine, arguments))

@@ -7,7 +7,7 @@ from slice_engine.interpreter import calls
 from slice_engine.interpreter.branches import branch, evaluate_test
 from slice_engine.interpreter.displays import item_of
 from slice_engine.interpreter.expressions import evaluate
-from slice_engine.interpreter.folding import items_of
+from slice_engine.interpreter.folding import items_of, state_of
 from slice_engine.interpreter.machine import Frame, Machine
 from slice_engine.interpreter.operators import decide
 from slice_engine.interpreter.syntax import names_bound_by, names_changed_by
@@ -26,7 +26,11 @@ def execute_for(machine: Machine, node: ast.For | ast.AsyncFor, frame: Frame) ->
     except Undecided:
         items = None
 
+    before = state_of(source)
+
     def turn(index: int) -> bool | None:
+        if state_of(source) is not before:  # The body has changed it, as with a list of work to do.
+            return None
         if items is None or (index >= _MOST_TURNS and index < len(items)):
             return None
         if index < len(items):

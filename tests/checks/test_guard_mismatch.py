@@ -142,3 +142,9 @@ def test_a_body_that_is_too_long_to_follow_does_not_hide_a_stricter_check():
 def test_a_check_on_a_result_does_not_hide_a_looser_check():
     body = "assert n >= 0\nedge = spread(n)\nassert edge.max() < 9"
     assert findings(source_with(body, parameters="n: float"), Code.MISMATCH)
+
+
+def test_a_raise_for_a_failed_attempt_does_not_refuse_the_case_around_it():
+    body = "if n > 0:\n    if attempt().worked:\n        return 1\n    raise ValueError('no')\nreturn 0"
+    source = source_with(body, "n must be positive.", "n: int")
+    assert messages(source, Code.MISMATCH) == []

@@ -61,3 +61,15 @@ def test_an_error_may_be_swallowed_before_a_sure_one_is_reached():
     )
     assert interpreted(source, UNKNOWN).kind == "may return"
     assert interpreted(source, 0).kind == "raises"
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for n in todo:\n        if n < 3: todo.append(n + 1)",
+        "[todo.append(n + 1) for n in todo if n < 3]",
+    ],
+)
+def test_a_loop_sees_the_items_that_its_body_adds(loop):
+    source = f"def main(x):\n    todo = [1]\n    {loop}\n    return len(todo)"
+    assert interpreted(source, 0).detail in (UNKNOWN, "3")

@@ -14,6 +14,7 @@ from slice_engine.contract.kinds import Kind
 from slice_engine.contract.logic import opposite
 from slice_engine.contract.qualities import TRUTHY
 from slice_engine.contract.spelling import literal_code
+from slice_engine.decision.tracing.lifting import NOT_READ
 from slice_engine.decision.tracing.trace import Check, Error
 from slice_engine.workspace.file import Location
 
@@ -98,7 +99,8 @@ class Comparison(Struct, frozen=True, dict=True):
                 continue
             for bound in bounds_of(self.condition):
                 for refused in _alike(check, bound):
-                    for edge in self._edges(bound):
+                    # Two tests that were not read look the same, and may seem to cancel out.
+                    for edge in () if NOT_READ in c.walk(refused) else self._edges(bound):
                         wanted = c.AllOf((edge, meaning(self.condition), premise, *allowed))
                         example = self._ask(wanted, refused).example
                         if example and self._ask(wanted, c.Not(refused)).is_possible is False:

@@ -1,6 +1,7 @@
 """What does this function refuse? Trace it, and put each way to a `raise` as a check."""
 
 import ast
+import operator
 from collections.abc import Iterator
 from functools import partial
 
@@ -93,7 +94,12 @@ class _CheckReader:
         if not concerns or refused == NEVER:
             return None
         once_reached = None
-        if NOT_READ in c.walk(refused):
+        # In `if a: (if ok(): return); raise`, the unread test is the check itself.
+        is_fall_through = any(
+            len(way) > len(refusal.path) and all(map(operator.is_, way, refusal.path))
+            for way in refusal.exits
+        )
+        if NOT_READ in c.walk(refused) and not is_fall_through:
             read = [
                 test
                 for test in stays
