@@ -1,4 +1,4 @@
-"""The public Python API. docs/api.md describes it."""
+"""The public Python API. docs/cli.md describes it."""
 
 import os
 import warnings

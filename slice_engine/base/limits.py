@@ -1,4 +1,4 @@
-"""Sizes that keep time and memory in bounds. docs/files.md says what happens beyond each."""
+"""Sizes that keep time and memory in bounds. docs/cli.md says what happens beyond each."""
 
 from slice_engine.base.errors import SliceError
 

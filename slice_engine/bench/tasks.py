@@ -1,4 +1,4 @@
-"""Read a file of tasks, and one of recorded candidates. docs/bench.md gives the formats."""
+"""Read a file of tasks, and one of recorded candidates. docs/measurements.md gives the formats."""
 
 import json
 import re

@@ -20,6 +20,7 @@ from slice_engine.syntax.chunks import Chunk, chunks_of
 from slice_engine.syntax.files import SourceFile
 from slice_engine.syntax.function import Function
 from slice_engine.syntax.module import Module
+from slice_engine.syntax.nodes import try_parse
 from slice_engine.syntax.notebook import cell_spans, place_in
 from slice_engine.syntax.text import Lines, Place, Span
 from slice_engine.workspace import searches
@@ -314,7 +315,11 @@ class Part:
 
     @cached_property
     def changed(self) -> set[str]:
-        return {*searches.names_changed_in(self.code.statements if self.block else ())}
+        with self.file.budget.step():
+            # Most blocks that are searched are needed for nothing else, so their syntax is not kept.
+            tree = None if self.is_parsed else try_parse(self.text)
+            statements = tree.body if tree else self.code.statements if self.block else ()
+            return {*searches.names_changed_in(statements)}
 
     @cached_property
     def _routines_by_node(self) -> dict[ast.AST, "Routine"]:

@@ -1,4 +1,4 @@
-"""A model behind an OpenAI-compatible server. docs/models.md lists the quirks allowed for."""
+"""A model behind an OpenAI-compatible server. docs/generation.md lists the quirks allowed for."""
 
 import math
 import re
