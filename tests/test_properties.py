@@ -1,6 +1,6 @@
 """What must hold for any docstring, and after any edits."""
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from slice_engine import check, guard
@@ -59,6 +59,8 @@ def test_reading_never_crashes_and_spans_lie_on_their_words(docstring):
 
 @settings(max_examples=120)
 @given(docstrings.filter(lambda text: "f(" not in text), st.sampled_from(["assert", "raise"]))
+@example("n must be positive. The input must be an integer.", "assert")
+@example("n must be positive. The input must be an integer.", "raise")
 def test_guarding_only_adds_lines_that_compile_and_is_then_idle(docstring, style):
     before = module_with(docstring)
     after = guard(before, style=style).source

@@ -108,7 +108,9 @@ def uses_in(function: FunctionNode, imported: Mapping[str, str]) -> dict[str, se
     hidden = local_names(function)
     origins = {name: full for name, full in imported.items() if name not in hidden}
     origins |= origins_in(function.body)
-    nodes, copied_at = walk(*function.body), _copied_at(function, origins)
+    # A guard that we wrote must not change how the docstring is read the next time.
+    body = [statement for statement in function.body if not _is_guard_on_a_bound(statement)]
+    nodes, copied_at = walk(*body), _copied_at(function, origins)
     uses = defaultdict(set, {name: {Use.COPIED} for name in copied_at})
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
     if any(_ARRAY_LIBRARY.search(origins.get(name, name)) for name in names):
@@ -117,7 +119,7 @@ def uses_in(function: FunctionNode, imported: Mapping[str, str]) -> dict[str, se
     for operand, use in chain(
         (pair for node in inner for pair in chain(uses_of(node, origins), _in_control_flow(node))),
         _searched_by_recursion(function.name, nodes),
-        _certain_uses(function.body, origins),
+        _certain_uses(body, origins),
     ):
         match operand:
             case ast.Name(name, lineno=line):
@@ -127,6 +129,15 @@ def uses_in(function: FunctionNode, imported: Mapping[str, str]) -> dict[str, se
             case ast.Attribute(ast.Name()):
                 uses[dotted_name(operand)].add(use)
     return uses
+
+
+def _is_guard_on_a_bound(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Assert(test, message) | ast.If(test, [ast.Raise(ast.Call(args=[message]))], []):
+            is_plain = not any(isinstance(node, ast.Call) for node in walk(test))
+            text = ast.unparse(message) if is_plain and isinstance(message, ast.JoinedStr) else ""
+            return " must " in text and ", got {" in text
+    return False
 
 
 def is_always_used(function: FunctionNode, name: str) -> bool:
